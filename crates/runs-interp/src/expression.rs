@@ -1,0 +1,191 @@
+//! What expressions come to.
+
+use std::cmp::Ordering;
+
+use runs_ir::{BinaryOp, CompareOp, Expr, ExprKind, FaultKind, Projection, Type, UnaryOp, Value};
+
+use crate::number;
+use crate::shape::{self, Path};
+use crate::stack::{Run, Stop, at, deeper};
+
+impl Run<'_, '_> {
+    pub(crate) fn evaluate(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        match &expr.kind {
+            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Local(id) if self.top().moves.is_last_read(expr) => {
+                Ok(self.local(*id).take().unwrap_or_else(|| expr.ty.default_value()))
+            }
+            ExprKind::Local(id) => Ok(self.written(*id).clone()),
+            _ => deeper(|| self.compute(expr)),
+        }
+    }
+
+    pub(crate) fn evaluate_all(&mut self, exprs: &[Expr]) -> Result<Vec<Value>, Stop> {
+        exprs.iter().map(|expr| self.evaluate(expr)).collect()
+    }
+
+    pub(crate) fn test(&mut self, condition: &Expr) -> Result<bool, Stop> {
+        Ok(matches!(self.evaluate(condition)?, Value::Bool(true)))
+    }
+
+    /// Evaluates and checks the indices of a path into `whole`.
+    pub(crate) fn resolve(&mut self, mut whole: &Value, path: &[Projection]) -> Result<Path, Stop> {
+        let mut resolved = Path::default();
+        for projection in path {
+            let position = self.position(whole, projection)?;
+            whole = position.map_or(whole, |position| &whole.parts()[position]);
+            resolved.0.push(position);
+        }
+        Ok(resolved)
+    }
+
+    fn position(&mut self, whole: &Value, projection: &Projection) -> Result<Option<usize>, Stop> {
+        match projection {
+            Projection::Field(position) => Ok(Some(*position)),
+            Projection::Present => Ok(None),
+            Projection::Index { index, site } => {
+                let index = number::units(&self.evaluate(index)?, &index.ty);
+                let length = whole.parts().len() as u32;
+                if (0..length.into()).contains(&index) {
+                    Ok(Some(index as usize))
+                } else {
+                    Err(Stop::Fault(FaultKind::IndexOutOfRange { index, length }, *site))
+                }
+            }
+        }
+    }
+
+    fn compute(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        let (ty, here) = (&expr.ty, at(expr.site));
+        Ok(match &expr.kind {
+            ExprKind::Constant(_) | ExprKind::Local(_) => self.evaluate(expr)?,
+            ExprKind::Project(whole, projection) => {
+                let whole = self.evaluate(whole)?;
+                match self.position(&whole, projection)? {
+                    Some(position) => whole.parts()[position].clone(),
+                    None => whole,
+                }
+            }
+            ExprKind::Record(fields) => {
+                let mut values = vec![Value::None; fields.len()];
+                for (position, value) in fields {
+                    values[*position] = self.evaluate(value)?;
+                }
+                Value::record(values)
+            }
+            ExprKind::List(elements) => Value::list(self.evaluate_all(elements)?),
+            ExprKind::Repeat(element, count) => {
+                Value::list(vec![self.evaluate(element)?; *count as usize])
+            }
+            ExprKind::With(base, updates) => self.with(base, updates)?,
+            ExprKind::Concat(lists) => {
+                shape::concat(self.evaluate_all(lists)?, ty).map_err(here)?
+            }
+            ExprKind::Call(call) => {
+                let arguments = self.evaluate_all(&call.arguments)?;
+                let (function, _) = self.callee(call.callee);
+                let outputs = self.call(function, arguments, expr.site)?;
+                <[Value; 1]>::try_from(outputs).map_or_else(Value::record, |[only]| only)
+            }
+            ExprKind::If(arms, otherwise) => {
+                for (condition, value) in arms {
+                    if self.test(condition)? {
+                        return self.evaluate(value);
+                    }
+                }
+                self.evaluate(otherwise)?
+            }
+            ExprKind::And(conditions) => Value::Bool(!self.any_is(false, conditions)?),
+            ExprKind::Or(conditions) => Value::Bool(self.any_is(true, conditions)?),
+            ExprKind::Unary(UnaryOp::Not, operand) => Value::Bool(!self.test(operand)?),
+            ExprKind::Unary(op, operand) => {
+                unary(*op, &self.evaluate(operand)?, ty).map_err(here)?
+            }
+            ExprKind::Arithmetic(first, operations) => {
+                let mut result = self.evaluate(first)?;
+                for step in operations {
+                    let operand = self.evaluate(&step.operand)?;
+                    result = binary(step.op, &result, ty, &operand, &step.operand.ty)
+                        .map_err(at(step.site))?;
+                }
+                result
+            }
+            ExprKind::Compare(op, left, right) => {
+                let (a, b) = (self.evaluate(left)?, self.evaluate(right)?);
+                Value::Bool(compare(*op, &a, &left.ty, &b, &right.ty))
+            }
+            ExprKind::IsPresent(optional) => {
+                Value::Bool(!matches!(self.evaluate(optional)?, Value::None))
+            }
+            ExprKind::Length(list) => Value::Int(self.evaluate(list)?.parts().len() as i64),
+            ExprKind::Capacity(list) => {
+                self.evaluate(list)?;
+                Value::Int(list.ty.as_list().map_or(0, |list| list.bound.capacity().into()))
+            }
+            ExprKind::Cast(from) => {
+                number::cast(&self.evaluate(from)?, &from.ty, ty).map_err(here)?
+            }
+            ExprKind::Convert(from) => {
+                shape::convert(self.evaluate(from)?, &from.ty, ty).map_err(here)?
+            }
+        })
+    }
+
+    fn any_is(&mut self, wanted: bool, conditions: &[Expr]) -> Result<bool, Stop> {
+        for condition in conditions {
+            if self.test(condition)? == wanted {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Writes wait as long as they can, since by then the base may no longer be shared. Only a
+    /// write at a shorter path can change how a later path resolves.
+    fn with(&mut self, base: &Expr, updates: &[(Vec<Projection>, Expr)]) -> Result<Value, Stop> {
+        let apply = |whole: &mut Value, waiting: &mut Vec<(Path, Value)>| {
+            for (path, value) in waiting.drain(..) {
+                *path.get_mut(whole).expect("the path was resolved") = value;
+            }
+        };
+        let mut whole = self.evaluate(base)?;
+        let mut waiting: Vec<(Path, Value)> = Vec::new();
+        for (path, value) in updates {
+            if waiting.last().is_some_and(|(shortest, _)| shortest.0.len() < path.len()) {
+                apply(&mut whole, &mut waiting);
+            }
+            waiting.push((self.resolve(&whole, path)?, self.evaluate(value)?));
+        }
+        apply(&mut whole, &mut waiting);
+        Ok(whole)
+    }
+}
+
+fn unary(op: UnaryOp, operand: &Value, ty: &Type) -> Result<Value, FaultKind> {
+    let Type::Record(vector) = ty else { return number::unary(op, operand, ty) };
+    let fields = vector.fields().iter().zip(operand.parts());
+    fields.map(|(field, x)| unary(op, x, &field.ty)).collect::<Result<_, _>>().map(Value::record)
+}
+
+fn binary(op: BinaryOp, a: &Value, ty: &Type, b: &Value, b_ty: &Type) -> Result<Value, FaultKind> {
+    let Type::Record(vector) = ty else { return number::binary(op, a, ty, b, b_ty) };
+    let fields = vector.fields().iter().enumerate().map(|(i, field)| {
+        // A scalar has no parts, and stands beside every field.
+        let [a, b] = [a, b].map(|side| side.parts().get(i).unwrap_or(side));
+        number::binary(op, a, &field.ty, b, &field.ty)
+    });
+    fields.collect::<Result<_, _>>().map(Value::record)
+}
+
+fn compare(op: CompareOp, a: &Value, a_ty: &Type, b: &Value, b_ty: &Type) -> bool {
+    let is = |test: fn(Ordering) -> bool| number::compare(a, a_ty, b, b_ty).is_some_and(test);
+    match op {
+        CompareOp::Equal if a_ty.repr().is_some() => is(Ordering::is_eq),
+        CompareOp::Equal => shape::equal(a, b, a_ty),
+        CompareOp::NotEqual => !compare(CompareOp::Equal, a, a_ty, b, b_ty),
+        CompareOp::Less => is(Ordering::is_lt),
+        CompareOp::LessOrEqual => is(Ordering::is_le),
+        CompareOp::Greater => is(Ordering::is_gt),
+        CompareOp::GreaterOrEqual => is(Ordering::is_ge),
+    }
+}

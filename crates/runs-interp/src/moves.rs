@@ -1,0 +1,196 @@
+//! Finds where a local can let go of its value, so that the value is no longer shared and the next
+//! write to it need not copy. Only speed depends on this.
+
+use std::sync::OnceLock;
+
+use runs_ir::{
+    Block, Expr, ExprKind, Function, FunctionId, LocalId, Place, Program, Projection, Stmt,
+    StmtKind,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::stack::deeper;
+
+/// Smaller values are cheaper to copy than to track.
+const TRACKED_BYTES: u64 = 128;
+
+/// The moves of each function that has been called, without and with a debugger watching.
+pub(crate) struct MoveCache(Vec<[OnceLock<Moves>; 2]>);
+
+/// Expressions and blocks are known by their addresses.
+#[derive(Default)]
+pub(crate) struct Moves {
+    last_reads: FxHashSet<usize>,
+    dead_at_start: FxHashMap<usize, Vec<LocalId>>,
+}
+
+impl MoveCache {
+    pub(crate) fn new(program: &Program) -> MoveCache {
+        MoveCache(program.functions.iter().map(|_| Default::default()).collect())
+    }
+
+    pub(crate) fn of(&self, id: FunctionId, code: &Function, watched: bool) -> &Moves {
+        self.0[id.0 as usize][usize::from(watched)].get_or_init(|| {
+            let mut finder = Finder { code, moves: Moves::default(), recording: true };
+            if watched {
+                code.body.iter().for_each(|outer| outer.walk(&mut |inner| finder.unseen(inner)));
+            } else {
+                let mut live = Live::default();
+                code.outputs.iter().for_each(|&output| _ = finder.read(output, &mut live));
+                finder.block(&code.body, &mut live, &Live::default());
+            }
+            finder.moves
+        })
+    }
+}
+
+impl Moves {
+    pub(crate) fn is_last_read(&self, local: &Expr) -> bool {
+        self.last_reads.contains(&address(local))
+    }
+
+    pub(crate) fn dead_at_start(&self, block: &Block) -> &[LocalId] {
+        self.dead_at_start.get(&address(block)).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The locals whose values may still be read.
+type Live = FxHashSet<LocalId>;
+
+/// Walks a function backwards. Each method turns what is live after some code into what is live
+/// before it.
+struct Finder<'a> {
+    code: &'a Function,
+    moves: Moves,
+    /// Off while a loop's body is walked only to learn what its next round reads.
+    recording: bool,
+}
+
+impl Finder<'_> {
+    /// A debugger may look at any local at any step. That leaves `x = e`, if no step is inside `e`.
+    fn unseen(&mut self, statement: &Stmt) {
+        let StmtKind::Assign { place, value } = &statement.kind else { return };
+        let (mut last_read, mut calls) = (None, false);
+        value.walk(&mut |part| match part.kind {
+            ExprKind::Local(local) if *place == local.into() => last_read = Some(address(part)),
+            ExprKind::Call(_) => calls = true,
+            _ => {}
+        });
+        self.moves.last_reads.extend(last_read.filter(|_| !calls));
+    }
+
+    fn block(&mut self, block: &Block, live: &mut Live, after_loop: &Live) {
+        deeper(|| {
+            block.iter().rev().for_each(|statement| self.statement(statement, live, after_loop))
+        });
+    }
+
+    fn statement(&mut self, statement: &Stmt, live: &mut Live, after_loop: &Live) {
+        match &statement.kind {
+            StmtKind::Assign { place, value } => {
+                self.write(place, place.path.is_empty(), live);
+                self.expr(value, live);
+                self.indices(place, live);
+            }
+            StmtKind::Call { call, writes } => {
+                writes.iter().rev().for_each(|to| self.write(&to.place, to.replaces_local(), live));
+                writes.iter().rev().for_each(|to| self.indices(&to.place, live));
+                call.arguments.iter().rev().for_each(|argument| self.expr(argument, live));
+            }
+            StmtKind::Require(condition) => self.expr(condition, live),
+            StmtKind::If { arms, otherwise } => {
+                let after = live.clone();
+                self.block(otherwise, live, after_loop);
+                let mut starts = vec![(otherwise, live.clone())];
+                for arm in arms.iter().rev() {
+                    let mut start = after.clone();
+                    self.block(&arm.body, &mut start, after_loop);
+                    live.extend(&start);
+                    self.expr(&arm.condition, live);
+                    starts.push((&arm.body, start));
+                }
+                for (block, start) in starts.into_iter().filter(|_| self.recording) {
+                    let dead = live.difference(&start).copied().collect();
+                    self.moves.dead_at_start.insert(address(block), dead);
+                }
+            }
+            StmtKind::Range { variable, count: source, body }
+            | StmtKind::Each { variable, list: source, body } => {
+                self.rounds(*variable, body, live);
+                self.expr(source, live);
+            }
+            StmtKind::Break => live.clone_from(after_loop),
+            StmtKind::Dispatch(dispatch) => {
+                self.read(dispatch.list.local, live);
+                self.rounds(dispatch.slot, &dispatch.body, live);
+                let recording = std::mem::replace(&mut self.recording, false);
+                dispatch.order.iter().for_each(|order| self.expr(&order.key, live));
+                self.recording = recording;
+                self.indices(&dispatch.list, live);
+            }
+            StmtKind::Remove => {}
+        }
+    }
+
+    fn rounds(&mut self, variable: LocalId, body: &Block, live: &mut Live) {
+        let after = live.clone();
+        let recording = std::mem::replace(&mut self.recording, false);
+        self.block(body, live, &after);
+        live.remove(&variable);
+        live.extend(&after);
+        self.recording = recording;
+        if recording {
+            self.block(body, &mut live.clone(), &after);
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr, live: &mut Live) {
+        deeper(|| match &expr.kind {
+            ExprKind::Local(local) => {
+                if self.read(*local, live) && self.recording {
+                    self.moves.last_reads.insert(address(expr));
+                }
+            }
+            ExprKind::If(arms, otherwise) => {
+                let after = live.clone();
+                self.expr(otherwise, live);
+                for (condition, value) in arms.iter().rev() {
+                    let mut start = after.clone();
+                    self.expr(value, &mut start);
+                    live.extend(start);
+                    self.expr(condition, live);
+                }
+            }
+            _ => expr.operands().into_iter().rev().for_each(|operand| self.expr(operand, live)),
+        });
+    }
+
+    fn write(&mut self, place: &Place, replaces_local: bool, live: &mut Live) {
+        if replaces_local {
+            live.remove(&place.local);
+        } else {
+            self.read(place.local, live);
+        }
+    }
+
+    fn indices(&mut self, place: &Place, live: &mut Live) {
+        place
+            .path
+            .iter()
+            .filter_map(Projection::index)
+            .rev()
+            .for_each(|index| self.expr(index, live));
+        if !place.path.is_empty() {
+            self.read(place.local, live);
+        }
+    }
+
+    /// Whether this is the last read of a tracked local.
+    fn read(&self, local: LocalId, live: &mut Live) -> bool {
+        self.code.local(local).ty.layout().size >= TRACKED_BYTES && live.insert(local)
+    }
+}
+
+fn address<T>(node: &T) -> usize {
+    std::ptr::from_ref(node).addr()
+}

@@ -1,0 +1,173 @@
+//! A run in progress: its calls, its budget and what a debugger sees of it.
+
+use std::ops::ControlFlow;
+
+use runs_ir::{
+    ExprKind, Fault, FaultKind, Frame, Function, FunctionId, LocalId, Place, Program, Projection,
+    Site, Step, Value,
+};
+
+use crate::moves::{MoveCache, Moves};
+use crate::{Hook, number};
+
+/// A call that has not yet returned.
+pub struct Activation<'p> {
+    pub function: FunctionId,
+    pub code: &'p Function,
+    /// In the innermost call, the step that is about to run. In any other, the call being made.
+    pub site: Site,
+    /// The step that this call reached last.
+    pub step: Option<Step>,
+    /// The element that is being dispatched.
+    pub slot: Option<u32>,
+    pub(crate) locals: Vec<Option<Value>>,
+    pub(crate) moves: &'p Moves,
+    /// The slots to remove when the dispatch ends.
+    pub(crate) removed: Vec<u32>,
+}
+
+impl Activation<'_> {
+    /// `None` until some part of the local is written. The other parts then show their defaults.
+    pub fn local(&self, id: LocalId) -> Option<&Value> {
+        self.locals[id.0 as usize].as_ref()
+    }
+
+    /// What is at a place whose indices are constants or locals, if it is there and is set.
+    pub fn read(&self, place: &Place) -> Option<&Value> {
+        place.path.iter().try_fold(self.local(place.local)?, |whole, projection| match projection {
+            Projection::Field(position) => whole.parts().get(*position),
+            Projection::Present => (*whole != Value::None).then_some(whole),
+            Projection::Index { index, .. } => {
+                let value = match &index.kind {
+                    ExprKind::Constant(value) => value,
+                    _ => self.read(&index.as_place()?)?,
+                };
+                whole.parts().get(usize::try_from(number::units(value, &index.ty)).ok()?)
+            }
+        })
+    }
+}
+
+pub(crate) struct Run<'p, 'h> {
+    program: &'p Program,
+    moves: &'p MoveCache,
+    hook: Option<Hook<'h>>,
+    stack: Vec<Activation<'p>>,
+    pub(crate) budget: u64,
+    rounds: u64,
+}
+
+/// Why a run ends early. The stack stays as it was at that moment.
+pub(crate) enum Stop {
+    Fault(FaultKind, Site),
+    Hook,
+}
+
+/// Gives a fault its site.
+pub(crate) fn at(site: Site) -> impl Fn(FaultKind) -> Stop {
+    move |kind| Stop::Fault(kind, site)
+}
+
+/// Makes room on the native stack for one more level of nesting or calls.
+pub(crate) fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 8 << 20, work)
+}
+
+impl<'p, 'h> Run<'p, 'h> {
+    pub(crate) fn new(
+        program: &'p Program,
+        moves: &'p MoveCache,
+        budget: u64,
+        hook: Option<Hook<'h>>,
+    ) -> Self {
+        Run { program, moves, hook, stack: Vec::new(), budget, rounds: 0 }
+    }
+
+    pub(crate) fn root(
+        mut self,
+        arguments: Vec<Value>,
+    ) -> Result<ControlFlow<(), Vec<Value>>, Fault> {
+        match self.enter(self.program.root(), arguments) {
+            Ok(outputs) => Ok(ControlFlow::Continue(outputs)),
+            Err(Stop::Hook) => Ok(ControlFlow::Break(())),
+            Err(Stop::Fault(kind, site)) => {
+                self.top().site = site;
+                let frame = |call: &Activation| Frame {
+                    function: call.function,
+                    site: call.site,
+                    slot: call.slot,
+                };
+                Err(Fault { kind, frames: self.stack.iter().map(frame).collect() })
+            }
+        }
+    }
+
+    pub(crate) fn top(&mut self) -> &mut Activation<'p> {
+        self.stack.last_mut().expect("a function is running")
+    }
+
+    pub(crate) fn local(&mut self, id: LocalId) -> &mut Option<Value> {
+        &mut self.top().locals[id.0 as usize]
+    }
+
+    /// The function at that position among the running function's callees.
+    pub(crate) fn callee(&mut self, position: usize) -> (FunctionId, &'p Function) {
+        let program = self.program;
+        let id = program[self.top().function].callees[position];
+        (id, &program[id].code)
+    }
+
+    pub(crate) fn call(
+        &mut self,
+        function: FunctionId,
+        arguments: Vec<Value>,
+        site: Site,
+    ) -> Result<Vec<Value>, Stop> {
+        self.spend_round(site)?;
+        self.top().site = site;
+        self.enter(function, arguments)
+    }
+
+    pub(crate) fn spend_round(&mut self, site: Site) -> Result<(), Stop> {
+        self.rounds += 1;
+        if self.rounds > self.budget { Err(Stop::Fault(FaultKind::Budget, site)) } else { Ok(()) }
+    }
+
+    pub(crate) fn reach(&mut self, step: Option<Step>, site: Site) -> Result<(), Stop> {
+        if let (Some(hook), Some(_), Some(top)) = (&mut self.hook, step, self.stack.last_mut()) {
+            (top.step, top.site) = (step, site);
+            if hook(&self.stack).is_break() {
+                return Err(Stop::Hook);
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, function: FunctionId, arguments: Vec<Value>) -> Result<Vec<Value>, Stop> {
+        let code = &*self.program[function].code;
+        let mut locals = vec![None; code.locals.len()];
+        for (input, argument) in code.inputs.iter().zip(arguments) {
+            locals[input.0 as usize] = Some(argument);
+        }
+        self.stack.push(Activation {
+            function,
+            code,
+            site: Site(0),
+            step: None,
+            slot: None,
+            locals,
+            moves: self.moves.of(function, code, self.hook.is_some()),
+            removed: Vec::new(),
+        });
+        let _ = self.block(&code.body)?;
+        let outputs = code.outputs.iter().map(|&output| self.written(output).clone()).collect();
+        self.stack.pop();
+        Ok(outputs)
+    }
+
+    /// A local that is set part by part, which starts from its default.
+    pub(crate) fn written(&mut self, id: LocalId) -> &mut Value {
+        let ty = &self.top().code.local(id).ty;
+        self.local(id).get_or_insert_with(|| ty.default_value())
+    }
+}

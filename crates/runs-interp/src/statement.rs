@@ -1,0 +1,175 @@
+//! What statements do.
+
+use std::cmp::Ordering;
+use std::ops::ControlFlow;
+
+use runs_ir::{
+    Block, Call, Dispatch, FaultKind, LocalId, Order, Place, Site, Stmt, StmtKind, Value, WriteBack,
+};
+
+use crate::number;
+use crate::shape::{self, Path};
+use crate::stack::{Run, Stop, at, deeper};
+
+/// `Break` is on its way out to the innermost loop.
+type Flow = Result<ControlFlow<()>, Stop>;
+
+impl Run<'_, '_> {
+    pub(crate) fn block(&mut self, block: &Block) -> Flow {
+        for &dead in self.top().moves.dead_at_start(block) {
+            *self.local(dead) = None;
+        }
+        deeper(|| {
+            for statement in block {
+                self.reach(statement.step, statement.site)?;
+                if self.statement(statement)?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        })
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Flow {
+        let site = statement.site;
+        match &statement.kind {
+            StmtKind::Assign { place, value } if place.path.is_empty() => {
+                *self.local(place.local) = Some(self.evaluate(value)?);
+            }
+            StmtKind::Assign { place, value } => {
+                let path = self.resolve_place(place)?;
+                let value = self.evaluate(value)?;
+                *path.get_mut(self.written(place.local)).expect("the place was resolved") = value;
+            }
+            StmtKind::Call { call, writes } => self.call_and_write_back(call, writes, site)?,
+            StmtKind::Require(condition) => {
+                if !self.test(condition)? {
+                    return Err(Stop::Fault(FaultKind::Precondition, site));
+                }
+            }
+            StmtKind::If { arms, otherwise } => {
+                for arm in arms {
+                    self.reach(arm.step, arm.site)?;
+                    if self.test(&arm.condition)? {
+                        return self.block(&arm.body);
+                    }
+                }
+                return self.block(otherwise);
+            }
+            StmtKind::Range { variable, count, body } => {
+                let count = number::units(&self.evaluate(count)?, &count.ty).max(0) as u64;
+                self.repeat(count, *variable, |i| Value::Int(i as i64), body, site)?;
+            }
+            StmtKind::Each { variable, list, body } => {
+                let list = self.evaluate(list)?;
+                let element = |i| list.parts()[i as usize].clone();
+                self.repeat(list.parts().len() as u64, *variable, element, body, site)?;
+            }
+            StmtKind::Break => return Ok(ControlFlow::Break(())),
+            StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, site)?,
+            StmtKind::Remove => {
+                let top = self.top();
+                top.removed.extend(top.slot);
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn repeat(
+        &mut self,
+        count: u64,
+        variable: LocalId,
+        value: impl Fn(u64) -> Value,
+        body: &Block,
+        site: Site,
+    ) -> Result<(), Stop> {
+        if count > self.budget && !body.iter().any(Stmt::breaks) {
+            return Err(Stop::Fault(FaultKind::Budget, site));
+        }
+        for i in 0..count {
+            self.spend_round(site)?;
+            *self.local(variable) = Some(value(i));
+            if self.block(body)?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn call_and_write_back(
+        &mut self,
+        call: &Call,
+        writes: &[WriteBack],
+        site: Site,
+    ) -> Result<(), Stop> {
+        let arguments = self.evaluate_all(&call.arguments)?;
+        let paths = writes.iter().map(|write| self.resolve_place(&write.place));
+        let paths = paths.collect::<Result<Vec<_>, _>>()?;
+        let (function, callee) = self.callee(call.callee);
+        let outputs = self.call(function, arguments, site)?;
+        for (write, path) in writes.iter().zip(paths) {
+            let from = &callee.local(callee.outputs[write.output]).ty;
+            let to = self.top().code.type_at(&write.place);
+            let value = outputs[write.output].clone();
+            if write.replaces_local() {
+                let value = shape::convert(value, from, to).map_err(at(write.site))?;
+                *self.local(write.place.local) = Some(value);
+            } else if let Some(target) = path.get_mut(self.written(write.place.local)) {
+                shape::merge(&write.merge, value, from, target, to).map_err(at(write.site))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn dispatch(&mut self, dispatch: &Dispatch, site: Site) -> Result<(), Stop> {
+        let path = self.resolve_place(&dispatch.list)?;
+        let list = path.get(self.written(dispatch.list.local)).expect("the place was resolved");
+        let mut slots: Vec<u32> = (0..list.parts().len() as u32).collect();
+        if let Some(order) = &dispatch.order {
+            let keys = slots.iter().map(|&slot| {
+                self.visit(dispatch, slot);
+                self.evaluate(&order.key)
+            });
+            let keys = keys.collect::<Result<Vec<_>, _>>()?;
+            slots.sort_by(|&a, &b| compare_keys(order, &keys[a as usize], &keys[b as usize]));
+        }
+        for slot in slots {
+            self.visit(dispatch, slot);
+            self.spend_round(site)?;
+            let _ = self.block(&dispatch.body)?;
+        }
+        self.top().slot = None;
+        let mut removed = std::mem::take(&mut self.top().removed);
+        if !removed.is_empty() {
+            removed.sort_unstable();
+            let list = path.get_mut(self.written(dispatch.list.local)).expect("the list stays");
+            let kept =
+                (0..).zip(list.parts()).filter(|(slot, _)| removed.binary_search(slot).is_err());
+            *list = Value::list(kept.map(|(_, element)| element.clone()).collect());
+        }
+        Ok(())
+    }
+
+    fn visit(&mut self, dispatch: &Dispatch, slot: u32) {
+        self.top().slot = Some(slot);
+        *self.local(dispatch.slot) = Some(Value::Int(slot.into()));
+    }
+
+    fn resolve_place(&mut self, place: &Place) -> Result<Path, Stop> {
+        if place.path.is_empty() {
+            return Ok(Path::default());
+        }
+        let whole = self.written(place.local).clone();
+        self.resolve(&whole, &place.path)
+    }
+}
+
+fn compare_keys(order: &Order, a: &Value, b: &Value) -> Ordering {
+    let ty = &order.key.ty;
+    let is_nan = |key| number::compare(key, ty, key, ty).is_none();
+    match number::compare(a, ty, b, ty) {
+        Some(ordering) if order.descending => ordering.reverse(),
+        Some(ordering) => ordering,
+        None => is_nan(a).cmp(&is_nan(b)),
+    }
+}

@@ -1,0 +1,82 @@
+//! How a tick can fail.
+
+use std::fmt;
+
+use crate::{Bound, FunctionId, Program, Site};
+
+/// The first fault of a run. Every engine reports the same one, `Budget` aside.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// From the root inwards. The last frame is at the fault, and each other is at a call.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Frame {
+    pub function: FunctionId,
+    pub site: Site,
+    /// The element that this function was dispatching.
+    pub slot: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FaultKind {
+    DivisionByZero,
+    Overflow,
+    IndexOutOfRange { index: i128, length: u32 },
+    ListBound { length: u64, bound: Bound },
+    BadConversion,
+    NegativeShift,
+    Precondition,
+    Budget,
+}
+
+impl Fault {
+    /// What went wrong, in one line that quotes the source.
+    pub fn message(&self, program: &Program) -> String {
+        let source = self.frames.last().map_or("", |at| program[at.function].source.text(at.site));
+        let quote = source.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        match self.kind {
+            kind if quote.is_empty() || kind == FaultKind::Budget => kind.to_string(),
+            FaultKind::Precondition => format!("the precondition `{quote}` is false"),
+            kind => format!("{kind}, in `{}`", crate::display::cut(quote)),
+        }
+    }
+}
+
+impl FaultKind {
+    /// The stable name of this kind of fault.
+    pub fn code(self) -> &'static str {
+        match self {
+            FaultKind::DivisionByZero => "division-by-zero",
+            FaultKind::Overflow => "overflow",
+            FaultKind::IndexOutOfRange { .. } => "index-out-of-range",
+            FaultKind::ListBound { .. } => "list-bound",
+            FaultKind::BadConversion => "bad-conversion",
+            FaultKind::NegativeShift => "negative-shift",
+            FaultKind::Precondition => "precondition",
+            FaultKind::Budget => "budget",
+        }
+    }
+}
+
+impl fmt::Display for FaultKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            FaultKind::DivisionByZero => f.write_str("division by zero"),
+            FaultKind::Overflow => f.write_str("the result does not fit in an `int`"),
+            FaultKind::IndexOutOfRange { index, length } => {
+                write!(f, "index {index} is outside a list of length {length}")
+            }
+            FaultKind::ListBound { length, bound } => {
+                let rule = if bound.is_exact() { "exactly" } else { "at most" };
+                write!(f, "a list of length {length} goes where {rule} {} fit", bound.capacity())
+            }
+            FaultKind::BadConversion => f.write_str("the number does not fit its new type"),
+            FaultKind::NegativeShift => f.write_str("the count of a shift is negative"),
+            FaultKind::Precondition => f.write_str("a precondition is false"),
+            FaultKind::Budget => f.write_str("the loops ran past their budget of rounds"),
+        }
+    }
+}

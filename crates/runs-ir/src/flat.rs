@@ -1,0 +1,182 @@
+//! Moves values between trees and flat bytes, laid out as [`Type::layout`] says.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::{Encoding, ListType, Repr, Type, Value};
+
+/// Numbers strings, so that flat memory can hold them. The empty string is 0.
+#[derive(Debug, Clone)]
+pub struct Strings(Arc<IndexSet<Arc<str>, FxBuildHasher>>);
+
+impl Default for Strings {
+    fn default() -> Strings {
+        Strings(Arc::new(std::iter::once("".into()).collect()))
+    }
+}
+
+impl Strings {
+    /// The string's number, which is the next one if the string is new.
+    pub fn intern(&mut self, text: &Arc<str>) -> u32 {
+        let known = self.0.get_index_of(text);
+        known.unwrap_or_else(|| Arc::make_mut(&mut self.0).insert_full(text.clone()).0) as u32
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether one is an unchanged clone of the other.
+    pub(crate) fn is(&self, other: &Strings) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Value {
+    /// Writes this value, which must be of that type, at the start of `bytes`. Padding and spare
+    /// capacity stay as they were.
+    pub fn store(&self, ty: &Type, bytes: &mut [u8], strings: &mut Strings) {
+        let word = match (self, ty) {
+            (Value::None, _) => return bytes[0] = 0,
+            (_, Type::Optional(inner)) => {
+                bytes[0] = 1;
+                return self.store(inner, &mut bytes[ty.offset_in_optional() as usize..], strings);
+            }
+            (Value::Record(values), Type::Record(record)) => {
+                for (i, (value, field)) in values.iter().zip(record.fields()).enumerate() {
+                    value.store(&field.ty, &mut bytes[record.offset(i) as usize..], strings);
+                }
+                return;
+            }
+            (Value::List(elements), Type::List(list)) => {
+                if !list.bound.is_exact() {
+                    bytes[..4].copy_from_slice(&(elements.len() as u32).to_le_bytes());
+                }
+                for (element, offset) in elements.iter().zip(offsets(list)) {
+                    element.store(&list.element, &mut bytes[offset..], strings);
+                }
+                return;
+            }
+            (Value::Bool(b), _) => (*b).into(),
+            (Value::Int(raw), _) => *raw as u64,
+            (Value::Float(x), _) => x.to_bits(),
+            (Value::Float32(x), _) => x.to_bits().into(),
+            (Value::String(text), _) => strings.intern(text).into(),
+            (Value::Member(position), _) => (*position).into(),
+            (Value::Record(_) | Value::List(_), _) => panic!("the value is not a `{ty}`"),
+        };
+        let size = ty.layout().size as usize;
+        bytes[..size].copy_from_slice(&word.to_le_bytes()[..size]);
+    }
+}
+
+impl Type {
+    /// Writes this type's default over bytes that are all zero, and says whether any may have
+    /// changed. A long list of zeros takes no time, and its pages are not touched.
+    pub fn store_default(&self, bytes: &mut [u8], strings: &mut Strings) -> bool {
+        match self {
+            Type::Record(record) => {
+                let mut changed = false;
+                for (i, field) in record.fields().iter().enumerate() {
+                    let bytes = &mut bytes[record.offset(i) as usize..];
+                    changed |= match &field.default {
+                        Some(value) => {
+                            value.store(&field.ty, bytes, strings);
+                            true
+                        }
+                        None => field.ty.store_default(bytes, strings),
+                    };
+                }
+                changed
+            }
+            Type::List(list) if list.bound.is_exact() && list.bound.capacity() > 0 => {
+                let changed = list.element.store_default(bytes, strings);
+                if changed {
+                    let first = ..list.element.layout().size as usize;
+                    offsets(list).for_each(|offset| bytes.copy_within(first, offset));
+                }
+                changed
+            }
+            _ => false,
+        }
+    }
+
+    fn holds_strings(&self) -> bool {
+        match self {
+            Type::String => true,
+            Type::Optional(inner) => inner.holds_strings(),
+            Type::List(list) => list.bound.capacity() > 0 && list.element.holds_strings(),
+            Type::Record(record) => record.fields().iter().any(|field| field.ty.holds_strings()),
+            _ => false,
+        }
+    }
+}
+
+pub(crate) fn load(ty: &Type, bytes: &[u8], strings: &Strings) -> Value {
+    let word = || word(&bytes[..ty.layout().size as usize]);
+    match ty {
+        Type::Bool => Value::Bool(bytes[0] != 0),
+        Type::String => Value::String(strings.0[word() as usize].clone()),
+        Type::Enum(_) => Value::Member(word() as u32),
+        Type::Number(number) => match number.repr {
+            Repr::Float64 => Value::Float(f64::from_bits(word())),
+            Repr::Float32 => Value::Float32(f32::from_bits(word() as u32)),
+            Repr::Bits(bits) if bits.encoding != Encoding::Unsigned => {
+                Value::Int(bits.from_pattern(word()))
+            }
+            Repr::Int | Repr::Bits(_) => Value::Int(word() as i64),
+        },
+        Type::Optional(inner) if bytes[0] != 0 => {
+            load(inner, &bytes[ty.offset_in_optional() as usize..], strings)
+        }
+        Type::Optional(_) | Type::Never | Type::Unknown => Value::None,
+        Type::Record(record) => {
+            let fields = record.fields().iter().zip(&record.offsets);
+            let fields = fields.map(|(field, &at)| load(&field.ty, &bytes[at as usize..], strings));
+            Value::record(fields.collect())
+        }
+        Type::List(list) => {
+            let offsets = offsets(list).take(length(list, bytes));
+            Value::list(offsets.map(|at| load(&list.element, &bytes[at..], strings)).collect())
+        }
+    }
+}
+
+/// Gives each string in a value the number that `new` has for it.
+pub(crate) fn renumber(ty: &Type, bytes: &mut [u8], old: &Strings, new: &mut Strings) {
+    match ty {
+        Type::String => load(ty, bytes, old).store(ty, bytes, new),
+        Type::Optional(inner) if bytes[0] != 0 => {
+            renumber(inner, &mut bytes[ty.offset_in_optional() as usize..], old, new);
+        }
+        Type::Record(record) => {
+            for (field, &offset) in record.fields().iter().zip(&record.offsets) {
+                renumber(&field.ty, &mut bytes[offset as usize..], old, new);
+            }
+        }
+        Type::List(list) if ty.holds_strings() => {
+            for offset in offsets(list).take(length(list, bytes)) {
+                renumber(&list.element, &mut bytes[offset..], old, new);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Where each element that the list has room for starts.
+fn offsets(list: &ListType) -> impl Iterator<Item = usize> + use<> {
+    let (first, stride) = (list.elements_offset() as usize, list.element.layout().size as usize);
+    (0..list.bound.capacity() as usize).map(move |i| first + i * stride)
+}
+
+fn length(list: &ListType, bytes: &[u8]) -> usize {
+    if list.bound.is_exact() { list.bound.capacity() as usize } else { word(&bytes[..4]) as usize }
+}
+
+fn word(bytes: &[u8]) -> u64 {
+    let mut word = [0; 8];
+    word[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(word)
+}

@@ -1,0 +1,191 @@
+//! The flat memory that a host and an engine share.
+
+use crate::{Entry, Fault, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
+
+/// An engine that is ready to run one [`Entry`].
+pub trait Machine: Send {
+    /// Runs the root function once. It never changes `requires`. After a fault, `state` and
+    /// `produces` hold values of their types, but it is not specified which.
+    ///
+    /// # Panics
+    ///
+    /// If the memory was made for other types than the entry's.
+    fn run(&mut self, memory: &mut Memory) -> Result<(), Fault>;
+}
+
+/// The three records of an [`Entry`]. They always hold values of their types, and native code
+/// relies on that. A clone is a snapshot, and `clone_from` reuses the buffers.
+#[derive(Debug)]
+pub struct Memory {
+    types: [Type; 3],
+    buffers: [Vec<u8>; 3],
+    strings: Strings,
+    /// What `strings` starts with.
+    pinned: Strings,
+    /// With more strings than this, those that are no longer held are dropped.
+    string_limit: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Region {
+    Requires,
+    State,
+    Produces,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum MemoryError {
+    #[error("the {0} would take more than 1 GiB")]
+    TooLarge(&'static str),
+    #[error("there is no `{0}`")]
+    UnknownField(Name),
+    #[error("the value is not a `{0}`")]
+    WrongType(Type),
+}
+
+impl Region {
+    pub const ALL: [Region; 3] = [Region::Requires, Region::State, Region::Produces];
+}
+
+impl Entry {
+    pub fn ty(&self, region: Region) -> &Type {
+        [&self.requires, &self.state, &self.produces][region as usize]
+    }
+
+    /// The region that holds the root's input or output of that name, and the field's position in
+    /// it. That is the state, or else `otherwise`.
+    pub fn home(&self, name: &str, otherwise: Region) -> (Region, usize) {
+        let find = |region| Some((region, self.ty(region).as_record()?.field(name)?.0));
+        let home = find(Region::State).or_else(|| find(otherwise));
+        home.unwrap_or_else(|| panic!("the entry has no field for `{name}`"))
+    }
+}
+
+impl Memory {
+    /// Everything starts at its default.
+    pub fn new(entry: &Entry) -> Result<Memory, MemoryError> {
+        let types = Region::ALL.map(|region| entry.ty(region).clone());
+        if let Some(i) = types.iter().position(|ty| ty.layout().size > MAX_STATE_BYTES) {
+            return Err(MemoryError::TooLarge(["inputs", "state", "outputs"][i]));
+        }
+        let mut strings = Strings::default();
+        let buffers = types.each_ref().map(|ty| {
+            let mut bytes = vec![0; ty.layout().size as usize];
+            ty.store_default(&mut bytes, &mut strings);
+            bytes
+        });
+        let string_limit = string_limit(&strings);
+        Ok(Memory { types, buffers, strings, pinned: Strings::default(), string_limit })
+    }
+
+    pub fn ty(&self, region: Region) -> &Type {
+        &self.types[region as usize]
+    }
+
+    /// Whether this has the very types of that entry, so that its machines can run on it.
+    pub fn suits(&self, entry: &Entry) -> bool {
+        Region::ALL.into_iter().all(|region| self.ty(region) == entry.ty(region))
+    }
+
+    /// How many bytes a snapshot takes.
+    pub fn size(&self) -> usize {
+        self.buffers.iter().map(Vec::len).sum()
+    }
+
+    pub fn get(&self, region: Region) -> Value {
+        flat::load(self.ty(region), &self.buffers[region as usize], &self.strings)
+    }
+
+    pub fn field(&self, region: Region, name: &str) -> Option<Value> {
+        let (ty, offset) = self.locate(region, name)?;
+        Some(flat::load(ty, &self.buffers[region as usize][offset..], &self.strings))
+    }
+
+    /// On an error, nothing changes.
+    pub fn set(&mut self, region: Region, value: &Value) -> Result<(), MemoryError> {
+        self.store(region, 0, self.ty(region).clone(), value)
+    }
+
+    /// On an error, nothing changes.
+    pub fn set_field(
+        &mut self,
+        region: Region,
+        name: &str,
+        value: &Value,
+    ) -> Result<(), MemoryError> {
+        let unknown = || MemoryError::UnknownField(name.into());
+        let (ty, offset) = self.locate(region, name).ok_or_else(unknown)?;
+        self.store(region, offset, ty.clone(), value)
+    }
+
+    /// The [`state_hash`](crate::state_hash) of the state.
+    pub fn state_hash(&self) -> String {
+        crate::state_hash(self.ty(Region::State), &self.get(Region::State))
+    }
+
+    /// Where each of [`Region::ALL`] starts, for native code in which strings have the numbers that
+    /// `constants` gives them. The addresses need not be aligned. Whoever writes through them must
+    /// leave values of the right types.
+    pub fn addresses(&mut self, constants: &Strings) -> [*mut u8; 3] {
+        if !self.pinned.is(constants) {
+            self.pinned = constants.clone();
+            self.renumber_strings();
+        }
+        self.buffers.each_mut().map(Vec::as_mut_ptr)
+    }
+
+    fn locate(&self, region: Region, name: &str) -> Option<(&Type, usize)> {
+        let record = self.ty(region).as_record()?;
+        let (position, field) = record.field(name)?;
+        Some((&field.ty, record.offset(position) as usize))
+    }
+
+    fn store(
+        &mut self,
+        region: Region,
+        at: usize,
+        ty: Type,
+        value: &Value,
+    ) -> Result<(), MemoryError> {
+        if !value.is_of(&ty) {
+            return Err(MemoryError::WrongType(ty));
+        }
+        value.store(&ty, &mut self.buffers[region as usize][at..], &mut self.strings);
+        if self.strings.count() > self.string_limit {
+            self.renumber_strings();
+        }
+        Ok(())
+    }
+
+    fn renumber_strings(&mut self) {
+        let old = std::mem::replace(&mut self.strings, self.pinned.clone());
+        for (ty, bytes) in self.types.iter().zip(&mut self.buffers) {
+            flat::renumber(ty, bytes, &old, &mut self.strings);
+        }
+        self.string_limit = string_limit(&self.strings);
+    }
+}
+
+impl Clone for Memory {
+    fn clone(&self) -> Memory {
+        Memory {
+            types: self.types.clone(),
+            buffers: self.buffers.clone(),
+            strings: self.strings.clone(),
+            pinned: self.pinned.clone(),
+            string_limit: self.string_limit,
+        }
+    }
+
+    fn clone_from(&mut self, source: &Memory) {
+        self.types.clone_from(&source.types);
+        self.buffers.clone_from(&source.buffers);
+        self.strings.clone_from(&source.strings);
+        self.pinned.clone_from(&source.pinned);
+        self.string_limit = source.string_limit;
+    }
+}
+
+fn string_limit(held: &Strings) -> usize {
+    2 * held.count() + 256
+}

@@ -1,0 +1,114 @@
+//! Values as trees. A value means something only beside its [`Type`](crate::Type).
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crate::{Repr, Type};
+
+/// Cheap to clone: records and lists are shared until they are written.
+///
+/// `==` means "cannot be told apart": all NaNs are equal, and the two zeros are not. That is not
+/// the `==` of RUNS.
+#[derive(Debug, Clone)]
+pub enum Value {
+    Bool(bool),
+    /// An `int`, or the raw form of a sized integer or fixed-point number: see [`Bits`](crate::Bits).
+    Int(i64),
+    Float(f64),
+    Float32(f32),
+    String(Arc<str>),
+    /// An enum member's position.
+    Member(u32),
+    /// An optional that is present is just its value.
+    None,
+    /// Fields, in the order of the type.
+    Record(Arc<Vec<Value>>),
+    List(Arc<Vec<Value>>),
+}
+
+impl Value {
+    pub fn record(fields: Vec<Value>) -> Value {
+        Value::Record(Arc::new(fields))
+    }
+
+    pub fn list(elements: Vec<Value>) -> Value {
+        Value::List(Arc::new(elements))
+    }
+
+    /// A record's fields or a list's elements. Other values have none.
+    pub fn parts(&self) -> &[Value] {
+        match self {
+            Value::Record(parts) | Value::List(parts) => parts,
+            _ => &[],
+        }
+    }
+
+    /// Whether this is one of the values of `ty`.
+    pub fn is_of(&self, ty: &Type) -> bool {
+        match (self, ty) {
+            (Value::None, Type::Optional(_))
+            | (Value::Bool(_), Type::Bool)
+            | (Value::String(_), Type::String) => true,
+            (_, Type::Optional(inner)) => self.is_of(inner),
+            (Value::Int(raw), Type::Number(number)) => {
+                number.repr.bits().is_some_and(|bits| bits.from_pattern(*raw as u64) == *raw)
+            }
+            (Value::Float(_), _) => ty.repr() == Some(Repr::Float64),
+            (Value::Float32(_), _) => ty.repr() == Some(Repr::Float32),
+            (Value::Member(position), Type::Enum(enumeration)) => {
+                (*position as usize) < enumeration.members.len()
+            }
+            (Value::Record(values), Type::Record(record)) => {
+                values.len() == record.fields().len()
+                    && values
+                        .iter()
+                        .zip(record.fields())
+                        .all(|(value, field)| value.is_of(&field.ty))
+            }
+            (Value::List(elements), Type::List(list)) => {
+                list.bound.admits(elements.len() as u64)
+                    && elements.iter().all(|element| element.is_of(&list.element))
+            }
+            _ => false,
+        }
+    }
+
+    fn identity(&self) -> Identity<'_> {
+        let float = |x: f64| Identity::Float((!x.is_nan()).then(|| x.to_bits()));
+        match self {
+            Value::Bool(b) => Identity::Bool(*b),
+            Value::Int(raw) => Identity::Int(*raw),
+            Value::Float(x) => float(*x),
+            Value::Float32(x) => float((*x).into()),
+            Value::String(text) => Identity::String(text),
+            Value::Member(position) => Identity::Member(*position),
+            Value::None => Identity::None,
+            Value::Record(parts) | Value::List(parts) => Identity::Parts(parts),
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    Bool(bool),
+    Int(i64),
+    Float(Option<u64>),
+    String(&'a str),
+    Member(u32),
+    None,
+    Parts(&'a Arc<Vec<Value>>),
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
