@@ -1,0 +1,186 @@
+//! Declarations, their sections and fields, and types.
+
+use rowan::ast::support;
+
+use super::*;
+
+choice! {
+    Declaration {
+        Type(TypeDecl), Enum(EnumDecl), Field(FieldDecl), Record(RecordDecl), Const(ConstDecl),
+        Extend(ExtendDecl), Processor(ProcessorDecl), Bundle(BundleDecl), Network(NetworkDecl),
+    }
+}
+
+choice! {
+    Type { Named(NamedType), Optional(OptionalType), List(ListType) }
+}
+
+nodes! {
+    SourceFile {
+        declarations -> [Declaration],
+        /// The expression of a text given to [`crate::parse_expression`].
+        expression -> Expr,
+    }
+    /// A game-defined number. All its keys are annotations here, `width:` included.
+    TypeDecl { annotations -> [Annotation] }
+    EnumDecl { members -> [Member] }
+    Member { name -> Name }
+    FieldDecl {}
+    ConstDecl {}
+    RecordDecl {}
+    ExtendDecl {}
+    ProcessorDecl {}
+    BundleDecl { wires -> [Wires], outputs -> [BundleOutput] }
+    NetworkDecl { phases -> [Phases], arcs -> [Arcs] }
+
+    /// `fields:`, `inputs:` or another section of `name: type` lines.
+    FieldList { fields -> [Field] }
+    /// A `name: type` line, with the lines under it.
+    Field {}
+    /// `default: value`
+    DefaultValue { value -> Expr }
+    /// `source: "path"` or `source: reference`
+    Source { path -> Literal }
+    /// `key: text`, with any lines under it.
+    Annotation { key -> Name }
+    Preconditions { conditions -> [Expr] }
+    /// `core:` and the body under it.
+    Core { block -> Block }
+    Wires { wires -> [Wire] }
+    /// `- name: value`
+    Wire { name -> Name, value -> Expr }
+    /// A bundle's `output:` section.
+    BundleOutput { statements -> [OutputStmt] }
+
+    NamedType {}
+    OptionalType { inner -> Type }
+    /// A type and a run of brackets, of which the first is the outermost list.
+    ListType { element -> Type, bounds -> [Bound] }
+    /// `[]`, `[N]` or `[max: N]`
+    Bound { length -> Expr }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldListKind {
+    Fields,
+    Inputs,
+    Outputs,
+    Requires,
+    Produces,
+    State,
+}
+
+/// A name with a type and a first value: a field, a port, or a `field` or `const` declaration.
+pub trait FieldLike: AstNode<Language = crate::Runs> {
+    fn name(&self) -> Option<Name> {
+        support::child(self.syntax())
+    }
+
+    fn ty(&self) -> Option<Type> {
+        support::child(self.syntax())
+    }
+
+    fn equals(&self) -> Option<SyntaxToken> {
+        token(self.syntax(), SyntaxKind::Eq)
+    }
+
+    /// The value after `=`.
+    fn value(&self) -> Option<Expr> {
+        support::child(self.syntax())
+    }
+
+    fn default(&self) -> Option<DefaultValue> {
+        support::child(self.syntax())
+    }
+
+    fn source(&self) -> Option<Source> {
+        support::child(self.syntax())
+    }
+
+    fn annotations(&self) -> AstChildren<Annotation> {
+        support::children(self.syntax())
+    }
+}
+
+impl FieldLike for Field {}
+impl FieldLike for FieldDecl {}
+impl FieldLike for ConstDecl {}
+
+impl Declaration {
+    pub fn name(&self) -> Option<Name> {
+        support::child(self.syntax())
+    }
+
+    /// Its fields or ports, in or out of sections.
+    pub fn fields(&self) -> impl Iterator<Item = Field> + use<> {
+        self.syntax().children().flat_map(|child| {
+            let listed = FieldList::cast(child.clone()).map(|list| list.fields());
+            Field::cast(child).into_iter().chain(listed.into_iter().flatten())
+        })
+    }
+
+    pub fn field_lists(&self) -> AstChildren<FieldList> {
+        support::children(self.syntax())
+    }
+
+    pub fn annotations(&self) -> AstChildren<Annotation> {
+        support::children(self.syntax())
+    }
+
+    pub fn preconditions(&self) -> impl Iterator<Item = Expr> + use<> {
+        support::children::<Preconditions>(self.syntax()).flat_map(|section| section.conditions())
+    }
+}
+
+impl ProcessorDecl {
+    /// The statements of the body, under `core:` or not.
+    pub fn statements(&self) -> impl Iterator<Item = Stmt> + use<> {
+        let blocks = self.0.children().filter_map(|child| match Core::cast(child.clone()) {
+            Some(core) => core.block(),
+            None => Block::cast(child),
+        });
+        blocks.flat_map(|block| block.statements())
+    }
+}
+
+impl FieldList {
+    /// Which section it is, or is meant to be if its key is misspelt.
+    pub fn kind(&self) -> FieldListKind {
+        let sections = [
+            ("fields", FieldListKind::Fields),
+            ("inputs", FieldListKind::Inputs),
+            ("outputs", FieldListKind::Outputs),
+            ("requires", FieldListKind::Requires),
+            ("produces", FieldListKind::Produces),
+            ("state", FieldListKind::State),
+        ];
+        closest(token(&self.0, SyntaxKind::Keyword), &sections)
+    }
+}
+
+impl Source {
+    pub fn reference(&self) -> Option<SyntaxToken> {
+        token(&self.0, SyntaxKind::Text)
+    }
+}
+
+impl Annotation {
+    /// The text on the key's own line.
+    pub fn text(&self) -> Option<SyntaxToken> {
+        let children = self.0.children_with_tokens();
+        let mut first_line = children.take_while(|child| child.kind() != SyntaxKind::Newline);
+        first_line.find(|child| child.kind() == SyntaxKind::Text)?.into_token()
+    }
+}
+
+impl Bound {
+    pub fn is_max(&self) -> bool {
+        token(&self.0, SyntaxKind::Keyword).is_some()
+    }
+
+    /// Whether the brackets are empty.
+    pub fn is_open(&self) -> bool {
+        let kinds = tokens(&self.0).map(|token| token.kind());
+        self.0.first_child().is_none() && kinds.eq([SyntaxKind::LBracket, SyntaxKind::RBracket])
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the comments that document a declaration, a field or a member.
+
+use std::iter::successors;
+
+use super::{AstNode, Declaration, Field, Member};
+use crate::SyntaxKind::{Comment, Newline, Whitespace};
+use crate::lexer::BOM;
+use crate::{Runs, SyntaxNode, SyntaxToken};
+
+pub trait Documented: AstNode<Language = Runs> {
+    /// The text of its comments without their `#`: the block above it, the comment beside it, and
+    /// for what is not made of sections, the comments indented under it.
+    fn documentation(&self) -> Option<String>;
+}
+
+impl Documented for Declaration {
+    fn documentation(&self) -> Option<String> {
+        let is_one_line = matches!(self, Self::Field(_) | Self::Const(_));
+        // A file's opening comment often stands a blank line above what it describes.
+        gather(self.syntax(), Reach { past_blank_lines: true, under: is_one_line })
+    }
+}
+
+impl Documented for Field {
+    fn documentation(&self) -> Option<String> {
+        gather(self.syntax(), Reach { past_blank_lines: false, under: true })
+    }
+}
+
+impl Documented for Member {
+    fn documentation(&self) -> Option<String> {
+        gather(self.syntax(), Reach { past_blank_lines: false, under: true })
+    }
+}
+
+struct Reach {
+    past_blank_lines: bool,
+    under: bool,
+}
+
+fn gather(node: &SyntaxNode, reach: Reach) -> Option<String> {
+    let first = node.first_token()?;
+    let indent = column(&first).unwrap_or_default();
+    let mut comments = above(&first, indent, &reach);
+    let end = node.text_range().end();
+    let later = successors(Some(first), SyntaxToken::next_token)
+        .take_while(|token| token.text_range().end() <= end || token.kind().is_trivia())
+        .take_while(|token| reach.under || token.kind() != Newline)
+        .filter(|token| token.kind() == Comment)
+        .take_while(|comment| column(comment).is_none_or(|column| column > indent));
+    comments.extend(later);
+
+    let lines: Vec<_> = comments.iter().map(|comment| text(comment.text())).collect();
+    Some(lines.join("\n").trim_matches('\n').to_owned()).filter(|text| !text.is_empty())
+}
+
+/// The block of comments over `first`. Those indented further belong to what came before.
+fn above(first: &SyntaxToken, indent: usize, reach: &Reach) -> Vec<SyntaxToken> {
+    let mut block = Vec::new();
+    let mut line_breaks = 0;
+    for token in successors(first.prev_token(), SyntaxToken::prev_token) {
+        let is_near = line_breaks < 2 || (reach.past_blank_lines && block.is_empty());
+        let is_own = column(&token).is_some_and(|column| column <= indent);
+        match token.kind() {
+            Whitespace => {}
+            Newline => line_breaks += 1,
+            Comment if is_near && is_own && !token.text().starts_with("#!") => {
+                block.push(token);
+                line_breaks = 0;
+            }
+            _ => break,
+        }
+    }
+    block.reverse();
+    block
+}
+
+/// How far `token` is indented, if it is the first on its line.
+fn column(token: &SyntaxToken) -> Option<usize> {
+    let mut width = 0;
+    for before in successors(token.prev_token(), SyntaxToken::prev_token) {
+        match before.kind() {
+            Whitespace if before.text() == BOM => {}
+            Whitespace => width += before.text().len(),
+            Newline => break,
+            _ => return None,
+        }
+    }
+    Some(width)
+}
+
+fn text(comment: &str) -> &str {
+    let text = comment.trim_start_matches(['#', '/', ';']);
+    text.strip_prefix(' ').unwrap_or(text).trim_end()
+}

@@ -1,0 +1,55 @@
+//! Statements.
+
+use super::*;
+
+choice! {
+    Stmt {
+        Let(LetStmt), Output(OutputStmt), Assign(AssignStmt), Call(CallStmt), If(IfStmt),
+        For(ForStmt), Break(BreakStmt), Error(ErrorStmt),
+    }
+}
+
+nodes! {
+    Block { statements -> [Stmt] }
+    LetStmt { name -> Name, ty -> Type, value -> Expr }
+    /// `output place = value`, or a line of a bundle's `output:` section.
+    OutputStmt {}
+    AssignStmt {}
+    CallStmt { call -> CallExpr }
+    IfStmt { branches -> [Branch] }
+    /// An `if`, `elif` or `else` line and its block.
+    Branch { condition -> Expr, block -> Block }
+    ForStmt { variable -> Name, source -> Expr, carried -> [Carried], block -> Block }
+    /// One `name = value` after `from`.
+    Carried { name -> Name, value -> Expr }
+    BreakStmt {}
+    /// A line that is no statement, with whatever could be parsed of it and of a block under it.
+    ErrorStmt {}
+}
+
+/// A statement of the form `place = value`.
+pub trait Assignment: AstNode<Language = crate::Runs> {
+    fn place(&self) -> Option<Expr> {
+        let children = self.syntax().children_with_tokens();
+        let before = children.take_while(|child| !child.kind().is_assignment());
+        before.filter_map(|child| child.into_node()).find_map(Expr::cast)
+    }
+
+    /// The `=`, `+=` or the like.
+    fn operator(&self) -> Option<SyntaxToken> {
+        tokens(self.syntax()).find(|token| token.kind().is_assignment())
+    }
+
+    fn value(&self) -> Option<Expr> {
+        after(&self.operator()?)
+    }
+}
+
+impl Assignment for OutputStmt {}
+impl Assignment for AssignStmt {}
+
+impl Branch {
+    pub fn is_else(&self) -> bool {
+        is_else(&self.0)
+    }
+}

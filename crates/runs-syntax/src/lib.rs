@@ -1,0 +1,101 @@
+//! The syntax of RUNS: text in, a lossless tree and its errors out.
+//!
+//! [`parse`] accepts any text, and the tree prints back as that text byte for byte. It takes time
+//! in proportion to the text, and a tree's depth is bounded by [`MAX_NESTING`], however long its
+//! chains of operators or `elif`s are. One mistake gives one error.
+//!
+//! A node starts and ends with a token that is not trivia, so comments and line breaks between
+//! two nodes belong to their parent. No node but the root is empty: a missing part is absent.
+
+pub mod ast;
+
+mod error;
+mod foreign;
+mod kind;
+mod layout;
+mod lexer;
+mod literal;
+mod parser;
+
+use std::sync::Arc;
+
+use rowan::{GreenNode, GreenToken};
+pub use rowan::{TextRange, TextSize};
+
+pub use crate::error::{ErrorCode, Fix, SyntaxError, TextEdit};
+pub use crate::kind::{Runs, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
+use crate::parser::Goal;
+
+/// The longest text that is parsed, in bytes.
+pub const MAX_FILE_SIZE: usize = 16 << 20;
+
+/// How deep blocks, phases, expressions and types may nest, all counted together.
+pub const MAX_NESTING: u32 = 256;
+
+/// The tree of one text, and what is wrong with it. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Parse {
+    green: GreenNode,
+    errors: Arc<[SyntaxError]>,
+}
+
+pub fn parse(text: &str) -> Parse {
+    parse_as(text, Goal::File)
+}
+
+/// Parses a text that holds one expression, which [`ast::SourceFile::expression`] then gives.
+pub fn parse_expression(text: &str) -> Parse {
+    parse_as(text, Goal::Expression)
+}
+
+fn parse_as(text: &str, goal: Goal) -> Parse {
+    if text.len() > MAX_FILE_SIZE {
+        let error = SyntaxError::new(TextRange::default(), "This file is larger than 16 MiB.")
+            .code(ErrorCode::LimitExceeded)
+            .help("Split it, or move its data to a file that a `source:` line names.");
+        return Parse::refused(text, error);
+    }
+    let mut errors = Vec::new();
+    let mut layout = layout::Layout::new(text, &mut errors);
+    let (green, prose) = parser::parse(text, goal, &mut layout, &mut errors);
+    if !errors.is_empty()
+        && let Some(error) = foreign::later_form(text, &layout, &prose)
+    {
+        return Parse::refused(text, error);
+    }
+    foreign::comments(text, &layout, &prose, &mut errors);
+    errors.extend(foreign::version(text));
+    errors.sort_by_key(|error| error.range.start());
+    Parse { green, errors: errors.into() }
+}
+
+impl Parse {
+    pub fn tree(&self) -> ast::SourceFile {
+        ast::SourceFile(self.syntax())
+    }
+
+    pub fn syntax(&self) -> SyntaxNode {
+        SyntaxNode::new_root(self.green.clone())
+    }
+
+    /// The errors, in the order of the text.
+    pub fn errors(&self) -> &[SyntaxError] {
+        &self.errors
+    }
+
+    /// A tree that holds the text and declares nothing.
+    fn refused(text: &str, error: SyntaxError) -> Self {
+        let all = GreenToken::new(SyntaxKind::Unknown.into(), text);
+        let green = GreenNode::new(SyntaxKind::SourceFile.into(), [all.into()]);
+        Self { green, errors: [error].into() }
+    }
+}
+
+/// Compares texts rather than trees, which would recurse as deep as they nest.
+impl PartialEq for Parse {
+    fn eq(&self, other: &Self) -> bool {
+        self.errors == other.errors && self.syntax().text() == other.syntax().text()
+    }
+}
+
+impl Eq for Parse {}

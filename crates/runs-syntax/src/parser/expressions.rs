@@ -1,0 +1,297 @@
+//! Operators, inline `if`, and the habits of other languages that turn up between operands.
+
+use rowan::TextRange;
+
+use super::{Mark, Parser};
+use crate::SyntaxError;
+use crate::SyntaxKind::{self, *};
+
+/// What an expression is for, where that changes how it is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Context {
+    Value,
+    /// An `=` here can only be a slip for `==`.
+    Condition,
+    /// The list of a `dispatch:`, which a bound may follow.
+    Dispatched,
+    /// The place of a `binds:` line, which a colon follows.
+    BoundPlace,
+}
+
+/// An expression that has been parsed.
+#[derive(Clone, Copy)]
+pub(super) struct Parsed {
+    pub start: Mark,
+    pub kind: SyntaxKind,
+    /// Whether it is a name, or a part of one, and so can be assigned to.
+    pub is_place: bool,
+}
+
+const COMPARISON: u8 = 3;
+
+pub(super) fn starts_expression(kind: SyntaxKind) -> bool {
+    let is_literal = matches!(kind, IntNumber | FloatNumber | FixedNumber | Str);
+    is_literal
+        || kind.closer().is_some()
+        || matches!(kind, Ident | Dot | IfKw | TrueKw | FalseKw | NoneKw)
+        || matches!(kind, Minus | Tilde | NotKw | Bang)
+}
+
+/// How tightly a binary operator binds.
+pub(super) fn precedence(operator: SyntaxKind) -> Option<u8> {
+    Some(match operator {
+        OrKw => 1,
+        AndKw => 2,
+        EqEq | NotEq | Lt | LtEq | Gt | GtEq => COMPARISON,
+        Pipe => 4,
+        Caret => 5,
+        Amp => 6,
+        Shl | Shr | Rotr => 7,
+        Plus | Minus | PlusPlus => 8,
+        Star | Slash | Percent => 9,
+        _ => return None,
+    })
+}
+
+impl Parser<'_> {
+    /// Parses a whole expression that `ends` should follow. If anything is wrong with it, it all
+    /// goes into an `ErrorExpr`, so that nobody draws conclusions from half of it.
+    pub(super) fn root_expression(
+        &mut self,
+        context: Context,
+        ends: impl Fn(&Self) -> bool,
+    ) -> Option<Parsed> {
+        let (start, failures) = (self.mark(), self.reports.failures);
+        self.context = context;
+        let parsed = self.expression();
+        self.context = Context::Value;
+        let stops_short = !self.at(End) && !ends(self);
+        if self.reports.failures == failures && !stops_short {
+            return parsed;
+        }
+        self.wrap(start, ErrorExpr);
+        None
+    }
+
+    /// Parses an expression that should end its line.
+    pub(super) fn last_expression(&mut self, context: Context) -> Option<Parsed> {
+        self.root_expression(context, |p| p.nth(1) == End && (p.at(Comma) || p.at(Semicolon)))
+    }
+
+    /// Parses a text that should hold one expression and nothing else.
+    pub(super) fn lone_expression(&mut self) {
+        self.enter_line();
+        self.root_expression(Context::Value, |_| false);
+        self.continue_line();
+        if !self.at(End) {
+            self.fail(self.after_value("the end of the expression"));
+        }
+        self.node(Skipped, |p| {
+            while p.nth(0) != End {
+                p.bump();
+            }
+        });
+    }
+
+    pub(super) fn expression(&mut self) -> Option<Parsed> {
+        let first = self.binary(1)?;
+        let is_ternary = self.at(Question) && self.nth(1) != Question && !self.joined(1, Dot);
+        Some(if is_ternary { self.ternary(first.start) } else { first })
+    }
+
+    pub(super) fn finish(&mut self, start: Mark, kind: SyntaxKind) -> Parsed {
+        self.wrap(start, kind);
+        Parsed { start, kind, is_place: false }
+    }
+
+    /// Parses the inline `if` that comes next. `else if` continues the same flat chain.
+    pub(super) fn inline_if(&mut self) {
+        let mut arm = self.mark();
+        loop {
+            self.bump();
+            let outer = std::mem::replace(&mut self.context, Context::Condition);
+            self.expression();
+            self.context = outer;
+            if !self.eat(ThenKw) {
+                let help = "An `if` that gives a value reads `if a then b else c`.";
+                self.fail(self.after_value("`then`").help(help));
+                return self.wrap(arm, IfArm);
+            }
+            self.allow_break();
+            self.expression();
+            self.wrap(arm, IfArm);
+
+            if self.at(End) && self.at_inline_arm() {
+                self.continue_line();
+            }
+            arm = self.mark();
+            if self.eat(ElseKw) {
+                self.allow_break();
+                if !self.at(IfKw) {
+                    self.expression();
+                    return self.wrap(arm, IfArm);
+                }
+            } else if !self.at(ElifKw) {
+                let help = "An `if` that gives a value needs one for every case.";
+                return self.fail(self.after_value("`else`").help(help));
+            }
+        }
+    }
+
+    /// Whether the next line starts with an inline `if`'s `elif` or `else`, not a statement's.
+    pub(super) fn at_inline_arm(&self) -> bool {
+        match (self.nth(0), self.nth(1)) {
+            (ElifKw, _) | (ElseKw, IfKw) => self.line().has_then || !self.line().ends_with_colon,
+            (ElseKw, next) => next != Colon,
+            _ => false,
+        }
+    }
+
+    /// The error for a token that follows a complete value where `what` should.
+    pub(super) fn after_value(&self, what: &str) -> SyntaxError {
+        let error = self.expected(what);
+        match self.current {
+            IfKw => error.help("A choice between values reads `if a then b else c`."),
+            Question => error.help("Test an optional with `!= none`, and then use it."),
+            LBrace => error.help("A record is `{ x = 1 }`, and a changed copy `r with { x = 1 }`."),
+            Eq if !self.brackets.is_empty() => {
+                error.help("Arguments go by position, and `==` compares.")
+            }
+            _ => error,
+        }
+    }
+
+    /// Goes on to the next line after `then` or `else`, unless it plainly is not a value.
+    fn allow_break(&mut self) {
+        let line = self.line();
+        let opens_block = self.nth(0) == IfKw && line.ends_with_colon && !line.has_then;
+        let is_key = |n| self.nth(n) == Ident && self.nth(n + 1) == Colon && !self.is_qualified(n);
+        let is_entry = (is_key(0) && self.nth(2) != End) || (self.nth(0) == Minus && is_key(1));
+        let is_statement = line.starts_afresh || line.assigns || opens_block || is_entry;
+        if self.at(End) && starts_expression(self.nth(0)) && !is_statement {
+            self.continue_line();
+        }
+    }
+
+    /// Parses operators that bind at least as tightly as `loosest`: one flat node for each level.
+    fn binary(&mut self, loosest: u8) -> Option<Parsed> {
+        let mut left = self.cast()?;
+        while let Some((_, level)) = self.operator().filter(|&(_, level)| level >= loosest) {
+            let mut operators = 0;
+            let mut last_operand = None;
+            while let Some((operator, _)) = self.operator().filter(|&(_, next)| next == level) {
+                if level == COMPARISON && operators > 0 {
+                    self.chained_comparison(last_operand);
+                }
+                self.take_operator(operator);
+                operators += 1;
+                last_operand = self.binary(level + 1).map(|operand| operand.start);
+            }
+            left = self.finish(left.start, BinaryExpr);
+        }
+        Some(left)
+    }
+
+    /// The binary operator that comes next, or that the next token is meant as.
+    fn operator(&self) -> Option<(SyntaxKind, u8)> {
+        let meant = match self.current {
+            AmpAmp => AndKw,
+            PipePipe => OrKw,
+            Eq if self.context == Context::Condition => EqEq,
+            Ident if self.word(0) == "mod" && starts_expression(self.nth(1)) => {
+                // At the start of a line it is more likely a field whose comma was left out.
+                if self.pos == self.line().first { Ident } else { Percent }
+            }
+            other => other,
+        };
+        Some((meant, precedence(meant)?))
+    }
+
+    fn take_operator(&mut self, meant: SyntaxKind) {
+        match meant {
+            _ if self.at(meant) => {}
+            AndKw => self.foreign_spelling("and"),
+            OrKw => self.foreign_spelling("or"),
+            Percent => self.foreign_spelling("%"),
+            _ => self.report(self.error("`=` assigns. To compare, write `==`.").replace_with("==")),
+        }
+        self.bump_as(meant);
+    }
+
+    fn chained_comparison(&mut self, middle: Option<Mark>) {
+        let mut error =
+            self.error("Comparisons cannot be chained.").help("Write `a < b and b < c`.");
+        if let Some(middle) = middle.filter(|_| matches!(self.current, Lt | LtEq | Gt | GtEq)) {
+            let again = format!(" and {}", &self.text[self.range_since(middle)]);
+            error = error.fix("Join the comparisons with `and`", [(self.gap(), again)]);
+        }
+        self.fail(error);
+    }
+
+    /// Reports `a ? b : c`, and parses it as the inline `if` that it means.
+    fn ternary(&mut self, start: Mark) -> Parsed {
+        let error = self.error("RUNS writes `if a then b else c` instead of `a ? b : c`.");
+        // The fix is known only after both arms, and no error within them may get in first.
+        let failed = std::mem::replace(&mut self.reports.failed, true);
+        let failures = self.reports.failures;
+        let is_outermost = self.reports.ternary_edits.is_empty();
+        let before = TextRange::empty(self.range_since(start).start());
+        self.reports.ternary_edits.push((before, "if "));
+        let has_else = self.nested(|p| {
+            p.ternary_arm(ThenKw, " then ");
+            p.wrap(start, IfArm);
+            p.at(Colon).then(|| p.node(IfArm, |p| p.ternary_arm(ElseKw, " else ")))
+        });
+        self.reports.failed = failed;
+        let mut edits = Vec::new();
+        if is_outermost {
+            edits.append(&mut self.reports.ternary_edits);
+            edits.sort_by_key(|(range, _)| (range.start(), range.end()));
+        }
+        if has_else.flatten().is_some() && self.reports.failures == failures {
+            self.report(error.fix("Write `if`, `then` and `else`", edits));
+        } else {
+            self.fail(error);
+        }
+        self.finish(start, IfExpr)
+    }
+
+    /// Takes `?` or `:` as `meant`, which is spelt `new`, and the value after it.
+    fn ternary_arm(&mut self, meant: SyntaxKind, new: &'static str) {
+        let (mark, is_first) = (self.range(0), self.pos == self.line().first);
+        let start = if is_first { mark.start() } else { self.gap().end() };
+        let end = if self.nth(1) == End { mark.end() } else { self.range(1).start() };
+        self.reports.ternary_edits.push((TextRange::new(start, end), new));
+        self.bump_as(meant);
+        self.expression();
+    }
+
+    fn cast(&mut self) -> Option<Parsed> {
+        self.chain(|p| {
+            let mut value = p.unary()?;
+            while p.at(AsKw) && p.deepen() {
+                p.bump();
+                p.ty();
+                value = p.finish(value.start, CastExpr);
+            }
+            Some(value)
+        })
+    }
+
+    fn unary(&mut self) -> Option<Parsed> {
+        if !matches!(self.current, Minus | Tilde | NotKw | Bang) {
+            return self.postfix();
+        }
+        let start = self.mark();
+        self.nested(|p| {
+            if p.at(Bang) {
+                p.foreign_spelling("not");
+                p.bump_as(NotKw);
+            } else {
+                p.bump();
+            }
+            p.unary();
+        });
+        Some(self.finish(start, UnaryExpr))
+    }
+}

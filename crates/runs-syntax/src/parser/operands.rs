@@ -1,0 +1,219 @@
+//! Operands: literals, names, lists and records, and the suffixes that follow them.
+
+use rowan::TextRange;
+
+use super::Parser;
+use super::expressions::{Context, Parsed, starts_expression};
+use super::report::quote;
+use crate::SyntaxError;
+use crate::SyntaxKind::{self, *};
+use crate::lexer::size;
+use crate::literal::{self, StringError};
+
+impl Parser<'_> {
+    pub(super) fn postfix(&mut self) -> Option<Parsed> {
+        self.chain(|p| {
+            let mut value = p.operand()?;
+            while p.at_suffix() && p.deepen() {
+                let kind = p.suffix(value.kind);
+                let is_place = value.is_place && matches!(kind, FieldExpr | IndexExpr);
+                value = Parsed { is_place, ..p.finish(value.start, kind) };
+            }
+            Some(value)
+        })
+    }
+
+    /// Takes the string that comes next.
+    pub(super) fn string(&mut self) {
+        match literal::unescape(self.word(0)) {
+            Ok(_) => {}
+            Err(StringError::Unclosed) => {
+                let quote = TextRange::at(self.range(0).start(), size(1));
+                let error = SyntaxError::new(quote, "This string is never closed.");
+                self.fail(error.help("Add `\"` before the end of the line."));
+            }
+            Err(StringError::UnknownEscape(at)) => {
+                let range = TextRange::new(size(at.start), size(at.end)) + self.range(0).start();
+                let message = format!("`{}` is not an escape.", &self.text[range]);
+                let help = r#"A string can hold `\"`, `\\`, `\n` and `\t`."#;
+                self.fail(SyntaxError::new(range, message).help(help));
+            }
+        }
+        self.bump();
+    }
+
+    fn at_suffix(&self) -> bool {
+        match self.current {
+            LBracket if self.context == Context::Dispatched && self.brackets.is_empty() => {
+                self.nth(1) != RBracket && (self.word(1), self.nth(2)) != ("max", Colon)
+            }
+            Dot | LBracket | LParen | WithKw => true,
+            _ => false,
+        }
+    }
+
+    fn suffix(&mut self, base: SyntaxKind) -> SyntaxKind {
+        match self.current {
+            Dot if base == Literal && self.nth(1) != Ident => {
+                let error = self.error("A number needs a digit after its point.");
+                self.fail(error.fix("Add `0`", [(self.range(0), ".0")]));
+                self.bump();
+                ErrorExpr
+            }
+            Dot => {
+                self.bump();
+                self.name(NameRef, "the name of a field after `.`");
+                FieldExpr
+            }
+            LBracket => {
+                self.bracketed(Self::expression);
+                IndexExpr
+            }
+            LParen => {
+                if base != NameExpr {
+                    let help = "There are no methods: write `len(xs)`, not `xs.len()`.";
+                    self.fail(self.error("Only a name can be called.").help(help));
+                }
+                self.node(ArgList, |p| p.bracketed(|p| p.comma_list(Self::item)));
+                CallExpr
+            }
+            _ => {
+                self.bump();
+                if self.at(LBrace) {
+                    self.bracketed(|p| p.comma_list(|p| p.entry(true)));
+                } else {
+                    self.fail(self.expected("`{` after `with`"));
+                }
+                WithExpr
+            }
+        }
+    }
+
+    fn operand(&mut self) -> Option<Parsed> {
+        let start = self.mark();
+        let kind = match self.current {
+            Ident => {
+                let colon_splits = self.context == Context::BoundPlace && self.brackets.is_empty();
+                let is_qualified = self.is_qualified(0) && !colon_splits;
+                if is_qualified {
+                    self.ident();
+                    self.bump();
+                }
+                self.ident();
+                return Some(Parsed { is_place: true, ..self.finish(start, NameExpr) });
+            }
+            Dot if self.joined(1, IntNumber) => {
+                let error = self.error("A number needs a digit before its point.");
+                self.fail(error.fix("Add `0`", [(self.range(0), "0.")]));
+                self.bump();
+                self.bump();
+                ErrorExpr
+            }
+            Dot => {
+                let has_field = self.joined(1, Ident);
+                self.bump();
+                if has_field {
+                    self.node(NameRef, Self::ident);
+                }
+                return Some(Parsed { is_place: true, ..self.finish(start, DotExpr) });
+            }
+            IntNumber | FloatNumber | FixedNumber | TrueKw | FalseKw | NoneKw => {
+                self.bump();
+                Literal
+            }
+            Str => {
+                self.string();
+                Literal
+            }
+            LParen => {
+                self.bracketed(Self::expression);
+                ParenExpr
+            }
+            LBracket => self.bracketed(Self::list).unwrap_or(ListExpr),
+            LBrace => {
+                self.bracketed(|p| p.comma_list(|p| p.entry(false)));
+                RecordExpr
+            }
+            IfKw => {
+                self.nested(Self::inline_if);
+                IfExpr
+            }
+            _ => {
+                self.fail(self.missing_value());
+                return None;
+            }
+        };
+        Some(self.finish(start, kind))
+    }
+
+    fn missing_value(&self) -> SyntaxError {
+        if self.pos == 0 || (self.pos == self.line().first && !self.at(End)) {
+            return self.expected("a value");
+        }
+        let error = self.expected(&format!("a value after {}", self.previous()));
+        let last = self.layout.tokens[self.pos - 1].kind;
+        let goes_on = starts_expression(self.nth(0)) && self.indent() > self.line_indent;
+        match (last, self.current) {
+            (_, End) if goes_on => error.help("To go on in the next line, open a `(` in this one."),
+            (PlusPlus, End) => error.help("`++` joins lists. To count up, write `n += 1`."),
+            (Minus, End) if self.end_of(self.pos - 1) + size(1) == self.gap().end() => {
+                error.help("To count down, write `n -= 1`.")
+            }
+            (Star, Star) => error.help("RUNS has no power operator."),
+            (_, kind) if kind.is_reserved() && !matches!(kind, ThenKw | ElseKw | ElifKw) => {
+                error.help(format!("{} is a reserved word, not a name.", quote(self.word(0))))
+            }
+            _ => error,
+        }
+    }
+
+    fn item(&mut self) {
+        self.expression();
+    }
+
+    /// Parses the inside of `[a, b]` or `[a; N]`, and tells which it was.
+    fn list(&mut self) -> SyntaxKind {
+        if !self.at_list_end() {
+            self.expression();
+        }
+        if self.eat(Semicolon) {
+            self.expression();
+            return RepeatExpr;
+        }
+        self.comma_list_tail(Self::item);
+        ListExpr
+    }
+
+    /// Parses `x = 1`. After `with`, a path such as `a.b[i]` may stand for `x`.
+    fn entry(&mut self, takes_path: bool) {
+        self.node(Entry, |p| {
+            let has_key = takes_path && p.at(LBracket) || p.name(NameRef, "the name of a field");
+            if !has_key {
+                return;
+            }
+            if !takes_path && (p.at(Dot) || p.at(LBracket)) {
+                let help = "Write `{ a = { b = 1 } }`, or change a record with `with { a.b = 1 }`.";
+                p.fail(p.error("A new record sets whole fields, not their parts.").help(help));
+            }
+            p.chain(Self::path_steps);
+            if p.at(Colon) {
+                let new = if p.joined(0, Colon) { " =" } else { "=" };
+                p.report(p.error("A field is set with `=`, not `:`.").replace_with(new));
+                p.bump_as(Eq);
+            } else if !p.eat(Eq) {
+                return p.fail(p.expected("`=` and the field's value"));
+            }
+            p.expression();
+        });
+    }
+
+    fn path_steps(&mut self) {
+        while (self.at(Dot) || self.at(LBracket)) && self.deepen() {
+            if self.eat(Dot) {
+                self.name(NameRef, "the name of a field after `.`");
+            } else {
+                self.node(IndexStep, |p| p.bracketed(Self::expression));
+            }
+        }
+    }
+}

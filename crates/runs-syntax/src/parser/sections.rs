@@ -1,0 +1,227 @@
+//! Processors, bundles and Networks: which sections each has, and what goes in them.
+
+use super::Parser;
+use super::expressions::Context;
+use super::lines::Level;
+use super::report::near_miss;
+use crate::SyntaxKind::*;
+
+/// A kind of declaration that is made of sections.
+struct Owner {
+    name: &'static str,
+    sections: &'static [&'static str],
+    has_body: bool,
+}
+
+const PROCESSOR: Owner = Owner {
+    name: "A Processor",
+    sections: &["inputs", "outputs", "preconditions", "core", "hints"],
+    has_body: true,
+};
+
+const BUNDLE: Owner = Owner {
+    name: "A bundle",
+    sections: &["inputs", "outputs", "preconditions", "wires", "output", "hints"],
+    has_body: false,
+};
+
+const NETWORK: Owner = Owner {
+    name: "A Network",
+    sections: &["requires", "produces", "state", "inputs", "outputs", "phases", "arcs"],
+    has_body: false,
+};
+
+impl Parser<'_> {
+    pub(super) fn processor(&mut self) {
+        self.sections(&PROCESSOR);
+    }
+
+    pub(super) fn bundle(&mut self) {
+        self.sections(&BUNDLE);
+    }
+
+    pub(super) fn network(&mut self) {
+        self.sections(&NETWORK);
+    }
+
+    fn sections(&mut self, owner: &Owner) {
+        self.end_header();
+        // Lines that are flush with the declaration are always in line.
+        let mut level = Level::default();
+        let mut seen = Vec::new();
+        while self.in_declaration() {
+            if self.at_section(owner) {
+                if self.indent() == 0 {
+                    self.enter_line();
+                } else {
+                    self.enter_aligned(&mut level);
+                }
+                self.section(owner, &mut seen);
+            } else if owner.has_body && !self.at_stray_declaration(&level) {
+                let indent = if self.indent() == 0 { Some(0) } else { level.indent };
+                let belongs = |p: &Self| !p.at_section(owner) && !p.at_stray_declaration(&level);
+                self.block(Level::at(indent), belongs);
+            } else {
+                self.enter_line();
+                let indent = self.line_indent;
+                self.unexpected_line(&format!("a section such as `{}:`", owner.sections[0]));
+                self.skip_lines(|p| p.indent() >= indent && !p.at_section(owner));
+            }
+        }
+    }
+
+    /// Whether the next line looks like a declaration of some unknown kind, after indented ones.
+    fn at_stray_declaration(&self, level: &Level) -> bool {
+        let is_header =
+            self.nth(0) == Ident && self.nth(1) == Ident && !self.line().ends_with_colon;
+        is_header && self.indent() == 0 && level.indent.is_some()
+    }
+
+    /// Whether the next line starts a section, known or not.
+    fn at_section(&self, owner: &Owner) -> bool {
+        let is_known = || near_miss(self.word(0), owner.sections.iter().copied()).is_some();
+        match (self.nth(0), self.nth(1), self.nth(2)) {
+            (Ident | OutputKw, Colon, End) => {
+                let is_block = matches!(self.word(0), "loop" | "do" | "repeat");
+                !is_block && near_miss(self.word(0), ["else"]).is_none()
+            }
+            (Ident, Colon, _) => {
+                let is_statement = self.line().assigns || (self.is_qualified(0) && owner.has_body);
+                (self.word(0) == "hints" && !self.line().assigns && self.nth(3) != LParen)
+                    || (!is_statement && owner.sections.contains(&self.word(0)))
+            }
+            (Ident | OutputKw, End, _) => self.has_lines_under() && is_known(),
+            _ => false,
+        }
+    }
+
+    fn section(&mut self, owner: &Owner, seen: &mut Vec<&'static str>) {
+        let Some(mut name) = near_miss(self.word(0), owner.sections.iter().copied()) else {
+            self.abandon(self.unknown_key(owner.name, owner.sections));
+            return self.skip_lines(|p| p.nth(0) == Minus || p.indent() > p.line_indent);
+        };
+        if name == "output" && self.has_fields_under() && !seen.contains(&"outputs") {
+            name = "outputs";
+        }
+        if name != self.word(0) {
+            self.misspelt(name);
+        }
+        let is_wiring = |name| matches!(name, "phases" | "arcs");
+        match seen.iter().find(|&&old| old == name || (is_wiring(old) && is_wiring(name))) {
+            Some(old) => self.report(self.error(format!("There is a `{old}:` section already."))),
+            None => seen.push(name),
+        }
+        match name {
+            "hints" if self.at_key() => self.annotation(),
+            "hints" => self.abandon(self.error("`hints` needs a `:` after it.")),
+            "phases" => self.steps(Phases, None),
+            "arcs" => self.steps(Arcs, None),
+            "wires" => self.node(Wires, Self::wires),
+            "preconditions" => self.node(Preconditions, Self::preconditions),
+            "output" => self.node(BundleOutput, Self::bundle_output),
+            "core" => self.node(Core, |p| {
+                let indent = p.section_key();
+                p.block(Level::default(), |p| p.indent() > indent);
+            }),
+            _ => self.node(FieldList, |p| p.ports(owner)),
+        }
+    }
+
+    /// Parses a section's own line, and gives its indent.
+    pub(super) fn section_key(&mut self) -> u32 {
+        self.key();
+        if !self.at(End) {
+            let help = "Its entries go in the lines under it, and it may have none.";
+            self.fail(self.error("Nothing follows a section's `:` on its line.").help(help));
+            self.node(Skipped, Self::skip_to_line_end);
+        }
+        self.line_indent
+    }
+
+    fn has_fields_under(&self) -> bool {
+        let below = &self.layout.tokens[self.line().end..];
+        self.has_lines_under() && below.get(1).is_some_and(|token| token.kind == Colon)
+    }
+
+    fn ports(&mut self, owner: &Owner) {
+        let indent = self.section_key();
+        let mut level = Level::default();
+        while self.in_declaration() {
+            // `prefix:name(` starts a call, and `hints: text` a section.
+            let is_field = self.at_key() && self.nth(2) != End && self.nth(3) != LParen;
+            if self.indent() <= indent {
+                if !is_field || self.at_section(owner) || self.line().assigns {
+                    break;
+                }
+                level.indent.get_or_insert(indent + 2);
+            } else if self.ends_ports(owner, &level, is_field) {
+                break;
+            }
+            self.enter_aligned(&mut level);
+            self.field();
+        }
+    }
+
+    /// Whether the next line, though indented like a port, is what comes after them.
+    fn ends_ports(&self, owner: &Owner, level: &Level, is_field: bool) -> bool {
+        let is_outdented = level.indent.is_some_and(|indent| self.indent() < indent);
+        let is_section =
+            !is_field && self.at_section(owner) && owner.sections.contains(&self.word(0));
+        let is_statement = match (self.nth(0), self.nth(1)) {
+            (_, Colon) => self.nth(3) == LParen,
+            (LetKw | OutputKw | IfKw | ForKw, _) | (_, Dot | LBracket | LParen) => true,
+            _ => self.line().assigns && (is_outdented || self.nth(1) != Ident),
+        };
+        (is_section && (is_outdented || self.has_lines_under())) || (is_statement && owner.has_body)
+    }
+
+    fn preconditions(&mut self) {
+        let indent = self.section_key();
+        let mut level = Level::default();
+        while self.is_under(indent) && !self.line().starts_afresh {
+            self.enter_aligned(&mut level);
+            self.last_expression(Context::Condition);
+            self.end_leaf();
+        }
+    }
+
+    fn bundle_output(&mut self) {
+        self.section_key();
+        self.lines_under(|p| {
+            p.node(OutputStmt, |p| {
+                p.output();
+                p.end_leaf();
+            });
+        });
+    }
+
+    fn wires(&mut self) {
+        let indent = self.section_key();
+        let mut level = Level::default();
+        while self.nth(0) == Minus || (self.is_under(indent) && !self.at_section(&BUNDLE)) {
+            self.enter_aligned(&mut level);
+            self.node(Wire, |p| {
+                p.dash("wire", p.line_indent);
+                if p.name(Name, "a name for the wire") && p.eat(Colon) {
+                    p.last_expression(Context::Value);
+                } else {
+                    p.fail(p.expected("`:`").help("A wire reads `- name: processor(arguments)`."));
+                }
+                p.end_leaf();
+            });
+        }
+    }
+
+    /// Takes the `-` that starts an item, which belongs in `column`.
+    pub(super) fn dash(&mut self, item: &str, column: u32) {
+        if !self.eat(Minus) {
+            let mut error = self.error(format!("Each {item} starts with `- `."));
+            if let Some((range, spaces)) =
+                self.line().reindent(column).filter(|_| !self.line().has_tab)
+            {
+                error = error.fix("Add `-`", [(range, spaces + "- ")]);
+            }
+            self.report(error);
+        }
+    }
+}

@@ -1,0 +1,422 @@
+//! The statements of a Processor's body.
+
+use rowan::TextRange;
+
+use super::expressions::{Context, precedence, starts_expression};
+use super::lines::Level;
+use super::report::near_miss;
+use super::{Mark, Parser};
+use crate::SyntaxError;
+use crate::SyntaxKind::{self, *};
+
+impl Parser<'_> {
+    /// Parses statements into a `Block` for as long as the next line `belongs`.
+    pub(super) fn block(&mut self, mut level: Level, belongs: impl Fn(&Self) -> bool) {
+        let goes_on = |p: &Self| p.in_declaration() && belongs(p);
+        if !goes_on(self) {
+            return;
+        }
+        self.continue_line();
+        self.node(Block, |p| {
+            loop {
+                if p.at_dangling_operator(&level) {
+                    p.dangling_operator();
+                } else {
+                    p.enter_aligned(&mut level);
+                    p.statement();
+                }
+                if !goes_on(p) {
+                    break;
+                }
+            }
+        });
+    }
+
+    /// Parses `= value` to the end of the line.
+    pub(super) fn assigned_value(&mut self) {
+        if self.at(EqEq) {
+            self.report(self.error("`==` compares. To give a value, write `=`.").replace_with("="));
+            self.bump_as(Eq);
+        } else if !self.eat(Eq) {
+            let help = "To update a name that exists, write `n += 1` with no word before it.";
+            let error = self.expected("`=` and a value");
+            return self.fail(if self.current.is_assignment() { error.help(help) } else { error });
+        }
+        self.last_expression(Context::Value);
+    }
+
+    /// Parses the `place = value` that sets an output.
+    pub(super) fn output(&mut self) {
+        self.place();
+        if matches!(self.current, PlusEq | MinusEq | StarEq | SlashEq) {
+            let error = self.error(format!("An output is set with `=`, not `{}`.", self.word(0)));
+            self.report(error.help("To update it, write `n += 1` with no `output` before it."));
+            self.bump();
+            self.last_expression(Context::Value);
+        } else {
+            self.assigned_value();
+        }
+    }
+
+    /// Parses what is written to: a name, or a part of one.
+    pub(super) fn place(&mut self) {
+        let (start, failures) = (self.mark(), self.reports.failures);
+        if self.postfix().is_some_and(|place| !place.is_place) {
+            self.not_a_place(start);
+        }
+        if self.reports.failures > failures {
+            self.wrap(start, ErrorExpr);
+        }
+    }
+
+    fn statement(&mut self) {
+        let start = self.mark();
+        let kind = match self.current {
+            IfKw => self.if_statement(),
+            ForKw => self.for_statement(),
+            ElifKw | ElseKw => {
+                let message = format!("This `{}` has no `if` before it.", self.word(0));
+                self.fail(self.error(message).help("It must line up with its `if`."));
+                self.unknown_block()
+            }
+            Ident if self.line().ends_with_colon || self.at_while() => {
+                self.fail(self.unknown_block_error());
+                self.unknown_block()
+            }
+            _ => {
+                let kind = self.simple_statement(start);
+                self.end_leaf();
+                kind
+            }
+        };
+        self.wrap(start, kind);
+    }
+
+    fn simple_statement(&mut self, start: Mark) -> SyntaxKind {
+        match (self.current, self.nth(1)) {
+            (word, Dot | LBracket | Eq) if word.is_reserved() => {
+                self.node(ErrorExpr, Self::ident);
+                self.reports.failed = true;
+                ErrorStmt
+            }
+            (LetKw, _) => self.let_statement(),
+            (OutputKw, _) => {
+                self.bump();
+                self.output();
+                OutputStmt
+            }
+            (BreakKw, _) => {
+                self.bump();
+                BreakStmt
+            }
+            (Ident, Ident) if self.word(0) != "return" && self.line().assigns => {
+                if near_miss(self.word(0), ["output"]).is_some() {
+                    self.misspelt("output");
+                    self.bump_as(OutputKw);
+                    self.output();
+                    return OutputStmt;
+                }
+                let error = self.error("A new name is introduced with `let`.");
+                self.report(error.replace_with("let"));
+                self.let_statement()
+            }
+            (Ident, _) if self.at_return() => {
+                let help =
+                    "Set a result with `output name = value`. A body always runs to its end.";
+                self.fail(self.error("RUNS has no `return`.").help(help));
+                self.bump();
+                if !self.at(End) {
+                    self.last_expression(Context::Value);
+                }
+                ErrorStmt
+            }
+            (Ident, Colon) if !self.is_qualified(0) && self.line().assigns => {
+                let at = TextRange::empty(self.range(0).start());
+                let error = self.error("A name with a type is introduced with `let`.");
+                self.report(error.fix("Add `let`", [(at, "let ")]));
+                self.binding();
+                LetStmt
+            }
+            (first, _) if starts_expression(first) => self.assignment_or_call(start),
+            _ => {
+                self.fail(self.expected("a statement"));
+                ErrorStmt
+            }
+        }
+    }
+
+    fn let_statement(&mut self) -> SyntaxKind {
+        self.bump_as(LetKw);
+        if self.at_word("mut") && self.nth(1) == Ident {
+            let error = self.error("RUNS has no `mut`: any local can be assigned to.");
+            let range = TextRange::new(self.range(0).start(), self.range(1).start());
+            self.report(error.fix("Remove it", [(range, "")]));
+            self.node(Skipped, Self::bump);
+        }
+        self.binding();
+        LetStmt
+    }
+
+    fn binding(&mut self) {
+        if self.name(Name, "a name after `let`") && self.eat(Colon) {
+            self.ty();
+        }
+        self.assigned_value();
+    }
+
+    fn assignment_or_call(&mut self, start: Mark) -> SyntaxKind {
+        let word = self.word(0);
+        let Some(target) = self.root_expression(Context::Value, |p| p.current.is_assignment())
+        else {
+            return ErrorStmt;
+        };
+        if !self.current.is_assignment() {
+            if target.kind == CallExpr {
+                return CallStmt;
+            }
+            let error = SyntaxError::new(self.range_since(start), "This value is not used.");
+            self.fail(match (word, target.kind) {
+                ("continue", NameExpr) => SyntaxError::new(error.range, "RUNS has no `continue`.")
+                    .help("Put the rest of the loop's body under an `if`."),
+                _ => error.help("A statement binds with `let`, assigns with `=` or calls."),
+            });
+            return ErrorStmt;
+        }
+        if !target.is_place {
+            self.not_a_place(start);
+            self.wrap(start, ErrorExpr);
+        } else if self.at(OtherEq) {
+            let (found, place) = (self.word(0), &self.text[self.range_since(start)]);
+            let help = format!("Write `{place} = {place} {} ...`.", found.trim_end_matches('='));
+            self.fail(self.error(format!("RUNS has no `{found}`.")).help(help));
+        }
+        let is_whole = !self.at(OtherEq);
+        self.bump();
+        let value = self.mark();
+        self.last_expression(Context::Value);
+        if !is_whole {
+            self.wrap(value, ErrorExpr);
+        }
+        AssignStmt
+    }
+
+    fn not_a_place(&mut self, start: Mark) {
+        let message = "Only a name, or a field or element of one, can be written to.";
+        self.fail(SyntaxError::new(self.range_since(start), message));
+    }
+
+    fn if_statement(&mut self) -> SyntaxKind {
+        let indents = (self.line_indent, self.indent());
+        self.node(Branch, |p| {
+            p.bump();
+            p.condition_and_block("if");
+        });
+        self.later_branches(indents);
+        IfStmt
+    }
+
+    /// Parses the `elif`s and `else` of an `if` that starts in either of two columns.
+    fn later_branches(&mut self, (indent, written): (u32, u32)) {
+        while self.in_declaration() && self.at_branch() && self.indent() >= indent.min(written) {
+            self.enter_line();
+            if self.indent() != indent && self.indent() != written {
+                self.misaligned(indent);
+            }
+            self.line_indent = indent;
+            if self.node(Branch, Self::later_branch) {
+                break;
+            }
+        }
+    }
+
+    /// Parses one branch, and tells whether it was the `else`.
+    fn later_branch(&mut self) -> bool {
+        if self.at(ElseKw) && self.nth(1) == IfKw {
+            let range = self.range(0).cover(self.range(1));
+            let error = SyntaxError::new(range, "RUNS writes `elif` instead of `else if`.");
+            self.report(error.replace_with("elif"));
+            self.bump();
+        } else if self.at(ElseKw) && self.nth(1) != LBrace && starts_expression(self.nth(1)) {
+            let error = self.error("`else` takes no condition.");
+            self.report(error.replace_with("elif"));
+        } else if self.at(ElseKw) || self.nth(1) == Colon {
+            self.take_keyword(ElseKw, "else");
+            self.colon_and_block("else", false);
+            return true;
+        } else if self.at(Ident) {
+            self.misspelt("elif");
+        }
+        self.bump_as(if self.at(IfKw) { IfKw } else { ElifKw });
+        self.condition_and_block("elif");
+        false
+    }
+
+    fn take_keyword(&mut self, kind: SyntaxKind, word: &str) {
+        if !self.at(kind) {
+            self.misspelt(word);
+        }
+        self.bump_as(kind);
+    }
+
+    fn at_branch(&self) -> bool {
+        match self.nth(0) {
+            ElifKw | ElseKw => true,
+            Ident if self.line().ends_with_colon => {
+                self.word(0) == "elseif" || near_miss(self.word(0), ["elif", "else"]).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    fn condition_and_block(&mut self, word: &str) {
+        self.root_expression(Context::Condition, Self::at_header_end);
+        self.colon_and_block(word, true);
+    }
+
+    fn at_header_end(&self) -> bool {
+        self.at(Colon) || (matches!(self.current, ThenKw | LBrace) && self.nth(1) == End)
+    }
+
+    fn for_statement(&mut self) -> SyntaxKind {
+        self.bump();
+        let has_name = if self.at(InKw) {
+            self.fail(self.expected("a name after `for`"));
+            true
+        } else {
+            self.name(Name, "a name after `for`")
+        };
+        if has_name && self.eat(InKw) {
+            self.root_expression(Context::Value, |p| p.at(FromKw) || p.at_header_end());
+        } else {
+            let help = "A loop reads `for x in list:` or `for i in range(n):`.";
+            self.fail(self.expected("`in`").help(help));
+        }
+        if self.eat(FromKw) {
+            self.node(Carried, Self::carried);
+            while self.eat(Comma) && !self.at(Colon) {
+                self.node(Carried, Self::carried);
+            }
+        }
+        self.colon_and_block("for", false);
+        ForStmt
+    }
+
+    fn carried(&mut self) {
+        if !self.name(Name, "a name to carry through the loop") {
+            return;
+        }
+        if self.eat(Eq) {
+            self.root_expression(Context::Value, |p| p.at(Comma) || p.at_header_end());
+        } else {
+            self.fail(self.expected("`=` and a first value"));
+        }
+    }
+
+    /// Parses a block whose first line has been reported, and any `elif` or `else` after it.
+    fn unknown_block(&mut self) -> SyntaxKind {
+        let indents = (self.line_indent, self.indent());
+        self.node(Branch, |p| {
+            p.node(ErrorExpr, |p| {
+                p.bump();
+                if starts_expression(p.current) && !p.at_header_end() {
+                    p.root_expression(Context::Condition, Self::at_header_end);
+                }
+            });
+            p.colon_and_block("if", true);
+        });
+        self.later_branches(indents);
+        ErrorStmt
+    }
+
+    fn unknown_block_error(&self) -> SyntaxError {
+        match self.word(0) {
+            word @ ("while" | "loop" | "do" | "repeat") => self
+                .error(format!("RUNS has no `{word}`, since every loop has a bound."))
+                .help("Write `for _ in range(LIMIT):`, and leave it early with `break`."),
+            word @ ("match" | "switch") => self
+                .error(format!("RUNS has no `{word}`."))
+                .help("Write `if`, `elif` and `else`, or guarded arcs in a Network."),
+            _ => self.error("Only `if`, `elif`, `else` and `for` can start a block."),
+        }
+    }
+
+    fn at_while(&self) -> bool {
+        let opens_block = !self.line().assigns && self.has_lines_under() && self.nth(1) != LParen;
+        let ends_with_brace = self.layout.tokens[self.line().end - 1].kind == LBrace;
+        self.at_word("while") && (opens_block || (ends_with_brace && !self.line().assigns))
+    }
+
+    fn at_return(&self) -> bool {
+        let is_name = self.line().assigns || self.joined(1, LParen) || self.is_qualified(0);
+        self.at_word("return") && !is_name
+    }
+
+    /// Parses the end of a header and the block under it. `elif` or `else` may end that block.
+    fn colon_and_block(&mut self, word: &str, has_branches: bool) {
+        let parent = self.line_indent;
+        let is_braced = self.at(LBrace);
+        let message = format!("This `{word}` line must end with `:`.");
+        if self.at(End) {
+            self.missing_colon(message);
+        } else if self.at(Colon) {
+            self.bump();
+        } else if self.at_header_end() {
+            let range = self.gap().cover(self.range(0));
+            let error = self.error(message).help("A block is the lines indented under it.");
+            self.report(if is_braced { error } else { error.fix("Write `:`", [(range, ":")]) });
+            self.bump_as(Colon);
+        } else {
+            self.fail(self.after_value("`:`"));
+            self.node(Skipped, Self::skip_to_line_end);
+        }
+
+        if !self.at(End) {
+            self.report(self.error("A block starts on a line of its own, indented."));
+            self.node(Block, |p| p.nested(Self::statement));
+        } else if !self.is_under(parent) && !self.has_comment_under(parent) {
+            let message = format!("This `{word}` has nothing indented under it.");
+            self.report(SyntaxError::new(self.gap(), message));
+        }
+        self.block_under(parent, has_branches);
+        // The braces were reported at the first one. `} else {` and its block go unread.
+        if is_braced && self.nth(0) == RBrace {
+            self.continue_line();
+            self.node(Skipped, Self::skip_to_line_end);
+            self.skip_lines_under(parent);
+        }
+    }
+
+    fn block_under(&mut self, parent: u32, has_branches: bool) {
+        let belongs = |p: &Self| p.indent() > parent && !(has_branches && p.at_branch());
+        if self.is_under(parent) && self.nested(|p| p.block(Level::default(), belongs)).is_none() {
+            self.skip_lines_under(parent);
+        }
+    }
+
+    /// A comment is enough to show that a block is empty on purpose.
+    fn has_comment_under(&self, indent: u32) -> bool {
+        let between = &self.text[TextRange::new(self.gap().end(), self.range(0).start())];
+        between
+            .split(['\n', '\r'])
+            .skip(1)
+            .any(|line| line.find('#').is_some_and(|column| column > indent as usize))
+    }
+
+    fn at_dangling_operator(&self, level: &Level) -> bool {
+        let goes_on = precedence(self.nth(0)).is_some() || matches!(self.nth(0), WithKw | AsKw);
+        goes_on && level.indent.is_some_and(|indent| self.indent() > indent)
+    }
+
+    fn dangling_operator(&mut self) {
+        self.enter_line();
+        let error = self
+            .error(format!("A line cannot start with `{}`.", self.word(0)))
+            .help("To spread an expression over several lines, put it in `(` and `)`.");
+        self.fail(error);
+        let indent = self.indent();
+        self.node(ErrorStmt, |p| {
+            p.node(Skipped, Self::skip_to_line_end);
+            p.skip_lines(|p| p.indent() >= indent && !p.line().starts_afresh);
+        });
+    }
+}
