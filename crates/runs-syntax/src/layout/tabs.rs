@@ -62,18 +62,19 @@ impl Ruler<'_> {
         if heads_spaces {
             second.indent - self.unit
         } else if above.ends_with_colon || is_header {
-            let goes_on = is_level && !opens && below.indent > above.indent;
+            let may_own_below =
+                opens || self.is_detail(below) || self.is_item(first) != self.is_item(below);
+            let goes_on = is_level && !may_own_below && below.indent > above.indent;
             if goes_on { below.indent } else { above.indent + self.unit }
         } else if tabs > 1 && spaces == 0 && (is_open || plain == above.indent + self.unit) {
             plain
-        } else if self.is_entry(first) && self.tokens[above.first].kind == Minus {
+        } else if self.is_entry(first) && self.is_item(above) {
             above.indent + 2
         } else if self.is_entry(first) && self.is_entry(above) {
-            let key = &self.text[self.tokens[first.first].range];
-            above.indent + if matches!(key, "default" | "source") { self.unit } else { 0 }
+            above.indent + if self.is_detail(first) { self.unit } else { 0 }
         } else if is_open && (opens || below.indent <= plain) {
             plain
-        } else if self.tokens[first.first].kind == Minus && self.is_entry(above) {
+        } else if self.is_item(first) && self.is_entry(above) {
             above.indent.saturating_sub(2)
         } else {
             above.indent
@@ -104,6 +105,15 @@ impl Ruler<'_> {
     fn count(&self, line: &Line) -> (u32, u32) {
         let tabs = self.text[line.indentation].matches('\t').count() as u32;
         (tabs, u32::from(line.indentation.len()) - tabs)
+    }
+
+    fn is_item(&self, line: &Line) -> bool {
+        self.tokens[line.first].kind == Minus
+    }
+
+    /// Whether the line is one that stands under a field.
+    fn is_detail(&self, line: &Line) -> bool {
+        matches!(&self.text[self.tokens[line.first].range], "default" | "source")
     }
 
     /// Whether the line reads `key: value`.

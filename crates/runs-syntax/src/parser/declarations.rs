@@ -20,6 +20,7 @@ impl Parser<'_> {
         while self.nth(0) != End {
             self.enter_line();
             self.reports.too_deep = false;
+            self.reports.adrift = false;
             match self.declaration_word() {
                 Some(word) => self.declaration(word),
                 None => self.stray_lines(),
@@ -207,9 +208,9 @@ impl Parser<'_> {
         if self.eat(Colon) {
             self.ty();
         }
-        let has_value = !self.at(End);
+        let has_value = self.at(Eq);
         let missing = SyntaxError::new(self.gap(), format!("The constant {name} has no value."));
-        if has_value {
+        if !self.at(End) {
             self.assigned_value();
         }
         let failures = self.reports.failures;

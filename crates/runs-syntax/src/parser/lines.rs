@@ -72,13 +72,15 @@ impl Parser<'_> {
         }
         // Whichever of the two columns its own block was measured from is the one to go by.
         let (low, high) = (found.min(wanted), found.max(wanted));
-        self.line_indent = if self.indent_below() > high { high } else { low };
+        let has_block = self.line().ends_with_colon || self.at(Minus);
+        self.line_indent = if has_block && self.indent_below() <= high { low } else { high };
     }
 
     /// Reports that the line just entered should start in column `wanted`.
     pub(super) fn misaligned(&mut self, wanted: u32) {
         if !self.line().has_tab {
             self.report(self.misalignment(wanted));
+            self.reports.adrift |= self.indent() == 0;
         }
     }
 

@@ -139,7 +139,8 @@ impl Parser<'_> {
             Order | Binds => true,
             _ => action(key).is_some() && !step.acts(),
         });
-        if !is_under && !(is_needed && self.indent() == step.indent) {
+        let is_outdented = is_needed && self.indent() == step.indent;
+        if !is_under && !is_outdented {
             return false;
         }
         self.enter_line();

@@ -14,6 +14,8 @@ pub(super) struct Reports<'a> {
     pub failures: usize,
     /// Whether the current declaration has been reported as too deep.
     pub too_deep: bool,
+    /// Whether a line of it has lost all its indentation, which misplaces every line after it.
+    pub adrift: bool,
     /// The fix so far for an `a ? b : c` and those within it.
     pub ternary_edits: Vec<(TextRange, &'static str)>,
     last_line: Option<usize>,
@@ -26,6 +28,7 @@ impl<'a> Reports<'a> {
             failed: false,
             failures: 0,
             too_deep: false,
+            adrift: false,
             ternary_edits: Vec::new(),
             last_line: None,
         }
@@ -36,7 +39,7 @@ impl Parser<'_> {
     /// Reports a mistake whose meaning is clear, so that parsing goes on as if it were mended.
     /// A line gets one error; more of the same mistake join its fix.
     pub(super) fn report(&mut self, error: SyntaxError) {
-        if self.reports.failed {
+        if self.reports.failed || self.reports.adrift {
             return;
         }
         let start = error.range.start();
@@ -50,6 +53,11 @@ impl Parser<'_> {
         } else {
             self.join_last_fix(error);
         }
+    }
+
+    /// Keeps quiet about the next line, whose mistake has just been reported on this one.
+    pub(super) fn excuse_next_line(&mut self) {
+        self.reports.last_line = Some(self.line + 1);
     }
 
     /// Lets the last error's fix mend `error` too, if they are the same mistake.

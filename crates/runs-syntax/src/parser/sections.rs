@@ -108,7 +108,7 @@ impl Parser<'_> {
         }
         let is_wiring = |name| matches!(name, "phases" | "arcs");
         match seen.iter().find(|&&old| old == name || (is_wiring(old) && is_wiring(name))) {
-            Some(old) => self.report(self.error(format!("There is a `{old}:` section already."))),
+            Some(old) => self.report(self.error(format!("This declaration has `{old}:` already."))),
             None => seen.push(name),
         }
         match name {

@@ -79,7 +79,7 @@ impl Parser<'_> {
                 self.fail(self.error(message).help("It must line up with its `if`."));
                 self.unknown_block()
             }
-            Ident if self.line().ends_with_colon || self.at_while() => {
+            _ if self.at_unknown_block() => {
                 self.fail(self.unknown_block_error());
                 self.unknown_block()
             }
@@ -340,6 +340,14 @@ impl Parser<'_> {
         }
     }
 
+    fn at_unknown_block(&self) -> bool {
+        let line = self.line();
+        let is_bound = self.layout.tokens[..line.end - 1]
+            .last()
+            .is_some_and(|last| &self.text[last.range] == "max");
+        (line.ends_with_colon && !self.at(LetKw) && !(is_bound && line.assigns)) || self.at_while()
+    }
+
     fn at_while(&self) -> bool {
         let opens_block = !self.line().assigns && self.has_lines_under() && self.nth(1) != LParen;
         let ends_with_brace = self.layout.tokens[self.line().end - 1].kind == LBrace;
@@ -376,6 +384,9 @@ impl Parser<'_> {
         } else if !self.is_under(parent) && !self.has_comment_under(parent) {
             let message = format!("This `{word}` has nothing indented under it.");
             self.report(SyntaxError::new(self.gap(), message));
+            if self.in_declaration() && self.indent() == 0 && parent > 0 {
+                self.excuse_next_line();
+            }
         }
         self.block_under(parent, has_branches);
         // The braces were reported at the first one. `} else {` and its block go unread.
