@@ -1,0 +1,240 @@
+//! Lowers the syntax tree to plain data, numbering each node's site on the way.
+
+mod expressions;
+mod phases;
+mod statements;
+
+use std::ops::Range;
+
+use runs_syntax::ast::{self, AstNode, FieldLike, FieldListKind, LiteralValue, Named};
+use runs_syntax::{Parse, SyntaxError, SyntaxKind, SyntaxNode, TextRange};
+
+use super::{
+    Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, Path, Port,
+    Section, Site, TypeExpr, TypeKind,
+};
+
+pub(crate) fn lower_file(parse: &Parse) -> Vec<Declaration> {
+    parse.tree().declarations().filter_map(|node| Lowerer::default().declaration(&node)).collect()
+}
+
+pub(crate) fn lower_expression(text: &str) -> Result<(Expr, Vec<Range<u32>>), SyntaxError> {
+    let parse = runs_syntax::parse_expression(text);
+    if let Some(error) = parse.errors().first() {
+        return Err(error.clone());
+    }
+    let (tree, mut lowerer) = (parse.tree(), Lowerer::default());
+    let expr = lowerer.required(tree.expression(), tree.syntax());
+    Ok((expr, lowerer.ranges))
+}
+
+/// Lowers one declaration.
+#[derive(Default)]
+struct Lowerer {
+    ranges: Vec<Range<u32>>,
+}
+
+impl Lowerer {
+    fn declaration(mut self, node: &ast::Declaration) -> Option<Declaration> {
+        let name = self.path(&node.name()?);
+        let header = self.header(node, &name);
+        let body = self.body(node);
+        let range = node.syntax().text_range();
+        Some(Declaration { name, header, body, ranges: self.ranges, range })
+    }
+
+    fn header(&mut self, node: &ast::Declaration, name: &Path) -> Header {
+        match node {
+            ast::Declaration::Type(_) => Header::Number(self.annotations(node.annotations())),
+            ast::Declaration::Enum(node) => {
+                let names = node.members().filter_map(|member| member.name());
+                Header::Enum(names.map(|name| self.ident(&name)).collect())
+            }
+            ast::Declaration::Field(node) => {
+                Header::Alias(self.field(Ident { site: name.site, name: name.name.clone() }, node))
+            }
+            ast::Declaration::Record(_) => Header::Record {
+                fields: self.fields(node.fields()),
+                annotations: self.annotations(node.annotations()),
+            },
+            ast::Declaration::Const(node) => {
+                let ty = node.ty().map(|ty| self.ty(&ty));
+                let value = self.initial(node);
+                let value = value.unwrap_or_else(|| Initial::Value(self.error(node.syntax())));
+                Header::Const { ty, value: Some(value) }
+            }
+            ast::Declaration::Extend(_) => Header::Extend(self.fields(node.fields())),
+            ast::Declaration::Processor(_) | ast::Declaration::Bundle(_) => {
+                Header::Processor(self.ports(node))
+            }
+            ast::Declaration::Network(_) => Header::Network(self.ports(node)),
+        }
+    }
+
+    fn body(&mut self, node: &ast::Declaration) -> Body {
+        let preconditions = node.preconditions().map(|condition| self.expr(&condition)).collect();
+        let mut body = Body { preconditions, ..Body::default() };
+        match node {
+            ast::Declaration::Processor(node) => {
+                body.statements = self.statements(node.statements());
+            }
+            ast::Declaration::Bundle(node) => body.statements = self.wiring(node),
+            ast::Declaration::Network(node) => body.phases = self.network(node),
+            _ => {}
+        }
+        body
+    }
+
+    fn ports(&mut self, node: &ast::Declaration) -> Vec<Port> {
+        let mut ports = Vec::new();
+        for list in node.field_lists() {
+            let section = match list.kind() {
+                FieldListKind::Inputs => Section::Inputs,
+                FieldListKind::Outputs => Section::Outputs,
+                FieldListKind::Requires => Section::Requires,
+                FieldListKind::Produces => Section::Produces,
+                FieldListKind::State => Section::State,
+                FieldListKind::Fields => continue,
+            };
+            let fields = self.fields(list.fields());
+            ports.extend(fields.into_iter().map(|field| Port { section, field }));
+        }
+        ports
+    }
+
+    fn fields(&mut self, nodes: impl Iterator<Item = ast::Field>) -> Vec<Field> {
+        let fields = nodes.filter_map(|node| {
+            let name = self.ident(&node.name()?);
+            Some(self.field(name, &node))
+        });
+        fields.collect()
+    }
+
+    fn field(&mut self, name: Ident, node: &impl FieldLike) -> Field {
+        let ty = match node.ty() {
+            Some(ty) => self.ty(&ty),
+            None => TypeExpr { site: name.site, kind: TypeKind::Error },
+        };
+        let initial = self.initial(node);
+        Field { name, ty, initial, annotations: self.annotations(node.annotations()) }
+    }
+
+    fn initial(&mut self, node: &impl FieldLike) -> Option<Initial> {
+        if node.equals().is_some() {
+            return Some(Initial::Value(self.required(node.value(), node.syntax())));
+        }
+        if let Some(default) = node.default() {
+            return Some(Initial::Value(self.required(default.value(), default.syntax())));
+        }
+        let source = node.source()?;
+        if let Some(literal) = source.path()
+            && let Some(LiteralValue::String(path)) = literal.value()
+        {
+            return Some(Initial::File { site: self.site_of(&literal), path });
+        }
+        Some(match source.reference() {
+            Some(token) => Initial::Reference {
+                site: self.site(token.text_range()),
+                text: uncommented(token.text()).to_owned(),
+            },
+            None => Initial::Value(self.error(source.syntax())),
+        })
+    }
+
+    fn annotations(&mut self, nodes: impl Iterator<Item = ast::Annotation>) -> Vec<Annotation> {
+        let annotations = nodes.filter_map(|node| {
+            let key = self.ident(&node.key()?);
+            let (site, text) = match node.text() {
+                Some(token) => (self.site(token.text_range()), uncommented(token.text()).into()),
+                None => (key.site, "".into()),
+            };
+            Some(Annotation { key, text, site })
+        });
+        annotations.collect()
+    }
+
+    fn ty(&mut self, node: &ast::Type) -> TypeExpr {
+        let kind = if is_cut_short(node.syntax()) { None } else { deeper(|| self.ty_kind(node)) };
+        TypeExpr { site: self.site_of(node), kind: kind.unwrap_or(TypeKind::Error) }
+    }
+
+    fn ty_kind(&mut self, node: &ast::Type) -> Option<TypeKind> {
+        Some(match node {
+            ast::Type::Named(name) => TypeKind::Named(self.path(name)),
+            ast::Type::Optional(node) => TypeKind::Optional(Box::new(self.ty(&node.inner()?))),
+            ast::Type::List(node) => {
+                let mut bounds: Vec<_> = node.bounds().collect();
+                let mut element = self.ty(&node.element()?);
+                // The last bracket is the innermost list.
+                loop {
+                    let kind = TypeKind::List(Box::new(element), self.bound(&bounds.pop()?)?);
+                    if bounds.is_empty() {
+                        break kind;
+                    }
+                    element = TypeExpr { site: self.site_of(node), kind };
+                }
+            }
+        })
+    }
+
+    fn bound(&mut self, node: &ast::Bound) -> Option<BoundExpr> {
+        if node.is_open() {
+            return Some(BoundExpr::Open);
+        }
+        let length = Box::new(self.expr(&node.length()?));
+        Some(if node.is_max() { BoundExpr::AtMost(length) } else { BoundExpr::Exactly(length) })
+    }
+
+    fn path(&mut self, node: &impl Named) -> Path {
+        let prefix = node.prefix().map(|prefix| prefix.text().into());
+        Path { site: self.site_of(node), prefix, name: node.ident().text().into() }
+    }
+
+    fn ident(&mut self, node: &impl Named) -> Ident {
+        Ident { site: self.site_of(node), name: node.ident().text().into() }
+    }
+
+    fn site_of(&mut self, node: &impl AstNode<Language = runs_syntax::Runs>) -> Site {
+        self.site(node.syntax().text_range())
+    }
+
+    fn site(&mut self, range: TextRange) -> Site {
+        self.ranges.push(range.start().into()..range.end().into());
+        Site(self.ranges.len() as u32 - 1)
+    }
+}
+
+/// Makes room on the stack for one more level of the tree.
+fn deeper<T>(lower: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 2 << 20, lower)
+}
+
+/// Whether the parser gave up right after `node`, as it does after `list` in `list<int>`.
+fn is_cut_short(node: &SyntaxNode) -> bool {
+    let mut later =
+        std::iter::successors(node.next_sibling_or_token(), |n| n.next_sibling_or_token());
+    let next = later.find(|sibling| sibling.kind() != SyntaxKind::Whitespace);
+    next.and_then(|next| next.into_node()).is_some_and(|next| {
+        next.kind() == SyntaxKind::Skipped && next.text() != "," && next.text() != ":"
+    })
+}
+
+/// Free text with an unclosed quote runs to the end of its line, comment and spaces included.
+fn uncommented(text: &str) -> &str {
+    let is_open = text.matches('"').count() % 2 == 1;
+    let comment =
+        text.rfind('"').filter(|_| is_open).and_then(|at| Some(at + text[at..].find('#')?));
+    text[..comment.unwrap_or(text.len())].trim_end()
+}
+
+/// The range of the tokens on `node`'s first line.
+fn first_line(node: &SyntaxNode) -> TextRange {
+    let whole = node.text_range();
+    let tokens = std::iter::successors(node.first_token(), |token| token.next_token());
+    let last = tokens
+        .take_while(|token| token.kind() != SyntaxKind::Newline)
+        .take_while(|token| whole.contains_range(token.text_range()))
+        .filter(|token| !token.kind().is_trivia())
+        .last();
+    last.map_or(whole, |last| TextRange::new(whole.start(), last.text_range().end()))
+}

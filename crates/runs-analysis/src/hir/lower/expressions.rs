@@ -1,0 +1,193 @@
+//! Lowers expressions. One that lacks a part becomes an `Error` as a whole.
+
+use num_bigint::BigInt;
+use runs_ir::BinaryOp as NumberOp;
+use runs_syntax::ast::{self, AstNode, LiteralValue};
+use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
+
+use super::{Lowerer, deeper};
+use crate::hir::{BinaryOp, CompareOp, Expr, ExprKind, Operation, Segment, UnaryOp, Update};
+
+/// Reading digits takes time in proportion to their square.
+const MOST_DIGITS: usize = 1000;
+
+impl Lowerer {
+    pub(super) fn expr(&mut self, node: &ast::Expr) -> Expr {
+        let mut node = node.clone();
+        while let ast::Expr::Paren(outer) = &node
+            && let Some(inner) = outer.inner()
+        {
+            node = inner;
+        }
+        let kind = deeper(|| self.expr_kind(&node)).unwrap_or(ExprKind::Error);
+        Expr { site: self.site_of(&node), kind }
+    }
+
+    /// Lowers an expression that `parent` must have, and may lack after a syntax error.
+    pub(super) fn required(&mut self, node: Option<ast::Expr>, parent: &SyntaxNode) -> Expr {
+        match node {
+            Some(node) => self.expr(&node),
+            None => self.error(parent),
+        }
+    }
+
+    pub(super) fn error(&mut self, node: &SyntaxNode) -> Expr {
+        Expr { site: self.site(super::first_line(node)), kind: ExprKind::Error }
+    }
+
+    pub(super) fn exprs(&mut self, nodes: impl Iterator<Item = ast::Expr>) -> Vec<Expr> {
+        nodes.map(|node| self.expr(&node)).collect()
+    }
+
+    fn boxed(&mut self, node: Option<ast::Expr>) -> Option<Box<Expr>> {
+        Some(Box::new(self.expr(&node?)))
+    }
+
+    fn expr_kind(&mut self, node: &ast::Expr) -> Option<ExprKind> {
+        Some(match node {
+            ast::Expr::Literal(node) => literal(node.value()?)?,
+            ast::Expr::Name(node) => ExprKind::Path(self.path(node)),
+            ast::Expr::Dot(node) => match node.field() {
+                Some(field) => {
+                    let site = self.site(node.syntax().first_token()?.text_range());
+                    let element = Expr { site, kind: ExprKind::Element };
+                    ExprKind::Field(Box::new(element), self.ident(&field))
+                }
+                None => ExprKind::Element,
+            },
+            ast::Expr::List(node) => ExprKind::List(self.exprs(node.items())),
+            ast::Expr::Repeat(node) => {
+                ExprKind::Repeat(self.boxed(node.value())?, self.boxed(node.count())?)
+            }
+            ast::Expr::Record(node) => {
+                let entries = node.entries().map(|entry| {
+                    let ast::PathStep::Field(name) = entry.path().next()? else { return None };
+                    Some((self.ident(&name), self.expr(&entry.value()?)))
+                });
+                ExprKind::Record(entries.collect::<Option<_>>()?)
+            }
+            ast::Expr::Field(node) => {
+                ExprKind::Field(self.boxed(node.base())?, self.ident(&node.field()?))
+            }
+            ast::Expr::Index(node) => {
+                ExprKind::Index(self.boxed(node.base())?, self.boxed(node.index())?)
+            }
+            ast::Expr::Call(node) => {
+                ExprKind::Call(self.path(&node.callee()?), self.exprs(node.arguments()?.items()))
+            }
+            ast::Expr::With(node) => {
+                let base = self.boxed(node.base())?;
+                let updates = node.entries().map(|entry| self.update(&entry));
+                ExprKind::With(base, updates.collect::<Option<_>>()?)
+            }
+            ast::Expr::Unary(node) => {
+                let op = match node.operator()?.kind() {
+                    SyntaxKind::Minus => UnaryOp::Negate,
+                    SyntaxKind::Tilde => UnaryOp::FlipBits,
+                    _ => UnaryOp::Not,
+                };
+                ExprKind::Unary(op, self.boxed(node.operand())?)
+            }
+            ast::Expr::Cast(node) => {
+                ExprKind::Cast(self.boxed(node.operand())?, self.ty(&node.ty()?))
+            }
+            ast::Expr::Binary(node) => self.binary(node)?,
+            ast::Expr::If(node) => self.inline_if(node)?,
+            ast::Expr::Paren(_) | ast::Expr::Error(_) => return None,
+        })
+    }
+
+    fn update(&mut self, entry: &ast::Entry) -> Option<Update> {
+        let path = entry.path().map(|step| match step {
+            ast::PathStep::Field(name) => Some(Segment::Field(self.ident(&name))),
+            ast::PathStep::Index(step) => {
+                Some(Segment::Index(self.site_of(&step), self.expr(&step.index()?)))
+            }
+        });
+        Some(Update { path: path.collect::<Option<_>>()?, value: self.expr(&entry.value()?) })
+    }
+
+    fn binary(&mut self, node: &ast::BinaryExpr) -> Option<ExprKind> {
+        let first = self.expr(&node.first()?);
+        let rest = node.rest().map(|(operator, operand)| Some((operator.kind(), operand?)));
+        let rest: Vec<_> = rest.collect::<Option<_>>()?;
+        let (operator, second) = rest.first()?;
+
+        if let Some(op) = comparison(*operator) {
+            let compare = ExprKind::Compare(op, Box::new(first), Box::new(self.expr(second)));
+            return (rest.len() == 1).then_some(compare);
+        }
+        if matches!(operator, SyntaxKind::AndKw | SyntaxKind::OrKw) {
+            let join = if *operator == SyntaxKind::AndKw { ExprKind::And } else { ExprKind::Or };
+            let later = rest.iter().map(|(_, operand)| self.expr(operand));
+            return Some(join(std::iter::once(first).chain(later).collect()));
+        }
+        let start = node.syntax().text_range().start();
+        let operations = rest.iter().map(|(operator, operand)| {
+            let site = self.site(TextRange::new(start, operand.syntax().text_range().end()));
+            Some(Operation { site, op: binary_op(*operator)?, operand: self.expr(operand) })
+        });
+        Some(ExprKind::Binary(Box::new(first), operations.collect::<Option<_>>()?))
+    }
+
+    fn inline_if(&mut self, node: &ast::IfExpr) -> Option<ExprKind> {
+        let mut arms = Vec::new();
+        for arm in node.arms() {
+            if arm.is_else() {
+                return Some(ExprKind::If(arms, self.boxed(arm.value())?));
+            }
+            arms.push((self.expr(&arm.condition()?), self.expr(&arm.value()?)));
+        }
+        None
+    }
+}
+
+/// What an operator works out, alone or as part of `+=` and its kin.
+pub(super) fn binary_op(operator: SyntaxKind) -> Option<BinaryOp> {
+    Some(BinaryOp::Number(match operator {
+        SyntaxKind::PlusPlus => return Some(BinaryOp::Concat),
+        SyntaxKind::Plus | SyntaxKind::PlusEq => NumberOp::Add,
+        SyntaxKind::Minus | SyntaxKind::MinusEq => NumberOp::Subtract,
+        SyntaxKind::Star | SyntaxKind::StarEq => NumberOp::Multiply,
+        SyntaxKind::Slash | SyntaxKind::SlashEq => NumberOp::Divide,
+        SyntaxKind::Percent => NumberOp::Remainder,
+        SyntaxKind::Amp => NumberOp::BitAnd,
+        SyntaxKind::Pipe => NumberOp::BitOr,
+        SyntaxKind::Caret => NumberOp::BitXor,
+        SyntaxKind::Shl => NumberOp::ShiftLeft,
+        SyntaxKind::Shr => NumberOp::ShiftRight,
+        SyntaxKind::Rotr => NumberOp::RotateRight,
+        _ => return None,
+    }))
+}
+
+fn comparison(operator: SyntaxKind) -> Option<CompareOp> {
+    Some(match operator {
+        SyntaxKind::EqEq => CompareOp::Equal,
+        SyntaxKind::NotEq => CompareOp::NotEqual,
+        SyntaxKind::Lt => CompareOp::Less,
+        SyntaxKind::LtEq => CompareOp::LessOrEqual,
+        SyntaxKind::Gt => CompareOp::Greater,
+        SyntaxKind::GtEq => CompareOp::GreaterOrEqual,
+        _ => return None,
+    })
+}
+
+fn literal(value: LiteralValue) -> Option<ExprKind> {
+    Some(match value {
+        LiteralValue::Integer { digits, radix } => {
+            let value = if digits.trim_start_matches('0').len() > MOST_DIGITS {
+                BigInt::from(1) << 4096
+            } else {
+                let significant = &digits[digits.len().saturating_sub(MOST_DIGITS)..];
+                BigInt::parse_bytes(significant.as_bytes(), radix)?
+            };
+            ExprKind::Integer { value, decimal: radix == 10 }
+        }
+        LiteralValue::Float(value) => ExprKind::Real { bits: value.to_bits(), fixed: false },
+        LiteralValue::Fixed(value) => ExprKind::Real { bits: value.to_bits(), fixed: true },
+        LiteralValue::String(text) => ExprKind::String(text.into()),
+        LiteralValue::Bool(value) => ExprKind::Bool(value),
+        LiteralValue::None => ExprKind::None,
+    })
+}
