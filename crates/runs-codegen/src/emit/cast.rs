@@ -1,0 +1,117 @@
+//! Conversions between numbers, and to the keys that a dispatch sorts.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F32, F64, I64};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use runs_ir::{Bits, Encoding, FaultKind, Repr, Type};
+
+use super::function::{Emitter, register_type};
+use super::number::{bits_of, is_float, is_uint64, mask};
+
+impl Emitter<'_, '_> {
+    pub(super) fn cast(&mut self, value: Value, from: &Type, to: &Type) -> Value {
+        if from == to {
+            return value;
+        }
+        if let Some(real) = self.real(value, from) {
+            return match register_type(to) {
+                F64 => real,
+                F32 => self.ins().fdemote(F32, real),
+                _ => self.round(real, bits_of(to)),
+            };
+        }
+        let (integer, is_unsigned) = (self.units(value, bits_of(from)), is_uint64(bits_of(from)));
+        match to.repr().expect("a cast is to a number") {
+            Repr::Bits(bits) => self.wrap_integer(integer, is_unsigned, bits),
+            Repr::Int if is_unsigned => {
+                let is_huge = self.ins().icmp_imm_s(IntCC::SignedLessThan, integer, 0);
+                self.fault(is_huge, FaultKind::BadConversion);
+                integer
+            }
+            Repr::Int => integer,
+            _ if is_unsigned => self.ins().fcvt_from_uint(register_type(to), integer),
+            _ => self.ins().fcvt_from_sint(register_type(to), integer),
+        }
+    }
+
+    /// An unsigned word that is lower for what is to be visited sooner.
+    pub(super) fn sort_key(&mut self, value: Value, ty: &Type, descending: bool) -> Value {
+        let direction = if descending { -1 } else { 0 };
+        let Some(real) = is_float(ty).then(|| self.real(value, ty)).flatten() else {
+            let units = self.units(value, bits_of(ty));
+            let sign = if is_uint64(bits_of(ty)) { 0 } else { i64::MIN };
+            return self.ins().bxor_imm_s(units, sign ^ direction);
+        };
+        // Sign and magnitude become two's complement, where the two zeros are one.
+        let pattern = self.ins().bitcast(I64, MemFlagsData::new(), real);
+        let sign = self.ins().sshr_imm_s(pattern, 63);
+        let magnitude = self.ins().band_imm_s(pattern, i64::MAX);
+        let flipped = self.ins().bxor(magnitude, sign);
+        let signed = self.ins().isub(flipped, sign);
+        let key = self.ins().bxor_imm_s(signed, i64::MIN ^ direction);
+        let (is_nan, last) = (self.ins().fcmp(FloatCC::Unordered, real, real), self.int(-1));
+        self.ins().select(is_nan, last, key)
+    }
+
+    /// A float or a fixed-point number as a binary64, which holds it exactly.
+    fn real(&mut self, value: Value, ty: &Type) -> Option<Value> {
+        match ty.repr()? {
+            Repr::Float64 => Some(value),
+            Repr::Float32 => Some(self.ins().fpromote(F64, value)),
+            Repr::Bits(bits) if bits.fraction_bits > 0 => {
+                let units = self.units(value, bits);
+                let units = self.ins().fcvt_from_sint(F64, units);
+                let step = self.ins().f64const(1.0 / bits.scale());
+                Some(self.ins().fmul(units, step))
+            }
+            Repr::Int | Repr::Bits(_) => None,
+        }
+    }
+
+    /// To an integer toward zero, or to the nearest fixed-point number.
+    fn round(&mut self, real: Value, bits: Bits) -> Value {
+        let units = if bits.fraction_bits == 0 {
+            self.ins().trunc(real)
+        } else {
+            let scale = self.ins().f64const(bits.scale());
+            let scaled = self.ins().fmul(real, scale);
+            self.ins().nearest(scaled)
+        };
+        // Both ends are exact as floats, though the highest number itself may not be.
+        let (lowest, highest) = bits.range().into_inner();
+        let [start, end] = [lowest, highest + 1].map(|units| self.ins().f64const(units as f64));
+        let is_below = self.ins().fcmp(FloatCC::UnorderedOrLessThan, units, start);
+        let is_above = self.ins().fcmp(FloatCC::GreaterThanOrEqual, units, end);
+        let is_outside = self.ins().bor(is_below, is_above);
+        self.fault(is_outside, FaultKind::BadConversion);
+        if is_uint64(bits) {
+            return self.ins().fcvt_to_uint_sat(I64, units);
+        }
+        let units = self.ins().fcvt_to_sint_sat(I64, units);
+        self.encode(units, bits)
+    }
+
+    /// `is_unsigned` says that the integer is a `uint64`.
+    fn wrap_integer(&mut self, integer: Value, is_unsigned: bool, bits: Bits) -> Value {
+        let fraction_bits = i64::from(bits.fraction_bits);
+        if bits.encoding != Encoding::OnesComplement {
+            let units = self.ins().ishl_imm_s(integer, fraction_bits);
+            return self.keep_low_bits(units, bits);
+        }
+        let wrapped = if is_unsigned {
+            self.ins().urem_imm_s(integer, mask(bits))
+        } else {
+            let near = self.ins().srem_imm_s(integer, mask(bits));
+            self.ones_pattern(near, bits)
+        };
+        let pattern = if fraction_bits == 0 {
+            // Wrapping leaves every bit pattern as it is, except for that of -0.
+            let is_negative_zero = self.ins().icmp_imm_s(IntCC::Equal, integer, mask(bits));
+            self.ins().select(is_negative_zero, integer, wrapped)
+        } else {
+            let units = self.ins().ishl_imm_s(wrapped, fraction_bits);
+            self.ins().urem_imm_s(units, mask(bits))
+        };
+        self.keep_low_bits(pattern, bits)
+    }
+}

@@ -1,0 +1,143 @@
+//! Branches and loops. Where paths meet, each scalar that differs becomes a block parameter, and
+//! each variable in memory must be at one location.
+
+use std::rc::Rc;
+
+use cranelift_codegen::cursor::Cursor;
+use cranelift_codegen::ir::{Block, Value};
+
+use super::function::Emitter;
+use super::ownership::{Binding, Bindings};
+use crate::mir::{Body, Label, Var};
+
+/// A `Block` of the middle IR that has not yet ended.
+pub(super) struct Scope<'p> {
+    label: Label,
+    changed: &'p [Var],
+    edges: Vec<Edge>,
+}
+
+/// A path to the end of a scope. Its block stays open until it is known what must move on the way.
+struct Edge {
+    block: Block,
+    scalars: Vec<Value>,
+    bindings: Bindings,
+}
+
+/// Whether the code after something can be reached.
+pub(super) type Reached = bool;
+
+impl<'p> Emitter<'_, 'p> {
+    pub(super) fn scope(&mut self, label: Label, body: &'p Body) -> Reached {
+        let before = self.storage.bindings.clone();
+        self.scopes.push(Scope { label, changed: &body.changed, edges: Vec::new() });
+        if self.code(&body.code) {
+            self.leave(label);
+        }
+        let Scope { edges, .. } = self.scopes.pop().expect("it was pushed");
+        let Some(first) = edges.first() else { return false };
+
+        let (end, mut differing) = (self.new_block(), Vec::new());
+        for (i, (&var, &value)) in body.changed.iter().zip(&first.scalars).enumerate() {
+            let differs = edges.iter().any(|edge| edge.scalars[i] != value);
+            differing.extend(differs.then_some(i));
+            let value = if differs { self.block_parameter(end, value) } else { value };
+            self.set_scalar(var, value);
+        }
+        let targets = self.meeting_places(&edges, &before);
+        for Edge { block, scalars, bindings } in edges {
+            self.cursor.goto_bottom(block);
+            self.storage.bindings = bindings;
+            self.settle(&targets);
+            self.jump(end, &differing.iter().map(|&i| scalars[i]).collect::<Vec<_>>());
+        }
+        self.start(end);
+        true
+    }
+
+    pub(super) fn leave(&mut self, label: Label) {
+        let scope = self.scopes.iter().rposition(|scope| scope.label == label).expect("it is open");
+        let edge = Edge {
+            block: self.cursor.current_block().expect("there is always one"),
+            scalars: self.values(self.scopes[scope].changed),
+            bindings: self.storage.bindings.clone(),
+        };
+        self.scopes[scope].edges.push(edge);
+    }
+
+    pub(super) fn when(&mut self, condition: Var, is: bool, body: &'p Body) -> Reached {
+        let condition = self.scalar(condition);
+        if let Some(known) = self.known(condition) {
+            return (known != 0) != is || self.code(&body.code);
+        }
+        let [yes, no] = self.fork(condition);
+        let (scalars, bindings) = (self.values(&body.changed), self.storage.bindings.clone());
+        self.start(if is { yes } else { no });
+        self.code(&body.code);
+        self.start(if is { no } else { yes });
+        self.storage.bindings = bindings;
+        body.changed.iter().zip(scalars).for_each(|(&var, value)| self.set_scalar(var, value));
+        true
+    }
+
+    /// Each variable in memory starts every round where it started the first. One that a round
+    /// moves, and that cannot be put back there, is *unstable*: the function is then written again,
+    /// and that variable is given a buffer of its own before the loop.
+    pub(super) fn repeat(&mut self, label: Label, body: &'p Body) {
+        let routine = self.activation().id;
+        for (key, binding) in self.storage.bindings.clone() {
+            if self.unstable.contains(&(routine, label, key)) && !self.can_receive(key, &binding) {
+                self.relocate(key);
+            }
+        }
+        let (head, at_head) = (self.new_block(), self.storage.bindings.clone());
+        let initial = self.values(&body.changed);
+        self.jump(head, &initial);
+        for (&var, value) in body.changed.iter().zip(initial) {
+            let value = self.block_parameter(head, value);
+            self.set_scalar(var, value);
+        }
+        self.start(head);
+        self.history.forget();
+
+        let reserved = self.storage.reserved.len();
+        self.storage.reserved.extend(at_head.values().map(|binding| binding.at.root));
+        if self.code(&body.code) {
+            let at_end = std::mem::replace(&mut self.storage.bindings, at_head.clone());
+            for (&key, binding) in &at_head {
+                if at_end[&key].at != binding.at && !self.can_receive(key, binding) {
+                    self.unstable.insert((routine, label, key));
+                }
+            }
+            self.storage.bindings = at_end;
+            self.settle(&at_head);
+            self.jump(head, &self.values(&body.changed));
+        }
+        self.storage.reserved.truncate(reserved);
+    }
+
+    fn values(&self, vars: &[Var]) -> Vec<Value> {
+        vars.iter().map(|&var| self.scalar(var)).collect()
+    }
+
+    /// Where each variable is to be when the edges have met. One that they disagree on goes, if it
+    /// can, to memory that was in use before they parted, so that an edge that left it alone, or
+    /// changed it in place, copies nothing.
+    fn meeting_places(&mut self, edges: &[Edge], before: &Bindings) -> Bindings {
+        let (agreed, disputed): (Bindings, Bindings) =
+            edges[0].bindings.clone().into_iter().partition(|(key, binding)| {
+                edges.iter().all(|edge| edge.bindings[key].at == binding.at)
+            });
+        self.storage.bindings = agreed;
+        for (key, Binding { ty, .. }) in disputed.iter().map(|(&key, binding)| (key, &**binding)) {
+            let candidates = || edges.iter().rev().map(|edge| &edge.bindings[&key]);
+            let is_old = |binding: &&Rc<Binding>| before.values().any(|old| old.at == binding.at);
+            let chosen = (candidates().filter(is_old))
+                .chain(candidates().filter(|binding| binding.at.is_static()))
+                .find(|binding| self.can_receive(key, binding));
+            let at = chosen.map_or_else(|| self.storage.allocate(ty), |binding| binding.at.clone());
+            self.storage.bind(key, at, ty);
+        }
+        self.storage.bindings.clone()
+    }
+}

@@ -1,0 +1,116 @@
+//! Copies a value between two locations, whose physical types may differ.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{self, InstBuilder, LibCall, Value};
+use runs_ir::{ListType, RecordType, Type};
+
+use super::function::{ACCESS, Emitter};
+use super::location::Location;
+use crate::mir::Part;
+use crate::shapes::is_scalar;
+
+/// A longer copy calls `memmove`.
+const MAX_UNROLLED_BYTES: i64 = 64;
+
+impl Emitter<'_, '_> {
+    /// Writes the parts that `ty` has, and no others. The locations do not overlap.
+    pub(super) fn copy(&mut self, to: &Location, from: &Location, ty: &Type) {
+        // A constant list is held with no spare capacity, so it may be far smaller than its type.
+        self.largest_copy = self.largest_copy.max(ty.layout().size.min(from.ty.layout().size));
+        self.history.note_write(to);
+        match ty {
+            _ if is_scalar(ty) => {
+                let value = self.load(from);
+                self.store(to, value);
+            }
+            _ if self.copies_as_bytes(to, from, ty) => {
+                let size = self.int(ty.layout().size as i64);
+                self.copy_bytes(to, from, size);
+            }
+            Type::List(list) => self.copy_list(to, from, list),
+            Type::Record(record) if self.unit.shapes.is_heavy(ty) => {
+                let key = [ty.clone(), to.ty.clone(), from.ty.clone()];
+                let copier = self.unit.copiers.get(&key).copied().unwrap_or_else(|| {
+                    let (copier, ()) = self.unit.define(|copier| {
+                        let to = copier.pointer_parameter(&to.ty, true);
+                        let from = copier.pointer_parameter(&from.ty, false);
+                        copier.copy_fields(&to, &from, record);
+                    });
+                    *self.unit.copiers.entry(key).or_insert(copier)
+                });
+                let arguments = [self.address(to), self.address(from)];
+                self.call_native(copier, &arguments);
+            }
+            Type::Record(record) => self.copy_fields(to, from, record),
+            _ => {
+                let flag = self.load(&from.part(&Part::Flag));
+                self.store(&to.part(&Part::Flag), flag);
+                let [present, end] = self.fork(flag);
+                self.start(present);
+                self.copy(
+                    &to.part(&Part::Payload),
+                    &from.part(&Part::Payload),
+                    ty.without_optional(),
+                );
+                self.jump(end, &[]);
+                self.start(end);
+            }
+        }
+    }
+
+    fn copies_as_bytes(&self, to: &Location, from: &Location, ty: &Type) -> bool {
+        let shapes = self.unit.shapes;
+        shapes.is_dense(ty)
+            && shapes.are_congruent(ty, &to.ty)
+            && shapes.are_congruent(ty, &from.ty)
+    }
+
+    fn copy_fields(&mut self, to: &Location, from: &Location, record: &RecordType) {
+        for field in record.fields() {
+            let part = Part::Field(field.name.clone());
+            self.copy(&to.part(&part), &from.part(&part), &field.ty);
+        }
+    }
+
+    fn copy_list(&mut self, to: &Location, from: &Location, list: &ListType) {
+        let (length, zero) = (self.length(from), self.int(0));
+        if !to.ty.as_list().expect("a list").bound.is_exact() {
+            self.store(&to.part(&Part::Length), length);
+        }
+        let [first_to, first_from] = [to, from].map(|list| self.element(list, zero));
+        if self.copies_as_bytes(&first_to, &first_from, &list.element) {
+            let stride = list.element.layout().size as i64;
+            let size = match self.known(length) {
+                Some(length) => self.int(length.wrapping_mul(stride)),
+                None => self.ins().imul_imm_s(length, stride),
+            };
+            return self.copy_bytes(&first_to, &first_from, size);
+        }
+        let head = self.new_block();
+        let index = self.block_parameter(head, zero);
+        self.jump(head, &[zero]);
+        self.start(head);
+        let is_inside = self.ins().icmp(IntCC::UnsignedLessThan, index, length);
+        let [round, end] = self.fork(is_inside);
+        self.start(round);
+        self.copy(&self.element(to, index), &self.element(from, index), &list.element);
+        let next = self.ins().iadd_imm_s(index, 1);
+        self.jump(head, &[next]);
+        self.start(end);
+    }
+
+    fn copy_bytes(&mut self, to: &Location, from: &Location, size: Value) {
+        let (to, from) = (self.address(to), self.address(from));
+        let Some(size @ 0..=MAX_UNROLLED_BYTES) = self.known(size) else {
+            return self.call_library(LibCall::Memmove, [to, from, size]);
+        };
+        let mut done = 0;
+        while done < size as i32 {
+            let width = 1 << (size as i32 - done).min(8).ilog2();
+            let ty = ir::Type::int_with_byte_size(width as u16).expect("it is 1, 2, 4 or 8");
+            let piece = self.ins().load(ty, ACCESS, from, done);
+            self.ins().store(ACCESS, piece, to, done);
+            done += width;
+        }
+    }
+}

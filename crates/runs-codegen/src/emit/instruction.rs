@@ -1,0 +1,196 @@
+//! Emits instructions one by one.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::{InstBuilder, LibCall, Value};
+use cranelift_module::Linkage;
+use runs_ir::{Bound, FaultKind, Type};
+
+use super::SORT_SYMBOL;
+use super::control::Reached;
+use super::function::{Emitter, register_type};
+use super::location::{Location, Root};
+use super::number::{bits_of, is_uint64};
+use crate::context::{Cause, Cell};
+use crate::mir::{Address, Check, Instr, Op, Part, Var};
+use crate::shapes::is_scalar;
+
+impl<'p> Emitter<'_, 'p> {
+    pub(super) fn code(&mut self, code: &'p [Instr]) -> Reached {
+        code.iter().all(|instr| self.instruction(instr))
+    }
+
+    /// Takes rounds from the budget.
+    pub(super) fn spend(&mut self, rounds: Value) {
+        let left = self.load_cell(Cell::BUDGET, I64);
+        let is_spent = self.ins().icmp(IntCC::UnsignedLessThan, left, rounds);
+        self.fault_if(is_spent, Cause::Plain(FaultKind::Budget), &[]);
+        let left = self.ins().isub(left, rounds);
+        self.store_cell(Cell::BUDGET, left);
+    }
+
+    fn instruction(&mut self, instr: &'p Instr) -> Reached {
+        match instr {
+            Instr::Constant { to, value } => self.constant(*to, value),
+            Instr::Fresh { to, zeroed } => self.fresh(*to, *zeroed),
+            Instr::Read { to, from } => self.read(*to, from),
+            Instr::Write { to, from } => self.write(to, *from),
+            Instr::Compute { to, op, operands, origin } => {
+                self.reach(*origin);
+                let value = self.compute(self.type_of(*to), *op, operands);
+                self.set_scalar(*to, value);
+            }
+            Instr::Check { check, operands, origin } => {
+                self.reach(*origin);
+                self.check(*check, operands);
+            }
+            Instr::IsShared { to, a, b } => {
+                let is_shared = self.int((self.locate(a) == self.locate(b)).into());
+                self.set_scalar(*to, is_shared);
+            }
+            Instr::Vacate { place, refill } => self.vacate(place, refill),
+            Instr::Reclaim(var) => self.storage.reclaim(self.key(*var)),
+            Instr::Release(var) => _ = self.storage.bindings.remove(&self.key(*var)),
+            Instr::Sort { pairs, count } => self.sort(*pairs, *count),
+            Instr::Call { routine, inputs, outputs, origin, inline } => {
+                self.reach(*origin);
+                self.call(*routine, inputs, outputs, *inline);
+            }
+            Instr::Block(label, body) => return self.scope(*label, body),
+            Instr::When(condition, is, body) => return self.when(*condition, *is, body),
+            Instr::Loop(label, body) => self.repeat(*label, body),
+            Instr::Leave(label) => self.leave(*label),
+        }
+        !matches!(instr, Instr::Loop(..) | Instr::Leave(_))
+    }
+
+    fn constant(&mut self, to: Var, value: &runs_ir::Value) {
+        use runs_ir::Value as Tree;
+        let ty = self.type_of(to);
+        let scalar = match value {
+            Tree::Bool(b) => self.int((*b).into()),
+            Tree::Int(raw) => self.int(*raw),
+            Tree::Float(x) => self.ins().f64const(*x),
+            Tree::Float32(x) => self.ins().f32const(*x),
+            Tree::Member(position) => self.int((*position).into()),
+            Tree::String(text) => {
+                let number = self.unit.strings.intern(text);
+                self.int(number.into())
+            }
+            Tree::None if is_scalar(ty) => self.int(0),
+            Tree::None | Tree::Record(_) | Tree::List(_) => {
+                // A constant list needs no spare capacity.
+                let length = Bound::Exactly(value.parts().len() as u32);
+                let physical = ty
+                    .as_list()
+                    .map_or(ty.clone(), |list| Type::list(list.element.clone(), length));
+                let at =
+                    Location::new(Root::Constant(self.unit.constant(&physical, value)), &physical);
+                return self.storage.bind(self.key(to), at, ty);
+            }
+        };
+        self.set_scalar(to, scalar);
+    }
+
+    fn fresh(&mut self, to: Var, zeroed: bool) {
+        let ty = self.type_of(to);
+        let zero = match register_type(ty) {
+            F64 => self.ins().f64const(0.0),
+            F32 => self.ins().f32const(0.0),
+            _ => self.int(0),
+        };
+        if is_scalar(ty) {
+            return self.set_scalar(to, zero);
+        }
+        let at = self.storage.allocate(ty);
+        match ty {
+            _ if !zeroed => {}
+            Type::List(list) if !list.bound.is_exact() => self.store(&at.part(&Part::Length), zero),
+            Type::Optional(_) => self.store(&at.part(&Part::Flag), zero),
+            _ => {
+                let (address, size) = (self.address(&at), self.int(ty.layout().size as i64));
+                let byte = self.ins().iconst(I32, 0);
+                self.call_library(LibCall::Memset, [address, byte, size]);
+            }
+        }
+        self.storage.bind(self.key(to), at, ty);
+    }
+
+    fn read(&mut self, to: Var, from: &Address) {
+        let ty = self.type_of(to);
+        let value = match from.path.split_last() {
+            _ if !is_scalar(ty) => return self.storage.bind(self.key(to), self.locate(from), ty),
+            None => self.scalar(from.var),
+            Some((Part::Length, list)) => {
+                self.length(&self.follow(&self.binding(self.key(from.var)).at, list))
+            }
+            Some(_) => self.load(&self.locate(from)),
+        };
+        self.set_scalar(to, value);
+    }
+
+    fn write(&mut self, to: &Address, from: Var) {
+        let (ty, key) = (self.type_of(from), self.key(from));
+        if is_scalar(ty) {
+            if !self.history.still_holds(&self.locate(to), self.scalar(from)) {
+                let at = self.prepare_write(to);
+                self.store(&at, self.scalar(from));
+            }
+        } else if self.locate(to) != self.binding(key).at {
+            let at = self.prepare_write(to);
+            self.copy(&at, &self.binding(key).at, ty);
+        }
+    }
+
+    fn compute(&mut self, ty: &Type, op: Op, operands: &[Var]) -> Value {
+        let (first, last) = (operands[0], operands[operands.len() - 1]);
+        let [(a, a_ty), (b, b_ty)] = [first, last].map(|var| (self.scalar(var), self.type_of(var)));
+        match op {
+            Op::Unary(op) => self.unary(op, a, ty),
+            Op::Binary(op) => self.binary(op, a, ty, b, b_ty),
+            Op::Compare(op) => {
+                let holds = self.compare(op, a, a_ty, b, b_ty);
+                self.ins().uextend(I64, holds)
+            }
+            Op::Cast => self.cast(a, a_ty, ty),
+            Op::SortKey { descending } => self.sort_key(a, a_ty, descending),
+        }
+    }
+
+    fn check(&mut self, check: Check, operands: &[Var]) {
+        let value = self.scalar(operands[0]);
+        match check {
+            Check::Precondition => {
+                let is_false = self.ins().icmp_imm_s(IntCC::Equal, value, 0);
+                self.fault_if(is_false, Cause::Plain(FaultKind::Precondition), &[]);
+            }
+            Check::Index => {
+                let length = self.scalar(operands[1]);
+                let known = self.known(value).zip(self.known(length));
+                if known.is_some_and(|(index, length)| (0..length).contains(&index)) {
+                    return;
+                }
+                let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, length);
+                let cause =
+                    Cause::Index { is_unsigned: is_uint64(bits_of(self.type_of(operands[0]))) };
+                self.fault_if(is_outside, cause, &[(Cell::INDEX, value), (Cell::LENGTH, length)]);
+            }
+            Check::Bound(bound) => {
+                let misses =
+                    if bound.is_exact() { IntCC::NotEqual } else { IntCC::UnsignedGreaterThan };
+                let misses = self.ins().icmp_imm_s(misses, value, i64::from(bound.capacity()));
+                self.fault_if(misses, Cause::Bound(bound), &[(Cell::LENGTH, value)]);
+            }
+            Check::Budget => self.spend(value),
+        }
+    }
+
+    fn sort(&mut self, pairs: Var, count: Var) {
+        let pairs = self.prepare_write(&pairs.into());
+        self.history.note_write(&pairs);
+        let arguments = [self.address(&pairs), self.scalar(count)];
+        let signature = self.signature_of(&arguments);
+        let sort = self.unit.module.declare_function(SORT_SYMBOL, Linkage::Import, &signature);
+        self.call_declared(sort.expect("it always has this signature"), &arguments);
+    }
+}

@@ -1,0 +1,217 @@
+//! Places in memory as the compiler knows them, and loading and storing scalars there.
+
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{GlobalValueData, InstBuilder, Value};
+use cranelift_module::DataId;
+use runs_ir::{Bits, Encoding, Repr, Type};
+use rustc_hash::FxHashMap;
+
+use super::function::{ACCESS, Emitter, register_type};
+use crate::mir::Part;
+use crate::shapes::type_of;
+
+/// Looking back over more writes than this is not worth the one store that it could save.
+const MAX_LOOK_BACK: usize = 256;
+
+/// Two that are equal have the same address when the code runs.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Location {
+    pub root: Root,
+    path: Vec<Hop>,
+    /// The physical type.
+    pub ty: Type,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Root {
+    /// One that is writable shares its memory with no other.
+    Parameter {
+        pointer: Value,
+        writable: bool,
+    },
+    /// A buffer in this function's frame. Each use of it is a new generation.
+    Scratch {
+        offset: u64,
+        generation: usize,
+    },
+    Constant(DataId),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Hop {
+    Offset(u64),
+    Element { first: u64, index: Value, stride: u64 },
+}
+
+/// What has been loaded and written so far, to tell when a store would change nothing.
+#[derive(Default)]
+pub(super) struct History {
+    writes: Vec<Location>,
+    /// Where each value was loaded from, and after how many writes.
+    loads: FxHashMap<Value, (Location, usize)>,
+}
+
+impl Location {
+    pub(super) fn new(root: Root, ty: &Type) -> Location {
+        Location { root, path: Vec::new(), ty: ty.clone() }
+    }
+
+    pub(super) fn is_writable(&self) -> bool {
+        matches!(self.root, Root::Scratch { .. } | Root::Parameter { writable: true, .. })
+    }
+
+    /// Whether the address depends on no index, and so can be worked out anywhere in the function.
+    pub(super) fn is_static(&self) -> bool {
+        self.path.iter().all(|hop| matches!(hop, Hop::Offset(_)))
+    }
+
+    pub(super) fn contains(&self, inner: &Location) -> bool {
+        self.root == inner.root && inner.path.starts_with(&self.path)
+    }
+
+    pub(super) fn may_overlap(&self, other: &Location) -> bool {
+        let part = |hops| matches!(hops, (&Hop::Offset(a), &Hop::Offset(b)) if a != b);
+        match (self.root, other.root) {
+            (a, b) if a == b => !self.path.iter().zip(&other.path).any(part),
+            (Root::Scratch { offset: a, .. }, Root::Scratch { offset: b, .. }) => a == b,
+            _ => false,
+        }
+    }
+
+    /// Any part but an element.
+    pub(super) fn part(&self, part: &Part) -> Location {
+        match (part, &self.ty) {
+            (Part::Field(name), Type::Record(record))
+                if let Some((i, field)) = record.field(name) =>
+            {
+                self.hop(Hop::Offset(record.offset(i)), field.ty.clone())
+            }
+            (Part::Length, _) => {
+                self.hop(Hop::Offset(0), Type::number(Repr::Bits(Bits::unsigned(32))))
+            }
+            (Part::Payload, ty) => {
+                self.hop(Hop::Offset(ty.offset_in_optional()), type_of(ty, part))
+            }
+            (_, ty) => self.hop(Hop::Offset(0), type_of(ty, part)),
+        }
+    }
+
+    fn hop(&self, hop: Hop, ty: Type) -> Location {
+        Location { root: self.root, path: [&self.path[..], &[hop]].concat(), ty }
+    }
+}
+
+impl History {
+    pub(super) fn note_write(&mut self, at: &Location) {
+        self.writes.push(at.clone());
+    }
+
+    /// Whether the value was loaded from there, and is still there.
+    pub(super) fn still_holds(&self, at: &Location, value: Value) -> bool {
+        self.loads.get(&value).is_some_and(|(source, time)| {
+            let since = &self.writes[*time..];
+            source == at
+                && since.len() <= MAX_LOOK_BACK
+                && !since.iter().any(|to| to.may_overlap(at))
+        })
+    }
+
+    /// At the start of a loop, writes that are not yet emitted may already have run.
+    pub(super) fn forget(&mut self) {
+        self.loads = FxHashMap::default();
+    }
+}
+
+impl Emitter<'_, '_> {
+    /// Adds a parameter that is the address of a value of that physical type.
+    pub(super) fn pointer_parameter(&mut self, ty: &Type, writable: bool) -> Location {
+        Location::new(Root::Parameter { pointer: self.parameter(I64), writable }, ty)
+    }
+
+    pub(super) fn follow(&self, whole: &Location, path: &[Part]) -> Location {
+        path.iter().fold(whole.clone(), |at, part| match part {
+            Part::Element(index) => self.element(&at, self.scalar(*index)),
+            _ => at.part(part),
+        })
+    }
+
+    pub(super) fn element(&self, list: &Location, index: Value) -> Location {
+        let ty = list.ty.as_list().expect("a list");
+        let (first, stride) = (ty.elements_offset(), ty.element.layout().size);
+        let hop = match self.known(index) {
+            // An index that is out of range has faulted before this address is used.
+            Some(index) => Hop::Offset(first.wrapping_add(stride.wrapping_mul(index as u64))),
+            None => Hop::Element { first, index, stride },
+        };
+        list.hop(hop, ty.element.clone())
+    }
+
+    pub(super) fn address(&mut self, at: &Location) -> Value {
+        let (base, offset) = self.base_and_offset(at);
+        self.ins().iadd_imm_s(base, i64::from(offset))
+    }
+
+    pub(super) fn length(&mut self, list: &Location) -> Value {
+        match list.ty.as_list().expect("a list").bound {
+            bound if bound.is_exact() => self.int(bound.capacity().into()),
+            _ => self.load(&list.part(&Part::Length)),
+        }
+    }
+
+    pub(super) fn load(&mut self, at: &Location) -> Value {
+        let (base, offset) = self.base_and_offset(at);
+        let bits = at.ty.repr().and_then(Repr::bits);
+        let is_signed = bits.is_some_and(|bits| bits.encoding != Encoding::Unsigned);
+        let value = match (register_type(&at.ty), at.ty.layout().size, is_signed) {
+            (I64, 1, true) => self.ins().sload8(I64, ACCESS, base, offset),
+            (I64, 1, false) => self.ins().uload8(I64, ACCESS, base, offset),
+            (I64, 2, true) => self.ins().sload16(I64, ACCESS, base, offset),
+            (I64, 2, false) => self.ins().uload16(I64, ACCESS, base, offset),
+            (I64, 4, true) => self.ins().sload32(ACCESS, base, offset),
+            (I64, 4, false) => self.ins().uload32(ACCESS, base, offset),
+            (ty, ..) => self.ins().load(ty, ACCESS, base, offset),
+        };
+        self.history.loads.insert(value, (at.clone(), self.history.writes.len()));
+        value
+    }
+
+    pub(super) fn store(&mut self, at: &Location, value: Value) {
+        self.history.note_write(at);
+        let (base, offset) = self.base_and_offset(at);
+        match (register_type(&at.ty), at.ty.layout().size) {
+            (I64, 1) => self.ins().istore8(ACCESS, value, base, offset),
+            (I64, 2) => self.ins().istore16(ACCESS, value, base, offset),
+            (I64, 4) => self.ins().istore32(ACCESS, value, base, offset),
+            _ => self.ins().store(ACCESS, value, base, offset),
+        };
+    }
+
+    /// No value passes 1 GiB, so an offset fits.
+    pub(super) fn base_and_offset(&mut self, at: &Location) -> (Value, i32) {
+        let (mut base, mut offset) = match at.root {
+            Root::Parameter { pointer, .. } => (pointer, 0),
+            Root::Scratch { offset, .. } => (self.frame, offset),
+            Root::Constant(id) => (self.data_address(id), 0),
+        };
+        for hop in &at.path {
+            let (Hop::Offset(step) | Hop::Element { first: step, .. }) = *hop;
+            offset = offset.wrapping_add(step);
+            if let Hop::Element { index, stride, .. } = *hop {
+                let distance = self.ins().imul_imm_s(index, stride as i64);
+                base = self.ins().iadd(base, distance);
+            }
+        }
+        (base, offset as i32)
+    }
+
+    fn data_address(&mut self, id: DataId) -> Value {
+        let symbol = self.unit.module.declare_data_in_func(id, self.cursor.func);
+        let is_close = self.is_linked_closely();
+        if let GlobalValueData::Symbol { colocated, .. } =
+            &mut self.cursor.func.global_values[symbol]
+        {
+            *colocated &= is_close;
+        }
+        self.ins().symbol_value(I64, symbol)
+    }
+}

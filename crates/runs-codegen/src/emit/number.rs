@@ -1,0 +1,284 @@
+//! Arithmetic, bits and comparisons, on raw numbers in 64-bit registers. A fixed-point or ones'
+//! complement number has at most 32 bits, so its products fit.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::I8;
+use cranelift_codegen::ir::{self, InstBuilder, Value};
+use runs_ir::{BinaryOp, Bits, CompareOp, Encoding, FaultKind, Repr, Type, UnaryOp};
+
+use super::function::Emitter;
+use crate::context::Cause;
+
+/// A `bool`, an enum or a string is an integer that is never negative.
+pub(super) fn bits_of(ty: &Type) -> Bits {
+    ty.repr().and_then(Repr::bits).unwrap_or(Bits::unsigned(32))
+}
+
+pub(super) fn is_uint64(bits: Bits) -> bool {
+    bits == Bits::unsigned(64)
+}
+
+pub(super) fn is_float(ty: &Type) -> bool {
+    ty.repr().is_some_and(Repr::is_float)
+}
+
+fn is_int(ty: &Type) -> bool {
+    ty.repr() == Some(Repr::Int)
+}
+
+/// All the bits of a format, which in ones' complement is also the modulus.
+pub(super) fn mask(bits: Bits) -> i64 {
+    (u64::MAX >> (64 - bits.width)) as i64
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, a: Value, ty: &Type) -> Value {
+        let bits = bits_of(ty);
+        match op {
+            UnaryOp::Not => self.ins().bxor_imm_s(a, 1),
+            UnaryOp::Sqrt => self.ins().sqrt(a),
+            UnaryOp::Floor => self.ins().floor(a),
+            UnaryOp::Negate if is_float(ty) => self.ins().fneg(a),
+            UnaryOp::Abs if is_float(ty) => self.ins().fabs(a),
+            UnaryOp::FlipBits => {
+                let flipped = self.ins().bnot(a);
+                self.keep_low_bits(flipped, bits)
+            }
+            UnaryOp::Negate if bits.encoding == Encoding::OnesComplement => self.ins().bnot(a),
+            UnaryOp::Negate => {
+                let zero = self.int(0);
+                self.binary(BinaryOp::Subtract, zero, ty, a, ty)
+            }
+            UnaryOp::Abs => {
+                let (negated, zero) = (self.unary(UnaryOp::Negate, a, ty), self.int(0));
+                let is_negative = self.compare(CompareOp::Less, a, ty, zero, ty);
+                self.ins().select(is_negative, negated, a)
+            }
+        }
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        a: Value,
+        ty: &Type,
+        b: Value,
+        b_ty: &Type,
+    ) -> Value {
+        match op {
+            BinaryOp::Min | BinaryOp::Max => {
+                let beats = if op == BinaryOp::Min { CompareOp::Less } else { CompareOp::Greater };
+                let b_wins = self.compare(beats, b, ty, a, ty);
+                self.ins().select(b_wins, b, a)
+            }
+            BinaryOp::Add if is_float(ty) => self.ins().fadd(a, b),
+            BinaryOp::Subtract if is_float(ty) => self.ins().fsub(a, b),
+            BinaryOp::Multiply if is_float(ty) => self.ins().fmul(a, b),
+            BinaryOp::Divide if is_float(ty) => self.ins().fdiv(a, b),
+            BinaryOp::BitAnd => self.ins().band(a, b),
+            BinaryOp::BitOr => self.ins().bor(a, b),
+            BinaryOp::BitXor => self.ins().bxor(a, b),
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight | BinaryOp::RotateRight => {
+                let count = self.shift_count(b, bits_of(b_ty));
+                self.shift(op, a, ty, count)
+            }
+            BinaryOp::Divide | BinaryOp::Remainder => self.divide(op, a, b, ty),
+            _ if is_int(ty) => self.exact(op, a, b),
+            _ => self.wrapping(op, a, b, bits_of(ty)),
+        }
+    }
+
+    /// Gives an `i8` that is 0 or 1.
+    pub(super) fn compare(
+        &mut self,
+        op: CompareOp,
+        a: Value,
+        a_ty: &Type,
+        b: Value,
+        b_ty: &Type,
+    ) -> Value {
+        let (float, signed) = match op {
+            CompareOp::Equal => (FloatCC::Equal, IntCC::Equal),
+            CompareOp::NotEqual => (FloatCC::NotEqual, IntCC::NotEqual),
+            CompareOp::Less => (FloatCC::LessThan, IntCC::SignedLessThan),
+            CompareOp::LessOrEqual => (FloatCC::LessThanOrEqual, IntCC::SignedLessThanOrEqual),
+            CompareOp::Greater => (FloatCC::GreaterThan, IntCC::SignedGreaterThan),
+            CompareOp::GreaterOrEqual => {
+                (FloatCC::GreaterThanOrEqual, IntCC::SignedGreaterThanOrEqual)
+            }
+        };
+        if is_float(a_ty) {
+            return self.ins().fcmp(float, a, b);
+        }
+        let (a_bits, b_bits) = (bits_of(a_ty), bits_of(b_ty));
+        let (a, b) = (self.units(a, a_bits), self.units(b, b_bits));
+        let (unsigned, [if_a, if_b]) = match (is_uint64(a_bits), is_uint64(b_bits)) {
+            (true, true) => return self.ins().icmp(signed.unsigned(), a, b),
+            (false, false) => return self.ins().icmp(signed, a, b),
+            (true, false) => (a, [1, 0]),
+            (false, true) => (b, [0, 1]),
+        };
+        // A `uint64` with its top bit set is above every `int`.
+        let is_huge = self.ins().icmp_imm_s(IntCC::SignedLessThan, unsigned, 0);
+        let [if_a, if_b] = [if_a, if_b].map(|rank| self.ins().iconst(I8, rank));
+        let (if_huge, plainly) =
+            (self.ins().icmp(signed, if_a, if_b), self.ins().icmp(signed, a, b));
+        self.ins().select(is_huge, if_huge, plainly)
+    }
+
+    /// As [`Bits::units`].
+    pub(super) fn units(&mut self, raw: Value, bits: Bits) -> Value {
+        if bits.encoding != Encoding::OnesComplement {
+            return raw;
+        }
+        let sign = self.ins().ushr_imm_s(raw, 63);
+        self.ins().iadd(raw, sign)
+    }
+
+    /// The raw number for units that are in range.
+    pub(super) fn encode(&mut self, units: Value, bits: Bits) -> Value {
+        if bits.encoding != Encoding::OnesComplement {
+            return units;
+        }
+        let sign = self.ins().ushr_imm_s(units, 63);
+        self.ins().isub(units, sign)
+    }
+
+    /// As [`Bits::from_pattern`].
+    pub(super) fn keep_low_bits(&mut self, pattern: Value, bits: Bits) -> Value {
+        match (bits.width, bits.encoding) {
+            (64, _) => pattern,
+            (_, Encoding::Unsigned) => self.ins().band_imm_s(pattern, mask(bits)),
+            (width @ (8 | 16 | 32), _) => {
+                let narrow = ir::Type::int(width as u16).expect("there is such a type");
+                let low = self.ins().ireduce(narrow, pattern);
+                self.ins().sextend(ir::types::I64, low)
+            }
+            (width, _) => {
+                let high = self.ins().ishl_imm_s(pattern, i64::from(64 - width));
+                self.ins().sshr_imm_s(high, i64::from(64 - width))
+            }
+        }
+    }
+
+    /// The bits in ones' complement, never those of -0, for units that are nearer to zero than the
+    /// modulus is.
+    pub(super) fn ones_pattern(&mut self, units: Value, bits: Bits) -> Value {
+        let sign = self.ins().sshr_imm_s(units, 63);
+        let modulus_if_negative = self.ins().band_imm_s(sign, mask(bits));
+        self.ins().iadd(units, modulus_if_negative)
+    }
+
+    pub(super) fn fault(&mut self, condition: Value, kind: FaultKind) {
+        self.fault_if(condition, Cause::Plain(kind), &[]);
+    }
+
+    /// As [`Bits::wrap`]. `is_near` says that the units are nearer to zero than `2^width - 1`.
+    fn wrap(&mut self, mut units: Value, bits: Bits, is_near: bool) -> Value {
+        if bits.encoding == Encoding::OnesComplement {
+            if !is_near {
+                units = self.ins().srem_imm_s(units, mask(bits));
+            }
+            units = self.ones_pattern(units, bits);
+        }
+        self.keep_low_bits(units, bits)
+    }
+
+    fn exact(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let (result, overflows) = match op {
+            BinaryOp::Add => self.ins().sadd_overflow(a, b),
+            BinaryOp::Subtract => self.ins().ssub_overflow(a, b),
+            _ => self.ins().smul_overflow(a, b),
+        };
+        self.fault(overflows, FaultKind::Overflow);
+        result
+    }
+
+    fn wrapping(&mut self, op: BinaryOp, a: Value, b: Value, bits: Bits) -> Value {
+        let (a, b) = (self.units(a, bits), self.units(b, bits));
+        let units = match op {
+            BinaryOp::Add => self.ins().iadd(a, b),
+            BinaryOp::Subtract => self.ins().isub(a, b),
+            _ => {
+                let product = self.ins().imul(a, b);
+                self.ins().sshr_imm_s(product, i64::from(bits.fraction_bits))
+            }
+        };
+        self.wrap(units, bits, op != BinaryOp::Multiply)
+    }
+
+    fn divide(&mut self, op: BinaryOp, a: Value, b: Value, ty: &Type) -> Value {
+        let bits = bits_of(ty);
+        let is_harmless = self.known(b).is_some_and(|divisor| divisor > 0);
+        let (a, b) = (self.units(a, bits), self.units(b, bits));
+        if !is_harmless {
+            let is_zero = self.ins().icmp_imm_s(IntCC::Equal, b, 0);
+            self.fault(is_zero, FaultKind::DivisionByZero);
+        }
+        let scaled = self.ins().ishl_imm_s(a, i64::from(bits.fraction_bits));
+        let units = match (op, bits.encoding) {
+            (BinaryOp::Remainder, Encoding::Unsigned) => self.ins().urem(a, b),
+            (BinaryOp::Remainder, _) => self.ins().srem(a, b),
+            (_, Encoding::Unsigned) => self.ins().udiv(scaled, b),
+            _ if is_harmless || bits.width + bits.fraction_bits < 64 => self.ins().sdiv(scaled, b),
+            _ => {
+                // The lowest number over -1 would trap. Over 1, it gives the wrapped answer.
+                let is_lowest = self.ins().icmp_imm_s(IntCC::Equal, scaled, i64::MIN);
+                let is_minus_one = self.ins().icmp_imm_s(IntCC::Equal, b, -1);
+                let overflows = self.ins().band(is_lowest, is_minus_one);
+                if is_int(ty) {
+                    self.fault(overflows, FaultKind::Overflow);
+                }
+                let one = self.int(1);
+                let divisor = self.ins().select(overflows, one, b);
+                self.ins().sdiv(scaled, divisor)
+            }
+        };
+        self.wrap(units, bits, bits.fraction_bits == 0)
+    }
+
+    fn shift_count(&mut self, raw: Value, bits: Bits) -> Value {
+        let count = self.units(raw, bits);
+        if bits.encoding != Encoding::Unsigned && self.known(raw).is_none_or(|count| count < 0) {
+            let is_negative = self.ins().icmp_imm_s(IntCC::SignedLessThan, count, 0);
+            self.fault(is_negative, FaultKind::NegativeShift);
+        }
+        count
+    }
+
+    /// The machine takes a count modulo 64, so a larger one is dealt with apart.
+    fn shift(&mut self, op: BinaryOp, a: Value, ty: &Type, count: Value) -> Value {
+        let bits = bits_of(ty);
+        let (zero, most) = (self.int(0), self.int(63));
+        let is_past = self.ins().icmp(IntCC::UnsignedGreaterThan, count, most);
+        let capped = self.ins().select(is_past, most, count);
+        match op {
+            BinaryOp::ShiftRight if bits.encoding != Encoding::Unsigned => {
+                self.ins().sshr(a, capped)
+            }
+            BinaryOp::ShiftRight => {
+                let shifted = self.ins().ushr(a, count);
+                self.ins().select(is_past, zero, shifted)
+            }
+            BinaryOp::ShiftLeft => {
+                let shifted = self.ins().ishl(a, count);
+                let shifted = self.ins().select(is_past, zero, shifted);
+                if is_int(ty) {
+                    let restored = self.ins().sshr(shifted, capped);
+                    let loses_bits = self.ins().icmp(IntCC::NotEqual, restored, a);
+                    self.fault(loses_bits, FaultKind::Overflow);
+                }
+                self.keep_low_bits(shifted, bits)
+            }
+            _ if bits.width == 64 => self.ins().rotr(a, count),
+            _ => {
+                let pattern = self.ins().band_imm_s(a, mask(bits));
+                let above = self.ins().ishl_imm_s(pattern, i64::from(bits.width));
+                let twice = self.ins().bor(above, pattern);
+                let count = self.ins().urem_imm_s(count, i64::from(bits.width));
+                let rotated = self.ins().ushr(twice, count);
+                self.keep_low_bits(rotated, bits)
+            }
+        }
+    }
+}

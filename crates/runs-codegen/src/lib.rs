@@ -1,0 +1,53 @@
+//! Native code for RUNS, through Cranelift.
+//!
+//! | Step | Module | Does |
+//! |---|---|---|
+//! | 1 | `lower` | Turns each function into a `mir` routine, splitting records into their leaves. |
+//! | 2 | `liveness` | Marks where each value in memory is read for the last time. |
+//! | 3 | `inline` | Chooses the calls to inline. |
+//! | 4 | `emit` | Writes Cranelift functions into any module, and copies a value in memory only when a write would disturb another that is still live. |
+//! | 5 | `jit` | Loads the code and runs it. All that is `unsafe` is there. |
+//!
+//! The code is as safe as the IR is well typed, which the analyzer guarantees.
+
+mod context;
+mod emit;
+mod inline;
+mod jit;
+mod liveness;
+mod lower;
+mod mir;
+mod shapes;
+
+pub use jit::Jit;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("the program's temporary values would take more than 1 GiB; use smaller lists")]
+    TooLarge,
+    #[error("native code cannot be made: {0}")]
+    Backend(String),
+}
+
+/// What a program was compiled to. The figures do not depend on timing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Statistics {
+    /// Native functions. An inlined Processor has none.
+    pub functions: usize,
+    pub code_bytes: u64,
+    /// The room for lists and large records that are not in the state.
+    pub scratch_bytes: u64,
+    /// The size of the largest list or large record that the code copies anywhere.
+    pub largest_copy: u64,
+}
+
+impl From<cranelift_module::ModuleError> for Error {
+    fn from(error: cranelift_module::ModuleError) -> Error {
+        Error::Backend(format!("{error:?}"))
+    }
+}
+
+/// Runs `work` with enough native stack for one function, however deeply its code is nested.
+fn with_room<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(32 << 20, 128 << 20, work)
+}

@@ -1,0 +1,83 @@
+//! Lowers a dispatch, with its order and its removals.
+
+use runs_ir::{Bound, CompareOp, Dispatch, Field, Order, Site, StmtKind, Type};
+
+use super::spot::Spot;
+use super::{COUNTER, Lowerer};
+use crate::mir::{Check, Instr, Op, Var};
+
+/// The fields of a pair in the sorted order.
+const KEY: usize = 0;
+const SLOT: usize = 1;
+
+impl Lowerer<'_> {
+    pub(super) fn dispatch(&mut self, dispatch: &Dispatch, site: Site) {
+        let list = self.place(&dispatch.list);
+        let each_slot = Bound::Exactly(list.ty.as_list().expect("a list").bound.capacity());
+        let count = self.length(&list);
+        self.check(Check::Budget, &[count], site);
+
+        let pairs =
+            dispatch.order.as_ref().map(|order| self.sort(dispatch, order, count, each_slot));
+        let mut removes = false;
+        for statement in &dispatch.body {
+            statement.walk(&mut |inner| removes |= inner.kind == StmtKind::Remove);
+        }
+        let marks = removes.then(|| self.fresh(&Type::list(Type::Bool, each_slot), false));
+
+        self.repeat(count, |this, index, _| {
+            let slot = match &pairs {
+                Some(pairs) => this.read(&this.field(&this.element(pairs, index), SLOT)),
+                None => index,
+            };
+            this.removal = marks.as_ref().map(|marks| this.element(marks, slot));
+            if let Some(mark) = this.removal.clone() {
+                this.set(&mark, false);
+            }
+            this.visit(dispatch, slot, |this| this.block(&dispatch.body));
+        });
+        if let Some(marks) = marks {
+            self.remove_marked(&list, &marks, count);
+        }
+    }
+
+    fn visit(&mut self, dispatch: &Dispatch, slot: Var, write: impl FnOnce(&mut Self)) {
+        self.write(&self.local(dispatch.slot), &self.of(slot));
+        self.slot = Some(slot);
+        write(self);
+        self.slot = None;
+    }
+
+    /// Pairs of a key and a slot, in the order of their visits.
+    fn sort(&mut self, dispatch: &Dispatch, order: &Order, count: Var, bound: Bound) -> Spot {
+        let pair = Type::shape(["key", "slot"].map(|name| Field::new(name.into(), COUNTER)).into());
+        let pairs = self.fresh(&Type::list(pair, bound), false);
+        self.repeat(count, |this, slot, _| {
+            this.visit(dispatch, slot, |this| {
+                let key = this.operand(&order.key);
+                let key = this.pure(&COUNTER, Op::SortKey { descending: order.descending }, &[key]);
+                let pair = this.element(&pairs, slot);
+                this.write(&this.field(&pair, KEY), &this.of(key));
+                this.write(&this.field(&pair, SLOT), &this.of(slot));
+            });
+        });
+        let sort = Instr::Sort { pairs: self.read(&pairs), count };
+        self.code.push(sort);
+        pairs
+    }
+
+    fn remove_marked(&mut self, list: &Spot, marks: &Spot, count: Var) {
+        let kept = self.counter(0);
+        self.repeat(count, |this, slot, _| {
+            let marked = this.read(&this.element(marks, slot));
+            this.only_if(marked, false, |this| {
+                this.scope(|this, in_place| {
+                    this.leave_unless(kept, CompareOp::NotEqual, slot, in_place);
+                    this.write(&this.element(list, kept), &this.element(list, slot));
+                });
+                this.increment(kept);
+            });
+        });
+        self.set_length(list, kept);
+    }
+}

@@ -1,0 +1,285 @@
+//! Lowers expressions.
+
+use runs_ir::{
+    Bound, Call, CompareOp, Expr, ExprKind, Operation, Projection, Site, Type, UnaryOp, Value,
+};
+
+use super::Lowerer;
+use super::spot::{At, Spot};
+use crate::mir::{Op, Var};
+
+/// An operand of `++`. A literal's elements go straight into the result.
+enum Piece {
+    List(Spot),
+    Elements(Vec<Spot>),
+}
+
+impl Lowerer<'_> {
+    /// The value is in variables of its own, or in those of a local.
+    pub(super) fn expr(&mut self, expr: &Expr) -> Spot {
+        let spot = self.locate(expr);
+        match &spot.at {
+            At::Memory(address) if !address.path.is_empty() => self.snapshot(&spot),
+            _ => spot,
+        }
+    }
+
+    pub(super) fn operand(&mut self, scalar: &Expr) -> Var {
+        let spot = self.locate(scalar);
+        self.read(&spot)
+    }
+
+    /// The routine that a call goes to, and the types of its outputs.
+    pub(super) fn callee(&self, call: &Call) -> (usize, Vec<Type>) {
+        let id = self.program[self.function.expect("a helper has no callees")].callees[call.callee];
+        let code = &self.program[id].code;
+        let outputs = code.outputs.iter().map(|&output| code.local(output).ty.clone());
+        (self.output.functions[id.0 as usize], outputs.collect())
+    }
+
+    pub(super) fn exprs(&mut self, exprs: &[Expr]) -> Vec<Spot> {
+        exprs.iter().map(|expr| self.expr(expr)).collect()
+    }
+
+    /// As `expr`, but a part of something in memory is not yet read.
+    fn locate(&mut self, expr: &Expr) -> Spot {
+        let (ty, site) = (&expr.ty, expr.site);
+        match &expr.kind {
+            ExprKind::Constant(value) => self.constant(ty, value),
+            ExprKind::Local(local) => self.local(*local),
+            ExprKind::Project(whole, projection) => {
+                let whole = self.locate(whole);
+                self.project(&whole, std::slice::from_ref(projection))
+            }
+            ExprKind::Record(fields) if fields.is_sorted_by_key(|(position, _)| position) => {
+                self.record(ty, |this, i| this.expr(&fields[i].1))
+            }
+            ExprKind::Record(fields) => {
+                let mut values: Vec<_> = fields.iter().map(|(i, e)| (i, self.expr(e))).collect();
+                values.sort_by_key(|(position, _)| *position);
+                self.record(ty, |_, i| values[i].1.clone())
+            }
+            ExprKind::List(elements) => {
+                let elements = self.exprs(elements);
+                let (list, length) = (self.fresh(ty, false), self.counter(elements.len()));
+                self.set_length(&list, length);
+                for (i, element) in elements.iter().enumerate() {
+                    let index = self.counter(i);
+                    self.write(&self.element(&list, index), element);
+                }
+                list
+            }
+            ExprKind::Repeat(element, count) => {
+                let (element, count) = (self.expr(element), self.counter(*count as usize));
+                self.list(ty, count, |_, _| element)
+            }
+            ExprKind::With(base, updates) => self.with(base, updates),
+            ExprKind::Concat(lists) => self.concat(lists, &[(ty, site)]),
+            ExprKind::Call(call) => {
+                let (arguments, (routine, types)) =
+                    (self.exprs(&call.arguments), self.callee(call));
+                match &self.call(routine, &arguments, &types, site)[..] {
+                    [only] => only.clone(),
+                    outputs => self.record(ty, |_, i| outputs[i].clone()),
+                }
+            }
+            ExprKind::If(arms, otherwise) => self.choice(arms, otherwise, ty, Self::expr),
+            ExprKind::And(conditions) => self.short_circuit(conditions, false),
+            ExprKind::Or(conditions) => self.short_circuit(conditions, true),
+            ExprKind::Unary(op, operand) => {
+                let operand = self.expr(operand);
+                self.fieldwise(ty, Op::Unary(*op), &[operand], site)
+            }
+            ExprKind::Arithmetic(first, operations) => {
+                let first = self.expr(first);
+                operations.iter().fold(first, |result, Operation { op, operand, site }| {
+                    let operand = self.expr(operand);
+                    self.fieldwise(ty, Op::Binary(*op), &[result, operand], *site)
+                })
+            }
+            ExprKind::Compare(op, left, right) => {
+                let sides = [self.expr(left), self.expr(right)];
+                if left.ty.repr().is_some() {
+                    return self.fieldwise(ty, Op::Compare(*op), &sides, site);
+                }
+                let equal = self.equal(&sides[0], &sides[1]);
+                match op {
+                    CompareOp::Equal => equal,
+                    _ => self.fieldwise(ty, Op::Unary(UnaryOp::Not), &[equal], site),
+                }
+            }
+            ExprKind::IsPresent(optional) => {
+                let optional = self.locate(optional);
+                let flag = self.is_present(&optional);
+                self.of(flag)
+            }
+            ExprKind::Length(list) => {
+                let list = self.locate(list);
+                let length = self.length(&list);
+                self.of(length)
+            }
+            ExprKind::Capacity(list) => {
+                let bound = self.locate(list).ty.as_list().expect("a list").bound;
+                self.constant(ty, &Value::Int(bound.capacity().into()))
+            }
+            ExprKind::Cast(operand) => {
+                let operand = self.expr(operand);
+                self.fieldwise(ty, Op::Cast, &[operand], site)
+            }
+            ExprKind::Convert(operand) => self.converted(operand, ty, site),
+        }
+    }
+
+    /// A list whose elements are made from their indices.
+    pub(super) fn list(
+        &mut self,
+        ty: &Type,
+        length: Var,
+        make: impl FnOnce(&mut Self, Var) -> Spot,
+    ) -> Spot {
+        let list = self.fresh(ty, false);
+        self.set_length(&list, length);
+        self.repeat(length, |this, index, _| {
+            let element = make(this, index);
+            this.write(&this.element(&list, index), &element);
+        });
+        list
+    }
+
+    /// Applies an operation to scalars, or to each field of vectors and the scalars beside them.
+    pub(super) fn fieldwise(&mut self, ty: &Type, op: Op, operands: &[Spot], site: Site) -> Spot {
+        let Type::Record(vector) = ty else {
+            let operands: Vec<Var> = operands.iter().map(|operand| self.read(operand)).collect();
+            let result = self.compute(ty, op, &operands, site);
+            return self.of(result);
+        };
+        self.record(ty, |this, i| {
+            let field = |operand: &Spot| match operand.ty {
+                Type::Record(_) => this.field(operand, i),
+                _ => operand.clone(),
+            };
+            let fields: Vec<Spot> = operands.iter().map(field).collect();
+            this.fieldwise(&vector.fields()[i].ty, op, &fields, site)
+        })
+    }
+
+    /// A join is made at the bound that it is converted to, which lets it grow its first list.
+    fn converted(&mut self, expr: &Expr, to: &Type, site: Site) -> Spot {
+        let lists = expr.ty.as_list().zip(to.as_list());
+        let only_bound_changes = lists.is_some_and(|(from, to)| from.element == to.element);
+        match &expr.kind {
+            ExprKind::Concat(lists) if only_bound_changes => {
+                self.concat(lists, &[(&expr.ty, expr.site), (to, site)])
+            }
+            ExprKind::If(arms, otherwise) if only_bound_changes => {
+                self.choice(arms, otherwise, to, |this, arm| this.converted(arm, to, site))
+            }
+            _ => {
+                let value = self.locate(expr);
+                self.convert(&value, to, site)
+            }
+        }
+    }
+
+    /// The length is checked against each of `types` in turn, and the result has the last.
+    fn concat(&mut self, lists: &[Expr], types: &[(&Type, Site)]) -> Spot {
+        let pieces = lists.iter().enumerate().map(|(i, list)| match &list.kind {
+            ExprKind::List(elements) if i > 0 => Piece::Elements(self.exprs(elements)),
+            _ => Piece::List(self.expr(list)),
+        });
+        let pieces: Vec<Piece> = pieces.collect();
+        let (mut total, mut starts) = (self.counter(0), Vec::new());
+        for piece in &pieces {
+            starts.push(total);
+            let length = match piece {
+                Piece::List(list) => self.length(list),
+                Piece::Elements(elements) => self.counter(elements.len()),
+            };
+            total = self.add(total, length);
+        }
+        types.iter().for_each(|&(ty, site)| self.check_bound(total, ty, site));
+
+        let (ty, _) = types[types.len() - 1];
+        let list = ty.as_list().expect("a list");
+        let growing = Type::list(list.element.clone(), Bound::AtMost(list.bound.capacity()));
+        let joined = match pieces.first() {
+            Some(Piece::List(first)) => self.view(first, &growing),
+            _ => self.fresh(&growing, true),
+        };
+        self.set_length(&joined, total);
+        for (piece, start) in pieces.iter().zip(starts).skip(1) {
+            let put = |this: &mut Self, index, element: &Spot| {
+                let index = this.add(start, index);
+                this.write(&this.element(&joined, index), element);
+            };
+            match piece {
+                Piece::List(list) => {
+                    let length = self.length(list);
+                    self.repeat(length, |this, index, _| {
+                        put(this, index, &this.element(list, index))
+                    });
+                }
+                Piece::Elements(elements) => {
+                    elements.iter().enumerate().for_each(|(i, element)| {
+                        let index = self.counter(i);
+                        put(self, index, element);
+                    })
+                }
+            }
+        }
+        self.view(&joined, ty)
+    }
+
+    /// Writes wait as long as they can, since by then the base may be dead. Only a write at a
+    /// shorter path can change how a later path resolves.
+    fn with(&mut self, base: &Expr, updates: &[(Vec<Projection>, Expr)]) -> Spot {
+        let base = self.locate(base);
+        let copy = self.snapshot(&base);
+        for batch in updates.chunk_by(|(earlier, _), (later, _)| later.len() <= earlier.len()) {
+            let writes = batch.iter().map(|(path, value)| {
+                let target = self.project(&copy, path);
+                let value = self.replacement(&target, |this| this.expr(value));
+                (target, value)
+            });
+            for (target, value) in writes.collect::<Vec<_>>() {
+                self.replace(&target, &value);
+            }
+        }
+        copy
+    }
+
+    fn choice(
+        &mut self,
+        arms: &[(Expr, Expr)],
+        otherwise: &Expr,
+        ty: &Type,
+        lower: impl Fn(&mut Self, &Expr) -> Spot,
+    ) -> Spot {
+        let result = self.declare(ty);
+        let take = |this: &mut Self, arm| {
+            let value = lower(this, arm);
+            this.write(&result, &value);
+        };
+        self.scope(|this, end| {
+            for (condition, arm) in arms {
+                let condition = this.operand(condition);
+                this.branch(condition, true, end, |this| take(this, arm));
+            }
+            take(this, otherwise);
+        });
+        result
+    }
+
+    /// `and` or `or`: the first condition that is `decisive` gives the result.
+    fn short_circuit(&mut self, conditions: &[Expr], decisive: bool) -> Spot {
+        let result = self.constant(&Type::Bool, &Value::Bool(decisive));
+        self.scope(|this, end| {
+            for condition in conditions {
+                let condition = this.operand(condition);
+                this.leave_if(condition, decisive, end);
+            }
+            this.set(&result, !decisive);
+        });
+        result
+    }
+}

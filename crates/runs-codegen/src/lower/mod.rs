@@ -1,0 +1,242 @@
+//! Turns the functions of a program into routines, and has the means to write their instructions.
+
+mod dispatch;
+mod expression;
+mod reshape;
+mod spot;
+mod statement;
+
+use runs_ir::{BinaryOp, Bits, CompareOp, FunctionId, LocalId, Program, Repr, Site, Type, Value};
+use rustc_hash::FxHashMap;
+
+use self::spot::Spot;
+use crate::mir::{Check, Instr, Label, Op, Origin, Routine, Var};
+use crate::shapes::Shapes;
+
+/// Counters wrap, since they cannot overflow and a check would cost time.
+const COUNTER: Type = Type::number(Repr::Bits(Bits::unsigned(64)));
+
+/// The root is the last routine.
+pub(crate) fn lower(program: &Program, shapes: &Shapes) -> Vec<Routine> {
+    let mut output = Output::default();
+    for (linked, id) in program.functions.iter().zip(0..) {
+        let code = &linked.code;
+        let mut lowerer = Lowerer::new(program, shapes, &mut output, Some(FunctionId(id)));
+        lowerer.locals = code.locals.iter().map(|local| lowerer.declare(&local.ty)).collect();
+        lowerer.block(&code.body);
+        let [inputs, outputs] = [&code.inputs, &code.outputs]
+            .map(|locals| locals.iter().map(|&local| lowerer.local(local)).collect::<Vec<_>>());
+        let routine = lowerer.finish(&inputs, &outputs);
+        output.functions.push(routine);
+    }
+    output.routines
+}
+
+#[derive(Default)]
+struct Output {
+    routines: Vec<Routine>,
+    /// The routine of each function.
+    functions: Vec<usize>,
+    helpers: FxHashMap<(Helper, Vec<Type>, Type), usize>,
+}
+
+/// What a routine does that walks one heavy record.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Helper {
+    Equal,
+    Convert,
+    Merge,
+}
+
+/// Writes one routine.
+struct Lowerer<'a> {
+    program: &'a Program,
+    shapes: &'a Shapes,
+    output: &'a mut Output,
+    function: Option<FunctionId>,
+    variables: Vec<Type>,
+    locals: Vec<Spot>,
+    code: Vec<Instr>,
+    labels: usize,
+    /// Where `break` goes.
+    loop_exit: Option<Label>,
+    /// The element being dispatched.
+    slot: Option<Var>,
+    /// Whether that element is to be removed.
+    removal: Option<Spot>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(
+        program: &'a Program,
+        shapes: &'a Shapes,
+        output: &'a mut Output,
+        function: Option<FunctionId>,
+    ) -> Self {
+        Lowerer {
+            program,
+            shapes,
+            output,
+            function,
+            variables: Vec::new(),
+            locals: Vec::new(),
+            code: Vec::new(),
+            labels: 0,
+            loop_exit: None,
+            slot: None,
+            removal: None,
+        }
+    }
+
+    fn finish(mut self, inputs: &[Spot], outputs: &[Spot]) -> usize {
+        let [inputs, outputs] = [inputs, outputs]
+            .map(|spots| spots.iter().flat_map(|spot| self.leaves(spot)).collect());
+        let Lowerer { function, variables, code: body, output, .. } = self;
+        output.routines.push(Routine { function, variables, inputs, outputs, body });
+        output.routines.len() - 1
+    }
+
+    fn local(&self, id: LocalId) -> Spot {
+        self.locals[id.0 as usize].clone()
+    }
+
+    fn variable(&mut self, ty: &Type) -> Var {
+        self.variables.push(ty.clone());
+        Var(self.variables.len() - 1)
+    }
+
+    fn origin(&self, site: Site) -> Origin {
+        Origin { site, slot: self.slot }
+    }
+
+    fn scalar(&mut self, ty: &Type, value: Value) -> Var {
+        let to = self.variable(ty);
+        self.code.push(Instr::Constant { to, value });
+        to
+    }
+
+    fn counter(&mut self, count: usize) -> Var {
+        self.scalar(&COUNTER, Value::Int(count as i64))
+    }
+
+    fn compute(&mut self, ty: &Type, op: Op, operands: &[Var], site: Site) -> Var {
+        let (to, origin) = (self.variable(ty), self.origin(site));
+        self.code.push(Instr::Compute { to, op, operands: operands.into(), origin });
+        to
+    }
+
+    /// An operation that cannot fault.
+    fn pure(&mut self, ty: &Type, op: Op, operands: &[Var]) -> Var {
+        self.compute(ty, op, operands, Site(0))
+    }
+
+    fn add(&mut self, a: Var, b: Var) -> Var {
+        self.pure(&COUNTER, Op::Binary(BinaryOp::Add), &[a, b])
+    }
+
+    fn increment(&mut self, counter: Var) {
+        let one = self.counter(1);
+        let from = self.add(counter, one).into();
+        self.code.push(Instr::Read { to: counter, from });
+    }
+
+    fn check(&mut self, check: Check, operands: &[Var], site: Site) {
+        let origin = self.origin(site);
+        self.code.push(Instr::Check { check, operands: operands.into(), origin });
+    }
+
+    fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels)
+    }
+
+    fn nested(&mut self, write: impl FnOnce(&mut Self)) -> Vec<Instr> {
+        let outer = std::mem::take(&mut self.code);
+        write(self);
+        std::mem::replace(&mut self.code, outer)
+    }
+
+    /// Code that can be left early, through the label that it is given.
+    fn scope(&mut self, write: impl FnOnce(&mut Self, Label)) {
+        let end = self.label();
+        let code = self.nested(|this| write(this, end));
+        self.code.push(Instr::Block(end, code.into()));
+    }
+
+    /// If the condition has that value, runs some code and leaves a scope.
+    fn branch(&mut self, condition: Var, is: bool, end: Label, write: impl FnOnce(&mut Self)) {
+        let mut code = self.nested(write);
+        code.push(Instr::Leave(end));
+        self.code.push(Instr::When(condition, is, code.into()));
+    }
+
+    fn leave_if(&mut self, condition: Var, is: bool, end: Label) {
+        self.branch(condition, is, end, |_| {});
+    }
+
+    fn leave_unless(&mut self, a: Var, op: CompareOp, b: Var, end: Label) {
+        let holds = self.pure(&Type::Bool, Op::Compare(op), &[a, b]);
+        self.leave_if(holds, false, end);
+    }
+
+    /// Runs some code only if the condition has that value.
+    fn only_if(&mut self, condition: Var, is: bool, write: impl FnOnce(&mut Self)) {
+        self.scope(|this, end| {
+            this.leave_if(condition, !is, end);
+            write(this);
+        });
+    }
+
+    /// Runs some code for each index below `count`, which is not negative. The code is also given
+    /// the label that ends the loop.
+    fn repeat(&mut self, count: Var, write: impl FnOnce(&mut Self, Var, Label)) {
+        let (index, limit) = (self.counter(0), self.variable(&COUNTER));
+        self.code.push(Instr::Read { to: limit, from: count.into() });
+        self.scope(|this, end| {
+            let code = this.nested(|this| {
+                this.leave_unless(index, CompareOp::Less, limit, end);
+                write(this, index, end);
+                this.increment(index);
+            });
+            this.code.push(Instr::Loop(end, code.into()));
+        });
+    }
+
+    fn call(
+        &mut self,
+        routine: usize,
+        arguments: &[Spot],
+        outputs: &[Type],
+        site: Site,
+    ) -> Vec<Spot> {
+        let inputs = arguments.iter().flat_map(|argument| self.copied_leaves(argument)).collect();
+        let results: Vec<Spot> = outputs.iter().map(|ty| self.declare(ty)).collect();
+        let outputs = results.iter().flat_map(|result| self.leaves(result)).collect();
+        let origin = self.origin(site);
+        self.code.push(Instr::Call { routine, inputs, outputs, origin, inline: false });
+        results
+    }
+
+    /// Calls the helper for these types, which `write` defines if it is new.
+    fn call_helper(
+        &mut self,
+        helper: Helper,
+        arguments: &[Spot],
+        result: &Type,
+        site: Site,
+        write: impl FnOnce(&mut Lowerer, &[Spot]) -> Spot,
+    ) -> Spot {
+        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let key = (helper, types, result.clone());
+        if !self.output.helpers.contains_key(&key) {
+            let mut lowerer = Lowerer::new(self.program, self.shapes, self.output, None);
+            let inputs: Vec<Spot> = key.1.iter().map(|ty| lowerer.declare(ty)).collect();
+            let result = write(&mut lowerer, &inputs);
+            let result = lowerer.snapshot(&result);
+            let routine = lowerer.finish(&inputs, &[result]);
+            self.output.helpers.insert(key.clone(), routine);
+        }
+        self.call(self.output.helpers[&key], arguments, std::slice::from_ref(result), site)
+            .remove(0)
+    }
+}

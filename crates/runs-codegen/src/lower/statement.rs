@@ -1,0 +1,125 @@
+//! Lowers statements.
+
+use runs_ir::{BinaryOp, Block, Call, CompareOp, LocalId, Site, Stmt, StmtKind, Value, WriteBack};
+
+use super::Lowerer;
+use super::spot::Spot;
+use crate::mir::{Check, Instr, Label, Op, Part, Var};
+
+impl Lowerer<'_> {
+    pub(super) fn block(&mut self, block: &Block) {
+        block.iter().for_each(|statement| self.statement(statement));
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        let site = statement.site;
+        match &statement.kind {
+            StmtKind::Assign { place, value } => {
+                let target = self.place(place);
+                let value = self.replacement(&target, |this| this.expr(value));
+                self.replace(&target, &value);
+            }
+            StmtKind::Call { call, writes } => self.call_and_write_back(call, writes, site),
+            StmtKind::Require(condition) => {
+                let condition = self.operand(condition);
+                self.check(Check::Precondition, &[condition], site);
+            }
+            StmtKind::If { arms, otherwise } => self.scope(|this, end| {
+                for arm in arms {
+                    let condition = this.operand(&arm.condition);
+                    this.branch(condition, true, end, |this| this.block(&arm.body));
+                }
+                this.block(otherwise);
+            }),
+            StmtKind::Range { variable, count, body } => {
+                let count = self.operand(count);
+                let count = self.widen(count);
+                let ty = self.variables[count.0].clone();
+                let zero = self.scalar(&ty, Value::Int(0));
+                let count = self.pure(&ty, Op::Binary(BinaryOp::Max), &[count, zero]);
+                self.rounds(count, *variable, |this, index| this.of(index), body, site);
+            }
+            StmtKind::Each { variable, list, body } => {
+                let list = self.expr(list);
+                let list = self.snapshot(&list);
+                let count = self.length(&list);
+                self.rounds(count, *variable, |this, index| this.element(&list, index), body, site);
+            }
+            StmtKind::Break => self.code.extend(self.loop_exit.map(Instr::Leave)),
+            StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, site),
+            StmtKind::Remove => self.set(&self.removal.clone().expect("a dispatch"), true),
+        }
+    }
+
+    /// A loop with no `break` pays for all of its rounds as it starts.
+    fn rounds(
+        &mut self,
+        count: Var,
+        variable: LocalId,
+        value: impl FnOnce(&Self, Var) -> Spot,
+        body: &Block,
+        site: Site,
+    ) {
+        let breaks = body.iter().any(Stmt::breaks);
+        if !breaks {
+            self.check(Check::Budget, &[count], site);
+        }
+        self.repeat(count, |this, index, end| {
+            if breaks {
+                let one = this.counter(1);
+                this.check(Check::Budget, &[one], site);
+            }
+            this.write(&this.local(variable), &value(this, index));
+            let outer = this.loop_exit.replace(end);
+            this.block(body);
+            this.loop_exit = outer;
+        });
+    }
+
+    fn call_and_write_back(&mut self, call: &Call, writes: &[WriteBack], site: Site) {
+        let (arguments, (routine, types)) = (self.exprs(&call.arguments), self.callee(call));
+        let (mut paths, mut targets, mut vacated) = (Vec::new(), Vec::new(), Vec::new());
+        for WriteBack { place, .. } in writes {
+            let local = self.local(place.local);
+            let path = self.resolve(&local, &place.path);
+            targets.push(self.follow(&local, &path));
+            paths.push(path);
+        }
+        let arguments: Vec<Spot> = arguments.iter().map(|value| self.snapshot(value)).collect();
+        for (write, target) in writes.iter().zip(&targets) {
+            vacated.extend(self.vacate(&write.merge, &types[write.output], target));
+        }
+        let outputs = self.call(routine, &arguments, &types, site);
+        for (i, write) in writes.iter().enumerate() {
+            let merge = |this: &mut Self| {
+                this.merge(&write.merge, &outputs[write.output], &targets[i], write.site);
+            };
+            let may_take_place_away = |earlier: &WriteBack| {
+                earlier.place.local == write.place.local
+                    && earlier.place.path.len() < paths[i].len()
+            };
+            if !paths[i].is_empty() && writes[..i].iter().any(may_take_place_away) {
+                self.scope(|this, end| {
+                    this.leave_if_gone(this.local(write.place.local), &paths[i], end);
+                    merge(this);
+                });
+            } else {
+                merge(self);
+            }
+        }
+        self.code.extend(vacated.into_iter().map(Instr::Reclaim));
+    }
+
+    fn leave_if_gone(&mut self, mut spot: Spot, path: &[Part], end: Label) {
+        for part in path {
+            if let Part::Element(index) = part {
+                let length = self.length(&spot);
+                self.leave_unless(*index, CompareOp::Less, length, end);
+            } else if let Part::Payload = part {
+                let present = self.is_present(&spot);
+                self.leave_if(present, false, end);
+            }
+            spot = self.part(&spot, part.clone());
+        }
+    }
+}
