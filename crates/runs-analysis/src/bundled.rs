@@ -1,0 +1,54 @@
+//! The packages that come with the toolchain.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use salsa::{Durability, Setter};
+
+use crate::db::{DEFAULT_LIST_LIMIT, Database, Db, File, Package};
+
+/// Prefixes that only bundled packages may declare under.
+pub const RESERVED_PREFIXES: [&str; 3] = ["runs", "math", "view"];
+
+/// The path and text of each bundled file. A path's folder is its package's prefix.
+pub const BUNDLED_FILES: &[(&str, &str)] = &[
+    ("runs/library.runs", include_str!("../bundled/runs/library.runs")),
+    ("math/elementary.runs", include_str!("../bundled/math/elementary.runs")),
+    ("math/random.runs", include_str!("../bundled/math/random.runs")),
+    ("math/vectors.runs", include_str!("../bundled/math/vectors.runs")),
+];
+
+/// Where the files are said to be when they are nowhere on disk.
+pub(crate) const ROOT: &str = "<bundled>";
+
+#[salsa::input(singleton)]
+struct Bundled {
+    packages: BTreeMap<&'static str, Package>,
+}
+
+pub fn bundled_packages(db: &dyn Db) -> impl Iterator<Item = Package> {
+    Bundled::get(db).packages(db).values().copied()
+}
+
+pub(crate) fn package(db: &dyn Db, prefix: &str) -> Option<Package> {
+    Bundled::get(db).packages(db).get(prefix).copied()
+}
+
+pub(crate) fn install(db: &mut Database, root: &Path) {
+    let mut packages = BTreeMap::new();
+    for prefix in RESERVED_PREFIXES {
+        let (key, own) = (format!("{ROOT}/{prefix}").into(), Some(prefix.into()));
+        let package =
+            Package::builder(key, own, vec![], vec![], DEFAULT_LIST_LIMIT, BTreeMap::new())
+                .durability(Durability::HIGH)
+                .new(db);
+        let files = BUNDLED_FILES
+            .iter()
+            .filter(|(path, _)| Path::new(path).starts_with(prefix))
+            .map(|(path, text)| File::create(db, package, root.join(path), text, Durability::HIGH))
+            .collect();
+        package.set_files(db).to(files);
+        packages.insert(prefix, package);
+    }
+    let _ = Bundled::builder(packages).durability(Durability::HIGH).new(db);
+}

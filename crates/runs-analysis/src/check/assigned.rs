@@ -1,0 +1,139 @@
+//! Which parts of an output have been set.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use runs_ir::{Bound, LocalId, Type};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Assigned {
+    Whole,
+    Parts(Rc<BTreeMap<Key, Assigned>>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Key {
+    Field(usize),
+    Element(u32),
+    /// The element at a loop's variable. `covers` says that the loop counts through the whole list.
+    AtVariable {
+        variable: LocalId,
+        covers: bool,
+    },
+    EveryElement,
+}
+
+impl Assigned {
+    pub(super) fn nothing() -> Assigned {
+        Assigned::Parts(Rc::default())
+    }
+
+    pub(super) fn set(&mut self, path: &[Key]) {
+        match (path.split_first(), &mut *self) {
+            (None, _) => *self = Assigned::Whole,
+            (Some(_), Assigned::Whole) => {}
+            (Some((key, rest)), Assigned::Parts(parts)) => {
+                Rc::make_mut(parts).entry(*key).or_insert_with(Assigned::nothing).set(rest);
+            }
+        }
+    }
+
+    /// What is set in both.
+    pub(super) fn intersect(&self, other: &Assigned) -> Assigned {
+        match (self, other) {
+            (Assigned::Whole, rest) | (rest, Assigned::Whole) => rest.clone(),
+            (Assigned::Parts(a), Assigned::Parts(b)) if Rc::ptr_eq(a, b) => self.clone(),
+            (Assigned::Parts(a), Assigned::Parts(b)) => {
+                let shared = a.iter().filter_map(|(key, x)| Some((*key, x.intersect(b.get(key)?))));
+                Assigned::Parts(Rc::new(shared.collect()))
+            }
+        }
+    }
+
+    /// What stays set when a loop ends. If it ran to its end, what each round set at the loop's
+    /// variable is now set in every element.
+    pub(super) fn after_loop(&self, ended: LocalId, ran_to_end: bool) -> Assigned {
+        let Assigned::Parts(parts) = self else { return Assigned::Whole };
+        let mut after = BTreeMap::new();
+        for (&key, part) in parts.iter() {
+            let (key, part) = match key {
+                Key::AtVariable { variable, covers } if variable == ended => {
+                    if !(covers && ran_to_end) {
+                        continue;
+                    }
+                    (Key::EveryElement, part.after_loop(ended, false))
+                }
+                _ => (key, part.after_loop(ended, ran_to_end)),
+            };
+            let united = after.get(&key).map_or_else(|| part.clone(), |other| part.unite(other));
+            after.insert(key, united);
+        }
+        Assigned::Parts(Rc::new(after))
+    }
+
+    /// What is set of one part.
+    pub(super) fn part(&self, key: Key) -> Assigned {
+        let Assigned::Parts(parts) = self else { return Assigned::Whole };
+        match (parts.get(&key), parts.get(&Key::EveryElement)) {
+            (Some(own), Some(every)) => own.unite(every),
+            (Some(part), None) | (None, Some(part)) => part.clone(),
+            (None, None) => Assigned::nothing(),
+        }
+    }
+
+    /// The path to the first part of a `ty` that is not set. It stops where nothing at all is.
+    pub(super) fn first_gap(&self, ty: &Type) -> Option<Vec<Key>> {
+        let Assigned::Parts(parts) = self else { return None };
+        let inside = |key, ty| {
+            let rest = self.part(key).first_gap(ty)?;
+            Some(if parts.is_empty() { Vec::new() } else { [vec![key], rest].concat() })
+        };
+        match ty {
+            Type::Unknown => None,
+            Type::Record(record) => {
+                let mut fields = record.fields().iter().enumerate();
+                fields.find_map(|(position, field)| inside(Key::Field(position), &field.ty))
+            }
+            Type::List(list) if matches!(list.bound, Bound::Exactly(_)) => {
+                // Elements that are not named alone are all alike, so one of them tells for all.
+                let distinct = (parts.len() as u32 + 1).min(list.bound.capacity());
+                (0..distinct).find_map(|index| inside(Key::Element(index), &list.element))
+            }
+            _ => Some(Vec::new()),
+        }
+    }
+
+    fn unite(&self, other: &Assigned) -> Assigned {
+        let (Assigned::Parts(a), Assigned::Parts(b)) = (self, other) else {
+            return Assigned::Whole;
+        };
+        let mut united = (**a).clone();
+        for (key, part) in b.iter() {
+            united.entry(*key).and_modify(|own| *own = own.unite(part)).or_insert(part.clone());
+        }
+        Assigned::Parts(Rc::new(united))
+    }
+}
+
+/// Such as `.position.z`, and the type of that part.
+pub(super) fn spell<'a>(path: &[Key], mut ty: &'a Type) -> (String, &'a Type) {
+    let mut text = String::new();
+    for key in path {
+        match (key, ty) {
+            (Key::Field(position), Type::Record(record)) => {
+                text = format!("{text}.{}", record.fields()[*position].name);
+                ty = &record.fields()[*position].ty;
+            }
+            (_, Type::List(list)) => {
+                text += &if let Key::Element(index) = key {
+                    format!("[{index}]")
+                } else {
+                    "[_]".into()
+                };
+                ty = &list.element;
+            }
+            _ => break,
+        }
+    }
+    (text, ty)
+}

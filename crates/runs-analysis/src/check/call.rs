@@ -1,0 +1,189 @@
+//! Calls: finding the target, checking the arguments, and sizing the callee's lists to them.
+
+use runs_ir::{Bound, Call, DeclName, Expr, ExprKind, Field, Instance, Site, Type};
+
+use super::declaration::Meaning;
+use super::expr::Expect;
+use super::signature::Signature;
+use super::{BUILT_IN_FUNCTIONS, Checker, instance};
+use crate::db::Db;
+use crate::diagnostic::{Anchor, Code, Problem, count, listing};
+use crate::hir;
+use crate::items::{Item, ItemKind};
+use crate::notes::{Symbol, Usage};
+use crate::resolve::Resolution;
+use crate::shapes::{map_open_bounds, open_capacities};
+
+pub(super) struct Callee<'db> {
+    pub(super) item: Item<'db>,
+    pub(super) name: DeclName,
+    pub(super) signature: &'db Signature,
+}
+
+impl<'db> Checker<'db> {
+    pub(super) fn call(
+        &mut self,
+        target: &hir::Path,
+        arguments: &[hir::Expr],
+        site: Site,
+        expect: Expect<'_>,
+    ) -> Expr {
+        if let Some(built_in) = self.built_in(target) {
+            self.note(target.site, Usage::Read, || Symbol::BuiltIn(target.name.clone()));
+            return self.call_built_in(built_in, arguments, site, expect);
+        }
+        let Some(callee) = self.callee(target) else {
+            self.infer_for_errors(arguments);
+            return self.unknown(site);
+        };
+        let Some(arguments) = self.arguments(&callee, arguments, site) else {
+            return self.unknown(site);
+        };
+        let (call, mut outputs) = self.instantiate(&callee, arguments, &[]);
+        let ty = if outputs.len() == 1 {
+            outputs.remove(0)
+        } else {
+            let names = callee.signature.outputs.iter().map(|output| output.name.clone());
+            Type::shape(names.zip(outputs).map(|(name, ty)| Field::new(name, ty)).collect())
+        };
+        if !self.check_size(&ty, site) {
+            return self.unknown(site);
+        }
+        Expr { site, ty, kind: ExprKind::Call(call) }
+    }
+
+    /// What a call or a phase runs. If that is nothing, the reason has been reported.
+    pub(super) fn callee(&mut self, target: &hir::Path) -> Option<Callee<'db>> {
+        let problem = match self.resolve(target) {
+            Resolution::Found(item) if item.kind(self.db) == ItemKind::Network => self
+                .wrong_kind(target, item, "a Processor or a sub-Network")
+                .help("a Network that others run has `inputs:` and `outputs:`"),
+            Resolution::Found(item) if item.kind(self.db).is_code() => {
+                return self.as_callee(item, target.site);
+            }
+            Resolution::Found(item) => self.wrong_kind(target, item, "a Processor"),
+            Resolution::Missing => {
+                let message = format!("there is no Processor or Network called `{target}`");
+                Problem::new(Code::UnknownName, target.site, message)
+                    .suggest(self.meant_callee(target))
+            }
+            Resolution::Unavailable => {
+                self.report.incomplete = true;
+                return None;
+            }
+        };
+        self.report(problem);
+        None
+    }
+
+    pub(super) fn as_callee(&mut self, item: Item<'db>, site: Site) -> Option<Callee<'db>> {
+        let Meaning::Code(signature) = self.meaning_of(item, site) else { return None };
+        Some(Callee { item, name: item.name(self.db), signature })
+    }
+
+    pub(super) fn meant_callee(&self, target: &hir::Path) -> Option<runs_ir::Name> {
+        let built_ins = BUILT_IN_FUNCTIONS.iter().map(|built_in| built_in.name.into());
+        self.suggestion(target, ItemKind::is_code, built_ins)
+    }
+
+    /// The arguments, each of its own type still. `None` if there are too few or too many.
+    pub(super) fn arguments(
+        &mut self,
+        callee: &Callee<'db>,
+        arguments: &[hir::Expr],
+        site: Site,
+    ) -> Option<Vec<Expr>> {
+        let inputs = &callee.signature.inputs;
+        if arguments.len() == inputs.len() {
+            let argument = |(value, input): (_, &Field)| self.infer(value, Expect::Into(&input.ty));
+            return Some(arguments.iter().zip(inputs).map(argument).collect());
+        }
+        self.infer_for_errors(arguments);
+        let (name, takes, given) = (&callee.name, count(inputs.len(), "argument"), arguments.len());
+        let problem = Problem::new(
+            Code::ArgumentCount,
+            site,
+            format!("`{name}` takes {takes}, but this gives {given}"),
+        )
+        .related(Anchor::Declaration(name.clone()), "declared here")
+        .note(format!("its inputs are {}", listing(inputs.iter().map(|input| &input.name))));
+        self.report(problem);
+        None
+    }
+
+    /// Passes the arguments, and gives the types of the outputs. A `T[]` input has its argument's
+    /// capacity, and a `T[]` output that of its place, where `places` has a type for it.
+    pub(super) fn instantiate(
+        &mut self,
+        callee: &Callee<'db>,
+        arguments: Vec<Expr>,
+        places: &[Option<Type>],
+    ) -> (Call, Vec<Type>) {
+        let Signature { inputs, outputs, .. } = callee.signature;
+        let (mut capacities, mut passed) = (Vec::new(), Vec::new());
+        for (input, argument) in inputs.iter().zip(arguments) {
+            let own = open_capacities(&input.ty, Some(&argument.ty));
+            let ty = with_capacities(&input.ty, &mut own.iter().copied());
+            let origin = Anchor::Part(callee.name.clone(), input.name.clone());
+            passed.push(self.coerce_for(
+                argument,
+                &ty,
+                Some((origin, "for this input".to_owned())),
+            ));
+            capacities.extend(own);
+        }
+        let for_inputs = capacities.len();
+        for (position, output) in outputs.iter().enumerate() {
+            capacities
+                .extend(open_capacities(&output.ty, places.get(position).and_then(Option::as_ref)));
+        }
+
+        let is_left_to_callee = capacities[for_inputs..].contains(&None);
+        let types = if is_left_to_callee && !self.shares_cycle_with(callee.item) {
+            output_types(self.db, callee.item, capacities.clone()).to_vec()
+        } else {
+            let mut capacities = capacities[for_inputs..].iter().copied();
+            outputs.iter().map(|output| with_capacities(&output.ty, &mut capacities)).collect()
+        };
+        let (callee, _) =
+            self.callees.insert_full(Instance { name: callee.name.clone(), capacities });
+        (Call { callee, arguments: passed }, types)
+    }
+
+    /// The name and symbol of the one output, if `value` is a call that has just one.
+    pub(super) fn sole_output_of(&mut self, value: &hir::Expr) -> Option<(runs_ir::Name, Symbol)> {
+        let hir::ExprKind::Call(target, _) = &value.kind else { return None };
+        let item = self.resolve(target).found().filter(|item| item.kind(self.db).is_code())?;
+        let Callee { name, signature, .. } = self.as_callee(item, target.site)?;
+        let [output] = &signature.outputs[..] else { return None };
+        Some((output.name.clone(), Symbol::Part(name, output.name.clone())))
+    }
+
+    /// The output that `whole.field` means, if `whole` is that output's value already.
+    pub(super) fn sole_output_named(
+        &mut self,
+        whole: &hir::Expr,
+        field: &hir::Ident,
+    ) -> Option<Symbol> {
+        let (name, output) = match whole.bare_name() {
+            Some(name) => self.scope.variable(name)?.call_output.clone()?,
+            None => self.sole_output_of(whole)?,
+        };
+        (name == field.name).then_some(output)
+    }
+}
+
+/// Gives each `T[]` of a type the next capacity, where there is one.
+pub(super) fn with_capacities(
+    ty: &Type,
+    capacities: &mut impl Iterator<Item = Option<u32>>,
+) -> Type {
+    map_open_bounds(ty, &mut |default| Bound::Open(capacities.next().flatten().unwrap_or(default)))
+}
+
+/// A query of its own, so that a caller is rechecked only if an edit changes these.
+#[salsa::tracked(returns(deref))]
+fn output_types<'db>(db: &'db dyn Db, item: Item<'db>, capacities: Vec<Option<u32>>) -> Vec<Type> {
+    let function = &instance(db, item, &capacities).function;
+    function.outputs.iter().map(|&output| function.local(output).ty.clone()).collect()
+}

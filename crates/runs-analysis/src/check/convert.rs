@@ -1,0 +1,192 @@
+//! Conversions that need no `as`, and what to say when there is none.
+
+use runs_ir::{Expr, ExprKind, Repr, Site, Type};
+
+use super::Checker;
+use super::access::Access;
+use super::flow::widen;
+use crate::diagnostic::{Anchor, Code, Problem};
+use crate::shapes::{self, Difference, differences, fits, is_integer, is_sized_integer};
+
+impl Checker<'_> {
+    /// Converts a value that is stored or passed as a `to`.
+    pub(super) fn coerce(&mut self, value: Expr, to: &Type) -> Expr {
+        self.coerce_for(value, to, None)
+    }
+
+    /// `origin` is what asks for the type, with a label for it.
+    pub(super) fn coerce_for(
+        &mut self,
+        value: Expr,
+        to: &Type,
+        origin: Option<(Anchor, String)>,
+    ) -> Expr {
+        if !converts(&value.ty, to) {
+            let mut problem = self.mismatch(&value, to);
+            if let Some((anchor, label)) = origin {
+                problem = problem.related(anchor, label);
+            }
+            return self.fail(problem);
+        }
+        let target = to.without_optional();
+        if value.ty == Type::INT && is_sized_integer(target) {
+            let range = target.repr().and_then(Repr::bits).map(|bits| bits.range());
+            if !self.integer_value(&value).zip(range).is_some_and(|(n, range)| range.contains(&n)) {
+                self.report(narrowing(value.site, target));
+            }
+        }
+        self.convert(value, to)
+    }
+
+    /// Converts to a written type, whose `T[]`s take the value's capacity if that is larger.
+    pub(super) fn coerce_with_room(&mut self, value: Expr, to: &Type) -> Expr {
+        let to = shapes::grow(to, &value.ty);
+        self.coerce(value, &to)
+    }
+
+    /// Spells out a conversion that is known to exist.
+    pub(super) fn convert(&mut self, value: Expr, to: &Type) -> Expr {
+        let value = if matches!(to, Type::Optional(_)) { widen(value) } else { value };
+        let site = value.site;
+        let target = to.without_optional();
+        if value.ty == *to {
+            value
+        } else if value.ty == Type::Unknown || *to == Type::Unknown {
+            self.unknown(site)
+        } else if value.ty != *target && is_integer(&value.ty) && is_integer(target) {
+            self.convert(
+                Expr { site, ty: target.clone(), kind: ExprKind::Cast(Box::new(value)) },
+                to,
+            )
+        } else {
+            Expr { site, ty: to.clone(), kind: ExprKind::Convert(Box::new(value)) }
+        }
+    }
+
+    /// Gives back a value whose type passes `test`, and reports any other as breaking `rule`.
+    pub(super) fn require(
+        &mut self,
+        value: Expr,
+        rule: &str,
+        test: impl Fn(&Type) -> bool,
+    ) -> Expr {
+        match &value.ty {
+            Type::Unknown => self.unknown(value.site),
+            ty if test(ty) => value,
+            Type::Optional(inner) if test(inner) => self.fail(self.unchecked(&value)),
+            _ => self.fail(self.misuse(&value, rule)),
+        }
+    }
+
+    pub(super) fn misuse(&self, value: &Expr, rule: &str) -> Problem {
+        Problem::new(Code::TypeMismatch, value.site, format!("{rule}, but this is `{}`", value.ty))
+    }
+
+    /// Two values that must have one type do not.
+    pub(super) fn disagreement(
+        &self,
+        (site, ty): (Site, &Type),
+        other: &Expr,
+        rule: &str,
+    ) -> Problem {
+        let code =
+            if have_shapes(ty, &other.ty) { Code::ShapeMismatch } else { Code::TypeMismatch };
+        let message = format!("{rule}, but these are `{ty}` and `{}`", other.ty);
+        let problem = Problem::new(code, other.site, message)
+            .label(format!("`{}`", other.ty))
+            .related(Anchor::Here(site), format!("`{ty}`"));
+        if code == Code::ShapeMismatch {
+            let lacking = [(&other.ty, ty), (ty, &other.ty)].into_iter().find(|(a, b)| !fits(a, b));
+            return lacking.into_iter().fold(problem, |problem, (from, to)| {
+                let note = |difference| format!("in `{from}`, {difference}");
+                differences(from, to).into_iter().map(note).fold(problem, Problem::note)
+            });
+        }
+        match (ty.repr(), other.ty.repr()) {
+            (Some(_), Some(_)) => problem.help("convert one of them with `as`"),
+            _ => problem,
+        }
+    }
+
+    pub(super) fn unchecked(&self, optional: &Expr) -> Problem {
+        let place = Access::read_by(optional).map(|place| self.spell(&place));
+        let subject = place.as_ref().map_or("this".to_owned(), |place| format!("`{place}`"));
+        let help = match place.filter(|place| !place.contains("[_]")) {
+            Some(place) => {
+                format!("test it first, as in `if {place} != none`, and do not write it in between")
+            }
+            None => "bind it with `let`, and test that name against `none`".to_owned(),
+        };
+        Problem::new(
+            Code::UncheckedOptional,
+            optional.site,
+            format!("{subject} may be `none` here"),
+        )
+        .label(format!("this is `{}`", optional.ty))
+        .help(help)
+    }
+
+    fn mismatch(&self, value: &Expr, to: &Type) -> Problem {
+        match &value.ty {
+            Type::Optional(inner) if **inner != Type::Never && converts(inner, to) => {
+                self.unchecked(value)
+            }
+            from => misfit(value.site, from, to),
+        }
+    }
+}
+
+/// Whether a `from` may be stored or passed as a `to`.
+pub(super) fn converts(from: &Type, to: &Type) -> bool {
+    let target = to.without_optional();
+    let is_exact = *from == Type::INT || *target == Type::INT;
+    (is_exact && is_integer(from) && is_integer(target)) || fits(from, to)
+}
+
+pub(super) fn narrowing(site: Site, to: &Type) -> Problem {
+    Problem::new(
+        Code::ImplicitNarrowing,
+        site,
+        format!("this `int` wraps if it does not fit in `{to}`"),
+    )
+    .help(format!("if that is as it should be, say so with `as {to}`"))
+}
+
+/// A `from` is where a `to` is needed.
+pub(super) fn misfit(site: Site, from: &Type, to: &Type) -> Problem {
+    if !have_shapes(from, to) {
+        let problem = Problem::new(
+            Code::TypeMismatch,
+            site,
+            format!("this is `{from}`, but `{to}` is needed"),
+        );
+        return match (from.repr(), to.without_optional().repr()) {
+            (Some(_), Some(_)) => {
+                problem.help(format!("convert it with `as {}`", to.without_optional()))
+            }
+            _ => problem,
+        };
+    }
+    let reasons: Vec<_> = differences(from, to).iter().map(Difference::to_string).collect();
+    let message = format!("`{from}` does not fit `{to}`: {}", reasons.join("; "));
+    let sides = [(to, "the shape that is needed"), (from, "the shape that it has")];
+    sides.into_iter().fold(
+        Problem::new(Code::ShapeMismatch, site, message),
+        |problem, (ty, label)| match innermost(ty).declaration() {
+            Some(name) => problem.related(Anchor::Declaration(name.clone()), label),
+            None => problem,
+        },
+    )
+}
+
+fn have_shapes(a: &Type, b: &Type) -> bool {
+    matches!(
+        (a.without_optional(), b.without_optional()),
+        (Type::Record(_), Type::Record(_)) | (Type::List(_), Type::List(_))
+    )
+}
+
+fn innermost(ty: &Type) -> &Type {
+    let ty = ty.without_optional();
+    ty.as_list().map_or(ty, |list| innermost(&list.element))
+}

@@ -1,0 +1,166 @@
+//! What a declaration means to others: its type, its value or its signature.
+
+use std::sync::Arc;
+
+use runs_ir::{Bound, EnumType, Field, Name, RecordType, Site, Type};
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use super::constant::Constant;
+use super::signature::Signature;
+use crate::diagnostic::{Anchor, Code, Problem};
+use crate::hir::{self, Header};
+use crate::items::{Item, NAME_SITE};
+use crate::near_miss::near_miss;
+use crate::notes::{Symbol, Usage};
+use crate::shapes::map_open_bounds;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Meaning {
+    Type(Type),
+    Constant(Constant),
+    Code(Signature),
+    /// A type that is past a limit, or that holds one.
+    Oversized,
+    /// An error keeps it from meaning anything.
+    Unknown,
+}
+
+impl<'db> Checker<'db> {
+    pub(super) fn declaration(&mut self, item: Item<'db>) -> Meaning {
+        let name = self.name.clone();
+        self.note(NAME_SITE, Usage::Declare, || Symbol::Item(name));
+        let meaning = match item.header(self.db) {
+            Header::Number(keys) => self.number_type(keys).map(Meaning::Type),
+            Header::Enum(members) => self.enumeration(item, members).map(Meaning::Type),
+            Header::Alias(field) => Some(Meaning::Type(self.alias(field))),
+            Header::Record { fields, annotations } => {
+                Some(Meaning::Type(self.record_type(fields, annotations)))
+            }
+            Header::Const { ty, value } => value
+                .as_ref()
+                .and_then(|value| self.declare_constant(ty.as_ref(), value))
+                .map(Meaning::Constant),
+            Header::Extend(_) => {
+                self.report(Problem::new(
+                    Code::Unsupported,
+                    NAME_SITE,
+                    "`extend` is not supported yet",
+                ));
+                None
+            }
+            Header::Processor(ports) | Header::Network(ports) => {
+                Some(Meaning::Code(self.signature(item.kind(self.db), ports)))
+            }
+        };
+        match meaning {
+            Some(Meaning::Type(_)) if self.names_oversized_type => Meaning::Oversized,
+            Some(meaning) => meaning,
+            None => {
+                self.report.incomplete = true;
+                Meaning::Unknown
+            }
+        }
+    }
+
+    /// A field or a port, with each `T[]` still open.
+    pub(super) fn declared_field(&mut self, field: &hir::Field) -> Field {
+        let written = self.resolve_type(&field.ty);
+        let (ty, default) = match &field.initial {
+            None => (written, None),
+            Some(initial) => match self.initial_value(initial, &written) {
+                Some((ty, value)) => (ty, Some(value)),
+                // It still has a default, so literals may still leave it out.
+                None => (written, Some(runs_ir::Value::None)),
+            },
+        };
+        self.note_part(&field.name);
+        self.note_type(field.name.site, &ty);
+        self.check_keys(&field.annotations, &["default", "source", "was"]);
+        let was = field.annotations.iter().find(|annotation| annotation.key.name == "was");
+        Field { name: field.name.name.clone(), ty, default, was: was.map(|was| was.text.clone()) }
+    }
+
+    /// Warns of each annotation whose key is a near miss of one that has a meaning.
+    pub(super) fn check_keys(&mut self, annotations: &[hir::Annotation], real: &[&str]) {
+        for hir::Annotation { key, .. } in
+            annotations.iter().filter(|a| !real.contains(&&*a.key.name))
+        {
+            if let Some(meant) = near_miss(&key.name, real) {
+                let message =
+                    format!("`{}:` means nothing here, and is kept only as a note", key.name);
+                self.report(Problem::new(Code::UnknownKey, key.site, message).suggest(Some(meant)));
+            }
+        }
+    }
+
+    /// The parts whose names are not taken by an earlier part. The others are reported.
+    pub(super) fn distinct<'h, T>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'h T>,
+        name_of: impl Fn(&T) -> &hir::Ident,
+    ) -> Vec<&'h T> {
+        let mut seen: FxHashMap<Name, Site> = FxHashMap::default();
+        let owner = format!("`{}`", self.name);
+        let is_first = |part: &&T| {
+            let name = name_of(part);
+            let first = *seen.entry(name.name.clone()).or_insert(name.site);
+            if first != name.site {
+                self.report(duplicate(name, first, &owner));
+            }
+            first == name.site
+        };
+        parts.into_iter().filter(is_first).collect()
+    }
+
+    fn note_part(&mut self, part: &hir::Ident) {
+        let owner = self.name.clone();
+        self.note(part.site, Usage::Declare, || Symbol::Part(owner, part.name.clone()));
+    }
+
+    fn enumeration(&mut self, item: Item<'db>, members: &[hir::Ident]) -> Option<Type> {
+        if members.is_empty() && !item.has_syntax_error(self.db) {
+            self.report(Problem::new(
+                Code::BadDeclaration,
+                NAME_SITE,
+                "an enum needs at least one member",
+            ));
+        }
+        members.iter().for_each(|member| self.note_part(member));
+        let members: Vec<_> =
+            self.distinct(members, |member| member).iter().map(|m| m.name.clone()).collect();
+        (!members.is_empty())
+            .then(|| Type::Enum(Arc::new(EnumType { name: self.name.clone(), members })))
+    }
+
+    fn alias(&mut self, field: &hir::Field) -> Type {
+        if field.initial.is_some() {
+            let message = "a named Field is only another name for its type, and has no default";
+            let problem = Problem::new(Code::BadDeclaration, NAME_SITE, message);
+            self.report(problem.help("give the default where the Field is used"));
+        }
+        self.resolve_type(&field.ty)
+    }
+
+    fn record_type(&mut self, fields: &[hir::Field], annotations: &[hir::Annotation]) -> Type {
+        self.check_keys(annotations, &["fields"]);
+        let fields = self.distinct(fields, |field| &field.name);
+        let fields = fields.into_iter().map(|field| closed(self.declared_field(field))).collect();
+        let ty = Type::Record(Arc::new(RecordType::new(Some(self.name.clone()), fields)));
+        if !self.names_oversized_type {
+            self.check_size(&ty, NAME_SITE);
+        }
+        ty
+    }
+}
+
+/// A field of a record or of state has a place of one size, whoever passes it.
+pub(super) fn closed(field: Field) -> Field {
+    Field { ty: map_open_bounds(&field.ty, &mut Bound::AtMost), ..field }
+}
+
+pub(super) fn duplicate(name: &hir::Ident, first: Site, owner: &str) -> Problem {
+    Problem::new(Code::DuplicateName, name.site, format!("{owner} already has a `{}`", name.name))
+        .label("again here")
+        .related(Anchor::Here(first), "first here")
+}

@@ -1,0 +1,281 @@
+//! From a name in a package to something that an engine can run.
+
+use std::sync::Arc;
+
+use runs_ir::{DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
+
+use crate::check::{self, CheckedBody, Meaning, Signature, grown_for_json};
+use crate::db::{Db, Package};
+use crate::diagnostic::{Diagnostic, Location, errors_reached, item_diagnostics, listing};
+use crate::hir;
+use crate::items::{Item, ItemKind, namespace};
+use crate::link::link;
+use crate::near_miss::near_miss;
+use crate::resolve::{lookup, visible_items};
+use crate::shapes::open_capacities;
+
+/// The `[game]` table of a manifest.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GameSettings {
+    /// `None` means the package's one top-level Network.
+    pub tick: Option<String>,
+    pub init: Option<String>,
+    pub tick_rate: f64,
+    pub tick_budget: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CompileError {
+    /// The name that was asked for is not something that can be run so.
+    #[error("{reason}")]
+    BadEntry { name: Option<String>, reason: String },
+    /// The errors in what the entry reaches. There are none if a dependency could not be loaded.
+    #[error("the source has errors")]
+    Source(Vec<Diagnostic>),
+}
+
+impl Default for GameSettings {
+    fn default() -> GameSettings {
+        GameSettings { tick: None, init: None, tick_rate: 60.0, tick_budget: 1 << 30 }
+    }
+}
+
+pub fn compile_game(
+    db: &dyn Db,
+    package: Package,
+    settings: &GameSettings,
+) -> Result<Game, CompileError> {
+    let item = tick_of(db, package, settings.tick.as_deref())?;
+    let signature = signature_of(db, item);
+    let is_state =
+        |field: &Field| signature.input(&field.name).and(signature.output(&field.name)).is_some();
+    // State has one size, whether it is going in or coming out.
+    let own_size = |field: &Field| {
+        let input = signature.input(&field.name).filter(|_| is_state(field));
+        open_capacities(&field.ty, input.map(|(_, input)| &input.ty))
+    };
+    let capacities: Vec<_> =
+        signature.inputs.iter().chain(&signature.outputs).flat_map(own_size).collect();
+    let (program, inputs, outputs) = compile_item(db, package, item, &capacities)?;
+
+    let (state, requires): (Vec<_>, Vec<_>) = inputs.into_iter().partition(is_state);
+    let (kept, produces): (Vec<_>, Vec<_>) = outputs.into_iter().partition(is_state);
+    if let Some(output) =
+        kept.iter().find(|output| !state.iter().any(|s| s.name == output.name && s.ty == output.ty))
+    {
+        let reason = format!(
+            "`{}` cannot be the tick: its input and its output `{}` have different types, so that cannot be state",
+            item.name(db),
+            output.name
+        );
+        return Err(CompileError::BadEntry { name: settings.tick.clone(), reason });
+    }
+    let budget = settings.tick_budget;
+    let init = settings
+        .init
+        .as_deref()
+        .map(|name| compile_init(db, package, name, &state, budget))
+        .transpose()?;
+    let [requires, state, produces] = [requires, state, produces].map(Type::shape);
+    Ok(Game {
+        tick: Entry { program, requires, state, produces, budget },
+        init,
+        tick_rate: settings.tick_rate,
+        host_values: signature.host_values.clone(),
+        produced: signature.produced.clone(),
+    })
+}
+
+/// One call, whose inputs are the entry's `requires` and whose outputs are its `produces`. Each
+/// `T[]` input is made large enough for its array in `inputs`.
+pub fn compile_call(
+    db: &dyn Db,
+    package: Package,
+    name: &str,
+    inputs: &serde_json::Value,
+    budget: u64,
+) -> Result<Entry, CompileError> {
+    let item = code_named(db, package, name)?;
+    let signature = signature_of(db, item);
+    let for_input = |input: &Field| {
+        open_capacities(&input.ty, Some(&grown_for_json(&input.ty, &inputs[&*input.name])))
+    };
+    let for_outputs = signature.outputs.iter().flat_map(|output| open_capacities(&output.ty, None));
+    let capacities: Vec<_> =
+        signature.inputs.iter().flat_map(for_input).chain(for_outputs).collect();
+    let (program, inputs, outputs) = compile_item(db, package, item, &capacities)?;
+    let [requires, state, produces] = [inputs, Vec::new(), outputs].map(Type::shape);
+    Ok(Entry { program, requires, state, produces, budget })
+}
+
+/// An expression, for a debugger. The entry requires the variables, of which one may be called
+/// `.`, and produces `value`.
+pub fn compile_expression(
+    db: &dyn Db,
+    package: Package,
+    variables: &[Field],
+    text: &str,
+    budget: u64,
+) -> Result<Entry, CompileError> {
+    let file = Arc::new(SourceFile { path: "<expression>".into(), text: text.into() });
+    let (expr, ranges) = hir::lower_expression(text).map_err(|error| {
+        let locate =
+            |range: runs_syntax::TextRange| Location { file: file.clone(), range: range.into() };
+        CompileError::Source(vec![Diagnostic::of_syntax_error(&error, locate)])
+    })?;
+    let body = check::check_expression(db, package, variables, &expr);
+    let produces = ports(&body.function, &body.function.outputs, &[]);
+    let program = link_made_up(db, package, body, Source { file, ranges: ranges.into() })?;
+    let [requires, state, produces] = [variables.to_vec(), Vec::new(), produces].map(Type::shape);
+    Ok(Entry { program, requires, state, produces, budget })
+}
+
+/// What a declaration means: its type, its value or its signature.
+pub fn meaning<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Meaning {
+    &check::header(db, item).meaning
+}
+
+/// The IR of a Processor or a Network. If it has errors, the IR has holes and must not be run.
+pub fn function<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Arc<Function>> {
+    item.kind(db).is_code().then(|| &check::body(db, item).function)
+}
+
+/// The declaration that is the tick: the one named, or else the only top-level Network.
+pub fn tick_of<'db>(
+    db: &'db dyn Db,
+    package: Package,
+    name: Option<&str>,
+) -> Result<Item<'db>, CompileError> {
+    if let Some(name) = name {
+        return code_named(db, package, name);
+    }
+    let items = namespace(db, package).values().map(|items| items[0]);
+    let networks: Vec<_> = items.filter(|item| item.kind(db) == ItemKind::Network).collect();
+    let found = match networks[..] {
+        [only] => return Ok(only),
+        [] => "there is no top-level Network to run".to_owned(),
+        _ => format!(
+            "there are several top-level Networks, {}",
+            listing(networks.iter().map(|item| item.name(db)))
+        ),
+    };
+    let reason = format!(
+        "{found}: name the tick with `--entry`, or with `tick` under `[game]` in runs.toml"
+    );
+    Err(CompileError::BadEntry { name: None, reason })
+}
+
+fn code_named<'db>(
+    db: &'db dyn Db,
+    package: Package,
+    name: &str,
+) -> Result<Item<'db>, CompileError> {
+    let reason = match lookup(db, package, name) {
+        Some(item) if item.kind(db).is_code() => return Ok(item),
+        Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
+        None => {
+            let code =
+                visible_items(db, package).into_iter().filter(|(_, item)| item.kind(db).is_code());
+            let meant = near_miss(name, code.map(|(name, _)| name));
+            let hint = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
+            format!("there is no Processor or Network called `{name}`{hint}")
+        }
+    };
+    Err(CompileError::BadEntry { name: Some(name.to_owned()), reason })
+}
+
+fn signature_of<'db>(db: &'db dyn Db, code: Item<'db>) -> &'db Signature {
+    let Meaning::Code(signature) = meaning(db, code) else { unreachable!("code has a signature") };
+    signature
+}
+
+/// The program, and its root's inputs and outputs.
+fn compile_item<'db>(
+    db: &'db dyn Db,
+    package: Package,
+    item: Item<'db>,
+    capacities: &[Option<u32>],
+) -> Result<(Arc<runs_ir::Program>, Vec<Field>, Vec<Field>), CompileError> {
+    refuse_errors(db, package, [&item.name(db)])?;
+    let CheckedBody { function, report } = check::instance(db, item, capacities);
+    if report.incomplete {
+        return Err(CompileError::Source(
+            report.problems.iter().map(|problem| problem.locate(db, item)).collect(),
+        ));
+    }
+    let signature = signature_of(db, item);
+    let inputs = ports(function, &function.inputs, &signature.inputs);
+    let outputs = ports(function, &function.outputs, &signature.outputs);
+    Ok((link_located(db, package, function.clone(), item.source(db))?, inputs, outputs))
+}
+
+fn compile_init(
+    db: &dyn Db,
+    package: Package,
+    name: &str,
+    state: &[Field],
+    budget: u64,
+) -> Result<Entry, CompileError> {
+    let item = code_named(db, package, name)?;
+    let program =
+        link_made_up(db, package, check::check_init(db, package, state, item), item.source(db))?;
+    let [requires, state, produces] = [Vec::new(), state.to_vec(), Vec::new()].map(Type::shape);
+    Ok(Entry { program, requires, state, produces, budget })
+}
+
+fn link_made_up(
+    db: &dyn Db,
+    package: Package,
+    CheckedBody { function, report }: CheckedBody,
+    source: Source,
+) -> Result<Arc<runs_ir::Program>, CompileError> {
+    refuse_errors(db, package, &report.uses)?;
+    if report.incomplete {
+        let at = |site| Location { file: source.file.clone(), range: source.range(site) };
+        let diagnostics = report.problems.iter().map(|problem| problem.at(at(problem.site)));
+        return Err(CompileError::Source(diagnostics.filter(Diagnostic::is_error).collect()));
+    }
+    link_located(db, package, function, source)
+}
+
+fn link_located(
+    db: &dyn Db,
+    package: Package,
+    root: Arc<Function>,
+    source: Source,
+) -> Result<Arc<runs_ir::Program>, CompileError> {
+    link(db, package, root, |item| item.map_or_else(|| source.clone(), |item| item.source(db)))
+        .map(Arc::new)
+        .map_err(|(item, problem)| CompileError::Source(vec![problem.locate(db, item)]))
+}
+
+fn refuse_errors<'a>(
+    db: &dyn Db,
+    package: Package,
+    roots: impl IntoIterator<Item = &'a DeclName>,
+) -> Result<(), CompileError> {
+    let broken = errors_reached(db, package, roots);
+    if broken.is_empty() {
+        return Ok(());
+    }
+    let mut errors: Vec<_> = broken
+        .into_iter()
+        .flat_map(|item| item_diagnostics(db, item))
+        .filter(Diagnostic::is_error)
+        .collect();
+    errors
+        .sort_by_cached_key(|error| (error.location.file.path.clone(), error.location.range.start));
+    errors.dedup();
+    Err(CompileError::Source(errors))
+}
+
+/// Ports as declared, with the capacities that they have in this function.
+fn ports(function: &Function, locals: &[LocalId], declared: &[Field]) -> Vec<Field> {
+    let port = |(position, &local): (usize, &LocalId)| {
+        let runs_ir::Local { name, ty } = function.local(local).clone();
+        declared
+            .get(position)
+            .map_or(Field::new(name, ty.clone()), |field| Field { ty, ..field.clone() })
+    };
+    locals.iter().enumerate().map(port).collect()
+}

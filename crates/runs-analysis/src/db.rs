@@ -1,0 +1,120 @@
+//! The database and its inputs. Everything else in this crate is derived from these.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use runs_ir::{Name, SourceFile};
+pub use salsa::Database as Db;
+use salsa::{Durability, Setter};
+
+use crate::bundled;
+
+/// How many elements a `T[]` holds unless its package says otherwise.
+pub const DEFAULT_LIST_LIMIT: u32 = 1024;
+
+/// Cloning gives a snapshot for another thread. A write waits until every clone is dropped, and
+/// makes their queries unwind with [`salsa::Cancelled`].
+#[salsa::db]
+#[derive(Clone)]
+pub struct Database {
+    storage: salsa::Storage<Self>,
+}
+
+#[salsa::db]
+impl Db for Database {}
+
+/// A set of files that share one namespace.
+#[salsa::input(debug)]
+pub struct Package {
+    /// Unique in the database.
+    pub key: Name,
+    /// `None` for a folder or a lone file with no manifest, which may declare under any prefix.
+    pub prefix: Option<Name>,
+    pub files: Vec<File>,
+    /// Packages must not depend on each other in a circle.
+    pub dependencies: Vec<Dependency>,
+    #[returns(copy)]
+    pub list_limit: u32,
+    /// The text of each of [`data_sources`](crate::data_sources), or why it cannot be read.
+    pub data: BTreeMap<String, Result<Arc<str>, String>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dependency {
+    pub prefix: Name,
+    /// `None` if it could not be loaded. Names under its prefix then draw no diagnostics.
+    pub package: Option<Package>,
+}
+
+#[salsa::input(debug)]
+pub struct File {
+    #[returns(copy)]
+    pub package: Package,
+    pub source: Arc<SourceFile>,
+}
+
+impl Database {
+    /// A database that holds the bundled packages, whose files it places under `bundled_root`.
+    pub fn new(bundled_root: &Path) -> Database {
+        Database::with_storage(salsa::Storage::default(), bundled_root)
+    }
+
+    /// A database that tells `log` of each event, such as a query being run.
+    pub fn with_event_log(log: impl Fn(salsa::Event) + Send + Sync + 'static) -> Database {
+        Database::with_storage(salsa::Storage::new(Some(Box::new(log))), Path::new(bundled::ROOT))
+    }
+
+    /// Adds a package that has no files yet.
+    pub fn add_package(&mut self, key: &str, prefix: Option<&str>) -> Package {
+        let (key, prefix) = (key.into(), prefix.map(Name::from));
+        Package::builder(key, prefix, Vec::new(), Vec::new(), DEFAULT_LIST_LIMIT, BTreeMap::new())
+            .durability(Durability::MEDIUM)
+            .new(self)
+    }
+
+    /// Adds a package with no manifest and one file.
+    pub fn add_lone_file(&mut self, path: &str, text: &str) -> File {
+        let package = self.add_package(path, None);
+        let file = File::create(self, package, path.into(), text, Durability::LOW);
+        package.set_files(self).to(vec![file]);
+        file
+    }
+
+    fn with_storage(storage: salsa::Storage<Database>, bundled_root: &Path) -> Database {
+        let mut db = Database { storage };
+        bundled::install(&mut db, bundled_root);
+        db
+    }
+}
+
+impl Default for Database {
+    fn default() -> Database {
+        Database::new(Path::new(bundled::ROOT))
+    }
+}
+
+impl File {
+    /// A file that is still to be listed in its package's `files`.
+    pub fn create(
+        db: &dyn Db,
+        package: Package,
+        path: PathBuf,
+        text: &str,
+        durability: Durability,
+    ) -> File {
+        File::builder(package, Arc::new(SourceFile { path, text: text.into() }))
+            .source_durability(durability)
+            .package_durability(Durability::HIGH)
+            .new(db)
+    }
+
+    /// Changes the text, unless it is the same.
+    pub fn set_text(self, db: &mut Database, text: &str) {
+        let old = self.source(db);
+        if *old.text != *text {
+            let source = Arc::new(SourceFile { path: old.path.clone(), text: text.into() });
+            self.set_source(db).with_durability(Durability::LOW).to(source);
+        }
+    }
+}

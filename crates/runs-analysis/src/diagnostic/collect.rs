@@ -1,0 +1,130 @@
+//! Gathering the diagnostics of a file, or of all that an entry reaches.
+
+use indexmap::IndexSet;
+use runs_ir::DeclName;
+use runs_syntax::{ErrorCode, SyntaxError, TextRange};
+
+use super::{Anchor, Code, Diagnostic, Fix, Location, Problem, Severity};
+use crate::bundled::RESERVED_PREFIXES;
+use crate::check::{self, Report};
+use crate::cycles::{cycle_of, recursion_problem};
+use crate::db::{Db, File, Package};
+use crate::items::{
+    Item, ItemKind, NAME_SITE, declarations_of, declared_as, file_items, owners_of, parse,
+};
+
+/// Everything that is wrong in a file, in written order.
+#[salsa::tracked(returns(deref))]
+pub fn file_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    let syntax = parse(db, file).errors().iter().map(|error| from_syntax(db, file, error));
+    let items = file_items(db, file).iter();
+    let meaning =
+        items.flat_map(|&item| problems(db, item).iter().map(move |p| p.locate(db, item)));
+    let mut diagnostics: Vec<_> = syntax.chain(meaning).collect();
+    diagnostics.sort_by_key(|diagnostic| diagnostic.location.range.start);
+    diagnostics
+}
+
+/// The diagnostics that belong to one declaration.
+pub(crate) fn item_diagnostics<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
+    let file = item.file(db);
+    let items = file_items(db, file);
+    let ranges: Vec<_> = items.iter().map(|item| item.range(db)).collect();
+    let errors = parse(db, file).errors().iter();
+    let syntax = errors.filter(|error| items[owners_of(error, &ranges)].contains(&item));
+    let syntax = syntax.map(|error| from_syntax(db, file, error));
+    syntax.chain(problems(db, item).iter().map(|problem| problem.locate(db, item))).collect()
+}
+
+/// The declarations that cannot run, among those named and all that they reach.
+pub(crate) fn errors_reached<'db, 'a>(
+    db: &'db dyn Db,
+    package: Package,
+    names: impl IntoIterator<Item = &'a DeclName>,
+) -> Vec<Item<'db>> {
+    let declared = |name: &DeclName| declarations_of(db, package, name).iter().copied();
+    let mut reached: IndexSet<_> = names.into_iter().flat_map(declared).collect();
+    let mut next = 0;
+    while let Some(&item) = reached.get_index(next) {
+        reached.extend(reports(db, item).flat_map(|report| &report.uses).flat_map(declared));
+        reached.extend(cycle_of(db, item).iter().map(|cycle| cycle[0]));
+        next += 1;
+    }
+    reached.into_iter().filter(|&item| is_broken(db, item)).collect()
+}
+
+#[salsa::tracked(returns(copy))]
+fn is_broken<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
+    item.has_syntax_error(db)
+        || reports(db, item).any(|report| report.incomplete)
+        || problems(db, item).iter().any(|problem| problem.code.severity() == Severity::Error)
+}
+
+#[salsa::tracked(returns(deref))]
+fn problems<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Problem> {
+    let checked = reports(db, item).flat_map(|report| report.problems.iter().cloned());
+    naming_problem(db, item).into_iter().chain(recursion_problem(db, item)).chain(checked).collect()
+}
+
+fn reports<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Report> {
+    let body = item.kind(db).is_code().then(|| &check::body(db, item).report);
+    std::iter::once(&check::header(db, item).report).chain(body)
+}
+
+fn naming_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {
+    if item.kind(db) == ItemKind::Extend {
+        return None;
+    }
+    let (package, bare) = (item.package(db), item.bare_name(db));
+    let own = package.prefix(db).as_ref();
+    match (item.prefix(db).as_ref().filter(|&written| Some(written) != own), own) {
+        (Some(written), _) if RESERVED_PREFIXES.contains(&written.as_str()) => {
+            let message = format!("the prefix `{written}:` is reserved for the bundled package");
+            let problem = Problem::new(Code::ReservedPrefix, NAME_SITE, message);
+            Some(problem.help("declare it under a prefix of your own"))
+        }
+        (Some(written), Some(own)) => {
+            let message = format!("this package declares under `{own}:`, not `{written}:`");
+            let problem = Problem::new(Code::ForeignPrefix, NAME_SITE, message);
+            Some(problem.suggest(Some(format!("{own}:{bare}"))))
+        }
+        _ => {
+            let first = *declared_as(db, package, item.key(db)).first()?;
+            (first != item).then(|| {
+                let (name, kind) = (item.name(db), first.kind(db).describe());
+                Problem::new(Code::DuplicateName, NAME_SITE, format!("`{name}` is declared twice"))
+                    .label("again here")
+                    .related(Anchor::Declaration(name), format!("first here, as {kind}"))
+                    .help("types, constants, Processors and Networks share one namespace")
+            })
+        }
+    }
+}
+
+fn from_syntax(db: &dyn Db, file: File, error: &SyntaxError) -> Diagnostic {
+    let locate = |range: TextRange| Location { file: file.source(db).clone(), range: range.into() };
+    Diagnostic::of_syntax_error(error, locate)
+}
+
+impl Diagnostic {
+    pub(crate) fn of_syntax_error(
+        error: &SyntaxError,
+        locate: impl Fn(TextRange) -> Location,
+    ) -> Diagnostic {
+        let code = match error.code {
+            ErrorCode::Syntax => Code::Syntax,
+            ErrorCode::Unsupported => Code::Unsupported,
+            ErrorCode::LimitExceeded => Code::LimitExceeded,
+        };
+        let fix = error.fix.as_ref().map(|fix| Fix {
+            title: fix.title.clone(),
+            edits: fix
+                .edits
+                .iter()
+                .map(|edit| (locate(edit.range), edit.new_text.clone()))
+                .collect(),
+        });
+        let diagnostic = Diagnostic::new(code, locate(error.range), &error.message);
+        Diagnostic { help: error.help.clone(), fix, ..diagnostic }
+    }
+}

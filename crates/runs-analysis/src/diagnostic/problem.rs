@@ -1,0 +1,124 @@
+//! A diagnostic before it has a place in a file.
+//!
+//! Checking reports these, so that its results stay the same when text only moves.
+
+use std::fmt::Display;
+
+use runs_ir::{DeclName, Name, Site};
+
+use super::{Code, Diagnostic, Fix};
+use crate::db::Db;
+use crate::items::{Item, find};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Problem {
+    pub(crate) code: Code,
+    pub(crate) site: Site,
+    message: String,
+    label: String,
+    related: Vec<(Anchor, String)>,
+    notes: Vec<String>,
+    help: Option<String>,
+    /// What to write at the site instead.
+    replacement: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Anchor {
+    Here(Site),
+    Declaration(DeclName),
+    /// A field, a port or an enum member.
+    Part(DeclName, Name),
+}
+
+impl Problem {
+    pub(crate) fn new(code: Code, site: Site, message: impl Into<String>) -> Problem {
+        Problem {
+            code,
+            site,
+            message: message.into(),
+            label: String::new(),
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            replacement: None,
+        }
+    }
+
+    pub(crate) fn label(self, label: impl Into<String>) -> Problem {
+        Problem { label: label.into(), ..self }
+    }
+
+    pub(crate) fn related(mut self, anchor: Anchor, label: impl Into<String>) -> Problem {
+        self.related.push((anchor, label.into()));
+        self
+    }
+
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Problem {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub(crate) fn help(self, help: impl Into<String>) -> Problem {
+        Problem { help: Some(help.into()), ..self }
+    }
+
+    /// Offers what was probably meant in place of the text at the site.
+    pub(crate) fn suggest(self, meant: Option<impl Display>) -> Problem {
+        match meant {
+            Some(meant) => Problem {
+                replacement: Some(meant.to_string()),
+                ..self.help(format!("did you mean `{meant}`?"))
+            },
+            None => self,
+        }
+    }
+
+    /// Gives it a place, as a problem of `item`.
+    pub(crate) fn locate<'db>(&self, db: &'db dyn Db, item: Item<'db>) -> Diagnostic {
+        let declaration = |name| find(db, item.package(db), name);
+        let related = self.related.iter().filter_map(|(anchor, label)| {
+            let location = match anchor {
+                Anchor::Here(site) => item.locate(db, *site),
+                Anchor::Declaration(name) => declaration(name)?.name_location(db),
+                Anchor::Part(name, part) => declaration(name)?.part_location(db, part)?,
+            };
+            Some((location, label.clone()))
+        });
+        let location = item.locate(db, self.site);
+        let fix = self.replacement.as_ref().map(|text| Fix {
+            title: format!("Change to `{text}`"),
+            edits: vec![(location.clone(), text.clone())],
+        });
+        Diagnostic { related: related.collect(), fix, ..self.at(location) }
+    }
+
+    /// Gives it a place, and leaves out everything that points elsewhere.
+    pub(crate) fn at(&self, location: super::Location) -> Diagnostic {
+        Diagnostic {
+            label: self.label.clone(),
+            notes: self.notes.clone(),
+            help: self.help.clone(),
+            ..Diagnostic::new(self.code, location, self.message.clone())
+        }
+    }
+}
+
+/// Such as "1 input" or "2 inputs".
+pub(crate) fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// Such as "`a`, `b` and `c`". A long list is cut short.
+pub(crate) fn listing(items: impl IntoIterator<Item = impl Display>) -> String {
+    const SHOWN: usize = 12;
+    let mut items = items.into_iter();
+    let mut shown: Vec<_> = items.by_ref().take(SHOWN).map(|item| format!("`{item}`")).collect();
+    let more = items.count();
+    shown.extend((more > 0).then(|| format!("{more} more")));
+    match shown.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+        None => "nothing".to_owned(),
+    }
+}

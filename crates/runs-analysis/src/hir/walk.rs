@@ -1,0 +1,116 @@
+//! The parts of HIR nodes, for code that treats them all alike.
+
+use super::*;
+
+impl Header {
+    /// Its fields or ports.
+    pub(crate) fn fields(&self) -> Vec<&Field> {
+        match self {
+            Header::Number(_) | Header::Enum(_) | Header::Const { .. } => Vec::new(),
+            Header::Alias(field) => vec![field],
+            Header::Record { fields, .. } | Header::Extend(fields) => fields.iter().collect(),
+            Header::Processor(ports) | Header::Network(ports) => {
+                ports.iter().map(|port| &port.field).collect()
+            }
+        }
+    }
+
+    pub(crate) fn initials(&self) -> Vec<&Initial> {
+        match self {
+            Header::Const { value, .. } => value.iter().collect(),
+            _ => self.fields().into_iter().filter_map(|field| field.initial.as_ref()).collect(),
+        }
+    }
+}
+
+impl Stmt {
+    /// Visits this statement and every statement inside it.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        visit(self);
+        match &self.kind {
+            StmtKind::If { arms, otherwise } => {
+                let bodies = arms.iter().map(|arm| &arm.body);
+                let bodies = bodies.chain(otherwise.iter().map(|arm| &arm.body));
+                bodies.flatten().for_each(|inner| inner.walk(visit));
+            }
+            StmtKind::For(repeat) => repeat.body.iter().for_each(|inner| inner.walk(visit)),
+            _ => {}
+        }
+    }
+}
+
+impl Expr {
+    /// The expressions directly inside this one. Those in a cast's type are not among them.
+    pub(crate) fn operands(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Integer { .. }
+            | ExprKind::Real { .. }
+            | ExprKind::Bool(_)
+            | ExprKind::String(_)
+            | ExprKind::None
+            | ExprKind::Path(_)
+            | ExprKind::Element
+            | ExprKind::Known(..)
+            | ExprKind::Error => Vec::new(),
+            ExprKind::Field(operand, _)
+            | ExprKind::Unary(_, operand)
+            | ExprKind::Cast(operand, _) => {
+                vec![operand]
+            }
+            ExprKind::Index(a, b) | ExprKind::Repeat(a, b) | ExprKind::Compare(_, a, b) => {
+                vec![a, b]
+            }
+            ExprKind::Call(_, parts)
+            | ExprKind::List(parts)
+            | ExprKind::And(parts)
+            | ExprKind::Or(parts) => parts.iter().collect(),
+            ExprKind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
+            ExprKind::With(base, updates) => {
+                let parts = updates.iter().flat_map(|update| {
+                    update.path.iter().filter_map(Segment::index).chain([&update.value])
+                });
+                std::iter::once(&**base).chain(parts).collect()
+            }
+            ExprKind::Binary(first, rest) => {
+                std::iter::once(&**first).chain(rest.iter().map(|step| &step.operand)).collect()
+            }
+            ExprKind::If(arms, otherwise) => {
+                arms.iter().flat_map(|(test, value)| [test, value]).chain([&**otherwise]).collect()
+            }
+        }
+    }
+
+    /// What is left when the fields and indices are taken off the end.
+    pub(crate) fn root(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Field(whole, _) | ExprKind::Index(whole, _) => whole.root(),
+            _ => self,
+        }
+    }
+
+    /// The name that this is, if it is one with no prefix.
+    pub(crate) fn bare_name(&self) -> Option<&Name> {
+        match &self.kind {
+            ExprKind::Path(Path { prefix: None, name, .. }) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+impl Segment {
+    fn index(&self) -> Option<&Expr> {
+        match self {
+            Segment::Index(_, index) => Some(index),
+            Segment::Field(_) => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Path {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.prefix {
+            Some(prefix) => write!(f, "{prefix}:{}", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}

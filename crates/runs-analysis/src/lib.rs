@@ -1,0 +1,45 @@
+//! The meaning of RUNS source: names, types, shapes, guards, diagnostics, and lowering to IR.
+//!
+//! Every front end asks this one salsa [`Database`]. It does no I/O: whoever owns the database
+//! feeds it [`Package`]s and [`File`]s.
+//!
+//! ```
+//! use runs_analysis::{Code, Database, file_diagnostics};
+//!
+//! let mut db = Database::default();
+//! let file = db.add_lone_file("ship.runs", "record ship\n  fuel: nit\n");
+//! let [typo] = file_diagnostics(&db, file) else { panic!("one mistake gives one diagnostic") };
+//! assert_eq!(typo.code, Code::UnknownType);
+//! assert_eq!(typo.help.as_deref(), Some("did you mean `int`?"));
+//! ```
+
+mod bundled;
+mod check;
+mod compile;
+mod cycles;
+mod db;
+mod diagnostic;
+mod hir;
+mod items;
+mod link;
+mod mentions;
+mod near_miss;
+mod notes;
+mod resolve;
+mod shapes;
+
+pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
+pub use check::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, Meaning, Signature};
+pub use compile::{
+    CompileError, GameSettings, compile_call, compile_expression, compile_game, function, meaning,
+    tick_of,
+};
+pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package};
+pub use diagnostic::{Code, Diagnostic, Fix, Location, Severity, explain, file_diagnostics};
+pub use items::{
+    Item, ItemKind, data_sources, file_items, find, package_items, packages_seen_from, parse,
+};
+pub use near_miss::near_miss;
+pub use notes::{Notes, Occurrence, Symbol, Usage, notes_of};
+pub use resolve::{BUILT_IN_TYPES, lookup, visible_items};
+pub use shapes::fits;

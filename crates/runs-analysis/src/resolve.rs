@@ -1,0 +1,115 @@
+//! From a written name to the declaration that it means.
+
+use runs_ir::{Bits, Name, Repr, Type};
+
+use crate::bundled;
+use crate::db::{Db, Package};
+use crate::items::{Item, declared_as, namespace, qualify};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Resolution<'db> {
+    Found(Item<'db>),
+    Missing,
+    /// The prefix is a dependency that could not be loaded, which the manifest has reported.
+    Unavailable,
+}
+
+/// The types that need no declaration. The short spellings come last.
+pub const BUILT_IN_TYPES: [(&str, Type); 22] = {
+    const fn bits(bits: Bits) -> Type {
+        Type::number(Repr::Bits(bits))
+    }
+    [
+        ("int", Type::INT),
+        ("float", Type::FLOAT),
+        ("bool", Type::Bool),
+        ("string", Type::String),
+        ("float32", Type::number(Repr::Float32)),
+        ("fixed16", bits(Bits::FIXED16)),
+        ("int8", bits(Bits::signed(8))),
+        ("int16", bits(Bits::signed(16))),
+        ("int32", bits(Bits::signed(32))),
+        ("int64", bits(Bits::signed(64))),
+        ("uint8", bits(Bits::unsigned(8))),
+        ("uint16", bits(Bits::unsigned(16))),
+        ("uint32", bits(Bits::unsigned(32))),
+        ("uint64", bits(Bits::unsigned(64))),
+        ("i8", bits(Bits::signed(8))),
+        ("i16", bits(Bits::signed(16))),
+        ("i32", bits(Bits::signed(32))),
+        ("i64", bits(Bits::signed(64))),
+        ("u8", bits(Bits::unsigned(8))),
+        ("u16", bits(Bits::unsigned(16))),
+        ("u32", bits(Bits::unsigned(32))),
+        ("u64", bits(Bits::unsigned(64))),
+    ]
+};
+
+/// The declaration that `name` or `prefix:name` means in a package.
+pub fn lookup<'db>(db: &'db dyn Db, package: Package, written: &str) -> Option<Item<'db>> {
+    let (prefix, name) = match written.split_once(':') {
+        Some((prefix, name)) => (Some(prefix.into()), name),
+        None => (None, written),
+    };
+    resolve(db, package, prefix.as_ref(), &name.into()).found()
+}
+
+/// Every declaration that a package can name, with the shortest way to write it there.
+pub fn visible_items(db: &dyn Db, package: Package) -> Vec<(Name, Item<'_>)> {
+    let own = namespace(db, package);
+    let mut visible: Vec<_> = own.iter().map(|(key, items)| (key.into(), items[0])).collect();
+    let dependencies =
+        package.dependencies(db).iter().filter_map(|d| Some((d.prefix.clone(), d.package?)));
+    let bundled = bundled::bundled_packages(db).filter(|&other| other != package);
+    let bundled = bundled.filter_map(|other| Some((other.prefix(db).clone()?, other)));
+    for (prefix, other) in dependencies.chain(bundled) {
+        for (key, items) in namespace(db, other) {
+            let is_bare = prefix == "runs" && !own.contains_key(key);
+            visible.push((qualify((!is_bare).then_some(&prefix), key), items[0]));
+        }
+    }
+    visible
+}
+
+pub(crate) fn resolve<'db>(
+    db: &'db dyn Db,
+    package: Package,
+    prefix: Option<&Name>,
+    name: &Name,
+) -> Resolution<'db> {
+    let first = |package, key| declared_as(db, package, key).first().copied();
+    let found = match prefix {
+        None => first(package, name.clone())
+            .or_else(|| first(bundled::package(db, "runs")?, name.clone())),
+        Some(prefix) => {
+            let Some(owner) = package_under(db, package, prefix) else {
+                return Resolution::Unavailable;
+            };
+            // A declaration under a prefix that it may not use is reported there, not at each use.
+            let misplaced = || {
+                let key = if package.prefix(db).is_some() { None } else { Some(prefix) };
+                first(package, qualify(key, name)).filter(|i| i.prefix(db).as_ref() == Some(prefix))
+            };
+            let is_named = owner != package || package.prefix(db).as_ref() == Some(prefix);
+            is_named.then(|| first(owner, name.clone())).flatten().or_else(misplaced)
+        }
+    };
+    found.map_or(Resolution::Missing, Resolution::Found)
+}
+
+/// The package in which to look for names under a prefix, unless it could not be loaded.
+pub(crate) fn package_under(db: &dyn Db, package: Package, prefix: &Name) -> Option<Package> {
+    match package.dependencies(db).iter().find(|dependency| dependency.prefix == *prefix) {
+        Some(dependency) => dependency.package,
+        None => Some(bundled::package(db, prefix).unwrap_or(package)),
+    }
+}
+
+impl<'db> Resolution<'db> {
+    pub(crate) fn found(self) -> Option<Item<'db>> {
+        match self {
+            Resolution::Found(item) => Some(item),
+            Resolution::Missing | Resolution::Unavailable => None,
+        }
+    }
+}

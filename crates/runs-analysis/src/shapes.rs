@@ -1,0 +1,280 @@
+//! How types relate: what fits where, what two types have in common, and how one is written back
+//! over another. `Unknown` agrees with everything, so one mistake is not reported twice.
+
+use std::fmt;
+use std::sync::Arc;
+
+use runs_ir::{Bound, Field, Merge, Name, RecordType, Repr, Type};
+use rustc_hash::FxHashSet;
+
+/// Whether a value of type `from` may be stored or passed as a `to`, with no leaf converted.
+pub fn fits(from: &Type, to: &Type) -> bool {
+    Comparison::run(from, to, 1).is_empty()
+}
+
+/// Why `from` does not fit `to`. Only the first few reasons are given.
+pub(crate) fn differences(from: &Type, to: &Type) -> Vec<Difference> {
+    Comparison::run(from, to, 20)
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Difference {
+    pub(crate) path: PartPath,
+    /// `None` if the field is missing.
+    pub(crate) found: Option<Type>,
+    pub(crate) wanted: Type,
+}
+
+/// Leads from a value to a part of it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct PartPath(pub(crate) Vec<Part>);
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    Field(Name),
+    Element,
+}
+
+/// The type that both convert to with nothing dropped, as the arms of an `if` need.
+pub(crate) fn join(a: &Type, b: &Type) -> Option<Type> {
+    let widens = |sized: &Type, other: &Type| is_sized_integer(sized) && *other == Type::INT;
+    match (a, b) {
+        _ if widens(a, b.without_optional()) => Some(b.clone()),
+        _ if widens(b, a.without_optional()) => Some(a.clone()),
+        _ => join_parts(a, b),
+    }
+}
+
+/// What a local of type `current` must become to hold an `incoming` value too: `[]` and `none`
+/// learn what is inside them, and a `T[]` takes a larger capacity.
+pub(crate) fn grow(current: &Type, incoming: &Type) -> Type {
+    match (current, incoming) {
+        _ if current == incoming || *incoming == Type::Unknown => current.clone(),
+        (Type::Never, _) => incoming.clone(),
+        (Type::Optional(inner), _) => grow(inner, incoming.without_optional()).optional(),
+        (Type::List(list), Type::List(other)) => {
+            let bound = match list.bound {
+                Bound::Open(capacity) => Bound::Open(capacity.max(other.bound.capacity())),
+                written => written,
+            };
+            Type::list(grow(&list.element, &other.element), bound)
+        }
+        (Type::Record(record), Type::Record(other)) if record.name().is_none() => {
+            let grown = |field: &Field| match other.field(&field.name) {
+                Some((_, other)) => Field { ty: grow(&field.ty, &other.ty), ..field.clone() },
+                None => field.clone(),
+            };
+            Type::shape(record.fields().iter().map(grown).collect())
+        }
+        _ => current.clone(),
+    }
+}
+
+/// Gives each `T[]` of a type a new bound, from the outside in. Records are left as they are.
+pub(crate) fn map_open_bounds(ty: &Type, rebound: &mut impl FnMut(u32) -> Bound) -> Type {
+    match ty {
+        Type::Optional(inner) => map_open_bounds(inner, rebound).optional(),
+        Type::List(list) => {
+            let bound = match list.bound {
+                Bound::Open(capacity) => rebound(capacity),
+                written => written,
+            };
+            Type::list(map_open_bounds(&list.element, rebound), bound)
+        }
+        _ => ty.clone(),
+    }
+}
+
+/// For each `T[]` of `declared`, from the outside in, the capacity that `actual` has there.
+pub(crate) fn open_capacities(declared: &Type, actual: Option<&Type>) -> Vec<Option<u32>> {
+    let Some(list) = declared.without_optional().as_list() else { return Vec::new() };
+    let actual = actual.and_then(|actual| actual.without_optional().as_list());
+    let own = matches!(list.bound, Bound::Open(_)).then(|| actual.map(|a| a.bound.capacity()));
+    own.into_iter().chain(open_capacities(&list.element, actual.map(|a| &a.element))).collect()
+}
+
+/// How to write a `value` back over a `place`, if that can be done. Each list whose elements are
+/// merged one by one is added to `merged_lists`.
+pub(crate) fn plan_merge(
+    value: &Type,
+    place: &Type,
+    at: &mut PartPath,
+    merged_lists: &mut Vec<PartPath>,
+) -> Option<Merge> {
+    let mut descend = |part, value, place| {
+        at.0.push(part);
+        let merge = plan_merge(value, place, at, merged_lists);
+        at.0.pop();
+        merge
+    };
+    match (value, place) {
+        _ if fits(value, place) => Some(Merge::Replace),
+        (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
+            let shared = from.fields().iter().enumerate().filter_map(|(position, field)| {
+                to.field(&field.name).map(|(target, other)| (position, field, target, other))
+            });
+            let merges = shared.map(|(position, field, target, other)| {
+                let merge = descend(Part::Field(field.name.clone()), &field.ty, &other.ty)?;
+                Some((position, target, merge))
+            });
+            merges.collect::<Option<_>>().map(Merge::Fields)
+        }
+        (Type::List(from), Type::List(to)) if can_meet(from.bound, to.bound) => {
+            let merge = descend(Part::Element, &from.element, &to.element)?;
+            merged_lists.push(at.clone());
+            Some(Merge::Elements(Arc::new(merge)))
+        }
+        (_, Type::Optional(inner)) => {
+            let merge = plan_merge(value.without_optional(), inner, at, merged_lists)?;
+            Some(Merge::Present(Arc::new(merge)))
+        }
+        _ => None,
+    }
+}
+
+/// Whether some list of the first bound meets the second. The capacity of a `T[]` depends on the
+/// caller, so only running can tell.
+pub(crate) fn can_meet(from: Bound, to: Bound) -> bool {
+    match (from, to) {
+        (Bound::Open(_), _) | (_, Bound::Open(_)) | (Bound::AtMost(_), Bound::AtMost(_)) => true,
+        (Bound::Exactly(length), _) => to.admits(length.into()),
+        (Bound::AtMost(most), Bound::Exactly(length)) => length <= most,
+    }
+}
+
+/// The one number type of a record's fields, if it is a vector.
+pub(crate) fn scalar_of(ty: &Type) -> Option<&Type> {
+    let (first, rest) = ty.as_record()?.fields().split_first()?;
+    (first.ty.repr().is_some() && rest.iter().all(|field| field.ty == first.ty))
+        .then_some(&first.ty)
+}
+
+pub(crate) fn is_integer(ty: &Type) -> bool {
+    ty.repr().is_some_and(Repr::is_integer)
+}
+
+pub(crate) fn is_sized_integer(ty: &Type) -> bool {
+    is_integer(ty) && *ty != Type::INT
+}
+
+fn join_parts(a: &Type, b: &Type) -> Option<Type> {
+    match (a, b) {
+        _ if a == b => Some(a.clone()),
+        (Type::Unknown, _) | (_, Type::Unknown) => Some(Type::Unknown),
+        (Type::Never, other) | (other, Type::Never) => Some(other.clone()),
+        (Type::Optional(_), _) | (_, Type::Optional(_)) => {
+            Some(join_parts(a.without_optional(), b.without_optional())?.optional())
+        }
+        (Type::List(a), Type::List(b)) => {
+            let capacity = a.bound.capacity().max(b.bound.capacity());
+            let bound = match (a.bound, b.bound) {
+                (a, b) if a == b => a,
+                (Bound::Open(_), _) | (_, Bound::Open(_)) => Bound::Open(capacity),
+                _ => Bound::AtMost(capacity),
+            };
+            Some(Type::list(join_parts(&a.element, &b.element)?, bound))
+        }
+        (Type::Record(x), Type::Record(y)) if x.fields().len() == y.fields().len() => {
+            let joined = |field: &Field| {
+                let (_, other) = y.field(&field.name)?;
+                Some(Field::new(field.name.clone(), join_parts(&field.ty, &other.ty)?))
+            };
+            let fields: Vec<_> = x.fields().iter().map(joined).collect::<Option<_>>()?;
+            let serves = |record: &RecordType| {
+                fields.iter().all(|f| record.field(&f.name).is_some_and(|(_, own)| own.ty == f.ty))
+            };
+            Some(match (serves(x), serves(y)) {
+                (true, true) if x.name().is_none() => b.clone(),
+                (true, _) => a.clone(),
+                (_, true) => b.clone(),
+                _ => Type::shape(fields),
+            })
+        }
+        _ => None,
+    }
+}
+
+fn has_all(record: &RecordType, of: &RecordType) -> bool {
+    of.fields().iter().all(|field| record.field(&field.name).is_some())
+}
+
+struct Comparison<'a> {
+    at: PartPath,
+    found: Vec<Difference>,
+    enough: usize,
+    /// Records share their parts, so without this the walk could take exponential time.
+    fitting: FxHashSet<(&'a RecordType, &'a RecordType)>,
+}
+
+impl<'a> Comparison<'a> {
+    fn run(from: &'a Type, to: &'a Type, enough: usize) -> Vec<Difference> {
+        let (at, fitting) = Default::default();
+        let mut comparison = Comparison { at, found: Vec::new(), enough, fitting };
+        comparison.compare(from, to);
+        comparison.found
+    }
+
+    fn compare(&mut self, from: &'a Type, to: &'a Type) {
+        match (from, to) {
+            _ if from == to || self.found.len() >= self.enough => {}
+            (Type::Unknown | Type::Never, _) | (_, Type::Unknown) => {}
+            (_, Type::Optional(inner)) => self.compare(from.without_optional(), inner),
+            (Type::List(list), Type::List(wanted)) if can_meet(list.bound, wanted.bound) => {
+                self.at.0.push(Part::Element);
+                self.compare(&list.element, &wanted.element);
+                self.at.0.pop();
+            }
+            (Type::Record(record), Type::Record(wanted)) => self.compare_records(record, wanted),
+            _ => self.differ(Some(from), to),
+        }
+    }
+
+    fn compare_records(&mut self, record: &'a RecordType, wanted: &'a RecordType) {
+        if self.fitting.contains(&(record, wanted)) {
+            return;
+        }
+        let before = self.found.len();
+        for field in wanted.fields() {
+            self.at.0.push(Part::Field(field.name.clone()));
+            match record.field(&field.name) {
+                Some((_, own)) => self.compare(&own.ty, &field.ty),
+                None => self.differ(None, &field.ty),
+            }
+            self.at.0.pop();
+        }
+        if self.found.len() == before {
+            self.fitting.insert((record, wanted));
+        }
+    }
+
+    fn differ(&mut self, found: Option<&Type>, wanted: &Type) {
+        if self.found.len() < self.enough {
+            let path = self.at.clone();
+            self.found.push(Difference { path, found: found.cloned(), wanted: wanted.clone() });
+        }
+    }
+}
+
+impl fmt::Display for PartPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().enumerate().try_for_each(|(i, part)| match part {
+            Part::Field(name) if i == 0 => f.write_str(name),
+            Part::Field(name) => write!(f, ".{name}"),
+            Part::Element => f.write_str("[_]"),
+        })
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Difference { path, found, wanted } = self;
+        match found {
+            None => write!(f, "`{path}: {wanted}` is missing"),
+            Some(found) => match path.0[..] {
+                [] => write!(f, "the length of `{found}` can never meet `{wanted}`"),
+                [Part::Element] => write!(f, "the elements are `{found}`, not `{wanted}`"),
+                _ => write!(f, "`{path}` is `{found}`, not `{wanted}`"),
+            },
+        }
+    }
+}
