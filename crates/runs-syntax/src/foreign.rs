@@ -23,13 +23,13 @@ pub(crate) fn version(text: &str) -> Option<SyntaxError> {
         Ok([0, ..]) => None,
         Ok([1, minor @ ..]) if minor.iter().all(|&part| part == 0) => None,
         Ok(_) => Some(
-            SyntaxError::new(range, format!("This file asks for version {version} of RUNS."))
+            SyntaxError::new(range, format!("this file asks for version {version} of RUNS"))
                 .code(ErrorCode::Unsupported)
-                .help("This toolchain reads version 1.0."),
+                .help("this toolchain reads version 1.0"),
         ),
         Err(_) => Some(
-            SyntaxError::new(range, "This line does not give a version number.")
-                .help("Write `#! runs-prim 1.0`, or leave the line out."),
+            SyntaxError::new(range, "this line does not give a version number")
+                .help("write `#! runs-prim 1.0`, or leave the line out"),
         ),
     }
 }
@@ -51,10 +51,10 @@ pub(crate) fn later_form(text: &str, layout: &Layout, prose: &Prose) -> Option<S
         };
         (is_later && !prose.holds(tokens[0])).then_some(tokens)
     })?;
-    let message = "This file is written in a later, experimental form of RUNS, which is not \
-                   the language that this toolchain reads.";
-    let help = "That form has `set`, `machine`, `in` and `out` lines and `.net` files. RUNS 1.0 \
-                lists `inputs:` and `outputs:`, assigns with `x = 1` and wires with `phases:`.";
+    let message = "this file is written in a later, experimental form of RUNS, which is not \
+                   the language that this toolchain reads";
+    let help = "that form has `set`, `machine`, `in` and `out` lines and `.net` files; RUNS 1.0 \
+                lists `inputs:` and `outputs:`, assigns with `x = 1` and wires with `phases:`";
     let range = line[0].range.cover(line[line.len() - 1].range);
     Some(SyntaxError::new(range, message).code(ErrorCode::Unsupported).help(help))
 }
@@ -121,16 +121,16 @@ fn comment_error(token: Token, comment: &str, marker: &str) -> SyntaxError {
     let range = TextRange::at(token.range.start(), TextSize::of(comment) - TextSize::of(rest));
     let said = rest.split('#').next().unwrap_or_default().trim();
     if marker == ";" && said.is_empty() {
-        SyntaxError::new(range, "A line needs no `;` at its end.").remove()
+        SyntaxError::new(range, "a line needs no `;` at its end").remove()
     } else if marker == ";" && said.contains("= ") {
-        SyntaxError::new(range, "`;` neither separates statements nor starts a comment.")
-            .help("Give each statement a line of its own, and start a comment with `#`.")
+        SyntaxError::new(range, "`;` neither separates statements nor starts a comment")
+            .help("give each statement a line of its own, and start a comment with `#`")
     } else if marker == "//"
         && said.split([' ', ')', ']', ':']).next().is_some_and(|word| word.parse::<u64>().is_ok())
     {
-        SyntaxError::new(range, "RUNS has no `//`.").help("`/` divides, and `#` starts a comment.")
+        SyntaxError::new(range, "RUNS has no `//`").help("`/` divides, and `#` starts a comment")
     } else {
-        SyntaxError::new(range, format!("A comment starts with `#`, not `{marker}`."))
+        SyntaxError::new(range, format!("a comment starts with `#`, not `{marker}`"))
             .replace_with("#")
     }
 }

@@ -50,9 +50,9 @@ pub fn parse_expression(text: &str) -> Parse {
 
 fn parse_as(text: &str, goal: Goal) -> Parse {
     if text.len() > MAX_FILE_SIZE {
-        let error = SyntaxError::new(TextRange::default(), "This file is larger than 16 MiB.")
+        let error = SyntaxError::new(TextRange::default(), "this file is larger than 16 MiB")
             .code(ErrorCode::LimitExceeded)
-            .help("Split it, or move its data to a file that a `source:` line names.");
+            .help("split it, or move its data to a file that a `source:` line names");
         return Parse::refused(text, error);
     }
     let mut errors = Vec::new();

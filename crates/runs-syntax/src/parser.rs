@@ -240,9 +240,9 @@ impl<'a> Parser<'a> {
 
     /// Reports the limit and gives up on the rest of the line, so that every caller unwinds.
     fn too_deep(&mut self) {
-        let error = SyntaxError::new(self.range(0), "This is nested more than 256 levels deep.")
+        let error = SyntaxError::new(self.range(0), "this is nested more than 256 levels deep")
             .code(ErrorCode::LimitExceeded)
-            .help("Give some of its parts names of their own.");
+            .help("give some of its parts names of their own");
         self.fail(error);
         let last_closer = self.brackets.iter().find_map(|bracket| bracket.closer);
         self.node(Skipped, |p| {

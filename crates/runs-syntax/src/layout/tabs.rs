@@ -95,10 +95,8 @@ impl Ruler<'_> {
         }
         let edits = run.iter().filter_map(|line| line.reindent(line.indent));
         let edits: Vec<_> = edits.collect();
-        let error = SyntaxError::new(
-            run[0].indentation,
-            "RUNS is indented with spaces, but this is a tab.",
-        );
+        let error =
+            SyntaxError::new(run[0].indentation, "RUNS is indented with spaces, but this is a tab");
         if edits.is_empty() { error } else { error.fix("Indent with spaces", edits) }
     }
 

@@ -90,7 +90,7 @@ impl Parser<'_> {
     fn missing_comma(&mut self) {
         let gap = self.gap();
         if starts_expression(self.current) && self.pos == self.line().first {
-            let error = SyntaxError::new(gap, "A `,` is missing after this item.");
+            let error = SyntaxError::new(gap, "a `,` is missing after this item");
             self.report(error.fix("Add `,`", [(gap, ",")]));
             return;
         }
@@ -136,7 +136,7 @@ impl Parser<'_> {
 
     fn never_closed(&self, bracket: Bracket) -> SyntaxError {
         let range = self.layout.tokens[bracket.opener].range;
-        SyntaxError::new(range, format!("This `{}` is never closed.", &self.text[range]))
-            .help(format!("Add `{}` where it should end.", self.wanted_closer()))
+        SyntaxError::new(range, format!("this `{}` is never closed", &self.text[range]))
+            .help(format!("add `{}` where it should end", self.wanted_closer()))
     }
 }

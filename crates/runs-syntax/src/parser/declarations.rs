@@ -81,7 +81,7 @@ impl Parser<'_> {
         };
         self.node(kind, |p| {
             if p.indent() > 0 {
-                let error = p.error("A declaration starts at the very start of its line.");
+                let error = p.error("a declaration starts at the very start of its line");
                 if !p.line().has_tab {
                     p.report(error.fix("Remove the indentation", [(p.line().indentation, "")]));
                 }
@@ -117,12 +117,12 @@ impl Parser<'_> {
     fn not_a_declaration(&self) -> SyntaxError {
         let help = match self.word(0) {
             "import" | "use" | "include" | "module" | "package" => {
-                "RUNS has no imports: every file of a package sees all of its names."
+                "RUNS has no imports: every file of a package sees all of its names"
             }
-            "let" | "var" => "A value that the whole package shares is a `const`.",
+            "let" | "var" => "a value that the whole package shares is a `const`",
             _ => {
-                "One starts with `type`, `enum`, `field`, `record`, `const`, `extend`, \
-                 `processor`, `bundle` or `network`."
+                "one starts with `type`, `enum`, `field`, `record`, `const`, `extend`, \
+                 `processor`, `bundle` or `network`"
             }
         };
         self.expected("a declaration").help(help)
@@ -138,9 +138,9 @@ impl Parser<'_> {
     /// Ends a first line that should hold nothing after the name.
     pub(super) fn end_header(&mut self) {
         let help = match self.current {
-            LParen => "Inputs are listed under an `inputs:` line.",
-            LBrace => "What a declaration holds goes in the lines under it, with no braces.",
-            Eq => "`field name: type` gives a type another name.",
+            LParen => "inputs are listed under an `inputs:` line",
+            LBrace => "what a declaration holds goes in the lines under it, with no braces",
+            Eq => "`field name: type` gives a type another name",
             _ => return self.end_line(),
         };
         self.fail(self.expected("the end of the line").help(help));
@@ -181,19 +181,19 @@ impl Parser<'_> {
     fn member_line(&mut self) {
         if self.at(Minus) && self.nth(1).is_word() {
             let range = rowan::TextRange::new(self.range(0).start(), self.range(1).start());
-            self.report(self.error("A member needs no `-`.").fix("Remove it", [(range, "")]));
+            self.report(self.error("a member needs no `-`").fix("Remove it", [(range, "")]));
             self.node(Skipped, Self::bump);
         }
         while self.node(Member, |p| p.name(Name, "the name of a member"))
             && self.at(Comma)
             && self.nth(1) != End
         {
-            self.report(self.error("Each member goes on a line of its own."));
+            self.report(self.error("each member goes on a line of its own"));
             self.node(Skipped, Self::bump);
         }
         if self.at(Eq) {
-            let help = "`member as int` gives its position, from 0.";
-            self.fail(self.error("A member cannot be given a value.").help(help));
+            let help = "`member as int` gives its position, from 0";
+            self.fail(self.error("a member cannot be given a value").help(help));
         }
         self.end_leaf();
     }
@@ -209,14 +209,14 @@ impl Parser<'_> {
             self.ty();
         }
         let has_value = self.at(Eq);
-        let missing = SyntaxError::new(self.gap(), format!("The constant {name} has no value."));
+        let missing = SyntaxError::new(self.gap(), format!("the constant {name} has no value"));
         if !self.at(End) {
             self.assigned_value();
         }
         let failures = self.reports.failures;
         let failed = self.reports.failed;
         if !self.details_to_the_end(has_value) && !failed && self.reports.failures == failures {
-            self.report(missing.help("Add `= value`, or a `source:` line under it."));
+            self.report(missing.help("add `= value`, or a `source:` line under it"));
         }
     }
 
@@ -224,7 +224,7 @@ impl Parser<'_> {
     pub(super) fn type_and_value(&mut self) -> bool {
         let name = self.previous();
         if self.at(Ident) && !self.reports.failed {
-            self.missing_colon(format!("A `:` goes between {name} and its type."));
+            self.missing_colon(format!("a `:` goes between {name} and its type"));
             self.ty();
         } else if self.eat(Colon) {
             self.ty();
@@ -258,7 +258,6 @@ impl Parser<'_> {
     pub(super) fn unknown_key(&self, owner: &str, keys: &[&str]) -> SyntaxError {
         let keys: Vec<_> = keys.iter().map(|key| format!("`{key}:`")).collect();
         let key = quote(&format!("{}:", self.word(0)));
-        self.error(format!("{owner} has no {key}."))
-            .help(format!("It can have {}.", keys.join(", ")))
+        self.error(format!("{owner} has no {key}")).help(format!("it can have {}", keys.join(", ")))
     }
 }

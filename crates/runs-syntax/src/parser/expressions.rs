@@ -113,7 +113,7 @@ impl Parser<'_> {
             self.expression();
             self.context = outer;
             if !self.eat(ThenKw) {
-                let help = "An `if` that gives a value reads `if a then b else c`.";
+                let help = "an `if` that gives a value reads `if a then b else c`";
                 self.fail(self.after_value("`then`").help(help));
                 return self.wrap(arm, IfArm);
             }
@@ -132,7 +132,7 @@ impl Parser<'_> {
                     return self.wrap(arm, IfArm);
                 }
             } else if !self.at(ElifKw) {
-                let help = "An `if` that gives a value needs one for every case.";
+                let help = "an `if` that gives a value needs one for every case";
                 return self.fail(self.after_value("`else`").help(help));
             }
         }
@@ -151,11 +151,11 @@ impl Parser<'_> {
     pub(super) fn after_value(&self, what: &str) -> SyntaxError {
         let error = self.expected(what);
         match self.current {
-            IfKw => error.help("A choice between values reads `if a then b else c`."),
-            Question => error.help("Test an optional with `!= none`, and then use it."),
-            LBrace => error.help("A record is `{ x = 1 }`, and a changed copy `r with { x = 1 }`."),
+            IfKw => error.help("a choice between values reads `if a then b else c`"),
+            Question => error.help("test an optional with `!= none`, and then use it"),
+            LBrace => error.help("a record is `{ x = 1 }`, and a changed copy `r with { x = 1 }`"),
             Eq if !self.brackets.is_empty() => {
-                error.help("Arguments go by position, and `==` compares.")
+                error.help("arguments go by position, and `==` compares")
             }
             _ => error,
         }
@@ -213,14 +213,13 @@ impl Parser<'_> {
             AndKw => self.foreign_spelling("and"),
             OrKw => self.foreign_spelling("or"),
             Percent => self.foreign_spelling("%"),
-            _ => self.report(self.error("`=` assigns. To compare, write `==`.").replace_with("==")),
+            _ => self.report(self.error("`=` assigns; to compare, write `==`").replace_with("==")),
         }
         self.bump_as(meant);
     }
 
     fn chained_comparison(&mut self, middle: Option<Mark>) {
-        let mut error =
-            self.error("Comparisons cannot be chained.").help("Write `a < b and b < c`.");
+        let mut error = self.error("comparisons cannot be chained").help("write `a < b and b < c`");
         if let Some(middle) = middle.filter(|_| matches!(self.current, Lt | LtEq | Gt | GtEq)) {
             let again = format!(" and {}", &self.text[self.range_since(middle)]);
             error = error.fix("Join the comparisons with `and`", [(self.gap(), again)]);
@@ -230,7 +229,7 @@ impl Parser<'_> {
 
     /// Reports `a ? b : c`, and parses it as the inline `if` that it means.
     fn ternary(&mut self, start: Mark) -> Parsed {
-        let error = self.error("RUNS writes `if a then b else c` instead of `a ? b : c`.");
+        let error = self.error("RUNS writes `if a then b else c` instead of `a ? b : c`");
         // The fix is known only after both arms, and no error within them may get in first.
         let failed = std::mem::replace(&mut self.reports.failed, true);
         let failures = self.reports.failures;

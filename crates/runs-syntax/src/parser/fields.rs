@@ -50,7 +50,7 @@ impl Parser<'_> {
     /// Ends a `name: type` line, keeping the keys under it even if it was broken.
     pub(super) fn end_field_line(&mut self) {
         if self.at(Lt) {
-            self.fail(self.expected("the end of the line").help("A list is written `int[]`."));
+            self.fail(self.expected("the end of the line").help("a list is written `int[]`"));
         }
         self.end_line();
         if self.reports.failed {
@@ -71,14 +71,14 @@ impl Parser<'_> {
             _ => return self.unexpected_line("`default:`, `source:` or a `key: text` line"),
         };
         if std::mem::replace(has_value, true) {
-            let help = "Keep one of `= value`, `default:` and `source:`.";
-            return self.abandon(self.error("This has been given a value already.").help(help));
+            let help = "keep one of `= value`, `default:` and `source:`";
+            return self.abandon(self.error("this has been given a value already").help(help));
         }
         self.node(kind, |p| {
             if is_assigned {
                 p.bump_as(Keyword);
                 let range = p.gap().cover(p.range(0));
-                p.report(p.error("A key is followed by `:`.").fix("Write `:`", [(range, ":")]));
+                p.report(p.error("a key is followed by `:`").fix("Write `:`", [(range, ":")]));
                 p.bump_as(Colon);
             } else {
                 p.key();

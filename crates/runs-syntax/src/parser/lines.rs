@@ -88,7 +88,7 @@ impl Parser<'_> {
         let line = self.line();
         let spaces = if line.indent == 1 { "space" } else { "spaces" };
         let error = self.error(format!(
-            "This line is indented by {} {spaces}, but its place calls for {wanted}.",
+            "this line is indented by {} {spaces}, but its place calls for {wanted}",
             line.indent
         ));
         match line.reindent(wanted) {
@@ -113,7 +113,7 @@ impl Parser<'_> {
         }
         let found = self.word(0);
         if matches!(self.current, Comma | Colon | Semicolon) && self.nth(1) == End {
-            self.report(self.error(format!("This line needs no `{found}` at its end.")).remove());
+            self.report(self.error(format!("this line needs no `{found}` at its end")).remove());
         } else {
             self.fail(self.after_value("the end of the line"));
         }

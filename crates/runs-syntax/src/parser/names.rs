@@ -31,7 +31,7 @@ impl Parser<'_> {
     pub(super) fn key(&mut self) {
         self.bump_as(Keyword);
         if !self.eat(Colon) {
-            self.missing_colon(format!("{} needs a `:` after it.", self.previous()));
+            self.missing_colon(format!("{} needs a `:` after it", self.previous()));
         }
     }
 
@@ -64,19 +64,17 @@ impl Parser<'_> {
     pub(super) fn ident(&mut self) {
         let word = self.word(0);
         if self.current.is_reserved() {
-            self.report(
-                self.error(format!("`{word}` is a reserved word, so it cannot be a name.")),
-            );
+            self.report(self.error(format!("`{word}` is a reserved word, so it cannot be a name")));
         } else if !word.is_ascii() {
-            let error = self.error(format!("{} cannot be a name.", quote(word)));
-            self.report(error.help("A name is made of ASCII letters, digits and `_`."));
+            let error = self.error(format!("{} cannot be a name", quote(word)));
+            self.report(error.help("a name is made of ASCII letters, digits and `_`"));
         }
         self.bump_as(Ident);
     }
 
     pub(super) fn ty(&mut self) {
         if self.at(LBracket) {
-            self.fail(self.expected("a type").help("A list of `int` is written `int[]`."));
+            self.fail(self.expected("a type").help("a list of `int` is written `int[]`"));
             return;
         }
         let start = self.mark();

@@ -29,13 +29,13 @@ impl Parser<'_> {
             Ok(_) => {}
             Err(StringError::Unclosed) => {
                 let quote = TextRange::at(self.range(0).start(), size(1));
-                let error = SyntaxError::new(quote, "This string is never closed.");
-                self.fail(error.help("Add `\"` before the end of the line."));
+                let error = SyntaxError::new(quote, "this string is never closed");
+                self.fail(error.help("add `\"` before the end of the line"));
             }
             Err(StringError::UnknownEscape(at)) => {
                 let range = TextRange::new(size(at.start), size(at.end)) + self.range(0).start();
-                let message = format!("`{}` is not an escape.", &self.text[range]);
-                let help = r#"A string can hold `\"`, `\\`, `\n` and `\t`."#;
+                let message = format!("`{}` is not an escape", &self.text[range]);
+                let help = r#"a string can hold `\"`, `\\`, `\n` and `\t`"#;
                 self.fail(SyntaxError::new(range, message).help(help));
             }
         }
@@ -55,7 +55,7 @@ impl Parser<'_> {
     fn suffix(&mut self, base: SyntaxKind) -> SyntaxKind {
         match self.current {
             Dot if base == Literal && self.nth(1) != Ident => {
-                let error = self.error("A number needs a digit after its point.");
+                let error = self.error("a number needs a digit after its point");
                 self.fail(error.fix("Add `0`", [(self.range(0), ".0")]));
                 self.bump();
                 ErrorExpr
@@ -71,8 +71,8 @@ impl Parser<'_> {
             }
             LParen => {
                 if base != NameExpr {
-                    let help = "There are no methods: write `len(xs)`, not `xs.len()`.";
-                    self.fail(self.error("Only a name can be called.").help(help));
+                    let help = "there are no methods: write `len(xs)`, not `xs.len()`";
+                    self.fail(self.error("only a name can be called").help(help));
                 }
                 self.node(ArgList, |p| p.bracketed(|p| p.comma_list(Self::item)));
                 CallExpr
@@ -103,7 +103,7 @@ impl Parser<'_> {
                 return Some(Parsed { is_place: true, ..self.finish(start, NameExpr) });
             }
             Dot if self.joined(1, IntNumber) => {
-                let error = self.error("A number needs a digit before its point.");
+                let error = self.error("a number needs a digit before its point");
                 self.fail(error.fix("Add `0`", [(self.range(0), "0.")]));
                 self.bump();
                 self.bump();
@@ -154,14 +154,14 @@ impl Parser<'_> {
         let last = self.layout.tokens[self.pos - 1].kind;
         let goes_on = starts_expression(self.nth(0)) && self.indent() > self.line_indent;
         match (last, self.current) {
-            (_, End) if goes_on => error.help("To go on in the next line, open a `(` in this one."),
-            (PlusPlus, End) => error.help("`++` joins lists. To count up, write `n += 1`."),
+            (_, End) if goes_on => error.help("to go on in the next line, open a `(` in this one"),
+            (PlusPlus, End) => error.help("`++` joins lists; to count up, write `n += 1`"),
             (Minus, End) if self.end_of(self.pos - 1) + size(1) == self.gap().end() => {
-                error.help("To count down, write `n -= 1`.")
+                error.help("to count down, write `n -= 1`")
             }
-            (Star, Star) => error.help("RUNS has no power operator."),
+            (Star, Star) => error.help("RUNS has no power operator"),
             (_, kind) if kind.is_reserved() && !matches!(kind, ThenKw | ElseKw | ElifKw) => {
-                error.help(format!("{} is a reserved word, not a name.", quote(self.word(0))))
+                error.help(format!("{} is a reserved word, not a name", quote(self.word(0))))
             }
             _ => error,
         }
@@ -192,13 +192,13 @@ impl Parser<'_> {
                 return;
             }
             if !takes_path && (p.at(Dot) || p.at(LBracket)) {
-                let help = "Write `{ a = { b = 1 } }`, or change a record with `with { a.b = 1 }`.";
-                p.fail(p.error("A new record sets whole fields, not their parts.").help(help));
+                let help = "write `{ a = { b = 1 } }`, or change a record with `with { a.b = 1 }`";
+                p.fail(p.error("a new record sets whole fields, not their parts").help(help));
             }
             p.chain(Self::path_steps);
             if p.at(Colon) {
                 let new = if p.joined(0, Colon) { " =" } else { "=" };
-                p.report(p.error("A field is set with `=`, not `:`.").replace_with(new));
+                p.report(p.error("a field is set with `=`, not `:`").replace_with(new));
                 p.bump_as(Eq);
             } else if !p.eat(Eq) {
                 return p.fail(p.expected("`=` and the field's value"));

@@ -166,7 +166,7 @@ impl Parser<'_> {
         self.enter_line();
         if step.acts() && !step.is_broken {
             let key = if kind == Arcs { "an `arcs:`" } else { "a `phases:`" };
-            self.report(self.error(format!("These items need {key} line above them.")));
+            self.report(self.error(format!("these items need {key} line above them")));
         }
         step.keys.push((kind, self.range(0)));
         self.node(kind, |p| p.step_list(kind, p.indent(), Some(step.indent)));
@@ -221,12 +221,12 @@ impl Parser<'_> {
     ) -> SyntaxError {
         match key {
             Some((word, kind)) if step.has(kind) => {
-                self.error(format!("This {} has `{word}:` already.", step.noun()))
+                self.error(format!("this {} has `{word}:` already", step.noun()))
             }
             _ if self.at_key() && !(self.is_qualified(0) && key.is_none()) => {
                 let is_listed = |key: &&(&str, _)| step.is_arc || !matches!(key.1, Skip | Remove);
                 let words: Vec<_> = allowed.iter().filter(is_listed).map(|key| key.0).collect();
-                self.unknown_key(if step.is_arc { "An arc" } else { "A phase" }, &words)
+                self.unknown_key(if step.is_arc { "an arc" } else { "a phase" }, &words)
             }
             _ => self.expected("a key such as `processor:`"),
         }
@@ -240,7 +240,7 @@ impl Parser<'_> {
                 let start = self.mark();
                 let target = self.last_expression(Context::Value);
                 if target.is_some_and(|target| !matches!(target.kind, NameExpr | CallExpr)) {
-                    let message = "Expected the name of what to run, and then any arguments.";
+                    let message = "expected the name of what to run, and then any arguments";
                     self.fail(SyntaxError::new(self.range_since(start), message));
                     self.wrap(start, ErrorExpr);
                 }
@@ -291,7 +291,7 @@ impl Parser<'_> {
     }
 
     fn bind(&mut self) {
-        let help = "A line under `binds:` reads `place: .output`.";
+        let help = "a line under `binds:` reads `place: .output`";
         self.context = Context::BoundPlace;
         self.place();
         self.context = Context::Value;
@@ -300,12 +300,12 @@ impl Parser<'_> {
             let is_plain = self.at(Dot) && self.joined(1, Ident) && self.nth(2) == End;
             let rest = &self.layout.tokens[self.pos..self.line().end];
             if !self.at(End) && rest.iter().any(|token| token.kind == Question) {
-                let message = "A bind names one output, so it cannot choose with `a ? b : c`.";
+                let message = "a bind names one output, so it cannot choose with `a ? b : c`";
                 let help =
-                    "Choose in the Processor, with `if a then b else c`, and bind the result.";
+                    "choose in the Processor, with `if a then b else c`, and bind the result";
                 self.fail(self.error(message).help(help));
             } else if !is_plain {
-                self.fail(self.error("Expected one output's name after a `.`.").help(help));
+                self.fail(self.error("expected one output's name after a `.`").help(help));
             }
             self.last_expression(Context::Value);
             if !is_plain {
@@ -322,21 +322,21 @@ impl Parser<'_> {
         let needs = |key, other| step.find(key).filter(|_| !step.has(other));
         let in_phase = |key| step.find(key).filter(|_| !step.is_arc);
         let (range, message) = if let Some(range) = needs(Dispatch, Arcs) {
-            (range, "This `dispatch:` has no `arcs:` to say what each element does.")
+            (range, "this `dispatch:` has no `arcs:` to say what each element does")
         } else if let Some(range) = needs(Iterate, Phases) {
-            (range, "This `iterate:` has no `phases:` to repeat.")
+            (range, "this `iterate:` has no `phases:` to repeat")
         } else if let Some(range) = needs(Order, Dispatch) {
-            (range, "Only a `dispatch:` has an `order:`.")
+            (range, "only a `dispatch:` has an `order:`")
         } else if let Some(range) = needs(Binds, Target) {
-            (range, "`binds:` needs a `processor:` or `network:` beside it.")
+            (range, "`binds:` needs a `processor:` or `network:` beside it")
         } else if let Some(range) = in_phase(Skip).or(in_phase(Remove)) {
-            (range, "Only an arc can skip or remove, and this is a phase.")
+            (range, "only an arc can skip or remove, and this is a phase")
         } else if step.acts() {
             return;
         } else if step.is_arc {
-            (dash, "This arc needs a `processor:`, a `network:`, `skip: true` or `remove: true`.")
+            (dash, "this arc needs a `processor:`, a `network:`, `skip: true` or `remove: true`")
         } else {
-            (dash, "This phase needs a `processor:`, `network:`, `dispatch:` or `phases:`.")
+            (dash, "this phase needs a `processor:`, `network:`, `dispatch:` or `phases:`")
         };
         self.reports.failed = false;
         self.report(SyntaxError::new(range, message));

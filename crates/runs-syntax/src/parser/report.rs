@@ -91,9 +91,9 @@ impl Parser<'_> {
             return error;
         }
         if self.at(End) {
-            self.error(format!("Expected {what}, but the line ends here."))
+            self.error(format!("expected {what}, but the line ends here"))
         } else {
-            self.error(format!("Expected {what}, but found {}.", quote(self.word(0))))
+            self.error(format!("expected {what}, but found {}", quote(self.word(0))))
         }
     }
 
@@ -110,7 +110,7 @@ impl Parser<'_> {
 
     /// Reports the next word as a slip for `meant`.
     pub(super) fn misspelt(&mut self, meant: &str) {
-        let message = format!("RUNS has no {} here. Did you mean `{meant}`?", quote(self.word(0)));
+        let message = format!("RUNS has no {} here; did you mean `{meant}`?", quote(self.word(0)));
         self.report(self.error(message).replace_with(meant));
     }
 
@@ -124,7 +124,7 @@ impl Parser<'_> {
         let spaced_after = touches(after) || (meant == "not" && after != Some(' '));
         let pad = |needed| if needed { " " } else { "" };
         let new = format!("{}{meant}{}", pad(touches(before)), pad(spaced_after));
-        let message = format!("RUNS writes `{meant}` instead of `{found}`.");
+        let message = format!("RUNS writes `{meant}` instead of `{found}`");
         self.report(self.error(message).replace_with(&new));
     }
 
@@ -133,19 +133,19 @@ impl Parser<'_> {
         let found = self.word(0);
         Some(match (self.current, found.chars().next()?) {
             (DotDot, _) => self
-                .error("RUNS has no `..`.")
-                .help("`for i in range(n):` counts from 0 up to n - 1."),
-            (Unknown, '0'..='9') => self.error(format!("{} is not a number.", quote(found))).help(
-                "Numbers look like `42`, `1_000`, `0xFF`, `0o17`, `0b101`, `2e-3` or `1.5fx`.",
+                .error("RUNS has no `..`")
+                .help("`for i in range(n):` counts from 0 up to n - 1"),
+            (Unknown, '0'..='9') => self.error(format!("{} is not a number", quote(found))).help(
+                "numbers look like `42`, `1_000`, `0xFF`, `0o17`, `0b101`, `2e-3` or `1.5fx`",
             ),
             (Unknown, '\'' | '`' | '‘' | '’' | '“' | '”') => {
-                self.error("A string goes between plain double quotes, as in `\"text\"`.")
+                self.error("a string goes between plain double quotes, as in `\"text\"`")
             }
             (Unknown, c) if c.is_ascii_graphic() => {
-                self.error(format!("`{c}` has no meaning in RUNS."))
+                self.error(format!("`{c}` has no meaning in RUNS"))
             }
             (Unknown, c) => self.error(format!(
-                "The character U+{:04X} can stand only in a string or a comment.",
+                "the character U+{:04X} can stand only in a string or a comment",
                 u32::from(c)
             )),
             _ => return None,

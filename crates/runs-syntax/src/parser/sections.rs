@@ -14,19 +14,19 @@ struct Owner {
 }
 
 const PROCESSOR: Owner = Owner {
-    name: "A Processor",
+    name: "a Processor",
     sections: &["inputs", "outputs", "preconditions", "core", "hints"],
     has_body: true,
 };
 
 const BUNDLE: Owner = Owner {
-    name: "A bundle",
+    name: "a bundle",
     sections: &["inputs", "outputs", "preconditions", "wires", "output", "hints"],
     has_body: false,
 };
 
 const NETWORK: Owner = Owner {
-    name: "A Network",
+    name: "a Network",
     sections: &["requires", "produces", "state", "inputs", "outputs", "phases", "arcs"],
     has_body: false,
 };
@@ -108,12 +108,12 @@ impl Parser<'_> {
         }
         let is_wiring = |name| matches!(name, "phases" | "arcs");
         match seen.iter().find(|&&old| old == name || (is_wiring(old) && is_wiring(name))) {
-            Some(old) => self.report(self.error(format!("This declaration has `{old}:` already."))),
+            Some(old) => self.report(self.error(format!("this declaration has `{old}:` already"))),
             None => seen.push(name),
         }
         match name {
             "hints" if self.at_key() => self.annotation(),
-            "hints" => self.abandon(self.error("`hints` needs a `:` after it.")),
+            "hints" => self.abandon(self.error("`hints` needs a `:` after it")),
             "phases" => self.steps(Phases, None),
             "arcs" => self.steps(Arcs, None),
             "wires" => self.node(Wires, Self::wires),
@@ -131,8 +131,8 @@ impl Parser<'_> {
     pub(super) fn section_key(&mut self) -> u32 {
         self.key();
         if !self.at(End) {
-            let help = "Its entries go in the lines under it, and it may have none.";
-            self.fail(self.error("Nothing follows a section's `:` on its line.").help(help));
+            let help = "its entries go in the lines under it, and it may have none";
+            self.fail(self.error("nothing follows a section's `:` on its line").help(help));
             self.node(Skipped, Self::skip_to_line_end);
         }
         self.line_indent
@@ -205,7 +205,7 @@ impl Parser<'_> {
                 if p.name(Name, "a name for the wire") && p.eat(Colon) {
                     p.last_expression(Context::Value);
                 } else {
-                    p.fail(p.expected("`:`").help("A wire reads `- name: processor(arguments)`."));
+                    p.fail(p.expected("`:`").help("a wire reads `- name: processor(arguments)`"));
                 }
                 p.end_leaf();
             });
@@ -215,7 +215,7 @@ impl Parser<'_> {
     /// Takes the `-` that starts an item, which belongs in `column`.
     pub(super) fn dash(&mut self, item: &str, column: u32) {
         if !self.eat(Minus) {
-            let mut error = self.error(format!("Each {item} starts with `- `."));
+            let mut error = self.error(format!("each {item} starts with `- `"));
             if let Some((range, spaces)) =
                 self.line().reindent(column).filter(|_| !self.line().has_tab)
             {

@@ -35,10 +35,10 @@ impl Parser<'_> {
     /// Parses `= value` to the end of the line.
     pub(super) fn assigned_value(&mut self) {
         if self.at(EqEq) {
-            self.report(self.error("`==` compares. To give a value, write `=`.").replace_with("="));
+            self.report(self.error("`==` compares; to give a value, write `=`").replace_with("="));
             self.bump_as(Eq);
         } else if !self.eat(Eq) {
-            let help = "To update a name that exists, write `n += 1` with no word before it.";
+            let help = "to update a name that exists, write `n += 1` with no word before it";
             let error = self.expected("`=` and a value");
             return self.fail(if self.current.is_assignment() { error.help(help) } else { error });
         }
@@ -49,8 +49,8 @@ impl Parser<'_> {
     pub(super) fn output(&mut self) {
         self.place();
         if matches!(self.current, PlusEq | MinusEq | StarEq | SlashEq) {
-            let error = self.error(format!("An output is set with `=`, not `{}`.", self.word(0)));
-            self.report(error.help("To update it, write `n += 1` with no `output` before it."));
+            let error = self.error(format!("an output is set with `=`, not `{}`", self.word(0)));
+            self.report(error.help("to update it, write `n += 1` with no `output` before it"));
             self.bump();
             self.last_expression(Context::Value);
         } else {
@@ -75,8 +75,8 @@ impl Parser<'_> {
             IfKw => self.if_statement(),
             ForKw => self.for_statement(),
             ElifKw | ElseKw => {
-                let message = format!("This `{}` has no `if` before it.", self.word(0));
-                self.fail(self.error(message).help("It must line up with its `if`."));
+                let message = format!("this `{}` has no `if` before it", self.word(0));
+                self.fail(self.error(message).help("it must line up with its `if`"));
                 self.unknown_block()
             }
             _ if self.at_unknown_block() => {
@@ -116,14 +116,13 @@ impl Parser<'_> {
                     self.output();
                     return OutputStmt;
                 }
-                let error = self.error("A new name is introduced with `let`.");
+                let error = self.error("a new name is introduced with `let`");
                 self.report(error.replace_with("let"));
                 self.let_statement()
             }
             (Ident, _) if self.at_return() => {
-                let help =
-                    "Set a result with `output name = value`. A body always runs to its end.";
-                self.fail(self.error("RUNS has no `return`.").help(help));
+                let help = "set a result with `output name = value`; a body always runs to its end";
+                self.fail(self.error("RUNS has no `return`").help(help));
                 self.bump();
                 if !self.at(End) {
                     self.last_expression(Context::Value);
@@ -132,7 +131,7 @@ impl Parser<'_> {
             }
             (Ident, Colon) if !self.is_qualified(0) && self.line().assigns => {
                 let at = TextRange::empty(self.range(0).start());
-                let error = self.error("A name with a type is introduced with `let`.");
+                let error = self.error("a name with a type is introduced with `let`");
                 self.report(error.fix("Add `let`", [(at, "let ")]));
                 self.binding();
                 LetStmt
@@ -148,7 +147,7 @@ impl Parser<'_> {
     fn let_statement(&mut self) -> SyntaxKind {
         self.bump_as(LetKw);
         if self.at_word("mut") && self.nth(1) == Ident {
-            let error = self.error("RUNS has no `mut`: any local can be assigned to.");
+            let error = self.error("RUNS has no `mut`: any local can be assigned to");
             let range = TextRange::new(self.range(0).start(), self.range(1).start());
             self.report(error.fix("Remove it", [(range, "")]));
             self.node(Skipped, Self::bump);
@@ -174,11 +173,11 @@ impl Parser<'_> {
             if target.kind == CallExpr {
                 return CallStmt;
             }
-            let error = SyntaxError::new(self.range_since(start), "This value is not used.");
+            let error = SyntaxError::new(self.range_since(start), "this value is not used");
             self.fail(match (word, target.kind) {
-                ("continue", NameExpr) => SyntaxError::new(error.range, "RUNS has no `continue`.")
-                    .help("Put the rest of the loop's body under an `if`."),
-                _ => error.help("A statement binds with `let`, assigns with `=` or calls."),
+                ("continue", NameExpr) => SyntaxError::new(error.range, "RUNS has no `continue`")
+                    .help("put the rest of the loop's body under an `if`"),
+                _ => error.help("a statement binds with `let`, assigns with `=` or calls"),
             });
             return ErrorStmt;
         }
@@ -187,8 +186,8 @@ impl Parser<'_> {
             self.wrap(start, ErrorExpr);
         } else if self.at(OtherEq) {
             let (found, place) = (self.word(0), &self.text[self.range_since(start)]);
-            let help = format!("Write `{place} = {place} {} ...`.", found.trim_end_matches('='));
-            self.fail(self.error(format!("RUNS has no `{found}`.")).help(help));
+            let help = format!("write `{place} = {place} {} ...`", found.trim_end_matches('='));
+            self.fail(self.error(format!("RUNS has no `{found}`")).help(help));
         }
         let is_whole = !self.at(OtherEq);
         self.bump();
@@ -201,7 +200,7 @@ impl Parser<'_> {
     }
 
     fn not_a_place(&mut self, start: Mark) {
-        let message = "Only a name, or a field or element of one, can be written to.";
+        let message = "only a name, or a field or element of one, can be written to";
         self.fail(SyntaxError::new(self.range_since(start), message));
     }
 
@@ -233,11 +232,11 @@ impl Parser<'_> {
     fn later_branch(&mut self) -> bool {
         if self.at(ElseKw) && self.nth(1) == IfKw {
             let range = self.range(0).cover(self.range(1));
-            let error = SyntaxError::new(range, "RUNS writes `elif` instead of `else if`.");
+            let error = SyntaxError::new(range, "RUNS writes `elif` instead of `else if`");
             self.report(error.replace_with("elif"));
             self.bump();
         } else if self.at(ElseKw) && self.nth(1) != LBrace && starts_expression(self.nth(1)) {
-            let error = self.error("`else` takes no condition.");
+            let error = self.error("`else` takes no condition");
             self.report(error.replace_with("elif"));
         } else if self.at(ElseKw) || self.nth(1) == Colon {
             self.take_keyword(ElseKw, "else");
@@ -288,7 +287,7 @@ impl Parser<'_> {
         if has_name && self.eat(InKw) {
             self.root_expression(Context::Value, |p| p.at(FromKw) || p.at_header_end());
         } else {
-            let help = "A loop reads `for x in list:` or `for i in range(n):`.";
+            let help = "a loop reads `for x in list:` or `for i in range(n):`";
             self.fail(self.expected("`in`").help(help));
         }
         if self.eat(FromKw) {
@@ -331,12 +330,12 @@ impl Parser<'_> {
     fn unknown_block_error(&self) -> SyntaxError {
         match self.word(0) {
             word @ ("while" | "loop" | "do" | "repeat") => self
-                .error(format!("RUNS has no `{word}`, since every loop has a bound."))
-                .help("Write `for _ in range(LIMIT):`, and leave it early with `break`."),
+                .error(format!("RUNS has no `{word}`, since every loop has a bound"))
+                .help("write `for _ in range(LIMIT):`, and leave it early with `break`"),
             word @ ("match" | "switch") => self
-                .error(format!("RUNS has no `{word}`."))
-                .help("Write `if`, `elif` and `else`, or guarded arcs in a Network."),
-            _ => self.error("Only `if`, `elif`, `else` and `for` can start a block."),
+                .error(format!("RUNS has no `{word}`"))
+                .help("write `if`, `elif` and `else`, or guarded arcs in a Network"),
+            _ => self.error("only `if`, `elif`, `else` and `for` can start a block"),
         }
     }
 
@@ -363,14 +362,14 @@ impl Parser<'_> {
     fn colon_and_block(&mut self, word: &str, has_branches: bool) {
         let parent = self.line_indent;
         let is_braced = self.at(LBrace);
-        let message = format!("This `{word}` line must end with `:`.");
+        let message = format!("this `{word}` line must end with `:`");
         if self.at(End) {
             self.missing_colon(message);
         } else if self.at(Colon) {
             self.bump();
         } else if self.at_header_end() {
             let range = self.gap().cover(self.range(0));
-            let error = self.error(message).help("A block is the lines indented under it.");
+            let error = self.error(message).help("a block is the lines indented under it");
             self.report(if is_braced { error } else { error.fix("Write `:`", [(range, ":")]) });
             self.bump_as(Colon);
         } else {
@@ -379,10 +378,10 @@ impl Parser<'_> {
         }
 
         if !self.at(End) {
-            self.report(self.error("A block starts on a line of its own, indented."));
+            self.report(self.error("a block starts on a line of its own, indented"));
             self.node(Block, |p| p.nested(Self::statement));
         } else if !self.is_under(parent) && !self.has_comment_under(parent) {
-            let message = format!("This `{word}` has nothing indented under it.");
+            let message = format!("this `{word}` has nothing indented under it");
             self.report(SyntaxError::new(self.gap(), message));
             if self.in_declaration() && self.indent() == 0 && parent > 0 {
                 self.excuse_next_line();
@@ -421,8 +420,8 @@ impl Parser<'_> {
     fn dangling_operator(&mut self) {
         self.enter_line();
         let error = self
-            .error(format!("A line cannot start with `{}`.", self.word(0)))
-            .help("To spread an expression over several lines, put it in `(` and `)`.");
+            .error(format!("a line cannot start with `{}`", self.word(0)))
+            .help("to spread an expression over several lines, put it in `(` and `)`");
         self.fail(error);
         let indent = self.indent();
         self.node(ErrorStmt, |p| {
