@@ -11,6 +11,7 @@ pub mod ast;
 
 mod error;
 mod foreign;
+mod format;
 mod kind;
 mod layout;
 mod lexer;
@@ -23,6 +24,7 @@ use rowan::{GreenNode, GreenToken};
 pub use rowan::{TextRange, TextSize};
 
 pub use crate::error::{ErrorCode, Fix, SyntaxError, TextEdit};
+pub use crate::format::format;
 pub use crate::kind::{Runs, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
 use crate::parser::Goal;
 

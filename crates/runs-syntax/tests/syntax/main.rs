@@ -1,6 +1,7 @@
 //! Tests of the parser through its public interface.
 
 mod docs;
+mod format;
 mod limits;
 mod properties;
 mod snapshots;
