@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use runs_ir::SourceFile;
 use salsa::{Durability, Setter};
 
 use crate::db::{DEFAULT_LIST_LIMIT, Database, Db, File, Package};
@@ -45,7 +46,8 @@ pub(crate) fn install(db: &mut Database, root: &Path) {
         let files = BUNDLED_FILES
             .iter()
             .filter(|(path, _)| Path::new(path).starts_with(prefix))
-            .map(|(path, text)| File::create(db, package, root.join(path), text, Durability::HIGH))
+            .map(|&(path, text)| SourceFile { path: root.join(path), text: text.into() })
+            .map(|source| File::with_durability(db, package, source, Durability::HIGH))
             .collect();
         package.set_files(db).to(files);
         packages.insert(prefix, package);

@@ -26,6 +26,7 @@ mod literal;
 mod loops;
 mod names;
 mod network;
+mod noting;
 mod number_type;
 mod operator;
 mod projection;
@@ -45,6 +46,7 @@ pub(crate) use constant::grown_for_json;
 pub use declaration::Meaning;
 pub(crate) use function::{check_expression, check_init};
 use indexmap::IndexSet;
+pub(crate) use noting::take_notes;
 use runs_ir::{
     Block, DeclName, Expr, ExprKind, Function, Instance, Name, Site, Step, StepKind, Stmt,
     StmtKind, Type, Value,
@@ -60,7 +62,7 @@ use crate::cycles::in_one_cycle;
 use crate::db::{Db, Package};
 use crate::diagnostic::{Problem, Severity};
 use crate::items::{Item, find};
-use crate::notes::{Notes, Occurrence, Symbol, Usage};
+use crate::notes::{Notes, Symbol, Usage};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct CheckedHeader {
@@ -87,7 +89,7 @@ pub(crate) struct Report {
 pub(crate) fn header<'db>(db: &'db dyn Db, item: Item<'db>) -> CheckedHeader {
     with_stack_to_spare(|| {
         let mut checker = Checker::for_item(db, item, Stage::Header);
-        let meaning = checker.declaration(item);
+        let meaning = checker.declaration(item, item.header(db));
         CheckedHeader { meaning, report: checker.report }
     })
 }
@@ -95,7 +97,7 @@ pub(crate) fn header<'db>(db: &'db dyn Db, item: Item<'db>) -> CheckedHeader {
 /// The body with each `T[]` at its default capacity. Its diagnostics are the ones that users see.
 #[salsa::tracked]
 pub(crate) fn body<'db>(db: &'db dyn Db, item: Item<'db>) -> CheckedBody {
-    check_body(db, item, &[], None).0
+    check_body(db, item, &[])
 }
 
 /// The body for a caller whose lists have these capacities.
@@ -106,7 +108,7 @@ pub(crate) fn instance<'db>(
 ) -> &'db CheckedBody {
     #[salsa::tracked]
     fn sized<'db>(db: &'db dyn Db, item: Item<'db>, capacities: Vec<Option<u32>>) -> CheckedBody {
-        check_body(db, item, &capacities, None).0
+        check_body(db, item, &capacities)
     }
     if capacities.iter().all(Option::is_none) {
         body(db, item)
@@ -115,23 +117,11 @@ pub(crate) fn instance<'db>(
     }
 }
 
-pub(crate) fn take_notes<'db>(db: &'db dyn Db, item: Item<'db>) -> Notes {
-    let mut checker = Checker::for_item(db, item, Stage::Header);
-    checker.notes = Some(Notes::default());
-    checker.declaration(item);
-    let notes = checker.notes;
-    let is_code = item.kind(db).is_code();
-    if is_code { check_body(db, item, &[], notes).1 } else { notes }.unwrap_or_default()
-}
-
-fn check_body<'db>(
-    db: &'db dyn Db,
-    item: Item<'db>,
-    capacities: &[Option<u32>],
-    notes: Option<Notes>,
-) -> (CheckedBody, Option<Notes>) {
-    let start = || Checker { notes: notes.clone(), ..Checker::for_item(db, item, Stage::Body) };
-    with_stack_to_spare(|| settle(start, |checker| checker.function(item, capacities)))
+fn check_body<'db>(db: &'db dyn Db, item: Item<'db>, capacities: &[Option<u32>]) -> CheckedBody {
+    let start = || Checker::for_item(db, item, Stage::Body);
+    with_stack_to_spare(|| {
+        settle(start, |checker| checker.function(item, item.body(db), capacities)).0
+    })
 }
 
 /// Walks a body again and again, until a walk learns nothing that it should have known earlier.
@@ -276,25 +266,6 @@ impl<'db> Checker<'db> {
     /// Whether a declaration has a syntax error, so that some of its parts may be missing.
     fn is_garbled(&self, name: &DeclName) -> bool {
         find(self.db, self.package, name).is_some_and(|item| item.has_syntax_error(self.db))
-    }
-
-    fn note(&mut self, site: Site, usage: Usage, symbol: impl FnOnce() -> Symbol) {
-        if let Some(notes) = &mut self.notes {
-            notes.occurrences.insert(site, Occurrence { symbol: symbol(), usage });
-        }
-    }
-
-    fn note_usage(&mut self, site: Site, usage: Usage) {
-        if let Some(noted) = self.notes.as_mut().and_then(|notes| notes.occurrences.get_mut(&site))
-        {
-            noted.usage = usage;
-        }
-    }
-
-    fn note_type(&mut self, site: Site, ty: &Type) {
-        if let Some(notes) = &mut self.notes {
-            notes.types.insert(site, ty.clone());
-        }
     }
 
     /// A point where a debugger can stop, and see the names that are in scope now.

@@ -8,10 +8,11 @@ use crate::check::{self, CheckedBody, Meaning, Signature, grown_for_json};
 use crate::db::{Db, Package};
 use crate::diagnostic::{Diagnostic, Location, errors_reached, item_diagnostics, listing};
 use crate::hir;
-use crate::items::{Item, ItemKind, namespace};
+use crate::items::{Item, ItemKind, declared_as};
 use crate::link::link;
 use crate::near_miss::near_miss;
-use crate::resolve::{lookup, visible_items};
+use crate::outline::namespace;
+use crate::resolve::{lookup, nameables};
 use crate::shapes::open_capacities;
 
 /// The `[game]` table of a manifest.
@@ -149,8 +150,10 @@ pub fn tick_of<'db>(
     if let Some(name) = name {
         return code_named(db, package, name);
     }
-    let items = namespace(db, package).values().map(|items| items[0]);
-    let networks: Vec<_> = items.filter(|item| item.kind(db) == ItemKind::Network).collect();
+    let networks =
+        namespace(db, package).iter().filter(|(_, declared)| declared[0].kind == ItemKind::Network);
+    let networks: Vec<_> =
+        networks.map(|(key, _)| declared_as(db, package, key.clone())[0]).collect();
     let found = match networks[..] {
         [only] => return Ok(only),
         [] => "there is no top-level Network to run".to_owned(),
@@ -174,9 +177,8 @@ fn code_named<'db>(
         Some(item) if item.kind(db).is_code() => return Ok(item),
         Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
         None => {
-            let code =
-                visible_items(db, package).into_iter().filter(|(_, item)| item.kind(db).is_code());
-            let meant = near_miss(name, code.map(|(name, _)| name));
+            let code = nameables(db, package).iter().filter(|other| other.kind.is_code());
+            let meant = near_miss(name, code.map(|other| &other.written));
             let hint = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
             format!("there is no Processor or Network called `{name}`{hint}")
         }

@@ -2,41 +2,50 @@
 //!
 //! They are found from names alone, before anything is checked. Checking then steers around them,
 //! so no query ever depends on itself: a header reads nothing in its own cycle, and a body reads
-//! only headers there.
+//! only headers there. Packages never depend on each other in a circle, so a cycle is within one.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
+use petgraph::graph::{DiGraph, NodeIndex};
+use runs_ir::Name;
 use rustc_hash::FxHashMap;
 
 use crate::db::{Db, File, Package};
 use crate::diagnostic::{Anchor, Code, Problem};
-use crate::items::{Item, ItemKind, file_items};
-use crate::mentions::mentions;
+use crate::items::{Item, ItemKind, NAME_SITE, declared_as, file_items};
+use crate::mentions::{Mention, mentions};
+use crate::outline::namespace;
 
 /// How many steps of a cycle a message spells out.
 const STEPS_SHOWN: usize = 12;
 
-/// The declarations that reach each other with this one, if it reaches itself. In written order.
-#[salsa::tracked]
-pub(crate) fn cycle_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Arc<Vec<Item<'db>>>> {
-    package_cycles(db, item.package(db)).get(&item).cloned()
+/// From one position in the package's namespace to another.
+type Edge = (u32, u32);
+
+/// The first declaration of the cycle that this one is in, if it reaches itself.
+#[salsa::tracked(returns(copy))]
+pub(crate) fn cycle_leader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item<'db>> {
+    let package = item.package(db);
+    let circle = package_cycles(db, package).get(&item.key(db))?;
+    declared_as(db, package, circle[0].clone()).first().copied()
 }
 
 pub(crate) fn in_one_cycle<'db>(db: &'db dyn Db, a: Item<'db>, b: Item<'db>) -> bool {
-    let leader = |item| cycle_of(db, item).as_ref().map(|cycle| cycle[0]);
-    leader(a).is_some_and(|first| leader(b) == Some(first))
+    cycle_leader(db, a).is_some_and(|leader| cycle_leader(db, b) == Some(leader))
 }
 
 /// The one diagnostic of a cycle, which its first declaration carries.
 pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {
-    cycle_of(db, item).as_ref().filter(|cycle| cycle[0] == item)?;
-    let circle = shortest_circle(db, item)?;
-    let next = circle.get(1).copied().unwrap_or(item);
-    let (site, _) = mentions(db, item).into_iter().find(|&(_, named)| named == next)?;
+    cycle_leader(db, item).filter(|&leader| leader == item)?;
+    let package = item.package(db);
+    let keys = package_cycles(db, package).get(&item.key(db))?;
+    let circle: Vec<_> = keys.iter().map(|key| declared_as(db, package, key.clone())[0]).collect();
+    let next = namespace(db, package).get_index_of(keys.get(1).unwrap_or(&keys[0]));
+    let mention =
+        mentions(db, item).into_iter().find(|(_, mention)| mention.target(db, package) == next);
 
     let name = item.name(db);
     let mut steps: Vec<_> =
@@ -54,6 +63,7 @@ pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option
         _ => ("depends on", "bounds and defaults must be known before anything that uses them"),
     };
     let message = format!("`{name}` {verb} itself: {} -> {name}", steps.join(" -> "));
+    let site = mention.map_or(NAME_SITE, |(site, _)| site);
     let problem = Problem::new(Code::Recursion, site, message).label("the cycle starts here");
     let others = circle.iter().skip(1).take(STEPS_SHOWN);
     Some(others.fold(problem.help(help), |problem, other| {
@@ -61,53 +71,86 @@ pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option
     }))
 }
 
+/// For the key of each declaration that reaches itself, the shortest way round from the first of
+/// those that it reaches and is reached by.
 #[salsa::tracked]
-fn package_cycles(db: &dyn Db, package: Package) -> FxHashMap<Item<'_>, Arc<Vec<Item<'_>>>> {
-    let edges: Vec<_> = package.files(db).iter().flat_map(|&file| file_edges(db, file)).collect();
-    let mut graph = DiGraph::<Item<'_>, ()>::new();
-    let nodes: FxHashMap<_, _> =
-        edges.iter().map(|(item, _)| (*item, graph.add_node(*item))).collect();
-    for (from, named) in edges {
-        for to in named.iter().filter_map(|item| nodes.get(item)) {
-            graph.add_edge(nodes[from], *to, ());
-        }
-    }
+fn package_cycles(db: &dyn Db, package: Package) -> FxHashMap<Name, Arc<[Name]>> {
+    let Unedited { edges, edited } = unedited(db, package);
+    let graph: DiGraph<(), ()> = DiGraph::from_edges(
+        edges.iter().chain(edited.iter().flat_map(|&file| file_edges(db, file))),
+    );
+    let names = namespace(db, package);
+    let key = |node: NodeIndex| names[node.index()][0].key.clone();
     let mut cycles = FxHashMap::default();
     for mut component in kosaraju_scc(&graph) {
-        if component.len() > 1 || graph.contains_edge(component[0], component[0]) {
-            component.sort();
-            let cycle = Arc::new(component.iter().map(|&node| graph[node]).collect::<Vec<_>>());
-            cycles.extend(cycle.iter().map(|&item| (item, cycle.clone())));
+        component.sort();
+        if let Some(circle) = shortest_circle(&graph, &component) {
+            let circle: Arc<[Name]> = circle.into_iter().map(key).collect();
+            cycles.extend(component.into_iter().map(|node| (key(node), circle.clone())));
         }
     }
     cycles
 }
 
-#[salsa::tracked(returns(deref))]
-fn file_edges(db: &dyn Db, file: File) -> Vec<(Item<'_>, Vec<Item<'_>>)> {
-    file_items(db, file).iter().map(|&item| (item, named_by(db, item).to_vec())).collect()
+#[derive(Debug, PartialEq, Eq)]
+struct Unedited {
+    edges: Vec<Edge>,
+    /// The files that are left out.
+    edited: Vec<File>,
 }
 
-/// With no sites, so that most edits to a body leave it as it was.
-#[salsa::tracked(returns(deref))]
-fn named_by<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Item<'db>> {
-    let named: IndexSet<_> = mentions(db, item).into_iter().map(|(_, item)| item).collect();
-    named.into_iter().collect()
+/// This reads only durable inputs, so after a keystroke salsa need not look at each file.
+#[salsa::tracked]
+fn unedited(db: &dyn Db, package: Package) -> Unedited {
+    let (edited, others): (Vec<File>, Vec<File>) =
+        package.files(db).iter().partition(|file| file.edited_outline(db).is_some());
+    Unedited {
+        edges: others.into_iter().flat_map(|file| file_edges(db, file)).copied().collect(),
+        edited,
+    }
 }
 
-/// `start` first, and then each declaration on the way back to it.
-fn shortest_circle<'db>(db: &'db dyn Db, start: Item<'db>) -> Option<Vec<Item<'db>>> {
+/// With no sites or unknown names, so that most edits to a body leave it as it was.
+#[salsa::tracked(returns(deref))]
+fn file_edges(db: &dyn Db, file: File) -> Vec<Edge> {
+    let package = file.package(db);
+    let edge = |(key, mention): &(Name, Mention)| {
+        Some((
+            namespace(db, package).get_index_of(key)? as u32,
+            mention.target(db, package)? as u32,
+        ))
+    };
+    file_mentions(db, file).iter().filter_map(edge).collect()
+}
+
+/// Each declaration's key, with each thing that it mentions.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn file_mentions(db: &dyn Db, file: File) -> Vec<(Name, Mention)> {
+    let items = file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend);
+    let all = items.flat_map(|&item| {
+        let key = item.key(db);
+        mentions(db, item).into_iter().map(move |(_, mention)| (key.clone(), mention))
+    });
+    all.collect::<IndexSet<_>>().into_iter().collect()
+}
+
+/// The first node of a sorted component, and then each node on the way back to it.
+fn shortest_circle(graph: &DiGraph<(), ()>, component: &[NodeIndex]) -> Option<Vec<NodeIndex>> {
+    let start = component[0];
     let mut came_from = FxHashMap::default();
     let mut queue = VecDeque::from([start]);
-    while let Some(item) = queue.pop_front() {
-        for &next in named_by(db, item) {
+    while let Some(node) = queue.pop_front() {
+        let mut onward: Vec<_> =
+            graph.neighbors(node).filter(|next| component.binary_search(next).is_ok()).collect();
+        onward.sort();
+        for next in onward {
             if next == start {
-                let back = std::iter::successors(Some(item), |item| came_from.get(item).copied());
+                let back = std::iter::successors(Some(node), |node| came_from.get(node).copied());
                 return Some(back.collect::<Vec<_>>().into_iter().rev().collect());
             }
             came_from.entry(next).or_insert_with(|| {
                 queue.push_back(next);
-                item
+                node
             });
         }
     }

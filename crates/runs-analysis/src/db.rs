@@ -9,6 +9,7 @@ pub use salsa::Database as Db;
 use salsa::{Durability, Setter};
 
 use crate::bundled;
+use crate::outline::{Outline, read_outline};
 
 /// How many elements a `T[]` holds unless its package says otherwise.
 pub const DEFAULT_LIST_LIMIT: u32 = 1024;
@@ -51,7 +52,9 @@ pub struct Dependency {
 pub struct File {
     #[returns(copy)]
     pub package: Package,
-    pub source: Arc<SourceFile>,
+    pub(crate) contents: Arc<SourceFile>,
+    /// Set once the text has changed. See [`crate::outline`].
+    pub(crate) edited_outline: Option<Outline>,
 }
 
 impl Database {
@@ -76,7 +79,7 @@ impl Database {
     /// Adds a package with no manifest and one file.
     pub fn add_lone_file(&mut self, path: &str, text: &str) -> File {
         let package = self.add_package(path, None);
-        let file = File::create(self, package, path.into(), text, Durability::LOW);
+        let file = File::create(self, package, path.into(), text);
         package.set_files(self).to(vec![file]);
         file
     }
@@ -96,25 +99,43 @@ impl Default for Database {
 
 impl File {
     /// A file that is still to be listed in its package's `files`.
-    pub fn create(
-        db: &dyn Db,
-        package: Package,
-        path: PathBuf,
-        text: &str,
-        durability: Durability,
-    ) -> File {
-        File::builder(package, Arc::new(SourceFile { path, text: text.into() }))
-            .source_durability(durability)
-            .package_durability(Durability::HIGH)
-            .new(db)
+    pub fn create(db: &dyn Db, package: Package, path: PathBuf, text: &str) -> File {
+        File::with_durability(
+            db,
+            package,
+            SourceFile { path, text: text.into() },
+            Durability::MEDIUM,
+        )
     }
 
-    /// Changes the text, unless it is the same.
-    pub fn set_text(self, db: &mut Database, text: &str) {
-        let old = self.source(db);
-        if *old.text != *text {
-            let source = Arc::new(SourceFile { path: old.path.clone(), text: text.into() });
-            self.set_source(db).with_durability(Durability::LOW).to(source);
+    pub fn source(self, db: &dyn Db) -> &Arc<SourceFile> {
+        self.contents(db)
+    }
+
+    /// Changes the path and the text, and says whether they differed.
+    pub fn set_source(self, db: &mut Database, source: SourceFile) -> bool {
+        if **self.source(db) == source {
+            return false;
         }
+        self.set_contents(db).with_durability(Durability::LOW).to(Arc::new(source));
+        let outline = read_outline(db, self);
+        if self.edited_outline(db).as_ref() != Some(outline) {
+            let outline = Some(outline.clone());
+            self.set_edited_outline(db).to(outline);
+        }
+        true
+    }
+
+    pub fn set_text(self, db: &mut Database, text: &str) {
+        self.set_source(db, SourceFile { path: self.source(db).path.clone(), text: text.into() });
+    }
+
+    pub(crate) fn with_durability(
+        db: &dyn Db,
+        package: Package,
+        source: SourceFile,
+        durability: Durability,
+    ) -> File {
+        File::builder(package, Arc::new(source), None).durability(durability).new(db)
     }
 }

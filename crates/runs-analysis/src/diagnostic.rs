@@ -9,10 +9,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use code::{Code, Severity, explain};
-pub use collect::file_diagnostics;
 pub(crate) use collect::{errors_reached, item_diagnostics};
+pub use collect::{file_diagnostics, prepare_file};
 pub(crate) use problem::{Anchor, Problem, count, listing};
-use runs_ir::SourceFile;
+use runs_ir::{DeclName, Field, SourceFile, Type};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -26,6 +26,25 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    pub remedy: Option<Remedy>,
+}
+
+/// What would mend a mistake, where an editor must work out the text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// `as`, after the expression at the diagnostic or else at its first related location.
+    Cast { to: Type, is_related: bool },
+    /// More fields in each of these records.
+    AddFields(Vec<(DeclName, Field)>),
+    /// More fields in the literal at the diagnostic.
+    FillLiteral(Vec<Field>),
+    /// Arcs with these guards, after the last.
+    AddArcs(Vec<String>),
+    /// A Processor with the name at the diagnostic.
+    CreateProcessor { inputs: Vec<Field>, outputs: Vec<Field> },
+    /// A first value for an output, or for a part of one.
+    SetOutput { place: String, ty: Type },
 }
 
 /// A range of bytes in a file.
@@ -53,6 +72,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: None,
             fix: None,
+            remedy: None,
         }
     }
 

@@ -6,10 +6,6 @@
 //!
 //! Whatever the parser has already reported becomes an `Error` node or is left out, and the
 //! analyzer says nothing more about it.
-//!
-//! `lower_file(&Parse) -> Vec<Declaration>` lowers a file. For the debugger,
-//! `lower_expression(&str) -> Result<(Expr, Vec<Range<u32>>), SyntaxError>` parses and lowers one
-//! expression alone, and gives the range of each site.
 
 mod lower;
 mod walk;
@@ -167,7 +163,7 @@ pub(crate) enum StmtKind {
         op: Option<BinaryOp>,
         value: Expr,
     },
-    /// An expression alone on its line. Only a call means anything there.
+    /// A call alone on its line.
     Expr(Expr),
     If {
         arms: Vec<IfArm>,
@@ -177,7 +173,10 @@ pub(crate) enum StmtKind {
     Break,
     /// A line that could not be read, and the names on it, any of which it may have meant to bind.
     /// A block under it is left out, and its names are listed too.
-    Error(Vec<Name>),
+    Error {
+        names: Vec<Name>,
+        pieces: Vec<Expr>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -249,7 +248,8 @@ pub(crate) enum ExprKind {
     If(Vec<(Expr, Expr)>, Box<Expr>),
     /// Not from the parser: a part of an untyped constant that has been evaluated.
     Known(runs_ir::Type, runs_ir::Value),
-    Error,
+    /// With the names and field paths that are whole in it, for an editor.
+    Error(Vec<Expr>),
 }
 
 /// `a.b[i] = value`, inside `with { }`.

@@ -6,15 +6,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use runs_ir::{DeclName, Name, Site, Source};
 use runs_syntax::{Parse, SyntaxError, TextRange};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use crate::bundled;
 use crate::db::{Db, File, Package};
 use crate::diagnostic::Location;
-use crate::hir::{self, Header, Initial, Section};
+use crate::hir::{self, Header, Section};
+use crate::outline::{members, namespace};
 
 /// One declaration.
 #[salsa::tracked(debug)]
@@ -90,16 +90,6 @@ pub fn file_items(db: &dyn Db, file: File) -> Vec<Item<'_>> {
     declarations.into_iter().zip(broken).map(item).collect()
 }
 
-/// The `source:` paths that a package's declarations name, which its `data` must hold.
-#[salsa::tracked(returns(deref))]
-pub fn data_sources(db: &dyn Db, package: Package) -> Vec<String> {
-    let mut paths: Vec<_> =
-        package.files(db).iter().flat_map(|&file| file_data_sources(db, file)).cloned().collect();
-    paths.sort();
-    paths.dedup();
-    paths
-}
-
 /// The declaration of that name, as seen from `package` or anything that it depends on.
 pub fn find<'db>(db: &'db dyn Db, package: Package, name: &DeclName) -> Option<Item<'db>> {
     declarations_of(db, package, name).first().copied()
@@ -122,38 +112,21 @@ pub(crate) fn declarations_of<'db>(
 /// A query for each name, so that a new declaration disturbs only what asked for its name.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn declared_as(db: &dyn Db, package: Package, key: Name) -> Vec<Item<'_>> {
-    namespace(db, package).get(&*key).cloned().unwrap_or_default()
+    let declared = namespace(db, package).get(&key).into_iter().flatten();
+    let files: indexmap::IndexSet<_> = declared.map(|declared| declared.file).collect();
+    files
+        .into_iter()
+        .flat_map(|file| items_by_key(db, file).get(&*key))
+        .flatten()
+        .copied()
+        .collect()
 }
 
 /// The enums of a package that have a member of this name.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn enums_with_member(db: &dyn Db, package: Package, member: Name) -> Vec<Item<'_>> {
-    members(db, package).get(&*member).cloned().unwrap_or_default()
-}
-
-pub(crate) type ItemsByName<'db> = IndexMap<String, Vec<Item<'db>>, FxBuildHasher>;
-
-#[salsa::tracked]
-pub(crate) fn namespace(db: &dyn Db, package: Package) -> ItemsByName<'_> {
-    let mut names = ItemsByName::default();
-    for item in package_items(db, package).filter(|item| item.kind(db) != ItemKind::Extend) {
-        names.entry(item.key(db).into()).or_default().push(item);
-    }
-    names
-}
-
-#[salsa::tracked]
-pub(crate) fn members(db: &dyn Db, package: Package) -> ItemsByName<'_> {
-    let mut members = ItemsByName::default();
-    for (item, names) in package.files(db).iter().flat_map(|&file| file_enums(db, file)) {
-        for name in names {
-            let enums = members.entry(name.clone()).or_default();
-            if enums.last().is_none_or(|last| last.key(db) != item.key(db)) {
-                enums.push(*item);
-            }
-        }
-    }
-    members
+    let keys = members(db, package).get(&member).into_iter().flatten();
+    keys.map(|key| declared_as(db, package, key.clone())[0]).collect()
 }
 
 pub fn package_items(db: &dyn Db, package: Package) -> impl Iterator<Item = Item<'_>> {
@@ -214,7 +187,8 @@ impl<'db> Item<'db> {
         Location { range: source.range(site), file: source.file }
     }
 
-    pub(crate) fn source(self, db: &'db dyn Db) -> Source {
+    /// Where each of its sites is.
+    pub fn source(self, db: &'db dyn Db) -> Source {
         Source { file: self.file(db).source(db).clone(), ranges: self.ranges(db).clone() }
     }
 
@@ -273,28 +247,11 @@ impl ItemKind {
     }
 }
 
-// A package-wide query reads one result a file, not one an item, so that salsa has little to
-// verify after a keystroke.
-#[salsa::tracked(returns(deref))]
-fn file_enums(db: &dyn Db, file: File) -> Vec<(Item<'_>, Vec<String>)> {
-    let enums = file_items(db, file).iter().filter(|item| item.kind(db) == ItemKind::Enum);
-    enums
-        .filter_map(|&item| match item.header(db) {
-            Header::Enum(members) => {
-                Some((item, members.iter().map(|m| m.name.to_string()).collect()))
-            }
-            _ => None,
-        })
-        .collect()
-}
-
-#[salsa::tracked(returns(deref))]
-fn file_data_sources(db: &dyn Db, file: File) -> Vec<String> {
-    let initials = file_items(db, file).iter().flat_map(|item| item.header(db).initials());
-    initials
-        .filter_map(|initial| match initial {
-            Initial::File { path, .. } => Some(path.clone()),
-            _ => None,
-        })
-        .collect()
+#[salsa::tracked]
+fn items_by_key(db: &dyn Db, file: File) -> FxHashMap<String, Vec<Item<'_>>> {
+    let mut items = FxHashMap::<_, Vec<_>>::default();
+    for &item in file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend) {
+        items.entry(item.key(db).into()).or_default().push(item);
+    }
+    items
 }

@@ -25,6 +25,7 @@ mod link;
 mod mentions;
 mod near_miss;
 mod notes;
+mod outline;
 mod resolve;
 mod shapes;
 
@@ -35,11 +36,14 @@ pub use compile::{
     tick_of,
 };
 pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package};
-pub use diagnostic::{Code, Diagnostic, Fix, Location, Severity, explain, file_diagnostics};
-pub use items::{
-    Item, ItemKind, data_sources, file_items, find, package_items, packages_seen_from, parse,
+pub use diagnostic::{
+    Code, Diagnostic, Fix, Location, Remedy, Severity, explain, file_diagnostics, prepare_file,
 };
-pub use near_miss::near_miss;
-pub use notes::{Notes, Occurrence, Symbol, Usage, notes_of};
-pub use resolve::{BUILT_IN_TYPES, lookup, visible_items};
+pub use items::{Item, ItemKind, file_items, find, package_items, packages_seen_from, parse};
+pub use near_miss::{Letters, near_miss};
+pub use notes::{
+    CURSOR, Cursor, Notes, Occurrence, Symbol, Usage, Visible, notes_of, probe, ties_of,
+};
+pub use outline::data_sources;
+pub use resolve::{BUILT_IN_TYPES, Nameable, lookup, nameables, written_name};
 pub use shapes::fits;

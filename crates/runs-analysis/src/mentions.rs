@@ -7,13 +7,42 @@ use rustc_hash::FxHashMap;
 
 use crate::db::{Db, Package};
 use crate::hir::*;
-use crate::items::{Item, ItemKind};
-use crate::resolve::resolve;
+use crate::items::{Item, ItemKind, qualify};
+use crate::outline::namespace;
 
-/// Each mention of a type, a constant or something callable, in written order.
-pub(crate) fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Site, Item<'db>)> {
-    let package = item.package(db);
-    let mut finder = Finder { db, package, found: Vec::new(), locals: FxHashMap::default() };
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Mention {
+    prefix: Option<Name>,
+    name: Name,
+    wanted: Wanted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Wanted {
+    Type,
+    Const,
+    Code,
+}
+
+impl Mention {
+    /// The position in the package's namespace of what it means, if that is the package's own.
+    pub(crate) fn target(&self, db: &dyn Db, package: Package) -> Option<usize> {
+        let (own, written) = (package.prefix(db).as_ref(), self.prefix.as_ref());
+        let key = qualify(written.filter(|_| own.is_none()), &self.name);
+        let (position, _, declared) = namespace(db, package).get_full(&key)?;
+        let is_wanted = match self.wanted {
+            Wanted::Type => declared[0].kind.is_type(),
+            Wanted::Const => declared[0].kind == ItemKind::Const,
+            Wanted::Code => declared[0].kind.is_code(),
+        };
+        (is_wanted && [None, own, declared[0].prefix.as_ref()].contains(&written))
+            .then_some(position)
+    }
+}
+
+/// Each name that may be a type, a constant or something callable, in written order.
+pub(crate) fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Site, Mention)> {
+    let mut finder = Finder::default();
     let (header, body) = (item.header(db), item.body(db));
     if let Header::Const { ty: Some(ty), .. } = header {
         finder.ty(ty);
@@ -32,18 +61,16 @@ pub(crate) fn mentions<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Site, Item
     finder.found
 }
 
-struct Finder<'db> {
-    db: &'db dyn Db,
-    package: Package,
-    found: Vec<(Site, Item<'db>)>,
+#[derive(Default)]
+struct Finder {
+    found: Vec<(Site, Mention)>,
     /// How many bindings of each name are certainly in scope, hiding a constant of that name.
     locals: FxHashMap<Name, usize>,
 }
 
-impl Finder<'_> {
-    fn mention(&mut self, path: &Path, wanted: fn(ItemKind) -> bool) {
-        let item = resolve(self.db, self.package, path.prefix.as_ref(), &path.name).found();
-        self.found.extend(item.filter(|item| wanted(item.kind(self.db))).map(|i| (path.site, i)));
+impl Finder {
+    fn mention(&mut self, Path { site, prefix, name }: &Path, wanted: Wanted) {
+        self.found.push((*site, Mention { prefix: prefix.clone(), name: name.clone(), wanted }));
     }
 
     fn bind(&mut self, name: &Name) {
@@ -58,7 +85,7 @@ impl Finder<'_> {
 
     fn ty(&mut self, ty: &TypeExpr) {
         match &ty.kind {
-            TypeKind::Named(path) => self.mention(path, ItemKind::is_type),
+            TypeKind::Named(path) => self.mention(path, Wanted::Type),
             TypeKind::Optional(inner) | TypeKind::List(inner, BoundExpr::Open) => self.ty(inner),
             TypeKind::List(element, BoundExpr::Exactly(n) | BoundExpr::AtMost(n)) => {
                 self.ty(element);
@@ -72,8 +99,8 @@ impl Finder<'_> {
         let is_local = |name| self.locals.get(name).is_some_and(|&count| count > 0);
         match &expr.kind {
             ExprKind::Path(_) if expr.bare_name().is_some_and(is_local) => {}
-            ExprKind::Path(path) => self.mention(path, |kind| kind == ItemKind::Const),
-            ExprKind::Call(path, _) => self.mention(path, ItemKind::is_code),
+            ExprKind::Path(path) => self.mention(path, Wanted::Const),
+            ExprKind::Call(path, _) => self.mention(path, Wanted::Code),
             ExprKind::Cast(_, ty) => self.ty(ty),
             _ => {}
         }
@@ -121,7 +148,8 @@ impl Finder<'_> {
                 self.unbind(inside);
                 return carried.collect();
             }
-            StmtKind::Break | StmtKind::Error(_) => {}
+            StmtKind::Error { pieces, .. } => pieces.iter().for_each(|piece| self.expr(piece)),
+            StmtKind::Break => {}
         }
         Vec::new()
     }
@@ -158,7 +186,7 @@ impl Finder<'_> {
     }
 
     fn firing(&mut self, firing: &Firing) {
-        self.mention(&firing.target, ItemKind::is_code);
+        self.mention(&firing.target, Wanted::Code);
         firing.arguments.iter().flatten().for_each(|argument| self.expr(argument));
         firing.binds.iter().for_each(|bind| self.expr(&bind.place));
     }

@@ -1,10 +1,12 @@
 //! From a written name to the declaration that it means.
 
-use runs_ir::{Bits, Name, Repr, Type};
+use runs_ir::{Bits, DeclName, Name, Repr, Type};
 
 use crate::bundled;
-use crate::db::{Db, Package};
-use crate::items::{Item, declared_as, namespace, qualify};
+use crate::db::{Db, File, Package};
+use crate::items::{Item, ItemKind, declared_as, qualify};
+use crate::near_miss::Letters;
+use crate::outline::{Declared, namespace};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Resolution<'db> {
@@ -54,21 +56,45 @@ pub fn lookup<'db>(db: &'db dyn Db, package: Package, written: &str) -> Option<I
     resolve(db, package, prefix.as_ref(), &name.into()).found()
 }
 
-/// Every declaration that a package can name, with the shortest way to write it there.
-pub fn visible_items(db: &dyn Db, package: Package) -> Vec<(Name, Item<'_>)> {
+/// A declaration that a package can name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Nameable {
+    /// The shortest way to write it there.
+    pub written: Name,
+    pub letters: Letters,
+    pub kind: ItemKind,
+    pub file: File,
+}
+
+/// Every declaration that a package can name, its own first.
+#[salsa::tracked(returns(deref))]
+pub fn nameables(db: &dyn Db, package: Package) -> Vec<Nameable> {
     let own = namespace(db, package);
-    let mut visible: Vec<_> = own.iter().map(|(key, items)| (key.into(), items[0])).collect();
     let dependencies =
-        package.dependencies(db).iter().filter_map(|d| Some((d.prefix.clone(), d.package?)));
+        package.dependencies(db).iter().filter_map(|d| Some((Some(&d.prefix), d.package?)));
     let bundled = bundled::bundled_packages(db).filter(|&other| other != package);
-    let bundled = bundled.filter_map(|other| Some((other.prefix(db).clone()?, other)));
-    for (prefix, other) in dependencies.chain(bundled) {
-        for (key, items) in namespace(db, other) {
-            let is_bare = prefix == "runs" && !own.contains_key(key);
-            visible.push((qualify((!is_bare).then_some(&prefix), key), items[0]));
+    let bundled = bundled.map(|other| (other.prefix(db).as_ref(), other));
+    let mut all = Vec::new();
+    for (prefix, owner) in [(None, package)].into_iter().chain(dependencies).chain(bundled) {
+        for (key, declared) in namespace(db, owner) {
+            let written =
+                qualify(prefix.filter(|&prefix| prefix != "runs" || own.contains_key(key)), key);
+            let Declared { kind, file, .. } = declared[0];
+            all.push(Nameable { letters: Letters::of(&written), written, kind, file });
         }
     }
-    visible
+    all
+}
+
+/// How to write a declaration's name in a package, if that package can name it.
+pub fn written_name(db: &dyn Db, package: Package, name: &DeclName) -> Option<Name> {
+    let prefixes = package
+        .dependencies(db)
+        .iter()
+        .map(|dependency| format!("{}:{}", dependency.prefix, name.bare()));
+    let mut ways = [name.bare().to_owned(), name.qualified.to_string()].into_iter().chain(prefixes);
+    ways.find(|way| lookup(db, package, way).is_some_and(|item| item.name(db) == *name))
+        .map(Name::from)
 }
 
 pub(crate) fn resolve<'db>(

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use runs_ir::{Bound, Field, Merge, Name, RecordType, Repr, Type};
+use runs_ir::{Bound, DeclName, Field, Merge, Name, RecordType, Repr, Type};
 use rustc_hash::FxHashSet;
 
 /// Whether a value of type `from` may be stored or passed as a `to`, with no leaf converted.
@@ -23,6 +23,8 @@ pub(crate) struct Difference {
     /// `None` if the field is missing.
     pub(crate) found: Option<Type>,
     pub(crate) wanted: Type,
+    /// The missing field, and the declaration that lacks it.
+    pub(crate) lacking: Option<(DeclName, Field)>,
 }
 
 /// Leads from a value to a part of it.
@@ -225,7 +227,7 @@ impl<'a> Comparison<'a> {
                 self.at.0.pop();
             }
             (Type::Record(record), Type::Record(wanted)) => self.compare_records(record, wanted),
-            _ => self.differ(Some(from), to),
+            _ => self.differ(Some(from), to, None),
         }
     }
 
@@ -238,7 +240,11 @@ impl<'a> Comparison<'a> {
             self.at.0.push(Part::Field(field.name.clone()));
             match record.field(&field.name) {
                 Some((_, own)) => self.compare(&own.ty, &field.ty),
-                None => self.differ(None, &field.ty),
+                None => self.differ(
+                    None,
+                    &field.ty,
+                    record.name().map(|name| (name.clone(), field.clone())),
+                ),
             }
             self.at.0.pop();
         }
@@ -247,10 +253,15 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn differ(&mut self, found: Option<&Type>, wanted: &Type) {
+    fn differ(&mut self, found: Option<&Type>, wanted: &Type, lacking: Option<(DeclName, Field)>) {
         if self.found.len() < self.enough {
             let path = self.at.clone();
-            self.found.push(Difference { path, found: found.cloned(), wanted: wanted.clone() });
+            self.found.push(Difference {
+                path,
+                found: found.cloned(),
+                wanted: wanted.clone(),
+                lacking,
+            });
         }
     }
 }
@@ -267,7 +278,7 @@ impl fmt::Display for PartPath {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Difference { path, found, wanted } = self;
+        let Difference { path, found, wanted, .. } = self;
         match found {
             None => write!(f, "`{path}: {wanted}` is missing"),
             Some(found) => match path.0[..] {

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::convert::misfit;
 use super::expr::Expect;
-use crate::diagnostic::{Anchor, Code, Problem, listing};
+use crate::diagnostic::{Anchor, Code, Problem, Remedy, listing};
 use crate::hir;
-use crate::notes::{Symbol, Usage};
+use crate::notes::{Cursor, Symbol, Usage};
 use crate::shapes::{grow, join};
 
 impl Checker<'_> {
@@ -179,6 +179,12 @@ impl Checker<'_> {
         let record = ty.as_record()?;
         let mut listed = Vec::new();
         for (name, value) in fields {
+            let keys = || fields.iter().map(|(key, _)| key.name.clone()).collect();
+            self.note_cursor(&name.name, |_| Cursor::Key { record: ty.clone(), listed: keys() });
+            if let Some((_, field)) = record.field(&name.name) {
+                self.note(name.site, Usage::Write, || Symbol::field(ty, &name.name));
+                self.note_type(name.site, &field.ty);
+            }
             match record.field(&name.name) {
                 Some((position, field)) => {
                     listed.push((position, self.infer(value, Expect::Into(&field.ty))))
@@ -213,6 +219,9 @@ impl Checker<'_> {
             let names = listing(lacking.iter().map(|field| &field.name));
             let problem = Problem::new(Code::ShapeMismatch, site, format!("this `{ty}` lacks {names}"))
                 .note("only a field that has a default, is optional or is a list of variable length may be left out");
+            let problem = problem.remedy(Remedy::FillLiteral(
+                lacking.into_iter().map(|&field| field.clone()).collect(),
+            ));
             self.report(record.name().into_iter().fold(problem, |problem, name| {
                 problem.related(Anchor::Declaration(name.clone()), "the shape that is needed")
             }));

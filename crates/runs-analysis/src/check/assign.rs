@@ -1,7 +1,7 @@
 //! `output` and assignment.
 
 use indexmap::IndexMap;
-use runs_ir::{Expr, LocalId, Name, Place, Role, Site, Step, StepKind, StmtKind, Type};
+use runs_ir::{Expr, Field, LocalId, Name, Place, Role, Site, Step, StepKind, StmtKind, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
@@ -13,7 +13,7 @@ use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::items::ItemKind;
 use crate::near_miss::near_miss;
-use crate::notes::{Symbol, Usage};
+use crate::notes::{Cursor, Symbol, Usage};
 
 #[derive(Default)]
 pub(super) struct Outputs {
@@ -139,6 +139,8 @@ impl Checker<'_> {
             self.outputs.by_name.get(&name.name).filter(|&&output| output != local)
         {
             self.locals.traits(local).is_read = true;
+            let port = Symbol::Part(self.name.clone(), name.name.clone());
+            self.tie_variable(&name.name, || port);
             self.store(output.into(), self.locals.read(local, name.site), name.site, None);
         }
     }
@@ -195,6 +197,7 @@ impl Checker<'_> {
     }
 
     fn assign_new_name(&mut self, name: &hir::Ident, value: &hir::Expr, at: (Site, Option<Step>)) {
+        self.note_value_cursor(&name.name, None);
         let output =
             self.outputs.by_name.get(&name.name).map(|&output| self.locals[output].ty.clone());
         let value = self.infer(value, output.as_ref().map_or(Expect::Nothing, Expect::Into));
@@ -212,6 +215,12 @@ impl Checker<'_> {
             self.note_type(name.site, &self.locals[output].ty.clone());
             return Some(output);
         }
+        self.note_cursor(&name.name, |this| {
+            let output = |(name, &local): (&Name, _)| {
+                Field::new(name.clone(), this.locals[local].ty.clone())
+            };
+            Cursor::Output(this.outputs.by_name.iter().map(output).collect())
+        });
         let names = self.outputs.by_name.keys();
         let meant = near_miss(&name.name, names.clone()).cloned();
         let message = format!("`{}` has no output called `{}`", self.name, name.name);

@@ -115,6 +115,9 @@ impl Checker<'_> {
                 None => return Entry::Disputed(Dispute::unbound(path.site, path.label, locals)),
             }
         }
+        variables
+            .windows(2)
+            .for_each(|pair| self.tie(pair[0].symbol.clone(), pair[1].symbol.clone()));
         let agreed = variables.windows(2).all(|pair| pair[0].call_output == pair[1].call_output);
         let call_output = variables[0].call_output.clone().filter(|_| agreed);
         if locals.len() == 1 {

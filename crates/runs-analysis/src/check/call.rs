@@ -4,13 +4,14 @@ use runs_ir::{Bound, Call, DeclName, Expr, ExprKind, Field, Instance, Site, Type
 
 use super::declaration::Meaning;
 use super::expr::Expect;
+use super::literal::Firmness;
 use super::signature::Signature;
 use super::{BUILT_IN_FUNCTIONS, Checker, instance};
 use crate::db::Db;
-use crate::diagnostic::{Anchor, Code, Problem, count, listing};
+use crate::diagnostic::{Anchor, Code, Problem, Remedy, count, listing};
 use crate::hir;
 use crate::items::{Item, ItemKind};
-use crate::notes::{Symbol, Usage};
+use crate::notes::{Cursor, Symbol, Usage};
 use crate::resolve::Resolution;
 use crate::shapes::{map_open_bounds, open_capacities};
 
@@ -33,7 +34,8 @@ impl<'db> Checker<'db> {
             return self.call_built_in(built_in, arguments, site, expect);
         }
         let Some(callee) = self.callee(target) else {
-            self.infer_for_errors(arguments);
+            let result = expect.hint().map(|ty| vec![Field::new("result".into(), ty.clone())]);
+            self.describe_missing_callee(target, arguments, |_| result.unwrap_or_default());
             return self.unknown(site);
         };
         let Some(arguments) = self.arguments(&callee, arguments, site) else {
@@ -44,7 +46,13 @@ impl<'db> Checker<'db> {
             outputs.remove(0)
         } else {
             let names = callee.signature.outputs.iter().map(|output| output.name.clone());
-            Type::shape(names.zip(outputs).map(|(name, ty)| Field::new(name, ty)).collect())
+            let ty = Type::shape(
+                names.clone().zip(outputs).map(|(name, ty)| Field::new(name, ty)).collect(),
+            );
+            for name in names {
+                self.tie(Symbol::field(&ty, &name), Symbol::Part(callee.name.clone(), name));
+            }
+            ty
         };
         if !self.check_size(&ty, site) {
             return self.unknown(site);
@@ -54,6 +62,7 @@ impl<'db> Checker<'db> {
 
     /// What a call or a phase runs. If that is nothing, the reason has been reported.
     pub(super) fn callee(&mut self, target: &hir::Path) -> Option<Callee<'db>> {
+        self.note_cursor(&target.name, |this| Cursor::Callee { scope: this.visible() });
         let problem = match self.resolve(target) {
             Resolution::Found(item) if item.kind(self.db) == ItemKind::Network => self
                 .wrong_kind(target, item, "a Processor or a sub-Network")
@@ -74,6 +83,45 @@ impl<'db> Checker<'db> {
         };
         self.report(problem);
         None
+    }
+
+    /// Checks the arguments of a target that was not found, and offers to create it from them.
+    /// `outputs` is given the inputs to which a place is passed.
+    pub(super) fn describe_missing_callee(
+        &mut self,
+        target: &hir::Path,
+        arguments: &[hir::Expr],
+        outputs: impl FnOnce(Vec<Field>) -> Vec<Field>,
+    ) {
+        let reported = self.report.problems.iter().rposition(|problem| problem.site == target.site);
+        let (mut inputs, mut places) = (Vec::<Field>::new(), Vec::new());
+        for (position, written) in arguments.iter().enumerate() {
+            let is_firm =
+                self.firmness(written) != Firmness::Contextual || written.bare_name().is_none();
+            let value = self.infer(
+                written,
+                if is_firm { Expect::GLANCE } else { Expect::Into(&Type::Unknown) },
+            );
+            let name = match &written.kind {
+                hir::ExprKind::Path(path) => Some(path.name.to_lowercase().into()),
+                hir::ExprKind::Field(_, field) => Some(field.name.clone()),
+                _ => value.ty.declaration().map(|name| name.bare().into()),
+            };
+            let name =
+                name.filter(|name: &runs_ir::Name| inputs.iter().all(|input| input.name != *name));
+            let input = Field::new(
+                name.unwrap_or_else(|| format!("value{}", position + 1).into()),
+                value.ty.clone(),
+            );
+            places.extend(value.as_place().map(|_| input.clone()));
+            inputs.push(input);
+        }
+        if let Some(reported) = reported.filter(|_| self.resolve(target) == Resolution::Missing) {
+            let problem = &mut self.report.problems[reported];
+            *problem = problem
+                .clone()
+                .remedy(Remedy::CreateProcessor { inputs, outputs: outputs(places) });
+        }
     }
 
     pub(super) fn as_callee(&mut self, item: Item<'db>, site: Site) -> Option<Callee<'db>> {

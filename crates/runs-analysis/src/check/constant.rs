@@ -102,6 +102,7 @@ impl<'db> Checker<'db> {
             (None, Some(literal)) => {
                 let value = self.infer(&moved_to(site, literal), expect);
                 self.note(site, Usage::Read, || Symbol::Item(item.name(self.db)));
+                constant.typed.iter().for_each(|(own, _)| self.tie_shapes(own, &value.ty));
                 value
             }
             (None, None) => self.unknown(site),

@@ -5,7 +5,7 @@ use runs_ir::{Expr, ExprKind, Repr, Site, Type};
 use super::Checker;
 use super::access::Access;
 use super::flow::widen;
-use crate::diagnostic::{Anchor, Code, Problem};
+use crate::diagnostic::{Anchor, Code, Problem, Remedy};
 use crate::shapes::{self, Difference, differences, fits, is_integer, is_sized_integer};
 
 impl Checker<'_> {
@@ -32,7 +32,7 @@ impl Checker<'_> {
         if value.ty == Type::INT && is_sized_integer(target) {
             let range = target.repr().and_then(Repr::bits).map(|bits| bits.range());
             if !self.integer_value(&value).zip(range).is_some_and(|(n, range)| range.contains(&n)) {
-                self.report(narrowing(value.site, target));
+                self.report(narrowing(value.site, target).remedy(cast(target)));
             }
         }
         self.convert(value, to)
@@ -48,6 +48,7 @@ impl Checker<'_> {
     pub(super) fn convert(&mut self, value: Expr, to: &Type) -> Expr {
         let value = if matches!(to, Type::Optional(_)) { widen(value) } else { value };
         let site = value.site;
+        self.tie_shapes(&value.ty, to);
         let target = to.without_optional();
         if value.ty == *to {
             value
@@ -103,7 +104,14 @@ impl Checker<'_> {
             });
         }
         match (ty.repr(), other.ty.repr()) {
-            (Some(_), Some(_)) => problem.help("convert one of them with `as`"),
+            (Some(first), Some(second)) => {
+                // An integer loses nothing by becoming the other kind of number.
+                let is_related = first.is_integer() && !second.is_integer();
+                let to = if is_related { &other.ty } else { ty }.clone();
+                problem
+                    .help("convert one of them with `as`")
+                    .remedy(Remedy::Cast { to, is_related })
+            }
             _ => problem,
         }
     }
@@ -130,6 +138,9 @@ impl Checker<'_> {
         match &value.ty {
             Type::Optional(inner) if **inner != Type::Never && converts(inner, to) => {
                 self.unchecked(value)
+            }
+            Type::Number(_) if to.without_optional().repr().is_some() => {
+                misfit(value.site, &value.ty, to).remedy(cast(to.without_optional()))
             }
             from => misfit(value.site, from, to),
         }
@@ -167,16 +178,22 @@ pub(super) fn misfit(site: Site, from: &Type, to: &Type) -> Problem {
             _ => problem,
         };
     }
-    let reasons: Vec<_> = differences(from, to).iter().map(Difference::to_string).collect();
+    let differences = differences(from, to);
+    let reasons: Vec<_> = differences.iter().map(Difference::to_string).collect();
     let message = format!("`{from}` does not fit `{to}`: {}", reasons.join("; "));
     let sides = [(to, "the shape that is needed"), (from, "the shape that it has")];
-    sides.into_iter().fold(
-        Problem::new(Code::ShapeMismatch, site, message),
-        |problem, (ty, label)| match innermost(ty).declaration() {
-            Some(name) => problem.related(Anchor::Declaration(name.clone()), label),
-            None => problem,
-        },
-    )
+    let mut problem = Problem::new(Code::ShapeMismatch, site, message);
+    if let Some(lacking) = differences.into_iter().map(|difference| difference.lacking).collect() {
+        problem = problem.remedy(Remedy::AddFields(lacking));
+    }
+    sides.into_iter().fold(problem, |problem, (ty, label)| match innermost(ty).declaration() {
+        Some(name) => problem.related(Anchor::Declaration(name.clone()), label),
+        None => problem,
+    })
+}
+
+fn cast(to: &Type) -> Remedy {
+    Remedy::Cast { to: to.clone(), is_related: false }
 }
 
 fn have_shapes(a: &Type, b: &Type) -> bool {

@@ -27,10 +27,10 @@ pub enum Meaning {
 }
 
 impl<'db> Checker<'db> {
-    pub(super) fn declaration(&mut self, item: Item<'db>) -> Meaning {
+    pub(super) fn declaration(&mut self, item: Item<'db>, header: &Header) -> Meaning {
         let name = self.name.clone();
         self.note(NAME_SITE, Usage::Declare, || Symbol::Item(name));
-        let meaning = match item.header(self.db) {
+        let meaning = match header {
             Header::Number(keys) => self.number_type(keys).map(Meaning::Type),
             Header::Enum(members) => self.enumeration(item, members).map(Meaning::Type),
             Header::Alias(field) => Some(Meaning::Type(self.alias(field))),

@@ -146,7 +146,10 @@ impl Checker<'_> {
             Hir::And(parts) => self.short_circuit(parts, true, site),
             Hir::Or(parts) => self.short_circuit(parts, false, site),
             Hir::If(arms, otherwise) => self.inline_if(arms, otherwise, site, expect),
-            Hir::Error => self.unknown(site),
+            Hir::Error(pieces) => {
+                self.salvage(pieces);
+                self.unknown(site)
+            }
         }
     }
 

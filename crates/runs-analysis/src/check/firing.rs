@@ -6,11 +6,11 @@ use super::Checker;
 use super::access::Access;
 use super::call::Callee;
 use super::scope::Entry;
-use super::write_back::{Destination, Target};
+use super::write_back::{Destination, Target, first_place};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::near_miss::near_miss;
-use crate::notes::{Symbol, Usage};
+use crate::notes::{Cursor, Symbol, Usage};
 use crate::resolve::lookup;
 
 impl<'db> Checker<'db> {
@@ -18,7 +18,8 @@ impl<'db> Checker<'db> {
         match self.callee(&firing.target) {
             Some(callee) => self.fire_callee(&callee, firing, step),
             None => {
-                self.infer_for_errors(firing.arguments.iter().flatten());
+                let arguments = firing.arguments.as_deref().unwrap_or_default();
+                self.describe_missing_callee(&firing.target, arguments, first_place);
                 let outputs = self.guess_outputs(&firing.target);
                 self.pretend_to_fire(firing, &outputs);
             }
@@ -39,6 +40,9 @@ impl<'db> Checker<'db> {
         let written = firing.arguments.as_ref().or(by_name.as_ref());
         let arguments = written.and_then(|written| self.arguments(callee, written, firing.site));
         let (Some(written), Some(arguments)) = (written, arguments) else {
+            for output in firing.binds.iter().filter_map(|bind| bind.output.as_ref()) {
+                self.output_position(callee, output);
+            }
             return self.pretend_to_fire(firing, &callee.signature.outputs);
         };
 
@@ -77,6 +81,7 @@ impl<'db> Checker<'db> {
         destinations
             .iter()
             .for_each(|destination| self.check_spares_dispatched_list(callee, destination));
+        self.note_landings(firing.site, callee, &destinations);
         self.fire((firing.site, step), callee, arguments, destinations);
         // Names that the source leaves unwritten have borrowed this site.
         if let Some(notes) = &mut self.notes {
@@ -84,6 +89,19 @@ impl<'db> Checker<'db> {
             notes.types.remove(&firing.site);
         }
         self.note(firing.target.site, Usage::Read, || Symbol::Item(callee.name.clone()));
+    }
+
+    fn note_landings(&mut self, site: Site, callee: &Callee<'db>, destinations: &[Destination]) {
+        let Some(mut notes) = self.notes.take() else { return };
+        let landing = |Destination { output, target, .. }: &Destination| {
+            let place = match target {
+                Target::Place(place, _) => self.spell(&Access::of(place)),
+                Target::New(name, _) => format!("new {}", name.name),
+            };
+            (callee.signature.outputs[*output].name.clone(), place)
+        };
+        notes.landings.insert(site, destinations.iter().map(landing).collect());
+        self.notes = Some(notes);
     }
 
     /// With no parentheses, each input takes the name of its own.
@@ -102,6 +120,9 @@ impl<'db> Checker<'db> {
             self.report(problem);
             return None;
         }
+        names.clone().for_each(|name| {
+            self.tie_variable(name, || Symbol::Part(callee.name.clone(), name.clone()))
+        });
         let path =
             |name: &Name| hir::ExprKind::Path(hir::Path { site, prefix: None, name: name.clone() });
         Some(names.map(|name| hir::Expr { site, kind: path(name) }).collect())
@@ -114,6 +135,7 @@ impl<'db> Checker<'db> {
             return None;
         };
         let (root, site) = (bind.place.root(), bind.place.site);
+        root.bare_name().into_iter().for_each(|name| self.note_value_cursor(name, None));
         let name = root.bare_name().map(|name| hir::Ident { site: root.site, name: name.clone() });
         let start = match &name {
             Some(name) if root.site == site && self.scope.variable(&name.name).is_none() => {
@@ -138,6 +160,7 @@ impl<'db> Checker<'db> {
     }
 
     fn output_position(&mut self, callee: &Callee<'db>, output: &hir::Ident) -> Option<usize> {
+        self.note_cursor(&output.name, |_| Cursor::Output(callee.signature.outputs.clone()));
         let names = callee.signature.outputs.iter().map(|field| &field.name);
         let position = names.clone().position(|name| *name == output.name);
         if position.is_some() {
@@ -165,6 +188,7 @@ impl<'db> Checker<'db> {
 
     fn own_name(&mut self, callee: &Callee<'db>, output: &Name, site: Site) -> Option<Target> {
         let name = hir::Ident { site, name: output.clone() };
+        self.tie_variable(output, || Symbol::Part(callee.name.clone(), output.clone()));
         match self.scope.variable(output).map(|variable| (variable.local, variable.role)) {
             Some((_, Role::LoopVariable)) => self.assignable(&name).and(None),
             Some((local, _)) => Some(Target::Place(local.into(), Some(name))),

@@ -7,7 +7,7 @@ use runs_ir::{Expr, ExprKind, LocalId, Place, Projection, Site, Type, UnaryOp};
 use super::Checker;
 use super::access::{Access, Hop, Term};
 use super::assigned::{self, Assigned, Key};
-use crate::diagnostic::{Anchor, Code, Problem};
+use crate::diagnostic::{Anchor, Code, Problem, Remedy};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Flow {
@@ -194,7 +194,9 @@ impl Checker<'_> {
         }
         let gap = [part, &gap].concat();
         let local = &self.locals[output];
-        let name = format!("{}{}", local.name, assigned::spell(&gap, &local.ty).0);
+        let (path, ty) = assigned::spell(&gap, &local.ty);
+        let name = format!("{}{path}", local.name);
+        let remedy = Remedy::SetOutput { place: name.clone(), ty: ty.clone() };
         let culprit = self.outputs.shortfalls.iter().find(|path| {
             let is_missing = |assigned| gap_in(assigned, &gap).is_some();
             path.output == output && is_missing(&path.assigned) && !is_missing(&path.elsewhere)
@@ -207,6 +209,7 @@ impl Checker<'_> {
         };
         let message = format!("the output `{name}` {complaint}");
         let mut problem = Problem::new(Code::UnassignedOutput, site, message)
+            .remedy(remedy)
             .help(format!("set it on every path, as in `output {name} = ...`"));
         if let Some(path) = culprit {
             problem = problem.related(Anchor::Here(path.site), format!("not set {}", path.label));

@@ -78,8 +78,13 @@ struct Ports<'h> {
 }
 
 impl<'db> Checker<'db> {
-    pub(super) fn function(&mut self, item: Item<'db>, capacities: &[Option<u32>]) -> Function {
-        let (header, body, kind) = (header(self.db, item), item.body(self.db), item.kind(self.db));
+    pub(super) fn function(
+        &mut self,
+        item: Item<'db>,
+        body: &hir::Body,
+        capacities: &[Option<u32>],
+    ) -> Function {
+        let (header, kind) = (header(self.db, item), item.kind(self.db));
         let Meaning::Code(signature) = &header.meaning else {
             unreachable!("only code has a body")
         };

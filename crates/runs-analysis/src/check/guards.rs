@@ -11,8 +11,10 @@ use runs_ir::{Bound, CompareOp, Expr, ExprKind, Repr, Site, Type, UnaryOp, Value
 use self::search::{Domain, Example, Formula, Goal, Outcome, Sample, Search};
 use super::Checker;
 use super::access::{Access, Hop};
-use crate::diagnostic::{Anchor, Code, Problem};
+use crate::diagnostic::{Anchor, Code, Problem, Remedy};
 use crate::shapes::is_sized_integer;
+
+const MOST_ARCS_OFFERED: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 enum Subject {
@@ -84,7 +86,46 @@ impl Checker<'_> {
             let message =
                 format!("there is a case that no arc takes{}", self.describe(&example, &subjects));
             let help = "add an arc for it, with `skip: true` if nothing should happen";
-            self.report(Problem::new(Code::GuardGap, site, message).help(help));
+            let guards = self.guards_for_gaps(&mut search, arcs.clone(), &subjects);
+            self.report(
+                Problem::new(Code::GuardGap, site, message)
+                    .help(help)
+                    .remedy(Remedy::AddArcs(guards)),
+            );
+        }
+    }
+
+    /// A guard for each case that is left, while those can be counted, and then a catch-all.
+    fn guards_for_gaps(
+        &self,
+        search: &mut Search,
+        mut arcs: Vec<Formula>,
+        subjects: &Subjects,
+    ) -> Vec<String> {
+        let mut guards = Vec::new();
+        loop {
+            let is_counted = |(subject, _): &(usize, Sample)| {
+                matches!(subjects.0[*subject].0, Type::Bool | Type::Enum(_))
+            };
+            match search.find(&Goal::All(arcs.iter().map(Goal::certainly_not).collect())) {
+                Outcome::Found(case)
+                    if guards.len() < MOST_ARCS_OFFERED
+                        && !case.is_empty()
+                        && case.iter().all(is_counted) =>
+                {
+                    guards.push(self.guard_for(&case, subjects));
+                    let is = |(subject, constant)| Formula::Test {
+                        subject,
+                        op: CompareOp::Equal,
+                        constant,
+                    };
+                    arcs.push(Formula::All(case.into_iter().map(is).collect()));
+                }
+                Outcome::Impossible => return guards,
+                Outcome::Found(_) | Outcome::GaveUp => {
+                    return [guards, vec!["true".to_owned()]].concat();
+                }
+            }
         }
     }
 
@@ -191,6 +232,14 @@ impl Checker<'_> {
 
     /// Such as ": `.mode == idle and .fuel == 0`".
     fn describe(&self, example: &Example, subjects: &Subjects) -> String {
+        if example.is_empty() {
+            String::new()
+        } else {
+            format!(": `{}`", self.guard_for(example, subjects))
+        }
+    }
+
+    fn guard_for(&self, example: &Example, subjects: &Subjects) -> String {
         let clause = |(subject, sample): &(usize, Sample)| {
             let (subject, (ty, _)) = subjects.0.get_index(*subject)?;
             let value = sample.value(ty);
@@ -209,8 +258,7 @@ impl Checker<'_> {
                 }
             })
         };
-        let clauses: Vec<_> = example.iter().filter_map(clause).collect();
-        if clauses.is_empty() { String::new() } else { format!(": `{}`", clauses.join(" and ")) }
+        example.iter().filter_map(clause).collect::<Vec<_>>().join(" and ")
     }
 }
 
@@ -237,7 +285,13 @@ impl Subjects {
 fn domain_of(ty: &Type) -> Option<Domain> {
     Some(match ty {
         Type::Bool => Domain::integers(0..=1, 1),
-        Type::Enum(enumeration) => Domain::integers(0..=enumeration.members.len() as i128 - 1, 1),
+        Type::Enum(enumeration) => {
+            // Members that no guard names act alike, but each of the first few may need an arc.
+            let members = enumeration.members.len() as i128;
+            let mut domain = Domain::integers(0..=members - 1, 1);
+            domain.constants.extend((0..members).take(2 * MOST_ARCS_OFFERED).map(Sample::Units));
+            domain
+        }
         Type::String => Domain::texts(),
         Type::Number(number) => match number.repr.bits() {
             Some(bits) => Domain::integers(bits.range(), 1 << bits.fraction_bits),

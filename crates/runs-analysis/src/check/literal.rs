@@ -154,6 +154,7 @@ impl Checker<'_> {
                 problem.help(format!("if you mean the bit pattern, write it as {written:#x}")),
             );
         }
+        self.notes.iter_mut().for_each(|notes| drop(notes.values.insert(site, value.clone())));
         Expr { site, ty, kind: ExprKind::Constant(value) }
     }
 

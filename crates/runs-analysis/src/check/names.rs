@@ -8,10 +8,11 @@ use super::expr::Expect;
 use super::scope::{Dispute, Entry};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
-use crate::items::{Item, ItemKind, enums_with_member, members, qualify};
-use crate::near_miss::near_miss;
-use crate::notes::{Symbol, Usage};
-use crate::resolve::{Resolution, package_under, resolve, visible_items};
+use crate::items::{Item, ItemKind, enums_with_member, qualify};
+use crate::near_miss::{may_be_near, near_miss};
+use crate::notes::{Cursor, Symbol, Usage};
+use crate::outline::members;
+use crate::resolve::{Resolution, nameables, package_under, resolve};
 
 /// Looking through a whole package for a near miss is slow, so only the first problems get one.
 const MOST_SUGGESTIONS: usize = 32;
@@ -19,6 +20,7 @@ const MOST_SUGGESTIONS: usize = 32;
 impl<'db> Checker<'db> {
     pub(super) fn infer_name(&mut self, path: &hir::Path, expect: Expect<'_>) -> Expr {
         let site = path.site;
+        self.note_value_cursor(&path.name, expect.hint());
         let wanted = expect.hint().filter(|ty| matches!(ty, Type::Enum(_)));
         let member = wanted.and_then(|ty| Some((ty, self.member_position(ty, path)?)));
         match self.entry(path).cloned() {
@@ -75,6 +77,7 @@ impl<'db> Checker<'db> {
             let value = Value::String(text.as_str().into());
             return Expr { site, ty: Type::String, kind: ExprKind::Constant(value) };
         };
+        self.note_cursor(text, |_| Cursor::QuotedMember(ty.clone()));
         match wanted.members.iter().position(|member| member == text) {
             Some(position) => self.member(ty, position, site),
             None => {
@@ -124,9 +127,11 @@ impl<'db> Checker<'db> {
             return None;
         }
         let own = path.prefix.as_ref().and(self.package.prefix(self.db).as_ref());
-        let items = visible_items(self.db, self.package).into_iter();
-        let items = items.filter(|(_, item)| wanted(item.kind(self.db))).map(|(name, item)| {
-            qualify(own.filter(|_| item.package(self.db) == self.package), &name)
+        let may_be_near = may_be_near(&path.name);
+        let items = nameables(self.db, self.package).iter();
+        let items = items.filter(|item| wanted(item.kind) && may_be_near(item.letters));
+        let items = items.map(|item| {
+            qualify(own.filter(|_| item.file.package(self.db) == self.package), &item.written)
         });
         near_miss(&path.to_string(), items.chain(others))
     }
@@ -177,6 +182,7 @@ impl<'db> Checker<'db> {
         let Meaning::Type(ty @ Type::Enum(enumeration)) = self.meaning_of(item, site) else {
             return self.unknown(site);
         };
+        self.note_cursor(name, |_| Cursor::Part(ty.clone()));
         match enumeration.members.iter().position(|member| member == name) {
             Some(position) => self.member(ty, position, site),
             None => {
@@ -221,11 +227,8 @@ impl<'db> Checker<'db> {
             return self
                 .fail(Problem::new(Code::Syntax, path.site, message).suggest(Some(spelling)));
         }
-        let others = self
-            .scope
-            .names()
-            .cloned()
-            .chain(members(self.db, self.package).keys().map(Name::from));
+        let others =
+            self.scope.names().cloned().chain(members(self.db, self.package).keys().cloned());
         let meant = self.suggestion(path, |kind| kind == ItemKind::Const, others);
         let message = format!("there is no variable or constant called `{path}`");
         self.fail(Problem::new(Code::UnknownName, path.site, message).suggest(meant))

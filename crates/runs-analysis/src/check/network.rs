@@ -30,7 +30,7 @@ pub(super) struct Dispatching {
     pub(super) list: Access,
     pub(super) bound: Option<Bound>,
     pub(super) slot: LocalId,
-    element: Expr,
+    pub(super) element: Expr,
     removes: bool,
 }
 

@@ -8,7 +8,7 @@ use super::expr::Expect;
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::near_miss::near_miss;
-use crate::notes::{Symbol, Usage};
+use crate::notes::{Cursor, Symbol, Usage};
 use crate::shapes::is_integer;
 
 impl Checker<'_> {
@@ -144,6 +144,7 @@ impl Checker<'_> {
     }
 
     fn project_field(&mut self, whole: Expr, field: &hir::Ident, site: Site) -> Expr {
+        self.note_cursor(&field.name, |_| Cursor::Part(whole.ty.without_optional().clone()));
         if !matches!(whole.ty.without_optional(), Type::Record(_) | Type::Unknown) {
             let message = format!("`{}` has no fields, so it has no `{}`", whole.ty, field.name);
             let problem = Problem::new(Code::UnknownField, field.site, message);

@@ -49,6 +49,7 @@ impl Checker<'_> {
     pub(super) fn carry_out(&mut self, name: &hir::Ident, variable: Variable) {
         if let Some(outer) = self.carried_here(&name.name) {
             self.locals.traits(variable.local).is_read = true;
+            self.tie(outer.symbol, variable.symbol);
             let value = self.locals.read(variable.local, name.site);
             return self.store(outer.local.into(), value, name.site, None);
         }
@@ -80,7 +81,8 @@ impl Checker<'_> {
             }
             hir::StmtKind::For(repeat) => self.for_loop(site, repeat),
             hir::StmtKind::Break => self.break_out(site),
-            hir::StmtKind::Error(names) => {
+            hir::StmtKind::Error { names, pieces } => {
+                self.salvage(pieces);
                 self.scope.doubtful.extend(names.iter().cloned());
                 let named = names.iter().filter_map(|name| self.outputs.by_name.get(name));
                 self.outputs.excused.extend(named.copied());

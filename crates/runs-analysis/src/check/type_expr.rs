@@ -8,7 +8,7 @@ use super::declaration::Meaning;
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, BoundExpr, TypeKind};
 use crate::items::ItemKind;
-use crate::notes::{Symbol, Usage};
+use crate::notes::{Cursor, Symbol, Usage};
 use crate::resolve::{BUILT_IN_TYPES, Resolution};
 
 impl Checker<'_> {
@@ -49,6 +49,7 @@ impl Checker<'_> {
     }
 
     fn named_type(&mut self, path: &hir::Path) -> Type {
+        self.note_cursor(&path.name, |_| Cursor::Type);
         let built_in = BUILT_IN_TYPES
             .into_iter()
             .find(|(name, _)| path.prefix.is_none() && path.name == *name);

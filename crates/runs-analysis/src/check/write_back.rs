@@ -1,7 +1,7 @@
 //! Calls whose outputs are written to places: call statements, and what phases and arcs do.
 
 use runs_ir::{
-    Expr, Merge, Place, Projection, Role, Site, Step, StepKind, StmtKind, Type, WriteBack,
+    Expr, Field, Merge, Place, Projection, Role, Site, Step, StepKind, StmtKind, Type, WriteBack,
 };
 
 use super::Checker;
@@ -41,7 +41,9 @@ impl<'db> Checker<'db> {
             self.spill(value);
             return self.report(goes_nowhere);
         }
-        let Some(callee) = self.callee(target) else { return self.infer_for_errors(written) };
+        let Some(callee) = self.callee(target) else {
+            return self.describe_missing_callee(target, written, first_place);
+        };
         let Some(arguments) = self.arguments(&callee, written, site) else { return };
         let mut destinations = Vec::new();
         for (output, field) in callee.signature.outputs.iter().enumerate() {
@@ -155,6 +157,7 @@ impl<'db> Checker<'db> {
             }
             return Merge::Cast;
         }
+        self.tie_shapes(value, place);
         let mut lists = Vec::new();
         if let Some(merge) = plan_merge(value, place, &mut PartPath::default(), &mut lists) {
             self.check_tearing(callee, name, &lists, (site, place), was_passed);
@@ -193,4 +196,9 @@ impl<'db> Checker<'db> {
             self.report(problem.note("one of the two writes would be lost"));
         }
     }
+}
+
+/// What a call that writes back most likely changes.
+pub(super) fn first_place(places: Vec<Field>) -> Vec<Field> {
+    places.into_iter().take(1).collect()
 }

@@ -7,11 +7,12 @@ use runs_syntax::{ErrorCode, SyntaxError, TextRange};
 use super::{Anchor, Code, Diagnostic, Fix, Location, Problem, Severity};
 use crate::bundled::RESERVED_PREFIXES;
 use crate::check::{self, Report};
-use crate::cycles::{cycle_of, recursion_problem};
+use crate::cycles::{cycle_leader, file_mentions, recursion_problem};
 use crate::db::{Db, File, Package};
 use crate::items::{
     Item, ItemKind, NAME_SITE, declarations_of, declared_as, file_items, owners_of, parse,
 };
+use crate::outline::read_outline;
 
 /// Everything that is wrong in a file, in written order.
 #[salsa::tracked(returns(deref))]
@@ -23,6 +24,13 @@ pub fn file_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let mut diagnostics: Vec<_> = syntax.chain(meaning).collect();
     diagnostics.sort_by_key(|diagnostic| diagnostic.location.range.start);
     diagnostics
+}
+
+/// Parses a file, and does the rest of the work that every other file's diagnostics wait for. Doing
+/// this for all files first lets it be spread over threads.
+pub fn prepare_file(db: &dyn Db, file: File) {
+    read_outline(db, file);
+    file_mentions(db, file);
 }
 
 /// The diagnostics that belong to one declaration.
@@ -47,7 +55,7 @@ pub(crate) fn errors_reached<'db, 'a>(
     let mut next = 0;
     while let Some(&item) = reached.get_index(next) {
         reached.extend(reports(db, item).flat_map(|report| &report.uses).flat_map(declared));
-        reached.extend(cycle_of(db, item).iter().map(|cycle| cycle[0]));
+        reached.extend(cycle_leader(db, item));
         next += 1;
     }
     reached.into_iter().filter(|&item| is_broken(db, item)).collect()

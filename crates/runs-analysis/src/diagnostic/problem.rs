@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use runs_ir::{DeclName, Name, Site};
 
-use super::{Code, Diagnostic, Fix};
+use super::{Code, Diagnostic, Fix, Remedy};
 use crate::db::Db;
 use crate::items::{Item, find};
 
@@ -21,6 +21,7 @@ pub(crate) struct Problem {
     help: Option<String>,
     /// What to write at the site instead.
     replacement: Option<String>,
+    remedy: Option<Remedy>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,6 +43,7 @@ impl Problem {
             notes: Vec::new(),
             help: None,
             replacement: None,
+            remedy: None,
         }
     }
 
@@ -61,6 +63,10 @@ impl Problem {
 
     pub(crate) fn help(self, help: impl Into<String>) -> Problem {
         Problem { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn remedy(self, remedy: Remedy) -> Problem {
+        Problem { remedy: Some(remedy), ..self }
     }
 
     /// Offers what was probably meant in place of the text at the site.
@@ -90,7 +96,12 @@ impl Problem {
             title: format!("Change to `{text}`"),
             edits: vec![(location.clone(), text.clone())],
         });
-        Diagnostic { related: related.collect(), fix, ..self.at(location) }
+        Diagnostic {
+            related: related.collect(),
+            fix,
+            remedy: self.remedy.clone(),
+            ..self.at(location)
+        }
     }
 
     /// Gives it a place, and leaves out everything that points elsewhere.

@@ -50,8 +50,7 @@ impl Expr {
             | ExprKind::None
             | ExprKind::Path(_)
             | ExprKind::Element
-            | ExprKind::Known(..)
-            | ExprKind::Error => Vec::new(),
+            | ExprKind::Known(..) => Vec::new(),
             ExprKind::Field(operand, _)
             | ExprKind::Unary(_, operand)
             | ExprKind::Cast(operand, _) => {
@@ -61,6 +60,7 @@ impl Expr {
                 vec![a, b]
             }
             ExprKind::Call(_, parts)
+            | ExprKind::Error(parts)
             | ExprKind::List(parts)
             | ExprKind::And(parts)
             | ExprKind::Or(parts) => parts.iter().collect(),

@@ -1,6 +1,7 @@
 //! Lowers expressions. One that lacks a part becomes an `Error` as a whole.
 
 use num_bigint::BigInt;
+use rowan::WalkEvent;
 use runs_ir::BinaryOp as NumberOp;
 use runs_syntax::ast::{self, AstNode, LiteralValue};
 use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
@@ -19,7 +20,10 @@ impl Lowerer {
         {
             node = inner;
         }
-        let kind = deeper(|| self.expr_kind(&node)).unwrap_or(ExprKind::Error);
+        let kind = match &node {
+            ast::Expr::Error(broken) => ExprKind::Error(self.pieces(broken.syntax())),
+            _ => deeper(|| self.expr_kind(&node)).unwrap_or(ExprKind::Error(Vec::new())),
+        };
         Expr { site: self.site_of(&node), kind }
     }
 
@@ -32,11 +36,31 @@ impl Lowerer {
     }
 
     pub(super) fn error(&mut self, node: &SyntaxNode) -> Expr {
-        Expr { site: self.site(super::first_line(node)), kind: ExprKind::Error }
+        Expr { site: self.site(super::first_line(node)), kind: ExprKind::Error(Vec::new()) }
     }
 
     pub(super) fn exprs(&mut self, nodes: impl Iterator<Item = ast::Expr>) -> Vec<Expr> {
         nodes.map(|node| self.expr(&node)).collect()
+    }
+
+    /// The names and field paths in text that could not be read. A callee is a call of nothing.
+    pub(super) fn pieces(&mut self, broken: &SyntaxNode) -> Vec<Expr> {
+        let mut pieces = Vec::new();
+        let mut nodes = broken.preorder();
+        while let Some(event) = nodes.next() {
+            let WalkEvent::Enter(node) = event else { continue };
+            let Some(piece) = ast::Expr::cast(node).filter(is_path) else { continue };
+            nodes.skip_subtree();
+            let is_called =
+                piece.syntax().parent().is_some_and(|it| it.kind() == SyntaxKind::CallExpr);
+            pieces.push(match self.expr(&piece) {
+                Expr { site, kind: ExprKind::Path(callee) } if is_called => {
+                    Expr { site, kind: ExprKind::Call(callee, Vec::new()) }
+                }
+                piece => piece,
+            });
+        }
+        pieces
     }
 
     fn boxed(&mut self, node: Option<ast::Expr>) -> Option<Box<Expr>> {
@@ -139,6 +163,16 @@ impl Lowerer {
             arms.push((self.expr(&arm.condition()?), self.expr(&arm.value()?)));
         }
         None
+    }
+}
+
+fn is_path(expr: &ast::Expr) -> bool {
+    match expr {
+        ast::Expr::Name(_) | ast::Expr::Dot(_) => true,
+        ast::Expr::Field(node) => {
+            node.field().is_some() && node.base().is_some_and(|base| is_path(&base))
+        }
+        _ => false,
     }
 }
 

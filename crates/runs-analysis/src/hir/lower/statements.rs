@@ -27,7 +27,7 @@ impl Lowerer {
                 ty: None,
                 value: self.required(node.value(), node.syntax()),
             },
-            None => unreadable(node.syntax()),
+            None => self.unreadable(node.syntax()),
         };
         Stmt { site: self.site_of(node), kind }
     }
@@ -40,7 +40,10 @@ impl Lowerer {
             ast::Stmt::For(node) => header(node.syntax()),
             _ => node.syntax().text_range(),
         });
-        Stmt { site, kind: self.statement_kind(node).unwrap_or_else(|| unreadable(node.syntax())) }
+        Stmt {
+            site,
+            kind: self.statement_kind(node).unwrap_or_else(|| self.unreadable(node.syntax())),
+        }
     }
 
     fn statement_kind(&mut self, node: &ast::Stmt) -> Option<StmtKind> {
@@ -67,7 +70,8 @@ impl Lowerer {
     }
 
     fn assignment(&mut self, node: &impl Assignment) -> Option<(Expr, Option<BinaryOp>, Expr)> {
-        let target = Some(self.expr(&node.place()?)).filter(|it| it.kind != ExprKind::Error)?;
+        let target =
+            Some(self.expr(&node.place()?)).filter(|it| !matches!(it.kind, ExprKind::Error(_)))?;
         let op = binary_op(node.operator()?.kind());
         Some((target, op, self.required(node.value(), node.syntax())))
     }
@@ -111,12 +115,13 @@ impl Lowerer {
     fn block(&mut self, node: Option<ast::Block>) -> Vec<Stmt> {
         node.map(|block| self.statements(block.statements())).unwrap_or_default()
     }
-}
 
-fn unreadable(node: &SyntaxNode) -> StmtKind {
-    let tokens = node.descendants_with_tokens().filter_map(|element| element.into_token());
-    let names = tokens.filter(|token| token.kind() == SyntaxKind::Ident);
-    StmtKind::Error(names.map(|token| token.text().into()).collect())
+    fn unreadable(&mut self, node: &SyntaxNode) -> StmtKind {
+        let tokens = node.descendants_with_tokens().filter_map(|element| element.into_token());
+        let names = tokens.filter(|token| token.kind() == SyntaxKind::Ident);
+        let names = names.map(|token| token.text().into()).collect();
+        StmtKind::Error { names, pieces: self.pieces(node) }
+    }
 }
 
 /// All of a branch or loop that comes before its block.

@@ -1,0 +1,97 @@
+//! The names that files and packages declare.
+//!
+//! Everything that looks a name up depends on these, so a keystroke must not disturb them. Salsa
+//! skips whatever read only durable inputs, and a file that is being edited is not durable. So an
+//! edited file carries its [`Outline`] as a durable input of its own, which is set only when it
+//! changes. That is what keeps the cost of a keystroke from growing with the package.
+
+use indexmap::IndexMap;
+use runs_ir::Name;
+use rustc_hash::FxBuildHasher;
+
+use crate::db::{Db, File, Package};
+use crate::hir::{Header, Initial};
+use crate::items::{ItemKind, file_items};
+
+/// What one file gives its package.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Outline {
+    declared: Vec<Declared>,
+    data_sources: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Declared {
+    pub(crate) file: File,
+    /// Its name in the package's namespace.
+    pub(crate) key: Name,
+    /// As written.
+    pub(crate) prefix: Option<Name>,
+    pub(crate) kind: ItemKind,
+    members: Vec<Name>,
+}
+
+type ByName<T> = IndexMap<Name, Vec<T>, FxBuildHasher>;
+
+/// The `source:` paths that a package's declarations name, which its `data` must hold.
+#[salsa::tracked(returns(deref))]
+pub fn data_sources(db: &dyn Db, package: Package) -> Vec<String> {
+    let mut paths: Vec<_> =
+        outlines(db, package).flat_map(|outline| outline.data_sources.clone()).collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+/// The declarations under each key. There is more than one only if a name is declared twice.
+#[salsa::tracked]
+pub(crate) fn namespace(db: &dyn Db, package: Package) -> ByName<Declared> {
+    let mut names = ByName::default();
+    for declared in outlines(db, package).flat_map(|outline| &outline.declared) {
+        names.entry(declared.key.clone()).or_default().push(declared.clone());
+    }
+    names
+}
+
+/// The keys of the enums that have each member.
+#[salsa::tracked]
+pub(crate) fn members(db: &dyn Db, package: Package) -> ByName<Name> {
+    let mut members = ByName::default();
+    for (key, declared) in namespace(db, package) {
+        for member in &declared[0].members {
+            let enums: &mut Vec<_> = members.entry(member.clone()).or_default();
+            enums.extend((enums.last() != Some(key)).then(|| key.clone()));
+        }
+    }
+    members
+}
+
+/// The outline of a file's present text.
+#[salsa::tracked]
+pub(crate) fn read_outline(db: &dyn Db, file: File) -> Outline {
+    let mut outline = Outline::default();
+    for item in file_items(db, file) {
+        let (header, kind) = (item.header(db), item.kind(db));
+        let members = match header {
+            Header::Enum(members) => members.iter().map(|member| member.name.clone()).collect(),
+            _ => Vec::new(),
+        };
+        if kind != ItemKind::Extend {
+            let (key, prefix) = (item.key(db), item.prefix(db).clone());
+            outline.declared.push(Declared { file, key, prefix, kind, members });
+        }
+        for initial in header.initials() {
+            if let Initial::File { path, .. } = initial {
+                outline.data_sources.push(path.clone());
+            }
+        }
+    }
+    outline
+}
+
+fn outlines(db: &dyn Db, package: Package) -> impl Iterator<Item = &Outline> {
+    let outline = move |&file: &File| {
+        file.edited_outline(db).as_ref().unwrap_or_else(|| read_outline(db, file))
+    };
+    package.files(db).iter().map(outline)
+}
