@@ -1,0 +1,104 @@
+//! From a package and its manifest to something that can run.
+
+use indexmap::IndexSet;
+use runs_analysis::{
+    Code, CompileError, Diagnostic, GameSettings, Package, compile_call, compile_game, parse,
+    tick_of,
+};
+use runs_ir::{Entry, Game};
+
+use crate::diagnostics::sort;
+use crate::{PackageInfo, Snapshot};
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct BuildError {
+    pub message: String,
+    /// The errors that stand in the way. With none, it is the name asked for that is wrong.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Snapshot {
+    /// The package's game. `entry` names another tick, which runs without the game's `init`.
+    pub fn game(&self, package: Package, entry: Option<&str>) -> Result<Game, BuildError> {
+        let mut settings = self.settings(package);
+        if let Some(entry) = entry {
+            let own = tick_of(&self.db, package, settings.tick.as_deref());
+            if own.is_ok() && own != tick_of(&self.db, package, Some(entry)) {
+                settings.init = None;
+            }
+            settings.tick = Some(entry.into());
+        }
+        self.build(package, || compile_game(&self.db, package, &settings))
+    }
+
+    /// One call of a Processor or a sub-Network, with room for these inputs.
+    pub fn call(
+        &self,
+        package: Package,
+        name: &str,
+        inputs: &serde_json::Value,
+    ) -> Result<Entry, BuildError> {
+        let budget = self.settings(package).tick_budget;
+        self.build(package, || compile_call(&self.db, package, name, inputs, budget))
+    }
+
+    /// The manifest's `[game]`, or the defaults.
+    pub fn settings(&self, package: Package) -> GameSettings {
+        let manifest = self.info(package).and_then(|info| info.manifest.as_ref());
+        manifest.map(|manifest| manifest.game.clone()).unwrap_or_default()
+    }
+
+    fn build<T>(
+        &self,
+        package: Package,
+        compile: impl FnOnce() -> Result<T, CompileError>,
+    ) -> Result<T, BuildError> {
+        let packages = self.with_dependencies(package);
+        let problems = packages.iter().flat_map(|info| &info.problems);
+        let mut diagnostics: Vec<_> = problems.filter(|it| it.is_error()).cloned().collect();
+        let mut manifests = packages.iter().filter_map(|info| info.manifest.as_ref());
+        let outcome = match manifests.any(|m| diagnostics.iter().any(|d| d.location.file == m.file))
+        {
+            true => Err(CompileError::Source(Vec::new())),
+            false => compile(),
+        };
+        let error = match outcome {
+            Ok(built) => return Ok(built),
+            Err(error) => error,
+        };
+        let mut message = error.to_string();
+        match error {
+            CompileError::Source(errors) => diagnostics.extend(errors),
+            CompileError::BadEntry { name, reason } => {
+                let manifest = self.info(package).and_then(|info| info.manifest.as_ref());
+                if let Some(blamed) = manifest.and_then(|it| it.blame(name.as_deref(), &reason)) {
+                    diagnostics.push(blamed);
+                    message = "the manifest has errors".into();
+                }
+                diagnostics.extend(self.syntax_errors(package));
+            }
+        }
+        sort(&mut diagnostics);
+        Err(BuildError { message, diagnostics })
+    }
+
+    /// These may be why a declaration was not found.
+    fn syntax_errors(&self, package: Package) -> impl Iterator<Item = Diagnostic> {
+        let files = package.files(&self.db).iter();
+        let broken = files.filter(|&&file| !parse(&self.db, file).errors().is_empty());
+        broken
+            .flat_map(|&file| self.file_diagnostics(file))
+            .filter(|it| matches!(it.code, Code::Syntax | Code::Unsupported | Code::LimitExceeded))
+    }
+
+    fn with_dependencies(&self, package: Package) -> Vec<&PackageInfo> {
+        let mut seen = IndexSet::from([package]);
+        let mut infos = Vec::new();
+        while let Some(info) = seen.get_index(infos.len()).and_then(|&next| self.info(next)) {
+            seen.extend(&info.dependencies);
+            infos.push(info);
+        }
+        infos
+    }
+}

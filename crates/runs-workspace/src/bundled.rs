@@ -1,0 +1,41 @@
+//! Where the bundled packages are on disk, so that editors and debuggers can show them.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use runs_analysis::BUNDLED_FILES;
+
+/// `RUNS_HOME`, or else `runs` in the platform's data folder.
+pub fn home() -> PathBuf {
+    let chosen = env::var_os("RUNS_HOME").and_then(|home| std::path::absolute(home).ok());
+    chosen.unwrap_or_else(|| dirs::data_dir().unwrap_or_else(env::temp_dir).join("runs"))
+}
+
+/// The folder is named after its contents, so that versions of the toolchain can share a home.
+pub(crate) fn root(home: &Path) -> PathBuf {
+    let mut hasher = blake3::Hasher::new();
+    for (path, text) in BUNDLED_FILES {
+        hasher.update(format!("{path} {}\n", text.len()).as_bytes()).update(text.as_bytes());
+    }
+    home.join("bundled").join(&hasher.finalize().to_hex()[..16])
+}
+
+/// Each file appears whole, so several servers may do this at once.
+pub(crate) fn write(root: &Path) -> io::Result<()> {
+    for (path, text) in BUNDLED_FILES {
+        let path = root.join(path);
+        if fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+            continue;
+        }
+        let folder = path.parent().unwrap_or(root);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        let mut permissions = file.as_file().metadata()?.permissions();
+        permissions.set_readonly(true);
+        file.as_file().set_permissions(permissions)?;
+        file.persist(&path)?;
+    }
+    Ok(())
+}

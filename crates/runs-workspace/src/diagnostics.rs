@@ -1,0 +1,97 @@
+//! Which diagnostics are shown: all of an opened package's, and the errors of a dependency.
+
+use runs_analysis::{
+    Code, CompileError, Diagnostic, File, Package, compile_game, file_diagnostics, tick_of,
+};
+
+use crate::{Manifest, PackageInfo, Snapshot};
+
+impl Snapshot {
+    /// Everything, computed on all cores, by path and then by position.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let mut all = self.for_files(&self.files(), Snapshot::file_diagnostics).concat();
+        all.extend(self.packages().flat_map(|info| self.package_diagnostics(info.package)));
+        sort(&mut all);
+        all
+    }
+
+    /// What is wrong in one source.
+    pub fn file_diagnostics(&self, file: File) -> Vec<Diagnostic> {
+        let Some(info) = self.info(file.package(&self.db)) else { return Vec::new() };
+        // With no prefix and no dependencies, one mistake in the manifest would show at every name.
+        let is_sound = |found: &Diagnostic| !info.is_nameless() || found.code == Code::Syntax;
+        let found = file_diagnostics(&self.db, file).iter();
+        found.filter(|found| info.shows(found) && is_sound(found)).cloned().collect()
+    }
+
+    /// What no source's diagnostics hold: mistakes in the manifest, files that cannot be read, and
+    /// a `tick` or `init` that cannot serve. The last may lie in a source, and takes a build to find.
+    pub fn package_diagnostics(&self, package: Package) -> Vec<Diagnostic> {
+        let Some(info) = self.info(package) else { return Vec::new() };
+        let mut found: Vec<_> = info.problems.iter().filter(|it| info.shows(it)).cloned().collect();
+        if let Some(manifest) = &info.manifest
+            && info.is_opened
+            && !info.is_nameless()
+        {
+            found.extend(self.entry_diagnostics(package, manifest));
+        }
+        found
+    }
+
+    fn entry_diagnostics(&self, package: Package, manifest: &Manifest) -> Vec<Diagnostic> {
+        let names: Vec<_> =
+            [&manifest.game.tick, &manifest.game.init].into_iter().flatten().collect();
+        let lookups = names.iter().map(|name| tick_of(&self.db, package, Some(name)));
+        let mut errors: Vec<_> = lookups.filter_map(Result::err).collect();
+        if errors.is_empty() && !names.is_empty() {
+            errors.extend(compile_game(&self.db, package, &manifest.game).err());
+        }
+        let is_unseen = |error: &Diagnostic| {
+            let file = self.file(&error.location.file.path);
+            !file.is_some_and(|file| file_diagnostics(&self.db, file).contains(error))
+        };
+        let diagnostics = errors.into_iter().flat_map(|error| match error {
+            CompileError::Source(errors) => errors.into_iter().filter(is_unseen).collect(),
+            CompileError::BadEntry { name: Some(name), .. } if self.is_unloaded(package, &name) => {
+                Vec::new()
+            }
+            CompileError::BadEntry { name, reason } => {
+                Vec::from_iter(manifest.blame(name.as_deref(), &reason))
+            }
+        });
+        diagnostics.collect()
+    }
+
+    /// Whether a name is under a dependency that could not be loaded, which has been reported.
+    fn is_unloaded(&self, package: Package, name: &str) -> bool {
+        let prefix = name.split_once(':').map(|(prefix, _)| prefix);
+        let mut dependencies = package.dependencies(&self.db).iter();
+        dependencies.any(|it| it.package.is_none() && Some(&*it.prefix) == prefix)
+    }
+}
+
+impl Manifest {
+    /// A diagnostic at the `tick` or `init` that has this name. With no name, no tick was found,
+    /// which is the manifest's mistake only if it has an `init` to wire to one.
+    pub(crate) fn blame(&self, name: Option<&str>, reason: &str) -> Option<Diagnostic> {
+        let at = match name {
+            Some(_) if name == self.game.tick.as_deref() => &self.tick_at,
+            Some(_) if name != self.game.init.as_deref() => return None,
+            _ => &self.init_at,
+        };
+        Some(Diagnostic::new(Code::BadManifest, at.clone()?, reason))
+    }
+}
+
+impl PackageInfo {
+    fn shows(&self, diagnostic: &Diagnostic) -> bool {
+        self.is_opened || diagnostic.is_error()
+    }
+}
+
+pub(crate) fn sort(diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.sort_by(|Diagnostic { location: a, .. }, Diagnostic { location: b, .. }| {
+        (&a.file.path, a.range.start).cmp(&(&b.file.path, b.range.start))
+    });
+    diagnostics.dedup();
+}

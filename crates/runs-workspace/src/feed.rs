@@ -1,0 +1,79 @@
+//! Giving the database what a scan found. Only an input that differs is set, since setting one
+//! cancels running queries and makes salsa verify what read it.
+
+use std::path::{Path, PathBuf};
+
+use runs_analysis::{DEFAULT_LIST_LIMIT, Database, Dependency, File, Package};
+use runs_ir::SourceFile;
+use rustc_hash::{FxHashMap, FxHashSet};
+use salsa::{Durability, Setter};
+
+use crate::scan::Found;
+
+/// Every input that was ever made. salsa cannot delete one, so they are used again.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    packages: FxHashMap<PathBuf, Package>,
+    files: FxHashMap<(Package, PathBuf), File>,
+    /// Whether anything was set since this was last cleared.
+    pub changed: bool,
+}
+
+impl Inputs {
+    pub(crate) fn package(&mut self, db: &mut Database, identity: &Path) -> Package {
+        let make = || db.add_package(&identity.to_string_lossy(), None);
+        *self.packages.entry(identity.to_owned()).or_insert_with(make)
+    }
+
+    /// Brings all but the data up to date, and gives the files that have new text.
+    pub(crate) fn update(
+        &mut self,
+        db: &mut Database,
+        package: Package,
+        found: &Found,
+        dependencies: Vec<Dependency>,
+    ) -> Vec<File> {
+        let (mut files, mut edited) = (Vec::new(), Vec::new());
+        for source in &found.sources {
+            let SourceFile { path, text } = &source.file;
+            let mut is_new = false;
+            let file = *self.files.entry((package, source.identity.clone())).or_insert_with(|| {
+                is_new = true;
+                File::create(db, package, path.clone(), text)
+            });
+            if is_new || file.set_source(db, SourceFile { path: path.clone(), text: text.clone() }) {
+                edited.push(file);
+            }
+            files.push(file);
+        }
+        self.changed |= !edited.is_empty();
+
+        let prefix = found.manifest.as_ref().and_then(|manifest| manifest.prefix.clone());
+        let list_limit = found.manifest.as_ref().map_or(DEFAULT_LIST_LIMIT, |it| it.list_limit);
+        if *package.files(db) != files {
+            self.set(package.set_files(db), files);
+        }
+        if *package.prefix(db) != prefix {
+            self.set(package.set_prefix(db), prefix);
+        }
+        if *package.dependencies(db) != dependencies {
+            self.set(package.set_dependencies(db), dependencies);
+        }
+        if package.list_limit(db) != list_limit {
+            self.set(package.set_list_limit(db), list_limit);
+        }
+        edited
+    }
+
+    /// Frees the text of each file that is not among these.
+    pub(crate) fn empty_all_but(&self, db: &mut Database, live: &FxHashSet<File>) {
+        for file in self.files.values().filter(|file| !live.contains(file)) {
+            file.set_text(db, "");
+        }
+    }
+
+    pub(crate) fn set<S: Setter>(&mut self, setter: S, value: S::FieldTy) {
+        setter.with_durability(Durability::MEDIUM).to(value);
+        self.changed = true;
+    }
+}

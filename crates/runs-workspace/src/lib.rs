@@ -1,0 +1,29 @@
+//! Finds packages on disk and in an editor, and feeds them to the analyzer's database.
+//!
+//! A [`Workspace`] is the one writer. It dereferences to a [`Snapshot`], which answers questions
+//! and can be cloned for another thread.
+//!
+//! Paths keep the spelling that they were given, and two spellings of one file are one file.
+
+mod build;
+mod bundled;
+mod data;
+mod diagnostics;
+mod disk;
+mod feed;
+mod manifest;
+mod overlays;
+mod parallel;
+mod scan;
+mod snapshot;
+mod watcher;
+mod workspace;
+
+pub use build::BuildError;
+pub use bundled::home;
+pub use disk::{MANIFEST_NAME, is_source, read_text};
+pub use manifest::Manifest;
+pub use parallel::STACK_BYTES;
+pub use snapshot::{PackageInfo, Snapshot};
+pub use watcher::{WatchError, Watcher};
+pub use workspace::{OpenError, Workspace};

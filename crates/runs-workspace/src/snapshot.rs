@@ -1,0 +1,87 @@
+//! The workspace at one moment, for reading.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use runs_analysis::{Database, Diagnostic, File, Package};
+use rustc_hash::FxHashMap;
+
+use crate::{Manifest, disk};
+
+/// Cheap to clone, and a clone can go to another thread. A change to the workspace waits until
+/// every clone is dropped, and makes their queries unwind with [`salsa::Cancelled`].
+#[derive(Clone)]
+pub struct Snapshot {
+    pub(crate) db: Database,
+    pub(crate) index: Arc<Index>,
+}
+
+/// What is known of a package beyond what the database holds.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PackageInfo {
+    pub package: Package,
+    /// Where its manifest, its lone file, its data and its tests are.
+    pub folder: PathBuf,
+    pub manifest: Option<Manifest>,
+    /// False if it is here only as a dependency.
+    pub is_opened: bool,
+    /// Mistakes in the manifest, and files that cannot be read.
+    pub(crate) problems: Vec<Diagnostic>,
+    /// This includes a dependency that the analyzer is not given, since its manifest is broken.
+    pub(crate) dependencies: Vec<Package>,
+    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) watched: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    pub packages: IndexMap<Package, PackageInfo>,
+    /// Each source is here under its spelling and under its identity.
+    pub files: FxHashMap<PathBuf, File>,
+}
+
+impl Snapshot {
+    pub fn db(&self) -> &Database {
+        &self.db
+    }
+
+    /// The opened packages and their dependencies. The bundled ones are not among them.
+    pub fn packages(&self) -> impl Iterator<Item = &PackageInfo> {
+        self.index.packages.values()
+    }
+
+    pub fn info(&self, package: Package) -> Option<&PackageInfo> {
+        self.index.packages.get(&package)
+    }
+
+    /// The source at a path, in any spelling. It may be a bundled one.
+    pub fn file(&self, path: &Path) -> Option<File> {
+        let files = &self.index.files;
+        files.get(path).or_else(|| files.get(&disk::identity(path))).copied()
+    }
+
+    /// The package of a source, or else the innermost one whose folder holds the path.
+    pub fn package_at(&self, path: &Path) -> Option<Package> {
+        if let Some(file) = self.file(path) {
+            return Some(file.package(&self.db));
+        }
+        let identity = disk::identity(path);
+        identity.ancestors().find_map(|folder| {
+            let is_there = |info: &&PackageInfo| info.folders.first().is_some_and(|f| f == folder);
+            Some(self.packages().find(is_there)?.package)
+        })
+    }
+
+    /// The sources of every package in [`Snapshot::packages`].
+    pub fn files(&self) -> Vec<File> {
+        self.packages().flat_map(|info| info.package.files(&self.db)).copied().collect()
+    }
+}
+
+impl PackageInfo {
+    /// Whether the manifest is so broken that names in the sources cannot be resolved.
+    pub(crate) fn is_nameless(&self) -> bool {
+        self.manifest.as_ref().is_some_and(|manifest| manifest.prefix.is_none())
+    }
+}
