@@ -16,8 +16,8 @@ use crate::shapes::is_scalar;
 /// Past this many functions for one routine, arguments are copied to their logical layout.
 const MAX_VARIANTS: usize = 32;
 
-/// A routine as a function. Its parameters are the context, a value or an address for each input,
-/// and an address for each output that is `Returned::InBuffer`.
+/// A routine as a function. Its parameters are the context, a value or addresses for each input,
+/// and an address for each output that is `Returned::Buffer`.
 #[derive(Clone)]
 pub(super) struct Variant {
     inputs: Vec<Passed>,
@@ -28,19 +28,19 @@ pub(super) struct Variant {
 #[derive(Clone, PartialEq)]
 enum Passed {
     Scalar,
-    /// With its physical type. The callee may change it if no one else can see it.
+    /// With the physical type of each of its [`buffers`]. The callee may change it if no one else can see it.
     Memory {
-        ty: Type,
+        types: Vec<Type>,
         writable: bool,
     },
 }
 
 #[derive(Clone, Copy)]
 enum Returned {
-    InCell(Cell),
+    Cell(Cell),
     /// Where that input was.
-    InInput(usize),
-    InBuffer,
+    Input(usize),
+    Buffer,
 }
 
 impl<'p> Emitter<'_, 'p> {
@@ -118,24 +118,23 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     fn call_function(&mut self, routine: usize, inputs: &[Var], outputs: &[Var]) {
-        let variant = self.variant(routine, inputs);
+        let (variant, locations) = self.variant(routine, inputs);
         let mut arguments: Vec<Value> = Vec::new();
-        for (&input, passed) in inputs.iter().zip(&variant.inputs) {
-            let Passed::Memory { writable, .. } = passed else {
+        for (&input, at) in inputs.iter().zip(&locations) {
+            let Some(at) = at else {
                 arguments.push(self.scalar(input));
                 continue;
             };
-            let binding = self.binding(self.key(input));
-            arguments.push(self.address(&binding.at));
-            if *writable {
-                self.history.note_write(&binding.at);
+            arguments.extend(buffers(at).into_iter().map(|buffer| self.address(buffer)));
+            if self.storage.owns(self.key(input), at) {
+                self.history.note_write(at);
             }
         }
         for (&output, &returned) in outputs.iter().zip(&variant.outputs) {
             let at = match returned {
-                Returned::InCell(_) => continue,
-                Returned::InInput(i) => self.binding(self.key(inputs[i])).at.clone(),
-                Returned::InBuffer => {
+                Returned::Cell(_) => continue,
+                Returned::Input(i) => locations[i].clone().expect("it is in memory"),
+                Returned::Buffer => {
                     let buffer = self.storage.allocate(self.type_of(output));
                     arguments.push(self.address(&buffer));
                     buffer
@@ -149,42 +148,51 @@ impl<'p> Emitter<'_, 'p> {
         let (status, cell) = (self.call_native(variant.native, &arguments), self.unit.cell());
         self.fault_if(status, Cause::Callee(cell), &[(cell, status)]);
         for (&output, &returned) in outputs.iter().zip(&variant.outputs) {
-            if let Returned::InCell(cell) = returned {
+            if let Returned::Cell(cell) = returned {
                 let value = self.load_cell(cell, register_type(self.type_of(output)));
                 self.set_scalar(output, value);
             }
         }
     }
 
-    /// The function for a routine that suits where these arguments are.
-    fn variant(&mut self, routine: usize, arguments: &[Var]) -> Variant {
-        let mut inputs = self.passing(arguments);
+    /// The function for a routine that suits these arguments, and where those in memory are.
+    fn variant(&mut self, routine: usize, arguments: &[Var]) -> (Variant, Vec<Option<Location>>) {
+        let pass_all = |this: &mut Self| -> (Vec<Passed>, Vec<Option<Location>>) {
+            arguments.iter().map(|&argument| this.pass(this.key(argument), routine)).unzip()
+        };
         let find = |variants: &[Variant], inputs: &[Passed]| {
             variants.iter().find(|variant| variant.inputs == inputs).cloned()
         };
+        let (mut inputs, mut locations) = pass_all(self);
         let variants = &self.unit.variants[routine];
         if variants.len() >= MAX_VARIANTS && find(variants, &inputs).is_none() {
-            for (&argument, _) in
-                arguments.iter().zip(inputs).filter(|(_, how)| *how != Passed::Scalar)
-            {
-                self.relocate(self.key(argument));
-            }
-            inputs = self.passing(arguments);
+            let in_memory = arguments.iter().zip(&locations).filter(|(_, at)| at.is_some());
+            in_memory.for_each(|(&argument, _)| self.relocate(self.key(argument)));
+            (inputs, locations) = pass_all(self);
         }
-        find(&self.unit.variants[routine], &inputs).unwrap_or_else(|| {
+        let variant = find(&self.unit.variants[routine], &inputs).unwrap_or_else(|| {
             let (native, outputs) = self.unit.define(|callee| callee.function(routine, &inputs));
             let variant = Variant { inputs, outputs, native };
             self.unit.variants[routine].push(variant.clone());
             variant
-        })
+        });
+        (variant, locations)
     }
 
-    fn passing(&self, arguments: &[Var]) -> Vec<Passed> {
-        let pass = |key| match self.storage.bindings.get(&key).map(|binding| &binding.at) {
-            Some(at) => Passed::Memory { ty: at.ty.clone(), writable: self.storage.owns(key, at) },
-            None => Passed::Scalar,
+    /// A list that might come back as a longer output is given the room for that.
+    fn pass(&mut self, argument: Key, routine: usize) -> (Passed, Option<Location>) {
+        let Some(binding) = self.storage.bindings.get(&argument).cloned() else {
+            return (Passed::Scalar, None);
         };
-        arguments.iter().map(|&argument| pass(self.key(argument))).collect()
+        let (callee, writable) =
+            (&self.unit.routines[routine], self.storage.owns(argument, &binding.at));
+        let mut outputs = callee.outputs.iter().map(|output| &callee.variables[output.0]);
+        let at = match outputs.find(|output| writable && self.can_stretch(&binding.at, output)) {
+            Some(output) => self.stretch(&binding.at, output),
+            None => binding.at.clone(),
+        };
+        let types = buffers(&at).into_iter().map(|buffer| buffer.ty.clone()).collect();
+        (Passed::Memory { types, writable }, Some(at))
     }
 
     /// The body of a [`Variant`].
@@ -192,8 +200,12 @@ impl<'p> Emitter<'_, 'p> {
         let Activation { routine, .. } = *self.enter(routine);
         let mut sources = Vec::new();
         for (&input, passed) in routine.inputs.iter().zip(inputs) {
-            if let Passed::Memory { ty, writable } = passed {
-                let at = self.pointer_parameter(ty, *writable);
+            if let Passed::Memory { types, writable } = passed {
+                let mut at = self.pointer_parameter(&types[0], *writable);
+                if let Some(spare) = types.get(1) {
+                    at = Location::elastic(at, self.pointer_parameter(spare, *writable));
+                    self.storage.elastics.push(at.clone());
+                }
                 self.storage.bind(self.key(input), at.clone(), self.type_of(input));
                 sources.push(Some(at));
             } else {
@@ -211,14 +223,24 @@ impl<'p> Emitter<'_, 'p> {
         if is_scalar(ty) {
             let cell = self.unit.cell();
             self.store_cell(cell, self.scalar(output));
-            return Returned::InCell(cell);
+            return Returned::Cell(cell);
         }
         let at = &self.binding(self.key(output)).at;
-        if let Some(i) = inputs.iter().position(|input| input.as_ref() == Some(at)) {
-            return Returned::InInput(i);
+        for (i, input) in inputs.iter().enumerate() {
+            match input {
+                Some(input) if input == at => {}
+                Some(input) if input.has_home(at) => self.mark_at_home(input),
+                _ => continue,
+            }
+            return Returned::Input(i);
         }
         let buffer = self.pointer_parameter(ty, true);
         self.copy(&buffer, at, ty);
-        Returned::InBuffer
+        Returned::Buffer
     }
+}
+
+/// What is passed for a value: its location, or the home and the spare of an elastic list.
+fn buffers(at: &Location) -> Vec<&Location> {
+    at.as_elastic().map_or(vec![at], |elastic| vec![&elastic.home, &elastic.spare])
 }

@@ -85,9 +85,9 @@ impl<'p> Emitter<'_, 'p> {
     /// and that variable is given a buffer of its own before the loop.
     pub(super) fn repeat(&mut self, label: Label, body: &'p Body) {
         let routine = self.activation().id;
-        for (key, binding) in self.storage.bindings.clone() {
-            if self.unstable.contains(&(routine, label, key)) && !self.can_receive(key, &binding) {
-                self.relocate(key);
+        for key in self.storage.bindings.clone().into_keys() {
+            if self.unstable.contains(&(routine, label, key)) {
+                self.make_receptive(key);
             }
         }
         let (head, at_head) = (self.new_block(), self.storage.bindings.clone());
@@ -101,7 +101,7 @@ impl<'p> Emitter<'_, 'p> {
         self.history.forget();
 
         let reserved = self.storage.reserved.len();
-        self.storage.reserved.extend(at_head.values().map(|binding| binding.at.root));
+        self.storage.reserved.extend(at_head.values().map(|binding| binding.at.clone()));
         if self.code(&body.code) {
             let at_end = std::mem::replace(&mut self.storage.bindings, at_head.clone());
             for (&key, binding) in &at_head {
@@ -131,7 +131,9 @@ impl<'p> Emitter<'_, 'p> {
         self.storage.bindings = agreed;
         for (key, Binding { ty, .. }) in disputed.iter().map(|(&key, binding)| (key, &**binding)) {
             let candidates = || edges.iter().rev().map(|edge| &edge.bindings[&key]);
-            let is_old = |binding: &&Rc<Binding>| before.values().any(|old| old.at == binding.at);
+            let is_old = |binding: &&Rc<Binding>| {
+                before.values().any(|old| old.at == binding.at || binding.at.has_home(&old.at))
+            };
             let chosen = (candidates().filter(is_old))
                 .chain(candidates().filter(|binding| binding.at.is_static()))
                 .find(|binding| self.can_receive(key, binding));

@@ -60,9 +60,9 @@ impl Emitter<'_, '_> {
 
     fn copies_as_bytes(&self, to: &Location, from: &Location, ty: &Type) -> bool {
         let shapes = self.unit.shapes;
-        shapes.is_dense(ty)
-            && shapes.are_congruent(ty, &to.ty)
-            && shapes.are_congruent(ty, &from.ty)
+        let is_plain =
+            |at: &Location| at.as_elastic().is_none() && shapes.are_congruent(ty, &at.ty);
+        shapes.is_dense(ty) && is_plain(to) && is_plain(from)
     }
 
     fn copy_fields(&mut self, to: &Location, from: &Location, record: &RecordType) {
@@ -75,7 +75,7 @@ impl Emitter<'_, '_> {
     fn copy_list(&mut self, to: &Location, from: &Location, list: &ListType) {
         let (length, zero) = (self.length(from), self.int(0));
         if !to.ty.as_list().expect("a list").bound.is_exact() {
-            self.store(&to.part(&Part::Length), length);
+            self.resize(to, length, false);
         }
         let [first_to, first_from] = [to, from].map(|list| self.element(list, zero));
         if self.copies_as_bytes(&first_to, &first_from, &list.element) {

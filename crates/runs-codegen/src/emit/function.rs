@@ -143,7 +143,7 @@ impl<'e, 'p> Emitter<'e, 'p> {
         let offset = self.int(start as i64);
         self.cursor.func.replace(placeholder).iadd(self.context, offset);
         let stack = self.callees.iter().map(|callee| callee.stack_bytes).max().unwrap_or(0);
-        (start.saturating_add(self.storage.size()), stack, self.largest_copy)
+        (start.saturating_add(self.storage.size), stack, self.largest_copy)
     }
 
     pub(super) fn ins(&mut self) -> InsertBuilder<'_, &mut FuncCursor<'e>> {

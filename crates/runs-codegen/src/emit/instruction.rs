@@ -131,7 +131,11 @@ impl<'p> Emitter<'_, 'p> {
 
     fn write(&mut self, to: &Address, from: Var) {
         let (ty, key) = (self.type_of(from), self.key(from));
-        if is_scalar(ty) {
+        if let Some((Part::Length, list)) = to.path.split_last() {
+            self.prepare_write(to);
+            let list = self.follow(&self.binding(self.key(to.var)).at, list);
+            self.resize(&list, self.scalar(from), true);
+        } else if is_scalar(ty) {
             if !self.history.still_holds(&self.locate(to), self.scalar(from)) {
                 let at = self.prepare_write(to);
                 self.store(&at, self.scalar(from));

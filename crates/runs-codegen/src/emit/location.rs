@@ -1,11 +1,14 @@
 //! Places in memory as the compiler knows them, and loading and storing scalars there.
 
+use std::rc::Rc;
+
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{GlobalValueData, InstBuilder, Value};
 use cranelift_module::DataId;
 use runs_ir::{Bits, Encoding, Repr, Type};
 use rustc_hash::FxHashMap;
 
+use super::elastic::Elastic;
 use super::function::{ACCESS, Emitter, register_type};
 use crate::mir::Part;
 use crate::shapes::type_of;
@@ -22,7 +25,7 @@ pub(super) struct Location {
     pub ty: Type,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) enum Root {
     /// One that is writable shares its memory with no other.
     Parameter {
@@ -35,6 +38,7 @@ pub(super) enum Root {
         generation: usize,
     },
     Constant(DataId),
+    Elastic(Rc<Elastic>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -57,24 +61,49 @@ impl Location {
     }
 
     pub(super) fn is_writable(&self) -> bool {
-        matches!(self.root, Root::Scratch { .. } | Root::Parameter { writable: true, .. })
+        match &self.root {
+            Root::Parameter { writable, .. } => *writable,
+            Root::Scratch { .. } => true,
+            Root::Constant(_) => false,
+            Root::Elastic(elastic) => elastic.home.is_writable(),
+        }
+    }
+
+    /// The list that this is, if it is an elastic one.
+    pub(super) fn as_elastic(&self) -> Option<&Elastic> {
+        match &self.root {
+            Root::Elastic(elastic) if self.path.is_empty() => Some(elastic),
+            _ => None,
+        }
+    }
+
+    /// The offset of the reusable buffer that this is in.
+    pub(super) fn buffer(&self) -> Option<u64> {
+        match self.root {
+            Root::Scratch { offset, .. } => Some(offset),
+            _ => self.home()?.buffer(),
+        }
     }
 
     /// Whether the address depends on no index, and so can be worked out anywhere in the function.
     pub(super) fn is_static(&self) -> bool {
         self.path.iter().all(|hop| matches!(hop, Hop::Offset(_)))
+            && self.home().is_none_or(Location::is_static)
     }
 
     pub(super) fn contains(&self, inner: &Location) -> bool {
-        self.root == inner.root && inner.path.starts_with(&self.path)
+        (self.root == inner.root && inner.path.starts_with(&self.path))
+            || inner.home().is_some_and(|home| self.contains(home))
     }
 
     pub(super) fn may_overlap(&self, other: &Location) -> bool {
         let part = |hops| matches!(hops, (&Hop::Offset(a), &Hop::Offset(b)) if a != b);
-        match (self.root, other.root) {
+        match (&self.root, &other.root) {
             (a, b) if a == b => !self.path.iter().zip(&other.path).any(part),
             (Root::Scratch { offset: a, .. }, Root::Scratch { offset: b, .. }) => a == b,
-            _ => false,
+            // One elastic list may be inside an element of another, so the deeper goes home first.
+            _ if self.depth() < other.depth() => other.may_overlap(self),
+            _ => self.home().is_some_and(|home| home.may_overlap(other)),
         }
     }
 
@@ -96,8 +125,20 @@ impl Location {
         }
     }
 
+    /// The home of the elastic list that this is in.
+    fn home(&self) -> Option<&Location> {
+        match &self.root {
+            Root::Elastic(elastic) => Some(&elastic.home),
+            _ => None,
+        }
+    }
+
+    fn depth(&self) -> usize {
+        self.home().map_or(0, |home| 1 + home.depth())
+    }
+
     fn hop(&self, hop: Hop, ty: Type) -> Location {
-        Location { root: self.root, path: [&self.path[..], &[hop]].concat(), ty }
+        Location { root: self.root.clone(), path: [&self.path[..], &[hop]].concat(), ty }
     }
 }
 
@@ -192,6 +233,7 @@ impl Emitter<'_, '_> {
             Root::Parameter { pointer, .. } => (pointer, 0),
             Root::Scratch { offset, .. } => (self.frame, offset),
             Root::Constant(id) => (self.data_address(id), 0),
+            Root::Elastic(ref elastic) => (self.elastic_address(elastic), 0),
         };
         for hop in &at.path {
             let (Hop::Offset(step) | Hop::Element { first: step, .. }) = *hop;

@@ -8,6 +8,7 @@ mod call;
 mod cast;
 mod control;
 mod copy;
+mod elastic;
 mod function;
 mod instruction;
 mod location;

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use runs_ir::Type;
+use rustc_hash::FxHashSet;
 
 use super::function::{Emitter, Key};
 use super::location::{Location, Root};
@@ -27,42 +28,44 @@ pub(super) struct Binding {
 pub(super) struct Storage {
     pub bindings: Bindings,
     /// Buffers that are not to be reused, though nothing may be bound to them just now.
-    pub reserved: Vec<Root>,
+    pub reserved: Vec<Location>,
+    /// Every elastic list so far. One with the same home is used again, so that paths agree on it.
+    pub elastics: Vec<Location>,
+    /// Of the frame.
+    pub size: u64,
     /// Parts of a variable's memory that it does not mind being written.
     vacancies: Vec<(Key, Location)>,
-    /// The offset and size of each buffer in the frame.
+    /// The offset and size of each buffer that can be reused.
     buffers: Vec<(u64, u64)>,
     generations: usize,
 }
 
 impl Storage {
-    pub(super) fn size(&self) -> u64 {
-        self.buffers.last().map_or(0, |&(offset, size)| offset.saturating_add(size))
-    }
-
     pub(super) fn bind(&mut self, key: Key, at: Location, ty: &Type) {
-        self.bindings.insert(key, Rc::new(Binding { at, ty: ty.clone() }));
+        self.bindings.insert(key, Rc::new(Binding { at: at.narrowed_to(ty), ty: ty.clone() }));
     }
 
     /// A buffer that nothing is bound to.
     pub(super) fn allocate(&mut self, ty: &Type) -> Location {
-        let needed = ty.layout().size.checked_next_multiple_of(8).unwrap_or(u64::MAX);
-        let roots = self.bindings.values().map(|binding| &binding.at.root).chain(&self.reserved);
-        let mut busy: Vec<u64> = roots
-            .filter_map(|root| match root {
-                Root::Scratch { offset, .. } => Some(*offset),
-                _ => None,
-            })
-            .collect();
-        busy.sort_unstable();
-        let free = self.buffers.iter().filter(|(offset, _)| busy.binary_search(offset).is_err());
-        let best = free.filter(|(_, size)| *size >= needed).min_by_key(|(_, size)| *size).copied();
-        let (offset, _) = best.unwrap_or_else(|| {
-            self.buffers.push((self.size(), needed));
-            self.buffers[self.buffers.len() - 1]
-        });
-        self.generations += 1;
-        Location::new(Root::Scratch { offset, generation: self.generations }, ty)
+        let in_use = self.bindings.values().map(|binding| &binding.at).chain(&self.reserved);
+        let busy: FxHashSet<u64> = in_use.filter_map(Location::buffer).collect();
+        let suits =
+            |&(offset, size): &(u64, u64)| size >= ty.layout().size && !busy.contains(&offset);
+        if let Some((offset, _)) =
+            self.buffers.iter().copied().filter(suits).min_by_key(|&(_, size)| size)
+        {
+            self.generations += 1;
+            return Location::new(Root::Scratch { offset, generation: self.generations }, ty);
+        }
+        self.buffers.push((self.size, ty.layout().size));
+        self.allocate_for_good(ty)
+    }
+
+    /// A new buffer, which is not reused.
+    pub(super) fn allocate_for_good(&mut self, ty: &Type) -> Location {
+        let offset = self.size;
+        self.size = offset.saturating_add(ty.layout().size.div_ceil(8).saturating_mul(8));
+        Location::new(Root::Scratch { offset, generation: 0 }, ty)
     }
 
     /// The variables, other than the writer, that a write to `region` could change.
@@ -99,6 +102,17 @@ impl Emitter<'_, '_> {
         self.unit.shapes.can_overwrite(ty, &at.ty) && self.storage.owns(key, at)
     }
 
+    /// Sees to it that a variable could be given any new value where it is.
+    pub(super) fn make_receptive(&mut self, key: Key) {
+        let binding = self.binding(key);
+        if self.can_stretch(&binding.at, &binding.ty) && self.storage.owns(key, &binding.at) {
+            let elastic = self.stretch(&binding.at, &binding.ty);
+            self.storage.bind(key, elastic, &binding.ty);
+        } else if !self.can_receive(key, &binding) {
+            self.relocate(key);
+        }
+    }
+
     /// Moves what has to move before a write, and gives the location to write.
     pub(super) fn prepare_write(&mut self, to: &Address) -> Location {
         // A length or a flag decides what the rest of its list or optional means.
@@ -111,10 +125,17 @@ impl Emitter<'_, '_> {
         let region = self.follow(&writer.at, path);
         let others: Vec<Key> = self.storage.disturbed(key, &region).collect();
         let sizes = others.iter().map(|&other| self.binding(other).ty.layout().size);
-        let stays = region.is_writable()
-            && self.unit.shapes.can_overwrite(&logical_type(&writer, path), &region.ty)
-            && sizes.fold(0, u64::saturating_add) < writer.ty.layout().size;
-        if stays { others } else { vec![key] }.into_iter().for_each(|key| self.relocate(key));
+        let others_are_smaller = sizes.fold(0, u64::saturating_add) < writer.ty.layout().size;
+        let fits = self.unit.shapes.can_overwrite(&logical_type(&writer, path), &region.ty);
+        let can_stay = fits || (path.is_empty() && self.can_stretch(&region, &writer.ty));
+        if region.is_writable() && can_stay && others_are_smaller {
+            others.into_iter().for_each(|other| self.relocate(other));
+            if !fits {
+                self.make_receptive(key);
+            }
+        } else {
+            self.relocate(key);
+        }
         self.locate(to)
     }
 
@@ -143,10 +164,16 @@ impl Emitter<'_, '_> {
     /// Moves variables to their targets, as if all at once. The target of one that has to move must
     /// be clear of every other target, and of every variable that has none.
     pub(super) fn settle(&mut self, targets: &Bindings) {
+        for (&key, target) in targets {
+            if target.at.has_home(&self.binding(key).at) {
+                self.mark_at_home(&target.at);
+                self.storage.bindings.insert(key, target.clone());
+            }
+        }
         let moves = targets.iter().filter(|(key, target)| self.binding(**key).at != target.at);
         let moves: Vec<(Key, &Location)> = moves.map(|(&key, target)| (key, &target.at)).collect();
         let reserved = self.storage.reserved.len();
-        self.storage.reserved.extend(moves.iter().map(|(_, target)| target.root));
+        self.storage.reserved.extend(moves.iter().map(|&(_, target)| target.clone()));
         for (i, &(key, _)) in moves.iter().enumerate() {
             if moves[..=i].iter().any(|(_, target)| target.may_overlap(&self.binding(key).at)) {
                 self.relocate(key);
