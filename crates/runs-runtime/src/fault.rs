@@ -1,0 +1,76 @@
+//! A fault, told in terms of the source.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use runs_ir::{Entry, Fault, Frame, FunctionKind, Program};
+use serde_json::{Value as Json, json};
+
+/// It keeps the program that faulted, so it stays true after a reload.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{}", fault.message(program))]
+pub struct FaultReport {
+    pub fault: Fault,
+    pub program: Arc<Program>,
+    /// The tick's number, from 0. `None` in `init` and in a single call.
+    pub tick: Option<u64>,
+}
+
+impl FaultReport {
+    pub(crate) fn new(fault: Fault, entry: &Entry, tick: Option<u64>) -> FaultReport {
+        FaultReport { fault, program: entry.program.clone(), tick }
+    }
+
+    /// Paths below `base` are given relative to it.
+    pub fn to_json(&self, base: &Path) -> Json {
+        let mut object = json!({ "kind": self.fault.kind.code(), "message": self.to_string() });
+        if let Some(frame) = self.fault.frames.last() {
+            self.add_place(&mut object, frame, base);
+        }
+        let link = |frame: &Frame| {
+            let function = &self.program[frame.function].code;
+            let kind = match function.kind {
+                FunctionKind::Processor => "processor",
+                FunctionKind::Network => "network",
+                FunctionKind::Expression => "expression",
+            };
+            let name = &*function.name.qualified;
+            let mut link = json!({ "name": name, "kind": kind, "slot": frame.slot });
+            self.add_place(&mut link, frame, base);
+            link
+        };
+        object["tick"] = self.tick.into();
+        object["chain"] = self.fault.frames.iter().map(link).collect();
+        object
+    }
+
+    /// The message, then a line for each link of the chain, from the fault outwards.
+    pub fn render(&self, base: &Path) -> String {
+        let when = self.tick.map_or(String::new(), |tick| format!(" in tick {tick}"));
+        let mut text = format!("fault[{}]{when}: {self}", self.fault.kind.code());
+        for frame in self.fault.frames.iter().rev() {
+            let function = &self.program[frame.function];
+            let at = function.source.file.position(function.source.range(frame.site).start);
+            let slot = frame.slot.map_or(String::new(), |slot| format!(", slot {slot}"));
+            let (name, path) = (&function.code.name, self.path(frame, base));
+            text += &format!("\n  in {name}{slot}, at {path}:{}:{}", at.line, at.column);
+        }
+        text
+    }
+
+    fn add_place(&self, object: &mut Json, frame: &Frame, base: &Path) {
+        let source = &self.program[frame.function].source;
+        let range = source.range(frame.site);
+        let (start, end) = (source.file.position(range.start), source.file.position(range.end));
+        object["file"] = self.path(frame, base).into();
+        object["line"] = start.line.into();
+        object["column"] = start.column.into();
+        object["end_line"] = end.line.into();
+        object["end_column"] = end.column.into();
+    }
+
+    fn path(&self, frame: &Frame, base: &Path) -> String {
+        let path = &self.program[frame.function].source.file.path;
+        path.strip_prefix(base).unwrap_or(path).display().to_string()
+    }
+}
