@@ -1,0 +1,95 @@
+//! The envelopes of requests, replies and events.
+
+use std::io::{self, Write};
+
+use dap::events::Event;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::corrections::{from_protocol, to_protocol};
+use crate::framing::{FramingError, write_message};
+
+/// Of a malformed message, this is as much as could be read, to address the reply.
+#[derive(Default)]
+pub(crate) struct Request {
+    seq: i64,
+    command: String,
+    arguments: Value,
+    flaw: Option<String>,
+}
+
+/// A reply's body if it has one, or why the request failed.
+pub(crate) type Answer = Result<Option<Value>, String>;
+
+pub(crate) struct Writer<W> {
+    output: W,
+    seq: i64,
+}
+
+pub(crate) fn body(body: impl Serialize) -> Answer {
+    Ok(Some(to_protocol(&body)))
+}
+
+impl Request {
+    pub(crate) fn parse(message: Result<Vec<u8>, FramingError>) -> Request {
+        let json = message.map_err(|error| error.to_string()).and_then(|bytes| {
+            serde_json::from_slice::<Value>(&bytes)
+                .map_err(|error| format!("the message is not JSON: {error}"))
+        });
+        let json = match json {
+            Ok(json) => json,
+            Err(flaw) => return Request { flaw: Some(flaw), ..Request::default() },
+        };
+        let (seq, command) = (json["seq"].as_i64(), json["command"].as_str());
+        let is_whole = json["type"] == "request" && seq.is_some() && command.is_some();
+        let flaw = "a request needs the `type` `request`, a `seq` and a `command`";
+        Request {
+            seq: seq.unwrap_or_default(),
+            command: command.unwrap_or_default().into(),
+            arguments: json["arguments"].clone(),
+            flaw: (!is_whole).then(|| flaw.into()),
+        }
+    }
+
+    /// The command, unless the message is malformed.
+    pub(crate) fn command(&self) -> Result<&str, String> {
+        self.flaw.clone().map_or(Ok(&self.command), Err)
+    }
+
+    pub(crate) fn arguments<T: DeserializeOwned>(&self) -> Result<T, String> {
+        from_protocol(&self.arguments)
+            .map_err(|error| format!("the arguments of `{}` are wrong: {error}", self.command))
+    }
+}
+
+impl<W: Write> Writer<W> {
+    pub(crate) fn new(output: W) -> Writer<W> {
+        Writer { output, seq: 0 }
+    }
+
+    pub(crate) fn reply(&mut self, request: &Request, answer: Answer) -> io::Result<()> {
+        let Request { seq, command, .. } = request;
+        let mut reply = json!({"request_seq": seq, "command": command, "success": answer.is_ok()});
+        match answer {
+            Ok(None) => {}
+            Ok(Some(body)) => reply["body"] = body,
+            Err(message) => {
+                let show = matches!(command.as_str(), "launch" | "attach");
+                reply["body"] = json!({"error": {"id": 1, "format": message, "showUser": show}});
+                reply["message"] = message.into();
+            }
+        }
+        self.send("response", reply)
+    }
+
+    pub(crate) fn event(&mut self, event: &Event) -> io::Result<()> {
+        self.send("event", to_protocol(event))
+    }
+
+    fn send(&mut self, kind: &str, mut message: Value) -> io::Result<()> {
+        self.seq += 1;
+        (message["seq"], message["type"]) = (self.seq.into(), kind.into());
+        write_message(&mut self.output, &message.to_string())
+    }
+}
