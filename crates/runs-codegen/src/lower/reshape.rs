@@ -28,10 +28,11 @@ impl Lowerer<'_> {
     /// The result shares the value's memory wherever it can.
     pub(super) fn convert(&mut self, value: &Spot, to: &Type, site: Site) -> Spot {
         let from = &value.ty;
-        let both_whole = self.shapes.stays_whole(from) && self.shapes.stays_whole(to);
+        let (in_memory, stays_whole) =
+            (matches!(value.at, At::Memory(_)), self.shapes.stays_whole(to));
         match (from, to) {
             _ if from == to => value.clone(),
-            _ if both_whole && self.shapes.can_view(to, from) => self.view(value, to),
+            _ if in_memory && stays_whole && self.shapes.can_view(to, from) => self.view(value, to),
             (Type::Never, _) => self.fresh(to, true),
             (Type::Optional(_), Type::Optional(inner)) => {
                 let (result, present) = (self.fresh(to, true), self.is_present(value));
@@ -58,7 +59,7 @@ impl Lowerer<'_> {
                     this.convert(&this.element(value, index), &list.element, site)
                 })
             }
-            _ if both_whole && self.shapes.is_heavy(to) => {
+            _ if stays_whole && self.shapes.is_heavy(to) => {
                 let arguments = std::slice::from_ref(value);
                 self.call_helper(Helper::Convert, arguments, to, site, |helper, inputs| {
                     helper.convert_fields(&inputs[0], to, site)

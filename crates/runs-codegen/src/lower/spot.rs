@@ -206,7 +206,8 @@ impl Lowerer<'_> {
 
     /// A value in memory, under another type as which it can be viewed.
     pub(super) fn view(&mut self, spot: &Spot, ty: &Type) -> Spot {
-        let (from, to) = (self.read(spot).into(), self.variable(ty));
+        let At::Memory(from) = spot.at.clone() else { panic!("a `{}` is not in memory", spot.ty) };
+        let to = self.variable(ty);
         self.code.push(Instr::Read { to, from });
         self.of(to)
     }

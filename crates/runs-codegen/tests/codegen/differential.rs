@@ -1,0 +1,52 @@
+//! Generated programs give the same bits and the same faults on both engines.
+//!
+//! `RUNS_SEEDS=5000..9000` tries other seeds.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+use runs_ir::Region;
+
+use crate::{Pair, generator};
+
+const SEEDS: Range<u64> = 0..120;
+const STARTS: usize = 4;
+const TICKS: usize = 3;
+
+#[test]
+fn engines_agree() {
+    let seeds = std::env::var("RUNS_SEEDS").map_or(SEEDS, |seeds| {
+        let (start, end) = seeds.split_once("..").expect("RUNS_SEEDS is START..END");
+        start.parse().unwrap()..end.parse().unwrap()
+    });
+    let mut outcomes = BTreeMap::<&str, usize>::new();
+    let failed = seeds.filter(|&seed| {
+        let source = generator::program(seed);
+        let failed = catch_unwind(AssertUnwindSafe(|| play(&source, seed, &mut outcomes))).is_err();
+        if failed {
+            let path = format!("{}/seed-{seed}.runs", env!("CARGO_TARGET_TMPDIR"));
+            std::fs::write(&path, source).unwrap();
+            println!("seed {seed} is saved as {path}");
+        }
+        failed
+    });
+    assert_eq!(failed.take(8).collect::<Vec<_>>(), [0_u64; 0], "these seeds fail");
+
+    println!("{outcomes:?}");
+    assert!(2 * outcomes["finished"] > outcomes.values().sum(), "too many ticks fault");
+    assert!(outcomes.len() >= 6, "too few kinds of fault are tried");
+}
+
+fn play(source: &str, seed: u64, outcomes: &mut BTreeMap<&str, usize>) {
+    let (mut pair, mut rng) = (Pair::of(source), Rng::with_seed(seed));
+    for _ in 0..STARTS {
+        pair.set(Region::State, &generator::value(&mut rng, &pair.entry.state));
+        for _ in 0..TICKS {
+            pair.set(Region::Requires, &generator::value(&mut rng, &pair.entry.requires));
+            let outcome = pair.tick().map_or_else(|fault| fault.kind.code(), |()| "finished");
+            *outcomes.entry(outcome).or_default() += 1;
+        }
+    }
+}

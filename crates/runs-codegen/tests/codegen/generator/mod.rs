@@ -1,0 +1,135 @@
+//! Makes well-typed RUNS programs from seeds, and values to feed them. It knows no engine.
+
+mod expression;
+mod network;
+mod place;
+mod processor;
+mod types;
+mod value;
+
+use fastrand::Rng;
+
+pub(crate) use self::types::{NUMBER_DECLARATIONS, NUMBERS};
+use self::types::{Record, Ty};
+pub(crate) use self::value::{edges, value};
+
+/// A program whose top-level Network is `tick`.
+pub(crate) fn program(seed: u64) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let mut generator = Generator {
+        risk: rng.choice([0, 0, 1, 6]).unwrap(),
+        rng,
+        text: String::new(),
+        indent: 0,
+        names: 0,
+        records: Vec::new(),
+        pool: Vec::new(),
+        identities: Vec::new(),
+        callees: Vec::new(),
+        scope: Vec::new(),
+        indices: Vec::new(),
+        loops: 0,
+    };
+    generator.declare_types();
+    for _ in 0..generator.rng.usize(2..6) {
+        if generator.callees.len() > 1 && generator.chance(20) {
+            generator.sub_network();
+        } else {
+            generator.processor();
+        }
+    }
+    generator.tick();
+    generator.declare_identities();
+    generator.text
+}
+
+struct Generator {
+    rng: Rng,
+    /// How often, in a hundred, something that can fault is left unguarded.
+    risk: u32,
+    text: String,
+    indent: usize,
+    names: usize,
+    records: Vec<Record>,
+    /// The types that variables have. They are few, so that values often fit places.
+    pool: Vec<Ty>,
+    /// Each has a Processor, `as_N`, that gives a literal that very type.
+    identities: Vec<Ty>,
+    callees: Vec<Callee>,
+    scope: Vec<Variable>,
+    /// Expressions whose values are below 3.
+    indices: Vec<String>,
+    /// How many loops are open.
+    loops: usize,
+}
+
+#[derive(Clone)]
+struct Variable {
+    name: String,
+    ty: Ty,
+    write: Write,
+}
+
+/// The one way in which a variable is changed, since two ways would be `mixed-writes`.
+#[derive(Clone, Copy, PartialEq)]
+enum Write {
+    Never,
+    Let,
+    Assign,
+    Output,
+}
+
+#[derive(Clone)]
+struct Callee {
+    name: String,
+    /// One that can be written is an output too.
+    inputs: Vec<Variable>,
+    outputs: Vec<Variable>,
+}
+
+impl Generator {
+    fn chance(&mut self, percent: u32) -> bool {
+        self.rng.u32(..100) < percent
+    }
+
+    fn is_risky(&mut self) -> bool {
+        self.chance(self.risk)
+    }
+
+    fn pick<T: Clone>(&mut self, items: &[T]) -> T {
+        items[self.rng.usize(..items.len())].clone()
+    }
+
+    fn name(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    fn line(&mut self, line: impl AsRef<str>) {
+        self.text += &format!("{}{}\n", "  ".repeat(self.indent), line.as_ref());
+    }
+
+    /// Writes a heading and what is under it. The names that it binds are forgotten afterwards.
+    fn under(&mut self, heading: impl AsRef<str>, write: impl FnOnce(&mut Self)) {
+        let (scope, indices) = (self.scope.clone(), self.indices.clone());
+        self.line(heading);
+        self.indent += 1;
+        write(self);
+        self.indent -= 1;
+        (self.scope, self.indices) = (scope, indices);
+    }
+
+    fn section(&mut self, heading: &str, variables: &[Variable]) {
+        if !variables.is_empty() {
+            self.under(heading, |this| {
+                variables
+                    .iter()
+                    .for_each(|Variable { name, ty, .. }| this.line(format!("{name}: {ty}")));
+            });
+        }
+    }
+
+    fn variable(&mut self, ty: Ty, write: Write) -> Variable {
+        Variable { name: self.name("v"), ty, write }
+    }
+}
