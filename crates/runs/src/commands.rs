@@ -1,0 +1,8 @@
+//! Each module has an `Args`, whose doc comment is the command's help and whose `run` does it.
+
+pub(crate) mod check;
+pub(crate) mod dap;
+pub(crate) mod eval;
+pub(crate) mod explain;
+pub(crate) mod run;
+pub(crate) mod test;

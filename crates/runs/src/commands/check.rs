@@ -1,0 +1,60 @@
+//! `runs check`
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use runs_analysis::Diagnostic;
+
+use crate::output::{self, Status, count};
+use crate::project;
+
+/// Report the mistakes in a package
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A package, a folder or a file
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Each diagnostic over its source
+    Human,
+    /// One object a line
+    Json,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let (workspace, _) = project::open(&self.path)?;
+        let diagnostics = workspace.diagnostics();
+        let errors = diagnostics.iter().filter(|it| it.is_error()).count();
+        let warnings = diagnostics.len() - errors;
+        if output::unless_closed(self.print(&diagnostics))? && self.format == Format::Human {
+            let files = count(workspace.files().len(), "file");
+            let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
+            anstream::eprintln!("Checked {files}: {errors}, {warnings}");
+        }
+        // The process is about to end, and freeing a large database takes a while.
+        std::mem::forget(workspace);
+        let failed = errors > 0 || self.deny_warnings && warnings > 0;
+        Ok(if failed { Status::Failed } else { Status::Fine })
+    }
+
+    fn print(&self, diagnostics: &[Diagnostic]) -> io::Result<()> {
+        if self.format == Format::Json {
+            let mut out = BufWriter::new(io::stdout().lock());
+            diagnostics
+                .iter()
+                .try_for_each(|it| writeln!(out, "{}", it.to_json(output::base())))?;
+            return out.flush();
+        }
+        let mut out = anstream::stdout().lock();
+        diagnostics.iter().try_for_each(|it| writeln!(out, "{}\n", it.render(output::base(), true)))
+    }
+}

@@ -1,0 +1,46 @@
+//! `runs explain`
+
+use std::io::{self, Write};
+
+use anyhow::bail;
+use runs_analysis::{Code, explain, near_miss};
+
+use crate::output::Status;
+
+const FAULT_KINDS: [&str; 8] = [
+    "division-by-zero",
+    "overflow",
+    "index-out-of-range",
+    "list-bound",
+    "bad-conversion",
+    "negative-shift",
+    "precondition",
+    "budget",
+];
+
+/// Say what a diagnostic or a fault means, with an example and its fix
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Such as `shape-mismatch`. Leave it out to list them all
+    code: Option<String>,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let diagnostics = Code::ALL.iter().map(|code| (code.name(), code.severity().to_string()));
+        let codes = diagnostics.chain(FAULT_KINDS.map(|kind| (kind, "fault".into())));
+        let mut out = io::stdout().lock();
+        let Some(code) = self.code else {
+            codes.into_iter().try_for_each(|(code, sort)| writeln!(out, "{code:<22}{sort}"))?;
+            return Ok(Status::Fine);
+        };
+        let Some(text) = explain(&code) else {
+            match near_miss(&code, codes.map(|(code, _)| code)) {
+                Some(meant) => bail!("there is no code `{code}`; did you mean `{meant}`?"),
+                None => bail!("there is no code `{code}`; `runs explain` lists them"),
+            }
+        };
+        writeln!(out, "# {code}\n\n{text}")?;
+        Ok(Status::Fine)
+    }
+}

@@ -1,0 +1,65 @@
+//! `runs run --stdio`: another program is the host.
+//!
+//! One thread reads lines and another compiles, and both send to the loop that ticks. So neither a
+//! silent host nor a slow build holds up the other.
+
+use std::sync::mpsc;
+use std::{io, thread};
+
+use anyhow::Context;
+use runs_runtime::{Build, Report, Runner};
+use runs_workspace::BuildError;
+use serde_json::{Value as Json, json};
+
+use super::Reloader;
+use crate::json_input::{JsonLines, Line};
+use crate::output::{self, Status};
+
+/// How far reading may get ahead of the game.
+const QUEUE_LENGTH: usize = 8;
+
+enum Event {
+    Line(io::Result<Line>),
+    EndOfInput,
+    Rebuilt(Result<Box<Build>, BuildError>),
+}
+
+pub(super) fn serve(mut runner: Runner, reloader: Option<Reloader>) -> anyhow::Result<Status> {
+    let (sender, events) = mpsc::sync_channel(QUEUE_LENGTH);
+    if let Some(reloader) = reloader {
+        let sender = sender.clone();
+        reloader.start(move |build| _ = sender.send(Event::Rebuilt(build.map(Box::new))))?;
+    }
+    thread::spawn(move || {
+        let lines = JsonLines::new(io::stdin().lock()).map(Event::Line);
+        lines.chain([Event::EndOfInput]).try_for_each(|event| sender.send(event).ok())
+    });
+    output::print_json(&json!({ "event": "ready" }))?;
+    for event in events {
+        let reply = match event {
+            Event::Line(line) => answer(&mut runner, line.context("cannot read standard input")?),
+            Event::EndOfInput => break,
+            Event::Rebuilt(Ok(build)) => {
+                json!({ "event": "reloaded", "migration": runner.reload(*build).to_json() })
+            }
+            Event::Rebuilt(Err(BuildError { diagnostics, .. })) => {
+                let objects: Json =
+                    diagnostics.iter().map(|it| it.to_json(output::base())).collect();
+                json!({ "event": "reload_failed", "diagnostics": objects })
+            }
+        };
+        output::print_json(&reply)?;
+    }
+    Ok(Status::Fine)
+}
+
+/// A bad line runs no tick.
+fn answer(runner: &mut Runner, line: Line) -> Json {
+    let error = line.give_to(runner).err();
+    let fault = if error.is_none() { runner.tick().err() } else { None };
+    let mut reply = Report { fault, ..runner.report() }.into_json(output::base());
+    if let Some(error) = error {
+        reply["error"] = error.into();
+    }
+    reply
+}

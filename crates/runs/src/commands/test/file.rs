@@ -1,0 +1,97 @@
+//! The two forms of a test file.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use runs_analysis::near_miss;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::json_input::without_bom;
+
+pub(super) enum TestFile {
+    Cases { processor: String, cases: Vec<Case> },
+    Scenario(Box<Scenario>),
+}
+
+/// One call of a Processor.
+#[derive(Deserialize)]
+pub(super) struct Case {
+    pub name: Option<String>,
+    #[serde(default = "empty_object")]
+    pub inputs: Json,
+    pub expected_outputs: Option<Json>,
+    pub expected_fault: Option<String>,
+}
+
+/// Some ticks of a game.
+#[derive(Deserialize)]
+pub(super) struct Scenario {
+    pub entry: Option<String>,
+    pub ticks: u64,
+    #[serde(default = "empty_object")]
+    pub state: Json,
+    #[serde(default)]
+    pub inputs: Vec<Json>,
+    #[serde(default = "empty_object")]
+    pub expected_state: Json,
+    #[serde(default = "empty_object")]
+    pub expected_produces: Json,
+    pub expected_fault: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Cases {
+    processor: String,
+    cases: Vec<Case>,
+}
+
+const CASE_KEYS: &[&str] = &["name", "inputs", "expected_outputs", "expected_fault"];
+const SCENARIO_KEYS: &[&str] =
+    &["entry", "ticks", "state", "inputs", "expected_state", "expected_produces", "expected_fault"];
+
+impl TestFile {
+    pub(super) fn read(path: &Path) -> anyhow::Result<TestFile> {
+        let text = runs_workspace::read_text(path).context("the file cannot be read")?;
+        let text = without_bom(&text);
+        let json: Json = serde_json::from_str(text).context("the file is not JSON")?;
+        // The text is read again as its form, so that an error has a line.
+        if json.get("processor").is_none() && json.get("cases").is_none() {
+            check_keys(&json, SCENARIO_KEYS)?;
+            let scenario = serde_json::from_str(text).context("this is not a scenario")?;
+            return Ok(TestFile::Scenario(scenario));
+        }
+        check_keys(&json, &["processor", "cases"])?;
+        for (case, number) in json["cases"].as_array().into_iter().flatten().zip(1..) {
+            check_keys(case, CASE_KEYS).with_context(|| format!("case {number}"))?;
+            ensure!(
+                case["expected_outputs"].is_null() != case["expected_fault"].is_null(),
+                "case {number} needs either `expected_outputs` or `expected_fault`"
+            );
+        }
+        let Cases { processor, cases } =
+            serde_json::from_str(text).context("this is not a Processor's cases")?;
+        ensure!(!cases.is_empty(), "`cases` is empty");
+        Ok(TestFile::Cases { processor, cases })
+    }
+}
+
+/// Other keys are notes, unless they look as if they were meant to count.
+fn check_keys(json: &Json, known: &[&str]) -> anyhow::Result<()> {
+    let object = json.as_object().context("expected an object")?;
+    for key in object.keys().filter(|key| !known.contains(&key.as_str())) {
+        if let Some(meant) = near_miss(key, known) {
+            bail!("unknown key `{key}`; did you mean `{meant}`?");
+        }
+        ensure!(
+            !key.starts_with("expect"),
+            "unknown key `{key}`; the keys are `{}`",
+            known.join("`, `")
+        );
+    }
+    Ok(())
+}
+
+fn empty_object() -> Json {
+    Json::Object(serde_json::Map::new())
+}

@@ -1,0 +1,48 @@
+//! The `runs` command line. Each command is a module of `commands`.
+
+mod commands;
+mod json_input;
+mod output;
+mod project;
+
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+
+use crate::output::Status;
+
+/// Checks, runs and tests games written in RUNS.
+#[derive(Parser)]
+#[command(name = "runs", version)]
+enum Command {
+    Check(commands::check::Args),
+    Dap(commands::dap::Args),
+    Eval(commands::eval::Args),
+    Explain(commands::explain::Args),
+    Run(commands::run::Args),
+    Test(commands::test::Args),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Status> {
+        match self {
+            Command::Check(args) => args.run(),
+            Command::Dap(args) => args.run(),
+            Command::Eval(args) => args.run(),
+            Command::Explain(args) => args.run(),
+            Command::Run(args) => args.run(),
+            Command::Test(args) => args.run(),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let worker = thread::Builder::new().stack_size(runs_workspace::STACK_BYTES);
+    let outcome = match worker.spawn(|| command.run()) {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(error) => Err(error.into()),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| output::report_failure(&error)) as u8)
+}

@@ -1,0 +1,72 @@
+//! What the commands print, and how they exit. Results go to stdout, and all else to stderr.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use clap::builder::styling::{AnsiColor, Style};
+use runs_runtime::LoadError;
+use runs_workspace::BuildError;
+
+/// `anstream` takes these out again unless it is writing to a terminal that wants colour.
+pub(crate) const BAD: Style = AnsiColor::BrightRed.on_default().bold();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Fine = 0,
+    /// The source has errors, or a check failed.
+    Failed = 1,
+    /// Wrong usage, or I/O.
+    Unusable = 2,
+    Faulted = 3,
+}
+
+/// The current folder. Paths below it are shown relative to it.
+pub(crate) fn base() -> &'static Path {
+    static BASE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    &BASE
+}
+
+pub(crate) fn shown(path: &Path) -> std::path::Display<'_> {
+    path.strip_prefix(base()).unwrap_or(path).display()
+}
+
+/// Prints one line, in one write.
+pub(crate) fn print_json(value: &serde_json::Value) -> io::Result<()> {
+    io::stdout().write_all(format!("{value}\n").as_bytes())
+}
+
+/// Such as "1 error" or "2 errors".
+pub(crate) fn count(n: usize, noun: &str) -> String {
+    format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// Tells why a command stopped, unless that is because its reader went away.
+pub(crate) fn report_failure(error: &anyhow::Error) -> Status {
+    if error.downcast_ref::<io::Error>().is_some_and(is_closed_pipe) {
+        return Status::Fine;
+    }
+    let diagnostics = error.downcast_ref::<BuildError>().map_or(&[][..], |it| &it.diagnostics);
+    for diagnostic in diagnostics {
+        anstream::eprintln!("{}\n", diagnostic.render(base(), true));
+    }
+    anstream::eprintln!("{BAD}error{BAD:#}: {error:#}");
+    if diagnostics.is_empty() && !error.is::<LoadError>() {
+        Status::Unusable
+    } else {
+        Status::Failed
+    }
+}
+
+/// For a command whose status is a verdict, which stands even if no one reads the reasons.
+pub(crate) fn unless_closed(outcome: io::Result<()>) -> io::Result<bool> {
+    match outcome {
+        Err(error) if is_closed_pipe(&error) => Ok(false),
+        other => other.map(|()| true),
+    }
+}
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
