@@ -11,7 +11,7 @@ use runs_ir::Region;
 
 use crate::{Pair, generator};
 
-const SEEDS: Range<u64> = 0..120;
+const SEEDS: Range<u64> = 0..200;
 const STARTS: usize = 4;
 const TICKS: usize = 3;
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use runs_codegen::Statistics;
 use runs_ir::Region;
 
-use crate::{Pair, generator};
+use crate::{Pair, generator, processor};
 
 /// Each of the lists in this state takes more room than any copy is allowed.
 const GAME: &str = "
@@ -29,19 +29,6 @@ network tick
   phases:
 ";
 const SMALL_BYTES: u64 = 1000;
-
-/// `ports` are inputs, and outputs unless they start with `<`. Also gives the Processor `i`.
-fn processor(name: &str, ports: &[&str], body: &str, is_small: bool) -> String {
-    let inputs: String =
-        ports.iter().map(|port| format!("    {}\n", port.trim_start_matches('<'))).collect();
-    let outputs = ports.iter().filter(|port| !port.starts_with('<'));
-    let outputs: String = outputs.map(|port| format!("    {port}\n")).collect();
-    let padding = " + i".repeat(if is_small { 0 } else { 400 });
-    let body = body.replace('\n', "\n  ");
-    format!(
-        "processor {name}\n  inputs:\n{inputs}    i: uint8\n  outputs:\n{outputs}  let _padding = i{padding}\n  {body}\n"
-    )
-}
 
 /// Runs a phase that calls `f`, both inlined and not, and gives the figures for each.
 fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {

@@ -12,7 +12,7 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 /// A Processor whose one input is also its output.
-fn processor(name: &str, port: &str, body: &str) -> String {
+fn updater(name: &str, port: &str, body: &str) -> String {
     format!("processor {name}\n  inputs:\n    {port}\n  outputs:\n    {port}\n  {body}\n")
 }
 
@@ -27,14 +27,14 @@ fn check(source: &str, most_code_bytes: u64) -> Option<Value> {
 
 #[test]
 fn a_long_sum() {
-    let source = processor("tick", "n: int", &format!("output n = 1{}", " + n".repeat(LONG)));
+    let source = updater("tick", "n: int", &format!("output n = 1{}", " + n".repeat(LONG)));
     assert_eq!(check(&source, 1 << 20), Some(Value::Int(10_001)));
 }
 
 #[test]
 fn many_arms() {
     let arms = lines(LONG, |i| format!("  elif n == {}:\n    n = {i}", LONG - 1 - i));
-    let source = processor("tick", "n: int", &format!("if n < 0:\n    n = 0\n{arms}"));
+    let source = updater("tick", "n: int", &format!("if n < 0:\n    n = 0\n{arms}"));
     assert_eq!(check(&source, 1 << 20), Some(Value::Int(0)));
 }
 
@@ -44,15 +44,15 @@ fn many_fields() {
         |order: fn(usize) -> usize| lines(LONG, |i| format!("  f{}: int32 = {i}", order(i)));
     let records =
         format!("record wide\n{}record turned\n{}", fields(|i| i), fields(|i| LONG - 1 - i));
-    let tick = processor("tick", "r: wide", "bump(r)\n  r.f0 = (r == r with { f5 = 6 }) as int32");
-    check(&(records + &tick + &processor("bump", "r: turned", "r.f5 += 1")), 4 << 20);
+    let tick = updater("tick", "r: wide", "bump(r)\n  r.f0 = (r == r with { f5 = 6 }) as int32");
+    check(&(records + &tick + &updater("bump", "r: turned", "r.f5 += 1")), 4 << 20);
 }
 
 #[test]
 fn a_deep_chain_of_calls() {
-    let link = |i| processor(&format!("p{}", i + 1), "n: int", &format!("output n = p{i}(n) + 1"));
-    let ends = processor("p0", "n: int", "n += 1 / (3001 - n)")
-        + &processor("tick", "n: int", "n = p3000(n) + 1");
+    let link = |i| updater(&format!("p{}", i + 1), "n: int", &format!("output n = p{i}(n) + 1"));
+    let ends = updater("p0", "n: int", "n += 1 / (3001 - n)")
+        + &updater("tick", "n: int", "n = p3000(n) + 1");
     let mut pair = Pair::of(&(lines(3000, link) + &ends));
     pair.tick().unwrap();
     assert_eq!(pair.tick().unwrap_err().frames.len(), 3002);
@@ -61,8 +61,8 @@ fn a_deep_chain_of_calls() {
 #[test]
 fn calls_that_double() {
     let level =
-        |i| processor(&format!("p{}", i + 1), "n: int32", &format!("output n = p{i}(p{i}(n))"));
-    let ends = processor("p0", "n: int32", "n += 1") + &processor("tick", "n: int32", "n = p25(n)");
+        |i| updater(&format!("p{}", i + 1), "n: int32", &format!("output n = p{i}(p{i}(n))"));
+    let ends = updater("p0", "n: int32", "n += 1") + &updater("tick", "n: int32", "n = p25(n)");
     let entry = analyze(&(lines(25, level) + &ends)).unwrap();
     let (mut jit, mut memory) = (Jit::compile(&entry).unwrap(), Memory::new(&entry).unwrap());
     assert!(jit.statistics().code_bytes < 1 << 16, "{:?}", jit.statistics());
@@ -82,8 +82,8 @@ fn records_that_double() {
     );
     let source = lines(25, level)
         + "record a0\n  n: uint8\n  m: uint8\nrecord b0\n  n: uint8\n"
-        + &processor("bump", "r: b14", &format!("let old = r\n  r{inner}.n += 1\n  r.y = old.x"))
-        + &processor("tick", "r: a25", &body);
+        + &updater("bump", "r: b14", &format!("let old = r\n  r{inner}.n += 1\n  r.y = old.x"))
+        + &updater("tick", "r: a25", &body);
     let statistics = Jit::compile(&analyze(&source).unwrap()).unwrap().statistics();
     assert!(statistics.code_bytes < 1 << 18, "{statistics:?}");
 }
@@ -91,7 +91,7 @@ fn records_that_double() {
 #[test]
 fn too_much_scratch_is_refused() {
     let lists = lines(5, |i| format!("  let a{i} = [n; 30_000_000]"));
-    let source = processor(
+    let source = updater(
         "tick",
         "n: int",
         &format!("n += 1\n{lists}  n = a0[n] + a1[n] + a2[n] + a3[n] + a4[n]"),
@@ -107,7 +107,7 @@ fn a_table_is_built_in_linear_time() {
         "let xs: int[max: 65536] = []\n  for i in range(65536):\n    xs = xs ++ [i]",
     ] {
         let body = format!("let start: int[65536] = [0; 65536]\n  {body}\n  n = xs[65535]");
-        assert_eq!(check(&processor("tick", "n: int", &body), 1 << 12), Some(Value::Int(65535)));
+        assert_eq!(check(&updater("tick", "n: int", &body), 1 << 12), Some(Value::Int(65535)));
     }
 }
 
@@ -117,11 +117,11 @@ fn the_budget_ends_a_loop() {
         "for _ in range(1 << 40):\n    n += 1",
         "for _ in range(1 << 40):\n    if n < 0:\n      break",
     ] {
-        let mut entry = analyze(&processor("tick", "n: int", body)).unwrap();
+        let mut entry = analyze(&updater("tick", "n: int", body)).unwrap();
         entry.budget = 1000;
         assert_eq!(Pair::new(entry).tick().unwrap_err().kind, FaultKind::Budget);
     }
-    let early = processor(
+    let early = updater(
         "tick",
         "n: int",
         "for i in range(1 << 40):\n    n = i\n    if i == 5:\n      break",

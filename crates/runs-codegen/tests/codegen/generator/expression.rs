@@ -34,7 +34,9 @@ impl Generator {
 
     /// An expression that has that very type wherever it stands.
     pub(super) fn typed(&mut self, ty: &Ty, depth: usize) -> String {
+        let is_plain = self.is_crowded && matches!(ty, Ty::Number(_)) && self.chance(70);
         let made = match (self.rng.u32(..100), depth.checked_sub(1)) {
+            _ if is_plain => None,
             (_, None) | (..25, _) => None,
             (..33, Some(depth)) => self.call(ty, depth),
             (..41, Some(depth)) => {

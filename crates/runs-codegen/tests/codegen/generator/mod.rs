@@ -17,7 +17,8 @@ pub(crate) use self::value::{edges, value};
 pub(crate) fn program(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let mut generator = Generator {
-        risk: rng.choice([0, 0, 1, 6]).unwrap(),
+        risk: rng.choice([0, 0, 1, 4, 15]).unwrap(),
+        is_crowded: rng.bool(),
         rng,
         text: String::new(),
         indent: 0,
@@ -47,6 +48,8 @@ struct Generator {
     rng: Rng,
     /// How often, in a hundred, something that can fault is left unguarded.
     risk: u32,
+    /// With few types and many short statements, values share their memory far more often.
+    is_crowded: bool,
     text: String,
     indent: usize,
     names: usize,

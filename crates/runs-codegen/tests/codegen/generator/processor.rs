@@ -33,7 +33,8 @@ impl Generator {
                 this.write(result.write, &result.name, &value);
                 this.scope.push(result);
             }
-            (0..this.rng.usize(1..6)).for_each(|_| this.statement(2));
+            (0..this.rng.usize(if this.is_crowded { 4..10 } else { 1..6 }))
+                .for_each(|_| this.statement(2));
         });
         self.callees.push(callee);
     }

@@ -91,7 +91,11 @@ impl Generator {
             });
         }
         self.pool = (0..3).map(|_| self.scalar_type()).collect();
-        for _ in 0..self.rng.usize(1..4) {
+        if self.is_crowded {
+            let number = Ty::Number("int32");
+            self.pool = vec![number.list(Bound::AtMost(3)), number];
+        }
+        for _ in 0..self.rng.usize(1..if self.is_crowded { 3 } else { 4 }) {
             let wide = self.declare_record();
             let narrow = self.declare_narrower(wide);
             let list = self.bound();
