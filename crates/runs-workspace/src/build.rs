@@ -10,6 +10,8 @@ use runs_ir::{Entry, Game};
 use crate::diagnostics::sort;
 use crate::{PackageInfo, Snapshot};
 
+const BAD_MANIFEST: &str = "a manifest has errors";
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct BuildError {
@@ -58,12 +60,12 @@ impl Snapshot {
         let problems = packages.iter().flat_map(|info| &info.problems);
         let mut diagnostics: Vec<_> = problems.filter(|it| it.is_error()).cloned().collect();
         let mut manifests = packages.iter().filter_map(|info| info.manifest.as_ref());
-        let outcome = match manifests.any(|m| diagnostics.iter().any(|d| d.location.file == m.file))
+        if manifests.any(|manifest| diagnostics.iter().any(|it| it.location.file == manifest.file))
         {
-            true => Err(CompileError::Source(Vec::new())),
-            false => compile(),
-        };
-        let error = match outcome {
+            sort(&mut diagnostics);
+            return Err(BuildError { message: BAD_MANIFEST.into(), diagnostics });
+        }
+        let error = match compile() {
             Ok(built) => return Ok(built),
             Err(error) => error,
         };
@@ -74,7 +76,7 @@ impl Snapshot {
                 let manifest = self.info(package).and_then(|info| info.manifest.as_ref());
                 if let Some(blamed) = manifest.and_then(|it| it.blame(name.as_deref(), &reason)) {
                     diagnostics.push(blamed);
-                    message = "the manifest has errors".into();
+                    message = BAD_MANIFEST.into();
                 }
                 diagnostics.extend(self.syntax_errors(package));
             }

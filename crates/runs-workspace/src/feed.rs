@@ -41,7 +41,8 @@ impl Inputs {
                 is_new = true;
                 File::create(db, package, path.clone(), text)
             });
-            if is_new || file.set_source(db, SourceFile { path: path.clone(), text: text.clone() }) {
+            if is_new || file.set_source(db, SourceFile { path: path.clone(), text: text.clone() })
+            {
                 edited.push(file);
             }
             files.push(file);

@@ -153,3 +153,35 @@ impl Interest {
 fn lock(interest: &Mutex<Interest>) -> MutexGuard<'_, Interest> {
     interest.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use notify::event::{AccessKind, CreateKind};
+
+    use super::*;
+
+    /// From outside, an event that is passed over looks like one that has not come yet.
+    #[test]
+    fn reading_and_stray_files_do_not_matter() {
+        let (read, create) =
+            (EventKind::Access(AccessKind::Any), EventKind::Create(CreateKind::File));
+        let cases = [
+            (create, "/game/a.runs", true),
+            (read, "/game/a.runs", false),
+            (read, "/game", false),
+            (create, "/game/.#a.runs", false),
+            (create, "/game/a.runs~", false),
+            (create, "/beside/a.runs", false),
+        ];
+        for (kind, path, matters) in cases {
+            let game = FxHashSet::from_iter([PathBuf::from("/game")]);
+            let mut interest =
+                Interest { folders: game.clone(), paths: game.clone(), watched: game };
+            assert_eq!(
+                interest.take_in(&Event::new(kind).add_path(path.into())),
+                matters,
+                "{path}"
+            );
+        }
+    }
+}

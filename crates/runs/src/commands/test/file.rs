@@ -4,7 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use runs_analysis::near_miss;
+use runs_ir::{Type, Value};
 use serde::Deserialize;
+use serde::de::{Deserializer, Error};
 use serde_json::Value as Json;
 
 use crate::json_input::without_bom;
@@ -28,6 +30,7 @@ pub(super) struct Case {
 #[derive(Deserialize)]
 pub(super) struct Scenario {
     pub entry: Option<String>,
+    #[serde(deserialize_with = "count")]
     pub ticks: u64,
     #[serde(default = "empty_object")]
     pub state: Json,
@@ -90,6 +93,14 @@ fn check_keys(json: &Json, known: &[&str]) -> anyhow::Result<()> {
         );
     }
     Ok(())
+}
+
+/// Reads it as a game's integers are read, so `60.0` will do.
+fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    match runs_ir::json::read(&Type::INT, &Json::deserialize(deserializer)?) {
+        Ok(Value::Int(n @ 0..)) => Ok(n as u64),
+        _ => Err(Error::custom("`ticks` must be a whole number, 0 or more")),
+    }
 }
 
 fn empty_object() -> Json {

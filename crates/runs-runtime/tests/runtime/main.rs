@@ -1,0 +1,59 @@
+//! Games that are compiled from source, run, edited and run again, on both engines.
+
+mod reloading;
+mod ticking;
+
+use std::path::Path;
+
+use runs_analysis::{Database, File, GameSettings, compile_game};
+use runs_runtime::{Build, Engine, Migration, Runner};
+use serde_json::Value as Json;
+
+const ENGINES: [Engine; 2] = [Engine::Jit, Engine::Interpreter];
+
+/// A lone file whose tick is called `tick`, and whose `init`, if it has one, is called `setup`.
+struct Driver {
+    db: Database,
+    file: File,
+    engine: Engine,
+    runner: Runner,
+}
+
+impl Driver {
+    fn start(source: &str, engine: Engine) -> Driver {
+        let mut db = Database::default();
+        let file = db.add_lone_file("game.runs", source);
+        let runner = Runner::start(build(&db, file, engine)).expect("the game starts");
+        Driver { db, file, engine, runner }
+    }
+
+    fn edit(&mut self, source: &str) -> Migration {
+        self.file.set_text(&mut self.db, source);
+        let (db, file, engine) = (self.db.clone(), self.file, self.engine);
+        let build = std::thread::spawn(move || build(&db, file, engine));
+        self.runner.reload(build.join().expect("the edit compiles"))
+    }
+
+    /// Runs one tick with these inputs, and gives what a host would see.
+    fn tick(&mut self, inputs: Json) -> Json {
+        self.runner.set_inputs(&inputs).expect("the inputs suit the game");
+        let fault = self.runner.tick().err();
+        runs_runtime::Report { fault, ..self.runner.report() }.into_json(Path::new(""))
+    }
+
+    fn state(&self) -> Json {
+        self.runner.report().state
+    }
+}
+
+fn build(db: &Database, file: File, engine: Engine) -> Build {
+    let init = file.source(db).text.contains("processor setup").then(|| "setup".into());
+    let settings =
+        GameSettings { tick: Some("tick".into()), init, tick_rate: 4.0, tick_budget: 100_000 };
+    let game = compile_game(db, file.package(db), &settings).expect("the source has no errors");
+    Build::new(game, engine).expect("the game loads")
+}
+
+fn on_both_engines(source: &str, test: impl Fn(Driver)) {
+    ENGINES.into_iter().for_each(|engine| test(Driver::start(source, engine)));
+}

@@ -1,0 +1,60 @@
+//! The files that `source:` lines name.
+
+use crate::{Folder, MANIFEST};
+
+fn naming(path: &str) -> String {
+    format!("const LEVEL: int[2]\n  source: \"{path}\"\n")
+}
+
+#[test]
+fn only_a_file_inside_the_package_is_read() {
+    let folder = Folder::new(&[
+        ("secret.json", "[1, 2]"),
+        ("game/runs.toml", MANIFEST),
+        ("game/data/level.json", "\u{feff}[1,\r\n\r\n2]"),
+    ]);
+    std::fs::File::create(folder.path("game/huge.json")).unwrap().set_len(17 << 20).unwrap();
+    let absolute = folder.path("secret.json").display().to_string().replace('\\', "/");
+    let mut cases = vec![
+        ("data/level.json", None),
+        ("./data/../data/level.json", None),
+        ("../secret.json", Some("stay inside it")),
+        ("../game/data/level.json", Some("stay inside it")),
+        (&absolute, Some("stay inside it")),
+        ("data", Some("not a regular file")),
+        ("huge.json", Some("larger than 16 MiB")),
+        ("gone.json", Some("cannot be read")),
+    ];
+    #[cfg(unix)]
+    {
+        folder.link("game/out.json", "secret.json");
+        folder.link("game/up", "");
+        folder.link("game/in.json", "game/data/level.json");
+        let out = Some("leads out of the package");
+        cases.extend([("out.json", out), ("up/secret.json", out), ("in.json", None)]);
+    }
+    for (path, refusal) in cases {
+        folder.write("game/src/a.runs", naming(path));
+        match (&folder.open("game").diagnostics()[..], refusal) {
+            ([], None) => {}
+            ([only], Some(why)) if only.message.contains(why) => {}
+            (found, _) => panic!("{path}: {found:#?}"),
+        }
+    }
+}
+
+#[test]
+fn data_follows_edits_to_the_source_the_file_and_its_overlay() {
+    let folder = Folder::new(&[("a.runs", ""), ("level.json", "[1]")]);
+    let mut workspace = folder.open("a.runs");
+    let misfit = ["a.runs:2:11 bad-data"];
+    workspace.set_overlay(&folder.path("a.runs"), &naming("level.json"));
+    assert_eq!(folder.problems(&workspace), misfit);
+    folder.write("level.json", "[1, 2]");
+    assert!(workspace.refresh());
+    assert_eq!(folder.problems(&workspace), [""; 0]);
+    workspace.set_overlay(&folder.path("level.json"), "[");
+    assert_eq!(folder.problems(&workspace), misfit);
+    workspace.close(&folder.path("level.json"));
+    assert_eq!(folder.problems(&workspace), [""; 0]);
+}

@@ -1,0 +1,54 @@
+//! The built binary, driven as people and scripts drive it.
+
+mod check;
+mod dap;
+mod eval;
+mod run;
+mod saved_files;
+mod stdio;
+mod support;
+mod test;
+mod watch;
+
+/// A game with one of each kind of file. Each tick adds `by` times the data file's step.
+fn counter() -> support::Project {
+    support::Project::new(COUNTER)
+}
+
+const COUNTER: &[(&str, &str)] = &[
+    ("runs.toml", "[package]\nprefix = \"demo\"\n\n[game]\ninit = \"demo:setup\"\n"),
+    ("game.runs", COUNTER_SOURCE),
+    ("data/step.json", "1\n"),
+    ("inputs.jsonl", "{\"by\": 2}\n{}\n{\"by\": 10}\n"),
+    ("tests/play.json", "{\n  \"ticks\": 2,\n  \"expected_state\": {\"total\": 102}\n}\n"),
+];
+
+const COUNTER_SOURCE: &str = "\
+const STEP: int
+  source: \"data/step.json\"
+
+processor setup
+  outputs:
+    total: int
+  output total = 100
+
+processor add
+  inputs:
+    total: int
+    by: int
+  outputs:
+    total: int
+  preconditions:
+    by >= 0
+  total += by * STEP
+
+network tick
+  requires:
+    by: int = 1
+  produces:
+    total: int
+  state:
+    total: int
+  phases:
+    - processor: add(total, by)
+";

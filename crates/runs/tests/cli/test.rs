@@ -1,0 +1,139 @@
+//! `runs test`
+
+use expect_test::{Expect, expect};
+
+use crate::counter;
+
+const SHAPES: &str = "\
+record point
+  x: fixed16
+  y: float
+processor echo
+  inputs:
+    points: point[]
+  outputs:
+    points: point[]
+";
+
+/// Runs these test files, which are named by their position, on both engines.
+fn check(files: &[&str], status: i32, expected: Expect) {
+    let project = counter();
+    project.write("shapes.runs", SHAPES);
+    std::fs::remove_file(project.root.join("tests/play.json")).unwrap();
+    files.iter().zip(1..).for_each(|(text, n)| project.write(&format!("tests/{n}.json"), text));
+    let [jit, interp] = ["jit", "interp"].map(|engine| project.run(&["test", "--engine", engine]));
+    expected.assert_eq(&jit.stdout.replace('\\', "/"));
+    assert_eq!(jit.stdout, interp.stdout);
+    assert_eq!([jit.status, interp.status], [status; 2]);
+}
+
+#[test]
+fn both_forms_pass() {
+    check(
+        &[
+            r#"{"processor": "demo:add", "about": "a note", "cases": [
+                {"name": "adds", "inputs": {"total": 1, "by": 2}, "expected_outputs": {"total": 3}},
+                {"inputs": {"by": -1}, "expected_fault": "precondition"}]}"#,
+            r#"{"processor": "echo", "cases": [{"inputs": {"points": [{"x": 0.1, "y": -0.0}]},
+                "expected_outputs": {"points": [{"x": 0.1, "y": 0}]}}]}"#,
+            r#"{"ticks": 3.0, "state": {"total": 5}, "inputs": [{}, {"by": 10}],
+                "expected_state": {"total": 26}, "expected_produces": {"total": 26}}"#,
+            r#"{"ticks": 3, "inputs": [{}, {"by": -1}], "expected_fault": "precondition",
+                "expected_state": {"total": 101}}"#,
+        ],
+        0,
+        expect![[r#"
+            ok      tests/1.json, case 1 (adds)
+            ok      tests/1.json, case 2
+            ok      tests/2.json, case 1
+            ok      tests/3.json
+            ok      tests/4.json
+            5 tests: 5 passed, 0 failed
+        "#]],
+    );
+}
+
+#[test]
+fn a_failure_says_what_differs_by_path() {
+    check(
+        &[
+            r#"{"processor": "echo", "cases": [
+                {"inputs": {"points": [{}, {"y": 2}]},
+                 "expected_outputs": {"points": [{"x": "far"}, {"y": 3}, {}], "pionts": 1}},
+                {"expected_fault": "overflow"},
+                {"inputs": {"points": [{"z": 1}]}, "expected_outputs": {}}]}"#,
+            r#"{"ticks": 1, "expected_state": {"total": 5}, "expected_produces": {"total": 6}}"#,
+            r#"{"ticks": 2, "inputs": [{}, {"by": -1}], "expected_state": {}}"#,
+        ],
+        1,
+        expect![[r#"
+            FAILED  tests/1.json, case 1
+              outputs.points: expected a length of 3, got 2
+              outputs.points[0].x: expected "far", got 0.0 (the test cannot be right: expected a number (`fixed16`), found "far")
+              outputs.points[1].y: expected 3, got 2.0
+              outputs.pionts: there is no such key; did you mean `points`?
+            FAILED  tests/1.json, case 2
+              expected the fault `overflow`, got none
+            FAILED  tests/1.json, case 3
+              `inputs.points[0].z`: unknown key; did you mean `x`?
+            FAILED  tests/2.json
+              state.total: expected 5, got 101
+              produces.total: expected 6, got 101
+            FAILED  tests/3.json
+              expected no fault, got fault[precondition] in tick 1: the precondition `by >= 0` is false
+                in demo:add, at game.runs:16:5
+                in demo:tick, at game.runs:27:18
+            5 tests: 0 passed, 5 failed
+        "#]],
+    );
+}
+
+#[test]
+fn a_test_that_cannot_be_run_fails() {
+    check(
+        &[
+            "{",
+            "[]",
+            r#"{"expected_state": {}}"#,
+            r#"{"ticks": 1, "expected_sate": {"total": 0}}"#,
+            r#"{"ticks": 1, "expected": {"total": 0}}"#,
+            r#"{"ticks": 1, "inputs": [{}, {"by": "x"}]}"#,
+            r#"{"processor": "add", "cases": [{"inputs": {}}]}"#,
+            r#"{"processor": "add", "cases": []}"#,
+            r#"{"processor": "ad", "cases": [{"expected_outputs": {}}, {"expected_outputs": {}}]}"#,
+        ],
+        1,
+        expect![[r#"
+            FAILED  tests/1.json
+              the file is not JSON: EOF while parsing an object at line 1 column 1
+            FAILED  tests/2.json
+              expected an object
+            FAILED  tests/3.json
+              this is not a scenario: missing field `ticks` at line 1 column 22
+            FAILED  tests/4.json
+              unknown key `expected_sate`; did you mean `expected_state`?
+            FAILED  tests/5.json
+              unknown key `expected`; the keys are `entry`, `ticks`, `state`, `inputs`, `expected_state`, `expected_produces`, `expected_fault`
+            FAILED  tests/6.json
+              `inputs[1].by`: expected a number (`int`), found "x"
+            FAILED  tests/7.json
+              case 1 needs either `expected_outputs` or `expected_fault`
+            FAILED  tests/8.json
+              `cases` is empty
+            FAILED  tests/9.json, case 1
+              there is no Processor or Network called `ad`; did you mean `add`?
+            9 tests: 0 passed, 9 failed
+        "#]],
+    );
+}
+
+#[test]
+fn having_no_tests_is_said() {
+    check(
+        &[],
+        0,
+        expect![[r#"
+        No tests: they are the `.json` files in a package's `tests` folder
+    "#]],
+    );
+}
