@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use runs_ir::{DeclName, Field, Name, Role, Site, Type, Value};
+use rustc_hash::FxHashSet;
 
 use crate::db::Db;
 use crate::items::Item;
@@ -122,6 +123,24 @@ impl Notes {
 }
 
 impl Symbol {
+    /// The fields that two types match by name, at any depth.
+    pub fn shared_fields(a: &Type, b: &Type) -> Vec<(Symbol, Symbol)> {
+        let (mut shared, mut pending, mut seen) = (Vec::new(), vec![(a, b)], FxHashSet::default());
+        while let Some((a, b)) = pending.pop() {
+            let (a, b) = (a.innermost(), b.innermost());
+            let (Some(x), Some(y)) = (a.as_record(), b.as_record()) else { continue };
+            if x != y && seen.insert((x, y)) {
+                for (field, other) in
+                    x.fields().iter().filter_map(|f| Some((f, y.field(&f.name)?.1)))
+                {
+                    shared.push((Symbol::field(a, &field.name), Symbol::field(b, &field.name)));
+                    pending.push((&field.ty, &other.ty));
+                }
+            }
+        }
+        shared
+    }
+
     /// The field of that name in a record.
     pub fn field(record: &Type, name: &Name) -> Symbol {
         match record.declaration() {

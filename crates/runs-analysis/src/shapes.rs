@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use runs_ir::{Bound, DeclName, Field, Merge, Name, RecordType, Repr, Type};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether a value of type `from` may be stored or passed as a `to`, with no leaf converted.
 pub fn fits(from: &Type, to: &Type) -> bool {
@@ -95,43 +95,11 @@ pub(crate) fn open_capacities(declared: &Type, actual: Option<&Type>) -> Vec<Opt
     own.into_iter().chain(open_capacities(&list.element, actual.map(|a| &a.element))).collect()
 }
 
-/// How to write a `value` back over a `place`, if that can be done. Each list whose elements are
-/// merged one by one is added to `merged_lists`.
-pub(crate) fn plan_merge(
-    value: &Type,
-    place: &Type,
-    at: &mut PartPath,
-    merged_lists: &mut Vec<PartPath>,
-) -> Option<Merge> {
-    let mut descend = |part, value, place| {
-        at.0.push(part);
-        let merge = plan_merge(value, place, at, merged_lists);
-        at.0.pop();
-        merge
-    };
-    match (value, place) {
-        _ if fits(value, place) => Some(Merge::Replace),
-        (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
-            let shared = from.fields().iter().enumerate().filter_map(|(position, field)| {
-                to.field(&field.name).map(|(target, other)| (position, field, target, other))
-            });
-            let merges = shared.map(|(position, field, target, other)| {
-                let merge = descend(Part::Field(field.name.clone()), &field.ty, &other.ty)?;
-                Some((position, target, merge))
-            });
-            merges.collect::<Option<_>>().map(Merge::Fields)
-        }
-        (Type::List(from), Type::List(to)) if can_meet(from.bound, to.bound) => {
-            let merge = descend(Part::Element, &from.element, &to.element)?;
-            merged_lists.push(at.clone());
-            Some(Merge::Elements(Arc::new(merge)))
-        }
-        (_, Type::Optional(inner)) => {
-            let merge = plan_merge(value.without_optional(), inner, at, merged_lists)?;
-            Some(Merge::Present(Arc::new(merge)))
-        }
-        _ => None,
-    }
+/// How to write a `value` back over a `place`, if that can be done, and the lists in it whose
+/// elements are merged one by one.
+pub(crate) fn plan_merge(value: &Type, place: &Type) -> Option<(Merge, Vec<PartPath>)> {
+    let mut planner = Planner::default();
+    Some((planner.plan(value, place)?, planner.lists))
 }
 
 /// Whether some list of the first bound meets the second. The capacity of a `T[]` depends on the
@@ -198,6 +166,58 @@ fn join_parts(a: &Type, b: &Type) -> Option<Type> {
 
 fn has_all(record: &RecordType, of: &RecordType) -> bool {
     of.fields().iter().all(|field| record.field(&field.name).is_some())
+}
+
+#[derive(Default)]
+struct Planner<'a> {
+    at: PartPath,
+    lists: Vec<PartPath>,
+    /// The plans that merge no list. Records share their parts, and so do these.
+    known: FxHashMap<(&'a Type, &'a Type), Merge>,
+}
+
+impl<'a> Planner<'a> {
+    fn plan(&mut self, value: &'a Type, place: &'a Type) -> Option<Merge> {
+        let lists_before = self.lists.len();
+        let merge = match (value, place) {
+            _ if let Some(known) = self.known.get(&(value, place)) => return Some(known.clone()),
+            _ if fits(value, place) => Merge::Replace,
+            (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
+                let mut merges = Vec::new();
+                for (position, field) in from.fields().iter().enumerate() {
+                    if let Some((target, other)) = to.field(&field.name) {
+                        let part = Part::Field(field.name.clone());
+                        merges.push((
+                            position,
+                            target,
+                            self.plan_part(part, &field.ty, &other.ty)?,
+                        ));
+                    }
+                }
+                Merge::Fields(merges.into())
+            }
+            (Type::List(from), Type::List(to)) if can_meet(from.bound, to.bound) => {
+                let merge = self.plan_part(Part::Element, &from.element, &to.element)?;
+                self.lists.push(self.at.clone());
+                Merge::Elements(Arc::new(merge))
+            }
+            (_, Type::Optional(inner)) => {
+                Merge::Present(Arc::new(self.plan(value.without_optional(), inner)?))
+            }
+            _ => return None,
+        };
+        if self.lists.len() == lists_before {
+            self.known.insert((value, place), merge.clone());
+        }
+        Some(merge)
+    }
+
+    fn plan_part(&mut self, part: Part, value: &'a Type, place: &'a Type) -> Option<Merge> {
+        self.at.0.push(part);
+        let merge = self.plan(value, place);
+        self.at.0.pop();
+        merge
+    }
 }
 
 struct Comparison<'a> {

@@ -110,6 +110,12 @@ impl Type {
         }
     }
 
+    /// What is inside all the lists and optionals of this type.
+    pub fn innermost(&self) -> &Type {
+        let ty = self.without_optional();
+        ty.as_list().map_or(ty, |list| list.element.innermost())
+    }
+
     pub fn repr(&self) -> Option<Repr> {
         match self {
             Type::Number(number) => Some(number.repr),
@@ -237,6 +243,13 @@ impl Hash for RecordType {
 impl Field {
     pub fn new(name: Name, ty: Type) -> Field {
         Field { name, ty, default: None, was: None }
+    }
+
+    /// Whether a record literal need not list it.
+    pub fn may_be_left_out(&self) -> bool {
+        self.default.is_some()
+            || matches!(self.ty, Type::Optional(_) | Type::Unknown)
+            || self.ty.as_list().is_some_and(|list| !list.bound.is_exact())
     }
 
     pub fn default_value(&self) -> Value {

@@ -51,8 +51,7 @@ impl Checker<'_> {
             }
         };
         let is_list = |ty: &Type| ty.as_list().is_some();
-        let parts: Vec<_> =
-            parts.into_iter().map(|p| self.require(p, "`++` joins lists", is_list)).collect();
+        let parts = self.require_all(parts, "`++` joins lists", is_list);
         let lists: Option<Vec<_>> = parts.iter().map(|part| part.ty.as_list()).collect();
         let Some(lists) = lists else { return self.unknown(site) };
         let bounds: Vec<_> = lists.iter().map(|list| list.bound).collect();
@@ -214,7 +213,7 @@ impl Checker<'_> {
             return None;
         }
         let lacking: Vec<_> =
-            left_out.iter().flatten().filter(|field| !may_be_left_out(field)).collect();
+            left_out.iter().flatten().filter(|field| !field.may_be_left_out()).collect();
         if !lacking.is_empty() {
             let names = listing(lacking.iter().map(|field| &field.name));
             let problem = Problem::new(Code::ShapeMismatch, site, format!("this `{ty}` lacks {names}"))
@@ -269,12 +268,6 @@ fn literal_bound(length: u32, expect: Expect<'_>) -> Bound {
         Some(bound @ Bound::AtMost(_)) if bound.admits(length.into()) => bound,
         _ => Bound::Exactly(length),
     }
-}
-
-fn may_be_left_out(field: &Field) -> bool {
-    field.default.is_some()
-        || matches!(field.ty, Type::Optional(_) | Type::Unknown)
-        || field.ty.as_list().is_some_and(|list| !list.bound.is_exact())
 }
 
 fn constants<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Option<Vec<Value>> {

@@ -123,8 +123,7 @@ impl Checker<'_> {
         let values = self
             .infer_alike(&arguments, expect, |this, i, expect| this.infer(arguments[i], expect));
         let rule = format!("`{name}` needs a number");
-        let values =
-            values.into_iter().map(|value| self.require(value, &rule, is_number)).collect();
+        let values = self.require_all(values, &rule, is_number);
         self.unify(values, &format!("the arguments of `{name}` must have one type")).1
     }
 

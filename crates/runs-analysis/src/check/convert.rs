@@ -79,6 +79,24 @@ impl Checker<'_> {
         }
     }
 
+    /// As [`Checker::require`], for the operands of one operator. Only the first misuse is reported.
+    pub(super) fn require_all(
+        &mut self,
+        values: Vec<Expr>,
+        rule: &str,
+        test: impl Fn(&Type) -> bool,
+    ) -> Vec<Expr> {
+        let mut is_misused = false;
+        let each = |value: Expr| {
+            let is_wrong = !test(value.ty.without_optional()) && value.ty != Type::Unknown;
+            if is_wrong && std::mem::replace(&mut is_misused, true) {
+                return self.unknown(value.site);
+            }
+            self.require(value, rule, &test)
+        };
+        values.into_iter().map(each).collect()
+    }
+
     pub(super) fn misuse(&self, value: &Expr, rule: &str) -> Problem {
         Problem::new(Code::TypeMismatch, value.site, format!("{rule}, but this is `{}`", value.ty))
     }
@@ -90,19 +108,21 @@ impl Checker<'_> {
         other: &Expr,
         rule: &str,
     ) -> Problem {
-        let code =
-            if have_shapes(ty, &other.ty) { Code::ShapeMismatch } else { Code::TypeMismatch };
-        let message = format!("{rule}, but these are `{ty}` and `{}`", other.ty);
+        let mut message = format!("{rule}, but these are `{ty}` and `{}`", other.ty);
+        let mut code = Code::TypeMismatch;
+        if have_shapes(ty, &other.ty) {
+            code = Code::ShapeMismatch;
+            let [a, b] = [ty, &other.ty].map(Type::without_optional);
+            let lacks = |from: &Type, to, is_wanted: fn(&Difference) -> bool| {
+                let found = differences(from, to).into_iter().filter(is_wanted);
+                found.map(|difference| format!("; in `{from}`, {difference}")).collect::<String>()
+            };
+            message +=
+                &(lacks(b, a, |_| true) + &lacks(a, b, |difference| difference.found.is_none()));
+        }
         let problem = Problem::new(code, other.site, message)
             .label(format!("`{}`", other.ty))
             .related(Anchor::Here(site), format!("`{ty}`"));
-        if code == Code::ShapeMismatch {
-            let lacking = [(&other.ty, ty), (ty, &other.ty)].into_iter().find(|(a, b)| !fits(a, b));
-            return lacking.into_iter().fold(problem, |problem, (from, to)| {
-                let note = |difference| format!("in `{from}`, {difference}");
-                differences(from, to).into_iter().map(note).fold(problem, Problem::note)
-            });
-        }
         match (ty.repr(), other.ty.repr()) {
             (Some(first), Some(second)) => {
                 // An integer loses nothing by becoming the other kind of number.
@@ -186,7 +206,7 @@ pub(super) fn misfit(site: Site, from: &Type, to: &Type) -> Problem {
     if let Some(lacking) = differences.into_iter().map(|difference| difference.lacking).collect() {
         problem = problem.remedy(Remedy::AddFields(lacking));
     }
-    sides.into_iter().fold(problem, |problem, (ty, label)| match innermost(ty).declaration() {
+    sides.into_iter().fold(problem, |problem, (ty, label)| match ty.innermost().declaration() {
         Some(name) => problem.related(Anchor::Declaration(name.clone()), label),
         None => problem,
     })
@@ -201,9 +221,4 @@ fn have_shapes(a: &Type, b: &Type) -> bool {
         (a.without_optional(), b.without_optional()),
         (Type::Record(_), Type::Record(_)) | (Type::List(_), Type::List(_))
     )
-}
-
-fn innermost(ty: &Type) -> &Type {
-    let ty = ty.without_optional();
-    ty.as_list().map_or(ty, |list| innermost(&list.element))
 }

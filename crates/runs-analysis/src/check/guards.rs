@@ -270,10 +270,16 @@ impl Subjects {
         op: CompareOp,
         constant: Sample,
     ) -> Formula {
+        let (Subject::Value(place) | Subject::Presence(place) | Subject::Length(place)) = &subject;
+        let inside = place.steps.iter().rposition(|hop| *hop == Hop::Present);
+        let inside =
+            inside.map(|end| Access { local: place.local, steps: place.steps[..end].to_vec() });
         let entry = self.0.entry(subject);
         let subject = entry.index();
         entry.or_insert(known).1.constants.push(constant.clone());
-        Formula::Test { subject, op, constant }
+        let test = Formula::Test { subject, op, constant };
+        let Some(optional) = inside else { return test };
+        Formula::Given(Box::new(self.presence(optional)), Box::new(test))
     }
 
     fn presence(&mut self, optional: Access) -> Formula {

@@ -10,6 +10,7 @@ use super::Checker;
 use super::access::Access;
 use super::expr::Expect;
 use super::flow::{Flow, Shortfall};
+use super::literal::Firmness;
 use super::scope::{Entry, Variable};
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir;
@@ -204,14 +205,11 @@ impl Checker<'_> {
     /// Starts one name of a `from`.
     fn carry(&mut self, name: &hir::Ident, value: &hir::Expr) -> Variable {
         let inferred = self.infer(value, Expect::Nothing);
-        let ty = match (&value.kind, inferred.ty.as_list()) {
-            (hir::ExprKind::List(_) | hir::ExprKind::Repeat(..), Some(list)) => {
-                Type::list(list.element.clone(), Bound::Open(list.bound.capacity()))
-            }
-            _ => inferred.ty.clone(),
+        let ty = match inferred.ty.as_list().filter(|_| self.firmness(value) != Firmness::Firm) {
+            Some(list) => Type::list(list.element.clone(), Bound::Open(list.bound.capacity())),
+            None => inferred.ty.clone(),
         };
-        let local = self.growing_local(&name.name, name.site, &ty);
-        self.store(local.into(), inferred, name.site, None);
+        let local = self.start_local(name, &ty, inferred, (name.site, None));
         self.declare(name, local, Role::Local)
     }
 

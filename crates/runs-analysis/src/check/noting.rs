@@ -1,7 +1,6 @@
 //! Taking [`Notes`] for an editor. Unless it has asked for them, none of this does anything.
 
 use runs_ir::{Role, Site, Type};
-use rustc_hash::FxHashSet;
 
 use super::{Checker, Stage, settle};
 use crate::db::Db;
@@ -76,23 +75,8 @@ impl Checker<'_> {
 
     /// Ties the fields that two types share, at any depth.
     pub(super) fn tie_shapes(&mut self, a: &Type, b: &Type) {
-        let mut pending = Vec::from_iter(self.notes.is_some().then_some((a, b)));
-        let mut seen = FxHashSet::default();
-        while let Some((a, b)) = pending.pop() {
-            let (a, b) = (a.without_optional(), b.without_optional());
-            match (a, b) {
-                _ if a == b || !seen.insert((a, b)) => {}
-                (Type::List(a), Type::List(b)) => pending.push((&a.element, &b.element)),
-                (Type::Record(x), Type::Record(y)) => {
-                    for (field, other) in
-                        x.fields().iter().filter_map(|f| Some((f, y.field(&f.name)?.1)))
-                    {
-                        self.tie(Symbol::field(a, &field.name), Symbol::field(b, &field.name));
-                        pending.push((&field.ty, &other.ty));
-                    }
-                }
-                _ => {}
-            }
+        if let Some(notes) = &mut self.notes {
+            notes.ties.extend(Symbol::shared_fields(a, b));
         }
     }
 

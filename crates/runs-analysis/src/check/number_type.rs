@@ -67,7 +67,10 @@ impl Checker<'_> {
         let given = FLOAT_KEYS.iter().filter_map(|(key, values)| Some((find(keys, key)?, values)));
         let sizes = given.clone().find(|(_, [double, single])| double != single);
         let is_single = sizes.is_some_and(|(key, [_, single])| key.text == *single);
-        match given.into_iter().find(|(key, values)| key.text != values[usize::from(is_single)]) {
+        match given
+            .into_iter()
+            .find(|(key, values)| plain(&key.text) != plain(values[usize::from(is_single)]))
+        {
             None => Some(Type::number(if is_single { Repr::Float32 } else { Repr::Float64 })),
             Some((key, values)) => {
                 let only =
@@ -96,4 +99,9 @@ impl Checker<'_> {
 
 fn find<'a>(keys: &'a [Annotation], name: &str) -> Option<&'a Annotation> {
     keys.iter().find(|annotation| annotation.key.name == name)
+}
+
+/// One spelling for `nearest_ties_to_even`, `nearest-even` and the like.
+fn plain(value: &str) -> String {
+    value.to_lowercase().replace(['-', '_', ' '], "").replace("tiesto", "")
 }

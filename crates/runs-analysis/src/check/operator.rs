@@ -84,16 +84,11 @@ impl Checker<'_> {
                 Expr { site, ty: Type::Bool, kind: ExprKind::IsPresent(Box::new(widen(optional))) };
             return if op == CompareOp::Equal { not(present) } else { present };
         }
-        let mut sides: Vec<_> = sides
-            .into_iter()
-            .map(|side| {
-                if is_equality {
-                    side
-                } else {
-                    self.require(side, "only numbers have an order", is_number)
-                }
-            })
-            .collect();
+        let mut sides = if is_equality {
+            sides
+        } else {
+            self.require_all(sides, "only numbers have an order", is_number)
+        };
         // Not every `uint64` is an `int`, and comparisons are exact.
         let uint64 = Type::number(Repr::Bits(Bits::unsigned(64)));
         if ![Type::INT, uint64].iter().all(|ty| sides.iter().any(|side| side.ty == *ty)) {

@@ -4,14 +4,16 @@ use std::ops::Index;
 
 use indexmap::IndexMap;
 use runs_ir::{
-    Binding, BindingId, Bound, Expr, ExprKind, Local, LocalId, Name, Place, Role, Site, StmtKind,
-    Type,
+    Binding, BindingId, Bound, Expr, ExprKind, Local, LocalId, Name, Place, Projection, Role, Site,
+    Step, StmtKind, Type,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::access::locals_read_by;
+use super::flow::{Claim, Fact};
 use crate::diagnostic::{Code, Problem};
+use crate::hir;
 use crate::notes::Symbol;
 use crate::shapes::{grow, map_open_bounds};
 
@@ -25,6 +27,8 @@ pub(super) struct Locals {
 pub(super) struct Traits {
     /// The site under which hindsight knows a local whose type may still grow.
     grows_at: Option<Site>,
+    /// It starts as an optional that is known to be present, so it may be given `none` later.
+    may_become_optional: bool,
     pub(super) is_read: bool,
     /// The warning to give if nothing reads it.
     pub(super) if_unused: Option<Problem>,
@@ -189,9 +193,32 @@ impl Checker<'_> {
     /// A local that starts out as a `ty`, and grows to hold whatever it is later given.
     pub(super) fn growing_local(&mut self, name: &Name, site: Site, ty: &Type) -> LocalId {
         let learnt = self.hindsight.local_types.get(&(site, name.clone()));
-        let ty = learnt.map_or_else(|| ty.clone(), |learnt| grow(ty, learnt));
+        let ty = match learnt {
+            Some(learnt @ Type::Optional(_)) => grow(ty, learnt.without_optional()).optional(),
+            Some(learnt) => grow(ty, learnt),
+            None => ty.clone(),
+        };
         let local = self.locals.add(name.clone(), self.with_room(&ty));
         self.locals.traits(local).grows_at = Some(site);
+        local
+    }
+
+    /// A new local for a name that the source binds to `value`.
+    pub(super) fn start_local(
+        &mut self,
+        name: &hir::Ident,
+        ty: &Type,
+        value: Expr,
+        (site, step): (Site, Option<Step>),
+    ) -> LocalId {
+        let local = self.growing_local(&name.name, name.site, ty);
+        let is_tested = value.ty == *ty
+            && matches!(&value.kind, ExprKind::Project(_, step) if **step == Projection::Present);
+        self.locals.traits(local).may_become_optional = is_tested;
+        self.store(local.into(), value, site, step);
+        if is_tested && matches!(self.locals[local].ty, Type::Optional(_)) {
+            self.flow.facts.push(Fact { claim: Claim::Present(local.into()), site: name.site });
+        }
         local
     }
 
@@ -199,7 +226,11 @@ impl Checker<'_> {
     pub(super) fn make_room(&mut self, place: &Place, incoming: &Type) -> Type {
         let current = self.locals[place.local].ty.clone();
         if let Some(site) = self.locals.traits(place.local).grows_at {
-            let grown = grow_at(&current, &place.path, incoming);
+            let mut grown = grow_at(&current, &place.path, incoming);
+            let is_optional = place.path.is_empty() && matches!(incoming, Type::Optional(_));
+            if is_optional && self.locals.traits(place.local).may_become_optional {
+                grown = grown.optional();
+            }
             if grown != current {
                 let grown = self.with_room(&grown);
                 let local = &mut self.locals.declared[place.local.0 as usize];
@@ -244,12 +275,12 @@ impl Checker<'_> {
     }
 }
 
-fn grow_at(whole: &Type, path: &[runs_ir::Projection], incoming: &Type) -> Type {
+fn grow_at(whole: &Type, path: &[Projection], incoming: &Type) -> Type {
     let Some((step, rest)) = path.split_first() else { return grow(whole, incoming) };
     let part = grow_at(step.part_of(whole), rest, incoming);
     match (step, whole) {
         _ if part == *step.part_of(whole) => whole.clone(),
-        (runs_ir::Projection::Field(position), Type::Record(record)) if record.name().is_none() => {
+        (Projection::Field(position), Type::Record(record)) if record.name().is_none() => {
             let mut fields = record.fields().to_vec();
             fields[*position].ty = part;
             Type::shape(fields)

@@ -36,10 +36,9 @@ impl Checker<'_> {
         name: &hir::Ident,
         ty: &Type,
         value: Expr,
-        (site, step): (Site, Option<Step>),
+        at: (Site, Option<Step>),
     ) -> Variable {
-        let local = self.growing_local(&name.name, name.site, ty);
-        self.store(local.into(), value, site, step);
+        let local = self.start_local(name, ty, value, at);
         let variable = self.declare(name, local, Role::Local);
         self.scope.bind(name.name.clone(), Entry::Variable(variable.clone()));
         variable

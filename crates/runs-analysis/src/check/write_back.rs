@@ -14,7 +14,7 @@ use super::scope::Entry;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir;
 use crate::notes::Symbol;
-use crate::shapes::{PartPath, fits, is_sized_integer, plan_merge};
+use crate::shapes::{fits, is_sized_integer, plan_merge};
 
 /// Where one output goes.
 pub(super) struct Destination {
@@ -158,8 +158,7 @@ impl<'db> Checker<'db> {
             return Merge::Cast;
         }
         self.tie_shapes(value, place);
-        let mut lists = Vec::new();
-        if let Some(merge) = plan_merge(value, place, &mut PartPath::default(), &mut lists) {
+        if let Some((merge, lists)) = plan_merge(value, place) {
             self.check_tearing(callee, name, &lists, (site, place), was_passed);
             return merge;
         }

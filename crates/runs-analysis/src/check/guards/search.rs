@@ -16,7 +16,13 @@ const EFFORT: u64 = 20_000_000;
 pub(super) enum Formula {
     Constant(bool),
     Opaque,
-    Test { subject: usize, op: CompareOp, constant: Sample },
+    Test {
+        subject: usize,
+        op: CompareOp,
+        constant: Sample,
+    },
+    /// The second means nothing unless the first holds, as a test inside an optional does not.
+    Given(Box<Formula>, Box<Formula>),
     Not(Box<Formula>),
     All(Vec<Formula>),
     Any(Vec<Formula>),
@@ -148,6 +154,11 @@ impl Search {
                     Verdict::Settled(passes(*op, sample.partial_cmp(constant)) == wanted)
                 }
                 None => Verdict::DependsOn(*subject),
+            },
+            Formula::Given(condition, inner) => match self.judge(condition, true, hopeful) {
+                Verdict::Settled(true) => self.judge(inner, wanted, hopeful),
+                Verdict::Settled(false) => Verdict::Settled(hopeful),
+                open @ Verdict::DependsOn(_) => open,
             },
             Formula::Not(inner) => self.judge(inner, !wanted, hopeful),
             Formula::All(parts) | Formula::Any(parts) => {
