@@ -20,11 +20,12 @@ mod session;
 mod wire;
 
 use std::io::{self, BufReader, Read, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 use std::thread;
 
 use crate::framing::Reader;
-use crate::session::{Input, Session};
+use crate::session::{CRASHED, Input, Session};
 use crate::wire::{Request, Writer};
 
 /// Serves one client, until it disconnects or its input ends.
@@ -46,7 +47,10 @@ pub fn serve(input: impl Read + Send + 'static, output: impl Write) -> io::Resul
     let mut writer = Writer::new(output);
     for input in inputs {
         match input {
-            Input::Request(request) => writer.reply(&request, session.answer(&request))?,
+            Input::Request(request) => {
+                let answer = catch_unwind(AssertUnwindSafe(|| session.answer(&request)));
+                writer.reply(&request, answer.unwrap_or_else(|_| Err(CRASHED.into())))?;
+            }
             Input::Halted(halt) => session.halted(halt),
             Input::Closed(ending) => return ending,
         }

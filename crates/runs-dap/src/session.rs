@@ -20,6 +20,8 @@ use crate::client::{Client, Spot};
 use crate::inspect::Inspector;
 use crate::wire::{Answer, Request, body};
 
+pub(crate) const CRASHED: &str = "the debugger crashed; this is a bug in `runs`";
+
 /// A game has one thread.
 const THREAD: i64 = 1;
 
@@ -157,10 +159,7 @@ impl Session {
                 self.end(Some(exit_code));
             }
             Err(_) => {
-                self.print(
-                    OutputEventCategory::Stderr,
-                    "the debugger crashed; this is a bug in `runs`",
-                );
+                self.print(OutputEventCategory::Stderr, CRASHED);
                 self.end(None);
             }
         }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use runs_analysis::{
-    Code, CompileError, Db, Diagnostic, Package, compile_expression, lookup, packages_seen_from,
+    Code, CompileError, Db, Diagnostic, ItemKind, Package, compile_expression, lookup,
+    packages_seen_from,
 };
 use runs_ir::{Entry, Field, Type, Value};
 
@@ -55,11 +56,13 @@ pub(crate) fn evaluate(
     let int = |name, n: u64| Variable::named(name, Type::INT, Some(Value::Int(n as i64)));
     let slot = stop.calls[..=frame.call].iter().rev().find_map(|call| call.slot);
     // The tick's names are a convenience here, so they must not hide what the source would mean.
+    let is_constant =
+        |name: &str| lookup(db, package, name).is_some_and(|it| it.kind(db) == ItemKind::Const);
     let of_tick = stop.tick_scopes(call).into_iter().flat_map(|scope| scope.variables);
     let visible = (stop.named(call).map(|(_, variable)| variable))
         .chain([int("tick", stop.tick)])
         .chain(slot.map(|slot| int("slot", slot.into())))
-        .chain(of_tick.filter(|variable| lookup(db, package, &variable.name).is_none()));
+        .chain(of_tick.filter(|variable| !is_constant(&variable.name)));
 
     let mut evaluator =
         Evaluator { db, package, variables: Vec::new(), unset: Vec::new(), unwrapped: Vec::new() };

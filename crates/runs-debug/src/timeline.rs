@@ -119,7 +119,8 @@ fn read_inputs(path: &Path, requires: &Type) -> Result<Vec<Inputs>, String> {
         fs::read_to_string(path).map_err(|error| format!("cannot read `{shown}`: {error}"))?;
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
     let read = |(number, line): (usize, &str)| {
-        let object = serde_json::from_str(line).map_err(|error| error.to_string());
+        let object = serde_json::from_str(line)
+            .map_err(|error| format!("the line is not JSON, at column {}", error.column()));
         let inputs = object.and_then(|it| Inputs::read(requires, &it).map_err(|e| e.to_string()));
         inputs.map_err(|error| format!("{shown}:{number}: {error}"))
     };

@@ -22,7 +22,8 @@ pub enum Parts {
 
 impl Variable {
     pub(crate) fn named(name: &str, ty: Type, value: Option<Value>) -> Variable {
-        Variable { name: name.into(), ty, value, expression: Some(name.into()) }
+        let expression = value.is_some().then(|| name.into());
+        Variable { name: name.into(), ty, value, expression }
     }
 
     /// The value on one line, as source would spell it. A list that is cut off says its length.
