@@ -17,6 +17,9 @@ pub const BUNDLED_FILES: &[(&str, &str)] = &[
     ("math/elementary.runs", include_str!("../bundled/math/elementary.runs")),
     ("math/random.runs", include_str!("../bundled/math/random.runs")),
     ("math/vectors.runs", include_str!("../bundled/math/vectors.runs")),
+    ("view/colors.runs", include_str!("../bundled/view/colors.runs")),
+    ("view/shapes.runs", include_str!("../bundled/view/shapes.runs")),
+    ("view/tones.runs", include_str!("../bundled/view/tones.runs")),
 ];
 
 /// Where the files are said to be when they are nowhere on disk.
