@@ -144,6 +144,23 @@ pub(crate) fn load(ty: &Type, bytes: &[u8], strings: &Strings) -> Value {
     }
 }
 
+/// The field at that position or the element at that index, looking through an optional.
+pub(crate) fn part<'a>(ty: &'a Type, bytes: &'a [u8], i: usize) -> Option<(&'a Type, &'a [u8])> {
+    match ty {
+        Type::Optional(inner) if bytes[0] != 0 => {
+            part(inner, &bytes[ty.offset_in_optional() as usize..], i)
+        }
+        Type::Record(record) => {
+            Some((&record.fields().get(i)?.ty, &bytes[record.offset(i) as usize..]))
+        }
+        Type::List(list) if i < length(list, bytes) => {
+            let at = list.elements_offset() as usize + i * list.element.layout().size as usize;
+            Some((&list.element, &bytes[at..]))
+        }
+        _ => None,
+    }
+}
+
 /// Gives each string in a value the number that `new` has for it.
 pub(crate) fn renumber(ty: &Type, bytes: &mut [u8], old: &Strings, new: &mut Strings) {
     match ty {

@@ -101,6 +101,38 @@ impl Memory {
         Some(flat::load(ty, &self.buffers[region as usize][offset..], &self.strings))
     }
 
+    /// A part of a region, read without the rest. Each step is a field's position or a list's index.
+    /// There is none past a list's length or inside a `none`.
+    pub fn part(&self, region: Region, steps: &[usize]) -> Option<Value> {
+        let whole = (self.ty(region), &self.buffers[region as usize][..]);
+        let (ty, bytes) =
+            steps.iter().try_fold(whole, |(ty, bytes), &i| flat::part(ty, bytes, i))?;
+        Some(flat::load(ty, bytes, &self.strings))
+    }
+
+    /// Overwrites a field with the one of that name and that very type in another memory.
+    /// On an error, nothing changes.
+    pub fn copy_field(
+        &mut self,
+        region: Region,
+        name: &str,
+        source: &Memory,
+        source_region: Region,
+    ) -> Result<(), MemoryError> {
+        let unknown = || MemoryError::UnknownField(name.into());
+        let (ty, from) = source.locate(source_region, name).ok_or_else(unknown)?;
+        let (own, to) = self.locate(region, name).ok_or_else(unknown)?;
+        if own != ty {
+            return Err(MemoryError::WrongType(own.clone()));
+        }
+        let size = ty.layout().size as usize;
+        let bytes = &mut self.buffers[region as usize][to..][..size];
+        bytes.copy_from_slice(&source.buffers[source_region as usize][from..][..size]);
+        flat::renumber(ty, bytes, &source.strings, &mut self.strings);
+        self.drop_unused_strings();
+        Ok(())
+    }
+
     /// On an error, nothing changes.
     pub fn set(&mut self, region: Region, value: &Value) -> Result<(), MemoryError> {
         self.store(region, 0, self.ty(region).clone(), value)
@@ -151,10 +183,14 @@ impl Memory {
             return Err(MemoryError::WrongType(ty));
         }
         value.store(&ty, &mut self.buffers[region as usize][at..], &mut self.strings);
+        self.drop_unused_strings();
+        Ok(())
+    }
+
+    fn drop_unused_strings(&mut self) {
         if self.strings.count() > self.string_limit {
             self.renumber_strings();
         }
-        Ok(())
     }
 
     fn renumber_strings(&mut self) {

@@ -1,8 +1,12 @@
 //! Making a program ready to run.
 
+use std::sync::Arc;
+
 use runs_codegen::Jit;
 use runs_interp::Interpreter;
 use runs_ir::{Entry, Game, Machine, Memory, MemoryError};
+
+use crate::view::View;
 
 /// Both give the same bits and the same faults.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -14,11 +18,9 @@ pub enum Engine {
 
 /// A compiled game. Making one is the slow part of a reload, and any thread can do it.
 pub struct Build {
-    pub(crate) game: Game,
-    pub(crate) engine: Engine,
+    pub(crate) code: Arc<Code>,
     pub(crate) machine: Box<dyn Machine>,
-    /// All defaults.
-    pub(crate) memory: Memory,
+    pub(crate) view: Option<View>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -29,10 +31,32 @@ pub enum LoadError {
     Native(#[from] runs_codegen::Error),
 }
 
+/// One version of a game, less its machine code. It has been built once, so it can be built again.
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub game: Game,
+    pub view: Option<Entry>,
+    pub engine: Engine,
+}
+
 impl Build {
     pub fn new(game: Game, engine: Engine) -> Result<Build, LoadError> {
-        let (machine, memory) = engine.load(&game.tick)?;
-        Ok(Build { game, engine, machine, memory })
+        Build::with_view(game, None, engine)
+    }
+
+    /// A game with what draws it. The view must have been compiled for this very game.
+    pub fn with_view(game: Game, view: Option<Entry>, engine: Engine) -> Result<Build, LoadError> {
+        Build::of(Arc::new(Code { game, view, engine }))
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.code.game
+    }
+
+    pub(crate) fn of(code: Arc<Code>) -> Result<Build, LoadError> {
+        let (machine, _) = code.engine.load(&code.game.tick)?;
+        let view = code.view.as_ref().map(|entry| View::new(entry, code.engine)).transpose()?;
+        Ok(Build { code, machine, view })
     }
 }
 
@@ -45,5 +69,14 @@ impl Engine {
             Engine::Interpreter => Box::new(Interpreter::new(entry)),
         };
         Ok((machine, memory))
+    }
+}
+
+impl Code {
+    /// A machine for ticks that are known to end. It has no watchdog, since the engines count
+    /// towards the budget differently, and the tick may first have run on the other.
+    pub(crate) fn replayer(&self) -> Box<dyn Machine> {
+        let entry = Entry { budget: i64::MAX as u64, ..self.game.tick.clone() };
+        self.engine.load(&entry).expect("it has been built before").0
     }
 }

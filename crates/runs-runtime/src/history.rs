@@ -1,120 +1,217 @@
-//! The past of a game, as a few snapshots and the inputs between them.
+//! The past of a game, as some snapshots and the events between them.
 //!
 //! Ticks are deterministic, so any moment can be rebuilt from the snapshot before it. That is how a
-//! faulted tick is undone without copying the state on every tick.
+//! timeline is scrubbed, and how a faulted tick is undone without copying the state on every tick.
+
+mod event;
+mod mark;
 
 use std::collections::VecDeque;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
-use crate::Inputs;
-use crate::moment::Moment;
+pub(crate) use self::event::Event;
+pub use self::mark::{Mark, MarkKind};
+use crate::machines::Machines;
+use crate::moment::{Moment, Position};
+
+/// How much memory history may take, unless [`Runner::set_history_cap`](crate::Runner) says.
+pub const DEFAULT_HISTORY_CAP: usize = 256 << 20;
 
 /// Going back replays fewer ticks than this, unless the snapshots there have been thinned.
 const TICKS_BETWEEN_SNAPSHOTS: u64 = 256;
-const MAX_SNAPSHOTS: usize = 32;
-/// The latest snapshot is kept even if it alone is larger.
-const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
-const MAX_INPUT_BYTES: usize = 32 << 20;
+const MAX_SNAPSHOTS: usize = 512;
+/// Events may crowd out all but this many snapshots. After that, the oldest stretch goes.
+const FEW_SNAPSHOTS: usize = 32;
+/// Replaying across a reload compiles both versions, so a snapshot just after one is worth more.
+const WORTH_AFTER_RELOAD: f64 = 8.0;
 
 pub(crate) struct History {
+    pub cap: usize,
     /// In order, and never empty.
-    snapshots: Vec<Snapshot>,
-    /// What was given since the first snapshot, each with the tick that it came before.
-    inputs: VecDeque<(u64, Inputs)>,
-    /// How many entries have left the front of `inputs`.
-    forgotten: usize,
-    input_bytes: usize,
-}
-
-struct Snapshot {
-    moment: Moment,
-    /// How many inputs it has in it, forgotten ones included.
-    inputs_seen: usize,
+    snapshots: Vec<Moment>,
+    /// What has happened since the first snapshot, each with the tick that it came before.
+    events: VecDeque<(u64, Event)>,
+    marks: VecDeque<Mark>,
+    end: Position,
+    snapshot_bytes: usize,
+    /// Of events and marks.
+    log_bytes: usize,
 }
 
 impl History {
-    pub(crate) fn starting_at(moment: &Moment) -> History {
-        let snapshots = vec![Snapshot { moment: moment.clone(), inputs_seen: 0 }];
-        History { snapshots, inputs: VecDeque::new(), forgotten: 0, input_bytes: 0 }
+    pub(crate) fn starting_at(moment: &Moment, cap: usize) -> History {
+        History {
+            cap,
+            snapshots: vec![moment.clone()],
+            events: VecDeque::new(),
+            marks: VecDeque::new(),
+            end: moment.at,
+            snapshot_bytes: size(moment),
+            log_bytes: 0,
+        }
     }
 
-    pub(crate) fn earliest_tick(&self) -> u64 {
-        self.snapshots[0].moment.tick
+    pub(crate) fn start(&self) -> Position {
+        self.snapshots[0].at
     }
 
-    /// Notes inputs that `now` already holds.
-    pub(crate) fn note_inputs(&mut self, inputs: Inputs, now: &Moment) {
-        if inputs.0.values.is_empty() {
+    pub(crate) fn end(&self) -> Position {
+        self.end
+    }
+
+    pub(crate) fn ticks(&self) -> RangeInclusive<u64> {
+        self.start().tick..=self.end.tick
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.snapshot_bytes + self.log_bytes
+    }
+
+    pub(crate) fn marks(&self) -> &VecDeque<Mark> {
+        &self.marks
+    }
+
+    /// The last moment at which that many ticks were complete.
+    pub(crate) fn position_of(&self, tick: u64) -> Option<Position> {
+        let events = self.start().events + self.events.partition_point(|(at, _)| *at <= tick);
+        self.ticks().contains(&tick).then_some(Position { tick, events })
+    }
+
+    /// The moment just before a mark, unless history no longer has the mark.
+    pub(crate) fn position_before(&self, mark: &Mark) -> Option<Position> {
+        self.marks.iter().map(Mark::position).find(|&position| position == mark.position())
+    }
+
+    /// Takes [`Position::events`] of two moments.
+    pub(crate) fn events(&self, range: Range<usize>) -> impl Iterator<Item = &(u64, Event)> {
+        let forgotten = self.start().events;
+        self.events.range(range.start - forgotten..range.end - forgotten)
+    }
+
+    /// Moves a moment of this history to another position in it.
+    pub(crate) fn travel(&self, moment: &mut Moment, to: Position, machines: &mut Machines) {
+        if !(self.snapshot_before(to).at..=to).contains(&moment.at) {
+            moment.clone_from(self.snapshot_before(to));
+        }
+        for (tick, event) in self.events(moment.at.events..to.events) {
+            machines.replay(moment, *tick);
+            event.apply(moment);
+        }
+        machines.replay(moment, to.tick);
+    }
+
+    /// Mends a moment whose memory is spoilt.
+    pub(crate) fn restore(&self, moment: &mut Moment, machines: &mut Machines) {
+        let position = moment.at;
+        moment.clone_from(self.snapshot_before(position));
+        self.travel(moment, position, machines);
+    }
+
+    /// Notes what has just been done to the last moment.
+    pub(crate) fn note(&mut self, event: Event, last: &mut Moment) {
+        self.log_bytes += event.bytes();
+        self.events.push_back((last.at.tick, event));
+        last.at.events += 1;
+        self.end = last.at;
+        self.keep_within_cap(last);
+    }
+
+    /// Marks the last moment. An event that it stands for is noted afterwards.
+    pub(crate) fn mark(&mut self, kind: MarkKind) {
+        let mark = Mark { tick: self.end.tick, events: self.end.events, kind };
+        // Trying a faulting tick again and again leaves one mark.
+        let is_fault = |mark: &Mark| matches!(mark.kind, MarkKind::Fault(_));
+        let repeats = |last: &mut Mark| last.tick == mark.tick && is_fault(last) && is_fault(&mark);
+        self.log_bytes -= self.marks.pop_back_if(repeats).map_or(0, |last| last.bytes());
+        self.log_bytes += mark.bytes();
+        self.marks.push_back(mark);
+    }
+
+    pub(crate) fn note_tick(&mut self, last: &Moment) {
+        self.end = last.at;
+        if last.at.tick.is_multiple_of(TICKS_BETWEEN_SNAPSHOTS) {
+            self.snapshot(last);
+        }
+    }
+
+    pub(crate) fn snapshot(&mut self, last: &Moment) {
+        self.push_snapshot(last);
+        self.keep_within_cap(last);
+    }
+
+    /// Forgets all that came after a position.
+    pub(crate) fn end_at(&mut self, end: Position) {
+        while let Some(snapshot) = self.snapshots.pop_if(|snapshot| snapshot.at > end) {
+            self.snapshot_bytes -= size(&snapshot);
+        }
+        let later = self.events.drain(end.events - self.snapshots[0].at.events..);
+        self.log_bytes -= later.map(|(_, event)| event.bytes()).sum::<usize>();
+        while let Some(mark) = self.marks.pop_back_if(|mark| mark.position() >= end) {
+            self.log_bytes -= mark.bytes();
+        }
+        self.end = end;
+    }
+
+    /// Thins the snapshots, which only makes travel slower. When that is not enough, forgets the
+    /// oldest stretch. One snapshot always stays, even if it alone is over the cap.
+    pub(crate) fn keep_within_cap(&mut self, last: &Moment) {
+        while self.snapshots.len() > MAX_SNAPSHOTS || self.bytes() > self.cap {
+            let mostly_snapshots = self.snapshot_bytes > self.cap / 2;
+            match self.snapshots.len() {
+                1 if self.log_bytes <= self.cap / 2 || self.start() == last.at => return,
+                1 => self.push_snapshot(last),
+                3.. if mostly_snapshots || self.snapshots.len() > FEW_SNAPSHOTS => self.thin(),
+                _ => self.forget_oldest_stretch(),
+            }
+        }
+    }
+
+    fn snapshot_before(&self, position: Position) -> &Moment {
+        &self.snapshots[self.snapshots.partition_point(|it| it.at <= position) - 1]
+    }
+
+    fn push_snapshot(&mut self, last: &Moment) {
+        let count = self.snapshots.len();
+        let newest = &mut self.snapshots[count - 1];
+        if newest.at == last.at {
             return;
         }
-        self.input_bytes += cost(&inputs);
-        self.inputs.push_back((now.tick, inputs));
-        while self.input_bytes > MAX_INPUT_BYTES {
-            if self.snapshots.len() == 1 {
-                return *self = History::starting_at(now);
-            }
-            self.remove(0);
+        self.snapshot_bytes += size(last);
+        if newest.at.tick == last.at.tick && count > 1 {
+            self.snapshot_bytes -= size(newest);
+            newest.clone_from(last);
+        } else {
+            self.snapshots.push(last.clone());
         }
     }
 
-    pub(crate) fn note_tick(&mut self, now: &Moment) {
-        if now.tick.is_multiple_of(TICKS_BETWEEN_SNAPSHOTS) {
-            self.snapshot(now);
+    /// Drops the inner snapshot that will be missed least. Gaps grow as the square root of their
+    /// age, so the recent past is quickest to reach, and no part is very slow.
+    fn thin(&mut self) {
+        let worth = |three: &[Moment]| {
+            let gap = (three[2].at.tick - three[0].at.tick) as f64;
+            let age = (self.end.tick - three[1].at.tick + 1) as f64;
+            let follows_reload = !Arc::ptr_eq(&three[0].code, &three[1].code);
+            gap / age.sqrt() * if follows_reload { WORTH_AFTER_RELOAD } else { 1.0 }
+        };
+        let inner = (1..).zip(self.snapshots.windows(3).map(worth));
+        let (least, _) = inner.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are three");
+        self.snapshot_bytes -= size(&self.snapshots.remove(least));
+    }
+
+    fn forget_oldest_stretch(&mut self) {
+        let oldest = self.snapshots.remove(0);
+        self.snapshot_bytes -= size(&oldest);
+        let start = self.start();
+        let earlier = self.events.drain(..start.events - oldest.at.events);
+        self.log_bytes -= earlier.map(|(_, event)| event.bytes()).sum::<usize>();
+        while let Some(mark) = self.marks.pop_front_if(|mark| mark.position() < start) {
+            self.log_bytes -= mark.bytes();
         }
-    }
-
-    pub(crate) fn snapshot(&mut self, now: &Moment) {
-        self.snapshots.pop_if(|last| last.moment.tick == now.tick);
-        let inputs_seen = self.forgotten + self.inputs.len();
-        self.snapshots.push(Snapshot { moment: now.clone(), inputs_seen });
-        let room = (MAX_SNAPSHOT_BYTES / now.memory.size().max(1)).clamp(1, MAX_SNAPSHOTS);
-        if self.snapshots.len() > room {
-            self.remove(self.least_missed(now.tick));
-        }
-        self.forget_inputs_before_start();
-    }
-
-    /// Makes `now` the moment before that tick, with its inputs given, and forgets what came after.
-    /// `run_tick` runs one tick again. The tick must not be before [`History::earliest_tick`].
-    pub(crate) fn go_back(
-        &mut self,
-        tick: u64,
-        now: &mut Moment,
-        mut run_tick: impl FnMut(&mut Moment),
-    ) {
-        self.snapshots.retain(|snapshot| snapshot.moment.tick <= tick);
-        while let Some((_, inputs)) = self.inputs.pop_back_if(|(before, _)| *before > tick) {
-            self.input_bytes -= cost(&inputs);
-        }
-        let start = self.snapshots.last().expect("the tick is in history");
-        now.clone_from(&start.moment);
-        for (before, inputs) in self.inputs.range(start.inputs_seen - self.forgotten..) {
-            (now.tick..*before).for_each(|_| run_tick(now));
-            now.hold(inputs);
-        }
-        (now.tick..tick).for_each(|_| run_tick(now));
-    }
-
-    /// The snapshot whose going leaves the smallest gap for its age, so that gaps grow with age.
-    /// The first goes only when there is none between it and the last.
-    fn least_missed(&self, now: u64) -> usize {
-        let tick = |i: usize| self.snapshots[i].moment.tick;
-        let gap_for_age = |i: usize| (tick(i + 1) - tick(i - 1)) as f64 / (now - tick(i)) as f64;
-        let inner = (1..self.snapshots.len() - 1).map(|i| (i, gap_for_age(i)));
-        inner.min_by(|(_, a), (_, b)| a.total_cmp(b)).map_or(0, |(i, _)| i)
-    }
-
-    fn remove(&mut self, snapshot: usize) {
-        self.snapshots.remove(snapshot);
-        self.forget_inputs_before_start();
-    }
-
-    fn forget_inputs_before_start(&mut self) {
-        let count = self.snapshots[0].inputs_seen - self.forgotten;
-        self.input_bytes -= self.inputs.drain(..count).map(|(_, it)| cost(&it)).sum::<usize>();
-        self.forgotten += count;
     }
 }
 
-fn cost(inputs: &Inputs) -> usize {
-    size_of::<(u64, Inputs)>() + inputs.0.bytes
+fn size(snapshot: &Moment) -> usize {
+    size_of::<Moment>() + snapshot.memory.size()
 }

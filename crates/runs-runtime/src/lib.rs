@@ -1,21 +1,39 @@
 //! A running game: its state, its ticks, its history, and swapping its code.
 //!
-//! It starts from a [`runs_ir::Game`], and knows nothing of files, syntax or salsa.
+//! It starts from a [`runs_ir::Game`], and knows nothing of sources, syntax or salsa.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Compile, on any thread | [`Build::new`], [`Build::with_view`] |
+//! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`], [`Runner::draw`] |
+//! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::restart`] |
+//! | Scrub a timeline | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
+//! | Plot and profile | [`Runner::number`], [`Runner::sample`], [`PhaseTimer`] |
+//! | Replay with an edit | [`Runner::stretch`], [`Stretch::under`], [`Rerun`] |
 
 mod call;
 mod engine;
 mod fault;
 mod history;
 mod inputs;
+mod machines;
 mod migration;
 mod moment;
+mod phases;
+mod place;
 mod report;
+mod rerun;
 mod runner;
+mod view;
 
 pub use call::{Call, CallError};
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
+pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};
+pub use moment::init_memory;
+pub use phases::{PhaseTime, PhaseTimer};
 pub use report::Report;
+pub use rerun::{Difference, Rerun, Side, Stretch};
 pub use runner::{NotInHistory, Runner, StartError};

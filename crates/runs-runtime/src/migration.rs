@@ -5,10 +5,15 @@ mod apply;
 mod number;
 mod plan;
 
-use runs_ir::{Memory, Region};
+use std::sync::Arc;
+
+use runs_ir::{Field, Memory, Name, Region, Type, Value};
 use serde_json::{Value as Json, json};
 
+pub(crate) use self::number::exactly;
 use self::plan::Plan;
+pub(crate) use self::plan::origin;
+use crate::engine::Code;
 use crate::moment::Moment;
 
 /// What a reload did to the state and to the held inputs.
@@ -70,23 +75,38 @@ impl ChangeKind {
     }
 }
 
-/// The same moment in `memory`, which has the new types and holds their defaults.
-pub(crate) fn migrate(old: &Moment, mut memory: Memory) -> (Moment, Migration) {
-    if Region::ALL.into_iter().all(|region| old.memory.ty(region) == memory.ty(region)) {
-        return (old.clone(), Migration::default());
+/// The same moment under other code.
+pub(crate) fn migrate(old: &Moment, code: &Arc<Code>) -> (Moment, Migration) {
+    if old.memory.suits(&code.game.tick) {
+        return (Moment { code: code.clone(), ..old.clone() }, Migration::default());
     }
-    let [inputs, state, _] = Region::ALL.map(|region| {
-        let (plan, mut changes) = Plan::between(old.memory.ty(region), memory.ty(region));
-        if let Some(value) = plan.apply(&old.memory.get(region), None, &mut changes) {
-            memory.set(region, &value).expect("a plan gives values of its new type");
-        }
-        changes
+    let mut new = Moment { at: old.at, ..Moment::blank(code) };
+    let inputs = carry_inputs(old, &mut new);
+    let [state, _] = [Region::State, Region::Produces].map(|region| {
+        carry(old.memory.ty(region), &old.memory.get(region), &mut new.memory, region)
     });
-    let [before, after] = [&old.memory, &memory]
-        .map(|memory| memory.ty(Region::Requires).as_record().expect("a region is a record"));
-    let was_given = |field: &&runs_ir::Field| {
-        plan::origin(before, field).is_some_and(|(_, origin)| old.given.contains(&origin.name))
-    };
-    let given = after.fields().iter().filter(was_given).map(|field| field.name.clone()).collect();
-    (Moment { tick: old.tick, memory, given }, Migration { state, inputs })
+    (new, Migration { state, inputs })
+}
+
+/// Gives `new` the inputs that `old` holds.
+pub(crate) fn carry_inputs(old: &Moment, new: &mut Moment) -> Vec<Change> {
+    let (ty, held) = (old.memory.ty(Region::Requires), old.memory.get(Region::Requires));
+    new.given = carry_names(ty, &old.given, &new.code.game.tick.requires);
+    carry(ty, &held, &mut new.memory, Region::Requires)
+}
+
+/// Overwrites a region with a record of another type.
+pub(crate) fn carry(ty: &Type, value: &Value, memory: &mut Memory, region: Region) -> Vec<Change> {
+    let (plan, mut changes) = Plan::between(ty, memory.ty(region));
+    let value = plan.apply(value, None, &mut changes).expect("a record stays a record");
+    memory.set(region, &value).expect("a plan gives values of its new type");
+    changes
+}
+
+/// What some fields of one record are called in another.
+pub(crate) fn carry_names(old: &Type, names: &[Name], new: &Type) -> Vec<Name> {
+    let [old, new] = [old, new].map(|ty| ty.as_record().expect("a region is a record"));
+    let is_named =
+        |field: &&Field| origin(old, field).is_some_and(|(_, it)| names.contains(&it.name));
+    new.fields().iter().filter(is_named).map(|field| field.name.clone()).collect()
 }

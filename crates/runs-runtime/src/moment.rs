@@ -1,21 +1,67 @@
 //! All that a game is between two ticks.
 
-use runs_ir::{Game, HostValue, Memory, Name, Region, Value};
+use std::sync::Arc;
 
-use crate::Inputs;
+use runs_ir::{Entry, Fault, HostValue, Machine, Memory, Name, Region, Value};
 
-#[derive(Debug, Clone)]
+use crate::engine::Code;
+use crate::{FaultReport, Inputs, Report, StartError};
+
+#[derive(Debug)]
 pub(crate) struct Moment {
-    /// Completed ticks.
-    pub tick: u64,
+    pub at: Position,
+    pub code: Arc<Code>,
     pub memory: Memory,
     /// The `requires:` names that were ever given a value, which the host no longer fills.
     pub given: Vec<Name>,
 }
 
+/// A place in history. Several can share a tick, as those before and after a reload do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Position {
+    /// Completed ticks.
+    pub tick: u64,
+    /// How many events have happened, forgotten ones included.
+    pub events: usize,
+}
+
+/// The memory that a game's `init` starts from: the defaults, and the seed if it asks for one.
+/// A seed's type takes as many of its low bits as it has room for.
+pub fn init_memory(init: &Entry, seed: u64) -> Result<Memory, runs_ir::MemoryError> {
+    let mut memory = Memory::new(init)?;
+    let wanted = init.requires.as_record().and_then(|requires| requires.field("seed"));
+    if let Some(bits) = wanted.and_then(|(_, field)| field.ty.repr()?.bits()) {
+        memory.set_field(Region::Requires, "seed", &Value::Int(bits.from_pattern(seed)))?;
+    }
+    Ok(memory)
+}
+
 impl Moment {
+    /// All defaults.
+    pub(crate) fn blank(code: &Arc<Code>) -> Moment {
+        let memory = Memory::new(&code.game.tick).expect("the build has made the same memory");
+        Moment { at: Position::default(), code: code.clone(), memory, given: Vec::new() }
+    }
+
+    /// The defaults, after `init` if the game has one.
+    pub(crate) fn first(code: &Arc<Code>, seed: u64) -> Result<Moment, StartError> {
+        let mut moment = Moment::blank(code);
+        let Some(init) = &code.game.init else { return Ok(moment) };
+        let (mut machine, _) = code.engine.load(init)?;
+        let mut memory = init_memory(init, seed).expect("loading has made the same memory");
+        if let Err(fault) = machine.run(&mut memory) {
+            let fault = Some(FaultReport::new(fault, init, None));
+            return Err(StartError::Init(Box::new(Report { fault, ..Report::of(&moment) })));
+        }
+        let outcome = moment.memory.set(Region::State, &memory.get(Region::State));
+        outcome.expect("`init` has the tick's state");
+        Ok(moment)
+    }
+
     pub(crate) fn hold(&mut self, inputs: &Inputs) {
-        for (name, value) in &inputs.0.values {
+        let requires = self.code.game.tick.requires.as_record().expect("a region is a record");
+        for (position, value) in &inputs.values {
+            let name = &requires.fields()[*position].name;
             let outcome = self.memory.set_field(Region::Requires, name, value);
             outcome.expect("the inputs were read for this build");
             if !self.given.contains(name) {
@@ -25,14 +71,43 @@ impl Moment {
     }
 
     /// Readies the inputs for the next tick.
-    pub(crate) fn fill_host_values(&mut self, game: &Game) {
+    pub(crate) fn fill_host_values(&mut self) {
+        let game = &self.code.game;
         for (name, kind) in game.host_values.iter().filter(|(name, _)| !self.given.contains(name)) {
             let value = match kind {
                 HostValue::DeltaTime => Value::Float(1.0 / game.tick_rate),
-                HostValue::FrameNumber => Value::Int((self.tick as u32).into()),
+                HostValue::FrameNumber => Value::Int((self.at.tick as u32).into()),
             };
             let outcome = self.memory.set_field(Region::Requires, name, &value);
             outcome.expect("a host value has its Field's type");
         }
+    }
+
+    /// Runs one tick. After a fault, the memory is spoilt.
+    pub(crate) fn advance(&mut self, machine: &mut dyn Machine) -> Result<(), Fault> {
+        self.fill_host_values();
+        machine.run(&mut self.memory)?;
+        self.at.tick += 1;
+        Ok(())
+    }
+
+    /// A fault of the next tick.
+    pub(crate) fn describe(&self, fault: Fault) -> FaultReport {
+        FaultReport::new(fault, &self.code.game.tick, Some(self.at.tick))
+    }
+}
+
+impl Clone for Moment {
+    fn clone(&self) -> Moment {
+        let Moment { at, code, memory, given } = self;
+        Moment { at: *at, code: code.clone(), memory: memory.clone(), given: given.clone() }
+    }
+
+    /// Reuses the buffers.
+    fn clone_from(&mut self, source: &Moment) {
+        self.at = source.at;
+        self.code.clone_from(&source.code);
+        self.memory.clone_from(&source.memory);
+        self.given.clone_from(&source.given);
     }
 }

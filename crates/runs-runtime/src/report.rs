@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use runs_ir::{Game, Region, json, state_hash};
+use runs_ir::{Region, json, state_hash};
 use serde_json::Value as Json;
 
 use crate::FaultReport;
@@ -20,14 +20,15 @@ pub struct Report {
 }
 
 impl Report {
-    pub(crate) fn of(game: &Game, moment: &Moment) -> Report {
+    pub(crate) fn of(moment: &Moment) -> Report {
+        let game = &moment.code.game;
         let value = moment.memory.get(Region::State);
         let state = json::write(&game.tick.state, &value);
         let others = json::write(&game.tick.produces, &moment.memory.get(Region::Produces));
         let names = game.produced.iter().map(|name| name.as_str());
         let produces = names.map(|name| (name, state.get(name).unwrap_or(&others[name]).clone()));
         Report {
-            tick: moment.tick,
+            tick: moment.at.tick,
             produces: produces.collect(),
             hash: state_hash(&game.tick.state, &value),
             state,

@@ -1,24 +1,41 @@
 //! A game that is being played.
 
+mod travel;
+
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use runs_interp::{Hook, Interpreter};
-use runs_ir::{Fault, Game, Machine, Memory, Region, json};
+use runs_ir::{Game, Memory, json};
 use serde_json::Value as Json;
 
-use crate::history::History;
-use crate::inputs::Fields;
+pub use self::travel::NotInHistory;
+use crate::history::{Event, History};
+use crate::machines::Machines;
+use crate::migration::migrate;
 use crate::moment::Moment;
-use crate::{Build, FaultReport, Inputs, LoadError, Migration, Report, migration};
+use crate::place::Edit;
+use crate::{
+    Build, DEFAULT_HISTORY_CAP, FaultReport, Inputs, LoadError, MarkKind, Migration, Report,
+};
 
-/// It is always between two ticks: one that faults or is broken off leaves no trace.
+/// How many older versions of the game keep their machine code once a seek has rebuilt it.
+const OLD_VERSIONS_COMPILED: usize = 4;
+
+/// A game with its history. It is always between two ticks: one that faults or is broken off leaves
+/// no trace.
+///
+/// It shows one moment, which is the latest unless [`Runner::seek`] has moved it into the past.
+/// Whatever changes the game (inputs, an edit, a tick) first does [`Runner::resume`], which drops
+/// the future. So give no inputs to a game that is only being looked at.
 pub struct Runner {
-    game: Game,
-    machine: Box<dyn Machine>,
+    machines: Machines,
     now: Moment,
     history: History,
-    /// Made when a tick is first run with a hook.
+    seed: u64,
+    /// For the newest code. Made when a tick is first run with a hook.
     interpreter: Option<Interpreter>,
+    packing: Vec<u8>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -30,40 +47,42 @@ pub enum StartError {
     Init(Box<Report>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("history holds ticks {earliest} to {latest}")]
-pub struct NotInHistory {
-    pub earliest: u64,
-    pub latest: u64,
-}
-
 impl Runner {
-    /// Starts from the defaults, and runs `init` if the game has one.
+    /// As [`Runner::start_with_seed`], with the seed 0.
     pub fn start(build: Build) -> Result<Runner, StartError> {
-        let Build { game, engine, machine, memory } = build;
-        let mut now = Moment { tick: 0, memory, given: Vec::new() };
-        if let Some(init) = &game.init {
-            let (mut machine, mut memory) = engine.load(init)?;
-            if let Err(fault) = machine.run(&mut memory) {
-                let fault = Some(FaultReport::new(fault, init, None));
-                return Err(StartError::Init(Box::new(Report {
-                    fault,
-                    ..Report::of(&game, &now)
-                })));
-            }
-            let outcome = now.memory.set(Region::State, &memory.get(Region::State));
-            outcome.expect("`init` has the tick's state");
-        }
-        Ok(Runner::at(game, machine, now))
+        Runner::start_with_seed(build, 0)
     }
 
+    /// Starts from the defaults, and runs `init` if the game has one. Only `init` sees the seed.
+    pub fn start_with_seed(build: Build, seed: u64) -> Result<Runner, StartError> {
+        let now = Moment::first(&build.code, seed)?;
+        Ok(Runner::at(build, now, seed))
+    }
+
+    /// Starts again at tick 0 under the newest code, with no history and no held inputs. On an
+    /// error, nothing changes.
+    pub fn restart(&mut self, seed: u64) -> Result<(), StartError> {
+        self.start_over(Moment::first(&self.machines.newest.code, seed)?, seed);
+        Ok(())
+    }
+
+    /// The code of the moment that is shown, whose types [`Runner::memory`] has.
     pub fn game(&self) -> &Game {
-        &self.game
+        &self.now.code.game
     }
 
-    /// How many ticks are complete.
+    /// The code that the next tick will run, which inputs must suit.
+    pub fn newest_game(&self) -> &Game {
+        self.machines.newest.game()
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// How many ticks are complete at the moment that is shown.
     pub fn ticks(&self) -> u64 {
-        self.now.tick
+        self.now.at.tick
     }
 
     /// The state, the held inputs, and what the last tick produced.
@@ -72,13 +91,20 @@ impl Runner {
     }
 
     pub fn report(&self) -> Report {
-        Report::of(&self.game, &self.now)
+        Report::of(&self.now)
+    }
+
+    /// Runs the view on the moment that is shown, and gives a memory whose `Region::Produces` has
+    /// its outputs. `None` if the game has no view. A past moment is drawn by the newest view if
+    /// that can read it, or else by its own. A fault here does the game no harm.
+    pub fn draw(&mut self) -> Option<Result<&Memory, FaultReport>> {
+        self.machines.draw(&self.now)
     }
 
     /// Replaces the values of the `requires:` names that are keys of the object. They hold until
     /// they are replaced again. On an error, nothing changes.
     pub fn set_inputs(&mut self, object: &Json) -> Result<(), json::Error> {
-        self.hold(Inputs::read(&self.game.tick.requires, object)?);
+        self.hold(Inputs::read(&self.newest_game().tick.requires, object)?);
         Ok(())
     }
 
@@ -86,96 +112,119 @@ impl Runner {
     ///
     /// # Panics
     ///
-    /// If they do not suit the code that is running now.
+    /// If they do not suit [`Runner::newest_game`].
     pub fn hold(&mut self, inputs: Inputs) {
-        self.now.hold(&inputs);
-        self.history.note_inputs(inputs, &self.now);
+        self.resume();
+        if !inputs.values.is_empty() {
+            self.now.hold(&inputs);
+            let event = Event::Inputs(inputs.pack(&mut self.packing));
+            self.note(event);
+        }
+    }
+
+    /// Replaces one part of the state, such as `ships[2].fuel`. On an error, nothing changes.
+    pub fn edit(&mut self, path: &str, value: &Json) -> Result<(), json::Error> {
+        let (playable, _) = migrate(&self.now, &self.machines.newest.code);
+        let edit = Edit::read(&playable.memory, path, value)?;
+        self.resume();
+        edit.apply(&mut self.now.memory);
+        self.history.mark(MarkKind::Edit(path.into()));
+        self.note(Event::Edit(Arc::new(edit)));
+        Ok(())
     }
 
     /// Replaces the state entries that are keys of the object. On an error, nothing changes.
     pub fn set_state(&mut self, object: &Json) -> Result<(), json::Error> {
-        for (name, value) in Fields::read(&self.game.tick.state, object)?.values {
-            let outcome = self.now.memory.set_field(Region::State, &name, &value);
-            outcome.expect("it was read as this type");
-        }
-        // No replay would make this edit, so none may start before it.
-        self.history = History::starting_at(&self.now);
-        Ok(())
+        json::read(&self.newest_game().tick.state, object)?;
+        object.as_object().into_iter().flatten().try_for_each(|(key, value)| self.edit(key, value))
     }
 
     /// After a fault, all is as it was before the tick, and the game can go on.
     pub fn tick(&mut self) -> Result<(), FaultReport> {
-        if let Err(fault) = advance(&self.game, &mut *self.machine, &mut self.now) {
-            self.go_back(self.now.tick);
+        self.resume();
+        if let Err(fault) = self.now.advance(&mut *self.machines.newest.machine) {
+            self.history.restore(&mut self.now, &mut self.machines);
+            let report = self.mark_fault(fault);
             // The next try may well fault too, and then has nothing to replay.
             self.history.snapshot(&self.now);
-            return Err(self.describe(fault));
+            return Err(report);
         }
-        self.history.note_tick(&self.now);
+        self.note_tick();
         Ok(())
     }
 
     /// Runs the next tick on the interpreter, which calls the hook before each step. If the hook
     /// breaks it off, the tick has not happened, and can be run again.
     pub fn tick_with_hook(&mut self, hook: Hook) -> Result<ControlFlow<()>, FaultReport> {
-        self.now.fill_host_values(&self.game);
-        let interpreter = self.interpreter.get_or_insert_with(|| Interpreter::new(&self.game.tick));
+        self.resume();
+        self.now.fill_host_values();
+        let tick = &self.now.code.game.tick;
+        let interpreter = self.interpreter.get_or_insert_with(|| Interpreter::new(tick));
         let outcome = interpreter.run_with_hook(&mut self.now.memory, hook);
-        let flow = outcome.map_err(|fault| self.describe(fault))?;
+        let flow = outcome.map_err(|fault| self.mark_fault(fault))?;
         if flow.is_continue() {
-            self.now.tick += 1;
-            self.history.note_tick(&self.now);
+            self.machines.newest_ran_all = false;
+            self.now.at.tick += 1;
+            self.note_tick();
         }
         Ok(flow)
     }
 
-    /// Goes back to when that many ticks were complete, with the inputs that the next one had, and
-    /// forgets what came after. History starts anew at a reload or an edit of the state.
-    pub fn rewind(&mut self, ticks: u64) -> Result<(), NotInHistory> {
-        let (earliest, latest) = (self.history.earliest_tick(), self.now.tick);
-        if !(earliest..=latest).contains(&ticks) {
-            return Err(NotInHistory { earliest, latest });
-        }
-        self.go_back(ticks);
-        Ok(())
-    }
-
-    /// Swaps in new code. State and held inputs move to it by name, and `init` does not run.
+    /// Swaps in new code at the end of history. State and held inputs move to it by name, and `init`
+    /// does not run. A past moment that is shown stays as it is until the game resumes.
     pub fn reload(&mut self, build: Build) -> Migration {
-        let Build { game, machine, memory, .. } = build;
-        let (now, migration) = migration::migrate(&self.now, memory);
-        *self = Runner::at(game, machine, now);
+        let shown = self.is_in_past().then(|| self.now.clone());
+        self.history.travel(&mut self.now, self.history.end(), &mut self.machines);
+        self.machines = Machines::new(build, OLD_VERSIONS_COMPILED);
+        self.interpreter = None;
+        let migration = self.migrate_to_newest();
+        if let Some(shown) = shown {
+            // The cap may just have taken that moment.
+            let position = shown.at.max(self.history.start());
+            self.now = shown;
+            self.history.travel(&mut self.now, position, &mut self.machines);
+        }
         migration
     }
 
-    fn at(game: Game, machine: Box<dyn Machine>, now: Moment) -> Runner {
-        Runner { history: History::starting_at(&now), game, machine, now, interpreter: None }
+    fn at(build: Build, now: Moment, seed: u64) -> Runner {
+        Runner {
+            machines: Machines::new(build, OLD_VERSIONS_COMPILED),
+            history: History::starting_at(&now, DEFAULT_HISTORY_CAP),
+            now,
+            seed,
+            interpreter: None,
+            packing: Vec::new(),
+        }
     }
 
-    fn go_back(&mut self, tick: u64) {
-        let Runner { game, machine, now, history, interpreter } = self;
-        history.go_back(tick, now, |moment| {
-            let before = interpreter.is_some().then(|| moment.clone());
-            if advance(game, &mut **machine, moment).is_ok() {
-                return;
-            }
-            // A tick that once ran can fault only by its budget, and only on the other engine.
-            let both = before.zip(interpreter.as_mut());
-            let (before, interpreter) = both.expect("a tick gives the same result every time");
-            *moment = before;
-            advance(game, interpreter, moment).expect("the interpreter ran this tick before");
-        });
+    fn start_over(&mut self, now: Moment, seed: u64) {
+        self.history = History::starting_at(&now, self.history.cap);
+        (self.now, self.seed) = (now, seed);
     }
 
-    fn describe(&self, fault: Fault) -> FaultReport {
-        FaultReport::new(fault, &self.game.tick, Some(self.now.tick))
+    fn migrate_to_newest(&mut self) -> Migration {
+        let code = &self.machines.newest.code;
+        let event = Event::reload(&self.now.code, code);
+        let migration;
+        (self.now, migration) = migrate(&self.now, code);
+        self.history.mark(MarkKind::Reload(migration.clone()));
+        self.note(event);
+        self.history.snapshot(&self.now);
+        migration
     }
-}
 
-/// After a fault, the moment's memory is spoilt.
-fn advance(game: &Game, machine: &mut dyn Machine, moment: &mut Moment) -> Result<(), Fault> {
-    moment.fill_host_values(game);
-    machine.run(&mut moment.memory)?;
-    moment.tick += 1;
-    Ok(())
+    fn note(&mut self, event: Event) {
+        self.history.note(event, &mut self.now);
+    }
+
+    fn note_tick(&mut self) {
+        self.history.note_tick(&self.now);
+    }
+
+    fn mark_fault(&mut self, fault: runs_ir::Fault) -> FaultReport {
+        let report = self.now.describe(fault);
+        self.history.mark(MarkKind::Fault(report.clone()));
+        report
+    }
 }

@@ -2,7 +2,7 @@
 
 use runs_ir::{Bits, Encoding, Repr, Value};
 
-pub(super) fn exactly(value: &Value, from: Repr, to: Repr) -> Option<Value> {
+pub(crate) fn exactly(value: &Value, from: Repr, to: Repr) -> Option<Value> {
     match (value, from.bits()) {
         (Value::Float(x), _) => from_float(*x, to),
         (Value::Float32(x), _) => from_float((*x).into(), to),

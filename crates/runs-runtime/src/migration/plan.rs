@@ -55,7 +55,7 @@ impl Plan {
 
 /// The old field whose value a new one takes. A `was:` counts once: after the reload that brought
 /// it, the annotation may stay, and the old name may come into use again.
-pub(super) fn origin<'a>(old: &'a RecordType, new: &Field) -> Option<(usize, &'a Field)> {
+pub(crate) fn origin<'a>(old: &'a RecordType, new: &Field) -> Option<(usize, &'a Field)> {
     let namesake = old.field(&new.name);
     let is_spent = namesake.is_some_and(|(_, namesake)| namesake.was == new.was);
     new.was.as_ref().filter(|_| !is_spent).and_then(|was| old.field(was)).or(namesake)

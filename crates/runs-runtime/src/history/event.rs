@@ -1,0 +1,70 @@
+//! What can happen to a game between two ticks.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use runs_ir::Linked;
+
+use crate::engine::Code;
+use crate::inputs::Packed;
+use crate::migration::migrate;
+use crate::moment::Moment;
+use crate::place::Edit;
+
+/// What an allocator adds to a small block.
+const BLOCK_OVERHEAD: usize = 16;
+/// About how much IR there is for each site in a function's source.
+const IR_BYTES_PER_SITE: usize = 160;
+
+#[derive(Debug, Clone)]
+pub(crate) enum Event {
+    Inputs(Packed),
+    Edit(Arc<Edit>),
+    /// `bytes` is about what the code takes, beyond what it shares with the version before.
+    Reload {
+        code: Arc<Code>,
+        bytes: usize,
+    },
+}
+
+impl Event {
+    pub(crate) fn reload(before: &Code, code: &Arc<Code>) -> Event {
+        let blocks_of = |function: &Linked| {
+            let Linked { code, source, .. } = function;
+            [
+                (Arc::as_ptr(code).addr(), source.ranges.len() * IR_BYTES_PER_SITE),
+                (Arc::as_ptr(&source.ranges).addr(), size_of_val(&*source.ranges)),
+                (Arc::as_ptr(&source.file.text).addr(), source.file.text.len()),
+            ]
+        };
+        let mut seen: HashSet<_> = functions(before).flat_map(blocks_of).collect();
+        let unshared = functions(code).flat_map(blocks_of).filter(|block| seen.insert(*block));
+        let own = size_of::<Code>() + functions(code).count() * size_of::<Linked>();
+        Event::Reload { code: code.clone(), bytes: unshared.fold(own, |sum, it| sum + it.1) }
+    }
+
+    /// The moment must be the one that this event first happened to.
+    pub(crate) fn apply(&self, moment: &mut Moment) {
+        match self {
+            Event::Inputs(inputs) => moment.hold(&inputs.unpack()),
+            Event::Edit(edit) => edit.apply(&mut moment.memory),
+            Event::Reload { code, .. } => *moment = migrate(moment, code).0,
+        }
+        moment.at.events += 1;
+    }
+
+    /// About how much memory history needs for it.
+    pub(crate) fn bytes(&self) -> usize {
+        let held = match self {
+            Event::Inputs(inputs) => inputs.0.len(),
+            Event::Edit(edit) => edit.bytes(),
+            Event::Reload { bytes, .. } => *bytes,
+        };
+        size_of::<(u64, Event)>() + BLOCK_OVERHEAD + held
+    }
+}
+
+fn functions(code: &Code) -> impl Iterator<Item = &Linked> {
+    let entries = [Some(&code.game.tick), code.game.init.as_ref(), code.view.as_ref()];
+    entries.into_iter().flatten().flat_map(|entry| &entry.program.functions)
+}

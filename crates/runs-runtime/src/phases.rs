@@ -1,0 +1,129 @@
+//! How long each top-level phase of a tick takes as native code.
+//!
+//! Ordinary ticks carry no clocks. Instead, there is a program for the first phase, one for the
+//! first two, and so on. Each is timed on a copy of the memory, and a phase is charged what it adds.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use runs_ir::{
+    Entry, Expr, ExprKind, Function, FunctionKind, Game, Machine, Memory, Site, Stmt, StmtKind,
+};
+
+use crate::{Engine, LoadError};
+
+/// The quickest of this many runs counts, since noise only ever adds time.
+const ROUNDS: usize = 9;
+
+/// Times the phases of one version of a game. It can go to another thread.
+pub struct PhaseTimer {
+    tick: Entry,
+    /// What a run costs before any phase.
+    baseline: Box<dyn Machine>,
+    /// Each phase, and a machine that stops after it.
+    phases: Vec<(PhaseTime, Box<dyn Machine>)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PhaseTime {
+    /// What it calls, or such as `dispatch ships`. A tick that is a Processor is one phase.
+    pub name: String,
+    /// In the tick's file, from 1.
+    pub line: u32,
+    pub time: Duration,
+}
+
+impl PhaseTimer {
+    /// Compiles the game once for each phase, so call it off the game's thread, and keep the result
+    /// until the next reload.
+    pub fn new(game: &Game) -> Result<PhaseTimer, LoadError> {
+        let tick = game.tick.clone();
+        let root = &tick.program[tick.program.root()];
+        let body = &root.code.body;
+        let is_network = root.code.kind == FunctionKind::Network;
+        let mut starts: Vec<_> = (0..body.len()).filter(|&i| is_phase(&body[i])).collect();
+        let mut names: Vec<_> = starts.iter().map(|&i| name(&tick, &body[i])).collect();
+        if !is_network || starts.is_empty() {
+            starts = vec![starts.first().copied().unwrap_or(body.len())];
+            names = vec![root.code.name.to_string()];
+        }
+        let load = |end| Ok::<_, LoadError>(Engine::Jit.load(&prefix(&tick, end))?.0);
+        let ends = starts.iter().skip(1).copied().chain([body.len()]);
+        let phases = starts.iter().zip(ends).zip(names).map(|((&start, end), name)| {
+            let site = body.get(start).map_or(Site(0), |stmt| stmt.site);
+            let line = root.source.file.position(root.source.range(site).start).line as u32;
+            Ok((PhaseTime { name, line, time: Duration::ZERO }, load(end)?))
+        });
+        let phases = phases.collect::<Result<_, LoadError>>()?;
+        Ok(PhaseTimer { baseline: load(starts[0])?, phases, tick })
+    }
+
+    /// Times the tick that would follow this memory, such as a clone of `Runner::memory`. `None` if
+    /// the memory has other types than this game's, or if that tick faults.
+    pub fn measure(&mut self, memory: &Memory) -> Option<Vec<PhaseTime>> {
+        memory.suits(&self.tick).then_some(())?;
+        let mut copy = memory.clone();
+        let mut before = quickest(&mut *self.baseline, memory, &mut copy)?;
+        let times = self.phases.iter_mut().map(|(phase, machine)| {
+            let so_far = quickest(&mut **machine, memory, &mut copy)?.max(before);
+            Some(PhaseTime {
+                time: so_far - std::mem::replace(&mut before, so_far),
+                ..phase.clone()
+            })
+        });
+        times.collect()
+    }
+}
+
+fn quickest(machine: &mut dyn Machine, memory: &Memory, copy: &mut Memory) -> Option<Duration> {
+    (0..ROUNDS).try_fold(Duration::MAX, |best, _| {
+        copy.clone_from(memory);
+        let start = Instant::now();
+        machine.run(copy).ok()?;
+        Some(best.min(start.elapsed()))
+    })
+}
+
+fn is_phase(stmt: &Stmt) -> bool {
+    let has_guard = |arms: &[runs_ir::Arm]| arms.iter().any(|arm| arm.step.is_some());
+    stmt.step.is_some() || matches!(&stmt.kind, StmtKind::If { arms, .. } if has_guard(arms))
+}
+
+fn name(tick: &Entry, phase: &Stmt) -> String {
+    let root = &tick.program[tick.program.root()].code;
+    match &phase.kind {
+        StmtKind::Call { call, .. } => root.callees[call.callee].name.to_string(),
+        StmtKind::Dispatch(dispatch) => {
+            let (list, mut name) = (&dispatch.list, String::from("dispatch "));
+            name += &root.local(list.local).name;
+            let mut ty = &root.local(list.local).ty;
+            for step in &list.path {
+                if let (runs_ir::Projection::Field(i), Some(record)) = (step, ty.as_record()) {
+                    name += &format!(".{}", record.fields()[*i].name);
+                }
+                ty = step.part_of(ty);
+            }
+            name
+        }
+        StmtKind::Range { .. } => "iterate".into(),
+        _ => "arcs".into(),
+    }
+}
+
+/// The tick, with only the first statements of its root.
+fn prefix(tick: &Entry, statements: usize) -> Entry {
+    let mut program = (*tick.program).clone();
+    let root = program.functions.last_mut().expect("a program has a root");
+    let produces = tick.produces.as_record().expect("a region is a record");
+    let is_whole = statements == root.code.body.len();
+    // What a later phase would have produced must still be written.
+    let defaults = root.code.outputs.iter().filter(|_| !is_whole).filter_map(|&output| {
+        let (_, field) = produces.field(&root.code.local(output).name)?;
+        let (site, kind) = (Site(0), ExprKind::Constant(field.default_value()));
+        let value = Expr { site, ty: field.ty.clone(), kind };
+        Some(Stmt { site, step: None, kind: StmtKind::Assign { place: output.into(), value } })
+    });
+    let body = defaults.chain(root.code.body[..statements].iter().cloned()).collect();
+    root.code = Arc::new(Function { body, ..(*root.code).clone() });
+    Entry { program: Arc::new(program), ..tick.clone() }
+}

@@ -1,0 +1,121 @@
+//! Moving about in a game's history, and reading from it.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use runs_ir::json;
+
+use super::Runner;
+use crate::moment::Position;
+use crate::place::Place;
+use crate::{Mark, Migration, Stretch};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("history holds ticks {earliest} to {latest}")]
+pub struct NotInHistory {
+    pub earliest: u64,
+    pub latest: u64,
+}
+
+impl Runner {
+    /// The ticks that [`Runner::seek`] can reach.
+    pub fn history(&self) -> RangeInclusive<u64> {
+        self.history.ticks()
+    }
+
+    /// The reloads, faults and edits in history, oldest first.
+    pub fn marks(&self) -> impl DoubleEndedIterator<Item = &Mark> + ExactSizeIterator {
+        self.history.marks().iter()
+    }
+
+    /// About how much memory history takes.
+    pub fn history_bytes(&self) -> usize {
+        self.history.bytes()
+    }
+
+    /// Limits [`Runner::history_bytes`] from the next change on. Snapshots are thinned first, which
+    /// only slows seeking. After that, the oldest ticks are forgotten.
+    pub fn set_history_cap(&mut self, bytes: usize) {
+        self.history.cap = bytes;
+    }
+
+    /// Whether history goes on after the moment that is shown.
+    pub fn is_in_past(&self) -> bool {
+        self.now.at != self.history.end()
+    }
+
+    /// Shows the moment when that many ticks were complete, under the code of that time, and with
+    /// all the inputs, edits and reloads that came before the next tick. Nothing is forgotten.
+    /// Going one tick forwards costs one tick.
+    pub fn seek(&mut self, ticks: u64) -> Result<(), NotInHistory> {
+        self.go_to(self.history.position_of(ticks))
+    }
+
+    /// Shows the moment just before a mark, such as the state before a reload lost a part of it.
+    pub fn seek_before(&mut self, mark: &Mark) -> Result<(), NotInHistory> {
+        self.go_to(self.history.position_before(mark))
+    }
+
+    /// Makes the moment that is shown the latest, and forgets what came after it. If it is of older
+    /// code, it moves straight to the newest, and this gives that migration.
+    pub fn resume(&mut self) -> Option<Migration> {
+        if !self.is_in_past() {
+            return None;
+        }
+        self.history.end_at(self.now.at);
+        let is_old = !Arc::ptr_eq(&self.now.code, &self.machines.newest.code);
+        is_old.then(|| self.migrate_to_newest())
+    }
+
+    /// [`Runner::seek`], then [`Runner::resume`].
+    pub fn rewind(&mut self, ticks: u64) -> Result<(), NotInHistory> {
+        self.seek(ticks)?;
+        self.resume();
+        Ok(())
+    }
+
+    /// A number of the state, of what is produced or of the inputs, at the moment that is shown. A
+    /// `bool` is 0 or 1. It is `None` if it is `none`, or past the end of its list.
+    pub fn number(&self, path: &str) -> Result<Option<f64>, json::Error> {
+        Ok(Place::of_number(&self.now.memory, path)?.number(&self.now.memory))
+    }
+
+    /// [`Runner::number`] at each of these ticks, such as `(from..=to).step_by(10)`. It is also `None`
+    /// outside history, and where the code of that time had no such number. It costs up to one tick
+    /// for each tick in the range, so a live plot should sample once and then add to its samples.
+    pub fn sample(&mut self, path: &str, ticks: impl IntoIterator<Item = u64>) -> Vec<Option<f64>> {
+        let mut moment = self.now.clone();
+        let number_at = |tick| {
+            self.history.travel(&mut moment, self.history.position_of(tick)?, &mut self.machines);
+            Place::of_number(&moment.memory, path).ok()?.number(&moment.memory)
+        };
+        ticks.into_iter().map(number_at).collect()
+    }
+
+    /// A copy of the ticks between two moments, to run again under the newest code or any other.
+    pub fn stretch(&mut self, ticks: RangeInclusive<u64>) -> Result<Stretch, NotInHistory> {
+        let [from, to] = [ticks.start(), ticks.end()].map(|&tick| self.history.position_of(tick));
+        let ends = from.zip(to).filter(|(from, to)| from <= to);
+        let (from, to) = ends.ok_or_else(|| self.not_in_history())?;
+        let mut start = self.now.clone();
+        self.history.travel(&mut start, from, &mut self.machines);
+        let events = self.history.events(from.events..to.events);
+        Ok(Stretch {
+            start: Arc::new(start),
+            events: events.filter(|(tick, _)| *tick < to.tick).cloned().collect(),
+            end: to.tick,
+            new_code: self.machines.newest.code.clone(),
+        })
+    }
+
+    fn go_to(&mut self, position: Option<Position>) -> Result<(), NotInHistory> {
+        let position = position.ok_or_else(|| self.not_in_history())?;
+        self.history.travel(&mut self.now, position, &mut self.machines);
+        Ok(())
+    }
+
+    fn not_in_history(&self) -> NotInHistory {
+        let (earliest, latest) = self.history().into_inner();
+        NotInHistory { earliest, latest }
+    }
+}

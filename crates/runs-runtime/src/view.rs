@@ -1,0 +1,45 @@
+//! Running the Processor that draws a game.
+
+use runs_ir::{Entry, Field, Machine, Memory, Region};
+
+use crate::{Engine, FaultReport, LoadError};
+
+pub(crate) struct View {
+    entry: Entry,
+    machine: Box<dyn Machine>,
+    memory: Memory,
+}
+
+impl View {
+    pub(crate) fn new(entry: &Entry, engine: Engine) -> Result<View, LoadError> {
+        let (machine, memory) = engine.load(entry)?;
+        Ok(View { entry: entry.clone(), machine, memory })
+    }
+
+    /// Whether a game's memory has all that this reads, with the very types.
+    pub(crate) fn can_draw(&self, game: &Memory) -> bool {
+        reads(&self.entry).iter().all(|field| home(field, game).is_some())
+    }
+
+    pub(crate) fn draw(&mut self, game: &Memory) -> Result<&Memory, FaultReport> {
+        for field in reads(&self.entry) {
+            let from = home(field, game).expect("the view is for this game");
+            let outcome = self.memory.copy_field(Region::Requires, &field.name, game, from);
+            outcome.expect("both have the field");
+        }
+        let outcome = self.machine.run(&mut self.memory);
+        outcome.map_err(|fault| FaultReport::new(fault, &self.entry, None))?;
+        Ok(&self.memory)
+    }
+}
+
+fn reads(view: &Entry) -> &[Field] {
+    view.requires.as_record().expect("a region is a record").fields()
+}
+
+fn home(field: &Field, game: &Memory) -> Option<Region> {
+    [Region::State, Region::Produces].into_iter().find(|&region| {
+        let namesake = game.ty(region).as_record().and_then(|it| it.field(&field.name));
+        namesake.is_some_and(|(_, namesake)| namesake.ty == field.ty)
+    })
+}
