@@ -25,8 +25,8 @@ pub fn format(text: &str) -> Option<String> {
     }
     let mut lines = lines::of(&before.syntax());
     comments::indent(&mut lines);
-    comments::align(&mut lines);
     separate_declarations(&mut lines);
+    comments::align(&mut lines);
     let formatted = print(&lines, text);
     let is_safe = formatted == text || reads_alike(&before, &parse(&formatted));
     Some(if is_safe { formatted } else { text.to_owned() })

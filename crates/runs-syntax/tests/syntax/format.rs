@@ -129,6 +129,12 @@ fn blank_lines() {
 }
 
 #[test]
+fn an_added_blank_line_ends_a_run_of_remarks() {
+    let result = formatted("const LONG = 1 # a\nenum e # b\n");
+    assert_eq!(result, "const LONG = 1  # a\n\nenum e  # b\n");
+}
+
+#[test]
 fn comments_keep_what_they_document() {
     check(
         "record fish # Beside.
@@ -242,10 +248,13 @@ fn respace(text: &str, rng: &mut TestRng) -> String {
     result
 }
 
-/// Adds comments and blank lines anywhere, in any column.
+/// Drops some blank lines, and adds comments and blank lines anywhere, in any column.
 fn annotate(text: &str, rng: &mut TestRng) -> String {
     let mut result = String::new();
     for (number, line) in text.lines().enumerate() {
+        if line.trim().is_empty() && rng.random() {
+            continue;
+        }
         result += line;
         if rng.random_ratio(1, 4) {
             result += &format!(" # beside {number}");
