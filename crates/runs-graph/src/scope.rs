@@ -1,0 +1,166 @@
+//! What the names of one function stand for: which versions a read sees, and where a write lands.
+//!
+//! The ports of an open sub-Network stand for its caller's Records, so data is followed straight
+//! through it.
+
+use indexmap::{IndexMap, IndexSet};
+use runs_ir::{Expr, ExprKind, Linked, LocalId, Name, Place, Projection, Stmt, StmtKind, Type};
+
+use crate::ledger::{Ledger, RecordId, VersionId};
+use crate::model::{NodeId, Role};
+use crate::text;
+
+pub(crate) struct Scope<'a> {
+    pub function: &'a Linked,
+    pub values: Values,
+    pub homes: IndexMap<Key, Vec<Home>>,
+    /// The `slot` of the dispatch that is being traced, and its list.
+    pub dispatch: Option<(LocalId, &'a Place)>,
+}
+
+pub(crate) type Values = IndexMap<Key, Vec<Origin>>;
+
+/// The locals that share a name are one Record to the reader.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    Named(Name),
+    Temporary(LocalId),
+}
+
+/// A part of a Record that a value comes from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    pub version: VersionId,
+    pub path: String,
+    /// Whether the value is that very part, and not something worked out from it.
+    pub is_exact: bool,
+}
+
+/// A part of a Record that a write lands in.
+#[derive(Clone)]
+pub(crate) struct Home {
+    pub record: RecordId,
+    pub path: String,
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn new(function: &'a Linked) -> Scope<'a> {
+        Scope { function, values: Values::new(), homes: IndexMap::new(), dispatch: None }
+    }
+
+    pub(crate) fn key(&self, local: LocalId) -> Key {
+        let name = &self.function.code.local(local).name;
+        let is_slot = self.dispatch.is_some_and(|(slot, _)| slot == local);
+        if name.is_empty() || is_slot { Key::Temporary(local) } else { Key::Named(name.clone()) }
+    }
+
+    /// Remembers what a value was made from, if `statement` sets one aside for a later phase.
+    pub(crate) fn pass(&mut self, statement: &Stmt) {
+        if let StmtKind::Assign { place, value } = &statement.kind
+            && let key @ Key::Temporary(_) = self.key(place.local)
+        {
+            self.values.insert(key, self.origins(value));
+        }
+    }
+
+    /// All that `expr` reads.
+    pub(crate) fn origins(&self, expr: &Expr) -> Vec<Origin> {
+        let mut found = IndexSet::new();
+        let mut pending = vec![(expr, true)];
+        while let Some((expr, is_exact)) = pending.pop() {
+            if let Some(place) = expr.as_place() {
+                let own = self.origins_at(&place).into_iter();
+                found.extend(own.map(|it| Origin { is_exact: is_exact && it.is_exact, ..it }));
+                found.extend(self.index_origins(&place));
+            } else {
+                let is_exact = is_exact && matches!(expr.kind, ExprKind::Convert(_));
+                pending.extend(expr.operands().into_iter().rev().map(|part| (part, is_exact)));
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    pub(crate) fn origins_at(&self, place: &Place) -> Vec<Origin> {
+        let path = self.path(place);
+        let origins = self.values.get(&self.key(place.local)).into_iter().flatten().cloned();
+        origins
+            .map(|it| if it.is_exact { Origin { path: it.path + &path, ..it } } else { it })
+            .collect()
+    }
+
+    /// What is read to find a place.
+    pub(crate) fn index_origins(&self, place: &Place) -> Vec<Origin> {
+        let indices = place.path.iter().filter_map(Projection::index);
+        let origins = indices.flat_map(|index| self.origins(index));
+        origins.map(|origin| Origin { is_exact: false, ..origin }).collect()
+    }
+
+    /// Where a write to `place` lands. A name that is new becomes a Record.
+    pub(crate) fn homes_at(&mut self, place: &Place, ledger: &mut Ledger) -> Vec<Home> {
+        let (key, path) = (self.key(place.local), self.path(place));
+        if matches!(key, Key::Temporary(_)) {
+            return Vec::new();
+        }
+        let local = self.function.code.local(place.local);
+        let new = || vec![Home { record: ledger.declare(local, Role::Local), path: String::new() }];
+        let homes = self.homes.entry(key).or_insert_with(new).iter().cloned();
+        homes.map(|home| Home { path: home.path + &path, ..home }).collect()
+    }
+
+    /// The values that were written at or after `time`.
+    pub(crate) fn written_since(&self, time: VersionId) -> Vec<(Key, VersionId)> {
+        let named = self.values.iter().filter(|(key, _)| self.homes.contains_key(*key));
+        let all = named.flat_map(|(key, origins)| origins.iter().map(move |it| (key, it.version)));
+        all.filter(|&(_, version)| version >= time).map(|(key, it)| (key.clone(), it)).collect()
+    }
+
+    /// Makes each name read what was `written` to it, as one version of each Record, in `group`.
+    pub(crate) fn settle(
+        &mut self,
+        written: &[(Key, VersionId)],
+        group: Option<NodeId>,
+        ledger: &mut Ledger,
+    ) {
+        let mut by_record = IndexMap::<_, IndexSet<_>>::new();
+        for &(_, version) in written {
+            by_record.entry(ledger.record(version)).or_default().insert(version);
+        }
+        let merge = |(record, versions)| (record, ledger.merge(&Vec::from_iter(versions), group));
+        let merged: IndexMap<RecordId, VersionId> = by_record.into_iter().map(merge).collect();
+        for (key, _) in written {
+            let origins = self.homes[key].iter().filter_map(|home| {
+                let version = *merged.get(&home.record)?;
+                Some(Origin { version, path: home.path.clone(), is_exact: true })
+            });
+            self.values.insert(key.clone(), origins.collect());
+        }
+    }
+
+    /// The way from a place's local to the place, such as `[slot].fuel`.
+    fn path(&self, place: &Place) -> String {
+        let mut ty = &self.function.code.local(place.local).ty;
+        let mut path = String::new();
+        for step in &place.path {
+            match (step, ty) {
+                (Projection::Field(position), Type::Record(record)) => {
+                    path += &format!(".{}", record.fields()[*position].name);
+                }
+                (Projection::Index { index, .. }, _) => path += &format!("[{}]", self.spell(index)),
+                _ => {}
+            }
+            ty = step.part_of(ty);
+        }
+        path
+    }
+
+    pub(crate) fn spell_place(&self, place: &Place) -> String {
+        format!("{}{}", self.function.code.local(place.local).name, self.path(place))
+    }
+
+    pub(crate) fn spell(&self, expr: &Expr) -> String {
+        match (&expr.kind, self.dispatch) {
+            (ExprKind::Local(local), Some((slot, _))) if *local == slot => "slot".to_owned(),
+            _ => text::quote(self.function.source.text(expr.site)),
+        }
+    }
+}
