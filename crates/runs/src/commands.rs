@@ -4,5 +4,7 @@ pub(crate) mod check;
 pub(crate) mod dap;
 pub(crate) mod eval;
 pub(crate) mod explain;
+pub(crate) mod fmt;
+pub(crate) mod graph;
 pub(crate) mod run;
 pub(crate) mod test;

@@ -20,6 +20,8 @@ enum Command {
     Dap(commands::dap::Args),
     Eval(commands::eval::Args),
     Explain(commands::explain::Args),
+    Fmt(commands::fmt::Args),
+    Graph(commands::graph::Args),
     Run(commands::run::Args),
     Test(commands::test::Args),
 }
@@ -31,6 +33,8 @@ impl Command {
             Command::Dap(args) => args.run(),
             Command::Eval(args) => args.run(),
             Command::Explain(args) => args.run(),
+            Command::Fmt(args) => args.run(),
+            Command::Graph(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Test(args) => args.run(),
         }

@@ -3,6 +3,8 @@
 mod check;
 mod dap;
 mod eval;
+mod fmt;
+mod graph;
 mod run;
 mod saved_files;
 mod stdio;

@@ -1,0 +1,102 @@
+//! `runs fmt`
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use runs_analysis::{Code, Diagnostic, File};
+use runs_workspace::{MANIFEST_NAME, Snapshot};
+use tempfile::NamedTempFile;
+
+use crate::output::{self, BAD, Status, count};
+use crate::project;
+
+/// Lay out a package's sources in the canonical style
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A package, a folder or a file
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Change nothing, and list the files that are not formatted
+    #[arg(long)]
+    check: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let (workspace, _) = project::open(&self.path)?;
+        let (mut files, mut obstacles) = (Vec::<File>::new(), Vec::new());
+        for info in workspace.packages().filter(|info| info.is_opened) {
+            files.extend(info.package.files(workspace.db()));
+            let problems = workspace.package_diagnostics(info.package).into_iter();
+            obstacles.extend(problems.filter(|problem| is_unread_source(&workspace, problem)));
+        }
+
+        let (mut changed, mut has_io_error) = (Vec::new(), false);
+        for &file in &files {
+            let source = file.source(workspace.db());
+            match runs_syntax::format(&source.text) {
+                None => obstacles.extend(syntax_errors(&workspace, file)),
+                Some(text) if *text == *source.text => {}
+                Some(_) if self.check => changed.push(&source.path),
+                Some(text) => match replace(&source.path, &text) {
+                    Ok(()) => changed.push(&source.path),
+                    Err(error) => {
+                        let path = output::shown(&source.path);
+                        anstream::eprintln!("{BAD}error{BAD:#}: cannot write {path}: {error}");
+                        has_io_error = true;
+                    }
+                },
+            }
+        }
+
+        let mut out = io::stdout().lock();
+        let listing = changed.iter().try_for_each(|path| writeln!(out, "{}", output::shown(path)));
+        if output::unless_closed(listing)? {
+            self.summarise(changed.len(), files.len(), &obstacles);
+        }
+        Ok(if has_io_error {
+            Status::Unusable
+        } else if !obstacles.is_empty() || self.check && !changed.is_empty() {
+            Status::Failed
+        } else {
+            Status::Fine
+        })
+    }
+
+    fn summarise(&self, changed: usize, all: usize, obstacles: &[Diagnostic]) {
+        for obstacle in obstacles {
+            anstream::eprintln!("{}\n", obstacle.render(output::base(), true));
+        }
+        let broken: HashSet<_> = obstacles.iter().map(|it| &it.location.file.path).collect();
+        let verb = if self.check { "Would change" } else { "Changed" };
+        let rest = match broken.len() {
+            0 => String::new(),
+            n => format!(", and left alone {} with errors", count(n, "file")),
+        };
+        anstream::eprintln!("{verb} {changed} of {}{rest}", count(all, "file"));
+    }
+}
+
+fn is_unread_source(workspace: &Snapshot, problem: &Diagnostic) -> bool {
+    let path = &problem.location.file.path;
+    !path.ends_with(MANIFEST_NAME) && workspace.file(path).is_none()
+}
+
+fn syntax_errors(workspace: &Snapshot, file: File) -> Vec<Diagnostic> {
+    let mut errors = runs_analysis::file_diagnostics(workspace.db(), file).to_vec();
+    errors.retain(|it| matches!(it.code, Code::Syntax | Code::Unsupported | Code::LimitExceeded));
+    errors
+}
+
+/// Swaps in the new text all at once. A link stays a link, and its target is what changes.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = fs::canonicalize(path)?;
+    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! `runs graph`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use runs_graph::Graph;
+
+use crate::output::Status;
+use crate::project;
+
+/// Draw a Network
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A package, a folder or a file
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The Network or Processor to draw, in place of the manifest's tick
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    #[arg(long, value_enum, default_value = "svg")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A finished picture
+    Svg,
+    /// For Graphviz
+    Dot,
+    /// A flowchart, for Markdown
+    Mermaid,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let (workspace, package) = project::open(&self.path)?;
+        let game = workspace.game(package, self.entry.as_deref())?;
+        let graph = Graph::new(&game.tick.program, &game.produced);
+        let text = match self.format {
+            Format::Svg => graph.to_svg().map_err(|error| {
+                anyhow!("{error}: use `--format dot`, or draw a part of it with `--entry`")
+            })?,
+            Format::Dot => graph.to_dot(),
+            Format::Mermaid => graph.to_mermaid(),
+        };
+        io::stdout().write_all(text.as_bytes())?;
+        Ok(Status::Fine)
+    }
+}
