@@ -44,7 +44,7 @@ pub use built_in::{BUILT_IN_FUNCTIONS, BuiltIn};
 pub use constant::Constant;
 pub(crate) use constant::grown_for_json;
 pub use declaration::Meaning;
-pub(crate) use function::{check_expression, check_init};
+pub(crate) use function::{check_expression, check_wired};
 use indexmap::IndexSet;
 pub(crate) use noting::take_notes;
 use runs_ir::{

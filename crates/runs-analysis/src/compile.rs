@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
+use runs_ir::{Bound, DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
 
 use crate::check::{self, CheckedBody, Meaning, Signature, grown_for_json};
 use crate::db::{Db, Package};
@@ -13,7 +13,10 @@ use crate::link::link;
 use crate::near_miss::near_miss;
 use crate::outline::namespace;
 use crate::resolve::{lookup, nameables};
-use crate::shapes::open_capacities;
+use crate::shapes::{is_integer, map_open_bounds, open_capacities};
+
+/// How many elements a `T[]` output of a view holds, at least.
+pub const VIEW_LIST_LIMIT: u32 = 1 << 16;
 
 /// The `[game]` table of a manifest.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +24,8 @@ pub struct GameSettings {
     /// `None` means the package's one top-level Network.
     pub tick: Option<String>,
     pub init: Option<String>,
+    /// It is compiled apart, by [`compile_view`], so that its errors stop no headless run.
+    pub view: Option<String>,
     pub tick_rate: f64,
     pub tick_budget: u64,
 }
@@ -37,7 +42,7 @@ pub enum CompileError {
 
 impl Default for GameSettings {
     fn default() -> GameSettings {
-        GameSettings { tick: None, init: None, tick_rate: 60.0, tick_budget: 1 << 30 }
+        GameSettings { tick: None, init: None, view: None, tick_rate: 60.0, tick_budget: 1 << 30 }
     }
 }
 
@@ -85,6 +90,46 @@ pub fn compile_game(
         host_values: signature.host_values.clone(),
         produced: signature.produced.clone(),
     })
+}
+
+/// The Processor that draws a game. The entry requires those of the tick's `state` and `produces`
+/// that it reads, with their very types, and produces its outputs.
+pub fn compile_view(
+    db: &dyn Db,
+    package: Package,
+    tick: &Entry,
+    name: &str,
+) -> Result<Entry, CompileError> {
+    let item = code_named(db, package, name)?;
+    let signature = signature_of(db, item);
+    if let Some(written) =
+        signature.outputs.iter().find(|output| signature.input(&output.name).is_some())
+    {
+        let reason = format!(
+            "`{name}` has `{}` as an input and as an output, but a view cannot change the game",
+            written.name
+        );
+        return Err(CompileError::BadEntry { name: Some(name.to_owned()), reason });
+    }
+    let readable = [&tick.state, &tick.produces]
+        .into_iter()
+        .filter_map(Type::as_record)
+        .flat_map(|record| record.fields());
+    let read = readable.filter(|field| signature.input(&field.name).is_some()).cloned();
+    let with_room = |output: &Field| {
+        let mut room = VIEW_LIST_LIMIT;
+        let ty = map_open_bounds(&output.ty, &mut |own| {
+            Bound::AtMost(own.max(std::mem::take(&mut room)))
+        });
+        Field { ty, ..output.clone() }
+    };
+    compile_wired(
+        db,
+        package,
+        item,
+        [read.collect(), Vec::new(), signature.outputs.iter().map(with_room).collect()],
+        tick.budget,
+    )
 }
 
 /// One call, whose inputs are the entry's `requires` and whose outputs are its `produces`. Each
@@ -219,9 +264,29 @@ fn compile_init(
     budget: u64,
 ) -> Result<Entry, CompileError> {
     let item = code_named(db, package, name)?;
-    let program =
-        link_made_up(db, package, check::check_init(db, package, state, item), item.source(db))?;
-    let [requires, state, produces] = [Vec::new(), state.to_vec(), Vec::new()].map(Type::shape);
+    let seed = signature_of(db, item).input("seed").map(|(_, seed)| seed.clone());
+    let seed = seed
+        .filter(|seed| is_integer(&seed.ty) && state.iter().all(|field| field.name != seed.name));
+    compile_wired(db, package, item, [Vec::from_iter(seed), state.to_vec(), Vec::new()], budget)
+}
+
+/// An entry with this `requires`, `state` and `produces` that runs `item`, wired to them by name.
+fn compile_wired<'db>(
+    db: &'db dyn Db,
+    package: Package,
+    item: Item<'db>,
+    regions: [Vec<Field>; 3],
+    budget: u64,
+) -> Result<Entry, CompileError> {
+    let (inputs, outputs) = (regions[..2].concat(), regions[1..].concat());
+    let body = check::check_wired(
+        db,
+        package,
+        &Signature { inputs, outputs, ..Signature::default() },
+        item,
+    );
+    let program = link_made_up(db, package, body, item.source(db))?;
+    let [requires, state, produces] = regions.map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })
 }
 

@@ -28,6 +28,9 @@ type Edge = (u32, u32);
 /// The first declaration of the cycle that this one is in, if it reaches itself.
 #[salsa::tracked(returns(copy))]
 pub(crate) fn cycle_leader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item<'db>> {
+    // Salsa counts a result as changed when it becomes less durable, as this would at a package's
+    // first edit. Reading the item makes it no more durable than the item from the start.
+    item.has_syntax_error(db);
     let package = item.package(db);
     let circle = package_cycles(db, package).get(&item.key(db))?;
     declared_as(db, package, circle[0].clone()).first().copied()
@@ -44,8 +47,9 @@ pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option
     let keys = package_cycles(db, package).get(&item.key(db))?;
     let circle: Vec<_> = keys.iter().map(|key| declared_as(db, package, key.clone())[0]).collect();
     let next = namespace(db, package).get_index_of(keys.get(1).unwrap_or(&keys[0]));
-    let mention =
-        mentions(db, item).into_iter().find(|(_, mention)| mention.target(db, package) == next);
+    let mention = mentions(db, item).into_iter().find(|(_, mention)| {
+        mention.target(package.prefix(db).as_ref(), namespace(db, package)) == next
+    });
 
     let name = item.name(db);
     let mut steps: Vec<_> =
@@ -75,9 +79,9 @@ pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option
 /// those that it reaches and is reached by.
 #[salsa::tracked]
 fn package_cycles(db: &dyn Db, package: Package) -> FxHashMap<Name, Arc<[Name]>> {
-    let Unedited { edges, edited } = unedited(db, package);
+    let Settled { edges, unsettled } = settled(db, package);
     let graph: DiGraph<(), ()> = DiGraph::from_edges(
-        edges.iter().chain(edited.iter().flat_map(|&file| file_edges(db, file))),
+        edges.iter().chain(unsettled.iter().flat_map(|&file| file_edges(db, file))),
     );
     let names = namespace(db, package);
     let key = |node: NodeIndex| names[node.index()][0].key.clone();
@@ -92,40 +96,44 @@ fn package_cycles(db: &dyn Db, package: Package) -> FxHashMap<Name, Arc<[Name]>>
     cycles
 }
 
-#[derive(Debug, PartialEq, Eq)]
-struct Unedited {
+#[derive(Debug, Default, PartialEq, Eq)]
+struct Settled {
     edges: Vec<Edge>,
     /// The files that are left out.
-    edited: Vec<File>,
+    unsettled: Vec<File>,
 }
 
 /// This reads only durable inputs, so after a keystroke salsa need not look at each file.
 #[salsa::tracked]
-fn unedited(db: &dyn Db, package: Package) -> Unedited {
-    let (edited, others): (Vec<File>, Vec<File>) =
-        package.files(db).iter().partition(|file| file.edited_outline(db).is_some());
-    Unedited {
-        edges: others.into_iter().flat_map(|file| file_edges(db, file)).copied().collect(),
-        edited,
+fn settled(db: &dyn Db, package: Package) -> Settled {
+    let mut settled = Settled::default();
+    for &file in package.files(db) {
+        match file.mentions_copy(db) {
+            Some(mentions) => settled.edges.extend(edges(db, package, mentions)),
+            None => settled.unsettled.push(file),
+        }
     }
+    settled
 }
 
 /// With no sites or unknown names, so that most edits to a body leave it as it was.
 #[salsa::tracked(returns(deref))]
 fn file_edges(db: &dyn Db, file: File) -> Vec<Edge> {
-    let package = file.package(db);
+    edges(db, file.package(db), file_mentions(db, file))
+}
+
+fn edges(db: &dyn Db, package: Package, mentions: &[(Name, Mention)]) -> Vec<Edge> {
+    let names = namespace(db, package);
+    let own = package.prefix(db).as_ref();
     let edge = |(key, mention): &(Name, Mention)| {
-        Some((
-            namespace(db, package).get_index_of(key)? as u32,
-            mention.target(db, package)? as u32,
-        ))
+        Some((names.get_index_of(key)? as u32, mention.target(own, names)? as u32))
     };
-    file_mentions(db, file).iter().filter_map(edge).collect()
+    mentions.iter().filter_map(edge).collect()
 }
 
 /// Each declaration's key, with each thing that it mentions.
-#[salsa::tracked(returns(deref))]
-pub(crate) fn file_mentions(db: &dyn Db, file: File) -> Vec<(Name, Mention)> {
+#[salsa::tracked]
+pub(crate) fn file_mentions(db: &dyn Db, file: File) -> Arc<[(Name, Mention)]> {
     let items = file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend);
     let all = items.flat_map(|&item| {
         let key = item.key(db);

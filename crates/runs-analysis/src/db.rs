@@ -9,6 +9,8 @@ pub use salsa::Database as Db;
 use salsa::{Durability, Setter};
 
 use crate::bundled;
+use crate::cycles::file_mentions;
+use crate::mentions::Mention;
 use crate::outline::{Outline, read_outline};
 
 /// How many elements a `T[]` holds unless its package says otherwise.
@@ -53,8 +55,10 @@ pub struct File {
     #[returns(copy)]
     pub package: Package,
     pub(crate) contents: Arc<SourceFile>,
-    /// Set once the text has changed. See [`crate::outline`].
-    pub(crate) edited_outline: Option<Outline>,
+    /// Durable copies of what package-wide queries read from it. See [`crate::outline`].
+    pub(crate) outline_copy: Option<Arc<Outline>>,
+    /// Dropped at the first edit, since most keystrokes change these.
+    pub(crate) mentions_copy: Option<Arc<[(Name, Mention)]>>,
 }
 
 impl Database {
@@ -100,12 +104,7 @@ impl Default for Database {
 impl File {
     /// A file that is still to be listed in its package's `files`.
     pub fn create(db: &dyn Db, package: Package, path: PathBuf, text: &str) -> File {
-        File::with_durability(
-            db,
-            package,
-            SourceFile { path, text: text.into() },
-            Durability::MEDIUM,
-        )
+        File::with_durability(db, package, SourceFile { path, text: text.into() }, Durability::LOW)
     }
 
     pub fn source(self, db: &dyn Db) -> &Arc<SourceFile> {
@@ -118,12 +117,20 @@ impl File {
             return false;
         }
         self.set_contents(db).with_durability(Durability::LOW).to(Arc::new(source));
-        let outline = read_outline(db, self);
-        if self.edited_outline(db).as_ref() != Some(outline) {
-            let outline = Some(outline.clone());
-            self.set_edited_outline(db).to(outline);
+        self.copy_outline(db);
+        if self.mentions_copy(db).is_some() {
+            self.set_mentions_copy(db).to(None);
         }
         true
+    }
+
+    /// Says that the file is likely to stay as it is, so that edits to others need not look at it.
+    pub fn settle(self, db: &mut Database) {
+        if self.outline_copy(db).is_none() {
+            self.copy_outline(db);
+            let mentions = file_mentions(db, self).clone();
+            self.set_mentions_copy(db).to(Some(mentions));
+        }
     }
 
     pub fn set_text(self, db: &mut Database, text: &str) {
@@ -136,6 +143,16 @@ impl File {
         source: SourceFile,
         durability: Durability,
     ) -> File {
-        File::builder(package, Arc::new(source), None).durability(durability).new(db)
+        File::builder(package, Arc::new(source), None, None)
+            .durability(durability.max(Durability::MEDIUM))
+            .contents_durability(durability)
+            .new(db)
+    }
+
+    fn copy_outline(self, db: &mut Database) {
+        let outline = read_outline(db, self).clone();
+        if self.outline_copy(db).as_ref() != Some(&outline) {
+            self.set_outline_copy(db).to(Some(outline));
+        }
     }
 }

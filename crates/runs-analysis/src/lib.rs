@@ -32,8 +32,8 @@ mod shapes;
 pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
 pub use check::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, Meaning, Signature};
 pub use compile::{
-    CompileError, GameSettings, compile_call, compile_expression, compile_game, function, meaning,
-    tick_of,
+    CompileError, GameSettings, VIEW_LIST_LIMIT, compile_call, compile_expression, compile_game,
+    compile_view, function, meaning, tick_of,
 };
 pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package};
 pub use diagnostic::{

@@ -5,13 +5,13 @@
 use runs_ir::{Name, Site};
 use rustc_hash::FxHashMap;
 
-use crate::db::{Db, Package};
+use crate::db::Db;
 use crate::hir::*;
 use crate::items::{Item, ItemKind, qualify};
-use crate::outline::namespace;
+use crate::outline::{ByName, Declared};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Mention {
+pub struct Mention {
     prefix: Option<Name>,
     name: Name,
     wanted: Wanted,
@@ -25,11 +25,11 @@ enum Wanted {
 }
 
 impl Mention {
-    /// The position in the package's namespace of what it means, if that is the package's own.
-    pub(crate) fn target(&self, db: &dyn Db, package: Package) -> Option<usize> {
-        let (own, written) = (package.prefix(db).as_ref(), self.prefix.as_ref());
+    /// The position of what it means among the names of a package whose prefix is `own`.
+    pub(crate) fn target(&self, own: Option<&Name>, names: &ByName<Declared>) -> Option<usize> {
+        let written = self.prefix.as_ref();
         let key = qualify(written.filter(|_| own.is_none()), &self.name);
-        let (position, _, declared) = namespace(db, package).get_full(&key)?;
+        let (position, _, declared) = names.get_full(&key)?;
         let is_wanted = match self.wanted {
             Wanted::Type => declared[0].kind.is_type(),
             Wanted::Const => declared[0].kind == ItemKind::Const,

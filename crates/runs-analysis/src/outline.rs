@@ -1,9 +1,11 @@
 //! The names that files and packages declare.
 //!
 //! Everything that looks a name up depends on these, so a keystroke must not disturb them. Salsa
-//! skips whatever read only durable inputs, and a file that is being edited is not durable. So an
-//! edited file carries its [`Outline`] as a durable input of its own, which is set only when it
-//! changes. That is what keeps the cost of a keystroke from growing with the package.
+//! skips whatever read only durable inputs, and a file's text is not durable. So a file that has
+//! been [settled](File::settle) or edited carries a copy of its [`Outline`] as a durable input, set
+//! only when it changes. That keeps the cost of a keystroke from growing with the package.
+
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_ir::Name;
@@ -31,7 +33,7 @@ pub(crate) struct Declared {
     members: Vec<Name>,
 }
 
-type ByName<T> = IndexMap<Name, Vec<T>, FxBuildHasher>;
+pub(crate) type ByName<T> = IndexMap<Name, Vec<T>, FxBuildHasher>;
 
 /// The `source:` paths that a package's declarations name, which its `data` must hold.
 #[salsa::tracked(returns(deref))]
@@ -68,7 +70,7 @@ pub(crate) fn members(db: &dyn Db, package: Package) -> ByName<Name> {
 
 /// The outline of a file's present text.
 #[salsa::tracked]
-pub(crate) fn read_outline(db: &dyn Db, file: File) -> Outline {
+pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
     let mut outline = Outline::default();
     for item in file_items(db, file) {
         let (header, kind) = (item.header(db), item.kind(db));
@@ -86,12 +88,12 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Outline {
             }
         }
     }
-    outline
+    Arc::new(outline)
 }
 
-fn outlines(db: &dyn Db, package: Package) -> impl Iterator<Item = &Outline> {
+fn outlines(db: &dyn Db, package: Package) -> impl Iterator<Item = &Arc<Outline>> {
     let outline = move |&file: &File| {
-        file.edited_outline(db).as_ref().unwrap_or_else(|| read_outline(db, file))
+        file.outline_copy(db).as_ref().unwrap_or_else(|| read_outline(db, file))
     };
     package.files(db).iter().map(outline)
 }

@@ -66,7 +66,8 @@ pub struct Nameable {
     pub file: File,
 }
 
-/// Every declaration that a package can name, its own first.
+/// The declarations to offer in a package, its own first. Those of other packages whose names
+/// start with `_` are their own business, and are left out.
 #[salsa::tracked(returns(deref))]
 pub fn nameables(db: &dyn Db, package: Package) -> Vec<Nameable> {
     let own = namespace(db, package);
@@ -76,7 +77,8 @@ pub fn nameables(db: &dyn Db, package: Package) -> Vec<Nameable> {
     let bundled = bundled.map(|other| (other.prefix(db).as_ref(), other));
     let mut all = Vec::new();
     for (prefix, owner) in [(None, package)].into_iter().chain(dependencies).chain(bundled) {
-        for (key, declared) in namespace(db, owner) {
+        let is_offered = |key: &Name| owner == package || !key.starts_with('_');
+        for (key, declared) in namespace(db, owner).iter().filter(|(key, _)| is_offered(key)) {
             let written =
                 qualify(prefix.filter(|&prefix| prefix != "runs" || own.contains_key(key)), key);
             let Declared { kind, file, .. } = declared[0];

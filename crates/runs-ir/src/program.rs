@@ -10,7 +10,8 @@ use crate::{Function, Name, Site, Type};
 #[derive(Debug, Clone)]
 pub struct Game {
     pub tick: Entry,
-    /// Runs once before the first tick. It has the same `state` as the tick, and nothing else.
+    /// Runs once before the first tick. It has the same `state` as the tick, and may require an
+    /// integer `seed`.
     pub init: Option<Entry>,
     /// Ticks a second.
     pub tick_rate: f64,

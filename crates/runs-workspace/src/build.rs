@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use runs_analysis::{
-    Code, CompileError, Diagnostic, GameSettings, Package, compile_call, compile_game, parse,
-    tick_of,
+    Code, CompileError, Diagnostic, GameSettings, Package, compile_call, compile_game,
+    compile_view, parse, tick_of,
 };
 use runs_ir::{Entry, Game};
 
@@ -32,6 +32,14 @@ impl Snapshot {
             settings.tick = Some(entry.into());
         }
         self.build(package, || compile_game(&self.db, package, &settings))
+    }
+
+    /// What draws the package's game, if its manifest names anything.
+    pub fn view(&self, package: Package, game: &Game) -> Result<Option<Entry>, BuildError> {
+        let compile = |name: String| {
+            self.build(package, || compile_view(&self.db, package, &game.tick, &name))
+        };
+        self.settings(package).view.map(compile).transpose()
     }
 
     /// One call of a Processor or a sub-Network, with room for these inputs.

@@ -1,7 +1,8 @@
 //! Which diagnostics are shown: all of an opened package's, and the errors of a dependency.
 
 use runs_analysis::{
-    Code, CompileError, Diagnostic, File, Package, compile_game, file_diagnostics, tick_of,
+    Code, CompileError, Diagnostic, File, Package, compile_game, compile_view, file_diagnostics,
+    tick_of,
 };
 
 use crate::{Manifest, PackageInfo, Snapshot};
@@ -25,7 +26,7 @@ impl Snapshot {
     }
 
     /// What no source's diagnostics hold: mistakes in the manifest, files that cannot be read, and
-    /// a `tick` or `init` that cannot serve. The last may lie in a source, and takes a build to find.
+    /// a `tick`, `init` or `view` that cannot serve. The last may lie in a source, and takes a build to find.
     pub fn package_diagnostics(&self, package: Package) -> Vec<Diagnostic> {
         let Some(info) = self.info(package) else { return Vec::new() };
         let mut found: Vec<_> = info.problems.iter().filter(|it| info.shows(it)).cloned().collect();
@@ -33,18 +34,28 @@ impl Snapshot {
             && info.is_opened
             && !info.is_nameless()
         {
+            found.extend(manifest.input_problems.iter().cloned());
             found.extend(self.entry_diagnostics(package, manifest));
         }
         found
     }
 
     fn entry_diagnostics(&self, package: Package, manifest: &Manifest) -> Vec<Diagnostic> {
-        let names: Vec<_> =
-            [&manifest.game.tick, &manifest.game.init].into_iter().flatten().collect();
+        let names: Vec<_> = [&manifest.game.tick, &manifest.game.init, &manifest.game.view]
+            .into_iter()
+            .flatten()
+            .collect();
         let lookups = names.iter().map(|name| tick_of(&self.db, package, Some(name)));
         let mut errors: Vec<_> = lookups.filter_map(Result::err).collect();
-        if errors.is_empty() && !names.is_empty() {
-            errors.extend(compile_game(&self.db, package, &manifest.game).err());
+        let mut unbound = Vec::new();
+        if errors.is_empty() && !(names.is_empty() && manifest.input.is_empty()) {
+            let game = compile_game(&self.db, package, &manifest.game);
+            unbound.extend(game.iter().flat_map(|game| manifest.bind_input(game).1));
+            let view = manifest.game.view.as_deref();
+            let view = game.and_then(|game| {
+                view.map(|view| compile_view(&self.db, package, &game.tick, view)).transpose()
+            });
+            errors.extend(view.err());
         }
         let is_unseen = |error: &Diagnostic| {
             let file = self.file(&error.location.file.path);
@@ -59,7 +70,7 @@ impl Snapshot {
                 Vec::from_iter(manifest.blame(name.as_deref(), &reason))
             }
         });
-        diagnostics.collect()
+        diagnostics.chain(unbound).collect()
     }
 
     /// Whether a name is under a dependency that could not be loaded, which has been reported.
@@ -71,11 +82,12 @@ impl Snapshot {
 }
 
 impl Manifest {
-    /// A diagnostic at the `tick` or `init` that has this name. With no name, no tick was found,
+    /// A diagnostic at the `tick`, `init` or `view` that has this name. With no name, no tick was found,
     /// which is the manifest's mistake only if it has an `init` to wire to one.
     pub(crate) fn blame(&self, name: Option<&str>, reason: &str) -> Option<Diagnostic> {
         let at = match name {
             Some(_) if name == self.game.tick.as_deref() => &self.tick_at,
+            Some(_) if name == self.game.view.as_deref() => &self.view_at,
             Some(_) if name != self.game.init.as_deref() => return None,
             _ => &self.init_at,
         };

@@ -7,10 +7,12 @@
 
 mod build;
 mod bundled;
+mod control;
 mod data;
 mod diagnostics;
 mod disk;
 mod feed;
+mod input;
 mod manifest;
 mod overlays;
 mod parallel;
@@ -22,6 +24,7 @@ mod workspace;
 pub use build::BuildError;
 pub use bundled::home;
 pub use disk::{MANIFEST_NAME, is_source, read_text};
+pub use input::{InputBinding, InputSource};
 pub use manifest::Manifest;
 pub use parallel::STACK_BYTES;
 pub use snapshot::{PackageInfo, Snapshot};

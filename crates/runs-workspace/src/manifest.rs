@@ -1,5 +1,7 @@
 //! Reading `runs.toml`. Each mistake is a diagnostic at its place, and reading goes on around it.
 
+mod input;
+
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
@@ -8,6 +10,8 @@ use runs_analysis::{
 };
 use runs_ir::{Name, SourceFile};
 use toml_edit::{Document, Item, TableLike};
+
+use crate::input::InputLine;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Manifest {
@@ -20,9 +24,12 @@ pub struct Manifest {
     pub game: GameSettings,
     pub list_limit: u32,
     pub(crate) dependencies: Vec<Requirement>,
-    /// Where the values of `tick` and `init` are.
+    pub(crate) input: Vec<InputLine>,
+    pub(crate) input_problems: Vec<Diagnostic>,
+    /// Where the values of `tick`, `init` and `view` are.
     pub(crate) tick_at: Option<Location>,
     pub(crate) init_at: Option<Location>,
+    pub(crate) view_at: Option<Location>,
 }
 
 /// A line of `[dependencies]`.
@@ -56,8 +63,11 @@ impl Manifest {
             game: GameSettings::default(),
             list_limit: DEFAULT_LIST_LIMIT,
             dependencies: Vec::new(),
+            input: Vec::new(),
+            input_problems: Vec::new(),
             tick_at: None,
             init_at: None,
+            view_at: None,
         }
     }
 }
@@ -102,7 +112,8 @@ impl Reader {
                         self.unsupported(table.key_at, &format!("`[{}]`", table.key));
                     }
                 }
-                "input" | "commons" => _ = self.table(&table),
+                "input" => self.input(&table),
+                "commons" => _ = self.table(&table),
                 _ => self.unknown(&table, "a manifest", TABLES),
             }
         }
@@ -157,7 +168,7 @@ impl Reader {
         match setting.key {
             "tick" => (self.manifest.game.tick, self.manifest.tick_at) = (self.string(setting), at),
             "init" => (self.manifest.game.init, self.manifest.init_at) = (self.string(setting), at),
-            "view" => _ = self.string(setting),
+            "view" => (self.manifest.game.view, self.manifest.view_at) = (self.string(setting), at),
             "tick_rate" => {
                 let parse = |value: &Item| {
                     let rate = value.as_float().or(value.as_integer().map(|rate| rate as f64));

@@ -80,6 +80,20 @@ impl Snapshot {
 }
 
 impl PackageInfo {
+    /// Its `tests/*.json`, less hidden ones, in order of their names.
+    pub fn test_files(&self) -> std::io::Result<Vec<PathBuf>> {
+        let folder = self.folder.join("tests");
+        let entries = folder.is_dir().then(|| folder.read_dir()).transpose()?.into_iter().flatten();
+        let mut paths =
+            entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+        paths.retain(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.ends_with(".json") && !name.starts_with('.')
+        });
+        paths.sort();
+        Ok(paths)
+    }
+
     /// Whether the manifest is so broken that names in the sources cannot be resolved.
     pub(crate) fn is_nameless(&self) -> bool {
         self.manifest.as_ref().is_some_and(|manifest| manifest.prefix.is_none())

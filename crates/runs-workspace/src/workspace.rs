@@ -88,9 +88,7 @@ impl Workspace {
         let package = file.package(&self.current.db);
         if self.current.info(package).is_some() {
             file.set_text(&mut self.current.db, text);
-            if text.contains("source") {
-                self.load_data(package, Reading::OnlyNew);
-            }
+            self.load_data(package, Reading::OnlyNew);
         }
     }
 
@@ -163,10 +161,11 @@ impl Workspace {
     }
 
     /// The first query about a whole package would parse its files one after another.
-    fn parse_ahead(&self, files: &[File]) {
+    fn parse_ahead(&mut self, files: &[File]) {
         if files.len() > 1 {
             self.for_files(files, |snapshot, file| prepare_file(snapshot.db(), file));
         }
+        files.iter().for_each(|file| file.settle(&mut self.current.db));
     }
 
     fn load_data(&mut self, package: Package, reading: Reading) {

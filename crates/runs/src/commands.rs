@@ -6,5 +6,7 @@ pub(crate) mod eval;
 pub(crate) mod explain;
 pub(crate) mod fmt;
 pub(crate) mod graph;
+pub(crate) mod lsp;
+pub(crate) mod new;
 pub(crate) mod run;
 pub(crate) mod test;

@@ -22,6 +22,8 @@ enum Command {
     Explain(commands::explain::Args),
     Fmt(commands::fmt::Args),
     Graph(commands::graph::Args),
+    Lsp(commands::lsp::Args),
+    New(commands::new::Args),
     Run(commands::run::Args),
     Test(commands::test::Args),
 }
@@ -35,6 +37,8 @@ impl Command {
             Command::Explain(args) => args.run(),
             Command::Fmt(args) => args.run(),
             Command::Graph(args) => args.run(),
+            Command::Lsp(args) => args.run(),
+            Command::New(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Test(args) => args.run(),
         }

@@ -160,7 +160,7 @@ pub(super) fn closed(field: Field) -> Field {
 }
 
 pub(super) fn duplicate(name: &hir::Ident, first: Site, owner: &str) -> Problem {
-    Problem::new(Code::DuplicateName, name.site, format!("{owner} already has a `{}`", name.name))
+    Problem::new(Code::DuplicateName, name.site, format!("{owner} already has `{}`", name.name))
         .label("again here")
         .related(Anchor::Here(first), "first here")
 }

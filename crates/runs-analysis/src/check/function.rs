@@ -40,24 +40,23 @@ pub(crate) fn check_expression(
     settle(|| Checker::new(db, package, name.clone()), walk).0
 }
 
-/// A function that runs `init` once, wired by name to `state`. Its one site is `init`'s name.
-pub(crate) fn check_init<'db>(
+/// A Network with this signature that runs `target` once, wired by name. Its one site is the
+/// target's name.
+pub(crate) fn check_wired<'db>(
     db: &'db dyn Db,
     package: Package,
-    state: &[Field],
-    init: Item<'db>,
+    signature: &Signature,
+    target: Item<'db>,
 ) -> CheckedBody {
-    let name = DeclName { package: package.key(db).clone(), qualified: "init".into() };
-    let signature =
-        Signature { inputs: state.to_vec(), outputs: state.to_vec(), ..Signature::default() };
+    let name = DeclName { package: package.key(db).clone(), qualified: "[game]".into() };
     let walk = |checker: &mut Checker<'db>| {
         let ports = Ports {
             kind: ItemKind::Network,
             sites: FxHashMap::default(),
             set_with_output: FxHashSet::default(),
         };
-        let (inputs, outputs) = checker.ports(&signature, &ports, &[]);
-        if let Some(callee) = checker.as_callee(init, NAME_SITE) {
+        let (inputs, outputs) = checker.ports(signature, &ports, &[]);
+        if let Some(callee) = checker.as_callee(target, NAME_SITE) {
             let target =
                 hir::Path { site: NAME_SITE, prefix: None, name: callee.name.qualified.clone() };
             let firing =

@@ -36,6 +36,21 @@ impl Checker<'_> {
         let mut search = Search::new(subjects.0.values().map(|(_, domain)| domain));
         let around = || around.iter().map(Goal::certainly);
 
+        // The gap is sought first, so that a long set of arcs cannot use up the effort for it.
+        let none = Goal::All(arcs.iter().map(Goal::certainly_not).chain(around()).collect());
+        let gap = (!tests_strings && !arcs.is_empty()).then(|| search.find(&none));
+        if let Some(Outcome::Found(example)) = gap {
+            let message =
+                format!("there is a case that no arc takes{}", self.describe(&example, &subjects));
+            let help = "add an arc for it, with `skip: true` if nothing should happen";
+            let guards = self.guards_for_gaps(&mut search, arcs.clone(), &subjects);
+            self.report(
+                Problem::new(Code::GuardGap, site, message)
+                    .help(help)
+                    .remedy(Remedy::AddArcs(guards)),
+            );
+        }
+
         let mut live: Vec<usize> = Vec::new();
         for (position, arc) in arcs.iter().enumerate() {
             let earlier = arcs[..position].iter().map(Goal::possibly_not);
@@ -76,22 +91,6 @@ impl Checker<'_> {
                 );
             }
             live.push(position);
-        }
-
-        let none = Goal::All(arcs.iter().map(Goal::certainly_not).chain(around()).collect());
-        if !tests_strings
-            && !arcs.is_empty()
-            && let Outcome::Found(example) = search.find(&none)
-        {
-            let message =
-                format!("there is a case that no arc takes{}", self.describe(&example, &subjects));
-            let help = "add an arc for it, with `skip: true` if nothing should happen";
-            let guards = self.guards_for_gaps(&mut search, arcs.clone(), &subjects);
-            self.report(
-                Problem::new(Code::GuardGap, site, message)
-                    .help(help)
-                    .remedy(Remedy::AddArcs(guards)),
-            );
         }
     }
 

@@ -18,6 +18,9 @@ impl Checker<'_> {
             TypeKind::Optional(inner) => self.resolve_type(inner).optional(),
             TypeKind::List(element, bound) => {
                 let element = self.resolve_type(element);
+                if element == Type::Unknown && self.names_oversized_type {
+                    return element;
+                }
                 let bound = match bound {
                     BoundExpr::Exactly(length) => self.constant_length(length).map(Bound::Exactly),
                     BoundExpr::AtMost(length) => self.constant_length(length).map(Bound::AtMost),

@@ -2,6 +2,7 @@
 
 mod data;
 mod editing;
+mod input;
 mod manifests;
 mod opening;
 mod watching;

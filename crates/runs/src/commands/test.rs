@@ -5,7 +5,7 @@ mod file;
 mod judge;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use runs_workspace::BuildError;
@@ -38,7 +38,9 @@ impl Args {
         for info in workspace.packages().filter(|info| info.is_opened) {
             let judge =
                 Judge { snapshot: &workspace, package: info.package, engine: self.engine.get() };
-            for path in test_files(&info.folder.join("tests"))? {
+            let unreadable =
+                || format!("cannot read the tests of `{}`", output::shown(&info.folder));
+            for path in info.test_files().with_context(unreadable)? {
                 let name = output::shown(&path);
                 match TestFile::read(&path) {
                     Ok(TestFile::Scenario(scenario)) => {
@@ -84,20 +86,4 @@ impl Tally {
         text.extend(reasons.iter().flat_map(|it| it.lines()).map(|line| format!("  {line}\n")));
         output::unless_closed(anstream::stdout().write_all(text.as_bytes())).map(|_| ())
     }
-}
-
-/// In order of their names, less hidden ones.
-fn test_files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
-    if !folder.is_dir() {
-        return Ok(Vec::new());
-    }
-    let paths = folder.read_dir().and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<_> =
-        paths.with_context(|| format!("cannot read `{}`", output::shown(folder)))?;
-    paths.retain(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.ends_with(".json") && !name.starts_with('.')
-    });
-    paths.sort();
-    Ok(paths)
 }

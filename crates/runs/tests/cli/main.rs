@@ -5,6 +5,7 @@ mod dap;
 mod eval;
 mod fmt;
 mod graph;
+mod lsp;
 mod run;
 mod saved_files;
 mod stdio;

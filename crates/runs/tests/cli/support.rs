@@ -1,6 +1,7 @@
 //! Temporary projects, and running the binary in them.
 
 pub(crate) mod dap;
+pub(crate) mod lsp;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};

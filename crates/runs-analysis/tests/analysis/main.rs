@@ -1,0 +1,21 @@
+//! How diagnostics read, and how little an edit costs. What the language means is tested by the
+//! corpus in `test-data/language`.
+
+mod incremental;
+mod messages;
+mod random_edits;
+
+use runs_analysis::{Database, File, Package};
+use salsa::Setter;
+
+/// A package with the prefix `game`.
+fn package_of(db: &mut Database, texts: &[impl AsRef<str>]) -> (Package, Vec<File>) {
+    let package = db.add_package("game", Some("game"));
+    let create = |(text, number): (&str, u32)| {
+        File::create(db, package, format!("{number}.runs").into(), text)
+    };
+    let files: Vec<_> = texts.iter().map(AsRef::as_ref).zip(0..).map(create).collect();
+    package.set_files(db).to(files.clone());
+    files.iter().for_each(|file| file.settle(db));
+    (package, files)
+}

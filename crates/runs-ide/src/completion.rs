@@ -1,0 +1,113 @@
+//! What could be typed next.
+//!
+//! The word at the cursor is replaced by a marker, the line is mended until it parses, and the
+//! analyzer is asked what belongs where the marker is. Keys and declaration words go by layout.
+
+mod candidates;
+mod keys;
+mod mend;
+
+use std::ops::Range;
+
+use runs_analysis::{Db, Package, bundled_packages, nameables};
+use runs_syntax::SyntaxKind;
+
+use self::candidates::Candidates;
+use crate::locate::{Kind, Position, is_in_name, token_before};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Completions {
+    /// What a completion replaces.
+    pub range: Range<usize>,
+    /// Best first.
+    pub items: Vec<Completion>,
+    /// Some were left out, so ask again when more has been typed.
+    pub is_incomplete: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Completion {
+    pub label: String,
+    pub kind: Kind,
+    pub detail: Option<String>,
+    pub documentation: Option<String>,
+    /// With tab stops as `${1:text}`, and `$0` for where the cursor ends up. Later lines are
+    /// indented from the first.
+    pub snippet: String,
+}
+
+pub fn completions(db: &dyn Db, position: Position) -> Completions {
+    let text = &position.file.source(db).text;
+    let range = word_at(db, position.file.package(db), text, position.offset);
+    let typed = &text[range.start..position.offset];
+    let is_prose = token_before(db, position).is_some_and(|token| match token.kind() {
+        SyntaxKind::Comment => usize::from(token.text_range().start()) < position.offset,
+        kind => kind == SyntaxKind::Text,
+    });
+    let mut candidates = Candidates::new(db, position, typed, text[range.end..].starts_with('('));
+    if !is_prose && !typed.starts_with(|first: char| first.is_ascii_digit()) {
+        let keys = keys::offer(text, range.start);
+        candidates.items.extend(keys.items);
+        if keys.may_be_code
+            && let Some(cursor) = mend::ask(db, position.file, range.clone())
+        {
+            candidates.add(cursor);
+        }
+    }
+    let Candidates { mut items, is_incomplete, .. } = candidates;
+    items.retain(|item| match_quality(typed, &item.label).is_some());
+    items.sort_by_key(|item| match_quality(typed, &item.label));
+    Completions { range, items, is_incomplete }
+}
+
+impl Completion {
+    fn new(label: impl Into<String>, kind: Kind) -> Completion {
+        let label = label.into();
+        Completion { snippet: label.clone(), label, kind, detail: None, documentation: None }
+    }
+
+    /// The snippet with its tab stops taken out, for an editor that has none.
+    pub fn plain_text(&self) -> String {
+        let mut parts = self.snippet.split('$');
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |text, part| {
+            match part.split_once(':').filter(|_| part.starts_with('{')) {
+                Some((_, rest)) => text + &rest.replacen('}', "", 1),
+                None => text + &part[1..],
+            }
+        })
+    }
+}
+
+/// How well a name matches what was typed, lower being better. `None` unless it has those letters
+/// in that order, whatever their case.
+pub(crate) fn match_quality(typed: &str, name: &str) -> Option<u8> {
+    let mut letters = name.bytes();
+    let has_letters =
+        typed.bytes().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)));
+    let bare = name.rsplit(':').next().unwrap_or(name);
+    has_letters.then(|| match () {
+        () if name == typed || bare == typed => 0,
+        () if name.starts_with(typed) || bare.starts_with(typed) => 1,
+        () if name.contains(typed) => 2,
+        () => 3,
+    })
+}
+
+/// The name around an offset, with its prefix. In `fuel:int`, what is before the colon is none.
+fn word_at(db: &dyn Db, package: Package, text: &str, offset: usize) -> Range<usize> {
+    let start_of = |end: usize| text[..end].trim_end_matches(is_in_name).len();
+    let (start, end) =
+        (start_of(offset), text.len() - text[offset..].trim_start_matches(is_in_name).len());
+    if !text[..start].ends_with(':') {
+        return start..end;
+    }
+    let with_colon = &text[start_of(start - 1)..start];
+    let prefix = with_colon.trim_end_matches(':');
+    let is_prefix =
+        bundled_packages(db).chain([package]).any(|p| p.prefix(db).as_deref() == Some(prefix))
+            || nameables(db, package)
+                .iter()
+                .any(|other| !prefix.is_empty() && other.written.starts_with(with_colon));
+    if is_prefix { start - with_colon.len()..end } else { start..end }
+}

@@ -1,0 +1,250 @@
+//! What to say about the thing under the pointer.
+
+use std::ops::Range;
+
+use runs_analysis::{
+    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Db, Item, ItemKind, Meaning, Notes, Package, Symbol,
+    meaning, notes_of,
+};
+use runs_ir::{Encoding, Field, Repr, Type, Value};
+use runs_syntax::ast::{self, AstNode, Documented};
+
+use crate::firings::most_firings;
+use crate::locate::{Named, Position, aliases, item_at, named_at, node_around, owner, syntax_of};
+use crate::spelling::{MOST_PARTS_SHOWN, declared_type, shown_field, shown_type, signature_of};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hover {
+    pub range: Range<usize>,
+    /// As source would say it.
+    pub code: String,
+    /// Sentences that the toolchain worked out.
+    pub facts: Vec<String>,
+    /// The author's comment.
+    pub documentation: Option<String>,
+}
+
+pub fn hover(db: &dyn Db, position: Position) -> Option<Hover> {
+    let package = position.file.package(db);
+    let Some(named) = named_at(db, position) else { return hover_value(db, position) };
+    let mut hover = Hover {
+        range: named.range.clone(),
+        code: String::new(),
+        facts: Vec::new(),
+        documentation: None,
+    };
+    let aliases = aliases(db, package, named.notes, named.symbol);
+    let symbol =
+        aliases.iter().find(|symbol| matches!(symbol, Symbol::Part(..))).unwrap_or(named.symbol);
+    match (symbol, owner(db, package, symbol)) {
+        (Symbol::Item(_), Some(item)) => {
+            describe_item(db, package, item, &mut hover);
+            hover.facts.extend(literal_here(db, &named));
+        }
+        (Symbol::Part(_, part), Some(item)) => describe_part(db, package, item, part, &mut hover),
+        (Symbol::BuiltIn(name), _) => describe_built_in(name, &mut hover),
+        _ => {
+            let ty = type_here(db, &named)?;
+            hover.code = format!("{}: {}", named.identifier(db).0, shown_type(db, package, ty));
+        }
+    }
+    Some(hover)
+}
+
+/// The type of what a name stands for where it is written.
+pub(crate) fn type_here<'db>(db: &'db dyn Db, named: &Named<'db>) -> Option<&'db Type> {
+    let (site, _) = Notes::site_at(db, named.item, &named.notes.types, named.range.start)?;
+    Some(&named.notes.types[&site])
+}
+
+/// The comment on a declaration, or on one of its fields, ports or members.
+pub(crate) fn documentation(db: &dyn Db, item: Item<'_>, part: Option<&str>) -> Option<String> {
+    let Some(part) = part else { return syntax_of(db, item)?.documentation() };
+    let (file, range) = (item.file(db), item.part_location(db, part)?.range);
+    match node_around::<ast::Field>(db, file, &range) {
+        Some(field) => field.documentation(),
+        None => node_around::<ast::Member>(db, file, &range)?.documentation(),
+    }
+}
+
+/// A literal, or the `.` of a dispatch.
+fn hover_value(db: &dyn Db, position: Position) -> Option<Hover> {
+    let (item, package) = (item_at(db, position)?, position.file.package(db));
+    let notes = notes_of(db, item);
+    let literal = Notes::site_at(db, item, &notes.values, position.offset);
+    let (site, range) =
+        literal.or_else(|| Notes::site_at(db, item, &notes.types, position.offset))?;
+    let ty = notes.types.get(&site)?;
+    let (code, facts) = match notes.values.get(&site) {
+        Some(value) => (value.display(ty), bit_pattern(value, ty).into_iter().collect()),
+        None if position.file.source(db).text[range.clone()] == *"." => {
+            (".".to_owned(), Vec::new())
+        }
+        None => return None,
+    };
+    Some(Hover {
+        range,
+        code: format!("{code}: {}", shown_type(db, package, ty)),
+        facts,
+        documentation: None,
+    })
+}
+
+/// What an untyped constant comes to where it is used.
+fn literal_here(db: &dyn Db, named: &Named<'_>) -> Option<String> {
+    let (site, range) = Notes::site_at(db, named.item, &named.notes.values, named.range.start)?;
+    let ty = named.notes.types.get(&site).filter(|_| range == named.range)?;
+    Some(format!("Here it is `{}`, as `{ty}`.", named.notes.values[&site].display(ty)))
+}
+
+fn bit_pattern(value: &Value, ty: &Type) -> Option<String> {
+    let (Value::Int(raw), Some(Repr::Bits(bits))) = (value, ty.repr()) else { return None };
+    let pattern = *raw as u64 & u64::MAX >> (64 - bits.width);
+    Some(format!(
+        "Its {} bits are `{pattern:#0width$x}`.",
+        bits.width,
+        width = bits.width.div_ceil(4) as usize + 2
+    ))
+}
+
+fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hover) {
+    let syntax = syntax_of(db, item);
+    let word = syntax.as_ref().and_then(|syntax| syntax.syntax().first_token());
+    let heading = format!("{} {}", word.as_ref().map_or("", |word| word.text()), item.name(db));
+    let fields =
+        |fields: &[Field]| fields.iter().map(|field| shown_field(db, package, field)).collect();
+    let mut lines = vec![heading];
+    match (item.kind(db), meaning(db, item)) {
+        (ItemKind::Field, Meaning::Type(ty)) => {
+            lines[0] += &format!(": {}", shown_type(db, package, ty))
+        }
+        (_, Meaning::Type(ty @ Type::Record(record))) => {
+            lines.extend(indented(fields(record.fields())));
+            hover.facts.push(format!("It takes {} bytes.", ty.layout().size));
+        }
+        (_, Meaning::Type(Type::Enum(of))) => {
+            lines.extend(indented(of.members.iter().map(|m| m.to_string()).collect()))
+        }
+        (_, Meaning::Type(ty)) => hover.facts.extend(describe_number(ty)),
+        (_, Meaning::Constant(constant)) => {
+            let typed = constant.typed.iter();
+            lines[0].extend(typed.map(|(ty, value)| {
+                format!(": {} = {}", shown_type(db, package, ty), value.display(ty))
+            }));
+        }
+        (kind, Meaning::Code(signature)) => {
+            let is_state = |port: &Field| {
+                signature.input(&port.name).and(signature.output(&port.name)).is_some()
+            };
+            let (state, requires): (Vec<_>, Vec<_>) =
+                signature.inputs.iter().cloned().partition(is_state);
+            let produces =
+                signature.outputs.iter().filter(|port| signature.produced.contains(&port.name));
+            let sections = match kind {
+                ItemKind::Network => vec![
+                    ("requires", requires),
+                    ("produces", produces.cloned().collect()),
+                    ("state", state),
+                ],
+                _ => vec![
+                    ("inputs", signature.inputs.clone()),
+                    ("outputs", signature.outputs.clone()),
+                ],
+            };
+            for (section, ports) in sections.into_iter().filter(|(_, ports)| !ports.is_empty()) {
+                lines.push(format!("  {section}:"));
+                lines.extend(indented(fields(&ports)).map(|line| format!("  {line}")));
+            }
+            hover.facts.extend((kind != ItemKind::Processor).then(|| describe_firings(db, item)));
+        }
+        (_, Meaning::Oversized | Meaning::Unknown) => {}
+    }
+    let annotations = syntax.iter().flat_map(|syntax| syntax.annotations());
+    lines.extend(indented(
+        annotations
+            .filter_map(|a| Some(a.syntax().to_string().lines().next()?.to_owned()))
+            .collect(),
+    ));
+    hover.code = lines.join("\n");
+    hover.documentation = documentation(db, item, None);
+}
+
+fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
+    let more = lines
+        .len()
+        .checked_sub(MOST_PARTS_SHOWN + 1)
+        .map(|rest| format!("# and {} more", rest + 1));
+    lines.into_iter().take(MOST_PARTS_SHOWN).chain(more).map(|line| format!("  {line}"))
+}
+
+fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hover: &mut Hover) {
+    let name = owner.name(db);
+    let (field, role) = match (declared_type(db, owner), signature_of(db, owner)) {
+        (Some(Type::Record(record)), _) => (record.field(part), "A field"),
+        (Some(Type::Enum(of)), _) => {
+            hover.code = format!("{name}.{part}");
+            let position = of.members.iter().position(|member| member == part);
+            hover.facts.extend(position.map(|position| format!("As an integer it is {position}.")));
+            (None, "")
+        }
+        (_, Some(signature)) => {
+            let (input, output) = (signature.input(part), signature.output(part));
+            let roles = match owner.kind(db) {
+                ItemKind::Network => ["State", "A required input", "A product"],
+                _ => ["An input and an output", "An input", "An output"],
+            };
+            (
+                input.or(output),
+                if input.is_none() { roles[2] } else { roles[usize::from(output.is_none())] },
+            )
+        }
+        _ => (None, ""),
+    };
+    if let Some((_, field)) = field {
+        hover.code = shown_field(db, package, field);
+        hover.facts.push(format!("{role} of `{name}`."));
+    }
+    hover.documentation = documentation(db, owner, Some(part));
+}
+
+fn describe_built_in(name: &str, hover: &mut Hover) {
+    let function = BUILT_IN_FUNCTIONS.iter().find(|function| function.name == name);
+    let ty = BUILT_IN_TYPES.into_iter().find(|(spelling, _)| *spelling == name);
+    let (code, fact) = match (function, ty) {
+        (Some(function), _) => (
+            format!("{name}({})", function.inputs.join(", ")),
+            Some(function.documentation.to_owned()),
+        ),
+        (_, Some((_, ty))) => (ty.to_string(), describe_number(&ty)),
+        _ => (
+            format!("{name}: int"),
+            Some("The index of the element that is being dispatched.".to_owned()),
+        ),
+    };
+    hover.code = code;
+    hover.facts.extend(fact);
+}
+
+fn describe_number(ty: &Type) -> Option<String> {
+    Some(match ty.repr()? {
+        Repr::Int => "An exact integer. A result outside 64 bits is a fault.".to_owned(),
+        Repr::Float64 => "IEEE binary64, rounded after each operation.".to_owned(),
+        Repr::Float32 => "IEEE binary32, rounded after each operation.".to_owned(),
+        Repr::Bits(bits) => {
+            let [low, high] = [bits.range().start(), bits.range().end()]
+                .map(|&n| Value::Int(bits.wrap(n)).display(ty));
+            let encoding =
+                if bits.encoding == Encoding::OnesComplement { " in ones' complement" } else { "" };
+            format!("{} bits{encoding}, from {low} to {high}. It wraps.", bits.width)
+        }
+    })
+}
+
+fn describe_firings(db: &dyn Db, network: Item<'_>) -> String {
+    let each = if network.kind(db) == ItemKind::Network { "a tick" } else { "a run" };
+    match most_firings(db, network) {
+        Some(1) => format!("It fires at most 1 Processor {each}."),
+        Some(most) => format!("It fires at most {most} Processors {each}."),
+        None => format!("How many Processors it fires {each} is known only when it runs."),
+    }
+}

@@ -1,0 +1,198 @@
+//! From a position to what is there, and from a symbol to where it is declared.
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use runs_analysis::{
+    BUILT_IN_FUNCTIONS, Db, File, Item, ItemKind, Location, Notes, Package, Symbol, file_items,
+    find, notes_of, parse,
+};
+use runs_ir::Name;
+use runs_syntax::ast::{self, AstNode};
+use runs_syntax::{Runs, SyntaxNode, SyntaxToken, TextRange, TextSize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Position {
+    pub file: File,
+    pub offset: usize,
+}
+
+/// What sort of thing a name or a token is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Item(ItemKind),
+    Field,
+    Member,
+    Port,
+    Local,
+    BuiltInType,
+    BuiltInFunction,
+    Prefix,
+    Keyword,
+    Snippet,
+    Number,
+    String,
+    Comment,
+}
+
+/// A name in the source.
+pub(crate) struct Named<'db> {
+    pub(crate) item: Item<'db>,
+    pub(crate) notes: &'db Notes,
+    pub(crate) symbol: &'db Symbol,
+    /// With its prefix or its quotes.
+    pub(crate) range: Range<usize>,
+}
+
+/// The declaration that a position is in or follows.
+pub(crate) fn item_at(db: &dyn Db, Position { file, offset }: Position) -> Option<Item<'_>> {
+    let items = file_items(db, file);
+    items[..items.partition_point(|item| usize::from(item.range(db).start()) <= offset)]
+        .last()
+        .copied()
+}
+
+pub(crate) fn named_at(db: &dyn Db, position: Position) -> Option<Named<'_>> {
+    let item = item_at(db, position)?;
+    let notes = notes_of(db, item);
+    let (site, range) = Notes::site_at(db, item, &notes.occurrences, position.offset)?;
+    Some(Named { item, notes, symbol: &notes.occurrences[&site].symbol, range })
+}
+
+/// The symbols that a reader takes for one thing with this one, within a declaration: a name that
+/// several branches bind, and an output as a field of its call's result.
+pub(crate) fn aliases(
+    db: &dyn Db,
+    package: Package,
+    notes: &Notes,
+    symbol: &Symbol,
+) -> IndexSet<Symbol> {
+    let is_one_thing = |tie: &&(Symbol, Symbol)| match tie {
+        (Symbol::Local(..), Symbol::Local(..)) => true,
+        (Symbol::ShapeField(..), port @ Symbol::Part(..)) => {
+            kind_of(db, package, port) == Some(Kind::Port)
+        }
+        _ => false,
+    };
+    connected(symbol, notes.ties.iter().filter(is_one_thing))
+}
+
+/// A symbol, and all that any chain of the ties leads to.
+pub(crate) fn connected<'a>(
+    start: &Symbol,
+    ties: impl Iterator<Item = &'a (Symbol, Symbol)>,
+) -> IndexSet<Symbol> {
+    let mut neighbours = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+    for (a, b) in ties {
+        neighbours.entry(a).or_default().push(b);
+        neighbours.entry(b).or_default().push(a);
+    }
+    let mut reached = IndexSet::from([start.clone()]);
+    let mut next = 0;
+    while let Some(symbol) = reached.get_index(next) {
+        reached.extend(
+            neighbours
+                .get(symbol)
+                .into_iter()
+                .flatten()
+                .map(|&other| other.clone())
+                .collect::<Vec<_>>(),
+        );
+        next += 1;
+    }
+    reached
+}
+
+/// The declaration that a symbol is, or is a part of.
+pub(crate) fn owner<'db>(db: &'db dyn Db, package: Package, symbol: &Symbol) -> Option<Item<'db>> {
+    match symbol {
+        Symbol::Item(name) | Symbol::Part(name, _) | Symbol::Local(name, _) => {
+            find(db, package, name)
+        }
+        Symbol::ShapeField(..) | Symbol::BuiltIn(_) => None,
+    }
+}
+
+pub(crate) fn declaration(db: &dyn Db, package: Package, symbol: &Symbol) -> Option<Location> {
+    let owner = owner(db, package, symbol)?;
+    match symbol {
+        Symbol::Part(_, part) => owner.part_location(db, part),
+        Symbol::Local(_, site) => Some(owner.locate(db, *site)),
+        _ => Some(owner.name_location(db)),
+    }
+}
+
+pub(crate) fn kind_of(db: &dyn Db, package: Package, symbol: &Symbol) -> Option<Kind> {
+    Some(match symbol {
+        Symbol::Item(_) => Kind::Item(owner(db, package, symbol)?.kind(db)),
+        Symbol::Part(..) => kind_of_parts(owner(db, package, symbol)?.kind(db)),
+        Symbol::Local(..) => Kind::Local,
+        Symbol::ShapeField(..) => Kind::Field,
+        Symbol::BuiltIn(name) if name == "slot" => Kind::Local,
+        Symbol::BuiltIn(name) if BUILT_IN_FUNCTIONS.iter().any(|f| f.name == name) => {
+            Kind::BuiltInFunction
+        }
+        Symbol::BuiltIn(_) => Kind::BuiltInType,
+    })
+}
+
+pub(crate) fn kind_of_parts(owner: ItemKind) -> Kind {
+    match owner {
+        ItemKind::Enum => Kind::Member,
+        _ if owner.is_code() => Kind::Port,
+        _ => Kind::Field,
+    }
+}
+
+impl Named<'_> {
+    /// The name alone, without a prefix or quotes.
+    pub(crate) fn identifier(&self, db: &dyn Db) -> (Name, Range<usize>) {
+        let text = &self.item.file(db).source(db).text;
+        let range = identifier_in(text, self.range.clone());
+        (text[range.clone()].into(), range)
+    }
+}
+
+/// The name in a range that may also hold a prefix or quotes.
+pub(crate) fn identifier_in(text: &str, range: Range<usize>) -> Range<usize> {
+    let written = text[range.clone()].trim_end_matches(['"', '\'']);
+    range.start + written.trim_end_matches(is_in_name).len()..range.start + written.len()
+}
+
+pub(crate) fn is_in_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+pub(crate) fn root(db: &dyn Db, file: File) -> SyntaxNode {
+    parse(db, file).syntax()
+}
+
+/// The innermost node of a type around a range.
+pub(crate) fn node_around<N: AstNode<Language = Runs>>(
+    db: &dyn Db,
+    file: File,
+    range: &Range<usize>,
+) -> Option<N> {
+    let range = TextRange::new(size(range.start), size(range.end));
+    root(db, file).covering_element(range).ancestors().find_map(N::cast)
+}
+
+pub(crate) fn syntax_of(db: &dyn Db, item: Item<'_>) -> Option<ast::Declaration> {
+    node_around(db, item.file(db), &item.range(db).into())
+}
+
+/// The token that ends at an offset, or that it is inside.
+pub(crate) fn token_before(
+    db: &dyn Db,
+    Position { file, offset }: Position,
+) -> Option<SyntaxToken> {
+    root(db, file).token_at_offset(size(offset)).left_biased()
+}
+
+pub(crate) fn range_of(node: &impl AstNode<Language = Runs>) -> Range<usize> {
+    node.syntax().text_range().into()
+}
+
+pub(crate) fn size(offset: usize) -> TextSize {
+    TextSize::new(offset as u32)
+}

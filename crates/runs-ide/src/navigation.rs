@@ -1,0 +1,70 @@
+//! Going from a name to a declaration.
+
+use indexmap::IndexSet;
+use runs_analysis::{
+    Db, ItemKind, Location, Notes, Package, Symbol, Usage, find, fits, notes_of, package_items,
+    packages_seen_from,
+};
+use runs_ir::Type;
+
+use crate::hover::type_here;
+use crate::locate::{Position, aliases, declaration, item_at, named_at, owner};
+use crate::spelling::{declared_type, signature_of};
+
+/// Where a name is declared. One that several branches bind has a place in each.
+pub fn definition(db: &dyn Db, position: Position) -> Vec<Location> {
+    let package = position.file.package(db);
+    let Some(named) = named_at(db, position) else { return Vec::new() };
+    let aliases = aliases(db, package, named.notes, named.symbol);
+    let mut found: Vec<_> =
+        aliases.iter().filter_map(|symbol| declaration(db, package, symbol)).collect();
+    if found.is_empty() {
+        // A record that has no declaration gets its fields from a literal.
+        let mut occurrences = named.notes.occurrences.iter();
+        let key = occurrences
+            .find(|(_, other)| other.symbol == *named.symbol && other.usage == Usage::Write);
+        found.extend(key.map(|(&site, _)| named.item.locate(db, site)));
+    }
+    found.sort_by_key(|location| location.range.start);
+    found
+}
+
+/// The declaration of the type of what is at a position, or of its elements.
+pub fn type_definition(db: &dyn Db, position: Position) -> Option<Location> {
+    let package = position.file.package(db);
+    let ty = match named_at(db, position) {
+        Some(named) => {
+            let callee = owner(db, package, named.symbol)
+                .filter(|_| matches!(named.symbol, Symbol::Item(_)));
+            match callee.and_then(|callee| signature_of(db, callee)) {
+                Some(signature) => &signature.outputs.first()?.ty,
+                None => type_here(db, &named)?,
+            }
+        }
+        None => {
+            let item = item_at(db, position)?;
+            let types = &notes_of(db, item).types;
+            &types[&Notes::site_at(db, item, types, position.offset)?.0]
+        }
+    };
+    Some(find(db, package, ty.innermost().declaration()?)?.name_location(db))
+}
+
+/// The other records that fit the one at a position.
+pub fn implementations(db: &dyn Db, packages: &[Package], position: Position) -> Vec<Location> {
+    let named = named_at(db, position).filter(|named| matches!(named.symbol, Symbol::Item(_)));
+    let item = named.and_then(|named| owner(db, position.file.package(db), named.symbol));
+    let Some(shape @ Type::Record(_)) = item.and_then(|item| declared_type(db, item)) else {
+        return Vec::new();
+    };
+    let packages: IndexSet<_> =
+        packages.iter().flat_map(|&package| packages_seen_from(db, package)).collect();
+    let records = packages.into_iter().flat_map(|&package| package_items(db, package));
+    records
+        .filter(|record| record.kind(db) == ItemKind::Record)
+        .filter(|&record| {
+            declared_type(db, record).is_some_and(|ty| ty != shape && fits(ty, shape))
+        })
+        .map(|record| record.name_location(db))
+        .collect()
+}

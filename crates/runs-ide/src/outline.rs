@@ -1,0 +1,88 @@
+//! Lists of declarations: a file's outline, and a search of the whole workspace.
+
+use std::ops::Range;
+
+use runs_analysis::{Db, File, Item, Location, Package, file_items};
+use runs_syntax::ast::{self, AstNode, FieldLike};
+
+use crate::completion::match_quality;
+use crate::locate::{Kind, kind_of_parts, range_of, syntax_of};
+use crate::references::files_seen_from;
+
+/// A search shows no more than this, and is narrowed by typing.
+const MOST_FOUND: usize = 256;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Heading {
+    pub name: String,
+    pub kind: Kind,
+    /// A field's type, or a port's section and type.
+    pub detail: Option<String>,
+    pub name_location: Location,
+    /// All of it.
+    pub range: Range<usize>,
+    pub parts: Vec<Heading>,
+}
+
+pub fn document_outline(db: &dyn Db, file: File) -> Vec<Heading> {
+    file_items(db, file)
+        .iter()
+        .map(|&item| Heading { parts: parts(db, item), ..Heading::of(db, item) })
+        .collect()
+}
+
+/// The declarations whose names have the query's letters in order, best first.
+pub fn workspace_symbols(db: &dyn Db, packages: &[Package], query: &str) -> Vec<Heading> {
+    let items = files_seen_from(db, packages).into_iter().flat_map(|file| file_items(db, file));
+    let mut found: Vec<_> = items
+        .filter_map(|&item| Some((match_quality(query, &item.name(db).qualified)?, item)))
+        .collect();
+    found.sort_by_key(|&(quality, _)| quality);
+    found.into_iter().take(MOST_FOUND).map(|(_, item)| Heading::of(db, item)).collect()
+}
+
+impl Heading {
+    pub(crate) fn of(db: &dyn Db, item: Item<'_>) -> Heading {
+        Heading {
+            name: item.name(db).to_string(),
+            kind: Kind::Item(item.kind(db)),
+            detail: None,
+            name_location: item.name_location(db),
+            range: item.range(db).into(),
+            parts: Vec::new(),
+        }
+    }
+}
+
+fn parts(db: &dyn Db, item: Item<'_>) -> Vec<Heading> {
+    let part = |name: Option<ast::Name>, range, detail| {
+        let name_location =
+            Location { file: item.file(db).source(db).clone(), range: range_of(name.as_ref()?) };
+        let kind = kind_of_parts(item.kind(db));
+        Some(Heading {
+            name: name?.syntax().to_string(),
+            kind,
+            detail,
+            name_location,
+            range,
+            parts: Vec::new(),
+        })
+    };
+    let field = |field: ast::Field| {
+        let section = field
+            .syntax()
+            .parent()
+            .and_then(ast::FieldList::cast)
+            .filter(|_| item.kind(db).is_code());
+        let section =
+            section.and_then(|section| Some(format!(" ({})", section.syntax().first_token()?)));
+        let detail = field.ty().map(|ty| format!("{}{}", ty.syntax(), section.unwrap_or_default()));
+        part(field.name(), range_of(&field), detail)
+    };
+    match syntax_of(db, item) {
+        Some(ast::Declaration::Enum(of)) => {
+            of.members().filter_map(|m| part(m.name(), range_of(&m), None)).collect()
+        }
+        other => other.iter().flat_map(ast::Declaration::fields).filter_map(field).collect(),
+    }
+}

@@ -1,0 +1,77 @@
+//! Everywhere that a name is used.
+
+use indexmap::IndexSet;
+use runs_analysis::{
+    Db, File, Item, Location, Package, Symbol, Usage, file_items, notes_of, packages_seen_from,
+};
+
+use crate::locate::{Named, Position, aliases, named_at};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reference {
+    pub location: Location,
+    pub usage: Usage,
+}
+
+pub fn references(db: &dyn Db, packages: &[Package], position: Position) -> Vec<Reference> {
+    let Some(named) = named_at(db, position) else { return Vec::new() };
+    let files = files_seen_from(db, packages);
+    uses(db, &files, &named).into_iter().map(|(_, reference)| reference).collect()
+}
+
+/// The references in the position's own file.
+pub fn highlights(db: &dyn Db, position: Position) -> Vec<Reference> {
+    let Some(named) = named_at(db, position) else { return Vec::new() };
+    uses(db, &[position.file], &named).into_iter().map(|(_, reference)| reference).collect()
+}
+
+/// Each use of a name, with the declaration that it is in.
+pub(crate) fn uses<'db>(
+    db: &'db dyn Db,
+    files: &[File],
+    named: &Named<'db>,
+) -> Vec<(Item<'db>, Reference)> {
+    let wanted = aliases(db, named.item.package(db), named.notes, named.symbol);
+    let symbol =
+        wanted.iter().find(|symbol| matches!(symbol, Symbol::Part(..))).unwrap_or(named.symbol);
+    let items = match symbol {
+        Symbol::Local(..) | Symbol::ShapeField(..) => vec![named.item],
+        _ => items_spelling(db, files, &named.identifier(db).0),
+    };
+    let in_item = |item: Item<'db>| {
+        let wanted = aliases(db, item.package(db), notes_of(db, item), symbol);
+        occurrences(db, item, &wanted).into_iter().map(move |reference| (item, reference))
+    };
+    items.into_iter().flat_map(in_item).collect()
+}
+
+/// The uses of some symbols in one declaration, in written order.
+pub(crate) fn occurrences(
+    db: &dyn Db,
+    item: Item<'_>,
+    symbols: &IndexSet<Symbol>,
+) -> Vec<Reference> {
+    let found =
+        notes_of(db, item).occurrences.iter().filter(|(_, found)| symbols.contains(&found.symbol));
+    let mut found: Vec<_> = found
+        .map(|(&site, found)| Reference { location: item.locate(db, site), usage: found.usage })
+        .collect();
+    found.sort_by_key(|reference| reference.location.range.start);
+    found
+}
+
+/// The declarations in whose text a name stands. No other can use it.
+pub(crate) fn items_spelling<'db>(db: &'db dyn Db, files: &[File], name: &str) -> Vec<Item<'db>> {
+    let in_file = |&file: &File| {
+        let text = &file.source(db).text;
+        let items = if text.contains(name) { file_items(db, file) } else { &[] };
+        items.iter().filter(move |item| text[item.range(db)].contains(name))
+    };
+    files.iter().flat_map(in_file).copied().collect()
+}
+
+pub(crate) fn files_seen_from(db: &dyn Db, packages: &[Package]) -> Vec<File> {
+    let packages: IndexSet<_> =
+        packages.iter().flat_map(|&package| packages_seen_from(db, package)).collect();
+    packages.into_iter().flat_map(|package| package.files(db)).copied().collect()
+}

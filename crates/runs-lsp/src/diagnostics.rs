@@ -1,0 +1,153 @@
+//! Publishing diagnostics, on a thread of their own.
+//!
+//! The file that is being typed in is checked at once. The rest of the workspace waits for a pause,
+//! so a keystroke costs the same in any size of package.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use runs_analysis::{Code, Diagnostic, Severity};
+use runs_workspace::STACK_BYTES;
+use tokio::runtime::Handle;
+use tower_lsp_server::Client;
+use tower_lsp_server::ls_types::{self as lsp, Uri};
+
+use crate::view::{View, guarded};
+use crate::world::{SharedWorld, path_of};
+
+const PAUSE: Duration = Duration::from_millis(150);
+
+pub(crate) enum Change {
+    Edited(Uri),
+    Elsewhere,
+}
+
+struct Publisher {
+    world: SharedWorld,
+    client: Client,
+    runtime: Handle,
+    /// What the editor is showing, where that is anything.
+    shown: HashMap<Uri, Vec<lsp::Diagnostic>>,
+}
+
+/// Starts publishing after each change that is sent.
+pub(crate) fn start(world: SharedWorld, client: Client) -> Sender<Change> {
+    let (sender, changes) = mpsc::channel();
+    let mut publisher =
+        Publisher { world, client, runtime: Handle::current(), shown: HashMap::new() };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(move || publisher.run(&changes)).expect("a thread can be started");
+    sender
+}
+
+pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::Diagnostic)> {
+    let lsp::Location { uri, range } = view.location(&diagnostic.location)?;
+    let related = diagnostic.related.iter().filter_map(|(at, message)| {
+        Some(lsp::DiagnosticRelatedInformation {
+            location: view.location(at)?,
+            message: message.clone(),
+        })
+    });
+    let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes).chain(&diagnostic.help);
+    let converted = lsp::Diagnostic {
+        range,
+        severity: Some(match diagnostic.code.severity() {
+            Severity::Error => lsp::DiagnosticSeverity::ERROR,
+            Severity::Warning => lsp::DiagnosticSeverity::WARNING,
+        }),
+        code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
+        source: Some("runs".to_owned()),
+        message: lines.cloned().collect::<Vec<_>>().join("\n"),
+        related_information: Some(related.collect()),
+        tags: matches!(diagnostic.code, Code::Unused | Code::UnreachableArc)
+            .then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
+        ..Default::default()
+    };
+    Some((uri, converted))
+}
+
+impl Publisher {
+    fn run(&mut self, changes: &Receiver<Change>) {
+        let mut is_stale = false;
+        loop {
+            match changes.recv_timeout(if is_stale { PAUSE } else { Duration::MAX }) {
+                Ok(first) => {
+                    let mut edited = Vec::new();
+                    for change in [first].into_iter().chain(changes.try_iter()) {
+                        if let Change::Edited(uri) = change
+                            && !edited.contains(&uri)
+                        {
+                            edited.push(uri);
+                        }
+                    }
+                    edited.into_iter().for_each(|uri| self.publish_document(uri));
+                    is_stale = true;
+                }
+                Err(RecvTimeoutError::Timeout) => is_stale = !self.publish_workspace(),
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    fn publish_document(&mut self, uri: Uri) {
+        let view = self.world.lock().view();
+        let path = path_of(&uri);
+        let (Some(file), Some(version)) =
+            (view.snapshot.file(&path), view.document(&path).map(|d| d.version))
+        else {
+            return;
+        };
+        let found = guarded(move || {
+            let found = view.snapshot.file_diagnostics(file);
+            Ok(found.iter().filter_map(|found| Some(to_lsp(&view, found)?.1)).collect())
+        });
+        if let Ok(found) = found {
+            self.publish(uri, found, Some(version));
+        }
+    }
+
+    /// Says whether it got to the end before another edit.
+    fn publish_workspace(&mut self) -> bool {
+        let view = self.world.lock().view();
+        let mut all: HashMap<_, _> =
+            self.shown.keys().map(|uri| (uri.clone(), Vec::new())).collect();
+        let outcome = guarded(move || {
+            let snapshot = &view.snapshot;
+            // A bug that one file runs into must not hide what is wrong in the others.
+            let mut parts = snapshot.for_files(&snapshot.files(), |snapshot, file| {
+                guarded(|| Ok(snapshot.file_diagnostics(file)))
+            });
+            parts.extend(
+                view.packages()
+                    .into_iter()
+                    .map(|package| guarded(|| Ok(snapshot.package_diagnostics(package)))),
+            );
+            salsa::Database::unwind_if_revision_cancelled(view.db());
+            for (uri, found) in
+                parts.iter().flatten().flatten().filter_map(|found| to_lsp(&view, found))
+            {
+                all.entry(uri).or_default().push(found);
+            }
+            let versioned = |(uri, found)| {
+                (view.document(&path_of(&uri)).map(|document| document.version), uri, found)
+            };
+            Ok(all.into_iter().map(versioned).collect::<Vec<_>>())
+        });
+        let Ok(all) = outcome else { return false };
+        for (version, uri, found) in all {
+            if self.shown.get(&uri) != Some(&found) {
+                self.publish(uri, found, version);
+            }
+        }
+        true
+    }
+
+    fn publish(&mut self, uri: Uri, found: Vec<lsp::Diagnostic>, version: Option<i32>) {
+        match found.is_empty() {
+            true => self.shown.remove(&uri),
+            false => self.shown.insert(uri.clone(), found.clone()),
+        };
+        self.runtime.block_on(self.client.publish_diagnostics(uri, found, version));
+    }
+}

@@ -1,0 +1,293 @@
+//! Each message of the protocol, sent on to what handles it.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, OnceLock};
+
+use runs_workspace::Watcher;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::request::{GotoImplementationParams, GotoTypeDefinitionParams};
+use tower_lsp_server::ls_types::*;
+use tower_lsp_server::{Client, LanguageServer};
+
+use crate::capabilities::{self, ClientTraits};
+use crate::diagnostics::{self, Change};
+use crate::requests;
+use crate::view::{View, guarded};
+use crate::world::{SharedWorld, World, path_of};
+
+pub(crate) struct Server {
+    client: Client,
+    world: SharedWorld,
+    changes: Sender<Change>,
+    roots: OnceLock<Vec<PathBuf>>,
+    was_shut_down: Arc<AtomicBool>,
+}
+
+impl Server {
+    pub(crate) fn new(client: Client, home: &Path, was_shut_down: Arc<AtomicBool>) -> Server {
+        let world = SharedWorld::new(home);
+        let changes = diagnostics::start(world.clone(), client.clone());
+        Server { client, world, changes, roots: OnceLock::new(), was_shut_down }
+    }
+
+    /// Changes the world, and tells the user of any trouble that `apply` gives back.
+    async fn write(&self, change: Change, apply: impl FnOnce(&mut World) -> Vec<String>) {
+        let troubles = guarded(|| Ok(apply(&mut self.world.lock())));
+        _ = self.changes.send(change);
+        for trouble in troubles.unwrap_or_else(|error| vec![error.message.into()]) {
+            self.client.show_message(MessageType::WARNING, trouble).await;
+        }
+    }
+
+    async fn try_read<P, T>(&self, params: P, answer: fn(&View, P) -> Result<T>) -> Result<T>
+    where
+        P: Send + 'static,
+        T: Send + 'static,
+    {
+        let view = self.world.lock().view();
+        let work = tokio::task::spawn_blocking(move || guarded(|| answer(&view, params)));
+        work.await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    async fn read<P, T>(&self, params: P, answer: fn(&View, P) -> T) -> Result<T>
+    where
+        P: Send + 'static,
+        T: Send + 'static,
+    {
+        self.try_read((params, answer), |view, (params, answer)| Ok(answer(view, params))).await
+    }
+
+    /// Not every editor reports what other programs do to files, so the server watches for itself.
+    fn watcher(&self) -> std::result::Result<Watcher, runs_workspace::WatchError> {
+        let (world, changes) = (self.world.clone(), self.changes.clone());
+        let refresh = move || {
+            let mut world = world.lock();
+            if world.workspace.refresh() {
+                _ = changes.send(Change::Elsewhere);
+            }
+            world.follow();
+        };
+        Watcher::new(move || {
+            let thread = std::thread::Builder::new().stack_size(runs_workspace::STACK_BYTES);
+            _ = thread.spawn(refresh.clone()).map(|thread| thread.join());
+        })
+    }
+}
+
+fn open_roots(world: &mut World, roots: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
+    let failures = roots.into_iter().filter_map(|root| world.workspace.open(&root).err());
+    let mut troubles: Vec<_> = failures.map(|error| error.to_string()).collect();
+    troubles.extend(world.follow());
+    troubles
+}
+
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let client = ClientTraits::of(&params.capabilities);
+        self.world.lock().client = client;
+        #[expect(deprecated, reason = "some clients send no folders")]
+        let lone_root = params.root_uri;
+        let folders = params
+            .workspace_folders
+            .map(|folders| folders.into_iter().map(|folder| folder.uri).collect());
+        let roots: Vec<_> = folders.unwrap_or_else(|| Vec::from_iter(lone_root));
+        self.roots.get_or_init(|| roots.iter().map(path_of).collect());
+        let info = ServerInfo {
+            name: "runs".to_owned(),
+            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        };
+        Ok(InitializeResult {
+            capabilities: capabilities::offered(client),
+            server_info: Some(info),
+            ..Default::default()
+        })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let start = |world: &mut World| {
+            let unwritten = world.workspace.write_bundled().err();
+            let mut troubles = Vec::from_iter(
+                unwritten.map(|error| format!("cannot put the bundled packages on disk: {error}")),
+            );
+            world.watcher =
+                self.watcher().inspect_err(|error| troubles.push(error.to_string())).ok();
+            [troubles, open_roots(world, self.roots.get().cloned().unwrap_or_default())].concat()
+        };
+        self.write(Change::Elsewhere, start).await;
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        self.was_shut_down.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn did_change_workspace_folders(
+        &self,
+        DidChangeWorkspaceFoldersParams { event }: DidChangeWorkspaceFoldersParams,
+    ) {
+        let change = |world: &mut World| {
+            event
+                .removed
+                .iter()
+                .for_each(|folder| world.workspace.remove_root(&path_of(&folder.uri)));
+            open_roots(world, event.added.iter().map(|folder| path_of(&folder.uri)))
+        };
+        self.write(Change::Elsewhere, change).await;
+    }
+
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        let refresh = |world: &mut World| {
+            world.workspace.refresh();
+            Vec::from_iter(world.follow())
+        };
+        self.write(Change::Elsewhere, refresh).await;
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        let change = Change::Edited(params.text_document.uri.clone());
+        let open = |world: &mut World| {
+            world.open(params.text_document);
+            Vec::from_iter(world.follow())
+        };
+        self.write(change, open).await;
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
+        let edit = |world: &mut World| {
+            world.change(&uri, version, &params.content_changes);
+            Vec::new()
+        };
+        self.write(Change::Edited(uri.clone()), edit).await;
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        let close = |world: &mut World| {
+            world.close(&params.text_document.uri);
+            Vec::from_iter(world.follow())
+        };
+        self.write(Change::Elsewhere, close).await;
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.read(params, requests::completion).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.read(params, requests::signature_help).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.read(params, requests::hover).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.read(params, requests::inlay_hints).await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.read(params, requests::semantic_tokens).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.read(params, requests::definition).await
+    }
+
+    async fn goto_type_definition(
+        &self,
+        params: GotoTypeDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.read(params, requests::type_definition).await
+    }
+
+    async fn goto_implementation(
+        &self,
+        params: GotoImplementationParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.read(params, requests::implementations).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.read(params, requests::references).await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.read(params, requests::highlights).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.read(params, requests::document_symbols).await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<WorkspaceSymbolResponse>> {
+        self.read(params, requests::workspace_symbols).await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.read(params, requests::prepare_call_hierarchy).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        self.read(params, requests::incoming_calls).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        self.read(params, requests::outgoing_calls).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.read(params, requests::folding_ranges).await
+    }
+
+    async fn selection_range(
+        &self,
+        params: SelectionRangeParams,
+    ) -> Result<Option<Vec<SelectionRange>>> {
+        self.read(params, requests::selection_ranges).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.try_read(params, requests::prepare_rename).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.try_read(params, requests::rename).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        self.read(params, requests::code_actions).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.read(params, requests::formatting).await
+    }
+}

@@ -1,0 +1,71 @@
+//! `runs lsp`, over stdio. What each feature answers is tested in `runs-ide`.
+
+mod features;
+mod positions;
+mod projects;
+
+use serde_json::{Value, json};
+
+use crate::support::Project;
+use crate::support::lsp::{Lsp, span, uri};
+
+const MANIFEST: &str = "[package]\nprefix = \"game\"\n";
+
+/// A package of one file, which is open.
+fn editing(text: &str) -> (Project, Lsp, String) {
+    let project = Project::new(&[("runs.toml", MANIFEST), ("main.runs", text)]);
+    let (mut lsp, main) = (Lsp::start(&project), uri(&project.root.join("main.runs")));
+    lsp.open(&main, text);
+    (project, lsp, main)
+}
+
+#[test]
+fn it_ends_on_exit_and_when_its_input_closes() {
+    let project = Project::new(&[]);
+    for (shuts_down, exits, status) in
+        [(true, true, 0), (false, true, 1), (true, false, 0), (false, false, 1)]
+    {
+        let mut lsp = Lsp::start(&project);
+        if shuts_down {
+            assert_eq!(lsp.request("shutdown", Value::Null), Value::Null);
+        }
+        if exits {
+            lsp.notify("exit", Value::Null)
+        } else {
+            lsp.close_input()
+        }
+        assert_eq!(lsp.exit_status(), status);
+    }
+}
+
+#[test]
+fn a_bad_request_costs_only_itself() {
+    let (_project, mut lsp, main) = editing("const A = 1\n");
+    assert_eq!(lsp.attempt("runs/nothing", json!({})).unwrap_err()["code"], -32601);
+    assert_eq!(
+        lsp.attempt("textDocument/hover", json!({ "position": 3 })).unwrap_err()["code"],
+        -32602
+    );
+    assert_eq!(lsp.at("hover", "file:///nowhere/else.runs", 0, 0), Value::Null);
+    assert_eq!(lsp.at("hover", &main, 0, 6)["range"], span(0, 6, 7));
+}
+
+#[test]
+fn a_request_sees_the_edits_before_it_and_none_after() {
+    let (_project, mut lsp, main) = editing("const A = 0\n");
+    let hover =
+        json!({ "textDocument": { "uri": main }, "position": { "line": 0, "character": 6 } });
+    for value in 1..=100 {
+        lsp.change(&main, json!({ "text": format!("const A = {value}\n") }));
+        let id = lsp.send_request("textDocument/hover", hover.clone());
+        lsp.change(&main, json!({ "text": "const A = -1\n" }));
+        match lsp.reply(id) {
+            Ok(shown) => assert_eq!(
+                shown["contents"]["value"],
+                format!("```runs\nconst game:A: int = {value}\n```")
+            ),
+            Err(error) => assert_eq!(error["code"], -32801, "only a newer edit may cancel it"),
+        }
+    }
+    assert!(lsp.request("textDocument/hover", hover).to_string().contains("= -1"));
+}
