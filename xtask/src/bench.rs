@@ -1,0 +1,92 @@
+//! Benchmarks. Each drives the release binary as a user would, and prints what it measured.
+
+mod editing;
+mod lsp;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use clap::ValueEnum;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// All of them, if none is named
+    subjects: Vec<Subject>,
+    /// Measure this binary, and build none
+    #[arg(long)]
+    binary: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Subject {
+    /// A cold check, and keystrokes in the language server
+    Editing,
+}
+
+/// The binary that is measured, and a folder to work in.
+struct Rig {
+    binary: PathBuf,
+    scratch: tempfile::TempDir,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        let binary = match self.binary {
+            Some(binary) => binary.canonicalize()?,
+            None => {
+                crate::cargo("build --release --package runs")?;
+                crate::root().join("target/release/runs")
+            }
+        };
+        let rig = Rig { binary, scratch: tempfile::tempdir()? };
+        let subjects =
+            if self.subjects.is_empty() { Subject::value_variants() } else { &self.subjects };
+        subjects.iter().try_for_each(|subject| match subject {
+            Subject::Editing => editing::measure(&rig),
+        })
+    }
+}
+
+impl Rig {
+    /// The binary, to be run in a folder.
+    fn runs(&self, folder: &Path) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.current_dir(folder).env("RUNS_HOME", self.scratch.path().join("home"));
+        command
+    }
+
+    /// Writes files into a new folder.
+    fn package(
+        &self,
+        name: &str,
+        files: impl IntoIterator<Item = (String, String)>,
+    ) -> anyhow::Result<PathBuf> {
+        let folder = self.scratch.path().join(name);
+        std::fs::create_dir(&folder)?;
+        files.into_iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
+        Ok(folder)
+    }
+}
+
+fn timed(work: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<Duration> {
+    let start = Instant::now();
+    work()?;
+    Ok(start.elapsed())
+}
+
+fn median(mut times: Vec<Duration>) -> Duration {
+    times.sort();
+    times[times.len() / 2]
+}
+
+/// A figure of a running process in megabytes, such as `VmRSS`. Only Linux tells.
+fn memory(process: u32, figure: &str) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let line = status.lines().find(|line| line.starts_with(figure))?;
+    Some(line.split_whitespace().nth(1)?.parse::<u64>().ok()? / 1024)
+}
+
+fn megabytes(figure: Option<u64>) -> String {
+    figure.map_or("unknown".to_owned(), |figure| format!("{figure} MB"))
+}

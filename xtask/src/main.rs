@@ -1,0 +1,40 @@
+//! The project's own chores.
+
+mod bench;
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::ensure;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Check formatting and lints, in tests too
+    Lint,
+    /// Measure the release binary
+    Bench(bench::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Lint => {
+            cargo("fmt --all --check")?;
+            cargo("clippy --workspace --all-targets --locked -- -D warnings")
+        }
+        Task::Bench(args) => args.run(),
+    }
+}
+
+/// The top of the repository.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the repository")
+}
+
+fn cargo(arguments: &str) -> anyhow::Result<()> {
+    let status =
+        Command::new(env!("CARGO")).args(arguments.split(' ')).current_dir(root()).status()?;
+    ensure!(status.success(), "`cargo {arguments}` failed");
+    Ok(())
+}
