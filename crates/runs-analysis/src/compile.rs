@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use runs_ir::{Bound, DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
+use rustc_hash::FxHashMap;
 
 use crate::check::{self, CheckedBody, Meaning, Signature, grown_for_json};
 use crate::db::{Db, Package};
@@ -66,8 +67,9 @@ pub fn compile_game(
 
     let (state, requires): (Vec<_>, Vec<_>) = inputs.into_iter().partition(is_state);
     let (kept, produces): (Vec<_>, Vec<_>) = outputs.into_iter().partition(is_state);
+    let state_types: FxHashMap<_, _> = state.iter().map(|field| (&field.name, &field.ty)).collect();
     if let Some(output) =
-        kept.iter().find(|output| !state.iter().any(|s| s.name == output.name && s.ty == output.ty))
+        kept.iter().find(|output| state_types.get(&output.name) != Some(&&output.ty))
     {
         let reason = format!(
             "`{}` cannot be the tick: its input and its output `{}` have different types, so that cannot be state",
@@ -279,12 +281,7 @@ fn compile_wired<'db>(
     budget: u64,
 ) -> Result<Entry, CompileError> {
     let (inputs, outputs) = (regions[..2].concat(), regions[1..].concat());
-    let body = check::check_wired(
-        db,
-        package,
-        &Signature { inputs, outputs, ..Signature::default() },
-        item,
-    );
+    let body = check::check_wired(db, package, &Signature::new(inputs, outputs), item);
     let program = link_made_up(db, package, body, item.source(db))?;
     let [requires, state, produces] = regions.map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })

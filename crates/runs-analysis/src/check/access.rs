@@ -61,11 +61,7 @@ impl Access {
 
     /// The locals that its indices read.
     pub(super) fn index_locals(&self) -> Vec<LocalId> {
-        let terms = self.steps.iter().filter_map(|hop| match hop {
-            Hop::Index(term) => Some(term),
-            Hop::Field(_) | Hop::Present => None,
-        });
-        terms.flat_map(Term::locals).collect()
+        index_locals(&self.steps)
     }
 
     /// The place as source would spell it. An index that is not simple shows as `_`.
@@ -138,6 +134,14 @@ impl Term {
             Term::Opaque(_, locals) => locals.clone(),
         }
     }
+}
+
+pub(super) fn index_locals(steps: &[Hop]) -> Vec<LocalId> {
+    let terms = steps.iter().filter_map(|hop| match hop {
+        Hop::Index(term) => Some(term),
+        Hop::Field(_) | Hop::Present => None,
+    });
+    terms.flat_map(Term::locals).collect()
 }
 
 pub(super) fn locals_read_by(expr: &Expr) -> Vec<LocalId> {

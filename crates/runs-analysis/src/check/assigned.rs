@@ -44,7 +44,10 @@ impl Assigned {
             (Assigned::Whole, rest) | (rest, Assigned::Whole) => rest.clone(),
             (Assigned::Parts(a), Assigned::Parts(b)) if Rc::ptr_eq(a, b) => self.clone(),
             (Assigned::Parts(a), Assigned::Parts(b)) => {
-                let shared = a.iter().filter_map(|(key, x)| Some((*key, x.intersect(b.get(key)?))));
+                // An element that one sets alone may be among those that the other sets all at once.
+                let keys = a.keys().chain(b.keys().filter(|key| !a.contains_key(key)));
+                let shared = keys.map(|&key| (key, self.part(key).intersect(&other.part(key))));
+                let shared = shared.filter(|(_, part)| *part != Assigned::nothing());
                 Assigned::Parts(Rc::new(shared.collect()))
             }
         }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use runs_ir::{
-    Bound, Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Site, Source, Stmt,
-    StmtKind, Type, Value, json,
+    Bound, Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Projection, Site,
+    Source, Stmt, StmtKind, Type, Value, json,
 };
 
 use super::Checker;
@@ -119,7 +119,13 @@ impl<'db> Checker<'db> {
 
     /// The value of an expression that has no variable or call in it, and does not fault.
     pub(super) fn value_of(&self, expr: &Expr) -> Option<Value> {
-        self.is_whole(expr).then(|| runs_interp::evaluate_constant(expr)?.ok())?
+        // It may be a branch that is never taken, whose optional is `none` after all.
+        let mut is_tested = false;
+        expr.walk(&mut |part| {
+            is_tested |=
+                matches!(&part.kind, ExprKind::Project(_, step) if **step == Projection::Present)
+        });
+        (self.is_whole(expr) && !is_tested).then(|| runs_interp::evaluate_constant(expr)?.ok())?
     }
 
     pub(super) fn integer_value(&self, expr: &Expr) -> Option<i128> {

@@ -78,9 +78,7 @@ impl<'db> Checker<'db> {
             }));
         }
         destinations.sort_by_key(|destination| destination.output);
-        destinations
-            .iter()
-            .for_each(|destination| self.check_spares_dispatched_list(callee, destination));
+        destinations.retain(|destination| self.spares_dispatched_list(callee, destination));
         self.note_landings(firing.site, callee, &destinations);
         self.fire((firing.site, step), callee, arguments, destinations);
         // Names that the source leaves unwritten have borrowed this site.
@@ -198,7 +196,7 @@ impl<'db> Checker<'db> {
         }
     }
 
-    fn check_spares_dispatched_list(&mut self, callee: &Callee<'db>, destination: &Destination) {
+    fn spares_dispatched_list(&mut self, callee: &Callee<'db>, destination: &Destination) -> bool {
         if let (Target::Place(place, Some(_)), Some(dispatching)) =
             (&destination.target, &self.wiring.dispatching)
             && Access::of(place).may_overlap(&dispatching.list)
@@ -210,7 +208,9 @@ impl<'db> Checker<'db> {
                 .related(Anchor::Here(dispatching.site), "dispatched here")
                 .help("write the element through `.`, and change the list in a later phase");
             self.report(problem);
+            return false;
         }
+        true
     }
 
     /// The outputs of what a misspelt target was probably meant to be.

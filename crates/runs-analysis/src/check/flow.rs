@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use runs_ir::{Expr, ExprKind, LocalId, Place, Projection, Site, Type, UnaryOp};
+use runs_ir::{Expr, ExprKind, LocalId, Place, Projection, Site, Type, UnaryOp, Value};
 
 use super::Checker;
-use super::access::{Access, Hop, Term};
+use super::access::{Access, Hop, Term, index_locals};
 use super::assigned::{self, Assigned, Key};
 use crate::diagnostic::{Anchor, Code, Problem, Remedy};
 
@@ -28,6 +28,8 @@ pub(super) struct Fact {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Claim {
     Present(Access),
+    /// The optional is a constant, or this part of one.
+    PresentIn(Value, Vec<Hop>),
     /// The optionals of an output are still those of its input, so a test of one tests both.
     Mirrors {
         output: LocalId,
@@ -55,8 +57,8 @@ pub(super) enum Need {
 /// What is known if `condition` turns out to be `outcome`.
 pub(super) fn facts_if(condition: &Expr, outcome: bool) -> Vec<Fact> {
     match (&condition.kind, outcome) {
-        (ExprKind::IsPresent(optional), true) => Access::read_by(optional)
-            .map(|access| Fact { claim: Claim::Present(access), site: condition.site })
+        (ExprKind::IsPresent(optional), true) => presence_of(optional)
+            .map(|claim| Fact { claim, site: condition.site })
             .into_iter()
             .collect(),
         (ExprKind::Unary(UnaryOp::Not, operand), _) => facts_if(operand, !outcome),
@@ -68,6 +70,22 @@ pub(super) fn facts_if(condition: &Expr, outcome: bool) -> Vec<Fact> {
             each.reduce(|facts, others| shared(facts, &others)).unwrap_or_default()
         }
         _ => Vec::new(),
+    }
+}
+
+/// The claim that an optional is present, if it can be known by its spelling.
+fn presence_of(optional: &Expr) -> Option<Claim> {
+    match &optional.kind {
+        ExprKind::Local(local) => Some(Claim::Present((*local).into())),
+        ExprKind::Constant(value) => Some(Claim::PresentIn(value.clone(), Vec::new())),
+        ExprKind::Project(whole, step) => {
+            let mut claim = presence_of(whole)?;
+            if let Claim::Present(Access { steps, .. }) | Claim::PresentIn(_, steps) = &mut claim {
+                steps.push(Hop::of(step));
+            }
+            Some(claim)
+        }
+        _ => None,
     }
 }
 
@@ -99,13 +117,13 @@ impl Flow {
         self.facts.iter().any(|fact| fact.claim == *claim)
     }
 
-    pub(super) fn is_present(&self, optional: &Access) -> bool {
-        self.facts.iter().any(|fact| match fact.claim {
-            Claim::Present(ref tested) => tested == optional,
-            Claim::Mirrors { output, input } => {
-                output == optional.local
-                    && self.holds(&Claim::Present(Access { local: input, ..optional.clone() }))
+    fn is_present(&self, optional: &Expr) -> bool {
+        let Some(wanted) = presence_of(optional) else { return false };
+        self.facts.iter().any(|fact| match (&fact.claim, &wanted) {
+            (&Claim::Mirrors { output, input }, Claim::Present(place)) if output == place.local => {
+                self.holds(&Claim::Present(Access { local: input, ..place.clone() }))
             }
+            (known, _) => *known == wanted,
         })
     }
 
@@ -118,6 +136,7 @@ impl Flow {
                     written.steps.len() <= tested.steps.len() && written.may_overlap(tested);
                 !replaced && !tested.index_locals().contains(&written.local)
             }
+            Claim::PresentIn(_, steps) => !index_locals(steps).contains(&written.local),
             Claim::Mirrors { output, .. } => is_leaf || *output != written.local,
         });
     }
@@ -136,10 +155,7 @@ impl Checker<'_> {
     /// The value inside an optional that is known to be present. Anything else is left as it is.
     pub(super) fn narrow(&self, expr: Expr) -> Expr {
         match &expr.ty {
-            Type::Optional(inner)
-                if **inner != Type::Never
-                    && Access::read_by(&expr).is_some_and(|place| self.flow.is_present(&place)) =>
-            {
+            Type::Optional(inner) if **inner != Type::Never && self.flow.is_present(&expr) => {
                 let (site, ty) = (expr.site, (**inner).clone());
                 Expr {
                     site,

@@ -47,7 +47,8 @@ impl<'db> Checker<'db> {
             resolution => resolution.found(),
         };
         if let Some(item) = found.filter(|item| item.kind(self.db) == ItemKind::Const) {
-            return self.constant(item, site, expect);
+            let value = self.constant(item, site, expect);
+            return self.narrow(value);
         }
         if path.prefix.is_none() && self.scope.doubtful.contains(&path.name) {
             return self.unknown(site);

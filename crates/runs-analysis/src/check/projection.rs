@@ -1,6 +1,6 @@
 //! Parts of values: `.field` and `[index]`, in reads, in places and in `with`.
 
-use runs_ir::{Bound, Expr, ExprKind, Place, Projection, Site, Type, Value};
+use runs_ir::{Bound, Expr, ExprKind, Place, Projection, Site, Type};
 
 use super::Checker;
 use super::access::{Access, Hop};
@@ -46,7 +46,7 @@ impl Checker<'_> {
         let base = self.infer(base, expect);
         let has_parts = |ty: &Type| matches!(ty, Type::Record(_) | Type::List(_));
         let base = self.require(base, "`with` changes a record or a list", has_parts);
-        let anonymous = Expr { kind: ExprKind::Constant(Value::None), ty: base.ty.clone(), site };
+        let anonymous = Expr { kind: ExprKind::List(Vec::new()), ty: base.ty.clone(), site };
         let mut lowered: Vec<(Vec<Projection>, Expr)> = Vec::new();
         let mut reshaped: Vec<Hop> = Vec::new();
         for update in updates {

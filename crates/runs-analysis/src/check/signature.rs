@@ -1,6 +1,7 @@
 //! The inputs and outputs of a Processor or a Network.
 
 use runs_ir::{Field, HostValue, Name, Type};
+use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::declaration::closed;
@@ -19,16 +20,31 @@ pub struct Signature {
     pub produced: Vec<Name>,
     /// The inputs that a host can fill by itself.
     pub host_values: Vec<(Name, HostValue)>,
+    /// Each name's position among the inputs, and among the outputs.
+    positions: [FxHashMap<Name, usize>; 2],
 }
 
 impl Signature {
+    pub(crate) fn new(inputs: Vec<Field>, outputs: Vec<Field>) -> Signature {
+        Signature {
+            positions: [positions(&inputs), positions(&outputs)],
+            inputs,
+            outputs,
+            ..Signature::default()
+        }
+    }
+
     pub fn input(&self, name: &str) -> Option<(usize, &Field)> {
-        self.inputs.iter().enumerate().find(|(_, input)| input.name == name)
+        self.positions[0].get(name).map(|&position| (position, &self.inputs[position]))
     }
 
     pub fn output(&self, name: &str) -> Option<(usize, &Field)> {
-        self.outputs.iter().enumerate().find(|(_, output)| output.name == name)
+        self.positions[1].get(name).map(|&position| (position, &self.outputs[position]))
     }
+}
+
+fn positions(ports: &[Field]) -> FxHashMap<Name, usize> {
+    ports.iter().map(|port| port.name.clone()).zip(0..).collect()
 }
 
 impl Checker<'_> {
@@ -50,35 +66,29 @@ impl Checker<'_> {
         let outgoing =
             self.distinct(of(&[Section::Outputs, Section::Produces]), |port| &port.field.name);
 
-        let mut signature = Signature::default();
         let mut declare = |port: &hir::Port| {
             let field = self.declared_field(&port.field);
             if is_top_level { closed(field) } else { field }
         };
-        signature.inputs = incoming.iter().map(|port| declare(port)).collect();
+        let mut inputs: Vec<_> = incoming.iter().map(|port| declare(port)).collect();
         let outputs: Vec<_> = outgoing.iter().map(|port| declare(port)).collect();
 
-        let mut produced_only = Vec::new();
+        let (mut produced, mut produced_only, twins) = (Vec::new(), Vec::new(), positions(&inputs));
         for (port, output) in outgoing.iter().zip(outputs) {
-            let twin = signature.input(&output.name).map(|(position, _)| position);
+            let twin = twins.get(&output.name).copied();
             if port.section == Section::Produces || twin.is_none() {
-                signature.produced.push(output.name.clone());
+                produced.push(output.name.clone());
             }
             match twin.filter(|_| port.section == Section::Produces) {
-                Some(twin) => self.share_place(
-                    &mut signature.inputs[twin],
-                    incoming[twin],
-                    output,
-                    &port.field,
-                ),
+                Some(twin) => {
+                    self.share_place(&mut inputs[twin], incoming[twin], output, &port.field)
+                }
                 None => produced_only.push(output),
             }
         }
-        let state = incoming
-            .iter()
-            .zip(&signature.inputs)
-            .filter(|(port, _)| port.section == Section::State);
-        signature.outputs = state.map(|(_, field)| field.clone()).chain(produced_only).collect();
+        let state = incoming.iter().zip(&inputs).filter(|(port, _)| port.section == Section::State);
+        let outputs = state.map(|(_, field)| field.clone()).chain(produced_only).collect();
+        let mut signature = Signature { produced, ..Signature::new(inputs, outputs) };
         let is_required = |port: &&&hir::Port| signature.output(&port.field.name.name).is_none();
         let host_value = |port: &&hir::Port| {
             Some((port.field.name.name.clone(), self.host_value(&port.field.ty)?))

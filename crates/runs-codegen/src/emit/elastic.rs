@@ -48,6 +48,7 @@ impl Emitter<'_, '_> {
                 && !logical.bound.is_exact()
                 && physical.bound.capacity() < logical.bound.capacity()
                 && home.as_elastic().is_none()
+                && home.is_always_there()
                 && self.unit.shapes.are_congruent(&physical.element, &logical.element)
         })
     }

@@ -77,6 +77,11 @@ impl Location {
         }
     }
 
+    /// Whether this is there on every path. A part of an elastic list is not, while the list is short.
+    pub(super) fn is_always_there(&self) -> bool {
+        self.home().is_none_or(|home| self.path.is_empty() && home.is_always_there())
+    }
+
     /// The offset of the reusable buffer that this is in.
     pub(super) fn buffer(&self) -> Option<u64> {
         match self.root {
@@ -179,9 +184,10 @@ impl Emitter<'_, '_> {
     pub(super) fn element(&self, list: &Location, index: Value) -> Location {
         let ty = list.ty.as_list().expect("a list");
         let (first, stride) = (ty.elements_offset(), ty.element.layout().size);
-        let hop = match self.known(index) {
-            // An index that is out of range has faulted before this address is used.
-            Some(index) => Hop::Offset(first.wrapping_add(stride.wrapping_mul(index as u64))),
+        // An index past the end is only on a path that faults, so it must not pass for a static place.
+        let has_room = |index: &i64| (0..ty.bound.capacity().into()).contains(index);
+        let hop = match self.known(index).filter(has_room) {
+            Some(index) => Hop::Offset(first.saturating_add(stride.saturating_mul(index as u64))),
             None => Hop::Element { first, index, stride },
         };
         list.hop(hop, ty.element.clone())

@@ -99,7 +99,9 @@ impl Emitter<'_, '_> {
 
     /// Whether a variable could be given any new value at that location.
     pub(super) fn can_receive(&self, key: Key, Binding { at, ty }: &Binding) -> bool {
-        self.unit.shapes.can_overwrite(ty, &at.ty) && self.storage.owns(key, at)
+        at.is_always_there()
+            && self.unit.shapes.can_overwrite(ty, &at.ty)
+            && self.storage.owns(key, at)
     }
 
     /// Sees to it that a variable could be given any new value where it is.

@@ -131,6 +131,19 @@ fn lists_that_outgrow_their_place() {
 }
 
 #[test]
+fn paths_never_meet_in_an_element_that_is_not_there() {
+    let ends =
+        "let log = if last < len(some) then some[last].log else xs\nn = after[i] + log[0] + xs[0]";
+    for (start, last) in [
+        ("let some: ship[] = [s[i]]\nlet after = [n; 8]", "1"),
+        ("let some = s ++ [s[0]]\nlet after = [n; 8]\ns = []", "3"),
+    ] {
+        let body = format!("{start}\n{}", ends.replace("last", last));
+        check("f(fleet, xs, n, i)", &["s: ship[]", "xs: int32[]", "n: int32"], &body);
+    }
+}
+
+#[test]
 fn narrower_values_are_merged() {
     check("f(spare, i)", &["b: body?"], "output b = if i == 0 then none else { x = 4 }");
     check("f(slots, i)", &["s: slot_of_body[]"], "s[i].held = none\ns[0].held = { x = 4 }");

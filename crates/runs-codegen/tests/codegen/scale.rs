@@ -3,7 +3,7 @@
 use runs_codegen::{Error, Jit};
 use runs_ir::{FaultKind, Machine, Memory, Region, Value};
 
-use crate::{Pair, analyze};
+use crate::{Pair, analyze, processor};
 
 const LONG: usize = 10_000;
 
@@ -104,10 +104,15 @@ fn a_table_is_built_in_linear_time() {
     for body in [
         "let xs = [0; 65536]\n  for i in range(65536):\n    xs[i] = i",
         "for i in range(65536) from xs = start:\n    let xs: int[65536] = xs with { [i] = i }",
+        "let xs: int[max: 65536] = []\n  for i in range(65536):\n    push(xs, i as uint8)\n  xs[65535] = 65535",
         "let xs: int[max: 65536] = []\n  for i in range(65536):\n    xs = xs ++ [i]",
     ] {
         let body = format!("let start: int[65536] = [0; 65536]\n  {body}\n  n = xs[65535]");
-        assert_eq!(check(&updater("tick", "n: int", &body), 1 << 12), Some(Value::Int(65535)));
+        let push = processor("push", &["xs: int[]"], "output xs = xs ++ [i]", true);
+        assert_eq!(
+            check(&(updater("tick", "n: int", &body) + &push), 1 << 12),
+            Some(Value::Int(65535))
+        );
     }
 }
 
