@@ -4,15 +4,19 @@
 mod expression;
 mod moves;
 mod number;
+mod observer;
 mod shape;
 mod stack;
 mod statement;
 
 use std::ops::ControlFlow;
 
-use runs_ir::{Entry, Expr, ExprKind, Fault, FaultKind, Machine, Memory, Program, Region, Value};
+use runs_ir::{
+    Entry, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Memory, Program, Region, Value,
+};
 
 use crate::moves::MoveCache;
+pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
 use crate::stack::{Run, Stop};
 
@@ -58,12 +62,37 @@ impl Interpreter {
     pub fn run_with_hook(
         &mut self,
         memory: &mut Memory,
-        hook: Hook,
+        mut hook: Hook,
     ) -> Result<ControlFlow<()>, Fault> {
-        self.run_on(memory, Some(hook))
+        Ok(self.outputs(memory, Some(&mut hook))?.map_continue(|values| self.store(values, memory)))
     }
 
-    fn run_on(&self, memory: &mut Memory, hook: Option<Hook>) -> Result<ControlFlow<()>, Fault> {
+    /// Runs only to be watched: the result is not kept.
+    pub fn observe(
+        &self,
+        memory: &Memory,
+        observer: &mut dyn Observer,
+    ) -> Result<ControlFlow<()>, Fault> {
+        Ok(self.outputs(memory, Some(observer))?.map_continue(drop))
+    }
+
+    /// What an expression of a function comes to with these locals, unless it faults.
+    pub fn evaluate(
+        &self,
+        function: FunctionId,
+        locals: Vec<Option<Value>>,
+        expr: &Expr,
+    ) -> Option<Value> {
+        let mut run = Run::new(&self.entry.program, &self.moves, self.entry.budget, None);
+        run.push(function, locals);
+        run.evaluate(expr).ok()
+    }
+
+    fn outputs(
+        &self,
+        memory: &Memory,
+        observer: Option<&mut dyn Observer>,
+    ) -> Result<ControlFlow<(), Vec<Value>>, Fault> {
         let Entry { program, budget, .. } = &self.entry;
         assert!(memory.suits(&self.entry), "the memory is for another entry");
         let root = &program[program.root()].code;
@@ -72,19 +101,23 @@ impl Interpreter {
             let (region, _) = self.entry.home(name, Region::Requires);
             memory.field(region, name).expect("an input's home has it")
         });
-        let run = Run::new(program, &self.moves, *budget, hook).root(arguments.collect())?;
-        Ok(run.map_continue(|values| {
-            for (&output, value) in root.outputs.iter().zip(values) {
-                let name = &root.local(output).name;
-                let (region, _) = self.entry.home(name, Region::Produces);
-                memory.set_field(region, name, &value).expect("an output has the type of its home");
-            }
-        }))
+        Run::new(program, &self.moves, *budget, observer).root(arguments.collect())
+    }
+
+    fn store(&self, outputs: Vec<Value>, memory: &mut Memory) {
+        let root = &self.entry.program[self.entry.program.root()].code;
+        for (&output, value) in root.outputs.iter().zip(outputs) {
+            let name = &root.local(output).name;
+            let (region, _) = self.entry.home(name, Region::Produces);
+            memory.set_field(region, name, &value).expect("an output has the type of its home");
+        }
     }
 }
 
 impl Machine for Interpreter {
     fn run(&mut self, memory: &mut Memory) -> Result<(), Fault> {
-        self.run_on(memory, None).map(|_| ())
+        let outputs = self.outputs(memory, None)?.continue_value();
+        self.store(outputs.expect("only a hook breaks off a run"), memory);
+        Ok(())
     }
 }

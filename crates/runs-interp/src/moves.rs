@@ -17,10 +17,11 @@ const TRACKED_BYTES: u64 = 128;
 /// The moves of each function that has been called, without and with a debugger watching.
 pub(crate) struct MoveCache(Vec<[OnceLock<Moves>; 2]>);
 
-/// Expressions and blocks are known by their addresses.
+/// Expressions, statements and blocks are known by their addresses.
 #[derive(Default)]
 pub(crate) struct Moves {
     last_reads: FxHashSet<usize>,
+    dead_stores: FxHashSet<usize>,
     dead_at_start: FxHashMap<usize, Vec<LocalId>>,
 }
 
@@ -47,6 +48,11 @@ impl MoveCache {
 impl Moves {
     pub(crate) fn is_last_read(&self, local: &Expr) -> bool {
         self.last_reads.contains(&address(local))
+    }
+
+    /// Whether nothing reads what this assignment stores.
+    pub(crate) fn is_dead_store(&self, statement: &Stmt) -> bool {
+        self.dead_stores.contains(&address(statement))
     }
 
     pub(crate) fn dead_at_start(&self, block: &Block) -> &[LocalId] {
@@ -88,6 +94,9 @@ impl Finder<'_> {
     fn statement(&mut self, statement: &Stmt, live: &mut Live, after_loop: &Live) {
         match &statement.kind {
             StmtKind::Assign { place, value } => {
+                if self.recording && self.is_tracked(place.local) && !live.contains(&place.local) {
+                    self.moves.dead_stores.insert(address(statement));
+                }
                 self.write(place, place.path.is_empty(), live);
                 self.expr(value, live);
                 self.indices(place, live);
@@ -187,7 +196,11 @@ impl Finder<'_> {
 
     /// Whether this is the last read of a tracked local.
     fn read(&self, local: LocalId, live: &mut Live) -> bool {
-        self.code.local(local).ty.layout().size >= TRACKED_BYTES && live.insert(local)
+        self.is_tracked(local) && live.insert(local)
+    }
+
+    fn is_tracked(&self, local: LocalId) -> bool {
+        self.code.local(local).ty.layout().size >= TRACKED_BYTES
     }
 }
 

@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use runs_ir::{
     ExprKind, Fault, FaultKind, Frame, Function, FunctionId, LocalId, Place, Program, Projection,
-    Site, Step, Value,
+    Site, Step, Stmt, Value,
 };
 
 use crate::moves::{MoveCache, Moves};
-use crate::{Hook, number};
+use crate::shape::Path;
+use crate::{Observer, Write, number};
 
 /// A call that has not yet returned.
 pub struct Activation<'p> {
@@ -18,6 +19,10 @@ pub struct Activation<'p> {
     pub site: Site,
     /// The step that this call reached last.
     pub step: Option<Step>,
+    /// How many steps the run had taken when this call began.
+    pub first_step: u64,
+    /// How many steps the run had taken when this call reached `step`.
+    pub last_step: u64,
     /// The element that is being dispatched.
     pub slot: Option<u32>,
     pub(crate) locals: Vec<Option<Value>>,
@@ -51,7 +56,8 @@ impl Activation<'_> {
 pub(crate) struct Run<'p, 'h> {
     program: &'p Program,
     moves: &'p MoveCache,
-    hook: Option<Hook<'h>>,
+    observer: Option<&'h mut dyn Observer>,
+    steps: u64,
     stack: Vec<Activation<'p>>,
     pub(crate) budget: u64,
     rounds: u64,
@@ -78,9 +84,9 @@ impl<'p, 'h> Run<'p, 'h> {
         program: &'p Program,
         moves: &'p MoveCache,
         budget: u64,
-        hook: Option<Hook<'h>>,
+        observer: Option<&'h mut dyn Observer>,
     ) -> Self {
-        Run { program, moves, hook, stack: Vec::new(), budget, rounds: 0 }
+        Run { program, moves, observer, steps: 0, stack: Vec::new(), budget, rounds: 0 }
     }
 
     pub(crate) fn root(
@@ -134,13 +140,38 @@ impl<'p, 'h> Run<'p, 'h> {
     }
 
     pub(crate) fn reach(&mut self, step: Option<Step>, site: Site) -> Result<(), Stop> {
-        if let (Some(hook), Some(_), Some(top)) = (&mut self.hook, step, self.stack.last_mut()) {
-            (top.step, top.site) = (step, site);
-            if hook(&self.stack).is_break() {
+        if let (Some(observer), Some(_), Some(top)) =
+            (&mut self.observer, step, self.stack.last_mut())
+        {
+            (top.step, top.site, top.last_step) = (step, site, self.steps);
+            self.steps += 1;
+            if observer.step(&self.stack).is_break() {
                 return Err(Stop::Hook);
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn wrote(&mut self, statement: &Stmt, to: &Place, at: &Path, output: Option<usize>) {
+        if let Some(observer) = &mut self.observer {
+            observer.wrote(&self.stack, &Write { statement, local: to.local, path: &at.0, output });
+        }
+    }
+
+    pub(crate) fn push(&mut self, function: FunctionId, locals: Vec<Option<Value>>) {
+        let code = &*self.program[function].code;
+        self.stack.push(Activation {
+            function,
+            code,
+            site: Site(0),
+            step: None,
+            first_step: self.steps,
+            last_step: self.steps,
+            slot: None,
+            locals,
+            moves: self.moves.of(function, code, self.observer.is_some()),
+            removed: Vec::new(),
+        });
     }
 
     fn enter(&mut self, function: FunctionId, arguments: Vec<Value>) -> Result<Vec<Value>, Stop> {
@@ -149,16 +180,7 @@ impl<'p, 'h> Run<'p, 'h> {
         for (input, argument) in code.inputs.iter().zip(arguments) {
             locals[input.0 as usize] = Some(argument);
         }
-        self.stack.push(Activation {
-            function,
-            code,
-            site: Site(0),
-            step: None,
-            slot: None,
-            locals,
-            moves: self.moves.of(function, code, self.hook.is_some()),
-            removed: Vec::new(),
-        });
+        self.push(function, locals);
         let _ = self.block(&code.body)?;
         let outputs = code.outputs.iter().map(|&output| self.written(output).clone()).collect();
         self.stack.pop();

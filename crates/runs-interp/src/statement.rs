@@ -34,14 +34,18 @@ impl Run<'_, '_> {
         let site = statement.site;
         match &statement.kind {
             StmtKind::Assign { place, value } if place.path.is_empty() => {
-                *self.local(place.local) = Some(self.evaluate(value)?);
+                let (value, is_dead) =
+                    (self.evaluate(value)?, self.top().moves.is_dead_store(statement));
+                *self.local(place.local) = (!is_dead).then_some(value);
+                self.wrote(statement, place, &Path::default(), None);
             }
             StmtKind::Assign { place, value } => {
                 let path = self.resolve_place(place)?;
                 let value = self.evaluate(value)?;
                 *path.get_mut(self.written(place.local)).expect("the place was resolved") = value;
+                self.wrote(statement, place, &path, None);
             }
-            StmtKind::Call { call, writes } => self.call_and_write_back(call, writes, site)?,
+            StmtKind::Call { call, writes } => self.call_and_write_back(call, writes, statement)?,
             StmtKind::Require(condition) => {
                 if !self.test(condition)? {
                     return Err(Stop::Fault(FaultKind::Precondition, site));
@@ -66,7 +70,7 @@ impl Run<'_, '_> {
                 self.repeat(list.parts().len() as u64, *variable, element, body, site)?;
             }
             StmtKind::Break => return Ok(ControlFlow::Break(())),
-            StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, site)?,
+            StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, statement)?,
             StmtKind::Remove => {
                 let top = self.top();
                 top.removed.extend(top.slot);
@@ -100,13 +104,13 @@ impl Run<'_, '_> {
         &mut self,
         call: &Call,
         writes: &[WriteBack],
-        site: Site,
+        statement: &Stmt,
     ) -> Result<(), Stop> {
         let arguments = self.evaluate_all(&call.arguments)?;
         let paths = writes.iter().map(|write| self.resolve_place(&write.place));
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
         let (function, callee) = self.callee(call.callee);
-        let outputs = self.call(function, arguments, site)?;
+        let outputs = self.call(function, arguments, statement.site)?;
         for (write, path) in writes.iter().zip(paths) {
             let from = &callee.local(callee.outputs[write.output]).ty;
             let to = self.top().code.type_at(&write.place);
@@ -117,11 +121,12 @@ impl Run<'_, '_> {
             } else if let Some(target) = path.get_mut(self.written(write.place.local)) {
                 shape::merge(&write.merge, value, from, target, to).map_err(at(write.site))?;
             }
+            self.wrote(statement, &write.place, &path, Some(write.output));
         }
         Ok(())
     }
 
-    fn dispatch(&mut self, dispatch: &Dispatch, site: Site) -> Result<(), Stop> {
+    fn dispatch(&mut self, dispatch: &Dispatch, statement: &Stmt) -> Result<(), Stop> {
         let path = self.resolve_place(&dispatch.list)?;
         let list = path.get(self.written(dispatch.list.local)).expect("the place was resolved");
         let mut slots: Vec<u32> = (0..list.parts().len() as u32).collect();
@@ -135,7 +140,7 @@ impl Run<'_, '_> {
         }
         for slot in slots {
             self.visit(dispatch, slot);
-            self.spend_round(site)?;
+            self.spend_round(statement.site)?;
             let _ = self.block(&dispatch.body)?;
         }
         self.top().slot = None;
@@ -146,6 +151,7 @@ impl Run<'_, '_> {
             let kept =
                 (0..).zip(list.parts()).filter(|(slot, _)| removed.binary_search(slot).is_err());
             *list = Value::list(kept.map(|(_, element)| element.clone()).collect());
+            self.wrote(statement, &dispatch.list, &path, None);
         }
         Ok(())
     }

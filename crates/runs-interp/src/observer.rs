@@ -1,0 +1,32 @@
+//! What a debugger is told as a run goes on.
+
+use std::ops::ControlFlow;
+
+use runs_ir::{LocalId, Stmt};
+
+use crate::Activation;
+
+/// Is shown the stack, from the root inwards. A closure is one that sees only the steps.
+pub trait Observer {
+    /// Just before each step. It may break off the run.
+    fn step(&mut self, stack: &[Activation]) -> ControlFlow<()>;
+
+    /// Just after the innermost call has written to a local.
+    fn wrote(&mut self, _stack: &[Activation], _write: &Write) {}
+}
+
+/// An assignment, the write of a call's output, or the removals at the end of a dispatch.
+pub struct Write<'a> {
+    pub statement: &'a Stmt,
+    pub local: LocalId,
+    /// Where in the local. Each step is a part's position, or `None` to enter an optional.
+    pub path: &'a [Option<usize>],
+    /// A position in the outputs of the statement's callee.
+    pub output: Option<usize>,
+}
+
+impl<F: FnMut(&[Activation]) -> ControlFlow<()>> Observer for F {
+    fn step(&mut self, stack: &[Activation]) -> ControlFlow<()> {
+        self(stack)
+    }
+}
