@@ -1,6 +1,7 @@
 //! The project's own chores.
 
 mod bench;
+mod e2e;
 
 use std::path::Path;
 use std::process::Command;
@@ -15,6 +16,8 @@ enum Task {
     Lint,
     /// Measure the release binary
     Bench(bench::Args),
+    /// Test against a real browser, real editors and other outside programs
+    E2e(e2e::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -24,6 +27,7 @@ fn main() -> anyhow::Result<()> {
             cargo("clippy --workspace --all-targets --locked -- -D warnings")
         }
         Task::Bench(args) => args.run(),
+        Task::E2e(args) => args.run(),
     }
 }
 
