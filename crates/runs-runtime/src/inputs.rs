@@ -1,5 +1,7 @@
 //! What a host gives a game between two ticks, and the few bytes that history keeps of it.
 
+use std::sync::Arc;
+
 use runs_ir::{Type, Value, json};
 use serde_json::Value as Json;
 
@@ -12,7 +14,7 @@ pub struct Inputs {
 
 /// Inputs in a tenth of the room that trees of values take. It never leaves the process.
 #[derive(Debug, Clone)]
-pub(crate) struct Packed(pub Box<[u8]>);
+pub(crate) struct Packed(pub Arc<[u8]>);
 
 impl Inputs {
     /// Reads an object whose keys are names in `requires`.

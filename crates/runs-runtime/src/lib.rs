@@ -10,10 +10,13 @@
 //! | Scrub a timeline | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
 //! | Plot and profile | [`Runner::number`], [`Runner::sample`], [`PhaseTimer`] |
 //! | Replay with an edit | [`Runner::stretch`], [`Stretch::under`], [`Rerun`] |
+//! | Save and load | [`Runner::save`], [`Save`], [`Runner::start_from`], [`Runner::load`] |
+//! | Record and replay | [`Runner::record`], [`Runner::stop_recording`], [`Replay`] |
 
 mod call;
 mod engine;
 mod fault;
+mod files;
 mod history;
 mod inputs;
 mod machines;
@@ -29,6 +32,7 @@ mod view;
 pub use call::{Call, CallError};
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
+pub use files::{FileError, Mismatch, Replay, ReplayError, ReplayFrom, Save};
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};

@@ -1,5 +1,6 @@
 //! A game that is being played.
 
+mod storage;
 mod travel;
 
 use std::ops::ControlFlow;
@@ -10,6 +11,7 @@ use runs_ir::{Game, Memory, json};
 use serde_json::Value as Json;
 
 pub use self::travel::NotInHistory;
+use crate::files::{Note, Recorder};
 use crate::history::{Event, History};
 use crate::machines::Machines;
 use crate::migration::migrate;
@@ -36,6 +38,9 @@ pub struct Runner {
     /// For the newest code. Made when a tick is first run with a hook.
     interpreter: Option<Interpreter>,
     packing: Vec<u8>,
+    recorder: Option<Recorder>,
+    /// Whether history began with `init`, and not with a save.
+    began_anew: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -63,6 +68,7 @@ impl Runner {
     /// error, nothing changes.
     pub fn restart(&mut self, seed: u64) -> Result<(), StartError> {
         self.start_over(Moment::first(&self.machines.newest.code, seed)?, seed);
+        self.began_anew = true;
         Ok(())
     }
 
@@ -195,12 +201,21 @@ impl Runner {
             seed,
             interpreter: None,
             packing: Vec::new(),
+            recorder: None,
+            began_anew: true,
         }
     }
 
     fn start_over(&mut self, now: Moment, seed: u64) {
         self.history = History::starting_at(&now, self.history.cap);
         (self.now, self.seed) = (now, seed);
+        self.note_jump();
+    }
+
+    fn note_jump(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(Note::Jump(Box::new(self.now.clone()), self.seed));
+        }
     }
 
     fn migrate_to_newest(&mut self) -> Migration {
@@ -215,14 +230,23 @@ impl Runner {
     }
 
     fn note(&mut self, event: Event) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(Note::Event(event.clone()));
+        }
         self.history.note(event, &mut self.now);
     }
 
     fn note_tick(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_tick();
+        }
         self.history.note_tick(&self.now);
     }
 
     fn mark_fault(&mut self, fault: runs_ir::Fault) -> FaultReport {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(Note::Fault(fault.kind.code()));
+        }
         let report = self.now.describe(fault);
         self.history.mark(MarkKind::Fault(report.clone()));
         report

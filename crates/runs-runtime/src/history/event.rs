@@ -11,8 +11,8 @@ use crate::migration::migrate;
 use crate::moment::Moment;
 use crate::place::Edit;
 
-/// What an allocator adds to a small block.
-const BLOCK_OVERHEAD: usize = 16;
+/// What an allocator and an `Arc` add to a small block.
+const BLOCK_OVERHEAD: usize = 32;
 /// About how much IR there is for each site in a function's source.
 const IR_BYTES_PER_SITE: usize = 160;
 

@@ -74,8 +74,12 @@ impl Planner {
         let (was_optional, is_optional) = (from != old, to != new);
         let keeps_its_kind = match (from, to) {
             (Type::List(_), Type::List(_)) => true,
-            (Type::Record(_), Type::Record(_)) | (Type::Enum(_), Type::Enum(_)) => {
-                let [from, to] = [from, to].map(|ty| ty.declaration().map(|it| &it.qualified));
+            // A save does not say which package a name is from.
+            (Type::Record(_), Type::Record(_))
+            | (Type::Enum(_), Type::Enum(_))
+            | (Type::Number(_), Type::Number(_)) => {
+                let [from, to] =
+                    [from, to].map(|ty| (ty.repr(), ty.declaration().map(|it| &it.qualified)));
                 from == to
             }
             _ => from == to,
@@ -90,6 +94,7 @@ impl Planner {
             (Type::Number(from), Type::Number(to), Some(change)) => {
                 Plan::Number { from: from.repr, to: to.repr, change }
             }
+            (Type::Number(_), Type::Number(_), None) => Plan::Keep,
             _ => Plan::Drop(retyped.expect("types of different kinds have been noted")),
         };
         match was_optional {

@@ -63,6 +63,7 @@ impl Runner {
             return None;
         }
         self.history.end_at(self.now.at);
+        self.note_jump();
         let is_old = !Arc::ptr_eq(&self.now.code, &self.machines.newest.code);
         is_old.then(|| self.migrate_to_newest())
     }

@@ -1,17 +1,25 @@
 //! Games that are compiled from source, run, edited and run again, on both engines.
 
+mod files;
+mod history;
+mod inspecting;
 mod reloading;
+mod rerunning;
 mod ticking;
 
 use std::path::Path;
 
-use runs_analysis::{Database, File, GameSettings, compile_game};
+use runs_analysis::{Database, File, GameSettings, compile_game, compile_view};
 use runs_runtime::{Build, Engine, Migration, Runner};
 use serde_json::Value as Json;
 
 const ENGINES: [Engine; 2] = [Engine::Jit, Engine::Interpreter];
 
+/// A game with every kind of type, whose state depends on all of its past.
+const FLEET: &str = include_str!("../../../../test-data/formats/fleet/game.runs");
+
 /// A lone file whose tick is called `tick`, and whose `init`, if it has one, is called `setup`.
+/// Its view, likewise, is called `draw`.
 struct Driver {
     db: Database,
     file: File,
@@ -41,6 +49,10 @@ impl Driver {
         runs_runtime::Report { fault, ..self.runner.report() }.into_json(Path::new(""))
     }
 
+    fn run(&mut self, ticks: u64) {
+        (0..ticks).for_each(|_| self.runner.tick().expect("no tick faults"));
+    }
+
     fn state(&self) -> Json {
         self.runner.report().state
     }
@@ -48,10 +60,32 @@ impl Driver {
 
 fn build(db: &Database, file: File, engine: Engine) -> Build {
     let init = file.source(db).text.contains("processor setup").then(|| "setup".into());
-    let settings =
-        GameSettings { tick: Some("tick".into()), init, tick_rate: 4.0, tick_budget: 100_000 };
+    let settings = GameSettings {
+        tick: Some("tick".into()),
+        init,
+        view: None,
+        tick_rate: 4.0,
+        tick_budget: 100_000,
+    };
     let game = compile_game(db, file.package(db), &settings).expect("the source has no errors");
-    Build::new(game, engine).expect("the game loads")
+    let view = file.source(db).text.contains("processor draw").then(|| {
+        compile_view(db, file.package(db), &game.tick, "draw").expect("the view has no errors")
+    });
+    Build::with_view(game, view, engine).expect("the game loads")
+}
+
+fn compile(source: &str, engine: Engine) -> Build {
+    let mut db = Database::default();
+    let file = db.add_lone_file("game.runs", source);
+    build(&db, file, engine)
+}
+
+/// [`FLEET`], with the first of each piece replaced.
+fn fleet_with(edits: &[(&str, &str)]) -> String {
+    edits.iter().fold(FLEET.into(), |source: String, (old, new)| {
+        assert!(source.contains(old), "the source has no `{old}`");
+        source.replacen(old, new, 1)
+    })
 }
 
 fn on_both_engines(source: &str, test: impl Fn(Driver)) {

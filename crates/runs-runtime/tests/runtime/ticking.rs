@@ -142,6 +142,7 @@ fn any_tick_can_be_revisited_after_snapshots_are_thinned() {
 fn old_inputs_are_forgotten_and_a_fault_is_still_undone() {
     let source = DIVIDER.replace("    by: int = 1\n", "    by: int = 1\n    note: string\n");
     on_both_engines(&source, |mut game| {
+        game.runner.set_history_cap(32 << 20);
         let inputs = json!({"note": "x".repeat(5 << 20)});
         (0..10).for_each(|_| _ = game.tick(inputs.clone()));
         let before = game.state();

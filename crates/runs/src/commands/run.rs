@@ -1,19 +1,24 @@
 //! `runs run`
 
 mod reloader;
+mod script;
 mod stdio;
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
-use runs_runtime::{Build, Report, Runner, StartError};
+use anyhow::ensure;
+use runs_runtime::{
+    Build, Migration, Mismatch, Replay, ReplayError, ReplayFrom, Report, Runner, Save, StartError,
+};
+use serde_json::{Value as Json, json};
 
 use self::reloader::Reloader;
-use crate::json_input::JsonLines;
-use crate::output::{self, Status};
+use self::script::Ending;
+use crate::output::{self, BAD, Status};
 use crate::project::{self, EngineChoice};
+
+/// Nothing here goes further back than undoing a fault.
+const HISTORY_CAP: usize = 1 << 20;
 
 /// Run a game with no window, and print its state
 #[derive(clap::Args)]
@@ -21,8 +26,8 @@ pub(crate) struct Args {
     /// A package, a folder or a file
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// How many ticks to run. With `--inputs`, the default is one for each line
-    #[arg(long, value_name = "N", required_unless_present_any = ["stdio", "inputs"])]
+    /// How many ticks to run. The default is as many as `--inputs` or `--replay` has
+    #[arg(long, value_name = "N", required_unless_present_any = ["stdio", "inputs", "replay"])]
     ticks: Option<u64>,
     /// The Network or Processor to run as the tick, in place of the manifest's
     #[arg(long, value_name = "NAME")]
@@ -30,6 +35,24 @@ pub(crate) struct Args {
     /// One JSON object a line, one line a tick
     #[arg(long, value_name = "FILE")]
     inputs: Option<PathBuf>,
+    /// What `init` gets, if it asks for a `seed`
+    #[arg(long, value_name = "N", default_value_t = 0, conflicts_with_all = ["load", "replay"])]
+    seed: u64,
+    /// Start from a save, in place of `init`
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Save the game when the run ends
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Record the run as it goes
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Run a recording, and name the first tick that comes out differently
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["inputs", "load"])]
+    replay: Option<PathBuf>,
+    /// Replay only what came after the recording's last reload
+    #[arg(long, requires = "replay", conflicts_with_all = ["inputs", "load"])]
+    since_reload: bool,
     /// Run one tick for each line of standard input, and print a line for each
     #[arg(long, conflicts_with_all = ["ticks", "inputs"])]
     stdio: bool,
@@ -40,73 +63,135 @@ pub(crate) struct Args {
     engine: EngineChoice,
 }
 
+/// A game at its first moment.
+struct Started {
+    runner: Runner,
+    replay: Option<Replay>,
+    /// What loading a save did to it.
+    migration: Migration,
+}
+
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
+        self.check_outputs()?;
         let (workspace, package) = project::open(&self.path)?;
         let engine = self.engine.get();
         let build = Build::new(workspace.game(package, self.entry.as_deref())?, engine)?;
-        let mut runner = match Runner::start(build) {
-            Ok(runner) => runner,
-            Err(StartError::Init(report)) => return finish(*report),
-            Err(StartError::Load(error)) => return Err(error.into()),
+        let Started { mut runner, replay, migration } = match self.start(build) {
+            Ok(started) => started,
+            Err(error) => return fail_to_start(error),
         };
-        if self.stdio {
-            let Args { path, entry, watch, .. } = self;
-            return stdio::serve(
-                runner,
-                watch.then_some(Reloader { workspace, path, entry, engine }),
-            );
+        runner.set_history_cap(HISTORY_CAP);
+        warn_of_losses(&migration);
+        if let Some(path) = &self.record {
+            runner.record(path)?;
         }
-        let report = self.play(&mut runner)?;
-        finish(report)
+        let Ending { fault, mismatch } = match replay {
+            Some(replay) => script::replay(&mut runner, replay, self.ticks)?,
+            None => script::play(&mut runner, self.inputs.as_deref(), self.ticks)?,
+        };
+        let status = if self.stdio && mismatch.is_none() {
+            let (path, entry) = (self.path.clone(), self.entry.clone());
+            let reloader = self.watch.then_some(Reloader { workspace, path, entry, engine });
+            let ready = with_migration(json!({ "event": "ready" }), &migration);
+            stdio::serve(&mut runner, reloader, &ready)
+        } else {
+            finish(Report { fault, ..runner.report() }, mismatch, &migration)
+        };
+        // The files are finished even if no one is reading the output any more.
+        let saved = self.save.map_or(Ok(()), |path| runner.save().write(&path));
+        runner.stop_recording().and(saved)?;
+        status
     }
 
-    /// Runs up to the last tick or the first fault.
-    fn play(&self, runner: &mut Runner) -> anyhow::Result<Report> {
-        let mut script = self.inputs.as_deref().map(Script::open).transpose()?;
-        while self.ticks.is_none_or(|ticks| runner.ticks() < ticks) {
-            if let Some(lines) = &mut script
-                && !lines.feed(runner)?
-            {
-                script = None;
-            }
-            if script.is_none() && self.ticks.is_none() {
-                break;
-            }
-            if let Err(fault) = runner.tick() {
-                return Ok(Report { fault: Some(fault), ..runner.report() });
-            }
+    fn start(&self, build: Build) -> Result<Started, ReplayError> {
+        let (mut replay, mut migration) = (None, Migration::default());
+        let runner = if let Some(path) = &self.replay {
+            let from = if self.since_reload { ReplayFrom::LastReload } else { ReplayFrom::Start };
+            let opened = Replay::open(path, build, from)?;
+            replay = Some(opened.0);
+            opened.1
+        } else if let Some(path) = &self.load {
+            let loaded = Runner::start_from(build, &Save::read(path)?);
+            migration = loaded.1;
+            loaded.0
+        } else {
+            Runner::start_with_seed(build, self.seed)?
+        };
+        Ok(Started { runner, replay, migration })
+    }
+
+    /// Finds out now what would otherwise cost a whole run, or a file. A save may replace the one
+    /// that it was loaded from.
+    fn check_outputs(&self) -> anyhow::Result<()> {
+        let Args { inputs, load, save, record, replay, .. } = self;
+        for (output, others) in [(save, [inputs, replay, record]), (record, [inputs, replay, load])]
+        {
+            let Some(path) = output else { continue };
+            let (shown, whole) = (path.display(), resolved(path));
+            let has_folder = whole.parent().is_some_and(Path::is_dir);
+            ensure!(has_folder, "cannot write `{shown}`: its folder does not exist");
+            ensure!(!whole.is_dir(), "cannot write `{shown}`: it is a folder");
+            let is_taken = others.into_iter().flatten().any(|other| resolved(other) == whole);
+            ensure!(!is_taken, "cannot write `{shown}`: another option names the same file");
         }
-        Ok(runner.report())
+        Ok(())
     }
 }
 
-fn finish(report: Report) -> anyhow::Result<Status> {
+fn resolved(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| output::base().join(path))
+}
+
+fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
+    let (report, mismatch) = match error {
+        ReplayError::Start(StartError::Init(report)) => (report, None),
+        ReplayError::Differs { mismatch, report } => (report, Some(mismatch)),
+        ReplayError::Start(StartError::Load(error)) => return Err(error.into()),
+        ReplayError::File(error) => return Err(error.into()),
+    };
+    finish(*report, mismatch, &Migration::default())
+}
+
+fn finish(
+    report: Report,
+    mismatch: Option<Mismatch>,
+    loaded: &Migration,
+) -> anyhow::Result<Status> {
     let fault = report.fault.clone();
-    output::print_json(&report.into_json(output::base()))?;
-    let Some(fault) = fault else { return Ok(Status::Fine) };
-    anstream::eprintln!("{}", fault.render(output::base()));
-    Ok(Status::Faulted)
-}
-
-/// An inputs file, read as the game needs it.
-struct Script<'a> {
-    path: &'a Path,
-    lines: JsonLines<BufReader<File>>,
-}
-
-impl<'a> Script<'a> {
-    fn open(path: &'a Path) -> anyhow::Result<Script<'a>> {
-        let file = File::open(path).with_context(|| format!("cannot open `{}`", path.display()))?;
-        Ok(Script { path, lines: JsonLines::new(BufReader::new(file)) })
+    let mut object = with_migration(report.into_json(output::base()), loaded);
+    if let Some(Mismatch { tick, recorded, replayed, .. }) = &mismatch {
+        object["mismatch"] = json!({ "tick": tick, "recorded": recorded, "replayed": replayed });
     }
+    output::unless_closed(output::print_json(&object))?;
+    if let Some(fault) = &fault {
+        anstream::eprintln!("{}", fault.render(output::base()));
+    }
+    Ok(match (mismatch, fault) {
+        (Some(mismatch), _) => {
+            anstream::eprintln!("{BAD}error{BAD:#}: {mismatch}");
+            if mismatch.is_before_reload {
+                anstream::eprintln!(
+                    "note: older code recorded that tick; `--since-reload` replays only what the last version ran"
+                );
+            }
+            Status::Failed
+        }
+        (None, Some(_)) => Status::Faulted,
+        (None, None) => Status::Fine,
+    })
+}
 
-    /// Gives the game the next line, and says whether there was one.
-    fn feed(&mut self, runner: &mut Runner) -> anyhow::Result<bool> {
-        let path = self.path.display();
-        let Some(line) = self.lines.next() else { return Ok(false) };
-        let line = line.with_context(|| format!("cannot read `{path}`"))?;
-        line.give_to(runner).map_err(|why| anyhow!("{path}:{}: {why}", line.number))?;
-        Ok(true)
+fn with_migration(mut object: Json, migration: &Migration) -> Json {
+    if *migration != Migration::default() {
+        object["migration"] = migration.to_json();
+    }
+    object
+}
+
+fn warn_of_losses(migration: &Migration) {
+    for change in migration.state.iter().chain(&migration.inputs).filter(|change| change.lost) {
+        let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
+        anstream::eprintln!("warning: loading lost a value at `{path}` ({kind}: {detail})");
     }
 }

@@ -3,6 +3,7 @@
 mod check;
 mod dap;
 mod eval;
+mod examples;
 mod fmt;
 mod graph;
 mod lsp;

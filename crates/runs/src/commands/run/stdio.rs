@@ -24,7 +24,11 @@ enum Event {
     Rebuilt(Result<Box<Build>, BuildError>),
 }
 
-pub(super) fn serve(mut runner: Runner, reloader: Option<Reloader>) -> anyhow::Result<Status> {
+pub(super) fn serve(
+    runner: &mut Runner,
+    reloader: Option<Reloader>,
+    ready: &Json,
+) -> anyhow::Result<Status> {
     let (sender, events) = mpsc::sync_channel(QUEUE_LENGTH);
     if let Some(reloader) = reloader {
         let sender = sender.clone();
@@ -34,10 +38,10 @@ pub(super) fn serve(mut runner: Runner, reloader: Option<Reloader>) -> anyhow::R
         let lines = JsonLines::new(io::stdin().lock()).map(Event::Line);
         lines.chain([Event::EndOfInput]).try_for_each(|event| sender.send(event).ok())
     });
-    output::print_json(&json!({ "event": "ready" }))?;
+    output::print_json(ready)?;
     for event in events {
         let reply = match event {
-            Event::Line(line) => answer(&mut runner, line.context("cannot read standard input")?),
+            Event::Line(line) => answer(runner, line.context("cannot read standard input")?),
             Event::EndOfInput => break,
             Event::Rebuilt(Ok(build)) => {
                 json!({ "event": "reloaded", "migration": runner.reload(*build).to_json() })
@@ -48,6 +52,8 @@ pub(super) fn serve(mut runner: Runner, reloader: Option<Reloader>) -> anyhow::R
                 json!({ "event": "reload_failed", "diagnostics": objects })
             }
         };
+        // What a host has been told is in the recording, even if this process is killed next.
+        runner.flush_recording()?;
         output::print_json(&reply)?;
     }
     Ok(Status::Fine)

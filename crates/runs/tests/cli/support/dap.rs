@@ -274,7 +274,7 @@ pub(crate) fn framed(body: &[u8]) -> Vec<u8> {
     [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat()
 }
 
-fn read_message(output: &mut impl BufRead) -> Option<Value> {
+pub(crate) fn read_message(output: &mut impl BufRead) -> Option<Value> {
     let header: Vec<_> = output.lines().take(2).map(Result::unwrap).collect();
     let length = header.first()?.strip_prefix("Content-Length: ").unwrap().parse().unwrap();
     let mut body = vec![0; length];

@@ -1,0 +1,69 @@
+// Making and finding elements. Strings only ever become text nodes, never markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} id */
+export function find(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @param {string} icon A symbol of `icons.svg`.
+ * @param {string} label
+ * @param {() => void} onclick
+ */
+export function iconButton(icon, label, onclick) {
+  const [svg, use] = ["svg", "use"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
+  use.setAttribute("href", `icons.svg#${icon}`);
+  svg.append(use);
+  return make("button", { className: `icon ${icon}`, title: label, ariaLabel: label, onclick }, svg);
+}
+
+/**
+ * Leaves unchanged text alone, so that it stays selected and is not read aloud again.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Gives a parent these children. Those that it has already are not moved, so they keep the focus.
+ * @param {HTMLElement} parent
+ * @param {HTMLElement[]} children In the order that they had.
+ */
+export function setChildren(parent, children) {
+  /** @type {Set<Element>} */
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, i) => {
+    if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
+  });
+}
+
+/**
+ * Clears a canvas, and gives it one pixel for each of the screen's.
+ * @param {HTMLCanvasElement} canvas
+ * @param {HTMLElement} sizedAs
+ */
+export function freshContext(canvas, sizedAs = canvas) {
+  const width = Math.max(1, Math.round(sizedAs.clientWidth * devicePixelRatio));
+  const height = Math.max(1, Math.round(sizedAs.clientHeight * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.reset();
+  return context;
+}

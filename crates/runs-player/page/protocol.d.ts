@@ -1,0 +1,140 @@
+// What the page and the server say to each other. `src/web/socket.rs` is the other side.
+
+export type Request =
+  | { command: Command }
+  | "frame"
+  | { inspect: { open: Record<string, number>; plots: string[] } }
+  | "time_phases";
+
+export type Command =
+  | "play" | "pause" | "step" | "restart" | "end_replay" | "release"
+  | { speed: number }
+  | { seek: number }
+  | { seek_mark: number }
+  | { replay: { from: number; to: number } }
+  | { edit: { path: string; text: string } }
+  | { button: { name: string; down: boolean } }
+  | { analog: { name: string; value: number } }
+  | { pointer: { x: number; y: number } };
+
+export type Ask = (request: Request) => void;
+export type Send = (command: Command) => void;
+
+/** The answer to `frame`. The rest of the binary message is the words of its scenes. */
+export interface Frame {
+  status: Status;
+  /** Null when they are as in the last frame. */
+  notes: Notes | null;
+  /** The game, then any ghost. Null when they and `view_fault` are as in the last frame. */
+  scenes: SceneHead[] | null;
+  tones: Tone[];
+  view_fault: Fault | null;
+}
+
+export interface Status {
+  mode: "broken" | "playing" | "paused" | "faulted";
+  tick: number;
+  earliest: number;
+  latest: number;
+  speed: number;
+}
+
+export interface Notes {
+  title: string;
+  tick_rate: number;
+  seed: string | null;
+  controls: { path: string; names: string[] }[];
+  marks: { position: number; tick: number; kind: string }[];
+  problem_count: number;
+  problems: string[];
+  fault: Fault | null;
+  reload: { tick: number; milliseconds: number; changes: Change[] } | null;
+  replay: Replay | null;
+}
+
+export interface Change {
+  path: string;
+  change: string;
+  detail: string;
+  lost: boolean;
+}
+
+export interface Replay {
+  from: number;
+  to: number;
+  /** False while the stretch is being rerun under the last save. */
+  ready: boolean;
+  difference: { tick: number; path: string; old: string; new: string } | null;
+  fault: Fault | null;
+}
+
+export interface Fault {
+  message: string;
+  tick: number | null;
+  line: number;
+  /** The faulting line: before, at and after the fault. */
+  source: [string, string, string];
+  chain: { name: string; slot: number | null; file: string; line: number }[];
+}
+
+export interface SceneHead {
+  camera: Camera;
+  texts: string[];
+  word_count: number;
+}
+
+export interface Scene extends SceneHead {
+  words: Uint32Array;
+}
+
+export interface Camera {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  background: number;
+}
+
+export interface Tone {
+  tick: number;
+  frequency: number;
+  slide: number;
+  duration: number;
+  volume: number;
+  pan: number;
+  wave: "square" | "sine" | "triangle" | "sawtooth" | "noise";
+}
+
+/** The answer to `inspect`. */
+export interface Inspection {
+  state: Row[];
+  requires: Row[];
+  produces: Row[];
+  plots: Plot[];
+}
+
+/** The answer to `time_phases` is `{ phases: Phase[] }`. */
+export interface Phase {
+  name: string;
+  nanoseconds: number;
+}
+
+export interface Row {
+  path: string;
+  name: string;
+  depth: number;
+  type: string;
+  kind: "number" | "bool" | "member" | "text" | "none" | "branch";
+  shown: string;
+  /** What an edit starts from. */
+  exact: string;
+  members: string[];
+  /** Of an open list that is too long to show whole. */
+  page: { start: number; size: number; total: number } | null;
+}
+
+export interface Plot {
+  path: string;
+  /** Ticks and values. The value is null where there was none. */
+  points: [number, number | null][];
+}

@@ -1,0 +1,67 @@
+//! Compiling the game, at the start and after each save, on a thread of its own.
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use runs_runtime::{Build, Engine};
+use runs_workspace::{BuildError, InputBinding, STACK_BYTES, Watcher, Workspace};
+
+use crate::LaunchError;
+
+/// All that a save can change.
+pub(crate) struct Version {
+    pub build: Build,
+    pub bindings: Vec<InputBinding>,
+    pub title: String,
+    pub build_time: Duration,
+}
+
+pub(crate) struct Builder {
+    pub workspace: Workspace,
+    pub path: PathBuf,
+}
+
+impl Builder {
+    pub(crate) fn build(&self) -> Result<Version, BuildError> {
+        let Builder { workspace, path } = self;
+        let started = Instant::now();
+        let package = workspace.package_of_root(path).ok_or_else(|| failure("the game is gone"))?;
+        let game = workspace.game(package, None)?;
+        let (view, bindings) = (workspace.view(package, &game)?, workspace.input(package, &game)?);
+        let manifest = workspace.info(package).and_then(|info| info.manifest.as_ref());
+        let title = match manifest.and_then(|manifest| manifest.prefix.as_ref()) {
+            Some(prefix) => prefix.to_string(),
+            None => game.tick.program[game.tick.program.root()].code.name.to_string(),
+        };
+        let build = Build::with_view(game, view, Engine::Jit).map_err(failure)?;
+        Ok(Version { build, bindings, title, build_time: started.elapsed() })
+    }
+
+    /// Builds after each save that changes something, until `deliver` gives `false`. Once this
+    /// returns, no save is missed.
+    pub(crate) fn watch(
+        mut self,
+        deliver: impl Fn(Result<Version, BuildError>) -> bool + Send + 'static,
+    ) -> Result<(), LaunchError> {
+        let (saved, saves) = mpsc::sync_channel(1);
+        let mut watcher = Watcher::new(move || _ = saved.try_send(()))?;
+        watcher.follow(&self.workspace)?;
+        let rebuild = move || {
+            saves.iter().all(|()| {
+                match (self.workspace.refresh(), watcher.follow(&self.workspace)) {
+                    (_, Err(error)) => deliver(Err(failure(error))),
+                    (differs, Ok(())) => !differs || deliver(self.build()),
+                }
+            })
+        };
+        thread::Builder::new().name("builder".into()).stack_size(STACK_BYTES).spawn(rebuild)?;
+        Ok(())
+    }
+}
+
+/// An error that has no place in the source.
+pub(crate) fn failure(reason: impl ToString) -> BuildError {
+    BuildError { message: reason.to_string(), diagnostics: Vec::new() }
+}

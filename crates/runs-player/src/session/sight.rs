@@ -1,0 +1,211 @@
+//! What a viewer can ask of the session. The answers own their data, so they can leave its thread.
+
+use std::path::Path;
+
+use runs_ir::{Game, Memory, Region, Type, Value};
+use runs_runtime::{FaultReport, MarkKind, Rerun, Runner, Side};
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use super::{Plot, Reload, Replay, Session};
+use crate::controls;
+use crate::tones::Tone;
+
+/// A timeline shows this many of the newest marks.
+const MOST_MARKS: usize = 300;
+const MOST_PROBLEMS: usize = 20;
+
+/// What a viewer has been given already.
+#[derive(Clone, Copy)]
+pub(crate) struct Seen {
+    changes: u64,
+    steps: u64,
+    tones: usize,
+}
+
+/// One frame's worth of news.
+pub(crate) struct Sight {
+    pub seen: Seen,
+    pub status: Status,
+    /// `None` if they have been seen.
+    pub notes: Option<Notes>,
+    /// The view's outputs for the game and then for its ghost, or `None` if they have been seen.
+    pub drawn: Option<Vec<(Type, Value)>>,
+    pub view_fault: Option<Json>,
+    pub tones: Vec<Tone>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Status {
+    mode: &'static str,
+    tick: u64,
+    earliest: u64,
+    latest: u64,
+    speed: f64,
+}
+
+/// What changes more seldom than each tick.
+#[derive(Serialize)]
+pub(crate) struct Notes {
+    title: String,
+    tick_rate: f64,
+    seed: Option<String>,
+    controls: Vec<Json>,
+    marks: Vec<Json>,
+    problem_count: usize,
+    problems: Vec<String>,
+    fault: Option<Json>,
+    reload: Option<Json>,
+    replay: Option<Json>,
+}
+
+impl Session {
+    pub(crate) fn sight(&mut self, before: Option<Seen>) -> Sight {
+        let seen = Seen { changes: self.changes, steps: self.steps, tones: self.tones.count() };
+        let has_changed = before.is_none_or(|before| before.changes != seen.changes);
+        let has_moved = has_changed || before.is_some_and(|before| before.steps != seen.steps);
+        let (drawn, view_fault) = match has_moved.then(|| self.draw()).transpose() {
+            Ok(drawn) => (drawn, None),
+            Err(fault) => (Some(Vec::new()), Some(describe(&fault, &self.options.base))),
+        };
+        Sight {
+            seen,
+            status: self.status(),
+            notes: has_changed.then(|| self.notes()),
+            drawn,
+            view_fault,
+            tones: self.tones.since(before.unwrap_or(seen).tones),
+        }
+    }
+
+    /// The values that are shown.
+    pub(crate) fn memory(&self) -> Option<&Memory> {
+        let of_rerun = self.rerun().map(|rerun| rerun.memory(Side::New));
+        of_rerun.or(self.runner.as_ref().map(Runner::memory))
+    }
+
+    /// The code that [`Session::memory`] is for.
+    pub(crate) fn game(&self) -> Option<&Game> {
+        let runner = self.runner.as_ref()?;
+        Some(if self.rerun().is_some() { runner.newest_game() } else { runner.game() })
+    }
+
+    pub(crate) fn plot(&mut self, paths: Vec<String>) -> Vec<Plot> {
+        match (self.replay.as_ref().and_then(|replay| replay.rerun.as_ref()), &mut self.runner) {
+            (Some(rerun), _) => self.plots.of_rerun(rerun, paths),
+            (_, Some(runner)) => {
+                paths.into_iter().map(|it| self.plots.of_game(runner, it)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn rerun(&self) -> Option<&Rerun> {
+        self.replay.as_ref()?.rerun.as_ref()
+    }
+
+    fn draw(&mut self) -> Result<Vec<(Type, Value)>, FaultReport> {
+        let outputs = |drawn: Option<Result<&Memory, FaultReport>>| {
+            let memory = drawn.transpose()?;
+            Ok(memory.map(|it| (it.ty(Region::Produces).clone(), it.get(Region::Produces))))
+        };
+        let Some(rerun) = self.replay.as_mut().and_then(|replay| replay.rerun.as_mut()) else {
+            return Ok(Vec::from_iter(outputs(self.runner.as_mut().and_then(Runner::draw))?));
+        };
+        let mut drawn = Vec::from_iter(outputs(rerun.draw(Side::New))?);
+        if !drawn.is_empty() && (rerun.difference().is_some() || rerun.fault().is_some()) {
+            drawn.extend(outputs(rerun.draw(Side::Old))?);
+        }
+        Ok(drawn)
+    }
+
+    fn status(&self) -> Status {
+        let mode = match (&self.fault, &self.runner) {
+            (Some(_), _) => "faulted",
+            (_, None) => "broken",
+            _ if self.is_playing => "playing",
+            _ => "paused",
+        };
+        let runner = self.runner.as_ref();
+        let tick = self.rerun().map(Rerun::ticks).or(runner.map(Runner::ticks)).unwrap_or(0);
+        let (earliest, latest) = runner.map_or((0, 0), |runner| runner.history().into_inner());
+        Status { mode, tick, earliest, latest, speed: self.speed }
+    }
+
+    fn notes(&self) -> Notes {
+        let (runner, base) = (self.runner.as_ref(), &self.options.base);
+        let controls = self.controls.bindings().iter().map(
+            |binding| json!({ "path": binding.path, "names": controls::names(&binding.source) }),
+        );
+        let (problem_count, problems) = match &self.build_error {
+            None => (0, Vec::new()),
+            Some(error) if error.diagnostics.is_empty() => (1, vec![format!("error: {error}")]),
+            Some(error) => {
+                let shown = error.diagnostics.iter().take(MOST_PROBLEMS);
+                (error.diagnostics.len(), shown.map(|it| it.render(base, false)).collect())
+            }
+        };
+        Notes {
+            title: self.title.clone(),
+            tick_rate: runner.map_or(1.0, |runner| runner.newest_game().tick_rate),
+            seed: runner.filter(|it| takes_seed(it.newest_game())).map(|it| it.seed().to_string()),
+            controls: controls.collect(),
+            marks: runner.map(marks).unwrap_or_default(),
+            problem_count,
+            problems,
+            fault: self.fault.as_ref().map(|fault| describe(fault, base)),
+            reload: self.last_reload.as_ref().map(Reload::to_json),
+            replay: self.replay.as_ref().map(|replay| replay.to_json(base)),
+        }
+    }
+}
+
+impl Reload {
+    fn to_json(&self) -> Json {
+        let (milliseconds, changes) = (self.build_time.as_millis(), self.migration.to_json());
+        json!({ "tick": self.tick, "milliseconds": milliseconds, "changes": changes })
+    }
+}
+
+impl Replay {
+    fn to_json(&self, base: &Path) -> Json {
+        let (from, to) = self.stretch.ticks().into_inner();
+        let difference = self.rerun.as_ref().and_then(Rerun::difference).map(|it| {
+            json!({ "tick": it.tick, "path": it.path, "old": it.old.to_string(), "new": it.new.to_string() })
+        });
+        let fault = self.rerun.as_ref().and_then(Rerun::fault).map(|fault| describe(fault, base));
+        json!({ "from": from, "to": to, "ready": !self.is_stale, "difference": difference, "fault": fault })
+    }
+}
+
+fn takes_seed(game: &Game) -> bool {
+    let requires = game.init.as_ref().and_then(|init| init.requires.as_record());
+    requires.is_some_and(|record| record.field("seed").is_some())
+}
+
+fn marks(runner: &Runner) -> Vec<Json> {
+    let newest = runner.marks().enumerate().rev().take(MOST_MARKS).rev();
+    let marks = newest.map(|(position, mark)| {
+        let kind = match mark.kind {
+            MarkKind::Reload(_) => "reload",
+            MarkKind::Fault(_) => "fault",
+            MarkKind::Edit(_) => "edit",
+        };
+        json!({ "position": position, "tick": mark.tick, "kind": kind })
+    });
+    marks.collect()
+}
+
+/// A fault's usual JSON, and as `source` its line: before, at and after the fault.
+fn describe(report: &FaultReport, base: &Path) -> Json {
+    let mut described = report.to_json(base);
+    described["source"] = json!(report.fault.frames.last().map_or([""; 3], |frame| {
+        let source = &report.program[frame.function].source;
+        let (before, rest) = source.file.text.split_at(source.range(frame.site).start);
+        let is_break = ['\r', '\n'];
+        let rest = rest.split(is_break).next().unwrap_or_default();
+        let (at, after) = rest.split_at(source.range(frame.site).len().min(rest.len()));
+        [before.rsplit(is_break).next().unwrap_or_default().trim_start(), at, after]
+    }));
+    described
+}

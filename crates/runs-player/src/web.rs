@@ -1,0 +1,52 @@
+//! Serving the page and its socket, on loopback.
+
+mod assets;
+mod guard;
+mod socket;
+
+use std::io;
+use std::net::Ipv4Addr;
+
+use axum::Router;
+use axum::extract::Path;
+use axum::middleware::from_fn_with_state;
+use axum::routing::get;
+use tokio::net::TcpListener;
+
+use self::guard::Guard;
+use crate::Host;
+
+/// It needs a tokio runtime whose threads have [`runs_workspace::STACK_BYTES`] of stack.
+pub struct Server {
+    listener: TcpListener,
+    guard: Guard,
+}
+
+impl Server {
+    /// Port 0 means any that is free.
+    pub async fn bind(port: u16) -> io::Result<Server> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        let guard = Guard::new(listener.local_addr()?.port())?;
+        Ok(Server { listener, guard })
+    }
+
+    /// Whoever has it can drive the game.
+    pub fn url(&self) -> String {
+        self.guard.url()
+    }
+
+    /// Goes on until it is dropped.
+    pub async fn serve(self, host: Host) -> io::Result<()> {
+        let file = async |Path((_, name)): Path<(String, String)>| assets::file(&name);
+        let routes = Router::new()
+            .route("/{secret}/", get(async || assets::file("index.html")))
+            .route("/{secret}/socket", get(socket::open))
+            .route("/{secret}/{file}", get(file))
+            .layer(from_fn_with_state(self.guard, guard::check))
+            .with_state(host);
+        // Frames and key presses are small, and must not wait to be sent with others.
+        let listener =
+            axum::serve::ListenerExt::tap_io(self.listener, |it| _ = it.set_nodelay(true));
+        axum::serve(listener, routes).await
+    }
+}

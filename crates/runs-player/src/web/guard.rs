@@ -1,0 +1,77 @@
+//! Letting only the player's own page in.
+//!
+//! Any site in the browser can send requests to loopback. The secret keeps out those that were not
+//! given the URL, `Origin` those that are another page, and `Host` those that point their own name
+//! at 127.0.0.1.
+
+use std::io;
+
+use axum::extract::{Request, State};
+use axum::http::header::{self, HeaderName};
+use axum::http::{HeaderValue, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use subtle::ConstantTimeEq;
+
+const HEADERS: [(HeaderName, &str); 5] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+         connect-src 'self'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+    ),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::CACHE_CONTROL, "no-store"),
+    (HeaderName::from_static("cross-origin-opener-policy"), "same-origin"),
+];
+
+#[derive(Clone)]
+pub(super) struct Guard {
+    /// As a browser writes it after a host's name.
+    port: String,
+    secret: String,
+}
+
+impl Guard {
+    pub(super) fn new(port: u16) -> io::Result<Guard> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(io::Error::other)?;
+        let port = if port == 80 { String::new() } else { format!(":{port}") };
+        Ok(Guard { port, secret: format!("{:032x}", u128::from_le_bytes(bytes)) })
+    }
+
+    pub(super) fn url(&self) -> String {
+        format!("http://127.0.0.1{}/{}/", self.port, self.secret)
+    }
+
+    fn objection(&self, request: &Request) -> Option<&'static str> {
+        let text = |name| request.headers().get(name).map(|it| it.to_str().unwrap_or_default());
+        let host = text(header::HOST).unwrap_or_default();
+        // A browser leaves out the origin of a plain visit, but never that of a socket.
+        let is_own_page = match text(header::ORIGIN) {
+            Some(origin) => origin.strip_prefix("http://") == Some(host),
+            None => text(header::UPGRADE).is_none(),
+        };
+        let secret = request.uri().path().split('/').nth(1).unwrap_or_default();
+        if !matches!(host.strip_suffix(&self.port), Some("127.0.0.1" | "localhost")) {
+            Some("The player answers only as 127.0.0.1 or localhost.")
+        } else if !is_own_page {
+            Some("The player answers only its own page.")
+        } else if secret.as_bytes().ct_ne(self.secret.as_bytes()).into() {
+            Some("Open the address that `runs play` printed. It is new each time.")
+        } else {
+            None
+        }
+    }
+}
+
+pub(super) async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
+    let mut response = match guard.objection(&request) {
+        Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
+        None => next.run(request).await,
+    };
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}

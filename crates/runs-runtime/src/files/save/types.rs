@@ -1,0 +1,208 @@
+//! Types as a save holds them: a table in which each entry names its parts by their earlier positions.
+//!
+//! The names of these items and their fields are the file format.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use runs_ir::{Bits, Bound, DeclName, Encoding, EnumType, Field, Number, RecordType, Repr, Type};
+use serde::{Deserialize, Serialize};
+
+/// JSON readers stop at 128 levels, and a recording puts a few around a value.
+const MAX_DEPTH: u32 = 120;
+const TOO_DEEP: &str = "a type has records and lists more than 120 deep";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Types {
+    state: usize,
+    inputs: usize,
+    produces: usize,
+    table: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Entry {
+    Bool,
+    String,
+    Never,
+    Number { name: Option<String>, format: NumberFormat },
+    Enum { name: String, members: Vec<String> },
+    Optional(usize),
+    List { element: usize, capacity: u32, exact: bool },
+    Record { name: Option<String>, fields: Vec<StoredField> },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum NumberFormat {
+    Int,
+    Float,
+    Float32,
+    Unsigned(Size),
+    TwosComplement(Size),
+    OnesComplement(Size),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Size {
+    width: u32,
+    fraction_bits: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredField {
+    name: String,
+    #[serde(rename = "type")]
+    ty: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    was: Option<String>,
+}
+
+#[derive(Default)]
+struct Tabulator<'a> {
+    table: Vec<Entry>,
+    positions: HashMap<&'a Type, usize>,
+}
+
+impl Types {
+    /// Takes the types of the inputs, the state and what is produced.
+    pub(super) fn of(regions: [&Type; 3]) -> Result<Types, &'static str> {
+        if regions.iter().any(|ty| ty.depth() > MAX_DEPTH) {
+            return Err(TOO_DEEP);
+        }
+        let mut tabulator = Tabulator::default();
+        let [inputs, state, produces] = regions.map(|ty| tabulator.add(ty));
+        Ok(Types { state, inputs, produces, table: tabulator.table })
+    }
+
+    /// Gives back what [`Types::of`] took, less defaults and packages.
+    pub(super) fn resolve(&self) -> Result<[Type; 3], String> {
+        let mut types = Vec::new();
+        for entry in &self.table {
+            let ty = entry.resolve(&types);
+            let ty = ty.and_then(|ty| if ty.depth() > MAX_DEPTH { Err(TOO_DEEP) } else { Ok(ty) });
+            types.push(ty.map_err(|why| format!("`types.table[{}]`: {why}", types.len()))?);
+        }
+        let record = |position: usize| {
+            let ty = types.get(position).filter(|ty| ty.as_record().is_some());
+            ty.cloned().ok_or_else(|| format!("`types.table[{position}]` must be a record"))
+        };
+        Ok([record(self.inputs)?, record(self.state)?, record(self.produces)?])
+    }
+}
+
+impl<'a> Tabulator<'a> {
+    fn add(&mut self, ty: &'a Type) -> usize {
+        if let Some(&position) = self.positions.get(ty) {
+            return position;
+        }
+        let name = ty.declaration().map(DeclName::to_string);
+        let entry = match ty {
+            Type::Bool => Entry::Bool,
+            Type::String => Entry::String,
+            Type::Never | Type::Unknown => Entry::Never,
+            Type::Number(number) => Entry::Number { name, format: NumberFormat::of(number.repr) },
+            Type::Enum(enumeration) => Entry::Enum {
+                name: enumeration.name.to_string(),
+                members: enumeration.members.iter().map(ToString::to_string).collect(),
+            },
+            Type::Optional(inner) => Entry::Optional(self.add(inner)),
+            Type::List(list) => Entry::List {
+                element: self.add(&list.element),
+                capacity: list.bound.capacity(),
+                exact: list.bound.is_exact(),
+            },
+            Type::Record(record) => {
+                let fields = record.fields().iter().map(|field| StoredField {
+                    name: field.name.to_string(),
+                    ty: self.add(&field.ty),
+                    was: field.was.as_ref().map(ToString::to_string),
+                });
+                Entry::Record { name, fields: fields.collect() }
+            }
+        };
+        self.positions.insert(ty, self.table.len());
+        self.table.push(entry);
+        self.table.len() - 1
+    }
+}
+
+impl Entry {
+    fn resolve(&self, earlier: &[Type]) -> Result<Type, &'static str> {
+        let part = |i: usize| earlier.get(i).cloned().ok_or("a part is not an earlier entry");
+        let declared = |name: &String| DeclName { package: "".into(), qualified: name.into() };
+        Ok(match self {
+            Entry::Bool => Type::Bool,
+            Entry::String => Type::String,
+            Entry::Never => Type::Never,
+            Entry::Number { name, format } => Type::Number(Number {
+                repr: format.repr().ok_or("no number has this size")?,
+                declared: name.as_ref().map(declared).map(Arc::new),
+            }),
+            Entry::Enum { members, .. } if members.is_empty() || !differ(members.iter()) => {
+                return Err("an enum needs members, with different names");
+            }
+            Entry::Enum { name, members } => {
+                let members = members.iter().map(Into::into).collect();
+                Type::Enum(Arc::new(EnumType { name: declared(name), members }))
+            }
+            Entry::Optional(inner) => part(*inner)?.optional(),
+            Entry::List { element, capacity, exact } => {
+                let bound = if *exact { Bound::Exactly } else { Bound::AtMost };
+                Type::list(part(*element)?, bound(*capacity))
+            }
+            Entry::Record { fields, .. } if !differ(fields.iter().map(|field| &field.name)) => {
+                return Err("two fields have one name");
+            }
+            Entry::Record { name, fields } => {
+                let fields = fields.iter().map(|StoredField { name, ty, was }| {
+                    let was = was.as_ref().map(Into::into);
+                    part(*ty).map(|ty| Field { was, ..Field::new(name.into(), ty) })
+                });
+                let fields = fields.collect::<Result<_, _>>()?;
+                Type::Record(Arc::new(RecordType::new(name.as_ref().map(declared), fields)))
+            }
+        })
+    }
+}
+
+impl NumberFormat {
+    fn of(repr: Repr) -> NumberFormat {
+        match repr {
+            Repr::Int => NumberFormat::Int,
+            Repr::Float64 => NumberFormat::Float,
+            Repr::Float32 => NumberFormat::Float32,
+            Repr::Bits(Bits { width, encoding, fraction_bits }) => {
+                let format = match encoding {
+                    Encoding::Unsigned => NumberFormat::Unsigned,
+                    Encoding::TwosComplement => NumberFormat::TwosComplement,
+                    Encoding::OnesComplement => NumberFormat::OnesComplement,
+                };
+                format(Size { width, fraction_bits })
+            }
+        }
+    }
+
+    fn repr(self) -> Option<Repr> {
+        let (encoding, Size { width, fraction_bits }) = match self {
+            NumberFormat::Int => return Some(Repr::Int),
+            NumberFormat::Float => return Some(Repr::Float64),
+            NumberFormat::Float32 => return Some(Repr::Float32),
+            NumberFormat::Unsigned(size) => (Encoding::Unsigned, size),
+            NumberFormat::TwosComplement(size) => (Encoding::TwosComplement, size),
+            NumberFormat::OnesComplement(size) => (Encoding::OnesComplement, size),
+        };
+        let exists = matches!((width, fraction_bits), (2..=32, _) | (64, 0));
+        (exists && fraction_bits <= width).then_some(Repr::Bits(Bits {
+            width,
+            encoding,
+            fraction_bits,
+        }))
+    }
+}
+
+fn differ<'a>(mut names: impl Iterator<Item = &'a String>) -> bool {
+    let mut seen = HashSet::new();
+    names.all(|name| seen.insert(name))
+}

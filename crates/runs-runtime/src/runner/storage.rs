@@ -1,0 +1,58 @@
+//! Saving, loading and recording a game.
+
+use std::path::Path;
+
+use super::Runner;
+use crate::files::Recorder;
+use crate::moment::Position;
+use crate::{Build, FileError, Migration, Save};
+
+impl Runner {
+    /// Starts from a save, which moves to this build as in a reload. `init` does not run.
+    pub fn start_from(build: Build, save: &Save) -> (Runner, Migration) {
+        let (now, migration) = save.restore(&build.code);
+        (Runner { began_anew: false, ..Runner::at(build, now, save.seed()) }, migration)
+    }
+
+    /// As [`Runner::start_from`], under the newest code. History starts anew.
+    pub fn load(&mut self, save: &Save) -> Migration {
+        let (now, migration) = save.restore(&self.machines.newest.code);
+        self.start_over(now, save.seed());
+        self.began_anew = false;
+        migration
+    }
+
+    /// The moment that is shown.
+    pub fn save(&self) -> Save {
+        Save::of(&self.now, self.seed)
+    }
+
+    /// Records all that happens from the end of history on, in place of any earlier recording. The
+    /// file is there when this returns, and then trails the game by about a tenth of a second.
+    ///
+    /// Hashing and writing happen on another thread, which runs each tick a second time.
+    pub fn record(&mut self, path: &Path) -> Result<(), FileError> {
+        self.stop_recording()?;
+        let mut last = self.now.clone();
+        self.history.travel(&mut last, self.history.end(), &mut self.machines);
+        let seed_is_enough = self.began_anew && last.at == Position::default();
+        self.recorder = Some(Recorder::start(path, last, self.seed, seed_is_enough)?);
+        Ok(())
+    }
+
+    /// It is `false` too once writing has failed, and [`Runner::stop_recording`] then says why.
+    pub fn is_recording(&self) -> bool {
+        self.recorder.as_ref().is_some_and(Recorder::is_writing)
+    }
+
+    /// Waits until the file has all that has happened. An error ends the recording.
+    pub fn flush_recording(&mut self) -> Result<(), FileError> {
+        let has_failed = self.recorder.as_ref().is_some_and(|recorder| !recorder.flush());
+        if has_failed { self.stop_recording() } else { Ok(()) }
+    }
+
+    /// Finishes the file. Dropping the runner does that too, but cannot tell of an error.
+    pub fn stop_recording(&mut self) -> Result<(), FileError> {
+        self.recorder.take().map_or(Ok(()), |mut recorder| recorder.finish())
+    }
+}

@@ -1,0 +1,164 @@
+//! The packages in `examples/`, and `runs new`, which makes one of them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::support::Project;
+use crate::support::dap::Dap;
+use crate::support::lsp::{Lsp, uri};
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
+
+/// The packages at or below `path` are clean, formatted, and pass their tests on both engines.
+#[track_caller]
+fn check_is_exemplary(project: &Project, path: &str) {
+    let commands: [&[&str]; 4] = [
+        &["check", "--deny-warnings"],
+        &["fmt", "--check"],
+        &["test", "--engine", "jit"],
+        &["test", "--engine", "interp"],
+    ];
+    for command in commands {
+        let outcome = project.run(&[command, &[path]].concat());
+        assert_eq!(outcome.status, 0, "{command:?}: {outcome:#?}");
+        assert!(command[0] != "test" || outcome.stdout.starts_with("ok"), "{outcome:#?}");
+    }
+}
+
+/// Each file's text, by its path below `root`.
+fn files_of(root: &Path) -> BTreeMap<PathBuf, String> {
+    let mut files = BTreeMap::new();
+    let mut pending = vec![root.to_owned()];
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            files
+                .insert(path.strip_prefix(root).unwrap().into(), fs::read_to_string(path).unwrap());
+        }
+    }
+    files
+}
+
+#[test]
+fn every_example_is_exemplary() {
+    check_is_exemplary(&Project::new(&[]), EXAMPLES);
+}
+
+/// A hash changes when a game's rules do, and must never change with the toolchain.
+#[test]
+fn scripted_play_ends_in_the_same_state_as_ever() {
+    let project = Project::new(&[]);
+    let sweep = (0..900).map(|tick| format!("{{\"left_stick\": {}}}\n", tick / 25 % 3 - 1));
+    project.write("sweep.jsonl", sweep.collect::<String>());
+    let minute = format!("{EXAMPLES}/duel/minute.jsonl");
+    let cases: [(&str, &str, &str, &[&str], &str); 3] = [
+        (
+            "pong",
+            "sweep.jsonl",
+            "1800",
+            &["jit", "interp"],
+            "2f6e9a00583d81dc02b6c1c7e984d60892ea3009a7d1d40dd6ebeede4d00eef5",
+        ),
+        (
+            "duel",
+            &minute,
+            "300",
+            &["jit", "interp"],
+            "894827eef6c96e6a5d4bcc1cccc4f4a3f3da6d2dcbeb53a8e16f64738a4514df",
+        ),
+        (
+            "duel",
+            &minute,
+            "3600",
+            &["jit"],
+            "669391fe1b04c4cae990ebb8c1da8abdf34b4f3cd56520a686d46688866ecd15",
+        ),
+    ];
+    for (game, inputs, ticks, engines, hash) in cases {
+        let path = format!("{EXAMPLES}/{game}");
+        for engine in engines {
+            let args = ["run", &path, "--inputs", inputs, "--ticks", ticks, "--engine", engine];
+            assert_eq!(project.run(&args).json(0)["hash"], hash, "{args:?}");
+        }
+    }
+}
+
+#[test]
+fn new_makes_pong_under_a_prefix_from_its_name() {
+    let project = Project::new(&[]);
+    fs::create_dir(project.root.join("Empty 2.0")).unwrap();
+    for (name, prefix) in
+        [("pong", "pong"), ("games/My-Game/", "my_game"), ("Empty 2.0/.", "empty_2_0")]
+    {
+        let outcome = project.run(&["new", name]);
+        assert_eq!((outcome.status, &*outcome.stdout), (0, ""), "{outcome:#?}");
+
+        let mut expected = files_of(&Path::new(EXAMPLES).join("pong"));
+        let manifest = expected.get_mut(Path::new("runs.toml")).unwrap();
+        *manifest = manifest.replace("prefix = \"pong\"", &format!("prefix = \"{prefix}\""));
+        assert_eq!(files_of(&project.root.join(name)), expected);
+    }
+    check_is_exemplary(&project, "games/My-Game");
+}
+
+#[test]
+fn new_refuses_and_writes_nothing() {
+    let project = Project::new(&[("taken/.notes", "mine"), ("file", "mine")]);
+    let before = files_of(&project.root);
+    for (name, reason) in [
+        ("taken", "taken is not empty"),
+        ("file", "cannot use file"),
+        ("file/game", "file/game"),
+        ("2048", "`2048` gives no prefix: start with a letter"),
+        ("été", "`été` gives no prefix"),
+        ("a+b", "`a+b` gives no prefix"),
+        ("Math", "`math` is reserved"),
+        ("for", "`for` is reserved"),
+        ("taken/..", "must end in the game's name"),
+    ] {
+        project.run(&["new", name]).refused(2, reason);
+    }
+    assert_eq!(files_of(&project.root), before);
+    assert_eq!(fs::read_dir(&project.root).unwrap().count(), 2);
+}
+
+#[test]
+fn a_new_game_goes_through_the_whole_loop() {
+    let project = Project::new(&[]);
+    assert_eq!(project.run(&["new", "pong"]).status, 0);
+    let (path, source) = (project.root.join("pong/game.runs"), project.read("pong/game.runs"));
+    let line_of = |text: &str| source.lines().position(|line| line.contains(text)).unwrap() + 1;
+
+    // A typo is reported as it is typed, and goes when it is mended.
+    let (mut editor, document) = (Lsp::start(&project), uri(&path));
+    editor.open(&document, &source.replace("paddle.score += 1", "paddle.scroe += 1"));
+    let typo = &editor.diagnostics(&document, &["unknown-field"])[0];
+    assert_eq!(typo["range"]["start"]["line"], line_of("paddle.score += 1") - 1);
+    editor.change(&document, json!({ "text": source }));
+    editor.diagnostics(&document, &[]);
+
+    // A saved edit takes effect, and the paddle goes on from where it was.
+    let mut game = project.start(&["run", "pong", "--stdio", "--watch"]);
+    assert_eq!(game.receive()["event"], "ready");
+    let up = json!({ "left_stick": 1, "delta_time": 0.125 }).to_string();
+    assert_eq!(game.ask(&up)["state"]["left"]["position"]["y"].as_f64(), Some(57.5));
+    project.edit("pong/game.runs", "PLAYER_SPEED = 460.0", "PLAYER_SPEED = 80.0");
+    assert_eq!(game.receive()["event"], "reloaded");
+    assert_eq!(game.ask(&up)["state"]["left"]["position"]["y"].as_f64(), Some(67.5));
+    assert_eq!(game.finish(), 0);
+
+    // The debugger stops at the first point, and steps over it.
+    let mut debugger = Dap::start(&project);
+    let scoring = line_of("paddle.score += 1");
+    debugger.launch(json!({ "program": "pong", "ticks": 3600 }));
+    debugger.set_breakpoints(&path, &[scoring]);
+    assert_eq!(debugger.run().line, scoring);
+    assert_eq!(debugger.evaluate("paddle.score"), Ok("0".into()));
+    assert_eq!(debugger.go("next").line, scoring + 1);
+    assert_eq!(debugger.evaluate("paddle.score"), Ok("1".into()));
+    debugger.disconnect();
+}
