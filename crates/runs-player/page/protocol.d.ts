@@ -48,7 +48,10 @@ export interface Notes {
   problem_count: number;
   problems: string[];
   fault: Fault | null;
-  reload: { tick: number; milliseconds: number; changes: Change[] } | null;
+  /** About a save or a recording. */
+  warning: string | null;
+  /** It has no time if it was a save that was loaded. */
+  reload: { tick: number; milliseconds: number | null; changes: Change[] } | null;
   replay: Replay | null;
 }
 

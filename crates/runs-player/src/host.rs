@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::{io, thread};
 
-use runs_runtime::{FaultReport, Migration, Runner};
+use runs_runtime::{FaultReport, Migration, Runner, Save};
 use runs_workspace::{BuildError, STACK_BYTES, WatchError, Workspace};
 use serde::Deserialize;
 use tokio::sync::oneshot;
@@ -25,6 +25,18 @@ pub struct Options {
     pub seed: Option<u64>,
     /// Paths below it are shown relative to it.
     pub base: PathBuf,
+    pub start: Start,
+    /// The file to record to, once the game has started.
+    pub record: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub enum Start {
+    #[default]
+    New,
+    Load(Box<Save>),
+    /// Loops the recording at that path, from its last reload, rewind or restart.
+    Replay(PathBuf),
 }
 
 /// Controls have the names that [`runs_workspace::InputSource`] gives them.
@@ -76,6 +88,8 @@ pub enum Event {
     BuildFailed(BuildError),
     /// The game is paused before the tick, or has not started if it was `init`.
     Faulted(FaultReport),
+    /// Something is amiss with a save or a recording. The game goes on.
+    Warned(String),
 }
 
 /// Why a command changed nothing.

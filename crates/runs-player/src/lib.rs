@@ -19,5 +19,5 @@ mod shape;
 mod tones;
 mod web;
 
-pub use host::{Command, Event, Host, LaunchError, Options, Refusal, Reply, Stopped};
+pub use host::{Command, Event, Host, LaunchError, Options, Refusal, Reply, Start, Stopped};
 pub use web::Server;

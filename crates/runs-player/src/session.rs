@@ -4,17 +4,18 @@ mod commands;
 mod plots;
 mod replay;
 mod sight;
+mod start;
 
 use std::time::{Duration, Instant};
 
-use runs_runtime::{Build, FaultReport, Migration, Runner, Side, StartError};
+use runs_runtime::{Build, FaultReport, Migration, Runner, Side};
 use runs_workspace::{BuildError, InputBinding};
 
 pub(crate) use self::plots::Plot;
 use self::plots::Plots;
 use self::replay::Replay;
 pub(crate) use self::sight::{Notes, Sight, Status};
-use crate::builder::{Version, failure};
+use crate::builder::Version;
 use crate::controls::Controls;
 use crate::pacer::{LONGEST_WAIT, Pacer};
 use crate::tones::Tones;
@@ -36,6 +37,8 @@ pub(crate) struct Session {
     is_playing: bool,
     fault: Option<FaultReport>,
     build_error: Option<BuildError>,
+    /// About a save or a recording.
+    warning: Option<String>,
     last_reload: Option<Reload>,
     speed: f64,
     pacer: Pacer,
@@ -50,7 +53,8 @@ pub(crate) struct Session {
 
 struct Reload {
     tick: u64,
-    build_time: Duration,
+    /// `None` if it was a save that was loaded.
+    build_time: Option<Duration>,
     migration: Migration,
 }
 
@@ -70,6 +74,7 @@ impl Session {
             is_playing: true,
             fault: None,
             build_error: None,
+            warning: None,
             last_reload: None,
             speed: 1.0,
             pacer: Pacer::starting(Instant::now()),
@@ -94,6 +99,7 @@ impl Session {
             replay.rerun_under(&build, &self.host);
         }
         let (tick, migration) = (*runner.history().end(), runner.reload(build));
+        let build_time = Some(build_time);
         self.last_reload = Some(Reload { tick, build_time, migration: migration.clone() });
         (self.on_event)(Event::Reloaded(migration));
         self.note_change();
@@ -151,6 +157,11 @@ impl Session {
                 self.controls.end_tick();
                 self.tones.hear(runner.memory(), runner.ticks());
                 self.plots.note_tick(runner, started.elapsed());
+                if !runner.is_recording()
+                    && let Err(error) = runner.stop_recording()
+                {
+                    self.warn(error.to_string());
+                }
             }
             Err(fault) => self.halt(fault),
         }
@@ -159,37 +170,6 @@ impl Session {
     fn adopt(&mut self, build: &Build, bindings: Vec<InputBinding>) {
         self.controls.bind(bindings);
         self.tones.listen_to(build.game());
-    }
-
-    fn start(&mut self, build: Build) {
-        let outcome = Runner::start_with_seed(build, self.next_seed());
-        let outcome = outcome.map(|runner| self.runner = Some(runner));
-        self.begin(outcome);
-    }
-
-    fn restart(&mut self) {
-        let seed = self.next_seed();
-        if let Some(outcome) = self.runner.as_mut().map(|runner| runner.restart(seed)) {
-            self.begin(outcome);
-        }
-    }
-
-    fn begin(&mut self, outcome: Result<(), StartError>) {
-        (self.fault, self.replay, self.last_reload) = (None, None, None);
-        self.pacer = Pacer::starting(Instant::now());
-        self.plots.clear();
-        self.note_change();
-        match outcome {
-            Ok(()) => {}
-            Err(StartError::Init(report)) => self.halt(report.fault.expect("`init` faulted")),
-            Err(error) => self.fail_build(failure(error)),
-        }
-    }
-
-    /// A random one is short enough to type again, and fits any `seed` of 32 bits.
-    fn next_seed(&self) -> u64 {
-        let random = || getrandom::u32().expect("the system has random numbers") >> 1;
-        self.options.seed.unwrap_or_else(|| random().into())
     }
 
     fn halt(&mut self, fault: FaultReport) {
@@ -202,6 +182,12 @@ impl Session {
         self.build_error = Some(error.clone());
         self.note_change();
         (self.on_event)(Event::BuildFailed(error));
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.warning = Some(warning.clone());
+        self.note_change();
+        (self.on_event)(Event::Warned(warning));
     }
 
     fn note_change(&mut self) {

@@ -105,9 +105,19 @@ fn name(tick: &Entry, phase: &Stmt) -> String {
             }
             name
         }
-        StmtKind::Range { .. } => "iterate".into(),
-        _ => "arcs".into(),
+        StmtKind::Range { body, .. } => format!("iterate {}", names(tick, body.iter())),
+        StmtKind::If { arms, otherwise } => {
+            names(tick, arms.iter().flat_map(|arm| arm.body.iter()).chain(otherwise.iter()))
+        }
+        _ => "skip".into(),
     }
+}
+
+/// A group goes by the phases inside it.
+fn names<'a>(tick: &Entry, statements: impl Iterator<Item = &'a Stmt>) -> String {
+    let mut names: Vec<_> = statements.filter(|it| is_phase(it)).map(|it| name(tick, it)).collect();
+    names.dedup();
+    if names.is_empty() { "skip".into() } else { names.join(", ") }
 }
 
 /// The tick, with only the first statements of its root.

@@ -8,5 +8,6 @@ pub(crate) mod fmt;
 pub(crate) mod graph;
 pub(crate) mod lsp;
 pub(crate) mod new;
+pub(crate) mod play;
 pub(crate) mod run;
 pub(crate) mod test;

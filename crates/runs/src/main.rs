@@ -1,6 +1,7 @@
 //! The `runs` command line. Each command is a module of `commands`.
 
 mod commands;
+mod game_files;
 mod json_input;
 mod output;
 mod project;
@@ -24,6 +25,7 @@ enum Command {
     Graph(commands::graph::Args),
     Lsp(commands::lsp::Args),
     New(commands::new::Args),
+    Play(commands::play::Args),
     Run(commands::run::Args),
     Test(commands::test::Args),
 }
@@ -39,6 +41,7 @@ impl Command {
             Command::Graph(args) => args.run(),
             Command::Lsp(args) => args.run(),
             Command::New(args) => args.run(),
+            Command::Play(args) => args.run(),
             Command::Run(args) => args.run(),
             Command::Test(args) => args.run(),
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clap::builder::styling::{AnsiColor, Style};
-use runs_runtime::LoadError;
+use runs_runtime::{LoadError, Migration};
 use runs_workspace::BuildError;
 
 /// `anstream` takes these out again unless it is writing to a terminal that wants colour.
@@ -40,6 +40,14 @@ pub(crate) fn print_json(value: &serde_json::Value) -> io::Result<()> {
 /// Such as "1 error" or "2 errors".
 pub(crate) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// `cause` is such as "loading".
+pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
+    for change in migration.state.iter().chain(&migration.inputs).filter(|change| change.lost) {
+        let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
+        anstream::eprintln!("warning: {cause} lost a value at `{path}` ({kind}: {detail})");
+    }
 }
 
 /// Tells why a command stopped, unless that is because its reader went away.

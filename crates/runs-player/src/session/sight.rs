@@ -55,6 +55,7 @@ pub(crate) struct Notes {
     problem_count: usize,
     problems: Vec<String>,
     fault: Option<Json>,
+    warning: Option<String>,
     reload: Option<Json>,
     replay: Option<Json>,
 }
@@ -154,6 +155,7 @@ impl Session {
             problem_count,
             problems,
             fault: self.fault.as_ref().map(|fault| describe(fault, base)),
+            warning: self.warning.clone(),
             reload: self.last_reload.as_ref().map(Reload::to_json),
             replay: self.replay.as_ref().map(|replay| replay.to_json(base)),
         }
@@ -162,7 +164,8 @@ impl Session {
 
 impl Reload {
     fn to_json(&self) -> Json {
-        let (milliseconds, changes) = (self.build_time.as_millis(), self.migration.to_json());
+        let milliseconds = self.build_time.map(|time| time.as_millis());
+        let changes = self.migration.to_json();
         json!({ "tick": self.tick, "milliseconds": milliseconds, "changes": changes })
     }
 }

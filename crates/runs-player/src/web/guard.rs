@@ -27,8 +27,7 @@ const HEADERS: [(HeaderName, &str); 5] = [
 
 #[derive(Clone)]
 pub(super) struct Guard {
-    /// As a browser writes it after a host's name.
-    port: String,
+    port: u16,
     secret: String,
 }
 
@@ -36,12 +35,11 @@ impl Guard {
     pub(super) fn new(port: u16) -> io::Result<Guard> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-        let port = if port == 80 { String::new() } else { format!(":{port}") };
         Ok(Guard { port, secret: format!("{:032x}", u128::from_le_bytes(bytes)) })
     }
 
     pub(super) fn url(&self) -> String {
-        format!("http://127.0.0.1{}/{}/", self.port, self.secret)
+        format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
     }
 
     fn objection(&self, request: &Request) -> Option<&'static str> {
@@ -53,7 +51,8 @@ impl Guard {
             None => text(header::UPGRADE).is_none(),
         };
         let secret = request.uri().path().split('/').nth(1).unwrap_or_default();
-        if !matches!(host.strip_suffix(&self.port), Some("127.0.0.1" | "localhost")) {
+        // Any port will do, since a tunnel from another machine may have its own.
+        if !matches!(host.split(':').next(), Some("127.0.0.1" | "localhost")) {
             Some("The player answers only as 127.0.0.1 or localhost.")
         } else if !is_own_page {
             Some("The player answers only its own page.")

@@ -121,7 +121,7 @@ fn each_top_level_phase_is_timed_on_a_copy() {
     let mut timer = PhaseTimer::new(game.runner.game()).unwrap();
     let phases = timer.measure(game.runner.memory()).unwrap();
     let phases: Vec<_> = phases.iter().map(|it| (it.name.as_str(), it.line)).collect();
-    assert_eq!(phases, [("dispatch ships", 71), ("listen", 75), ("arcs", 76)]);
+    assert_eq!(phases, [("dispatch ships", 71), ("listen", 75), ("fly", 76)]);
 
     game.runner.set_inputs(&json!({"thrust": 0})).unwrap();
     assert_eq!(timer.measure(game.runner.memory()), None);

@@ -4,9 +4,8 @@ mod reloader;
 mod script;
 mod stdio;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::ensure;
 use runs_runtime::{
     Build, Migration, Mismatch, Replay, ReplayError, ReplayFrom, Report, Runner, Save, StartError,
 };
@@ -14,6 +13,7 @@ use serde_json::{Value as Json, json};
 
 use self::reloader::Reloader;
 use self::script::Ending;
+use crate::game_files::GameFiles;
 use crate::output::{self, BAD, Status};
 use crate::project::{self, EngineChoice};
 
@@ -33,23 +33,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
     /// One JSON object a line, one line a tick
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
     inputs: Option<PathBuf>,
     /// What `init` gets, if it asks for a `seed`
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with_all = ["load", "replay"])]
     seed: u64,
-    /// Start from a save, in place of `init`
-    #[arg(long, value_name = "FILE")]
-    load: Option<PathBuf>,
-    /// Save the game when the run ends
-    #[arg(long, value_name = "FILE")]
-    save: Option<PathBuf>,
-    /// Record the run as it goes
-    #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
-    /// Run a recording, and name the first tick that comes out differently
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["inputs", "load"])]
-    replay: Option<PathBuf>,
+    #[command(flatten)]
+    files: GameFiles,
     /// Replay only what came after the recording's last reload
     #[arg(long, requires = "replay", conflicts_with_all = ["inputs", "load"])]
     since_reload: bool,
@@ -73,7 +63,7 @@ struct Started {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        self.check_outputs()?;
+        self.files.check_outputs(self.inputs.as_ref())?;
         let (workspace, package) = project::open(&self.path)?;
         let engine = self.engine.get();
         let build = Build::new(workspace.game(package, self.entry.as_deref())?, engine)?;
@@ -82,8 +72,8 @@ impl Args {
             Err(error) => return fail_to_start(error),
         };
         runner.set_history_cap(HISTORY_CAP);
-        warn_of_losses(&migration);
-        if let Some(path) = &self.record {
+        output::warn_of_losses("loading", &migration);
+        if let Some(path) = &self.files.record {
             runner.record(path)?;
         }
         let Ending { fault, mismatch } = match replay {
@@ -99,19 +89,18 @@ impl Args {
             finish(Report { fault, ..runner.report() }, mismatch, &migration)
         };
         // The files are finished even if no one is reading the output any more.
-        let saved = self.save.map_or(Ok(()), |path| runner.save().write(&path));
-        runner.stop_recording().and(saved)?;
+        self.files.finish(&mut runner)?;
         status
     }
 
     fn start(&self, build: Build) -> Result<Started, ReplayError> {
         let (mut replay, mut migration) = (None, Migration::default());
-        let runner = if let Some(path) = &self.replay {
+        let runner = if let Some(path) = &self.files.replay {
             let from = if self.since_reload { ReplayFrom::LastReload } else { ReplayFrom::Start };
             let opened = Replay::open(path, build, from)?;
             replay = Some(opened.0);
             opened.1
-        } else if let Some(path) = &self.load {
+        } else if let Some(path) = &self.files.load {
             let loaded = Runner::start_from(build, &Save::read(path)?);
             migration = loaded.1;
             loaded.0
@@ -120,27 +109,6 @@ impl Args {
         };
         Ok(Started { runner, replay, migration })
     }
-
-    /// Finds out now what would otherwise cost a whole run, or a file. A save may replace the one
-    /// that it was loaded from.
-    fn check_outputs(&self) -> anyhow::Result<()> {
-        let Args { inputs, load, save, record, replay, .. } = self;
-        for (output, others) in [(save, [inputs, replay, record]), (record, [inputs, replay, load])]
-        {
-            let Some(path) = output else { continue };
-            let (shown, whole) = (path.display(), resolved(path));
-            let has_folder = whole.parent().is_some_and(Path::is_dir);
-            ensure!(has_folder, "cannot write `{shown}`: its folder does not exist");
-            ensure!(!whole.is_dir(), "cannot write `{shown}`: it is a folder");
-            let is_taken = others.into_iter().flatten().any(|other| resolved(other) == whole);
-            ensure!(!is_taken, "cannot write `{shown}`: another option names the same file");
-        }
-        Ok(())
-    }
-}
-
-fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| output::base().join(path))
 }
 
 fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
@@ -187,11 +155,4 @@ fn with_migration(mut object: Json, migration: &Migration) -> Json {
         object["migration"] = migration.to_json();
     }
     object
-}
-
-fn warn_of_losses(migration: &Migration) {
-    for change in migration.state.iter().chain(&migration.inputs).filter(|change| change.lost) {
-        let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
-        anstream::eprintln!("warning: loading lost a value at `{path}` ({kind}: {detail})");
-    }
 }

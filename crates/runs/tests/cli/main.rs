@@ -7,6 +7,7 @@ mod examples;
 mod fmt;
 mod graph;
 mod lsp;
+mod play;
 mod run;
 mod saved_files;
 mod stdio;

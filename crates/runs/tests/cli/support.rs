@@ -2,6 +2,7 @@
 
 pub(crate) mod dap;
 pub(crate) mod lsp;
+pub(crate) mod page;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -133,13 +134,26 @@ impl Conversation {
 
     #[track_caller]
     pub(crate) fn receive(&mut self) -> Json {
-        self.lines.recv_timeout(DEADLINE).expect("a line comes").parse().unwrap()
+        self.receive_line().parse().unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn receive_line(&mut self) -> String {
+        self.lines.recv_timeout(DEADLINE).expect("a line comes")
     }
 
     #[track_caller]
     pub(crate) fn ask(&mut self, line: impl AsRef<[u8]>) -> Json {
         self.send(line);
         self.receive()
+    }
+
+    /// As [`Conversation::finish`], after Ctrl-C.
+    #[cfg(unix)]
+    pub(crate) fn interrupt(self) -> i32 {
+        let kill = format!("kill -INT {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.finish()
     }
 
     /// Ends the input, checks that nothing more is printed, and gives the exit status.

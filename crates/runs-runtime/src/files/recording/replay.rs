@@ -62,8 +62,26 @@ enum Outcome {
 }
 
 impl Replay {
-    /// Starts the game as the recording started it.
+    /// Starts the game as the recording started it, and checks that it came out the same.
     pub fn open(
+        path: &Path,
+        build: Build,
+        from: ReplayFrom,
+    ) -> Result<(Replay, Runner), ReplayError> {
+        let (mut replay, runner) = Replay::start(path, build, from)?;
+        match replay.check(&runner, None) {
+            Ok(()) => Ok((replay, runner)),
+            Err(mismatch) => Err(ReplayError::Differs { mismatch, report: runner.report().into() }),
+        }
+    }
+
+    /// Whether the file begins as a recording that this version reads.
+    pub fn check_header(path: &Path) -> Result<(), FileError> {
+        Lines::open(path).map(drop)
+    }
+
+    /// As [`Replay::open`], but the start is left for [`Replay::check`].
+    pub fn start(
         path: &Path,
         build: Build,
         from: ReplayFrom,
@@ -82,11 +100,7 @@ impl Replay {
             None => Runner::start_with_seed(build, header.seed)?,
         };
         let expected = hash.map(Outcome::Hash);
-        let mut replay = Replay { lines, expected, last_reload_line: OnceCell::new() };
-        match replay.check(&runner, None) {
-            Ok(()) => Ok((replay, runner)),
-            Err(mismatch) => Err(ReplayError::Differs { mismatch, report: runner.report().into() }),
-        }
+        Ok((Replay { lines, expected, last_reload_line: OnceCell::new() }, runner))
     }
 
     /// Gives the game all that came before the next tick, and says whether there is such a tick.

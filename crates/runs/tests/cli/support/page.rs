@@ -1,0 +1,127 @@
+//! `runs play`, and the socket through which its page drives it.
+
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value as Json, json};
+use tungstenite::client::IntoClientRequest;
+use tungstenite::{Message, WebSocket};
+
+use super::{Conversation, DEADLINE, Project};
+
+pub(crate) struct Page {
+    pub url: String,
+    pub process: Conversation,
+    /// All that the frames so far have told: `status`, `notes`, `scenes`, `view_fault` and `tones`.
+    pub shown: Json,
+    socket: WebSocket<TcpStream>,
+}
+
+impl Page {
+    /// Starts `runs play` with these arguments.
+    pub(crate) fn play(project: &Project, args: &[&str]) -> Page {
+        let mut process = project.start(&[&["play", "--no-open"], args].concat());
+        let url = process.receive_line();
+        let mut request = format!("ws{}socket", &url[4..]).into_client_request().unwrap();
+        let address = request.uri().authority().unwrap().to_string();
+        request.headers_mut().insert("origin", format!("http://{address}").parse().unwrap());
+        let stream = TcpStream::connect(address).unwrap();
+        stream.set_read_timeout(Some(DEADLINE)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        let socket = tungstenite::client(request, stream).unwrap().0;
+        let mut page = Page { url, process, shown: json!({ "tones": [] }), socket };
+        page.look();
+        page
+    }
+
+    /// As [`Page::play`], paused at tick 0.
+    pub(crate) fn paused(project: &Project, args: &[&str]) -> Page {
+        let mut page = Page::play(project, args);
+        page.order(json!("pause"));
+        page.order(json!("restart"));
+        page
+    }
+
+    /// Gives a command, and says why if it is refused.
+    pub(crate) fn attempt(&mut self, command: Json) -> Option<String> {
+        self.send(json!({ "command": command }));
+        self.look()
+    }
+
+    #[track_caller]
+    pub(crate) fn order(&mut self, command: Json) {
+        assert_eq!(self.attempt(command), None);
+    }
+
+    pub(crate) fn step(&mut self, ticks: usize) {
+        (0..ticks).for_each(|_| self.order(json!("step")));
+    }
+
+    /// Asks for frames until one meets the condition.
+    #[track_caller]
+    pub(crate) fn wait_until(&mut self, condition: impl Fn(&Json) -> bool) {
+        let start = Instant::now();
+        while !condition(&self.shown) {
+            assert!(start.elapsed() < DEADLINE, "still {:#}", self.shown);
+            std::thread::sleep(Duration::from_millis(5));
+            self.look();
+        }
+    }
+
+    /// Does what makes a reload, and waits for its mark.
+    #[track_caller]
+    pub(crate) fn reload(&mut self, save: impl FnOnce()) {
+        let marks = self.shown["notes"]["marks"].clone();
+        save();
+        self.wait_until(|shown| shown["notes"]["marks"] != marks);
+    }
+
+    pub(crate) fn ask(&mut self, request: Json) -> Json {
+        self.send(request);
+        self.socket.read().unwrap().to_text().unwrap().parse().unwrap()
+    }
+
+    /// A value of the state or of the inputs, as the inspector has it.
+    #[track_caller]
+    pub(crate) fn value(&mut self, path: &str) -> String {
+        let open: Json = path.match_indices(['.', '[']).map(|(end, _)| (&path[..end], 0)).collect();
+        let answer = self.ask(json!({ "inspect": { "open": open, "plots": [] } }));
+        let mut rows = ["state", "requires"].iter().flat_map(|it| answer[it].as_array().unwrap());
+        let row = rows.find(|row| row["path"] == path).expect("there is such a row");
+        row["exact"].as_str().unwrap().into()
+    }
+
+    fn send(&mut self, request: Json) {
+        self.socket.send(Message::text(request.to_string())).unwrap();
+    }
+
+    /// Takes in one more frame, and gives any refusal that came before it.
+    fn look(&mut self) -> Option<String> {
+        self.send(json!("frame"));
+        let mut refusal = None;
+        let bytes = loop {
+            match self.socket.read().unwrap() {
+                Message::Binary(bytes) => break bytes,
+                other => {
+                    let answer: Json = other.to_text().unwrap().parse().unwrap();
+                    refusal = Some(answer["refused"].as_str().unwrap().into());
+                }
+            }
+        };
+        let length = u32::from_le_bytes(bytes[..4].try_into().unwrap()) as usize;
+        let frame: Json = serde_json::from_slice(&bytes[4..][..length]).unwrap();
+        for (key, told_with) in [
+            ("status", "status"),
+            ("notes", "notes"),
+            ("scenes", "scenes"),
+            ("view_fault", "scenes"),
+        ] {
+            if !frame[told_with].is_null() {
+                self.shown[key] = frame[key].clone();
+            }
+        }
+        let heard = frame["tones"].as_array().unwrap();
+        self.shown["tones"].as_array_mut().unwrap().extend_from_slice(heard);
+        refusal
+    }
+}
