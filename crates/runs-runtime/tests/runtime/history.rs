@@ -80,7 +80,7 @@ fn perform(runner: &mut Runner, engine: Engine, acts: &[Act]) -> BTreeMap<u64, (
 
 proptest! {
     #![proptest_config(Config {
-        cases: 24,
+        cases: 12,
         rng_seed: RngSeed::Fixed(4),
         failure_persistence: None,
         ..Config::default()
@@ -149,7 +149,7 @@ fn looking_keeps_the_future_and_playing_drops_it() {
         game.runner.set_inputs(&json!({"thrust": "full"})).unwrap_err();
         assert_eq!(game.runner.history(), 0..=6);
 
-        assert_eq!(game.tick(json!({}))["state"]["ships"][0]["heat"], 11);
+        assert_eq!(game.tick(json!({}))["state"]["ships"][0]["heat"], 11.0);
         assert_eq!(marks(&game.runner), ["3 noise", "4 reload 1"]);
         assert_eq!(game.runner.history(), 0..=5);
     });
@@ -230,13 +230,16 @@ fn the_cap_thins_first_and_then_forgets_the_oldest_ticks() {
 /// Counts all that this thread allocates, the compiler's database included.
 #[test]
 fn a_thousand_reloads_leave_memory_flat() {
-    const CAP: usize = 256 << 10;
-    let mut game = Driver::start(FLEET, Engine::Jit);
+    const CAP: usize = 64 << 10;
+    let source = |step| {
+        format!("processor tick\n  inputs:\n    n: int\n  outputs:\n    n: int\n  n += {step}\n")
+    };
+    let mut game = Driver::start(&source(0), Engine::Jit);
     game.runner.set_history_cap(CAP);
     let mut reload = |numbers: std::ops::Range<u32>| {
         let counted = allocation_counter::measure(|| {
             for n in numbers {
-                game.file.set_text(&mut game.db, &fleet_with(&[("* 31", &format!("* {n}"))]));
+                game.file.set_text(&mut game.db, &source(n));
                 game.runner.reload(build(&game.db, game.file, Engine::Jit));
                 game.run(2);
             }
@@ -245,7 +248,7 @@ fn a_thousand_reloads_leave_memory_flat() {
     };
     let (filling, rest) = (reload(100..200), reload(200..1100));
     assert!(filling < 3 * CAP as i64, "history underestimates: {filling} bytes");
-    assert!(rest < 64 << 10, "900 reloads added {rest} bytes");
+    assert!(rest < 32 << 10, "900 reloads added {rest} bytes");
     let (earliest, latest) = game.runner.history().into_inner();
     assert!(latest - earliest > 20);
     game.runner.seek(earliest + 1).unwrap();

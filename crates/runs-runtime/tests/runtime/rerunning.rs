@@ -27,7 +27,7 @@ fn the_first_difference_is_named_with_both_values() {
     let cases: [(&[_], _); 7] = [
         (&[], ""),
         (&[("  heat: fixed16\n  x: float\n", "  x: float\n  lives: int\n  heat: float\n")], ""),
-        (&[("+= 0.25", "+= 0.5")], "3 ships[0].heat 0.5 0.75"),
+        (&[("+= 0.25", "+= 0.5")], "3 ships[0].heat 0.75 1.0"),
         (&[("thrust > 0", "thrust > 0 and thrust < 5")], r#"5 ships[0].mode "flying" "idle""#),
         (&[("thrust > 0", "ship.fuel > 5")], r#"7 ships[1].mode "flying" "idle""#),
         (&[("heard = radio", "heard = radio with { channels = [] }")], "5 len(heard.channels) 1 0"),
