@@ -12,6 +12,7 @@ const GAMEPAD_ANALOGS = ["LeftX", "LeftY", "RightX", "RightY"];
 const DEAD_ZONE = 0.15;
 /** The button that each key presses, unless the game uses that key. */
 const SHORTCUTS = new Map([["KeyP", "pause"], ["Comma", "back"], ["Period", "step"]]);
+const ARROWS = new Map([["ArrowLeft", "←"], ["ArrowRight", "→"], ["ArrowUp", "↑"], ["ArrowDown", "↓"]]);
 
 export class Controls {
   /** @type {Set<string>} */
@@ -52,8 +53,11 @@ export class Controls {
   bind(controls) {
     this.#bound = new Set(controls.flatMap(({ names }) => names));
     find("keys-panel").hidden = controls.length === 0;
-    const key = (/** @type {string} */ name) => make("kbd", {}, name.replace(/^(Key|Digit)/, ""));
-    const rows = controls.map(({ path, names }) => [make("dt", {}, path), make("dd", {}, ...(names.length > 0 ? names : ["Pointer"]).map(key))]);
+    const key = (/** @type {string} */ name) => make("kbd", { title: name }, keycap(name));
+    const rows = controls.map(({ path, names }) => [
+      make("dt", {}, path),
+      make("dd", {}, ...(names.length > 0 ? names : ["Pointer"]).map(key)),
+    ]);
     find("keys").replaceChildren(...rows.flat());
   }
 
@@ -108,4 +112,9 @@ export class Controls {
     this.#told.set(name, value);
     this.#send(typeof value === "number" ? { analog: { name, value } } : { button: { name, down: value } });
   }
+}
+
+/** @param {string} name */
+function keycap(name) {
+  return ARROWS.get(name) ?? name.replace(/^(Key|Digit)/, "").replace(/^Gamepad(\d)/, "Pad $1 ");
 }

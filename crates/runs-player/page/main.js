@@ -5,12 +5,13 @@ import { connect } from "./connection.js";
 import { Controls } from "./controls.js";
 import { find, setText } from "./dom.js";
 import { Inspector } from "./inspector.js";
-import { showFault, showProblems, showRefusal, showReload } from "./notices.js";
+import { showFault, showProblems, showRefusal, showReload, showWarning } from "./notices.js";
 import { showPhases } from "./phases.js";
 import { Sound } from "./sound.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { Transport, showMode } from "./transport.js";
+import { showVerdict } from "./verdict.js";
 
 const ask = connect({
   opened() {
@@ -25,6 +26,7 @@ const ask = connect({
   closed() {
     showMode("disconnected");
     document.body.classList.add("offline");
+    find("ended").hidden = false;
   },
 });
 /** @type {Send} */
@@ -84,4 +86,6 @@ function showNotes(notes, isRunning) {
   timeline.note(notes);
   showProblems(notes, isRunning);
   showReload(notes.reload);
+  showWarning(notes.warning);
+  showVerdict(notes.replay, send);
 }

@@ -12,10 +12,11 @@ const PAUSE_MILLISECONDS = 1000;
 export function showPhases(phases, ask) {
   const total = phases.reduce((sum, { nanoseconds }) => sum + nanoseconds, 0);
   setText(find("tick-time"), total > 0 ? `${duration(total)} a tick` : "");
-  const rows = phases.map(({ name, nanoseconds }) => {
+  const rows = phases.map(({ name, line, nanoseconds }) => {
     const bar = make("i");
     bar.style.setProperty("--share", `${(100 * nanoseconds) / (total || 1)}%`);
-    return make("div", { className: "phase" }, make("code", {}, name), bar, make("span", {}, duration(nanoseconds)));
+    const labels = [make("small", { title: `Line ${line}` }, String(line)), make("code", { title: name }, name)];
+    return make("div", { className: "phase" }, ...labels, bar, make("span", {}, duration(nanoseconds)));
   });
   find("phases").replaceChildren(...rows);
   setTimeout(askWhenOpen, PAUSE_MILLISECONDS, ask);

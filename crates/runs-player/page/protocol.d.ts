@@ -50,9 +50,17 @@ export interface Notes {
   fault: Fault | null;
   /** About a save or a recording. */
   warning: string | null;
-  /** It has no time if it was a save that was loaded. */
-  reload: { tick: number; milliseconds: number | null; changes: Change[] } | null;
+  reload: Reload | null;
   replay: Replay | null;
+}
+
+export interface Reload {
+  /** Tells it from any other reload. */
+  number: number;
+  tick: number;
+  /** Null if it was a save that was loaded. */
+  milliseconds: number | null;
+  changes: Change[];
 }
 
 export interface Change {
@@ -69,6 +77,8 @@ export interface Replay {
   ready: boolean;
   difference: { tick: number; path: string; old: string; new: string } | null;
   fault: Fault | null;
+  /** The tick and path of each edit of the state that the new code has no place for. */
+  skipped_edits: [number, string][];
 }
 
 export interface Fault {
@@ -119,6 +129,7 @@ export interface Inspection {
 /** The answer to `time_phases` is `{ phases: Phase[] }`. */
 export interface Phase {
   name: string;
+  line: number;
   nanoseconds: number;
 }
 
@@ -138,6 +149,12 @@ export interface Row {
 
 export interface Plot {
   path: string;
-  /** Ticks and values. The value is null where there was none. */
-  points: [number, number | null][];
+  /** The one that is shown. */
+  tick: number;
+  points: Point[];
+  /** In a replay, what really happened. */
+  ghost: Point[];
 }
+
+/** A tick and its value, if it had one. */
+export type Point = [number, number | null];

@@ -1,7 +1,7 @@
 // History: the scrubber, its marks, and the lane on which a stretch is chosen for replay.
 
 /** @import { Notes, Send, Status } from "./protocol.js" */
-import { find, make, setText } from "./dom.js";
+import { find, make } from "./dom.js";
 
 export class Timeline {
   #scrubber = /** @type {HTMLInputElement} */ (find("scrubber"));
@@ -46,22 +46,13 @@ export class Timeline {
   }
 
   /** @param {Notes} notes */
-  note({ marks, replay }) {
+  note({ marks }) {
     this.#marks = marks.map(({ position, tick, kind }) => {
       const title = `${kind[0].toUpperCase()}${kind.slice(1)} at tick ${tick}`;
       const onclick = () => this.#send({ seek_mark: position });
       return { tick, element: make("button", { className: kind, title, ariaLabel: title, onclick }) };
     });
     find("marks").replaceChildren(...this.#marks.map(({ element }) => element));
-    find("replay").hidden = !replay;
-    if (!replay) return;
-    setText(find("stretch-name"), `Replaying ticks ${replay.from} to ${replay.to}`);
-    const { difference: first, fault } = replay;
-    const said = first
-      ? [`First differs at tick ${first.tick}: `, make("code", {}, first.path), ` was ${first.old}, now ${first.new}. `]
-      : [fault ? "" : "Nothing differs. Save an edit to compare it with this run."];
-    if (fault) said.push(`Faults in tick ${fault.tick}: ${fault.message}.`);
-    find("difference").replaceChildren(...(replay.ready ? said : ["Comparing…"]));
   }
 
   /**

@@ -19,7 +19,7 @@ export class Tree {
   /**
    * @param {HTMLElement} element
    * @param {Shared} shared
-   * @param {boolean} isState Only state can be edited and plotted.
+   * @param {boolean} isState Only state can be edited.
    */
   constructor(element, shared, isState) {
     this.element = element;
@@ -54,7 +54,7 @@ export class Tree {
     const isBranch = kind === "branch";
     const name = make(isBranch ? "button" : "span", { className: "name", title: row.type }, row.name);
     const value = make(this.isState && !isBranch ? "button" : "span", { className: `value ${kind}` });
-    const last = kind === "number" && this.isState
+    const last = kind === "number"
       ? iconButton("plot", `Plot ${path}`, () => plots.toggle(path))
       : make("span", { className: "icon" });
     const element = indented(row.depth, "row", name, value, last);

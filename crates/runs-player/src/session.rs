@@ -52,6 +52,8 @@ pub(crate) struct Session {
 }
 
 struct Reload {
+    /// Tells it from any other reload, also at the same tick.
+    number: u64,
     tick: u64,
     /// `None` if it was a save that was loaded.
     build_time: Option<Duration>,
@@ -99,8 +101,8 @@ impl Session {
             replay.rerun_under(&build, &self.host);
         }
         let (tick, migration) = (*runner.history().end(), runner.reload(build));
-        let build_time = Some(build_time);
-        self.last_reload = Some(Reload { tick, build_time, migration: migration.clone() });
+        let (number, build_time) = (self.changes, Some(build_time));
+        self.last_reload = Some(Reload { number, tick, build_time, migration: migration.clone() });
         (self.on_event)(Event::Reloaded(migration));
         self.note_change();
         match self.fault.take() {
@@ -145,6 +147,7 @@ impl Session {
             if let Some(rerun) = replay.advance() {
                 self.tones.hear(rerun.memory(Side::New), rerun.ticks());
             }
+            replay.rerun.iter().for_each(|rerun| self.plots.note_rerun(rerun));
             return;
         }
         let Some(runner) = &mut self.runner else { return };

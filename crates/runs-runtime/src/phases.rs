@@ -14,6 +14,8 @@ use crate::{Engine, LoadError};
 
 /// The quickest of this many runs counts, since noise only ever adds time.
 const ROUNDS: usize = 9;
+/// A small game's tick is too short for the clock, so a round runs it on as many copies as fill this.
+const BATCH_BYTES: usize = 16 << 10;
 
 /// Times the phases of one version of a game. It can go to another thread.
 pub struct PhaseTimer {
@@ -62,10 +64,10 @@ impl PhaseTimer {
     /// the memory has other types than this game's, or if that tick faults.
     pub fn measure(&mut self, memory: &Memory) -> Option<Vec<PhaseTime>> {
         memory.suits(&self.tick).then_some(())?;
-        let mut copy = memory.clone();
-        let mut before = quickest(&mut *self.baseline, memory, &mut copy)?;
+        let mut copies = vec![memory.clone(); (BATCH_BYTES / memory.size()).clamp(1, 64)];
+        let mut before = quickest(&mut *self.baseline, memory, &mut copies)?;
         let times = self.phases.iter_mut().map(|(phase, machine)| {
-            let so_far = quickest(&mut **machine, memory, &mut copy)?.max(before);
+            let so_far = quickest(&mut **machine, memory, &mut copies)?.max(before);
             Some(PhaseTime {
                 time: so_far - std::mem::replace(&mut before, so_far),
                 ..phase.clone()
@@ -75,12 +77,14 @@ impl PhaseTimer {
     }
 }
 
-fn quickest(machine: &mut dyn Machine, memory: &Memory, copy: &mut Memory) -> Option<Duration> {
+fn quickest(machine: &mut dyn Machine, memory: &Memory, copies: &mut [Memory]) -> Option<Duration> {
     (0..ROUNDS).try_fold(Duration::MAX, |best, _| {
-        copy.clone_from(memory);
+        for copy in &mut *copies {
+            copy.clone_from(memory);
+        }
         let start = Instant::now();
-        machine.run(copy).ok()?;
-        Some(best.min(start.elapsed()))
+        copies.iter_mut().try_for_each(|copy| machine.run(copy)).ok()?;
+        Some(best.min(start.elapsed() / copies.len() as u32))
     })
 }
 
@@ -92,7 +96,12 @@ fn is_phase(stmt: &Stmt) -> bool {
 fn name(tick: &Entry, phase: &Stmt) -> String {
     let root = &tick.program[tick.program.root()].code;
     match &phase.kind {
-        StmtKind::Call { call, .. } => root.callees[call.callee].name.to_string(),
+        StmtKind::Call { call, .. } => {
+            let callee = &root.callees[call.callee].name;
+            let own =
+                callee.qualified.split_once(':').filter(|_| callee.package == root.name.package);
+            own.map_or(callee.to_string(), |(_, name)| name.into())
+        }
         StmtKind::Dispatch(dispatch) => {
             let (list, mut name) = (&dispatch.list, String::from("dispatch "));
             name += &root.local(list.local).name;

@@ -13,7 +13,7 @@ use crate::history::Event;
 use crate::machines::Machines;
 use crate::migration::{carry_inputs, migrate};
 use crate::moment::Moment;
-use crate::place::Edit;
+use crate::place::{Edit, Place};
 use crate::{Build, FaultReport, LoadError, Migration, Report};
 
 /// Some ticks of a game, from [`Runner::stretch`](crate::Runner::stretch). It is cheap to clone, can
@@ -153,6 +153,11 @@ impl Rerun {
 
     pub fn memory(&self, side: Side) -> &Memory {
         &self.moment(side).memory
+    }
+
+    /// As [`Runner::number`](crate::Runner::number), but also `None` if that side has no such number.
+    pub fn number(&self, side: Side, path: &str) -> Option<f64> {
+        Place::of_number(self.memory(side), path).ok()?.number(self.memory(side))
     }
 
     pub fn report(&self, side: Side) -> Report {

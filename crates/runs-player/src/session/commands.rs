@@ -87,7 +87,6 @@ impl Session {
                 as_string.map_err(|error| refusal(first.and_then(Result::err).unwrap_or(error)))?;
             }
         }
-        self.plots.clear();
         self.note_change();
         Ok(())
     }

@@ -92,11 +92,10 @@ impl Session {
     }
 
     pub(crate) fn plot(&mut self, paths: Vec<String>) -> Vec<Plot> {
+        let (paths, is_going) = (paths.into_iter(), self.rate().is_some());
         match (self.replay.as_ref().and_then(|replay| replay.rerun.as_ref()), &mut self.runner) {
-            (Some(rerun), _) => self.plots.of_rerun(rerun, paths),
-            (_, Some(runner)) => {
-                paths.into_iter().map(|it| self.plots.of_game(runner, it)).collect()
-            }
+            (Some(rerun), _) => paths.map(|path| self.plots.of_rerun(rerun, path)).collect(),
+            (_, Some(runner)) => paths.map(|it| self.plots.of_game(runner, it, is_going)).collect(),
             _ => Vec::new(),
         }
     }
@@ -166,7 +165,7 @@ impl Reload {
     fn to_json(&self) -> Json {
         let milliseconds = self.build_time.map(|time| time.as_millis());
         let changes = self.migration.to_json();
-        json!({ "tick": self.tick, "milliseconds": milliseconds, "changes": changes })
+        json!({ "number": self.number, "tick": self.tick, "milliseconds": milliseconds, "changes": changes })
     }
 }
 
@@ -177,7 +176,15 @@ impl Replay {
             json!({ "tick": it.tick, "path": it.path, "old": it.old.to_string(), "new": it.new.to_string() })
         });
         let fault = self.rerun.as_ref().and_then(Rerun::fault).map(|fault| describe(fault, base));
-        json!({ "from": from, "to": to, "ready": !self.is_stale, "difference": difference, "fault": fault })
+        let skipped_edits = self.rerun.as_ref().map_or(&[][..], Rerun::skipped_edits);
+        json!({
+            "from": from,
+            "to": to,
+            "ready": !self.is_stale,
+            "difference": difference,
+            "fault": fault,
+            "skipped_edits": skipped_edits,
+        })
     }
 }
 

@@ -24,7 +24,8 @@ impl Session {
                 if let Some(change) = changes.find(|it| it.lost) {
                     self.warn(format!("loading lost a value at `{}`", change.path));
                 }
-                self.last_reload = Some(Reload { tick: save.ticks(), build_time: None, migration });
+                let (number, tick) = (self.changes, save.ticks());
+                self.last_reload = Some(Reload { number, tick, build_time: None, migration });
                 self.take_on(runner);
             }
             Start::Replay(path) => match self.start_from_recording(&path, build) {

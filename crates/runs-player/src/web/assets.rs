@@ -28,7 +28,8 @@ const FILES: &[(&str, &str)] = &embed![
     "timeline.js",
     "transport.css",
     "transport.js",
-    "tree.js"
+    "tree.js",
+    "verdict.js"
 ];
 
 pub(super) fn file(name: &str) -> Response {

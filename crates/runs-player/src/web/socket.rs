@@ -9,7 +9,7 @@ use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use runs_ir::{Game, Memory, Program, Region};
-use runs_runtime::PhaseTimer;
+use runs_runtime::{PhaseTime, PhaseTimer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
@@ -157,7 +157,8 @@ fn time_phases(
         *kept = Some((game.tick.program.clone(), PhaseTimer::new(&game).ok()?));
     }
     let phases = kept.as_mut()?.1.measure(&memory)?.into_iter();
-    Some(phases.map(|it| json!({ "name": it.name, "nanoseconds": it.time.as_nanos() })).collect())
+    let describe = |PhaseTime { name, line, time }| json!({ "name": name, "line": line, "nanoseconds": time.as_nanos() });
+    Some(phases.map(describe).collect())
 }
 
 fn text_of(answer: &Json) -> Message {

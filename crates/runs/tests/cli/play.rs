@@ -130,7 +130,7 @@ fn a_plot_has_the_past_and_each_phase_has_a_time() {
     assert_eq!(plot(&mut page)[3], json!([3, 3.0]));
     let phases = page.ask(json!("time_phases"))["phases"].take();
     let names: Vec<_> = phases.as_array().unwrap().iter().map(|it| &it["name"]).collect();
-    assert_eq!(names, ["lift:climb", "lift:ring", "lift:wear"]);
+    assert_eq!(names, ["climb", "ring", "wear"]);
 }
 
 #[test]

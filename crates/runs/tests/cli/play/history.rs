@@ -52,6 +52,16 @@ fn each_save_reruns_the_stretch_beside_its_ghost() {
         page.wait_until(|shown| shown["status"]["tick"].as_u64() < Some(5));
     }
 
+    let plot = |page: &mut Page| {
+        page.ask(json!({ "inspect": { "open": {}, "plots": ["floor"] } }))["plots"][0].take()
+    };
+    page.order(json!({ "seek": 3 }));
+    plot(&mut page);
+    page.step(2);
+    let plot = plot(&mut page);
+    assert_eq!(plot["points"], json!([[3, 7.0], [4, 14.0], [5, 21.0]]));
+    assert_eq!(plot["ghost"], json!([[3, 1.0], [4, 2.0], [5, 3.0]]));
+
     assert!(page.attempt(edit("floor", "0")).unwrap().contains("cannot be edited"));
     page.order(json!("end_replay"));
     assert_eq!((page.value("floor"), &page.shown["status"]["tick"]), ("3".into(), &json!(5)));
