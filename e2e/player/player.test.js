@@ -1,0 +1,207 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { launchBrowser, play } from "./rig.js";
+
+const [BACKDROP, DOT] = [0x000040, 0x00ff00];
+const browser = await launchBrowser();
+after(() => browser.close());
+
+async function easel(t, options) {
+  const game = await play(t, browser, "easel", options);
+  await game.pauseAtStart();
+  await game.row("dot").click();
+  return game;
+}
+
+/** Two ticks at rest, and then three strides to the right. */
+async function stroll(game) {
+  await game.step(2);
+  await game.page.keyboard.down("d");
+  await game.step(3);
+  await game.page.keyboard.up("d");
+}
+
+test("each kind of shape is where the view put it, at any size of window", async (t) => {
+  const game = await easel(t);
+  const pixels = [
+    [-80, 40, 0xff0000],
+    [-80, -40, BACKDROP],
+    [-40, 43, 0x8080a0],
+    [-48, 35, BACKDROP],
+    [8, 35, 0xffff00],
+    [0, 35, BACKDROP],
+    [34, 29, 0xff00ff],
+    [46, 41, BACKDROP],
+    [0, 0, DOT],
+  ];
+  for (const width of [1200, 500]) {
+    await game.page.setViewportSize({ width, height: 760 });
+    for (const pixel of pixels) await game.paints(...pixel);
+    assert.equal(await game.page.evaluate(() => document.documentElement.scrollWidth), width);
+  }
+});
+
+test("keys, the pointer and a gamepad move the game, and each tone plays once", async (t) => {
+  const prepare = () => {
+    Object.assign(window, { pads: [], tones: 0 });
+    navigator.getGamepads = () => window.pads;
+    for (const { prototype } of [AudioScheduledSourceNode, AudioBufferSourceNode]) {
+      const { start } = prototype;
+      prototype.start = function (when) {
+        window.tones++;
+        start.call(this, when);
+      };
+    }
+  };
+  const game = await easel(t, { prepare });
+  const { page } = game;
+  await stroll(game);
+  await game.paints(30, 0, DOT);
+
+  await page.keyboard.press("Space");
+  await game.step(2);
+  await game.holds("beeps", "1");
+
+  await page.click("#stage", { position: await game.onStage(-50, -10) });
+  await game.step();
+  await game.paints(-50, -10, DOT);
+
+  await page.evaluate(() => {
+    window.pads = [{ buttons: [{ pressed: true }], axes: [1] }];
+    return new Promise((polled) => (navigator.getGamepads = () => (polled(), window.pads)));
+  });
+  await game.step(2);
+  await game.paints(-30, -10, DOT);
+  await game.holds("beeps", "2");
+  assert.equal(await page.evaluate(() => window.tones), 2);
+});
+
+test("values are edited, paged and plotted, and a game's text stays text", async (t) => {
+  const prepare = () => {
+    window.written = new Set();
+    CanvasRenderingContext2D.prototype.fillText = (text) => window.written.add(text);
+  };
+  const game = await easel(t, { prepare });
+  const { page } = game;
+  await stroll(game);
+  await page.getByLabel("Plot dot.x").click();
+  await page.getByLabel("Between 0 and 30 over ticks 0 to 5").waitFor();
+  await game.set("dot.x", "-12.25");
+  await game.paints(-12, 0, DOT);
+  await game.shows("#plots output", "-12.25");
+
+  await game.row("is_lit").locator(".value").click();
+  await game.holds("is_lit", "true");
+  await game.row("mood").locator(".value").click();
+  await game.row("mood").locator("select").selectOption("wild");
+  await game.holds("mood", "wild");
+  await game.set("title", "<i>é</i>");
+  await game.holds("title", '"<i>é</i>"');
+  await page.waitForFunction(() => window.written.has("<i>é</i>") && window.written.has("x is 30.0"));
+
+  await game.set("beeps", "<i>");
+  await game.shows("#refusal", /`beeps`/);
+  await game.row("trail").click();
+  await page.getByLabel("Next page of trail").click();
+  await game.set("trail[39]", "7");
+  await game.holds("trail[39]", "7");
+  await game.shows("#phases code", "move");
+  assert.equal(await page.locator("i:not(.phase > i)").count(), 0);
+});
+
+test("a broken save, a fault and a loss are shown, and the timeline goes back to them", async (t) => {
+  const game = await easel(t);
+  const { page } = game;
+  await stroll(game);
+  await game.set("divisor", "0");
+  await page.keyboard.press("p");
+  game.edit("game.runs", "pad.grab", "pad.grip");
+  await game.shows("#problems", /no field called `grip`.*game.runs:\d+/s);
+  await game.passes(await game.tick());
+
+  await page.keyboard.press("Space");
+  await game.shows("#fault mark", "1 / divisor");
+  await game.shows("#mode", "Faulted");
+  await game.photograph("trouble");
+  const faulted = await game.tick();
+  game.edit("game.runs", "1 / divisor", "1");
+  game.edit("game.runs", "pad.grip", "pad.grab");
+  await game.passes(faulted);
+  await game.holds("beeps", "1");
+  await Promise.all([game.hides("#fault"), game.hides("#problems")]);
+
+  game.edit("game.runs", "    trail: int[50]\n", "    lives: int = 3\n");
+  await game.shows("#changes li", /^trail.*value lost$/);
+  await game.holds("lives", "3");
+  await game.photograph("loss");
+  await page.locator("#marks .reload").last().dispatchEvent("click");
+  await game.holds("trail", "50 items");
+  assert.equal(await page.locator("#marks .fault").count(), 1);
+
+  await page.locator("#scrubber").fill("4");
+  await game.paints(20, 0, DOT);
+  await page.click("#back");
+  await game.paints(10, 0, DOT);
+  await page.selectOption("#speed", "16");
+  await page.click("#pause");
+  await game.hides("#marks .fault");
+  await game.holds("beeps", "0");
+});
+
+test("a stretch is replayed under each save, with what happened as a ghost", async (t) => {
+  const game = await easel(t);
+  const { page } = game;
+  await stroll(game);
+  const lane = await page.locator("#lane").boundingBox();
+  await page.mouse.move(lane.x + lane.width / 5, lane.y + 5);
+  await page.mouse.down();
+  await page.mouse.move(lane.x + lane.width + 5, lane.y + 5);
+  await page.mouse.up();
+  await game.shows("#stretch-name", "Ticks 1 to 5");
+  await game.shows("#difference", /^Nothing differs/);
+
+  game.edit("game.runs", "STRIDE = 10.0", "STRIDE = -100.0 / 3");
+  await game.shows("#difference", "First differs at tick 3: dot.x was 10, now -33.33. ");
+  await page.click("#difference .link");
+  await game.paints(-33, 0, DOT);
+  await game.paints(10, 0, 0x00592a);
+  await page.click("#end-replay");
+  await game.paints(30, 0, DOT);
+});
+
+test("a view draws forty thousand shapes", async (t) => {
+  const game = await play(t, browser, "swarm");
+  await game.paints(99, 47, 0xff0000);
+  await game.photograph("swarm");
+});
+
+test("a game with no view has its inspector, and the page tells when it has ended", async (t) => {
+  const game = await play(t, browser, "blind");
+  await game.shows("#blank", /draws nothing/);
+  await game.holds("count", /^[1-9]/);
+  await game.photograph("blind");
+  game.server.kill();
+  await game.shows("#ended", /has ended/);
+});
+
+test("Pong's paddle is the player's from the first key", async (t) => {
+  const game = await play(t, browser, "pong");
+  await game.row("left").click();
+  await game.row("left.position").click();
+  await game.page.keyboard.down("w");
+  await game.holds("left.position.y", "174.000");
+  await game.photograph("pong");
+});
+
+test("the duel plays itself, and an edit of its physics package is replayed", async (t) => {
+  const game = await play(t, browser, "duel");
+  await game.row("ships").click();
+  await game.row("ships[0]").click();
+  await game.page.getByLabel("Plot ships[0].heading").click();
+  await game.holds("torpedoes", /^[1-9]/);
+  await game.page.click("#replay-recent");
+  await game.shows("#difference", /^Nothing differs/);
+  game.edit("../physics/motion.runs", "(well.strength /", "(2 * well.strength /");
+  await game.shows("#difference", /^First differs at tick \d+: \S+\.position\.[xy]/);
+  await game.photograph("duel");
+});

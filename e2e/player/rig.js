@@ -1,0 +1,142 @@
+// A copy of a game, `runs play` on it, and its page in a headless Chromium.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+/** Only a hang takes this long. */
+const DEADLINE = 60_000;
+const { RUNS, CHROMIUM, SCREENSHOTS } = process.env;
+
+export function launchBrowser() {
+  return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/**
+ * Plays one of `examples/` or of `games/` until the test ends. The test fails if the page logs an
+ * error, or asks anything of another server.
+ */
+export async function play(test, browser, name, { prepare, ...options } = {}) {
+  const scratch = mkdtempSync(join(tmpdir(), "runs-player-"));
+  for (const games of ["../../examples", "games"]) {
+    cpSync(join(import.meta.dirname, games), scratch, { recursive: true });
+  }
+  const folder = join(scratch, name);
+  const env = { ...process.env, RUNS_HOME: join(scratch, "home") };
+  const server = spawn(RUNS, ["play", "--no-open", "--seed", "1"], { cwd: folder, env, stdio: ["ignore", "pipe", "ignore"] });
+  const ended = once(server, "exit");
+  const page = await browser.newPage({ viewport: { width: 1200, height: 760 }, ...options });
+  const complaints = [];
+  test.after(async () => {
+    await page.close();
+    server.kill();
+    await ended;
+    rmSync(scratch, { recursive: true });
+    assert.deepEqual(complaints, []);
+  });
+
+  const { value: url } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+  page.setDefaultTimeout(DEADLINE);
+  page.on("pageerror", (error) => complaints.push(error.stack));
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("request", (request) => request.url().startsWith(url) || complaints.push(request.url()));
+  if (prepare) await page.addInitScript(prepare);
+  await page.goto(url);
+  const game = new Game(page, folder, server);
+  await game.shows("#mode", "Playing");
+  return game;
+}
+
+class Game {
+  constructor(page, folder, server) {
+    Object.assign(this, { page, folder, server });
+  }
+
+  /** Saves a file with one piece of its text replaced, by renaming a new file over it. */
+  edit(file, old, replacement) {
+    const path = join(this.folder, file);
+    const text = readFileSync(path, "utf8");
+    assert.ok(text.includes(old), `${file} has no ${old}`);
+    writeFileSync(`${path}.tmp`, text.replace(old, replacement));
+    renameSync(`${path}.tmp`, path);
+  }
+
+  /** Waits until an element is visible, with this very text or text that matches. */
+  async shows(selector, text) {
+    const hasText = text instanceof RegExp ? text : new RegExp(`^${text.replace(/\W/g, "\\$&")}$`);
+    const element = this.page.locator(selector);
+    await element.filter({ hasText }).first().waitFor().catch(async () => {
+      assert.fail(`${selector} never showed ${text}, only ${await element.allTextContents()}`);
+    });
+  }
+
+  hides(selector) {
+    return this.page.locator(selector).waitFor({ state: "hidden" });
+  }
+
+  row(path) {
+    return this.page.locator(`[data-path="${path}"]`);
+  }
+
+  holds(path, text) {
+    return this.shows(`[data-path="${path}"] .value`, text);
+  }
+
+  async set(path, text) {
+    await this.row(path).locator(".value").click();
+    await this.page.keyboard.type(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async tick() {
+    return Number(await this.page.textContent("#tick"));
+  }
+
+  passes(tick) {
+    return this.page.waitForFunction((tick) => Number(document.getElementById("tick").textContent) > tick, tick);
+  }
+
+  async pauseAtStart() {
+    await this.page.click("#pause");
+    await this.shows("#mode", "Paused");
+    await this.page.click("#restart");
+    await this.shows("#tick", "0");
+  }
+
+  async step(ticks = 1) {
+    const from = await this.tick();
+    for (let i = 0; i < ticks; i++) await this.page.keyboard.press(".");
+    await this.shows("#tick", String(from + ticks));
+  }
+
+  /** Where a place in the game is on the stage, for a camera of 200 by 100 at the origin. */
+  async onStage(x, y) {
+    const box = await this.page.locator("#stage").boundingBox();
+    const scale = Math.min(box.width / 200, box.height / 100);
+    return { x: box.width / 2 + x * scale, y: box.height / 2 - y * scale };
+  }
+
+  /** Waits until a place in the game has nearly this colour. */
+  async paints(x, y, rgb) {
+    const hasColor = ({ x, y, rgb }) => {
+      const { data } = document.getElementById("stage").getContext("2d").getImageData(x, y, 1, 1);
+      return [16, 8, 0].every((shift, i) => Math.abs(data[i] - ((rgb >> shift) & 255)) <= 3);
+    };
+    await this.page.waitForFunction(hasColor, { ...(await this.onStage(x, y)), rgb }).catch(() => {
+      assert.fail(`(${x}, ${y}) never became ${rgb.toString(16)}`);
+    });
+  }
+
+  /** Keeps a picture in light and one in dark, if SCREENSHOTS names a folder. */
+  async photograph(name) {
+    for (const colorScheme of SCREENSHOTS ? ["light", "dark"] : []) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.screenshot({ path: join(SCREENSHOTS, `${name}-${colorScheme}.png`) });
+    }
+  }
+}
