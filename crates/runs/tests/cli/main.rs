@@ -6,6 +6,7 @@ mod eval;
 mod examples;
 mod fmt;
 mod graph;
+mod history;
 mod lsp;
 mod play;
 mod run;

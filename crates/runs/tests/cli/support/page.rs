@@ -1,7 +1,6 @@
 //! `runs play`, and the socket through which its page drives it.
 
 use std::net::TcpStream;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 use tungstenite::client::IntoClientRequest;
@@ -60,12 +59,10 @@ impl Page {
     /// Asks for frames until one meets the condition.
     #[track_caller]
     pub(crate) fn wait_until(&mut self, condition: impl Fn(&Json) -> bool) {
-        let start = Instant::now();
-        while !condition(&self.shown) {
-            assert!(start.elapsed() < DEADLINE, "still {:#}", self.shown);
-            std::thread::sleep(Duration::from_millis(5));
+        super::wait_until("the page shows what it should", || {
             self.look();
-        }
+            condition(&self.shown)
+        });
     }
 
     /// Does what makes a reload, and waits for its mark.
