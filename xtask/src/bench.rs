@@ -2,6 +2,8 @@
 
 mod editing;
 mod lsp;
+mod playing;
+mod recording;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,6 +24,10 @@ pub(crate) struct Args {
 enum Subject {
     /// A cold check, and keystrokes in the language server
     Editing,
+    /// A thousand reloads, seeking in an hour's history, and a crowded view
+    Playing,
+    /// What history and a recording add to the duel's ticks
+    Recording,
 }
 
 /// The binary that is measured, and a folder to work in.
@@ -44,6 +50,8 @@ impl Args {
             if self.subjects.is_empty() { Subject::value_variants() } else { &self.subjects };
         subjects.iter().try_for_each(|subject| match subject {
             Subject::Editing => editing::measure(&rig),
+            Subject::Playing => playing::measure(&rig),
+            Subject::Recording => recording::measure(&rig),
         })
     }
 }
@@ -66,6 +74,21 @@ impl Rig {
         std::fs::create_dir(&folder)?;
         files.into_iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
         Ok(folder)
+    }
+
+    /// A new copy of the duel, beside a copy of the package that it depends on.
+    fn duel(&self, name: &str) -> anyhow::Result<PathBuf> {
+        let folder = self.scratch.path().join(name);
+        for package in ["duel", "physics"] {
+            std::fs::create_dir_all(folder.join(package))?;
+            for entry in crate::root().join("examples").join(package).read_dir()? {
+                let entry = entry?;
+                if entry.file_type()?.is_file() {
+                    std::fs::copy(entry.path(), folder.join(package).join(entry.file_name()))?;
+                }
+            }
+        }
+        Ok(folder.join("duel"))
     }
 }
 
