@@ -32,7 +32,7 @@ mod view;
 pub use call::{Call, CallError};
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
-pub use files::{FileError, Mismatch, Replay, ReplayError, ReplayFrom, Save};
+pub use files::{FileError, Mismatch, Replay, ReplayError, ReplayFrom, Save, write_atomically};
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};

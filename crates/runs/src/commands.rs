@@ -10,4 +10,5 @@ pub(crate) mod lsp;
 pub(crate) mod new;
 pub(crate) mod play;
 pub(crate) mod run;
+pub(crate) mod setup;
 pub(crate) mod test;

@@ -27,6 +27,7 @@ enum Command {
     New(commands::new::Args),
     Play(commands::play::Args),
     Run(commands::run::Args),
+    Setup(commands::setup::Args),
     Test(commands::test::Args),
 }
 
@@ -43,6 +44,7 @@ impl Command {
             Command::New(args) => args.run(),
             Command::Play(args) => args.run(),
             Command::Run(args) => args.run(),
+            Command::Setup(args) => args.run(),
             Command::Test(args) => args.run(),
         }
     }

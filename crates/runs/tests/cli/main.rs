@@ -11,6 +11,7 @@ mod lsp;
 mod play;
 mod run;
 mod saved_files;
+mod setup;
 mod stdio;
 mod support;
 mod test;

@@ -1,0 +1,326 @@
+// The tree-sitter grammar of RUNS. It accepts all that the real parser does, and a little more:
+// reporting mistakes is the language server's job. `src/scanner.c` reads the layout.
+
+const BINARY_OPERATORS = [
+  ["or"],
+  ["and"],
+  ["==", "!=", "<", "<=", ">", ">="],
+  ["|"],
+  ["^"],
+  ["&"],
+  ["<<", ">>", ">>>"],
+  ["+", "-", "++"],
+  ["*", "/", "%"],
+];
+const CAST = BINARY_OPERATORS.length + 1;
+const UNARY = CAST + 1;
+const POSTFIX = UNARY + 1;
+
+const DIGITS = /\d[\d_]*/;
+
+const commas = (item) => seq(item, repeat(seq(",", item)), optional(","));
+const oneOf = (words) => (words.length > 1 ? choice(...words) : words[0]);
+const key = (...words) => seq(oneOf(words), ":");
+const lines = ($, entry) => repeat(seq($._line, entry));
+
+/** While a line is being typed it may lack its closer, and the lines below still parse. */
+const within = ($, [opener, closer], inside) => seq(opener, inside, choice(closer, $._missing_closer));
+
+/** Ends a line, and takes what is indented under it, if anything is. */
+const under = ($, entries) => seq($._line_end, optional(seq($._indent, entries, $._dedent)));
+
+export default grammar({
+  name: "runs",
+
+  // In the order of `enum Token` in the scanner.
+  externals: ($) => [
+    "type",
+    "enum",
+    "field",
+    "record",
+    "const",
+    "extend",
+    "processor",
+    "bundle",
+    "network",
+    $._declaration_end,
+    $._line_end,
+    $._line,
+    $._key_line,
+    $._field_line,
+    $._item_line,
+    $._branch_line,
+    $._indent,
+    $._hang,
+    $._dedent,
+    $._has_fields_section,
+    $._missing_closer,
+    $._missing_value,
+    $.prefix,
+    $._field_prefix,
+    $._const_prefix,
+    $._max,
+    $.comment,
+    $._recovering,
+  ],
+
+  extras: ($) => [/\s/, $.comment],
+  word: ($) => $.identifier,
+  supertypes: ($) => [$._declaration, $._statement, $._expression, $._type],
+
+  rules: {
+    source_file: ($) => repeat(seq($._declaration, $._declaration_end)),
+
+    _declaration: ($) =>
+      choice(
+        $.type_declaration,
+        $.enum_declaration,
+        $.field_declaration,
+        $.record_declaration,
+        $.const_declaration,
+        $.extend_declaration,
+        $.processor_declaration,
+        $.bundle_declaration,
+        $.network_declaration,
+      ),
+
+    type_declaration: ($) => seq("type", $._header, lines($, $.annotation)),
+    enum_declaration: ($) => seq("enum", $._header, lines($, $.member)),
+    record_declaration: ($) => seq("record", $._header, optional($._record_body)),
+    extend_declaration: ($) => seq("extend", $._header, optional($._record_body)),
+    processor_declaration: ($) => seq("processor", $._header, optional($._body)),
+    bundle_declaration: ($) => seq("bundle", $._header, optional($._body)),
+    network_declaration: ($) => seq("network", $._header, optional($._body)),
+
+    field_declaration: ($) =>
+      seq(
+        "field",
+        field("name", choice($.identifier, alias($._field_name, $.qualified_name))),
+        $._type_annotation,
+        $._value_and_details,
+      ),
+
+    const_declaration: ($) =>
+      seq(
+        "const",
+        field("name", choice($.identifier, alias($._const_name, $.qualified_name))),
+        optional($._type_annotation),
+        $._value_and_details,
+      ),
+
+    _header: ($) => seq(field("name", $._name), $._line_end),
+    _value_and_details: ($) => seq(optional($._value), $._line_end, lines($, $._detail)),
+    _value: ($) => seq("=", field("value", $._expression)),
+    _type_annotation: ($) => seq(":", field("type", $._type)),
+
+    member: ($) => seq(field("name", $.identifier), $._line_end),
+
+    // Beside `fields:`, a `key: text` line is an annotation. Without it, that line is a field.
+    _record_body: ($) =>
+      choice(
+        seq($._has_fields_section, lines($, choice($.fields, $.annotation))),
+        repeat1(choice(seq($._field_line, $.field), seq($._line, $.annotation))),
+      ),
+
+    fields: ($) => seq(key("fields"), $._field_block),
+    _field_block: ($) => under($, repeat(seq($._field_line, $.field))),
+
+    field: ($) =>
+      seq(
+        field("name", $.identifier),
+        $._type_annotation,
+        optional($._value),
+        under($, lines($, $._detail)),
+      ),
+
+    _detail: ($) => choice($.default, $.source, $.annotation),
+    default: ($) => seq(key("default"), $._expression, $._line_end),
+    source: ($) => seq(key("source"), choice($.string, $.reference), $._line_end),
+
+    annotation: ($) => seq(alias(choice($.identifier, $._dashed_key), $.key), ":", $._free_text),
+    _free_text: ($) => seq(optional($.text), under($, lines($, seq($.text, $._line_end)))),
+
+    _body: ($) => repeat1(choice(seq($._key_line, $._section), seq($._line, $._statement))),
+
+    _section: ($) =>
+      choice(
+        $.ports,
+        $.preconditions,
+        $.core,
+        $.hints,
+        $.wires,
+        $.bundle_output,
+        $.phases,
+        $.arcs,
+      ),
+
+    ports: ($) => seq(key("inputs", "outputs", "requires", "produces", "state"), $._field_block),
+    preconditions: ($) =>
+      seq(key("preconditions"), under($, lines($, seq($._expression, $._line_end)))),
+    core: ($) => seq(key("core"), $._block),
+    hints: ($) => seq(key("hints"), $._free_text),
+
+    wires: ($) => seq(key("wires"), $._line_end, repeat(seq($._item_line, $.wire))),
+    wire: ($) =>
+      seq("-", field("name", $.identifier), ":", field("value", $._expression), $._line_end),
+    bundle_output: ($) => seq(key("output"), under($, lines($, $.assignment))),
+
+    phases: ($) => prec.right(seq(key("phases"), $._line_end, repeat($._item))),
+    arcs: ($) => prec.right(seq(key("arcs"), $._line_end, repeat($._item))),
+    _item: ($) => seq($._item_line, $.step),
+
+    // A phase or an arc.
+    step: ($) =>
+      seq(
+        "-",
+        $._hang,
+        choice($._step_key, $._line_end),
+        repeat(choice(seq($._line, $._step_key), $._item)),
+        $._dedent,
+      ),
+
+    _step_key: ($) =>
+      choice(
+        seq(choice($.guard, $.target, $.action, $.dispatch, $.order, $.iterate), $._line_end),
+        $.binds,
+        $.phases,
+        $.arcs,
+      ),
+
+    guard: ($) => seq(key("guard"), $._expression),
+    target: ($) => seq(key("processor", "network"), $._expression),
+    action: ($) => seq(key("skip", "remove"), $.boolean),
+    dispatch: ($) => seq(key("dispatch"), $._expression),
+    order: ($) => seq(key("order"), $._expression, optional(choice("ascending", "descending"))),
+    iterate: ($) => seq(key("iterate"), $._expression),
+    binds: ($) => seq(key("binds"), under($, lines($, $.bind))),
+    bind: ($) => seq($._primary, ":", $.element_field, $._line_end),
+
+    _statement: ($) =>
+      choice(
+        $.let_statement,
+        $.output_statement,
+        $.assignment,
+        $.call_statement,
+        $.break_statement,
+        $.if_statement,
+        $.for_statement,
+      ),
+
+    let_statement: ($) =>
+      seq("let", field("name", $.identifier), optional($._type_annotation), $._value, $._line_end),
+    output_statement: ($) => seq("output", field("place", $._primary), $._value, $._line_end),
+    assignment: ($) =>
+      seq(
+        field("place", $._primary),
+        choice("=", "+=", "-=", "*=", "/="),
+        field("value", $._expression),
+        $._line_end,
+      ),
+    call_statement: ($) => seq($.call, $._line_end),
+    break_statement: ($) => seq("break", $._line_end),
+
+    if_statement: ($) =>
+      seq(
+        "if",
+        $._condition_and_block,
+        repeat(seq($._branch_line, choice($.elif_clause, $.else_clause))),
+      ),
+    elif_clause: ($) => seq("elif", $._condition_and_block),
+    else_clause: ($) => seq("else", ":", $._block),
+    _condition_and_block: ($) => seq(field("condition", $._expression), ":", $._block),
+
+    for_statement: ($) =>
+      seq(
+        "for",
+        field("name", $.identifier),
+        "in",
+        $._expression,
+        optional(seq("from", commas($.carried))),
+        ":",
+        $._block,
+      ),
+    carried: ($) => seq(field("name", $.identifier), $._value),
+
+    _block: ($) => under($, seq($._line, $.block)),
+    block: ($) => seq($._statement, lines($, $._statement)),
+
+    _expression: ($) => choice($._primary, $.unary, $.cast, $.binary, $.inline_if, $._missing_value),
+
+    _primary: ($) =>
+      choice(
+        $.identifier,
+        $.qualified_name,
+        $.element,
+        $.element_field,
+        $.integer,
+        $.float,
+        $.string,
+        $.boolean,
+        $.none,
+        $.parenthesized,
+        $.list,
+        $.record,
+        $.field_access,
+        $.index,
+        $.call,
+        $.with,
+      ),
+
+    unary: ($) => prec(UNARY, seq(choice("-", "~", "not"), $._expression)),
+    cast: ($) => prec.right(CAST, seq($._expression, "as", field("type", $._type))),
+    binary: ($) =>
+      choice(
+        ...BINARY_OPERATORS.map((operators, level) =>
+          prec.left(level + 1, seq($._expression, oneOf(operators), $._expression)),
+        ),
+      ),
+    inline_if: ($) =>
+      prec.right(seq("if", $._arm, repeat(seq("elif", $._arm)), "else", $._expression)),
+    _arm: ($) => seq($._expression, "then", $._expression),
+
+    parenthesized: ($) => within($, "()", $._expression),
+    list: ($) =>
+      within($, "[]", optional(choice(commas($._expression), seq($._expression, ";", $._expression)))),
+    record: ($) => within($, "{}", optional(commas($.entry))),
+    entry: ($) =>
+      seq(
+        choice($._field_identifier, $._subscript),
+        repeat(choice(seq(".", $._field_identifier), $._subscript)),
+        $._value,
+      ),
+
+    field_access: ($) => prec(POSTFIX, seq($._primary, ".", $._field_identifier)),
+    // It also stands for the bound that a `dispatch:` may restate.
+    index: ($) => prec(POSTFIX, seq($._primary, $._bound)),
+    with: ($) => prec(POSTFIX, seq($._primary, "with", $.record)),
+    call: ($) => seq(field("function", $._name), $.arguments),
+    arguments: ($) => within($, "()", optional(commas($._expression))),
+    _subscript: ($) => seq("[", $._expression, "]"),
+
+    _type: ($) => choice($.named_type, $.optional_type, $.list_type),
+    named_type: ($) => $._name,
+    optional_type: ($) => prec(POSTFIX, seq($._type, "?")),
+    list_type: ($) => prec(POSTFIX, seq($._type, $._bound)),
+    _bound: ($) => within($, "[]", optional(seq(optional(key(alias($._max, "max"))), $._expression))),
+
+    _name: ($) => choice($.identifier, $.qualified_name),
+    qualified_name: ($) => seq($.prefix, ":", $.identifier),
+    _field_name: ($) => seq(alias($._field_prefix, $.prefix), ":", $.identifier),
+    _const_name: ($) => seq(alias($._const_prefix, $.prefix), ":", $.identifier),
+    _field_identifier: ($) => alias($.identifier, $.field_identifier),
+
+    identifier: () => /[A-Za-z_]\w*/,
+    _dashed_key: () => /[A-Za-z_]\w*[-.][\w.-]*/,
+    element: () => ".",
+    element_field: () => /\.[A-Za-z_]\w*/,
+    integer: () => token(choice(DIGITS, /0x[\da-fA-F_]+/, /0o[0-7_]+/, /0b[01_]+/)),
+    float: () =>
+      token(seq(DIGITS, optional(seq(".", DIGITS)), optional(/[eE][+-]?[\d_]+/), optional("fx"))),
+    string: () => /"([^"\\\r\n]|\\.)*"/,
+    boolean: () => choice("true", "false"),
+    none: () => "none",
+    reference: () => /[^\s#"]([^#\r\n]*[^\s#])?/,
+    text: () => /[^\s#]([^#\r\n]*[^\s#])?/,
+  },
+});
