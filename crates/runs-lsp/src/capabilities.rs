@@ -9,6 +9,8 @@ use crate::requests::semantic_legend;
 pub(crate) struct ClientTraits {
     pub(crate) encoding: Encoding,
     pub(crate) has_snippets: bool,
+    /// Whether it carries out the commands of our code lenses.
+    has_commands: bool,
 }
 
 impl ClientTraits {
@@ -30,6 +32,7 @@ impl ClientTraits {
         ClientTraits {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             has_snippets: has_snippets().unwrap_or(false),
+            has_commands: client.experimental.as_ref().is_some_and(|it| it["runsCommands"] == true),
         }
     }
 }
@@ -79,6 +82,10 @@ pub(crate) fn offered(client: ClientTraits) -> ServerCapabilities {
             work_done_progress_options: Default::default(),
         })),
         inlay_hint_provider: Some(OneOf::Left(true)),
+        inline_value_provider: Some(OneOf::Left(true)),
+        code_lens_provider: client
+            .has_commands
+            .then_some(CodeLensOptions { resolve_provider: None }),
         semantic_tokens_provider: Some(tokens.into()),
         code_action_provider: Some(actions.into()),
         document_formatting_provider: Some(OneOf::Left(true)),

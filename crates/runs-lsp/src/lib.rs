@@ -31,7 +31,9 @@ pub fn serve(home: &Path) -> io::Result<bool> {
     let was_shut_down = Arc::new(AtomicBool::new(false));
     runtime.block_on(async {
         let (service, socket) =
-            LspService::new(|client| server::Server::new(client, home, was_shut_down.clone()));
+            LspService::build(|client| server::Server::new(client, home, was_shut_down.clone()))
+                .custom_method("runs/graph", server::Server::graph)
+                .finish();
         let server = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
         server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(service).await;
     });

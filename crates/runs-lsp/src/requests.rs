@@ -2,10 +2,12 @@
 
 mod editing;
 mod navigating;
+mod playing;
 mod showing;
 
 pub(crate) use editing::*;
 pub(crate) use navigating::*;
+pub(crate) use playing::*;
 pub(crate) use showing::*;
 use tower_lsp_server::ls_types::{Documentation, MarkupContent, MarkupKind};
 

@@ -32,6 +32,10 @@ impl Server {
         Server { client, world, changes, roots: OnceLock::new(), was_shut_down }
     }
 
+    pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::Drawing> {
+        self.read(params, requests::graph).await
+    }
+
     /// Changes the world, and tells the user of any trouble that `apply` gives back.
     async fn write(&self, change: Change, apply: impl FnOnce(&mut World) -> Vec<String>) {
         let troubles = guarded(|| Ok(apply(&mut self.world.lock())));
@@ -185,6 +189,14 @@ impl LanguageServer for Server {
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
         self.read(params, requests::inlay_hints).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.read(params, requests::code_lenses).await
+    }
+
+    async fn inline_value(&self, params: InlineValueParams) -> Result<Option<Vec<InlineValue>>> {
+        self.read(params, requests::inline_values).await
     }
 
     async fn semantic_tokens_full(

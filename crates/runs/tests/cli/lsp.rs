@@ -1,6 +1,7 @@
 //! `runs lsp`, over stdio. What each feature answers is tested in `runs-ide`.
 
 mod features;
+mod playing;
 mod positions;
 mod projects;
 

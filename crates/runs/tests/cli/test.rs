@@ -137,3 +137,24 @@ fn having_no_tests_is_said() {
     "#]],
     );
 }
+
+#[test]
+fn a_script_can_choose_files_and_read_json() {
+    let project = crate::counter();
+    let case =
+        |total| format!(r#"{{"inputs": {{"by": 1}}, "expected_outputs": {{"total": {total}}}}}"#);
+    project.write(
+        "tests/add.json",
+        format!(r#"{{"processor": "add", "cases": [{}, {}]}}"#, case(1), case(5)),
+    );
+    let outcome = project.run(&["test", "--format", "json"]);
+    expect![[r#"
+        {"file":"tests/add.json","case":1,"passed":true,"reasons":[]}
+        {"file":"tests/add.json","case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"]}
+        {"file":"tests/play.json","case":null,"passed":true,"reasons":[]}
+    "#]].assert_eq(&outcome.stdout);
+    assert_eq!(outcome.status, 1);
+    let chosen = project.run(&["test", "--format", "json", "--only", "./tests/play.json"]);
+    assert_eq!(chosen.json(0)["file"], "tests/play.json");
+    project.run(&["test", "--only", "tests/lost.json"]).refused(2, "cannot read tests/lost.json");
+}

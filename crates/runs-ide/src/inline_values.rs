@@ -1,0 +1,42 @@
+//! What a debugger should show beside the code.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use runs_analysis::{Db, Usage};
+
+use crate::lines::line_at;
+use crate::locate::{Kind, Position, item_at};
+use crate::semantic::semantic_tokens;
+
+/// The names and field paths worth evaluating while stopped at a position: each port and local
+/// where it was last declared, and whatever the stopped line uses.
+pub fn inline_values(db: &dyn Db, stop: Position) -> Vec<Range<usize>> {
+    let Some(item) = item_at(db, stop) else { return Vec::new() };
+    let text = &stop.file.source(db).text;
+    let (start, line) = (usize::from(item.range(db).start()), line_at(text, stop.offset));
+    let mut declared = IndexMap::new();
+    let mut used = Vec::<Range<usize>>::new();
+    let tokens = semantic_tokens(db, stop.file).into_iter();
+    for token in tokens.filter(|token| (start..line.end).contains(&token.range.start)) {
+        let is_stopped_line = token.range.start >= line.start;
+        match (token.kind, is_stopped_line, token.usage == Some(Usage::Declare)) {
+            (Kind::Port | Kind::Local, false, true) => {
+                declared.insert(&text[token.range.clone()], token.range);
+            }
+            (Kind::Port | Kind::Local | Kind::Field, true, false) => {
+                let is_part = text[..token.range.start].ends_with('.');
+                match used.last_mut() {
+                    Some(path) if is_part && path.end + 1 == token.range.start => {
+                        path.end = token.range.end;
+                    }
+                    _ if !is_part && token.kind != Kind::Field => used.push(token.range),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    let used: IndexMap<_, _> = used.into_iter().map(|path| (&text[path.clone()], path)).collect();
+    declared.into_values().chain(used.into_values()).collect()
+}

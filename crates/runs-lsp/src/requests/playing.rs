@@ -1,0 +1,79 @@
+//! Requests that serve an editor's play, debug and graph views.
+
+use runs_analysis::{ItemKind, file_items, tick_of};
+use runs_graph::Graph;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tower_lsp_server::ls_types::*;
+
+use crate::view::View;
+use crate::world::path_of;
+
+/// Of `runs/graph`.
+#[derive(Deserialize)]
+pub(crate) struct GraphParams {
+    /// Any file or folder of the package.
+    uri: Uri,
+    /// In place of the game's tick.
+    entry: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Drawing {
+    Svg(String),
+    /// Why there is no picture. While the user types, that is usual, and so no error.
+    Problem(String),
+}
+
+pub(crate) fn graph(view: &View, GraphParams { uri, entry }: GraphParams) -> Drawing {
+    let draw = || {
+        let package = view.snapshot.package_at(&path_of(&uri));
+        let package = package.ok_or("this file is not in a RUNS package")?;
+        let game = view.snapshot.game(package, entry.as_deref()).map_err(|error| {
+            error.diagnostics.into_iter().next().map_or(error.message, |first| first.message)
+        })?;
+        Graph::new(&game.tick.program, &game.produced).to_svg().map_err(|error| error.to_string())
+    };
+    draw().map_or_else(Drawing::Problem, Drawing::Svg)
+}
+
+/// Over each Network. The client carries the commands out.
+pub(crate) fn code_lenses(view: &View, params: CodeLensParams) -> Option<Vec<CodeLens>> {
+    let (db, uri) = (view.db(), params.text_document.uri);
+    let (file, lines) = view.file(&uri)?;
+    let package = file.package(db);
+    let is_own = view.snapshot.info(package).is_some_and(|info| info.is_opened);
+    let tick = tick_of(db, package, view.snapshot.settings(package).tick.as_deref()).ok();
+    let mut lenses = Vec::new();
+    for &item in file_items(db, file) {
+        let is_tick = Some(item) == tick;
+        let commands = match item.kind(db) {
+            kind if is_own && (is_tick || kind == ItemKind::Network) => &COMMANDS[..],
+            ItemKind::Network | ItemKind::SubNetwork => &COMMANDS[2..],
+            _ => continue,
+        };
+        let entry = (!is_tick).then(|| item.name(db).to_string());
+        let target = json!({ "uri": uri, "entry": entry });
+        lenses.extend(commands.iter().map(|&(title, command)| CodeLens {
+            range: lines.range(&item.name_location(db).range),
+            command: Some(Command::new(title.into(), command.into(), Some(vec![target.clone()]))),
+            data: None,
+        }));
+    }
+    Some(lenses)
+}
+
+pub(crate) fn inline_values(view: &View, params: InlineValueParams) -> Option<Vec<InlineValue>> {
+    let position = params.context.stopped_location.start;
+    let (stop, lines) =
+        view.position(&TextDocumentPositionParams::new(params.text_document, position))?;
+    let value = |range: std::ops::Range<usize>| {
+        let expression = Some(stop.file.source(view.db()).text[range.clone()].to_owned());
+        InlineValueEvaluatableExpression { range: lines.range(&range), expression }.into()
+    };
+    Some(runs_ide::inline_values(view.db(), stop).into_iter().map(value).collect())
+}
+
+const COMMANDS: [(&str, &str); 3] =
+    [("Play", "runs.play"), ("Debug", "runs.debug"), ("Graph", "runs.graph")];
