@@ -1,6 +1,7 @@
 //! The project's own chores.
 
 mod bench;
+mod dist;
 mod e2e;
 
 use std::path::Path;
@@ -18,6 +19,8 @@ enum Task {
     Bench(bench::Args),
     /// Test against a real browser, real editors and other outside programs
     E2e(e2e::Args),
+    /// Pack the binary, and the VS Code extension with the binary inside
+    Dist(dist::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,6 +31,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Bench(args) => args.run(),
         Task::E2e(args) => args.run(),
+        Task::Dist(args) => args.run(),
     }
 }
 

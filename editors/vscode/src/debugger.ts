@@ -1,0 +1,57 @@
+// Starting a game under the debug adapter, and moving it by whole ticks.
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+
+import type { Binary } from "./binary";
+import { type Target, targetOf } from "./target";
+
+export function registerDebugger(binary: Binary): vscode.Disposable {
+  return vscode.Disposable.from(
+    vscode.debug.registerDebugConfigurationProvider("runs", {
+      async resolveDebugConfiguration(_folder, given) {
+        // This is what F5 gives when there is no launch.json.
+        if (given.request) return given;
+        const target = await targetOf();
+        return target && { ...given, ...configuration(target) };
+      },
+    }),
+    vscode.debug.registerDebugAdapterDescriptorFactory("runs", {
+      createDebugAdapterDescriptor({ workspaceFolder }) {
+        requireTrust();
+        const options = workspaceFolder && { cwd: workspaceFolder.uri.fsPath };
+        return new vscode.DebugAdapterExecutable(binary.find(), ["dap"], options);
+      },
+    }),
+  );
+}
+
+export async function startGame(
+  target: Target | undefined,
+  options: { noDebug: boolean },
+): Promise<void> {
+  if (!target) return;
+  requireTrust();
+  const folder = vscode.workspace.getWorkspaceFolder(target.uri);
+  await vscode.debug.startDebugging(folder, configuration(target), options);
+}
+
+/** To the start of the tick after, or before, the one that is stopped. */
+export async function moveToTick(step: 1 | -1): Promise<void> {
+  const evaluate = async (expression: string): Promise<string> => {
+    const session = vscode.debug.activeDebugSession;
+    const reply: unknown = await session?.customRequest("evaluate", { expression, context: "repl" });
+    return (reply as { result: string }).result;
+  };
+  const now = Number(await evaluate("tick"));
+  await evaluate(step > 0 ? ":tick" : `:goto ${Math.max(now - 1, 0).toString()}`);
+}
+
+export function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) throw new Error("Trust this workspace to run its code.");
+}
+
+function configuration({ uri, entry }: Target): vscode.DebugConfiguration {
+  const name = entry ?? path.basename(uri.fsPath);
+  return { type: "runs", request: "launch", name, program: uri.fsPath, entry, play: true };
+}

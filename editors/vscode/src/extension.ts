@@ -1,0 +1,54 @@
+// Starts each part of the extension, and binds the commands to them.
+
+import * as vscode from "vscode";
+
+import { Binary } from "./binary";
+import { moveToTick, registerDebugger, startGame } from "./debugger";
+import { GraphPanel } from "./graph";
+import { PlayerPanel } from "./player";
+import { registerReloadOnType, toggleReloadOnType } from "./reloadOnType";
+import { Server } from "./server";
+import { Status } from "./status";
+import { targetOf } from "./target";
+import { Tests } from "./tests";
+
+let server: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const binary = new Binary(context.extensionUri);
+  const status = new Status();
+  const started = (server = new Server(binary, status));
+  const player = new PlayerPanel(context.extensionUri);
+  const graph = new GraphPanel(context.extensionUri, started);
+
+  const commands: Record<string, (argument?: unknown) => unknown> = {
+    play: async (argument) => startGame(await targetOf(argument), { noDebug: true }),
+    debug: async (argument) => startGame(await targetOf(argument), { noDebug: false }),
+    graph: async (argument) => graph.show(await targetOf(argument)),
+    showPlayer: () => player.show(),
+    previousTick: () => moveToTick(-1),
+    nextTick: () => moveToTick(1),
+    toggleReloadOnType,
+    restartServer: () => started.restart(),
+    showLog: () => started.log.show(),
+  };
+  context.subscriptions.push(
+    status,
+    player,
+    graph,
+    new Tests(binary),
+    registerDebugger(binary),
+    registerReloadOnType(),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("runs.path")) void started.restart();
+    }),
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`runs.${name}`, run),
+    ),
+  );
+  await started.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}

@@ -1,0 +1,51 @@
+// What the player's and the graph's panels share.
+
+import * as vscode from "vscode";
+
+import { escapeHtml } from "./messages";
+
+type Kind = "player" | "graph";
+
+const open = new Set<vscode.WebviewPanel>();
+
+/** Opens beside the code, or under our other panel so that neither hides the other. */
+export async function openPanel(
+  kind: Kind,
+  title: string,
+  extension: vscode.Uri,
+): Promise<vscode.WebviewPanel> {
+  const other = [...open].find(({ visible }) => visible);
+  const options = {
+    enableScripts: true,
+    retainContextWhenHidden: true,
+    localResourceRoots: ["dist", "webview"].map((it) => vscode.Uri.joinPath(extension, it)),
+  };
+  const column = other?.viewColumn ?? vscode.ViewColumn.Beside;
+  const panel = vscode.window.createWebviewPanel(`runs.${kind}`, title, column, options);
+  open.add(panel);
+  panel.onDidDispose(() => open.delete(panel));
+  if (other) {
+    const side = kind === "graph" ? "Below" : "Above";
+    await vscode.commands.executeCommand(`workbench.action.moveEditorTo${side}Group`);
+  }
+  return panel;
+}
+
+/** A page with our style and the panel's script. It may frame `framed`, and load nothing else. */
+export function page(
+  webview: vscode.Webview,
+  extension: vscode.Uri,
+  { kind, body, framed = "'none'" }: { kind: Kind; body: string; framed?: string },
+): string {
+  const link = (path: string): string =>
+    escapeHtml(webview.asWebviewUri(vscode.Uri.joinPath(extension, path)).toString());
+  const own = webview.cspSource;
+  // The graph carries a style sheet of its own.
+  const policy = `default-src 'none'; script-src ${own}; style-src ${own} 'unsafe-inline'; frame-src ${framed}`;
+  return `<!doctype html>
+    <html lang="en">
+      <meta http-equiv="Content-Security-Policy" content="${escapeHtml(policy)}">
+      <link rel="stylesheet" href="${link("webview/panel.css")}">
+      <body>${body}<script src="${link(`dist/${kind}.js`)}"></script></body>
+    </html>`;
+}

@@ -1,0 +1,51 @@
+// The player, in a panel that lasts as long as its game.
+
+import * as vscode from "vscode";
+
+import { escapeHtml } from "./messages";
+import { openPanel, page } from "./panel";
+
+export class PlayerPanel implements vscode.Disposable {
+  private readonly listeners = vscode.Disposable.from(
+    vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
+      if (session.type !== "runs" || event !== "runs/player") return;
+      this.game = { session, url: (body as { url: string }).url };
+      void this.show();
+    }),
+    vscode.debug.onDidTerminateDebugSession((session) => {
+      if (session !== this.game?.session) return;
+      this.game = undefined;
+      this.panel?.dispose();
+    }),
+  );
+  private game: { session: vscode.DebugSession; url: string } | undefined;
+  private panel: vscode.WebviewPanel | undefined;
+
+  constructor(private readonly extension: vscode.Uri) {}
+
+  async show(): Promise<void> {
+    if (!this.game) return;
+    const { session, url } = this.game;
+    // A remote window forwards the port. A browser's proxy would not be let in by the player.
+    const own = vscode.Uri.parse(url);
+    const isInBrowser = vscode.env.uiKind === vscode.UIKind.Web;
+    const address = new URL((isInBrowser ? own : await vscode.env.asExternalUri(own)).toString());
+
+    if (this.panel) {
+      this.panel.reveal();
+    } else {
+      this.panel = await openPanel("player", session.name, this.extension);
+      this.panel.onDidDispose(() => (this.panel = undefined));
+    }
+    const source = escapeHtml(address.href);
+    const body = `<iframe title="The game" src="${source}" allow="autoplay; gamepad"></iframe>`;
+    this.panel.title = session.name;
+    const { webview } = this.panel;
+    webview.html = page(webview, this.extension, { kind: "player", body, framed: address.origin });
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+    this.panel?.dispose();
+  }
+}
