@@ -18,6 +18,7 @@ mod constant;
 mod convert;
 mod declaration;
 mod expr;
+mod extension;
 mod firing;
 mod flow;
 mod function;
@@ -63,6 +64,7 @@ use crate::db::{Db, Package};
 use crate::diagnostic::{Problem, Severity};
 use crate::items::{Item, find};
 use crate::notes::{Notes, Symbol, Usage};
+use crate::variants::replacement_of;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct CheckedHeader {
@@ -247,16 +249,22 @@ impl<'db> Checker<'db> {
 
     /// What another declaration means. This is the only way in which checking reads a header.
     fn meaning_of(&mut self, item: Item<'db>, site: Site) -> &'db Meaning {
-        let name = item.name(self.db);
-        self.note(site, Usage::Read, || Symbol::Item(name.clone()));
+        let db = self.db;
+        self.note(site, Usage::Read, || Symbol::Item(item.name(db)));
+        let item = self.in_force(item);
         if self.stage == Stage::Header && self.shares_cycle_with(item) {
             self.report.incomplete = true;
             return &Meaning::Unknown;
         }
         let header = header(self.db, item);
-        self.report.uses.insert(name);
+        self.report.uses.insert(item.name(db));
         self.report.incomplete |= header.report.incomplete;
         &header.meaning
+    }
+
+    /// What naming a declaration comes to here. Inside a replacement, it is still the original.
+    fn in_force(&self, named: Item<'db>) -> Item<'db> {
+        replacement_of(self.db, named).filter(|&new| Some(new) != self.item).unwrap_or(named)
     }
 
     fn shares_cycle_with(&self, other: Item<'db>) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use runs_ir::{Bound, DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
 use rustc_hash::FxHashMap;
 
@@ -13,8 +14,9 @@ use crate::items::{Item, ItemKind, declared_as};
 use crate::link::link;
 use crate::near_miss::near_miss;
 use crate::outline::namespace;
-use crate::resolve::{lookup, nameables};
+use crate::resolve::{lookup, nameables, package_under};
 use crate::shapes::{is_integer, map_open_bounds, open_capacities};
+use crate::variants::replacement_of;
 
 /// How many elements a `T[]` output of a view holds, at least.
 pub const VIEW_LIST_LIMIT: u32 = 1 << 16;
@@ -188,7 +190,8 @@ pub fn function<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Arc<Functi
     item.kind(db).is_code().then(|| &check::body(db, item).function)
 }
 
-/// The declaration that is the tick: the one named, or else the only top-level Network.
+/// The declaration that is the tick: the one named, or else the only top-level Network of the
+/// package whose game this is.
 pub fn tick_of<'db>(
     db: &'db dyn Db,
     package: Package,
@@ -197,10 +200,16 @@ pub fn tick_of<'db>(
     if let Some(name) = name {
         return code_named(db, package, name);
     }
+    if let Some(lender) =
+        package.game_from(db).as_ref().and_then(|it| package_under(db, package, it))
+        && lender != package
+    {
+        return tick_of(db, lender, None);
+    }
     let networks =
         namespace(db, package).iter().filter(|(_, declared)| declared[0].kind == ItemKind::Network);
-    let networks: Vec<_> =
-        networks.map(|(key, _)| declared_as(db, package, key.clone())[0]).collect();
+    let networks = networks.map(|(key, _)| in_force(db, declared_as(db, package, key.clone())[0]));
+    let networks = Vec::from_iter(networks.collect::<IndexSet<_>>());
     let found = match networks[..] {
         [only] => return Ok(only),
         [] => "there is no top-level Network to run".to_owned(),
@@ -221,7 +230,7 @@ fn code_named<'db>(
     name: &str,
 ) -> Result<Item<'db>, CompileError> {
     let reason = match lookup(db, package, name) {
-        Some(item) if item.kind(db).is_code() => return Ok(item),
+        Some(item) if item.kind(db).is_code() => return Ok(in_force(db, item)),
         Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
         None => {
             let code = nameables(db, package).iter().filter(|other| other.kind.is_code());
@@ -231,6 +240,10 @@ fn code_named<'db>(
         }
     };
     Err(CompileError::BadEntry { name: Some(name.to_owned()), reason })
+}
+
+fn in_force<'db>(db: &'db dyn Db, named: Item<'db>) -> Item<'db> {
+    replacement_of(db, named).unwrap_or(named)
 }
 
 fn signature_of<'db>(db: &'db dyn Db, code: Item<'db>) -> &'db Signature {

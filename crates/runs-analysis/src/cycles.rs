@@ -2,7 +2,10 @@
 //!
 //! They are found from names alone, before anything is checked. Checking then steers around them,
 //! so no query ever depends on itself: a header reads nothing in its own cycle, and a body reads
-//! only headers there. Packages never depend on each other in a circle, so a cycle is within one.
+//! only headers there. Packages never depend on each other in a circle, so a cycle is within one,
+//! or within a variant and its copies of others.
+
+mod numbering;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -13,27 +16,29 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use runs_ir::Name;
 use rustc_hash::FxHashMap;
 
+use self::numbering::{Key, Numbering};
 use crate::db::{Db, File, Package};
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::items::{Item, ItemKind, NAME_SITE, declared_as, file_items};
 use crate::mentions::{Mention, mentions};
-use crate::outline::namespace;
+use crate::variants::{extended_by, extensions};
 
 /// How many steps of a cycle a message spells out.
 const STEPS_SHOWN: usize = 12;
 
-/// From one position in the package's namespace to another.
+/// From one [`Numbering`] number to another.
 type Edge = (u32, u32);
 
-/// The first declaration of the cycle that this one is in, if it reaches itself.
+/// The first declaration of the cycle that this one is in, if it reaches itself. An extension is in
+/// the cycle of its record.
 #[salsa::tracked(returns(copy))]
 pub(crate) fn cycle_leader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item<'db>> {
     // Salsa counts a result as changed when it becomes less durable, as this would at a package's
     // first edit. Reading the item makes it no more durable than the item from the start.
     item.has_syntax_error(db);
-    let package = item.package(db);
-    let circle = package_cycles(db, package).get(&item.key(db))?;
-    declared_as(db, package, circle[0].clone()).first().copied()
+    let item = if item.kind(db) == ItemKind::Extend { extended_by(db, item)? } else { item };
+    let (package, key) = circle_through(db, item)?[0].clone();
+    declared_as(db, package, key).first().copied()
 }
 
 pub(crate) fn in_one_cycle<'db>(db: &'db dyn Db, a: Item<'db>, b: Item<'db>) -> bool {
@@ -43,12 +48,12 @@ pub(crate) fn in_one_cycle<'db>(db: &'db dyn Db, a: Item<'db>, b: Item<'db>) -> 
 /// The one diagnostic of a cycle, which its first declaration carries.
 pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {
     cycle_leader(db, item).filter(|&leader| leader == item)?;
-    let package = item.package(db);
-    let keys = package_cycles(db, package).get(&item.key(db))?;
-    let circle: Vec<_> = keys.iter().map(|key| declared_as(db, package, key.clone())[0]).collect();
-    let next = namespace(db, package).get_index_of(keys.get(1).unwrap_or(&keys[0]));
+    let declared = |(package, key): &Key| declared_as(db, *package, key.clone())[0];
+    let circle: Vec<_> = circle_through(db, item)?.iter().map(declared).collect();
+    let numbering = Numbering::of(db, item.package(db).variant(db));
+    let [from, next] = [item, *circle.get(1).unwrap_or(&item)].map(|it| numbering.of_item(it));
     let mention = mentions(db, item).into_iter().find(|(_, mention)| {
-        mention.target(package.prefix(db).as_ref(), namespace(db, package)) == next
+        from.and_then(|from| numbering.target(item.package(db), from, mention)) == next
     });
 
     let name = item.name(db);
@@ -75,21 +80,26 @@ pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option
     }))
 }
 
-/// For the key of each declaration that reaches itself, the shortest way round from the first of
-/// those that it reaches and is reached by.
+fn circle_through<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Arc<[Key]>> {
+    let package = item.package(db);
+    cycles(db, package.variant(db)).get(&(package, item.key(db)))
+}
+
+/// For each declaration that reaches itself, the shortest way round from the first of those that it
+/// reaches and is reached by.
 #[salsa::tracked]
-fn package_cycles(db: &dyn Db, package: Package) -> FxHashMap<Name, Arc<[Name]>> {
-    let Settled { edges, unsettled } = settled(db, package);
-    let graph: DiGraph<(), ()> = DiGraph::from_edges(
-        edges.iter().chain(unsettled.iter().flat_map(|&file| file_edges(db, file))),
-    );
-    let names = namespace(db, package);
-    let key = |node: NodeIndex| names[node.index()][0].key.clone();
+fn cycles(db: &dyn Db, variant: Package) -> FxHashMap<Key, Arc<[Key]>> {
+    let Settled { edges, unsettled } = settled(db, variant);
+    let unsettled = unsettled.iter().flat_map(|&file| file_edges(db, file));
+    let graph: DiGraph<(), ()> =
+        DiGraph::from_edges(edges.iter().chain(unsettled).chain(extension_edges(db, variant)));
+    let numbering = Numbering::of(db, variant);
+    let key = |node: NodeIndex| numbering.key(node.index() as u32);
     let mut cycles = FxHashMap::default();
     for mut component in kosaraju_scc(&graph) {
         component.sort();
         if let Some(circle) = shortest_circle(&graph, &component) {
-            let circle: Arc<[Name]> = circle.into_iter().map(key).collect();
+            let circle: Arc<[Key]> = circle.into_iter().map(key).collect();
             cycles.extend(component.into_iter().map(|node| (key(node), circle.clone())));
         }
     }
@@ -105,12 +115,15 @@ struct Settled {
 
 /// This reads only durable inputs, so after a keystroke salsa need not look at each file.
 #[salsa::tracked]
-fn settled(db: &dyn Db, package: Package) -> Settled {
+fn settled(db: &dyn Db, variant: Package) -> Settled {
     let mut settled = Settled::default();
-    for &file in package.files(db) {
-        match file.mentions_copy(db) {
-            Some(mentions) => settled.edges.extend(edges(db, package, mentions)),
-            None => settled.unsettled.push(file),
+    let numbering = Numbering::of(db, variant);
+    for package in numbering.packages() {
+        for &file in package.files(db) {
+            match file.mentions_copy(db) {
+                Some(mentions) => settled.edges.extend(edges(&numbering, package, mentions)),
+                None => settled.unsettled.push(file),
+            }
         }
     }
     settled
@@ -119,16 +132,30 @@ fn settled(db: &dyn Db, package: Package) -> Settled {
 /// With no sites or unknown names, so that most edits to a body leave it as it was.
 #[salsa::tracked(returns(deref))]
 fn file_edges(db: &dyn Db, file: File) -> Vec<Edge> {
-    edges(db, file.package(db), file_mentions(db, file))
+    let package = file.package(db);
+    edges(&Numbering::of(db, package.variant(db)), package, file_mentions(db, file))
 }
 
-fn edges(db: &dyn Db, package: Package, mentions: &[(Name, Mention)]) -> Vec<Edge> {
-    let names = namespace(db, package);
-    let own = package.prefix(db).as_ref();
+fn edges(numbering: &Numbering<'_>, package: Package, mentions: &[(Name, Mention)]) -> Vec<Edge> {
     let edge = |(key, mention): &(Name, Mention)| {
-        Some((names.get_index_of(key)? as u32, mention.target(own, names)? as u32))
+        let from = numbering.of_key(package, key)?;
+        Some((from, numbering.target(package, from, mention)?))
     };
     mentions.iter().filter_map(edge).collect()
+}
+
+/// A record mentions whatever its extensions do.
+#[salsa::tracked(returns(deref))]
+fn extension_edges(db: &dyn Db, variant: Package) -> Vec<Edge> {
+    let numbering = Numbering::of(db, variant);
+    let mut edges = Vec::new();
+    for (&record, extensions) in extensions(db, variant) {
+        let Some(from) = numbering.of_item(record) else { continue };
+        for (_, mention) in extensions.iter().flat_map(|&extension| mentions(db, extension)) {
+            edges.extend(numbering.target(variant, from, &mention).map(|to| (from, to)));
+        }
+    }
+    edges
 }
 
 /// Each declaration's key, with each thing that it mentions.

@@ -12,6 +12,7 @@ use crate::bundled;
 use crate::cycles::file_mentions;
 use crate::mentions::Mention;
 use crate::outline::{Outline, read_outline};
+use crate::variants::Replacement;
 
 /// How many elements a `T[]` holds unless its package says otherwise.
 pub const DEFAULT_LIST_LIMIT: u32 = 1024;
@@ -30,7 +31,7 @@ impl Db for Database {}
 /// A set of files that share one namespace.
 #[salsa::input(debug)]
 pub struct Package {
-    /// Unique in the database.
+    /// Unique among the packages that any one package sees.
     pub key: Name,
     /// `None` for a folder or a lone file with no manifest, which may declare under any prefix.
     pub prefix: Option<Name>,
@@ -41,6 +42,15 @@ pub struct Package {
     pub list_limit: u32,
     /// The text of each of [`data_sources`](crate::data_sources), or why it cannot be read.
     pub data: BTreeMap<String, Result<Arc<str>, String>>,
+    /// The dependency whose game is this one's, unless it names a tick of its own.
+    #[default]
+    pub game_from: Option<Name>,
+    #[default]
+    pub replacements: Vec<Replacement>,
+    /// The variant that this is one of the [`Copies`](crate::Copies) for.
+    #[default]
+    #[returns(copy)]
+    pub copied_for: Option<Package>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -98,6 +108,13 @@ impl Database {
 impl Default for Database {
     fn default() -> Database {
         Database::new(Path::new(bundled::ROOT))
+    }
+}
+
+impl Package {
+    /// The package whose `extend` and `[replace]` hold here.
+    pub(crate) fn variant(self, db: &dyn Db) -> Package {
+        self.copied_for(db).unwrap_or(self)
     }
 }
 

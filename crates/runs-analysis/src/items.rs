@@ -15,6 +15,7 @@ use crate::db::{Db, File, Package};
 use crate::diagnostic::Location;
 use crate::hir::{self, Header, Section};
 use crate::outline::{members, namespace};
+use crate::variants::extensions_of;
 
 /// One declaration.
 #[salsa::tracked(debug)]
@@ -133,10 +134,11 @@ pub fn package_items(db: &dyn Db, package: Package) -> impl Iterator<Item = Item
     package.files(db).iter().flat_map(move |&file| file_items(db, file)).copied()
 }
 
-/// The package itself, its dependencies at any depth, and the bundled packages.
+/// The package itself, its dependencies at any depth, and the bundled packages. A variant's copy
+/// of a package sees all that the variant does.
 #[salsa::tracked(returns(deref))]
 pub fn packages_seen_from(db: &dyn Db, package: Package) -> Vec<Package> {
-    let mut seen: indexmap::IndexSet<_> = [package].into();
+    let mut seen: indexmap::IndexSet<_> = [package, package.variant(db)].into();
     let mut next = 0;
     while let Some(&package) = seen.get_index(next) {
         seen.extend(package.dependencies(db).iter().filter_map(|dependency| dependency.package));
@@ -175,11 +177,22 @@ impl<'db> Item<'db> {
 
     /// Where the field, port or enum member of that name is declared.
     pub fn part_location(self, db: &'db dyn Db, name: &str) -> Option<Location> {
+        let declarer = self.part_declarer(db, name)?;
+        Some(declarer.locate(db, declarer.part_site(db, name)?))
+    }
+
+    /// This, or the extension that gives it a field of that name.
+    pub fn part_declarer(self, db: &'db dyn Db, name: &str) -> Option<Item<'db>> {
+        let mut declarers = [self].into_iter().chain(extensions_of(db, self).iter().copied());
+        declarers.find(|declarer| declarer.part_site(db, name).is_some())
+    }
+
+    pub(crate) fn part_site(self, db: &'db dyn Db, name: &str) -> Option<Site> {
         let names: Vec<_> = match self.header(db) {
             Header::Enum(members) => members.iter().collect(),
             header => header.fields().into_iter().map(|field| &field.name).collect(),
         };
-        names.into_iter().find(|ident| ident.name == name).map(|ident| self.locate(db, ident.site))
+        names.into_iter().find(|ident| ident.name == name).map(|ident| ident.site)
     }
 
     pub fn locate(self, db: &'db dyn Db, site: Site) -> Location {

@@ -28,6 +28,7 @@ mod notes;
 mod outline;
 mod resolve;
 mod shapes;
+mod variants;
 
 pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
 pub use check::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, Meaning, Signature};
@@ -47,3 +48,6 @@ pub use notes::{
 pub use outline::data_sources;
 pub use resolve::{BUILT_IN_TYPES, Nameable, lookup, nameables, written_name};
 pub use shapes::fits;
+pub use variants::{
+    Copies, Replacement, extensions_of, is_variant, replacement_diagnostics, replacement_of,
+};

@@ -25,7 +25,11 @@ enum Wanted {
 }
 
 impl Mention {
-    /// The position of what it means among the names of a package whose prefix is `own`.
+    pub(crate) fn prefix(&self) -> Option<&Name> {
+        self.prefix.as_ref()
+    }
+
+    /// The position of what it means among the names of a package that is known by the prefix `own`.
     pub(crate) fn target(&self, own: Option<&Name>, names: &ByName<Declared>) -> Option<usize> {
         let written = self.prefix.as_ref();
         let key = qualify(written.filter(|_| own.is_none()), &self.name);

@@ -20,6 +20,7 @@ use crate::items::{ItemKind, file_items};
 pub struct Outline {
     declared: Vec<Declared>,
     data_sources: Vec<String>,
+    extends: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -43,6 +44,13 @@ pub fn data_sources(db: &dyn Db, package: Package) -> Vec<String> {
     paths.sort();
     paths.dedup();
     paths
+}
+
+/// The files that have an `extend`.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn extending_files(db: &dyn Db, package: Package) -> Vec<File> {
+    let files = package.files(db).iter().zip(outlines(db, package));
+    files.filter(|(_, outline)| outline.extends).map(|(&file, _)| file).collect()
 }
 
 /// The declarations under each key. There is more than one only if a name is declared twice.
@@ -78,7 +86,9 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
             Header::Enum(members) => members.iter().map(|member| member.name.clone()).collect(),
             _ => Vec::new(),
         };
-        if kind != ItemKind::Extend {
+        if kind == ItemKind::Extend {
+            outline.extends = true;
+        } else {
             let (key, prefix) = (item.key(db), item.prefix(db).clone());
             outline.declared.push(Declared { file, key, prefix, kind, members });
         }

@@ -3,7 +3,7 @@
 use runs_ir::{Bits, DeclName, Name, Repr, Type};
 
 use crate::bundled;
-use crate::db::{Db, File, Package};
+use crate::db::{Db, Dependency, File, Package};
 use crate::items::{Item, ItemKind, declared_as, qualify};
 use crate::near_miss::Letters;
 use crate::outline::{Declared, namespace};
@@ -47,13 +47,10 @@ pub const BUILT_IN_TYPES: [(&str, Type); 22] = {
     ]
 };
 
-/// The declaration that `name` or `prefix:name` means in a package.
+/// The declaration that `name` or `prefix:name` means in a package. `a:b:name` is what the
+/// dependency `a` means by `b:name`.
 pub fn lookup<'db>(db: &'db dyn Db, package: Package, written: &str) -> Option<Item<'db>> {
-    let (prefix, name) = match written.split_once(':') {
-        Some((prefix, name)) => (Some(prefix.into()), name),
-        None => (None, written),
-    };
-    resolve(db, package, prefix.as_ref(), &name.into()).found()
+    resolve_written(db, package, written).found()
 }
 
 /// A declaration that a package can name.
@@ -97,6 +94,23 @@ pub fn written_name(db: &dyn Db, package: Package, name: &DeclName) -> Option<Na
     let mut ways = [name.bare().to_owned(), name.qualified.to_string()].into_iter().chain(prefixes);
     ways.find(|way| lookup(db, package, way).is_some_and(|item| item.name(db) == *name))
         .map(Name::from)
+}
+
+pub(crate) fn resolve_written<'db>(
+    db: &'db dyn Db,
+    mut package: Package,
+    written: &str,
+) -> Resolution<'db> {
+    let mut parts: Vec<Name> = written.split(':').map(Name::from).collect();
+    let (name, prefix) = (parts.pop().unwrap_or_default(), parts.pop());
+    for step in parts {
+        match package.dependencies(db).iter().find(|dependency| dependency.prefix == step) {
+            Some(Dependency { package: Some(next), .. }) => package = *next,
+            Some(_) => return Resolution::Unavailable,
+            None => return Resolution::Missing,
+        }
+    }
+    resolve(db, package, prefix.as_ref(), &name)
 }
 
 pub(crate) fn resolve<'db>(

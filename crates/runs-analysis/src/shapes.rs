@@ -9,12 +9,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether a value of type `from` may be stored or passed as a `to`, with no leaf converted.
 pub fn fits(from: &Type, to: &Type) -> bool {
-    Comparison::run(from, to, 1).is_empty()
+    Comparison::new(1).run(from, to).is_empty()
+}
+
+/// Whether it fits with no field left to take its default.
+fn fills(from: &Type, to: &Type) -> bool {
+    Comparison { needs_added: true, ..Comparison::new(1) }.run(from, to).is_empty()
 }
 
 /// Why `from` does not fit `to`. Only the first few reasons are given.
 pub(crate) fn differences(from: &Type, to: &Type) -> Vec<Difference> {
-    Comparison::run(from, to, 20)
+    Comparison::new(20).run(from, to)
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -160,12 +165,16 @@ fn join_parts(a: &Type, b: &Type) -> Option<Type> {
                 _ => Type::shape(fields),
             })
         }
+        // They had the same fields before one was extended.
+        (Type::Record(_), Type::Record(_)) if fits(a, b) && fits(b, a) => {
+            Some(if fills(a, b) { a.clone() } else { b.clone() })
+        }
         _ => None,
     }
 }
 
 fn has_all(record: &RecordType, of: &RecordType) -> bool {
-    of.fields().iter().all(|field| record.field(&field.name).is_some())
+    of.fields().iter().all(|field| field.is_added || record.field(&field.name).is_some())
 }
 
 #[derive(Default)]
@@ -181,7 +190,7 @@ impl<'a> Planner<'a> {
         let lists_before = self.lists.len();
         let merge = match (value, place) {
             _ if let Some(known) = self.known.get(&(value, place)) => return Some(known.clone()),
-            _ if fits(value, place) => Merge::Replace,
+            _ if fills(value, place) => Merge::Replace,
             (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
                 let mut merges = Vec::new();
                 for (position, field) in from.fields().iter().enumerate() {
@@ -224,16 +233,21 @@ struct Comparison<'a> {
     at: PartPath,
     found: Vec<Difference>,
     enough: usize,
+    /// Whether lacking a field that an `extend` added is a difference.
+    needs_added: bool,
     /// Records share their parts, so without this the walk could take exponential time.
     fitting: FxHashSet<(&'a RecordType, &'a RecordType)>,
 }
 
 impl<'a> Comparison<'a> {
-    fn run(from: &'a Type, to: &'a Type, enough: usize) -> Vec<Difference> {
-        let (at, fitting) = Default::default();
-        let mut comparison = Comparison { at, found: Vec::new(), enough, fitting };
-        comparison.compare(from, to);
-        comparison.found
+    fn new(enough: usize) -> Comparison<'a> {
+        let (at, found, fitting) = Default::default();
+        Comparison { at, found, enough, needs_added: false, fitting }
+    }
+
+    fn run(mut self, from: &'a Type, to: &'a Type) -> Vec<Difference> {
+        self.compare(from, to);
+        self.found
     }
 
     fn compare(&mut self, from: &'a Type, to: &'a Type) {
@@ -260,6 +274,7 @@ impl<'a> Comparison<'a> {
             self.at.0.push(Part::Field(field.name.clone()));
             match record.field(&field.name) {
                 Some((_, own)) => self.compare(&own.ty, &field.ty),
+                None if field.is_added && !self.needs_added => {}
                 None => self.differ(
                     None,
                     &field.ty,

@@ -5,7 +5,7 @@ use runs_analysis::{Db, Item, Location, Package, Symbol, Usage, notes_of};
 
 use crate::locate::{Position, named_at, owner};
 use crate::outline::Heading;
-use crate::references::{files_seen_from, uses};
+use crate::references::{distinct_files, uses};
 
 /// The other end of some calls, and where the calls are written.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub fn callable_at(db: &dyn Db, position: Position) -> Option<Heading> {
 
 pub fn incoming_calls(db: &dyn Db, packages: &[Package], position: Position) -> Vec<CallSites> {
     let Some(named) = callable(db, position).and(named_at(db, position)) else { return Vec::new() };
-    let calls = uses(db, &files_seen_from(db, packages), &named).into_iter();
+    let calls = uses(db, &distinct_files(db, packages), &named).into_iter();
     grouped(
         db,
         calls

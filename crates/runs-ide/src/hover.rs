@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use runs_analysis::{
     BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Db, Item, ItemKind, Meaning, Notes, Package, Symbol,
-    meaning, notes_of,
+    meaning, notes_of, replacement_of,
 };
 use runs_ir::{Encoding, Field, Repr, Type, Value};
 use runs_syntax::ast::{self, AstNode, Documented};
@@ -60,7 +60,8 @@ pub(crate) fn type_here<'db>(db: &'db dyn Db, named: &Named<'db>) -> Option<&'db
 /// The comment on a declaration, or on one of its fields, ports or members.
 pub(crate) fn documentation(db: &dyn Db, item: Item<'_>, part: Option<&str>) -> Option<String> {
     let Some(part) = part else { return syntax_of(db, item)?.documentation() };
-    let (file, range) = (item.file(db), item.part_location(db, part)?.range);
+    let (file, range) =
+        (item.part_declarer(db, part)?.file(db), item.part_location(db, part)?.range);
     match node_around::<ast::Field>(db, file, &range) {
         Some(field) => field.documentation(),
         None => node_around::<ast::Member>(db, file, &range)?.documentation(),
@@ -165,6 +166,8 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
             .filter_map(|a| Some(a.syntax().to_string().lines().next()?.to_owned()))
             .collect(),
     ));
+    let replaced = |new: Item<'_>| format!("`{}` replaces it.", new.name(db));
+    hover.facts.extend(replacement_of(db, item).map(replaced));
     hover.code = lines.join("\n");
     hover.documentation = documentation(db, item, None);
 }

@@ -1,14 +1,14 @@
 //! Going from a name to a declaration.
 
-use indexmap::IndexSet;
 use runs_analysis::{
-    Db, ItemKind, Location, Notes, Package, Symbol, Usage, find, fits, notes_of, package_items,
-    packages_seen_from,
+    Db, ItemKind, Location, Notes, Package, Symbol, Usage, file_items, find, fits, notes_of,
+    replacement_of,
 };
 use runs_ir::Type;
 
 use crate::hover::type_here;
-use crate::locate::{Position, aliases, declaration, item_at, named_at, owner};
+use crate::locate::{Named, Position, aliases, declaration, item_at, named_at, owner};
+use crate::references::distinct_files;
 use crate::spelling::{declared_type, signature_of};
 
 /// Where a name is declared. One that several branches bind has a place in each.
@@ -50,21 +50,21 @@ pub fn type_definition(db: &dyn Db, position: Position) -> Option<Location> {
     Some(find(db, package, ty.innermost().declaration()?)?.name_location(db))
 }
 
-/// The other records that fit the one at a position.
+/// The other records that fit the one at a position, or what variants replace a declaration with.
 pub fn implementations(db: &dyn Db, packages: &[Package], position: Position) -> Vec<Location> {
     let named = named_at(db, position).filter(|named| matches!(named.symbol, Symbol::Item(_)));
-    let item = named.and_then(|named| owner(db, position.file.package(db), named.symbol));
+    let Some(Named { symbol, .. }) = named else { return Vec::new() };
+    let item = owner(db, position.file.package(db), symbol);
     let Some(shape @ Type::Record(_)) = item.and_then(|item| declared_type(db, item)) else {
-        return Vec::new();
+        let replacement = |&package: &Package| replacement_of(db, owner(db, package, symbol)?);
+        return packages.iter().filter_map(replacement).map(|new| new.name_location(db)).collect();
     };
-    let packages: IndexSet<_> =
-        packages.iter().flat_map(|&package| packages_seen_from(db, package)).collect();
-    let records = packages.into_iter().flat_map(|&package| package_items(db, package));
+    let records = distinct_files(db, packages).into_iter().flat_map(|file| file_items(db, file));
     records
-        .filter(|record| record.kind(db) == ItemKind::Record)
-        .filter(|&record| {
-            declared_type(db, record).is_some_and(|ty| ty != shape && fits(ty, shape))
+        .filter(|record| {
+            record.kind(db) == ItemKind::Record && Symbol::Item(record.name(db)) != *symbol
         })
+        .filter(|&&record| declared_type(db, record).is_some_and(|ty| fits(ty, shape)))
         .map(|record| record.name_location(db))
         .collect()
 }

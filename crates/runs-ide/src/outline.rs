@@ -7,7 +7,7 @@ use runs_syntax::ast::{self, AstNode, FieldLike};
 
 use crate::completion::match_quality;
 use crate::locate::{Kind, kind_of_parts, range_of, syntax_of};
-use crate::references::files_seen_from;
+use crate::references::distinct_files;
 
 /// A search shows no more than this, and is narrowed by typing.
 const MOST_FOUND: usize = 256;
@@ -33,7 +33,7 @@ pub fn document_outline(db: &dyn Db, file: File) -> Vec<Heading> {
 
 /// The declarations whose names have the query's letters in order, best first.
 pub fn workspace_symbols(db: &dyn Db, packages: &[Package], query: &str) -> Vec<Heading> {
-    let items = files_seen_from(db, packages).into_iter().flat_map(|file| file_items(db, file));
+    let items = distinct_files(db, packages).into_iter().flat_map(|file| file_items(db, file));
     let mut found: Vec<_> = items
         .filter_map(|&item| Some((match_quality(query, &item.name(db).qualified)?, item)))
         .collect();

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use runs_analysis::{
     Db, File, Item, Location, Package, Symbol, Usage, file_items, notes_of, packages_seen_from,
 };
+use rustc_hash::FxHashSet;
 
 use crate::locate::{Named, Position, aliases, named_at};
 
@@ -15,7 +16,7 @@ pub struct Reference {
 
 pub fn references(db: &dyn Db, packages: &[Package], position: Position) -> Vec<Reference> {
     let Some(named) = named_at(db, position) else { return Vec::new() };
-    let files = files_seen_from(db, packages);
+    let files = distinct_files(db, packages);
     uses(db, &files, &named).into_iter().map(|(_, reference)| reference).collect()
 }
 
@@ -68,6 +69,13 @@ pub(crate) fn items_spelling<'db>(db: &'db dyn Db, files: &[File], name: &str) -
         items.iter().filter(move |item| text[item.range(db)].contains(name))
     };
     files.iter().flat_map(in_file).copied().collect()
+}
+
+/// As [`files_seen_from`], but a file that variants have copies of comes only once.
+pub(crate) fn distinct_files(db: &dyn Db, packages: &[Package]) -> Vec<File> {
+    let mut paths = FxHashSet::default();
+    let files = files_seen_from(db, packages).into_iter();
+    files.filter(|file| paths.insert(&file.source(db).path)).collect()
 }
 
 pub(crate) fn files_seen_from(db: &dyn Db, packages: &[Package]) -> Vec<File> {

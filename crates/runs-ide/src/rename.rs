@@ -4,12 +4,13 @@
 //! is then tried on a copy, and refused unless everything means there what it meant before.
 
 mod companions;
+mod manifest;
 mod trial;
 
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use runs_analysis::{Db, Location, Package, Symbol, bundled_packages, file_items, ties_of};
+use runs_analysis::{Db, File, Location, Package, Symbol, bundled_packages, file_items, ties_of};
 use runs_ir::Name;
 use runs_syntax::SyntaxKind;
 
@@ -35,7 +36,7 @@ pub fn rename(db: &dyn Db, packages: &[Companions], position: Position, new: &st
     }
     let editable: Vec<Package> = packages.iter().map(|companions| companions.package).collect();
     let files = files_seen_from(db, &editable);
-    let group = tied_to(db, packages, &named);
+    let group = tied_to(db, packages, &files, &named);
     for symbol in &group {
         check_is_editable(db, &editable, symbol, &old)?;
     }
@@ -98,15 +99,19 @@ fn check_is_editable(
     }
 }
 
-fn tied_to(db: &dyn Db, packages: &[Companions], named: &Named<'_>) -> IndexSet<Symbol> {
+fn tied_to(
+    db: &dyn Db,
+    packages: &[Companions],
+    files: &[File],
+    named: &Named<'_>,
+) -> IndexSet<Symbol> {
     let nearby = connected(named.symbol, named.notes.ties.iter());
     if nearby.iter().all(|symbol| matches!(symbol, Symbol::Item(_) | Symbol::Local(..))) {
         return nearby;
     }
     // A tie can be made where the name is not even written, such as where a record is passed.
-    let files = packages.iter().flat_map(|companions| companions.package.files(db));
     let in_source =
-        files.flat_map(|&file| file_items(db, file)).flat_map(|&item| ties_of(db, item));
+        files.iter().flat_map(|&file| file_items(db, file)).flat_map(|&item| ties_of(db, item));
     let in_manifests: Vec<_> = packages.iter().flat_map(|companions| companions.ties(db)).collect();
     connected(named.symbol, in_source.chain(&in_manifests))
 }

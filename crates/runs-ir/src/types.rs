@@ -74,6 +74,8 @@ pub struct Field {
     pub default: Option<Value>,
     /// The name that it had before, from a `was:` annotation.
     pub was: Option<Name>,
+    /// An `extend` added it, so a value that lacks it still fits, and takes the default.
+    pub is_added: bool,
 }
 
 impl Type {
@@ -242,7 +244,7 @@ impl Hash for RecordType {
 
 impl Field {
     pub fn new(name: Name, ty: Type) -> Field {
-        Field { name, ty, default: None, was: None }
+        Field { name, ty, default: None, was: None, is_added: false }
     }
 
     /// Whether a record literal need not list it.

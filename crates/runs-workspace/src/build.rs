@@ -67,6 +67,7 @@ impl Snapshot {
         let packages = self.with_dependencies(package);
         let problems = packages.iter().flat_map(|info| &info.problems);
         let mut diagnostics: Vec<_> = problems.filter(|it| it.is_error()).cloned().collect();
+        diagnostics.extend(packages.iter().take(1).flat_map(|it| self.replacement_diagnostics(it)));
         let mut manifests = packages.iter().filter_map(|info| info.manifest.as_ref());
         if manifests.any(|manifest| diagnostics.iter().any(|it| it.location.file == manifest.file))
         {

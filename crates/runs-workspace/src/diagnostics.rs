@@ -2,8 +2,9 @@
 
 use runs_analysis::{
     Code, CompileError, Diagnostic, File, Package, compile_game, compile_view, file_diagnostics,
-    tick_of,
+    replacement_diagnostics, tick_of,
 };
+use rustc_hash::FxHashSet;
 
 use crate::{Manifest, PackageInfo, Snapshot};
 
@@ -16,13 +17,21 @@ impl Snapshot {
         all
     }
 
-    /// What is wrong in one source.
+    /// What is wrong in one source, by itself or with the changes that a variant makes.
     pub fn file_diagnostics(&self, file: File) -> Vec<Diagnostic> {
         let Some(info) = self.info(file.package(&self.db)) else { return Vec::new() };
         // With no prefix and no dependencies, one mistake in the manifest would show at every name.
         let is_sound = |found: &Diagnostic| !info.is_nameless() || found.code == Code::Syntax;
         let found = file_diagnostics(&self.db, file).iter();
-        found.filter(|found| info.shows(found) && is_sound(found)).cloned().collect()
+        let mut found: Vec<_> =
+            found.filter(|found| info.shows(found) && is_sound(found)).cloned().collect();
+        let own: FxHashSet<_> =
+            found.iter().map(|it| (it.code, it.location.range.clone())).collect();
+        let is_new = |it: &&Diagnostic| !own.contains(&(it.code, it.location.range.clone()));
+        let copies = self.index.copies.get(&file).into_iter().flatten();
+        let varied = copies.flat_map(|&copy| file_diagnostics(&self.db, copy));
+        found.extend(varied.filter(|it| it.is_error()).filter(is_new).cloned());
+        found
     }
 
     /// What no source's diagnostics hold: mistakes in the manifest, files that cannot be read, and
@@ -34,10 +43,16 @@ impl Snapshot {
             && info.is_opened
             && !info.is_nameless()
         {
+            found.extend(self.replacement_diagnostics(info));
             found.extend(manifest.input_problems.iter().cloned());
             found.extend(self.entry_diagnostics(package, manifest));
         }
         found
+    }
+
+    pub(crate) fn replacement_diagnostics(&self, info: &PackageInfo) -> Vec<Diagnostic> {
+        let places = info.manifest.as_ref().map_or(&[][..], |it| &it.variation.places);
+        replacement_diagnostics(&self.db, info.package, places)
     }
 
     fn entry_diagnostics(&self, package: Package, manifest: &Manifest) -> Vec<Diagnostic> {
@@ -58,8 +73,10 @@ impl Snapshot {
             errors.extend(view.err());
         }
         let is_unseen = |error: &Diagnostic| {
+            let is_same =
+                |it: &Diagnostic| (it.code, &it.location) == (error.code, &error.location);
             let file = self.file(&error.location.file.path);
-            !file.is_some_and(|file| file_diagnostics(&self.db, file).contains(error))
+            !file.is_some_and(|file| self.file_diagnostics(file).iter().any(is_same))
         };
         let diagnostics = errors.into_iter().flat_map(|error| match error {
             CompileError::Source(errors) => errors.into_iter().filter(is_unseen).collect(),

@@ -25,13 +25,12 @@ impl Inputs {
         *self.packages.entry(identity.to_owned()).or_insert_with(make)
     }
 
-    /// Brings all but the data up to date, and gives the files that have new text.
+    /// Brings all but the data and the dependencies up to date, and gives the files that have new text.
     pub(crate) fn update(
         &mut self,
         db: &mut Database,
         package: Package,
         found: &Found,
-        dependencies: Vec<Dependency>,
     ) -> Vec<File> {
         let (mut files, mut edited) = (Vec::new(), Vec::new());
         for source in &found.sources {
@@ -57,13 +56,24 @@ impl Inputs {
         if *package.prefix(db) != prefix {
             self.set(package.set_prefix(db), prefix);
         }
-        if *package.dependencies(db) != dependencies {
-            self.set(package.set_dependencies(db), dependencies);
-        }
         if package.list_limit(db) != list_limit {
             self.set(package.set_list_limit(db), list_limit);
         }
+        let variation = found.manifest.as_ref().map(|it| it.variation.clone()).unwrap_or_default();
+        let game_from = variation.from.map(|(prefix, _)| prefix);
+        if *package.game_from(db) != game_from {
+            self.set(package.set_game_from(db), game_from);
+        }
+        if *package.replacements(db) != variation.replacements {
+            self.set(package.set_replacements(db), variation.replacements);
+        }
         edited
+    }
+
+    pub(crate) fn depend(&mut self, db: &mut Database, package: Package, on: Vec<Dependency>) {
+        if *package.dependencies(db) != on {
+            self.set(package.set_dependencies(db), on);
+        }
     }
 
     /// Frees the text of each file that is not among these.

@@ -18,6 +18,7 @@ mod overlays;
 mod parallel;
 mod scan;
 mod snapshot;
+mod variants;
 mod watcher;
 mod workspace;
 

@@ -1,6 +1,7 @@
 //! Reading `runs.toml`. Each mistake is a diagnostic at its place, and reading goes on around it.
 
 mod input;
+mod variant;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use runs_analysis::{
 use runs_ir::{Name, SourceFile};
 use toml_edit::{Document, Item, TableLike};
 
+use self::variant::Variation;
 use crate::input::InputLine;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -24,6 +26,7 @@ pub struct Manifest {
     pub game: GameSettings,
     pub list_limit: u32,
     pub(crate) dependencies: Vec<Requirement>,
+    pub(crate) variation: Variation,
     pub(crate) input: Vec<InputLine>,
     pub(crate) input_problems: Vec<Diagnostic>,
     /// Where the values of `tick`, `init` and `view` are.
@@ -36,6 +39,7 @@ pub struct Manifest {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Requirement {
     pub prefix: Name,
+    pub prefix_at: Location,
     /// `None` if the line has a mistake, which has been reported.
     pub path: Option<(String, Location)>,
 }
@@ -63,6 +67,7 @@ impl Manifest {
             game: GameSettings::default(),
             list_limit: DEFAULT_LIST_LIMIT,
             dependencies: Vec::new(),
+            variation: Variation::default(),
             input: Vec::new(),
             input_problems: Vec::new(),
             tick_at: None,
@@ -107,7 +112,8 @@ impl Reader {
                 "package" => self.table(&table).iter().for_each(|it| self.package(it)),
                 "game" => self.table(&table).iter().for_each(|it| self.game(it)),
                 "dependencies" => self.table(&table).iter().for_each(|it| self.dependency(it)),
-                "replace" | "aems" => {
+                "replace" => self.table(&table).iter().for_each(|it| self.replacement(it)),
+                "aems" => {
                     if !self.table(&table).is_empty() {
                         self.unsupported(table.key_at, &format!("`[{}]`", table.key));
                     }
@@ -124,6 +130,7 @@ impl Reader {
             self.report(Code::BadManifest, at, "the manifest gives no prefix".into()).help =
                 Some("write `prefix = \"my_game\"` under `[package]`".into());
         }
+        self.check_from();
         let own = self.manifest.prefix.clone();
         if let Some(dependencies) = document.get("dependencies").and_then(Item::as_table_like)
             && let Some(key) = own.as_ref().and_then(|own| dependencies.key(own))
@@ -165,6 +172,7 @@ impl Reader {
 
     fn game(&mut self, setting: &Setting) {
         let at = Some(self.locate(setting.value_at.clone()));
+        self.manifest.variation.own_keys.push(setting.key.into());
         match setting.key {
             "tick" => (self.manifest.game.tick, self.manifest.tick_at) = (self.string(setting), at),
             "init" => (self.manifest.game.init, self.manifest.init_at) = (self.string(setting), at),
@@ -188,7 +196,7 @@ impl Reader {
                     self.manifest.game.tick_budget = budget as u64;
                 }
             }
-            "from" => _ = self.unsupported(setting.key_at.clone(), "`from`"),
+            "from" => self.manifest.variation.from = self.string(setting).map(Name::from).zip(at),
             _ => self.unknown(setting, "`[game]`", GAME_KEYS),
         }
     }
@@ -196,7 +204,8 @@ impl Reader {
     fn dependency(&mut self, line: &Setting) {
         if let Some(prefix) = self.prefix(line.key, &line.key_at) {
             let path = self.dependency_path(line);
-            self.manifest.dependencies.push(Requirement { prefix, path });
+            let prefix_at = self.locate(line.key_at.clone());
+            self.manifest.dependencies.push(Requirement { prefix, prefix_at, path });
         }
     }
 

@@ -179,6 +179,16 @@ impl<'a> Scan<'a> {
             self.packages[slot].dependencies.push((requirement.prefix, loaded));
         }
         self.chain.pop();
+        self.inherit(slot);
+    }
+
+    fn inherit(&mut self, slot: Slot) -> Option<()> {
+        let Found { manifest, dependencies, .. } = &self.packages[slot];
+        let (from, _) = manifest.as_ref()?.variation.from.as_ref()?;
+        let (_, lender) = dependencies.iter().find(|(prefix, _)| prefix == from)?;
+        let lender = self.packages[(*lender)?].manifest.clone()?;
+        self.packages[slot].manifest.as_mut()?.inherit(&lender);
+        Some(())
     }
 
     fn read(&mut self, slot: Slot, path: &Path, identity: &Path) -> Option<Arc<str>> {

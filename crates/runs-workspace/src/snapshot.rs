@@ -39,6 +39,8 @@ pub(crate) struct Index {
     pub packages: IndexMap<Package, PackageInfo>,
     /// Each source is here under its spelling and under its identity.
     pub files: FxHashMap<PathBuf, File>,
+    /// What variants see in place of each source.
+    pub copies: FxHashMap<File, Vec<File>>,
 }
 
 impl Snapshot {
@@ -51,8 +53,10 @@ impl Snapshot {
         self.index.packages.values()
     }
 
+    /// For a variant's copy of a package, this is about the original.
     pub fn info(&self, package: Package) -> Option<&PackageInfo> {
-        self.index.packages.get(&package)
+        let is_original = |info: &&PackageInfo| info.package.key(&self.db) == package.key(&self.db);
+        self.index.packages.get(&package).or_else(|| self.packages().find(is_original))
     }
 
     /// The source at a path, in any spelling. It may be a bundled one.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runs_analysis::{
-    Database, Dependency, File, Package, bundled_packages, data_sources, prepare_file,
+    Database, Dependency, File, Package, bundled_packages, data_sources, is_variant, prepare_file,
 };
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,7 @@ use crate::feed::Inputs;
 use crate::overlays::Overlays;
 use crate::scan::{Found, Scan, Slot};
 use crate::snapshot::Index;
+use crate::variants::{Variants, refuse_as_dependencies};
 use crate::{PackageInfo, Snapshot, bundled, data, disk};
 
 /// Each method that changes it blocks until all other [`Snapshot`]s are dropped, so the thread that
@@ -24,6 +25,7 @@ pub struct Workspace {
     roots: Vec<PathBuf>,
     overlays: Overlays,
     inputs: Inputs,
+    variants: Variants,
     bundled_root: PathBuf,
     /// The package that each root meant at the last refresh.
     meanings: FxHashMap<PathBuf, Package>,
@@ -46,6 +48,7 @@ impl Workspace {
             roots: Vec::new(),
             overlays: Overlays::default(),
             inputs: Inputs::default(),
+            variants: Variants::default(),
             bundled_root,
             meanings: FxHashMap::default(),
         };
@@ -89,6 +92,10 @@ impl Workspace {
         if self.current.info(package).is_some() {
             file.set_text(&mut self.current.db, text);
             self.load_data(package, Reading::OnlyNew);
+            self.update_variants();
+            if self.variants.is_mistaken_about(&self.current.db, package) {
+                self.refresh();
+            }
         }
     }
 
@@ -120,29 +127,28 @@ impl Workspace {
         self.overlays.paths().filter(|path| bundled(path).is_none()).for_each(|it| scan.adopt(it));
 
         self.inputs.changed = false;
-        let (identities, found): (Vec<_>, Vec<_>) = scan.packages.into_iter().unzip();
+        let (identities, mut found): (Vec<_>, Vec<_>) = scan.packages.into_iter().unzip();
         let packages: Vec<_> = identities.iter().map(|it| self.inputs.package(db, it)).collect();
         self.meanings.extend(slots.into_iter().map(|(root, slot)| (root.clone(), packages[slot])));
-        let infos: Vec<_> = (0..found.len()).map(|slot| info(slot, &found, &packages)).collect();
         let mut edited = Vec::new();
         for (found, &package) in found.iter().zip(&packages) {
-            let dependencies = found.dependencies.iter().map(|(prefix, slot)| Dependency {
-                prefix: prefix.clone(),
-                package: slot.filter(|&it| !infos[it].is_nameless()).map(|it| packages[it]),
-            });
-            edited.extend(self.inputs.update(db, package, found, dependencies.collect()));
+            edited.extend(self.inputs.update(db, package, found));
             for (source, &file) in found.sources.iter().zip(package.files(db)) {
                 index.files.entry(source.identity.clone()).or_insert(file);
                 index.files.entry(source.file.path.clone()).or_insert(file);
             }
         }
-        index.packages = packages.iter().copied().zip(infos).collect();
-        let old = std::mem::replace(&mut self.current.index, Arc::new(index));
-        let live = self.current.files().into_iter().collect();
-        self.inputs.empty_all_but(&mut self.current.db, &live);
-
         self.parse_ahead(&edited);
+        index.packages =
+            packages.iter().copied().zip(self.connect(&mut found, &packages)).collect();
+        let old = std::mem::replace(&mut self.current.index, Arc::new(index));
+        let live = self.current.files();
+        self.inputs.empty_all_but(&mut self.current.db, &live.iter().copied().collect());
+
         packages.iter().for_each(|&package| self.load_data(package, Reading::All));
+        self.update_variants();
+        let Snapshot { db, index } = &mut self.current;
+        Arc::get_mut(index).expect("it is new").copies = self.variants.copies_of(db, &live);
         self.inputs.changed || !old.packages.values().map(gist).eq(self.packages().map(gist))
     }
 
@@ -158,6 +164,32 @@ impl Workspace {
 
     pub fn snapshot(&self) -> Snapshot {
         self.current.clone()
+    }
+
+    /// Gives the packages their dependencies. A variant's wait for [`Workspace::update_variants`].
+    fn connect(&mut self, found: &mut [Found], packages: &[Package]) -> Vec<PackageInfo> {
+        let db = &mut self.current.db;
+        let is_variant: Vec<_> = packages.iter().map(|&package| is_variant(db, package)).collect();
+        found.iter_mut().for_each(|found| refuse_as_dependencies(found, |slot| is_variant[slot]));
+        let infos: Vec<_> = (0..found.len()).map(|slot| info(slot, found, packages)).collect();
+        self.variants.originals.clear();
+        for (slot, &package) in packages.iter().enumerate() {
+            let dependencies = found[slot].dependencies.iter().map(|(prefix, slot)| Dependency {
+                prefix: prefix.clone(),
+                package: slot.filter(|&it| !infos[it].is_nameless()).map(|it| packages[it]),
+            });
+            match is_variant[slot] {
+                true => self.variants.originals.push((package, dependencies.collect())),
+                false => self.inputs.depend(db, package, dependencies.collect()),
+            }
+        }
+        infos
+    }
+
+    fn update_variants(&mut self) {
+        for (variant, copies) in self.variants.update(&mut self.current.db) {
+            self.inputs.depend(&mut self.current.db, variant, copies);
+        }
     }
 
     /// The first query about a whole package would parse its files one after another.

@@ -126,6 +126,7 @@ impl<'db> Checker<'db> {
 
     pub(super) fn as_callee(&mut self, item: Item<'db>, site: Site) -> Option<Callee<'db>> {
         let Meaning::Code(signature) = self.meaning_of(item, site) else { return None };
+        let item = self.in_force(item);
         Some(Callee { item, name: item.name(self.db), signature })
     }
 

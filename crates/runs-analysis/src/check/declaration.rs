@@ -35,20 +35,13 @@ impl<'db> Checker<'db> {
             Header::Enum(members) => self.enumeration(item, members).map(Meaning::Type),
             Header::Alias(field) => Some(Meaning::Type(self.alias(field))),
             Header::Record { fields, annotations } => {
-                Some(Meaning::Type(self.record_type(fields, annotations)))
+                Some(Meaning::Type(self.record_type(item, fields, annotations)))
             }
             Header::Const { ty, value } => value
                 .as_ref()
                 .and_then(|value| self.declare_constant(ty.as_ref(), value))
                 .map(Meaning::Constant),
-            Header::Extend(_) => {
-                self.report(Problem::new(
-                    Code::Unsupported,
-                    NAME_SITE,
-                    "`extend` is not supported yet",
-                ));
-                None
-            }
+            Header::Extend(fields) => self.extension(item, fields).map(Meaning::Type),
             Header::Processor(ports) | Header::Network(ports) => {
                 Some(Meaning::Code(self.signature(item.kind(self.db), ports)))
             }
@@ -78,7 +71,11 @@ impl<'db> Checker<'db> {
         self.note_type(field.name.site, &ty);
         self.check_keys(&field.annotations, &["default", "source", "was"]);
         let was = field.annotations.iter().find(|annotation| annotation.key.name == "was");
-        Field { name: field.name.name.clone(), ty, default, was: was.map(|was| was.text.clone()) }
+        Field {
+            default,
+            was: was.map(|was| was.text.clone()),
+            ..Field::new(field.name.name.clone(), ty)
+        }
     }
 
     /// Warns of each annotation whose key is a near miss of one that has a meaning.
@@ -142,10 +139,17 @@ impl<'db> Checker<'db> {
         self.resolve_type(&field.ty)
     }
 
-    fn record_type(&mut self, fields: &[hir::Field], annotations: &[hir::Annotation]) -> Type {
+    fn record_type(
+        &mut self,
+        item: Item<'db>,
+        fields: &[hir::Field],
+        annotations: &[hir::Annotation],
+    ) -> Type {
         self.check_keys(annotations, &["fields"]);
         let fields = self.distinct(fields, |field| &field.name);
-        let fields = fields.into_iter().map(|field| closed(self.declared_field(field))).collect();
+        let mut fields: Vec<_> =
+            fields.into_iter().map(|field| closed(self.declared_field(field))).collect();
+        fields.extend(self.added_fields(item));
         let ty = Type::Record(Arc::new(RecordType::new(Some(self.name.clone()), fields)));
         if !self.names_oversized_type {
             self.check_size(&ty, NAME_SITE);

@@ -139,7 +139,8 @@ impl<'db> Checker<'db> {
 
     /// A name means a declaration, but not of the kind that is needed.
     pub(super) fn wrong_kind(&self, path: &hir::Path, item: Item<'db>, needed: &str) -> Problem {
-        let code = if needed == "a type" { Code::UnknownType } else { Code::UnknownName };
+        let is_type = matches!(needed, "a type" | "a record");
+        let code = if is_type { Code::UnknownType } else { Code::UnknownName };
         let message =
             format!("`{path}` is {}, but {needed} is needed here", item.kind(self.db).describe());
         Problem::new(code, path.site, message)

@@ -26,17 +26,18 @@ struct Overwrite {
 }
 
 impl<'db> Checker<'db> {
-    /// `lists` are the parts of the output that are merged element by element.
-    pub(super) fn check_tearing(
-        &mut self,
+    /// The problem, if there is one. `lists` are the parts of the output that are merged element by
+    /// element.
+    pub(super) fn tearing(
+        &self,
         callee: &Callee<'db>,
         output: &Name,
         lists: &[PartPath],
         (site, place): (Site, &Type),
         was_passed: bool,
-    ) {
+    ) -> Option<Problem> {
         if lists.is_empty() || self.shares_cycle_with(callee.item) {
-            return;
+            return None;
         }
         let overwrites =
             overwrites(self.db, callee.item).iter().filter(|write| write.output == *output);
@@ -47,7 +48,7 @@ impl<'db> Checker<'db> {
             };
             !was_passed || overwrites.clone().any(tears)
         };
-        let Some(list) = lists.iter().find(is_torn) else { return };
+        let list = lists.iter().find(is_torn)?;
         let list = PartPath([&[Part::Field(output.clone())], &list.0[..]].concat());
         let reason = match was_passed {
             true => format!("it may move, add or remove elements of `{list}`"),
@@ -61,7 +62,7 @@ impl<'db> Checker<'db> {
             .related(Anchor::Part(callee.name.clone(), output.clone()), "it sees only some of their fields")
             .note("the fields that it does not see would end up in the wrong records")
             .help("change only fields of elements, as in `xs[i].f = e`, or declare the list with the whole record");
-        self.report(problem);
+        Some(problem)
     }
 }
 

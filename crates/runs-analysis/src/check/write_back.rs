@@ -159,8 +159,13 @@ impl<'db> Checker<'db> {
         }
         self.tie_shapes(value, place);
         if let Some((merge, lists)) = plan_merge(value, place) {
-            self.check_tearing(callee, name, &lists, (site, place), was_passed);
-            return merge;
+            match self.tearing(callee, name, &lists, (site, place), was_passed) {
+                None => return merge,
+                // Only fields that an `extend` added would be torn off, so they start afresh.
+                Some(_) if fits(value, place) => {}
+                Some(problem) => self.report(problem),
+            }
+            return Merge::Replace;
         }
         let problem = match (value, place) {
             (Type::Optional(inner), _) if converts(inner, place) => {

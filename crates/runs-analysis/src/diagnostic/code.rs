@@ -64,6 +64,7 @@ codes! {
         ConstantFault = "constant-fault",
         BadData = "bad-data",
         BadManifest = "bad-manifest",
+        BadVariant = "bad-variant",
         UnreadableFile = "unreadable-file",
         LimitExceeded = "limit-exceeded",
     }

@@ -13,6 +13,7 @@ use crate::items::{
     Item, ItemKind, NAME_SITE, declarations_of, declared_as, file_items, owners_of, parse,
 };
 use crate::outline::read_outline;
+use crate::variants::extensions_of;
 
 /// Everything that is wrong in a file, in written order.
 #[salsa::tracked(returns(deref))]
@@ -56,6 +57,7 @@ pub(crate) fn errors_reached<'db, 'a>(
     while let Some(&item) = reached.get_index(next) {
         reached.extend(reports(db, item).flat_map(|report| &report.uses).flat_map(declared));
         reached.extend(cycle_leader(db, item));
+        reached.extend(extensions_of(db, item));
         next += 1;
     }
     reached.into_iter().filter(|&item| is_broken(db, item)).collect()

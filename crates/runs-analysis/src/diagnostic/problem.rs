@@ -96,12 +96,17 @@ impl Problem {
             title: format!("Change to `{text}`"),
             edits: vec![(location.clone(), text.clone())],
         });
-        Diagnostic {
+        let mut diagnostic = Diagnostic {
             related: related.collect(),
             fix,
             remedy: self.remedy.clone(),
             ..self.at(location)
+        };
+        if let Some(variant) = item.package(db).copied_for(db) {
+            let name = variant.prefix(db).as_deref().unwrap_or_default();
+            diagnostic.notes.push(format!("this is with the `extend` and `[replace]` of `{name}`"));
         }
+        diagnostic
     }
 
     /// Gives it a place, and leaves out everything that points elsewhere.

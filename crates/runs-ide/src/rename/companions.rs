@@ -6,9 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use jsonc_parser::ast::{Object, Value as Json};
 use jsonc_parser::common::Ranged;
-use runs_analysis::{
-    Db, Item, Location, Meaning, Package, Symbol, lookup, meaning, package_items, tick_of,
-};
+use runs_analysis::{Db, Item, Location, Meaning, Package, Symbol, lookup, meaning, package_items};
 use runs_ir::{Field, SourceFile, Type};
 use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
 
@@ -33,7 +31,7 @@ impl Companions {
             return Vec::new();
         };
         let mut ties = Vec::new();
-        for (wired, _) in ["init", "view"].iter().filter_map(|key| self.game_key(db, key)) {
+        for wired in ["init", "view"].iter().filter_map(|key| self.game_key(db, key)) {
             let ports =
                 signature_of(db, wired).into_iter().flat_map(|s| s.inputs.iter().chain(&s.outputs));
             for port in ports {
@@ -48,11 +46,9 @@ impl Companions {
 
     /// Where any of some symbols is named.
     pub(super) fn mentions(&self, db: &dyn Db, symbols: &IndexSet<Symbol>) -> Vec<Location> {
-        let keys = ["tick", "init", "view"].iter().filter_map(|key| self.game_key(db, key));
-        let mut found: Vec<_> = keys
-            .filter(|(item, _)| symbols.contains(&Symbol::Item(item.name(db))))
-            .map(|(_, at)| at)
-            .collect();
+        let names = self.manifest_names(db).into_iter();
+        let mut found: Vec<_> =
+            names.filter(|(symbol, _)| symbols.contains(symbol)).map(|(_, at)| at).collect();
         let mut search = |file: &Arc<SourceFile>, walk: &dyn Fn(&mut Search<'_>, &Json<'_>)| {
             let text = file.text.trim_start_matches('\u{feff}');
             let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
@@ -79,21 +75,6 @@ impl Companions {
     pub(super) fn data_file(&self, db: &dyn Db, path: &str) -> Option<Arc<SourceFile>> {
         let text = self.package.data(db).get(path)?.clone().ok()?;
         Some(Arc::new(SourceFile { path: self.folder.join(path), text }))
-    }
-
-    fn tick<'db>(&self, db: &'db dyn Db) -> Option<Item<'db>> {
-        self.game_key(db, "tick")
-            .map(|(item, _)| item)
-            .or_else(|| tick_of(db, self.package, None).ok())
-    }
-
-    /// What a key of `[game]` names, and where.
-    fn game_key<'db>(&self, db: &'db dyn Db, key: &str) -> Option<(Item<'db>, Location)> {
-        let file = self.manifest.as_ref()?;
-        let document = toml_edit::Document::parse(&*file.text).ok()?;
-        let value = document.get("game")?.get(key)?;
-        let range = identifier_in(&file.text, value.span()?);
-        Some((lookup(db, self.package, value.as_str()?)?, Location { file: file.clone(), range }))
     }
 
     fn test(&self, db: &dyn Db, search: &mut Search<'_>, test: &Object<'_>) {

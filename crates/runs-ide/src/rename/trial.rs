@@ -7,14 +7,15 @@ use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
 use runs_analysis::{
-    Code, Database, Db, Dependency, File, ItemKind, Location, file_diagnostics, file_items,
-    function,
+    Code, Copies, Database, Db, Dependency, File, ItemKind, Location, file_diagnostics, file_items,
+    function, is_variant, packages_seen_from,
 };
 use runs_ir::{Expr, ExprKind, Function, Place, Projection, SourceFile, StmtKind};
 use rustc_hash::{FxHashMap, FxHasher};
 use salsa::Setter;
 
 use super::Companions;
+use super::manifest::replacements;
 
 /// Says what would go wrong if the second name were written at these places.
 pub(super) fn run(
@@ -87,11 +88,13 @@ fn renamed_copy(
     };
     let mut copy = Database::default();
     let counterparts: FxHashMap<_, _> = (packages.iter().map(|companions| companions.package))
-        .map(|package| (package, copy.add_package(package.key(db), package.prefix(db).as_deref())))
+        .map(|package| {
+            (package.key(db), copy.add_package(package.key(db), package.prefix(db).as_deref()))
+        })
         .collect();
     let mut pairs = Vec::new();
     for companions in packages {
-        let (package, counterpart) = (companions.package, counterparts[&companions.package]);
+        let (package, counterpart) = (companions.package, counterparts[companions.package.key(db)]);
         let create = |file: &File| {
             File::create(
                 &copy,
@@ -105,7 +108,7 @@ fn renamed_copy(
         let dependencies =
             package.dependencies(db).iter().map(|Dependency { prefix, package }| Dependency {
                 prefix: prefix.clone(),
-                package: package.and_then(|package| counterparts.get(&package).copied()),
+                package: package.and_then(|package| counterparts.get(package.key(db)).copied()),
             });
         let data = package.data(db).iter().map(|(path, text)| {
             (
@@ -119,6 +122,21 @@ fn renamed_copy(
         counterpart.set_dependencies(&mut copy).to(dependencies.collect());
         counterpart.set_list_limit(&mut copy).to(package.list_limit(db));
         counterpart.set_data(&mut copy).to(data.collect());
+        counterpart.set_game_from(&mut copy).to(package.game_from(db).clone());
+        let manifest = companions.manifest.as_deref().map(renamed).unwrap_or_default();
+        counterpart.set_replacements(&mut copy).to(replacements(&manifest));
+    }
+    let mut copies = Copies::default();
+    for companions in packages.iter().filter(|it| is_variant(db, it.package)) {
+        let counterpart = counterparts[companions.package.key(db)];
+        let originals = counterpart.dependencies(&copy).clone();
+        let varied = copies.update(&mut copy, counterpart, &originals);
+        counterpart.set_dependencies(&mut copy).to(varied);
+        let varied = packages_seen_from(db, companions.package).iter();
+        let varied = varied.zip(packages_seen_from(&copy, counterpart));
+        for (before, after) in varied.filter(|(before, _)| before.copied_for(db).is_some()) {
+            pairs.extend(before.files(db).iter().copied().zip(after.files(&copy).iter().copied()));
+        }
     }
     (copy, pairs)
 }

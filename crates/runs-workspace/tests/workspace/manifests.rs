@@ -110,8 +110,7 @@ fn what_would_change_meaning_is_not_ignored() {
             runs.toml:6:5 bad-manifest: the dependency `c` does not say where it is (depend on a folder with `{ path = "../common" }`)
             runs.toml:7:1 reserved-prefix: the prefix `runs` is reserved for the bundled package
             runs.toml:8:1 bad-manifest: `game` is this package's own prefix (give the dependency another key; any name will do)
-            runs.toml:10:1 unsupported: `from` is not supported yet
-            runs.toml:12:2 unsupported: `[replace]` is not supported yet
+            runs.toml:13:1 bad-variant: there is nothing called `x`
             runs.toml:14:2 unsupported: `[aems]` is not supported yet
         "#]],
     );

@@ -15,6 +15,7 @@ mod setup;
 mod stdio;
 mod support;
 mod test;
+mod variants;
 mod watch;
 
 /// A game with one of each kind of file. Each tick adds `by` times the data file's step.

@@ -1,0 +1,88 @@
+//! `extend`: the fields that a variant adds to a record.
+
+use runs_ir::{Field, Type};
+
+use super::declaration::{Meaning, closed};
+use super::{Checker, header};
+use crate::diagnostic::{Anchor, Code, Problem};
+use crate::hir;
+use crate::items::{Item, ItemKind, NAME_SITE};
+use crate::notes::{Symbol, Usage};
+use crate::resolve::Resolution;
+use crate::variants::{extensions_of, may_vary};
+
+impl<'db> Checker<'db> {
+    /// The added fields, as a record of their own. The record's header reads this one, so this must
+    /// not read that.
+    pub(super) fn extension(&mut self, item: Item<'db>, fields: &[hir::Field]) -> Option<Type> {
+        let record = self.extended_record(item)?;
+        self.name = record.name(self.db);
+        self.note(NAME_SITE, Usage::Read, || Symbol::Item(record.name(self.db)));
+        let earlier = extensions_of(self.db, record).iter().take_while(|&&other| other != item);
+        let owners: Vec<_> = [record].into_iter().chain(earlier.copied()).collect();
+        let mut added = Vec::new();
+        for field in self.distinct(fields, |field| &field.name) {
+            let (name, site) = (&field.name.name, field.name.site);
+            let declared = closed(self.declared_field(field));
+            if owners.iter().any(|owner| owner.part_site(self.db, name).is_some()) {
+                let message = format!("`{}` already has `{name}`", self.name);
+                let first = Anchor::Part(self.name.clone(), name.clone());
+                let problem = Problem::new(Code::DuplicateName, site, message);
+                self.report(problem.label("again here").related(first, "first here"));
+                continue;
+            }
+            if field.initial.is_none() {
+                let message = format!("`{name}` needs a default");
+                let note = format!("`{}` is also made by code that knows nothing of it", self.name);
+                self.report(Problem::new(Code::BadVariant, site, message).note(note));
+            }
+            added.push(Field { is_added: true, ..declared });
+        }
+        Some(Type::shape(added))
+    }
+
+    /// What extensions add to a record.
+    pub(super) fn added_fields(&mut self, record: Item<'db>) -> Vec<Field> {
+        let mut fields = Vec::new();
+        for &extension in extensions_of(self.db, record) {
+            let header = header(self.db, extension);
+            self.report.incomplete |= header.report.incomplete;
+            match &header.meaning {
+                Meaning::Type(Type::Record(added)) => fields.extend_from_slice(added.fields()),
+                Meaning::Oversized => self.names_oversized_type = true,
+                _ => {}
+            }
+        }
+        fields
+    }
+
+    fn extended_record(&mut self, item: Item<'db>) -> Option<Item<'db>> {
+        let (prefix, name) = (item.prefix(self.db).clone(), item.bare_name(self.db).clone());
+        let path = hir::Path { site: NAME_SITE, prefix, name };
+        let is_record = |kind| kind == ItemKind::Record;
+        let problem = match self.resolve(&path) {
+            Resolution::Found(other) if !is_record(other.kind(self.db)) => {
+                self.wrong_kind(&path, other, "a record")
+            }
+            Resolution::Found(record) if may_vary(self.db, self.package, record) => {
+                return Some(record);
+            }
+            Resolution::Found(_) => {
+                let message = format!("`{path}` is bundled, and cannot be extended");
+                Problem::new(Code::BadVariant, NAME_SITE, message)
+                    .help("declare a record with its fields and yours, which fits wherever it does")
+            }
+            Resolution::Missing => {
+                let message = format!("there is no record called `{path}`");
+                Problem::new(Code::UnknownType, NAME_SITE, message).suggest(self.suggestion(
+                    &path,
+                    is_record,
+                    [],
+                ))
+            }
+            Resolution::Unavailable => return None,
+        };
+        self.report(problem);
+        None
+    }
+}
