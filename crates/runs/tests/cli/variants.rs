@@ -143,14 +143,32 @@ fn mistakes_under_replace_are_reported_at_their_lines() {
         \"base:setup\" = \"base:steer\"\n\"base:phys:PULL\" = \"hard:PULL\"\n\
         \"base:phys:physics:PULL\" = \"TANK\"\n\"base:tick\" = 1\nTANK = \"PULL\"\n\"hard:TANK\" = \"PULL\"\n";
     project.write("hard/runs.toml", format!("{HEAD}{lines}"));
-    check_refused(&project, expect![]);
+    check_refused(
+        &project,
+        expect![[r#"
+        hard/runs.toml:6 bad-manifest: there is no dependency called `bass`
+        hard/runs.toml:8 bad-variant: there is nothing called `base:stear`
+        hard/runs.toml:9 bad-variant: `base:ship` is a record, and only a Processor, a Network or a constant can be replaced
+        hard/runs.toml:10 bad-variant: `math:PI` is bundled, and cannot be replaced
+        hard/runs.toml:11 bad-variant: `TANK` is a constant, so it cannot replace a Processor
+        hard/runs.toml:12 bad-variant: `base:steer` is itself replaced
+        hard/runs.toml:14 bad-variant: `base:phys:physics:PULL` is already replaced by an earlier line
+        hard/runs.toml:15 bad-manifest: `base:tick` must be a string in quotes
+        hard/runs.toml:17 bad-variant: `hard:TANK` is already replaced by an earlier line
+    "#]],
+    );
 }
 
 #[test]
 fn a_replacement_must_serve_every_use() {
     let project = project();
     project.edit("hard/a.runs", "    lift: int\n", "    lift: int\n    more: int\n");
-    check_refused(&project, expect![]);
+    check_refused(
+        &project,
+        expect![[r#"
+        arcade/a.runs:25 argument-count: `hard:steer` takes 3 arguments, but this gives 2
+    "#]],
+    );
     assert!(project.run(&["check"]).stdout.contains("with the `extend` and `[replace]` of `hard`"));
     assert_eq!(ships(&project, "arcade")[0]["height"], 54);
 }
@@ -159,17 +177,35 @@ fn a_replacement_must_serve_every_use() {
 fn circles_through_dependencies_are_errors() {
     let project = project();
     project.edit("hard/a.runs", "const PULL = 10", "const PULL = base:steer({}, 0).height");
-    check_refused(&project, expect![]);
+    check_refused(
+        &project,
+        expect![[r#"
+        hard/a.runs:6 recursion: `hard:PULL` depends on itself: hard:PULL -> hard:steer -> arcade:steer -> physics:fall -> hard:PULL
+    "#]],
+    );
 
-    project.write("hard/a.runs", HARD.replace("fuel: int = TANK", "fuel: int = 1\n  escort: base:ship? = none"));
-    check_refused(&project, expect![]);
+    project.write(
+        "hard/a.runs",
+        HARD.replace("fuel: int = TANK", "fuel: int = 1\n  escort: base:ship? = none"),
+    );
+    check_refused(
+        &project,
+        expect![[r#"
+        arcade/a.runs:1 recursion: `arcade:ship` contains itself: arcade:ship -> arcade:ship
+    "#]],
+    );
 }
 
 #[test]
 fn only_the_package_being_run_may_be_a_variant() {
     let project = project();
     project.write("physics/b.runs", "extend body\n  mass: int = 1\n");
-    check_refused(&project, expect![]);
+    check_refused(
+        &project,
+        expect![[r#"
+        arcade/runs.toml:4 bad-variant: `phys` has `extend` or `[replace]`, which only the package being run may
+    "#]],
+    );
 }
 
 #[test]
@@ -236,10 +272,15 @@ fn references_and_renames_follow_replacements() {
     assert_eq!(lsp.about("references", &arcade, at).as_array().unwrap().len(), 2);
 
     let before = ships(&project, "hard");
-    let renames =
-        [(&arcade, 9, 12, "guide"), (&hard, 7, 12, "burn"), (&hard, 2, 3, "gas"), (&arcade, 20, 5, "rise")];
+    let renames = [
+        (&arcade, 9, 12, "guide"),
+        (&hard, 7, 12, "burn"),
+        (&hard, 2, 3, "gas"),
+        (&arcade, 20, 5, "rise"),
+    ];
     for (document, line, character, name) in renames {
-        let asked = json!({ "position": { "line": line, "character": character }, "newName": name });
+        let asked =
+            json!({ "position": { "line": line, "character": character }, "newName": name });
         let mut lsp = Lsp::start(&project);
         let renamed = lsp.about("rename", document, asked);
         for (file, edits) in renamed["changes"].as_object().unwrap() {
