@@ -36,8 +36,10 @@ fn every_key_is_read_however_the_file_is_saved() {
         tick_rate = 30\nlist_limit = 7\ntick_budget = 99\n[input]\n\"pad.fire\" = [\"Space\"]\n\
         [commons]\nrelays = []\n[replace]\n";
     let saved = format!("\u{feff}{}", clean.trim_end().replace('\n', " \r\n\r\n"));
+    let source = "record pad\n  fire: bool\nnetwork tick\n  requires:\n    pad: pad\n\
+        processor draw\n  outputs:\n";
     for text in [clean, &saved] {
-        let folder = Folder::new(&[("runs.toml", text), ("game.runs", GAME)]);
+        let folder = Folder::new(&[("runs.toml", text), ("game.runs", source)]);
         let workspace = folder.open("");
         assert_eq!(folder.problems(&workspace), [""; 0]);
         let info = workspace.packages().next().unwrap();
