@@ -29,6 +29,7 @@ impl fmt::Display for Dot<'_> {
                 edge.is_control().then(|| format!("color=\"{GUARD_COLOUR}\"")),
                 edge.is_control().then(|| format!("fontcolor=\"{GUARD_COLOUR}\"")),
                 edge.is_test.then(|| "style=dashed".to_owned()),
+                edge.is_upward.then(|| "dir=back".to_owned()),
                 graph.is_group(edge.from).then(|| format!("ltail=cluster_{}", edge.from)),
                 graph.is_group(edge.to).then(|| format!("lhead=cluster_{}", edge.to)),
             ];

@@ -179,6 +179,13 @@ impl Link {
     fn edge(self, from: NodeId, to: NodeId) -> Edge {
         let (is_test, is_whole) = (self.parts.is_empty(), self.parts.contains(""));
         let parts = self.parts.iter().filter(|_| !is_whole).flat_map(|part| text::wrap(part));
-        Edge { from, to, guard: self.guard, parts: text::clip(parts.collect()), is_test }
+        Edge {
+            from,
+            to,
+            guard: self.guard,
+            parts: text::clip(parts.collect()),
+            is_test,
+            is_upward: false,
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! Draws a Network as a bipartite graph of Records and firings.
 //!
 //! A Record is drawn again wherever it is written, so the graph has no cycles and reads from top to
-//! bottom in the order of the phases.
+//! bottom in the order of the phases. [`Graph::of_net`] draws a MAPS Score in the same style.
 
 mod dot;
 mod ledger;
 mod mermaid;
 mod model;
+mod net;
 mod order;
 mod scope;
 mod svg;
@@ -16,7 +17,8 @@ mod trace;
 use runs_ir::{Name, Program};
 
 pub use crate::model::Graph;
-pub use crate::svg::TooLarge;
+pub use crate::net::{NetArc, NetNode, NetRole};
+pub use crate::svg::{TooLarge, escape};
 
 impl Graph {
     /// The graph of a program's root, which is one firing if it is a Processor. `produced` names

@@ -30,7 +30,9 @@ impl fmt::Display for Mermaid<'_> {
             let (arrow, lines) = (if edge.is_test { "-.->" } else { "-->" }, edge.lines());
             let text = Some(label(&lines)).filter(|_| !lines.is_empty());
             let text = text.map_or(String::new(), |text| format!("|{text}|"));
-            writeln!(f, "  {} {arrow}{text} {}", edge.from, edge.to)?;
+            let (from, to) =
+                if edge.is_upward { (edge.to, edge.from) } else { (edge.from, edge.to) };
+            writeln!(f, "  {from} {arrow}{text} {to}")?;
         }
         for Tie { above, below, .. } in graph.ties.iter().filter(|tie| tie.is_sequence()) {
             writeln!(f, "  {above} ~~~ {below}")?;

@@ -9,6 +9,8 @@ use runs_ir::{Site, Source, SourceFile};
 #[derive(Debug)]
 pub struct Graph {
     pub(crate) title: String,
+    /// What the kinds of node mean.
+    pub(crate) key: &'static [(Kind, &'static str)],
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Vec<Edge>,
     pub(crate) ties: Vec<Tie>,
@@ -67,6 +69,8 @@ pub(crate) struct Edge {
     pub parts: Vec<String>,
     /// Whether the Record only decides if, or how often, something runs.
     pub is_test: bool,
+    /// Whether it points at `from`. That is always the end that is drawn higher.
+    pub is_upward: bool,
 }
 
 /// An edge that is not drawn. It only keeps one node some rows above another.
@@ -87,6 +91,14 @@ pub(crate) struct Location {
 pub(crate) type Colours = (&'static str, &'static str);
 
 pub(crate) const GUARD_COLOUR: &str = "#b4530a";
+
+pub(crate) const NETWORK_KEY: &[(Kind, &str)] = &[
+    (Kind::Record(Role::Requires), "requires"),
+    (Kind::Record(Role::State), "state"),
+    (Kind::Record(Role::Produces), "produces"),
+    (Kind::Record(Role::Local), "within the tick"),
+    (Kind::Processor, "Processor"),
+];
 
 impl Graph {
     pub(crate) fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {

@@ -8,20 +8,12 @@ use std::fmt::{self, Formatter};
 
 use self::layout::{Layout, NAME_HEIGHT, NOTE_HEIGHT, PADDING, Rect};
 use self::routes::Route;
-use crate::model::{Edge, Graph, Kind, Location, Node, Role};
+use crate::model::{Edge, Graph, Kind, Location, Node};
 use crate::text;
 
 const MARGIN: f64 = 24.0;
 /// The height of the title and the key.
 const HEADER: f64 = 72.0;
-
-const KEY: [(Kind, &str); 5] = [
-    (Kind::Record(Role::Requires), "requires"),
-    (Kind::Record(Role::State), "state"),
-    (Kind::Record(Role::Produces), "produces"),
-    (Kind::Record(Role::Local), "within the tick"),
-    (Kind::Processor, "Processor"),
-];
 
 /// A graph that would take too long to lay out.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -45,7 +37,7 @@ impl Svg<'_> {
 impl fmt::Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Svg { graph, layout } = self;
-        let key_width = KEY.iter().map(|(_, word)| key_entry_width(word)).sum::<f64>();
+        let key_width = graph.key.iter().map(|(_, word)| key_entry_width(word)).sum::<f64>();
         let inner = layout.width.max(key_width).max(layout::name_width(&graph.title));
         let (width, height) = (inner + 2.0 * MARGIN, layout.height + HEADER + 2.0 * MARGIN);
         let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
@@ -58,11 +50,11 @@ impl fmt::Display for Svg<'_> {
         for (id, class) in [("runs-arrow", "arrow"), ("runs-guard", "arrow guard")] {
             writeln!(
                 f,
-                r#"<marker id="{id}" markerWidth="7" markerHeight="6" refX="6.5" refY="3" orient="auto"><path class="{class}" d="M0 0L7 3L0 6z"/></marker>"#
+                r#"<marker id="{id}" markerWidth="7" markerHeight="6" refX="6.5" refY="3" orient="auto-start-reverse"><path class="{class}" d="M0 0L7 3L0 6z"/></marker>"#
             )?;
         }
         writeln!(f, r#"<rect class="page" {size}/>"#)?;
-        write_header(f, &graph.title)?;
+        write_header(f, graph)?;
 
         let left = (width - layout.width) / 2.0;
         writeln!(f, r#"<g transform="translate({left:.0} {})">"#, MARGIN + HEADER)?;
@@ -83,11 +75,11 @@ impl fmt::Display for Svg<'_> {
     }
 }
 
-fn write_header(f: &mut Formatter<'_>, title: &str) -> fmt::Result {
+fn write_header(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
     let (mut x, y) = (MARGIN, MARGIN + 36.0);
-    let title = escape(title);
+    let title = escape(&graph.title);
     writeln!(f, r#"<text class="name caption" x="{x}" y="{}">{title}</text>"#, MARGIN + 12.0)?;
-    for (kind, word) in KEY {
+    for &(kind, word) in graph.key {
         let swatch = Rect { x: x + 10.0, y, width: 20.0, height: 12.0 };
         let (class, radius) = (kind.class(), radius(kind, swatch));
         write!(f, r#"<g class="{class}"><rect {swatch} rx="{radius}"/></g>"#)?;
@@ -130,7 +122,8 @@ fn write_edge(f: &mut Formatter<'_>, edge: &Edge, route: &Route) -> fmt::Result 
         (_, true) => ("edge guard", "runs-guard"),
         _ => ("edge", "runs-arrow"),
     };
-    writeln!(f, r#"<path class="{class}" marker-end="url(#{marker})" d="{route}"/>"#)
+    let end = if edge.is_upward { "start" } else { "end" };
+    writeln!(f, r#"<path class="{class}" marker-{end}="url(#{marker})" d="{route}"/>"#)
 }
 
 fn write_label(f: &mut Formatter<'_>, edge: &Edge, rect: Rect) -> fmt::Result {
@@ -162,7 +155,8 @@ fn radius(kind: Kind, rect: Rect) -> f64 {
     if matches!(kind, Kind::Record(_)) { (rect.height / 2.0).min(20.0) } else { 3.0 }
 }
 
-fn escape(text: &str) -> String {
+/// Makes text fit for an element or a quoted attribute.
+pub fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn graph(program: &Program, produced: &[Name]) -> Graph {
     let Tracer { ledger, mut nodes, order, .. } = tracer;
     let edges = ledger.draw(&mut nodes);
     let ties = order.ties(&nodes, &edges);
-    Graph { title: root.code.name.to_string(), nodes, edges, ties }
+    Graph { title: root.code.name.to_string(), key: crate::model::NETWORK_KEY, nodes, edges, ties }
 }
 
 struct Tracer<'a> {

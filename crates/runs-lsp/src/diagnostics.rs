@@ -93,16 +93,15 @@ impl Publisher {
     fn publish_document(&mut self, uri: Uri) {
         let view = self.world.lock().view();
         let path = path_of(&uri);
-        let (Some(file), Some(version)) =
-            (view.snapshot.file(&path), view.document(&path).map(|d| d.version))
-        else {
-            return;
-        };
+        let Some(version) = view.document(&path).map(|it| it.version) else { return };
         let found = guarded(move || {
-            let found = view.snapshot.file_diagnostics(file);
-            Ok(found.iter().filter_map(|found| Some(to_lsp(&view, found)?.1)).collect())
+            let convert = |found: &Diagnostic| Some(to_lsp(&view, found)?.1);
+            Ok(view
+                .snapshot
+                .diagnostics_at(&path)
+                .map(|it| it.iter().filter_map(convert).collect()))
         });
-        if let Ok(found) = found {
+        if let Ok(Some(found)) = found {
             self.publish(uri, found, Some(version));
         }
     }

@@ -3,6 +3,7 @@
 mod editing;
 mod navigating;
 mod playing;
+mod scores;
 mod showing;
 
 pub(crate) use editing::*;

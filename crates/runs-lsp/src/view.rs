@@ -98,11 +98,9 @@ impl View {
     /// The open document of a file, under whatever spelling the editor opened it.
     pub(crate) fn document(&self, path: &Path) -> Option<&Document> {
         self.documents.get(path).or_else(|| {
-            let file = self.snapshot.file(path)?;
-            self.documents
-                .iter()
-                .find(|(other, _)| self.snapshot.file(other) == Some(file))
-                .map(|(_, found)| found)
+            let known = |path: &Path| (self.snapshot.file(path), self.snapshot.score(path));
+            let own = Some(known(path)).filter(|own| *own != (None, None))?;
+            self.documents.iter().find(|(other, _)| known(other) == own).map(|(_, found)| found)
         })
     }
 

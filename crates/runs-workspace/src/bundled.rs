@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use runs_analysis::BUNDLED_FILES;
+use runs_maps::BUNDLED_PATTERNS;
 
 /// `RUNS_HOME`, or else `runs` in the platform's data folder.
 pub fn home() -> PathBuf {
@@ -15,7 +16,7 @@ pub fn home() -> PathBuf {
 /// The folder is named after its contents, so that versions of the toolchain can share a home.
 pub(crate) fn root(home: &Path) -> PathBuf {
     let mut hasher = blake3::Hasher::new();
-    for (path, text) in BUNDLED_FILES {
+    for (path, text) in BUNDLED_FILES.iter().chain(BUNDLED_PATTERNS) {
         hasher.update(format!("{path} {}\n", text.len()).as_bytes()).update(text.as_bytes());
     }
     home.join("bundled").join(&hasher.finalize().to_hex()[..16])
@@ -23,7 +24,7 @@ pub(crate) fn root(home: &Path) -> PathBuf {
 
 /// Each file appears whole, so several servers may do this at once.
 pub(crate) fn write(root: &Path) -> io::Result<()> {
-    for (path, text) in BUNDLED_FILES {
+    for (path, text) in BUNDLED_FILES.iter().chain(BUNDLED_PATTERNS) {
         let path = root.join(path);
         if fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
             continue;

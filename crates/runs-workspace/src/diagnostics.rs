@@ -17,6 +17,16 @@ impl Snapshot {
         all
     }
 
+    /// What is wrong in the source or Score at a path, if there is one.
+    pub fn diagnostics_at(&self, path: &std::path::Path) -> Option<Vec<Diagnostic>> {
+        let Some(score) = self.score(path) else {
+            return Some(self.file_diagnostics(self.file(path)?));
+        };
+        let mut found = self.scores.diagnostics(score);
+        found.retain(|it| it.location.file.path == self.scores.file(score).path);
+        Some(found)
+    }
+
     /// What is wrong in one source, by itself or with the changes that a variant makes.
     pub fn file_diagnostics(&self, file: File) -> Vec<Diagnostic> {
         let Some(info) = self.info(file.package(&self.db)) else { return Vec::new() };
@@ -34,11 +44,12 @@ impl Snapshot {
         found
     }
 
-    /// What no source's diagnostics hold: mistakes in the manifest, files that cannot be read, and
+    /// What no source's diagnostics hold: mistakes in the manifest and in Scores, files that cannot be read, and
     /// a `tick`, `init` or `view` that cannot serve. The last may lie in a source, and takes a build to find.
     pub fn package_diagnostics(&self, package: Package) -> Vec<Diagnostic> {
         let Some(info) = self.info(package) else { return Vec::new() };
         let mut found: Vec<_> = info.problems.iter().filter(|it| info.shows(it)).cloned().collect();
+        found.extend(self.score_diagnostics(package));
         if let Some(manifest) = &info.manifest
             && info.is_opened
             && !info.is_nameless()

@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::SourceFile;
+use runs_maps::is_score;
 use runs_syntax::MAX_FILE_SIZE;
 
 pub const MANIFEST_NAME: &str = "runs.toml";
@@ -31,6 +32,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 #[derive(Default)]
 pub(crate) struct Listing {
     pub sources: Vec<PathBuf>,
+    pub scores: Vec<PathBuf>,
     /// The first is the folder itself.
     pub folders: Vec<PathBuf>,
     pub packages: Vec<PathBuf>,
@@ -57,6 +59,7 @@ pub(crate) fn list(root: &Path) -> Listing {
                 listing.folders.push(entry.into_path());
             }
             Ok(entry) if is_source(entry.path()) => listing.sources.push(entry.into_path()),
+            Ok(entry) if is_score(entry.path()) => listing.scores.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => {
                 let folder = listing.folders.last().map_or(root, PathBuf::as_path);

@@ -17,6 +17,7 @@ mod manifest;
 mod overlays;
 mod parallel;
 mod scan;
+mod scores;
 mod snapshot;
 mod variants;
 mod watcher;

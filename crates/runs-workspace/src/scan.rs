@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::{Name, SourceFile};
+use runs_maps::is_score;
 use rustc_hash::FxHashMap;
 
 use crate::disk::{self, Listing, MANIFEST_NAME};
@@ -34,6 +35,9 @@ pub(crate) struct Found {
     pub is_opened: bool,
     pub manifest: Option<Manifest>,
     pub sources: Vec<Source>,
+    pub scores: Vec<Source>,
+    /// The MAPS files beside a lone one, which may be its Patterns.
+    pub neighbours: Vec<Source>,
     pub dependencies: Vec<(Name, Option<Slot>)>,
     pub problems: Vec<Diagnostic>,
     /// The folders in which a new file would be a source.
@@ -71,7 +75,7 @@ impl<'a> Scan<'a> {
             return;
         }
         let is_code = disk::is_source(path) || is_later_form(path) || path.is_relative();
-        if is_code || path.ends_with(MANIFEST_NAME) && path.exists() {
+        if is_code || is_score(path) || path.ends_with(MANIFEST_NAME) && path.exists() {
             self.open(path);
         }
     }
@@ -89,6 +93,7 @@ impl<'a> Scan<'a> {
             let is_part = match path {
                 _ if path.is_dir() => listing.folders.iter().any(|it| it == path),
                 _ if disk::is_source(path) => listing.sources.iter().any(|it| it == path),
+                _ if is_score(path) => listing.scores.iter().any(|it| it == path),
                 _ => true,
             };
             if is_part {
@@ -123,7 +128,27 @@ impl<'a> Scan<'a> {
         } else {
             self.read_source(slot, path.to_owned(), identity);
         }
+        if is_score(path) {
+            self.read_neighbours(slot, path);
+        }
         slot
+    }
+
+    fn read_neighbours(&mut self, slot: Slot, lone: &Path) {
+        let package = &mut self.packages[slot];
+        let entries = package.folder.read_dir().into_iter().flatten().flatten();
+        let visible = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+        let mut paths =
+            Vec::from_iter(visible.map(|it| it.path()).filter(|it| is_score(it) && it != lone));
+        paths.sort();
+        package.watched.extend(paths.iter().cloned());
+        package.neighbours.extend(paths.into_iter().filter_map(|path| {
+            let identity = disk::identity(&path);
+            Some(Source {
+                file: SourceFile { path, text: self.overlays.read(&identity).ok()? },
+                identity,
+            })
+        }));
     }
 
     /// Loads a folder, with or without a manifest, unless it is loaded already.
@@ -132,7 +157,7 @@ impl<'a> Scan<'a> {
         if let Some(slot) = self.packages.get_index_of(&real) {
             return slot;
         }
-        let Listing { sources, folders, packages: nested, problems } =
+        let Listing { sources, scores, folders, packages: nested, problems } =
             listing.unwrap_or_else(|| disk::list(folder));
         // The listing follows no links, so below the folder a path is its own identity.
         let identity = |path: &Path| real.join(path.strip_prefix(folder).unwrap_or(path));
@@ -142,7 +167,7 @@ impl<'a> Scan<'a> {
         let slot = self.add(&real, found);
         self.owners.extend(folders.iter().map(|it| (it.clone(), slot)));
         self.packages[slot].folders = folders;
-        for path in sources {
+        for path in sources.into_iter().chain(scores) {
             let identity = identity(&path);
             self.read_source(slot, path, identity);
         }
@@ -161,7 +186,9 @@ impl<'a> Scan<'a> {
     fn read_source(&mut self, slot: Slot, path: PathBuf, identity: PathBuf) {
         self.owners.insert(identity.clone(), slot);
         if let Some(text) = self.read(slot, &path, &identity) {
-            self.packages[slot].sources.push(Source { identity, file: SourceFile { path, text } });
+            let Found { sources, scores, .. } = &mut self.packages[slot];
+            let list = if is_score(&path) { scores } else { sources };
+            list.push(Source { identity, file: SourceFile { path, text } });
         }
     }
 

@@ -15,6 +15,7 @@ use crate::{Manifest, disk};
 pub struct Snapshot {
     pub(crate) db: Database,
     pub(crate) index: Arc<Index>,
+    pub(crate) scores: Arc<runs_maps::Library>,
 }
 
 /// What is known of a package beyond what the database holds.

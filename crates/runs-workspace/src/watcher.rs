@@ -143,7 +143,12 @@ impl Interest {
     /// Whether the path could change what a package's folders hold.
     fn is_listed(&self, path: &Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_visible = || disk::is_source(path) || self.folders.contains(path) || path.is_dir();
+        let is_visible = || {
+            disk::is_source(path)
+                || runs_maps::is_score(path)
+                || self.folders.contains(path)
+                || path.is_dir()
+        };
         path.parent().is_some_and(|folder| self.folders.contains(folder))
             && ([MANIFEST_NAME, ".gitignore", ".ignore"].contains(&&*name)
                 || !name.starts_with('.') && is_visible())

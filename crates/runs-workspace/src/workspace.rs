@@ -16,7 +16,7 @@ use crate::overlays::Overlays;
 use crate::scan::{Found, Scan, Slot};
 use crate::snapshot::Index;
 use crate::variants::{Variants, refuse_as_dependencies};
-use crate::{PackageInfo, Snapshot, bundled, data, disk};
+use crate::{PackageInfo, Snapshot, bundled, data, disk, scores};
 
 /// Each method that changes it blocks until all other [`Snapshot`]s are dropped, so the thread that
 /// calls one must hold none. Such a method may parse, so it needs a stack of some megabytes.
@@ -44,7 +44,11 @@ impl Workspace {
     pub fn new(home: &Path) -> Workspace {
         let bundled_root = bundled::root(home);
         let mut workspace = Workspace {
-            current: Snapshot { db: Database::new(&bundled_root), index: Arc::default() },
+            current: Snapshot {
+                db: Database::new(&bundled_root),
+                index: Arc::default(),
+                scores: Arc::default(),
+            },
             roots: Vec::new(),
             overlays: Overlays::default(),
             inputs: Inputs::default(),
@@ -77,13 +81,16 @@ impl Workspace {
         self.refresh();
     }
 
-    /// Has an editor's text stand in for a source, a manifest or a data file. A source outside all
+    /// Has an editor's text stand in for a source, a Score, a manifest or a data file. A source outside all
     /// roots brings in its package, and one that is not on disk is a package of its own. A relative
     /// path, such as `untitled:1`, names a buffer that is in no folder.
     ///
     /// For a source that is known, this reads nothing from disk but data that it newly names.
     pub fn set_overlay(&mut self, path: &Path, text: &str) {
         let identity = self.overlays.set(path, text.into());
+        if self.current.scores.find(identity).is_some() {
+            return Arc::make_mut(&mut self.current.scores).set_text(identity, text);
+        }
         let Some(&file) = self.current.index.files.get(identity) else {
             self.refresh();
             return;
@@ -124,7 +131,9 @@ impl Workspace {
                 None => slots.push((root, scan.open(root))),
             }
         }
-        self.overlays.paths().filter(|path| bundled(path).is_none()).for_each(|it| scan.adopt(it));
+        let bundled_root = disk::identity(&self.bundled_root);
+        let is_bundled = |path: &Path| disk::identity(path).starts_with(&bundled_root);
+        self.overlays.paths().filter(|path| !is_bundled(path)).for_each(|it| scan.adopt(it));
 
         self.inputs.changed = false;
         let (identities, mut found): (Vec<_>, Vec<_>) = scan.packages.into_iter().unzip();
@@ -138,6 +147,9 @@ impl Workspace {
                 index.files.entry(source.file.path.clone()).or_insert(file);
             }
         }
+        let scores = Arc::new(scores::library(&found, &self.bundled_root));
+        self.inputs.changed |= self.current.scores.shelves() != scores.shelves();
+        self.current.scores = scores;
         self.parse_ahead(&edited);
         index.packages =
             packages.iter().copied().zip(self.connect(&mut found, &packages)).collect();
@@ -147,7 +159,7 @@ impl Workspace {
 
         packages.iter().for_each(|&package| self.load_data(package, Reading::All));
         self.update_variants();
-        let Snapshot { db, index } = &mut self.current;
+        let Snapshot { db, index, .. } = &mut self.current;
         Arc::get_mut(index).expect("it is new").copies = self.variants.copies_of(db, &live);
         self.inputs.changed || !old.packages.values().map(gist).eq(self.packages().map(gist))
     }
@@ -201,7 +213,7 @@ impl Workspace {
     }
 
     fn load_data(&mut self, package: Package, reading: Reading) {
-        let Snapshot { db, index } = &mut self.current;
+        let Snapshot { db, index, .. } = &mut self.current;
         let (folder, old) = (&index.packages[&package].folder, package.data(db));
         let load = |written: &String| {
             let kept = old.get(written).filter(|_| reading == Reading::OnlyNew).cloned();

@@ -7,6 +7,7 @@ pub(crate) mod explain;
 pub(crate) mod fmt;
 pub(crate) mod graph;
 pub(crate) mod lsp;
+pub(crate) mod maps;
 pub(crate) mod new;
 pub(crate) mod play;
 pub(crate) mod run;

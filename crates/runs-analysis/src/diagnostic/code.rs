@@ -65,6 +65,10 @@ codes! {
         BadData = "bad-data",
         BadManifest = "bad-manifest",
         BadVariant = "bad-variant",
+        BadScore = "bad-score",
+        BadArc = "bad-arc",
+        BadGuard = "bad-guard",
+        UnknownPattern = "unknown-pattern",
         UnreadableFile = "unreadable-file",
         LimitExceeded = "limit-exceeded",
     }

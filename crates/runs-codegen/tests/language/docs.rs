@@ -37,8 +37,10 @@ fn every_code_and_fault_is_explained_with_an_example_and_its_fix() {
     let faults = FAULTS.map(|fault| (fault.code(), format!("-> fault {}", fault.code())));
     for (name, assertion) in codes.chain(faults) {
         let section = explain(name).unwrap_or_else(|| panic!("`{name}` has no section"));
-        // These two are not about RUNS source.
-        if [Code::BadManifest.name(), Code::UnreadableFile.name()].contains(&name) {
+        // These are not about RUNS source.
+        if [Code::BadManifest.name(), Code::UnreadableFile.name()].contains(&name)
+            || section.contains("```yaml")
+        {
             continue;
         }
         let [failing, fix] = &examples(section)[..] else { panic!("`{name}` needs two examples") };

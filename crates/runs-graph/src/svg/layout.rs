@@ -8,7 +8,7 @@ use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point};
 
 use super::rows::Rows;
-use crate::model::{Graph, Node, NodeId, Tie};
+use crate::model::{Edge, Graph, Node, NodeId, Tie};
 
 /// Laying out takes much more than linear time.
 const MOST_NODES: usize = 400;
@@ -81,7 +81,7 @@ fn place(graph: &Graph, rows: &Rows) -> Layout {
     };
     let groups = graph.nodes().filter(|(_, node)| node.kind.is_group());
     let routes = graph.edges.iter().map(|edge| {
-        let route = placed.edge(&edge.from.to_string(), &edge.to.to_string(), None);
+        let route = placed.edge(&edge.from.to_string(), &edge.to.to_string(), name_of(edge));
         let route = route.expect("dagre keeps every edge");
         let between = route.points[1..route.points.len() - 1].to_vec();
         (Rect::at(route.x, route.y, route.width, route.height), between)
@@ -148,13 +148,18 @@ fn problem(graph: &Graph, rows: &Rows) -> dagre::graph::Graph<NodeLabel, EdgeLab
             weight: 4,
             ..EdgeLabel::default()
         };
-        problem.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), None);
+        problem.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), name_of(edge));
     }
     for &Tie { above, below, .. } in rows.needed(graph) {
         let label = EdgeLabel { minlen: rows.between(above, below), ..EdgeLabel::default() };
         problem.set_edge(above.to_string(), below.to_string(), Some(label), Some("order"));
     }
     problem
+}
+
+/// Tells apart the two edges of a round trip.
+fn name_of(edge: &Edge) -> Option<&'static str> {
+    edge.is_upward.then_some("upward")
 }
 
 fn frame_name(group: NodeId) -> String {

@@ -36,7 +36,10 @@ pub(super) fn of(graph: &Graph, layout: &Layout) -> Vec<Route> {
     let entries = ports(layout, ends().map(|(edge, via)| (edge.to, via.last().map(|it| it.x))));
     let routes = ends().enumerate().map(|(position, (edge, via))| {
         let (from, to) = (layout.boxes[edge.from.0], layout.boxes[edge.to.0]);
-        let first = Piece { top: from.top() + from.height, ..through(exits[position], from.y) };
+        let mut first = Piece { top: from.top() + from.height, ..through(exits[position], from.y) };
+        if edge.is_upward {
+            first.bottom = first.bottom.max(first.top + SHAFT);
+        }
         let mut last = Piece { bottom: to.top(), ..through(entries[position], to.y) };
         last.top = last.top.min(last.bottom - SHAFT);
         // The empty rows are room to bend in.

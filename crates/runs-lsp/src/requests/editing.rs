@@ -10,6 +10,7 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::documentation;
+use super::scores::Score;
 use crate::diagnostics::to_lsp;
 use crate::view::View;
 use crate::world::path_of;
@@ -18,6 +19,9 @@ use crate::world::path_of;
 const REFUSED: ErrorCode = ErrorCode::ServerError(-32803);
 
 pub(crate) fn completion(view: &View, params: CompletionParams) -> Option<CompletionResponse> {
+    if let Some(score) = Score::of(view, &params.text_document_position.text_document) {
+        return score.completion(&params);
+    }
     let (position, lines) = view.position(&params.text_document_position)?;
     let found = runs_ide::completions(view.db(), position);
     // A colon that ends a key or starts a block is no invitation.
@@ -50,12 +54,18 @@ pub(crate) fn prepare_rename(
     view: &View,
     params: TextDocumentPositionParams,
 ) -> Result<Option<PrepareRenameResponse>> {
+    if let Some(score) = Score::of(view, &params.text_document) {
+        return score.prepare_rename(&params).map(Some);
+    }
     let Some((position, lines)) = view.position(&params) else { return Ok(None) };
     let range = runs_ide::prepare_rename(view.db(), position).map_err(refusal)?;
     Ok(Some(PrepareRenameResponse::Range(lines.range(&range))))
 }
 
 pub(crate) fn rename(view: &View, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+    if let Some(score) = Score::of(view, &params.text_document_position.text_document) {
+        return score.rename(&params).map(Some);
+    }
     let Some((position, _)) = view.position(&params.text_document_position) else {
         return Ok(None);
     };
@@ -68,8 +78,8 @@ pub(crate) fn rename(view: &View, params: RenameParams) -> Result<Option<Workspa
 pub(crate) fn code_actions(view: &View, params: CodeActionParams) -> Option<CodeActionResponse> {
     let path = path_of(&params.text_document.uri);
     let file = view.snapshot.file(&path);
-    let found = match file {
-        Some(file) => view.snapshot.file_diagnostics(file),
+    let found = match view.snapshot.diagnostics_at(&path) {
+        Some(found) => found,
         None => view.snapshot.package_diagnostics(view.snapshot.package_at(&path)?),
     };
     let mut actions = Vec::new();
@@ -123,7 +133,7 @@ fn companions(view: &View, info: &PackageInfo) -> Companions {
     }
 }
 
-fn refusal(reason: String) -> Error {
+pub(super) fn refusal(reason: String) -> Error {
     Error { code: REFUSED, message: reason.into(), data: None }
 }
 

@@ -4,6 +4,7 @@ use runs_analysis::{ItemKind, Usage};
 use runs_ide::{Heading, Kind};
 use tower_lsp_server::ls_types::*;
 
+use super::scores::Score;
 use crate::lines::Lines;
 use crate::view::View;
 
@@ -11,6 +12,9 @@ pub(crate) fn definition(
     view: &View,
     params: GotoDefinitionParams,
 ) -> Option<GotoDefinitionResponse> {
+    if let Some(score) = Score::of(view, &params.text_document_position_params.text_document) {
+        return Some(score.definition(&params.text_document_position_params));
+    }
     let (position, _) = view.position(&params.text_document_position_params)?;
     Some(view.locations(&runs_ide::definition(view.db(), position)).into())
 }
@@ -32,6 +36,9 @@ pub(crate) fn implementations(
 }
 
 pub(crate) fn references(view: &View, params: ReferenceParams) -> Option<Vec<Location>> {
+    if let Some(score) = Score::of(view, &params.text_document_position.text_document) {
+        return Some(score.references(&params));
+    }
     let (position, _) = view.position(&params.text_document_position)?;
     let mut found = runs_ide::references(view.db(), &view.packages(), position);
     found.retain(|reference| {
@@ -44,6 +51,9 @@ pub(crate) fn highlights(
     view: &View,
     params: DocumentHighlightParams,
 ) -> Option<Vec<DocumentHighlight>> {
+    if let Some(score) = Score::of(view, &params.text_document_position_params.text_document) {
+        return Some(score.highlights(&params.text_document_position_params));
+    }
     let (position, lines) = view.position(&params.text_document_position_params)?;
     let highlight = |reference: runs_ide::Reference| DocumentHighlight {
         range: lines.range(&reference.location.range),
@@ -60,6 +70,9 @@ pub(crate) fn document_symbols(
     view: &View,
     params: DocumentSymbolParams,
 ) -> Option<DocumentSymbolResponse> {
+    if let Some(score) = Score::of(view, &params.text_document) {
+        return Some(score.symbols());
+    }
     let (file, lines) = view.file(&params.text_document.uri)?;
     Some(symbols(runs_ide::document_outline(view.db(), file), &lines).into())
 }

@@ -4,6 +4,7 @@ use runs_analysis::{ItemKind, Usage};
 use runs_ide::{HintKind, Kind};
 use tower_lsp_server::ls_types::*;
 
+use super::scores::Score;
 use super::{documentation, markdown, prose};
 use crate::view::View;
 
@@ -35,6 +36,9 @@ const TOKEN_MODIFIERS: [(SemanticTokenModifier, Applies); 4] = [
 ];
 
 pub(crate) fn hover(view: &View, params: HoverParams) -> Option<Hover> {
+    if let Some(score) = Score::of(view, &params.text_document_position_params.text_document) {
+        return score.hover(&params.text_document_position_params);
+    }
     let (position, lines) = view.position(&params.text_document_position_params)?;
     let hover = runs_ide::hover(view.db(), position)?;
     // No string in the code can then close the block early.

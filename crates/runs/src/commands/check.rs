@@ -36,7 +36,8 @@ impl Args {
         let errors = diagnostics.iter().filter(|it| it.is_error()).count();
         let warnings = diagnostics.len() - errors;
         if output::unless_closed(self.print(&diagnostics))? && self.format == Format::Human {
-            let files = count(workspace.files().len(), "file");
+            let scores = workspace.packages().flat_map(|info| workspace.scores_of(info.package));
+            let files = count(workspace.files().len() + scores.count(), "file");
             let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
             anstream::eprintln!("Checked {files}: {errors}, {warnings}");
         }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use runs_graph::Graph;
+use runs_graph::{Graph, TooLarge};
 
 use crate::output::Status;
 use crate::project;
@@ -23,7 +23,7 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub(super) enum Format {
     /// A finished picture
     Svg,
     /// For Graphviz
@@ -37,14 +37,20 @@ impl Args {
         let (workspace, package) = project::open(&self.path)?;
         let game = workspace.game(package, self.entry.as_deref())?;
         let graph = Graph::new(&game.tick.program, &game.produced);
-        let text = match self.format {
-            Format::Svg => graph.to_svg().map_err(|error| {
-                anyhow!("{error}: use `--format dot`, or draw a part of it with `--entry`")
-            })?,
-            Format::Dot => graph.to_dot(),
-            Format::Mermaid => graph.to_mermaid(),
-        };
+        let text = self.format.draw(&graph).map_err(|error| {
+            anyhow!("{error}: use `--format dot`, or draw a part of it with `--entry`")
+        })?;
         io::stdout().write_all(text.as_bytes())?;
         Ok(Status::Fine)
+    }
+}
+
+impl Format {
+    pub(super) fn draw(self, graph: &Graph) -> Result<String, TooLarge> {
+        match self {
+            Format::Svg => graph.to_svg(),
+            Format::Dot => Ok(graph.to_dot()),
+            Format::Mermaid => Ok(graph.to_mermaid()),
+        }
     }
 }

@@ -1,0 +1,108 @@
+//! Makes a graph of a MAPS net, which has cycles.
+//!
+//! Nodes go down the page in the order that play reaches them. An Arc that leads back is laid out
+//! as if it led forward, and has its arrowhead at the top.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use runs_ir::SourceFile;
+
+use crate::model::{Edge, Graph, Kind, Location, Node, NodeId, Role};
+use crate::text;
+
+const KEY: &[(Kind, &str)] = &[
+    (NetRole::Start.kind(), "State with a token at the start"),
+    (NetRole::State.kind(), "State"),
+    (NetRole::Verb.kind(), "Verb"),
+];
+
+pub struct NetNode {
+    pub role: NetRole,
+    pub name: String,
+    pub notes: Vec<String>,
+    pub file: Arc<SourceFile>,
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum NetRole {
+    /// A State that play starts from.
+    Start,
+    State,
+    Verb,
+    /// A list that stands apart from the net.
+    Marks,
+}
+
+/// Its ends are positions among the nodes. No two have the same ends in the same order.
+pub struct NetArc {
+    pub from: usize,
+    pub to: usize,
+    pub conditions: Vec<String>,
+    pub changes: Vec<String>,
+}
+
+impl Graph {
+    pub fn of_net(title: &str, nodes: Vec<NetNode>, arcs: Vec<NetArc>) -> Graph {
+        let order = order_of_play(&nodes, &arcs);
+        let wrap = |lines: Vec<String>| {
+            lines.iter().flat_map(|line| text::wrap(&text::visible(line))).collect()
+        };
+        let nodes = nodes.into_iter().map(|NetNode { role, name, notes, file, offset }| Node {
+            kind: role.kind(),
+            number: String::new(),
+            name: text::visible(&name),
+            notes: wrap(notes),
+            group: None,
+            location: Location { file, offset },
+            target: None,
+        });
+        let edges = arcs.into_iter().map(|NetArc { from, to, conditions, changes }| {
+            let is_upward = order[to] < order[from];
+            let [from, to] = if is_upward { [to, from] } else { [from, to] }.map(NodeId);
+            Edge {
+                from,
+                to,
+                guard: wrap(conditions),
+                parts: wrap(changes),
+                is_test: false,
+                is_upward,
+            }
+        });
+        Graph {
+            title: text::visible(title),
+            key: KEY,
+            nodes: nodes.collect(),
+            edges: edges.collect(),
+            ties: Vec::new(),
+        }
+    }
+}
+
+impl NetRole {
+    const fn kind(self) -> Kind {
+        match self {
+            NetRole::Start => Kind::Record(Role::Requires),
+            NetRole::State => Kind::Record(Role::State),
+            NetRole::Verb => Kind::Processor,
+            NetRole::Marks => Kind::Action,
+        }
+    }
+}
+
+/// Each node's turn in a search from the starting States, and then from whatever that missed.
+fn order_of_play(nodes: &[NetNode], arcs: &[NetArc]) -> Vec<Option<usize>> {
+    let mut targets = vec![Vec::new(); nodes.len()];
+    arcs.iter().for_each(|arc| targets[arc.from].push(arc.to));
+    let mut pending: VecDeque<_> =
+        (0..nodes.len()).filter(|&it| nodes[it].role == NetRole::Start).collect();
+    let (mut order, mut turns, mut rest) = (vec![None; nodes.len()], 0.., 0..nodes.len());
+    while let Some(node) = pending.pop_front().or_else(|| rest.next()) {
+        if order[node].is_none() {
+            order[node] = turns.next();
+            pending.extend(&targets[node]);
+        }
+    }
+    order
+}

@@ -1,0 +1,113 @@
+//! The same requests, about a `*.maps.yaml` file.
+
+use runs_maps::ide::{self, Heading};
+use runs_maps::{DocumentId, Library, Sort};
+use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::ls_types::*;
+
+use super::editing::refusal;
+use super::{documentation, markdown, prose};
+use crate::lines::Lines;
+use crate::view::View;
+use crate::world::path_of;
+
+pub(super) struct Score<'a> {
+    view: &'a View,
+    library: &'a Library,
+    document: DocumentId,
+    lines: Lines,
+}
+
+impl<'a> Score<'a> {
+    pub(super) fn of(view: &'a View, document: &TextDocumentIdentifier) -> Option<Score<'a>> {
+        let (library, document) =
+            (view.snapshot.scores(), view.snapshot.score(&path_of(&document.uri))?);
+        Some(Score { view, library, document, lines: view.shown(library.file(document))?.1 })
+    }
+
+    pub(super) fn completion(&self, params: &CompletionParams) -> Option<CompletionResponse> {
+        let at = self.at(&params.text_document_position);
+        let found = ide::completions(self.library, at);
+        // The colon of a key is no invitation.
+        let is_triggered = params.context.as_ref().is_some_and(|it| it.trigger_character.is_some());
+        if is_triggered && found.range.start == at.offset {
+            return None;
+        }
+        let range = self.lines.range(&found.range);
+        let item = |(rank, item): (usize, ide::Completion)| CompletionItem {
+            kind: Some(item.sort.map_or(CompletionItemKind::KEYWORD, |sort| kinds(sort).0)),
+            detail: item.sort.map(|sort| sort.to_string()),
+            sort_text: Some(format!("{rank:05}")),
+            text_edit: Some(TextEdit::new(range, item.text).into()),
+            documentation: documentation(item.documentation.map(String::from)),
+            label: item.label,
+            ..Default::default()
+        };
+        Some(found.items.into_iter().enumerate().map(item).collect::<Vec<_>>().into())
+    }
+
+    pub(super) fn hover(&self, at: &TextDocumentPositionParams) -> Option<Hover> {
+        let hover = ide::hover(self.library, self.at(at))?;
+        let paragraphs: Vec<_> =
+            [hover.title].iter().chain(&hover.paragraphs).map(|it| prose(it)).collect();
+        let contents = HoverContents::Markup(markdown(paragraphs.join("\n\n")));
+        Some(Hover { contents, range: Some(self.lines.range(&hover.range)) })
+    }
+
+    pub(super) fn definition(&self, at: &TextDocumentPositionParams) -> GotoDefinitionResponse {
+        self.view.locations(&ide::definition(self.library, self.at(at))).into()
+    }
+
+    pub(super) fn references(&self, params: &ReferenceParams) -> Vec<Location> {
+        let mut found = ide::references(self.library, self.at(&params.text_document_position));
+        found.retain(|it| params.context.include_declaration || !it.is_definition);
+        self.view.locations(found.iter().map(|it| &it.location))
+    }
+
+    pub(super) fn highlights(&self, at: &TextDocumentPositionParams) -> Vec<DocumentHighlight> {
+        let found = ide::references(self.library, self.at(at)).into_iter().map(|it| it.location);
+        let own = found.filter(|it| it.file.path == self.library.file(self.document).path);
+        own.map(|it| DocumentHighlight { range: self.lines.range(&it.range), kind: None }).collect()
+    }
+
+    pub(super) fn symbols(&self) -> DocumentSymbolResponse {
+        #[expect(deprecated, reason = "the field must be given")]
+        let symbol = |Heading { sort, name, range }| DocumentSymbol {
+            name: name.into(),
+            detail: Some(sort.to_string()),
+            kind: kinds(sort).1,
+            range: self.lines.range(&range),
+            selection_range: self.lines.range(&range),
+            children: None,
+            tags: None,
+            deprecated: None,
+        };
+        ide::outline(self.library, self.document).into_iter().map(symbol).collect::<Vec<_>>().into()
+    }
+
+    pub(super) fn prepare_rename(
+        &self,
+        at: &TextDocumentPositionParams,
+    ) -> Result<PrepareRenameResponse> {
+        let range = ide::prepare_rename(self.library, self.at(at)).map_err(refusal)?;
+        Ok(PrepareRenameResponse::Range(self.lines.range(&range)))
+    }
+
+    pub(super) fn rename(&self, params: &RenameParams) -> Result<WorkspaceEdit> {
+        let at = self.at(&params.text_document_position);
+        let edits = ide::rename(self.library, at, &params.new_name).map_err(refusal)?;
+        Ok(self.view.edit(edits.iter().map(|(at, text)| (at, &**text))))
+    }
+
+    fn at(&self, at: &TextDocumentPositionParams) -> ide::Position {
+        ide::Position { document: self.document, offset: self.lines.offset(at.position) }
+    }
+}
+
+fn kinds(sort: Sort) -> (CompletionItemKind, SymbolKind) {
+    match sort {
+        Sort::State => (CompletionItemKind::ENUM_MEMBER, SymbolKind::ENUM_MEMBER),
+        Sort::Mark => (CompletionItemKind::VARIABLE, SymbolKind::VARIABLE),
+        Sort::Verb => (CompletionItemKind::FUNCTION, SymbolKind::FUNCTION),
+    }
+}

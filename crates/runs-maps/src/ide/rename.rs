@@ -1,0 +1,123 @@
+//! Renaming an id. One that comes from someone else's Pattern is renamed in the import.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use runs_analysis::Location;
+
+use super::{Borrowing, Family, Position, Symbol, symbol_at};
+use crate::library::Library;
+use crate::link::Linker;
+use crate::sheet::{Room, check_id};
+
+/// The id that would be renamed, or why none can be.
+pub fn prepare_rename(library: &Library, at: Position) -> Result<Range<usize>, String> {
+    renameable(library, at).map(|(range, _)| range)
+}
+
+pub fn rename(
+    library: &Library,
+    at: Position,
+    new_name: &str,
+) -> Result<Vec<(Location, String)>, String> {
+    let (_, symbol) = renameable(library, at)?;
+    let (sort, old_name) = symbol.key.clone();
+    check_id(sort, new_name).map_err(|(_, reason)| reason)?;
+    if old_name == new_name {
+        return Ok(Vec::new());
+    }
+    if Linker::new(library).link(symbol.document).rules.contains_key(&(sort, new_name.into())) {
+        return Err(format!("there is already a {sort} `{new_name}`"));
+    }
+    let Family { references, borrowings } = Family::of(library, symbol);
+    let entry = format!("{old_name}: {new_name}");
+    let mut edits: Vec<_> =
+        references.into_iter().map(|it| (it.location, new_name.to_owned())).collect();
+    edits.extend(borrowings.iter().map(|borrowing| add_renaming(library, borrowing, &entry)));
+    edits.sort_by_key(|(location, _)| location.range.start);
+    check_meaning_is_kept(library, &edits)?;
+    Ok(edits)
+}
+
+fn renameable(library: &Library, at: Position) -> Result<(Range<usize>, Symbol), String> {
+    let (range, symbol) =
+        symbol_at(library, at).ok_or("only a State, a Mark or a Verb can be renamed")?;
+    if !library.shelf(symbol.document).is_opened {
+        let owner =
+            if library.is_bundled(symbol.document) { "a bundled Pattern" } else { "a dependency" };
+        return Err(format!("`{}` belongs to {owner}", symbol.key.1));
+    }
+    if library.sheet(at.document).has_gaps {
+        return Err("this file has errors that could hide a use of the id".into());
+    }
+    Ok((range, symbol))
+}
+
+fn add_renaming(
+    library: &Library,
+    Borrowing { importer, import, .. }: &Borrowing,
+    entry: &str,
+) -> (Location, String) {
+    let file = library.file(*importer).clone();
+    let text = &file.text;
+    let before = |key: usize, is_flow: bool, new: &str| {
+        let key = text[..key].trim_end_matches(['"', '\'']).len();
+        let column = text[..key].chars().rev().take_while(|it| !matches!(it, '\n' | '\r')).count();
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        (
+            key..key,
+            if is_flow { format!("{new}, ") } else { format!("{new}{line_end}{:column$}", "") },
+        )
+    };
+    let (range, new) = match import.room {
+        Room::InRenames(key, is_flow) => before(key, is_flow, entry),
+        Room::InImport(key, is_flow) => before(key, is_flow, &format!("rename: {{ {entry} }}")),
+        Room::Nowhere => {
+            let Range { start, end } = import.written.range;
+            let quote = usize::from(text[..start].ends_with(['"', '\'']));
+            (
+                start - quote..end + quote,
+                format!("{{ pattern: {}, rename: {{ {entry} }} }}", import.written.name),
+            )
+        }
+    };
+    (Location { file: file.clone(), range }, new)
+}
+
+/// Tries the edits, which are in order. No file may gain an error, nor gain or lose a definition.
+fn check_meaning_is_kept(library: &Library, edits: &[(Location, String)]) -> Result<(), String> {
+    let mut texts = IndexMap::new();
+    for (Location { file, range }, new) in edits.iter().rev() {
+        texts
+            .entry(&file.path)
+            .or_insert_with(|| file.text.to_string())
+            .replace_range(range.clone(), new);
+    }
+    let own = || library.all().filter(|&id| library.shelf(id).is_opened);
+    let mut after = library.clone();
+    for id in own() {
+        texts
+            .get(&library.file(id).path)
+            .inspect(|text| after.set_text(library.identity(id), text));
+    }
+    for id in own() {
+        let [(definitions, errors), (new_definitions, new_errors)] =
+            [library, &after].map(|library| {
+                let errors: Vec<_> =
+                    library.diagnostics(id).into_iter().filter(|it| it.is_error()).collect();
+                (Linker::new(library).link(id).rules.len(), errors)
+            });
+        let name = library.file(id).path.file_name().unwrap_or_default().display();
+        if new_errors.len() > errors.len() {
+            let is_new = |it: &&runs_analysis::Diagnostic| {
+                errors.iter().all(|old| old.message != it.message)
+            };
+            let error = new_errors.iter().find(is_new).unwrap_or(&new_errors[0]);
+            return Err(format!("that would break {name}: {}", error.message));
+        }
+        if new_definitions != definitions {
+            return Err(format!("that would change which ids are one and the same in {name}"));
+        }
+    }
+    Ok(())
+}

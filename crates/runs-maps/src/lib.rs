@@ -1,0 +1,39 @@
+//! MAPS, the design notation that RUNS implements: checking a Score, learning how it plays, and
+//! turning it into RUNS source. Nothing here does I/O.
+//!
+//! A [`Library`] holds the `*.maps.yaml` files of some packages. It gives their diagnostics, answers
+//! an editor through [`ide`], and merges a Score with its Patterns into a [`Net`].
+//!
+//! ```
+//! use runs_maps::Library;
+//!
+//! let text = "imports: [maps:locked-transition@1.0]\nmarks: { inventory.keys: 1 }\n";
+//! let (library, score) = Library::of_one("gate.maps.yaml", text);
+//! let net = library.net(score, None).expect("the Score has no errors");
+//! let found = net.analyze(1000, |_| ()).expect("no guard faults").to_json();
+//! assert_eq!(found["shortest"]["door_open"], 1);
+//! ```
+
+mod analysis;
+mod drawing;
+mod guard;
+pub mod ide;
+mod library;
+pub mod limits;
+mod link;
+mod net;
+mod rules;
+mod scaffold;
+mod sheet;
+mod simulation;
+mod words;
+mod yaml;
+
+pub use analysis::{Analysis, Progress};
+pub use guard::Fault;
+pub use library::{BUNDLED_PATTERNS, Document, DocumentId, Library, Shelf, is_score};
+pub use net::{GuardFault, MarkError, Net};
+pub use rules::Sort;
+pub use scaffold::Scaffold;
+pub use simulation::{Plan, Simulation, SimulationError};
+pub use words::number;

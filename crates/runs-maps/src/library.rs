@@ -1,0 +1,259 @@
+//! The MAPS files of some packages, and finding a Pattern among them.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use runs_analysis::{Diagnostic, Fix};
+use runs_ir::{Name, SourceFile};
+
+use crate::link::Linker;
+use crate::net::Net;
+use crate::sheet::{self, PatternName, Sheet};
+
+/// The path and text of each Pattern under `maps:`.
+pub const BUNDLED_PATTERNS: &[(&str, &str)] = &[
+    ("maps/basic-exchange.maps.yaml", include_str!("../bundled/maps/basic-exchange.maps.yaml")),
+    (
+        "maps/locked-transition.maps.yaml",
+        include_str!("../bundled/maps/locked-transition.maps.yaml"),
+    ),
+    ("maps/resource-acquire.maps.yaml", include_str!("../bundled/maps/resource-acquire.maps.yaml")),
+];
+
+pub(crate) const BUNDLED_PREFIX: &str = "maps";
+pub(crate) const SUFFIX: &str = ".maps.yaml";
+
+/// Whether a file of this name holds a Score, a Pattern or a Content Instance.
+pub fn is_score(path: &Path) -> bool {
+    path.as_os_str().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
+}
+
+/// A clone shares what has been read of each file.
+#[derive(Clone, Default)]
+pub struct Library {
+    /// The last has the bundled Patterns.
+    shelves: Vec<Shelf>,
+}
+
+/// One package's files.
+#[derive(Clone, Default, PartialEq)]
+pub struct Shelf {
+    pub prefix: Option<Name>,
+    /// False for a dependency, whose files are not the user's to edit.
+    pub is_opened: bool,
+    pub documents: Vec<Document>,
+    /// Each prefix, and the position of its shelf unless it could not be loaded.
+    pub dependencies: Vec<(Name, Option<usize>)>,
+}
+
+#[derive(Clone)]
+pub struct Document {
+    pub(crate) file: Arc<SourceFile>,
+    identity: PathBuf,
+    is_neighbour: bool,
+    sheet: Arc<OnceLock<Sheet>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct DocumentId {
+    shelf: usize,
+    position: usize,
+}
+
+impl Document {
+    /// `identity` is the same for every spelling of the file's path.
+    pub fn new(file: SourceFile, identity: PathBuf) -> Document {
+        Document { file: Arc::new(file), identity, is_neighbour: false, sheet: Arc::default() }
+    }
+
+    /// A file that lies beside a lone one. It is only checked where that one uses it.
+    pub fn into_neighbour(self) -> Document {
+        Document { is_neighbour: true, ..self }
+    }
+
+    pub(crate) fn sheet(&self) -> &Sheet {
+        self.sheet.get_or_init(|| sheet::read(&self.file))
+    }
+}
+
+impl PartialEq for Document {
+    fn eq(&self, other: &Document) -> bool {
+        self.file == other.file && self.is_neighbour == other.is_neighbour
+    }
+}
+
+impl Library {
+    /// The bundled Patterns are said to be under `bundled_root`.
+    pub fn new(mut shelves: Vec<Shelf>, bundled_root: &Path) -> Library {
+        let documents = BUNDLED_PATTERNS.iter().map(|&(path, text)| {
+            let path = bundled_root.join(path);
+            Document::new(SourceFile { path: path.clone(), text: text.into() }, path)
+        });
+        let prefix = Some(BUNDLED_PREFIX.into());
+        shelves.push(Shelf { prefix, documents: documents.collect(), ..Shelf::default() });
+        Library { shelves }
+    }
+
+    /// A library of one file, with no manifest.
+    pub fn of_one(path: &str, text: &str) -> (Library, DocumentId) {
+        let document =
+            Document::new(SourceFile { path: path.into(), text: text.into() }, path.into());
+        let shelf = Shelf { is_opened: true, documents: vec![document], ..Shelf::default() };
+        (Library::new(vec![shelf], Path::new("<bundled>")), DocumentId { shelf: 0, position: 0 })
+    }
+
+    pub fn shelves(&self) -> &[Shelf] {
+        &self.shelves
+    }
+
+    /// A shelf's own files, which do not include neighbours.
+    pub fn documents(&self, shelf: usize) -> impl Iterator<Item = DocumentId> {
+        self.on_shelf(shelf).filter(|&id| !self.document(id).is_neighbour)
+    }
+
+    pub fn find(&self, identity: &Path) -> Option<DocumentId> {
+        self.all()
+            .find(|&id| !self.document(id).is_neighbour && self.document(id).identity == identity)
+    }
+
+    pub fn file(&self, id: DocumentId) -> &Arc<SourceFile> {
+        &self.document(id).file
+    }
+
+    /// Changes the text of a file, unless it is a bundled one.
+    pub fn set_text(&mut self, identity: &Path, text: &str) {
+        let documents =
+            self.shelves.iter_mut().rev().skip(1).flat_map(|shelf| &mut shelf.documents);
+        for document in documents.filter(|document| document.identity == identity) {
+            let file = Arc::new(SourceFile { path: document.file.path.clone(), text: text.into() });
+            (document.file, document.sheet) = (file, Arc::default());
+        }
+    }
+
+    /// What is wrong in a file, and the errors of the neighbours that it uses. A dependency's
+    /// warnings are left out.
+    pub fn diagnostics(&self, id: DocumentId) -> Vec<Diagnostic> {
+        let mut linker = Linker::new(self);
+        linker.link(id);
+        let is_shown = |(owner, problem): &(DocumentId, Diagnostic)| match *owner == id {
+            true => problem.is_error() || self.shelf(id).is_opened,
+            false => problem.is_error() && self.document(*owner).is_neighbour,
+        };
+        in_order(linker.problems.into_iter().filter(is_shown))
+    }
+
+    /// A Score with its Patterns merged, ready to play. `id` may be a Content Instance that names
+    /// its Score, and `instance` is one to apply last. It gives the diagnostics of every file that it
+    /// reads if one is an error, and otherwise the net holds them.
+    pub fn net(
+        &self,
+        id: DocumentId,
+        instance: Option<SourceFile>,
+    ) -> Result<Net, Vec<Diagnostic>> {
+        let mut linker = Linker::new(self);
+        let linked = linker.link(id);
+        let instance = instance.map(|file| Document::new(file, PathBuf::new()));
+        let score = linker.score_to_play(id, &linked, instance.as_ref());
+        let is_shown = |(owner, problem): &(DocumentId, Diagnostic)| {
+            problem.is_error() || self.shelf(*owner).is_opened
+        };
+        let problems = in_order(linker.problems.into_iter().filter(is_shown));
+        let Some(score) = score.filter(|_| !problems.iter().any(Diagnostic::is_error)) else {
+            return Err(problems);
+        };
+        let mut net = Net::new(self.file(score), self.sheet(score), &linked.rules, problems);
+        let instances =
+            [Some(self.sheet(id)).filter(|_| id != score), instance.as_ref().map(Document::sheet)];
+        instances.into_iter().flatten().for_each(|sheet| net.arrange(sheet));
+        Ok(net)
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = DocumentId> {
+        (0..self.shelves.len()).flat_map(|shelf| self.on_shelf(shelf))
+    }
+
+    pub(crate) fn sheet(&self, id: DocumentId) -> &Sheet {
+        self.document(id).sheet()
+    }
+
+    pub(crate) fn shelf(&self, id: DocumentId) -> &Shelf {
+        &self.shelves[id.shelf]
+    }
+
+    pub(crate) fn identity(&self, id: DocumentId) -> &Path {
+        &self.document(id).identity
+    }
+
+    pub(crate) fn is_bundled(&self, id: DocumentId) -> bool {
+        id.shelf + 1 == self.shelves.len()
+    }
+
+    /// Each Pattern that a file can import, by each name that it can use.
+    pub(crate) fn patterns_seen_from(&self, id: DocumentId) -> Vec<(PatternName, DocumentId)> {
+        let own = self.shelf(id);
+        let dependencies =
+            own.dependencies.iter().filter_map(|(prefix, it)| Some((Some(prefix), (*it)?)));
+        let bundled = self.shelves.len() - 1;
+        let shelves = [(self.shelves[bundled].prefix.as_ref(), bundled), (None, id.shelf)]
+            .into_iter()
+            .chain(own.prefix.as_ref().map(|prefix| (Some(prefix), id.shelf)))
+            .chain(dependencies);
+        let mut seen = Vec::new();
+        for (prefix, shelf) in shelves {
+            for other in self.on_shelf(shelf) {
+                let Some((name, _)) = &self.sheet(other).pattern else { continue };
+                // With no manifest, a Pattern has whatever prefix it is written with.
+                let written = name.prefix.as_ref().filter(|_| own.prefix.is_none());
+                seen.push((
+                    PatternName { prefix: prefix.or(written).cloned(), ..name.clone() },
+                    other,
+                ));
+            }
+        }
+        seen
+    }
+
+    pub(crate) fn beside(&self, id: DocumentId) -> impl Iterator<Item = DocumentId> {
+        self.on_shelf(id.shelf)
+    }
+
+    /// The file of the same package that a relative path leads to.
+    pub(crate) fn follow(&self, id: DocumentId, relative: &str) -> Option<DocumentId> {
+        let mut path = self.identity(id).parent()?.to_owned();
+        for component in Path::new(relative).components() {
+            match component {
+                Component::ParentDir => _ = path.pop(),
+                Component::CurDir => {}
+                other => path.push(other),
+            }
+        }
+        self.beside(id).find(|&other| self.identity(other) == path)
+    }
+
+    fn document(&self, id: DocumentId) -> &Document {
+        &self.shelves[id.shelf].documents[id.position]
+    }
+
+    fn on_shelf(&self, shelf: usize) -> impl Iterator<Item = DocumentId> + use<> {
+        (0..self.shelves[shelf].documents.len()).map(move |position| DocumentId { shelf, position })
+    }
+}
+
+/// Offers what was probably meant in place of the text at a diagnostic.
+pub(crate) fn suggest(problem: &mut Diagnostic, meant: Option<impl AsRef<str>>) {
+    let Some(meant) = meant.as_ref().map(AsRef::as_ref) else { return };
+    problem.help = Some(format!("did you mean `{meant}`?"));
+    let edits = vec![(problem.location.clone(), meant.to_owned())];
+    problem.fix = Some(Fix { title: format!("Change to `{meant}`"), edits });
+}
+
+/// An alias repeats the mistakes of its anchor, at the same place.
+fn in_order(problems: impl Iterator<Item = (DocumentId, Diagnostic)>) -> Vec<Diagnostic> {
+    fn key(it: &Diagnostic) -> impl Ord {
+        (&it.location.file.path, it.location.range.start, &it.message)
+    }
+    let mut problems: Vec<_> = problems.map(|(_, problem)| problem).collect();
+    problems.sort_by(|a, b| key(a).cmp(&key(b)));
+    problems.dedup_by(|a, b| key(a) == key(b));
+    problems
+}

@@ -1,0 +1,283 @@
+//! From the text of a file to its [`Sheet`].
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use runs_analysis::{Code, Diagnostic, Location};
+use runs_ir::SourceFile;
+
+use super::fields::Fields;
+use super::{Id, Import, PatternName, Role, Room, Sheet, Version};
+use crate::limits;
+use crate::rules::{Definition, Sort};
+use crate::yaml::{self, Node, Refusal, Value};
+
+/// The version of the MAPS standard that is read here.
+const NOTATION: Version = Version([0, 1, 0]);
+
+const SCORE_KEYS: [&str; 9] = [
+    "states",
+    "marks",
+    "verbs",
+    "initial",
+    "imports",
+    "pattern",
+    "version",
+    "description",
+    "notation",
+];
+const INSTANCE_KEYS: [&str; 6] =
+    ["score", "initial", "marks", "version", "description", "notation"];
+
+pub(crate) fn read(file: &Arc<SourceFile>) -> Sheet {
+    let mut reader = Reader { file, sheet: Sheet::default() };
+    let (root, refusal) = match too_large(&file.text).or_else(|| unindented(&file.text)) {
+        Some(refusal) => (None, Some(refusal)),
+        None => yaml::parse(&file.text),
+    };
+    if let Some(root) = root.filter(|root| !matches!(root.value, Value::Null)) {
+        reader.top(&root);
+    }
+    if let Some(Refusal { code, range, message }) = refusal {
+        reader.sheet.problems.clear();
+        reader.sheet.has_gaps = true;
+        reader.report(code, &range, message);
+    }
+    reader.sheet
+}
+
+pub(super) struct Reader<'a> {
+    pub file: &'a Arc<SourceFile>,
+    pub sheet: Sheet,
+}
+
+impl Reader<'_> {
+    pub(super) fn report(
+        &mut self,
+        code: Code,
+        range: &Range<usize>,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
+        let problem = Diagnostic::new(code, self.location(range), message);
+        self.sheet.problems.push_mut(problem)
+    }
+
+    pub(super) fn repeated(&mut self, what: String, range: &Range<usize>, first: &Range<usize>) {
+        let first = (self.location(first), "first here".to_owned());
+        self.report(Code::DuplicateName, range, format!("{what} is given twice"))
+            .related
+            .push(first);
+    }
+
+    fn location(&self, range: &Range<usize>) -> Location {
+        Location { file: self.file.clone(), range: range.clone() }
+    }
+
+    fn top(&mut self, root: &Node) {
+        let has_any = |keys: &[&str]| match &root.value {
+            Value::Map(entries) => {
+                entries.iter().filter_map(|(key, _)| key.text()).any(|it| keys.contains(&it))
+            }
+            _ => false,
+        };
+        self.sheet.is_instance = has_any(&["score"])
+            || has_any(&["initial", "marks"])
+                && !has_any(&["states", "verbs", "imports", "pattern"]);
+        let top = match self.sheet.is_instance {
+            true => self.fields(root, "a Content Instance", &INSTANCE_KEYS),
+            false => self.fields(root, "a Score", &SCORE_KEYS),
+        };
+        let Some(top) = top else {
+            self.sheet.has_gaps = true;
+            return;
+        };
+        self.heading(&top);
+        self.sheet.initial = top.get("initial").map(|node| self.initial(node));
+        self.marks(&top);
+        if self.sheet.is_instance {
+            self.sheet.score =
+                top.get("score").and_then(|node| self.written(node, "a file's path"));
+        } else {
+            self.each(&top, "imports", Reader::import);
+            self.each(&top, "states", Reader::state);
+            self.each(&top, "verbs", Reader::verb);
+        }
+    }
+
+    fn each(&mut self, top: &Fields, key: &str, read: fn(&mut Self, &Node) -> Option<()>) {
+        let items = self.list(top, key);
+        self.sheet.has_gaps |= items.is_none();
+        for item in items.unwrap_or_default() {
+            self.sheet.has_gaps |= read(self, item).is_none();
+        }
+    }
+
+    fn heading(&mut self, top: &Fields) {
+        self.sheet.description = self.prose(top, "description");
+        if let Some(node) = top.get("notation")
+            && let Some(version) = self.version(node).filter(|&it| it != NOTATION)
+        {
+            let message =
+                format!("this is MAPS {version}, and this toolchain reads MAPS {NOTATION}");
+            self.report(Code::Unsupported, &node.range, message);
+        }
+        let version = top.get("version").and_then(|node| self.version(node));
+        let Some(node) = top.get("pattern") else { return };
+        self.require(top, "version", Code::BadScore, "a Pattern needs a `version:`, such as 1.0");
+        let name = node.text().and_then(|text| PatternName::new(text, version.unwrap_or_default()));
+        let name = name.or_else(|| self.expected(node, "a name, such as `timed-switch`"));
+        self.sheet.pattern = name.map(|name| (name, node.range.clone()));
+    }
+
+    fn version(&mut self, node: &Node) -> Option<Version> {
+        node.text()
+            .and_then(Version::parse)
+            .or_else(|| self.expected(node, "a version, such as 1.0"))
+    }
+
+    /// One State, a list of them, or a mapping to their numbers of tokens.
+    fn initial(&mut self, node: &Node) -> Vec<(runs_ir::Name, i64)> {
+        let mut one = |node: &Node| Some((self.id(node, Sort::State, Role::Use)?, 1));
+        let tokens = match &node.value {
+            Value::List(items) => items.iter().filter_map(|item| one(item)).collect(),
+            Value::Map(_) => self.amounts(node, Sort::State, Role::Use),
+            _ => Vec::from_iter(one(node)),
+        };
+        tokens.into_iter().map(|(state, count)| (state.name, count)).collect()
+    }
+
+    fn import(&mut self, item: &Node) -> Option<()> {
+        let (mut name, mut renames, mut room) = (item, Vec::new(), Room::Nowhere);
+        if item.text().is_none() {
+            let fields = self.fields(item, "an import", &["pattern", "rename"])?;
+            name =
+                self.require(&fields, "pattern", Code::BadScore, "an import needs a `pattern:`")?;
+            room = Room::InImport(item.range.start, item.is_flow);
+            if let Some(node) = fields.get("rename") {
+                room = Room::InRenames(node.range.start, node.is_flow);
+                for (from, to) in
+                    self.entries(node, "ids with their new names, as in `{ old: new }`")?
+                {
+                    renames.push((self.written(from, "an id")?, self.written(to, "a new name")?));
+                }
+            }
+        }
+        let wanted = "a Pattern and its version, such as `maps:locked-transition@1.0`";
+        let written = self.written(name, wanted)?;
+        let parts = written.name.split_once('@');
+        let pattern =
+            parts.and_then(|(name, version)| PatternName::new(name, Version::parse(version)?));
+        let pattern = pattern.or_else(|| self.expected(name, wanted));
+        self.sheet.imports.push(Import { written, pattern, renames, room });
+        Some(())
+    }
+
+    fn state(&mut self, item: &Node) -> Option<()> {
+        if item.text().is_some() {
+            let id = self.id(item, Sort::State, Role::Definition)?;
+            self.define(Sort::State, id, |_| ());
+            return Some(());
+        }
+        let fields = self.fields(item, "a State", &["id", "description", "visibility"])?;
+        let id = self.require(&fields, "id", Code::BadScore, "a State needs an `id:`")?;
+        let id = self.id(id, Sort::State, Role::Definition)?;
+        let [description, visibility] =
+            ["description", "visibility"].map(|key| self.prose(&fields, key));
+        self.define(Sort::State, id, |it| {
+            (it.description, it.visibility) = (description, visibility)
+        });
+        Some(())
+    }
+
+    /// A list of definitions, or a mapping to amounts.
+    fn marks(&mut self, top: &Fields) {
+        match top.get("marks") {
+            Some(node @ Node { value: Value::Map(_), .. }) => {
+                for (id, amount) in self.amounts(node, Sort::Mark, self.role_of_marks()) {
+                    self.define(Sort::Mark, id, |it| it.default = amount);
+                }
+            }
+            _ => self.each(top, "marks", Reader::mark),
+        }
+    }
+
+    fn mark(&mut self, item: &Node) -> Option<()> {
+        let fields = self.fields(item, "a Mark", &["type", "default", "description"])?;
+        let id = self.require(
+            &fields,
+            "type",
+            Code::BadScore,
+            "a Mark needs a `type:`, which is its name",
+        )?;
+        let id = self.id(id, Sort::Mark, self.role_of_marks())?;
+        let default = fields.get("default").and_then(|node| self.amount(node)).unwrap_or(0);
+        let description = self.prose(&fields, "description");
+        self.define(Sort::Mark, id, |it| (it.description, it.default) = (description, default));
+        Some(())
+    }
+
+    fn role_of_marks(&self) -> Role {
+        if self.sheet.is_instance { Role::Use } else { Role::Definition }
+    }
+
+    fn verb(&mut self, item: &Node) -> Option<()> {
+        let fields =
+            self.fields(item, "a Verb", &["id", "preconditions", "effects", "description"])?;
+        let id = self.require(&fields, "id", Code::BadScore, "a Verb needs an `id:`");
+        let id = id.and_then(|id| self.id(id, Sort::Verb, Role::Definition));
+        let (arcs, description) =
+            (self.arcs(&fields, id.as_ref()), self.prose(&fields, "description"));
+        self.define(Sort::Verb, id?, |it| (it.description, it.arcs) = (description, arcs));
+        Some(())
+    }
+
+    fn define(&mut self, sort: Sort, Id { name, range }: Id, fill: impl FnOnce(&mut Definition)) {
+        if let Some(first) = self.sheet.rules.get(&(sort, name.clone())) {
+            let first = first.location.range.clone();
+            return self.repeated(format!("the {sort} `{name}`"), &range, &first);
+        }
+        let mut definition = Definition::at(self.location(&range));
+        fill(&mut definition);
+        self.sheet.rules.insert((sort, name), definition);
+    }
+}
+
+fn too_large(text: &str) -> Option<Refusal> {
+    (text.len() > limits::FILE_BYTES).then(|| Refusal {
+        code: Code::LimitExceeded,
+        range: 0..0,
+        message: format!("a MAPS file may have up to {} MiB", limits::FILE_BYTES >> 20),
+    })
+}
+
+/// Finds a key that only belongs inside an item, in a file whose lines all start in one column.
+fn unindented(text: &str) -> Option<Refusal> {
+    const INNER_KEYS: [&str; 8] = [
+        "default:",
+        "visibility:",
+        "preconditions:",
+        "effects:",
+        "source:",
+        "target:",
+        "guard:",
+        "rename:",
+    ];
+    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
+    let lines: Vec<_> =
+        lines.filter(|line| !matches!(line.trim().chars().next(), None | Some('#'))).collect();
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    if lines.iter().any(|line| indentation(line) != indentation(lines[0])) {
+        return None;
+    }
+    let first_item = lines.iter().position(|line| line.trim_start().starts_with("- "))?;
+    let (line, key) = lines[first_item..]
+        .iter()
+        .map(|line| line.trim_start())
+        .find_map(|line| Some((line, INNER_KEYS.into_iter().find(|key| line.starts_with(key))?)))?;
+    let start = line.as_ptr().addr() - text.as_ptr().addr();
+    let message = format!(
+        "this Score has lost its indentation, as happens when one is pasted from a web page: \
+         `{key}` and the like must be indented under the item that they belong to"
+    );
+    Some(Refusal { code: Code::Syntax, range: start..start + key.len(), message })
+}
