@@ -49,6 +49,11 @@ impl Jit {
         Ok(Jit { entry: entry.clone(), artifact, context, root, _code: code })
     }
 
+    /// Replaces the entry's budget.
+    pub fn set_budget(&mut self, budget: u64) {
+        self.entry.budget = budget;
+    }
+
     pub fn statistics(&self) -> Statistics {
         self.artifact.statistics
     }

@@ -76,6 +76,12 @@ impl Interpreter {
         Ok(self.outputs(memory, Some(observer))?.map_continue(drop))
     }
 
+    /// As [`call`], for code that is called again and again.
+    pub fn call(&self, arguments: Vec<Value>) -> Result<Vec<Value>, Fault> {
+        let run = Run::new(&self.entry.program, &self.moves, self.entry.budget, None);
+        Ok(run.root(arguments)?.continue_value().expect("only a hook breaks off a run"))
+    }
+
     /// What an expression of a function comes to with these locals, unless it faults.
     pub fn evaluate(
         &self,

@@ -7,6 +7,7 @@
 mod code;
 mod digest;
 mod display;
+mod extra_input;
 mod fault;
 mod flat;
 mod hash;
@@ -21,6 +22,7 @@ mod types;
 mod value;
 
 pub use code::*;
+pub use extra_input::ExtraInput;
 pub use fault::{Fault, FaultKind, Frame};
 pub use flat::Strings;
 pub use hash::state_hash;

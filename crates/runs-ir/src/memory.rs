@@ -166,6 +166,15 @@ impl Memory {
         self.buffers.each_mut().map(Vec::as_mut_ptr)
     }
 
+    /// One of the types must have the fields of the other, and then one for the caller to fill.
+    pub(crate) fn retype_requires(&mut self, from: &Type, to: &Type) -> &mut [u8] {
+        let region = Region::Requires as usize;
+        assert!(self.types[region] == *from, "the memory is for another entry");
+        self.types[region] = to.clone();
+        self.buffers[region].resize(to.layout().size as usize, 0);
+        &mut self.buffers[region]
+    }
+
     fn locate(&self, region: Region, name: &str) -> Option<(&Type, usize)> {
         let record = self.ty(region).as_record()?;
         let (position, field) = record.field(name)?;

@@ -18,6 +18,11 @@ pub(crate) struct Version {
     pub build_time: Duration,
 }
 
+pub(crate) enum Change {
+    Saved,
+    Overlay(PathBuf, Option<String>),
+}
+
 pub(crate) struct Builder {
     pub workspace: Workspace,
     pub path: PathBuf,
@@ -43,14 +48,16 @@ impl Builder {
     /// returns, no save is missed.
     pub(crate) fn watch(
         mut self,
+        (saved, changes): (mpsc::Sender<Change>, mpsc::Receiver<Change>),
         deliver: impl Fn(Result<Version, BuildError>) -> bool + Send + 'static,
     ) -> Result<(), LaunchError> {
-        let (saved, saves) = mpsc::sync_channel(1);
-        let mut watcher = Watcher::new(move || _ = saved.try_send(()))?;
+        let mut watcher = Watcher::new(move || _ = saved.send(Change::Saved))?;
         watcher.follow(&self.workspace)?;
         let rebuild = move || {
-            saves.iter().all(|()| {
-                match (self.workspace.refresh(), watcher.follow(&self.workspace)) {
+            changes.iter().all(|first| {
+                let waiting = [first].into_iter().chain(changes.try_iter());
+                let differs = waiting.fold(false, |differs, change| self.take_in(change) | differs);
+                match (differs, watcher.follow(&self.workspace)) {
                     (_, Err(error)) => deliver(Err(failure(error))),
                     (differs, Ok(())) => !differs || deliver(self.build()),
                 }
@@ -58,6 +65,16 @@ impl Builder {
         };
         thread::Builder::new().name("builder".into()).stack_size(STACK_BYTES).spawn(rebuild)?;
         Ok(())
+    }
+
+    /// Says whether the game must be built again.
+    fn take_in(&mut self, change: Change) -> bool {
+        match change {
+            Change::Saved => return self.workspace.refresh(),
+            Change::Overlay(path, Some(text)) => self.workspace.set_overlay(&path, &text),
+            Change::Overlay(path, None) => self.workspace.close(&path),
+        }
+        true
     }
 }
 

@@ -9,7 +9,7 @@ use runs_workspace::{BuildError, STACK_BYTES, WatchError, Workspace};
 use serde::Deserialize;
 use tokio::sync::oneshot;
 
-use crate::builder::Builder;
+use crate::builder::{Builder, Change};
 use crate::session::Session;
 
 /// A game that runs in real time. Clones are handles to the same game, and what one handle sends is
@@ -17,6 +17,7 @@ use crate::session::Session;
 #[derive(Clone)]
 pub struct Host {
     messages: mpsc::Sender<Message>,
+    pub(crate) changes: mpsc::Sender<Change>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -26,6 +27,8 @@ pub struct Options {
     /// Paths below it are shown relative to it.
     pub base: PathBuf,
     pub start: Start,
+    /// No tick runs until [`Command::Play`].
+    pub is_paused: bool,
     /// The file to record to, once the game has started.
     pub record: Option<PathBuf>,
 }
@@ -127,12 +130,13 @@ impl Host {
         on_event: impl FnMut(Event) + Send + 'static,
     ) -> Result<Host, LaunchError> {
         let (messages, inbox) = mpsc::channel();
-        let host = Host { messages };
+        let changes = mpsc::channel();
+        let host = Host { messages, changes: changes.0.clone() };
         let builder = Builder { workspace, path };
         let mut session = Session::new(host.clone(), options, Box::new(on_event));
         session.take(builder.build());
         let game = host.clone();
-        builder.watch(move |outcome| game.send(move |session| session.take(outcome)))?;
+        builder.watch(changes, move |outcome| game.send(move |session| session.take(outcome)))?;
         let thread = thread::Builder::new().name("game".into()).stack_size(STACK_BYTES);
         thread.spawn(move || run(session, &inbox))?;
         Ok(host)

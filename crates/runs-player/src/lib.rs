@@ -20,4 +20,5 @@ mod tones;
 mod web;
 
 pub use host::{Command, Event, Host, LaunchError, Options, Refusal, Reply, Start, Stopped};
+pub use session::{Conductor, Loan};
 pub use web::Server;

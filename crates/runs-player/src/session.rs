@@ -1,6 +1,7 @@
 //! All that lives on the game's thread: the game, whether it is going, and what went wrong.
 
 mod commands;
+mod debugging;
 mod plots;
 mod replay;
 mod sight;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use runs_runtime::{Build, FaultReport, Migration, Runner, Side};
 use runs_workspace::{BuildError, InputBinding};
 
+pub use self::debugging::{Conductor, Loan};
 pub(crate) use self::plots::Plot;
 use self::plots::Plots;
 use self::replay::Replay;
@@ -31,6 +33,7 @@ pub(crate) struct Session {
     /// `None` until a build succeeds and its `init` has run.
     runner: Option<Runner>,
     replay: Option<Replay>,
+    conductor: Option<Box<dyn Conductor>>,
     title: String,
     /// Whether ticks are wanted. A fault holds them up without changing this, so that play goes on
     /// once it is mended.
@@ -67,13 +70,14 @@ impl Session {
         on_event: Box<dyn FnMut(Event) + Send>,
     ) -> Session {
         Session {
+            is_playing: !options.is_paused,
+            conductor: None,
             host,
             options,
             on_event,
             runner: None,
             replay: None,
             title: "runs play".into(),
-            is_playing: true,
             fault: None,
             build_error: None,
             warning: None,
@@ -103,13 +107,13 @@ impl Session {
         let (tick, migration) = (*runner.history().end(), runner.reload(build));
         let (number, build_time) = (self.changes, Some(build_time));
         self.last_reload = Some(Reload { number, tick, build_time, migration: migration.clone() });
-        (self.on_event)(Event::Reloaded(migration));
         self.note_change();
         match self.fault.take() {
             Some(FaultReport { tick: None, .. }) => self.restart(),
             Some(_) => self.pacer = Pacer::starting(Instant::now()),
             None => {}
         }
+        self.announce(Event::Reloaded(migration));
     }
 
     pub(crate) fn lend<T>(&mut self, borrower: impl FnOnce(&mut Runner) -> T) -> Option<T> {
@@ -153,13 +157,23 @@ impl Session {
         let Some(runner) = &mut self.runner else { return };
         // The marks of the future go with it.
         self.changes += u64::from(runner.is_in_past());
+        if self.conductor.is_some() {
+            return self.conduct(|conductor, game| conductor.tick(game));
+        }
         let started = Instant::now();
         self.controls.give(runner);
-        match runner.tick() {
-            Ok(()) => {
+        let outcome = runner.tick().map(|()| started.elapsed());
+        self.end_tick(outcome);
+    }
+
+    /// Takes how long the tick took.
+    fn end_tick(&mut self, outcome: Result<Duration, FaultReport>) {
+        let Some(runner) = &mut self.runner else { return };
+        match outcome {
+            Ok(time) => {
                 self.controls.end_tick();
                 self.tones.hear(runner.memory(), runner.ticks());
-                self.plots.note_tick(runner, started.elapsed());
+                self.plots.note_tick(runner, time);
                 if !runner.is_recording()
                     && let Err(error) = runner.stop_recording()
                 {
@@ -184,7 +198,7 @@ impl Session {
     fn fail_build(&mut self, error: BuildError) {
         self.build_error = Some(error.clone());
         self.note_change();
-        (self.on_event)(Event::BuildFailed(error));
+        self.announce(Event::BuildFailed(error));
     }
 
     fn warn(&mut self, warning: String) {

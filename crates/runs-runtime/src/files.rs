@@ -1,5 +1,6 @@
 //! Saves and recordings, and what their formats share. `docs/history.md` describes both.
 
+mod input_lines;
 mod recording;
 mod save;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
+pub use self::input_lines::{InputLine, InputLines, InputsFile};
 pub use self::recording::{Mismatch, Replay, ReplayError, ReplayFrom};
 pub(crate) use self::recording::{Note, Recorder};
 pub use self::save::Save;

@@ -52,6 +52,10 @@ impl History {
         }
     }
 
+    pub(crate) fn first(&self) -> &Moment {
+        &self.snapshots[0]
+    }
+
     pub(crate) fn start(&self) -> Position {
         self.snapshots[0].at
     }

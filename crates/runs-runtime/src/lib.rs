@@ -32,7 +32,10 @@ mod view;
 pub use call::{Call, CallError};
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
-pub use files::{FileError, Mismatch, Replay, ReplayError, ReplayFrom, Save, write_atomically};
+pub use files::{
+    FileError, InputLine, InputLines, InputsFile, Mismatch, Replay, ReplayError, ReplayFrom, Save,
+    write_atomically,
+};
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};
@@ -40,4 +43,4 @@ pub use moment::init_memory;
 pub use phases::{PhaseTime, PhaseTimer};
 pub use report::Report;
 pub use rerun::{Difference, Rerun, Side, Stretch};
-pub use runner::{NotInHistory, Runner, StartError};
+pub use runner::{Attempt, NotInHistory, Runner, StartError};

@@ -1,5 +1,6 @@
 //! A game that is being played.
 
+mod debugging;
 mod storage;
 mod travel;
 
@@ -10,6 +11,7 @@ use runs_interp::{Hook, Interpreter};
 use runs_ir::{Game, Memory, json};
 use serde_json::Value as Json;
 
+pub use self::debugging::Attempt;
 pub use self::travel::NotInHistory;
 use crate::files::{Note, Recorder};
 use crate::history::{Event, History};

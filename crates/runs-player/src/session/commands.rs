@@ -33,7 +33,7 @@ impl Session {
     }
 
     /// Plays or pauses, with any fault forgotten: it comes again if its tick is tried again.
-    fn go(&mut self, is_playing: bool) {
+    pub(super) fn go(&mut self, is_playing: bool) {
         self.is_playing = is_playing;
         self.pacer = Pacer::starting(Instant::now());
         if self.runner.is_some() {

@@ -68,7 +68,7 @@ impl Args {
             _ => Start::New,
         };
         let (seed, record) = (self.seed, self.files.record.clone());
-        Ok(Options { seed, base: output::base().into(), start, record })
+        Ok(Options { seed, base: output::base().into(), start, record, is_paused: false })
     }
 }
 

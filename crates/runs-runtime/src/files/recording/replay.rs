@@ -137,6 +137,32 @@ impl Replay {
         self.expected.take().map_or(Ok(()), |recorded| self.compare(&recorded, &replayed, tick))
     }
 
+    /// Goes back to where the tick after that many had just been prepared, for a game that was
+    /// rewound to there, or with `None` to the start.
+    pub fn rewind(&mut self, ticks: Option<u64>) -> Result<(), FileError> {
+        let (mut lines, _) = Lines::open(&self.lines.path)?;
+        let Some(ticks) = ticks else {
+            (self.lines, self.expected) = (lines, None);
+            return Ok(());
+        };
+        let mut found = None;
+        // A recording that jumps has some ticks more than once.
+        while (found.is_none() || lines.number < self.lines.number)
+            && let Some(line) = lines.next_line()?
+        {
+            if let Line::Tick(tick, hash) = line
+                && tick == ticks + 1
+            {
+                found = Some((lines.number, hash));
+            }
+        }
+        let (number, hash) = found.unzip();
+        (self.lines, _) = Lines::open(&lines.path)?;
+        while self.lines.number < number.unwrap_or(u64::MAX) && self.lines.next_line()?.is_some() {}
+        self.expected = hash.map(Outcome::Hash);
+        Ok(())
+    }
+
     /// Whether the recording has ended in the middle of a line, as after a crash.
     pub fn is_cut_short(&self) -> bool {
         self.lines.is_cut_short

@@ -1,13 +1,9 @@
 //! Running ticks with no host: from an inputs file, or from a recording.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::{Context, anyhow};
-use runs_runtime::{FaultReport, Mismatch, Replay, Runner};
-
-use crate::json_input::JsonLines;
+use anyhow::Error;
+use runs_runtime::{FaultReport, InputsFile, Mismatch, Replay, Runner};
 
 /// Why the ticks stopped, if they did not just run out.
 #[derive(Default)]
@@ -22,10 +18,10 @@ pub(super) fn play(
     inputs: Option<&Path>,
     ticks: Option<u64>,
 ) -> anyhow::Result<Ending> {
-    let mut script = inputs.map(Script::open).transpose()?;
+    let mut script = inputs.map(InputsFile::open).transpose().map_err(Error::msg)?;
     for _ in 0..ticks.unwrap_or(u64::MAX) {
         if let Some(lines) = &mut script
-            && !lines.feed(runner)?
+            && !feed(lines, runner).map_err(Error::msg)?
         {
             script = None;
         }
@@ -59,24 +55,9 @@ pub(super) fn replay(
     Ok(Ending { fault, mismatch: None })
 }
 
-/// An inputs file, read as the game needs it.
-struct Script<'a> {
-    path: &'a Path,
-    lines: JsonLines<BufReader<File>>,
-}
-
-impl<'a> Script<'a> {
-    fn open(path: &'a Path) -> anyhow::Result<Script<'a>> {
-        let file = File::open(path).with_context(|| format!("cannot open `{}`", path.display()))?;
-        Ok(Script { path, lines: JsonLines::new(BufReader::new(file)) })
-    }
-
-    /// Gives the game the next line, and says whether there was one.
-    fn feed(&mut self, runner: &mut Runner) -> anyhow::Result<bool> {
-        let path = self.path.display();
-        let Some(line) = self.lines.next() else { return Ok(false) };
-        let line = line.with_context(|| format!("cannot read `{path}`"))?;
-        line.give_to(runner).map_err(|why| anyhow!("{path}:{}: {why}", line.number))?;
-        Ok(true)
-    }
+/// Gives the game the next line, and says whether there was one.
+fn feed(file: &mut InputsFile, runner: &mut Runner) -> Result<bool, String> {
+    let Some(line) = file.next_line()? else { return Ok(false) };
+    runner.hold(file.inputs(&line, &runner.newest_game().tick.requires)?);
+    Ok(true)
 }

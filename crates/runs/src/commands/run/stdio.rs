@@ -7,19 +7,18 @@ use std::sync::mpsc;
 use std::{io, thread};
 
 use anyhow::Context;
-use runs_runtime::{Build, Report, Runner};
+use runs_runtime::{Build, InputLine, InputLines, Report, Runner};
 use runs_workspace::BuildError;
 use serde_json::{Value as Json, json};
 
 use super::Reloader;
-use crate::json_input::{JsonLines, Line};
 use crate::output::{self, Status};
 
 /// How far reading may get ahead of the game.
 const QUEUE_LENGTH: usize = 8;
 
 enum Event {
-    Line(io::Result<Line>),
+    Line(io::Result<InputLine>),
     EndOfInput,
     Rebuilt(Result<Box<Build>, BuildError>),
 }
@@ -35,7 +34,7 @@ pub(super) fn serve(
         reloader.start(move |build| _ = sender.send(Event::Rebuilt(build.map(Box::new))))?;
     }
     thread::spawn(move || {
-        let lines = JsonLines::new(io::stdin().lock()).map(Event::Line);
+        let lines = InputLines::new(io::stdin().lock()).map(Event::Line);
         lines.chain([Event::EndOfInput]).try_for_each(|event| sender.send(event).ok())
     });
     output::print_json(ready)?;
@@ -60,7 +59,7 @@ pub(super) fn serve(
 }
 
 /// A bad line runs no tick.
-fn answer(runner: &mut Runner, line: Line) -> Json {
+fn answer(runner: &mut Runner, line: InputLine) -> Json {
     let error = line.give_to(runner).err();
     let fault = if error.is_none() { runner.tick().err() } else { None };
     let mut reply = Report { fault, ..runner.report() }.into_json(output::base());
