@@ -1,13 +1,16 @@
 //! The working memory of native code, and how a fault is read back from it.
 //!
-//! Every function is passed one pointer. The scratch area lies above it, and 8-byte cells lie below
-//! it. A function returns 0, or else the number of the [`FaultPoint`] at which it stopped.
+//! Every function is passed the context, below which lie 8-byte cells, and its own frame in the
+//! scratch area above it. The frames of its callees follow that. A function returns 0, or else the
+//! number of the [`FaultPoint`] at which it stopped.
 
-use runs_ir::{Bound, Fault, FaultKind, Frame, FunctionId, Site};
+use runs_ir::{Bound, Fault, FaultKind, Frame, Site};
 
-/// Counts downwards from the pointer.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Cell(pub usize);
+use crate::emit::Artifact;
+
+/// Counts downwards from the context.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Cell(usize);
 
 impl Cell {
     /// How many rounds are left.
@@ -15,17 +18,21 @@ impl Cell {
     /// The details of a fault.
     pub(crate) const INDEX: Cell = Cell(1);
     pub(crate) const LENGTH: Cell = Cell(2);
-    pub(crate) const RESERVED: usize = 3;
+
+    /// Where the function that has just returned left one of its outputs.
+    pub(crate) fn output(position: usize) -> Cell {
+        Cell(3 + position)
+    }
 
     pub(crate) fn offset(self) -> i32 {
         -8 * (self.0 as i32 + 1)
     }
 }
 
-/// A place at which a native function can stop.
+/// A place at which a native function can stop. A `u64` here is an offset in its frame.
 pub(crate) struct FaultPoint {
-    /// The function and those inlined into it, each with the cell that holds its slot.
-    pub frames: Vec<(FunctionId, Site, Option<Cell>)>,
+    /// Those of its activations that are under way, each with where its slot is left.
+    pub frames: Vec<(usize, Site, Option<u64>)>,
     pub cause: Cause,
 }
 
@@ -36,8 +43,8 @@ pub(crate) enum Cause {
         is_unsigned: bool,
     },
     Bound(Bound),
-    /// The cell holds what a callee returned.
-    Callee(Cell),
+    /// One of its callees stopped, and this is where what that returned is left.
+    Callee(usize, u64),
 }
 
 pub(crate) struct Context {
@@ -46,8 +53,9 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(crate) fn new(cells: usize, scratch_bytes: u64) -> Context {
-        Context { words: vec![0; cells + scratch_bytes.div_ceil(8) as usize], cells }
+    pub(crate) fn new(artifact: &Artifact) -> Context {
+        let cells = artifact.cells();
+        Context { words: vec![0; cells + (artifact.root().scratch_bytes / 8) as usize], cells }
     }
 
     /// Gives a run its budget, and the pointer for it.
@@ -57,17 +65,18 @@ impl Context {
     }
 
     /// What a run that returned `status` came to. Points are numbered from 1.
-    pub(crate) fn outcome(&self, status: u64, points: &[FaultPoint]) -> Result<(), Fault> {
-        let read = |cell: Cell| self.words[self.cells - 1 - cell.0];
-        let (mut status, mut frames) = (status, Vec::new());
+    pub(crate) fn outcome(&self, mut status: u64, artifact: &Artifact) -> Result<(), Fault> {
+        let (mut placed, mut frame, mut frames) = (artifact.root(), 0, Vec::new());
         while status != 0 {
-            let point = &points[status as usize - 1];
-            frames.extend(point.frames.iter().map(|&(function, site, slot)| Frame {
-                function,
+            let read = move |offset: u64| self.words[self.cells + ((frame + offset) / 8) as usize];
+            let point = &placed.native.fault_points[status as usize - 1];
+            frames.extend(point.frames.iter().map(|&(activation, site, slot)| Frame {
+                function: placed.activations[activation],
                 site,
-                slot: slot.map(|cell| read(cell) as u32),
+                slot: slot.map(|offset| read(offset) as u32),
             }));
-            let (index, length) = (read(Cell::INDEX), read(Cell::LENGTH));
+            let [index, length] =
+                [Cell::INDEX, Cell::LENGTH].map(|cell| self.words[self.cells - 1 - cell.0]);
             let kind = match point.cause {
                 Cause::Plain(kind) => kind,
                 Cause::Index { is_unsigned } => FaultKind::IndexOutOfRange {
@@ -75,13 +84,23 @@ impl Context {
                     length: length as u32,
                 },
                 Cause::Bound(bound) => FaultKind::ListBound { length, bound },
-                Cause::Callee(cell) => {
-                    status = read(cell);
+                Cause::Callee(callee, offset) => {
+                    status = read(offset);
+                    frame += placed.native.frame_bytes;
+                    placed = &artifact.functions[placed.callees[callee]];
                     continue;
                 }
             };
             return Err(Fault { kind, frames });
         }
         Ok(())
+    }
+}
+
+impl Artifact {
+    /// How many cells the code uses.
+    pub(crate) fn cells(&self) -> usize {
+        let outputs = self.functions.iter().map(|placed| placed.native.outputs.len());
+        Cell::output(outputs.max().unwrap_or(0)).0
     }
 }

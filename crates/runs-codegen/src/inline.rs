@@ -1,38 +1,71 @@
 //! Chooses which calls to inline. Sizes count what is inlined in turn, so no chain or tree of calls
-//! can make a function grow past the caps.
+//! can make a function grow past the caps, and so no edit can take long to compile.
 
-use crate::mir::{Instr, Routine};
+use runs_ir::FunctionId;
+
+use crate::lowered::{RoutineId, Routines};
+use crate::mir::Instr;
 
 /// A routine up to this size is inlined.
 const SMALL: usize = 300;
 
-/// How much one routine may grow by inlining.
-const MAX_GROWTH: usize = 6000;
+/// How much one function may grow by inlining what loops call.
+const MAX_GROWTH: usize = 2000;
 
-pub(crate) fn choose(routines: &mut [Routine]) {
-    let mut sizes = Vec::new();
-    for routine in routines {
-        let mut growth = 0;
-        let own = visit(&mut routine.body, &sizes, &mut growth);
-        sizes.push(own + growth);
+/// What runs only once a tick is inlined only while its caller stays this small.
+const MAX_COLD_SIZE: usize = 400;
+
+/// The size of each routine by itself, and with its small callees.
+pub(crate) struct Sizes(Vec<Vec<(usize, usize)>>);
+
+impl Sizes {
+    pub(crate) fn of(routines: &Routines<'_>) -> Sizes {
+        let mut sizes = Sizes(Vec::new());
+        for (lowered, function) in routines.functions.iter().zip((0..).map(FunctionId)) {
+            sizes.0.push(Vec::new());
+            for routine in &lowered.routines {
+                let callees = routine.callees.iter().map(|&it| routines.resolve(function, it));
+                let small = callees.map(|id| sizes.get(id).1).filter(|&size| size <= SMALL);
+                let whole = routine.size + small.sum::<usize>();
+                sizes.0[function.0 as usize].push((routine.size, whole));
+            }
+        }
+        sizes
+    }
+
+    pub(crate) fn is_small(&self, routine: RoutineId) -> bool {
+        self.get(routine).1 <= SMALL
+    }
+
+    /// Whether a function that has grown so much already is to inline a call. If so, it grows.
+    pub(crate) fn admit(
+        &self,
+        [caller, callee]: [RoutineId; 2],
+        is_hot: bool,
+        growth: &mut usize,
+    ) -> bool {
+        let grown = *growth + self.get(callee).1;
+        let has_room =
+            if is_hot { grown <= MAX_GROWTH } else { self.get(caller).0 + grown <= MAX_COLD_SIZE };
+        let is_admitted = has_room && self.is_small(callee);
+        if is_admitted {
+            *growth = grown;
+        }
+        is_admitted
+    }
+
+    fn get(&self, id: RoutineId) -> (usize, usize) {
+        self.0[id.function.0 as usize][id.position]
     }
 }
 
-/// Marks the calls in some code, and gives its own size.
-fn visit(code: &mut [Instr], sizes: &[usize], growth: &mut usize) -> usize {
-    let size = |instr: &mut Instr| match instr {
-        Instr::Call { routine, inline, .. } => {
-            let size = sizes[*routine];
-            *inline = size <= SMALL && *growth + size <= MAX_GROWTH;
-            *growth += if *inline { size } else { 0 };
-            4
-        }
-        Instr::Block(_, body) | Instr::When(_, _, body) | Instr::Loop(_, body) => {
-            1 + visit(&mut body.code, sizes, growth)
-        }
+/// Roughly how many machine instructions one is, its body aside.
+pub(crate) fn weight(instr: &Instr) -> usize {
+    match instr {
+        Instr::Call { .. } => 4,
         Instr::Read { from, .. } => usize::from(!from.path.is_empty()),
+        Instr::Block(..) | Instr::When(..) | Instr::Loop(..) => 1,
         Instr::Write { .. } | Instr::Compute { .. } | Instr::Check { .. } | Instr::Sort { .. } => 1,
         _ => 0,
-    };
-    code.iter_mut().map(size).sum()
+    }
 }

@@ -7,6 +7,8 @@ use runs_ir::{Entry, Fault, Machine, Memory};
 
 use crate::context::Context;
 use crate::emit::{self, Artifact};
+use crate::link::{SORT_SYMBOL, link};
+use crate::target::Target;
 use crate::{Error, Statistics};
 
 /// Room on the native stack for the library routines that generated code calls.
@@ -21,31 +23,26 @@ pub struct Jit {
     _code: Code,
 }
 
-/// Takes the context, then `requires`, `state` and `produces`.
-type Root = unsafe extern "C" fn(*mut u64, *mut u8, *mut u8, *mut u8) -> u64;
+/// Takes the context and its frame, then `requires`, `state` and `produces`.
+type Root = unsafe extern "C" fn(*mut u64, *mut u64, *mut u8, *mut u8, *mut u8) -> u64;
 
 /// Holds the module until it is dropped.
 struct Code(Option<JITModule>);
 
 impl Jit {
     pub fn compile(entry: &Entry) -> Result<Jit, Error> {
-        let flags = [
-            ("opt_level", "speed"),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        ];
+        let artifact = emit::compile(entry, Target::Here)?;
         let mut builder =
-            JITBuilder::with_flags(&flags, cranelift_module::default_libcall_names())?;
-        builder.symbol(emit::SORT_SYMBOL, sort_pairs as *const u8);
+            JITBuilder::with_isa(Target::Here.isa()?, cranelift_module::default_libcall_names());
+        builder.symbol(SORT_SYMBOL, sort_pairs as *const u8);
         let mut code = Code(None);
         let module = code.0.insert(JITModule::new(builder));
-        let artifact = emit::compile(entry, module)?;
+        let root = link(&artifact, module)?;
         module.finalize_definitions()?;
-        let address = module.get_finalized_function(artifact.root);
+        let address = module.get_finalized_function(root);
         // SAFETY: `emit` gives the root this signature, in the platform's C convention.
         let root = unsafe { std::mem::transmute::<*const u8, Root>(address) };
-        let context = Context::new(artifact.cells, artifact.statistics.scratch_bytes);
+        let context = Context::new(&artifact);
         Ok(Jit { entry: entry.clone(), artifact, context, root, _code: code })
     }
 
@@ -55,7 +52,7 @@ impl Jit {
     }
 
     pub fn statistics(&self) -> Statistics {
-        self.artifact.statistics
+        self.artifact.statistics()
     }
 }
 
@@ -64,13 +61,13 @@ impl Machine for Jit {
         assert!(memory.suits(&self.entry), "the memory is for another entry");
         let [requires, state, produces] = memory.addresses(&self.artifact.strings);
         let context = self.context.start(self.entry.budget);
-        let stack = self.artifact.stack_bytes + LIBRARY_STACK_BYTES;
+        let stack = self.artifact.root().stack_bytes + LIBRARY_STACK_BYTES;
         // SAFETY: The code lives as long as `self`. The buffers are borrowed for the whole call and
         // hold values of the types that it was compiled for, the context and the stack have the
         // sizes that it needs, and it checks every index and length. It writes only such values.
-        let run = || unsafe { (self.root)(context, requires, state, produces) };
+        let run = || unsafe { (self.root)(context, context, requires, state, produces) };
         let status = stacker::maybe_grow(stack, 2 * stack, run);
-        self.context.outcome(status, &self.artifact.fault_points)
+        self.context.outcome(status, &self.artifact)
     }
 }
 

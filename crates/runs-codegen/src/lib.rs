@@ -5,19 +5,24 @@
 //! | 1 | `lower` | Turns each function into a `mir` routine, splitting records into their leaves. |
 //! | 2 | `liveness` | Marks where each value in memory is read for the last time. |
 //! | 3 | `inline` | Chooses the calls to inline. |
-//! | 4 | `emit` | Writes Cranelift functions into any module, and copies a value in memory only when a write would disturb another that is still live. |
-//! | 5 | `jit` | Loads the code and runs it. All that is `unsafe` is there. |
+//! | 4 | `emit` | Makes native functions, and copies a value in memory only when a write would disturb another that is still live. |
+//! | 5 | `link` | Puts them into a Cranelift module. |
+//! | 6 | `jit` | Loads the code and runs it. All that is `unsafe` is there. |
 //!
+//! What steps 1 to 4 make is used again by any later program that has it in common: see `lowered`.
 //! The code is as safe as the IR is well typed, which the analyzer guarantees.
 
 mod context;
 mod emit;
 mod inline;
 mod jit;
+mod link;
 mod liveness;
 mod lower;
+mod lowered;
 mod mir;
 mod shapes;
+mod target;
 
 pub use jit::Jit;
 
@@ -34,6 +39,8 @@ pub enum Error {
 pub struct Statistics {
     /// Native functions. An inlined Processor has none.
     pub functions: usize,
+    /// Those that were taken from a program that was still loaded, and not compiled again.
+    pub reused_functions: usize,
     pub code_bytes: u64,
     /// The room for lists and large records that are not in the state.
     pub scratch_bytes: u64,
@@ -41,9 +48,15 @@ pub struct Statistics {
     pub largest_copy: u64,
 }
 
+impl Error {
+    fn backend(error: impl std::fmt::Debug) -> Error {
+        Error::Backend(format!("{error:?}"))
+    }
+}
+
 impl From<cranelift_module::ModuleError> for Error {
     fn from(error: cranelift_module::ModuleError) -> Error {
-        Error::Backend(format!("{error:?}"))
+        Error::backend(error)
     }
 }
 

@@ -3,18 +3,37 @@
 //! Every variable has value semantics. Reading one into another is a copy as far as meaning goes,
 //! and it is left to `emit` to find that the two can share their memory.
 
-use runs_ir::{BinaryOp, Bound, CompareOp, FunctionId, Name, Site, Type, UnaryOp, Value};
+use runs_ir::{BinaryOp, Bound, CompareOp, Name, Site, Type, UnaryOp, Value};
 
 use crate::shapes::is_scalar;
 
-/// Callees come before their callers.
 pub(crate) struct Routine {
-    /// `None` for a routine that lowering made up, which has no frame in a fault.
-    pub function: Option<FunctionId>,
+    pub kind: Kind,
     pub variables: Vec<Type>,
     pub inputs: Vec<Var>,
     pub outputs: Vec<Var>,
     pub body: Vec<Instr>,
+    /// The sum of its instructions' [weights](crate::inline::weight).
+    pub size: usize,
+    /// Where each of its calls goes.
+    pub callees: Vec<Callee>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Function,
+    /// One statement of a function, whose frame in a fault stands for the function's.
+    Part,
+    /// It walks one heavy record, and has no frame in a fault.
+    Helper,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Callee {
+    /// A position in [`runs_ir::Function::callees`].
+    Function(usize),
+    /// An earlier routine of the same function.
+    Sibling(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -101,11 +120,10 @@ pub(crate) enum Instr {
     },
     /// Nothing reads the inputs that are in memory afterwards.
     Call {
-        routine: usize,
+        callee: Callee,
         inputs: Vec<Var>,
         outputs: Vec<Var>,
         origin: Origin,
-        inline: bool,
     },
     /// `Leave` goes to its end.
     Block(Label, Body),

@@ -435,6 +435,26 @@ impl Projection {
 }
 
 impl Stmt {
+    /// The places that this statement itself writes or dispatches over, and what else it evaluates.
+    pub fn operands(&self) -> (Vec<&Place>, Vec<&Expr>) {
+        match &self.kind {
+            StmtKind::Assign { place, value } => (vec![place], vec![value]),
+            StmtKind::Call { call, writes } => {
+                (writes.iter().map(|it| &it.place).collect(), call.arguments.iter().collect())
+            }
+            StmtKind::Require(expr)
+            | StmtKind::Range { count: expr, .. }
+            | StmtKind::Each { list: expr, .. } => (Vec::new(), vec![expr]),
+            StmtKind::If { arms, .. } => {
+                (Vec::new(), arms.iter().map(|arm| &arm.condition).collect())
+            }
+            StmtKind::Dispatch(dispatch) => {
+                (vec![&dispatch.list], dispatch.order.iter().map(|order| &order.key).collect())
+            }
+            StmtKind::Break | StmtKind::Remove => Default::default(),
+        }
+    }
+
     /// The blocks directly inside this statement.
     pub fn blocks(&self) -> Vec<&Block> {
         match &self.kind {

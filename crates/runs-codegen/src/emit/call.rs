@@ -3,57 +3,34 @@
 use std::rc::Rc;
 
 use cranelift_codegen::ir::Value;
-use runs_ir::{Entry, LocalId, Region, Site, Type};
+use runs_ir::{LocalId, Region, Type};
 use rustc_hash::FxHashMap;
 
-use super::function::{Activation, Emitter, Key, Native, register_type};
+use super::function::{Activation, Emitter, Key, register_type};
 use super::location::Location;
+use super::native::{Assumption, Passed, Returned, Usage};
 use super::ownership::{Binding, Bindings};
-use crate::context::{Cause, Cell};
-use crate::mir::{Part, Var};
+use crate::context::Cell;
+use crate::lowered::RoutineId;
+use crate::mir::{Callee, Kind, Origin, Part, Var};
 use crate::shapes::is_scalar;
 
 /// Past this many functions for one routine, arguments are copied to their logical layout.
 const MAX_VARIANTS: usize = 32;
 
-/// A routine as a function. Its parameters are the context, a value or addresses for each input,
-/// and an address for each output that is `Returned::Buffer`.
-#[derive(Clone)]
-pub(super) struct Variant {
-    inputs: Vec<Passed>,
-    outputs: Vec<Returned>,
-    native: Native,
-}
-
-#[derive(Clone, PartialEq)]
-enum Passed {
-    Scalar,
-    /// With the physical type of each of its [`buffers`]. The callee may change it if no one else can see it.
-    Memory {
-        types: Vec<Type>,
-        writable: bool,
-    },
-}
-
-#[derive(Clone, Copy)]
-enum Returned {
-    Cell(Cell),
-    /// Where that input was.
-    Input(usize),
-    Buffer,
-}
-
 impl<'p> Emitter<'_, 'p> {
     /// The body of the function that the host calls, with the addresses of its three records. A
     /// list of the state is bound to its place there, and normally never leaves it.
-    pub(super) fn root(&mut self, entry: &Entry) {
-        let regions = Region::ALL
-            .map(|region| self.pointer_parameter(entry.ty(region), region != Region::Requires));
-        let code = &entry.program[entry.program.root()].code;
+    pub(super) fn root(&mut self, id: RoutineId, types: &[Type; 3]) -> Vec<Returned> {
+        let regions = Region::ALL.map(|region| {
+            self.pointer_parameter(&types[region as usize], region != Region::Requires)
+        });
+        let code = &self.unit.routines.program[id.function].code;
+        let state = types[Region::State as usize].as_record().expect("a record");
         let homes = |locals: &[LocalId], otherwise| {
             let mut homes = Vec::new();
             for local in locals.iter().map(|&local| code.local(local)) {
-                let (region, _) = entry.home(&local.name, otherwise);
+                let region = state.field(&local.name).map_or(otherwise, |_| Region::State);
                 let field = regions[region as usize].part(&Part::Field(local.name.clone()));
                 let leaves = self.unit.shapes.leaves(&local.ty);
                 homes.extend(leaves.iter().map(|leaf| self.follow(&field, &leaf.path)));
@@ -63,7 +40,7 @@ impl<'p> Emitter<'_, 'p> {
         let (sources, homes) =
             (homes(&code.inputs, Region::Requires), homes(&code.outputs, Region::Produces));
 
-        let Activation { routine, .. } = *self.enter(self.unit.routines.len() - 1);
+        let Activation { routine, .. } = *self.enter(id);
         let mut loaded = FxHashMap::default();
         for (&input, at) in routine.inputs.iter().zip(sources) {
             if is_scalar(&at.ty) {
@@ -84,14 +61,25 @@ impl<'p> Emitter<'_, 'p> {
             }
         }
         self.settle(&targets);
+        Vec::new()
     }
 
-    pub(super) fn call(&mut self, routine: usize, inputs: &[Var], outputs: &[Var], inline: bool) {
-        if !inline {
-            return self.call_function(routine, inputs, outputs);
+    pub(super) fn call(&mut self, callee: Callee, inputs: &[Var], outputs: &[Var], origin: Origin) {
+        let Activation { id: from, number, base: caller, .. } = *self.activation();
+        let (routines, sizes) = (self.unit.routines, &self.unit.sizes);
+        let id = routines.resolve(from.function, callee);
+        // The size of what is inlined has counted its own small callees.
+        let is_inlined = match self.activations.len() {
+            1 => sizes.admit([from, id], self.is_hot, &mut self.growth),
+            _ => sizes.is_small(id),
+        };
+        self.reach((routines.get(id).kind != Kind::Part).then_some(origin));
+        if !is_inlined {
+            return self.call_function(id, callee, inputs, outputs);
         }
-        let caller = self.activation().base;
-        let Activation { routine, base, .. } = *self.enter(routine);
+        let code = routines.lowered(id.function).clone();
+        self.native.assumptions.push(Assumption::Inlined { caller: number, callee, code });
+        let Activation { routine, base, .. } = *self.enter(id);
         for (argument, input) in inputs.iter().zip(&routine.inputs) {
             self.hand_over(caller + argument.0, base + input.0);
         }
@@ -103,10 +91,12 @@ impl<'p> Emitter<'_, 'p> {
         self.scalars.truncate(base);
     }
 
-    fn enter(&mut self, id: usize) -> &Activation<'p> {
-        let (routine, base) = (&self.unit.routines[id], self.scalars.len());
+    fn enter(&mut self, id: RoutineId) -> &Activation<'p> {
+        let (routine, base) = (self.unit.routines.get(id), self.scalars.len());
         self.scalars.resize(base + routine.variables.len(), None);
-        self.activations.push(Activation { id, routine, base, at: (Site(0), None) });
+        let number = self.links.activations.len();
+        self.links.activations.push(id.function);
+        self.activations.push(Activation { id, routine, number, base, at: None });
         self.activation()
     }
 
@@ -117,8 +107,10 @@ impl<'p> Emitter<'_, 'p> {
         }
     }
 
-    fn call_function(&mut self, routine: usize, inputs: &[Var], outputs: &[Var]) {
-        let (variant, locations) = self.variant(routine, inputs);
+    fn call_function(&mut self, id: RoutineId, callee: Callee, inputs: &[Var], outputs: &[Var]) {
+        let (usage, locations) = self.usage(id, inputs);
+        let position = self.unit.function(id, &usage);
+        let returned = self.unit.functions[position].native.outputs.clone();
         let mut arguments: Vec<Value> = Vec::new();
         for (&input, at) in inputs.iter().zip(&locations) {
             let Some(at) = at else {
@@ -130,9 +122,9 @@ impl<'p> Emitter<'_, 'p> {
                 self.history.note_write(at);
             }
         }
-        for (&output, &returned) in outputs.iter().zip(&variant.outputs) {
+        for (&output, &returned) in outputs.iter().zip(&returned) {
             let at = match returned {
-                Returned::Cell(_) => continue,
+                Returned::Cell => continue,
                 Returned::Input(i) => locations[i].clone().expect("it is in memory"),
                 Returned::Buffer => {
                     let buffer = self.storage.allocate(self.type_of(output));
@@ -145,47 +137,42 @@ impl<'p> Emitter<'_, 'p> {
 
         let one = self.int(1);
         self.spend(one);
-        let (status, cell) = (self.call_native(variant.native, &arguments), self.unit.cell());
-        self.fault_if(status, Cause::Callee(cell), &[(cell, status)]);
-        for (&output, &returned) in outputs.iter().zip(&variant.outputs) {
-            if let Returned::Cell(cell) = returned {
-                let value = self.load_cell(cell, register_type(self.type_of(output)));
+        let caller = self.activation().number;
+        let assumption = Assumption::Called { caller, callee, usage, outputs: returned };
+        let status = self.call_native(position, assumption, &arguments);
+        self.pass_on_fault(status);
+        for (position, &output) in outputs.iter().enumerate() {
+            let ty = self.type_of(output);
+            if is_scalar(ty) {
+                let value = self.load_cell(Cell::output(position), register_type(ty));
                 self.set_scalar(output, value);
             }
         }
     }
 
-    /// The function for a routine that suits these arguments, and where those in memory are.
-    fn variant(&mut self, routine: usize, arguments: &[Var]) -> (Variant, Vec<Option<Location>>) {
-        let pass_all = |this: &mut Self| -> (Vec<Passed>, Vec<Option<Location>>) {
-            arguments.iter().map(|&argument| this.pass(this.key(argument), routine)).unzip()
+    /// How a routine is called with these arguments, and where those in memory are.
+    fn usage(&mut self, id: RoutineId, arguments: &[Var]) -> (Usage, Vec<Option<Location>>) {
+        let pass_all = |this: &mut Self| -> (Usage, Vec<Option<Location>>) {
+            let (inputs, locations) =
+                arguments.iter().map(|&argument| this.pass(this.key(argument), id)).unzip();
+            (Usage::Call { inputs, is_hot: this.is_hot }, locations)
         };
-        let find = |variants: &[Variant], inputs: &[Passed]| {
-            variants.iter().find(|variant| variant.inputs == inputs).cloned()
-        };
-        let (mut inputs, mut locations) = pass_all(self);
-        let variants = &self.unit.variants[routine];
-        if variants.len() >= MAX_VARIANTS && find(variants, &inputs).is_none() {
-            let in_memory = arguments.iter().zip(&locations).filter(|(_, at)| at.is_some());
-            in_memory.for_each(|(&argument, _)| self.relocate(self.key(argument)));
-            (inputs, locations) = pass_all(self);
+        let (usage, locations) = pass_all(self);
+        if self.unit.variant_count(id) < MAX_VARIANTS || self.unit.known(id, &usage).is_some() {
+            return (usage, locations);
         }
-        let variant = find(&self.unit.variants[routine], &inputs).unwrap_or_else(|| {
-            let (native, outputs) = self.unit.define(|callee| callee.function(routine, &inputs));
-            let variant = Variant { inputs, outputs, native };
-            self.unit.variants[routine].push(variant.clone());
-            variant
-        });
-        (variant, locations)
+        let in_memory = arguments.iter().zip(&locations).filter(|(_, at)| at.is_some());
+        in_memory.for_each(|(&argument, _)| self.relocate(self.key(argument)));
+        pass_all(self)
     }
 
     /// A list that might come back as a longer output is given the room for that.
-    fn pass(&mut self, argument: Key, routine: usize) -> (Passed, Option<Location>) {
+    fn pass(&mut self, argument: Key, routine: RoutineId) -> (Passed, Option<Location>) {
         let Some(binding) = self.storage.bindings.get(&argument).cloned() else {
             return (Passed::Scalar, None);
         };
         let (callee, writable) =
-            (&self.unit.routines[routine], self.storage.owns(argument, &binding.at));
+            (self.unit.routines.get(routine), self.storage.owns(argument, &binding.at));
         let mut outputs = callee.outputs.iter().map(|output| &callee.variables[output.0]);
         let at = match outputs.find(|output| writable && self.can_stretch(&binding.at, output)) {
             Some(output) => self.stretch(&binding.at, output),
@@ -195,9 +182,15 @@ impl<'p> Emitter<'_, 'p> {
         (Passed::Memory { types, writable }, Some(at))
     }
 
-    /// The body of a [`Variant`].
-    fn function(&mut self, routine: usize, inputs: &[Passed]) -> Vec<Returned> {
-        let Activation { routine, .. } = *self.enter(routine);
+    /// The body of a function that others call.
+    pub(super) fn function(
+        &mut self,
+        id: RoutineId,
+        inputs: &[Passed],
+        is_hot: bool,
+    ) -> Vec<Returned> {
+        self.is_hot = is_hot;
+        let Activation { routine, .. } = *self.enter(id);
         let mut sources = Vec::new();
         for (&input, passed) in routine.inputs.iter().zip(inputs) {
             if let Passed::Memory { types, writable } = passed {
@@ -215,15 +208,15 @@ impl<'p> Emitter<'_, 'p> {
             }
         }
         self.code(&routine.body);
-        routine.outputs.iter().map(|&output| self.give_back(output, &sources)).collect()
+        let outputs = routine.outputs.iter().enumerate();
+        outputs.map(|(position, &output)| self.give_back(position, output, &sources)).collect()
     }
 
-    fn give_back(&mut self, output: Var, inputs: &[Option<Location>]) -> Returned {
+    fn give_back(&mut self, position: usize, output: Var, inputs: &[Option<Location>]) -> Returned {
         let ty = self.type_of(output);
         if is_scalar(ty) {
-            let cell = self.unit.cell();
-            self.store_cell(cell, self.scalar(output));
-            return Returned::Cell(cell);
+            self.store_cell(Cell::output(position), self.scalar(output));
+            return Returned::Cell;
         }
         let at = &self.binding(self.key(output)).at;
         for (i, input) in inputs.iter().enumerate() {

@@ -100,6 +100,7 @@ impl<'p> Emitter<'_, 'p> {
         self.start(head);
         self.history.forget();
 
+        let was_hot = std::mem::replace(&mut self.is_hot, true);
         let reserved = self.storage.reserved.len();
         self.storage.reserved.extend(at_head.values().map(|binding| binding.at.clone()));
         if self.code(&body.code) {
@@ -114,6 +115,7 @@ impl<'p> Emitter<'_, 'p> {
             self.jump(head, &self.values(&body.changed));
         }
         self.storage.reserved.truncate(reserved);
+        self.is_hot = was_hot;
     }
 
     fn values(&self, vars: &[Var]) -> Vec<Value> {

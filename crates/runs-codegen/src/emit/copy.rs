@@ -6,6 +6,7 @@ use runs_ir::{ListType, RecordType, Type};
 
 use super::function::{ACCESS, Emitter};
 use super::location::Location;
+use super::native::{Assumption, Returned};
 use crate::mir::Part;
 use crate::shapes::is_scalar;
 
@@ -16,7 +17,8 @@ impl Emitter<'_, '_> {
     /// Writes the parts that `ty` has, and no others. The locations do not overlap.
     pub(super) fn copy(&mut self, to: &Location, from: &Location, ty: &Type) {
         // A constant list is held with no spare capacity, so it may be far smaller than its type.
-        self.largest_copy = self.largest_copy.max(ty.layout().size.min(from.ty.layout().size));
+        let size = ty.layout().size.min(from.ty.layout().size);
+        self.native.largest_copy = self.native.largest_copy.max(size);
         self.history.note_write(to);
         match ty {
             _ if is_scalar(ty) => {
@@ -28,18 +30,11 @@ impl Emitter<'_, '_> {
                 self.copy_bytes(to, from, size);
             }
             Type::List(list) => self.copy_list(to, from, list),
-            Type::Record(record) if self.unit.shapes.is_heavy(ty) => {
-                let key = [ty.clone(), to.ty.clone(), from.ty.clone()];
-                let copier = self.unit.copiers.get(&key).copied().unwrap_or_else(|| {
-                    let (copier, ()) = self.unit.define(|copier| {
-                        let to = copier.pointer_parameter(&to.ty, true);
-                        let from = copier.pointer_parameter(&from.ty, false);
-                        copier.copy_fields(&to, &from, record);
-                    });
-                    *self.unit.copiers.entry(key).or_insert(copier)
-                });
-                let arguments = [self.address(to), self.address(from)];
-                self.call_native(copier, &arguments);
+            Type::Record(_) if self.unit.shapes.is_heavy(ty) => {
+                let types = [ty.clone(), to.ty.clone(), from.ty.clone()];
+                let (copier, arguments) =
+                    (self.unit.copier(&types), [to, from].map(|at| self.address(at)));
+                self.call_native(copier, Assumption::Copier(types), &arguments);
             }
             Type::Record(record) => self.copy_fields(to, from, record),
             _ => {
@@ -56,6 +51,13 @@ impl Emitter<'_, '_> {
                 self.start(end);
             }
         }
+    }
+
+    /// The body of a function that copies a heavy record.
+    pub(super) fn copier(&mut self, [ty, to, from]: &[Type; 3]) -> Vec<Returned> {
+        let (to, from) = (self.pointer_parameter(to, true), self.pointer_parameter(from, false));
+        self.copy_fields(&to, &from, ty.as_record().expect("a record"));
+        Vec::new()
     }
 
     fn copies_as_bytes(&self, to: &Location, from: &Location, ty: &Type) -> bool {

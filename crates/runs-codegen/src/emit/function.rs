@@ -6,36 +6,29 @@ use cranelift_codegen::ir::{
     self, AbiParam, Block, ExtFuncData, ExternalName, Function, InsertBuilder, InstBuilder,
     InstructionData, LibCall, MemFlagsData, Opcode, Signature, Value,
 };
-use cranelift_module::FuncId;
 use runs_ir::{Repr, Site, Type};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Unit;
 use super::control::Scope;
 use super::location::History;
+use super::native::{Assumption, Native, Reference};
 use super::ownership::Storage;
+use super::unit::{Links, Unit};
 use crate::context::{Cause, Cell, FaultPoint};
-use crate::mir::{Label, Origin, Routine, Var};
-use crate::with_room;
+use crate::lowered::RoutineId;
+use crate::mir::{Kind, Label, Origin, Routine, Var};
 
 /// Nothing is assumed to be aligned.
 pub(super) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
-
-/// A function that has been defined. It takes the context first, and returns a status.
-#[derive(Clone, Copy)]
-pub(super) struct Native {
-    pub id: FuncId,
-    /// It and its callees use the scratch area up to here.
-    pub scratch_end: u64,
-    pub stack_bytes: usize,
-}
 
 pub(super) struct Emitter<'e, 'p> {
     pub unit: &'e mut Unit<'p>,
     pub cursor: FuncCursor<'e>,
     pub context: Value,
-    /// Where this function's part of the scratch area starts, which is above those of its callees.
+    /// Where this function's part of the scratch area starts.
     pub frame: Value,
+    /// Where it ends, and those of its callees start.
+    frame_end: Value,
     /// The routine being emitted, under those that it is inlined into.
     pub activations: Vec<Activation<'p>>,
     /// By [`Key`].
@@ -44,54 +37,32 @@ pub(super) struct Emitter<'e, 'p> {
     pub history: History,
     pub scopes: Vec<Scope<'p>>,
     /// Variables that must have memory of their own as a loop starts: see `control`.
-    pub unstable: &'e mut FxHashSet<(usize, Label, Key)>,
-    pub largest_copy: u64,
-    callees: Vec<Native>,
+    pub unstable: &'e mut Unstable,
+    pub native: Native,
+    pub links: Links,
+    /// How much has been inlined.
+    pub growth: usize,
+    /// Whether this may run many times in a tick.
+    pub is_hot: bool,
+    /// Where in the frame a fault leaves its notes: a callee's status, and then each activation's slot.
+    notes: FxHashMap<usize, u64>,
 }
+
+pub(super) type Unstable = FxHashSet<(RoutineId, Label, Key)>;
 
 /// A variable of some activation.
 pub(super) type Key = usize;
 
 pub(super) struct Activation<'p> {
-    pub id: usize,
+    pub id: RoutineId,
     pub routine: &'p Routine,
+    /// How many came before it in this function.
+    pub number: usize,
     /// The key of its first variable.
     pub base: Key,
-    /// The call or the check that it is at, and the element that it is dispatching.
-    pub at: (Site, Option<Value>),
-}
-
-impl<'p> Unit<'p> {
-    /// Defines a function. It is written again for as long as that finds more unstable variables.
-    pub(super) fn define<T>(&mut self, write: impl Fn(&mut Emitter<'_, 'p>) -> T) -> (Native, T) {
-        let mut unstable = FxHashSet::default();
-        loop {
-            let (mut context, known) = (self.module.make_context(), unstable.len());
-            let mut emitter = Emitter::new(self, &mut context.func, &mut unstable);
-            let result = with_room(|| write(&mut emitter));
-            let (scratch_end, callee_stack, largest_copy) = emitter.finish();
-            if unstable.len() > known {
-                continue;
-            }
-            let signature = &context.func.signature;
-            let id =
-                self.module.declare_anonymous_function(signature).expect("it has no name to clash");
-            let mut native = Native { id, scratch_end, stack_bytes: callee_stack };
-            self.attempt(scratch_end, |unit| {
-                unit.module.define_function(id, &mut context)?;
-                let code = &context.compiled_code().expect("it was just compiled").buffer;
-                let frame = code.frame_layout().expect("it has a frame").frame_to_fp_offset;
-                // A return address, a frame pointer and the arguments lie beside the frame.
-                native.stack_bytes +=
-                    frame as usize + 16 * (2 + context.func.signature.params.len());
-                unit.statistics.functions += 1;
-                unit.statistics.code_bytes += u64::from(code.total_size());
-                unit.statistics.largest_copy = unit.statistics.largest_copy.max(largest_copy);
-                Ok(())
-            });
-            return (native, result);
-        }
-    }
+    /// The call or the check that it is at, and the element that it is dispatching. `None` while a
+    /// part of it stands in for it.
+    pub at: Option<(Site, Option<Value>)>,
 }
 
 /// Every scalar but a float is held in 64 bits, in its raw form. So is an address.
@@ -104,46 +75,48 @@ pub(super) fn register_type(ty: &Type) -> ir::Type {
 }
 
 impl<'e, 'p> Emitter<'e, 'p> {
-    fn new(
+    pub(super) fn new(
         unit: &'e mut Unit<'p>,
         function: &'e mut Function,
-        unstable: &'e mut FxHashSet<(usize, Label, Key)>,
+        unstable: &'e mut Unstable,
     ) -> Self {
         let entry = function.dfg.make_block();
         function.layout.append_block(entry);
-        function.signature.params.push(AbiParam::new(I64));
+        function.signature.call_conv = unit.isa.default_call_conv();
+        function.signature.params.extend([AbiParam::new(I64); 2]);
         function.signature.returns.push(AbiParam::new(I64));
-        let context = function.dfg.append_block_param(entry, I64);
+        let [context, frame] = [(); 2].map(|()| function.dfg.append_block_param(entry, I64));
         let mut cursor = FuncCursor::new(function).at_bottom(entry);
-        // `finish` replaces this, when the callees are known.
-        let frame = cursor.ins().iadd(context, context);
+        // `finish` replaces this, when the frame's size is known.
+        let frame_end = cursor.ins().iadd(frame, frame);
         Emitter {
             unit,
             cursor,
             context,
             frame,
+            frame_end,
             activations: Vec::new(),
             scalars: Vec::new(),
             storage: Storage::default(),
             history: History::default(),
             scopes: Vec::new(),
             unstable,
-            largest_copy: 0,
-            callees: Vec::new(),
+            native: Native::default(),
+            links: Links::default(),
+            growth: 0,
+            is_hot: false,
+            notes: FxHashMap::default(),
         }
     }
 
-    /// Gives the end of the scratch area, the stack of the deepest callee, and the largest copy.
-    fn finish(mut self) -> (u64, usize, u64) {
+    pub(super) fn finish(mut self) -> (Links, Native) {
         let success = self.int(0);
         self.ins().return_(&[success]);
-        let start = self.callees.iter().map(|callee| callee.scratch_end).max().unwrap_or(0);
-        let placeholder = self.cursor.func.dfg.value_def(self.frame).unwrap_inst();
+        let placeholder = self.cursor.func.dfg.value_def(self.frame_end).unwrap_inst();
         self.cursor.goto_inst(placeholder);
-        let offset = self.int(start as i64);
-        self.cursor.func.replace(placeholder).iadd(self.context, offset);
-        let stack = self.callees.iter().map(|callee| callee.stack_bytes).max().unwrap_or(0);
-        (start.saturating_add(self.storage.size), stack, self.largest_copy)
+        let size = self.int(self.storage.size as i64);
+        self.cursor.func.replace(placeholder).iadd(self.frame, size);
+        (self.links, Native { frame_bytes: self.storage.size, ..self.native })
     }
 
     pub(super) fn ins(&mut self) -> InsertBuilder<'_, &mut FuncCursor<'e>> {
@@ -227,63 +200,90 @@ impl<'e, 'p> Emitter<'e, 'p> {
     }
 
     /// Says where the faults that follow are.
-    pub(super) fn reach(&mut self, origin: Origin) {
-        let slot = origin.slot.map(|slot| self.scalar(slot));
-        self.activations.last_mut().expect("a routine is being emitted").at = (origin.site, slot);
+    pub(super) fn reach(&mut self, origin: Option<Origin>) {
+        let at = origin.map(|Origin { site, slot }| (site, slot.map(|slot| self.scalar(slot))));
+        self.activations.last_mut().expect("a routine is being emitted").at = at;
     }
 
     /// Stops the function if the condition is not zero, leaving the details in their cells.
     pub(super) fn fault_if(&mut self, condition: Value, cause: Cause, details: &[(Cell, Value)]) {
-        let [failed, passed] = self.fork(condition);
-        self.start(failed);
-        self.cursor.func.layout.set_cold(failed);
-        let mut details = details.to_vec();
-        let frames = self.activations.iter().filter_map(|Activation { routine, at, .. }| {
-            let slot = at.1.map(|slot| (self.unit.cell(), slot));
-            details.extend(slot);
-            Some((routine.function?, at.0, slot.map(|(cell, _)| cell)))
+        self.stop_if(condition, |this| {
+            details.iter().for_each(|&(cell, value)| this.store_cell(cell, value));
+            cause
         });
-        let point = FaultPoint { frames: frames.collect(), cause };
-        self.unit.fault_points.push(point);
-        details.into_iter().for_each(|(cell, value)| self.store_cell(cell, value));
-        let status = self.int(self.unit.fault_points.len() as i64);
-        self.ins().return_(&[status]);
-        self.start(passed);
     }
 
-    /// Calls a function of this module, and gives its status.
-    pub(super) fn call_native(&mut self, callee: Native, arguments: &[Value]) -> Value {
-        self.callees.push(callee);
-        let call = self.call_declared(callee.id, &[&[self.context], arguments].concat());
-        self.cursor.func.dfg.first_result(call)
+    /// Calls the function at a position in the unit, as the assumption says. Gives its status.
+    pub(super) fn call_native(
+        &mut self,
+        position: usize,
+        assumption: Assumption,
+        arguments: &[Value],
+    ) -> Value {
+        let callee = self.refer_to(Reference::Callee(self.links.callees.len()));
+        self.links.callees.push(position);
+        self.native.assumptions.push(assumption);
+        let arguments = [&[self.context, self.frame_end], arguments].concat();
+        // A linker keeps a module together. The JIT's pieces may lie more than 2 GB apart.
+        self.call_named(callee, self.unit.isa.flags().is_pic(), &arguments)
     }
 
-    pub(super) fn call_declared(&mut self, id: FuncId, arguments: &[Value]) -> ir::Inst {
-        let callee = self.unit.module.declare_func_in_func(id, self.cursor.func);
-        self.cursor.func.dfg.ext_funcs[callee].colocated &= self.is_linked_closely();
-        self.ins().call(callee, arguments)
+    /// Stops the function if the last one that it called has stopped.
+    pub(super) fn pass_on_fault(&mut self, status: Value) {
+        let callee = self.links.callees.len() - 1;
+        self.stop_if(status, |this| Cause::Callee(callee, this.leave_note(0, status)));
     }
 
     /// Calls `memmove` or `memset`.
     pub(super) fn call_library(&mut self, routine: LibCall, arguments: [Value; 3]) {
-        let mut signature = self.signature_of(&arguments);
-        signature.returns.push(AbiParam::new(I64));
-        let (name, signature) =
-            (ExternalName::LibCall(routine), self.cursor.func.import_signature(signature));
-        let callee = ExtFuncData { name, signature, colocated: false, patchable: false };
-        let callee = self.cursor.func.import_function(callee);
-        self.ins().call(callee, &arguments);
+        self.call_named(ExternalName::LibCall(routine), false, &arguments);
     }
 
-    pub(super) fn signature_of(&self, arguments: &[Value]) -> Signature {
-        let mut signature = self.unit.module.make_signature();
-        let types = arguments.iter().map(|&argument| self.cursor.func.dfg.value_type(argument));
+    /// Calls a function in C's convention. The result means something only if that returns one.
+    pub(super) fn call_named(
+        &mut self,
+        name: ExternalName,
+        colocated: bool,
+        arguments: &[Value],
+    ) -> Value {
+        let function = &mut *self.cursor.func;
+        let mut signature = Signature::new(function.signature.call_conv);
+        let types = arguments.iter().map(|&argument| function.dfg.value_type(argument));
         signature.params.extend(types.map(AbiParam::new));
-        signature
+        signature.returns.push(AbiParam::new(I64));
+        let signature = function.import_signature(signature);
+        let callee =
+            function.import_function(ExtFuncData { name, signature, colocated, patchable: false });
+        let call = self.ins().call(callee, arguments);
+        self.cursor.func.dfg.first_result(call)
     }
 
-    /// A linker keeps a module together. The JIT's pieces may lie more than 2 GB apart.
-    pub(super) fn is_linked_closely(&self) -> bool {
-        self.unit.module.isa().flags().is_pic()
+    pub(super) fn refer_to(&mut self, reference: Reference) -> ExternalName {
+        ExternalName::user(self.cursor.func.declare_imported_user_function(reference.name()))
+    }
+
+    fn stop_if(&mut self, condition: Value, explain: impl FnOnce(&mut Self) -> Cause) {
+        let [failed, passed] = self.fork(condition);
+        self.start(failed);
+        self.cursor.func.layout.set_cold(failed);
+        let mut frames = Vec::new();
+        for depth in 0..self.activations.len() {
+            let Activation { routine, number, at, .. } = self.activations[depth];
+            if let Some((site, slot)) = at.filter(|_| routine.kind != Kind::Helper) {
+                frames.push((number, site, slot.map(|slot| self.leave_note(1 + depth, slot))));
+            }
+        }
+        let cause = explain(self);
+        self.native.fault_points.push(FaultPoint { frames, cause });
+        let status = self.int(self.native.fault_points.len() as i64);
+        self.ins().return_(&[status]);
+        self.start(passed);
+    }
+
+    /// Gives the offset in the frame at which the value is left.
+    fn leave_note(&mut self, number: usize, value: Value) -> u64 {
+        let offset = *self.notes.entry(number).or_insert_with(|| self.storage.extend(8));
+        self.cursor.ins().store(ACCESS, value, self.frame, offset as i32);
+        offset
     }
 }

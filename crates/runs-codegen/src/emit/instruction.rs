@@ -1,15 +1,17 @@
 //! Emits instructions one by one.
 
+use std::sync::Arc;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, LibCall, Value};
-use cranelift_module::Linkage;
 use runs_ir::{Bound, FaultKind, Type};
+use rustc_hash::FxHashSet;
 
-use super::SORT_SYMBOL;
 use super::control::Reached;
 use super::function::{Emitter, register_type};
 use super::location::{Location, Root};
+use super::native::{Assumption, Reference};
 use super::number::{bits_of, is_uint64};
 use crate::context::{Cause, Cell};
 use crate::mir::{Address, Check, Instr, Op, Part, Var};
@@ -36,12 +38,12 @@ impl<'p> Emitter<'_, 'p> {
             Instr::Read { to, from } => self.read(*to, from),
             Instr::Write { to, from } => self.write(to, *from),
             Instr::Compute { to, op, operands, origin } => {
-                self.reach(*origin);
+                self.reach(Some(*origin));
                 let value = self.compute(self.type_of(*to), *op, operands);
                 self.set_scalar(*to, value);
             }
             Instr::Check { check, operands, origin } => {
-                self.reach(*origin);
+                self.reach(Some(*origin));
                 self.check(*check, operands);
             }
             Instr::IsShared { to, a, b } => {
@@ -52,9 +54,8 @@ impl<'p> Emitter<'_, 'p> {
             Instr::Reclaim(var) => self.storage.reclaim(self.key(*var)),
             Instr::Release(var) => _ = self.storage.bindings.remove(&self.key(*var)),
             Instr::Sort { pairs, count } => self.sort(*pairs, *count),
-            Instr::Call { routine, inputs, outputs, origin, inline } => {
-                self.reach(*origin);
-                self.call(*routine, inputs, outputs, *inline);
+            Instr::Call { callee, inputs, outputs, origin } => {
+                self.call(*callee, inputs, outputs, *origin);
             }
             Instr::Block(label, body) => return self.scope(*label, body),
             Instr::When(condition, is, body) => return self.when(*condition, *is, body),
@@ -67,6 +68,7 @@ impl<'p> Emitter<'_, 'p> {
     fn constant(&mut self, to: Var, value: &runs_ir::Value) {
         use runs_ir::Value as Tree;
         let ty = self.type_of(to);
+        self.assume_strings(value, &mut FxHashSet::default());
         let scalar = match value {
             Tree::Bool(b) => self.int((*b).into()),
             Tree::Int(raw) => self.int(*raw),
@@ -84,12 +86,26 @@ impl<'p> Emitter<'_, 'p> {
                 let physical = ty
                     .as_list()
                     .map_or(ty.clone(), |list| Type::list(list.element.clone(), length));
-                let at =
-                    Location::new(Root::Constant(self.unit.constant(&physical, value)), &physical);
+                let (bytes, known) =
+                    (self.unit.constant(&physical, value), &mut self.native.constants);
+                let position = known.iter().position(|it| Arc::ptr_eq(it, &bytes));
+                let position = position.unwrap_or(known.len());
+                known.extend((position == known.len()).then_some(bytes));
+                let at = Location::new(Root::Constant(position), &physical);
                 return self.storage.bind(self.key(to), at, ty);
             }
         };
         self.set_scalar(to, scalar);
+    }
+
+    /// Values share their parts, so each is looked into once.
+    fn assume_strings(&mut self, value: &runs_ir::Value, seen: &mut FxHashSet<usize>) {
+        if let runs_ir::Value::String(text) = value {
+            let number = self.unit.strings.intern(text);
+            self.native.assumptions.push(Assumption::String(text.clone(), number));
+        } else if !value.parts().is_empty() && seen.insert(value.parts().as_ptr().addr()) {
+            value.parts().iter().for_each(|part| self.assume_strings(part, seen));
+        }
     }
 
     fn fresh(&mut self, to: Var, zeroed: bool) {
@@ -193,8 +209,7 @@ impl<'p> Emitter<'_, 'p> {
         let pairs = self.prepare_write(&pairs.into());
         self.history.note_write(&pairs);
         let arguments = [self.address(&pairs), self.scalar(count)];
-        let signature = self.signature_of(&arguments);
-        let sort = self.unit.module.declare_function(SORT_SYMBOL, Linkage::Import, &signature);
-        self.call_declared(sort.expect("it always has this signature"), &arguments);
+        let sort = self.refer_to(Reference::Sort);
+        self.call_named(sort, false, &arguments);
     }
 }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{GlobalValueData, InstBuilder, Value};
-use cranelift_module::DataId;
 use runs_ir::{Bits, Encoding, Repr, Type};
 use rustc_hash::FxHashMap;
 
 use super::elastic::Elastic;
 use super::function::{ACCESS, Emitter, register_type};
+use super::native::Reference;
 use crate::mir::Part;
 use crate::shapes::type_of;
 
@@ -37,7 +37,8 @@ pub(super) enum Root {
         offset: u64,
         generation: usize,
     },
-    Constant(DataId),
+    /// A position among the function's constants.
+    Constant(usize),
     Elastic(Rc<Elastic>),
 }
 
@@ -238,7 +239,7 @@ impl Emitter<'_, '_> {
         let (mut base, mut offset) = match at.root {
             Root::Parameter { pointer, .. } => (pointer, 0),
             Root::Scratch { offset, .. } => (self.frame, offset),
-            Root::Constant(id) => (self.data_address(id), 0),
+            Root::Constant(position) => (self.constant_address(position), 0),
             Root::Elastic(ref elastic) => (self.elastic_address(elastic), 0),
         };
         for hop in &at.path {
@@ -252,14 +253,11 @@ impl Emitter<'_, '_> {
         (base, offset as i32)
     }
 
-    fn data_address(&mut self, id: DataId) -> Value {
-        let symbol = self.unit.module.declare_data_in_func(id, self.cursor.func);
-        let is_close = self.is_linked_closely();
-        if let GlobalValueData::Symbol { colocated, .. } =
-            &mut self.cursor.func.global_values[symbol]
-        {
-            *colocated &= is_close;
-        }
+    fn constant_address(&mut self, position: usize) -> Value {
+        let name = self.refer_to(Reference::Constant(position));
+        let (offset, colocated) = (0.into(), self.unit.isa.flags().is_pic());
+        let symbol = GlobalValueData::Symbol { name, offset, colocated, tls: false };
+        let symbol = self.cursor.func.create_global_value(symbol);
         self.ins().symbol_value(I64, symbol)
     }
 }

@@ -1,5 +1,4 @@
-//! Writes routines into a Cranelift module. The code holds no address and no mutable global, so
-//! the module may as well be an object file.
+//! Turns routines into native functions.
 //!
 //! Scalars are SSA values. A variable in memory is bound to a `Location`, which is known here, at
 //! compile time, and which any number of variables may share: see `ownership`.
@@ -12,117 +11,63 @@ mod elastic;
 mod function;
 mod instruction;
 mod location;
+mod native;
 mod number;
 mod ownership;
+mod sweep;
+mod unit;
 
-use cranelift_module::{DataDescription, DataId, FuncId, Module};
-use runs_ir::{Entry, MAX_STATE_BYTES, Region, Strings, Type, Value};
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
-use self::call::Variant;
-use self::function::Native;
-use crate::context::{Cell, FaultPoint};
-use crate::mir::Routine;
+use runs_ir::{Entry, MAX_STATE_BYTES, Region, Strings};
+
+use self::native::Usage;
+pub(crate) use self::native::{Manner, Native, Placed, Reference};
+use self::unit::Unit;
+use crate::lowered::{Lowered, Routines};
 use crate::shapes::Shapes;
-use crate::{Error, Statistics, inline, liveness, lower, with_room};
+use crate::target::Target;
+use crate::{Error, Statistics, with_room};
 
-/// The one routine, besides C's, that a module imports: `void (uint64_t (*pairs)[2], size_t count)`.
-pub(crate) const SORT_SYMBOL: &str = "runs_sort_pairs";
-
-/// What it takes to run the code in a module.
+/// A whole program's native code, before it has an address.
 pub(crate) struct Artifact {
-    pub root: FuncId,
+    /// Callees come before their callers, and the root is last.
+    pub functions: Vec<Placed>,
     /// The numbers that the code has for its strings.
     pub strings: Strings,
-    pub fault_points: Vec<FaultPoint>,
-    pub cells: usize,
-    /// The native stack that the deepest chain of calls takes.
-    pub stack_bytes: usize,
-    pub statistics: Statistics,
+    reused: usize,
+    /// Held so that the next version of the program finds them.
+    _lowered: Vec<Arc<Lowered>>,
 }
 
-pub(crate) fn compile(entry: &Entry, module: &mut dyn Module) -> Result<Artifact, Error> {
-    if Region::ALL.iter().any(|&region| entry.ty(region).layout().size > MAX_STATE_BYTES) {
+pub(crate) fn compile(entry: &Entry, target: Target) -> Result<Artifact, Error> {
+    let regions = Region::ALL.map(|region| entry.ty(region).clone());
+    if regions.iter().any(|ty| ty.layout().size > MAX_STATE_BYTES) {
         return Err(Error::TooLarge);
     }
     with_room(|| {
         let shapes = Shapes::default();
-        let mut routines = lower::lower(&entry.program, &shapes);
-        routines.iter_mut().for_each(liveness::annotate);
-        inline::choose(&mut routines);
-
-        let mut unit = Unit {
-            module,
-            shapes: &shapes,
-            routines: &routines,
-            variants: routines.iter().map(|_| Vec::new()).collect(),
-            copiers: FxHashMap::default(),
-            constants: FxHashMap::default(),
-            strings: Strings::default(),
-            fault_points: Vec::new(),
-            cells: Cell::RESERVED,
-            statistics: Statistics::default(),
-            error: None,
-        };
-        let (root, ()) = unit.define(|emitter| emitter.root(entry));
-        let Unit { strings, fault_points, cells, statistics, error, .. } = unit;
-        let statistics = Statistics { scratch_bytes: root.scratch_end, ..statistics };
-        let stack_bytes = root.stack_bytes;
-        error.map_or(
-            Ok(Artifact { root: root.id, strings, fault_points, cells, stack_bytes, statistics }),
-            Err,
-        )
+        let routines = Routines::of(&entry.program, &shapes);
+        let mut unit = Unit::new(&routines, &shapes, target)?;
+        unit.function(routines.own(entry.program.root()), &Usage::Root(regions));
+        let Unit { functions, strings, reused, error, .. } = unit;
+        error.map_or(Ok(Artifact { functions, strings, reused, _lowered: routines.functions }), Err)
     })
 }
 
-/// What all the functions of a module share.
-struct Unit<'p> {
-    module: &'p mut dyn Module,
-    shapes: &'p Shapes,
-    routines: &'p [Routine],
-    /// For each routine, the functions that have been made of it.
-    variants: Vec<Vec<Variant>>,
-    /// Functions that copy a heavy record, by its logical type and the two physical ones.
-    copiers: FxHashMap<[Type; 3], Native>,
-    /// By type, and by the address of the value's parts, which the routines keep alive.
-    constants: FxHashMap<(Type, Option<usize>), DataId>,
-    strings: Strings,
-    fault_points: Vec<FaultPoint>,
-    cells: usize,
-    statistics: Statistics,
-    /// After the first error, emission runs to its end but compiles nothing.
-    error: Option<Error>,
-}
-
-impl Unit<'_> {
-    fn cell(&mut self) -> Cell {
-        self.cells += 1;
-        Cell(self.cells - 1)
+impl Artifact {
+    pub(crate) fn root(&self) -> &Placed {
+        self.functions.last().expect("there is a root")
     }
 
-    fn constant(&mut self, ty: &Type, value: &Value) -> DataId {
-        let key = (ty.clone(), (*value != Value::None).then(|| value.parts().as_ptr().addr()));
-        if let Some(&known) = self.constants.get(&key) {
-            return known;
-        }
-        let id = self.module.declare_anonymous_data(false, false).expect("it has no name to clash");
-        self.constants.insert(key, id);
-        self.attempt(ty.layout().size, |unit| {
-            let mut bytes = vec![0; ty.layout().size as usize];
-            value.store(ty, &mut bytes, &mut unit.strings);
-            let mut data = DataDescription::new();
-            data.define(bytes.into());
-            data.set_align(8);
-            Ok(unit.module.define_data(id, &data)?)
-        });
-        id
-    }
-
-    /// Defines something that needs that much memory, unless that is too much or it is too late.
-    fn attempt(&mut self, bytes: u64, define: impl FnOnce(&mut Self) -> Result<(), Error>) {
-        if self.error.is_none() {
-            let result = if bytes > MAX_STATE_BYTES { Err(Error::TooLarge) } else { define(self) };
-            self.error = result.err();
+    pub(crate) fn statistics(&self) -> Statistics {
+        let natives = || self.functions.iter().map(|placed| &placed.native);
+        Statistics {
+            functions: self.functions.len(),
+            reused_functions: self.reused,
+            code_bytes: natives().map(|native| native.code.bytes.len() as u64).sum(),
+            scratch_bytes: self.root().scratch_bytes,
+            largest_copy: natives().map(|native| native.largest_copy).max().unwrap_or(0),
         }
     }
 }

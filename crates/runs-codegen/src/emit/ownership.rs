@@ -63,9 +63,14 @@ impl Storage {
 
     /// A new buffer, which is not reused.
     pub(super) fn allocate_for_good(&mut self, ty: &Type) -> Location {
+        Location::new(Root::Scratch { offset: self.extend(ty.layout().size), generation: 0 }, ty)
+    }
+
+    /// Adds to the frame, and gives the offset of what is new.
+    pub(super) fn extend(&mut self, bytes: u64) -> u64 {
         let offset = self.size;
-        self.size = offset.saturating_add(ty.layout().size.div_ceil(8).saturating_mul(8));
-        Location::new(Root::Scratch { offset, generation: 0 }, ty)
+        self.size = offset.saturating_add(bytes.div_ceil(8).saturating_mul(8));
+        offset
     }
 
     /// The variables, other than the writer, that a write to `region` could change.

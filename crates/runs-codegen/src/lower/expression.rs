@@ -1,12 +1,12 @@
 //! Lowers expressions.
 
 use runs_ir::{
-    Bound, Call, CompareOp, Expr, ExprKind, Operation, Projection, Site, Type, UnaryOp, Value,
+    Bound, CompareOp, Expr, ExprKind, Operation, Projection, Site, Type, UnaryOp, Value,
 };
 
 use super::Lowerer;
 use super::spot::{At, Spot};
-use crate::mir::{Op, Var};
+use crate::mir::{Callee, Op, Var};
 
 /// An operand of `++`. A literal's elements go straight into the result.
 enum Piece {
@@ -27,14 +27,6 @@ impl Lowerer<'_> {
     pub(super) fn operand(&mut self, scalar: &Expr) -> Var {
         let spot = self.locate(scalar);
         self.read(&spot)
-    }
-
-    /// The routine that a call goes to, and the types of its outputs.
-    pub(super) fn callee(&self, call: &Call) -> (usize, Vec<Type>) {
-        let id = self.program[self.function.expect("a helper has no callees")].callees[call.callee];
-        let code = &self.program[id].code;
-        let outputs = code.outputs.iter().map(|&output| code.local(output).ty.clone());
-        (self.output.functions[id.0 as usize], outputs.collect())
     }
 
     pub(super) fn exprs(&mut self, exprs: &[Expr]) -> Vec<Spot> {
@@ -76,9 +68,9 @@ impl Lowerer<'_> {
             ExprKind::With(base, updates) => self.with(base, updates),
             ExprKind::Concat(lists) => self.concat(lists, &[(ty, site)]),
             ExprKind::Call(call) => {
-                let (arguments, (routine, types)) =
-                    (self.exprs(&call.arguments), self.callee(call));
-                match &self.call(routine, &arguments, &types, site)[..] {
+                let arguments = self.exprs(&call.arguments);
+                let types = &self.function.results[call.callee];
+                match &self.call(Callee::Function(call.callee), &arguments, types, site)[..] {
                     [only] => only.clone(),
                     outputs => self.record(ty, |_, i| outputs[i].clone()),
                 }

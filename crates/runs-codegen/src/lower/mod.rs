@@ -1,42 +1,45 @@
-//! Turns the functions of a program into routines, and has the means to write their instructions.
+//! Turns a function into routines, and has the means to write their instructions.
 
 mod dispatch;
 mod expression;
+mod outline;
 mod reshape;
 mod spot;
 mod statement;
 
-use runs_ir::{BinaryOp, Bits, CompareOp, FunctionId, LocalId, Program, Repr, Site, Type, Value};
+use runs_ir::{BinaryOp, Bits, CompareOp, Function, LocalId, Repr, Site, Type, Value};
 use rustc_hash::FxHashMap;
 
 use self::spot::Spot;
-use crate::mir::{Check, Instr, Label, Op, Origin, Routine, Var};
+use crate::inline::weight;
+use crate::mir::{Callee, Check, Instr, Kind, Label, Op, Origin, Routine, Var};
 use crate::shapes::Shapes;
 
 /// Counters wrap, since they cannot overflow and a check would cost time.
 const COUNTER: Type = Type::number(Repr::Bits(Bits::unsigned(64)));
 
-/// The root is the last routine.
-pub(crate) fn lower(program: &Program, shapes: &Shapes) -> Vec<Routine> {
+/// The function's own routine is last. `results` has the types of each callee's outputs.
+pub(crate) fn lower(code: &Function, results: &[Vec<Type>], shapes: &Shapes) -> Vec<Routine> {
+    let function = Subject { code, results, mentions: outline::mentions(code) };
     let mut output = Output::default();
-    for (linked, id) in program.functions.iter().zip(0..) {
-        let code = &linked.code;
-        let mut lowerer = Lowerer::new(program, shapes, &mut output, Some(FunctionId(id)));
-        lowerer.locals = code.locals.iter().map(|local| lowerer.declare(&local.ty)).collect();
-        lowerer.block(&code.body);
-        let [inputs, outputs] = [&code.inputs, &code.outputs]
-            .map(|locals| locals.iter().map(|&local| lowerer.local(local)).collect::<Vec<_>>());
-        let routine = lowerer.finish(&inputs, &outputs);
-        output.functions.push(routine);
-    }
+    let mut lowerer = Lowerer::new(&function, shapes, &mut output);
+    lowerer.locals = code.locals.iter().map(|local| Some(lowerer.declare(&local.ty))).collect();
+    lowerer.block(&code.body);
+    let [inputs, outputs] = [&code.inputs, &code.outputs]
+        .map(|ports| ports.iter().flat_map(|&port| lowerer.leaves(&lowerer.local(port))).collect());
+    lowerer.finish(Kind::Function, inputs, outputs);
     output.routines
+}
+
+struct Subject<'a> {
+    code: &'a Function,
+    results: &'a [Vec<Type>],
+    mentions: Vec<usize>,
 }
 
 #[derive(Default)]
 struct Output {
     routines: Vec<Routine>,
-    /// The routine of each function.
-    functions: Vec<usize>,
     helpers: FxHashMap<(Helper, Vec<Type>, Type), usize>,
 }
 
@@ -50,12 +53,12 @@ enum Helper {
 
 /// Writes one routine.
 struct Lowerer<'a> {
-    program: &'a Program,
+    function: &'a Subject<'a>,
     shapes: &'a Shapes,
     output: &'a mut Output,
-    function: Option<FunctionId>,
     variables: Vec<Type>,
-    locals: Vec<Spot>,
+    /// `None` for one that this routine does not mention.
+    locals: Vec<Option<Spot>>,
     code: Vec<Instr>,
     labels: usize,
     /// Where `break` goes.
@@ -67,17 +70,11 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(
-        program: &'a Program,
-        shapes: &'a Shapes,
-        output: &'a mut Output,
-        function: Option<FunctionId>,
-    ) -> Self {
+    fn new(function: &'a Subject<'a>, shapes: &'a Shapes, output: &'a mut Output) -> Self {
         Lowerer {
-            program,
+            function,
             shapes,
             output,
-            function,
             variables: Vec::new(),
             locals: Vec::new(),
             code: Vec::new(),
@@ -88,16 +85,24 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn finish(mut self, inputs: &[Spot], outputs: &[Spot]) -> usize {
-        let [inputs, outputs] = [inputs, outputs]
-            .map(|spots| spots.iter().flat_map(|spot| self.leaves(spot)).collect());
-        let Lowerer { function, variables, code: body, output, .. } = self;
-        output.routines.push(Routine { function, variables, inputs, outputs, body });
+    /// Gives the routine's position.
+    fn finish(self, kind: Kind, inputs: Vec<Var>, outputs: Vec<Var>) -> usize {
+        let Lowerer { variables, code: body, output, .. } = self;
+        let (mut size, mut callees) = (0, Vec::new());
+        for instr in &body {
+            instr.walk(&mut |inner| {
+                size += weight(inner);
+                if let Instr::Call { callee, .. } = inner {
+                    callees.push(*callee);
+                }
+            });
+        }
+        output.routines.push(Routine { kind, variables, inputs, outputs, body, size, callees });
         output.routines.len() - 1
     }
 
     fn local(&self, id: LocalId) -> Spot {
-        self.locals[id.0 as usize].clone()
+        self.locals[id.0 as usize].clone().expect("it is mentioned")
     }
 
     fn variable(&mut self, ty: &Type) -> Var {
@@ -204,7 +209,7 @@ impl<'a> Lowerer<'a> {
 
     fn call(
         &mut self,
-        routine: usize,
+        callee: Callee,
         arguments: &[Spot],
         outputs: &[Type],
         site: Site,
@@ -213,7 +218,7 @@ impl<'a> Lowerer<'a> {
         let results: Vec<Spot> = outputs.iter().map(|ty| self.declare(ty)).collect();
         let outputs = results.iter().flat_map(|result| self.leaves(result)).collect();
         let origin = self.origin(site);
-        self.code.push(Instr::Call { routine, inputs, outputs, origin, inline: false });
+        self.code.push(Instr::Call { callee, inputs, outputs, origin });
         results
     }
 
@@ -229,14 +234,15 @@ impl<'a> Lowerer<'a> {
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.clone()).collect();
         let key = (helper, types, result.clone());
         if !self.output.helpers.contains_key(&key) {
-            let mut lowerer = Lowerer::new(self.program, self.shapes, self.output, None);
+            let mut lowerer = Lowerer::new(self.function, self.shapes, self.output);
             let inputs: Vec<Spot> = key.1.iter().map(|ty| lowerer.declare(ty)).collect();
             let result = write(&mut lowerer, &inputs);
-            let result = lowerer.snapshot(&result);
-            let routine = lowerer.finish(&inputs, &[result]);
+            let outputs = lowerer.copied_leaves(&result);
+            let inputs = inputs.iter().flat_map(|input| lowerer.leaves(input)).collect();
+            let routine = lowerer.finish(Kind::Helper, inputs, outputs);
             self.output.helpers.insert(key.clone(), routine);
         }
-        self.call(self.output.helpers[&key], arguments, std::slice::from_ref(result), site)
-            .remove(0)
+        let callee = Callee::Sibling(self.output.helpers[&key]);
+        self.call(callee, arguments, std::slice::from_ref(result), site).remove(0)
     }
 }

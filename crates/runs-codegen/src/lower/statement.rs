@@ -4,7 +4,7 @@ use runs_ir::{BinaryOp, Block, Call, CompareOp, LocalId, Site, Stmt, StmtKind, V
 
 use super::Lowerer;
 use super::spot::Spot;
-use crate::mir::{Check, Instr, Label, Op, Part, Var};
+use crate::mir::{Callee, Check, Instr, Label, Op, Part, Var};
 
 impl Lowerer<'_> {
     pub(super) fn block(&mut self, block: &Block) {
@@ -46,7 +46,9 @@ impl Lowerer<'_> {
                 self.rounds(count, *variable, |this, index| this.element(&list, index), body, site);
             }
             StmtKind::Break => self.code.extend(self.loop_exit.map(Instr::Leave)),
-            StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, site),
+            StmtKind::Dispatch(dispatch) => {
+                self.outline(statement, |part| part.dispatch(dispatch, site));
+            }
             StmtKind::Remove => self.set(&self.removal.clone().expect("a dispatch"), true),
         }
     }
@@ -77,7 +79,7 @@ impl Lowerer<'_> {
     }
 
     fn call_and_write_back(&mut self, call: &Call, writes: &[WriteBack], site: Site) {
-        let (arguments, (routine, types)) = (self.exprs(&call.arguments), self.callee(call));
+        let (arguments, types) = (self.exprs(&call.arguments), &self.function.results[call.callee]);
         let (mut paths, mut targets, mut vacated) = (Vec::new(), Vec::new(), Vec::new());
         for WriteBack { place, .. } in writes {
             let local = self.local(place.local);
@@ -89,7 +91,7 @@ impl Lowerer<'_> {
         for (write, target) in writes.iter().zip(&targets) {
             vacated.extend(self.vacate(&write.merge, &types[write.output], target));
         }
-        let outputs = self.call(routine, &arguments, &types, site);
+        let outputs = self.call(Callee::Function(call.callee), &arguments, types, site);
         for (i, write) in writes.iter().enumerate() {
             let merge = |this: &mut Self| {
                 this.merge(&write.merge, &outputs[write.output], &targets[i], write.site);

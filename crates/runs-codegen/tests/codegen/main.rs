@@ -5,6 +5,7 @@ mod differential;
 mod generator;
 mod in_place;
 mod numbers;
+mod reuse;
 mod scale;
 
 use std::path::Path;

@@ -10,7 +10,7 @@ use runs_analysis::{
     Code, Copies, Database, Db, Dependency, File, ItemKind, Location, file_diagnostics, file_items,
     function, is_variant, packages_seen_from,
 };
-use runs_ir::{Expr, ExprKind, Function, Place, Projection, SourceFile, StmtKind};
+use runs_ir::{Expr, ExprKind, Function, Projection, SourceFile};
 use rustc_hash::{FxHashMap, FxHasher};
 use salsa::Setter;
 
@@ -152,22 +152,7 @@ fn wiring(function: &Function) -> u64 {
     for outer in &function.body {
         outer.walk(&mut |statement| {
             discriminant(&statement.kind).hash(&mut hasher);
-            let (places, exprs): (Vec<&Place>, Vec<&Expr>) = match &statement.kind {
-                StmtKind::Assign { place, value } => (vec![place], vec![value]),
-                StmtKind::Call { call, writes } => {
-                    (writes.iter().map(|w| &w.place).collect(), call.arguments.iter().collect())
-                }
-                StmtKind::Require(expr)
-                | StmtKind::Range { count: expr, .. }
-                | StmtKind::Each { list: expr, .. } => (Vec::new(), vec![expr]),
-                StmtKind::If { arms, .. } => {
-                    (Vec::new(), arms.iter().map(|arm| &arm.condition).collect())
-                }
-                StmtKind::Dispatch(dispatch) => {
-                    (vec![&dispatch.list], dispatch.order.iter().map(|o| &o.key).collect())
-                }
-                StmtKind::Break | StmtKind::Remove => Default::default(),
-            };
+            let (places, exprs) = statement.operands();
             places.iter().for_each(|place| place.local.hash(&mut hasher));
             let indices = places.iter().flat_map(|place| &place.path).filter_map(Projection::index);
             indices
