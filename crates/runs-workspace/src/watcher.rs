@@ -7,14 +7,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{
+    Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+};
 use rustc_hash::FxHashSet;
 
 use crate::{MANIFEST_NAME, Snapshot, data, disk};
 
 /// A save is over when nothing has happened for this long.
 const QUIET: Duration = Duration::from_millis(25);
+/// Or for this long, if each file that it touched is known to be whole again.
+const QUIET_WHEN_WHOLE: Duration = Duration::from_millis(1);
 /// Files that never stop changing are still reported this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
@@ -22,7 +26,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(500);
 pub struct Watcher {
     backend: RecommendedWatcher,
     interest: Arc<Mutex<Interest>>,
-    changes: mpsc::Sender<()>,
+    changes: mpsc::Sender<Change>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -40,24 +44,34 @@ struct Interest {
     watched: FxHashSet<PathBuf>,
 }
 
+/// Something that matters has happened to a path.
+struct Change {
+    path: PathBuf,
+    /// It was closed after writing, or renamed into place. Not every system tells of the first.
+    is_whole: bool,
+}
+
 impl Watcher {
     /// `on_change` is called on another thread, once for each burst of changes. The owner of the
     /// workspace should then [`refresh`](crate::Workspace::refresh) it and [`follow`](Self::follow) it.
     pub fn new(mut on_change: impl FnMut() + Send + 'static) -> Result<Watcher, WatchError> {
         let interest = Arc::<Mutex<Interest>>::default();
         let (changes, changed) = mpsc::channel();
-        let backend = notify::recommended_watcher({
+        let handler = {
             let (interest, changes) = (interest.clone(), changes.clone());
             move |event: notify::Result<Event>| {
-                if event.is_err() || event.is_ok_and(|event| lock(&interest).take_in(&event)) {
-                    _ = changes.send(());
-                }
+                let found = match event {
+                    Ok(event) if !event.need_rescan() => lock(&interest).take_in(&event),
+                    _ => vec![Change { path: PathBuf::new(), is_whole: false }],
+                };
+                found.into_iter().for_each(|change| _ = changes.send(change));
             }
-        })?;
+        };
+        let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
+        let backend = RecommendedWatcher::new(handler, Config::default().with_event_kinds(kinds))?;
         std::thread::spawn(move || {
-            while changed.recv().is_ok() {
-                let start = Instant::now();
-                while start.elapsed() < LONGEST_WAIT && changed.recv_timeout(QUIET).is_ok() {}
+            while let Ok(first) = changed.recv() {
+                wait_for_quiet(first, &changed);
                 on_change();
             }
         });
@@ -77,7 +91,7 @@ impl Watcher {
         let mut outcome = Ok(());
         for folder in wanted.difference(&old) {
             match self.backend.watch(folder, RecursiveMode::NonRecursive) {
-                Ok(()) => _ = self.changes.send(()),
+                Ok(()) => _ = self.changes.send(Change { path: folder.clone(), is_whole: false }),
                 Err(error) => {
                     lock(&self.interest).watched.remove(folder);
                     // A folder that is gone or closed to us has nothing to tell.
@@ -121,23 +135,28 @@ impl Interest {
         }
     }
 
-    /// Says whether the event matters.
-    fn take_in(&mut self, event: &Event) -> bool {
-        let mut matters = event.need_rescan();
-        for path in &event.paths {
-            match event.kind {
-                EventKind::Access(_) => continue,
-                EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-                    if self.watched.contains(path) =>
-                {
-                    // Another folder may take its name, and would not be watched.
-                    self.watched.retain(|folder| !folder.starts_with(path));
-                    matters = true;
-                }
-                _ => matters |= self.paths.contains(path) || self.is_listed(path),
+    /// What matters in an event.
+    fn take_in(&mut self, event: &Event) -> Vec<Change> {
+        let is_whole = matches!(
+            event.kind,
+            EventKind::Access(AccessKind::Close(AccessMode::Write))
+                | EventKind::Modify(ModifyKind::Name(RenameMode::To))
+        );
+        let matters = |path: &&PathBuf| match event.kind {
+            // Each end of such a rename has had an event of its own.
+            EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => false,
+            EventKind::Access(_) if !is_whole => false,
+            EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+                if self.watched.contains(*path) =>
+            {
+                // Another folder may take its name, and would not be watched.
+                self.watched.retain(|folder| !folder.starts_with(path));
+                true
             }
-        }
-        matters
+            _ => self.paths.contains(*path) || self.is_listed(path),
+        };
+        let paths = event.paths.iter().filter(matters);
+        paths.map(|path| Change { path: path.clone(), is_whole }).collect()
     }
 
     /// Whether the path could change what a package's folders hold.
@@ -155,13 +174,23 @@ impl Interest {
     }
 }
 
+fn wait_for_quiet(first: Change, changes: &mpsc::Receiver<Change>) {
+    let (start, mut unfinished) = (Instant::now(), FxHashSet::default());
+    let mut next = Some(first);
+    while let Some(Change { path, is_whole }) = next.filter(|_| start.elapsed() < LONGEST_WAIT) {
+        _ = if is_whole { unfinished.remove(&path) } else { unfinished.insert(path) };
+        next =
+            changes.recv_timeout(if unfinished.is_empty() { QUIET_WHEN_WHOLE } else { QUIET }).ok();
+    }
+}
+
 fn lock(interest: &Mutex<Interest>) -> MutexGuard<'_, Interest> {
     interest.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
 mod tests {
-    use notify::event::{AccessKind, CreateKind};
+    use notify::event::CreateKind;
 
     use super::*;
 
@@ -183,7 +212,7 @@ mod tests {
             let mut interest =
                 Interest { folders: game.clone(), paths: game.clone(), watched: game };
             assert_eq!(
-                interest.take_in(&Event::new(kind).add_path(path.into())),
+                !interest.take_in(&Event::new(kind).add_path(path.into())).is_empty(),
                 matters,
                 "{path}"
             );
