@@ -4,6 +4,9 @@ mod editing;
 mod lsp;
 mod playing;
 mod recording;
+mod reload;
+mod ticks;
+mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -28,6 +31,10 @@ enum Subject {
     Playing,
     /// What history and a recording add to the duel's ticks
     Recording,
+    /// From a save to the next tick, beside `rustc -O`
+    Reload,
+    /// Six workloads, beside Rust and LuaJIT, which must be on PATH
+    Ticks,
 }
 
 /// The binary that is measured, and a folder to work in.
@@ -52,6 +59,8 @@ impl Args {
             Subject::Editing => editing::measure(&rig),
             Subject::Playing => playing::measure(&rig),
             Subject::Recording => recording::measure(&rig),
+            Subject::Reload => reload::measure(&rig),
+            Subject::Ticks => ticks::measure(&rig),
         })
     }
 }

@@ -1,0 +1,126 @@
+//! The time that ticks take in RUNS, beside the same game in Rust and on LuaJIT.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use super::workloads::{self, MANIFEST, WORKLOADS, Workload};
+use super::{Rig, timed};
+
+const ROUNDS: usize = 7;
+
+/// One way to run a workload: for all of its ticks, and for one, which is the cost of starting.
+struct Contender([Command; 2]);
+
+pub(super) fn measure(rig: &Rig) -> Result<()> {
+    println!(
+        "| Workload | Size | Rust, for each element | RUNS / Rust | LuaJIT / Rust | RUNS / LuaJIT |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for scale in 0..2 {
+        let mut product = 1.0;
+        for workload in &WORKLOADS {
+            let (size, ticks) = (workload.sizes[scale], workload.ticks / [1, 10][scale]);
+            let mut contenders = [
+                rust(rig, workload, size, ticks)?,
+                runs(rig, workload.name, size, ticks, 1)?,
+                lua(workload, size, ticks),
+            ];
+            let [rust, runs, lua] = race(&mut contenders)?;
+            let elements = (size as f64).powi(workload.dimensions) * ticks as f64;
+            println!(
+                "| {} | {size} | {:.2} ns | {} | {} | {} |",
+                workload.name,
+                middle(rust.clone()) * 1e9 / elements,
+                spread(&runs, &rust),
+                spread(&lua, &rust),
+                spread(&runs, &lua),
+            );
+            product *= middle(ratios(&runs, &rust));
+        }
+        let mean = product.powf(1.0 / WORKLOADS.len() as f64);
+        println!("| Geometric mean | | | {mean:.2} | | |");
+    }
+    Ok(())
+}
+
+/// The seconds that each takes in each round. They take turns, and must agree on the checksum.
+fn race<const N: usize>(contenders: &mut [Contender; N]) -> Result<[Vec<f64>; N]> {
+    let (mut times, mut first) = ([const { Vec::new() }; N], None);
+    for _ in 0..ROUNDS {
+        for (Contender([whole, start]), times) in contenders.iter_mut().zip(&mut times) {
+            let ((seconds, checksum), (overhead, _)) = (run(whole)?, run(start)?);
+            ensure!(*first.get_or_insert(checksum) == checksum, "{whole:?} has another checksum");
+            times.push(seconds - overhead);
+        }
+    }
+    Ok(times)
+}
+
+fn run(command: &mut Command) -> Result<(f64, i64)> {
+    let mut printed = Vec::new();
+    let time = timed(|| {
+        let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        printed = output.stdout;
+        Ok(())
+    })?;
+    let printed: serde_json::Value = serde_json::from_slice(&printed)?;
+    let checksum = printed.as_i64().or(printed["produces"]["sum"].as_i64());
+    Ok((time.as_secs_f64(), checksum.context("there is no checksum")?))
+}
+
+fn runs(rig: &Rig, name: &str, size: usize, ticks: usize, threads: usize) -> Result<Contender> {
+    let mut source = String::new();
+    for part in ["common", "main", name] {
+        source += &workloads::read(&format!("{part}.runs"))?;
+    }
+    let command = |ticks: usize| -> Result<Command> {
+        let source = format!("const SIZE = {size}\nconst TICKS = {ticks}\n{source}");
+        let files = [("runs.toml".into(), MANIFEST.into()), ("game.runs".into(), source)];
+        let mut command =
+            rig.runs(&rig.package(&format!("{name}-{size}-{ticks}-{threads}"), files)?);
+        command.args(["run", "--ticks", &ticks.to_string()]);
+        command.env("RUNS_THREADS", threads.to_string());
+        Ok(command)
+    };
+    Ok(Contender([command(ticks + 1)?, command(1)?]))
+}
+
+fn rust(rig: &Rig, workload: &Workload, size: usize, ticks: usize) -> Result<Contender> {
+    let program = rig.scratch.path().join(format!("rust-{size}"));
+    let mut rustc = Command::new("rustc");
+    rustc.args(["-O", "--edition", "2024", "main.rs", "-o"]).arg(&program);
+    let status = rustc.env("SIZE", size.to_string()).current_dir(workloads::folder()).status()?;
+    ensure!(status.success(), "the Rust workloads do not compile");
+    Ok(Contender([ticks + 1, 1].map(|ticks| {
+        let mut command = Command::new(&program);
+        command.args([workload.name, &ticks.to_string()]);
+        command
+    })))
+}
+
+fn lua(workload: &Workload, size: usize, ticks: usize) -> Contender {
+    Contender([ticks + 1, 1].map(|ticks| {
+        let mut command = Command::new("luajit");
+        command.args(["main.lua", workload.name, &ticks.to_string(), &size.to_string()]);
+        command.current_dir(workloads::folder());
+        command
+    }))
+}
+
+fn ratios(times: &[f64], peers: &[f64]) -> Vec<f64> {
+    times.iter().zip(peers).map(|(time, peer)| time / peer).collect()
+}
+
+fn middle(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+/// The median of the rounds' ratios, with the least and the greatest.
+fn spread(times: &[f64], peers: &[f64]) -> String {
+    let mut ratios = ratios(times, peers);
+    ratios.sort_by(f64::total_cmp);
+    format!("{:.2} ({:.2} to {:.2})", ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1])
+}
