@@ -25,6 +25,7 @@ mod function;
 mod guards;
 mod literal;
 mod loops;
+mod manifestation;
 mod names;
 mod network;
 mod noting;
@@ -47,6 +48,7 @@ pub(crate) use constant::grown_for_json;
 pub use declaration::Meaning;
 pub(crate) use function::{check_expression, check_wired};
 use indexmap::IndexSet;
+pub use manifestation::MANIFESTATION_SOURCE;
 pub(crate) use noting::take_notes;
 use runs_ir::{
     Block, DeclName, Expr, ExprKind, Function, Instance, Name, Site, Step, StepKind, Stmt,

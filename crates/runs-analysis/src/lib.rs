@@ -31,7 +31,7 @@ mod shapes;
 mod variants;
 
 pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
-pub use check::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, Meaning, Signature};
+pub use check::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, MANIFESTATION_SOURCE, Meaning, Signature};
 pub use compile::{
     CompileError, GameSettings, VIEW_LIST_LIMIT, compile_call, compile_expression, compile_game,
     compile_view, function, meaning, tick_of,

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use runs_ir::Name;
 use rustc_hash::FxBuildHasher;
 
+use crate::check::MANIFESTATION_SOURCE;
 use crate::db::{Db, File, Package};
 use crate::hir::{Header, Initial};
 use crate::items::{ItemKind, file_items};
@@ -93,8 +94,12 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
             outline.declared.push(Declared { file, key, prefix, kind, members });
         }
         for initial in header.initials() {
-            if let Initial::File { path, .. } = initial {
-                outline.data_sources.push(path.clone());
+            match initial {
+                Initial::File { path, .. } => outline.data_sources.push(path.clone()),
+                Initial::Reference { text, .. } if text.starts_with(MANIFESTATION_SOURCE) => {
+                    outline.data_sources.push(text.clone());
+                }
+                _ => {}
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use tower_lsp_server::ls_types::*;
 
+use crate::fetch;
 use crate::lines::Encoding;
 use crate::requests::semantic_legend;
 
@@ -11,6 +12,7 @@ pub(crate) struct ClientTraits {
     pub(crate) has_snippets: bool,
     /// Whether it carries out the commands of our code lenses.
     has_commands: bool,
+    pub(crate) shows_progress: bool,
 }
 
 impl ClientTraits {
@@ -33,6 +35,8 @@ impl ClientTraits {
             encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             has_snippets: has_snippets().unwrap_or(false),
             has_commands: client.experimental.as_ref().is_some_and(|it| it["runsCommands"] == true),
+            shows_progress: client.window.as_ref().and_then(|it| it.work_done_progress)
+                == Some(true),
         }
     }
 }
@@ -88,6 +92,10 @@ pub(crate) fn offered(client: ClientTraits) -> ServerCapabilities {
             .then_some(CodeLensOptions { resolve_provider: None }),
         semantic_tokens_provider: Some(tokens.into()),
         code_action_provider: Some(actions.into()),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: vec![fetch::COMMAND.to_owned()],
+            ..Default::default()
+        }),
         document_formatting_provider: Some(OneOf::Left(true)),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),

@@ -6,6 +6,7 @@
 
 mod capabilities;
 mod diagnostics;
+mod fetch;
 mod lines;
 mod requests;
 mod server;

@@ -13,14 +13,15 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{self, ClientTraits};
 use crate::diagnostics::{self, Change};
-use crate::requests;
 use crate::view::{View, guarded};
 use crate::world::{SharedWorld, World, path_of};
+use crate::{fetch, requests};
 
 pub(crate) struct Server {
     client: Client,
     world: SharedWorld,
     changes: Sender<Change>,
+    home: PathBuf,
     roots: OnceLock<Vec<PathBuf>>,
     was_shut_down: Arc<AtomicBool>,
 }
@@ -29,7 +30,7 @@ impl Server {
     pub(crate) fn new(client: Client, home: &Path, was_shut_down: Arc<AtomicBool>) -> Server {
         let world = SharedWorld::new(home);
         let changes = diagnostics::start(world.clone(), client.clone());
-        Server { client, world, changes, roots: OnceLock::new(), was_shut_down }
+        Server { client, world, changes, home: home.into(), roots: OnceLock::new(), was_shut_down }
     }
 
     pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::Drawing> {
@@ -297,6 +298,13 @@ impl LanguageServer for Server {
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         self.read(params, requests::code_actions).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        let job = fetch::Job::new(&self.world.lock().view(), params)?;
+        job.run(&self.client, &self.home).await;
+        self.did_change_watched_files(DidChangeWatchedFilesParams { changes: Vec::new() }).await;
+        Ok(None)
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {

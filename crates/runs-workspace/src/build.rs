@@ -103,7 +103,7 @@ impl Snapshot {
             .filter(|it| matches!(it.code, Code::Syntax | Code::Unsupported | Code::LimitExceeded))
     }
 
-    fn with_dependencies(&self, package: Package) -> Vec<&PackageInfo> {
+    pub(crate) fn with_dependencies(&self, package: Package) -> Vec<&PackageInfo> {
         let mut seen = IndexSet::from([package]);
         let mut infos = Vec::new();
         while let Some(info) = seen.get_index(infos.len()).and_then(|&next| self.info(next)) {

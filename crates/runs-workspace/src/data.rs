@@ -1,13 +1,47 @@
-//! Reading the files that `source:` lines name.
+//! Reading the files and Manifestations that `source:` lines name.
 
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use crate::disk;
-use crate::overlays::Overlays;
+use runs_analysis::MANIFESTATION_SOURCE;
 
-/// The text of the file at `written` in a package's folder, or why it cannot be had.
-pub(crate) fn read(folder: &Path, written: &str, overlays: &Overlays) -> Result<Arc<str>, String> {
+use crate::overlays::Overlays;
+use crate::{PackageInfo, disk};
+
+/// The text of what a `source:` names, or why it cannot be had. `None` if the manifest says why.
+pub(crate) fn load(
+    info: &PackageInfo,
+    written: &str,
+    overlays: &Overlays,
+) -> Option<Result<Arc<str>, String>> {
+    if let Some(name) = written.strip_prefix(MANIFESTATION_SOURCE) {
+        let unlisted = || Some(Err(format!("the manifest has no `{name}` under `[aems]`")));
+        return info.manifestations.get(name).map_or_else(unlisted, |text| text.clone().map(Ok));
+    }
+    let text = match &info.release {
+        Some(package) => {
+            let text = package.files().get(&plain(written)).filter(|_| stays_inside(written));
+            text.cloned().ok_or_else(|| "the release has no such file".into())
+        }
+        None => read(&info.folder, written, overlays),
+    };
+    Some(text.map(|text| text.strip_prefix('\u{feff}').map_or(text.clone(), Arc::from)))
+}
+
+/// A path that stays inside, with no `.` or `..` in it.
+pub(crate) fn plain(written: &str) -> String {
+    let mut parts = Vec::new();
+    for part in written.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+fn read(folder: &Path, written: &str, overlays: &Overlays) -> Result<Arc<str>, String> {
     if folder.is_relative() {
         return Err("this file has not been saved, so it is in no folder".into());
     }
@@ -18,8 +52,7 @@ pub(crate) fn read(folder: &Path, written: &str, overlays: &Overlays) -> Result<
     if path.canonicalize().is_ok_and(|real| !real.starts_with(disk::identity(folder))) {
         return Err("a link leads out of the package".into());
     }
-    let text = overlays.read(&disk::identity(&path)).map_err(|cause| cause.to_string())?;
-    Ok(text.strip_prefix('\u{feff}').map_or(text.clone(), Arc::from))
+    overlays.read(&disk::identity(&path)).map_err(|cause| cause.to_string())
 }
 
 /// Whether a path, as it is written, never goes above the folder that it starts in.

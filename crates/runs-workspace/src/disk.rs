@@ -7,9 +7,8 @@ use std::{fs, io};
 use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::SourceFile;
 use runs_maps::is_score;
+pub use runs_release::MANIFEST_NAME;
 use runs_syntax::MAX_FILE_SIZE;
-
-pub const MANIFEST_NAME: &str = "runs.toml";
 
 /// Whether a file of this name holds RUNS source.
 pub fn is_source(path: &Path) -> bool {
@@ -33,6 +32,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 pub(crate) struct Listing {
     pub sources: Vec<PathBuf>,
     pub scores: Vec<PathBuf>,
+    pub others: Vec<PathBuf>,
     /// The first is the folder itself.
     pub folders: Vec<PathBuf>,
     pub packages: Vec<PathBuf>,
@@ -60,7 +60,7 @@ pub(crate) fn list(root: &Path) -> Listing {
             }
             Ok(entry) if is_source(entry.path()) => listing.sources.push(entry.into_path()),
             Ok(entry) if is_score(entry.path()) => listing.scores.push(entry.into_path()),
-            Ok(_) => {}
+            Ok(entry) => listing.others.push(entry.into_path()),
             Err(error) => {
                 let folder = listing.folders.last().map_or(root, PathBuf::as_path);
                 listing.problems.extend(error.io_error().map(|cause| unreadable(folder, cause)));

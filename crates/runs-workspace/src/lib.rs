@@ -7,6 +7,7 @@
 
 mod build;
 mod bundled;
+mod commons;
 mod control;
 mod data;
 mod diagnostics;
@@ -27,7 +28,7 @@ pub use build::BuildError;
 pub use bundled::home;
 pub use disk::{MANIFEST_NAME, is_source, read_text};
 pub use input::{InputBinding, InputSource};
-pub use manifest::Manifest;
+pub use manifest::{CommonsSettings, Manifest};
 pub use parallel::STACK_BYTES;
 pub use snapshot::{PackageInfo, Snapshot};
 pub use watcher::{WatchError, Watcher};

@@ -1,5 +1,6 @@
 //! Reading `runs.toml`. Each mistake is a diagnostic at its place, and reading goes on around it.
 
+mod commons;
 mod input;
 mod variant;
 
@@ -10,8 +11,10 @@ use runs_analysis::{
     Code, DEFAULT_LIST_LIMIT, Diagnostic, Fix, GameSettings, Location, RESERVED_PREFIXES, near_miss,
 };
 use runs_ir::{Name, SourceFile};
+use runs_release::Want;
 use toml_edit::{Document, Item, TableLike};
 
+pub use self::commons::CommonsSettings;
 use self::variant::Variation;
 use crate::input::InputLine;
 
@@ -25,6 +28,7 @@ pub struct Manifest {
     pub license: Option<String>,
     pub game: GameSettings,
     pub list_limit: u32,
+    pub commons: CommonsSettings,
     pub(crate) dependencies: Vec<Requirement>,
     pub(crate) variation: Variation,
     pub(crate) input: Vec<InputLine>,
@@ -40,8 +44,9 @@ pub struct Manifest {
 pub(crate) struct Requirement {
     pub prefix: Name,
     pub prefix_at: Location,
-    /// `None` if the line has a mistake, which has been reported.
+    /// It has one of these, unless the line has a mistake, which has been reported.
     pub path: Option<(String, Location)>,
+    pub want: Option<(Want, Location)>,
 }
 
 impl Manifest {
@@ -66,6 +71,7 @@ impl Manifest {
             license: None,
             game: GameSettings::default(),
             list_limit: DEFAULT_LIST_LIMIT,
+            commons: CommonsSettings::default(),
             dependencies: Vec::new(),
             variation: Variation::default(),
             input: Vec::new(),
@@ -78,11 +84,13 @@ impl Manifest {
 }
 
 const TABLES: &[&str] = &["package", "dependencies", "game", "replace", "aems", "input", "commons"];
-const PACKAGE_KEYS: &[&str] = &["prefix", "version", "description", "license", "language"];
+const PACKAGE_KEYS: &[&str] =
+    &["prefix", "version", "description", "license", "language", "forked_from"];
 const GAME_KEYS: &[&str] =
     &["tick", "init", "view", "tick_rate", "list_limit", "tick_budget", "from"];
-const DEPENDENCY_KEYS: &[&str] = &["path", "author", "version"];
-const PATH_HELP: &str = "depend on a folder with `{ path = \"../common\" }`";
+const DEPENDENCY_KEYS: &[&str] = &["path", "author", "version", "prefix", "relays"];
+const PATH_HELP: &str =
+    "depend on a folder with `{ path = \"../common\" }`, or on a release with `runs add`";
 
 struct Reader {
     manifest: Manifest,
@@ -113,13 +121,9 @@ impl Reader {
                 "game" => self.table(&table).iter().for_each(|it| self.game(it)),
                 "dependencies" => self.table(&table).iter().for_each(|it| self.dependency(it)),
                 "replace" => self.table(&table).iter().for_each(|it| self.replacement(it)),
-                "aems" => {
-                    if !self.table(&table).is_empty() {
-                        self.unsupported(table.key_at, &format!("`[{}]`", table.key));
-                    }
-                }
+                "aems" => self.table(&table).iter().for_each(|it| self.manifestation(it)),
                 "input" => self.input(&table),
-                "commons" => _ = self.table(&table),
+                "commons" => self.table(&table).iter().for_each(|it| self.commons(it)),
                 _ => self.unknown(&table, "a manifest", TABLES),
             }
         }
@@ -154,6 +158,7 @@ impl Reader {
             }
             "description" => self.manifest.description = self.string(setting),
             "license" => self.manifest.license = self.string(setting),
+            "forked_from" => self.forked_from(setting),
             "language" => {
                 let parse = |value: &Item| -> Option<Vec<u64>> {
                     value.as_str()?.split('.').map(|part| part.parse().ok()).collect()
@@ -202,30 +207,27 @@ impl Reader {
     }
 
     fn dependency(&mut self, line: &Setting) {
-        if let Some(prefix) = self.prefix(line.key, &line.key_at) {
-            let path = self.dependency_path(line);
-            let prefix_at = self.locate(line.key_at.clone());
-            self.manifest.dependencies.push(Requirement { prefix, prefix_at, path });
-        }
-    }
-
-    fn dependency_path(&mut self, line: &Setting) -> Option<(String, Location)> {
+        let Some(prefix) = self.prefix(line.key, &line.key_at) else { return };
         let parts = line.value.as_table_like().map(settings).unwrap_or_default();
         for part in parts.iter().filter(|part| !DEPENDENCY_KEYS.contains(&part.key)) {
             self.unknown(part, "a dependency", DEPENDENCY_KEYS);
         }
-        let is_release = line.value.as_str().is_some_and(|text| text.contains("nevent1"));
-        let at = line.value_at.clone();
-        let problem = if is_release || parts.iter().any(|part| part.key == "author") {
-            self.unsupported(at, "a dependency from the commons")
-        } else if let Some(path) = parts.iter().find(|part| part.key == "path") {
-            return Some((self.string(path)?, self.locate(path.value_at.clone())));
+        let (mut path, mut want) = (None, None);
+        let is_pasted = |text: &str| text.contains("nevent1") || text.contains("note1");
+        if line.value.as_str().is_some_and(is_pasted) {
+            want = self.exact_release(line);
+        } else if parts.iter().any(|part| part.key == "author") {
+            want = self.range_of_releases(line, &parts);
+        } else if let Some(part) = parts.iter().find(|part| part.key == "path") {
+            path = self.string(part).map(|path| (path, self.locate(part.value_at.clone())));
         } else {
             let message = format!("the dependency `{}` does not say where it is", line.key);
-            self.report(Code::BadManifest, at, message)
-        };
-        problem.help = Some(PATH_HELP.into());
-        None
+            self.report(Code::BadManifest, line.value_at.clone(), message).help =
+                Some(PATH_HELP.into());
+        }
+        let want = want.map(|want| (want, self.locate(line.value_at.clone())));
+        let prefix_at = self.locate(line.key_at.clone());
+        self.manifest.dependencies.push(Requirement { prefix, prefix_at, path, want });
     }
 
     fn prefix(&mut self, text: &str, at: &Range<usize>) -> Option<Name> {
@@ -280,10 +282,6 @@ impl Reader {
         } else {
             problem.help = Some(format!("the keys are `{}`", known.join("`, `")));
         }
-    }
-
-    fn unsupported(&mut self, at: Range<usize>, what: &str) -> &mut Diagnostic {
-        self.report(Code::Unsupported, at, format!("{what} is not supported yet"))
     }
 
     fn report(&mut self, code: Code, at: Range<usize>, message: String) -> &mut Diagnostic {

@@ -1,6 +1,8 @@
 //! From the paths that were opened to the packages that they mean, with their texts and
 //! dependencies. Nothing here touches the database.
 
+mod releases;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +12,8 @@ use runs_ir::{Name, SourceFile};
 use runs_maps::is_score;
 use rustc_hash::FxHashMap;
 
+use self::releases::Build;
+pub(crate) use self::releases::Shelf;
 use crate::disk::{self, Listing, MANIFEST_NAME};
 use crate::manifest::Manifest;
 use crate::overlays::Overlays;
@@ -27,6 +31,9 @@ pub(crate) struct Scan<'a> {
     /// The identity and the spelling of each root.
     spellings: Vec<(PathBuf, &'a Path)>,
     overlays: &'a Overlays,
+    shelf: &'a mut Shelf,
+    /// Of the first package in `chain`, once it has needed one.
+    build: Option<Build>,
 }
 
 #[derive(Default)]
@@ -44,6 +51,9 @@ pub(crate) struct Found {
     pub folders: Vec<PathBuf>,
     /// Other paths whose coming, going or changing matters.
     pub watched: Vec<PathBuf>,
+    pub release: Option<Arc<runs_release::Package>>,
+    /// The properties of each line of `[aems]`, as JSON, if it is pinned.
+    pub manifestations: FxHashMap<String, Option<Arc<str>>>,
     nested: Vec<PathBuf>,
 }
 
@@ -53,10 +63,14 @@ pub(crate) struct Source {
 }
 
 impl<'a> Scan<'a> {
-    pub(crate) fn new(roots: &'a [PathBuf], overlays: &'a Overlays) -> Scan<'a> {
+    pub(crate) fn new(
+        roots: &'a [PathBuf],
+        overlays: &'a Overlays,
+        shelf: &'a mut Shelf,
+    ) -> Scan<'a> {
         let spellings = roots.iter().map(|root| (disk::identity(root), &**root)).collect();
         let (packages, owners, chain) = Default::default();
-        Scan { packages, owners, chain, spellings, overlays }
+        Scan { packages, owners, chain, spellings, overlays, shelf, build: None }
     }
 
     /// Opens the package that a path means.
@@ -154,10 +168,12 @@ impl<'a> Scan<'a> {
     /// Loads a folder, with or without a manifest, unless it is loaded already.
     fn folder(&mut self, folder: &Path, listing: Option<Listing>) -> Slot {
         let real = disk::identity(folder);
-        if let Some(slot) = self.packages.get_index_of(&real) {
+        if let Some(slot) =
+            self.packages.get_index_of(&real).or_else(|| self.unpacked_release(folder))
+        {
             return slot;
         }
-        let Listing { sources, scores, folders, packages: nested, problems } =
+        let Listing { sources, scores, folders, packages: nested, problems, .. } =
             listing.unwrap_or_else(|| disk::list(folder));
         // The listing follows no links, so below the folder a path is its own identity.
         let identity = |path: &Path| real.join(path.strip_prefix(folder).unwrap_or(path));
@@ -202,10 +218,15 @@ impl<'a> Scan<'a> {
         self.packages[slot].problems.extend(problems);
         self.chain.push(slot);
         for requirement in requirements {
-            let loaded = requirement.path.and_then(|(path, at)| self.dependency(slot, &path, at));
+            let loaded = match requirement.want {
+                Some((want, at)) => self.published_dependency(slot, &requirement.prefix, &want, at),
+                None => requirement.path.and_then(|(path, at)| self.dependency(slot, &path, at)),
+            };
             self.packages[slot].dependencies.push((requirement.prefix, loaded));
         }
+        self.pin_manifestations(slot);
         self.chain.pop();
+        self.build.take_if(|_| self.chain.is_empty());
         self.inherit(slot);
     }
 

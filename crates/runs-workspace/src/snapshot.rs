@@ -27,6 +27,9 @@ pub struct PackageInfo {
     pub manifest: Option<Manifest>,
     /// False if it is here only as a dependency.
     pub is_opened: bool,
+    /// What it was loaded from, if it is from the commons.
+    pub release: Option<Arc<runs_release::Package>>,
+    pub(crate) manifestations: FxHashMap<String, Option<Arc<str>>>,
     /// Mistakes in the manifest, and files that cannot be read.
     pub(crate) problems: Vec<Diagnostic>,
     /// This includes a dependency that the analyzer is not given, since its manifest is broken.

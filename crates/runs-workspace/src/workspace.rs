@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::feed::Inputs;
 use crate::overlays::Overlays;
-use crate::scan::{Found, Scan, Slot};
+use crate::scan::{Found, Scan, Shelf, Slot};
 use crate::snapshot::Index;
 use crate::variants::{Variants, refuse_as_dependencies};
 use crate::{PackageInfo, Snapshot, bundled, data, disk, scores};
@@ -26,6 +26,7 @@ pub struct Workspace {
     overlays: Overlays,
     inputs: Inputs,
     variants: Variants,
+    shelf: Shelf,
     bundled_root: PathBuf,
     /// The package that each root meant at the last refresh.
     meanings: FxHashMap<PathBuf, Package>,
@@ -53,6 +54,7 @@ impl Workspace {
             overlays: Overlays::default(),
             inputs: Inputs::default(),
             variants: Variants::default(),
+            shelf: Shelf::new(home),
             bundled_root,
             meanings: FxHashMap::default(),
         };
@@ -89,14 +91,17 @@ impl Workspace {
     pub fn set_overlay(&mut self, path: &Path, text: &str) {
         let identity = self.overlays.set(path, text.into());
         if self.current.scores.find(identity).is_some() {
-            return Arc::make_mut(&mut self.current.scores).set_text(identity, text);
+            if self.current.release_at(identity).is_none() {
+                Arc::make_mut(&mut self.current.scores).set_text(identity, text);
+            }
+            return;
         }
         let Some(&file) = self.current.index.files.get(identity) else {
             self.refresh();
             return;
         };
         let package = file.package(&self.current.db);
-        if self.current.info(package).is_some() {
+        if self.current.info(package).is_some_and(|info| info.release.is_none()) {
             file.set_text(&mut self.current.db, text);
             self.load_data(package, Reading::OnlyNew);
             self.update_variants();
@@ -123,7 +128,7 @@ impl Workspace {
         let bundled = |path: &Path| index.files.get(&disk::identity(path)).copied();
 
         self.meanings.clear();
-        let mut scan = Scan::new(&self.roots, &self.overlays);
+        let mut scan = Scan::new(&self.roots, &self.overlays, &mut self.shelf);
         let mut slots = Vec::new();
         for root in &self.roots {
             match bundled(root) {
@@ -214,12 +219,12 @@ impl Workspace {
 
     fn load_data(&mut self, package: Package, reading: Reading) {
         let Snapshot { db, index, .. } = &mut self.current;
-        let (folder, old) = (&index.packages[&package].folder, package.data(db));
+        let (info, old) = (&index.packages[&package], package.data(db));
         let load = |written: &String| {
             let kept = old.get(written).filter(|_| reading == Reading::OnlyNew).cloned();
-            (written.clone(), kept.unwrap_or_else(|| data::read(folder, written, &self.overlays)))
+            Some((written.clone(), kept.or_else(|| data::load(info, written, &self.overlays))?))
         };
-        let new: BTreeMap<_, _> = data_sources(db, package).iter().map(load).collect();
+        let new: BTreeMap<_, _> = data_sources(db, package).iter().filter_map(load).collect();
         if new != *old {
             self.inputs.set(package.set_data(db), new);
         }
@@ -247,6 +252,8 @@ fn info(slot: Slot, found: &[Found], packages: &[Package]) -> PackageInfo {
         folder: found.folder.clone(),
         manifest: found.manifest.clone(),
         is_opened: found.is_opened,
+        release: found.release.clone(),
+        manifestations: found.manifestations.clone(),
         problems: found.problems.clone(),
         dependencies: found.dependencies.iter().filter_map(|it| Some(packages[it.1?])).collect(),
         folders: found.folders.clone(),

@@ -60,7 +60,8 @@ pub(crate) fn report_failure(error: &anyhow::Error) -> Status {
         anstream::eprintln!("{}\n", diagnostic.render(base(), true));
     }
     anstream::eprintln!("{BAD}error{BAD:#}: {error:#}");
-    if diagnostics.is_empty() && !error.is::<LoadError>() {
+    let is_refusal = matches!(error.downcast_ref(), Some(runs_commons::Error::Refused(_)));
+    if diagnostics.is_empty() && !error.is::<LoadError>() && !is_refusal {
         Status::Unusable
     } else {
         Status::Failed

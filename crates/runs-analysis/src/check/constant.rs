@@ -7,10 +7,10 @@ use runs_ir::{
     Source, Stmt, StmtKind, Type, Value, json,
 };
 
-use super::Checker;
 use super::declaration::Meaning;
 use super::expr::Expect;
 use super::literal::Literal;
+use super::{Checker, MANIFESTATION_SOURCE};
 use crate::diagnostic::{Code, Problem, errors_reached};
 use crate::hir;
 use crate::items::{Item, find};
@@ -70,17 +70,21 @@ impl<'db> Checker<'db> {
                 .read_data(path, ty)
                 .inspect_err(|reason| self.report(Problem::new(Code::BadData, *site, reason)))
                 .ok()?,
+            hir::Initial::Reference { site, text } if text.starts_with(MANIFESTATION_SOURCE) => {
+                self.read_manifestation(text, ty)
+                    .inspect_err(|reason| self.report(Problem::new(Code::BadData, *site, reason)))
+                    .ok()?
+            }
             hir::Initial::Reference { site, text } => {
                 let problem = Problem::new(
                     Code::Unsupported,
                     *site,
                     format!("`{text}` is not a source that can be read"),
                 );
-                self.report(
-                    problem.help(
-                        "name a JSON file of the package, as in `source: \"data/level.json\"`",
-                    ),
-                );
+                self.report(problem.help(
+                    "name a JSON file of the package, as in `source: \"data/level.json\"`, \
+                         or a line of `[aems]`, as in `source: aems:manifestation/needle`",
+                ));
                 None
             }
         }

@@ -69,6 +69,7 @@ codes! {
         BadArc = "bad-arc",
         BadGuard = "bad-guard",
         UnknownPattern = "unknown-pattern",
+        MissingDependency = "missing-dependency",
         UnreadableFile = "unreadable-file",
         LimitExceeded = "limit-exceeded",
     }

@@ -38,7 +38,9 @@ fn every_code_and_fault_is_explained_with_an_example_and_its_fix() {
     for (name, assertion) in codes.chain(faults) {
         let section = explain(name).unwrap_or_else(|| panic!("`{name}` has no section"));
         // These are not about RUNS source.
-        if [Code::BadManifest.name(), Code::UnreadableFile.name()].contains(&name)
+        if [Code::BadManifest, Code::MissingDependency, Code::UnreadableFile]
+            .map(Code::name)
+            .contains(&name)
             || section.contains("```yaml")
         {
             continue;

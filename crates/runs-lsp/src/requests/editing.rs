@@ -12,6 +12,7 @@ use tower_lsp_server::ls_types::*;
 use super::documentation;
 use super::scores::Score;
 use crate::diagnostics::to_lsp;
+use crate::fetch;
 use crate::view::View;
 use crate::world::path_of;
 
@@ -59,6 +60,7 @@ pub(crate) fn prepare_rename(
     }
     let Some((position, lines)) = view.position(&params) else { return Ok(None) };
     let range = runs_ide::prepare_rename(view.db(), position).map_err(refusal)?;
+    check_is_editable(view, &runs_ide::definition(view.db(), position))?;
     Ok(Some(PrepareRenameResponse::Range(lines.range(&range))))
 }
 
@@ -72,6 +74,7 @@ pub(crate) fn rename(view: &View, params: RenameParams) -> Result<Option<Workspa
     let packages: Vec<_> = view.snapshot.packages().map(|info| companions(view, info)).collect();
     let places =
         runs_ide::rename(view.db(), &packages, position, &params.new_name).map_err(refusal)?;
+    check_is_editable(view, &places)?;
     Ok(Some(view.edit(places.iter().map(|place| (place, &*params.new_name)))))
 }
 
@@ -97,7 +100,10 @@ pub(crate) fn code_actions(view: &View, params: CodeActionParams) -> Option<Code
             || Vec::from_iter(diagnostic.fix.clone()),
             |file| runs_ide::fixes(view.db(), file, diagnostic),
         );
-        actions.extend(fixes.into_iter().enumerate().map(|(rank, fix)| {
+        let is_editable = |fix: &runs_analysis::Fix| {
+            !fix.edits.iter().any(|(at, _)| view.snapshot.release_at(&at.file.path).is_some())
+        };
+        actions.extend(fixes.into_iter().filter(is_editable).enumerate().map(|(rank, fix)| {
             CodeActionOrCommand::CodeAction(CodeAction {
                 edit: Some(view.edit(fix.edits.iter().map(|(at, text)| (at, &**text)))),
                 title: fix.title,
@@ -108,6 +114,7 @@ pub(crate) fn code_actions(view: &View, params: CodeActionParams) -> Option<Code
             })
         }));
     }
+    actions.extend(fetch::action(view, &path).map(CodeActionOrCommand::CodeAction));
     Some(actions)
 }
 
@@ -130,6 +137,16 @@ fn companions(view: &View, info: &PackageInfo) -> Companions {
         folder: info.folder.clone(),
         manifest: info.manifest.as_ref().map(|manifest| manifest.file.clone()),
         tests: info.test_files().into_iter().flatten().filter_map(read).collect(),
+    }
+}
+
+fn check_is_editable(view: &View, places: &[runs_analysis::Location]) -> Result<()> {
+    match places.iter().find_map(|place| view.snapshot.release_at(&place.file.path)) {
+        Some(release) => Err(refusal(format!(
+            "this name is part of {}, and a release cannot change; `runs fork` makes a copy that can",
+            release.pin()
+        ))),
+        None => Ok(()),
     }
 }
 

@@ -40,7 +40,8 @@ pub(crate) fn hover(view: &View, params: HoverParams) -> Option<Hover> {
         return score.hover(&params.text_document_position_params);
     }
     let (position, lines) = view.position(&params.text_document_position_params)?;
-    let hover = runs_ide::hover(view.db(), position)?;
+    let mut hover = runs_ide::hover(view.db(), position)?;
+    hover.facts.extend(crate::fetch::provenance(view, position));
     // No string in the code can then close the block early.
     let longest_run = hover.code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);

@@ -79,6 +79,18 @@ impl Save {
         self.seed
     }
 
+    pub fn state(&self) -> Json {
+        let (ty, value) = &self.regions[Region::State as usize];
+        json::write(ty, value)
+    }
+
+    /// Changes nothing unless the new state is of the saved one's type.
+    pub fn set_state(&mut self, state: &Json) -> Result<(), json::Error> {
+        let (ty, value) = &mut self.regions[Region::State as usize];
+        *value = check_whole(ty, state).and_then(|()| json::read(ty, state))?;
+        Ok(())
+    }
+
     pub(crate) fn of(moment: &Moment, seed: u64) -> Save {
         let Moment { at, memory, given, .. } = moment;
         let regions = Region::ALL.map(|region| (memory.ty(region).clone(), memory.get(region)));

@@ -107,13 +107,13 @@ fn what_would_change_meaning_is_not_ignored() {
              [game]\nfrom = \"a\"\ntick = \"a:tick\"\n[replace]\nx = \"y\"\n[aems]\nx = \"naddr1\"\n"
         )],
         expect![[r#"
-            runs.toml:4:5 unsupported: a dependency from the commons is not supported yet (depend on a folder with `{ path = "../common" }`)
-            runs.toml:5:5 unsupported: a dependency from the commons is not supported yet (depend on a folder with `{ path = "../common" }`)
-            runs.toml:6:5 bad-manifest: the dependency `c` does not say where it is (depend on a folder with `{ path = "../common" }`)
+            runs.toml:4:5 bad-manifest: `a` does not name a release: it is not a whole `nevent`; it may have been cut short or mistyped
+            runs.toml:5:16 bad-manifest: `author` must be a key such as "npub1..."
+            runs.toml:6:5 bad-manifest: the dependency `c` does not say where it is (depend on a folder with `{ path = "../common" }`, or on a release with `runs add`)
             runs.toml:7:1 reserved-prefix: the prefix `runs` is reserved for the bundled package
             runs.toml:8:1 bad-manifest: `game` is this package's own prefix (give the dependency another key; any name will do)
             runs.toml:13:1 bad-variant: there is nothing called `x`
-            runs.toml:14:2 unsupported: `[aems]` is not supported yet
+            runs.toml:15:5 bad-manifest: `x` does not name a Manifestation: it is not a whole `naddr`; it may have been cut short or mistyped
         "#]],
     );
 }

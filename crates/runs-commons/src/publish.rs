@@ -1,0 +1,345 @@
+//! Publishing a package: its files first and its release last, so that no relay has a release
+//! that it cannot serve.
+
+mod deliver;
+mod outbox;
+mod split;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use nostr_sdk::{Event, EventBuilder, EventId, Keys, RelayUrl, Tag, Timestamp};
+use runs_release::{
+    Contents, FILE_KIND, LATEST_KIND, MAX_PACKAGE_BYTES, Package, PackageId, Release,
+};
+
+use self::deliver::Tally;
+use self::outbox::Outbox;
+use self::split::{Limits, split};
+use crate::relay::SendFailure;
+use crate::relays::Events;
+use crate::{Commons, Error, Result};
+
+/// Relays refuse old events, so an older file is signed again unless they all have it.
+const MAX_REUSED_AGE: Duration = Duration::from_secs(180 * 24 * 60 * 60);
+const UNPUBLISHED: &str = "no relay took the release";
+
+/// A package that is ready to be signed.
+pub struct Draft {
+    /// Its `files` and `previous_note_id` are still to be filled in.
+    pub contents: Contents,
+    pub files: BTreeMap<String, DraftFile>,
+    /// At any depth.
+    pub dependencies: Vec<Arc<Package>>,
+}
+
+pub struct DraftFile {
+    pub text: Arc<str>,
+    /// The qualified names that it declares, in order, each after its offset.
+    pub declares: Vec<(usize, String)>,
+}
+
+pub struct Published {
+    pub release: Arc<Release>,
+    /// False if this very release had been signed before.
+    pub is_new: bool,
+    /// At least one is no failure.
+    pub answers: Vec<Answer>,
+}
+
+pub struct Answer {
+    pub relay: RelayUrl,
+    /// How many events it lacked, and took.
+    pub sent: usize,
+    pub failure: Option<String>,
+}
+
+impl Draft {
+    /// Fails if no one could fetch it.
+    pub fn check(&self) -> Result<()> {
+        let mut contents = self.contents.clone();
+        contents.files = self.files.keys().map(|path| (path.clone(), Vec::new())).collect();
+        if self.files.values().map(|file| file.text.len()).sum::<usize>() > MAX_PACKAGE_BYTES {
+            return Err(unfit("it is larger than the limit of 64 MiB".into()));
+        }
+        contents.check().map_err(unfit)
+    }
+}
+
+impl Commons {
+    /// Doing it again changes nothing but to give each relay what it still lacks.
+    /// `with_dependencies` copies those to the relays too.
+    pub fn publish(
+        &mut self,
+        draft: &Draft,
+        keys: &Keys,
+        with_dependencies: bool,
+    ) -> Result<Published> {
+        draft.check()?;
+        let id = PackageId { prefix: draft.contents.umbrella.clone(), author: keys.public_key() };
+        let mut outbox = Outbox::open(&self.home, &id)?;
+        self.list_packages(&[id.clone()].into())?;
+        let signed = outbox.events.values().filter(|event| event.kind != FILE_KIND);
+        let signed = signed.filter_map(|event| Release::read(event.clone()).ok());
+        self.releases.extend(signed.map(|release| (release.pin().id, release.into())));
+        let mut history = Vec::from_iter(self.releases_of(&id).cloned());
+        history.sort_by(|a, b| a.pin().version.cmp(&b.pin().version));
+
+        let mut tally = Tally::new();
+        let order = |it: &Release| it.pin().version.cmp_precedence(&draft.contents.version);
+        let existing = history.iter().find(|release| order(release).is_eq());
+        let package = match existing {
+            Some(release) => {
+                let package = self.check_is_unchanged(draft, release, &outbox)?;
+                self.deliver_files(&package, &mut tally);
+                package
+            }
+            None => {
+                let previous = history.iter().rfind(|release| order(release).is_lt());
+                let latest = history.iter().map(|release| release.event().created_at + 1).max();
+                let now = latest.unwrap_or_default().max(Timestamp::now());
+                self.sign_and_deliver_files(
+                    Signer { draft, keys, previous, now },
+                    &mut outbox,
+                    &mut tally,
+                )?
+            }
+        };
+        self.provide_dependencies(draft, with_dependencies, &mut tally);
+        self.answers(UNPUBLISHED, &tally)?;
+
+        let release = package.release().clone();
+        let event = release.event();
+        outbox.events.extend(package.events().map(|event| (event.id, event.clone())));
+        outbox.save()?;
+        let asked = self.relays.working().count();
+        let failures = self.deliver(&[event], |_| "the release".into(), &mut tally);
+        let refusals = failures.iter().filter(|(_, it)| matches!(it, SendFailure::Refused { .. }));
+        if existing.is_none() && refusals.count() == asked {
+            // It is surely nowhere, so its version is free again.
+            outbox.events.remove(&event.id);
+            outbox.save()?;
+        }
+        let answers = self.answers(UNPUBLISHED, &tally)?;
+        if history.iter().all(|release| order(release).is_le()) {
+            self.announce(&release, keys);
+        }
+        Ok(Published { release, is_new: existing.is_none(), answers })
+    }
+
+    /// Gives the package as it was published, if the draft is that same package.
+    fn check_is_unchanged(
+        &mut self,
+        draft: &Draft,
+        release: &Arc<Release>,
+        outbox: &Outbox,
+    ) -> Result<Package> {
+        let events = self.parts_of(release, outbox)?;
+        let package = self.assemble(release.clone(), &events)?;
+        let (old, new) = (package.files(), &draft.files);
+        let is_changed = |path: &&String| old.get(*path) != new.get(*path).map(|file| &file.text);
+        let settings = Contents {
+            files: BTreeMap::new(),
+            previous_note_id: None,
+            ..release.contents().clone()
+        };
+        let difference = match old.keys().chain(new.keys()).find(is_changed) {
+            Some(path) => format!("`{path}` differs"),
+            None if settings != draft.contents => "its manifest or its lock differs".into(),
+            None => return Ok(package),
+        };
+        Err(Error::Refused(format!(
+            "{} is already published with other content: {difference}\n  \
+             a release never changes, so raise `version` in runs.toml",
+            release.pin()
+        )))
+    }
+
+    fn sign_and_deliver_files(
+        &mut self,
+        signer: Signer,
+        outbox: &mut Outbox,
+        tally: &mut Tally,
+    ) -> Result<Package> {
+        let advertised = self.advertised_limits();
+        let usable = advertised.values().copied().filter(|limits| limits.is_usable());
+        let mut limits = usable.fold(Limits::USUAL, Limits::and);
+        let mut reusable = self.reusable_parts(signer.previous, outbox)?;
+        loop {
+            let package = signer.sign(limits, &reusable)?;
+            for relay in self.relays.all.iter_mut().filter(|relay| relay.failure.is_none()) {
+                let excess = |event| Some((event, advertised[&relay.url].excess(event)?));
+                relay.failure = package.events().find_map(excess).map(|(event, excess)| {
+                    format!("cannot take {}, which {excess}", name_in(&package, event.id))
+                });
+            }
+            let parts = package.events().filter(|event| event.kind == FILE_KIND);
+            reusable.extend(parts.clone().map(|event| (event.id, event.clone())));
+            outbox.events.extend(parts.map(|event| (event.id, event.clone())));
+            outbox.save()?;
+
+            let is_about_size = |failure: &SendFailure| {
+                matches!(failure, SendFailure::Refused { event, reason }
+                    if reason.starts_with("invalid") && Limits::CAUTIOUS.excess(&reusable[event]).is_some())
+            };
+            let mut failures = self.deliver_files(&package, tally);
+            failures.retain(|(_, failure)| is_about_size(failure));
+            if failures.is_empty() || limits == limits.and(Limits::CAUTIOUS) {
+                return Ok(package);
+            }
+            limits = limits.and(Limits::CAUTIOUS);
+            for relay in &mut self.relays.all {
+                relay.failure.take_if(|_| failures.iter().any(|(url, _)| *url == relay.url));
+            }
+        }
+    }
+
+    fn advertised_limits(&self) -> BTreeMap<RelayUrl, Limits> {
+        let timeout = self.relays.timeout;
+        let ask = |url: RelayUrl| move || (url.clone(), Limits::advertised(&url, timeout));
+        let asking =
+            Vec::from_iter(self.relays.working().map(|it| ask(it.url.clone())).map(thread::spawn));
+        asking.into_iter().map(|it| it.join().expect("asking does not panic")).collect()
+    }
+
+    /// The events of files that were signed before, less those that a relay might find too old.
+    fn reusable_parts(
+        &mut self,
+        previous: Option<&Arc<Release>>,
+        outbox: &Outbox,
+    ) -> Result<Events> {
+        let mut parts = outbox.events.clone();
+        if let Some(previous) = previous {
+            parts.extend(self.parts_of(previous, outbox)?);
+            parts.retain(|_, event| event.pubkey == previous.event().pubkey);
+        }
+        parts.retain(|_, event| event.kind == FILE_KIND);
+        let oldest = Timestamp::now() - MAX_REUSED_AGE;
+        let old =
+            BTreeSet::from_iter(parts.values().filter(|it| it.created_at < oldest).map(|it| it.id));
+        let held = self.held(&old);
+        parts.retain(|id, _| !old.contains(id) || held.values().all(|held| held.contains(id)));
+        Ok(parts)
+    }
+
+    /// As many of the events of a release's files as can be had.
+    fn parts_of(&mut self, release: &Release, outbox: &Outbox) -> Result<Events> {
+        let (here, elsewhere): (BTreeSet<_>, _) =
+            release.contents().parts().into_iter().partition(|id| outbox.events.contains_key(id));
+        let mut events = self.get("Comparing", &elsewhere)?;
+        events.extend(here.into_iter().map(|id| (id, outbox.events[&id].clone())));
+        Ok(events)
+    }
+
+    fn deliver_files(
+        &mut self,
+        package: &Package,
+        tally: &mut Tally,
+    ) -> Vec<(RelayUrl, SendFailure)> {
+        let parts = Vec::from_iter(package.events().filter(|event| event.kind == FILE_KIND));
+        self.deliver(&parts, |id| name_in(package, id), tally)
+    }
+
+    /// Whoever fetches a release asks only their own relays for its dependencies.
+    fn provide_dependencies(&mut self, draft: &Draft, should_copy: bool, tally: &mut Tally) {
+        let releases = draft.dependencies.iter().map(|package| package.release());
+        if should_copy {
+            let events = draft.dependencies.iter().flat_map(|package| package.events());
+            let events = BTreeMap::from_iter(events.map(|event| (event.id, event))).into_values();
+            let (parts, releases): (Vec<_>, Vec<_>) = events.partition(|it| it.kind == FILE_KIND);
+            for events in [parts, releases] {
+                self.deliver(&events, |_| "a dependency".into(), tally);
+            }
+            return;
+        }
+        for (url, held) in self.held(&releases.clone().map(|it| it.pin().id).collect()) {
+            let lacking = releases.clone().map(|it| it.pin()).filter(|pin| !held.contains(&pin.id));
+            let lacking = Vec::from_iter(lacking.map(ToString::to_string)).join(", ");
+            if !lacking.is_empty() {
+                self.warn(format!(
+                    "{url} does not have {lacking}, which this depends on; `--with-dependencies` copies them there"
+                ));
+            }
+        }
+    }
+
+    /// Makes this the author's latest release. It is whole without that, so a refusal only warns.
+    fn announce(&mut self, release: &Release, keys: &Keys) {
+        let tags = [Tag::identifier(&release.pin().package.prefix), Tag::event(release.pin().id)];
+        let latest = EventBuilder::new(LATEST_KIND, "").tags(tags);
+        let latest = sign(latest.custom_created_at(release.event().created_at), keys);
+        let troubles = self.relays.each(async |relay| {
+            let failure = relay.send(&[&latest], || {}).await.err()?;
+            Some(format!(
+                "{} {}",
+                relay.url,
+                failure.describe("to mark this release as the latest")
+            ))
+        });
+        troubles.into_iter().flatten().for_each(|trouble| self.warn(trouble));
+    }
+}
+
+struct Signer<'a> {
+    draft: &'a Draft,
+    keys: &'a Keys,
+    previous: Option<&'a Arc<Release>>,
+    /// Later than every other release of the package, so that the newest is never in doubt.
+    now: Timestamp,
+}
+
+impl Signer<'_> {
+    fn sign(&self, limits: Limits, reusable: &Events) -> Result<Package> {
+        let mut contents = self.draft.contents.clone();
+        contents.previous_note_id = self.previous.map(|release| release.pin().id);
+        let by_content = BTreeMap::from_iter(
+            reusable.values().map(|it| ((&*it.content, it.tags.as_slice()), it)),
+        );
+        let mut events = Events::new();
+        for (path, file) in &self.draft.files {
+            let part = |(content, tags): (&str, Vec<Tag>)| match by_content
+                .get(&(content, &tags[..]))
+            {
+                Some(&event) => event.clone(),
+                None => sign(
+                    EventBuilder::new(FILE_KIND, content).tags(tags).custom_created_at(self.now),
+                    self.keys,
+                ),
+            };
+            let parts = self.unchanged(path, limits, reusable);
+            let parts =
+                parts.unwrap_or_else(|| split(file, limits).into_iter().map(part).collect());
+            contents.files.insert(path.clone(), parts.iter().map(|event| event.id).collect());
+            events.extend(parts.into_iter().map(|event| (event.id, event)));
+        }
+        let release = sign(contents.to_event().custom_created_at(self.now), self.keys);
+        Package::assemble(Release::read(release).map_err(unfit)?.into(), &events).map_err(unfit)
+    }
+
+    /// A file's events in the previous release, however it was cut then, if they will still do.
+    fn unchanged(&self, path: &str, limits: Limits, reusable: &Events) -> Option<Vec<Event>> {
+        let ids = self.previous?.contents().files.get(path)?;
+        let fitting = |id| reusable.get(id).filter(|event| limits.excess(event).is_none());
+        let parts: Vec<_> = ids.iter().map(fitting).collect::<Option<_>>()?;
+        let mut rest = &*self.draft.files[path].text;
+        for part in &parts {
+            rest = rest.strip_prefix(&part.content)?;
+        }
+        rest.is_empty().then(|| parts.into_iter().cloned().collect())
+    }
+}
+
+pub(crate) fn sign(event: EventBuilder, keys: &Keys) -> Event {
+    event.sign_with_keys(keys).expect("the keys are at hand, and are the author's")
+}
+
+fn name_in(package: &Package, id: EventId) -> String {
+    let file = package.release().contents().files.iter().find(|(_, ids)| ids.contains(&id));
+    file.map_or("the release".into(), |(path, _)| format!("`{path}`"))
+}
+
+fn unfit(why: String) -> Error {
+    Error::Refused(format!("the package cannot be published: {why}"))
+}

@@ -1,0 +1,327 @@
+//! Talking to one relay.
+//!
+//! This uses the SDK's transport and not its pool, which drops a forged event or an `OK` with no id
+//! without a word, and reports a timeout as an empty answer. We must say what each relay did.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::time::Duration;
+
+use async_wsocket::futures_util::{SinkExt, StreamExt};
+use async_wsocket::{ConnectionMode, Message};
+use nostr_sdk::filter::MatchEventOptions;
+use nostr_sdk::pool::transport::websocket::{
+    DefaultWebsocketTransport, WebSocketSink, WebSocketStream, WebSocketTransport,
+};
+use nostr_sdk::{Event, EventId, Filter, RelayUrl, Timestamp};
+use runs_release::printable;
+use serde_json::{Value as Json, json};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+/// A request for this many is under 16 KiB, which is the least that relays are known to take.
+const IDS_PER_REQUEST: usize = 200;
+/// Relays commonly allow twenty subscriptions.
+const REQUESTS_AT_ONCE: usize = 16;
+const EVENTS_AT_ONCE: usize = 16;
+const PAGE_SIZE: usize = 500;
+/// A listing has no natural end, so it is cut off at any of these.
+const MAX_LISTED: usize = 10_000;
+const MAX_LISTED_BYTES: usize = 128 << 20;
+const MAX_LISTING_TIMEOUTS: u32 = 6;
+
+pub(crate) struct Relay {
+    pub url: RelayUrl,
+    /// What it did, after which it is asked nothing more.
+    pub failure: Option<String>,
+    /// How many events it sent that were forged, or not asked for.
+    pub lies: usize,
+    /// Whether a listing had to be cut off.
+    pub is_endless: bool,
+    timeout: Duration,
+    socket: Option<(WebSocketSink, WebSocketStream)>,
+    /// A request outlives its caller when another relay answers first.
+    open: BTreeMap<String, Request>,
+    requests_made: u64,
+    notice: Option<String>,
+}
+
+/// Why a relay did not take some events.
+#[derive(Debug)]
+pub(crate) enum SendFailure {
+    Refused { event: EventId, reason: String },
+    Broken(String),
+}
+
+struct Request {
+    filter: Filter,
+    page: Page,
+}
+
+type Page = BTreeMap<EventId, Timestamp>;
+
+impl Relay {
+    pub(crate) fn new(url: RelayUrl, timeout: Duration) -> Relay {
+        Relay {
+            url,
+            failure: None,
+            lies: 0,
+            is_endless: false,
+            timeout,
+            socket: None,
+            open: BTreeMap::new(),
+            requests_made: 0,
+            notice: None,
+        }
+    }
+
+    /// Hands over each of these events that it has.
+    pub(crate) async fn get(&mut self, ids: &BTreeSet<EventId>, mut take: impl FnMut(Event)) {
+        let by_id = |ids: &[EventId]| Filter::new().ids(ids.iter().copied()).limit(ids.len());
+        let filters =
+            Vec::from_iter(ids.iter().copied()).chunks(IDS_PER_REQUEST).map(by_id).collect();
+        // A short page may be the relay's limit, so only an empty one means that it has no more.
+        let the_rest = |Request { filter, page }: Request| {
+            let rest = filter.ids.into_iter().flatten().filter(|id| !page.contains_key(id));
+            let rest = Vec::from_iter(rest);
+            Vec::from_iter((!page.is_empty() && !rest.is_empty()).then(|| by_id(&rest)))
+        };
+        let take = |event| {
+            take(event);
+            true
+        };
+        self.failure = self.read(filters, take, the_rest).await.err();
+    }
+
+    /// Every event that matches one of the filters.
+    pub(crate) async fn list(&mut self, filters: &[Filter]) -> BTreeMap<EventId, Event> {
+        let (mut events, mut bytes, mut is_endless) = (BTreeMap::new(), 0, false);
+        let end = Instant::now() + self.timeout * MAX_LISTING_TIMEOUTS;
+        let take = |event: Event| {
+            bytes += event.content.len()
+                + event.tags.iter().flat_map(|tag| tag.as_slice()).map(String::len).sum::<usize>();
+            events.insert(event.id, event);
+            is_endless =
+                events.len() >= MAX_LISTED || bytes > MAX_LISTED_BYTES || Instant::now() > end;
+            !is_endless
+        };
+        let mut longest_page = 0;
+        let next_pages = |request: Request| {
+            longest_page = request.page.len().max(longest_page);
+            request.next_pages(longest_page)
+        };
+        let filters = filters.iter().map(|filter| filter.clone().limit(PAGE_SIZE)).collect();
+        self.failure = self.read(filters, take, next_pages).await.err();
+        self.is_endless |= is_endless;
+        events
+    }
+
+    /// Sends events in order, and waits until each is accepted.
+    pub(crate) async fn send(
+        &mut self,
+        events: &[&Event],
+        mut on_accepted: impl FnMut(),
+    ) -> Result<(), SendFailure> {
+        let mut queue = VecDeque::from_iter(events.iter().copied());
+        let mut waiting = VecDeque::new();
+        let (mut window, mut pause) = (EVENTS_AT_ONCE, Duration::ZERO);
+        let mut refusal = None;
+        let mut deadline = Instant::now() + self.timeout;
+        while !(queue.is_empty() && waiting.is_empty()) {
+            if waiting.is_empty() {
+                sleep(pause).await;
+            }
+            while waiting.len() < window
+                && let Some(event) = queue.pop_front()
+            {
+                self.say(json!(["EVENT", event])).await.map_err(SendFailure::Broken)?;
+                waiting.push_back(event);
+                deadline = Instant::now() + self.timeout;
+            }
+            let message = match self.hear(deadline).await {
+                Ok(message) => message,
+                Err(failure) => return Err(refusal.unwrap_or(SendFailure::Broken(failure))),
+            };
+            let [kind, Json::String(id), Json::Bool(is_stored), rest @ ..] = &message[..] else {
+                continue;
+            };
+            // Some relays refuse with an empty id. They answer in order.
+            let is_meant = |it: &&Event| it.id.to_hex() == *id || id.is_empty() && !is_stored;
+            let position = waiting.iter().position(is_meant).filter(|_| kind == "OK");
+            let Some(event) = position.and_then(|it| waiting.remove(it)) else { continue };
+            let reason = rest.first().and_then(Json::as_str).unwrap_or_default();
+            deadline = Instant::now() + self.timeout;
+            if *is_stored || reason.starts_with("duplicate:") {
+                pause /= 2;
+                on_accepted();
+            } else if reason.starts_with("rate-limited:") && pause < self.timeout {
+                if waiting.is_empty() {
+                    pause = (pause * 2).max(Duration::from_millis(100));
+                }
+                window = 1;
+                queue.extend(refusal.is_none().then_some(event));
+            } else {
+                // The answers on their way are still read, so that none is taken for a later one.
+                queue.clear();
+                refusal.get_or_insert(SendFailure::Refused {
+                    event: event.id,
+                    reason: printable(reason),
+                });
+            }
+        }
+        refusal.map_or(Ok(()), Err)
+    }
+
+    /// Asks for each filter, and for those that `follow` makes of each answer. `take` gets every
+    /// event that is sound and was asked for, and says whether to go on.
+    async fn read(
+        &mut self,
+        mut queue: VecDeque<Filter>,
+        mut take: impl FnMut(Event) -> bool,
+        mut follow: impl FnMut(Request) -> Vec<Filter>,
+    ) -> Result<(), String> {
+        while let Some((name, _)) = self.open.pop_first() {
+            self.say(json!(["CLOSE", name])).await?;
+        }
+        let mut window = REQUESTS_AT_ONCE;
+        let mut deadline = Instant::now() + self.timeout;
+        while !(queue.is_empty() && self.open.is_empty()) {
+            while self.open.len() < window
+                && let Some(filter) = queue.pop_front()
+            {
+                self.requests_made += 1;
+                let name = format!("runs-{}", self.requests_made);
+                self.say(json!(["REQ", name, filter])).await?;
+                self.open.insert(name, Request { filter, page: Page::new() });
+                deadline = Instant::now() + self.timeout;
+            }
+            let mut message = self.hear(deadline).await?;
+            let [Json::String(kind), Json::String(name), rest @ ..] = &mut message[..] else {
+                continue;
+            };
+            let Some(request) = self.open.get_mut(name) else { continue };
+            match (&**kind, rest) {
+                ("EVENT", [event, ..]) => {
+                    let Some(event) = request.admit(event.take()) else {
+                        self.lies += 1;
+                        continue;
+                    };
+                    if request.page.insert(event.id, event.created_at).is_some() {
+                        continue;
+                    }
+                    if !take(event) {
+                        return Ok(());
+                    }
+                }
+                ("CLOSED", [Json::String(reason), ..])
+                    if !reason.is_empty() && !request.is_met() =>
+                {
+                    // It may only mind how many are open.
+                    if window == 1 && self.open.len() == 1 {
+                        return Err(format!("refused the request: {}", printable(reason)));
+                    }
+                    window = 1;
+                    queue.extend(self.open.remove(name).map(|request| request.filter));
+                }
+                ("EOSE" | "CLOSED", _) => {
+                    queue.extend(self.open.remove(name).into_iter().flat_map(&mut follow));
+                    if kind == "EOSE" {
+                        self.say(json!(["CLOSE", name])).await?;
+                    }
+                }
+                _ => continue,
+            }
+            deadline = Instant::now() + self.timeout;
+        }
+        Ok(())
+    }
+
+    async fn say(&mut self, message: Json) -> Result<(), String> {
+        if self.socket.is_none() {
+            let (url, mode) = ((&self.url).into(), ConnectionMode::Direct);
+            let socket = DefaultWebsocketTransport.connect(url, &mode, self.timeout).await;
+            let unreachable =
+                |error| format!("could not be reached: {}", printable(&format!("{error}")));
+            self.socket = Some(socket.map_err(unreachable)?);
+        }
+        let (sink, _) = self.socket.as_mut().expect("it has just been connected");
+        match timeout(self.timeout, sink.send(Message::Text(message.to_string()))).await {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(_)) => Err(self.with_notice("closed the connection".into())),
+            Err(_) => Err(self.silence()),
+        }
+    }
+
+    /// The next message. It is empty if it made no sense.
+    async fn hear(&mut self, deadline: Instant) -> Result<Vec<Json>, String> {
+        // A relay that never stops talking must neither starve the others nor outlast its time.
+        tokio::task::yield_now().await;
+        let (_, stream) = self.socket.as_mut().expect("something was said first");
+        let text = match timeout_at(deadline, stream.next()).await {
+            Ok(Some(Ok(Message::Close(_)) | Err(_)) | None) => {
+                return Err(self.with_notice("closed the connection".into()));
+            }
+            Ok(Some(Ok(_))) if Instant::now() > deadline + self.timeout => {
+                return Err(self.silence());
+            }
+            Ok(Some(Ok(Message::Text(text)))) => text,
+            Ok(Some(Ok(_))) => String::new(),
+            Err(_) => return Err(self.silence()),
+        };
+        let message: Vec<Json> = serde_json::from_str(&text).unwrap_or_default();
+        if let [kind, Json::String(notice), ..] = &message[..]
+            && kind == "NOTICE"
+        {
+            self.notice = Some(printable(notice));
+        }
+        Ok(message)
+    }
+
+    fn silence(&self) -> String {
+        self.with_notice(format!("did not answer within {} s", self.timeout.as_secs_f64()))
+    }
+
+    fn with_notice(&self, what: String) -> String {
+        self.notice.iter().fold(what, |what, notice| format!("{what}, after saying: {notice}"))
+    }
+}
+
+impl Request {
+    fn admit(&self, json: Json) -> Option<Event> {
+        let event = serde_json::from_value(json).ok()?;
+        (self.filter.match_event(&event, MatchEventOptions::new()) && event.verify().is_ok())
+            .then_some(event)
+    }
+
+    fn is_met(&self) -> bool {
+        self.filter.ids.as_ref().is_some_and(|ids| ids.len() == self.page.len())
+    }
+
+    /// Pages go back in time, and overlap by a second, since a page may end in the middle of one.
+    fn next_pages(self, longest_page: usize) -> Vec<Filter> {
+        let Request { filter, page } = self;
+        let Some(&oldest) = page.values().min().filter(|_| filter.since.is_none()) else {
+            return Vec::new();
+        };
+        if filter.until != Some(oldest) {
+            return vec![filter.until(oldest)];
+        }
+        let earlier = (oldest.as_secs() > 0).then(|| filter.clone().until(oldest - 1));
+        // A second that fills a page can only be had whole by asking for less at a time.
+        let is_full = page.len() == longest_page && longest_page > 1;
+        let narrower = is_full.then(|| split(&filter.since(oldest))).unwrap_or_default();
+        earlier.into_iter().chain(narrower).collect()
+    }
+}
+
+/// A filter for each value of a tag that this one gives several of, or else for each author.
+fn split(filter: &Filter) -> Vec<Filter> {
+    if let Some((&tag, values)) = filter.generic_tags.iter().find(|(_, values)| values.len() > 1) {
+        let only = |value: &String| {
+            let mut narrower = filter.clone();
+            narrower.generic_tags.insert(tag, [value.clone()].into());
+            narrower
+        };
+        return values.iter().map(only).collect();
+    }
+    let authors = filter.authors.iter().filter(|authors| authors.len() > 1).flatten();
+    authors.map(|&author| Filter { authors: Some([author].into()), ..filter.clone() }).collect()
+}

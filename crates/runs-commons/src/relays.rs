@@ -1,0 +1,139 @@
+//! Asking several relays at once, so that no one of them decides the answer or holds it up.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::time::Duration;
+
+use async_wsocket::futures_util::future::join_all;
+use nostr_sdk::{Event, EventId, Filter, RelayUrl};
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::Notify;
+
+use crate::relay::Relay;
+use crate::{Commons, Error, Progress, Result};
+
+/// Of the content that one request may bring in.
+const MAX_DOWNLOAD_BYTES: usize = 512 << 20;
+
+pub(crate) type Events = BTreeMap<EventId, Event>;
+
+pub(crate) struct Relays {
+    pub all: Vec<Relay>,
+    pub timeout: Duration,
+    runtime: Option<Runtime>,
+}
+
+impl Relays {
+    pub(crate) fn new(mut urls: Vec<RelayUrl>, timeout: Duration) -> io::Result<Relays> {
+        #[expect(deprecated, reason = "the SDK's transport is built on ring, and one is enough")]
+        let provider = rustls::crypto::ring::default_provider();
+        // It fails only if this was done before.
+        _ = provider.install_default();
+        let mut seen = BTreeSet::new();
+        urls.retain(|url| seen.insert(url.clone()));
+        let all = urls.into_iter().map(|url| Relay::new(url, timeout)).collect();
+        Ok(Relays {
+            all,
+            timeout,
+            runtime: Some(Builder::new_current_thread().enable_all().build()?),
+        })
+    }
+
+    pub(crate) fn working(&self) -> impl Iterator<Item = &Relay> {
+        self.all.iter().filter(|relay| relay.failure.is_none())
+    }
+
+    /// Does something with every working relay at once, and waits for all of them.
+    pub(crate) fn each<T>(&mut self, work: impl AsyncFn(&mut Relay) -> T) -> Vec<T> {
+        let working = self.all.iter_mut().filter(|relay| relay.failure.is_none());
+        let runtime = self.runtime.as_ref().expect("only dropping takes it");
+        runtime.block_on(join_all(working.map(|relay| work(relay))))
+    }
+
+    /// An error that says what each relay did. `otherwise` is said of those that answered.
+    pub(crate) fn blame(&self, what: &str, otherwise: &str) -> Error {
+        if self.all.is_empty() {
+            return Error::Unavailable(format!(
+                "{what}, since no relay is named\n  \
+                 pass `--relay URL`, or list `relays` under `[commons]` in the manifest; \
+                 `runs relay` serves one on this machine"
+            ));
+        }
+        let line = |relay: &Relay| {
+            let lies = match relay.lies {
+                0 => String::new(),
+                1 => "sent an event that was forged or not asked for, and ".into(),
+                lies => format!("sent {lies} events that were forged or not asked for, and "),
+            };
+            format!("\n  {} {lies}{}", relay.url, relay.failure.as_deref().unwrap_or(otherwise))
+        };
+        Error::Unavailable(format!("{what}{}", self.all.iter().map(line).collect::<String>()))
+    }
+}
+
+impl Drop for Relays {
+    /// Dropping a runtime would wait for a dead relay's name to be looked up.
+    fn drop(&mut self) {
+        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+impl Commons {
+    /// Those of these events that any relay has. An id is a hash, so the first answer is final, and
+    /// slower relays are waited for only while something is missing.
+    pub(crate) fn get(&mut self, doing: &'static str, ids: &BTreeSet<EventId>) -> Result<Events> {
+        if ids.is_empty() {
+            return Ok(Events::new());
+        }
+        let (found, is_over) = (RefCell::new((Events::new(), 0)), Notify::new());
+        let step = |done| (self.observer)(Progress::Step { doing, done, total: ids.len() });
+        let take = |event: Event| {
+            let (events, bytes) = &mut *found.borrow_mut();
+            let size = event.content.len();
+            if events.insert(event.id, event).is_none() {
+                *bytes += size;
+                step(events.len());
+            }
+            if events.len() == ids.len() || *bytes > MAX_DOWNLOAD_BYTES {
+                is_over.notify_waiters();
+            }
+        };
+        step(0);
+        self.relays.each(async |relay| {
+            tokio::select! {
+                () = is_over.notified() => {}
+                () = relay.get(ids, &take) => {}
+            }
+        });
+        (self.observer)(Progress::Idle);
+        match found.into_inner() {
+            (events, ..=MAX_DOWNLOAD_BYTES) => Ok(events),
+            _ => Err(Error::Refused("the download is larger than the limit of 512 MiB".into())),
+        }
+    }
+
+    /// What all the relays together have that matches. Any of them may have the newest, so each is
+    /// waited for. It fails only if none answers.
+    pub(crate) fn list(&mut self, doing: &'static str, filters: &[Filter]) -> Result<Events> {
+        (self.observer)(Progress::Step { doing, done: 0, total: 0 });
+        let answers = self.relays.each(async |relay| {
+            let events = relay.list(filters).await;
+            let cut_off = relay.is_endless.then(|| "has more than can be listed".to_owned());
+            (relay.url.clone(), events, relay.failure.clone().or(cut_off))
+        });
+        (self.observer)(Progress::Idle);
+        if self.relays.working().next().is_none() {
+            return Err(self.relays.blame("nothing can be looked up", ""));
+        }
+        let mut all = Events::new();
+        for (url, events, trouble) in answers {
+            trouble.into_iter().for_each(|trouble| self.warn(format!("{url} {trouble}")));
+            events
+                .keys()
+                .for_each(|&id| _ = self.sightings.entry(id).or_default().insert(url.clone()));
+            all.extend(events);
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,279 @@
+//! Choosing one release of each package.
+//!
+//! Each pass walks the graph as far as it is known, chooses anew for each package from all that is
+//! asked of it, and gets whatever it found missing in one batch. So round trips grow with the depth
+//! of the graph, not its size. There is no backtracking: a conflict is explained instead.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use runs_release::{Ask, EventId, Lock, MAX_DEPTH, MAX_PACKAGES, PackageId, Pin, Want, npub};
+
+use crate::{Commons, Error, Result};
+
+/// Far more than the deepest graph takes, unless its choices undo each other for ever.
+const MAX_PASSES: usize = 16 * MAX_DEPTH;
+
+pub(crate) type Choices = BTreeMap<PackageId, Pin>;
+
+/// What a pass found.
+#[derive(Default)]
+struct Pass {
+    edges: BTreeMap<PackageId, Vec<Edge>>,
+    /// With who asked for each.
+    missing: BTreeMap<EventId, Ask>,
+    unlisted: BTreeSet<PackageId>,
+    conflict: Option<Error>,
+}
+
+struct Edge {
+    ask: Ask,
+    from: Option<PackageId>,
+    /// The release that the asking one was built with.
+    built_with: Option<EventId>,
+}
+
+impl Commons {
+    /// Keeps to the lock wherever it will do, except for the packages that `is_updated` picks.
+    pub(crate) fn resolve(
+        &mut self,
+        asks: &[Ask],
+        lock: &Lock,
+        is_updated: impl Fn(&PackageId) -> bool,
+    ) -> Result<Choices> {
+        let mut choices = Choices::new();
+        let mut locked = BTreeSet::from_iter(lock.releases.values().map(|pin| pin.id));
+        for _ in 0..MAX_PASSES {
+            let mut pass = self.walk(asks, &choices)?;
+            let mut next = Choices::new();
+            let edges = std::mem::take(&mut pass.edges);
+            for (package, edges) in &edges {
+                let locked = lock.releases.get(package);
+                let chosen = self.choose(package, edges, locked, is_updated(package), &mut pass);
+                let chosen = chosen.or_else(|| choices.get(package).cloned());
+                next.extend(chosen.map(|pin| (package.clone(), pin)));
+            }
+            if next == choices && pass.missing.is_empty() && pass.unlisted.is_empty() {
+                return pass.conflict.or_else(|| circle(&edges)).map_or(Ok(choices), Err);
+            }
+            choices = next;
+            self.list_packages(&pass.unlisted)?;
+            let mut wanted = self.learn_from_disk(&pass.missing.keys().copied().collect());
+            if !wanted.is_empty() {
+                // The lock names the whole graph, so one trip can do for all its levels.
+                wanted.append(&mut locked);
+                let failures = self.learn(&wanted)?.into_iter();
+                let mut needed =
+                    failures.filter_map(|(id, why)| Some((pass.missing.get(&id)?, why)));
+                if let Some((ask, why)) = needed.next() {
+                    return Err(why.asked_by(ask));
+                }
+            }
+        }
+        Err(Error::Refused(
+            "the dependencies never settle: each choice of versions undoes another".into(),
+        ))
+    }
+
+    fn walk(&self, asks: &[Ask], choices: &Choices) -> Result<Pass> {
+        let mut pass = Pass::default();
+        let root = |ask: &Ask| (Edge { ask: ask.clone(), from: None, built_with: None }, 1);
+        let mut queue = VecDeque::from_iter(asks.iter().map(root));
+        while let Some((edge, depth)) = queue.pop_front() {
+            let Some(package) = self.package_of(&edge.ask, &mut pass)? else { continue };
+            let is_first = !pass.edges.contains_key(&package);
+            if is_first && depth > MAX_DEPTH {
+                let limit =
+                    format!("the dependencies go deeper than the limit of {MAX_DEPTH} levels");
+                return Err(Error::Refused(limit));
+            }
+            if let Some(pin) = choices.get(&package).filter(|_| is_first) {
+                match self.releases.get(&pin.id) {
+                    None => _ = pass.missing.insert(pin.id, edge.ask.clone()),
+                    Some(release) if release.pin() != pin => {
+                        return Err(mislabelled(pin, release.pin()));
+                    }
+                    Some(release) => {
+                        queue.extend(release.contents().wants().map(|(key, want, id)| {
+                            let ask = Ask {
+                                by: format!("{} -> {pin}", edge.ask.by),
+                                key: key.into(),
+                                want,
+                            };
+                            (
+                                Edge { ask, from: Some(package.clone()), built_with: Some(id) },
+                                depth + 1,
+                            )
+                        }))
+                    }
+                }
+            }
+            pass.edges.entry(package).or_default().push(edge);
+        }
+        if pass.edges.len()
+            + pass.missing.keys().filter(|&&id| choices.values().all(|it| it.id != id)).count()
+            > MAX_PACKAGES
+        {
+            return Err(Error::Refused(format!(
+                "the build has more than the limit of {MAX_PACKAGES} packages"
+            )));
+        }
+        Ok(pass)
+    }
+
+    /// `None` if that is not known until a release has been fetched.
+    fn package_of(&self, ask: &Ask, pass: &mut Pass) -> Result<Option<PackageId>> {
+        let id = match &ask.want {
+            Want::Range { package, .. } => return Ok(Some(package.clone())),
+            Want::Exact { id, .. } => id,
+        };
+        let Some(pin) = self.releases.get(id).map(|release| release.pin()) else {
+            pass.missing.insert(*id, ask.clone());
+            return Ok(None);
+        };
+        if !ask.want.admits(pin) {
+            let author = npub(&pin.package.author);
+            let why =
+                format!("{pin} is by {author}, who is not the author that its `nevent` names");
+            return Err(Error::Refused(why).asked_by(ask));
+        }
+        Ok(Some(pin.package.clone()))
+    }
+
+    /// With no choice, `pass` is told what is needed to make one, or why none can be made.
+    fn choose(
+        &self,
+        package: &PackageId,
+        edges: &[Edge],
+        locked: Option<&Pin>,
+        is_updated: bool,
+        pass: &mut Pass,
+    ) -> Option<Pin> {
+        let suits = |pin: &&Pin| edges.iter().all(|edge| edge.ask.want.admits(pin));
+        let known = |id: &EventId| self.releases.get(id).map(|release| release.pin());
+        let exact = edges.iter().find_map(|edge| match &edge.ask.want {
+            Want::Exact { id, .. } => known(id),
+            Want::Range { .. } => None,
+        });
+        if let Some(pin) = exact.or(locked.filter(|pin| !is_updated && suits(pin))) {
+            if !suits(&pin) {
+                pass.conflict = Some(self.conflict(package, edges));
+            }
+            return Some(pin.clone());
+        }
+        // As in Go, what authors built with is preferred to what has come out since.
+        let built_with: Option<Vec<_>> = edges.iter().map(|edge| edge.built_with).collect();
+        if let Some(ids) = built_with.filter(|_| !is_updated) {
+            let asks = edges.iter().map(|edge| edge.ask.clone());
+            let unknown =
+                Vec::from_iter(ids.iter().copied().zip(asks).filter(|(id, _)| known(id).is_none()));
+            if !unknown.is_empty() {
+                pass.missing.extend(unknown);
+                return None;
+            }
+            if let Some(pin) =
+                ids.iter().filter_map(known).filter(suits).max_by_key(|it| &it.version)
+            {
+                return Some(pin.clone());
+            }
+        }
+        if !self.listed.contains(package) {
+            pass.unlisted.insert(package.clone());
+            return None;
+        }
+        let candidates = self.releases_of(package).map(|release| release.pin()).chain(locked);
+        // The lock comes last, so it wins a tie, and no relay can take a package back in time.
+        let Some(newest) =
+            candidates.filter(suits).max_by(|a, b| a.version.cmp_precedence(&b.version))
+        else {
+            pass.conflict = Some(self.conflict(package, edges));
+            return None;
+        };
+        if Some(newest) != locked {
+            pass.conflict = pass.conflict.take().or(self.check_is_only(newest).err());
+        }
+        Some(newest.clone())
+    }
+
+    /// Fails if its author has signed two releases with that version.
+    pub(crate) fn check_is_only(&self, pin: &Pin) -> Result<()> {
+        let is_twin = |other: &&Pin| other.version.cmp_precedence(&pin.version).is_eq();
+        let twins = self.releases_of(&pin.package).map(|release| release.pin()).filter(is_twin);
+        let names = twins.map(|it| runs_release::nevent(it.id, Some(it.package.author), &[]));
+        match &Vec::from_iter(names)[..] {
+            [] | [_] => Ok(()),
+            names => Err(Error::Refused(format!(
+                "{pin} was published more than once; depend on the one that you mean by its `nevent`\n  {}",
+                names.join("\n  ")
+            ))),
+        }
+    }
+
+    fn conflict(&self, package: &PackageId, edges: &[Edge]) -> Error {
+        let line = |Edge { ask, .. }: &Edge| {
+            let wanted = match &ask.want {
+                Want::Exact { id, .. } => {
+                    format!("exactly {} ({})", self.releases[id].pin().version, &id.to_hex()[..12])
+                }
+                Want::Range { versions, .. } => versions.to_string(),
+            };
+            format!("\n  {} asks for {wanted}", ask.by)
+        };
+        let asked: String = edges.iter().map(line).collect();
+        let versions = BTreeSet::from_iter(self.releases_of(package).map(|it| &it.pin().version));
+        if versions.is_empty() {
+            return self
+                .relays
+                .blame(&format!("{package} cannot be found{asked}"), "has no release of it");
+        }
+        let mut message = format!("no one release of {package} suits all that need it{asked}");
+        if self.listed.contains(package) {
+            let versions = Vec::from_iter(versions.iter().map(ToString::to_string));
+            message += &format!("\n  the relays have {}", versions.join(", "));
+        }
+        Error::Refused(message)
+    }
+}
+
+impl Error {
+    fn asked_by(self, ask: &Ask) -> Error {
+        let explain = |why| format!("{} needs `{}`, but {why}", ask.by, ask.key);
+        match self {
+            Error::Refused(why) => Error::Refused(explain(why)),
+            Error::Unavailable(why) => Error::Unavailable(explain(why)),
+            other => other,
+        }
+    }
+}
+
+fn mislabelled(locked: &Pin, real: &Pin) -> Error {
+    Error::Refused(format!(
+        "runs.lock says that release {} is {} {}, but it is {} {}; restore the file, or remove it",
+        locked.id, locked.package, locked.version, real.package, real.version
+    ))
+}
+
+/// Ids cannot form a circle, but ranges of versions can.
+fn circle(edges: &BTreeMap<PackageId, Vec<Edge>>) -> Option<Error> {
+    let mut left = BTreeSet::from_iter(edges.keys());
+    let user = |package: &PackageId, left: &BTreeSet<&PackageId>| {
+        edges[package].iter().filter_map(|edge| edge.from.as_ref()).find(|it| left.contains(it))
+    };
+    while let Some(&unused) = left.iter().find(|package| user(package, &left).is_none()) {
+        left.remove(unused);
+    }
+    // Each that is left has a user that is left, so following users must come round.
+    let mut chain = vec![*left.first()?];
+    let start = loop {
+        let next = user(chain.last()?, &left)?;
+        let seen = chain.iter().position(|&package| package == next);
+        chain.push(next);
+        if let Some(start) = seen {
+            break start;
+        }
+    };
+    let names = Vec::from_iter(chain[start..].iter().rev().map(|package| &*package.prefix));
+    Some(Error::Refused(format!(
+        "packages depend on each other in a circle: {}",
+        names.join(" -> ")
+    )))
+}

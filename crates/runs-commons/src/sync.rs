@@ -1,0 +1,128 @@
+//! Bringing a package's lock and its dependencies on disk into line with its manifest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use runs_release::{
+    Coordinate, Event, LOCK_NAME, Lock, Needs, Package, PackageId, Store, aems, printable,
+};
+
+use crate::{Commons, Error, Result};
+
+/// What may move on from what the lock has, though that would still do.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Update {
+    Nothing,
+    Everything,
+    /// Keys of `[dependencies]` or `[aems]`, or packages' own prefixes.
+    Only(Vec<String>),
+}
+
+/// Everything is in the cache, and the package's own folder is as it was until this is saved.
+#[must_use]
+pub struct Synced {
+    pub old: Lock,
+    pub new: Lock,
+    pub packages: Vec<Arc<Package>>,
+    /// How many of them were not on disk before, or were damaged.
+    pub fetched: usize,
+    folder: PathBuf,
+    store: Store,
+}
+
+impl Commons {
+    pub fn sync(&mut self, needs: &Needs, update: &Update) -> Result<Synced> {
+        let old = Lock::read(&needs.folder)?;
+        update.check(needs, &old)?;
+        let is_updated = |package: &PackageId| {
+            let asks = needs.asks.iter().filter(|ask| update.covers(&ask.key));
+            update.covers(&package.prefix)
+                || asks.filter_map(|ask| old.find(&ask.want)).any(|pin| pin.package == *package)
+        };
+        let releases = self.resolve(&needs.asks, &old, is_updated)?;
+        let manifestations = self.pin_manifestations(needs, &old, update)?;
+
+        let absent = Vec::from_iter(releases.values().filter(|pin| !self.is_stored(pin.id)));
+        // A new version shares most of its files with the old.
+        let earlier = absent.iter().filter_map(|pin| old.releases.get(&pin.package));
+        let shared =
+            earlier.flat_map(|pin| self.store.salvage(pin.id)).map(|it| (it.id, it)).collect();
+        let failures = self.install(&absent.iter().map(|pin| pin.id).collect(), shared)?;
+        if let Some(failure) = failures.into_values().next() {
+            return Err(failure);
+        }
+        Ok(Synced {
+            packages: releases.values().map(|pin| self.stored[&pin.id].package.clone()).collect(),
+            fetched: absent.len(),
+            old,
+            new: Lock { releases, manifestations },
+            folder: needs.folder.clone(),
+            store: self.store.clone(),
+        })
+    }
+
+    fn pin_manifestations(
+        &mut self,
+        needs: &Needs,
+        lock: &Lock,
+        update: &Update,
+    ) -> Result<BTreeMap<Coordinate, Event>> {
+        let is_open = |(name, address): &&(String, Coordinate)| {
+            update.covers(name) || !lock.manifestations.contains_key(address)
+        };
+        let open = needs.manifestations.iter().filter(is_open).map(|(_, address)| address.clone());
+        let found = self.newest_at(&BTreeSet::from_iter(open))?;
+        let pin = |(name, address): &(String, Coordinate)| {
+            let name = printable(name);
+            let known = [found.get(address), lock.manifestations.get(address)];
+            let Some(event) = known.into_iter().flatten().max_by_key(|event| event.created_at)
+            else {
+                let what = format!("the Manifestation `{name}` cannot be fetched");
+                return Err(self.relays.blame(&what, "does not have it"));
+            };
+            aems::check_manifestation(event).map_err(|why| {
+                Error::Refused(format!("the Manifestation `{name}` is refused: {why}"))
+            })?;
+            Ok((address.clone(), event.clone()))
+        };
+        needs.manifestations.iter().map(pin).collect()
+    }
+}
+
+impl Synced {
+    /// Writes the lock if it differs, and keeps a `vendor` folder in step.
+    pub fn save(&self) -> Result<()> {
+        if self.new != self.old {
+            self.new.write(&self.folder)?;
+        }
+        if self.store.is_vendored() { self.vendor() } else { Ok(()) }
+    }
+
+    pub fn vendor(&self) -> Result<()> {
+        Ok(self.store.vendor(&self.packages)?)
+    }
+}
+
+impl Update {
+    fn covers(&self, name: &str) -> bool {
+        match self {
+            Update::Nothing => false,
+            Update::Everything => true,
+            Update::Only(names) => names.iter().any(|it| it == name),
+        }
+    }
+
+    fn check(&self, needs: &Needs, lock: &Lock) -> Result<()> {
+        let Update::Only(names) = self else { return Ok(()) };
+        let keys = needs.asks.iter().map(|ask| &ask.key);
+        let keys = keys.chain(needs.manifestations.iter().map(|(name, _)| name));
+        let known = BTreeSet::from_iter(keys.chain(lock.releases.keys().map(|it| &it.prefix)));
+        match names.iter().find(|name| !known.contains(name)) {
+            Some(name) => Err(Error::Refused(format!(
+                "nothing from the commons is called `{name}`, in the manifest or in {LOCK_NAME}"
+            ))),
+            None => Ok(()),
+        }
+    }
+}

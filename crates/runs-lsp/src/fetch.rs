@@ -1,0 +1,118 @@
+//! Dependencies from the commons: fetching them when the user asks, and saying where they are from.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use runs_analysis::Code;
+use runs_commons::{Commons, Progress, Settings, Update};
+use runs_release::{Needs, npub};
+use tokio::sync::watch;
+use tower_lsp_server::Client;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::request::WorkDoneProgressCreate;
+use tower_lsp_server::ls_types::*;
+
+use crate::diagnostics::to_lsp;
+use crate::view::View;
+use crate::world::path_of;
+
+/// It takes the URI of a file or folder of a package. With none, it is for every open package.
+pub(crate) const COMMAND: &str = "runs.fetchDependencies";
+const TITLE: &str = "Fetch dependencies";
+
+/// What to fetch. It holds no snapshot, so edits go on while it runs.
+pub(crate) struct Job {
+    packages: Vec<Needs>,
+    shows_progress: bool,
+}
+
+/// Offered anywhere in a package that lacks something, since not every editor serves manifests.
+pub(crate) fn action(view: &View, path: &Path) -> Option<CodeAction> {
+    let info = view.snapshot.info(view.snapshot.package_at(path)?)?;
+    view.snapshot.unfetched(Some(info.package)).first()?;
+    let folder = Uri::from_file_path(&info.folder)?;
+    let is_here = |it: &runs_analysis::Diagnostic| {
+        it.code == Code::MissingDependency && view.snapshot.file(path).is_none()
+    };
+    let found = view.snapshot.package_diagnostics(info.package).into_iter().filter(is_here);
+    Some(CodeAction {
+        title: TITLE.into(),
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: Some(found.filter_map(|it| Some(to_lsp(view, &it)?.1)).collect()),
+        command: Some(Command::new(
+            TITLE.into(),
+            COMMAND.into(),
+            Some(vec![folder.as_str().into()]),
+        )),
+        ..Default::default()
+    })
+}
+
+/// For a name that a release declares.
+pub(crate) fn provenance(view: &View, position: runs_ide::Position) -> Option<String> {
+    let declared = runs_ide::definition(view.db(), position).into_iter().next()?;
+    let pin = view.snapshot.release_at(&declared.file.path)?.pin();
+    Some(format!("From `{pin}` by `{}`, event `{}`.", npub(&pin.package.author), pin.id))
+}
+
+impl Job {
+    pub(crate) fn new(view: &View, params: ExecuteCommandParams) -> Result<Job> {
+        if params.command != COMMAND {
+            return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
+        }
+        let named = |argument: &LSPAny| {
+            let package = || view.snapshot.package_at(&path_of(&argument.as_str()?.parse().ok()?));
+            package().ok_or_else(|| Error::invalid_params(format!("{argument} is in no package")))
+        };
+        let through = params.arguments.first().map(named).transpose()?;
+        let needs = view.snapshot.unfetched(through).into_iter().map(|it| view.snapshot.needs(it));
+        let packages = needs.collect::<std::result::Result<_, _>>();
+        let packages =
+            packages.map_err(|why| Error::invalid_params(format!("cannot fetch: {why}")))?;
+        Ok(Job { packages, shows_progress: view.client.shows_progress })
+    }
+
+    /// The user is told of a failure.
+    pub(crate) async fn run(self, client: &Client, home: &Path) {
+        let (report, mut steps) = watch::channel(String::new());
+        let (home, packages) = (home.to_owned(), self.packages);
+        let work = tokio::task::spawn_blocking(move || {
+            Vec::from_iter(
+                packages.iter().filter_map(|needs| fetch(needs, &home, report.clone()).err()),
+            )
+        });
+        if let Some(token) = new_token(client, self.shows_progress).await {
+            let progress =
+                client.progress(token, "Fetching dependencies").with_message("").begin().await;
+            while steps.changed().await.is_ok() {
+                let step = steps.borrow_and_update().clone();
+                progress.report(step).await;
+            }
+            progress.finish().await;
+        }
+        for failure in work.await.unwrap_or_default() {
+            client.show_message(MessageType::ERROR, failure).await;
+        }
+    }
+}
+
+fn fetch(needs: &Needs, home: &Path, report: watch::Sender<String>) -> runs_commons::Result<()> {
+    let observer = move |progress| match progress {
+        Progress::Step { doing, total: 0, .. } => _ = report.send(doing.into()),
+        Progress::Step { doing, done, total } => _ = report.send(format!("{doing} {done}/{total}")),
+        Progress::Warning(warning) => _ = report.send(warning),
+        Progress::Idle => {}
+    };
+    let settings = Settings::read(home)?.with(needs.relays.clone());
+    Commons::new(home, Some(&needs.folder), settings, observer)?
+        .sync(needs, &Update::Nothing)?
+        .save()
+}
+
+async fn new_token(client: &Client, shows_progress: bool) -> Option<ProgressToken> {
+    static MADE: AtomicU32 = AtomicU32::new(0);
+    let token =
+        ProgressToken::String(format!("runs/fetch/{}", MADE.fetch_add(1, Ordering::Relaxed)));
+    let params = shows_progress.then(|| WorkDoneProgressCreateParams { token: token.clone() })?;
+    client.send_request::<WorkDoneProgressCreate>(params).await.ok().map(|()| token)
+}

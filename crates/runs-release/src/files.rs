@@ -1,0 +1,72 @@
+//! Writing a file whole, and keeping events in one.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Event;
+
+const FORMAT: &str = "runs-events";
+const VERSION: u64 = 1;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} `{}`: {reason}", path.display())]
+pub struct FileError {
+    action: &'static str,
+    path: PathBuf,
+    reason: String,
+}
+
+impl FileError {
+    /// For `map_err`.
+    pub fn at<E: ToString>(action: &'static str, path: &Path) -> impl Fn(E) -> FileError {
+        move |cause| FileError { action, path: path.into(), reason: cause.to_string() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct EventFile<T> {
+    format: String,
+    version: u64,
+    events: Vec<T>,
+}
+
+/// The file has its old contents or all of the new, whatever happens. A link stays a link.
+pub fn write_atomically(path: &Path, contents: &str) -> Result<(), FileError> {
+    let write = || -> io::Result<()> {
+        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = real.parent().unwrap_or(&real);
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
+        draft.write_all(contents.as_bytes())?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(&real).map(drop)?)
+    };
+    write().map_err(FileError::at("write", path))
+}
+
+/// The events are not verified.
+pub fn read_events(path: &Path) -> Result<Vec<Event>, FileError> {
+    let read = || -> io::Result<_> {
+        let file: EventFile<Event> = serde_json::from_slice(&fs::read(path)?)?;
+        if (&*file.format, file.version) != (FORMAT, VERSION) {
+            return Err(io::Error::other("it is in a format that this `runs` does not read"));
+        }
+        Ok(file.events)
+    };
+    read().map_err(FileError::at("read", path))
+}
+
+pub fn write_events<'a>(
+    path: &Path,
+    events: impl Iterator<Item = &'a Event>,
+) -> Result<(), FileError> {
+    write_atomically(path, &events_as_text(events))
+}
+
+pub(crate) fn events_as_text<'a>(events: impl Iterator<Item = &'a Event>) -> String {
+    let file = EventFile { format: FORMAT.into(), version: VERSION, events: events.collect() };
+    serde_json::to_string(&file).expect("its keys are all strings") + "\n"
+}

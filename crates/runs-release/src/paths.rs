@@ -1,0 +1,54 @@
+//! Which paths a release may have: those that mean the same file, inside the package, on every system.
+
+use std::collections::BTreeMap;
+
+use crate::{LOCK_NAME, MANIFEST_NAME, printable};
+
+const MAX_PATH_BYTES: usize = 255;
+
+pub fn check_paths<'a>(paths: impl IntoIterator<Item = &'a str>) -> Result<(), String> {
+    // Each file and folder by its name in lower case, with its spelling and whether it is a file.
+    let mut seen = BTreeMap::new();
+    for path in paths {
+        if let Some(flaw) = path.split('/').find_map(flaw) {
+            return Err(format!("the path `{}` {flaw}", printable(path)));
+        }
+        if path.len() > MAX_PATH_BYTES {
+            return Err(format!("the path `{}` is longer than 255 bytes", printable(path)));
+        }
+        let folders = path.match_indices('/').map(|(end, _)| (&path[..end], false));
+        for entry in folders.chain([(path, true)]) {
+            if *seen.entry(entry.0.to_lowercase()).or_insert(entry) != entry {
+                return Err(format!("two paths share the name `{}`, ignoring case", entry.0));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn flaw(name: &str) -> Option<&'static str> {
+    let lower = name.to_lowercase();
+    let is_device = matches!(
+        lower.split('.').next().unwrap_or_default().trim_end().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    if name.is_empty() || name == ".." {
+        Some("leaves the package")
+    } else if name.starts_with('.') {
+        Some("is hidden")
+    } else if lower == MANIFEST_NAME || lower == LOCK_NAME {
+        Some("is kept for the toolchain's own file")
+    } else if is_device
+        || name.ends_with(['.', ' '])
+        || name.contains(|c: char| c.is_control() || r#"\:*?"<>|"#.contains(c))
+    {
+        Some("cannot be a file's name on every system")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,97 @@
+//! `runs fork`
+
+mod rename;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use runs_commons::{Commons, Update};
+use runs_release::{Lock, MANIFEST_NAME, RelayUrl, Release, aems, nevent};
+
+use crate::commons::{self, RelayArgs, ReleaseName, status};
+use crate::output::Status;
+
+/// Make a copy of a release to change, which records where it came from
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An nevent, `npub1.../PREFIX`, or one of this package's dependencies
+    release: ReleaseName,
+    /// A new folder [default: the prefix]
+    folder: Option<PathBuf>,
+    /// Give the copy another prefix, in its source too
+    #[arg(long)]
+    prefix: Option<String>,
+    #[command(flatten)]
+    relays: RelayArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let needs = commons::needs_here()?;
+        let mut commons = self.relays.reading(needs.as_ref(), self.release.hints())?;
+        let release = self.release.find(&mut commons, needs.as_ref())?;
+        let pin = release.pin();
+        let prefix = self.prefix.as_ref().unwrap_or(&pin.package.prefix);
+        let folder = self.folder.clone().unwrap_or(prefix.into());
+        ensure!(!folder.exists(), "`{}` exists already; name a new folder", folder.display());
+        let stored = commons.download(&[pin.id])?.remove(0)?;
+
+        let usual = needs
+            .iter()
+            .flat_map(|needs| &needs.relays)
+            .filter(|_| self.release.hints().is_empty());
+        let hints: Vec<RelayUrl> =
+            self.release.hints().iter().chain(&self.relays.relays).chain(usual).cloned().collect();
+        let mut manifest = release.manifest();
+        manifest["package"]["forked_from"] =
+            nevent(pin.id, Some(pin.package.author), &hints).into();
+        rename::in_manifest(&mut manifest, &pin.package.prefix, prefix);
+        let files = stored.package.files().iter();
+        let files = files.map(|(path, text)| {
+            (&**path, rename::in_file(path, text, &pin.package.prefix, prefix))
+        });
+        let files = BTreeMap::from_iter(files.chain([(MANIFEST_NAME, manifest.to_string())]));
+
+        // The folder appears whole or not at all.
+        let cannot_write = || format!("cannot write `{}`", folder.display());
+        let parent = std::path::absolute(&folder)?
+            .parent()
+            .map(Path::to_owned)
+            .with_context(cannot_write)?;
+        let scratch = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent));
+        let scratch = scratch.with_context(cannot_write)?;
+        let draft = scratch.path().join("fork");
+        for (path, text) in files {
+            let path = draft.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(&draft))
+                .and_then(|()| fs::write(path, text))
+                .with_context(cannot_write)?;
+        }
+        lock(&release, &draft, &mut commons)?;
+        fs::rename(draft, &folder).with_context(cannot_write)?;
+        status("Forked", format!("{pin} into `{}`", folder.display()));
+        Ok(Status::Fine)
+    }
+}
+
+/// Pins the copy to what the original was built with.
+fn lock(original: &Release, folder: &Path, commons: &mut Commons) -> anyhow::Result<()> {
+    let mut lock = Lock::default();
+    for &id in original.contents().dependencies.values() {
+        let pin = commons.release(id)?.pin().clone();
+        lock.releases.insert(pin.package.clone(), pin);
+    }
+    lock.manifestations
+        .extend(original.contents().aems.values().map(|it| (aems::address(it), it.clone())));
+    if lock != Lock::default() {
+        lock.write(folder)?;
+    }
+    let (workspace, package) = commons::open_package(folder)?;
+    let synced = commons.sync(&workspace.needs(package)?, &Update::Nothing)?;
+    if synced.new != synced.old {
+        synced.new.write(folder)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! `runs lineage`
+
+use std::io::{self, Write};
+
+use runs_release::{Release, npub};
+
+use crate::commons::{self, RelayArgs, ReleaseName};
+use crate::output::Status;
+
+/// Show the versions that led to a release, and what it was forked from
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// An nevent, `npub1.../PREFIX`, or one of this package's dependencies
+    release: ReleaseName,
+    #[command(flatten)]
+    relays: RelayArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let needs = commons::needs_here()?;
+        let mut commons = self.relays.reading(needs.as_ref(), self.release.hints())?;
+        let release = self.release.find(&mut commons, needs.as_ref())?;
+        let mut out = io::stdout();
+        writeln!(out, "{:11} {}", "", describe(&release))?;
+        for ancestor in commons.lineage(&release) {
+            let step = if ancestor.is_origin { "forked from" } else { "after" };
+            match ancestor.release {
+                Ok(release) => writeln!(out, "{step:>11} {}", describe(&release))?,
+                Err(why) => {
+                    writeln!(out, "{step:>11} {}, which is not known", ancestor.id)?;
+                    anstream::eprintln!("warning: {why}");
+                }
+            }
+        }
+        Ok(Status::Fine)
+    }
+}
+
+fn describe(release: &Release) -> String {
+    let (pin, time) = (release.pin(), release.event().created_at.to_human_datetime());
+    let day = time.split('T').next().unwrap_or_default();
+    format!("{pin}, {day}, by {}\n{:11} {}", npub(&pin.package.author), "", pin.id)
+}

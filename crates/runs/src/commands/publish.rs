@@ -1,0 +1,169 @@
+//! `runs publish`
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use runs_analysis::{Code, Diagnostic, ItemKind, Package, file_items};
+use runs_commons::{Draft, DraftFile};
+use runs_release::{Contents, Lock, RelayUrl, Requirement, Want, nevent, npub, table_as_json};
+use runs_workspace::{BuildError, Manifest, PackageInfo, Snapshot};
+use toml_edit::{Document, Item};
+
+use super::key;
+use crate::commons::{self, RelayArgs, refusal, status};
+use crate::output::Status;
+
+/// Sign the package and send it to relays, for good; print the release's nevent
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A package, or a file or folder in one
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Show what would become public, and contact no relay
+    #[arg(long)]
+    dry_run: bool,
+    /// Also copy its dependencies to relays that lack them
+    #[arg(long)]
+    with_dependencies: bool,
+    #[command(flatten)]
+    relays: RelayArgs,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let (workspace, package) = commons::open_package(&self.path)?;
+        let info = workspace.info(package).expect("it was opened");
+        let manifest = info.manifest.as_ref().expect("it was opened as a package");
+        check(&workspace, info)?;
+        let draft = draft(&workspace, info, manifest)?;
+        draft.check()?;
+        let settings = self.relays.writing(&manifest.commons.relays)?;
+        let summary = self.summary(&draft, &settings.relays);
+        if self.dry_run {
+            write!(io::stdout(), "{summary}")?;
+            anstream::eprintln!("This was a dry run, so nothing was sent.");
+            return Ok(Status::Fine);
+        }
+        anstream::eprint!("{summary}");
+        let mut commons = commons::connect(Some(&info.folder), settings)?;
+        commons.check_has_relays()?;
+        let published = commons.publish(&draft, &key::unlock()?, self.with_dependencies)?;
+        let relays = commons::report(&published.answers);
+        let pin = published.release.pin();
+        let verb = if published.is_new { "Published" } else { "Unchanged" };
+        status(verb, format!("{pin} by {}", npub(&pin.package.author)));
+        writeln!(io::stdout(), "{}", nevent(pin.id, Some(pin.package.author), &relays))?;
+        Ok(Status::Fine)
+    }
+
+    fn summary(&self, draft: &Draft, relays: &[RelayUrl]) -> String {
+        let Contents {
+            umbrella, version, description, license, game, input, replace, aems, ..
+        } = &draft.contents;
+        let mut lines =
+            vec![format!("{umbrella} {version} becomes public, and cannot be taken back:")];
+        let mut add = |label: &str, what: String| lines.push(format!("  {label:<11} {what}"));
+        draft
+            .files
+            .iter()
+            .for_each(|(path, it)| add("file", format!("{path} ({} bytes)", it.text.len())));
+        description.iter().for_each(|text| add("description", text.clone()));
+        add("license", license.clone().unwrap_or("none given".into()));
+        for (name, table) in [("[game]", game), ("[input]", input), ("[replace]", replace)] {
+            table.iter().for_each(|(key, value)| add(name, format!("{key} = {value}")));
+        }
+        aems.keys().for_each(|name| add("[aems]", name.clone()));
+        draft.contents.forked_from.iter().for_each(|id| add("forked from", id.to_hex()));
+        let label = if self.with_dependencies { "a copy of" } else { "depends on" };
+        draft.dependencies.iter().for_each(|it| add(label, it.release().pin().to_string()));
+        relays.iter().for_each(|url| add("to", url.to_string()));
+        lines.join("\n") + "\n"
+    }
+}
+
+fn check(snapshot: &Snapshot, info: &PackageInfo) -> Result<(), BuildError> {
+    let local = info.path_dependencies().map(|at| Diagnostic {
+        help: Some("publish that package first, and depend on its release with `runs add`".into()),
+        ..Diagnostic::new(
+            Code::BadManifest,
+            at.clone(),
+            "no one else has this folder, so a release cannot depend on it",
+        )
+    });
+    let errors = snapshot.diagnostics().into_iter().filter(Diagnostic::is_error);
+    let (local, errors) = (Vec::from_iter(local), Vec::from_iter(errors));
+    let (what, diagnostics) =
+        if errors.is_empty() { ("path dependencies", local) } else { ("errors", errors) };
+    match diagnostics.is_empty() {
+        true => Ok(()),
+        false => Err(BuildError {
+            message: format!("a package with {what} cannot be published"),
+            diagnostics,
+        }),
+    }
+}
+
+fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow::Result<Draft> {
+    let version = manifest.version.clone().ok_or_else(|| {
+        refusal("a release needs a version: write `version = \"0.1.0\"` under `[package]`".into())
+    })?;
+    let mut declared = declarations(snapshot, info.package);
+    let file = |(path, text): (String, _)| {
+        let declares = declared.remove(&info.folder.join(&path)).unwrap_or_default();
+        (path, DraftFile { text, declares })
+    };
+    let files = BTreeMap::from_iter(snapshot.files_to_publish(info)?.into_iter().map(file));
+    let mut components =
+        Vec::from_iter(files.values().flat_map(|it| &it.declares).map(|it| it.1.clone()));
+    components.sort();
+
+    let document = Document::parse(&*manifest.file.text)?;
+    let table = |name| {
+        document.get(name).and_then(Item::as_table_like).map(table_as_json).unwrap_or_default()
+    };
+    let mut contents = Contents {
+        format: Contents::FORMAT,
+        umbrella: manifest.prefix.as_deref().context("the manifest has no prefix")?.into(),
+        version,
+        description: manifest.description.clone(),
+        license: manifest.license.clone(),
+        language: table("package").get("language").and_then(|it| it.as_str()).map(String::from),
+        previous_note_id: None,
+        forked_from: manifest.commons.forked_from,
+        components,
+        files: BTreeMap::new(),
+        dependencies: BTreeMap::new(),
+        requirements: BTreeMap::new(),
+        game: table("game"),
+        input: table("input"),
+        replace: table("replace"),
+        aems: BTreeMap::new(),
+    };
+    let (needs, lock) = (snapshot.needs(info.package)?, Lock::read(&info.folder)?);
+    const STALE: &str = "runs.lock has just changed; try again";
+    for ask in needs.asks {
+        contents.dependencies.insert(ask.key.clone(), lock.find(&ask.want).context(STALE)?.id);
+        if let Want::Range { package, versions: version } = ask.want {
+            let requirement =
+                Requirement { author: package.author, umbrella: package.prefix, version };
+            contents.requirements.insert(ask.key, requirement);
+        }
+    }
+    for (name, address) in needs.manifestations {
+        contents.aems.insert(name, lock.manifestations.get(&address).context(STALE)?.clone());
+    }
+    Ok(Draft { contents, files, dependencies: snapshot.releases_used_by(info.package) })
+}
+
+fn declarations(snapshot: &Snapshot, package: Package) -> BTreeMap<PathBuf, Vec<(usize, String)>> {
+    let db = snapshot.db();
+    let of_file = |&file| {
+        let items = file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend);
+        let names =
+            items.map(|item| (item.name_location(db).range.start, item.name(db).to_string()));
+        (file.source(db).path.clone(), names.collect())
+    };
+    package.files(db).iter().map(of_file).collect()
+}

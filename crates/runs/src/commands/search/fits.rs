@@ -1,0 +1,122 @@
+//! Which published Processors would work on a record. Only their source can say, so each candidate
+//! is fetched and analysed beside the record's own package. None of it is added to that package.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Context;
+use runs_analysis::{
+    Diagnostic, ItemKind, Meaning, Package, file_diagnostics, fits, lookup, meaning, package_items,
+};
+use runs_commons::Commons;
+use runs_ir::{Field, Type};
+use runs_release::{Needs, Release};
+use runs_workspace::Workspace;
+
+use super::Hit;
+use crate::project;
+
+const MOST_CANDIDATES: usize = 200;
+
+pub(super) struct Record {
+    workspace: Workspace,
+    package: Package,
+    ty: Type,
+}
+
+impl Record {
+    pub(super) fn find(path: &Path, name: &str) -> anyhow::Result<Record> {
+        let (workspace, package) = project::open(path)?;
+        let db = workspace.db();
+        let item = lookup(db, package, name)
+            .with_context(|| format!("there is no record `{name}` here"))?;
+        let ty = match meaning(db, item) {
+            Meaning::Type(ty @ Type::Record(_)) => ty.clone(),
+            _ => anyhow::bail!(
+                "`{name}` is {}, and `--fits` needs a record",
+                item.kind(db).describe()
+            ),
+        };
+        // A field whose type is unknown would fit anything.
+        anyhow::ensure!(is_known(&ty), "`{name}` has errors; `runs check` shows them");
+        Ok(Record { workspace, package, ty })
+    }
+
+    pub(super) fn needs(&self) -> anyhow::Result<Needs> {
+        Ok(self.workspace.needs(self.package)?)
+    }
+
+    pub(super) fn takers(
+        mut self,
+        releases: &[Arc<Release>],
+        commons: &mut Commons,
+    ) -> anyhow::Result<Vec<Hit>> {
+        if releases.len() > MOST_CANDIDATES {
+            anstream::eprintln!(
+                "warning: only {MOST_CANDIDATES} of {} packages are tried; narrow the search with words or `--author`",
+                releases.len()
+            );
+        }
+        let ids = Vec::from_iter(releases.iter().take(MOST_CANDIDATES).map(|it| it.pin().id));
+        let mut hits = Vec::new();
+        for (release, stored) in releases.iter().zip(commons.download(&ids)?) {
+            let Ok(stored) = stored.inspect_err(|why| anstream::eprintln!("warning: {why}")) else {
+                continue;
+            };
+            let package = self.workspace.open(&stored.folder)?;
+            if self.workspace.release_of(package).is_none() {
+                anstream::eprintln!(
+                    "warning: {} is left out, since it needs what cannot be fetched",
+                    release.pin()
+                );
+            } else if let names @ [_, ..] = &self.takers_in(package)[..] {
+                hits.push((release.clone(), names.to_vec()));
+            }
+            self.workspace.remove_root(&stored.folder);
+        }
+        Ok(hits)
+    }
+
+    /// Each as its name, with the inputs that the record or a list of such records can be given to.
+    fn takers_in(&self, package: Package) -> Vec<String> {
+        let db = self.workspace.db();
+        let takes_it = |input: &&Field| {
+            let shape = input.ty.innermost();
+            shape.as_record().is_some_and(|it| !it.fields().is_empty())
+                && is_known(shape)
+                && fits(&self.ty, shape)
+        };
+        let callable = package_items(db, package).filter(|item| {
+            let errors = file_diagnostics(db, item.file(db)).iter().filter(|it| it.is_error());
+            let is_inside = |it: &Diagnostic| {
+                std::ops::Range::from(item.range(db)).contains(&it.location.range.start)
+            };
+            matches!(item.kind(db), ItemKind::Processor | ItemKind::SubNetwork)
+                && !item.bare_name(db).starts_with('_')
+                && !errors.into_iter().any(is_inside)
+        });
+        let described = callable.filter_map(|item| {
+            let Meaning::Code(signature) = meaning(db, item) else { return None };
+            let inputs = signature.inputs.iter().filter(takes_it);
+            let inputs =
+                Vec::from_iter(inputs.map(|input| format!("{}: {}", input.name, input.ty)));
+            let others = if inputs.len() < signature.inputs.len() { ", ..." } else { "" };
+            (!inputs.is_empty())
+                .then(|| format!("{}({}{others})", item.name(db), inputs.join(", ")))
+        });
+        described.collect()
+    }
+}
+
+fn is_known(ty: &Type) -> bool {
+    fn visit<'a>(ty: &'a Type, seen: &mut std::collections::HashSet<&'a Type>) -> bool {
+        match ty.innermost() {
+            Type::Unknown => false,
+            Type::Record(record) if seen.insert(ty) => {
+                record.fields().iter().all(|it| visit(&it.ty, seen))
+            }
+            _ => true,
+        }
+    }
+    visit(ty, &mut Default::default())
+}

@@ -1,0 +1,131 @@
+//! What the commands of the commons share.
+
+mod name;
+mod progress;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use runs_analysis::Package;
+use runs_commons::{Answer, Commons, Settings, Synced, Update};
+use runs_release::{MANIFEST_NAME, Needs, RelayUrl, printable};
+use runs_workspace::Workspace;
+
+pub(crate) use self::name::ReleaseName;
+use crate::output::{BAD, GOOD, count};
+use crate::project;
+
+#[derive(clap::Args)]
+pub(crate) struct RelayArgs {
+    /// A relay to use, such as ws://127.0.0.1:7447. It may be given more than once
+    #[arg(long = "relay", value_name = "URL")]
+    pub relays: Vec<RelayUrl>,
+}
+
+impl RelayArgs {
+    /// To read from these relays, those of `needs` and of `hints`, and the user's own.
+    pub(crate) fn reading(
+        &self,
+        needs: Option<&Needs>,
+        hints: &[RelayUrl],
+    ) -> anyhow::Result<Commons> {
+        let named = self.relays.iter().chain(hints).chain(needs.iter().flat_map(|it| &it.relays));
+        let settings = Settings::read(&runs_workspace::home())?.with(named.cloned());
+        connect(needs.map(|needs| &*needs.folder), settings)
+    }
+
+    /// To write to these relays alone, or if there are none, to `usual` and the user's own.
+    pub(crate) fn writing(&self, usual: &[RelayUrl]) -> anyhow::Result<Settings> {
+        let settings = Settings::read(&runs_workspace::home())?;
+        Ok(match self.relays.is_empty() {
+            true => settings.with(usual.to_vec()),
+            false => Settings { relays: self.relays.clone(), ..settings },
+        })
+    }
+
+    /// Resolves and fetches what the package at a path needs. Nothing is saved yet.
+    pub(crate) fn sync(&self, path: &Path, update: &Update) -> anyhow::Result<Synced> {
+        let (workspace, package) = open_package(path)?;
+        let needs = workspace.needs(package)?;
+        Ok(self.reading(Some(&needs), &[])?.sync(&needs, update)?)
+    }
+}
+
+pub(crate) fn connect(folder: Option<&Path>, settings: Settings) -> anyhow::Result<Commons> {
+    Ok(Commons::new(&runs_workspace::home(), folder, settings, progress::observer())?)
+}
+
+/// Opens a package that has a manifest of its own.
+pub(crate) fn open_package(path: &Path) -> anyhow::Result<(Workspace, Package)> {
+    let (workspace, package) = project::open(path)?;
+    let info = workspace.info(package).filter(|info| info.manifest.is_some());
+    let info = info.with_context(|| {
+        format!("`{}` is in no package: there is no {MANIFEST_NAME}", path.display())
+    })?;
+    ensure!(
+        info.release.is_none(),
+        "this is a fetched release; `runs fork` makes a copy to work on"
+    );
+    Ok((workspace, package))
+}
+
+/// The needs of the package that the current folder is in, for a command that works without one.
+pub(crate) fn needs_here() -> anyhow::Result<Option<Needs>> {
+    let mut folders = crate::output::base().ancestors();
+    let Some(folder) = folders.find(|folder| folder.join(MANIFEST_NAME).exists()) else {
+        return Ok(None);
+    };
+    let (workspace, package) = project::open(folder)?;
+    Ok(Some(workspace.needs(package)?))
+}
+
+/// Writes the lock, and tells how it changed.
+pub(crate) fn save(synced: &Synced) -> anyhow::Result<()> {
+    synced.save()?;
+    let Synced { old, new, .. } = synced;
+    for package in BTreeSet::from_iter(old.releases.keys().chain(new.releases.keys())) {
+        match (old.releases.get(package), new.releases.get(package)) {
+            (None, Some(new)) => {
+                status("Locked", format!("{new} by {}", runs_release::npub(&package.author)))
+            }
+            (Some(old), None) => status("Removed", old),
+            (Some(old), Some(new)) if old != new => {
+                status("Updated", format!("{old} -> {}", new.version))
+            }
+            _ => {}
+        }
+    }
+    for (address, event) in &new.manifestations {
+        if old.manifestations.get(address) != Some(event) {
+            status("Locked", format!("the Manifestation `{}`", printable(&address.identifier)));
+        }
+    }
+    if synced.fetched > 0 {
+        status("Fetched", count(synced.fetched, "package"));
+    }
+    Ok(())
+}
+
+/// Tells what each relay said, and gives those that have it all.
+pub(crate) fn report(answers: &[Answer]) -> Vec<RelayUrl> {
+    for Answer { relay, sent, failure } in answers {
+        match (failure, sent) {
+            (Some(failure), _) => {
+                anstream::eprintln!("{BAD}{:>10}{BAD:#} {relay} {failure}", "Failed")
+            }
+            (None, 0) => status("Accepted", format!("{relay} had it already")),
+            (None, _) => status("Accepted", format!("{relay} took {}", count(*sent, "event"))),
+        }
+    }
+    answers.iter().filter(|it| it.failure.is_none()).map(|it| it.relay.clone()).collect()
+}
+
+pub(crate) fn status(verb: &str, what: impl std::fmt::Display) {
+    anstream::eprintln!("{GOOD}{verb:>10}{GOOD:#} {what}");
+}
+
+/// An error that ends the command with status 1.
+pub(crate) fn refusal(why: String) -> anyhow::Error {
+    runs_commons::Error::Refused(why).into()
+}

@@ -1,0 +1,90 @@
+//! The ways to name a release on the command line.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use runs_commons::Commons;
+use runs_release::{
+    LATEST_KIND, Lock, Needs, Nip19Event, PackageId, PublicKey, RelayUrl, Release, Want, aems,
+    npub, read_nevent,
+};
+use semver::VersionReq;
+
+use super::refusal;
+
+#[derive(Clone)]
+pub(crate) enum ReleaseName {
+    /// `nevent1...`
+    Exact(Nip19Event),
+    /// `npub1.../physics`, the same with `@1.2`, or the `naddr` of an author's latest.
+    Newest(PackageId, Option<VersionReq>, Vec<RelayUrl>),
+    /// A dependency of the package that the command is run in.
+    Dependency(String),
+}
+
+impl FromStr for ReleaseName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<ReleaseName, String> {
+        let text = text.trim().trim_start_matches("nostr:");
+        if text.starts_with("nevent1") || text.starts_with("note1") {
+            read_nevent(text).map(ReleaseName::Exact)
+        } else if text.starts_with("naddr1") {
+            let name = aems::read_naddr(text, LATEST_KIND)?;
+            let package = PackageId { prefix: name.identifier.clone(), author: name.public_key };
+            Ok(ReleaseName::Newest(package, None, name.relays))
+        } else if let Some((author, rest)) = text.split_once('/') {
+            let author =
+                PublicKey::parse(author).map_err(|_| "what is before the `/` is not an `npub`")?;
+            let (prefix, range) =
+                rest.split_once('@').map_or((rest, None), |(it, range)| (it, Some(range)));
+            let range = range.map(str::parse).transpose();
+            let range = range.map_err(|_| "what is after the `@` is not a range such as 1.2")?;
+            Ok(ReleaseName::Newest(PackageId { prefix: prefix.into(), author }, range, Vec::new()))
+        } else {
+            Ok(ReleaseName::Dependency(text.into()))
+        }
+    }
+}
+
+impl ReleaseName {
+    pub(crate) fn hints(&self) -> &[RelayUrl] {
+        match self {
+            ReleaseName::Exact(Nip19Event { relays, .. }) | ReleaseName::Newest(_, _, relays) => {
+                relays
+            }
+            ReleaseName::Dependency(_) => &[],
+        }
+    }
+
+    pub(crate) fn find(
+        &self,
+        commons: &mut Commons,
+        needs: Option<&Needs>,
+    ) -> anyhow::Result<Arc<Release>> {
+        match self {
+            ReleaseName::Exact(name) => {
+                let want = Want::Exact { id: name.event_id, author: name.author };
+                let release = commons.release(name.event_id)?;
+                let (pin, author) = (release.pin(), npub(&release.pin().package.author));
+                let why =
+                    format!("{pin} is by {author}, who is not the author that its `nevent` names");
+                if want.admits(pin) { Ok(release) } else { Err(refusal(why)) }
+            }
+            ReleaseName::Newest(package, range, _) => Ok(commons.newest(package, range.as_ref())?),
+            ReleaseName::Dependency(key) => {
+                let lock =
+                    needs.map(|needs| Lock::read(&needs.folder)).transpose()?.unwrap_or_default();
+                let asks = needs.iter().flat_map(|needs| &needs.asks).filter(|ask| ask.key == *key);
+                let by_prefix = lock.releases.values().filter(|pin| pin.package.prefix == *key);
+                match asks.filter_map(|ask| lock.find(&ask.want)).chain(by_prefix).next() {
+                    Some(pin) => Ok(commons.release(pin.id)?),
+                    None => Err(refusal(format!(
+                        "`{key}` is not a fetched dependency here, and anyone may publish under that prefix\n  \
+                         give an `nevent`, or `npub1.../{key}`; `runs search {key}` lists them"
+                    ))),
+                }
+            }
+        }
+    }
+}
