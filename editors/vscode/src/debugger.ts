@@ -1,4 +1,5 @@
 // Starting a game under the debug adapter, and moving it by whole ticks.
+// VS Code itself starts no session until the workspace is trusted.
 
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -18,7 +19,6 @@ export function registerDebugger(binary: Binary): vscode.Disposable {
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory("runs", {
       createDebugAdapterDescriptor({ workspaceFolder }) {
-        requireTrust();
         const options = workspaceFolder && { cwd: workspaceFolder.uri.fsPath };
         return new vscode.DebugAdapterExecutable(binary.find(), ["dap"], options);
       },
@@ -31,7 +31,6 @@ export async function startGame(
   options: { noDebug: boolean },
 ): Promise<void> {
   if (!target) return;
-  requireTrust();
   const folder = vscode.workspace.getWorkspaceFolder(target.uri);
   await vscode.debug.startDebugging(folder, configuration(target), options);
 }
@@ -45,10 +44,6 @@ export async function moveToTick(step: 1 | -1): Promise<void> {
   };
   const now = Number(await evaluate("tick"));
   await evaluate(step > 0 ? ":tick" : `:goto ${Math.max(now - 1, 0).toString()}`);
-}
-
-export function requireTrust(): void {
-  if (!vscode.workspace.isTrusted) throw new Error("Trust this workspace to run its code.");
 }
 
 function configuration({ uri, entry }: Target): vscode.DebugConfiguration {

@@ -64,7 +64,7 @@ export class GraphPanel implements vscode.Disposable {
       this.panel = undefined;
     });
     const body = `<p id="problem" role="status" hidden></p>
-      <button id="zoom"></button>
+      <button id="zoom">Show all</button>
       <main id="picture"></main>`;
     panel.webview.html = page(panel.webview, this.extension, { kind: "graph", body });
   }

@@ -20,8 +20,10 @@ export async function openPanel(
     retainContextWhenHidden: true,
     localResourceRoots: ["dist", "webview"].map((it) => vscode.Uri.joinPath(extension, it)),
   };
-  const column = other?.viewColumn ?? vscode.ViewColumn.Beside;
-  const panel = vscode.window.createWebviewPanel(`runs.${kind}`, title, column, options);
+  const viewColumn = other?.viewColumn ?? vscode.ViewColumn.Beside;
+  // A game needs the keyboard, and only the active editor can be moved.
+  const place = { viewColumn, preserveFocus: kind === "graph" && !other };
+  const panel = vscode.window.createWebviewPanel(`runs.${kind}`, title, place, options);
   open.add(panel);
   panel.onDidDispose(() => open.delete(panel));
   if (other) {

@@ -6,7 +6,6 @@ import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import * as vscode from "vscode";
 
 import type { Binary } from "./binary";
-import { requireTrust } from "./debugger";
 import { messageOf } from "./messages";
 import { hasManifest } from "./target";
 
@@ -20,7 +19,10 @@ interface Verdict {
   reasons: string[];
 }
 
-/** The tree has three levels: packages, their files, and the cases of a Processor's file. */
+/**
+ * The tree has three levels: packages, their files, and the cases of a Processor's file.
+ * VS Code itself runs no test until the workspace is trusted.
+ */
 export class Tests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("runs", "RUNS");
   private readonly disk = vscode.workspace.createFileSystemWatcher(TEST_FILES);
@@ -35,7 +37,8 @@ export class Tests implements vscode.Disposable {
     this.disk.onDidDelete(({ fsPath }) => {
       this.controller.items.get(packageOf(fsPath))?.children.delete(fsPath);
     });
-    void this.discover();
+    const discovered = this.discover();
+    this.controller.resolveHandler = () => discovered;
   }
 
   dispose(): void {
@@ -100,7 +103,6 @@ export class Tests implements vscode.Disposable {
   }
 
   private judge(file: string, token: vscode.CancellationToken): Promise<Verdict[]> {
-    requireTrust();
     const args = ["test", "--format", "json", "--only", file];
     const options = { cwd: packageOf(file), maxBuffer: Infinity };
     return new Promise((resolve, reject) => {
@@ -118,9 +120,12 @@ export class Tests implements vscode.Disposable {
 
 function report(run: vscode.TestRun, test: vscode.TestItem, verdicts: Verdict[]): void {
   const own = verdicts.find((it) => it.case === null || it.case.toString() === test.id);
-  if (own?.passed) return run.passed(test);
   // When a Processor cannot be built, only its first case says why.
-  const message = new vscode.TestMessage((own ?? verdicts[0])?.reasons.join("\n") ?? "It did not run.");
+  const reasons = (own ?? verdicts[0])?.reasons ?? ["it did not run"];
+  const heading = `${own?.passed ? "ok    " : "FAILED"}  ${test.parent?.label ?? ""}: ${test.label}`;
+  run.appendOutput(`${[heading, ...reasons].join("\n").replaceAll("\n", "\r\n  ")}\r\n`);
+  if (own?.passed) return run.passed(test);
+  const message = new vscode.TestMessage(reasons.join("\n"));
   if (test.uri && test.range) message.location = new vscode.Location(test.uri, test.range);
   run.failed(test, message);
 }

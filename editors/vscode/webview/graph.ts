@@ -22,7 +22,7 @@ window.addEventListener("message", ({ data }: MessageEvent<ToGraph>) => {
   }
   problem.hidden = "svg" in data;
   if ("problem" in data) {
-    problem.textContent = `${shown ? "Out of date" : "Nothing to draw"}: ${data.problem}`;
+    problem.textContent = `${shown ? "Out of date" : "Nothing to draw"}. ${data.problem}`;
   } else if (data.svg !== shown) {
     draw(data.svg);
   }
@@ -32,14 +32,17 @@ picture.addEventListener("click", goToSource);
 picture.addEventListener("keydown", (event) => {
   if (event.key === "Enter") goToSource(event);
 });
-zoom.addEventListener("click", () => setFitted(!picture.classList.contains("fitted")));
+zoom.addEventListener("click", () => {
+  zoom.textContent = picture.classList.toggle("whole") ? "Zoom in" : "Show all";
+});
 new MutationObserver(followTheme).observe(document.body, { attributeFilter: ["class"] });
-setFitted(true);
 editor.postMessage("ready");
 
 function draw(svg: string): void {
   shown = svg;
-  picture.replaceChildren(new DOMParser().parseFromString(svg, "image/svg+xml").documentElement);
+  const root = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+  picture.style.setProperty("--width", `${root.getAttribute("width") ?? "0"}px`);
+  picture.replaceChildren(root);
   // As a child, the title would be the tooltip of the whole picture.
   picture.querySelector("title")?.remove();
   picture.querySelectorAll(".node").forEach((node) => node.setAttribute("tabindex", "0"));
@@ -82,11 +85,6 @@ function goToSource(event: MouseEvent | KeyboardEvent): void {
   const file = data[wantsTarget ? "targetFile" : "file"];
   const line = Number(data[wantsTarget ? "targetLine" : "line"]);
   if (file) editor.postMessage({ file, first: line, last: line });
-}
-
-function setFitted(isFitted: boolean): void {
-  picture.classList.toggle("fitted", isFitted);
-  zoom.textContent = isFitted ? "Full size" : "Fit width";
 }
 
 function element(id: string): HTMLElement {

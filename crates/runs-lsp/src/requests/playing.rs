@@ -30,9 +30,10 @@ pub(crate) fn graph(view: &View, GraphParams { uri, entry }: GraphParams) -> Dra
     let draw = || {
         let package = view.snapshot.package_at(&path_of(&uri));
         let package = package.ok_or("this file is not in a RUNS package")?;
-        let game = view.snapshot.game(package, entry.as_deref()).map_err(|error| {
-            error.diagnostics.into_iter().next().map_or(error.message, |first| first.message)
-        })?;
+        let game = view
+            .snapshot
+            .game(package, entry.as_deref())
+            .map_err(|error| error.diagnostics.first().map_or(error.message, with_place))?;
         Graph::new(&game.tick.program, &game.produced).to_svg().map_err(|error| error.to_string())
     };
     draw().map_or_else(Drawing::Problem, Drawing::Svg)
@@ -73,6 +74,13 @@ pub(crate) fn inline_values(view: &View, params: InlineValueParams) -> Option<Ve
         InlineValueEvaluatableExpression { range: lines.range(&range), expression }.into()
     };
     Some(runs_ide::inline_values(view.db(), stop).into_iter().map(value).collect())
+}
+
+fn with_place(
+    runs_analysis::Diagnostic { location, message, .. }: &runs_analysis::Diagnostic,
+) -> String {
+    let name = location.file.path.file_name().unwrap_or_default().display();
+    format!("{name}:{}: {message}", location.file.position(location.range.start).line)
 }
 
 const COMMANDS: [(&str, &str); 3] =

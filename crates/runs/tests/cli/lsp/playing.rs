@@ -71,7 +71,10 @@ fn the_graph_follows_unsaved_text() {
     assert!(draw(&mut lsp, &main, None).contains("game:soar"));
     lsp.change(&main, json!({ "text": GAME.replace("(at, 1)", "(at, one)") }));
     let problem = draw(&mut lsp, &main, None);
-    assert!(problem.starts_with("{\"problem\":") && problem.contains("`one`"), "{problem}");
+    assert!(
+        problem.starts_with("{\"problem\":\"main.runs:17: ") && problem.contains("`one`"),
+        "{problem}"
+    );
     assert!(draw(&mut lsp, "file:///elsewhere.txt", None).contains("not in a RUNS package"));
 }
 
