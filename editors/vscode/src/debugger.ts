@@ -37,16 +37,13 @@ export async function startGame(
 
 /** To the start of the tick after, or before, the one that is stopped. */
 export async function moveToTick(step: 1 | -1): Promise<void> {
-  const evaluate = async (expression: string): Promise<string> => {
-    const session = vscode.debug.activeDebugSession;
-    const reply: unknown = await session?.customRequest("evaluate", { expression, context: "repl" });
-    return (reply as { result: string }).result;
-  };
-  const now = Number(await evaluate("tick"));
-  await evaluate(step > 0 ? ":tick" : `:goto ${Math.max(now - 1, 0).toString()}`);
+  const request = { expression: step > 0 ? ":tick" : ":tick -1", context: "repl" };
+  await vscode.debug.activeDebugSession?.customRequest("evaluate", request);
 }
 
+/** The player shows only the game's own tick, so another is stepped through without it. */
 function configuration({ uri, entry }: Target): vscode.DebugConfiguration {
+  const how = entry ? { entry, stopOnEntry: true } : { play: true };
   const name = entry ?? path.basename(uri.fsPath);
-  return { type: "runs", request: "launch", name, program: uri.fsPath, entry, play: true };
+  return { type: "runs", request: "launch", name, program: uri.fsPath, ...how };
 }

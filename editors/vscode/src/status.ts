@@ -8,7 +8,8 @@ type ServerState = "starting" | "running" | "stopped";
 interface Reload {
   ok: boolean;
   migration?: { path: string; detail: string; lost: boolean }[];
-  diagnostics?: { file: string; line: number; message: string }[];
+  /** The first error. */
+  message?: string;
 }
 
 interface Look {
@@ -65,10 +66,9 @@ function serverLook(state: ServerState, detail: string): Look {
   return { text, lines: [`The language server is ${state}: ${detail}`], command: "runs.showLog" };
 }
 
-function reloadLook({ ok, migration = [], diagnostics = [] }: Reload): Look {
+function reloadLook({ ok, migration = [], message = "" }: Reload): Look {
   if (!ok) {
-    const errors = diagnostics.map((it) => `${it.file}:${it.line.toString()}: ${it.message}`);
-    const lines = ["The game goes on with the last code that had no errors.", ...errors];
+    const lines = ["The game goes on with the last code that had no errors.", message];
     const command = "workbench.actions.view.problems";
     return { text: "$(warning) RUNS: not reloaded", lines, command, alarm: "warning" };
   }

@@ -50,7 +50,8 @@ pub(crate) fn code_lenses(view: &View, params: CodeLensParams) -> Option<Vec<Cod
     for &item in file_items(db, file) {
         let is_tick = Some(item) == tick;
         let commands = match item.kind(db) {
-            kind if is_own && (is_tick || kind == ItemKind::Network) => &COMMANDS[..],
+            _ if is_own && is_tick => &COMMANDS[..],
+            ItemKind::Network if is_own => &COMMANDS[1..],
             ItemKind::Network | ItemKind::SubNetwork => &COMMANDS[2..],
             _ => continue,
         };
