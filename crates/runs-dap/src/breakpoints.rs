@@ -1,101 +1,182 @@
-//! `setBreakpoints`, which may come before the game is launched.
+//! Every kind of breakpoint that the client has asked for, which may be before there is a game.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use dap::requests::SetBreakpointsArguments;
+use dap::requests::{
+    SetBreakpointsArguments, SetDataBreakpointsArguments, SetFunctionBreakpointsArguments,
+};
 use dap::types::{Breakpoint, SourceBreakpoint};
-use runs_debug::{BreakpointId, Debugger};
+use runs_debug::{BreakpointId, Sources, Target, Wish};
 
 use crate::client::{Client, Spot};
+use crate::corrections::to_protocol;
 
 #[derive(Default)]
 pub(crate) struct Breakpoints {
     last_id: BreakpointId,
-    /// Those that were set before the launch.
-    waiting: Vec<FileBreakpoints>,
+    entries: Vec<Entry>,
 }
 
-struct FileBreakpoints {
-    path: String,
-    wanted: Vec<(BreakpointId, SourceBreakpoint)>,
+/// Breakpoints that are replaced together.
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) enum Group {
+    /// As the client spells it.
+    File(String),
+    Functions,
+    Data,
+    /// Those of `:watch`, of which the client knows nothing.
+    Console,
+}
+
+struct Entry {
+    group: Group,
+    wish: Wish,
+    /// Where it last could be placed. History may still have code that it is in.
+    placed: Option<Arc<runs_debug::Breakpoint>>,
+    /// What the client was last told.
+    shown: Breakpoint,
+}
+
+pub(crate) fn on_lines(
+    arguments: SetBreakpointsArguments,
+    client: &Client,
+) -> Result<(Group, Vec<Wish>), String> {
+    #[expect(deprecated, reason = "a client may still send only `lines`")]
+    let SetBreakpointsArguments { source, breakpoints, lines, .. } = arguments;
+    let spelling = source.path.ok_or("breakpoints need a `source` with a `path`")?;
+    let path = std::path::absolute(&spelling).unwrap_or_default();
+    let plain = |line| SourceBreakpoint { line, ..SourceBreakpoint::default() };
+    let wanted = breakpoints.unwrap_or_else(|| lines.into_iter().flatten().map(plain).collect());
+    let wishes = wanted.into_iter().map(|it| {
+        let target = Target::Line(path.clone(), client.line_from_one(it.line));
+        Wish { log_message: filled(it.log_message), ..wish(target, it.condition, it.hit_condition) }
+    });
+    Ok((Group::File(spelling), wishes.collect()))
+}
+
+pub(crate) fn on_functions(arguments: SetFunctionBreakpointsArguments) -> (Group, Vec<Wish>) {
+    let all = arguments.breakpoints.into_iter();
+    (
+        Group::Functions,
+        all.map(|it| wish(Target::Function(it.name), it.condition, it.hit_condition)).collect(),
+    )
+}
+
+pub(crate) fn on_data(arguments: SetDataBreakpointsArguments) -> (Group, Vec<Wish>) {
+    let all = arguments.breakpoints.into_iter();
+    (
+        Group::Data,
+        all.map(|it| wish(Target::Data(it.data_id), it.condition, it.hit_condition)).collect(),
+    )
 }
 
 impl Breakpoints {
-    /// With no debugger, they wait, and are unverified for the reason given.
+    /// With no sources, they wait, and are unverified for the reason given.
     pub(crate) fn set(
         &mut self,
-        arguments: SetBreakpointsArguments,
+        (group, wishes): (Group, Vec<Wish>),
         client: &mut Client,
-        debugger: Result<&mut Debugger, &str>,
-    ) -> Result<Vec<Breakpoint>, String> {
-        #[expect(deprecated, reason = "a client may still send only `lines`")]
-        let SetBreakpointsArguments { source, breakpoints, lines, .. } = arguments;
-        let path = source.path.ok_or("breakpoints need a `source` with a `path`")?;
-        let plain = |line| SourceBreakpoint { line, ..SourceBreakpoint::default() };
-        let wanted =
-            breakpoints.unwrap_or_else(|| lines.into_iter().flatten().map(plain).collect());
-        let wanted: Vec<_> = (self.last_id + 1..).zip(wanted).collect();
-        self.last_id += wanted.len() as BreakpointId;
-
-        let file = FileBreakpoints { path, wanted };
-        let reason = match debugger {
-            Ok(debugger) => return Ok(file.place(client, debugger)),
-            Err(reason) => reason,
-        };
-        let replies = file.wanted.iter().map(|(id, it)| unverified(*id, it, reason)).collect();
-        self.waiting.retain(|old| old.path != file.path);
-        self.waiting.push(file);
-        Ok(replies)
-    }
-
-    /// Places those that were waiting for the launch.
-    pub(crate) fn launched(
-        &mut self,
-        client: &mut Client,
-        debugger: &mut Debugger,
+        sources: Result<&Sources, &str>,
     ) -> Vec<Breakpoint> {
-        self.waiting.drain(..).flat_map(|file| file.place(client, debugger)).collect()
-    }
-}
-
-impl FileBreakpoints {
-    fn place(&self, client: &mut Client, debugger: &mut Debugger) -> Vec<Breakpoint> {
-        let path = std::path::absolute(&self.path).unwrap_or_default();
-        if let Some(own) = debugger.own_path(&path).filter(|_| Path::new(&self.path).is_absolute())
-        {
-            client.learn_spelling(own, &self.path);
-        }
-        let plain: Vec<_> = (self.wanted.iter().filter(|(_, it)| is_plain(it)))
-            .map(|(id, it)| runs_debug::Breakpoint { id: *id, line: client.line_from_one(it.line) })
-            .collect();
-        let mut places = debugger.set_breakpoints(&path, &plain).into_iter();
-        let reply = |(id, wanted): &(BreakpointId, SourceBreakpoint)| match is_plain(wanted)
-            .then(|| places.next())
-            .flatten()
-        {
-            Some(Ok(location)) => verified(*id, client.spot(&location)),
-            Some(Err(reason)) => unverified(*id, wanted, &reason.to_string()),
-            None => {
-                unverified(*id, wanted, "conditions, hit counts and log messages are not supported")
+        let mut old: Vec<_> = self.entries.extract_if(.., |entry| entry.group == group).collect();
+        let add = |mut wish: Wish| {
+            self.last_id += 1;
+            wish.id = self.last_id;
+            // A client sends all of a file's breakpoints to change one, and the others count on.
+            let is_same = |it: &Entry| {
+                (&it.wish.target, &it.wish.condition, &it.wish.hit_condition)
+                    == (&wish.target, &wish.condition, &wish.hit_condition)
+            };
+            if let Some(position) = old.iter().position(is_same) {
+                wish.hits = old.remove(position).wish.hits;
             }
+            let mut entry =
+                Entry { group: group.clone(), wish, placed: None, shown: Breakpoint::default() };
+            entry.place(client, sources);
+            self.entries.push_mut(entry).shown.clone()
         };
-        self.wanted.iter().map(reply).collect()
+        wishes.into_iter().map(add).collect()
+    }
+
+    /// Follows each to the source as it is now, and gives those that the client must hear of.
+    pub(crate) fn update(&mut self, client: &mut Client, sources: &Sources) -> Vec<Breakpoint> {
+        let changed = self.entries.iter_mut().filter_map(|entry| {
+            if let (Target::Line(path, line), Some(placed)) =
+                (&mut entry.wish.target, &entry.placed)
+                && let Some(now) = sources.follow(placed)
+            {
+                (*path, *line) =
+                    (now.file.path.clone(), now.file.position(now.range.start).line.into());
+            }
+            let before = to_protocol(&entry.shown);
+            entry.place(client, Ok(sources));
+            (entry.group != Group::Console && to_protocol(&entry.shown) != before)
+                .then(|| entry.shown.clone())
+        });
+        changed.collect()
+    }
+
+    pub(crate) fn placed(&self) -> Vec<Arc<runs_debug::Breakpoint>> {
+        self.entries.iter().filter_map(|entry| entry.placed.clone()).collect()
+    }
+
+    /// The places that `:watch` has been given.
+    pub(crate) fn watched(&self) -> Vec<String> {
+        let watched =
+            self.entries.iter().filter_map(|entry| match (&entry.group, &entry.wish.target) {
+                (Group::Console, Target::Data(path)) => Some(path.clone()),
+                _ => None,
+            });
+        watched.collect()
     }
 }
 
-fn is_plain(breakpoint: &SourceBreakpoint) -> bool {
-    let SourceBreakpoint { condition, hit_condition, log_message, .. } = breakpoint;
-    [condition, hit_condition, log_message].into_iter().flatten().all(|it| it.trim().is_empty())
+impl Entry {
+    fn place(&mut self, client: &mut Client, sources: Result<&Sources, &str>) {
+        if let (Group::File(spelling), Ok(sources)) = (&self.group, sources)
+            && let Some(own) = Some(Path::new(spelling))
+                .filter(|it| it.is_absolute())
+                .and_then(|it| sources.own_path(it))
+        {
+            client.learn_spelling(own, spelling);
+        }
+        let placed = sources
+            .map_err(String::from)
+            .and_then(|it| it.place(&self.wish).map_err(|why| why.to_string()));
+        self.shown = Breakpoint {
+            id: Some(self.wish.id),
+            verified: placed.is_ok(),
+            ..Breakpoint::default()
+        };
+        match placed {
+            // It has no column, which an editor would show as a second mark inside the line.
+            Ok(placed) => {
+                if let Some(Spot { source, line, .. }) = placed.location().map(|it| client.spot(it))
+                {
+                    (self.shown.source, self.shown.line) = (Some(source), Some(line));
+                }
+                self.placed = Some(Arc::new(placed));
+            }
+            // Even this has a line, since Helix fails on a breakpoint without one.
+            Err(reason) => {
+                self.shown.message = Some(reason);
+                if let Target::Line(_, line) = self.wish.target {
+                    self.shown.line = Some(client.own_line(line));
+                }
+            }
+        }
+    }
 }
 
-/// It has no column, which an editor would show as a second mark inside the line.
-fn verified(id: BreakpointId, Spot { source, line, .. }: Spot) -> Breakpoint {
-    let (id, source, line) = (Some(id), Some(source), Some(line));
-    Breakpoint { id, verified: true, source, line, ..Breakpoint::default() }
+fn wish(target: Target, condition: Option<String>, hit_condition: Option<String>) -> Wish {
+    Wish {
+        condition: filled(condition),
+        hit_condition: filled(hit_condition),
+        ..Wish::new(0, target)
+    }
 }
 
-/// Even this has a line, since Helix fails on a breakpoint without one.
-fn unverified(id: BreakpointId, wanted: &SourceBreakpoint, reason: &str) -> Breakpoint {
-    let (id, line, message) = (Some(id), Some(wanted.line), Some(reason.into()));
-    Breakpoint { id, verified: false, message, line, ..Breakpoint::default() }
+fn filled(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use dap::requests::PathFormat;
 use dap::types::Source;
-use runs_debug::Location;
+use runs_debug::{Location, Sources};
 use serde::Deserialize;
 
 /// The arguments of `initialize` that matter to us.
@@ -17,16 +18,21 @@ pub(crate) struct Client {
     lines_start_at1: Option<bool>,
     columns_start_at1: Option<bool>,
     path_format: Option<PathFormat>,
+    supports_invalidated_event: Option<bool>,
+    /// The older texts that it has been shown. Their references count from 1.
+    #[serde(skip)]
+    old_texts: Vec<Arc<str>>,
     /// What the client has called each file that it named.
     #[serde(skip)]
     spellings: HashMap<PathBuf, String>,
 }
 
-/// Where something starts, in the client's terms.
+/// Where something is, in the client's terms.
 pub(crate) struct Spot {
     pub(crate) source: Source,
     pub(crate) line: i64,
     pub(crate) column: i64,
+    pub(crate) end: (i64, i64),
 }
 
 impl Client {
@@ -43,6 +49,56 @@ impl Client {
         line.saturating_add(lag(self.lines_start_at1))
     }
 
+    /// The inverse of [`Client::line_from_one`].
+    pub(crate) fn own_line(&self, line: i64) -> i64 {
+        line.saturating_sub(lag(self.lines_start_at1))
+    }
+
+    pub(crate) fn takes_invalidated(&self) -> bool {
+        self.supports_invalidated_event == Some(true)
+    }
+
+    /// The part of a line of some text that is before a column.
+    pub(crate) fn before<'a>(&self, text: &'a str, line: Option<i64>, column: i64) -> &'a str {
+        let index = line.map_or(0, |line| self.line_from_one(line).max(1) - 1);
+        let line = text.lines().nth(index as usize).unwrap_or_default();
+        let mut left = column.saturating_add(lag(self.columns_start_at1)).max(1) - 1;
+        let rest = line.trim_start_matches(|character: char| {
+            left -= character.len_utf16() as i64;
+            left >= 0
+        });
+        &line[..line.len() - rest.len()]
+    }
+
+    pub(crate) fn old_text(&self, reference: i64) -> Option<&str> {
+        Some(self.old_texts.get(usize::try_from(reference).ok()?.checked_sub(1)?)?)
+    }
+
+    /// Code that runs may be older than its file. If its line is still there, that is shown, and
+    /// otherwise the older text. Helix cannot ask for that, and gets the nearest line.
+    pub(crate) fn spot_of_code(&mut self, location: &Location, sources: &Sources) -> Spot {
+        match sources.current(location) {
+            Ok(now) => return self.spot(&now),
+            Err(nearest) if self.is_helix() => return self.spot(&nearest),
+            Err(_) => {}
+        }
+        let text = &location.file.text;
+        if !self.old_texts.contains(text) {
+            self.old_texts.push(text.clone());
+        }
+        let mut spot = self.spot(location);
+        spot.source = Source {
+            name: spot.source.name.map(|name| format!("older {name}")),
+            source_reference: self
+                .old_texts
+                .iter()
+                .position(|it| it == text)
+                .map(|it| it as i32 + 1),
+            ..Source::default()
+        };
+        spot
+    }
+
     pub(crate) fn learn_spelling(&mut self, own: &Path, clients: &str) {
         self.spellings.insert(own.to_owned(), clients.to_owned());
     }
@@ -54,15 +110,14 @@ impl Client {
             path: Some(path.display().to_string()),
             ..Source::default()
         };
-        let position = file.position(range.start);
-        // The protocol counts columns in UTF-16.
-        let before = file.text[..range.start].chars().rev().take(position.column as usize - 1);
-        let column = 1 + before.map(char::len_utf16).sum::<usize>() as i64;
-        Spot {
-            source,
-            line: i64::from(position.line) - lag(self.lines_start_at1),
-            column: column - lag(self.columns_start_at1),
-        }
+        let [(line, column), end] = [range.start, range.end].map(|offset| {
+            let position = file.position(offset);
+            // The protocol counts columns in UTF-16.
+            let before = file.text[..offset].chars().rev().take(position.column as usize - 1);
+            let column = 1 + before.map(char::len_utf16).sum::<usize>() as i64;
+            (self.own_line(position.line.into()), column - lag(self.columns_start_at1))
+        });
+        Spot { source, line, column, end }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-/// Requests hold no source text, so real ones are far smaller.
-const MAX_MESSAGE_BYTES: u64 = 1 << 20;
+/// Room for the largest source file, with its escapes.
+const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 
 /// Only the end of a longer header line is kept.
 const MAX_LINE_BYTES: usize = 1 << 10;
@@ -16,7 +16,7 @@ pub(crate) enum FramingError {
     NoLength,
     #[error("`Content-Length` must be a number of bytes")]
     BadLength,
-    #[error("a message of {0} bytes is over the limit of 1 MiB")]
+    #[error("a message of {0} bytes is over the limit of 32 MiB")]
     TooLarge(u64),
 }
 
@@ -127,9 +127,9 @@ mod tests {
 
     #[test]
     fn a_message_over_the_limit_is_skipped_whether_or_not_it_is_sent() {
-        let header = "Content-Length: 1048577\r\n\r\n";
-        for body in [String::new(), "x".repeat(1_048_577)] {
-            check(&format!("{header}{body}{GOOD}"), &[Err(TooLarge(1_048_577)), Ok("{}")]);
+        let header = "Content-Length: 33554433\r\n\r\n";
+        for body in [String::new(), "x".repeat(33_554_433)] {
+            check(&format!("{header}{body}{GOOD}"), &[Err(TooLarge(33_554_433)), Ok("{}")]);
         }
     }
 

@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dap::requests::{EvaluateArguments, StackTraceArguments, VariablesArguments};
+use dap::requests::{ScopesArguments, StackTraceArguments, VariablesArguments};
 use dap::responses::{
     EvaluateResponse, ExceptionInfoResponse, ScopesResponse, StackTraceResponse, VariablesResponse,
 };
 use dap::types::{
-    self, ExceptionBreakMode, ScopePresentationhint, StackFrame, VariablesArgumentsFilter,
+    self, ExceptionBreakMode, ScopePresentationhint, StackFrame, VariablePresentationHint,
+    VariablePresentationHintAttributes, VariablesArgumentsFilter,
 };
-use runs_debug::{Debugger, Frame, Parts, Reason, Scope, ScopeKind, Stop, Variable};
+use runs_debug::{Frame, Parts, Reason, Scope, ScopeKind, Sources, StatePath, Stop, Variable};
 
 use crate::client::{Client, Spot};
 
@@ -27,11 +28,27 @@ pub(crate) struct Inspector {
     nodes: Vec<Node>,
 }
 
-/// Something that expands.
+/// Something that expands. It is told by the way to it, so it stays true when a value is set.
 #[derive(Clone)]
-enum Node {
+struct Node {
+    root: Root,
+    /// A position among the root's variables, and then among the parts of each.
+    way: Vec<usize>,
+    /// The elements of a long list that are in this group.
+    group: Option<Range<usize>>,
+}
+
+#[derive(Clone)]
+enum Root {
+    /// Of the frame at that position.
+    Scope(usize, ScopeKind),
+    Result(Arc<Variable>),
+}
+
+/// What a node is at this stop.
+enum Content {
     Scope(Vec<Variable>),
-    Parts(Variable, Range<usize>),
+    Parts(Variable),
 }
 
 impl Inspector {
@@ -43,16 +60,37 @@ impl Inspector {
         self.first_id + (self.frames.len() + self.nodes.len()) as i64
     }
 
+    pub(crate) fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    /// Takes the same place with other values.
+    pub(crate) fn revise(&mut self, stop: Arc<Stop>) {
+        self.frames.iter_mut().zip(stop.frames()).for_each(|(old, new)| *old = new);
+        self.stop = stop;
+    }
+
     pub(crate) fn stack_trace(
         &self,
         arguments: &StackTraceArguments,
-        client: &Client,
+        client: &mut Client,
+        sources: &Sources,
     ) -> StackTraceResponse {
         let frame = |position: usize| {
             let Frame { name, location, .. } = &self.frames[position];
-            let Spot { source, line, column } = client.spot(location);
+            let Spot { source, line, column, end } = client.spot_of_code(location, sources);
             let (id, name, source) = (self.first_id + position as i64, name.clone(), Some(source));
-            StackFrame { id, name, source, line, column, ..StackFrame::default() }
+            let (end_line, end_column) = (Some(end.0), Some(end.1));
+            StackFrame {
+                id,
+                name,
+                source,
+                line,
+                column,
+                end_line,
+                end_column,
+                ..StackFrame::default()
+            }
         };
         let positions = page(0..self.frames.len(), arguments.start_frame, arguments.levels);
         StackTraceResponse {
@@ -61,9 +99,13 @@ impl Inspector {
         }
     }
 
-    pub(crate) fn scopes(&mut self, frame_id: i64) -> Result<ScopesResponse, String> {
-        let scopes = self.stop.scopes(self.frame(frame_id)?);
-        Ok(ScopesResponse { scopes: scopes.into_iter().map(|scope| self.scope(scope)).collect() })
+    pub(crate) fn scopes(
+        &mut self,
+        ScopesArguments { frame_id }: ScopesArguments,
+    ) -> Result<ScopesResponse, String> {
+        let scopes = self.stop.scopes(self.frame(Some(frame_id))?);
+        let frame = (frame_id - self.first_id) as usize;
+        Ok(ScopesResponse { scopes: scopes.into_iter().map(|it| self.scope(frame, it)).collect() })
     }
 
     pub(crate) fn variables(
@@ -71,44 +113,70 @@ impl Inspector {
         arguments: &VariablesArguments,
     ) -> Result<VariablesResponse, String> {
         let VariablesArguments { variables_reference: id, start, count, .. } = *arguments;
-        let node =
-            self.offset(id).and_then(|it| self.nodes.get(it.checked_sub(self.frames.len())?));
-        let node = node.ok_or_else(|| format!("this stop has no variables numbered {id}"))?.clone();
-        let is_list = matches!(&node, Node::Parts(whole, _) if matches!(whole.parts(), Some(Parts::Elements(_))));
-        let is_wanted = (arguments.filter.as_ref())
-            .is_none_or(|filter| matches!(filter, VariablesArgumentsFilter::Indexed) == is_list);
-        let variables = match node {
-            _ if !is_wanted => Vec::new(),
-            Node::Scope(all) => self.show_all(all[page(0..all.len(), start, count)].to_vec()),
-            Node::Parts(whole, all) => match page(all, start, count) {
-                wanted if is_list && wanted.len() > PAGE && count.unwrap_or(0) <= 0 => {
-                    self.groups(&whole, wanted)
-                }
-                wanted => self.show_all(whole.children(wanted)),
+        let (node, content) = self.node(id)?;
+        let (length, is_list) = match &content {
+            Content::Scope(all) => (all.len(), false),
+            Content::Parts(whole) => match whole.parts() {
+                Some(Parts::Elements(length)) => (length, true),
+                Some(Parts::Fields(length)) => (length, false),
+                None => (0, false),
             },
         };
-        Ok(VariablesResponse { variables })
+        let is_wanted = (arguments.filter.as_ref())
+            .is_none_or(|filter| matches!(filter, VariablesArgumentsFilter::Indexed) == is_list);
+        let wanted = page(node.group.clone().unwrap_or(0..length), start, count);
+        let children = match content {
+            _ if !is_wanted => Vec::new(),
+            _ if is_list && wanted.len() > PAGE && count.unwrap_or(0) <= 0 => {
+                return Ok(VariablesResponse { variables: self.groups(&node, wanted) });
+            }
+            Content::Scope(all) => all[wanted.clone()].to_vec(),
+            Content::Parts(whole) => whole.children(wanted.clone()),
+        };
+        let show = |(position, child)| {
+            let way = [&node.way[..], &[position]].concat();
+            self.show(child, Node { root: node.root.clone(), way, group: None })
+        };
+        Ok(VariablesResponse { variables: wanted.zip(children).map(show).collect() })
     }
 
-    pub(crate) fn evaluate(
-        &mut self,
-        arguments: &EvaluateArguments,
-        debugger: &Debugger,
-    ) -> Result<EvaluateResponse, String> {
-        if arguments.expression.trim_start().starts_with(':') {
-            return Err("commands that start with a colon are not supported".into());
-        }
-        let frame = self.frame(arguments.frame_id.unwrap_or(self.first_id))?;
-        let value = debugger.evaluate(&self.stop, frame, &arguments.expression);
-        let shown = self.show(value.map_err(|error| error.to_string())?);
-        Ok(EvaluateResponse {
+    /// The part of the state that a variable is, and the frame that it was seen from.
+    pub(crate) fn home(&self, parent: i64, name: &str) -> Result<(Frame, StatePath), String> {
+        let (node, content) = self.node(parent)?;
+        let siblings = match content {
+            Content::Scope(all) => all,
+            Content::Parts(whole) => match name.trim_matches(['[', ']']).parse::<usize>() {
+                Ok(index) => whole.children(index..index.saturating_add(1)),
+                Err(_) => whole.children(0..usize::MAX),
+            },
+        };
+        let variable = siblings.into_iter().find(|it| it.name == name);
+        let home = variable.ok_or_else(|| format!("there is no `{name}` here"))?.home;
+        let frame = if let Root::Scope(frame, _) = node.root { frame } else { 0 };
+        Ok((
+            self.frames[frame].clone(),
+            home.ok_or_else(|| format!("`{name}` is not a part of the state"))?,
+        ))
+    }
+
+    pub(crate) fn result(&mut self, value: Variable) -> EvaluateResponse {
+        let node = Node { root: Root::Result(Arc::new(value.clone())), way: vec![0], group: None };
+        let shown = self.show(value, node);
+        EvaluateResponse {
             result: shown.value,
             type_field: shown.type_field,
             variables_reference: shown.variables_reference,
             named_variables: shown.named_variables,
             indexed_variables: shown.indexed_variables,
             ..EvaluateResponse::default()
-        })
+        }
+    }
+
+    /// With no number, the innermost.
+    pub(crate) fn frame(&self, id: Option<i64>) -> Result<&Frame, String> {
+        let id = id.unwrap_or(self.first_id);
+        let frame = self.offset(id).and_then(|offset| self.frames.get(offset));
+        frame.ok_or_else(|| format!("this stop has no frame numbered {id}"))
     }
 
     pub(crate) fn exception_info(&self) -> Result<ExceptionInfoResponse, String> {
@@ -127,9 +195,23 @@ impl Inspector {
         id.checked_sub(self.first_id)?.try_into().ok()
     }
 
-    fn frame(&self, id: i64) -> Result<&Frame, String> {
-        let frame = self.offset(id).and_then(|offset| self.frames.get(offset));
-        frame.ok_or_else(|| format!("this stop has no frame numbered {id}"))
+    fn node(&self, id: i64) -> Result<(Node, Content), String> {
+        let find = || {
+            let node = self.nodes.get(self.offset(id)?.checked_sub(self.frames.len())?)?;
+            let all = match &node.root {
+                Root::Scope(frame, kind) => self.stop.scope(&self.frames[*frame], *kind),
+                Root::Result(value) => vec![Variable::clone(value)],
+            };
+            let Some((first, inside)) = node.way.split_first() else {
+                return Some((node.clone(), Content::Scope(all)));
+            };
+            let part = |whole: Variable, &at: &usize| whole.children(at..at + 1).pop();
+            Some((
+                node.clone(),
+                Content::Parts(inside.iter().try_fold(all.into_iter().nth(*first)?, part)?),
+            ))
+        };
+        find().ok_or_else(|| format!("this stop has no variables numbered {id}"))
     }
 
     fn add(&mut self, node: Node) -> i64 {
@@ -137,12 +219,14 @@ impl Inspector {
         self.next_id() - 1
     }
 
-    fn scope(&mut self, Scope { kind, variables }: Scope) -> types::Scope {
+    fn scope(&mut self, frame: usize, Scope { kind, variables }: Scope) -> types::Scope {
         let (name, presentation_hint) = match kind {
+            ScopeKind::Guards => ("Guards", None),
             ScopeKind::Locals => ("Locals", Some(ScopePresentationhint::Locals)),
             ScopeKind::Element => ("Element", None),
             ScopeKind::Inputs => ("Inputs", Some(ScopePresentationhint::Arguments)),
             ScopeKind::Outputs => ("Outputs", None),
+            ScopeKind::Changed => ("Changed this tick", None),
             ScopeKind::State => ("State", None),
             ScopeKind::Requires => ("Requires", None),
             ScopeKind::Produces => ("Produces", None),
@@ -151,20 +235,25 @@ impl Inspector {
             name: name.into(),
             presentation_hint,
             named_variables: Some(variables.len() as i64),
-            variables_reference: self.add(Node::Scope(variables)),
+            variables_reference: self.add(Node {
+                root: Root::Scope(frame, kind),
+                way: Vec::new(),
+                group: None,
+            }),
             ..types::Scope::default()
         }
     }
 
-    fn show_all(&mut self, variables: Vec<Variable>) -> Vec<types::Variable> {
-        variables.into_iter().map(|variable| self.show(variable)).collect()
-    }
-
-    fn show(&mut self, variable: Variable) -> types::Variable {
+    fn show(&mut self, variable: Variable, node: Node) -> types::Variable {
+        let read_only = VariablePresentationHint {
+            attributes: Some(vec![VariablePresentationHintAttributes::ReadOnly]),
+            ..VariablePresentationHint::default()
+        };
         let mut shown = types::Variable {
             name: variable.name.clone(),
             value: variable.summary(),
             type_field: Some(variable.ty.to_string()),
+            presentation_hint: variable.home.is_none().then_some(read_only),
             evaluate_name: variable.expression.clone(),
             ..types::Variable::default()
         };
@@ -174,18 +263,18 @@ impl Inspector {
             Some(Parts::Elements(count)) => (&mut shown.indexed_variables, count),
         };
         *counter = Some(count as i64);
-        shown.variables_reference = self.add(Node::Parts(variable, 0..count));
+        shown.variables_reference = self.add(node);
         shown
     }
 
-    fn groups(&mut self, list: &Variable, all: Range<usize>) -> Vec<types::Variable> {
+    fn groups(&mut self, list: &Node, all: Range<usize>) -> Vec<types::Variable> {
         let size = PAGE.pow((all.len() - 1).ilog(PAGE));
         let group = |start: usize| {
             let part = start..all.end.min(start + size);
             types::Variable {
                 name: format!("[{}..{}]", part.start, part.end - 1),
                 indexed_variables: Some(part.len() as i64),
-                variables_reference: self.add(Node::Parts(list.clone(), part)),
+                variables_reference: self.add(Node { group: Some(part), ..list.clone() }),
                 ..types::Variable::default()
             }
         };

@@ -1,24 +1,35 @@
 //! A debugging session from `initialize` to `disconnect`.
 
+mod console;
+mod reloading;
+mod starting;
+mod values;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
-use std::{io, mem, thread};
+use std::{io, mem};
 
-use dap::events::{BreakpointEventBody, Event, ExitedEventBody, OutputEventBody, StoppedEventBody};
-use dap::requests::ScopesArguments;
-use dap::responses::{ContinueResponse, SetBreakpointsResponse, ThreadsResponse};
-use dap::types::{
-    BreakpointEventReason, Capabilities, OutputEventCategory, StoppedEventReason, Thread,
+use dap::events::{ContinuedEventBody, Event, ExitedEventBody, OutputEventBody, StoppedEventBody};
+use dap::requests::{
+    RestartFrameArguments, SetExceptionBreakpointsArguments, SourceArguments, StepBackArguments,
 };
-use runs_debug::{Debugger, Diagnostic, Halt, Launch, LaunchError, Motion, Reason, Stop};
-use serde::Deserialize;
+use dap::responses::{ContinueResponse, SetBreakpointsResponse, SourceResponse, ThreadsResponse};
+use dap::types::{OutputEventCategory, SteppingGranularity, StoppedEventReason, Thread};
+use runs_debug::{
+    Location, Motion, Pause, Pilot, Reason, SharedSources, Stop, Target, Venue, Wish,
+};
+use runs_workspace::{BuildError, Watcher};
+use serde_json::Value;
 
-use crate::breakpoints::Breakpoints;
+use crate::breakpoints::{Breakpoints, Group, on_data, on_functions, on_lines};
 use crate::client::{Client, Spot};
+use crate::corrections::to_protocol;
+use crate::door::Resident;
+use crate::game::Game;
 use crate::inspect::Inspector;
-use crate::wire::{Answer, Request, body};
+use crate::relay::Relay;
+use crate::wire::{Answer, Reply, Request, body, event};
 
 pub(crate) const CRASHED: &str = "the debugger crashed; this is a bug in `runs`";
 
@@ -28,88 +39,143 @@ const THREAD: i64 = 1;
 /// The exit status of `runs run` after a fault.
 const FAULTED: i64 = 3;
 
+const FAULTS_FILTER: &str = "faults";
+
 /// What the other threads report.
 pub(crate) enum Input {
     Request(Request),
-    /// An error if the game's thread panicked.
-    Halted(thread::Result<Box<Halt>>),
     Closed(io::Result<()>),
+    Game(runs_debug::Event),
+    /// The game's thread has done what a request asked.
+    Answered(Request, Answer),
+    /// A file of a headless game has changed.
+    Saved,
+    /// The player could not build a save.
+    BuildFailed(BuildError),
+    /// A message from the player that was attached to, or `None` when it has hung up.
+    Relayed(Option<Value>),
 }
 
 pub(crate) struct Session {
     inbox: SyncSender<Input>,
+    /// The player to attach to, if this is its process.
+    resident: Option<Resident>,
+    relay: Option<Relay>,
+    /// The requests that were granted before there was a game.
+    preamble: Vec<Request>,
     client: Client,
     breakpoints: Breakpoints,
-    debugger: Option<Debugger>,
+    stops_at_faults: bool,
+    debuggee: Option<Debuggee>,
+    pause: Pause,
     state: State,
     is_configured: bool,
     no_debug: bool,
     has_stopped: bool,
+    /// How many requests the game's thread has still to answer.
+    unanswered: usize,
     next_id: i64,
-    /// These follow the reply to the request that caused them.
-    events: Vec<Event>,
+    /// Events follow the reply to the request that caused them.
+    outbox: Vec<Value>,
+}
+
+struct Debuggee {
+    game: Game,
+    sources: SharedSources,
+    entry: Option<String>,
+    /// A player watches for itself.
+    watcher: Option<Watcher>,
 }
 
 enum State {
     Unlaunched,
-    /// The game starts with this motion once the client has set its breakpoints.
-    Launched(Motion),
+    /// The game starts once the client has set its breakpoints.
+    Launched {
+        stops_on_entry: bool,
+    },
     Running,
     Stopped(Inspector),
     Ended,
     Disconnected,
 }
 
-/// Other keys are the client's own.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct LaunchArguments {
-    program: Option<PathBuf>,
-    entry: Option<String>,
-    inputs: Option<PathBuf>,
-    ticks: Option<u64>,
-    stop_on_entry: Option<bool>,
-    no_debug: Option<bool>,
-    replay: Option<PathBuf>,
-    play: Option<bool>,
-}
-
 impl Session {
-    pub(crate) fn new(inbox: SyncSender<Input>) -> Session {
+    pub(crate) fn new(inbox: SyncSender<Input>, resident: Option<Resident>) -> Session {
         Session {
             inbox,
+            resident,
+            relay: None,
+            preamble: Vec::new(),
             client: Client::default(),
             breakpoints: Breakpoints::default(),
-            debugger: None,
+            stops_at_faults: true,
+            debuggee: None,
+            pause: Pause::default(),
             state: State::Unlaunched,
             is_configured: false,
             no_debug: false,
             has_stopped: false,
+            unanswered: 0,
             next_id: 1,
-            events: Vec::new(),
+            outbox: Vec::new(),
         }
     }
 
-    pub(crate) fn answer(&mut self, request: &Request) -> Answer {
-        match request.command()? {
+    /// Gives the messages for the client that come of it.
+    pub(crate) fn take(&mut self, input: Input) -> Vec<Value> {
+        match input {
+            Input::Request(request) => {
+                let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&request)));
+                let answer = answer.unwrap_or_else(|_| Err(CRASHED.into()));
+                if let (State::Unlaunched, Ok(Reply::Now(_))) = (&self.state, &answer) {
+                    self.preamble.push(request.clone());
+                }
+                self.outbox.splice(..0, request.reply(answer));
+            }
+            Input::Answered(request, answer) => {
+                self.unanswered -= 1;
+                if let State::Stopped(_) = self.state {
+                    self.pause.set(false);
+                }
+                self.outbox.extend(request.reply(answer));
+            }
+            Input::Relayed(message) => self.relayed(message),
+            _ if self.debuggee.is_none() => {}
+            Input::Game(event) => self.hear(event),
+            Input::Saved => self.read_sources(false),
+            Input::BuildFailed(error) => self.reload_failed(&error),
+            Input::Closed(_) => {}
+        }
+        mem::take(&mut self.outbox)
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        matches!(self.state, State::Disconnected)
+    }
+
+    fn answer(&mut self, request: &Request) -> Answer {
+        let command = request.command()?;
+        if let Some(relay) = &mut self.relay {
+            relay.pass_on(request).map_err(|error| format!("the player has gone: {error}"))?;
+            return Ok(Reply::Later);
+        }
+        match command {
             "initialize" => self.initialize(request.arguments()?),
             "launch" => self.launch(request.arguments()?),
-            "attach" => Err("`attach` is not supported; use `launch`".into()),
-            "setBreakpoints" => {
-                let debugger = match &mut self.debugger {
-                    None => Err("the game has not been launched yet"),
-                    Some(_) if self.no_debug => Err("the game was launched without debugging"),
-                    Some(debugger) => Ok(debugger),
-                };
-                let set = self.breakpoints.set(request.arguments()?, &mut self.client, debugger);
-                body(SetBreakpointsResponse { breakpoints: set? })
+            "attach" => self.attach(request),
+            "setBreakpoints" => self.set_breakpoints(on_lines(request.arguments()?, &self.client)?),
+            "setFunctionBreakpoints" => self.set_breakpoints(on_functions(request.arguments()?)),
+            "setDataBreakpoints" => self.set_breakpoints(on_data(request.arguments()?)),
+            "setExceptionBreakpoints" => {
+                let SetExceptionBreakpointsArguments { filters, .. } = request.arguments()?;
+                self.stops_at_faults = filters.iter().any(|filter| filter == FAULTS_FILTER);
+                self.arm();
+                Ok(Reply::EMPTY)
             }
-            // Clients send this even though we offer no filters. A fault always stops.
-            "setExceptionBreakpoints" => Ok(None),
             "configurationDone" => {
                 self.is_configured = true;
                 self.start_if_ready();
-                Ok(None)
+                Ok(Reply::EMPTY)
             }
             "threads" => {
                 body(ThreadsResponse { threads: vec![Thread { id: THREAD, name: "game".into() }] })
@@ -121,164 +187,212 @@ impl Session {
             "next" => self.resume(Motion::StepOver),
             "stepIn" => self.resume(Motion::StepIn),
             "stepOut" => self.resume(Motion::StepOut),
+            "stepBack" => match request.arguments::<StepBackArguments>()?.granularity {
+                Some(SteppingGranularity::Instruction) => self.resume(Motion::StepBackIn),
+                _ => self.resume(Motion::StepBack),
+            },
+            "reverseContinue" => self.resume(Motion::ContinueBack),
+            "restartFrame" => {
+                let RestartFrameArguments { frame_id } = request.arguments()?;
+                let frame = self.state.inspector()?.frame(Some(frame_id))?.clone();
+                self.resume(Motion::Restart(frame))
+            }
             "pause" => self.pause(),
             "stackTrace" => {
-                body(self.state.inspector()?.stack_trace(&request.arguments()?, &self.client))
+                let (inspector, debuggee) = self.state.at_stop(&self.debuggee)?;
+                body(inspector.stack_trace(
+                    &request.arguments()?,
+                    &mut self.client,
+                    &debuggee.sources.lock(),
+                ))
             }
-            "scopes" => {
-                let ScopesArguments { frame_id } = request.arguments()?;
-                body(self.state.inspector()?.scopes(frame_id)?)
+            "source" => {
+                let SourceArguments { source_reference, .. } = request.arguments()?;
+                let content =
+                    self.client.old_text(source_reference).ok_or("there is no such source")?;
+                body(SourceResponse { content: content.into(), mime_type: None })
             }
+            "scopes" => body(self.state.inspector()?.scopes(request.arguments()?)?),
             "variables" => body(self.state.inspector()?.variables(&request.arguments()?)?),
-            "evaluate" => {
-                let inspector = self.state.inspector()?;
-                let debugger = self.debugger.as_ref().expect("a stopped game was launched");
-                body(inspector.evaluate(&request.arguments()?, debugger)?)
-            }
             "exceptionInfo" => body(self.state.inspector()?.exception_info()?),
+            "evaluate" => self.evaluate(request),
+            "completions" => self.complete(request.arguments()?),
+            "setVariable" => self.set_variable(request),
+            "setExpression" => self.set_expression(request),
+            "dataBreakpointInfo" => self.data_breakpoint_info(request.arguments()?),
+            "runs/edit" => {
+                self.edit(request.arguments()?)?;
+                self.read_sources(true);
+                Ok(Reply::EMPTY)
+            }
             "terminate" => {
                 self.end(None);
-                Ok(None)
+                Ok(Reply::EMPTY)
             }
             "disconnect" => {
                 self.end(None);
                 self.state = State::Disconnected;
-                Ok(None)
+                Ok(Reply::EMPTY)
             }
             other => Err(format!("the request `{other}` is not supported")),
         }
     }
 
-    pub(crate) fn halted(&mut self, halt: thread::Result<Box<Halt>>) {
-        let (State::Running, Some(debugger)) = (&self.state, &mut self.debugger) else { return };
-        match halt.map(|halt| debugger.halt(*halt)) {
-            Ok(runs_debug::Event::Stopped(stop)) => self.stopped(stop),
-            Ok(runs_debug::Event::Ended(report)) => {
+    fn hear(&mut self, event: runs_debug::Event) {
+        match event {
+            runs_debug::Event::Continued => self.leave_stop(true),
+            runs_debug::Event::Stopped(stop) => self.stopped(stop),
+            runs_debug::Event::Revised(stop) => {
+                if let State::Stopped(inspector) = &mut self.state {
+                    inspector.revise(stop);
+                    self.invalidate("variables");
+                }
+            }
+            runs_debug::Event::Said(line, location) => {
+                self.print_at(OutputEventCategory::Console, line, location.as_ref());
+            }
+            runs_debug::Event::Reloaded(game, migration) => self.reloaded(&game, &migration),
+            runs_debug::Event::Ended(report) => {
                 let exit_code = if report.fault.is_some() { FAULTED } else { 0 };
                 self.print(OutputEventCategory::Stdout, report.into_json("".as_ref()));
                 self.end(Some(exit_code));
             }
-            Err(_) => {
-                self.print(OutputEventCategory::Stderr, CRASHED);
+            runs_debug::Event::Failed(reason) => {
+                self.print(OutputEventCategory::Stderr, reason);
                 self.end(None);
             }
         }
     }
 
-    pub(crate) fn take_events(&mut self) -> Vec<Event> {
-        mem::take(&mut self.events)
-    }
-
-    pub(crate) fn is_over(&self) -> bool {
-        matches!(self.state, State::Disconnected)
-    }
-
-    fn initialize(&mut self, client: Client) -> Answer {
-        if !client.uses_paths() {
-            return Err("only the `pathFormat` `path` is supported".into());
-        }
-        self.client = client;
-        self.events.push(Event::Initialized);
-        body(Capabilities {
-            supports_configuration_done_request: Some(true),
-            supports_delayed_stack_trace_loading: Some(true),
-            supports_evaluate_for_hovers: Some(true),
-            supports_exception_info_request: Some(true),
-            supports_terminate_request: Some(true),
-            ..Capabilities::default()
-        })
-    }
-
-    fn launch(&mut self, arguments: LaunchArguments) -> Answer {
-        let LaunchArguments { program, entry, inputs, ticks, .. } = arguments;
-        if !matches!(self.state, State::Unlaunched) {
-            return Err("this session has already had its game".into());
-        } else if arguments.replay.is_some() {
-            return Err("`replay` is not supported; give the game's inputs with `inputs`".into());
-        } else if arguments.play == Some(true) {
-            return Err("`play` is not supported; the game is debugged with no window".into());
-        }
-        let program = program.ok_or("`launch` needs `program`: a package's folder, or a file")?;
-        let launch = Launch { program, entry, inputs, ticks };
-        let mut debugger = Debugger::launch(&launch).map_err(|error| self.report(&error))?;
-        if let Err(error) = debugger.write_bundled_sources() {
-            let warning = format!("the source of the bundled packages cannot be shown: {error}");
-            self.print(OutputEventCategory::Console, warning);
-        }
-
-        self.no_debug = arguments.no_debug == Some(true);
-        if !self.no_debug {
-            let placed = self.breakpoints.launched(&mut self.client, &mut debugger);
-            self.events.extend(placed.into_iter().map(|breakpoint| {
-                let reason = BreakpointEventReason::Changed;
-                Event::Breakpoint(BreakpointEventBody { reason, breakpoint })
-            }));
-        }
-        let stops = arguments.stop_on_entry == Some(true) && !self.no_debug;
-        self.state = State::Launched(if stops { Motion::StepIn } else { Motion::Continue });
-        self.debugger = Some(debugger);
-        self.start_if_ready();
-        Ok(None)
-    }
-
-    /// Prints each diagnostic in full, and gives the message of the reply, which has the first.
-    fn report(&mut self, error: &LaunchError) -> String {
-        for diagnostic in error.diagnostics() {
-            let Spot { source, line, column } = self.client.spot(&diagnostic.location);
-            self.events.push(Event::Output(OutputEventBody {
-                category: Some(OutputEventCategory::Stderr),
-                output: diagnostic.render("".as_ref(), false) + "\n",
-                source: Some(source),
-                line: Some(line),
-                column: Some(column),
-                ..OutputEventBody::default()
-            }));
-        }
-        let [Diagnostic { location, message, .. }, others @ ..] = error.diagnostics() else {
-            return error.to_string();
+    fn relayed(&mut self, message: Option<Value>) {
+        let Some(message) = message else {
+            self.relay = None;
+            return self.end(None);
         };
-        let (path, at) =
-            (location.file.path.display(), location.file.position(location.range.start));
-        let more =
-            if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
-        format!("{error}: {path}:{}:{}: {message}{more}", at.line, at.column)
+        if message["event"] == "terminated" {
+            self.state = State::Ended;
+        } else if message["command"] == "disconnect" {
+            self.end(None);
+            self.state = State::Disconnected;
+        }
+        self.outbox.push(message);
     }
 
-    fn start_if_ready(&mut self) {
-        if let (State::Launched(motion), true) = (&self.state, self.is_configured) {
-            self.run(*motion);
+    fn set_breakpoints(&mut self, (group, wishes): (Group, Vec<Wish>)) -> Answer {
+        // An editor sends a file's breakpoints as it saves it, sooner than the watcher tells of it.
+        if let (Group::File(path), Some(debuggee)) = (&group, &self.debuggee)
+            && debuggee.sources.lock().is_behind(path.as_ref())
+        {
+            self.read_sources(false);
+        }
+        let sources = self.debuggee.as_ref().map(|debuggee| debuggee.sources.lock());
+        let usable = match sources.as_deref() {
+            _ if self.no_debug => Err("the game was launched without debugging"),
+            found => found.ok_or("the game has not been launched yet"),
+        };
+        let breakpoints = self.breakpoints.set((group, wishes), &mut self.client, usable);
+        drop(sources);
+        self.arm();
+        body(SetBreakpointsResponse { breakpoints })
+    }
+
+    /// Tells the game what to stop at.
+    fn arm(&self) {
+        let (placed, stops_at_faults) =
+            (self.breakpoints.placed(), self.stops_at_faults && !self.no_debug);
+        if let Some(debuggee) = &self.debuggee {
+            debuggee.game.send(move |pilot, _| {
+                pilot.stops_at_faults = stops_at_faults;
+                pilot.set_breakpoints(placed);
+            });
         }
     }
 
     fn resume(&mut self, motion: Motion) -> Answer {
-        self.next_id = self.state.inspector()?.next_id();
-        self.run(motion);
-        Ok(None)
+        let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
+        debuggee.game.drive(|pilot, venue| pilot.go(venue, motion));
+        self.leave_stop(false);
+        Ok(Reply::EMPTY)
     }
 
-    fn run(&mut self, motion: Motion) {
-        let run = self.debugger.as_mut().and_then(|debugger| debugger.resume(motion));
-        let (run, inbox) = (run.expect("the game is at rest"), self.inbox.clone());
-        self.state = State::Running;
-        thread::spawn(move || {
-            let halt = catch_unwind(AssertUnwindSafe(|| Box::new(run.go())));
-            let _ = inbox.send(Input::Halted(halt));
-        });
+    /// A client knows that the game runs if it asked for that, and must otherwise be told.
+    fn leave_stop(&mut self, is_news: bool) {
+        if let State::Stopped(inspector) = &self.state {
+            self.next_id = inspector.next_id();
+            self.state = State::Running;
+            if is_news {
+                self.tell_continued();
+            }
+        }
+    }
+
+    fn tell_continued(&mut self) {
+        self.tell(Event::Continued(ContinuedEventBody {
+            thread_id: THREAD,
+            all_threads_continued: Some(true),
+        }));
+    }
+
+    /// Has the game's thread answer a request. A `pause` breaks off a long search.
+    fn defer(
+        &mut self,
+        request: &Request,
+        job: impl FnOnce(&mut Pilot, &mut dyn Venue) -> Answer + Send + 'static,
+    ) -> Answer {
+        let (request, inbox) = (request.clone(), self.inbox.clone());
+        let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
+        debuggee
+            .game
+            .send(move |pilot, venue| _ = inbox.send(Input::Answered(request, job(pilot, venue))));
+        self.unanswered += 1;
+        Ok(Reply::Later)
     }
 
     fn pause(&mut self) -> Answer {
-        match (&self.state, &self.debugger) {
-            (State::Running, Some(debugger)) => debugger.pause(),
+        match (&self.state, &self.debuggee) {
+            (State::Running, Some(debuggee)) => {
+                self.pause.set(true);
+                debuggee.game.drive(|_, _| {});
+            }
             // The request may have crossed a `stopped` event, so it is no error to be stopped.
-            _ => _ = self.state.inspector()?,
+            _ => {
+                self.state.inspector()?;
+                self.pause.set(self.unanswered > 0);
+            }
         }
-        Ok(None)
+        Ok(Reply::EMPTY)
     }
 
     fn stopped(&mut self, stop: Arc<Stop>) {
+        self.pause.set(false);
+        let named = |name: &str| StoppedEventReason::String(name.into());
+        let (reason, description) = match &stop.reason {
+            Reason::Step => (StoppedEventReason::Step, None),
+            Reason::Entry if self.has_stopped => {
+                (StoppedEventReason::Entry, Some("the start of history".into()))
+            }
+            Reason::Entry => (StoppedEventReason::Entry, None),
+            Reason::Pause => (StoppedEventReason::Pause, None),
+            Reason::Goto => (StoppedEventReason::Goto, Some(format!("tick {}", stop.tick()))),
+            Reason::Restart => (named("restart"), None),
+            Reason::Edit => (named("edit"), None),
+            Reason::Reload => (named("reload"), None),
+            Reason::Fault { code, .. } => {
+                (StoppedEventReason::Exception, Some(format!("fault `{code}`")))
+            }
+            Reason::Breakpoint { target, note, .. } => {
+                note.iter().for_each(|note| self.print(OutputEventCategory::Console, note));
+                let reason = match target {
+                    Target::Line(..) => StoppedEventReason::Breakpoint,
+                    Target::Function(_) => StoppedEventReason::Function,
+                    Target::Data(_) => StoppedEventReason::Data,
+                };
+                (reason, note.clone())
+            }
+        };
         let mut event = StoppedEventBody {
-            reason: StoppedEventReason::Step,
-            description: None,
+            reason,
+            description,
             thread_id: Some(THREAD),
             preserve_focus_hint: None,
             text: None,
@@ -286,39 +400,64 @@ impl Session {
             hit_breakpoint_ids: None,
         };
         match &stop.reason {
-            Reason::Fault { .. } if self.no_debug => return self.run(Motion::Continue),
-            Reason::Step => {}
-            Reason::Entry => event.reason = StoppedEventReason::Entry,
-            Reason::Pause => event.reason = StoppedEventReason::Pause,
-            Reason::Breakpoint(ids) => {
-                event.reason = StoppedEventReason::Breakpoint;
-                event.hit_breakpoint_ids = Some(ids.clone());
-            }
-            Reason::Fault { code, message } => {
-                event.reason = StoppedEventReason::Exception;
-                event.description = Some(format!("fault `{code}`"));
-                event.text = Some(message.clone());
-            }
+            Reason::Breakpoint { ids, .. } => event.hit_breakpoint_ids = Some(ids.clone()),
+            Reason::Fault { message, .. } => event.text = Some(message.clone()),
+            _ => {}
         }
         // Helix does not take the thread to be stopped until the second event.
         if !mem::replace(&mut self.has_stopped, true) && self.client.is_helix() {
-            self.events.push(Event::Stopped(event.clone()));
+            self.tell(Event::Stopped(event.clone()));
         }
-        self.events.push(Event::Stopped(event));
+        self.tell(Event::Stopped(event));
         self.state = State::Stopped(Inspector::new(stop, self.next_id));
     }
 
     fn end(&mut self, exit_code: Option<i64>) {
         if !matches!(mem::replace(&mut self.state, State::Ended), State::Ended) {
-            self.debugger.iter().for_each(Debugger::pause);
-            let exited = exit_code.map(|exit_code| Event::Exited(ExitedEventBody { exit_code }));
-            self.events.extend(exited.into_iter().chain([Event::Terminated(None)]));
+            self.pause.set(true);
+            self.debuggee = None;
+            exit_code
+                .into_iter()
+                .for_each(|exit_code| self.tell(Event::Exited(ExitedEventBody { exit_code })));
+            self.tell(Event::Terminated(None));
         }
     }
 
+    fn invalidate(&mut self, area: &str) {
+        if self.client.takes_invalidated() && matches!(self.state, State::Stopped(_)) {
+            self.outbox.push(event("invalidated", serde_json::json!({ "areas": [area] })));
+        }
+    }
+
+    fn tell(&mut self, event: Event) {
+        let mut message = to_protocol(&event);
+        message["type"] = "event".into();
+        self.outbox.push(message);
+    }
+
     fn print(&mut self, category: OutputEventCategory, line: impl std::fmt::Display) {
+        self.print_at(category, line, None);
+    }
+
+    fn print_at(
+        &mut self,
+        category: OutputEventCategory,
+        line: impl std::fmt::Display,
+        at: Option<&Location>,
+    ) {
         let (category, output) = (Some(category), format!("{line}\n"));
-        self.events.push(Event::Output(OutputEventBody { category, output, ..Default::default() }));
+        let mut body = OutputEventBody { category, output, ..OutputEventBody::default() };
+        if let Some(Spot { source, line, column, .. }) = at.map(|at| self.client.spot(at)) {
+            (body.source, body.line, body.column) = (Some(source), Some(line), Some(column));
+        }
+        self.tell(Event::Output(body));
+    }
+}
+
+/// A motion would otherwise keep the game's thread for ever.
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.pause.set(true);
     }
 }
 
@@ -327,9 +466,16 @@ impl State {
         match self {
             State::Stopped(inspector) => Ok(inspector),
             State::Unlaunched => Err("no game has been launched"),
-            State::Launched(_) => Err("the game does not start until `configurationDone`"),
+            State::Launched { .. } => Err("the game does not start until `configurationDone`"),
             State::Running => Err("the game is running; pause it first"),
             State::Ended | State::Disconnected => Err("the game has ended"),
         }
+    }
+
+    fn at_stop<'a>(
+        &mut self,
+        debuggee: &'a Option<Debuggee>,
+    ) -> Result<(&mut Inspector, &'a Debuggee), &'static str> {
+        Ok((self.inspector()?, debuggee.as_ref().expect("a stopped game was launched")))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use dap::events::Event;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -11,7 +10,7 @@ use crate::corrections::{from_protocol, to_protocol};
 use crate::framing::{FramingError, write_message};
 
 /// Of a malformed message, this is as much as could be read, to address the reply.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub(crate) struct Request {
     seq: i64,
     command: String,
@@ -19,8 +18,15 @@ pub(crate) struct Request {
     flaw: Option<String>,
 }
 
-/// A reply's body if it has one, or why the request failed.
-pub(crate) type Answer = Result<Option<Value>, String>;
+/// The error is why the request failed.
+pub(crate) type Answer = Result<Reply, String>;
+
+pub(crate) enum Reply {
+    /// With its body, if it has one.
+    Now(Option<Value>),
+    /// Another thread or process will give it.
+    Later,
+}
 
 pub(crate) struct Writer<W> {
     output: W,
@@ -28,7 +34,16 @@ pub(crate) struct Writer<W> {
 }
 
 pub(crate) fn body(body: impl Serialize) -> Answer {
-    Ok(Some(to_protocol(&body)))
+    Ok(Reply::Now(Some(to_protocol(&body))))
+}
+
+/// One that the `dap` crate has no type for.
+pub(crate) fn event(name: &str, body: Value) -> Value {
+    json!({ "type": "event", "event": name, "body": body })
+}
+
+impl Reply {
+    pub(crate) const EMPTY: Reply = Reply::Now(None);
 }
 
 impl Request {
@@ -61,6 +76,34 @@ impl Request {
         from_protocol(&self.arguments)
             .map_err(|error| format!("the arguments of `{}` are wrong: {error}", self.command))
     }
+
+    /// The same request with one argument replaced.
+    pub(crate) fn with(&self, key: &str, value: Value) -> Request {
+        let mut changed = self.clone();
+        changed.arguments[key] = value;
+        changed
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        let Request { seq, command, arguments, .. } = self;
+        json!({ "seq": seq, "type": "request", "command": command, "arguments": arguments })
+    }
+
+    pub(crate) fn reply(&self, answer: Answer) -> Option<Value> {
+        let Request { seq, command, .. } = self;
+        let mut reply = json!({"type": "response", "request_seq": seq, "command": command, "success": answer.is_ok()});
+        match answer {
+            Ok(Reply::Later) => return None,
+            Ok(Reply::Now(None)) => {}
+            Ok(Reply::Now(Some(body))) => reply["body"] = body,
+            Err(message) => {
+                let show = matches!(command.as_str(), "launch" | "attach");
+                reply["body"] = json!({"error": {"id": 1, "format": message, "showUser": show}});
+                reply["message"] = message.into();
+            }
+        }
+        Some(reply)
+    }
 }
 
 impl<W: Write> Writer<W> {
@@ -68,28 +111,9 @@ impl<W: Write> Writer<W> {
         Writer { output, seq: 0 }
     }
 
-    pub(crate) fn reply(&mut self, request: &Request, answer: Answer) -> io::Result<()> {
-        let Request { seq, command, .. } = request;
-        let mut reply = json!({"request_seq": seq, "command": command, "success": answer.is_ok()});
-        match answer {
-            Ok(None) => {}
-            Ok(Some(body)) => reply["body"] = body,
-            Err(message) => {
-                let show = matches!(command.as_str(), "launch" | "attach");
-                reply["body"] = json!({"error": {"id": 1, "format": message, "showUser": show}});
-                reply["message"] = message.into();
-            }
-        }
-        self.send("response", reply)
-    }
-
-    pub(crate) fn event(&mut self, event: &Event) -> io::Result<()> {
-        self.send("event", to_protocol(event))
-    }
-
-    fn send(&mut self, kind: &str, mut message: Value) -> io::Result<()> {
+    pub(crate) fn send(&mut self, mut message: Value) -> io::Result<()> {
         self.seq += 1;
-        (message["seq"], message["type"]) = (self.seq.into(), kind.into());
+        message["seq"] = self.seq.into();
         write_message(&mut self.output, &message.to_string())
     }
 }

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use runs_analysis::{
-    Code, CompileError, Db, Diagnostic, ItemKind, Package, compile_expression, lookup,
-    packages_seen_from,
-};
+use runs_analysis::{Code, CompileError, Db, Diagnostic, Package, compile_expression};
 use runs_ir::{Entry, Field, Type, Value};
 
+use crate::formula::{Operand, operands};
 use crate::frames::Frame;
+use crate::sources::Sources;
 use crate::stop::Stop;
 use crate::variable::Variable;
 
 /// Loop rounds and calls. An editor evaluates on hover, so an answer must not take long.
-const BUDGET: u64 = 1 << 22;
+pub(crate) const BUDGET: u64 = 1 << 22;
 
 /// How many optionals one expression may use without testing them.
 const MOST_UNWRAPPED: usize = 64;
@@ -41,34 +40,60 @@ struct Evaluator<'a> {
     unwrapped: Vec<(String, String)>,
 }
 
-pub(crate) fn evaluate(
-    db: &dyn Db,
-    game: Package,
-    stop: &Stop,
-    frame: &Frame,
-    text: &str,
-) -> Result<Variable, EvaluateError> {
-    let call = &stop.calls[frame.call];
-    let owner = &stop.function_of(call).name.package;
-    let package = packages_seen_from(db, game).iter().find(|package| package.key(db) == owner);
-    let package = package.copied().unwrap_or(game);
+impl Sources {
+    pub fn evaluate(
+        &self,
+        stop: &Stop,
+        frame: &Frame,
+        text: &str,
+    ) -> Result<Variable, EvaluateError> {
+        self.evaluate_with(stop, frame.call, text, &[])
+    }
 
-    let int = |name, n: u64| Variable::named(name, Type::INT, Some(Value::Int(n as i64)));
-    let slot = stop.calls[..=frame.call].iter().rev().find_map(|call| call.slot);
-    // The tick's names are a convenience here, so they must not hide what the source would mean.
-    let is_constant =
-        |name: &str| lookup(db, package, name).is_some_and(|it| it.kind(db) == ItemKind::Const);
-    let of_tick = stop.tick_scopes(call).into_iter().flat_map(|scope| scope.variables);
-    let visible = (stop.named(call).map(|(_, variable)| variable))
-        .chain([int("tick", stop.tick)])
-        .chain(slot.map(|slot| int("slot", slot.into())))
-        .chain(of_tick.filter(|variable| !is_constant(&variable.name)));
+    /// In the scope of the call at that position, with some more names.
+    pub(crate) fn evaluate_with(
+        &self,
+        stop: &Stop,
+        position: usize,
+        text: &str,
+        more: &[Variable],
+    ) -> Result<Variable, EvaluateError> {
+        let call = &stop.calls[position];
+        let (db, package) = (self.db(), self.package_of(stop.function_of(call)));
+        let mut evaluator = Evaluator {
+            db,
+            package,
+            variables: Vec::new(),
+            unset: Vec::new(),
+            unwrapped: Vec::new(),
+        };
+        more.iter().for_each(|variable| evaluator.offer(variable.clone()));
+        for (Field { name, ty, .. }, operand) in
+            operands(self, &stop.code, call.function, call.scope)
+        {
+            let value = match operand {
+                Operand::Own(_) => call.named(&name).and_then(|(_, value)| value.clone()),
+                Operand::Tick => Some(Value::Int(stop.tick() as i64)),
+                Operand::Slot => stop.slot(position).map(|slot| Value::Int(slot.into())),
+                Operand::Root(id) => stop.calls[0].local(id).cloned(),
+            };
+            evaluator.offer(Variable::named(&name, ty, value));
+        }
+        let (ty, value) = evaluator.evaluate(text.trim().to_owned())?;
+        Ok(Variable::named(text.trim(), ty, Some(value)))
+    }
+}
 
-    let mut evaluator =
-        Evaluator { db, package, variables: Vec::new(), unset: Vec::new(), unwrapped: Vec::new() };
-    visible.for_each(|variable| evaluator.offer(variable));
-    let (ty, value) = evaluator.evaluate(text.trim().to_owned())?;
-    Ok(Variable::named(text.trim(), ty, Some(value)))
+/// An error in an expression, or in what it calls, on one line.
+pub(crate) fn describe(error: &Diagnostic, text: &str) -> String {
+    let file = &error.location.file;
+    let mut line = error.message.clone();
+    if *file.text != *text {
+        let at = file.position(error.location.range.start);
+        line = format!("{}:{}: {line}", file.path.display(), at.line);
+    }
+    line.extend(error.help.iter().map(|help| format!("; {help}")));
+    line
 }
 
 impl Evaluator<'_> {
@@ -102,7 +127,11 @@ impl Evaluator<'_> {
                 (Code::UnknownName, Some(range)) if self.is_unset(&text[range.clone()]) => {
                     return Err(EvaluateError::NotSet(text[range].to_owned()));
                 }
-                _ => return Err(EvaluateError::Invalid(self.describe(&errors[0], &text))),
+                _ => {
+                    return Err(EvaluateError::Invalid(
+                        self.as_written(describe(&errors[0], &text)),
+                    ));
+                }
             }
         }
     }
@@ -137,17 +166,6 @@ impl Evaluator<'_> {
 
     fn is_unset(&self, name: &str) -> bool {
         self.unset.iter().any(|unset| unset == name)
-    }
-
-    fn describe(&self, error: &Diagnostic, text: &str) -> String {
-        let file = &error.location.file;
-        let mut line = error.message.clone();
-        if *file.text != *text {
-            let at = file.position(error.location.range.start);
-            line = format!("{}:{}: {line}", file.path.display(), at.line);
-        }
-        line.extend(error.help.iter().map(|help| format!("; {help}")));
-        self.as_written(line)
     }
 
     fn as_written(&self, text: String) -> String {

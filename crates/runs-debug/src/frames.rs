@@ -3,8 +3,9 @@
 use runs_analysis::Location;
 use runs_ir::{FunctionKind, Site, StepKind, Value};
 
-use crate::outline::{Repetition, Stage};
+use crate::outline::Repetition;
 use crate::stop::{Call, Stop};
+use crate::take::When;
 
 /// One line of the stack. The frames of one Network, its phases and its element have one scope.
 #[derive(Debug, Clone)]
@@ -13,6 +14,17 @@ pub struct Frame {
     pub location: Location,
     /// A position among the stop's calls.
     pub(crate) call: usize,
+    pub(crate) start: Start,
+}
+
+/// Where a frame began.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Start {
+    Call,
+    /// The last time that its call reached this step.
+    Step(Site),
+    /// The first step for the element that is being dispatched.
+    Element,
 }
 
 impl Stop {
@@ -20,47 +32,51 @@ impl Stop {
     pub fn frames(&self) -> Vec<Frame> {
         let mut frames = Vec::new();
         for (position, call) in self.calls.iter().enumerate() {
-            frames.extend(self.levels(call, position == 0).into_iter().map(|(name, site)| Frame {
-                name,
-                location: self.code.locate(call.function, site),
-                call: position,
-            }));
+            frames.extend(self.levels(call, position == 0).into_iter().map(
+                |(name, site, start)| Frame {
+                    name,
+                    start,
+                    location: self.code.locate(call.function, site),
+                    call: position,
+                },
+            ));
         }
         frames.reverse();
         frames
     }
 
     /// The names and sites of one call's frames, from the outermost inwards.
-    fn levels(&self, call: &Call, is_root: bool) -> Vec<(String, Site)> {
+    fn levels(&self, call: &Call, is_root: bool) -> Vec<(String, Site, Start)> {
         let function = &self.code.function(call.function).code;
-        let (name, tick) = (function.name.to_string(), format!("tick {}", self.tick));
+        let (name, tick) = (function.name.to_string(), format!("tick {}", self.tick()));
         match (function.kind, is_root) {
-            (_, true) if self.code.stage == Stage::Init => vec![("init".into(), Stop::NAME)],
+            (_, true) if self.when == When::Init => vec![("init".into(), Stop::NAME, Start::Call)],
             (FunctionKind::Network, true) => self.wiring(format!("{tick}: {name}"), call),
             (FunctionKind::Network, false) => self.wiring(name, call),
-            (_, true) => vec![(tick, Stop::NAME), (name, call.site)],
-            (_, false) => vec![(name, call.site)],
+            (_, true) => vec![(tick, Stop::NAME, Start::Call), (name, call.site, Start::Call)],
+            (_, false) => vec![(name, call.site, Start::Call)],
         }
     }
 
-    fn wiring(&self, network: String, call: &Call) -> Vec<(String, Site)> {
+    fn wiring(&self, network: String, call: &Call) -> Vec<(String, Site, Start)> {
         let Some(point) = self.code.point(call.function, call.site) else {
-            return vec![(network, call.site)];
+            return vec![(network, call.site, Start::Call)];
         };
-        let source = &self.code.function(call.function).source;
-        let quote = |site| source.text(site).split_whitespace().collect::<Vec<_>>().join(" ");
-        let (mut levels, mut element) = (vec![(network, Stop::NAME)], String::new());
+        let quote = |site| self.quote(call, site);
+        let (mut levels, mut element) = (vec![(network, Stop::NAME, Start::Call)], String::new());
         for repetition in &*point.around {
             levels.push(match repetition {
                 Repetition::Dispatch { site, list } => {
                     element = self.element(call, list.as_deref());
-                    (format!("phase {}", quote(*site)), *site)
+                    (format!("phase {}", quote(*site)), *site, Start::Step(*site))
                 }
                 Repetition::Iterate { site, round } => match call.local(*round) {
-                    Some(Value::Int(done)) => {
-                        (format!("phase {} (round {})", quote(*site), done + 1), *site)
-                    }
-                    _ => (format!("phase {}", quote(*site)), *site),
+                    Some(Value::Int(done)) => (
+                        format!("phase {} (round {})", quote(*site), done + 1),
+                        *site,
+                        Start::Step(*site),
+                    ),
+                    _ => (format!("phase {}", quote(*site)), *site, Start::Step(*site)),
                 },
             });
         }
@@ -69,7 +85,8 @@ impl Stop {
             StepKind::Guard => "guard",
             StepKind::Arc => "arc",
         };
-        levels.push((format!("{element}{word} {}", quote(point.site)), call.site));
+        let start = if call.slot.is_some() { Start::Element } else { Start::Step(point.site) };
+        levels.push((format!("{element}{word} {}", quote(point.site)), call.site, start));
         levels
     }
 

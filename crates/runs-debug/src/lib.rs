@@ -1,36 +1,54 @@
-//! Stops, steps and inspects a RUNS game. It knows no protocol and starts no threads.
+//! Stops, steps and inspects a RUNS game, forwards and backwards. It knows no protocol.
 //!
-//! A tick is a pure function of the state and the inputs, so nothing is ever left half done. To
-//! stop, the interpreter copies its stack and abandons the tick. To go on, it runs that tick again
-//! from the start and lets as many steps go by. So a stop is only a tick and a count of steps, and
-//! debugging cannot change a result. A tick in which nothing can stop runs as native code.
+//! A tick is a pure function of the state and the inputs, so nothing is ever left half done, and a
+//! stop is only a tick and a count of steps. History can rebuild any tick's start, and the
+//! interpreter can then replay that tick to any step. Results only ever come from native code.
+//!
+//! Between stops the game runs as a *scout*: a native copy of its code that gives up on a tick as
+//! soon as a breakpoint would be hit. Only such a tick goes to the interpreter.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `debugger` | Launches a game, and hands it out to be run. |
-//! | `timeline` | The game between two ticks. |
+//! | `sources`, `follow` | The source as it is now, and finding a place of one version in another. |
 //! | `outline` | The steps of each function, and the phases around them. |
-//! | `breakpoints` | From a line to a step. |
-//! | `run` | Goes on to the next stop. |
-//! | `stop`, `frames`, `scopes`, `variable`, `evaluate` | What can be seen there. |
+//! | `breakpoints`, `traps`, `formula` | What is asked for, and what that is in one version's code. |
+//! | `scout`, `lookout` | Finding the ticks in which something happens. |
+//! | `take`, `writes` | Finding the step within a tick. |
+//! | `pilot` | Moving about, setting values, and going on after an edit. |
+//! | `venue` | Where the game's inputs come from. |
+//! | `stop`, `frames`, `scopes`, `variable`, `path`, `spot`, `reads`, `evaluate`, `complete` | What can be seen at a stop. |
 
 mod breakpoints;
-mod debugger;
+mod complete;
 mod evaluate;
+mod follow;
+mod formula;
 mod frames;
+mod lookout;
 mod outline;
-mod run;
+mod path;
+mod pilot;
+mod reads;
 mod scopes;
+mod scout;
+mod sources;
+mod spot;
 mod stop;
-mod timeline;
+mod take;
+mod traps;
 mod variable;
+mod venue;
+mod writes;
 
-pub use breakpoints::{Breakpoint, BreakpointId, Unplaced};
-pub use debugger::{Debugger, Event, Launch, LaunchError};
+pub use breakpoints::{Breakpoint, BreakpointId, Target, Unplaced, Wish};
+pub use complete::{Completion, CompletionKind};
 pub use evaluate::EvaluateError;
 pub use frames::Frame;
-pub use run::{Halt, Motion, Run};
+pub use path::StatePath;
+pub use pilot::{Event, Motion, Pause, Pilot};
 pub use runs_analysis::{Diagnostic, Location};
 pub use scopes::{Scope, ScopeKind};
+pub use sources::{SharedSources, Sources};
 pub use stop::{Reason, Stop};
 pub use variable::{Parts, Variable};
+pub use venue::{Headless, Script, Venue};

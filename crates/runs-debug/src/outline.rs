@@ -1,37 +1,30 @@
 //! The steps of each function of a game, and the phases around each step.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use runs_analysis::Location;
+use runs_interp::Interpreter;
 use runs_ir::{
-    Block, Entry, FunctionId, FunctionKind, Game, Linked, LocalId, Place, Projection, Site, Step,
-    StepKind, Stmt, StmtKind,
+    BindingId, Block, DeclName, Entry, Expr, Function, FunctionId, FunctionKind, Linked, LocalId,
+    Place, Projection, Site, Step, StepKind, Stmt, StmtKind,
 };
 
-/// All the code of a game.
-pub(crate) struct GameCode {
-    pub(crate) init: Option<Arc<Code>>,
-    pub(crate) tick: Arc<Code>,
-}
+use crate::follow::Anchor;
+use crate::path::{Key, StatePath};
 
-/// Which of a game's two programs runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Stage {
-    Init,
-    Tick,
-}
-
-/// An entry, with an outline of each of its functions.
+/// A tick or an `init`, with an outline of each of its functions.
 pub(crate) struct Code {
-    pub(crate) stage: Stage,
     pub(crate) entry: Entry,
-    outlines: Vec<Outline>,
+    pub(crate) interpreter: Interpreter,
+    /// Each is made when it is first needed.
+    outlines: Vec<OnceLock<Outline>>,
 }
 
 /// A step that a function can stop at.
 pub(crate) struct Point {
     pub(crate) site: Site,
     pub(crate) kind: StepKind,
+    pub(crate) scope: Option<BindingId>,
     /// From the outermost inwards.
     pub(crate) around: Arc<[Repetition]>,
 }
@@ -57,27 +50,27 @@ struct Outline {
     started: Vec<usize>,
 }
 
-impl GameCode {
-    pub(crate) fn new(game: &Game) -> GameCode {
-        let init = game.init.as_ref().map(|init| Code::new(Stage::Init, init));
-        GameCode { init, tick: Code::new(Stage::Tick, &game.tick) }
-    }
-
-    pub(crate) fn of(&self, stage: Stage) -> &Arc<Code> {
-        self.init.as_ref().filter(|_| stage == Stage::Init).unwrap_or(&self.tick)
-    }
-
-    /// A declaration may be here more than once, with other capacities or in both stages.
-    pub(crate) fn functions(&self) -> impl Iterator<Item = (&Code, FunctionId)> {
-        let stages = self.init.iter().chain([&self.tick]);
-        stages.flat_map(|code| (0..code.outlines.len() as u32).map(|i| (&**code, FunctionId(i))))
-    }
-}
-
 impl Code {
-    fn new(stage: Stage, entry: &Entry) -> Arc<Code> {
-        let outlines = entry.program.functions.iter().map(Outline::new).collect();
-        Arc::new(Code { stage, entry: entry.clone(), outlines })
+    pub(crate) fn new(entry: &Entry) -> Code {
+        let outlines = entry.program.functions.iter().map(|_| OnceLock::new()).collect();
+        Code { entry: entry.clone(), interpreter: Interpreter::new(entry), outlines }
+    }
+
+    pub(crate) fn root(&self) -> &Function {
+        &self.function(self.entry.program.root()).code
+    }
+
+    /// A declaration may be here more than once, with other capacities.
+    pub(crate) fn functions_of(&self, name: &DeclName) -> impl Iterator<Item = FunctionId> {
+        let all = (0..self.outlines.len() as u32).map(FunctionId);
+        all.filter(move |&id| self.function(id).code.name == *name)
+    }
+
+    /// The output of the root that holds the state entry that a path starts with.
+    pub(crate) fn state_local(&self, path: &StatePath) -> Option<LocalId> {
+        let Key::Field(name) = path.0.first()? else { return None };
+        self.entry.state.as_record()?.field(name)?;
+        self.root().outputs.iter().copied().find(|&id| self.root().local(id).name == *name)
     }
 
     pub(crate) fn function(&self, id: FunctionId) -> &Linked {
@@ -86,13 +79,20 @@ impl Code {
 
     /// In the order of the source.
     pub(crate) fn points(&self, function: FunctionId) -> &[Point] {
-        &self.outlines[function.0 as usize].points
+        &self.outline(function).points
     }
 
     /// The step that a site is, or is a part of.
     pub(crate) fn point(&self, function: FunctionId, site: Site) -> Option<&Point> {
-        let Outline { points, started } = &self.outlines[function.0 as usize];
-        points[..*started.get(site.0 as usize)?].last()
+        Some(&self.points(function)[self.position(function, site)?])
+    }
+
+    pub(crate) fn anchor(&self, function: FunctionId, site: Site) -> Option<Anchor> {
+        Some(Anchor::new(
+            self.function(function),
+            self.points(function),
+            self.position(function, site)?,
+        ))
     }
 
     /// How deep a stack is, counting its calls and the phases that they are inside.
@@ -105,32 +105,59 @@ impl Code {
         let source = &self.function(function).source;
         Location { file: source.file.clone(), range: source.range(site) }
     }
+
+    fn position(&self, function: FunctionId, site: Site) -> Option<usize> {
+        self.outline(function).started.get(site.0 as usize)?.checked_sub(1)
+    }
+
+    fn outline(&self, id: FunctionId) -> &Outline {
+        self.outlines[id.0 as usize].get_or_init(|| {
+            let (source, points) = (&self.function(id).source, points(self.function(id)));
+            let started_by =
+                |start| points.partition_point(|it| source.range(it.site).start <= start);
+            let started =
+                source.ranges.iter().map(|range| started_by(range.start as usize)).collect();
+            Outline { points, started }
+        })
+    }
 }
 
-impl Outline {
-    fn new(function: &Linked) -> Outline {
-        let mut points = Vec::new();
-        let mut pending: Vec<(&Block, Arc<[Repetition]>)> = vec![(&function.code.body, [].into())];
-        while let Some((block, around)) = pending.pop() {
-            for statement in block {
-                points.extend(steps(statement).map(|(site, step)| Point {
-                    site,
-                    kind: step.kind,
-                    around: around.clone(),
-                }));
-                let inside = match repetition(function, statement) {
-                    Some(phase) => around.iter().cloned().chain([phase]).collect(),
-                    None => around.clone(),
-                };
-                pending.extend(statement.blocks().into_iter().map(|inner| (inner, inside.clone())));
-            }
+/// In the order of the source.
+pub(crate) fn points(function: &Linked) -> Vec<Point> {
+    let mut points = Vec::new();
+    let mut pending: Vec<(&Block, Arc<[Repetition]>)> = vec![(&function.code.body, [].into())];
+    while let Some((block, around)) = pending.pop() {
+        for statement in block {
+            points.extend(steps(statement).map(|(site, step)| Point {
+                site,
+                kind: step.kind,
+                scope: step.scope,
+                around: around.clone(),
+            }));
+            let inside = match repetition(function, statement) {
+                Some(phase) => around.iter().cloned().chain([phase]).collect(),
+                None => around.clone(),
+            };
+            pending.extend(statement.blocks().into_iter().map(|inner| (inner, inside.clone())));
         }
-        let start = |point: &Point| function.source.range(point.site).start;
-        points.sort_by_key(start);
-        let started = (function.source.ranges.iter())
-            .map(|range| points.partition_point(|point| start(point) <= range.start as usize))
-            .collect();
-        Outline { points, started }
+    }
+    points.sort_by_key(|point| function.source.range(point.site).start);
+    points
+}
+
+/// The expressions of a statement itself, without those in its blocks.
+pub(crate) fn expressions(statement: &Stmt) -> Vec<&Expr> {
+    match &statement.kind {
+        StmtKind::Assign { place, value } => {
+            [value].into_iter().chain(place.path.iter().filter_map(Projection::index)).collect()
+        }
+        StmtKind::Call { call, .. } => call.arguments.iter().collect(),
+        StmtKind::Require(only)
+        | StmtKind::Range { count: only, .. }
+        | StmtKind::Each { list: only, .. } => vec![only],
+        StmtKind::If { arms, .. } => arms.iter().map(|arm| &arm.condition).collect(),
+        StmtKind::Dispatch(dispatch) => dispatch.order.iter().map(|order| &order.key).collect(),
+        StmtKind::Break | StmtKind::Remove => Vec::new(),
     }
 }
 

@@ -1,10 +1,16 @@
 //! The variables of a frame, in groups.
 
-use runs_ir::{Function, FunctionKind, LocalId, Region, Role};
+use std::ops::ControlFlow::{Break, Continue};
+
+use runs_ir::{Function, FunctionKind, LocalId, Region, Role, Value};
 
 use crate::frames::Frame;
+use crate::path::{StatePath, differences, keys};
+use crate::spot::Spot;
 use crate::stop::{Call, Stop};
 use crate::variable::Variable;
+
+const MOST_CHANGES: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Scope {
@@ -14,6 +20,8 @@ pub struct Scope {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ScopeKind {
+    /// Each says why it is true or false.
+    Guards,
     Locals,
     /// `.` and `slot`.
     Element,
@@ -21,6 +29,9 @@ pub enum ScopeKind {
     Inputs,
     /// As written so far.
     Outputs,
+    /// The parts of the state that differ from when this tick began.
+    Changed,
+    /// As this tick has left it so far.
     State,
     Requires,
     Produces,
@@ -29,51 +40,78 @@ pub enum ScopeKind {
 impl Stop {
     /// The frame's own scopes and then the tick's, less those that are empty.
     pub fn scopes(&self, frame: &Frame) -> Vec<Scope> {
+        use ScopeKind::*;
+        let kinds = [Guards, Locals, Element, Inputs, Outputs, Changed, State, Requires, Produces];
+        let scopes =
+            kinds.into_iter().map(|kind| Scope { kind, variables: self.scope(frame, kind) });
+        scopes.filter(|scope| !scope.variables.is_empty()).collect()
+    }
+
+    pub fn scope(&self, frame: &Frame, kind: ScopeKind) -> Vec<Variable> {
         let call = &self.calls[frame.call];
-        let function = self.function_of(call);
-        let (element, locals) = (self.named(call))
-            .filter(|(role, _)| matches!(role, Role::Local | Role::LoopVariable | Role::Element))
-            .partition::<Vec<_>, _>(|(role, _)| {
-                function.kind == FunctionKind::Network && *role != Role::Local
-            });
-        let variables = |named: Vec<(Role, _)>| named.into_iter().map(|(_, it)| it).collect();
-        let mut scopes = vec![
-            Scope { kind: ScopeKind::Locals, variables: variables(locals) },
-            Scope { kind: ScopeKind::Element, variables: variables(element) },
-        ];
-        // The ports of the Network that is the tick are the tick's own scopes.
-        if frame.call > 0 || function.kind != FunctionKind::Network {
-            let ports = |ids: &[_]| ids.iter().map(|&id| self.port(call, call, id)).collect();
-            scopes.push(Scope { kind: ScopeKind::Inputs, variables: ports(&function.inputs) });
-            scopes.push(Scope { kind: ScopeKind::Outputs, variables: ports(&function.outputs) });
+        let (function, root) = (self.function_of(call), self.code.root());
+        let is_network = function.kind == FunctionKind::Network;
+        let ports =
+            |ids: &[_]| ids.iter().map(|&id| self.port(frame.call, frame.call, id)).collect();
+        let of_tick = |region, ports: &[LocalId], otherwise| {
+            let home = |id| self.code.entry.home(&root.local(id).name, otherwise).0;
+            let ports = ports.iter().filter(|&&id| home(id) == region);
+            ports.map(|&id| self.port(frame.call, 0, id)).collect()
+        };
+        match kind {
+            _ if call.locals.is_empty() => Vec::new(),
+            ScopeKind::Guards => self.guards(call),
+            ScopeKind::Locals | ScopeKind::Element => self.named(frame.call, |role| match role {
+                Role::LoopVariable | Role::Element => is_network == (kind == ScopeKind::Element),
+                _ => role == Role::Local && kind == ScopeKind::Locals,
+            }),
+            // The ports of the Network that is the tick are the tick's own scopes.
+            ScopeKind::Inputs | ScopeKind::Outputs if frame.call == 0 && is_network => Vec::new(),
+            ScopeKind::Inputs => ports(&function.inputs),
+            ScopeKind::Outputs => ports(&function.outputs),
+            ScopeKind::Changed => self.changed(),
+            ScopeKind::State => of_tick(Region::State, &root.outputs, Region::Produces),
+            ScopeKind::Requires => of_tick(Region::Requires, &root.inputs, Region::Requires),
+            ScopeKind::Produces => of_tick(Region::Produces, &root.outputs, Region::Produces),
         }
-        scopes.extend(self.tick_scopes(call));
-        scopes.retain(|scope| !scope.variables.is_empty() && !call.locals.is_empty());
-        scopes
     }
 
     /// What the names in a call's source stand for.
-    pub(crate) fn named<'a>(&'a self, call: &'a Call) -> impl Iterator<Item = (Role, Variable)> {
-        call.names.iter().map(move |(binding, value)| {
+    fn named(&self, position: usize, is_wanted: impl Fn(Role) -> bool) -> Vec<Variable> {
+        let call = &self.calls[position];
+        let wanted = call.names.iter().filter(|(binding, _)| is_wanted(binding.role));
+        let variables = wanted.map(|(binding, value)| {
             let ty = self.function_of(call).type_at(&binding.place);
-            (binding.role, Variable::named(&binding.name, ty.clone(), value.clone()))
-        })
+            let home = self.spot(position, &binding.place).and_then(|spot| self.home(spot));
+            Variable { home, ..Variable::named(&binding.name, ty.clone(), value.clone()) }
+        });
+        variables.collect()
     }
 
-    /// State as this tick has left it so far, `requires` and `produces`.
-    pub(crate) fn tick_scopes(&self, seen_from: &Call) -> [Scope; 3] {
-        let root = &self.calls[0];
-        let function = self.function_of(root);
-        let scope = |kind, region, ports: &[LocalId], otherwise| {
-            let home = |id| self.code.entry.home(&function.local(id).name, otherwise).0;
-            let ports = ports.iter().filter(|&&id| home(id) == region);
-            Scope { kind, variables: ports.map(|&id| self.port(seen_from, root, id)).collect() }
+    fn changed(&self) -> Vec<Variable> {
+        let state = &self.code.entry.state;
+        let entries = self.state_at_start.parts().iter().enumerate().map(|(position, old)| {
+            let now = self.state(&StatePath(keys(state, &[position]).0));
+            now.and_then(|it| it.value).unwrap_or_else(|| old.clone())
+        });
+        let (now, mut changes) = (Value::record(entries.collect()), Vec::new());
+        let outcome =
+            differences(&self.state_at_start, &now, &mut Vec::new(), &mut |at, old, _| {
+                if changes.len() == MOST_CHANGES {
+                    return Break(());
+                }
+                changes.extend(self.state(&StatePath(keys(state, at).0)).map(|new| Variable {
+                    line: Some(format!("{} (was {})", new.summary(), old.display(&new.ty))),
+                    ..new
+                }));
+                Continue(())
+            });
+        let more = Variable {
+            line: Some("and more".into()),
+            ..Variable::named("...", state.clone(), None)
         };
-        [
-            scope(ScopeKind::State, Region::State, &function.outputs, Region::Produces),
-            scope(ScopeKind::Requires, Region::Requires, &function.inputs, Region::Requires),
-            scope(ScopeKind::Produces, Region::Produces, &function.outputs, Region::Produces),
-        ]
+        changes.extend(outcome.is_break().then_some(more));
+        changes
     }
 
     pub(crate) fn function_of(&self, call: &Call) -> &Function {
@@ -81,7 +119,9 @@ impl Stop {
     }
 
     /// An input or output of `owner`. It has no expression if its name means something else.
-    fn port(&self, seen_from: &Call, owner: &Call, id: LocalId) -> Variable {
+    fn port(&self, seen_from: usize, owner: usize, id: LocalId) -> Variable {
+        let home = self.home(Spot { call: owner, local: id, keys: Vec::new() });
+        let (seen_from, owner) = (&self.calls[seen_from], &self.calls[owner]);
         let local = self.function_of(owner).local(id);
         let mut variable = Variable::named(&local.name, local.ty.clone(), owner.local(id).cloned());
         if let Some((binding, _)) = seen_from.named(&local.name)
@@ -89,6 +129,6 @@ impl Stop {
         {
             variable.expression = None;
         }
-        variable
+        Variable { home, ..variable }
     }
 }

@@ -2,32 +2,46 @@
 
 use std::sync::Arc;
 
+use runs_analysis::Location;
 use runs_interp::Activation;
-use runs_ir::{Binding, FunctionId, LocalId, Site, Value};
+use runs_ir::{Binding, BindingId, FunctionId, LocalId, Site, Value};
 use rustc_hash::FxHashSet;
 
-use crate::breakpoints::BreakpointId;
+use crate::breakpoints::{BreakpointId, Target};
 use crate::outline::Code;
+use crate::take::When;
 
 /// Where a game is at rest, just before a step.
 pub struct Stop {
-    /// How many ticks are complete.
-    pub tick: u64,
-    /// How many steps of this tick, or of `init`, have run.
-    pub step: u64,
     pub reason: Reason,
+    pub(crate) when: When,
+    /// How many steps of this tick, or of `init`, have run.
+    pub(crate) step: u64,
     pub(crate) code: Arc<Code>,
+    pub(crate) state_at_start: Value,
     /// From the root inwards. There is at least one.
     pub(crate) calls: Vec<Call>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reason {
+    /// The first step of the game, or of what history has of it.
     Entry,
     Step,
     Pause,
-    Breakpoint(Vec<BreakpointId>),
-    /// The step has run and failed. Going on from here ends the game.
+    Goto,
+    Restart,
+    /// The tick has run again with another state.
+    Edit,
+    /// The tick has run again under new code.
+    Reload,
+    /// The target is that of one of them. The note tells of a write, or of a condition's fault.
+    Breakpoint {
+        ids: Vec<BreakpointId>,
+        target: Target,
+        note: Option<String>,
+    },
+    /// The step has run and failed.
     Fault {
         code: &'static str,
         message: String,
@@ -38,6 +52,9 @@ pub(crate) struct Call {
     pub(crate) function: FunctionId,
     pub(crate) site: Site,
     pub(crate) slot: Option<u32>,
+    pub(crate) scope: Option<BindingId>,
+    /// How many steps had run when it began.
+    pub(crate) first_step: u64,
     /// Empty if the values are not known.
     pub(crate) locals: Vec<Option<Value>>,
     /// What each name in scope stands for, oldest first.
@@ -47,6 +64,32 @@ pub(crate) struct Call {
 impl Stop {
     /// The site of every declaration's name.
     pub(crate) const NAME: Site = Site(0);
+
+    /// How many ticks are complete.
+    pub fn tick(&self) -> u64 {
+        self.when.tick()
+    }
+
+    /// The tick that starts after this one, or after `init`.
+    pub fn next_tick(&self) -> u64 {
+        self.tick() + u64::from(self.when != When::Init)
+    }
+
+    pub(crate) fn location(&self) -> Location {
+        let call = &self.calls[self.calls.len() - 1];
+        self.code.locate(call.function, call.site)
+    }
+
+    /// Of the nearest dispatch, from that call outwards.
+    pub(crate) fn slot(&self, call: usize) -> Option<u32> {
+        self.calls[..=call].iter().rev().find_map(|call| call.slot)
+    }
+
+    /// A piece of a call's source, on one line.
+    pub(crate) fn quote(&self, call: &Call, site: Site) -> String {
+        let text = self.code.function(call.function).source.text(site);
+        text.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
 
     pub(crate) fn depth(&self) -> usize {
         self.code.depth(self.calls.iter().map(|call| (call.function, call.site)))
@@ -58,17 +101,27 @@ impl Call {
         let ids = (0..call.code.locals.len() as u32).map(LocalId);
         let locals = ids.map(|id| call.local(id).cloned()).collect();
         let mut taken = FxHashSet::default();
-        let mut names: Vec<_> = (call.code.scope(call.step.and_then(|step| step.scope)))
+        let scope = call.step.and_then(|step| step.scope);
+        let mut names: Vec<_> = (call.code.scope(scope))
             .filter(|binding| taken.insert(&binding.name))
             .map(|binding| (binding.clone(), call.read(&binding.place).cloned()))
             .collect();
         names.reverse();
-        Call { function: call.function, site: call.site, slot: call.slot, locals, names }
+        let Activation { function, site, slot, first_step, .. } = *call;
+        Call { function, site, slot, scope, first_step, locals, names }
     }
 
     /// A call whose values are not known.
     pub(crate) fn unseen(function: FunctionId, site: Site, slot: Option<u32>) -> Call {
-        Call { function, site, slot, locals: Vec::new(), names: Vec::new() }
+        Call {
+            function,
+            site,
+            slot,
+            scope: None,
+            first_step: 0,
+            locals: Vec::new(),
+            names: Vec::new(),
+        }
     }
 
     pub(crate) fn local(&self, id: LocalId) -> Option<&Value> {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use runs_ir::{Type, Value};
 
+use crate::path::{Key, StatePath, key_at};
+
 #[derive(Debug, Clone)]
 pub struct Variable {
     pub name: String,
@@ -12,6 +14,10 @@ pub struct Variable {
     pub value: Option<Value>,
     /// An expression that gives this value in the frame that it came from.
     pub expression: Option<String>,
+    /// The part of the state that this is, or that it was passed from.
+    pub home: Option<StatePath>,
+    /// What to show in place of the value.
+    pub(crate) line: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,11 +29,14 @@ pub enum Parts {
 impl Variable {
     pub(crate) fn named(name: &str, ty: Type, value: Option<Value>) -> Variable {
         let expression = value.is_some().then(|| name.into());
-        Variable { name: name.into(), ty, value, expression }
+        Variable { name: name.into(), ty, value, expression, home: None, line: None }
     }
 
     /// The value on one line, as source would spell it. A list that is cut off says its length.
     pub fn summary(&self) -> String {
+        if let Some(line) = &self.line {
+            return line.clone();
+        }
         let Some(value) = &self.value else { return "<not set>".into() };
         let line = value.display(&self.ty);
         match self.parts() {
@@ -50,16 +59,14 @@ impl Variable {
     pub fn children(&self, positions: Range<usize>) -> Vec<Variable> {
         let values = self.value.as_ref().map_or(&[][..], Value::parts);
         let positions = positions.start..positions.end.min(values.len());
-        positions.filter_map(|position| self.child(position, &values[position])).collect()
+        positions.map(|position| self.child(position, &values[position])).collect()
     }
 
-    fn child(&self, position: usize, value: &Value) -> Option<Variable> {
-        let (name, ty, dot) = match self.ty.without_optional() {
-            Type::List(list) => (format!("[{position}]"), &list.element, ""),
-            ty => {
-                let field = &ty.as_record()?.fields()[position];
-                (field.name.to_string(), &field.ty, ".")
-            }
+    fn child(&self, position: usize, value: &Value) -> Variable {
+        let (key, ty) = key_at(&self.ty, position);
+        let (name, dot) = match &key {
+            Key::Index(_) => (format!("[{position}]"), ""),
+            Key::Field(name) => (name.to_string(), "."),
         };
         let is_place = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c));
         let expression = self.expression.as_deref().map(|whole| match whole {
@@ -67,6 +74,7 @@ impl Variable {
             _ if is_place(whole) => format!("{whole}{dot}{name}"),
             _ => format!("({whole}){dot}{name}"),
         });
-        Some(Variable { name, ty: ty.clone(), value: Some(value.clone()), expression })
+        let home = self.home.as_ref().map(|whole| whole.join(key));
+        Variable { name, ty: ty.clone(), value: Some(value.clone()), expression, home, line: None }
     }
 }

@@ -34,7 +34,8 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let options = self.options()?;
-        let (workspace, _) = project::open(&self.path)?;
+        let (workspace, package) = project::open(&self.path)?;
+        let program = runs_dap::identity(&workspace, package, &self.path)?;
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build()?;
         let port = self.port.unwrap_or(0);
@@ -44,6 +45,10 @@ impl Args {
         let url = server.url();
         let host = Host::launch(workspace, self.path, options, tell)?;
         runtime.spawn(server.serve(host.clone()));
+        let door = runs_dap::Door::open(program, host.clone(), url.clone());
+        if let Err(error) = &door {
+            anstream::eprintln!("warning: no debugger can attach: {error}");
+        }
         let interrupted = runtime.block_on(async { interruption() })?;
         writeln!(io::stdout(), "{url}")?;
         anstream::eprintln!(

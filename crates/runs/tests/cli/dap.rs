@@ -1,8 +1,14 @@
 //! `runs dap`, driven over stdio.
 
+mod backwards;
 mod breakpoints;
+mod conditions;
+mod data;
+mod editing;
 mod faults;
 mod launch;
+mod playing;
+mod properties;
 mod protocol;
 mod stepping;
 mod values;

@@ -159,12 +159,10 @@ fn what_cannot_be_honoured_is_unverified_and_never_stops() {
         assert_eq!((&reply["verified"], &reply["line"]), (&json!(false), &json!(line)));
         assert!(reply["message"].as_str().unwrap().contains(expected), "{reply}");
     };
-    for key in ["condition", "hitCondition", "logMessage"] {
-        check("fleet/fleet.runs", json!({ key: "2" }), "not supported");
-    }
+    check("fleet/fleet.runs", json!({ "condition": "cost" }), "it must be a `bool`");
+    check("fleet/fleet.runs", json!({ "condition": "cots > 1" }), "did you mean `cost`?");
+    check("fleet/fleet.runs", json!({ "hitCondition": "often" }), "a hit count must be such as");
     check("other.runs", json!({}), "not part of the game");
-    game.project.write("fleet/fleet.runs", format!("\n{FLEET}"));
-    check("fleet/fleet.runs", json!({}), "has changed since the launch");
     dap.configure();
     assert_eq!(dap.ending().0, 0);
 }

@@ -8,7 +8,7 @@ use super::{FLEET, Game};
 fn a_fault_stops_with_its_message_and_values_and_then_ends_the_game() {
     let game = Game::fleet();
     game.project.write("inputs.jsonl", "{\"cost\": 1}\n{}\n{\"cost\": -4}\n");
-    // A breakpoint, though it is never hit, has the interpreter run the ticks.
+    // A breakpoint, though it is never hit, is compiled into the ticks.
     for breakpoints in [vec![], vec![game.line("stalled = true")]] {
         let mut dap = game.launch(json!({}));
         dap.set_breakpoints(&game.file, &breakpoints);

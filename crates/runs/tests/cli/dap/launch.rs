@@ -60,18 +60,17 @@ fn a_launch_that_fails_names_the_cause_and_can_be_tried_again() {
         (json!({ "program": null }), "`launch` needs `program`"),
         (json!({ "program": "nowhere" }), "cannot open `nowhere`"),
         (json!({ "entry": "cuont" }), "did you mean `count`?"),
-        (json!({ "inputs": "absent.jsonl" }), "cannot read `absent.jsonl`"),
+        (json!({ "inputs": "absent.jsonl" }), "cannot open `absent.jsonl`"),
         (json!({ "inputs": "wrong.jsonl" }), "wrong.jsonl:3: "),
         (json!({ "inputs": "torn.jsonl" }), "torn.jsonl:1: the line is not JSON"),
         (json!({ "ticks": -1 }), "are wrong: ticks: "),
-        (json!({ "replay": "game.rec" }), "`replay` is not supported"),
-        (json!({ "play": true }), "`play` is not supported"),
+        (json!({ "replay": "game.rec" }), "give `replay` or `inputs`"),
+        (json!({ "replay": "game.rec", "inputs": null }), "cannot replay `game.rec`"),
+        (json!({ "play": true }), "goes with no `inputs`"),
     ] {
         let message = dap.attempt("launch", game.arguments(more)).unwrap_err();
         assert!(message.contains(expected), "{message}");
     }
-    let attach = dap.attempt("attach", game.arguments(json!({})));
-    assert_eq!(attach, Err("`attach` is not supported; use `launch`".into()));
 
     dap.launch(json!({ "program": "fleet", "play": false, "stopOnEntry": true, "name": "Debug" }));
     assert_eq!(dap.run().reason, "entry");

@@ -30,7 +30,8 @@ fn a_request_that_fails_gets_a_reply_with_its_command_and_debugging_goes_on() {
     let mut dap = game.stop_at("ship.fuel = left");
     for (command, arguments, expected) in [
         ("dance", json!({}), "the request `dance` is not supported"),
-        ("stepBack", json!({ "threadId": 1 }), "the request `stepBack` is not supported"),
+        ("restartFrame", json!({ "frameId": -1 }), "this stop has no frame numbered -1"),
+        ("source", json!({ "sourceReference": 0 }), "there is no such source"),
         ("scopes", Value::Null, "the arguments of `scopes` are wrong: missing field `frameId`"),
         ("scopes", json!({ "frameId": "top" }), "are wrong: frameId: invalid type"),
         ("scopes", json!({ "frameId": i64::MIN }), "this stop has no frame numbered"),
@@ -60,8 +61,7 @@ fn a_malformed_message_gets_one_reply_and_debugging_goes_on() {
         (framed(b"[]"), 0, "", "a request needs"),
         (framed(br#"{"seq": 41, "type": "request"}"#), 41, "", "a request needs"),
         (framed(br#"{"seq": 42, "command": "next"}"#), 42, "next", "a request needs"),
-        (framed(&vec![b' '; 2 << 20]), 0, "", "over the limit of 1 MiB"),
-        (b"Content-Length: 99999999999\r\n\r\n".into(), 0, "", "over the limit of 1 MiB"),
+        (b"Content-Length: 99999999999\r\n\r\n".into(), 0, "", "over the limit of 32 MiB"),
         (b"Content-Length: two\r\n\r\n{}".into(), 0, "", "must be a number"),
         (b"Content-Type: json\r\n\r\n{}".into(), 0, "", "must start with a `Content-Length`"),
     ] {

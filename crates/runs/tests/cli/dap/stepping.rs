@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::Game;
+use super::{FLEET, FLEET_MANIFEST, Game};
 
 /// Stops at a line, makes each move, and expects the line after it.
 #[track_caller]
@@ -101,6 +101,8 @@ fn the_stack_reads_like_the_network() {
     let lines: Vec<_> = dap.frames()[1..].iter().map(|frame| frame["line"].clone()).collect();
     let expected = ["let left", "processor: steer", "dispatch:", "network main"];
     assert_eq!(lines, expected.map(|text| game.line(text)));
+    let phase = &dap.frames()[3];
+    assert_eq!([&phase["column"], &phase["endColumn"]], [7, 22]);
     let page = dap.request("stackTrace", json!({ "threadId": 1, "startFrame": 3, "levels": 20 }));
     assert_eq!(page, json!({ "stackFrames": dap.frames()[3..], "totalFrames": 5 }));
 
@@ -150,20 +152,21 @@ fn a_game_with_no_steps_can_still_be_stopped() {
 }
 
 #[test]
-fn no_way_of_stepping_changes_the_result() {
-    let game = Game::fleet();
-    game.project.write("inputs.jsonl", "{\"cost\": 1}\n{\"cost\": 6}\n{}\n{\"cost\": 2}\n");
-    let expected = game.plain_run(6);
-    for seed in 0..6 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut dap = game.launch(json!({ "ticks": 6, "stopOnEntry": true }));
-        dap.run();
-        while dap.evaluate("tick") != Ok("5".into()) {
-            dap.set_breakpoints(&game.file, &[random.usize(1..90), game.line("dispatch:")]);
-            dap.go(random.choice(["stepIn", "stepIn", "next", "stepOut", "continue"]).unwrap());
-        }
-        dap.set_breakpoints(&game.file, &[]);
+fn pause_does_not_wait_for_a_tick_of_native_code_that_would_take_hours() {
+    let game = Game::fleet_saved_as(&FLEET.replace(
+        "range(2):\n    score += i",
+        "range(1 << 50):\n    score = (score * 3 + i) % 1001",
+    ));
+    game.project
+        .write("fleet/runs.toml", format!("{FLEET_MANIFEST}tick_budget = {}\n", 1_u64 << 60));
+    let mut dap = game.launch(json!({}));
+    dap.break_on(&game.file, json!([{ "line": game.line("output ships"), "logMessage": "begun" }]));
+    dap.configure();
+    dap.event("output");
+    while dap.go("pause").line != game.line("score * 3") {
         dap.tell("continue");
-        assert_eq!(dap.ending(), (0, expected.clone()), "seed {seed}");
+        dap.request("threads", json!({}));
     }
+    assert_eq!(dap.value("tick"), "0");
+    dap.disconnect();
 }

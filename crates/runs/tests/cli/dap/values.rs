@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Game;
+use super::{FLEET, Game};
+use crate::support::dap::Dap;
 
 fn column(variables: &[Value], key: &str) -> Vec<Value> {
     variables.iter().map(|variable| variable[key].clone()).collect()
@@ -35,7 +36,14 @@ fn scopes_show_values_as_source_would() {
             "Outputs: stalled = <not set>",
         ],
     );
-    check(1, &["Element: slot = 0", &format!("Element: . = {}", ship(10))]);
+    check(
+        1,
+        &[
+            "Guards: .mode == flying = true: .mode = flying",
+            "Element: slot = 0",
+            &format!("Element: . = {}", ship(10)),
+        ],
+    );
 }
 
 #[test]
@@ -175,7 +183,6 @@ fn any_expression_is_evaluated_in_the_frames_scope() {
             (".fuel", Err("there is none here")),
             ("1 +", Err("expected a value")),
             ("", Err("expected a value")),
-            (":back", Err("not supported")),
             ("steer(ship, -1)", Err("fault `precondition`: the precondition `cost >= 0` is false")),
             ("left / (ship.target.x as int - 1)", Err("in `left / (ship.target.x as int - 1)`")),
             ("left", Ok("7")),
@@ -184,4 +191,47 @@ fn any_expression_is_evaluated_in_the_frames_scope() {
     check(1, &[(".fuel", Ok("10")), ("ships[slot] == .", Ok("true")), ("left", Err("`left`"))]);
     let top = dap.request("evaluate", json!({ "expression": "left", "context": "repl" }));
     assert_eq!(top, json!({ "result": "7", "type": "int32", "variablesReference": 0 }));
+}
+
+#[test]
+fn guards_say_why_they_are_true_or_false_and_the_tick_shows_what_it_has_changed() {
+    let guard = ".mode == flying and (.fuel > 8 or cost == 0)";
+    let game = Game::fleet_saved_as(&FLEET.replace(".mode == flying", guard));
+    let mut dap = game.stop_at("skip:");
+    let shown = |dap: &mut Dap, scope: &str| -> Vec<String> {
+        dap.variables().iter().filter_map(|line| Some(line.strip_prefix(scope)?.into())).collect()
+    };
+    assert_eq!(
+        shown(&mut dap, "Guards: "),
+        [
+            format!("{guard} = false, as `.mode == flying` is false: .mode = idle"),
+            ".mode == idle = true: .mode = idle".into()
+        ]
+    );
+    assert_eq!(shown(&mut dap, "Changed this tick: "), ["ships[0].fuel = 7 (was 10)"]);
+    dap.command(":tick");
+    dap.go("stepIn");
+    let expected =
+        format!("{guard} = false, as `.fuel > 8 or cost == 0` is false: .fuel = 7, cost = 3");
+    assert_eq!(shown(&mut dap, "Guards: "), [expected]);
+}
+
+#[test]
+fn names_fields_members_and_commands_complete() {
+    let game = Game::fleet();
+    let mut dap = game.stop_at("if left == 0");
+    for (before, after, expected, length) in [
+        ("1 + le", "", &["left", "len"][..], 2),
+        ("\"🚀\" == min(ships[slot + 1].", "x)", &["id", "mode", "fuel", "speed", "target"], 0),
+        ("ship.target.y", "", &["y"], 1),
+        ("ship.mode == fly", "", &["flying"], 3),
+        ("parts:d", "", &["parts:drain"], 7),
+        (":w", "", &[":why", ":watch"], 2),
+        (":why sco", "", &["score"], 3),
+    ] {
+        let arguments = json!({ "text": format!("{before}{after}"), "column": before.encode_utf16().count() + 1 });
+        let targets = dap.request("completions", arguments)["targets"].take();
+        assert_eq!(column(targets.as_array().unwrap(), "label"), expected, "{before}");
+        assert_eq!(targets[0]["length"], length);
+    }
 }

@@ -63,7 +63,12 @@ impl Dap {
 
     #[track_caller]
     pub(crate) fn set_breakpoints(&mut self, path: &Path, lines: &[usize]) -> Vec<Value> {
-        let wanted: Vec<_> = lines.iter().map(|line| json!({ "line": line })).collect();
+        self.break_on(path, lines.iter().map(|line| json!({ "line": line })).collect())
+    }
+
+    /// Takes the breakpoints as the protocol has them.
+    #[track_caller]
+    pub(crate) fn break_on(&mut self, path: &Path, wanted: Value) -> Vec<Value> {
         let arguments = json!({ "source": { "path": path }, "breakpoints": wanted });
         list(self.request("setBreakpoints", arguments), "breakpoints")
     }
@@ -81,7 +86,7 @@ impl Dap {
         self.stop()
     }
 
-    /// Sends `continue`, `next`, `stepIn`, `stepOut` or `pause`.
+    /// Sends a request that takes only the thread, such as `next` or `pause`.
     #[track_caller]
     pub(crate) fn tell(&mut self, command: &str) {
         self.request(command, json!({ "threadId": 1 }));
@@ -92,6 +97,24 @@ impl Dap {
     pub(crate) fn go(&mut self, command: &str) -> Stop {
         self.tell(command);
         self.stop()
+    }
+
+    /// Gives a colon command that moves the game, and waits for the stop.
+    #[track_caller]
+    pub(crate) fn command(&mut self, command: &str) -> Stop {
+        self.value(command);
+        self.event("continued");
+        self.stop()
+    }
+
+    /// `None` if the game ends, which is then left for [`Dap::ending`].
+    pub(crate) fn stop_or_end(&mut self) -> Option<Stop> {
+        let has = |dap: &Dap, name: &str| dap.events.iter().any(|it| it["event"] == name);
+        while !has(self, "stopped") && !has(self, "terminated") {
+            let event = self.receive().expect("the adapter goes on");
+            self.events.push_back(event);
+        }
+        has(self, "stopped").then(|| self.stop())
     }
 
     #[track_caller]
@@ -154,6 +177,17 @@ impl Dap {
             }));
         }
         lines
+    }
+
+    /// The stack and the variables, which tell one stop from another.
+    #[track_caller]
+    pub(crate) fn sight(&mut self) -> Vec<String> {
+        [vec![self.frame["line"].to_string()], self.stack(), self.variables()].concat()
+    }
+
+    #[track_caller]
+    pub(crate) fn value(&mut self, expression: &str) -> String {
+        self.evaluate(expression).unwrap()
     }
 
     /// The value on one line, or the error.

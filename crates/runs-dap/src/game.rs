@@ -1,0 +1,207 @@
+//! The thread that the game is on, and the work that is sent to it.
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, SyncSender, TryRecvError};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::Instant;
+
+use runs_debug::{Event, Headless, Pilot, Venue};
+use runs_player::{Conductor, Host, Loan, Options, Server};
+use runs_runtime::{FaultReport, Runner};
+use runs_workspace::{STACK_BYTES, Workspace};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::session::{CRASHED, Input};
+
+type Job = Box<dyn FnOnce(&mut Pilot, &mut dyn Venue) + Send>;
+
+/// Dropping it ends a game that was launched, and lets go of one that was attached to.
+pub(crate) enum Game {
+    Headless(mpsc::Sender<Job>),
+    Played(Played),
+}
+
+pub(crate) struct Played {
+    host: Host,
+    seat: Seat,
+    /// Serves the page of a player that was launched.
+    server: Option<Runtime>,
+    overlays: Vec<PathBuf>,
+}
+
+/// The pilot, as the player's thread has it.
+#[derive(Clone)]
+struct Seat {
+    pilot: Arc<Mutex<Pilot>>,
+    inbox: SyncSender<Input>,
+    last_tick: Option<u64>,
+}
+
+struct Stage<'a, 'b> {
+    game: &'a mut Loan<'b>,
+    since: Instant,
+    last_tick: Option<u64>,
+}
+
+/// A player that is paused before its first tick, with its page's server and address.
+pub(crate) fn launch_player(
+    program: PathBuf,
+    seed: Option<u64>,
+) -> io::Result<(Host, Runtime, String)> {
+    let mut workspace = Workspace::new(&runs_workspace::home());
+    workspace.open(&program).map_err(io::Error::other)?;
+    let runtime =
+        Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
+    let server = runtime.block_on(Server::bind(0))?;
+    let options = Options {
+        seed,
+        base: std::path::absolute(&program)?,
+        is_paused: true,
+        ..Options::default()
+    };
+    let host = Host::launch(workspace, program, options, |_| {}).map_err(io::Error::other)?;
+    let url = server.url();
+    runtime.spawn(server.serve(host.clone()));
+    Ok((host, runtime, url))
+}
+
+impl Game {
+    pub(crate) fn headless(
+        mut venue: Headless,
+        mut pilot: Pilot,
+        inbox: SyncSender<Input>,
+    ) -> io::Result<Game> {
+        let (sender, jobs) = mpsc::channel::<Job>();
+        let run = move || loop {
+            match if pilot.is_moving() { jobs.try_recv() } else { jobs.recv().map_err(Into::into) }
+            {
+                Ok(job) => job(&mut pilot, &mut venue),
+                Err(TryRecvError::Empty) => pilot.advance(&mut venue),
+                Err(TryRecvError::Disconnected) => return,
+            }
+        };
+        thread::Builder::new().stack_size(STACK_BYTES).spawn(move || guard(&inbox, run))?;
+        Ok(Game::Headless(sender))
+    }
+
+    /// Takes over a player's ticks. With a server, the player is ours to end.
+    pub(crate) fn played(
+        (host, server): (Host, Option<Runtime>),
+        pilot: Pilot,
+        inbox: SyncSender<Input>,
+        last_tick: Option<u64>,
+    ) -> Result<Game, &'static str> {
+        let seat = Seat { pilot: Arc::new(pilot.into()), inbox, last_tick };
+        if host.engage(Box::new(seat.clone())).wait() != Ok(true) {
+            return Err("another debugger is attached to this game");
+        }
+        Ok(Game::Played(Played { host, seat, server, overlays: Vec::new() }))
+    }
+
+    /// Jobs are done in order, between ticks.
+    pub(crate) fn send(&self, job: impl FnOnce(&mut Pilot, &mut dyn Venue) + Send + 'static) {
+        match self {
+            Game::Headless(jobs) => _ = jobs.send(Box::new(job)),
+            Game::Played(Played { host, seat, .. }) => {
+                let seat = seat.clone();
+                host.borrow(move |game| seat.work(game, job));
+            }
+        }
+    }
+
+    /// As [`Game::send`], for a job that sets the game moving, or is to stop it.
+    pub(crate) fn drive(&self, job: impl FnOnce(&mut Pilot, &mut dyn Venue) + Send + 'static) {
+        let has_clock = matches!(self, Game::Played(_));
+        self.send(move |pilot, venue| {
+            job(pilot, venue);
+            if has_clock {
+                pilot.hurry(venue);
+            }
+        });
+    }
+}
+
+impl Played {
+    pub(crate) fn overlay(&mut self, path: PathBuf, text: Option<String>) {
+        self.overlays.retain(|other| *other != path);
+        self.overlays.extend(text.is_some().then(|| path.clone()));
+        self.host.overlay(path, text);
+    }
+}
+
+impl Drop for Played {
+    fn drop(&mut self) {
+        self.host.dismiss();
+        if let Some(server) = self.server.take() {
+            self.host.stop();
+            return server.shutdown_background();
+        }
+        self.overlays.drain(..).for_each(|path| self.host.overlay(path, None));
+        // Playing on from the past would forget what came after it.
+        self.host.borrow(|game| {
+            let present = *game.runner().history().end();
+            _ = game.runner().seek(present);
+            game.set_playing(true);
+        });
+    }
+}
+
+impl Seat {
+    fn work(&self, game: &mut Loan, job: impl FnOnce(&mut Pilot, &mut dyn Venue)) {
+        let mut stage = Stage { game, since: Instant::now(), last_tick: self.last_tick };
+        let mut pilot = self.pilot.lock().unwrap_or_else(PoisonError::into_inner);
+        guard(&self.inbox, || job(&mut pilot, &mut stage));
+    }
+}
+
+impl Conductor for Seat {
+    fn tick(&mut self, game: &mut Loan) {
+        self.work(game, |pilot, venue| pilot.keep_time(venue));
+    }
+
+    fn notice(&mut self, game: &mut Loan, event: &runs_player::Event) {
+        match event {
+            runs_player::Event::Reloaded(migration) => {
+                self.work(game, |pilot, venue| pilot.reloaded(venue, migration.clone()));
+            }
+            runs_player::Event::BuildFailed(error) => {
+                _ = self.inbox.send(Input::BuildFailed(error.clone()))
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Venue for Stage<'_, '_> {
+    fn runner(&mut self) -> &mut Runner {
+        self.game.runner()
+    }
+
+    fn prepare(&mut self) -> Result<bool, String> {
+        self.since = Instant::now();
+        self.game.give_inputs();
+        Ok(self.last_tick.is_none_or(|last| self.game.runner().ticks() < last))
+    }
+
+    fn finish(&mut self, fault: Option<&FaultReport>) -> Option<String> {
+        self.game.end_tick(fault.cloned().map_or(Ok(self.since.elapsed()), Err));
+        None
+    }
+
+    fn survives_fault(&mut self) -> bool {
+        true
+    }
+
+    fn set_playing(&mut self, is_playing: bool) {
+        self.game.set_playing(is_playing);
+    }
+}
+
+fn guard(inbox: &SyncSender<Input>, work: impl FnOnce()) {
+    if catch_unwind(AssertUnwindSafe(work)).is_err() {
+        _ = inbox.send(Input::Game(Event::Failed(CRASHED.into())));
+    }
+}

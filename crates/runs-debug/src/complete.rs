@@ -1,0 +1,103 @@
+//! What can be typed next in an expression.
+
+use runs_analysis::{BUILT_IN_FUNCTIONS, ItemKind, nameables};
+use runs_ir::Type;
+
+use crate::formula::operands;
+use crate::frames::Frame;
+use crate::path::is_in_name;
+use crate::sources::Sources;
+use crate::stop::Stop;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Completion {
+    pub label: String,
+    pub kind: CompletionKind,
+    /// The type, if it is a value.
+    pub detail: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CompletionKind {
+    Variable,
+    Field,
+    Function,
+    Constant,
+}
+
+impl Sources {
+    /// Takes the text before the cursor. Also gives the end of it that a completion replaces.
+    pub fn complete<'a>(
+        &self,
+        stop: &Stop,
+        frame: &Frame,
+        text: &'a str,
+    ) -> (&'a str, Vec<Completion>) {
+        let before = text.trim_end_matches(|c| is_in_name(c) || c == ':');
+        let typed = &text[before.len()..];
+        let mut all = match before.strip_suffix('.') {
+            Some(before) => self.fields(stop, frame, operand_at_end(before)),
+            None => self.names(stop, frame),
+        };
+        all.retain(|it| it.label.starts_with(typed));
+        (typed, all)
+    }
+
+    fn fields(&self, stop: &Stop, frame: &Frame, whole: &str) -> Vec<Completion> {
+        let whole = self.evaluate(stop, frame, if whole.is_empty() { "." } else { whole });
+        let record = whole.as_ref().ok().and_then(|it| it.ty.without_optional().as_record());
+        let fields = record.into_iter().flat_map(|record| record.fields());
+        fields
+            .map(|field| completion(&field.name, CompletionKind::Field, Some(&field.ty)))
+            .collect()
+    }
+
+    fn names(&self, stop: &Stop, frame: &Frame) -> Vec<Completion> {
+        let call = &stop.calls[frame.call];
+        let mut all = Vec::new();
+        for (field, _) in operands(self, &stop.code, call.function, call.scope) {
+            all.extend(
+                (field.name != ".")
+                    .then(|| completion(&field.name, CompletionKind::Variable, Some(&field.ty))),
+            );
+            let record = field.ty.innermost().as_record();
+            let types =
+                record.into_iter().flat_map(|it| it.fields()).map(|it| &it.ty).chain([&field.ty]);
+            for ty in types.map(Type::innermost) {
+                let Type::Enum(enumeration) = ty else { continue };
+                let members = enumeration
+                    .members
+                    .iter()
+                    .map(|it| completion(it, CompletionKind::Constant, Some(ty)));
+                all.extend(Vec::from_iter(members.filter(|member| !all.contains(member))));
+            }
+        }
+        for nameable in nameables(self.db(), self.package_of(stop.function_of(call))) {
+            let kind = match nameable.kind {
+                ItemKind::Const => CompletionKind::Constant,
+                ItemKind::Processor | ItemKind::SubNetwork => CompletionKind::Function,
+                _ => continue,
+            };
+            all.push(completion(&nameable.written, kind, None));
+        }
+        all.extend(
+            BUILT_IN_FUNCTIONS.iter().map(|it| completion(it.name, CompletionKind::Function, None)),
+        );
+        all
+    }
+}
+
+fn completion(label: &str, kind: CompletionKind, ty: Option<&Type>) -> Completion {
+    Completion { label: label.into(), kind, detail: ty.map(Type::to_string) }
+}
+
+/// Such as `ships[i + 1].target` of `1 + ships[i + 1].target`.
+fn operand_at_end(text: &str) -> &str {
+    let mut depth = 0;
+    let before = text.trim_end_matches(|c| {
+        let is_inside = depth > 0 || is_in_name(c) || ".:])".contains(c);
+        depth += i32::from("])".contains(c)) - i32::from("[(".contains(c));
+        is_inside
+    });
+    &text[before.len()..]
+}

@@ -1,0 +1,294 @@
+//! Rewrites a program so that it faults where a breakpoint would be hit, and is otherwise the same.
+
+use std::sync::Arc;
+
+use runs_ir::{
+    BinaryOp, Block, Call, CompareOp, Entry, Expr, ExprKind, ExtraInput, Function, FunctionId,
+    Instance, Linked, Local, LocalId, Operation, Place, Program, Projection, Role, Site, Stmt,
+    StmtKind, Type, UnaryOp, Value,
+};
+
+use super::watch::watch;
+use crate::formula::{NO_SLOT, Operand};
+use crate::traps::{Trap, Traps};
+
+/// The site of all that is added.
+pub(super) const TRAP: Site = Site(u32::MAX);
+
+/// No source can have this name.
+const CLOCK: &str = "[tick]";
+
+/// Rewrites one function. What conditions need from outside it is handed down as more inputs.
+struct Rewriter<'a> {
+    traps: &'a Traps,
+    id: FunctionId,
+    function: Function,
+    callees: Vec<FunctionId>,
+    /// The new program so far.
+    functions: &'a mut Vec<Linked>,
+    /// For each of the old program's functions so far, its new id and the inputs that it has gained.
+    rewritten: &'a [(FunctionId, Vec<Operand>)],
+    gained: Vec<(Operand, LocalId)>,
+    /// Of the dispatch that is being rewritten.
+    slot: Option<LocalId>,
+    /// Locals that a condition may read before the function's own code has set them.
+    early: Vec<LocalId>,
+}
+
+/// Also gives the input through which the entry is told `tick`, if it needs one.
+pub(super) fn instrument(traps: &Traps) -> (Entry, Option<ExtraInput>) {
+    let old = &traps.code.entry;
+    let (mut functions, mut rewritten) = (Vec::new(), Vec::<(_, Vec<_>)>::new());
+    for (linked, id) in old.program.functions.iter().zip((0..).map(FunctionId)) {
+        let callees = linked.callees.iter().map(|callee| rewritten[callee.0 as usize].0).collect();
+        let mut rewriter = Rewriter {
+            traps,
+            id,
+            function: (*linked.code).clone(),
+            callees,
+            functions: &mut functions,
+            rewritten: &rewritten,
+            gained: Vec::new(),
+            slot: None,
+            early: Vec::new(),
+        };
+        rewriter.rewrite();
+        let Rewriter { mut function, callees, gained, .. } = rewriter;
+        if id == old.program.root() {
+            traps.watches.iter().for_each(|(path, _)| watch(&mut function, &traps.code, path));
+        }
+        rewritten.push((
+            FunctionId(functions.len() as u32),
+            gained.into_iter().map(|it| it.0).collect(),
+        ));
+        functions.push(Linked { code: Arc::new(function), callees, source: linked.source.clone() });
+    }
+    let needs_clock = rewritten.last().is_some_and(|(_, gained)| !gained.is_empty());
+    let clock = needs_clock.then(|| ExtraInput::new(&old.requires, CLOCK.into()));
+    let requires = clock.as_ref().map_or(&old.requires, ExtraInput::requires).clone();
+    (Entry { program: Arc::new(Program { functions }), requires, ..old.clone() }, clock)
+}
+
+pub(super) fn expr(ty: Type, kind: ExprKind) -> Expr {
+    Expr { site: TRAP, ty, kind }
+}
+
+pub(super) fn int(n: i64) -> Expr {
+    expr(Type::INT, ExprKind::Constant(Value::Int(n)))
+}
+
+pub(super) fn statement(kind: StmtKind) -> Stmt {
+    Stmt { site: TRAP, step: None, kind }
+}
+
+pub(super) fn read(function: &Function, place: &Place) -> Expr {
+    let whole = expr(function.local(place.local).ty.clone(), ExprKind::Local(place.local));
+    place.path.iter().cloned().fold(whole, project)
+}
+
+pub(super) fn project(whole: Expr, part: Projection) -> Expr {
+    expr(part.part_of(&whole.ty).clone(), ExprKind::Project(whole.into(), part.into()))
+}
+
+pub(super) fn add_local(function: &mut Function, name: &str, ty: Type) -> LocalId {
+    function.locals.push(Local { name: name.into(), ty });
+    LocalId(function.locals.len() as u32 - 1)
+}
+
+impl Rewriter<'_> {
+    fn rewrite(&mut self) {
+        let mut body = std::mem::take(&mut self.function.body);
+        self.block(&mut body);
+        let defaults = self.early.iter().map(|&local| {
+            let ty = &self.function.local(local).ty;
+            let value = expr(ty.clone(), ExprKind::Constant(ty.default_value()));
+            statement(StmtKind::Assign { place: local.into(), value })
+        });
+        self.function.body = defaults.chain(body).collect();
+    }
+
+    fn block(&mut self, block: &mut Block) {
+        for mut old in std::mem::take(block) {
+            if let Some(hit) = old.step.and_then(|_| self.hit(old.site)) {
+                let missed = expr(Type::Bool, ExprKind::Unary(UnaryOp::Not, hit.into()));
+                block.push(statement(StmtKind::Require(missed)));
+            }
+            self.statement(&mut old.kind);
+            block.push(old);
+        }
+    }
+
+    fn statement(&mut self, kind: &mut StmtKind) {
+        match kind {
+            StmtKind::Assign { place, value } => {
+                self.path(&mut place.path);
+                self.expr(value);
+            }
+            StmtKind::Call { call, writes } => {
+                self.call(call);
+                writes.iter_mut().for_each(|write| self.path(&mut write.place.path));
+            }
+            StmtKind::Require(condition) => self.expr(condition),
+            StmtKind::If { arms, otherwise } => {
+                for arm in arms {
+                    self.expr(&mut arm.condition);
+                    if let Some(hit) = arm.step.and_then(|_| self.hit(arm.site)) {
+                        let trip = expr(Type::Bool, ExprKind::And(vec![hit, faulting()]));
+                        arm.condition =
+                            expr(Type::Bool, ExprKind::Or(vec![trip, arm.condition.clone()]));
+                    }
+                    self.block(&mut arm.body);
+                }
+                self.block(otherwise);
+            }
+            StmtKind::Range { count: source, body, .. }
+            | StmtKind::Each { list: source, body, .. } => {
+                self.expr(source);
+                self.block(body);
+            }
+            StmtKind::Dispatch(dispatch) => {
+                self.slot = Some(dispatch.slot);
+                dispatch.order.iter_mut().for_each(|order| self.expr(&mut order.key));
+                self.block(&mut dispatch.body);
+                self.slot = None;
+            }
+            StmtKind::Break | StmtKind::Remove => {}
+        }
+    }
+
+    /// Finds the calls in an expression.
+    fn expr(&mut self, outer: &mut Expr) {
+        match &mut outer.kind {
+            ExprKind::Constant(_) | ExprKind::Local(_) => {}
+            ExprKind::Call(call) => self.call(call),
+            ExprKind::Project(whole, part) => {
+                self.expr(whole);
+                self.path(std::slice::from_mut(part));
+            }
+            ExprKind::Record(fields) => fields.iter_mut().for_each(|(_, value)| self.expr(value)),
+            ExprKind::List(parts)
+            | ExprKind::Concat(parts)
+            | ExprKind::And(parts)
+            | ExprKind::Or(parts) => {
+                parts.iter_mut().for_each(|part| self.expr(part));
+            }
+            ExprKind::With(base, updates) => {
+                self.expr(base);
+                for (path, value) in updates {
+                    self.path(path);
+                    self.expr(value);
+                }
+            }
+            ExprKind::If(arms, otherwise) => {
+                let parts = arms.iter_mut().flat_map(|(test, value)| [test, value]);
+                parts.chain([&mut **otherwise]).for_each(|part| self.expr(part));
+            }
+            ExprKind::Arithmetic(first, rest) => {
+                self.expr(first);
+                rest.iter_mut().for_each(|operation| self.expr(&mut operation.operand));
+            }
+            ExprKind::Compare(_, left, right) => {
+                [left, right].into_iter().for_each(|it| self.expr(it))
+            }
+            ExprKind::Repeat(inner, _)
+            | ExprKind::Unary(_, inner)
+            | ExprKind::IsPresent(inner)
+            | ExprKind::Length(inner)
+            | ExprKind::Capacity(inner)
+            | ExprKind::Cast(inner)
+            | ExprKind::Convert(inner) => self.expr(inner),
+        }
+    }
+
+    fn path(&mut self, path: &mut [Projection]) {
+        for part in path {
+            if let Projection::Index { index, .. } = part {
+                self.expr(index);
+            }
+        }
+    }
+
+    fn call(&mut self, call: &mut Call) {
+        call.arguments.iter_mut().for_each(|argument| self.expr(argument));
+        let callee = self.traps.code.function(self.id).callees[call.callee];
+        let (_, gained) = &self.rewritten[callee.0 as usize];
+        call.arguments.extend(gained.iter().map(|operand| self.operand(operand)));
+    }
+
+    /// Whether a breakpoint at that site is hit, if there is one.
+    fn hit(&mut self, site: Site) -> Option<Expr> {
+        let traps = self.traps.at.get(&(self.id, site))?;
+        Some(expr(Type::Bool, ExprKind::Or(traps.iter().map(|trap| self.test(trap)).collect())))
+    }
+
+    fn test(&mut self, trap: &Trap) -> Expr {
+        let Some(condition) = &trap.condition else {
+            return expr(Type::Bool, ExprKind::Constant(Value::Bool(true)));
+        };
+        let first = self.functions.len() as u32;
+        self.functions.extend(condition.entry.program.functions.iter().map(|linked| Linked {
+            callees: linked.callees.iter().map(|callee| FunctionId(first + callee.0)).collect(),
+            ..linked.clone()
+        }));
+        let root = &self.functions[self.functions.len() - 1].code;
+        self.function.callees.push(Instance { name: root.name.clone(), capacities: Vec::new() });
+        self.callees.push(FunctionId(self.functions.len() as u32 - 1));
+        let arguments =
+            condition.operands.iter().map(|(_, operand)| self.operand(operand)).collect();
+        expr(Type::Bool, ExprKind::Call(Call { callee: self.callees.len() - 1, arguments }))
+    }
+
+    fn operand(&mut self, operand: &Operand) -> Expr {
+        let is_root = self.id == self.traps.code.entry.program.root();
+        let place = match (operand, self.slot) {
+            (Operand::Own(binding), _) => {
+                if !matches!(binding.role, Role::Element | Role::LoopVariable) {
+                    self.set_early(binding.place.local);
+                }
+                binding.place.clone()
+            }
+            (Operand::Slot, Some(slot)) => slot.into(),
+            (Operand::Slot, None) if is_root => return int(NO_SLOT),
+            (Operand::Root(local), _) if is_root => {
+                self.set_early(*local);
+                (*local).into()
+            }
+            _ => self.gain(operand).into(),
+        };
+        read(&self.function, &place)
+    }
+
+    /// Native code must never read what is not set. An output that is also an input is set at once.
+    fn set_early(&mut self, local: LocalId) {
+        let Function { inputs, outputs, .. } = &self.function;
+        let name = &self.function.local(local).name;
+        let is_copied = outputs.contains(&local)
+            && inputs.iter().any(|&it| self.function.local(it).name == *name);
+        if !(is_copied || inputs.contains(&local) || self.early.contains(&local)) {
+            self.early.push(local);
+        }
+    }
+
+    fn gain(&mut self, operand: &Operand) -> LocalId {
+        if let Some((_, local)) = self.gained.iter().find(|(known, _)| known == operand) {
+            return *local;
+        }
+        let local = match operand {
+            Operand::Root(id) => {
+                add_local(&mut self.function, "", self.traps.code.root().local(*id).ty.clone())
+            }
+            Operand::Tick => add_local(&mut self.function, CLOCK, Type::INT),
+            _ => add_local(&mut self.function, "", Type::INT),
+        };
+        self.function.inputs.push(local);
+        self.gained.push((operand.clone(), local));
+        local
+    }
+}
+
+/// A `bool` that faults, for where only an expression can go.
+fn faulting() -> Expr {
+    let by_zero = Operation { op: BinaryOp::Divide, operand: int(0), site: TRAP };
+    let quotient = expr(Type::INT, ExprKind::Arithmetic(int(1).into(), vec![by_zero]));
+    expr(Type::Bool, ExprKind::Compare(CompareOp::Equal, quotient.into(), int(0).into()))
+}

@@ -1,0 +1,110 @@
+//! The source of the game as it is now, which may be ahead of the code that runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ropey::Rope;
+use runs_analysis::{Db, Location, Package, packages_seen_from};
+use runs_ir::{Function, Game};
+use runs_workspace::{BuildError, OpenError, Workspace, read_text};
+
+use crate::follow::{Followed, follow};
+use crate::outline::Code;
+
+pub struct Sources {
+    pub workspace: Workspace,
+    root: PathBuf,
+    pub(crate) package: Package,
+    /// The `init` and the tick of the newest version that runs.
+    pub(crate) running: Vec<Code>,
+}
+
+/// Conditions are compiled on the game's thread, and all else on the client's.
+#[derive(Clone)]
+pub struct SharedSources(Arc<Mutex<Sources>>);
+
+impl SharedSources {
+    /// Takes a package's folder, any folder, or one file.
+    pub fn open(program: &Path) -> Result<SharedSources, OpenError> {
+        let mut workspace = Workspace::new(&runs_workspace::home());
+        let package = workspace.open(program)?;
+        let sources = Sources { workspace, root: program.into(), package, running: Vec::new() };
+        Ok(SharedSources(Arc::new(sources.into())))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Sources> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Sources {
+    /// `entry` names another tick than the package's own.
+    pub fn build(&self, entry: Option<&str>) -> Result<Game, BuildError> {
+        self.workspace.game(self.package, entry)
+    }
+
+    /// Finds the errors that stop only a player: those in the view and in the controls.
+    pub fn check_playable(&self, game: &Game) -> Result<(), BuildError> {
+        self.workspace.view(self.package, game)?;
+        self.workspace.input(self.package, game).map(drop)
+    }
+
+    /// Reads everything again, and says whether anything differs.
+    pub fn refresh(&mut self) -> bool {
+        let differs = self.workspace.refresh();
+        self.package = self.workspace.package_of_root(&self.root).unwrap_or(self.package);
+        differs
+    }
+
+    /// Whether the file may have been saved since it was read.
+    pub fn is_behind(&self, path: &Path) -> bool {
+        let known = self.workspace.file(path).map(|file| &*file.source(self.db()).text);
+        read_text(path).ok().as_deref() != known
+    }
+
+    /// Notes the code that the next new tick will run.
+    pub fn adopt(&mut self, game: &Game) {
+        self.running = game.init.iter().chain([&game.tick]).map(Code::new).collect();
+    }
+
+    /// How locations spell the source at a path.
+    pub fn own_path(&self, path: &Path) -> Option<&Path> {
+        Some(&self.workspace.file(path)?.source(self.db()).path)
+    }
+
+    /// Where a piece of an older text is now. If its first line has changed or gone, the error has
+    /// the nearest line.
+    pub fn current(&self, old: &Location) -> Result<Location, Location> {
+        let file = self.workspace.file(&old.file.path).ok_or_else(|| old.clone())?;
+        let file = file.source(self.db()).clone();
+        if file.text == old.file.text {
+            return Ok(old.clone());
+        }
+        let ropes = [&old.file.text, &file.text].map(|text| Rope::from_str(text));
+        let [before, after] = ropes.each_ref().map(|rope| {
+            Vec::from_iter(rope.lines().map(|line| String::from(line).trim_end().to_owned()))
+        });
+        let moved = |offset| {
+            let line = ropes[0].byte_to_line(offset);
+            let column = (offset - ropes[0].line_to_byte(line)).min(before[line].len());
+            match follow(&before, line, &after) {
+                Followed::Kept(line) => Ok(ropes[1].line_to_byte(line) + column),
+                other => Err(ropes[1].line_to_byte(other.nearest())),
+            }
+        };
+        match moved(old.range.start) {
+            Ok(start) => Ok(Location { file, range: start..moved(old.range.end).unwrap_or(start) }),
+            Err(start) => Err(Location { file, range: start..start }),
+        }
+    }
+
+    pub(crate) fn db(&self) -> &dyn Db {
+        self.workspace.db()
+    }
+
+    /// The package whose names a function's source uses.
+    pub(crate) fn package_of(&self, function: &Function) -> Package {
+        let mut packages = packages_seen_from(self.db(), self.package).iter().copied();
+        packages.find(|it| *it.key(self.db()) == function.name.package).unwrap_or(self.package)
+    }
+}

@@ -1,0 +1,128 @@
+//! One tick, or `init`, that the interpreter can run again and again.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
+
+use runs_interp::Activation;
+use runs_ir::{Fault, FaultKind, FunctionId, Memory, Region};
+use runs_runtime::{Runner, init_memory};
+
+use crate::outline::Code;
+use crate::pilot::Pause;
+use crate::stop::{Call, Reason, Stop};
+
+/// The interpreter would take minutes to use up a budget, so it gives up after this many steps.
+const STEPS_TO_FIND_BUDGET_FAULT: u64 = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum When {
+    Init,
+    /// After that many ticks.
+    Tick(u64),
+}
+
+pub(crate) struct Take {
+    pub(crate) when: When,
+    pub(crate) code: Arc<Code>,
+    pub(crate) memory: Memory,
+    pub(crate) pause: Pause,
+}
+
+impl When {
+    pub(crate) fn tick(self) -> u64 {
+        let When::Tick(tick) = self else { return 0 };
+        tick
+    }
+
+    /// The earliest that history has.
+    pub(crate) fn first(runner: &Runner) -> When {
+        let has_init = runner.first_game().is_some_and(|game| game.init.is_some());
+        if has_init { When::Init } else { When::Tick(*runner.history().start()) }
+    }
+
+    /// What it starts from. For a tick, the runner must be there.
+    pub(crate) fn memory(self, runner: &mut Runner, code: &Code) -> Memory {
+        match self {
+            When::Init => init_memory(&code.entry, runner.seed()).expect("it has run before"),
+            When::Tick(_) => runner.memory_for_tick().clone(),
+        }
+    }
+}
+
+impl Take {
+    /// Shows each step with its number.
+    pub(crate) fn run(
+        &self,
+        mut visit: impl FnMut(u64, &[Activation]) -> ControlFlow<()>,
+    ) -> Result<ControlFlow<()>, Fault> {
+        let mut observer = |stack: &[Activation]| visit(stack[stack.len() - 1].last_step, stack);
+        self.code.interpreter.observe(&self.memory, &mut observer)
+    }
+
+    pub(crate) fn depth(&self, stack: &[Activation]) -> usize {
+        self.code.depth(stack.iter().map(|call| (call.function, call.site)))
+    }
+
+    pub(crate) fn stop(&self, stack: &[Activation], reason: Reason) -> Stop {
+        self.stop_with(
+            stack[stack.len() - 1].last_step,
+            stack.iter().map(Call::copy).collect(),
+            reason,
+        )
+    }
+
+    /// Code that has no such step still comes to rest, with no values.
+    pub(crate) fn stop_at(&self, step: u64, reason: Reason) -> Stop {
+        let mut calls = self.stack_at(step);
+        if calls.is_empty() {
+            calls.push(Call::unseen(self.code.entry.program.root(), Stop::NAME, None));
+        }
+        self.stop_with(step, calls, reason)
+    }
+
+    /// A fault unwinds the stack, so its values are those at the step that faulted.
+    pub(crate) fn stop_at_fault(&self, fault: Fault) -> Stop {
+        let (step, fault) = self.find(fault.kind).map_or((None, fault), |(at, it)| (Some(at), it));
+        let mut seen = step.map_or_else(Vec::new, |step| self.stack_at(step)).into_iter();
+        let calls = fault.frames.iter().map(|frame| match seen.next() {
+            Some(call) => Call { site: frame.site, slot: frame.slot, ..call },
+            None => Call::unseen(frame.function, frame.site, frame.slot),
+        });
+        let message = fault.message(&self.code.entry.program);
+        let reason = Reason::Fault { code: fault.kind.code(), message };
+        self.stop_with(step.unwrap_or(0), calls.collect(), reason)
+    }
+
+    fn stop_with(&self, step: u64, calls: Vec<Call>, reason: Reason) -> Stop {
+        let (when, code) = (self.when, self.code.clone());
+        Stop { when, step, reason, code, calls, state_at_start: self.memory.get(Region::State) }
+    }
+
+    /// The fault as the interpreter meets it, and the last step of the call that it is in.
+    fn find(&self, kind: FaultKind) -> Option<(u64, Fault)> {
+        let limit = if kind == FaultKind::Budget { STEPS_TO_FIND_BUDGET_FAULT } else { u64::MAX };
+        let mut latest = Vec::<Option<(FunctionId, u64)>>::new();
+        let rerun = self.run(|step, stack| {
+            latest.resize(stack.len() - 1, None);
+            latest.push(stack.last().map(|call| (call.function, step)));
+            if step < limit && !self.pause.is_asked() { Continue(()) } else { Break(()) }
+        });
+        let fault = rerun.err().filter(|fault| fault.kind == kind)?;
+        let step = latest.iter().zip(&fault.frames).rev().find_map(|(latest, frame)| {
+            latest.filter(|(function, _)| *function == frame.function).map(|(_, step)| step)
+        })?;
+        Some((step, fault))
+    }
+
+    fn stack_at(&self, wanted: u64) -> Vec<Call> {
+        let mut calls = Vec::new();
+        _ = self.run(|step, stack| {
+            if step < wanted {
+                return Continue(());
+            }
+            calls.extend(stack.iter().map(Call::copy));
+            Break(())
+        });
+        calls
+    }
+}

@@ -1,0 +1,208 @@
+//! The writes in a tick that change a value, traced to the statements that are behind them.
+//!
+//! State changes only when the tick's own function writes to it, which is mostly when it takes a
+//! call's output. The statement to blame is the one that last changed that part of the output, in
+//! the callee or in what that called in turn.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::Range;
+use std::sync::Arc;
+
+use runs_interp::{Activation, Observer};
+use runs_ir::{FunctionId, LocalId, Site, StmtKind, Type, Value};
+use rustc_hash::FxHashMap;
+
+use crate::path::{Key, StatePath, differences, keys, part, positions, spell};
+use crate::take::Take;
+
+/// A part of a local of one call.
+#[derive(Clone)]
+pub(crate) struct Subject {
+    /// The call's position in the stack.
+    pub(crate) level: usize,
+    pub(crate) function: FunctionId,
+    pub(crate) local: LocalId,
+    pub(crate) keys: Vec<Key>,
+    /// It is the last such call to begin within these steps. Later writes do not count.
+    pub(crate) steps: Range<u64>,
+}
+
+pub(crate) struct Write {
+    /// The first part of the subject that changed.
+    pub(crate) place: String,
+    pub(crate) ty: Type,
+    /// `None` if there was no such part.
+    pub(crate) old: Option<Value>,
+    pub(crate) new: Option<Value>,
+    /// The step that wrote.
+    pub(crate) step: u64,
+    /// How many steps had been reached when the value arrived.
+    pub(crate) end: u64,
+    /// The output that it came from.
+    source: Option<Subject>,
+}
+
+struct Tracker<'a> {
+    take: &'a Take,
+    subject: &'a Subject,
+    positions: Vec<usize>,
+    steps: u64,
+    /// The first step of the call that is being followed.
+    call: Option<u64>,
+    value: Option<Value>,
+    /// When that call last reached each site.
+    reached: FxHashMap<Site, u64>,
+    writes: Vec<Write>,
+}
+
+impl Take {
+    /// In the order in which they arrive.
+    pub(crate) fn changes_of_state(&self, path: &StatePath) -> Vec<Write> {
+        let subject = self.code.state_local(path).map(|local| {
+            let function = self.code.entry.program.root();
+            Subject { level: 0, function, local, keys: path.0[1..].to_vec(), steps: 0..u64::MAX }
+        });
+        subject.map_or_else(Vec::new, |subject| self.changes(&subject))
+    }
+
+    pub(crate) fn changes(&self, subject: &Subject) -> Vec<Write> {
+        let ty = &self.code.function(subject.function).code.local(subject.local).ty;
+        let Some((positions, _)) = positions(ty, &subject.keys) else { return Vec::new() };
+        let (reached, writes) = Default::default();
+        let mut tracker = Tracker {
+            take: self,
+            subject,
+            positions,
+            steps: 0,
+            call: None,
+            value: None,
+            reached,
+            writes,
+        };
+        _ = self.code.interpreter.observe(&self.memory, &mut tracker);
+        tracker.writes
+    }
+
+    /// The same change, at the innermost step that is behind it.
+    pub(crate) fn trace(&self, mut write: Write) -> Write {
+        while let Some(inner) = write.source.take().and_then(|source| self.changes(&source).pop()) {
+            (write.step, write.source) = (inner.step, inner.source);
+            // The call may have changed it more than once.
+            if inner.old.is_some() && (&inner.ty, &inner.new) == (&write.ty, &write.new) {
+                write.old = inner.old;
+            }
+        }
+        write
+    }
+}
+
+impl Write {
+    pub(crate) fn values(&self) -> (String, String) {
+        let show =
+            |it: &Option<Value>| it.as_ref().map_or("nothing".into(), |it| it.display(&self.ty));
+        (show(&self.old), show(&self.new))
+    }
+}
+
+impl Tracker<'_> {
+    /// The innermost call, if it is one to follow.
+    fn followed<'s, 'p>(&mut self, stack: &'s [Activation<'p>]) -> Option<&'s Activation<'p>> {
+        let Subject { level, function, steps, .. } = self.subject;
+        let top = stack.last().filter(|top| {
+            stack.len() == level + 1 && top.function == *function && steps.contains(&top.first_step)
+        })?;
+        if self.call.replace(top.first_step) != Some(top.first_step) {
+            self.value = self.read(top).cloned();
+            self.writes.clear();
+        }
+        Some(top)
+    }
+
+    fn read<'s>(&self, call: &'s Activation) -> Option<&'s Value> {
+        part(call.local(self.subject.local)?, &self.positions)
+    }
+
+    /// Takes in the value at some positions below the subject. If it is another than before, gives
+    /// the first part that differs, and what that was.
+    fn update(
+        &mut self,
+        below: &[usize],
+        new: Option<&Value>,
+    ) -> Option<(Vec<usize>, Option<Value>)> {
+        let mut at = below.to_vec();
+        let (Some(known), Some(new)) = (&mut self.value, new) else {
+            let old = std::mem::replace(&mut self.value, new.cloned());
+            return (old != self.value).then_some((Vec::new(), old));
+        };
+        let Some(new_part) = part(new, below).filter(|_| part(known, below).is_some()) else {
+            return self.update(&[], Some(new));
+        };
+        // Only this part is replaced, since a copy of the whole would make the next write copy it too.
+        let known = below.iter().fold(known, |whole, &position| match whole {
+            Value::Record(parts) | Value::List(parts) => &mut Arc::make_mut(parts)[position],
+            _ => unreachable!("the part is there"),
+        });
+        let old = std::mem::replace(known, new_part.clone());
+        differences(&old, new_part, &mut at, &mut |_, _, _| Break(())).break_value()?;
+        let was = part(&old, &at[below.len()..]).cloned();
+        Some((at, was))
+    }
+}
+
+impl Observer for Tracker<'_> {
+    fn step(&mut self, stack: &[Activation]) -> ControlFlow<()> {
+        if self.steps >= self.subject.steps.end || self.take.pause.is_asked() {
+            return Break(());
+        }
+        if let Some(top) = self.followed(stack) {
+            self.reached.insert(top.site, self.steps);
+        }
+        self.steps += 1;
+        Continue(())
+    }
+
+    fn wrote(&mut self, stack: &[Activation], write: &runs_interp::Write) {
+        let Some(top) = self.followed(stack).filter(|_| write.local == self.subject.local) else {
+            return;
+        };
+        let written: Vec<_> = write.path.iter().flatten().copied().collect();
+        if written.iter().zip(&self.positions).any(|(a, b)| a != b) {
+            return;
+        }
+        let (below, new) =
+            (written.get(self.positions.len()..).unwrap_or_default(), self.read(top));
+        let Some((inside, old)) = self.update(below, new) else { return };
+        // Before its first step, a function only copies its inputs to its outputs.
+        if top.step.is_none() && write.output.is_none() {
+            return;
+        }
+        let local = top.code.local(write.local);
+        let (keys, ty) = keys(&local.ty, &[&self.positions[..], &inside].concat());
+        let (mut step, mut source) = (top.last_step, None);
+        match (&write.statement.kind, write.output) {
+            (StmtKind::Call { call, .. }, Some(output)) => {
+                let function = self.take.code.function(top.function).callees[call.callee];
+                source = Some(Subject {
+                    level: stack.len(),
+                    function,
+                    local: self.take.code.function(function).code.outputs[output],
+                    keys: keys.get(written.len()..).unwrap_or_default().to_vec(),
+                    steps: top.last_step..self.steps,
+                });
+            }
+            (StmtKind::Dispatch(_), _) => {
+                let mut removal = None;
+                write.statement.walk(&mut |inner| {
+                    if inner.kind == StmtKind::Remove {
+                        removal = removal.max(self.reached.get(&inner.site).copied());
+                    }
+                });
+                step = removal.unwrap_or(step);
+            }
+            _ => {}
+        }
+        let (place, new) =
+            (spell(&local.name, &keys), new.and_then(|it| part(it, &inside)).cloned());
+        self.writes.push(Write { place, ty: ty.clone(), old, new, step, end: self.steps, source });
+    }
+}
