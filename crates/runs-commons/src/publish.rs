@@ -3,6 +3,7 @@
 
 mod deliver;
 mod outbox;
+mod signer;
 mod split;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,14 +11,16 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use nostr_sdk::{Event, EventBuilder, EventId, Keys, RelayUrl, Tag, Timestamp};
+use nostr_sdk::{EventBuilder, EventId, Keys, RelayUrl, Tag, Timestamp};
 use runs_release::{
     Contents, FILE_KIND, LATEST_KIND, MAX_PACKAGE_BYTES, Package, PackageId, Release,
 };
 
 use self::deliver::Tally;
 use self::outbox::Outbox;
-use self::split::{Limits, split};
+use self::signer::Signer;
+pub(crate) use self::signer::sign;
+use self::split::Limits;
 use crate::relay::SendFailure;
 use crate::relays::Events;
 use crate::{Commons, Error, Result};
@@ -164,34 +167,57 @@ impl Commons {
         tally: &mut Tally,
     ) -> Result<Package> {
         let advertised = self.advertised_limits();
-        let usable = advertised.values().copied().filter(|limits| limits.is_usable());
-        let mut limits = usable.fold(Limits::USUAL, Limits::and);
         let mut reusable = self.reusable_parts(signer.previous, outbox)?;
-        loop {
-            let package = signer.sign(limits, &reusable)?;
-            for relay in self.relays.all.iter_mut().filter(|relay| relay.failure.is_none()) {
-                let excess = |event| Some((event, advertised[&relay.url].excess(event)?));
-                relay.failure = package.events().find_map(excess).map(|(event, excess)| {
-                    format!("cannot take {}, which {excess}", name_in(&package, event.id))
-                });
-            }
-            let parts = package.events().filter(|event| event.kind == FILE_KIND);
-            reusable.extend(parts.clone().map(|event| (event.id, event.clone())));
-            outbox.events.extend(parts.map(|event| (event.id, event.clone())));
-            outbox.save()?;
+        let (package, limits) = self.sign_to_fit(&signer, &advertised, &reusable)?;
+        outbox.keep_files(&package)?;
+        reusable.extend(package.events().map(|event| (event.id, event.clone())));
+        let mut failures = self.deliver_files(&package, tally);
 
-            let is_about_size = |failure: &SendFailure| {
-                matches!(failure, SendFailure::Refused { event, reason }
-                    if reason.starts_with("invalid") && Limits::CAUTIOUS.excess(&reusable[event]).is_some())
-            };
-            let mut failures = self.deliver_files(&package, tally);
-            failures.retain(|(_, failure)| is_about_size(failure));
-            if failures.is_empty() || limits == limits.and(Limits::CAUTIOUS) {
-                return Ok(package);
-            }
-            limits = limits.and(Limits::CAUTIOUS);
-            for relay in &mut self.relays.all {
-                relay.failure.take_if(|_| failures.iter().any(|(url, _)| *url == relay.url));
+        // Some relays have a small limit and do not advertise it.
+        failures.retain(|(_, failure)| {
+            matches!(failure, SendFailure::Refused { event, reason }
+                if reason.starts_with("invalid") && Limits::CAUTIOUS.excess(&reusable[event]).is_some())
+        });
+        let finer = failures
+            .first()
+            .and_then(|_| signer.sign(limits.and(Limits::CAUTIOUS), &reusable).ok());
+        // More parts make a longer release, which must not cost it the other relays.
+        let Some(finer) = finer.filter(|it| limits.excess(it.release().event()).is_none()) else {
+            return Ok(package);
+        };
+        for relay in &mut self.relays.all {
+            relay.failure.take_if(|_| failures.iter().any(|(url, _)| *url == relay.url));
+        }
+        outbox.keep_files(&finer)?;
+        self.deliver_files(&finer, tally);
+        Ok(finer)
+    }
+
+    /// Cuts the files for the strictest relay that can take the outcome. Stricter ones have failed.
+    fn sign_to_fit(
+        &mut self,
+        signer: &Signer,
+        advertised: &BTreeMap<RelayUrl, Limits>,
+        reusable: &Events,
+    ) -> Result<(Package, Limits)> {
+        loop {
+            let limits = self.relays.working().map(|relay| advertised[&relay.url]);
+            let limits = limits.filter(|it| it.is_usable()).fold(Limits::USUAL, Limits::and);
+            let package = signer.sign(limits, reusable)?;
+            let working = self.relays.all.iter_mut().filter(|relay| relay.failure.is_none());
+            let exceeded = working.filter_map(|relay| {
+                let own = advertised[&relay.url];
+                let (event, excess) =
+                    package.events().find_map(|it| Some((it, own.excess(it)?)))?;
+                Some((
+                    own,
+                    relay,
+                    format!("cannot take {}, which {excess}", name_in(&package, event.id)),
+                ))
+            });
+            match exceeded.min_by_key(|(own, ..)| own.message_bytes.min(own.content_bytes)) {
+                Some((_, relay, failure)) => relay.failure = Some(failure),
+                None => return Ok((package, limits)),
             }
         }
     }
@@ -238,7 +264,9 @@ impl Commons {
         package: &Package,
         tally: &mut Tally,
     ) -> Vec<(RelayUrl, SendFailure)> {
-        let parts = Vec::from_iter(package.events().filter(|event| event.kind == FILE_KIND));
+        let mut parts = Vec::from_iter(package.events().filter(|event| event.kind == FILE_KIND));
+        // If any is too large, that is known at once.
+        parts.sort_by_key(|event| std::cmp::Reverse(event.content.len()));
         self.deliver(&parts, |id| name_in(package, id), tally)
     }
 
@@ -280,59 +308,6 @@ impl Commons {
         });
         troubles.into_iter().flatten().for_each(|trouble| self.warn(trouble));
     }
-}
-
-struct Signer<'a> {
-    draft: &'a Draft,
-    keys: &'a Keys,
-    previous: Option<&'a Arc<Release>>,
-    /// Later than every other release of the package, so that the newest is never in doubt.
-    now: Timestamp,
-}
-
-impl Signer<'_> {
-    fn sign(&self, limits: Limits, reusable: &Events) -> Result<Package> {
-        let mut contents = self.draft.contents.clone();
-        contents.previous_note_id = self.previous.map(|release| release.pin().id);
-        let by_content = BTreeMap::from_iter(
-            reusable.values().map(|it| ((&*it.content, it.tags.as_slice()), it)),
-        );
-        let mut events = Events::new();
-        for (path, file) in &self.draft.files {
-            let part = |(content, tags): (&str, Vec<Tag>)| match by_content
-                .get(&(content, &tags[..]))
-            {
-                Some(&event) => event.clone(),
-                None => sign(
-                    EventBuilder::new(FILE_KIND, content).tags(tags).custom_created_at(self.now),
-                    self.keys,
-                ),
-            };
-            let parts = self.unchanged(path, limits, reusable);
-            let parts =
-                parts.unwrap_or_else(|| split(file, limits).into_iter().map(part).collect());
-            contents.files.insert(path.clone(), parts.iter().map(|event| event.id).collect());
-            events.extend(parts.into_iter().map(|event| (event.id, event)));
-        }
-        let release = sign(contents.to_event().custom_created_at(self.now), self.keys);
-        Package::assemble(Release::read(release).map_err(unfit)?.into(), &events).map_err(unfit)
-    }
-
-    /// A file's events in the previous release, however it was cut then, if they will still do.
-    fn unchanged(&self, path: &str, limits: Limits, reusable: &Events) -> Option<Vec<Event>> {
-        let ids = self.previous?.contents().files.get(path)?;
-        let fitting = |id| reusable.get(id).filter(|event| limits.excess(event).is_none());
-        let parts: Vec<_> = ids.iter().map(fitting).collect::<Option<_>>()?;
-        let mut rest = &*self.draft.files[path].text;
-        for part in &parts {
-            rest = rest.strip_prefix(&part.content)?;
-        }
-        rest.is_empty().then(|| parts.into_iter().cloned().collect())
-    }
-}
-
-pub(crate) fn sign(event: EventBuilder, keys: &Keys) -> Event {
-    event.sign_with_keys(keys).expect("the keys are at hand, and are the author's")
 }
 
 fn name_in(package: &Package, id: EventId) -> String {

@@ -114,7 +114,7 @@ impl Relay {
         events
     }
 
-    /// Sends events in order, and waits until each is accepted.
+    /// Sends events, and waits until each is accepted.
     pub(crate) async fn send(
         &mut self,
         events: &[&Event],
@@ -122,8 +122,8 @@ impl Relay {
     ) -> Result<(), SendFailure> {
         let mut queue = VecDeque::from_iter(events.iter().copied());
         let mut waiting = VecDeque::new();
-        let (mut window, mut pause) = (EVENTS_AT_ONCE, Duration::ZERO);
-        let mut refusal = None;
+        // The first goes alone, so that a relay that wants none of them has only one to refuse.
+        let (mut window, mut pause) = (1, Duration::ZERO);
         let mut deadline = Instant::now() + self.timeout;
         while !(queue.is_empty() && waiting.is_empty()) {
             if waiting.is_empty() {
@@ -136,10 +136,7 @@ impl Relay {
                 waiting.push_back(event);
                 deadline = Instant::now() + self.timeout;
             }
-            let message = match self.hear(deadline).await {
-                Ok(message) => message,
-                Err(failure) => return Err(refusal.unwrap_or(SendFailure::Broken(failure))),
-            };
+            let message = self.hear(deadline).await.map_err(SendFailure::Broken)?;
             let [kind, Json::String(id), Json::Bool(is_stored), rest @ ..] = &message[..] else {
                 continue;
             };
@@ -150,24 +147,22 @@ impl Relay {
             let reason = rest.first().and_then(Json::as_str).unwrap_or_default();
             deadline = Instant::now() + self.timeout;
             if *is_stored || reason.starts_with("duplicate:") {
+                window = if pause.is_zero() { EVENTS_AT_ONCE } else { 1 };
                 pause /= 2;
                 on_accepted();
             } else if reason.starts_with("rate-limited:") && pause < self.timeout {
-                if waiting.is_empty() {
-                    pause = (pause * 2).max(Duration::from_millis(100));
-                }
+                let factor = if waiting.is_empty() { 2 } else { 1 };
+                pause = (pause * factor).max(Duration::from_millis(100));
                 window = 1;
-                queue.extend(refusal.is_none().then_some(event));
+                queue.push_back(event);
             } else {
-                // The answers on their way are still read, so that none is taken for a later one.
-                queue.clear();
-                refusal.get_or_insert(SendFailure::Refused {
-                    event: event.id,
-                    reason: printable(reason),
-                });
+                // Answers that are still on their way must not be taken for later ones.
+                self.socket = None;
+                self.open.clear();
+                return Err(SendFailure::Refused { event: event.id, reason: printable(reason) });
             }
         }
-        refusal.map_or(Ok(()), Err)
+        Ok(())
     }
 
     /// Asks for each filter, and for those that `follow` makes of each answer. `take` gets every
@@ -237,7 +232,8 @@ impl Relay {
     async fn say(&mut self, message: Json) -> Result<(), String> {
         if self.socket.is_none() {
             let (url, mode) = ((&self.url).into(), ConnectionMode::Direct);
-            let socket = DefaultWebsocketTransport.connect(url, &mode, self.timeout).await;
+            let connecting = DefaultWebsocketTransport.connect(url, &mode, self.timeout * 2);
+            let socket = timeout(self.timeout, connecting).await.map_err(|_| self.silence())?;
             let unreachable =
                 |error| format!("could not be reached: {}", printable(&format!("{error}")));
             self.socket = Some(socket.map_err(unreachable)?);

@@ -7,41 +7,43 @@ use std::sync::Arc;
 use runs_analysis::{Code, Diagnostic, MANIFESTATION_SOURCE, Package};
 use runs_release::{Ask, FileError, Needs, Release};
 
-use crate::{BuildError, PackageInfo, Snapshot, data, disk};
+use crate::{BuildError, CommonsSettings, PackageInfo, Snapshot, data, disk};
 
 impl Snapshot {
     /// It fails if a manifest has errors that fetching would not mend.
     pub fn needs(&self, package: Package) -> Result<Needs, BuildError> {
-        let folder = self.info(package).map(|info| info.folder.clone()).unwrap_or_default();
-        let mut needs = Needs { folder, ..Needs::default() };
-        let mut diagnostics = Vec::new();
-        for info in self.with_dependencies(package).into_iter().filter(|it| it.release.is_none()) {
+        let lasting = |info: &&PackageInfo| {
+            let is_in_manifest =
+                |it: &Diagnostic| info.manifest.iter().any(|m| m.file == it.location.file);
+            let errors = info.problems.iter().filter(|it| it.is_error() && is_in_manifest(it));
+            Vec::from_iter(errors.filter(|it| it.code != Code::MissingDependency).cloned())
+        };
+        let diagnostics = Vec::from_iter(self.editable_for(package).iter().flat_map(lasting));
+        match diagnostics.is_empty() {
+            true => Ok(self.legible_needs(package)),
+            false => Err(BuildError { message: "a manifest has errors".into(), diagnostics }),
+        }
+    }
+
+    /// What the manifests ask for, leaving out their lines that have mistakes.
+    pub fn legible_needs(&self, package: Package) -> Needs {
+        let mut needs = Needs::default();
+        for info in self.editable_for(package) {
             let Some(manifest) = &info.manifest else { continue };
+            let CommonsSettings { relays, hints, manifestations, .. } = &manifest.commons;
             if info.package == package {
-                needs.own_relays = manifest.commons.relays.clone();
+                (needs.folder, needs.own_relays) = (info.folder.clone(), relays.clone());
             }
-            let is_lasting = |it: &&Diagnostic| {
-                it.is_error()
-                    && it.code != Code::MissingDependency
-                    && it.location.file == manifest.file
-            };
-            diagnostics.extend(info.problems.iter().filter(is_lasting).cloned());
             needs.asks.extend(manifest.dependencies.iter().filter_map(|line| {
                 let (by, key) = (manifest.prefix.as_deref()?.into(), line.prefix.to_string());
                 Some(Ask { by, key, want: line.want.clone()?.0 })
             }));
-            let lines = manifest.commons.manifestations.iter();
-            needs
-                .manifestations
-                .extend(lines.filter_map(|(name, it, _)| Some((name.clone(), it.clone()?))));
-            needs
-                .relays
-                .extend(manifest.commons.relays.iter().chain(&manifest.commons.hints).cloned());
+            let addresses =
+                manifestations.iter().filter_map(|(name, it, _)| Some((name.clone(), it.clone()?)));
+            needs.manifestations.extend(addresses);
+            needs.relays.extend(relays.iter().chain(hints).cloned());
         }
-        match diagnostics.is_empty() {
-            true => Ok(needs),
-            false => Err(BuildError { message: "a manifest has errors".into(), diagnostics }),
-        }
+        needs
     }
 
     /// The opened packages that lack something from the commons, themselves or through a path
@@ -102,6 +104,11 @@ impl Snapshot {
             Some(path) => Err(FileError::at("publish", &path)("it is a link out of the package")),
             None => Ok(files),
         }
+    }
+
+    /// The package, and its path dependencies at any depth.
+    fn editable_for(&self, package: Package) -> Vec<&PackageInfo> {
+        self.with_dependencies(package).into_iter().filter(|info| info.release.is_none()).collect()
     }
 }
 

@@ -77,7 +77,7 @@ pub(crate) fn needs_here() -> anyhow::Result<Option<Needs>> {
         return Ok(None);
     };
     let (workspace, package) = project::open(folder)?;
-    Ok(Some(workspace.needs(package)?))
+    Ok(workspace.release_of(package).is_none().then(|| workspace.legible_needs(package)))
 }
 
 /// Writes the lock, and tells how it changed.

@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use runs_release::{FileError, PackageId, npub, read_events, write_events};
+use runs_release::{FILE_KIND, FileError, Package, PackageId, npub, read_events, write_events};
 
 use crate::relays::Events;
 
@@ -27,6 +27,12 @@ impl Outbox {
         let events = if path.exists() { read_events(&path)? } else { Vec::new() };
         let events = events.into_iter().filter(|event| event.verify().is_ok());
         Ok(Outbox { events: events.map(|event| (event.id, event)).collect(), path, _lock: lock })
+    }
+
+    pub(super) fn keep_files(&mut self, package: &Package) -> Result<(), FileError> {
+        let parts = package.events().filter(|event| event.kind == FILE_KIND);
+        self.events.extend(parts.map(|event| (event.id, event.clone())));
+        self.save()
     }
 
     pub(super) fn save(&self) -> Result<(), FileError> {

@@ -46,9 +46,13 @@ struct Line {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (mut workspace, package) = commons::open_package(&self.path)?;
-        let needs = workspace.needs(package)?;
         let manifest =
             workspace.info(package).and_then(|it| it.manifest.clone()).expect("it has one");
+        // The line that is replaced may be the one with the mistake.
+        let needs = match manifest.prefix {
+            Some(_) => workspace.legible_needs(package),
+            None => workspace.needs(package)?,
+        };
         let own = manifest.prefix.as_deref().unwrap_or_default();
         let hints = match &self.name {
             Name::Release(name) => name.hints(),

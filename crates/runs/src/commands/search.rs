@@ -43,7 +43,7 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let record = self.fits.as_ref().map(|name| Record::find(&self.path, name)).transpose()?;
         let needs = match &record {
-            Some(record) => Some(record.needs()?),
+            Some(record) => Some(record.needs()),
             None => commons::needs_here()?,
         };
         let relays = needs.map(|needs| needs.relays).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! The built binary, driven as people and scripts drive it.
 
 mod check;
+mod commons;
 mod dap;
 mod eval;
 mod examples;

@@ -56,6 +56,10 @@ impl Project {
         project
     }
 
+    pub(crate) fn home(&self) -> PathBuf {
+        self.scratch.path().join("home")
+    }
+
     pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.root.join(path)).unwrap()
     }
@@ -85,10 +89,7 @@ impl Project {
     /// The binary, in this folder, with colour left to the terminal.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_runs"));
-        command
-            .args(args)
-            .current_dir(&self.root)
-            .env("RUNS_HOME", self.scratch.path().join("home"));
+        command.args(args).current_dir(&self.root).env("RUNS_HOME", self.home());
         command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
         command
     }

@@ -42,8 +42,8 @@ impl Record {
         Ok(Record { workspace, package, ty })
     }
 
-    pub(super) fn needs(&self) -> anyhow::Result<Needs> {
-        Ok(self.workspace.needs(self.package)?)
+    pub(super) fn needs(&self) -> Needs {
+        self.workspace.legible_needs(self.package)
     }
 
     pub(super) fn takers(

@@ -120,6 +120,20 @@ impl Lsp {
         }
     }
 
+    /// Waits for a message from the server. If it is a request, it is granted.
+    #[track_caller]
+    pub(crate) fn expect(&mut self, method: &str) -> Value {
+        loop {
+            let mut message = self.receive_any().expect("a message comes");
+            if message["method"] == method {
+                if let Some(id) = message.get("id") {
+                    self.send(json!({ "jsonrpc": "2.0", "id": id, "result": null }));
+                }
+                return message["params"].take();
+            }
+        }
+    }
+
     pub(crate) fn notify(&mut self, method: &str, params: Value) {
         self.send(json!({ "jsonrpc": "2.0", "method": method, "params": params }));
     }
@@ -146,8 +160,11 @@ impl Lsp {
     }
 
     fn receive(&mut self) -> Option<Value> {
+        self.receive_any().inspect(|it| assert_ne!(it["method"], "window/showMessage", "{it}"))
+    }
+
+    fn receive_any(&mut self) -> Option<Value> {
         let message = self.messages.recv_timeout(DEADLINE).ok()?;
-        assert_ne!(message["method"], "window/showMessage", "{message}");
         if let (Some(uri), Some(found)) =
             (message["params"]["uri"].as_str(), message["params"]["diagnostics"].as_array())
         {
