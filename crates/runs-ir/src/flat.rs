@@ -183,12 +183,12 @@ pub(crate) fn renumber(ty: &Type, bytes: &mut [u8], old: &Strings, new: &mut Str
 }
 
 /// Where each element that the list has room for starts.
-fn offsets(list: &ListType) -> impl Iterator<Item = usize> + use<> {
+pub(crate) fn offsets(list: &ListType) -> impl Iterator<Item = usize> + use<> {
     let (first, stride) = (list.elements_offset() as usize, list.element.layout().size as usize);
     (0..list.bound.capacity() as usize).map(move |i| first + i * stride)
 }
 
-fn length(list: &ListType, bytes: &[u8]) -> usize {
+pub(crate) fn length(list: &ListType, bytes: &[u8]) -> usize {
     if list.bound.is_exact() { list.bound.capacity() as usize } else { word(&bytes[..4]) as usize }
 }
 

@@ -152,7 +152,8 @@ impl Memory {
 
     /// The [`state_hash`](crate::state_hash) of the state.
     pub fn state_hash(&self) -> String {
-        crate::state_hash(self.ty(Region::State), &self.get(Region::State))
+        let bytes = &self.buffers[Region::State as usize];
+        crate::hash::flat_hash(self.ty(Region::State), bytes, &self.strings)
     }
 
     /// Where each of [`Region::ALL`] starts, for native code in which strings have the numbers that

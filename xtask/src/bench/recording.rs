@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 
 use super::{Rig, timed};
 
-const TICKS: usize = 200_000;
+const TICKS: usize = 100_000;
 const PEERS_ROUNDS: usize = 10_000;
 /// The quickest run counts, since noise only ever adds time.
 const RUNS: usize = 5;
@@ -30,14 +30,16 @@ struct Times {
 pub(super) fn measure(rig: &Rig) -> Result<()> {
     let (duel, peer) = (rig.duel("recording")?, rig.duel("recording-peer")?);
     fs::write(duel.join("inputs.jsonl"), INPUTS.repeat(TICKS / INPUTS.lines().count()))?;
+    fs::write(duel.join("none.jsonl"), "{}\n".repeat(TICKS))?;
     fs::write(peer.join("game.runs"), iterated(&fs::read_to_string(duel.join("game.runs"))?)?)?;
-    let cases: [(&str, &Path, usize, &[&str]); 4] = [
+    let cases: [(&str, &Path, usize, &[&str]); 5] = [
         ("No history", &peer, TICKS / PEERS_ROUNDS, &[]),
         ("History", &duel, TICKS, &[]),
-        ("History, reading 6 inputs a second", &duel, TICKS, &["--inputs", "inputs.jsonl"]),
+        ("History, and a file of no inputs", &duel, TICKS, &["--inputs", "none.jsonl"]),
+        ("History, and a file of 6 inputs a second", &duel, TICKS, &["--inputs", "inputs.jsonl"]),
         ("History and `--record`", &duel, TICKS, &["--record", "run.jsonl"]),
     ];
-    let mut best = [[Times { wall: Duration::MAX, game: Duration::MAX }; 2]; 4];
+    let mut best = [[Times { wall: Duration::MAX, game: Duration::MAX }; 2]; 5];
     let mut hashes = Vec::new();
     for _ in 0..RUNS {
         for ((_, folder, ticks, args), [idle, busy]) in cases.iter().zip(&mut best) {
