@@ -23,6 +23,8 @@ const TICKS_BETWEEN_SNAPSHOTS: u64 = 256;
 const MAX_SNAPSHOTS: usize = 512;
 /// Events may crowd out all but this many snapshots. After that, the oldest stretch goes.
 const FEW_SNAPSHOTS: usize = 32;
+/// Each keeps its version's IR, so a long day of editing would otherwise grow right up to the cap.
+const MAX_RELOADS: usize = 250;
 /// Replaying across a reload compiles both versions, so a snapshot just after one is worth more.
 const WORTH_AFTER_RELOAD: f64 = 8.0;
 
@@ -142,6 +144,21 @@ impl History {
     pub(crate) fn snapshot(&mut self, last: &Moment) {
         self.push_snapshot(last);
         self.keep_within_cap(last);
+    }
+
+    /// As [`History::snapshot`], just after a reload. A run of quick ones keeps only its last snapshot.
+    pub(crate) fn snapshot_reload(&mut self, last: &Moment) {
+        if let [.., before, newest] = &self.snapshots[..]
+            && last.at.tick - before.at.tick <= TICKS_BETWEEN_SNAPSHOTS
+        {
+            self.snapshot_bytes -= size(newest);
+            self.snapshots.pop();
+        }
+        self.snapshot(last);
+        let is_reload = |mark: &&Mark| matches!(mark.kind, MarkKind::Reload(_));
+        while self.marks.iter().filter(is_reload).count() > MAX_RELOADS {
+            self.forget_oldest_stretch();
+        }
     }
 
     /// Forgets all that came after a position.

@@ -227,7 +227,7 @@ impl Runner {
         (self.now, migration) = migrate(&self.now, code);
         self.history.mark(MarkKind::Reload(migration.clone()));
         self.note(event);
-        self.history.snapshot(&self.now);
+        self.history.snapshot_reload(&self.now);
         migration
     }
 

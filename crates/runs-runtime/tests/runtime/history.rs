@@ -230,26 +230,24 @@ fn the_cap_thins_first_and_then_forgets_the_oldest_ticks() {
 /// Counts all that this thread allocates, the compiler's database included.
 #[test]
 fn a_thousand_reloads_leave_memory_flat() {
-    const CAP: usize = 64 << 10;
     let source = |step| {
         format!("processor tick\n  inputs:\n    n: int\n  outputs:\n    n: int\n  n += {step}\n")
     };
     let mut game = Driver::start(&source(0), Engine::Jit);
-    game.runner.set_history_cap(CAP);
-    let mut reload = |numbers: std::ops::Range<u32>| {
+    let mut reload = |steps: std::ops::Range<u32>| {
         let counted = allocation_counter::measure(|| {
-            for n in numbers {
-                game.file.set_text(&mut game.db, &source(n));
+            for step in steps {
+                game.file.set_text(&mut game.db, &source(step));
                 game.runner.reload(build(&game.db, game.file, Engine::Jit));
-                game.run(2);
+                game.run(20);
             }
         });
         counted.bytes_current
     };
-    let (filling, rest) = (reload(100..200), reload(200..1100));
-    assert!(filling < 3 * CAP as i64, "history underestimates: {filling} bytes");
-    assert!(rest < 32 << 10, "900 reloads added {rest} bytes");
-    let (earliest, latest) = game.runner.history().into_inner();
-    assert!(latest - earliest > 20);
-    game.runner.seek(earliest + 1).unwrap();
+    let (filling, rest) = (reload(1..300), reload(300..1001));
+    assert!(rest < filling / 10, "300 reloads took {filling} bytes, and 700 more added {rest}");
+    let estimate = game.runner.history_bytes() as i64;
+    assert!(filling < 4 * estimate, "history puts its {filling} bytes at {estimate}");
+    game.runner.seek(20 * 800 + 1).unwrap();
+    assert_eq!(game.state()["n"], 20 * (1..=800).sum::<i64>() + 801);
 }
