@@ -11,6 +11,45 @@ use crate::{Encoding, ListType, Repr, Type, Value};
 #[derive(Debug, Clone)]
 pub struct Strings(Arc<IndexSet<Arc<str>, FxBuildHasher>>);
 
+/// A value where it lies in a [`Memory`](crate::Memory), for readers that cannot afford its tree.
+#[derive(Clone, Copy)]
+pub struct Flat<'a> {
+    pub(crate) ty: &'a Type,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) strings: &'a Strings,
+}
+
+impl<'a> Flat<'a> {
+    pub fn ty(self) -> &'a Type {
+        self.ty
+    }
+
+    /// They start with the value, and may go on past it.
+    pub fn bytes(self) -> &'a [u8] {
+        self.bytes
+    }
+
+    pub fn value(self) -> Value {
+        load(self.ty, self.bytes, self.strings)
+    }
+
+    /// The field at that position, or the element at that index.
+    pub fn part(self, i: usize) -> Option<Flat<'a>> {
+        part(self.ty, self.bytes, i).map(|(ty, bytes)| Flat { ty, bytes, ..self })
+    }
+
+    /// A list's elements, or what an optional holds.
+    pub fn contents(self) -> impl Iterator<Item = Flat<'a>> {
+        let (ty, first, count) = match self.ty {
+            Type::List(list) => (&list.element, list.elements_offset(), length(list, self.bytes)),
+            Type::Optional(inner) => (&**inner, self.ty.offset_in_optional(), self.bytes[0].into()),
+            _ => (self.ty, 0, 0),
+        };
+        let (first, stride) = (first as usize, ty.layout().size as usize);
+        (0..count).map(move |i| Flat { ty, bytes: &self.bytes[first + i * stride..], ..self })
+    }
+}
+
 impl Default for Strings {
     fn default() -> Strings {
         Strings(Arc::new(std::iter::once("".into()).collect()))

@@ -1,6 +1,6 @@
 //! The flat memory that a host and an engine share.
 
-use crate::{Entry, Fault, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
+use crate::{Entry, Fault, Flat, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
 
 /// An engine that is ready to run one [`Entry`].
 pub trait Machine: Send {
@@ -94,6 +94,10 @@ impl Memory {
 
     pub fn get(&self, region: Region) -> Value {
         flat::load(self.ty(region), &self.buffers[region as usize], &self.strings)
+    }
+
+    pub fn flat(&self, region: Region) -> Flat<'_> {
+        Flat { ty: self.ty(region), bytes: &self.buffers[region as usize], strings: &self.strings }
     }
 
     pub fn field(&self, region: Region, name: &str) -> Option<Value> {

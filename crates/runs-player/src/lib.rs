@@ -5,8 +5,8 @@
 //! ```
 //!
 //! Each has its own threads. [`Host`] owns the game and knows nothing of HTTP, so anything else can
-//! drive it too. The game's thread only copies out what is asked for: compiling, packing shapes and
-//! laying out values all happen elsewhere.
+//! drive it too. The game's thread only draws and copies out what is asked for: compiling, timing
+//! phases and laying out values all happen elsewhere.
 
 mod builder;
 mod controls;

@@ -11,10 +11,10 @@
 //!
 //! Places are measured from the camera's center, so that single precision is enough far from the origin.
 
-use runs_ir::{Type, Value};
+use runs_ir::{Flat, Memory, Region, Type, Value};
 use serde::Serialize;
 
-use crate::shape::{Leaves, for_each_record, number};
+use crate::shape::{Leaves, field, for_each_record};
 
 #[derive(Serialize)]
 pub(crate) struct Scene {
@@ -51,12 +51,14 @@ const DEFAULT_CAMERA: Camera =
     Camera { x: 0.0, y: 0.0, width: 800.0, height: 600.0, background: 0 };
 
 impl Scene {
-    /// Takes the record of a view's outputs.
-    pub(crate) fn of(ty: &Type, outputs: &Value) -> Scene {
+    /// Takes the memory of a view that has run.
+    pub(crate) fn of(view: &Memory) -> Scene {
         let mut scene =
             Scene { camera: DEFAULT_CAMERA, texts: Vec::new(), word_count: 0, words: Vec::new() };
-        let fields = ty.as_record().expect("a region is a record").fields();
-        let outputs = || fields.iter().map(|field| field.ty.innermost()).zip(outputs.parts());
+        let outputs = || {
+            let outputs = (0..).map_while(|i| view.flat(Region::Produces).part(i));
+            outputs.map(|output| (output.ty().innermost(), output))
+        };
         outputs().for_each(|(ty, output)| _ = scene.cameras(ty, output));
         for (ty, output) in outputs() {
             let kinds =
@@ -66,10 +68,10 @@ impl Scene {
         Scene { word_count: scene.words.len(), ..scene }
     }
 
-    fn cameras(&mut self, ty: &Type, output: &Value) -> Option<()> {
+    fn cameras(&mut self, ty: &Type, output: Flat) -> Option<()> {
         let leaves = Leaves::of(ty, ["center.x", "center.y", "width", "height", "background"])?;
         for_each_record(output, &mut |camera| {
-            let numbers @ [x, y, width, height, background] = leaves.read(camera).map(number);
+            let numbers @ [x, y, width, height, background] = leaves.read(camera);
             if numbers.iter().all(|it| it.is_finite()) && width > 0.0 && height > 0.0 {
                 self.camera = Camera { x, y, width, height, background: background as u32 };
             }
@@ -77,33 +79,33 @@ impl Scene {
         Some(())
     }
 
-    fn lines(&mut self, ty: &Type, output: &Value) -> Option<()> {
+    fn lines(&mut self, ty: &Type, output: Flat) -> Option<()> {
         let ends = Leaves::of(ty, ["start.x", "start.y", "end.x", "end.y"])?;
         let style = Leaves::of(ty, ["color", "opacity", "thickness"])?;
         for_each_record(output, &mut |line| {
-            let [x0, y0, x1, y1] = ends.read(line).map(number);
-            let [color, opacity, thickness] = style.read(line).map(number);
+            let [x0, y0, x1, y1] = ends.read(line);
+            let [color, opacity, thickness] = style.read(line);
             let ends = [self.seen([x0, y0]), self.seen([x1, y1])];
             self.add(Kind::Line, 2, [color, opacity, thickness.abs()], ends.as_flattened());
         });
         Some(())
     }
 
-    fn circles(&mut self, ty: &Type, output: &Value) -> Option<()> {
+    fn circles(&mut self, ty: &Type, output: Flat) -> Option<()> {
         let (leaves, style) = (Leaves::of(ty, ["center.x", "center.y", "radius"])?, style_of(ty)?);
         for_each_record(output, &mut |circle| {
-            let [x, y, radius] = leaves.read(circle).map(number);
+            let [x, y, radius] = leaves.read(circle);
             let [x, y] = self.seen([x, y]);
             self.add(Kind::Circle, 0, style(circle), &[x, y, radius.abs()]);
         });
         Some(())
     }
 
-    fn rectangles(&mut self, ty: &Type, output: &Value) -> Option<()> {
+    fn rectangles(&mut self, ty: &Type, output: Flat) -> Option<()> {
         let leaves = Leaves::of(ty, ["center.x", "center.y", "width", "height", "angle"])?;
         let style = style_of(ty)?;
         for_each_record(output, &mut |rectangle| {
-            let [x, y, width, height, angle] = leaves.read(rectangle).map(number);
+            let [x, y, width, height, angle] = leaves.read(rectangle);
             let corners = [[-width, -height], [width, -height], [width, height], [-width, height]];
             let corners = corners.map(placed(self.seen([x, y]), angle, 0.5));
             self.add(Kind::Polygon, 4, style(rectangle), corners.as_flattened());
@@ -111,37 +113,37 @@ impl Scene {
         Some(())
     }
 
-    fn polygons(&mut self, ty: &Type, output: &Value) -> Option<()> {
-        let leaves = Leaves::of(ty, ["points", "position.x", "position.y", "angle", "scale"])?;
-        let point = Leaves::of(ty.as_record()?.field("points")?.1.ty.innermost(), ["x", "y"])?;
+    fn polygons(&mut self, ty: &Type, output: Flat) -> Option<()> {
+        let leaves = Leaves::of(ty, ["position.x", "position.y", "angle", "scale"])?;
+        let (points, list) = field(ty, "points")?;
+        let point = Leaves::of(&list.as_list()?.element, ["x", "y"])?;
         let style = style_of(ty)?;
         for_each_record(output, &mut |polygon| {
-            let [points, rest @ ..] = leaves.read(polygon);
-            let [x, y, angle, scale] = rest.map(number);
-            let points = points.parts().iter().map(|it| point.read(it).map(number));
+            let [x, y, angle, scale] = leaves.read(polygon);
+            let points = polygon.part(points).into_iter().flat_map(Flat::contents);
+            let points = points.map(|it| point.read(it));
             let points: Vec<_> = points.map(placed(self.seen([x, y]), angle, scale)).collect();
             self.add(Kind::Polygon, points.len(), style(polygon), points.as_flattened());
         });
         Some(())
     }
 
-    fn texts(&mut self, ty: &Type, output: &Value) -> Option<()> {
-        let words = Leaves::of(ty, ["text", "numbers", "decimals"])?;
-        let look =
-            Leaves::of(ty, ["position.x", "position.y", "size", "align", "color", "opacity"])?;
+    fn texts(&mut self, ty: &Type, output: Flat) -> Option<()> {
+        let ((template, _), (numbers, list)) = (field(ty, "text")?, field(ty, "numbers")?);
+        list.as_list().filter(|list| list.element == Type::FLOAT)?;
+        let place = Leaves::of(ty, ["position.x", "position.y", "size", "align"])?;
+        let look = Leaves::of(ty, ["color", "opacity", "decimals"])?;
         for_each_record(output, &mut |text| {
-            let [Value::String(template), numbers, decimals] = words.read(text) else { return };
-            let [x, y, size, align, color, opacity] = look.read(text).map(number);
+            let Some(Value::String(template)) = text.part(template).map(Flat::value) else {
+                return;
+            };
+            let numbers = text.part(numbers).into_iter().flat_map(Flat::contents).map(finite);
+            let Some(numbers) = numbers.collect::<Option<Vec<_>>>() else { return };
+            let ([x, y, size, align], [color, opacity, decimals]) =
+                (place.read(text), look.read(text));
             let [x, y] = self.seen([x, y]);
-            if numbers.parts().iter().all(|it| number(it).is_finite())
-                && self.add(
-                    Kind::Text,
-                    align as usize,
-                    [color, opacity, FILLED],
-                    &[size.abs(), x, y],
-                )
-            {
-                self.texts.push(filled_in(template, numbers.parts(), number(decimals) as usize));
+            if self.add(Kind::Text, align as usize, [color, opacity, FILLED], &[size.abs(), x, y]) {
+                self.texts.push(filled_in(&template, &numbers, decimals as usize));
             }
         });
         Some(())
@@ -169,10 +171,10 @@ impl Scene {
 }
 
 /// How to read the style of a shape that may be filled.
-fn style_of(ty: &Type) -> Option<impl Fn(&Value) -> Style + use<>> {
+fn style_of(ty: &Type) -> Option<impl Fn(Flat) -> Style + use<>> {
     let leaves = Leaves::of(ty, ["color", "opacity", "thickness", "filled"])?;
-    Some(move |shape: &Value| {
-        let [color, opacity, thickness, filled] = leaves.read(shape).map(number);
+    Some(move |shape: Flat| {
+        let [color, opacity, thickness, filled] = leaves.read(shape);
         let is_filled = filled != 0.0 && thickness.is_finite();
         [color, opacity, if is_filled { FILLED } else { thickness.abs() }]
     })
@@ -186,10 +188,17 @@ fn placed(position: [f64; 2], angle: f64, scale: f64) -> impl Fn([f64; 2]) -> [f
     }
 }
 
-fn filled_in(template: &str, numbers: &[Value], decimals: usize) -> String {
+fn finite(number: Flat) -> Option<f64> {
+    match number.value() {
+        Value::Float(x) if x.is_finite() => Some(x),
+        _ => None,
+    }
+}
+
+fn filled_in(template: &str, numbers: &[f64], decimals: usize) -> String {
     let mut pieces = template.splitn(numbers.len() + 1, "{}");
     let mut text = pieces.next().unwrap_or_default().to_owned();
-    for (piece, value) in pieces.zip(numbers.iter().map(number)) {
+    for (piece, &value) in pieces.zip(numbers) {
         let digits = format!("{:.*}", decimals.min(15), value.abs());
         // A number that rounds to zero has no sign.
         if value < 0.0 && digits.contains(|digit| ('1'..='9').contains(&digit)) {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use runs_ir::{Game, Memory, Name, Region};
 use serde::Serialize;
 
-use crate::shape::{Leaves, for_each_record, number};
+use crate::shape::{Leaves, for_each_record};
 
 /// A listener that is further behind than this misses the oldest.
 const TONES_KEPT: usize = 1024;
@@ -26,8 +26,8 @@ pub(crate) struct Tone {
 
 #[derive(Default)]
 pub(crate) struct Tones {
-    /// The `produces:` entries that hold tones.
-    sources: Vec<(Region, Name, Leaves<6>)>,
+    /// The `produces:` entries that hold tones, by where they are.
+    sources: Vec<(Region, usize, Leaves<6>)>,
     recent: VecDeque<Tone>,
     count: usize,
 }
@@ -38,17 +38,17 @@ impl Tones {
             let (region, position) = game.tick.home(name, Region::Produces);
             let ty = game.tick.ty(region).as_record()?.fields()[position].ty.innermost();
             let paths = ["frequency", "slide", "duration", "volume", "pan", "wave"];
-            Some((region, name.clone(), Leaves::of(ty, paths)?))
+            Some((region, position, Leaves::of(ty, paths)?))
         };
         self.sources = game.produced.iter().filter_map(source).collect();
     }
 
     /// Takes the tones of a tick that has just run under the game that is listened to.
     pub(crate) fn hear(&mut self, memory: &Memory, tick: u64) {
-        for (region, name, leaves) in &self.sources {
-            let Some(produced) = memory.field(*region, name) else { continue };
-            for_each_record(&produced, &mut |tone| {
-                let numbers = leaves.read(tone).map(number);
+        for (region, position, leaves) in &self.sources {
+            let Some(produced) = memory.flat(*region).part(*position) else { continue };
+            for_each_record(produced, &mut |tone| {
+                let numbers = leaves.read(tone);
                 let [frequency, slide, duration, volume, pan, wave] = numbers;
                 if numbers.iter().all(|it| it.is_finite()) && duration > 0.0 && volume > 0.0 {
                     self.count += 1;

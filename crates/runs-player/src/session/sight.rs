@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use runs_ir::{Game, Memory, Region, Type, Value};
+use runs_ir::{Game, Memory};
 use runs_runtime::{FaultReport, MarkKind, Rerun, Runner, Side};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::{Plot, Reload, Replay, Session};
 use crate::controls;
+use crate::scene::Scene;
 use crate::tones::Tone;
 
 /// A timeline shows this many of the newest marks.
@@ -29,8 +30,8 @@ pub(crate) struct Sight {
     pub status: Status,
     /// `None` if they have been seen.
     pub notes: Option<Notes>,
-    /// The view's outputs for the game and then for its ghost, or `None` if they have been seen.
-    pub drawn: Option<Vec<(Type, Value)>>,
+    /// The game's and then its ghost's, or `None` if they have been seen.
+    pub scenes: Option<Vec<Scene>>,
     pub view_fault: Option<Json>,
     pub tones: Vec<Tone>,
 }
@@ -65,15 +66,15 @@ impl Session {
         let seen = Seen { changes: self.changes, steps: self.steps, tones: self.tones.count() };
         let has_changed = before.is_none_or(|before| before.changes != seen.changes);
         let has_moved = has_changed || before.is_some_and(|before| before.steps != seen.steps);
-        let (drawn, view_fault) = match has_moved.then(|| self.draw()).transpose() {
-            Ok(drawn) => (drawn, None),
+        let (scenes, view_fault) = match has_moved.then(|| self.draw()).transpose() {
+            Ok(scenes) => (scenes, None),
             Err(fault) => (Some(Vec::new()), Some(describe(&fault, &self.options.base))),
         };
         Sight {
             seen,
             status: self.status(),
             notes: has_changed.then(|| self.notes()),
-            drawn,
+            scenes,
             view_fault,
             tones: self.tones.since(before.unwrap_or(seen).tones),
         }
@@ -104,10 +105,10 @@ impl Session {
         self.replay.as_ref()?.rerun.as_ref()
     }
 
-    fn draw(&mut self) -> Result<Vec<(Type, Value)>, FaultReport> {
+    fn draw(&mut self) -> Result<Vec<Scene>, FaultReport> {
         let outputs = |drawn: Option<Result<&Memory, FaultReport>>| {
             let memory = drawn.transpose()?;
-            Ok(memory.map(|it| (it.ty(Region::Produces).clone(), it.get(Region::Produces))))
+            Ok(memory.map(Scene::of))
         };
         let Some(rerun) = self.replay.as_mut().and_then(|replay| replay.rerun.as_mut()) else {
             return Ok(Vec::from_iter(outputs(self.runner.as_mut().and_then(Runner::draw))?));

@@ -103,9 +103,7 @@ async fn answer_frames(host: Host, mut asked: mpsc::Receiver<()>, answers: Answe
 }
 
 /// The length of the JSON, the JSON padded to whole words, then each scene's words.
-fn pack(Sight { status, notes, drawn, view_fault, tones, .. }: Sight) -> Vec<u8> {
-    let scenes: Option<Vec<_>> =
-        drawn.map(|drawn| drawn.iter().map(|(ty, outputs)| Scene::of(ty, outputs)).collect());
+fn pack(Sight { status, notes, scenes, view_fault, tones, .. }: Sight) -> Vec<u8> {
     let frame = Frame { status, notes, scenes: scenes.as_deref(), view_fault, tones };
     let mut head = serde_json::to_vec(&frame).expect("every key is a string");
     head.resize(head.len().next_multiple_of(4), b' ');
