@@ -5,6 +5,7 @@ mod lsp;
 mod playing;
 mod recording;
 mod reload;
+mod scores;
 mod ticks;
 mod workloads;
 
@@ -35,6 +36,8 @@ enum Subject {
     Reload,
     /// Six workloads, beside Rust and LuaJIT, which must be on PATH
     Ticks,
+    /// Exploring a million configurations of a MAPS Score
+    Scores,
 }
 
 /// The binary that is measured, and a folder to work in.
@@ -61,6 +64,7 @@ impl Args {
             Subject::Recording => recording::measure(&rig),
             Subject::Reload => reload::measure(&rig),
             Subject::Ticks => ticks::measure(&rig),
+            Subject::Scores => scores::measure(&rig),
         })
     }
 }
