@@ -10,14 +10,14 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use completion::{Completion, Completions, completions};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 pub use rename::{prepare_rename, rename};
 use runs_analysis::Location;
 use runs_ir::Name;
 
 use crate::library::{DocumentId, Library};
 use crate::link::{Linked, Linker};
-use crate::rules::Sort;
+use crate::rules::{Definition, Sort};
 use crate::sheet::{Id, Import, Role};
 use crate::words::number;
 
@@ -123,6 +123,8 @@ struct Symbol {
 struct Family<'a> {
     references: Vec<Reference>,
     borrowings: Vec<Borrowing<'a>>,
+    /// The files that mean it by its name.
+    members: IndexSet<DocumentId>,
 }
 
 /// An import that brings the id in from a Pattern that is not the user's own.
@@ -136,7 +138,7 @@ impl<'a> Family<'a> {
     fn of(library: &'a Library, symbol: Symbol) -> Family<'a> {
         let key = &symbol.key;
         let is_in_reach = |id: &DocumentId| library.shelf(*id).is_opened || *id == symbol.document;
-        let all: indexmap::IndexMap<_, Rc<Linked>> = library
+        let all: IndexMap<_, Rc<Linked>> = library
             .all()
             .filter(is_in_reach)
             .map(|id| (id, Linker::new(library).link(id)))
@@ -159,7 +161,8 @@ impl<'a> Family<'a> {
             next += 1;
         }
 
-        let mut family = Family { references: Vec::new(), borrowings: Vec::new() };
+        let mut family =
+            Family { references: Vec::new(), borrowings: Vec::new(), members: members.clone() };
         for (&id, linked) in &all {
             let is_member = members.contains(&id);
             let mut add = |written: &Id, is_definition| {
@@ -185,7 +188,7 @@ impl<'a> Family<'a> {
                     is_member.then(|| add(to, true));
                 }
                 if is_member && !all.contains_key(&pattern) && import.renamed(&key.1).is_none() {
-                    let borrowing = |it: &crate::rules::Definition| Borrowing {
+                    let borrowing = |it: &Definition| Borrowing {
                         importer: id,
                         import,
                         definition: it.location.clone(),

@@ -6,9 +6,11 @@ use std::sync::{Arc, OnceLock};
 use runs_analysis::{Diagnostic, Fix};
 use runs_ir::{Name, SourceFile};
 
+use crate::limits;
 use crate::link::Linker;
 use crate::net::Net;
 use crate::sheet::{self, PatternName, Sheet};
+use crate::words::number;
 
 /// The path and text of each Pattern under `maps:`.
 pub const BUNDLED_PATTERNS: &[(&str, &str)] = &[
@@ -118,6 +120,13 @@ impl Library {
 
     pub fn file(&self, id: DocumentId) -> &Arc<SourceFile> {
         &self.document(id).file
+    }
+
+    /// The qualified name of the Pattern in a file, less its version, after its offset.
+    pub fn declaration(&self, id: DocumentId) -> Option<(usize, String)> {
+        let ((name, range), prefix) =
+            self.sheet(id).pattern.as_ref().zip(self.shelf(id).prefix.as_ref())?;
+        Some((range.start, format!("{prefix}:{}", name.name)))
     }
 
     /// Changes the text of a file, unless it is a bundled one.
@@ -247,13 +256,19 @@ pub(crate) fn suggest(problem: &mut Diagnostic, meant: Option<impl AsRef<str>>) 
     problem.fix = Some(Fix { title: format!("Change to `{meant}`"), edits });
 }
 
-/// An alias repeats the mistakes of its anchor, at the same place.
+/// An alias repeats the mistakes of its anchor, at the same place. Of too many, errors are kept first.
 fn in_order(problems: impl Iterator<Item = (DocumentId, Diagnostic)>) -> Vec<Diagnostic> {
     fn key(it: &Diagnostic) -> impl Ord {
         (&it.location.file.path, it.location.range.start, &it.message)
     }
     let mut problems: Vec<_> = problems.map(|(_, problem)| problem).collect();
-    problems.sort_by(|a, b| key(a).cmp(&key(b)));
+    problems.sort_by(|a, b| (!a.is_error(), key(a)).cmp(&(!b.is_error(), key(b))));
     problems.dedup_by(|a, b| key(a) == key(b));
+    let more = problems.len().saturating_sub(limits::DIAGNOSTICS);
+    problems.truncate(limits::DIAGNOSTICS);
+    problems.sort_by(|a, b| key(a).cmp(&key(b)));
+    if let Some(last) = problems.last_mut().filter(|_| more > 0) {
+        last.notes.push(format!("{} more are not shown", number(more)));
+    }
     problems
 }

@@ -6,6 +6,9 @@ pub const YAML_DEPTH: usize = 32;
 /// The bytes of text with aliases written out, and one more for each value.
 pub const EXPANDED_BYTES: usize = 2 << 20;
 
+/// What is reported of one file.
+pub const DIAGNOSTICS: usize = 200;
+
 pub const ID_CHARACTERS: usize = 100;
 pub const GUARD_CHARACTERS: usize = 1_000;
 /// Brackets, `not` and `-` inside each other.

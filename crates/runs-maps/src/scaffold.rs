@@ -46,13 +46,13 @@ impl Scaffold<'_> {
         ]
     }
 
-    /// The tick's inputs that choose a Verb.
-    fn choice(&self, verb: usize) -> Json {
+    /// The tick's inputs that choose a Verb. The Score's own come first, then each import's.
+    pub fn choice(&self, verb: usize) -> Json {
         json!({ "verb": self.names.verbs[verb] })
     }
 
-    /// The tick's state in a configuration.
-    fn state(&self, amounts: &[i64]) -> Json {
+    /// The tick's state, given the tokens of each State and then the amount of each Mark.
+    pub fn state(&self, amounts: &[i64]) -> Json {
         let mut state = json!({});
         for (path, &amount) in self.names.places.iter().zip(amounts) {
             *path.split('.').fold(&mut state, |record, field| &mut record[field]) = amount.into();

@@ -12,7 +12,7 @@ use crate::world::path_of;
 /// Of `runs/graph`.
 #[derive(Deserialize)]
 pub(crate) struct GraphParams {
-    /// Any file or folder of the package.
+    /// Any file or folder of the package, or a Score to draw.
     uri: Uri,
     /// In place of the game's tick.
     entry: Option<String>,
@@ -28,6 +28,12 @@ pub(crate) enum Drawing {
 
 pub(crate) fn graph(view: &View, GraphParams { uri, entry }: GraphParams) -> Drawing {
     let draw = || {
+        if let Some(score) = view.snapshot.score(&path_of(&uri)) {
+            let net = view.snapshot.scores().net(score, None).map_err(|found| {
+                found.into_iter().find(|it| it.is_error()).map(|it| it.message).unwrap_or_default()
+            })?;
+            return net.graph().to_svg().map_err(|error| error.to_string());
+        }
         let package = view.snapshot.package_at(&path_of(&uri));
         let package = package.ok_or("this file is not in a RUNS package")?;
         let game = view

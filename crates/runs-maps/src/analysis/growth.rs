@@ -4,6 +4,9 @@
 //! leaves no place poorer can always be repeated. A guard such as `gold < 10` can stop it, so each
 //! guard on the way must also stay true however much the round adds.
 
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -16,8 +19,8 @@ use crate::net::{Net, Verb};
 const ENDLESS: i64 = i64::MAX;
 /// An endless place can be filled to this before it is used.
 const PLENTY: i64 = i64::MAX / 4;
-/// Roughly how many amounts one search may read.
-const EFFORT: usize = 4_000_000;
+/// Roughly how many amounts one search may read. It grows with the search that came before.
+const EFFORT: RangeInclusive<usize> = 20_000..=10_000_000;
 
 /// The places that were proved to have no bound, in order. There may be others.
 pub(super) fn unbounded(net: &Net, seen: &Exploration) -> Vec<usize> {
@@ -27,9 +30,11 @@ pub(super) fn unbounded(net: &Net, seen: &Exploration) -> Vec<usize> {
     // A round may only become possible far from the start.
     let mut farthest = vec![0; net.places.len()];
     seen.store.load(seen.store.len() - 1, &mut Vec::new(), &mut farthest);
+    let budget =
+        (seen.store.len() as usize).saturating_mul(20).clamp(*EFFORT.start(), *EFFORT.end());
     for start in [net.start.clone(), farthest] {
         let found = IndexSet::from_iter([start]);
-        Search { net, found, steps: vec![None], effort: 0 }.run(&mut open);
+        Search { net, found, steps: vec![None], effort: 0, budget }.run(&mut open);
     }
     candidates.into_iter().filter(|&place| !open[place]).collect()
 }
@@ -41,16 +46,17 @@ struct Search<'a> {
     /// nor before one that made a place endless, since no round is sought across such a leap.
     steps: Vec<Option<(usize, &'a Verb)>>,
     effort: usize,
+    budget: usize,
 }
 
 impl<'a> Search<'a> {
     /// Clears `open` for each place that it makes endless.
     fn run(mut self, open: &mut [bool]) {
-        let (net, mut pending) = (self.net, std::collections::VecDeque::from([0]));
+        let (net, mut pending) = (self.net, VecDeque::from([0]));
         while let Some(id) = pending.pop_front().filter(|_| open.contains(&true)) {
             for verb in &net.verbs {
                 self.effort += 1 + verb.needs.len();
-                if self.effort > EFFORT {
+                if self.effort > self.budget {
                     return;
                 }
                 if !stays_enabled(verb, &self.found[id], &[]) {
@@ -81,13 +87,16 @@ impl<'a> Search<'a> {
 
     /// The places that gain from a repeatable round, if one ends with `last` firing in `from`.
     fn grown_by_a_round(&mut self, from: usize, last: &'a Verb, end: &[i64]) -> Vec<usize> {
-        let Search { found, steps, effort, .. } = self;
+        let Search { found, steps, effort, budget, .. } = self;
         let back = || std::iter::successors(Some((from, last)), |&(id, _)| steps[id]);
         for (length, (start, _)) in (1..).zip(back()) {
             let start = &found[start];
             let poorer = start.iter().zip(end).position(|(before, after)| before > after);
             *effort += 1 + poorer.unwrap_or(end.len());
-            if poorer.is_some() || *effort > EFFORT {
+            if effort > budget {
+                break;
+            }
+            if poorer.is_some() {
                 continue;
             }
             let grown: Vec<_> = (0..end.len()).filter(|&place| end[place] > start[place]).collect();

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use runs_analysis::Location;
+use runs_analysis::{Diagnostic, Location};
 
 use super::{Borrowing, Family, Position, Symbol, symbol_at};
-use crate::library::Library;
+use crate::library::{DocumentId, Library};
 use crate::link::Linker;
 use crate::sheet::{Room, check_id};
 
@@ -29,7 +29,13 @@ pub fn rename(
     if Linker::new(library).link(symbol.document).rules.contains_key(&(sort, new_name.into())) {
         return Err(format!("there is already a {sort} `{new_name}`"));
     }
-    let Family { references, borrowings } = Family::of(library, symbol);
+    let Family { references, borrowings, members } = Family::of(library, symbol);
+    if let Some(&broken) = members.iter().find(|&&id| library.sheet(id).has_gaps) {
+        return Err(format!(
+            "{} has errors that could hide a use of the id",
+            name_of(library, broken)
+        ));
+    }
     let entry = format!("{old_name}: {new_name}");
     let mut edits: Vec<_> =
         references.into_iter().map(|it| (it.location, new_name.to_owned())).collect();
@@ -46,9 +52,6 @@ fn renameable(library: &Library, at: Position) -> Result<(Range<usize>, Symbol),
         let owner =
             if library.is_bundled(symbol.document) { "a bundled Pattern" } else { "a dependency" };
         return Err(format!("`{}` belongs to {owner}", symbol.key.1));
-    }
-    if library.sheet(at.document).has_gaps {
-        return Err("this file has errors that could hide a use of the id".into());
     }
     Ok((range, symbol))
 }
@@ -107,11 +110,9 @@ fn check_meaning_is_kept(library: &Library, edits: &[(Location, String)]) -> Res
                     library.diagnostics(id).into_iter().filter(|it| it.is_error()).collect();
                 (Linker::new(library).link(id).rules.len(), errors)
             });
-        let name = library.file(id).path.file_name().unwrap_or_default().display();
+        let name = name_of(library, id);
         if new_errors.len() > errors.len() {
-            let is_new = |it: &&runs_analysis::Diagnostic| {
-                errors.iter().all(|old| old.message != it.message)
-            };
+            let is_new = |it: &&Diagnostic| errors.iter().all(|old| old.message != it.message);
             let error = new_errors.iter().find(is_new).unwrap_or(&new_errors[0]);
             return Err(format!("that would break {name}: {}", error.message));
         }
@@ -120,4 +121,8 @@ fn check_meaning_is_kept(library: &Library, edits: &[(Location, String)]) -> Res
         }
     }
     Ok(())
+}
+
+fn name_of(library: &Library, id: DocumentId) -> impl std::fmt::Display {
+    library.file(id).path.file_name().unwrap_or_default().display()
 }

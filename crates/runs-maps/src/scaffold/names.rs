@@ -108,19 +108,14 @@ impl Scope {
 
     fn claim(&mut self, id: &str) -> String {
         let name = spell(id);
-        let numbered =
-            (self.0.len().saturating_sub(MOST_TRIES).max(2)..).map(|n| format!("{name}_{n}"));
-        let early = (2..MOST_TRIES).map(|n| format!("{name}_{n}"));
-        let mut candidates =
-            [name.clone(), format!("{name}_")].into_iter().chain(early).chain(numbered);
+        let mut candidates = [name.clone(), format!("{name}_")]
+            .into_iter()
+            .chain((self.0.len()..).map(|n| format!("{name}_{n}")));
         let free = candidates.find(|it| !self.0.contains(it)).unwrap_or_default();
         self.0.insert(free.clone());
         free
     }
 }
-
-/// Past this many names that are spelt alike, numbering them in order would take long.
-const MOST_TRIES: usize = 100;
 
 fn spell(id: &str) -> String {
     let name: String =

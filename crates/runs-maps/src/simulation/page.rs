@@ -111,7 +111,10 @@ impl Simulation<'_> {
                 line: series(|it| it.median),
             };
             let Spread { min, max, mean, .. } = spreads[spreads.len() - 1];
-            let detail = format!("ends at {} to {}, mean {mean:.2}", number(min), number(max));
+            let detail = match min == max {
+                true => format!("always ends at {}", number(min)),
+                false => format!("ends at {} to {}, mean {mean:.2}", number(min), number(max)),
+            };
             self.write_figure(f, mark, "", &detail, &chart)?;
         }
         writeln!(f, "</div>")

@@ -118,6 +118,8 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
     let mut components =
         Vec::from_iter(files.values().flat_map(|it| &it.declares).map(|it| it.1.clone()));
     components.sort();
+    // A package may hold several versions of a Pattern.
+    components.dedup();
 
     let document = Document::parse(&*manifest.file.text)?;
     let table = |name| {
@@ -165,5 +167,7 @@ fn declarations(snapshot: &Snapshot, package: Package) -> BTreeMap<PathBuf, Vec<
             items.map(|item| (item.name_location(db).range.start, item.name(db).to_string()));
         (file.source(db).path.clone(), names.collect())
     };
-    package.files(db).iter().map(of_file).collect()
+    let scores = snapshot.scores();
+    let of_score = |id| (scores.file(id).path.clone(), Vec::from_iter(scores.declaration(id)));
+    package.files(db).iter().map(of_file).chain(snapshot.scores_of(package).map(of_score)).collect()
 }
