@@ -4,6 +4,7 @@ mod features;
 mod playing;
 mod positions;
 mod projects;
+mod scores;
 
 use serde_json::{Value, json};
 

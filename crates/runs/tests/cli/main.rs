@@ -9,6 +9,7 @@ mod fmt;
 mod graph;
 mod history;
 mod lsp;
+mod maps;
 mod play;
 mod run;
 mod saved_files;
