@@ -124,7 +124,8 @@ impl<'db> Checker<'db> {
         wanted: fn(ItemKind) -> bool,
         others: impl IntoIterator<Item = Name>,
     ) -> Option<Name> {
-        if self.report.problems.len() > MOST_SUGGESTIONS {
+        // The problems of a walk that takes notes are never shown.
+        if self.report.problems.len() > MOST_SUGGESTIONS || self.notes.is_some() {
             return None;
         }
         let own = path.prefix.as_ref().and(self.package.prefix(self.db).as_ref());
