@@ -38,6 +38,8 @@ enum Subject {
     Ticks,
     /// Exploring a million configurations of a MAPS Score
     Scores,
+    /// The same workloads on all cores, beside one
+    Threads,
 }
 
 /// The binary that is measured, and a folder to work in.
@@ -65,6 +67,7 @@ impl Args {
             Subject::Reload => reload::measure(&rig),
             Subject::Ticks => ticks::measure(&rig),
             Subject::Scores => scores::measure(&rig),
+            Subject::Threads => ticks::measure_threads(&rig),
         })
     }
 }
@@ -84,7 +87,7 @@ impl Rig {
         files: impl IntoIterator<Item = (String, String)>,
     ) -> anyhow::Result<PathBuf> {
         let folder = self.scratch.path().join(name);
-        std::fs::create_dir(&folder)?;
+        std::fs::create_dir_all(&folder)?;
         files.into_iter().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))?;
         Ok(folder)
     }

@@ -5,6 +5,9 @@ local floor = math.floor
 
 ffi.cdef("typedef struct { int32_t x, y, heading, luck; } ship;")
 
+-- A trace gives up after 15 tail calls unless it is told otherwise.
+require("jit").opt.start("loopunroll=200")
+
 local ONE, MASK, SIGN = 65536, 0x3ffff, 0x20000
 local PI = 3.140625 * ONE
 

@@ -18,10 +18,16 @@ impl Cell {
     /// The details of a fault.
     pub(crate) const INDEX: Cell = Cell(1);
     pub(crate) const LENGTH: Cell = Cell(2);
+    /// The address of the [`Crew`](crate::crew::Crew), or null.
+    pub(crate) const CREW: Cell = Cell(3);
 
     /// Where the function that has just returned left one of its outputs.
     pub(crate) fn output(position: usize) -> Cell {
-        Cell(3 + position)
+        Cell(4 + position)
+    }
+
+    pub(crate) fn of(self, context: *mut u64) -> *mut u64 {
+        context.wrapping_sub(self.0 + 1)
     }
 
     pub(crate) fn offset(self) -> i32 {
@@ -54,8 +60,25 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(artifact: &Artifact) -> Context {
-        let cells = artifact.cells();
-        Context { words: vec![0; cells + (artifact.root().scratch_bytes / 8) as usize], cells }
+        Context::of_sizes((artifact.cells(), (artifact.root().scratch_bytes / 8) as usize))
+    }
+
+    /// From how many cells it has, and how many words of scratch.
+    pub(crate) fn of_sizes((cells, scratch): (usize, usize)) -> Context {
+        Context { words: vec![0; cells + scratch], cells }
+    }
+
+    pub(crate) fn sizes(&self) -> (usize, usize) {
+        (self.cells, self.words.len() - self.cells)
+    }
+
+    pub(crate) fn budget(&self) -> u64 {
+        self.words[self.cells - 1 - Cell::BUDGET.0]
+    }
+
+    /// Where a fault leaves its details: the cells, and the frames from that word of scratch on.
+    pub(crate) fn notes_from(&self, frame: usize) -> (&[u64], &[u64]) {
+        (&self.words[..self.cells], &self.words[self.cells + frame..])
     }
 
     /// Gives a run its budget, and the pointer for it.

@@ -15,8 +15,19 @@ const MAX_GROWTH: usize = 2000;
 /// What runs only once a tick is inlined only while its caller stays this small.
 const MAX_COLD_SIZE: usize = 400;
 
-/// The size of each routine by itself, and with its small callees.
-pub(crate) struct Sizes(Vec<Vec<(usize, usize)>>);
+/// A dispatch that cannot run this many instructions is not worth timing.
+const LIGHT: usize = 200_000;
+
+pub(crate) struct Sizes(Vec<Vec<Size>>);
+
+#[derive(Clone, Copy)]
+struct Size {
+    own: usize,
+    /// With its small callees.
+    whole: usize,
+    /// Its loops and those of its small callees, and its other calls.
+    unknowns: usize,
+}
 
 impl Sizes {
     pub(crate) fn of(routines: &Routines<'_>) -> Sizes {
@@ -24,17 +35,28 @@ impl Sizes {
         for (lowered, function) in routines.functions.iter().zip((0..).map(FunctionId)) {
             sizes.0.push(Vec::new());
             for routine in &lowered.routines {
-                let callees = routine.callees.iter().map(|&it| routines.resolve(function, it));
-                let small = callees.map(|id| sizes.get(id).1).filter(|&size| size <= SMALL);
-                let whole = routine.size + small.sum::<usize>();
-                sizes.0[function.0 as usize].push((routine.size, whole));
+                let mut size =
+                    Size { own: routine.size, whole: routine.size, unknowns: routine.loops };
+                for &callee in &routine.callees {
+                    let callee = sizes.get(routines.resolve(function, callee));
+                    let is_small = callee.whole <= SMALL;
+                    size.whole += if is_small { callee.whole } else { 0 };
+                    size.unknowns += if is_small { callee.unknowns } else { 1 };
+                }
+                sizes.0[function.0 as usize].push(size);
             }
         }
         sizes
     }
 
     pub(crate) fn is_small(&self, routine: RoutineId) -> bool {
-        self.get(routine).1 <= SMALL
+        self.get(routine).whole <= SMALL
+    }
+
+    /// Whether a dispatch over up to that many elements could take long.
+    pub(crate) fn may_be_heavy(&self, dispatch: RoutineId, elements: u32) -> bool {
+        let Size { whole, unknowns, .. } = self.get(dispatch);
+        elements > 1 && (unknowns > 1 || whole * elements as usize > LIGHT)
     }
 
     /// Whether a function that has grown so much already is to inline a call. If so, it grows.
@@ -44,9 +66,12 @@ impl Sizes {
         is_hot: bool,
         growth: &mut usize,
     ) -> bool {
-        let grown = *growth + self.get(callee).1;
-        let has_room =
-            if is_hot { grown <= MAX_GROWTH } else { self.get(caller).0 + grown <= MAX_COLD_SIZE };
+        let grown = *growth + self.get(callee).whole;
+        let has_room = if is_hot {
+            grown <= MAX_GROWTH
+        } else {
+            self.get(caller).own + grown <= MAX_COLD_SIZE
+        };
         let is_admitted = has_room && self.is_small(callee);
         if is_admitted {
             *growth = grown;
@@ -54,7 +79,7 @@ impl Sizes {
         is_admitted
     }
 
-    fn get(&self, id: RoutineId) -> (usize, usize) {
+    fn get(&self, id: RoutineId) -> Size {
         self.0[id.function.0 as usize][id.position]
     }
 }

@@ -5,20 +5,22 @@
 use cranelift_jit::{JITBuilder, JITModule};
 use runs_ir::{Entry, Fault, Machine, Memory};
 
-use crate::context::Context;
+use crate::context::{Cell, Context};
+use crate::crew::{Crew, spread};
 use crate::emit::{self, Artifact};
-use crate::link::{SORT_SYMBOL, link};
+use crate::link::{SORT_SYMBOL, SPREAD_SYMBOL, link};
 use crate::target::Target;
 use crate::{Error, Statistics};
 
 /// Room on the native stack for the library routines that generated code calls.
-const LIBRARY_STACK_BYTES: usize = 64 << 10;
+const LIBRARY_STACK_BYTES: usize = 128 << 10;
 
 /// An entry as native code. Dropping it frees the code.
 pub struct Jit {
     entry: Entry,
     artifact: Artifact,
     context: Context,
+    crew: Crew,
     root: Root,
     _code: Code,
 }
@@ -35,6 +37,7 @@ impl Jit {
         let mut builder =
             JITBuilder::with_isa(Target::Here.isa()?, cranelift_module::default_libcall_names());
         builder.symbol(SORT_SYMBOL, sort_pairs as *const u8);
+        builder.symbol(SPREAD_SYMBOL, spread as *const u8);
         let mut code = Code(None);
         let module = code.0.insert(JITModule::new(builder));
         let root = link(&artifact, module)?;
@@ -43,12 +46,23 @@ impl Jit {
         // SAFETY: `emit` gives the root this signature, in the platform's C convention.
         let root = unsafe { std::mem::transmute::<*const u8, Root>(address) };
         let context = Context::new(&artifact);
-        Ok(Jit { entry: entry.clone(), artifact, context, root, _code: code })
+        let crew = Crew::new(&context, artifact.root().stack_bytes + LIBRARY_STACK_BYTES);
+        Ok(Jit { entry: entry.clone(), artifact, context, crew, root, _code: code })
     }
 
     /// Replaces the entry's budget.
     pub fn set_budget(&mut self, budget: u64) {
         self.entry.budget = budget;
+    }
+
+    /// Shares every dispatch that might be worth it among threads, without timing it first.
+    pub fn share_eagerly(&mut self) {
+        self.crew.is_eager = true;
+    }
+
+    /// How often a dispatch has been shared among threads.
+    pub fn shared_dispatches(&self) -> u64 {
+        self.crew.shared_runs
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -62,6 +76,8 @@ impl Machine for Jit {
         let [requires, state, produces] = memory.addresses(&self.artifact.strings);
         let context = self.context.start(self.entry.budget);
         let stack = self.artifact.root().stack_bytes + LIBRARY_STACK_BYTES;
+        // SAFETY: The context has this cell. Only `spread` reads it, during the run below.
+        unsafe { Cell::CREW.of(context).cast::<*mut Crew>().write(&raw mut self.crew) };
         // SAFETY: The code lives as long as `self`. The buffers are borrowed for the whole call and
         // hold values of the types that it was compiled for, the context and the stack have the
         // sizes that it needs, and it checks every index and length. It writes only such values.

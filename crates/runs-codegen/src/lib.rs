@@ -7,12 +7,13 @@
 //! | 3 | `inline` | Chooses the calls to inline. |
 //! | 4 | `emit` | Makes native functions, and copies a value in memory only when a write would disturb another that is still live. |
 //! | 5 | `link` | Puts them into a Cranelift module. |
-//! | 6 | `jit` | Loads the code and runs it. All that is `unsafe` is there. |
+//! | 6 | `jit`, `crew` | Loads the code and runs it, on several threads where that pays. All that is `unsafe` is there. |
 //!
 //! What steps 1 to 4 make is used again by any later program that has it in common: see `lowered`.
 //! The code is as safe as the IR is well typed, which the analyzer guarantees.
 
 mod context;
+mod crew;
 mod emit;
 mod inline;
 mod jit;

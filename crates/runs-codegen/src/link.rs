@@ -8,8 +8,11 @@ use rustc_hash::FxHashMap;
 use crate::Error;
 use crate::emit::{Artifact, Reference};
 
-/// The one routine, besides C's, that a module imports: `void (uint64_t (*pairs)[2], size_t count)`.
+/// `void (uint64_t (*pairs)[2], size_t count)`.
 pub(crate) const SORT_SYMBOL: &str = "runs_sort_pairs";
+
+/// Only the JIT's code calls this: see [`crate::crew`].
+pub(crate) const SPREAD_SYMBOL: &str = "runs_spread";
 
 /// Gives the root. The code holds no address and no mutable global, so the module may as well be an
 /// object file.
@@ -30,6 +33,9 @@ pub(crate) fn link(artifact: &Artifact, module: &mut dyn Module) -> Result<FuncI
                             let bytes = &placed.native.constants[position];
                             define_constant(module, &mut constants, bytes)?.into()
                         }
+                        Reference::Spread => module
+                            .declare_function(SPREAD_SYMBOL, Linkage::Import, &signature)?
+                            .into(),
                         Reference::Sort => module
                             .declare_function(SORT_SYMBOL, Linkage::Import, &signature)?
                             .into(),

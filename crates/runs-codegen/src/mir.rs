@@ -15,6 +15,7 @@ pub(crate) struct Routine {
     pub body: Vec<Instr>,
     /// The sum of its instructions' [weights](crate::inline::weight).
     pub size: usize,
+    pub loops: usize,
     /// Where each of its calls goes.
     pub callees: Vec<Callee>,
 }
@@ -22,8 +23,12 @@ pub(crate) struct Routine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Function,
-    /// One statement of a function, whose frame in a fault stands for the function's.
-    Part,
+    /// One dispatch of a function, whose frame in a fault stands for the function's. If its elements
+    /// are independent, this has the most that there can be, and its first two inputs are the first
+    /// to visit and the end.
+    Part {
+        independent: Option<u32>,
+    },
     /// It walks one heavy record, and has no frame in a fault.
     Helper,
 }
@@ -167,6 +172,8 @@ pub(crate) enum Check {
     Bound(Bound),
     /// Takes a number of rounds from the budget.
     Budget,
+    /// Of a counter and its limit. This only says that the first is less.
+    Counting,
 }
 
 impl Routine {

@@ -44,6 +44,22 @@ pub(super) fn measure(rig: &Rig) -> Result<()> {
     Ok(())
 }
 
+/// Each workload with as many threads as there are cores, beside the same with one.
+pub(super) fn measure_threads(rig: &Rig) -> Result<()> {
+    let cores = std::thread::available_parallelism()?.get();
+    ensure!(cores > 1, "this needs more than one core");
+    println!("| Workload | Size | Speed with {cores} threads |");
+    println!("|---|---|---|");
+    for workload in &WORKLOADS {
+        for (size, ticks) in workload.sizes.into_iter().zip([workload.ticks, workload.ticks / 10]) {
+            let with = |threads| runs(rig, workload.name, size, ticks, threads);
+            let [alone, shared] = race(&mut [with(1)?, with(cores)?])?;
+            println!("| {} | {size} | {} |", workload.name, spread(&alone, &shared));
+        }
+    }
+    Ok(())
+}
+
 /// The seconds that each takes in each round. They take turns, and must agree on the checksum.
 fn race<const N: usize>(contenders: &mut [Contender; N]) -> Result<[Vec<f64>; N]> {
     let (mut times, mut first) = ([const { Vec::new() }; N], None);

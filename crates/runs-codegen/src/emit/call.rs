@@ -14,6 +14,7 @@ use crate::context::Cell;
 use crate::lowered::RoutineId;
 use crate::mir::{Callee, Kind, Origin, Part, Var};
 use crate::shapes::is_scalar;
+use crate::target::Target;
 
 /// Past this many functions for one routine, arguments are copied to their logical layout.
 const MAX_VARIANTS: usize = 32;
@@ -45,7 +46,7 @@ impl<'p> Emitter<'_, 'p> {
         for (&input, at) in routine.inputs.iter().zip(sources) {
             if is_scalar(&at.ty) {
                 let value = self.load(&at);
-                self.set_scalar(input, value);
+                self.set_new_scalar(input, value);
                 loaded.insert(value, at);
             } else {
                 self.storage.bind(self.key(input), at, self.type_of(input));
@@ -70,10 +71,11 @@ impl<'p> Emitter<'_, 'p> {
         let id = routines.resolve(from.function, callee);
         // The size of what is inlined has counted its own small callees.
         let is_inlined = match self.activations.len() {
+            _ if self.is_worth_dividing(id) => false,
             1 => sizes.admit([from, id], self.is_hot, &mut self.growth),
             _ => sizes.is_small(id),
         };
-        self.reach((routines.get(id).kind != Kind::Part).then_some(origin));
+        self.reach((!matches!(routines.get(id).kind, Kind::Part { .. })).then_some(origin));
         if !is_inlined {
             return self.call_function(id, callee, inputs, outputs);
         }
@@ -108,7 +110,16 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     fn call_function(&mut self, id: RoutineId, callee: Callee, inputs: &[Var], outputs: &[Var]) {
-        let (usage, locations) = self.usage(id, inputs);
+        let (mut usage, locations) = self.usage(id, inputs);
+        if let Usage::Call { inputs, .. } = &usage
+            && self.is_worth_dividing(id)
+        {
+            let divisible = Usage::Divisible(inputs.clone());
+            let position = self.unit.function(id, &divisible);
+            if self.unit.functions[position].native.outputs.len() == outputs.len() {
+                usage = divisible;
+            }
+        }
         let position = self.unit.function(id, &usage);
         let returned = self.unit.functions[position].native.outputs.clone();
         let mut arguments: Vec<Value> = Vec::new();
@@ -119,7 +130,7 @@ impl<'p> Emitter<'_, 'p> {
             };
             arguments.extend(buffers(at).into_iter().map(|buffer| self.address(buffer)));
             if self.storage.owns(self.key(input), at) {
-                self.history.note_write(at);
+                self.note_write(at);
             }
         }
         for (&output, &returned) in outputs.iter().zip(&returned) {
@@ -129,6 +140,7 @@ impl<'p> Emitter<'_, 'p> {
                 Returned::Buffer => {
                     let buffer = self.storage.allocate(self.type_of(output));
                     arguments.push(self.address(&buffer));
+                    self.note_write(&buffer);
                     buffer
                 }
             };
@@ -138,16 +150,25 @@ impl<'p> Emitter<'_, 'p> {
         let one = self.int(1);
         self.spend(one);
         let caller = self.activation().number;
+        let call = match usage {
+            Usage::Divisible(_) => Self::call_divisible,
+            _ => Self::call_native,
+        };
         let assumption = Assumption::Called { caller, callee, usage, outputs: returned };
-        let status = self.call_native(position, assumption, &arguments);
+        let status = call(self, position, assumption, &arguments);
         self.pass_on_fault(status);
         for (position, &output) in outputs.iter().enumerate() {
             let ty = self.type_of(output);
             if is_scalar(ty) {
                 let value = self.load_cell(Cell::output(position), register_type(ty));
-                self.set_scalar(output, value);
+                self.set_new_scalar(output, value);
             }
         }
+    }
+
+    fn is_worth_dividing(&self, id: RoutineId) -> bool {
+        matches!(self.unit.routines.get(id).kind, Kind::Part { independent: Some(most) }
+            if self.unit.target == Target::Here && self.unit.sizes.may_be_heavy(id, most))
     }
 
     /// How a routine is called with these arguments, and where those in memory are.
@@ -203,7 +224,7 @@ impl<'p> Emitter<'_, 'p> {
                 sources.push(Some(at));
             } else {
                 let value = self.parameter(register_type(self.type_of(input)));
-                self.set_scalar(input, value);
+                self.set_new_scalar(input, value);
                 sources.push(None);
             }
         }

@@ -7,7 +7,9 @@ use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::{Block, Value};
 
 use super::function::Emitter;
+use super::loads::Held;
 use super::ownership::{Binding, Bindings};
+use super::ranges::Range;
 use crate::mir::{Body, Label, Var};
 
 /// A `Block` of the middle IR that has not yet ended.
@@ -21,20 +23,29 @@ pub(super) struct Scope<'p> {
 struct Edge {
     block: Block,
     scalars: Vec<Value>,
+    ranges: Vec<Range>,
     bindings: Bindings,
+    held: Held,
 }
 
 /// Whether the code after something can be reached.
 pub(super) type Reached = bool;
 
+impl Scope<'_> {
+    pub(super) fn held_on_edges(&mut self) -> impl Iterator<Item = &mut Held> {
+        self.edges.iter_mut().map(|edge| &mut edge.held)
+    }
+}
+
 impl<'p> Emitter<'_, 'p> {
     pub(super) fn scope(&mut self, label: Label, body: &'p Body) -> Reached {
-        let before = self.storage.bindings.clone();
+        let (before, facts) = (self.storage.bindings.clone(), self.ranges.facts.len());
         self.scopes.push(Scope { label, changed: &body.changed, edges: Vec::new() });
         if self.code(&body.code) {
             self.leave(label);
         }
         let Scope { edges, .. } = self.scopes.pop().expect("it was pushed");
+        self.ranges.facts.truncate(facts);
         let Some(first) = edges.first() else { return false };
 
         let (end, mut differing) = (self.new_block(), Vec::new());
@@ -42,24 +53,31 @@ impl<'p> Emitter<'_, 'p> {
             let differs = edges.iter().any(|edge| edge.scalars[i] != value);
             differing.extend(differs.then_some(i));
             let value = if differs { self.block_parameter(end, value) } else { value };
+            let ranges = edges.iter().map(|edge| edge.ranges[i]).reduce(Range::union);
+            ranges.filter(|_| differs).into_iter().for_each(|range| self.note_range(value, range));
             self.set_scalar(var, value);
         }
-        let targets = self.meeting_places(&edges, &before);
-        for Edge { block, scalars, bindings } in edges {
+        let (targets, mut common) = (self.meeting_places(&edges, &before), first.held.clone());
+        for Edge { block, scalars, bindings, held, .. } in edges {
             self.cursor.goto_bottom(block);
-            self.storage.bindings = bindings;
+            (self.storage.bindings, self.held) = (bindings, held);
             self.settle(&targets);
+            common.keep_common(&self.held);
             self.jump(end, &differing.iter().map(|&i| scalars[i]).collect::<Vec<_>>());
         }
+        self.held = common;
         self.start(end);
         true
     }
 
     pub(super) fn leave(&mut self, label: Label) {
         let scope = self.scopes.iter().rposition(|scope| scope.label == label).expect("it is open");
+        let scalars = self.values(self.scopes[scope].changed);
         let edge = Edge {
             block: self.cursor.current_block().expect("there is always one"),
-            scalars: self.values(self.scopes[scope].changed),
+            ranges: scalars.iter().map(|&value| self.range(value)).collect(),
+            scalars,
+            held: self.held.clone(),
             bindings: self.storage.bindings.clone(),
         };
         self.scopes[scope].edges.push(edge);
@@ -72,10 +90,14 @@ impl<'p> Emitter<'_, 'p> {
         }
         let [yes, no] = self.fork(condition);
         let (scalars, bindings) = (self.values(&body.changed), self.storage.bindings.clone());
+        let (held, facts) = (self.held.clone(), self.ranges.facts.len());
         self.start(if is { yes } else { no });
+        self.learn(condition, is);
         self.code(&body.code);
         self.start(if is { no } else { yes });
-        self.storage.bindings = bindings;
+        self.ranges.facts.truncate(facts);
+        self.learn(condition, !is);
+        (self.storage.bindings, self.held) = (bindings, held);
         body.changed.iter().zip(scalars).for_each(|(&var, value)| self.set_scalar(var, value));
         true
     }
@@ -86,19 +108,19 @@ impl<'p> Emitter<'_, 'p> {
     pub(super) fn repeat(&mut self, label: Label, body: &'p Body) {
         let routine = self.activation().id;
         for key in self.storage.bindings.clone().into_keys() {
-            if self.unstable.contains(&(routine, label, key)) {
+            if self.lessons.unstable.contains(&(routine, label, key)) {
                 self.make_receptive(key);
             }
         }
         let (head, at_head) = (self.new_block(), self.storage.bindings.clone());
         let initial = self.values(&body.changed);
         self.jump(head, &initial);
+        self.enter_loop();
         for (&var, value) in body.changed.iter().zip(initial) {
             let value = self.block_parameter(head, value);
-            self.set_scalar(var, value);
+            self.set_new_scalar(var, value);
         }
         self.start(head);
-        self.history.forget();
 
         let was_hot = std::mem::replace(&mut self.is_hot, true);
         let reserved = self.storage.reserved.len();
@@ -107,7 +129,8 @@ impl<'p> Emitter<'_, 'p> {
             let at_end = std::mem::replace(&mut self.storage.bindings, at_head.clone());
             for (&key, binding) in &at_head {
                 if at_end[&key].at != binding.at && !self.can_receive(key, binding) {
-                    self.unstable.insert((routine, label, key));
+                    self.lessons.count +=
+                        usize::from(self.lessons.unstable.insert((routine, label, key)));
                 }
             }
             self.storage.bindings = at_end;
@@ -116,6 +139,7 @@ impl<'p> Emitter<'_, 'p> {
         }
         self.storage.reserved.truncate(reserved);
         self.is_hot = was_hot;
+        self.leave_loop();
     }
 
     fn values(&self, vars: &[Var]) -> Vec<Value> {

@@ -19,7 +19,7 @@ impl Emitter<'_, '_> {
         // A constant list is held with no spare capacity, so it may be far smaller than its type.
         let size = ty.layout().size.min(from.ty.layout().size);
         self.native.largest_copy = self.native.largest_copy.max(size);
-        self.history.note_write(to);
+        self.note_write(to);
         match ty {
             _ if is_scalar(ty) => {
                 let value = self.load(from);

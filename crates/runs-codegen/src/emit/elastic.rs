@@ -80,7 +80,7 @@ impl Emitter<'_, '_> {
     /// Sets the length of a list, whose elements are lost unless they are to be kept.
     pub(super) fn resize(&mut self, list: &Location, length: Value, keep_elements: bool) {
         let Some(Elastic { home, spare }) = list.as_elastic() else {
-            return self.store(&list.part(&Part::Length), length);
+            return self.put(&list.part(&Part::Length), length);
         };
         let room = i64::from(capacity(&home.ty));
         let outgrows = self.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, length, room);
@@ -90,7 +90,7 @@ impl Emitter<'_, '_> {
             self.move_elements(list, new, length);
         }
         self.mark_at_home(list);
-        self.history.note_write(list);
+        self.note_write(list);
         self.ins().istore32(ACCESS, length, new, 0);
     }
 

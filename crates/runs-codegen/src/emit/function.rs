@@ -10,9 +10,12 @@ use runs_ir::{Repr, Site, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::control::Scope;
+use super::loads::{Held, ReadId, Round};
 use super::location::History;
 use super::native::{Assumption, Native, Reference};
 use super::ownership::Storage;
+use super::ranges::{Range, Ranges};
+use super::spread::Waiting;
 use super::unit::{Links, Unit};
 use crate::context::{Cause, Cell, FaultPoint};
 use crate::lowered::RoutineId;
@@ -28,7 +31,7 @@ pub(super) struct Emitter<'e, 'p> {
     /// Where this function's part of the scratch area starts.
     pub frame: Value,
     /// Where it ends, and those of its callees start.
-    frame_end: Value,
+    pub frame_end: Value,
     /// The routine being emitted, under those that it is inlined into.
     pub activations: Vec<Activation<'p>>,
     /// By [`Key`].
@@ -36,19 +39,34 @@ pub(super) struct Emitter<'e, 'p> {
     pub storage: Storage,
     pub history: History,
     pub scopes: Vec<Scope<'p>>,
-    /// Variables that must have memory of their own as a loop starts: see `control`.
-    pub unstable: &'e mut Unstable,
+    /// The loops around the code being emitted.
+    pub rounds: Vec<Round>,
+    pub held: Held,
+    pub ranges: Ranges,
+    pub lessons: &'e mut Lessons,
     pub native: Native,
     pub links: Links,
     /// How much has been inlined.
     pub growth: usize,
     /// Whether this may run many times in a tick.
     pub is_hot: bool,
+    /// The counter of the first loop, which in a dispatch with no order is the slot.
+    pub slot: Option<Value>,
+    pub waiting: Option<Waiting>,
     /// Where in the frame a fault leaves its notes: a callee's status, and then each activation's slot.
     notes: FxHashMap<usize, u64>,
 }
 
-pub(super) type Unstable = FxHashSet<(RoutineId, Label, Key)>;
+/// What earlier attempts at a function have found out too late.
+#[derive(Default)]
+pub(super) struct Lessons {
+    /// Variables that must have memory of their own as a loop starts: see `control`.
+    pub unstable: FxHashSet<(RoutineId, Label, Key)>,
+    /// For some reads, how many of the loops around them they must stay inside: see `loads`.
+    pub outermost: FxHashMap<ReadId, usize>,
+    /// It goes up whenever an attempt is spoilt.
+    pub count: usize,
+}
 
 /// A variable of some activation.
 pub(super) type Key = usize;
@@ -78,7 +96,7 @@ impl<'e, 'p> Emitter<'e, 'p> {
     pub(super) fn new(
         unit: &'e mut Unit<'p>,
         function: &'e mut Function,
-        unstable: &'e mut Unstable,
+        lessons: &'e mut Lessons,
     ) -> Self {
         let entry = function.dfg.make_block();
         function.layout.append_block(entry);
@@ -100,11 +118,16 @@ impl<'e, 'p> Emitter<'e, 'p> {
             storage: Storage::default(),
             history: History::default(),
             scopes: Vec::new(),
-            unstable,
+            rounds: Vec::new(),
+            held: Held::default(),
+            ranges: Ranges::default(),
+            lessons,
             native: Native::default(),
             links: Links::default(),
             growth: 0,
             is_hot: false,
+            slot: None,
+            waiting: None,
             notes: FxHashMap::default(),
         }
     }
@@ -137,6 +160,9 @@ impl<'e, 'p> Emitter<'e, 'p> {
     }
 
     pub(super) fn parameter(&mut self, ty: ir::Type) -> Value {
+        if let Some(next) = self.waiting.as_mut().map(Waiting::take) {
+            return next.unwrap_or_else(|(base, offset)| self.ins().load(ty, ACCESS, base, offset));
+        }
         let function = &mut *self.cursor.func;
         function.signature.params.push(AbiParam::new(ty));
         let entry = function.layout.entry_block().expect("it has one");
@@ -191,6 +217,12 @@ impl<'e, 'p> Emitter<'e, 'p> {
         self.scalars[key] = Some(value);
     }
 
+    /// As `set_scalar`, for a value that has just been made.
+    pub(super) fn set_new_scalar(&mut self, var: Var, value: Value) {
+        self.note_range(value, Range::of(self.type_of(var)));
+        self.set_scalar(var, value);
+    }
+
     pub(super) fn load_cell(&mut self, cell: Cell, ty: ir::Type) -> Value {
         self.cursor.ins().load(ty, ACCESS, self.context, cell.offset())
     }
@@ -220,12 +252,16 @@ impl<'e, 'p> Emitter<'e, 'p> {
         assumption: Assumption,
         arguments: &[Value],
     ) -> Value {
-        let callee = self.refer_to(Reference::Callee(self.links.callees.len()));
-        self.links.callees.push(position);
-        self.native.assumptions.push(assumption);
+        let callee = self.add_callee(position, assumption);
         let arguments = [&[self.context, self.frame_end], arguments].concat();
         // A linker keeps a module together. The JIT's pieces may lie more than 2 GB apart.
         self.call_named(callee, self.unit.isa.flags().is_pic(), &arguments)
+    }
+
+    pub(super) fn add_callee(&mut self, position: usize, assumption: Assumption) -> ExternalName {
+        self.links.callees.push(position);
+        self.native.assumptions.push(assumption);
+        self.refer_to(Reference::Callee(self.links.callees.len() - 1))
     }
 
     /// Stops the function if the last one that it called has stopped.
@@ -278,6 +314,7 @@ impl<'e, 'p> Emitter<'e, 'p> {
         let status = self.int(self.native.fault_points.len() as i64);
         self.ins().return_(&[status]);
         self.start(passed);
+        self.learn(condition, false);
     }
 
     /// Gives the offset in the frame at which the value is left.

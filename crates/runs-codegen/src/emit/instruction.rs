@@ -13,6 +13,7 @@ use super::function::{Emitter, register_type};
 use super::location::{Location, Root};
 use super::native::{Assumption, Reference};
 use super::number::{bits_of, is_uint64};
+use super::ranges::Range;
 use crate::context::{Cause, Cell};
 use crate::mir::{Address, Check, Instr, Op, Part, Var};
 use crate::shapes::is_scalar;
@@ -35,12 +36,22 @@ impl<'p> Emitter<'_, 'p> {
         match instr {
             Instr::Constant { to, value } => self.constant(*to, value),
             Instr::Fresh { to, zeroed } => self.fresh(*to, *zeroed),
-            Instr::Read { to, from } => self.read(*to, from),
+            Instr::Read { to, from } => self.read(instr, *to, from),
             Instr::Write { to, from } => self.write(to, *from),
             Instr::Compute { to, op, operands, origin } => {
                 self.reach(Some(*origin));
+                let earlier = self.cursor.func.dfg.num_values();
                 let value = self.compute(self.type_of(*to), *op, operands);
-                self.set_scalar(*to, value);
+                // An operand that needed no change may be of this type only here.
+                match value.as_u32() as usize >= earlier {
+                    true => self.set_new_scalar(*to, value),
+                    false => self.set_scalar(*to, value),
+                }
+                let Range { low, high } = self.range(value);
+                if low == high {
+                    let constant = self.int(low as i64);
+                    self.set_scalar(*to, constant);
+                }
             }
             Instr::Check { check, operands, origin } => {
                 self.reach(Some(*origin));
@@ -125,6 +136,7 @@ impl<'p> Emitter<'_, 'p> {
             Type::Optional(_) => self.store(&at.part(&Part::Flag), zero),
             _ => {
                 let (address, size) = (self.address(&at), self.int(ty.layout().size as i64));
+                self.note_write(&at);
                 let byte = self.ins().iconst(I32, 0);
                 self.call_library(LibCall::Memset, [address, byte, size]);
             }
@@ -132,15 +144,21 @@ impl<'p> Emitter<'_, 'p> {
         self.storage.bind(self.key(to), at, ty);
     }
 
-    fn read(&mut self, to: Var, from: &Address) {
+    fn read(&mut self, instr: &Instr, to: Var, from: &Address) {
         let ty = self.type_of(to);
         let value = match from.path.split_last() {
             _ if !is_scalar(ty) => return self.storage.bind(self.key(to), self.locate(from), ty),
             None => self.scalar(from.var),
             Some((Part::Length, list)) => {
-                self.length(&self.follow(&self.binding(self.key(from.var)).at, list))
+                let list = self.follow(&self.binding(self.key(from.var)).at, list);
+                let bound = list.ty.as_list().expect("a list").bound;
+                let within = Range::new(0, bound.capacity().into());
+                match bound.is_exact() {
+                    true => self.length(&list),
+                    false => self.fetch(instr, &list.part(&Part::Length), within),
+                }
             }
-            Some(_) => self.load(&self.locate(from)),
+            Some(_) => self.fetch(instr, &self.locate(from), Range::of(ty)),
         };
         self.set_scalar(to, value);
     }
@@ -154,7 +172,7 @@ impl<'p> Emitter<'_, 'p> {
         } else if is_scalar(ty) {
             if !self.history.still_holds(&self.locate(to), self.scalar(from)) {
                 let at = self.prepare_write(to);
-                self.store(&at, self.scalar(from));
+                self.put(&at, self.scalar(from));
             }
         } else if self.locate(to) != self.binding(key).at {
             let at = self.prepare_write(to);
@@ -186,8 +204,7 @@ impl<'p> Emitter<'_, 'p> {
             }
             Check::Index => {
                 let length = self.scalar(operands[1]);
-                let known = self.known(value).zip(self.known(length));
-                if known.is_some_and(|(index, length)| (0..length).contains(&index)) {
+                if self.range(value).low >= 0 && self.is_less(value, length) {
                     return;
                 }
                 let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, length);
@@ -196,18 +213,29 @@ impl<'p> Emitter<'_, 'p> {
                 self.fault_if(is_outside, cause, &[(Cell::INDEX, value), (Cell::LENGTH, length)]);
             }
             Check::Bound(bound) => {
+                let most = i64::from(bound.capacity());
+                if self
+                    .range(value)
+                    .is_within(Range::new(if bound.is_exact() { most } else { 0 }, most))
+                {
+                    return;
+                }
                 let misses =
                     if bound.is_exact() { IntCC::NotEqual } else { IntCC::UnsignedGreaterThan };
-                let misses = self.ins().icmp_imm_s(misses, value, i64::from(bound.capacity()));
+                let misses = self.ins().icmp_imm_s(misses, value, most);
                 self.fault_if(misses, Cause::Bound(bound), &[(Cell::LENGTH, value)]);
             }
             Check::Budget => self.spend(value),
+            Check::Counting => {
+                self.slot.get_or_insert(value);
+                self.learn_comparison(IntCC::UnsignedLessThan, value, self.scalar(operands[1]));
+            }
         }
     }
 
     fn sort(&mut self, pairs: Var, count: Var) {
         let pairs = self.prepare_write(&pairs.into());
-        self.history.note_write(&pairs);
+        self.note_write(&pairs);
         let arguments = [self.address(&pairs), self.scalar(count)];
         let sort = self.refer_to(Reference::Sort);
         self.call_named(sort, false, &arguments);

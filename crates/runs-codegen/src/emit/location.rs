@@ -45,7 +45,7 @@ pub(super) enum Root {
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Hop {
     Offset(u64),
-    Element { first: u64, index: Value, stride: u64 },
+    Element { first: u64, index: Value, stride: u64, capacity: u32 },
 }
 
 /// What has been loaded and written so far, to tell when a store would change nothing.
@@ -97,13 +97,27 @@ impl Location {
             && self.home().is_none_or(Location::is_static)
     }
 
+    /// Each index on the way here, with the capacity of its list.
+    pub(super) fn indices(&self) -> impl Iterator<Item = (Value, u32)> {
+        self.path.iter().filter_map(|hop| match *hop {
+            Hop::Element { index, capacity, .. } => Some((index, capacity)),
+            Hop::Offset(_) => None,
+        })
+    }
+
     pub(super) fn contains(&self, inner: &Location) -> bool {
         (self.root == inner.root && inner.path.starts_with(&self.path))
             || inner.home().is_some_and(|home| self.contains(home))
     }
 
     pub(super) fn may_overlap(&self, other: &Location) -> bool {
-        let part = |hops| matches!(hops, (&Hop::Offset(a), &Hop::Offset(b)) if a != b);
+        let part = |hops| match hops {
+            (&Hop::Offset(a), &Hop::Offset(b)) => a != b,
+            // A list's length comes before its elements.
+            (&Hop::Offset(at), &Hop::Element { first, .. })
+            | (&Hop::Element { first, .. }, &Hop::Offset(at)) => at < first,
+            _ => false,
+        };
         match (&self.root, &other.root) {
             (a, b) if a == b => !self.path.iter().zip(&other.path).any(part),
             (Root::Scratch { offset: a, .. }, Root::Scratch { offset: b, .. }) => a == b,
@@ -149,6 +163,10 @@ impl Location {
 }
 
 impl History {
+    pub(super) fn writes(&self) -> &[Location] {
+        &self.writes
+    }
+
     pub(super) fn note_write(&mut self, at: &Location) {
         self.writes.push(at.clone());
     }
@@ -189,7 +207,7 @@ impl Emitter<'_, '_> {
         let has_room = |index: &i64| (0..ty.bound.capacity().into()).contains(index);
         let hop = match self.known(index).filter(has_room) {
             Some(index) => Hop::Offset(first.saturating_add(stride.saturating_mul(index as u64))),
-            None => Hop::Element { first, index, stride },
+            None => Hop::Element { first, index, stride, capacity: ty.bound.capacity() },
         };
         list.hop(hop, ty.element.clone())
     }
@@ -207,10 +225,16 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn load(&mut self, at: &Location) -> Value {
+        let value = self.load_unnoted(at);
+        self.history.loads.insert(value, (at.clone(), self.history.writes.len()));
+        value
+    }
+
+    pub(super) fn load_unnoted(&mut self, at: &Location) -> Value {
         let (base, offset) = self.base_and_offset(at);
         let bits = at.ty.repr().and_then(Repr::bits);
         let is_signed = bits.is_some_and(|bits| bits.encoding != Encoding::Unsigned);
-        let value = match (register_type(&at.ty), at.ty.layout().size, is_signed) {
+        match (register_type(&at.ty), at.ty.layout().size, is_signed) {
             (I64, 1, true) => self.ins().sload8(I64, ACCESS, base, offset),
             (I64, 1, false) => self.ins().uload8(I64, ACCESS, base, offset),
             (I64, 2, true) => self.ins().sload16(I64, ACCESS, base, offset),
@@ -218,13 +242,11 @@ impl Emitter<'_, '_> {
             (I64, 4, true) => self.ins().sload32(ACCESS, base, offset),
             (I64, 4, false) => self.ins().uload32(ACCESS, base, offset),
             (ty, ..) => self.ins().load(ty, ACCESS, base, offset),
-        };
-        self.history.loads.insert(value, (at.clone(), self.history.writes.len()));
-        value
+        }
     }
 
     pub(super) fn store(&mut self, at: &Location, value: Value) {
-        self.history.note_write(at);
+        self.note_write(at);
         let (base, offset) = self.base_and_offset(at);
         match (register_type(&at.ty), at.ty.layout().size) {
             (I64, 1) => self.ins().istore8(ACCESS, value, base, offset),

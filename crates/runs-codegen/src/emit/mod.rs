@@ -3,6 +3,7 @@
 //! Scalars are SSA values. A variable in memory is bound to a `Location`, which is known here, at
 //! compile time, and which any number of variables may share: see `ownership`.
 
+mod back_edges;
 mod call;
 mod cast;
 mod control;
@@ -10,10 +11,14 @@ mod copy;
 mod elastic;
 mod function;
 mod instruction;
+mod loads;
 mod location;
 mod native;
 mod number;
 mod ownership;
+mod ranges;
+mod selects;
+mod spread;
 mod sweep;
 mod unit;
 

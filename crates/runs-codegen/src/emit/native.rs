@@ -68,6 +68,8 @@ pub(crate) enum Usage {
     /// After its frame come a value or addresses for each input, and an address for each output that
     /// is `Returned::Buffer`. It is hot if a loop may call it.
     Call { inputs: Vec<Passed>, is_hot: bool },
+    /// The crew calls it: see [`super::spread`].
+    Divisible(Vec<Passed>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -106,6 +108,7 @@ pub(crate) enum Reference {
     Callee(usize),
     Constant(usize),
     Sort,
+    Spread,
 }
 
 impl Reference {
@@ -113,7 +116,8 @@ impl Reference {
         match namespace {
             0 => Reference::Callee(index as usize),
             1 => Reference::Constant(index as usize),
-            _ => Reference::Sort,
+            2 => Reference::Sort,
+            _ => Reference::Spread,
         }
     }
 
@@ -122,6 +126,7 @@ impl Reference {
             Reference::Callee(index) => UserExternalName::new(0, index as u32),
             Reference::Constant(index) => UserExternalName::new(1, index as u32),
             Reference::Sort => UserExternalName::new(2, 0),
+            Reference::Spread => UserExternalName::new(3, 0),
         }
     }
 }

@@ -7,6 +7,7 @@ use cranelift_codegen::ir::{self, InstBuilder, Value};
 use runs_ir::{BinaryOp, Bits, CompareOp, Encoding, FaultKind, Repr, Type, UnaryOp};
 
 use super::function::Emitter;
+use super::ranges::Range;
 use crate::context::Cause;
 
 /// A `bool`, an enum or a string is an integer that is never negative.
@@ -68,8 +69,17 @@ impl Emitter<'_, '_> {
         match op {
             BinaryOp::Min | BinaryOp::Max => {
                 let beats = if op == BinaryOp::Min { CompareOp::Less } else { CompareOp::Greater };
+                let (of_a, of_b) = (self.range(a), self.range(b));
+                if is_int(ty) && op == BinaryOp::Max && of_a.low >= of_b.high {
+                    return a;
+                }
                 let b_wins = self.compare(beats, b, ty, a, ty);
-                self.ins().select(b_wins, b, a)
+                let chosen = self.ins().select(b_wins, b, a);
+                if is_int(ty) {
+                    let choose = if op == BinaryOp::Min { i128::min } else { i128::max };
+                    self.note_range(chosen, of_a.combine(of_b, choose));
+                }
+                chosen
             }
             BinaryOp::Add if is_float(ty) => self.ins().fadd(a, b),
             BinaryOp::Subtract if is_float(ty) => self.ins().fsub(a, b),
@@ -147,7 +157,9 @@ impl Emitter<'_, '_> {
     /// As [`Bits::from_pattern`].
     pub(super) fn keep_low_bits(&mut self, pattern: Value, bits: Bits) -> Value {
         match (bits.width, bits.encoding) {
-            (64, _) => pattern,
+            _ if self.range(pattern).is_within(Range::of(&Type::number(Repr::Bits(bits)))) => {
+                pattern
+            }
             (_, Encoding::Unsigned) => self.ins().band_imm_s(pattern, mask(bits)),
             (width @ (8 | 16 | 32), _) => {
                 let narrow = ir::Type::int(width as u16).expect("there is such a type");
@@ -185,7 +197,12 @@ impl Emitter<'_, '_> {
     }
 
     fn exact(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        let (of_a, of_b) = (self.range(a), self.range(b));
+        let fits = |apply: fn(i128, i128) -> i128| of_a.combine(of_b, apply).is_within(Range::ALL);
         let (result, overflows) = match op {
+            BinaryOp::Add if fits(|a, b| a + b) => return self.ins().iadd(a, b),
+            BinaryOp::Subtract if fits(|a, b| a - b) => return self.ins().isub(a, b),
+            BinaryOp::Multiply if fits(|a, b| a * b) => return self.ins().imul(a, b),
             BinaryOp::Add => self.ins().sadd_overflow(a, b),
             BinaryOp::Subtract => self.ins().ssub_overflow(a, b),
             _ => self.ins().smul_overflow(a, b),
@@ -209,17 +226,34 @@ impl Emitter<'_, '_> {
 
     fn divide(&mut self, op: BinaryOp, a: Value, b: Value, ty: &Type) -> Value {
         let bits = bits_of(ty);
-        let is_harmless = self.known(b).is_some_and(|divisor| divisor > 0);
+        let is_harmless = self.range(b).low > 0;
         let (a, b) = (self.units(a, bits), self.units(b, bits));
         if !is_harmless {
             let is_zero = self.ins().icmp_imm_s(IntCC::Equal, b, 0);
             self.fault(is_zero, FaultKind::DivisionByZero);
         }
         let scaled = self.ins().ishl_imm_s(a, i64::from(bits.fraction_bits));
+        let dividends = self.range(a);
+        let is_natural = is_harmless && dividends.is_within(Range::NATURAL);
         let units = match (op, bits.encoding) {
+            // This is how an index wraps around.
+            (BinaryOp::Remainder, _)
+                if is_natural
+                    && dividends.high < 2 * self.range(b).low
+                    && self.known(b).is_none_or(|divisor| divisor.count_ones() > 1) =>
+            {
+                let is_past = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b);
+                let wrapped = self.ins().isub(a, b);
+                let remainder = self.ins().select(is_past, wrapped, a);
+                let high = self.range(b).high - 1;
+                self.note_range(remainder, Range { low: 0, high });
+                remainder
+            }
+            (BinaryOp::Remainder, _) if is_natural => self.ins().urem(a, b),
             (BinaryOp::Remainder, Encoding::Unsigned) => self.ins().urem(a, b),
             (BinaryOp::Remainder, _) => self.ins().srem(a, b),
             (_, Encoding::Unsigned) => self.ins().udiv(scaled, b),
+            _ if is_natural => self.ins().udiv(scaled, b),
             _ if is_harmless || bits.width + bits.fraction_bits < 64 => self.ins().sdiv(scaled, b),
             _ => {
                 // The lowest number over -1 would trap. Over 1, it gives the wrapped answer.
@@ -239,7 +273,7 @@ impl Emitter<'_, '_> {
 
     fn shift_count(&mut self, raw: Value, bits: Bits) -> Value {
         let count = self.units(raw, bits);
-        if bits.encoding != Encoding::Unsigned && self.known(raw).is_none_or(|count| count < 0) {
+        if bits.encoding != Encoding::Unsigned && self.range(raw).low < 0 {
             let is_negative = self.ins().icmp_imm_s(IntCC::SignedLessThan, count, 0);
             self.fault(is_negative, FaultKind::NegativeShift);
         }
@@ -250,20 +284,25 @@ impl Emitter<'_, '_> {
     fn shift(&mut self, op: BinaryOp, a: Value, ty: &Type, count: Value) -> Value {
         let bits = bits_of(ty);
         let (zero, most) = (self.int(0), self.int(63));
-        let is_past = self.ins().icmp(IntCC::UnsignedGreaterThan, count, most);
-        let capped = self.ins().select(is_past, most, count);
+        let is_past = (!self.range(count).is_within(Range::new(0, 63)))
+            .then(|| self.ins().icmp(IntCC::UnsignedGreaterThan, count, most));
+        let or_if_past = |this: &mut Self, value, instead| {
+            is_past.map_or(value, |is_past| this.ins().select(is_past, instead, value))
+        };
+        let capped = or_if_past(self, count, most);
         match op {
             BinaryOp::ShiftRight if bits.encoding != Encoding::Unsigned => {
                 self.ins().sshr(a, capped)
             }
             BinaryOp::ShiftRight => {
                 let shifted = self.ins().ushr(a, count);
-                self.ins().select(is_past, zero, shifted)
+                or_if_past(self, shifted, zero)
             }
             BinaryOp::ShiftLeft => {
                 let shifted = self.ins().ishl(a, count);
-                let shifted = self.ins().select(is_past, zero, shifted);
-                if is_int(ty) {
+                let shifted = or_if_past(self, shifted, zero);
+                let is_exact = is_past.is_none() && self.range(shifted) != Range::ALL;
+                if is_int(ty) && !is_exact {
                     let restored = self.ins().sshr(shifted, capped);
                     let loses_bits = self.ins().icmp(IntCC::NotEqual, restored, a);
                     self.fault(loses_bits, FaultKind::Overflow);

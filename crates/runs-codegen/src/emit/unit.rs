@@ -7,10 +7,12 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_module::{FuncId, ModuleReloc};
 use runs_ir::{FunctionId, MAX_STATE_BYTES, Strings, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::function::Emitter;
+use super::back_edges::shorten_back_edges;
+use super::function::{Emitter, Lessons};
 use super::native::{Assumption, MachineCode, Manner, Native, Placed, Returned, Usage};
+use super::selects::make_selects;
 use super::sweep::sweep;
 use crate::inline::Sizes;
 use crate::lowered::{RoutineId, Routines};
@@ -28,7 +30,7 @@ pub(super) struct Unit<'p> {
     pub reused: usize,
     /// After the first error, emission runs to its end but compiles nothing.
     pub error: Option<Error>,
-    target: Target,
+    pub target: Target,
     /// For each routine, the positions of the functions that have been made of it.
     variants: FxHashMap<RoutineId, Vec<(Usage, usize)>>,
     copiers: FxHashMap<[Type; 3], usize>,
@@ -81,6 +83,7 @@ impl<'p> Unit<'p> {
             let (links, native) = self.define(|emitter| match usage {
                 Usage::Root(regions) => emitter.root(routine, regions),
                 Usage::Call { inputs, is_hot } => emitter.function(routine, inputs, *is_hot),
+                Usage::Divisible(inputs) => emitter.divisible_function(routine, inputs),
             });
             if self.error.is_none() {
                 lowered.remember(routine.position, manner, &native);
@@ -148,18 +151,18 @@ impl<'p> Unit<'p> {
         Some(links)
     }
 
-    /// Makes a function. It is written again for as long as that finds more unstable variables.
+    /// Makes a function. It is written again for as long as that teaches something.
     fn define(
         &mut self,
         write: impl Fn(&mut Emitter<'_, 'p>) -> Vec<Returned>,
     ) -> (Links, Arc<Native>) {
-        let mut unstable = FxHashSet::default();
+        let mut lessons = Lessons::default();
         loop {
-            let (mut context, known) = (Context::new(), unstable.len());
-            let mut emitter = Emitter::new(self, &mut context.func, &mut unstable);
+            let (mut context, known) = (Context::new(), lessons.count);
+            let mut emitter = Emitter::new(self, &mut context.func, &mut lessons);
             let outputs = with_room(|| write(&mut emitter));
             let (links, mut native) = emitter.finish();
-            if unstable.len() > known {
+            if lessons.count > known {
                 continue;
             }
             native.outputs = outputs;
@@ -175,6 +178,8 @@ impl<'p> Unit<'p> {
 
     fn assemble(&self, mut context: Context) -> Result<MachineCode, Error> {
         sweep(&mut context.func);
+        make_selects(&mut context.func);
+        shorten_back_edges(&mut context.func);
         context.compile(&*self.isa, &mut ControlPlane::default()).map_err(Error::backend)?;
         let (function, code) = (&context.func, context.compiled_code().expect("it is compiled"));
         let frame = code.buffer.frame_layout().expect("it has a frame").frame_to_fp_offset;

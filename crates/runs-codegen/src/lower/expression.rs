@@ -6,7 +6,7 @@ use runs_ir::{
 
 use super::Lowerer;
 use super::spot::{At, Spot};
-use crate::mir::{Callee, Op, Var};
+use crate::mir::{Callee, Instr, Label, Op, Var};
 
 /// An operand of `++`. A literal's elements go straight into the result.
 enum Piece {
@@ -27,6 +27,38 @@ impl Lowerer<'_> {
     pub(super) fn operand(&mut self, scalar: &Expr) -> Var {
         let spot = self.locate(scalar);
         self.read(&spot)
+    }
+
+    /// If the condition holds, runs some code and leaves a scope.
+    pub(super) fn arm(&mut self, condition: &Expr, end: Label, write: impl FnOnce(&mut Self)) {
+        if let ExprKind::And(_) | ExprKind::Or(_) = condition.kind {
+            self.scope(|this, next| {
+                this.leave_when(condition, false, next);
+                write(this);
+                this.code.push(Instr::Leave(end));
+            });
+        } else {
+            let condition = self.operand(condition);
+            self.branch(condition, true, end, write);
+        }
+    }
+
+    /// Each part of a condition branches by itself, and teaches the code after it what it tested.
+    fn leave_when(&mut self, condition: &Expr, is: bool, end: Label) {
+        match (&condition.kind, is) {
+            (ExprKind::Unary(UnaryOp::Not, inner), _) => self.leave_when(inner, !is, end),
+            (ExprKind::And(parts), false) | (ExprKind::Or(parts), true) => {
+                parts.iter().for_each(|part| self.leave_when(part, is, end));
+            }
+            (ExprKind::And(parts) | ExprKind::Or(parts), _) => self.scope(|this, stay| {
+                parts.iter().for_each(|part| this.leave_when(part, !is, stay));
+                this.code.push(Instr::Leave(end));
+            }),
+            _ => {
+                let condition = self.operand(condition);
+                self.leave_if(condition, is, end);
+            }
+        }
     }
 
     pub(super) fn exprs(&mut self, exprs: &[Expr]) -> Vec<Spot> {
@@ -254,8 +286,7 @@ impl Lowerer<'_> {
         };
         self.scope(|this, end| {
             for (condition, arm) in arms {
-                let condition = this.operand(condition);
-                this.branch(condition, true, end, |this| take(this, arm));
+                this.arm(condition, end, |this| take(this, arm));
             }
             take(this, otherwise);
         });
@@ -266,11 +297,10 @@ impl Lowerer<'_> {
     fn short_circuit(&mut self, conditions: &[Expr], decisive: bool) -> Spot {
         let result = self.constant(&Type::Bool, &Value::Bool(decisive));
         self.scope(|this, end| {
-            for condition in conditions {
-                let condition = this.operand(condition);
-                this.leave_if(condition, decisive, end);
-            }
-            this.set(&result, !decisive);
+            let (last, others) = conditions.split_last().expect("there are two or more");
+            others.iter().for_each(|condition| this.leave_when(condition, decisive, end));
+            let last = this.expr(last);
+            this.write(&result, &last);
         });
         result
     }

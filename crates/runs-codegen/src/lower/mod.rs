@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod expression;
+mod independence;
 mod outline;
 mod reshape;
 mod spot;
@@ -88,16 +89,26 @@ impl<'a> Lowerer<'a> {
     /// Gives the routine's position.
     fn finish(self, kind: Kind, inputs: Vec<Var>, outputs: Vec<Var>) -> usize {
         let Lowerer { variables, code: body, output, .. } = self;
-        let (mut size, mut callees) = (0, Vec::new());
+        let (mut size, mut loops, mut callees) = (0, 0, Vec::new());
         for instr in &body {
             instr.walk(&mut |inner| {
                 size += weight(inner);
+                loops += usize::from(matches!(inner, Instr::Loop(..)));
                 if let Instr::Call { callee, .. } = inner {
                     callees.push(*callee);
                 }
             });
         }
-        output.routines.push(Routine { kind, variables, inputs, outputs, body, size, callees });
+        output.routines.push(Routine {
+            kind,
+            variables,
+            inputs,
+            outputs,
+            body,
+            size,
+            loops,
+            callees,
+        });
         output.routines.len() - 1
     }
 
@@ -195,13 +206,24 @@ impl<'a> Lowerer<'a> {
     /// Runs some code for each index below `count`, which is not negative. The code is also given
     /// the label that ends the loop.
     fn repeat(&mut self, count: Var, write: impl FnOnce(&mut Self, Var, Label)) {
-        let (index, limit) = (self.counter(0), self.variable(&COUNTER));
-        self.code.push(Instr::Read { to: limit, from: count.into() });
+        let first = self.counter(0);
+        self.repeat_between([first, count], write);
+    }
+
+    fn repeat_between(&mut self, ends: [Var; 2], write: impl FnOnce(&mut Self, Var, Label)) {
+        let [index, limit] = ends.map(|end| {
+            let to = self.variable(&COUNTER);
+            self.code.push(Instr::Read { to, from: end.into() });
+            to
+        });
         self.scope(|this, end| {
+            // With the test at its end, a round takes one branch.
+            this.leave_unless(index, CompareOp::Less, limit, end);
             let code = this.nested(|this| {
-                this.leave_unless(index, CompareOp::Less, limit, end);
+                this.check(Check::Counting, &[index, limit], Site(0));
                 write(this, index, end);
                 this.increment(index);
+                this.leave_unless(index, CompareOp::Less, limit, end);
             });
             this.code.push(Instr::Loop(end, code.into()));
         });

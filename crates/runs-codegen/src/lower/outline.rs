@@ -1,28 +1,43 @@
-//! Makes a routine of one statement, so that it can be compiled apart from the rest of its function.
+//! Makes a routine of a dispatch, so that it can be compiled apart from the rest of its function.
 
-use runs_ir::{ExprKind, Function, LocalId, Projection, Stmt, StmtKind};
+use runs_ir::{Dispatch, ExprKind, Function, LocalId, Projection, Stmt, StmtKind};
 use rustc_hash::FxHashSet;
 
-use super::Lowerer;
+use super::independence::is_independent;
+use super::{COUNTER, Lowerer};
 use crate::mir::{Callee, Instr, Kind, Var};
 
 impl Lowerer<'_> {
-    /// `write` lowers the statement, which leaves no loop around it.
-    pub(super) fn outline(&mut self, statement: &Stmt, write: impl FnOnce(&mut Lowerer<'_>)) {
-        let mut part = Lowerer::new(self.function, self.shapes, self.output);
+    pub(super) fn outline(&mut self, statement: &Stmt, dispatch: &Dispatch) {
         let mut mentions = vec![0; self.locals.len()];
         count_mentions(statement, &mut mentions);
-        let mut shared: Vec<(Var, Var)> = Vec::new();
+        let everywhere = &self.function.mentions;
+        let is_private = |local: usize| mentions[local] == everywhere[local];
+        let list = self.function.code.type_at(&dispatch.list).as_list().expect("a list");
+        let independent = is_independent(dispatch, &list.element, |it| is_private(it.0 as usize))
+            .then_some(list.bound.capacity());
+        let ends = independent.map(|_| {
+            let list = self.place(&dispatch.list);
+            [self.counter(0), self.length(&list)]
+        });
+
+        let mut part = Lowerer::new(self.function, self.shapes, self.output);
+        let inner_ends = ends.map(|ends| ends.map(|_| part.variable(&COUNTER)));
+        let mut shared: Vec<(Var, Var)> =
+            inner_ends.into_iter().flatten().zip(ends.into_iter().flatten()).collect();
         for (position, local) in self.function.code.locals.iter().enumerate() {
             let spot = (mentions[position] > 0).then(|| part.declare(&local.ty));
             if let (Some(inner), Some(outer)) = (&spot, &self.locals[position])
-                && mentions[position] < self.function.mentions[position]
+                && !is_private(position)
             {
                 shared.extend(part.leaves(inner).into_iter().zip(part.leaves(outer)));
             }
             part.locals.push(spot);
         }
-        write(&mut part);
+        match inner_ends {
+            Some(ends) => part.dispatch_between(dispatch, ends, statement.site),
+            None => part.dispatch(dispatch, statement.site),
+        }
 
         let (mut used, mut changed) = (FxHashSet::default(), FxHashSet::default());
         for instr in &part.code {
@@ -38,7 +53,7 @@ impl Lowerer<'_> {
         let (inputs, arguments): (_, Vec<_>) = shared.iter().copied().unzip();
         let (outputs, results): (_, Vec<_>) =
             shared.into_iter().filter(|(inner, _)| changed.contains(inner)).unzip();
-        let callee = Callee::Sibling(part.finish(Kind::Part, inputs, outputs));
+        let callee = Callee::Sibling(part.finish(Kind::Part { independent }, inputs, outputs));
 
         let inputs = arguments.iter().flat_map(|&it| self.copied_leaves(&self.of(it))).collect();
         let origin = self.origin(statement.site);

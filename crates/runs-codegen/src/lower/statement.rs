@@ -26,8 +26,7 @@ impl Lowerer<'_> {
             }
             StmtKind::If { arms, otherwise } => self.scope(|this, end| {
                 for arm in arms {
-                    let condition = this.operand(&arm.condition);
-                    this.branch(condition, true, end, |this| this.block(&arm.body));
+                    this.arm(&arm.condition, end, |this| this.block(&arm.body));
                 }
                 this.block(otherwise);
             }),
@@ -46,9 +45,7 @@ impl Lowerer<'_> {
                 self.rounds(count, *variable, |this, index| this.element(&list, index), body, site);
             }
             StmtKind::Break => self.code.extend(self.loop_exit.map(Instr::Leave)),
-            StmtKind::Dispatch(dispatch) => {
-                self.outline(statement, |part| part.dispatch(dispatch, site));
-            }
+            StmtKind::Dispatch(dispatch) => self.outline(statement, dispatch),
             StmtKind::Remove => self.set(&self.removal.clone().expect("a dispatch"), true),
         }
     }

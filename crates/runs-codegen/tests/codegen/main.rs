@@ -7,6 +7,7 @@ mod in_place;
 mod numbers;
 mod reuse;
 mod scale;
+mod threads;
 
 use std::path::Path;
 
@@ -55,7 +56,8 @@ impl Pair {
     }
 
     fn new(entry: Entry) -> Pair {
-        let (interpreter, jit) = (Interpreter::new(&entry), Jit::compile(&entry).unwrap());
+        let (interpreter, mut jit) = (Interpreter::new(&entry), Jit::compile(&entry).unwrap());
+        jit.share_eagerly();
         let memory = Memory::new(&entry).unwrap();
         Pair { entry, interpreter, jit, memories: [memory.clone(), memory] }
     }
