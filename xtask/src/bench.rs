@@ -1,5 +1,6 @@
 //! Benchmarks. Each drives the release binary as a user would, and prints what it measured.
 
+mod debugging;
 mod editing;
 mod lsp;
 mod playing;
@@ -26,6 +27,8 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Subject {
+    /// Breakpoints that are not hit, beside a plain run, and stepping back a million ticks in
+    Debugging,
     /// A cold check, and keystrokes in the language server
     Editing,
     /// A thousand reloads, seeking in an hour's history, and a crowded view
@@ -61,6 +64,7 @@ impl Args {
         let subjects =
             if self.subjects.is_empty() { Subject::value_variants() } else { &self.subjects };
         subjects.iter().try_for_each(|subject| match subject {
+            Subject::Debugging => debugging::measure(&rig),
             Subject::Editing => editing::measure(&rig),
             Subject::Playing => playing::measure(&rig),
             Subject::Recording => recording::measure(&rig),

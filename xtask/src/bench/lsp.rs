@@ -1,6 +1,6 @@
 //! Just enough of an editor to type in one file.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
 
@@ -63,10 +63,7 @@ impl Editor {
 
     pub(super) fn wait_for(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Result<Value> {
         loop {
-            let header = self.replies.by_ref().lines().take(2).collect::<Result<String, _>>()?;
-            let mut body = vec![0; header.rsplit(' ').next().context("no header")?.parse()?];
-            self.replies.read_exact(&mut body)?;
-            let message = serde_json::from_slice(&body)?;
+            let message = read_message(&mut self.replies)?;
             if is_wanted(&message) {
                 return Ok(message);
             }
@@ -82,10 +79,22 @@ impl Editor {
 
     fn send(&mut self, mut message: Value) -> Result<()> {
         message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        Ok(self.server.stdin.as_mut().context("no stdin")?.write_all(framed.as_bytes())?)
+        write_message(&mut self.server, &message)
     }
+}
+
+/// The debug adapter frames its messages in the same way.
+pub(super) fn read_message(output: &mut impl BufRead) -> Result<Value> {
+    let header = output.lines().take(2).collect::<Result<String, _>>()?;
+    let mut body = vec![0; header.rsplit(' ').next().context("no header")?.parse()?];
+    output.read_exact(&mut body)?;
+    Ok(serde_json::from_slice(&body)?)
+}
+
+pub(super) fn write_message(server: &mut Child, message: &Value) -> Result<()> {
+    let body = message.to_string();
+    let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    Ok(server.stdin.as_mut().context("no stdin")?.write_all(framed.as_bytes())?)
 }
 
 impl Drop for Editor {

@@ -87,12 +87,8 @@ fn run(command: &mut Command) -> Result<(f64, i64)> {
 }
 
 fn runs(rig: &Rig, name: &str, size: usize, ticks: usize, threads: usize) -> Result<Contender> {
-    let mut source = String::new();
-    for part in ["common", "main", name] {
-        source += &workloads::read(&format!("{part}.runs"))?;
-    }
     let command = |ticks: usize| -> Result<Command> {
-        let source = format!("const SIZE = {size}\nconst TICKS = {ticks}\n{source}");
+        let source = workloads::source(name, size, ticks)?;
         let files = [("runs.toml".into(), MANIFEST.into()), ("game.runs".into(), source)];
         let mut command =
             rig.runs(&rig.package(&format!("{name}-{size}-{ticks}-{threads}"), files)?);

@@ -33,3 +33,12 @@ pub(super) fn folder() -> PathBuf {
 pub(super) fn read(name: &str) -> Result<String> {
     Ok(fs::read_to_string(folder().join(name))?)
 }
+
+/// A workload as one file, which gives its checksum in the last of that many ticks.
+pub(super) fn source(name: &str, size: usize, ticks: usize) -> Result<String> {
+    let mut source = format!("const SIZE = {size}\nconst TICKS = {ticks}\n");
+    for part in ["common", "main", name] {
+        source += &read(&format!("{part}.runs"))?;
+    }
+    Ok(source)
+}
