@@ -141,11 +141,12 @@ impl Sources {
             }
         };
         if let (On::Step(anchor, _), Some(text)) = (&on, &wish.condition) {
-            for code in &self.running {
-                for (id, point, _) in anchor.find(code).filter(|found| found.2) {
-                    Condition::compile(self, code, (id, point.scope), text)
-                        .map_err(Unplaced::Condition)?;
-                }
+            // `init` lacks most of the tick's names, so the tick decides if both have the step.
+            let found =
+                self.running.iter().flat_map(|code| anchor.find(code).map(move |it| (code, it)));
+            if let Some((code, (id, point, _))) = found.filter(|(_, it)| it.2).last() {
+                Condition::compile(self, code, (id, point.scope), text)
+                    .map_err(Unplaced::Condition)?;
             }
         }
         Ok(Breakpoint { wish: wish.clone(), on, hit_test })

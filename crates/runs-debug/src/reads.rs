@@ -45,9 +45,12 @@ impl Stop {
                 // The analyzer may have split the step into several statements.
                 let step = self.code.point(call.function, statement.site).map(|point| point.site);
                 if step == Some(call.site) && statement.blocks().is_empty() {
-                    expressions(statement)
-                        .into_iter()
-                        .for_each(|it| self.reads(call, it, &mut reads));
+                    // A call that is the whole value would only repeat what was written.
+                    let parts = expressions(statement).into_iter().flat_map(|it| match it.kind {
+                        ExprKind::Call(_) => it.operands(),
+                        _ => vec![it],
+                    });
+                    parts.for_each(|it| self.reads(call, it, &mut reads));
                 }
             });
         }

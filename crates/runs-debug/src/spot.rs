@@ -147,7 +147,8 @@ impl Stop {
             (Some(_), Some(caller)) => {
                 format!("`{place}` is as it was passed by `{}`", self.quote(caller, caller.site))
             }
-            (None, _) => {
+            (None, None) => format!("no statement of this tick has changed `{place}`"),
+            (None, Some(_)) => {
                 format!("no statement of this call of {} has changed `{place}`", function.name)
             }
         }

@@ -20,14 +20,9 @@ pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
 use crate::stack::{Run, Stop};
 
-/// Is shown the stack, from the root inwards, just before each step. It may break off the run.
-pub type Hook<'a> = &'a mut dyn FnMut(&[Activation]) -> ControlFlow<()>;
-
 /// Calls the program's root, and gives its outputs. Loop rounds and calls count against `budget`.
 pub fn call(program: &Program, arguments: Vec<Value>, budget: u64) -> Result<Vec<Value>, Fault> {
-    let moves = MoveCache::new(program);
-    let outputs = Run::new(program, &moves, budget, None).root(arguments)?;
-    Ok(outputs.continue_value().expect("only a hook breaks off a run"))
+    call_with(program, &MoveCache::new(program), arguments, budget)
 }
 
 /// The value of an expression, or `None` if it has a local, a call or a capacity in it.
@@ -57,16 +52,6 @@ impl Interpreter {
         Interpreter { entry: entry.clone(), moves: MoveCache::new(&entry.program) }
     }
 
-    /// Runs as [`Machine::run`] does, and calls the hook at each step. A run that faults or is
-    /// broken off leaves the memory as it was.
-    pub fn run_with_hook(
-        &mut self,
-        memory: &mut Memory,
-        mut hook: Hook,
-    ) -> Result<ControlFlow<()>, Fault> {
-        Ok(self.outputs(memory, Some(&mut hook))?.map_continue(|values| self.store(values, memory)))
-    }
-
     /// Runs only to be watched: the result is not kept.
     pub fn observe(
         &self,
@@ -78,8 +63,7 @@ impl Interpreter {
 
     /// As [`call`], for code that is called again and again.
     pub fn call(&self, arguments: Vec<Value>) -> Result<Vec<Value>, Fault> {
-        let run = Run::new(&self.entry.program, &self.moves, self.entry.budget, None);
-        Ok(run.root(arguments)?.continue_value().expect("only a hook breaks off a run"))
+        call_with(&self.entry.program, &self.moves, arguments, self.entry.budget)
     }
 
     /// What an expression of a function comes to with these locals, unless it faults.
@@ -126,4 +110,14 @@ impl Machine for Interpreter {
         self.store(outputs.expect("only a hook breaks off a run"), memory);
         Ok(())
     }
+}
+
+fn call_with(
+    program: &Program,
+    moves: &MoveCache,
+    arguments: Vec<Value>,
+    budget: u64,
+) -> Result<Vec<Value>, Fault> {
+    let outputs = Run::new(program, moves, budget, None).root(arguments)?;
+    Ok(outputs.continue_value().expect("only a hook breaks off a run"))
 }

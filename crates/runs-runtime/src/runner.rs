@@ -4,10 +4,8 @@ mod debugging;
 mod storage;
 mod travel;
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use runs_interp::{Hook, Interpreter};
 use runs_ir::{Game, Memory, json};
 use serde_json::Value as Json;
 
@@ -37,8 +35,6 @@ pub struct Runner {
     now: Moment,
     history: History,
     seed: u64,
-    /// For the newest code. Made when a tick is first run with a hook.
-    interpreter: Option<Interpreter>,
     packing: Vec<u8>,
     recorder: Option<Recorder>,
     /// Whether history began with `init`, and not with a save.
@@ -161,30 +157,12 @@ impl Runner {
         Ok(())
     }
 
-    /// Runs the next tick on the interpreter, which calls the hook before each step. If the hook
-    /// breaks it off, the tick has not happened, and can be run again.
-    pub fn tick_with_hook(&mut self, hook: Hook) -> Result<ControlFlow<()>, FaultReport> {
-        self.resume();
-        self.now.fill_host_values();
-        let tick = &self.now.code.game.tick;
-        let interpreter = self.interpreter.get_or_insert_with(|| Interpreter::new(tick));
-        let outcome = interpreter.run_with_hook(&mut self.now.memory, hook);
-        let flow = outcome.map_err(|fault| self.mark_fault(fault))?;
-        if flow.is_continue() {
-            self.machines.newest_ran_all = false;
-            self.now.at.tick += 1;
-            self.note_tick();
-        }
-        Ok(flow)
-    }
-
     /// Swaps in new code at the end of history. State and held inputs move to it by name, and `init`
     /// does not run. A past moment that is shown stays as it is until the game resumes.
     pub fn reload(&mut self, build: Build) -> Migration {
         let shown = self.is_in_past().then(|| self.now.clone());
         self.history.travel(&mut self.now, self.history.end(), &mut self.machines);
         self.machines = Machines::new(build, OLD_VERSIONS_COMPILED);
-        self.interpreter = None;
         let migration = self.migrate_to_newest();
         if let Some(shown) = shown {
             // The cap may just have taken that moment.
@@ -201,7 +179,6 @@ impl Runner {
             history: History::starting_at(&now, DEFAULT_HISTORY_CAP),
             now,
             seed,
-            interpreter: None,
             packing: Vec::new(),
             recorder: None,
             began_anew: true,

@@ -27,8 +27,11 @@ struct Bookmark {
 /// A bookmark's calls in one version of the code.
 struct Route<'a> {
     code: &'a Code,
-    calls: Vec<(Vec<(FunctionId, Site)>, Option<u32>)>,
+    calls: Vec<(Steps, Option<u32>)>,
 }
+
+/// One step of a declaration, in each function that is made from it.
+type Steps = Vec<(FunctionId, Site)>;
 
 impl Pilot {
     /// Sets a part of the state as this tick starts, and gives what is there at the stop.

@@ -26,6 +26,17 @@ impl Pilot {
         frame: &Frame,
         place: &str,
     ) -> Result<String, String> {
+        let answer = self.find_cause(venue, frame, place);
+        // A pause cuts every search short, and what was found by then may not be the last.
+        if self.pause.is_asked() { Err(PAUSED.into()) } else { answer }
+    }
+
+    fn find_cause(
+        &mut self,
+        venue: &mut dyn Venue,
+        frame: &Frame,
+        place: &str,
+    ) -> Result<String, String> {
         let State::Resting(rest) = &self.state else { return Err("the game is running".into()) };
         let Rest { take, stop, .. } = &**rest;
         let mut spot = self.sources.lock().spot(stop, frame, place)?;

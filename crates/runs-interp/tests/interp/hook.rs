@@ -45,9 +45,9 @@ fn describe(entry: &Entry, call: &Activation, name: &str) -> String {
 
 #[test]
 fn the_stack_at_each_step() {
-    let (entry, mut interpreter, mut memory) = game();
+    let (entry, interpreter, memory) = game();
     let mut seen = Vec::new();
-    let outcome = interpreter.run_with_hook(&mut memory, &mut |stack| {
+    let outcome = interpreter.observe(&memory, &mut |stack: &[Activation]| {
         if let [tick, burn] = stack {
             seen.push(format!(
                 "{}, {}",
@@ -68,14 +68,13 @@ fn the_stack_at_each_step() {
 }
 
 #[test]
-fn breaking_off_changes_nothing() {
-    let (_, mut interpreter, mut memory) = game();
+fn an_observer_can_break_off_a_run() {
+    let (_, interpreter, mut memory) = game();
     let tanks = Value::list(vec![Value::Int(2), Value::Int(2)]);
     memory.set_field(Region::State, "tanks", &tanks).unwrap();
-    let outcome = interpreter.run_with_hook(&mut memory, &mut |stack| match stack[0].slot {
+    let outcome = interpreter.observe(&memory, &mut |stack: &[Activation]| match stack[0].slot {
         Some(1) => ControlFlow::Break(()),
         _ => ControlFlow::Continue(()),
     });
     assert_eq!(outcome, Ok(ControlFlow::Break(())));
-    assert_eq!(memory.field(Region::State, "tanks"), Some(tanks));
 }

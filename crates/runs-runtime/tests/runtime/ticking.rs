@@ -1,6 +1,5 @@
 //! Inputs, host values, `init`, faults and going back.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use runs_analysis::Database;
@@ -159,25 +158,6 @@ fn an_edit_of_the_state_outlasts_a_fault() {
         game.tick(json!({}));
         assert_eq!(game.tick(json!({"by": 0}))["state"]["count"], 51);
     });
-}
-
-#[test]
-fn a_hooked_tick_is_an_ordinary_one_unless_it_is_broken_off() {
-    for engine in ENGINES {
-        let [mut hooked, mut plain] = [(); 2].map(|()| crate::Driver::start(DIVIDER, engine));
-        for _ in 0..3 {
-            let mut stop_in_a_call = |stack: &[runs_interp::Activation]| match stack.len() {
-                1 => ControlFlow::Continue(()),
-                _ => ControlFlow::Break(()),
-            };
-            assert!(hooked.runner.tick_with_hook(&mut stop_in_a_call).unwrap().is_break());
-            assert_eq!(hooked.state(), plain.state());
-            let flow = hooked.runner.tick_with_hook(&mut |_| ControlFlow::Continue(()));
-            assert!(flow.unwrap().is_continue());
-            plain.tick(json!({}));
-        }
-        assert_eq!(hooked.tick(json!({"by": 0})), plain.tick(json!({"by": 0})));
-    }
 }
 
 #[test]

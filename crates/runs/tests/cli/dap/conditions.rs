@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Game;
+use super::{FLEET, Game};
 
 /// `[tick, slot]` at each stop in four ticks, where there is a slot.
 fn stops(game: &Game, line: &str, mut breakpoint: Value) -> String {
@@ -117,4 +117,10 @@ fn a_fault_ends_the_game_at_once_if_its_filter_is_off() {
     dap.request("setExceptionBreakpoints", json!({ "filters": [] }));
     dap.configure();
     assert_eq!(dap.ending().0, 3);
+}
+
+#[test]
+fn a_condition_may_use_the_ticks_names_in_code_that_init_calls_too() {
+    let game = Game::fleet_saved_as(&FLEET.replace("id = 7,", "id = 7 + count(0),"));
+    assert_eq!(stops(&game, "for i in", json!({ "condition": "alarm" })), "3 3");
 }

@@ -179,3 +179,26 @@ fn a_recording_is_debugged_and_feeds_the_ticks_that_run_again_after_an_edit() {
     assert!(dap.event("output")["output"].as_str().unwrap().contains("first differs at tick 2"));
     assert_eq!(dap.ending().1["state"]["ships"][0]["fuel"], 45);
 }
+
+#[test]
+fn a_breakpoint_follows_its_processor_to_another_file_and_waits_while_it_is_not_reached() {
+    let game = Game::fleet();
+    let mut dap = stopped(&game, json!({}));
+    dap.set_breakpoints(&game.file, &[game.line("score += i"), game.line("nothing = 0")]);
+    let count =
+        &FLEET[FLEET.find("processor count").unwrap()..FLEET.find("processor spare").unwrap()];
+    let moved = game.project.root.join("fleet/count.runs");
+    // Both files must change in one reload.
+    dap.request(
+        "runs/edit",
+        json!({ "path": game.file, "text": FLEET.replace(count, &"\n".repeat(9)) }),
+    );
+    assert_eq!(dap.event("runs/reloaded")["ok"], false);
+    game.project.save("fleet/count.runs", count.replace("+= i", "+= i + spare()"));
+    dap.stop();
+    let [first, second] = [(); 2].map(|()| dap.event("breakpoint")["breakpoint"].take());
+    assert_eq!((&first["source"]["path"], &first["line"]), (&json!(moved), &json!(8)));
+    assert_eq!(second["verified"], true);
+    assert_eq!(dap.go("continue").path, moved);
+    assert_eq!(dap.go("continue").line, game.line("nothing = 0"));
+}
