@@ -53,7 +53,7 @@ impl PhaseTimer {
         let ends = starts.iter().skip(1).copied().chain([body.len()]);
         let phases = starts.iter().zip(ends).zip(names).map(|((&start, end), name)| {
             let site = body.get(start).map_or(Site(0), |stmt| stmt.site);
-            let line = root.source.file.position(root.source.range(site).start).line as u32;
+            let line = root.source.file.position(root.source.range(site).start).line;
             Ok((PhaseTime { name, line, time: Duration::ZERO }, load(end)?))
         });
         let phases = phases.collect::<Result<_, LoadError>>()?;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use runs_player::{Event, Host, Options, Server, Start};
 use runs_runtime::{Replay, Save};
 use runs_workspace::STACK_BYTES;
@@ -59,9 +59,16 @@ impl Args {
         }
 
         runtime.block_on(interrupted);
-        let finished = host.lend(|runner| self.files.finish(runner)).wait()?;
+        let finishing = host.lend(|runner| self.files.finish(runner));
+        let finished = runtime.block_on(async {
+            let interrupted_again = interruption()?;
+            tokio::select! {
+                finished = finishing.arrival() => Ok(finished?.transpose()?),
+                () = interrupted_again => Err(anyhow!("ended in the middle of a tick, with nothing saved")),
+            }
+        });
         runtime.shutdown_background();
-        finished.transpose()?;
+        finished?;
         Ok(Status::Fine)
     }
 

@@ -86,6 +86,13 @@ impl Project {
         self.save(path, text.replacen(old, new, 1));
     }
 
+    /// Depends on a new package in `../lib`, whose `extra:BONUS` is 0.
+    pub(crate) fn add_library(&self) {
+        self.write("../lib/runs.toml", "[package]\nprefix = \"lib\"\n");
+        self.write("../lib/bonus.runs", "const BONUS = 0\n");
+        self.edit("runs.toml", "[game]", "[dependencies]\nextra = { path = \"../lib\" }\n[game]");
+    }
+
     /// The binary, in this folder, with colour left to the terminal.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_runs"));

@@ -78,9 +78,7 @@ fn a_game_whose_tick_is_gone_says_so() {
 #[test]
 fn data_and_dependencies_reload_too() {
     let project = counter();
-    project.write("../lib/runs.toml", "[package]\nprefix = \"lib\"\n");
-    project.write("../lib/bonus.runs", "const BONUS = 0\n");
-    project.edit("runs.toml", "[game]", "[dependencies]\nextra = { path = \"../lib\" }\n[game]");
+    project.add_library();
     project.edit("game.runs", "by * STEP", "by * STEP + extra:BONUS");
     let mut game = watch(&project);
     for (path, text, expected) in

@@ -53,7 +53,7 @@ impl Lines {
             let mut capped = self.reader.by_ref().take(MAX_JSON_BYTES as u64 + 1);
             match capped.read_until(b'\n', &mut bytes).map_err(|error| self.error(error))? {
                 0 => break,
-                ..=MAX_JSON_BYTES => {}
+                1..=MAX_JSON_BYTES => {}
                 _ => return Err(self.error(TOO_LARGE)),
             }
             let text = without_bom(&bytes).trim_ascii_end();

@@ -8,10 +8,8 @@ use crate::support::page::Page;
 #[test]
 fn each_kind_of_file_reloads_and_the_state_stays() {
     let project = lift();
-    project.write("../lib/runs.toml", "[package]\nprefix = \"lib\"\n");
-    project.write("../lib/bonus.runs", "const BONUS = 0\n");
-    project.edit("runs.toml", "[game]", "[dependencies]\nlib = { path = \"../lib\" }\n[game]");
-    project.edit("game.runs", "* STEP", "* STEP + lib:BONUS");
+    project.add_library();
+    project.edit("game.runs", "* STEP", "* STEP + extra:BONUS");
     let mut page = Page::paused(&project, &[]);
     page.order(button("KeyW", true));
     let wire = "    - processor: climb(floor, pad)\n";
