@@ -10,7 +10,7 @@ use crate::locate::{Kind, Position, item_at};
 use crate::semantic::semantic_tokens;
 
 /// The names and field paths worth evaluating while stopped at a position: each port and local
-/// where it was last declared, and whatever the stopped line uses.
+/// where it is declared, and whatever the stopped line uses.
 pub fn inline_values(db: &dyn Db, stop: Position) -> Vec<Range<usize>> {
     let Some(item) = item_at(db, stop) else { return Vec::new() };
     let text = &stop.file.source(db).text;
@@ -21,7 +21,11 @@ pub fn inline_values(db: &dyn Db, stop: Position) -> Vec<Range<usize>> {
     for token in tokens.filter(|token| (start..line.end).contains(&token.range.start)) {
         let is_stopped_line = token.range.start >= line.start;
         match (token.kind, is_stopped_line, token.usage == Some(Usage::Declare)) {
-            (Kind::Port | Kind::Local, false, true) => {
+            // An output that is also an input reads as the input.
+            (Kind::Port, false, true) => {
+                declared.entry(&text[token.range.clone()]).or_insert(token.range);
+            }
+            (Kind::Local, false, true) => {
                 declared.insert(&text[token.range.clone()], token.range);
             }
             (Kind::Port | Kind::Local | Kind::Field, true, false) => {

@@ -2,7 +2,7 @@
 //!
 //! Handlers share one task. Each applies its change or takes its snapshot before it first waits,
 //! so every request sees the text that came before it. The work is done on another thread, where a
-//! newer edit cancels it and a panic costs that request alone.
+//! newer edit cancels it and a panic costs that request alone. Only completion is not cancelled.
 
 mod capabilities;
 mod diagnostics;

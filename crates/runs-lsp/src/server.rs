@@ -176,8 +176,11 @@ impl LanguageServer for Server {
         self.write(Change::Elsewhere, close).await;
     }
 
+    /// This one makes the next keystroke wait. If that cancelled it, an editor would not ask again
+    /// for the rest of the word.
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        self.read(params, requests::completion).await
+        let view = self.world.lock().view();
+        guarded(|| Ok(requests::completion(&view, params)))
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {

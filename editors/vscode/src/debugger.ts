@@ -43,7 +43,9 @@ export async function moveToTick(step: 1 | -1): Promise<void> {
 
 /** The player shows only the game's own tick, so another is stepped through without it. */
 function configuration({ uri, entry }: Target): vscode.DebugConfiguration {
-  const how = entry ? { entry, stopOnEntry: true } : { play: true };
+  const how = entry
+    ? { entry, stopOnEntry: true }
+    : { play: true, internalConsoleOptions: "neverOpen" };
   const name = entry ?? path.basename(uri.fsPath);
   return { type: "runs", request: "launch", name, program: uri.fsPath, ...how };
 }

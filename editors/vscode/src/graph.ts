@@ -99,7 +99,7 @@ export class GraphPanel implements vscode.Disposable {
       );
     }
     const stack = frames.map(({ source, line, endLine }) => ({
-      file: source?.path ?? "",
+      file: localPath(source?.path ?? ""),
       first: line,
       last: endLine ?? line,
     }));
@@ -109,6 +109,11 @@ export class GraphPanel implements vscode.Disposable {
   private post(message: ToGraph): void {
     void this.panel?.webview.postMessage(message);
   }
+}
+
+/** In a remote window, VS Code has turned the adapter's paths into URIs. */
+function localPath(path: string): string {
+  return path.startsWith("vscode-remote:") ? vscode.Uri.parse(path).fsPath : path;
 }
 
 async function goTo({ file, first }: Lines): Promise<void> {

@@ -7,17 +7,17 @@ import { isOurs } from "./target";
 const SETTING = "runs.reloadOnType";
 
 export function registerReloadOnType(): vscode.Disposable {
-  /** For each session, the files whose unsaved text it has. */
-  const sessions = new Map<vscode.DebugSession, Set<string>>();
+  /** For each session, the unsaved text that it has been sent, by file. */
+  const sessions = new Map<vscode.DebugSession, Map<string, string | null>>();
 
   const send = (document: vscode.TextDocument): void => {
     if (!isOurs(document)) return;
     const path = document.fileName;
     const isUnsaved = isOn() && document.isDirty && !document.isClosed;
-    for (const [session, unsaved] of sessions) {
-      if (isUnsaved) unsaved.add(path);
-      else if (!unsaved.delete(path)) continue;
-      const text = isUnsaved ? document.getText() : null;
+    const text = isUnsaved ? document.getText() : null;
+    for (const [session, sent] of sessions) {
+      if (text === (sent.get(path) ?? null)) continue;
+      sent.set(path, text);
       // The outcome comes as an event. A request fails only when the game has ended.
       session.customRequest("runs/edit", { path, text }).then(undefined, () => undefined);
     }
@@ -27,7 +27,7 @@ export function registerReloadOnType(): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.debug.onDidStartDebugSession((session) => {
       if (session.type !== "runs") return;
-      sessions.set(session, new Set());
+      sessions.set(session, new Map());
       sendAll();
     }),
     vscode.debug.onDidTerminateDebugSession((session) => sessions.delete(session)),

@@ -1,9 +1,8 @@
 // Hands the keyboard to the game whenever its panel has it.
 
 const game = document.querySelector("iframe");
-const focusGame = (): void => game?.focus();
 
-window.addEventListener("focus", () => setTimeout(focusGame));
-game?.addEventListener("load", () => {
-  if (document.hasFocus()) focusGame();
-});
+// VS Code moves the focus to this page's body at times that no event tells of.
+setInterval(() => {
+  if (document.hasFocus() && document.activeElement !== game) game?.focus();
+}, 100);

@@ -71,3 +71,17 @@ fn a_request_sees_the_edits_before_it_and_none_after() {
     }
     assert!(lsp.request("textDocument/hover", hover).to_string().contains("= -1"));
 }
+
+#[test]
+fn typing_on_does_not_cancel_a_completion() {
+    let text =
+        |typed: &str| format!("processor p\n  inputs:\n    at: vec2\n  let a = at.{typed}\n");
+    let (_project, mut lsp, main) = editing(&text(""));
+    let at = json!({ "textDocument": { "uri": main }, "position": { "line": 3, "character": 13 } });
+    for _ in 0..20 {
+        lsp.change(&main, json!({ "text": text("") }));
+        let id = lsp.send_request("textDocument/completion", at.clone());
+        lsp.change(&main, json!({ "text": text("y") }));
+        assert_eq!(lsp.reply(id).unwrap()["items"][0]["label"], "x");
+    }
+}

@@ -86,5 +86,5 @@ fn inline_values_are_what_is_declared_so_far_and_what_the_line_uses() {
         lsp.about("inlineValue", &main, json!({ "range": span(0, 0, 0), "context": context }));
     let shown = |it: &Value| format!("{} {}", it["range"]["start"]["line"], it["expression"]);
     let values: Vec<_> = values.as_array().unwrap().iter().map(shown).collect();
-    assert_eq!(values.join(", "), r#"5 "at", 3 "by", 6 "step", 7 "at.y", 7 "step""#);
+    assert_eq!(values.join(", "), r#"2 "at", 3 "by", 6 "step", 7 "at.y", 7 "step""#);
 }
