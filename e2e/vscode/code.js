@@ -1,0 +1,127 @@
+// VS Code with the packaged extension, as code-server serves it to a headless Chromium.
+
+import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+
+import { DEADLINE, until } from "../editors/rig.js";
+
+const { CHROMIUM, CODE_SERVER, SCREENSHOTS, VSIX } = process.env;
+
+const SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.autoUpdate": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "json.schemaDownload.enable": false,
+  "remote.autoForwardPorts": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.enableExperiments": false,
+  "workbench.reduceMotion": "on",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+
+/** Opens the game's folder, which is not trusted yet. */
+export async function openCode(home) {
+  const data = join(home.folder, "code");
+  mkdirSync(join(data, "User"), { recursive: true });
+  writeFileSync(join(data, "User/settings.json"), JSON.stringify(SETTINGS));
+  const node = join(CODE_SERVER, "bin/node");
+  const args = [join(CODE_SERVER, "share/code-server/out/node/entry.js"), "--user-data-dir", data];
+  const env = { ...home.env, EXTENSIONS_GALLERY: "{}" };
+  execFileSync(node, [...args, "--install-extension", VSIX], { env, stdio: "pipe" });
+
+  args.push("--bind-addr", "127.0.0.1:0", "--auth", "none");
+  args.push(...["telemetry", "update-check", "getting-started-override", "proxy"].map((it) => `--disable-${it}`));
+  const server = home.start(node, args, env);
+  const [url] = await until(() => server.lines.join("\n"), /http:\/\/127\.0\.0\.1:\d+\//);
+  const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  home.endings.push(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "dark" });
+  page.setDefaultTimeout(DEADLINE);
+  await page.goto(`${url}?folder=${encodeURIComponent(home.game)}`);
+  const code = new Code(page);
+  await code.status(/Restricted Mode/);
+  return code;
+}
+
+class Code {
+  constructor(page) {
+    this.page = page;
+    this.keys = page.keyboard;
+  }
+
+  /** Waits until the text of what a selector finds, in the window or in a frame, matches. */
+  shows(selector, pattern, frame = this.page) {
+    const read = async () => (await frame.locator(selector).allTextContents()).join("\n");
+    return until(async () => (await read()).replaceAll("\u00a0", " "), pattern);
+  }
+
+  status(pattern) {
+    return this.shows(".statusbar-item", pattern);
+  }
+
+  /** Runs a command from the palette, by its whole title. */
+  command(title) {
+    return this.#pick(`>${title}`, title);
+  }
+
+  async open(file) {
+    await this.#pick(file, file);
+    await this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="${file}"]`).waitFor();
+  }
+
+  /** Puts the cursor there in the game's source, or at the end of a shorter line. */
+  async goTo(line, column = 1) {
+    await this.open("game.runs");
+    await this.#pick(`:${line}:${column}`, `Go to line ${line}`);
+    await this.status(new RegExp(`Ln ${line},`));
+  }
+
+  /** The frame of a panel that has this element. Panels are frames within frames. */
+  async frameWith(selector) {
+    let found;
+    await until(async () => {
+      for (const frame of this.page.frames()) {
+        if (await frame.locator(selector).count().catch(() => 0)) found = frame;
+      }
+      return found ? selector : "no such frame";
+    }, /^[#.]/);
+    return found;
+  }
+
+  /** Presses a button of the debugger's toolbar. */
+  tool(label) {
+    return this.page.click(`.debug-toolbar .action-label:not(.disabled)[aria-label^="${label}"]`);
+  }
+
+  async answer(question, button) {
+    await this.shows(".dialog-message", question);
+    await this.page.getByRole("button", { name: button, exact: true }).click();
+  }
+
+  async photograph(name) {
+    if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+  }
+
+  /** The list is made once for each query, so it asks again while the choice is not on offer yet. */
+  async #pick(typed, label) {
+    const input = this.page.locator(".quick-input-box input");
+    const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
+    const attempt = async () => {
+      if (await input.isVisible()) await this.keys.press("Escape");
+      await this.page.click(".command-center-center");
+      await input.fill(typed);
+      return row.waitFor({ timeout: 3000 }).then(() => "offered", String);
+    };
+    await until(attempt, /^offered$/);
+    await row.click();
+  }
+}

@@ -1,0 +1,220 @@
+// One sitting in VS Code.
+
+import assert from "node:assert/strict";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before } from "node:test";
+
+import { Home, step, until } from "../editors/rig.js";
+import { openCode } from "./code.js";
+
+const CODE = ".editor-instance .view-line";
+const PROBLEMS = "#status\\.problems";
+const NO_PROBLEMS = /^\s*0\s+0\s*$/;
+
+const home = new Home();
+const inGame = (path) => join(home.game, path);
+const chooseBinary = (path) => writeFileSync(inGame(".vscode/settings.json"), JSON.stringify({ "runs.path": path }));
+let code, graph, player;
+
+before(async () => {
+  await home.fetchGame();
+  mkdirSync(inGame(".vscode"));
+  writeFileSync(inGame("own"), `#!/bin/sh\ntouch "$0.ran"\nexec "${process.env.RUNS}" "$@"\n`, { mode: 0o755 });
+  chooseBinary(inGame("own"));
+  code = await openCode(home);
+});
+afterEach(({ name }) => code?.photograph(name));
+after(() => home.remove());
+
+step("an untrusted workspace is edited with the bundled binary, and cannot run", async () => {
+  await code.open("game.runs");
+  await code.shows(".codelens-decoration", /Play.*Debug.*Graph/);
+  await code.command("Testing: Focus on Test Explorer View");
+  await code.shows(".test-explorer-tree", /mon jeu/);
+  await code.command("Test: Run All Tests");
+  await code.answer(/Do you trust/, "Cancel");
+  await code.command("RUNS: Play");
+  await code.answer(/Do you trust/, "Cancel");
+  assert.ok(!existsSync(inGame("own.ran")));
+});
+
+step("once it is trusted its tests run, and a failure says why", async () => {
+  await code.command("Test: Run All Tests");
+  await code.answer(/Do you trust/, "Trust Folder & Continue");
+  await code.shows(".result-summary", /1\/2/);
+  await code.shows(".test-output-peek-tree", /wrong on purpose[^]*outputs\.score: expected 100, got 8/);
+  await code.photograph("tests");
+  await code.command("View: Toggle Panel Visibility");
+});
+
+step("it may then choose its binary, and is told if that is missing", async () => {
+  await until(() => existsSync(inGame("own.ran")), /true/);
+  chooseBinary("/no/such/runs");
+  await code.shows(".notification-toast", /runs\.path is "\/no\/such\/runs", and there is no such program/);
+  await code.status(/RUNS: no server/);
+  chooseBinary("");
+  await code.page.waitForSelector(".statusbar-item[id^='runs.'] .codicon-check");
+  await code.command("Notifications: Clear All Notifications");
+});
+
+step("a test file has a schema", async () => {
+  writeFileSync(inGame("tests/bad.json"), '{"ticks": 1, "expected_fault": "oops"}');
+  await code.open("bad.json");
+  await code.shows(PROBLEMS, /^\s*0\s+1\s*$/);
+  await code.command("View: Close Editor");
+  await code.shows(PROBLEMS, NO_PROBLEMS);
+});
+
+step("a mistake in the manifest or in a Score shows before it is saved", async () => {
+  for (const file of ["runs.toml", "burn.maps.yaml"]) {
+    await code.open(file);
+    await code.keys.insertText("[");
+    await code.shows(PROBLEMS, /^\s*[1-9]/);
+    await code.command("View: Revert and Close Editor");
+    await code.shows(PROBLEMS, NO_PROBLEMS);
+  }
+});
+
+step("a shape error has a fix", async () => {
+  await code.goTo(5);
+  await code.keys.press("Control+Shift+K");
+  await code.shows(PROBLEMS, /^\s*[1-9]/);
+  await code.keys.press("F8");
+  await code.shows(".marker-widget", /velocity[^]*shape-mismatch/);
+  await code.photograph("shape error");
+  await code.keys.press("Escape");
+  await code.keys.press("Control+.");
+  await code.shows(".action-widget .focused", /Add `?velocity`? to/);
+  await code.keys.press("Enter");
+  await code.shows(CODE, /velocity: vec2 = /);
+  await code.shows(PROBLEMS, NO_PROBLEMS);
+  await code.command("File: Revert File");
+});
+
+step("a field is completed", async () => {
+  await code.goTo(39, 99);
+  await code.keys.type("\nprobe.pos");
+  await code.shows(".suggest-widget .focused", /^position/);
+  await code.keys.press("Tab");
+  await code.shows(CODE, /^\s*probe\.position$/m);
+  await code.command("File: Revert File");
+});
+
+step("a line under a guard is indented", async () => {
+  // VS Code applies its rules only once it has coloured the lines above, and shows no sign of that.
+  const columnAfterEnter = async () => {
+    await code.goTo(19, 99);
+    await code.keys.press("Enter");
+    const [position] = await code.status(/Ln 20, Col \d+/);
+    await code.command("File: Revert File");
+    return position;
+  };
+  await until(columnAfterEnter, /Col 7$/);
+});
+
+step("a jump leads into the fetched dependency", async () => {
+  await code.goTo(17, 27);
+  await code.keys.press("F12");
+  await code.shows(CODE, /Moves a body along its velocity/);
+  const uri = await code.page.getAttribute(".editor-instance .monaco-editor", "data-uri");
+  assert.ok(uri.includes(home.env.RUNS_HOME), uri);
+  await code.command("View: Close Editor");
+});
+
+step("the graph follows edits, and leads to the source", async () => {
+  await code.command("RUNS: Show Graph");
+  graph = await code.frameWith(".runs-graph");
+  await code.goTo(18, 99);
+  await code.keys.insertText("\n- processor: coun");
+  await code.shows("#problem:not([hidden])", /Out of date\. game\.runs:19: .*`coun`/, graph);
+  await code.keys.insertText("t");
+  await code.shows(".node.processor", /3 voyage:count/, graph);
+  await code.command("File: Revert File");
+  await code.shows(".node.processor", /3 voyage:push/, graph);
+  await graph.locator(".node.processor", { hasText: "drift" }).click();
+  await code.status(/Ln 17,/);
+  await graph.locator(".node.processor", { hasText: "push" }).click({ modifiers: ["Control"] });
+  await code.status(/Ln 33,/);
+});
+
+step("F5 plays beside the code, and the game has the keyboard", async () => {
+  await code.goTo(1);
+  await code.keys.press("F5");
+  player = await code.frameWith("#stage");
+  await holds("gain", /^7$/);
+  await until(() => player.evaluate("document.hasFocus()"), /true/);
+  await code.keys.down("Space");
+  await holds("has_thrust", /true/);
+  await code.keys.up("Space");
+});
+
+step("a save changes the running game", async () => {
+  await code.goTo(1, 99);
+  await code.keys.insertText("1");
+  await code.keys.press("Control+S");
+  await holds("gain", /^71$/);
+  await code.status(/RUNS: reloaded/);
+});
+
+step("so does typing, if the user asks for that", async () => {
+  await code.command("RUNS: Toggle Reload on Type");
+  await code.goTo(1, 99);
+  await code.keys.insertText(" +");
+  await code.status(/RUNS: not reloaded/);
+  await code.keys.insertText(" 4");
+  await holds("gain", /^75$/);
+  assert.match(readFileSync(inGame("game.runs"), "utf8"), /BONUS = 71\n/);
+  await code.command("File: Revert File");
+  await holds("gain", /^71$/);
+});
+
+step("a breakpoint stops it, with values inline and the phase marked", async () => {
+  await code.goTo(29);
+  await code.keys.press("F9");
+  await stopsAt(/let total/);
+  await code.shows(CODE, /let step[^=]*= BONUS\s*step = 71/);
+  await code.shows(".node.current", /2 voyage:count/, graph);
+});
+
+step("steps go forwards and back, and so do ticks", async () => {
+  await code.tool("Step Over");
+  await stopsAt(/output score/);
+  await code.tool("Step Back");
+  await stopsAt(/let total/);
+  await code.command("Remove All Breakpoints");
+  const [, tick] = await code.shows(".debug-call-stack", /tick (\d+):/);
+  for (const [button, moved] of [["Next Tick", 1], ["Previous Tick", 0], ["Previous Tick", -1]]) {
+    await code.tool(button);
+    await code.shows(".debug-call-stack", new RegExp(`tick ${Number(tick) + moved}:`));
+  }
+  await code.shows(".node.current", /1 physics:drift/, graph);
+});
+
+step("a data breakpoint stops where the value changes", async () => {
+  await code.page.locator(".debug-variables .monaco-list-row", { hasText: /^score/ }).click({ button: "right" });
+  await code.page.getByRole("menuitem", { name: "Break on Value Change" }).hover();
+  await code.shows(".monaco-menu .focused", /Break on Value Change/);
+  await code.keys.press("Enter");
+  await code.shows(".debug-breakpoints .monaco-list-row", /score/);
+  await code.tool("Continue");
+  await code.shows(".debug-pane .call-stack-state-message", /`score` changes from/);
+  await stopsAt(/output score/);
+  await code.tool("Stop");
+  await until(() => player.isDetached(), /true/);
+});
+
+function holds(path, pattern) {
+  return code.shows(`[data-path="${path}"] .value`, pattern, player);
+}
+
+/** Waits until the line that the debugger points at has this text. */
+function stopsAt(pattern) {
+  const read = async () => {
+    const marker = code.page.locator(".view-overlays > div:has(.debug-top-stack-frame-line)");
+    const top = await marker.evaluateAll((rows) => rows[0]?.style.top);
+    const line = await code.page.locator(`${CODE}[style*="top:${top}"]`).allTextContents();
+    return line.join().replaceAll("\u00a0", " ");
+  };
+  return until(read, pattern);
+}
