@@ -2,6 +2,7 @@
 
 mod arcs;
 mod fields;
+mod pasted;
 mod read;
 mod values;
 

@@ -7,7 +7,7 @@ use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::SourceFile;
 
 use super::fields::Fields;
-use super::{Id, Import, PatternName, Role, Room, Sheet, Version};
+use super::{Id, Import, PatternName, Role, Room, Sheet, Version, pasted};
 use crate::limits;
 use crate::rules::{Definition, Sort};
 use crate::yaml::{self, Node, Refusal, Value};
@@ -30,15 +30,20 @@ const INSTANCE_KEYS: [&str; 6] =
     ["score", "initial", "marks", "version", "description", "notation"];
 
 pub(crate) fn read(file: &Arc<SourceFile>) -> Sheet {
+    if file.text.len() > limits::FILE_BYTES {
+        return too_large(file);
+    }
     let mut reader = Reader { file, sheet: Sheet::default() };
-    let (root, refusal) = match too_large(&file.text).or_else(|| unindented(&file.text)) {
+    let (root, refusal) = match pasted::unindented(&file.text) {
         Some(refusal) => (None, Some(refusal)),
         None => yaml::parse(&file.text),
     };
     if let Some(root) = root.filter(|root| !matches!(root.value, Value::Null)) {
         reader.top(&root);
     }
-    if let Some(Refusal { code, range, message }) = refusal {
+    let is_wrong = refusal.is_some() || !reader.sheet.problems.is_empty();
+    let cause = is_wrong.then(|| pasted::no_break_space(&file.text)).flatten();
+    if let Some(Refusal { code, range, message }) = cause.or(refusal) {
         reader.sheet.problems.clear();
         reader.sheet.has_gaps = true;
         reader.report(code, &range, message);
@@ -242,42 +247,10 @@ impl Reader<'_> {
     }
 }
 
-fn too_large(text: &str) -> Option<Refusal> {
-    (text.len() > limits::FILE_BYTES).then(|| Refusal {
-        code: Code::LimitExceeded,
-        range: 0..0,
-        message: format!("a MAPS file may have up to {} MiB", limits::FILE_BYTES >> 20),
-    })
-}
-
-/// Finds a key that only belongs inside an item, in a file whose lines all start in one column.
-fn unindented(text: &str) -> Option<Refusal> {
-    const INNER_KEYS: [&str; 8] = [
-        "default:",
-        "visibility:",
-        "preconditions:",
-        "effects:",
-        "source:",
-        "target:",
-        "guard:",
-        "rename:",
-    ];
-    let lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']);
-    let lines: Vec<_> =
-        lines.filter(|line| !matches!(line.trim().chars().next(), None | Some('#'))).collect();
-    let indentation = |line: &str| line.len() - line.trim_start().len();
-    if lines.iter().any(|line| indentation(line) != indentation(lines[0])) {
-        return None;
-    }
-    let first_item = lines.iter().position(|line| line.trim_start().starts_with("- "))?;
-    let (line, key) = lines[first_item..]
-        .iter()
-        .map(|line| line.trim_start())
-        .find_map(|line| Some((line, INNER_KEYS.into_iter().find(|key| line.starts_with(key))?)))?;
-    let start = line.as_ptr().addr() - text.as_ptr().addr();
-    let message = format!(
-        "this Score has lost its indentation, as happens when one is pasted from a web page: \
-         `{key}` and the like must be indented under the item that they belong to"
-    );
-    Some(Refusal { code: Code::Syntax, range: start..start + key.len(), message })
+/// The diagnostic leaves the text out, which would take long to show.
+fn too_large(file: &SourceFile) -> Sheet {
+    let file = Arc::new(SourceFile { path: file.path.clone(), text: "".into() });
+    let message = format!("a MAPS file may have up to {} MiB", limits::FILE_BYTES >> 20);
+    let problem = Diagnostic::new(Code::LimitExceeded, Location { file, range: 0..0 }, message);
+    Sheet { problems: vec![problem], has_gaps: true, ..Sheet::default() }
 }

@@ -146,6 +146,13 @@ fn a_score_pasted_without_its_indentation_is_told_so() {
 }
 
 #[test]
+fn a_no_break_space_is_named_where_it_does_harm() {
+    check("version:\u{a0}1.0  #< syntax: no-break space\nstates: [a]");
+    check("states:\n  - id: a\n  \u{a0} description: b  #< syntax: no-break space");
+    check("description: 'Note:\u{a0}fine'\nstates: [a]");
+}
+
+#[test]
 fn aliases_and_merge_keys_are_written_out() {
     let score = "
 states: [a, b, c]
