@@ -101,7 +101,7 @@ pub fn read_nevent(text: &str) -> Result<Nip19Event, String> {
 
 impl fmt::Display for PackageId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", npub(&self.author), self.prefix)
+        write!(f, "{}/{}", npub(&self.author), crate::printable(&self.prefix))
     }
 }
 

@@ -27,7 +27,11 @@ enum Action {
     /// Make a key, and store it under a password
     New,
     /// Store a key that you have: an nsec, an ncryptsec or hex, typed or on standard input
-    Import,
+    Import {
+        /// Taken only so that the error about it does not repeat it.
+        #[arg(hide = true)]
+        misplaced: Option<String>,
+    },
     /// Print the stored key as an ncryptsec, which is still encrypted, for a backup
     Export,
 }
@@ -37,6 +41,10 @@ impl Args {
         let stored = LockedKey::read(&home())?;
         let line = match (self.action, stored) {
             (None, _) if let Some(keys) = key::from_environment()? => npub(&keys.public_key()),
+            (Some(Action::Import { misplaced: Some(_) }), _) => anyhow::bail!(
+                "give the key at the prompt or on standard input: other programs can see arguments, \
+                 and your shell may have kept this one in its history"
+            ),
             (None, Some(key)) => npub(&key.public_key),
             (Some(Action::Export), key) => key.context(NO_KEY)?.ncryptsec.to_bech32()?,
             (Some(_), Some(key)) => anyhow::bail!(
@@ -47,7 +55,7 @@ impl Args {
             (None | Some(Action::New), None) => {
                 store(LockedKey::new(&Keys::generate(), &new_password()?)?)?
             }
-            (Some(Action::Import), None) => store(import()?)?,
+            (Some(Action::Import { .. }), None) => store(import()?)?,
         };
         writeln!(io::stdout(), "{line}")?;
         Ok(Status::Fine)

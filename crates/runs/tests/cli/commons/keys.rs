@@ -23,6 +23,7 @@ fn an_imported_key_is_stored_encrypted_and_signs() {
     let publish = ["publish", "--relay", &relay.url];
     let outcomes = [
         run(&project, &publish, "", ""),
+        run(&project, &["key", "import", &nsec], "sésame", ""),
         run(&project, &["key", "import"], "sésame", &nsec[..nsec.len() - 1]),
         run(&project, &["key", "import"], "sésame", &format!("\u{feff}{nsec}\r\n")),
         run(&project, &["key", "new"], "other", ""),
@@ -30,8 +31,10 @@ fn an_imported_key_is_stored_encrypted_and_signs() {
         run(&project, &publish, "sésame", ""),
         run(&project, &["key", "export"], "", ""),
     ];
-    let [keyless, mistyped, imported, second, locked_out, published, exported] = &outcomes;
+    let [keyless, misplaced, mistyped, imported, second, locked_out, published, exported] =
+        &outcomes;
     keyless.refused(2, "there is no key");
+    misplaced.refused(2, "on standard input");
     mistyped.refused(2, "the input is not a secret key");
     assert_eq!(imported.stdout, public);
     second.refused(2, "there is a key already");
