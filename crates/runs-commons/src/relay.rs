@@ -303,7 +303,7 @@ impl Request {
         let earlier = (oldest.as_secs() > 0).then(|| filter.clone().until(oldest - 1));
         // A second that fills a page can only be had whole by asking for less at a time.
         let is_full = page.len() == longest_page && longest_page > 1;
-        let narrower = is_full.then(|| split(&filter.since(oldest))).unwrap_or_default();
+        let narrower = if is_full { split(&filter.since(oldest)) } else { Vec::new() };
         earlier.into_iter().chain(narrower).collect()
     }
 }

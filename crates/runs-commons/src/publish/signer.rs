@@ -23,13 +23,12 @@ impl Signer<'_> {
     pub(super) fn sign(&self, limits: Limits, reusable: &Events) -> Result<Package> {
         let mut contents = self.draft.contents.clone();
         contents.previous_note_id = self.previous.map(|release| release.pin().id);
-        let by_content = BTreeMap::from_iter(
-            reusable.values().map(|it| ((&*it.content, it.tags.as_slice()), it)),
-        );
+        let by_content = BTreeMap::from_iter(reusable.values().map(|it| (&*it.content, it)));
         let mut events = Events::new();
         for (path, file) in &self.draft.files {
             let part = |(content, tags): (&str, Vec<Tag>)| match by_content
-                .get(&(content, &tags[..]))
+                .get(content)
+                .filter(|it| it.tags.as_slice() == tags)
             {
                 Some(&event) => event.clone(),
                 None => sign(
