@@ -37,7 +37,7 @@ export class Helix {
   }
 
   hides(pattern) {
-    return this.shows(new RegExp(`^(?![^]*${pattern.source})`));
+    return this.shows(new RegExp(`^(?![^]*(${pattern.source}))`));
   }
 
   /** Waits for text with its colours, as escape sequences. */

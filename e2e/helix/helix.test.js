@@ -103,7 +103,7 @@ step("so is a Score", async () => {
 
 step("a save is formatted, and reloads a running game", async () => {
   const game = home.start(process.env.RUNS, ["run", "--stdio", "--watch"]);
-  const prints = (pattern) => until(() => game.lines.at(-1), pattern);
+  const prints = (pattern) => until(() => game.lines.join("\n"), pattern);
   await prints(/ready/);
   game.stdin.write("{}\n");
   await prints(/"score":7,/);
@@ -137,4 +137,15 @@ step("a breakpoint stops the game, which steps forwards and back", async () => {
   await helix.shows(/▶ *29/);
   helix.command('debug-eval "step * 123"');
   await helix.shows(/^1230/m);
+});
+
+step("a game in another terminal is joined", async () => {
+  helix.type(" Gt");
+  await helix.shows(/Debug \(experimental\)/);
+  helix.press("Escape");
+  await helix.hides(/▶|Debug \(experimental\)/);
+  const player = home.start(process.env.RUNS, ["play", "--no-open"]);
+  await until(() => player.lines.join("\n"), /Playing/);
+  helix.command("debug-start attach");
+  await helix.shows(/▶ *29/);
 });

@@ -75,25 +75,32 @@ class Code {
 
   async open(file) {
     await this.#pick(file, file);
-    await this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="${file}"]`).waitFor();
+    await this.#focused(file).waitFor();
+  }
+
+  async revert() {
+    await this.command("File: Revert File");
+    await this.page.locator(".tab.dirty").waitFor({ state: "detached" });
   }
 
   /** Puts the cursor there in the game's source, or at the end of a shorter line. */
   async goTo(line, column = 1) {
-    await this.open("game.runs");
+    if (!(await this.#focused("game.runs").count())) await this.open("game.runs");
     await this.#pick(`:${line}:${column}`, `Go to line ${line}`);
     await this.status(new RegExp(`Ln ${line},`));
+    await this.#focused("game.runs").waitFor();
   }
 
   /** The frame of a panel that has this element. Panels are frames within frames. */
   async frameWith(selector) {
     let found;
-    await until(async () => {
+    const search = async () => {
       for (const frame of this.page.frames()) {
         if (await frame.locator(selector).count().catch(() => 0)) found = frame;
       }
-      return found ? selector : "no such frame";
-    }, /^[#.]/);
+      return found ? "found" : `no frame has ${selector}`;
+    };
+    await until(search, /^found$/);
     return found;
   }
 
@@ -109,6 +116,10 @@ class Code {
 
   async photograph(name) {
     if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+  }
+
+  #focused(file) {
+    return this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="${file}"]`);
   }
 
   /** The list is made once for each query, so it asks again while the choice is not on offer yet. */

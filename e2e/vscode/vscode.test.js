@@ -89,7 +89,7 @@ step("a shape error has a fix", async () => {
   await code.keys.press("Enter");
   await code.shows(CODE, /velocity: vec2 = /);
   await code.shows(PROBLEMS, NO_PROBLEMS);
-  await code.command("File: Revert File");
+  await code.revert();
 });
 
 step("a field is completed", async () => {
@@ -98,7 +98,7 @@ step("a field is completed", async () => {
   await code.shows(".suggest-widget .focused", /^position/);
   await code.keys.press("Tab");
   await code.shows(CODE, /^\s*probe\.position$/m);
-  await code.command("File: Revert File");
+  await code.revert();
 });
 
 step("a line under a guard is indented", async () => {
@@ -107,7 +107,7 @@ step("a line under a guard is indented", async () => {
     await code.goTo(19, 99);
     await code.keys.press("Enter");
     const [position] = await code.status(/Ln 20, Col \d+/);
-    await code.command("File: Revert File");
+    await code.revert();
     return position;
   };
   await until(columnAfterEnter, /Col 7$/);
@@ -130,7 +130,7 @@ step("the graph follows edits, and leads to the source", async () => {
   await code.shows("#problem:not([hidden])", /Out of date\. game\.runs:19: .*`coun`/, graph);
   await code.keys.insertText("t");
   await code.shows(".node.processor", /3 voyage:count/, graph);
-  await code.command("File: Revert File");
+  await code.revert();
   await code.shows(".node.processor", /3 voyage:push/, graph);
   await graph.locator(".node.processor", { hasText: "drift" }).click();
   await code.status(/Ln 17,/);
@@ -165,7 +165,7 @@ step("so does typing, if the user asks for that", async () => {
   await code.keys.insertText(" 4");
   await holds("gain", /^75$/);
   assert.match(readFileSync(inGame("game.runs"), "utf8"), /BONUS = 71\n/);
-  await code.command("File: Revert File");
+  await code.revert();
   await holds("gain", /^71$/);
 });
 

@@ -36,6 +36,8 @@ export class PlayerPanel implements vscode.Disposable {
     } else {
       this.panel = await openPanel("player", session.name, this.extension);
       this.panel.onDidDispose(() => (this.panel = undefined));
+      // The game may have ended while the panel opened.
+      if (!this.game) return void this.panel.dispose();
     }
     const source = escapeHtml(address.href);
     const body = `<iframe title="The game" src="${source}" allow="autoplay; gamepad"></iframe>`;
