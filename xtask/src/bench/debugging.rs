@@ -32,9 +32,9 @@ struct Debugger {
 }
 
 pub(super) fn measure(rig: &Rig) -> Result<()> {
-    running(rig)?;
+    going_back(rig)?;
     println!();
-    going_back(rig)
+    running(rig)
 }
 
 fn running(rig: &Rig) -> Result<()> {
@@ -50,15 +50,16 @@ fn running(rig: &Rig) -> Result<()> {
         let conditions = [None, Some("slot == 2 and tick > 1_000_000"), Some(on_value)];
         let (mut plain, mut ratios) = (Vec::new(), [const { Vec::new() }; 3]);
         for _ in 0..ROUNDS {
-            let (time, hash) = less_starting(workload.ticks, |ticks| {
+            let (time, hash) = less_starting(workload.ticks / 4, |ticks| {
                 let output =
                     rig.runs(&folder).args(["run", "--ticks", &ticks.to_string()]).output()?;
+                ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
                 Ok(serde_json::from_slice(&output.stdout)?)
             })?;
             plain.push(time);
             for (condition, ratios) in conditions.into_iter().zip(&mut ratios) {
                 let breakpoints = condition.map(|it| json!({ "line": line, "condition": it }));
-                let debugged = less_starting(workload.ticks, |ticks| {
+                let debugged = less_starting(workload.ticks / 4, |ticks| {
                     Debugger::launch(rig, &folder, json!({ "ticks": ticks }))?
                         .run_past(breakpoints.as_slice())
                 })?;
@@ -118,7 +119,7 @@ fn going_back(rig: &Rig) -> Result<()> {
 fn package(rig: &Rig, name: &str, size: usize) -> Result<PathBuf> {
     let files = [
         ("runs.toml".into(), MANIFEST.into()),
-        ("game.runs".into(), workloads::source(name, size, 0)?),
+        ("game.runs".into(), workloads::source(name, size, 1)?),
     ];
     rig.package(&format!("debugging-{name}-{size}"), files)
 }
