@@ -1,68 +1,60 @@
-//! Compiles an entry into this process's memory, and runs it.
+//! Compiles an entry into this process's memory.
 
-#![expect(unsafe_code, reason = "this is where generated code is called")]
+#![expect(unsafe_code, reason = "this is where generated code is loaded and freed")]
 
 use cranelift_jit::{JITBuilder, JITModule};
-use runs_ir::{Entry, Fault, Machine, Memory};
+use runs_ir::{Entry, Fault, Machine, Memory, Strings};
+use runs_native::{Loaded, Root};
 
-use crate::context::{Cell, Context};
-use crate::crew::{Crew, spread};
 use crate::emit::{self, Artifact};
 use crate::link::{SORT_SYMBOL, SPREAD_SYMBOL, link};
 use crate::target::Target;
 use crate::{Error, Statistics};
 
-/// Room on the native stack for the library routines that generated code calls.
-const LIBRARY_STACK_BYTES: usize = 128 << 10;
-
 /// An entry as native code. Dropping it frees the code.
 pub struct Jit {
-    entry: Entry,
+    loaded: Loaded,
     artifact: Artifact,
-    context: Context,
-    crew: Crew,
-    root: Root,
     _code: Code,
 }
-
-/// Takes the context and its frame, then `requires`, `state` and `produces`.
-type Root = unsafe extern "C" fn(*mut u64, *mut u64, *mut u8, *mut u8, *mut u8) -> u64;
 
 /// Holds the module until it is dropped.
 struct Code(Option<JITModule>);
 
 impl Jit {
     pub fn compile(entry: &Entry) -> Result<Jit, Error> {
-        let artifact = emit::compile(entry, Target::Here)?;
+        let artifact = emit::compile(entry, Target::Here, Strings::default())?;
         let mut builder =
             JITBuilder::with_isa(Target::Here.isa()?, cranelift_module::default_libcall_names());
-        builder.symbol(SORT_SYMBOL, sort_pairs as *const u8);
-        builder.symbol(SPREAD_SYMBOL, spread as *const u8);
+        builder.symbol(SORT_SYMBOL, runs_native::sort_pairs as *const u8);
+        builder.symbol(SPREAD_SYMBOL, runs_native::spread as *const u8);
         let mut code = Code(None);
         let module = code.0.insert(JITModule::new(builder));
-        let root = link(&artifact, module)?;
+        let root = link(&artifact, module, None)?;
         module.finalize_definitions()?;
         let address = module.get_finalized_function(root);
-        // SAFETY: `emit` gives the root this signature, in the platform's C convention.
-        let root = unsafe { std::mem::transmute::<*const u8, Root>(address) };
-        let context = Context::new(&artifact);
-        let crew = Crew::new(&context, artifact.root().stack_bytes + LIBRARY_STACK_BYTES);
-        Ok(Jit { entry: entry.clone(), artifact, context, crew, root, _code: code })
+        // SAFETY: `emit` gives the root this signature, in the platform's C convention. The code
+        // is kept beside what runs it, which is never given away.
+        let loaded = unsafe {
+            let root = std::mem::transmute::<*const u8, Root>(address);
+            Loaded::new(entry.clone(), artifact.tables(), root)
+        };
+        Ok(Jit { loaded, artifact, _code: code })
     }
 
     /// Replaces the entry's budget.
     pub fn set_budget(&mut self, budget: u64) {
-        self.entry.budget = budget;
+        self.loaded.set_budget(budget);
     }
 
-    /// Shares every dispatch that might be worth it among threads, without timing it first.
+    /// See [`Loaded::share_eagerly`].
     pub fn share_eagerly(&mut self) {
-        self.crew.is_eager = true;
+        self.loaded.share_eagerly();
     }
 
-    /// How often a dispatch has been shared among threads.
+    /// See [`Loaded::shared_dispatches`].
     pub fn shared_dispatches(&self) -> u64 {
-        self.crew.shared_runs
+        self.loaded.shared_dispatches()
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -72,18 +64,7 @@ impl Jit {
 
 impl Machine for Jit {
     fn run(&mut self, memory: &mut Memory) -> Result<(), Fault> {
-        assert!(memory.suits(&self.entry), "the memory is for another entry");
-        let [requires, state, produces] = memory.addresses(&self.artifact.strings);
-        let context = self.context.start(self.entry.budget);
-        let stack = self.artifact.root().stack_bytes + LIBRARY_STACK_BYTES;
-        // SAFETY: The context has this cell. Only `spread` reads it, during the run below.
-        unsafe { Cell::CREW.of(context).cast::<*mut Crew>().write(&raw mut self.crew) };
-        // SAFETY: The code lives as long as `self`. The buffers are borrowed for the whole call and
-        // hold values of the types that it was compiled for, the context and the stack have the
-        // sizes that it needs, and it checks every index and length. It writes only such values.
-        let run = || unsafe { (self.root)(context, context, requires, state, produces) };
-        let status = stacker::maybe_grow(stack, 2 * stack, run);
-        self.context.outcome(status, &self.artifact)
+        self.loaded.run(memory)
     }
 }
 
@@ -95,13 +76,4 @@ impl Drop for Code {
             unsafe { module.free_memory() }
         }
     }
-}
-
-/// # Safety
-///
-/// `pairs` must be aligned, and lead to `count` pairs that nothing else is using.
-unsafe extern "C" fn sort_pairs(pairs: *mut [u64; 2], count: usize) {
-    // SAFETY: Generated code passes a buffer of the scratch area, which is made of `u64`s, and the
-    // length of the list that the buffer was sized for.
-    unsafe { std::slice::from_raw_parts_mut(pairs, count) }.sort_unstable();
 }

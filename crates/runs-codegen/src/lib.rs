@@ -7,13 +7,11 @@
 //! | 3 | `inline` | Chooses the calls to inline. |
 //! | 4 | `emit` | Makes native functions, and copies a value in memory only when a write would disturb another that is still live. |
 //! | 5 | `link` | Puts them into a Cranelift module. |
-//! | 6 | `jit`, `crew` | Loads the code and runs it, on several threads where that pays. All that is `unsafe` is there. |
+//! | 6 | `jit`, `object` | Loads that into memory for [`runs_native`] to run, or writes it as an object file. |
 //!
 //! What steps 1 to 4 make is used again by any later program that has it in common: see `lowered`.
 //! The code is as safe as the IR is well typed, which the analyzer guarantees.
 
-mod context;
-mod crew;
 mod emit;
 mod inline;
 mod jit;
@@ -22,10 +20,12 @@ mod liveness;
 mod lower;
 mod lowered;
 mod mir;
+mod object;
 mod shapes;
 mod target;
 
 pub use jit::Jit;
+pub use object::{Library, ProgramObject};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {

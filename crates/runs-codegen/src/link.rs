@@ -2,27 +2,35 @@
 
 use std::sync::Arc;
 
-use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module, ModuleRelocTarget};
+use cranelift_module::{DataId, FuncId, Linkage, Module, ModuleRelocTarget};
 use rustc_hash::FxHashMap;
 
 use crate::Error;
 use crate::emit::{Artifact, Reference};
+use crate::object::data;
 
-/// `void (uint64_t (*pairs)[2], size_t count)`.
+/// [`runs_native::sort_pairs`]
 pub(crate) const SORT_SYMBOL: &str = "runs_sort_pairs";
 
-/// Only the JIT's code calls this: see [`crate::crew`].
+/// [`runs_native::spread`]
 pub(crate) const SPREAD_SYMBOL: &str = "runs_spread";
 
-/// Gives the root. The code holds no address and no mutable global, so the module may as well be an
-/// object file.
-pub(crate) fn link(artifact: &Artifact, module: &mut dyn Module) -> Result<FuncId, Error> {
+/// Gives the root, which is exported if it has a name. The code holds no mutable global.
+pub(crate) fn link(
+    artifact: &Artifact,
+    module: &mut dyn Module,
+    name: Option<&str>,
+) -> Result<FuncId, Error> {
     // Only code that is compiled against a module reads its signatures.
     let signature = module.make_signature();
     let mut constants = FxHashMap::default();
     let mut ids: Vec<FuncId> = Vec::new();
     for placed in &artifact.functions {
-        let (id, code) = (module.declare_anonymous_function(&signature)?, &placed.native.code);
+        let id = match name.filter(|_| ids.len() + 1 == artifact.functions.len()) {
+            Some(name) => module.declare_function(name, Linkage::Export, &signature)?,
+            None => module.declare_anonymous_function(&signature)?,
+        };
+        let code = &placed.native.code;
         let mut relocations = code.relocations.clone();
         for relocation in &mut relocations {
             relocation.name = match relocation.name {
@@ -61,10 +69,8 @@ fn define_constant(
     if let Some(&id) = defined.get(&Arc::as_ptr(bytes)) {
         return Ok(id);
     }
-    let (id, mut data) = (module.declare_anonymous_data(false, false)?, DataDescription::new());
-    data.define((**bytes).into());
-    data.set_align(8);
-    module.define_data(id, &data)?;
+    let id = module.declare_anonymous_data(false, false)?;
+    module.define_data(id, &data(&**bytes))?;
     defined.insert(Arc::as_ptr(bytes), id);
     Ok(id)
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Bound, FunctionId, Program, Site};
 
 /// The first fault of a run. Every engine reports the same one, `Budget` aside.
@@ -20,7 +22,7 @@ pub struct Frame {
     pub slot: Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FaultKind {
     DivisionByZero,
     Overflow,
@@ -46,17 +48,33 @@ impl Fault {
 }
 
 impl FaultKind {
-    /// The stable name of this kind of fault.
+    /// The stable name of each kind, in the order of their [numbers](FaultKind::number).
+    pub const CODES: [&str; 8] = [
+        "division-by-zero",
+        "overflow",
+        "index-out-of-range",
+        "list-bound",
+        "bad-conversion",
+        "negative-shift",
+        "precondition",
+        "budget",
+    ];
+
     pub fn code(self) -> &'static str {
+        FaultKind::CODES[self.number() - 1]
+    }
+
+    /// What a game's library returns for it. These never change.
+    pub fn number(self) -> usize {
         match self {
-            FaultKind::DivisionByZero => "division-by-zero",
-            FaultKind::Overflow => "overflow",
-            FaultKind::IndexOutOfRange { .. } => "index-out-of-range",
-            FaultKind::ListBound { .. } => "list-bound",
-            FaultKind::BadConversion => "bad-conversion",
-            FaultKind::NegativeShift => "negative-shift",
-            FaultKind::Precondition => "precondition",
-            FaultKind::Budget => "budget",
+            FaultKind::DivisionByZero => 1,
+            FaultKind::Overflow => 2,
+            FaultKind::IndexOutOfRange { .. } => 3,
+            FaultKind::ListBound { .. } => 4,
+            FaultKind::BadConversion => 5,
+            FaultKind::NegativeShift => 6,
+            FaultKind::Precondition => 7,
+            FaultKind::Budget => 8,
         }
     }
 }

@@ -63,6 +63,11 @@ impl Strings {
         known.unwrap_or_else(|| Arc::make_mut(&mut self.0).insert_full(text.clone()).0) as u32
     }
 
+    /// In the order of their numbers.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Arc<str>> {
+        self.0.iter()
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.0.len()
     }

@@ -4,6 +4,8 @@ use std::ops::{Index, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Function, Name, Site, Type};
 
 /// A package's tick, with what a host needs to start and pace it.
@@ -21,7 +23,7 @@ pub struct Game {
     pub produced: Vec<Name>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum HostValue {
     /// `runs:delta_time`, a `float`: 1 / tick rate.
     DeltaTime,
@@ -51,7 +53,7 @@ pub struct Program {
     pub functions: Vec<Linked>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FunctionId(pub u32);
 
 #[derive(Debug, Clone)]

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, digest};
 use crate::{DeclName, Layout, Name, Number, Repr, Value};
@@ -42,7 +43,7 @@ pub struct ListType {
     pub bound: Bound,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Bound {
     /// `T[N]`
     Exactly(u32),

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use runs_codegen::Jit;
 use runs_interp::Interpreter;
 use runs_ir::{Entry, Game, Machine, Memory, MemoryError};
 
 use crate::view::View;
 
-/// Both give the same bits and the same faults.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// All give the same bits and the same faults.
+#[derive(Debug, Clone, Copy)]
 pub enum Engine {
-    #[default]
+    #[cfg(feature = "jit")]
     Jit,
     Interpreter,
+    /// Code that was compiled beforehand, which this finds for each of the game's entries.
+    Linked(fn(&Entry) -> Box<dyn Machine>),
 }
 
 /// A compiled game. Making one is the slow part of a reload, and any thread can do it.
@@ -27,6 +28,7 @@ pub struct Build {
 pub enum LoadError {
     #[error(transparent)]
     Memory(#[from] MemoryError),
+    #[cfg(feature = "jit")]
     #[error(transparent)]
     Native(#[from] runs_codegen::Error),
 }
@@ -65,8 +67,10 @@ impl Engine {
         // The memory comes first, since it refuses an entry that is too large to compile.
         let memory = Memory::new(entry)?;
         let machine: Box<dyn Machine> = match self {
-            Engine::Jit => Box::new(Jit::compile(entry)?),
+            #[cfg(feature = "jit")]
+            Engine::Jit => Box::new(runs_codegen::Jit::compile(entry)?),
             Engine::Interpreter => Box::new(Interpreter::new(entry)),
+            Engine::Linked(find) => find(entry),
         };
         Ok((machine, memory))
     }

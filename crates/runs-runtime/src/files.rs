@@ -14,6 +14,7 @@ pub use self::input_lines::{InputLine, InputLines, InputsFile};
 pub use self::recording::{Mismatch, Replay, ReplayError, ReplayFrom};
 pub(crate) use self::recording::{Note, Recorder};
 pub use self::save::Save;
+pub(crate) use self::save::Types;
 
 /// The largest save, and the longest line of a recording.
 const MAX_JSON_BYTES: usize = 64 << 20;

@@ -14,6 +14,7 @@
 //! | Record and replay | [`Runner::record`], [`Runner::stop_recording`], [`Replay`] |
 
 mod call;
+mod description;
 mod engine;
 mod fault;
 mod files;
@@ -22,6 +23,7 @@ mod inputs;
 mod machines;
 mod migration;
 mod moment;
+#[cfg(feature = "jit")]
 mod phases;
 mod place;
 mod report;
@@ -30,6 +32,7 @@ mod runner;
 mod view;
 
 pub use call::{Call, CallError};
+pub use description::Description;
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
 pub use files::{
@@ -40,7 +43,8 @@ pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};
 pub use moment::init_memory;
+#[cfg(feature = "jit")]
 pub use phases::{PhaseTime, PhaseTimer};
 pub use report::Report;
 pub use rerun::{Difference, Rerun, Side, Stretch};
-pub use runner::{Attempt, NotInHistory, Runner, StartError};
+pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, StartError};

@@ -1,6 +1,7 @@
 //! A game that is being played.
 
 mod debugging;
+mod headless;
 mod storage;
 mod travel;
 
@@ -10,6 +11,7 @@ use runs_ir::{Game, Memory, json};
 use serde_json::Value as Json;
 
 pub use self::debugging::Attempt;
+pub use self::headless::HEADLESS_HISTORY_CAP;
 pub use self::travel::NotInHistory;
 use crate::files::{Note, Recorder};
 use crate::history::{Event, History};

@@ -2,6 +2,7 @@
 
 pub(crate) mod add;
 pub(crate) mod aems;
+pub(crate) mod build;
 pub(crate) mod check;
 pub(crate) mod dap;
 pub(crate) mod eval;

@@ -14,12 +14,17 @@ use clap::Parser;
 
 use crate::output::Status;
 
+/// Checking and compiling spend a fifth of their time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Checks, runs and tests games written in RUNS.
 #[derive(Parser)]
 #[command(name = "runs", version)]
 enum Command {
     Add(commands::add::Args),
     Aems(commands::aems::Args),
+    Build(commands::build::Args),
     Check(commands::check::Args),
     Dap(commands::dap::Args),
     Eval(commands::eval::Args),
@@ -49,6 +54,7 @@ impl Command {
         match self {
             Command::Add(args) => args.run(),
             Command::Aems(args) => args.run(),
+            Command::Build(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Dap(args) => args.run(),
             Command::Eval(args) => args.run(),

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use cranelift_codegen::ir::Value;
 use runs_ir::{LocalId, Region, Type};
+use runs_native::Cell;
 use rustc_hash::FxHashMap;
 
 use super::function::{Activation, Emitter, Key, register_type};
 use super::location::Location;
 use super::native::{Assumption, Passed, Returned, Usage};
 use super::ownership::{Binding, Bindings};
-use crate::context::Cell;
 use crate::lowered::RoutineId;
 use crate::mir::{Callee, Kind, Origin, Part, Var};
 use crate::shapes::is_scalar;
@@ -168,7 +168,7 @@ impl<'p> Emitter<'_, 'p> {
 
     fn is_worth_dividing(&self, id: RoutineId) -> bool {
         matches!(self.unit.routines.get(id).kind, Kind::Part { independent: Some(most) }
-            if self.unit.target == Target::Here && self.unit.sizes.may_be_heavy(id, most))
+            if self.unit.target != Target::Library && self.unit.sizes.may_be_heavy(id, most))
     }
 
     /// How a routine is called with these arguments, and where those in memory are.

@@ -7,6 +7,7 @@ use cranelift_codegen::ir::{
     InstructionData, LibCall, MemFlagsData, Opcode, Signature, Value,
 };
 use runs_ir::{Repr, Site, Type};
+use runs_native::{Cause, Cell, FaultPoint};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::control::Scope;
@@ -17,9 +18,9 @@ use super::ownership::Storage;
 use super::ranges::{Range, Ranges};
 use super::spread::Waiting;
 use super::unit::{Links, Unit};
-use crate::context::{Cause, Cell, FaultPoint};
 use crate::lowered::RoutineId;
 use crate::mir::{Kind, Label, Origin, Routine, Var};
+use crate::target::Target;
 
 /// Nothing is assumed to be aligned.
 pub(super) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -55,6 +56,7 @@ pub(super) struct Emitter<'e, 'p> {
     pub waiting: Option<Waiting>,
     /// Where in the frame a fault leaves its notes: a callee's status, and then each activation's slot.
     notes: FxHashMap<usize, u64>,
+    fault_points: Vec<FaultPoint>,
 }
 
 /// What earlier attempts at a function have found out too late.
@@ -129,6 +131,7 @@ impl<'e, 'p> Emitter<'e, 'p> {
             slot: None,
             waiting: None,
             notes: FxHashMap::default(),
+            fault_points: Vec::new(),
         }
     }
 
@@ -139,7 +142,8 @@ impl<'e, 'p> Emitter<'e, 'p> {
         self.cursor.goto_inst(placeholder);
         let size = self.int(self.storage.size as i64);
         self.cursor.func.replace(placeholder).iadd(self.frame, size);
-        (self.links, Native { frame_bytes: self.storage.size, ..self.native })
+        let (frame_bytes, fault_points) = (self.storage.size, self.fault_points.into());
+        (self.links, Native { frame_bytes, fault_points, ..self.native })
     }
 
     pub(super) fn ins(&mut self) -> InsertBuilder<'_, &mut FuncCursor<'e>> {
@@ -241,6 +245,10 @@ impl<'e, 'p> Emitter<'e, 'p> {
     pub(super) fn fault_if(&mut self, condition: Value, cause: Cause, details: &[(Cell, Value)]) {
         self.stop_if(condition, |this| {
             details.iter().for_each(|&(cell, value)| this.store_cell(cell, value));
+            if let Some(kind) = cause.kind(0, 0).filter(|_| this.unit.target == Target::Library) {
+                let number = this.int(kind.number() as i64);
+                this.store_cell(Cell::KIND, number);
+            }
             cause
         });
     }
@@ -310,8 +318,8 @@ impl<'e, 'p> Emitter<'e, 'p> {
             }
         }
         let cause = explain(self);
-        self.native.fault_points.push(FaultPoint { frames, cause });
-        let status = self.int(self.native.fault_points.len() as i64);
+        self.fault_points.push(FaultPoint { frames, cause });
+        let status = self.int(self.fault_points.len() as i64);
         self.ins().return_(&[status]);
         self.start(passed);
         self.learn(condition, false);

@@ -6,6 +6,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, LibCall, Value};
 use runs_ir::{Bound, FaultKind, Type};
+use runs_native::{Cause, Cell};
 use rustc_hash::FxHashSet;
 
 use super::control::Reached;
@@ -14,7 +15,6 @@ use super::location::{Location, Root};
 use super::native::{Assumption, Reference};
 use super::number::{bits_of, is_uint64};
 use super::ranges::Range;
-use crate::context::{Cause, Cell};
 use crate::mir::{Address, Check, Instr, Op, Part, Var};
 use crate::shapes::is_scalar;
 

@@ -25,6 +25,7 @@ mod unit;
 use std::sync::Arc;
 
 use runs_ir::{Entry, MAX_STATE_BYTES, Region, Strings};
+use runs_native::{Cell, FunctionTable, Tables};
 
 use self::native::Usage;
 pub(crate) use self::native::{Manner, Native, Placed, Reference};
@@ -45,7 +46,8 @@ pub(crate) struct Artifact {
     _lowered: Vec<Arc<Lowered>>,
 }
 
-pub(crate) fn compile(entry: &Entry, target: Target) -> Result<Artifact, Error> {
+/// `strings` are those that already have numbers.
+pub(crate) fn compile(entry: &Entry, target: Target, strings: Strings) -> Result<Artifact, Error> {
     let regions = Region::ALL.map(|region| entry.ty(region).clone());
     if regions.iter().any(|ty| ty.layout().size > MAX_STATE_BYTES) {
         return Err(Error::TooLarge);
@@ -53,7 +55,7 @@ pub(crate) fn compile(entry: &Entry, target: Target) -> Result<Artifact, Error> 
     with_room(|| {
         let shapes = Shapes::default();
         let routines = Routines::of(&entry.program, &shapes);
-        let mut unit = Unit::new(&routines, &shapes, target)?;
+        let mut unit = Unit::new(&routines, &shapes, target, strings)?;
         unit.function(routines.own(entry.program.root()), &Usage::Root(regions));
         let Unit { functions, strings, reused, error, .. } = unit;
         error.map_or(Ok(Artifact { functions, strings, reused, _lowered: routines.functions }), Err)
@@ -61,8 +63,25 @@ pub(crate) fn compile(entry: &Entry, target: Target) -> Result<Artifact, Error> 
 }
 
 impl Artifact {
-    pub(crate) fn root(&self) -> &Placed {
+    fn root(&self) -> &Placed {
         self.functions.last().expect("there is a root")
+    }
+
+    pub(crate) fn tables(&self) -> Tables {
+        let table = |Placed { native, activations, callees, .. }: &Placed| FunctionTable {
+            fault_points: native.fault_points.clone(),
+            activations: activations.clone(),
+            callees: callees.clone(),
+            frame_bytes: native.frame_bytes,
+        };
+        let outputs = self.functions.iter().map(|placed| placed.native.outputs.len());
+        Tables {
+            functions: self.functions.iter().map(table).collect(),
+            strings: self.strings.iter().cloned().collect(),
+            cells: Cell::output(outputs.max().unwrap_or(0)).position(),
+            scratch_bytes: self.root().scratch_bytes,
+            stack_bytes: self.root().stack_bytes,
+        }
     }
 
     pub(crate) fn statistics(&self) -> Statistics {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use cranelift_codegen::ir::UserExternalName;
 use cranelift_module::ModuleReloc;
 use runs_ir::{FunctionId, Type};
+use runs_native::FaultPoint;
 
-use crate::context::FaultPoint;
 use crate::lowered::Lowered;
 use crate::mir::Callee;
 use crate::target::Target;
@@ -17,7 +17,7 @@ use crate::target::Target;
 pub(crate) struct Native {
     pub code: MachineCode,
     pub constants: Vec<Arc<[u8]>>,
-    pub fault_points: Vec<FaultPoint>,
+    pub fault_points: Arc<[FaultPoint]>,
     pub outputs: Vec<Returned>,
     /// Its part of the scratch area.
     pub frame_bytes: u64,
@@ -68,7 +68,7 @@ pub(crate) enum Usage {
     /// After its frame come a value or addresses for each input, and an address for each output that
     /// is `Returned::Buffer`. It is hot if a loop may call it.
     Call { inputs: Vec<Passed>, is_hot: bool },
-    /// The crew calls it: see [`super::spread`].
+    /// Threads may share it: see [`super::spread`].
     Divisible(Vec<Passed>),
 }
 

@@ -5,10 +5,10 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{self, InstBuilder, Value};
 use runs_ir::{BinaryOp, Bits, CompareOp, Encoding, FaultKind, Repr, Type, UnaryOp};
+use runs_native::Cause;
 
 use super::function::Emitter;
 use super::ranges::Range;
-use crate::context::Cause;
 
 /// A `bool`, an enum or a string is an integer that is never negative.
 pub(super) fn bits_of(ty: &Type) -> Bits {

@@ -1,6 +1,6 @@
 //! Calling an independent dispatch so that its elements can be shared among threads.
 //!
-//! Its first two inputs are the first element and the end, which the [crew](crate::crew) gives. The
+//! Its first two inputs are the first element and the end, which [`runs_native::spread`] gives. The
 //! other arguments wait in the caller's frame.
 
 use cranelift_codegen::ir::types::I64;

@@ -50,6 +50,7 @@ impl<'p> Unit<'p> {
         routines: &'p Routines<'p>,
         shapes: &'p Shapes,
         target: Target,
+        strings: Strings,
     ) -> Result<Unit<'p>, Error> {
         Ok(Unit {
             routines,
@@ -57,7 +58,7 @@ impl<'p> Unit<'p> {
             sizes: Sizes::of(routines),
             isa: target.isa()?,
             functions: Vec::new(),
-            strings: Strings::default(),
+            strings,
             reused: 0,
             error: None,
             target,

@@ -11,7 +11,7 @@ use runs_ir::{Name, Region, Type, Value, json, state_hash};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use self::types::Types;
+pub(crate) use self::types::Types;
 use super::{FileError, MAX_JSON_BYTES, RECORDING, SAVE, TOO_LARGE};
 use super::{to_line, without_bom, write_atomically};
 use crate::engine::Code;

@@ -1,24 +1,22 @@
 //! `runs run`
 
 mod reloader;
-mod script;
+mod replay;
 mod stdio;
 
 use std::path::PathBuf;
 
 use runs_runtime::{
-    Build, Migration, Mismatch, Replay, ReplayError, ReplayFrom, Report, Runner, Save, StartError,
+    Build, HEADLESS_HISTORY_CAP, Migration, Mismatch, Replay, ReplayError, ReplayFrom, Report,
+    Runner, Save, StartError,
 };
 use serde_json::{Value as Json, json};
 
 use self::reloader::Reloader;
-use self::script::Ending;
+use self::replay::Ending;
 use crate::game_files::GameFiles;
 use crate::output::{self, BAD, Status};
 use crate::project::{self, EngineChoice};
-
-/// Nothing here goes further back than undoing a fault.
-const HISTORY_CAP: usize = 1 << 20;
 
 /// Run a game with no window, and print its state
 #[derive(clap::Args)]
@@ -71,14 +69,17 @@ impl Args {
             Ok(started) => started,
             Err(error) => return fail_to_start(error),
         };
-        runner.set_history_cap(HISTORY_CAP);
+        runner.set_history_cap(HEADLESS_HISTORY_CAP);
         output::warn_of_losses("loading", &migration);
         if let Some(path) = &self.files.record {
             runner.record(path)?;
         }
         let Ending { fault, mismatch } = match replay {
-            Some(replay) => script::replay(&mut runner, replay, self.ticks)?,
-            None => script::play(&mut runner, self.inputs.as_deref(), self.ticks)?,
+            Some(replay) => replay::replay(&mut runner, replay, self.ticks)?,
+            None => {
+                let fault = runner.play(self.inputs.as_deref(), self.ticks);
+                Ending { fault: fault.map_err(anyhow::Error::msg)?, mismatch: None }
+            }
         };
         let status = if self.stdio && mismatch.is_none() {
             let (path, entry) = (self.path.clone(), self.entry.clone());

@@ -1,5 +1,6 @@
 //! The built binary, driven as people and scripts drive it.
 
+mod build;
 mod check;
 mod commons;
 mod dap;

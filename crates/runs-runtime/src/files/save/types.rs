@@ -5,7 +5,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use runs_ir::{Bits, Bound, DeclName, Encoding, EnumType, Field, Number, RecordType, Repr, Type};
+use runs_ir::{
+    Bits, Bound, DeclName, Encoding, EnumType, Field, Number, RecordType, Repr, Type, json,
+};
 use serde::{Deserialize, Serialize};
 
 /// JSON readers stop at 128 levels, and a recording puts a few around a value.
@@ -13,7 +15,7 @@ const MAX_DEPTH: u32 = 120;
 const TOO_DEEP: &str = "a type has records and lists more than 120 deep";
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Types {
+pub(crate) struct Types {
     state: usize,
     inputs: usize,
     produces: usize,
@@ -57,10 +59,14 @@ struct StoredField {
     ty: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     was: Option<String>,
+    /// Never in a save. It is in a list so that `none` can be one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    default: Option<[serde_json::Value; 1]>,
 }
 
 #[derive(Default)]
 struct Tabulator<'a> {
+    keeps_defaults: bool,
     table: Vec<Entry>,
     positions: HashMap<&'a Type, usize>,
 }
@@ -68,16 +74,26 @@ struct Tabulator<'a> {
 impl Types {
     /// Takes the types of the inputs, the state and what is produced.
     pub(super) fn of(regions: [&Type; 3]) -> Result<Types, &'static str> {
+        Types::tabulate(regions, Tabulator::default())
+    }
+
+    pub(crate) fn with_defaults(regions: [&Type; 3]) -> Result<Types, &'static str> {
+        Types::tabulate(regions, Tabulator { keeps_defaults: true, ..Tabulator::default() })
+    }
+
+    fn tabulate<'a>(
+        regions: [&'a Type; 3],
+        mut tabulator: Tabulator<'a>,
+    ) -> Result<Types, &'static str> {
         if regions.iter().any(|ty| ty.depth() > MAX_DEPTH) {
             return Err(TOO_DEEP);
         }
-        let mut tabulator = Tabulator::default();
         let [inputs, state, produces] = regions.map(|ty| tabulator.add(ty));
         Ok(Types { state, inputs, produces, table: tabulator.table })
     }
 
-    /// Gives back what [`Types::of`] took, less defaults and packages.
-    pub(super) fn resolve(&self) -> Result<[Type; 3], String> {
+    /// Gives the types back, less their packages.
+    pub(crate) fn resolve(&self) -> Result<[Type; 3], String> {
         let mut types = Vec::new();
         for entry in &self.table {
             let ty = entry.resolve(&types);
@@ -118,6 +134,8 @@ impl<'a> Tabulator<'a> {
                     name: field.name.to_string(),
                     ty: self.add(&field.ty),
                     was: field.was.as_ref().map(ToString::to_string),
+                    default: (field.default.as_ref().filter(|_| self.keeps_defaults))
+                        .map(|value| [json::write(&field.ty, value)]),
                 });
                 Entry::Record { name, fields: fields.collect() }
             }
@@ -156,11 +174,13 @@ impl Entry {
                 return Err("two fields have one name");
             }
             Entry::Record { name, fields } => {
-                let fields = fields.iter().map(|StoredField { name, ty, was }| {
-                    let was = was.as_ref().map(Into::into);
-                    part(*ty).map(|ty| Field { was, ..Field::new(name.into(), ty) })
+                let fields = fields.iter().map(|StoredField { name, ty, was, default }| {
+                    let (ty, was) = (part(*ty)?, was.as_ref().map(Into::into));
+                    let default = default.as_ref().map(|[value]| json::read(&ty, value));
+                    let default = default.transpose().or(Err("a default is not of its type"))?;
+                    Ok(Field { was, default, ..Field::new(name.into(), ty) })
                 });
-                let fields = fields.collect::<Result<_, _>>()?;
+                let fields = fields.collect::<Result<_, &str>>()?;
                 Type::Record(Arc::new(RecordType::new(name.as_ref().map(declared), fields)))
             }
         })

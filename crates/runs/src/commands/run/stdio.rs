@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::{io, thread};
 
 use anyhow::Context;
-use runs_runtime::{Build, InputLine, InputLines, Report, Runner};
+use runs_runtime::{Build, InputLine, InputLines, Runner};
 use runs_workspace::BuildError;
 use serde_json::{Value as Json, json};
 
@@ -40,7 +40,9 @@ pub(super) fn serve(
     output::print_json(ready)?;
     for event in events {
         let reply = match event {
-            Event::Line(line) => answer(runner, line.context("cannot read standard input")?),
+            Event::Line(line) => {
+                runner.answer(&line.context("cannot read standard input")?, output::base())
+            }
             Event::EndOfInput => break,
             Event::Rebuilt(Ok(build)) => {
                 json!({ "event": "reloaded", "migration": runner.reload(*build).to_json() })
@@ -56,15 +58,4 @@ pub(super) fn serve(
         output::print_json(&reply)?;
     }
     Ok(Status::Fine)
-}
-
-/// A bad line runs no tick.
-fn answer(runner: &mut Runner, line: InputLine) -> Json {
-    let error = line.give_to(runner).err();
-    let fault = if error.is_none() { runner.tick().err() } else { None };
-    let mut reply = Report { fault, ..runner.report() }.into_json(output::base());
-    if let Some(error) = error {
-        reply["error"] = error.into();
-    }
-    reply
 }

@@ -74,7 +74,8 @@ unsafe impl Sync for Job {}
 ///
 /// The context's crew cell must be null or lead to the crew of its program, which nothing else is
 /// using. `visit` must be a function of that program that can be divided, with what it needs.
-pub(crate) unsafe extern "C" fn spread(
+#[unsafe(export_name = "runs_spread")]
+pub unsafe extern "C" fn spread(
     context: *mut u64,
     frame: *mut u64,
     visit: Visit,
@@ -97,11 +98,11 @@ pub(crate) unsafe extern "C" fn spread(
 }
 
 impl Crew {
-    pub(crate) fn new(like: &Context, stack_bytes: usize) -> Crew {
+    pub(crate) fn new(sizes: (usize, usize), stack_bytes: usize) -> Crew {
         Crew {
             is_eager: false,
             shared_runs: 0,
-            sizes: like.sizes(),
+            sizes,
             stack_bytes,
             contexts: Vec::new(),
             paces: FxHashMap::default(),

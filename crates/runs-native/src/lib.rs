@@ -1,0 +1,15 @@
+//! Runs native code, whether the JIT has just made it or a linker put it in this program.
+//!
+//! Every function is passed the context, below which lie 8-byte [`Cell`]s, and its own frame in the
+//! scratch area above it. The frames of its callees follow that. A function returns 0, or else the
+//! number of the [`FaultPoint`] at which it stopped.
+
+mod context;
+mod crew;
+mod loaded;
+mod tables;
+
+pub use context::Cell;
+pub use crew::spread;
+pub use loaded::{Loaded, Root, sort_pairs};
+pub use tables::{Cause, FaultPoint, FunctionTable, Tables};

@@ -1,0 +1,82 @@
+//! An entry whose code is in this process's memory.
+
+#![expect(unsafe_code, reason = "this is where generated code is called")]
+
+use runs_ir::{Entry, Fault, Machine, Memory, Strings};
+
+use crate::Tables;
+use crate::context::{Cell, Context};
+use crate::crew::Crew;
+
+/// Room on the native stack for the library routines that generated code calls.
+const LIBRARY_STACK_BYTES: usize = 128 << 10;
+
+/// Takes the context and its frame, then `requires`, `state` and `produces`.
+pub type Root = unsafe extern "C" fn(*mut u64, *mut u64, *mut u8, *mut u8, *mut u8) -> u64;
+
+pub struct Loaded {
+    entry: Entry,
+    tables: Tables,
+    strings: Strings,
+    context: Context,
+    crew: Crew,
+    root: Root,
+}
+
+impl Loaded {
+    /// # Safety
+    ///
+    /// The code generator must have made `root` and `tables` together, for an entry of these types,
+    /// and the code must stay in memory for as long as this does.
+    pub unsafe fn new(entry: Entry, tables: Tables, root: Root) -> Loaded {
+        let sizes = (tables.cells, (tables.scratch_bytes / 8) as usize);
+        let crew = Crew::new(sizes, tables.stack_bytes + LIBRARY_STACK_BYTES);
+        let mut strings = Strings::default();
+        tables.strings.iter().for_each(|text| _ = strings.intern(text));
+        Loaded { entry, tables, strings, context: Context::of_sizes(sizes), crew, root }
+    }
+
+    /// Replaces the entry's budget.
+    pub fn set_budget(&mut self, budget: u64) {
+        self.entry.budget = budget;
+    }
+
+    /// Shares every dispatch that might be worth it among threads, without timing it first.
+    pub fn share_eagerly(&mut self) {
+        self.crew.is_eager = true;
+    }
+
+    /// How often a dispatch has been shared among threads.
+    pub fn shared_dispatches(&self) -> u64 {
+        self.crew.shared_runs
+    }
+}
+
+impl Machine for Loaded {
+    fn run(&mut self, memory: &mut Memory) -> Result<(), Fault> {
+        assert!(memory.suits(&self.entry), "the memory is for another entry");
+        let [requires, state, produces] = memory.addresses(&self.strings);
+        let context = self.context.start(self.entry.budget);
+        let (root, stack) = (self.root, self.tables.stack_bytes + LIBRARY_STACK_BYTES);
+        // SAFETY: The context has this cell. Only `spread` reads it, during the run below.
+        unsafe { Cell::CREW.of(context).cast::<*mut Crew>().write(&raw mut self.crew) };
+        // SAFETY: The code outlives `self`. The buffers are borrowed for the whole call and hold
+        // values of the types that it was compiled for, the context and the stack have the sizes
+        // that it needs, and it checks every index and length. It writes only such values.
+        let run = || unsafe { root(context, context, requires, state, produces) };
+        let status = stacker::maybe_grow(stack, 2 * stack, run);
+        self.context.outcome(status, &self.tables)
+    }
+}
+
+/// What generated code calls to order a dispatch.
+///
+/// # Safety
+///
+/// `pairs` must be aligned, and lead to `count` pairs that nothing else is using.
+#[unsafe(export_name = "runs_sort_pairs")]
+pub unsafe extern "C" fn sort_pairs(pairs: *mut [u64; 2], count: usize) {
+    // SAFETY: Generated code passes a buffer of the scratch area, which is made of `u64`s, and the
+    // length of the list that the buffer was sized for.
+    unsafe { std::slice::from_raw_parts_mut(pairs, count) }.sort_unstable();
+}

@@ -1,0 +1,109 @@
+//! The `main` of a game that `runs build` has made a program of.
+//!
+//! The `runs` binary carries this as a static library, and links it to a game's object file. It is
+//! the runtime with no compiler, so it reads, prints and faults exactly as `runs run` does.
+
+#![expect(unsafe_code, reason = "the game's code and its description come from the linker")]
+
+use std::error::Error;
+use std::ffi::c_int;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use clap::Parser;
+use runs_ir::{Entry, Machine};
+use runs_native::{Loaded, Root};
+use runs_runtime::{
+    Build, Description, Engine, HEADLESS_HISTORY_CAP, InputLines, Report, Runner, StartError,
+};
+use serde_json::{Value as Json, json};
+
+/// As deep as the toolchain's own, since both walk the same values.
+const STACK_BYTES: usize = 64 << 20;
+
+unsafe extern "C" {
+    fn runs_tick(_: *mut u64, _: *mut u64, _: *mut u8, _: *mut u8, _: *mut u8) -> u64;
+    /// The tick again, if the game has no `init`.
+    fn runs_init(_: *mut u64, _: *mut u64, _: *mut u8, _: *mut u8, _: *mut u8) -> u64;
+    /// JSON, ended by a zero byte.
+    static runs_description: std::ffi::c_char;
+}
+
+static GAME: LazyLock<Description> = LazyLock::new(|| {
+    // SAFETY: The object file defines it so, and nothing changes it.
+    let json = unsafe { std::ffi::CStr::from_ptr(&raw const runs_description) };
+    Description::from_json(json.to_bytes()).expect("`runs build` wrote it")
+});
+
+/// Runs a RUNS game with no window, and prints its state.
+#[derive(Parser)]
+struct Args {
+    /// How many ticks to run. The default is as many as `--inputs` has
+    #[arg(long, value_name = "N", required_unless_present_any = ["stdio", "inputs"])]
+    ticks: Option<u64>,
+    /// One JSON object a line, one line a tick
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+    /// What `init` gets, if it asks for a `seed`
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run one tick for each line of standard input, and print a line for each
+    #[arg(long, conflicts_with_all = ["ticks", "inputs"])]
+    stdio: bool,
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn main() -> c_int {
+    let args = Args::parse();
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        args.run().unwrap_or_else(|error| {
+            eprintln!("error: {error}");
+            2
+        })
+    });
+    worker.expect("a thread can be started").join().expect("the game does not panic")
+}
+
+impl Args {
+    /// Gives the exit status.
+    fn run(self) -> Result<c_int, Box<dyn Error>> {
+        let build = Build::new(GAME.game.clone(), Engine::Linked(load))?;
+        let mut runner = match Runner::start_with_seed(build, self.seed) {
+            Err(StartError::Init(report)) => return finish(*report),
+            started => started?,
+        };
+        runner.set_history_cap(HEADLESS_HISTORY_CAP);
+        if !self.stdio {
+            let fault = runner.play(self.inputs.as_deref(), self.ticks)?;
+            return finish(Report { fault, ..runner.report() });
+        }
+        print(&json!({ "event": "ready" }))?;
+        for line in InputLines::new(io::stdin().lock()) {
+            print(&runner.answer(&line?, Path::new("")))?;
+        }
+        Ok(0)
+    }
+}
+
+fn load(entry: &Entry) -> Box<dyn Machine> {
+    let is = |other: &Entry| Arc::ptr_eq(&entry.program, &other.program);
+    let (tables, root): (_, Root) = match GAME.game.init.as_ref().zip(GAME.init.as_ref()) {
+        _ if is(&GAME.game.tick) => (&GAME.tick, runs_tick),
+        Some((init, tables)) if is(init) => (tables, runs_init),
+        _ => unreachable!("the runtime loads only the game's own entries"),
+    };
+    // SAFETY: One run of the code generator made the code, its tables and the entry's types.
+    Box::new(unsafe { Loaded::new(entry.clone(), tables.clone(), root) })
+}
+
+fn finish(report: Report) -> Result<c_int, Box<dyn Error>> {
+    let fault = report.fault.clone();
+    print(&report.into_json(Path::new("")))?;
+    fault.iter().for_each(|fault| eprintln!("{}", fault.render(Path::new(""))));
+    Ok(if fault.is_some() { 3 } else { 0 })
+}
+
+fn print(value: &Json) -> io::Result<()> {
+    io::stdout().write_all(format!("{value}\n").as_bytes())
+}
