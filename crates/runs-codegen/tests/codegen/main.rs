@@ -5,6 +5,7 @@ mod differential;
 mod generator;
 mod in_place;
 mod numbers;
+mod proofs;
 mod reuse;
 mod scale;
 mod threads;
