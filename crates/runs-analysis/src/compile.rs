@@ -65,7 +65,7 @@ pub fn compile_game(
     };
     let capacities: Vec<_> =
         signature.inputs.iter().chain(&signature.outputs).flat_map(own_size).collect();
-    let (program, inputs, outputs) = compile_item(db, package, item, &capacities)?;
+    let (program, [inputs, outputs]) = compile_item(db, package, item, &capacities)?;
 
     let (state, requires): (Vec<_>, Vec<_>) = inputs.into_iter().partition(is_state);
     let (kept, produces): (Vec<_>, Vec<_>) = outputs.into_iter().partition(is_state);
@@ -153,7 +153,7 @@ pub fn compile_call(
     let for_outputs = signature.outputs.iter().flat_map(|output| open_capacities(&output.ty, None));
     let capacities: Vec<_> =
         signature.inputs.iter().flat_map(for_input).chain(for_outputs).collect();
-    let (program, inputs, outputs) = compile_item(db, package, item, &capacities)?;
+    let (program, [inputs, outputs]) = compile_item(db, package, item, &capacities)?;
     let [requires, state, produces] = [inputs, Vec::new(), outputs].map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })
 }
@@ -257,7 +257,7 @@ fn compile_item<'db>(
     package: Package,
     item: Item<'db>,
     capacities: &[Option<u32>],
-) -> Result<(Arc<runs_ir::Program>, Vec<Field>, Vec<Field>), CompileError> {
+) -> Result<(Arc<runs_ir::Program>, [Vec<Field>; 2]), CompileError> {
     refuse_errors(db, package, [&item.name(db)])?;
     let CheckedBody { function, report } = check::instance(db, item, capacities);
     if report.incomplete {
@@ -268,7 +268,7 @@ fn compile_item<'db>(
     let signature = signature_of(db, item);
     let inputs = ports(function, &function.inputs, &signature.inputs);
     let outputs = ports(function, &function.outputs, &signature.outputs);
-    Ok((link_located(db, package, function.clone(), item.source(db))?, inputs, outputs))
+    Ok((link_located(db, package, function.clone(), item.source(db))?, [inputs, outputs]))
 }
 
 fn compile_init(

@@ -50,7 +50,7 @@ impl Copies {
         macro_rules! follow {
             ($($get:ident, $set:ident: $value:expr;)*) => {$(
                 let value = $value;
-                if copy.$get(db).to_owned() != value {
+                if *copy.$get(db) != value {
                     copy.$set(db).to(value);
                 }
             )*};
@@ -59,9 +59,12 @@ impl Copies {
             files, set_files: files;
             dependencies, set_dependencies: dependencies;
             prefix, set_prefix: original.prefix(db).clone();
-            list_limit, set_list_limit: original.list_limit(db);
             data, set_data: original.data(db).clone();
             game_from, set_game_from: original.game_from(db).clone();
+        }
+        let list_limit = original.list_limit(db);
+        if copy.list_limit(db) != list_limit {
+            copy.set_list_limit(db).to(list_limit);
         }
     }
 

@@ -16,8 +16,27 @@ network tick
 ";
 
 /// Around each edge that a range can have.
-const NUMBERS: [i64; 19] =
-    [i64::MIN, i64::MIN + 1, -300, -7, -1, 0, 1, 2, 3, 5, 6, 7, 13, 14, 63, 64, 256, 1 << 62, i64::MAX];
+const NUMBERS: [i64; 19] = [
+    i64::MIN,
+    i64::MIN + 1,
+    -300,
+    -7,
+    -1,
+    0,
+    1,
+    2,
+    3,
+    5,
+    6,
+    7,
+    13,
+    14,
+    63,
+    64,
+    256,
+    1 << 62,
+    i64::MAX,
+];
 
 /// Each body agrees with the interpreter for every `k`, and finishes for some.
 #[track_caller]

@@ -124,7 +124,7 @@ impl<'a> Candidates<'a> {
             let shown = arguments
                 .iter()
                 .zip(&signature.inputs)
-                .map(|(argument, input)| &*argument.map_or(&input.name, |a| &a.name).as_str());
+                .map(|(argument, input)| argument.map_or(&input.name, |a| &a.name).as_str());
             callees.push((
                 (unfilled > 0, arguments.is_empty(), !takes_element, unfilled),
                 self.called(completion, shown),

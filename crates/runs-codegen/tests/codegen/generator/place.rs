@@ -92,10 +92,12 @@ impl Generator {
             _ if depth == 0 => {}
             Ty::Record(index) => add_fields(&self.records[*index], None),
             // A test covers only a path of names, and says nothing of what `output` has written.
-            Ty::Optional(inner) if let Ty::Record(index) = **inner => {
-                if !text.contains('[') && whole.write != Write::Output {
-                    add_fields(&self.records[index], Some(format!("{text} != none")));
-                }
+            Ty::Optional(inner)
+                if let Ty::Record(index) = **inner
+                    && !text.contains('[')
+                    && whole.write != Write::Output =>
+            {
+                add_fields(&self.records[index], Some(format!("{text} != none")));
             }
             Ty::List(element, bound) if text != "." => {
                 let index = self.pick(&self.indices.clone());

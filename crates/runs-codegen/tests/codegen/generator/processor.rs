@@ -67,6 +67,10 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: usize) {
+        #[expect(
+            clippy::match_overlapping_arm,
+            reason = "an arm that cannot apply yields its share"
+        )]
         let written = match self.rng.u32(..100) {
             ..14 if depth > 0 => {
                 self.branches(depth);
