@@ -62,7 +62,7 @@ fn a_bad_inputs_file_is_refused_by_line() {
 #[test]
 fn a_mistake_in_the_manifest_stops_the_game() {
     let cases =
-        [("demo:setup", "demo:setpu", "runs.toml:5:8"), ("init", "from", "error[unsupported]")];
+        [("demo:setup", "demo:setpu", "runs.toml:5:8"), ("init", "from", "error[bad-manifest]")];
     for (old, new, reason) in cases {
         let project = counter();
         project.edit("runs.toml", old, new);
