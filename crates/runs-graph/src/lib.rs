@@ -14,7 +14,10 @@ mod svg;
 mod text;
 mod trace;
 
-use runs_ir::{Name, Program};
+use std::path::Path;
+use std::sync::Arc;
+
+use runs_ir::{Name, Program, SourceFile};
 
 pub use crate::model::Graph;
 pub use crate::net::{NetArc, NetNode, NetRole};
@@ -25,6 +28,17 @@ impl Graph {
     /// the state that the host also reads, as [`runs_ir::Game::produced`] does.
     pub fn new(program: &Program, produced: &[Name]) -> Graph {
         trace::graph(program, produced)
+    }
+
+    /// Gives the paths below `base` relative to it, so that a picture can be shared.
+    pub fn relative_to(mut self, base: &Path) -> Graph {
+        let nodes = self.nodes.iter_mut();
+        for location in nodes.flat_map(|node| node.target.iter_mut().chain([&mut node.location])) {
+            let SourceFile { path, text } = &*location.file;
+            let path = path.strip_prefix(base).unwrap_or(path).into();
+            location.file = Arc::new(SourceFile { path, text: text.clone() });
+        }
+        self
     }
 
     /// A picture that follows the reader's light or dark theme. Each node has `data-file` and

@@ -4,19 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::bail;
 use runs_analysis::{Code, explain, near_miss};
+use runs_ir::FaultKind;
 
 use crate::output::Status;
-
-const FAULT_KINDS: [&str; 8] = [
-    "division-by-zero",
-    "overflow",
-    "index-out-of-range",
-    "list-bound",
-    "bad-conversion",
-    "negative-shift",
-    "precondition",
-    "budget",
-];
 
 /// Say what a diagnostic or a fault means, with an example and its fix
 #[derive(clap::Args)]
@@ -28,7 +18,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let diagnostics = Code::ALL.iter().map(|code| (code.name(), code.severity().to_string()));
-        let codes = diagnostics.chain(FAULT_KINDS.map(|kind| (kind, "fault".into())));
+        let codes = diagnostics.chain(FaultKind::CODES.map(|kind| (kind, "fault".into())));
         let mut out = io::stdout().lock();
         let Some(code) = self.code else {
             codes.into_iter().try_for_each(|(code, sort)| writeln!(out, "{code:<22}{sort}"))?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::anyhow;
 use runs_graph::{Graph, TooLarge};
 
-use crate::output::Status;
+use crate::output::{self, Status};
 use crate::project;
 
 /// Draw a Network
@@ -37,7 +37,7 @@ impl Args {
         let (workspace, package) = project::open(&self.path)?;
         let game = workspace.game(package, self.entry.as_deref())?;
         let graph = Graph::new(&game.tick.program, &game.produced);
-        let text = self.format.draw(&graph).map_err(|error| {
+        let text = self.format.draw(graph).map_err(|error| {
             anyhow!("{error}: use `--format dot`, or draw a part of it with `--entry`")
         })?;
         io::stdout().write_all(text.as_bytes())?;
@@ -46,7 +46,8 @@ impl Args {
 }
 
 impl Format {
-    pub(super) fn draw(self, graph: &Graph) -> Result<String, TooLarge> {
+    pub(super) fn draw(self, graph: Graph) -> Result<String, TooLarge> {
+        let graph = graph.relative_to(output::base());
         match self {
             Format::Svg => graph.to_svg(),
             Format::Dot => Ok(graph.to_dot()),

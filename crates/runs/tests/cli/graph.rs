@@ -6,7 +6,7 @@ use crate::counter;
 fn each_format_draws_the_entry() {
     let project = counter();
     for (args, start, holds) in [
-        (&["graph"][..], "<svg ", "game.runs\" data-line=\"27\""),
+        (&["graph"][..], "<svg ", "=\"game.runs\" data-line=\"27\""),
         (&["graph", "--format", "dot"], "digraph \"demo:tick\"", "state, produces int"),
         (&["graph", ".", "--format", "mermaid"], "flowchart TB", "1 demo:add"),
         (&["graph", "--entry", "setup", "--format", "dot"], "digraph \"demo:setup\"", "total"),
