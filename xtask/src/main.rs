@@ -27,7 +27,8 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Lint => {
             cargo("fmt --all --check")?;
-            cargo("clippy --workspace --all-targets --locked -- -D warnings")
+            // A release build has already run the build scripts.
+            cargo("clippy --release --workspace --all-targets --locked -- -D warnings")
         }
         Task::Bench(args) => args.run(),
         Task::E2e(args) => args.run(),
