@@ -1,5 +1,7 @@
 // A second implementation of docs/events.md, on nostr-tools. It verifies each event that it is sent.
 
+import assert from "node:assert/strict";
+
 import { finalizeEvent } from "nostr-tools";
 import { Relay, useWebSocketImplementation } from "nostr-tools/relay";
 import WebSocket from "ws";
@@ -22,7 +24,9 @@ export async function post(url, secret, kind, tags, content) {
   const event = finalizeEvent({ kind, tags, content, created_at: Math.floor(Date.now() / 1000) }, secret);
   const relay = await Relay.connect(url);
   relay.publishTimeout = PATIENCE_MS;
-  await relay.publish(event).finally(() => relay.close());
+  // The same text twice in one second is one event, which nostr-relay then refuses.
+  const unlessDuplicate = (error) => assert.match(error.message, /^duplicate:/);
+  await relay.publish(event).catch(unlessDuplicate).finally(() => relay.close());
   return event;
 }
 

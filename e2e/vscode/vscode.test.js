@@ -192,11 +192,17 @@ step("steps go forwards and back, and so do ticks", async () => {
 });
 
 step("a data breakpoint stops where the value changes", async () => {
-  await code.page.locator(".debug-variables .monaco-list-row", { hasText: /^score/ }).click({ button: "right" });
-  await code.page.getByRole("menuitem", { name: "Break on Value Change" }).hover();
-  await code.shows(".monaco-menu .focused", /Break on Value Change/);
-  await code.keys.press("Enter");
-  await code.shows(".debug-breakpoints .monaco-list-row", /score/);
+  // For a moment after a stop, the rows are still those of the stop before, and have no such item.
+  const [{ page }, soon] = [code, { timeout: 3000 }];
+  const attempt = async () => {
+    if (await page.locator(".monaco-menu").count()) await code.keys.press("Escape");
+    await page.locator(".debug-variables .monaco-list-row", { hasText: /^score/ }).click({ button: "right", ...soon });
+    await page.getByRole("menuitem", { name: "Break on Value Change" }).hover(soon);
+    await page.locator(".monaco-menu .focused", { hasText: "Break on Value Change" }).waitFor(soon);
+    await code.keys.press("Enter");
+    await page.locator(".debug-breakpoints .monaco-list-row", { hasText: "score" }).first().waitFor(soon);
+  };
+  await until(() => attempt().then(() => "set", String), /^set$/);
   await code.tool("Continue");
   await code.shows(".debug-pane .call-stack-state-message", /`score` changes from/);
   await stopsAt(/output score/);
