@@ -14,10 +14,6 @@ use clap::Parser;
 
 use crate::output::Status;
 
-/// Checking and compiling spend a fifth of their time in the system's allocator.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Checks, runs and tests games written in RUNS.
 #[derive(Parser)]
 #[command(name = "runs", version)]
