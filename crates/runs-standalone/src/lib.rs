@@ -19,7 +19,7 @@ use runs_runtime::{
 };
 use serde_json::{Value as Json, json};
 
-/// As deep as the toolchain's own, since both walk the same values.
+/// Reading and printing a value recurse as deep as its type.
 const STACK_BYTES: usize = 64 << 20;
 
 unsafe extern "C" {
