@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use runs_runtime::{Build, Engine, Report, Runner};
-use runs_workspace::{Watcher, Workspace};
+use runs_workspace::Workspace;
 
 fn main() -> anyhow::Result<()> {
     let folder = std::env::args_os().nth(1).unwrap_or_else(|| ".".into());
@@ -27,10 +27,9 @@ pub(crate) fn play(folder: &Path, mut show: impl FnMut(Report) -> bool) -> anyho
     let mut runner = Runner::start(build(&workspace)?)?;
 
     let (saved, saves) = mpsc::channel();
-    let mut watcher = Watcher::new(move || _ = saved.send(()))?;
+    workspace.watch(move || _ = saved.send(()))?;
     while show(runner.report()) {
-        watcher.follow(&workspace)?;
-        if saves.try_iter().count() > 0 && workspace.refresh() {
+        if saves.try_iter().count() > 0 && workspace.catch_up() {
             match build(&workspace) {
                 Ok(build) => eprintln!("reloaded: {}", runner.reload(build).to_json()),
                 Err(error) => eprintln!("the old code goes on: {error}"),

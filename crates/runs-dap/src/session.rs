@@ -19,7 +19,7 @@ use dap::types::{OutputEventCategory, SteppingGranularity, StoppedEventReason, T
 use runs_debug::{
     Location, Motion, Pause, Pilot, Reason, SharedSources, Stop, Target, Venue, Wish,
 };
-use runs_workspace::{BuildError, Watcher};
+use runs_workspace::BuildError;
 use serde_json::Value;
 
 use crate::breakpoints::{Breakpoints, Group, on_data, on_functions, on_lines};
@@ -83,8 +83,6 @@ struct Debuggee {
     game: Game,
     sources: SharedSources,
     entry: Option<String>,
-    /// A player watches for itself.
-    watcher: Option<Watcher>,
 }
 
 enum State {

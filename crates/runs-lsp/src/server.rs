@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
 
-use runs_workspace::Watcher;
+use runs_workspace::{WatchError, Workspace};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::request::{GotoImplementationParams, GotoTypeDefinitionParams};
 use tower_lsp_server::ls_types::*;
@@ -37,13 +37,30 @@ impl Server {
         self.read(params, requests::graph).await
     }
 
-    /// Changes the world, and tells the user of any trouble that `apply` gives back.
-    async fn write(&self, change: Change, apply: impl FnOnce(&mut World) -> Vec<String>) {
-        let troubles = guarded(|| Ok(apply(&mut self.world.lock())));
+    /// Changes the world, and tells the user of any trouble.
+    async fn try_write(&self, change: Change, apply: impl FnOnce(&mut World) -> Vec<String>) {
+        let troubles = guarded(|| {
+            let world = &mut *self.world.lock();
+            let mut troubles = apply(world);
+            troubles.extend(world.workspace.take_watch_error().map(|error| error.to_string()));
+            Ok(troubles)
+        });
         _ = self.changes.send(change);
         for trouble in troubles.unwrap_or_else(|error| vec![error.message.into()]) {
             self.client.show_message(MessageType::WARNING, trouble).await;
         }
+    }
+
+    async fn write(&self, change: Change, apply: impl FnOnce(&mut World)) {
+        let apply = |world: &mut World| {
+            apply(world);
+            Vec::new()
+        };
+        self.try_write(change, apply).await;
+    }
+
+    async fn refresh(&self) {
+        self.write(Change::Elsewhere, |world| _ = world.workspace.refresh()).await;
     }
 
     async fn try_read<P, T>(&self, params: P, answer: fn(&View, P) -> Result<T>) -> Result<T>
@@ -65,27 +82,20 @@ impl Server {
     }
 
     /// Not every editor reports what other programs do to files, so the server watches for itself.
-    fn watcher(&self) -> std::result::Result<Watcher, runs_workspace::WatchError> {
+    fn watch(&self, workspace: &mut Workspace) -> std::result::Result<(), WatchError> {
         let (world, changes) = (self.world.clone(), self.changes.clone());
-        let refresh = move || {
-            let mut world = world.lock();
-            if world.workspace.refresh() {
+        workspace.watch(move || {
+            if guarded(|| Ok(world.lock().workspace.catch_up())) != Ok(false) {
                 _ = changes.send(Change::Elsewhere);
             }
-            world.follow();
-        };
-        Watcher::new(move || {
-            let thread = std::thread::Builder::new().stack_size(runs_workspace::STACK_BYTES);
-            _ = thread.spawn(refresh.clone()).map(|thread| thread.join());
         })
     }
 }
 
+/// Gives what went wrong.
 fn open_roots(world: &mut World, roots: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
     let failures = roots.into_iter().filter_map(|root| world.workspace.open(&root).err());
-    let mut troubles: Vec<_> = failures.map(|error| error.to_string()).collect();
-    troubles.extend(world.follow());
-    troubles
+    failures.map(|error| error.to_string()).collect()
 }
 
 impl LanguageServer for Server {
@@ -116,11 +126,10 @@ impl LanguageServer for Server {
             let mut troubles = Vec::from_iter(
                 unwritten.map(|error| format!("cannot put the bundled packages on disk: {error}")),
             );
-            world.watcher =
-                self.watcher().inspect_err(|error| troubles.push(error.to_string())).ok();
+            troubles.extend(self.watch(&mut world.workspace).err().map(|it| it.to_string()));
             [troubles, open_roots(world, self.roots.get().cloned().unwrap_or_default())].concat()
         };
-        self.write(Change::Elsewhere, start).await;
+        self.try_write(Change::Elsewhere, start).await;
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -139,41 +148,26 @@ impl LanguageServer for Server {
                 .for_each(|folder| world.workspace.remove_root(&path_of(&folder.uri)));
             open_roots(world, event.added.iter().map(|folder| path_of(&folder.uri)))
         };
-        self.write(Change::Elsewhere, change).await;
+        self.try_write(Change::Elsewhere, change).await;
     }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
-        let refresh = |world: &mut World| {
-            world.workspace.refresh();
-            Vec::from_iter(world.follow())
-        };
-        self.write(Change::Elsewhere, refresh).await;
+        self.refresh().await;
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let change = Change::Edited(params.text_document.uri.clone());
-        let open = |world: &mut World| {
-            world.open(params.text_document);
-            Vec::from_iter(world.follow())
-        };
-        self.write(change, open).await;
+        self.write(change, |world| world.open(params.text_document)).await;
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
-        let edit = |world: &mut World| {
-            world.change(&uri, version, &params.content_changes);
-            Vec::new()
-        };
+        let edit = |world: &mut World| world.change(&uri, version, &params.content_changes);
         self.write(Change::Edited(uri.clone()), edit).await;
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        let close = |world: &mut World| {
-            world.close(&params.text_document.uri);
-            Vec::from_iter(world.follow())
-        };
-        self.write(Change::Elsewhere, close).await;
+        self.write(Change::Elsewhere, |world| world.close(&params.text_document.uri)).await;
     }
 
     /// This one makes the next keystroke wait. If that cancelled it, an editor would not ask again
@@ -306,7 +300,7 @@ impl LanguageServer for Server {
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
         let job = fetch::Job::new(&self.world.lock().view(), params)?;
         job.run(&self.client, &self.home).await;
-        self.did_change_watched_files(DidChangeWatchedFilesParams { changes: Vec::new() }).await;
+        self.refresh().await;
         Ok(None)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use runs_workspace::{Watcher, Workspace};
+use runs_workspace::Workspace;
 use rustc_hash::FxHashMap;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
@@ -18,7 +18,6 @@ pub(crate) struct SharedWorld(Arc<Mutex<World>>);
 pub(crate) struct World {
     pub(crate) workspace: Workspace,
     pub(crate) client: ClientTraits,
-    pub(crate) watcher: Option<Watcher>,
     documents: Arc<Documents>,
 }
 
@@ -36,7 +35,7 @@ impl SharedWorld {
     pub(crate) fn new(home: &Path) -> SharedWorld {
         let (workspace, client, documents) =
             (Workspace::new(home), Default::default(), Default::default());
-        SharedWorld(Arc::new(Mutex::new(World { workspace, client, watcher: None, documents })))
+        SharedWorld(Arc::new(Mutex::new(World { workspace, client, documents })))
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, World> {
@@ -74,11 +73,6 @@ impl World {
         let path = path_of(uri);
         Arc::make_mut(&mut self.documents).remove(&path);
         self.workspace.close(&path);
-    }
-
-    /// Watches whatever the workspace is read from now. Gives what went wrong, if anything did.
-    pub(crate) fn follow(&mut self) -> Option<String> {
-        Some(self.watcher.as_mut()?.follow(&self.workspace).err()?.to_string())
     }
 }
 

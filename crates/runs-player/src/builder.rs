@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use runs_runtime::{Build, Engine};
-use runs_workspace::{BuildError, InputBinding, STACK_BYTES, Watcher, Workspace};
+use runs_workspace::{BuildError, InputBinding, STACK_BYTES, Workspace};
 
 use crate::LaunchError;
 
@@ -51,15 +51,14 @@ impl Builder {
         (saved, changes): (mpsc::Sender<Change>, mpsc::Receiver<Change>),
         deliver: impl Fn(Result<Version, BuildError>) -> bool + Send + 'static,
     ) -> Result<(), LaunchError> {
-        let mut watcher = Watcher::new(move || _ = saved.send(Change::Saved))?;
-        watcher.follow(&self.workspace)?;
+        self.workspace.watch(move || _ = saved.send(Change::Saved))?;
         let rebuild = move || {
             changes.iter().all(|first| {
                 let waiting = [first].into_iter().chain(changes.try_iter());
                 let differs = waiting.fold(false, |differs, change| self.take_in(change) | differs);
-                match (differs, watcher.follow(&self.workspace)) {
-                    (_, Err(error)) => deliver(Err(failure(error))),
-                    (differs, Ok(())) => !differs || deliver(self.build()),
+                match self.workspace.take_watch_error() {
+                    Some(error) => deliver(Err(failure(error))),
+                    None => !differs || deliver(self.build()),
                 }
             })
         };
@@ -70,7 +69,7 @@ impl Builder {
     /// Says whether the game must be built again.
     fn take_in(&mut self, change: Change) -> bool {
         match change {
-            Change::Saved => return self.workspace.refresh(),
+            Change::Saved => return self.workspace.catch_up(),
             Change::Overlay(path, Some(text)) => self.workspace.set_overlay(&path, &text),
             Change::Overlay(path, None) => self.workspace.close(&path),
         }

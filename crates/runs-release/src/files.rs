@@ -1,15 +1,17 @@
-//! Writing a file whole, and keeping events in one.
+//! Reading a file with care, writing one whole, and keeping events in one.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Event;
+use crate::{Event, MAX_PACKAGE_BYTES};
 
 const FORMAT: &str = "runs-events";
 const VERSION: u64 = 1;
+/// JSON may spell a byte with six, and each event has its tags and its signature.
+const MAX_EVENTS_BYTES: usize = 8 * MAX_PACKAGE_BYTES;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} `{}`: {reason}", path.display())]
@@ -33,6 +35,23 @@ struct EventFile<T> {
     events: Vec<T>,
 }
 
+/// The text of a UTF-8 file. A pipe, a device or a file of more than `limit` bytes is not opened.
+pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > limit as u64 {
+        let reason = format!("it is larger than {} MiB", limit >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
+    }
+    // Some of a system's own files claim to be empty, and have no end.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    String::from_utf8(bytes)
+        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not saved as UTF-8"))
+}
+
 /// The file has its old contents or all of the new, whatever happens. A link stays a link.
 pub fn write_atomically(path: &Path, contents: &str) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
@@ -50,7 +69,7 @@ pub fn write_atomically(path: &Path, contents: &str) -> Result<(), FileError> {
 /// The events are not verified.
 pub fn read_events(path: &Path) -> Result<Vec<Event>, FileError> {
     let read = || -> io::Result<_> {
-        let file: EventFile<Event> = serde_json::from_slice(&fs::read(path)?)?;
+        let file: EventFile<Event> = serde_json::from_str(&read_text(path, MAX_EVENTS_BYTES)?)?;
         if (&*file.format, file.version) != (FORMAT, VERSION) {
             return Err(io::Error::other("it is in a format that this `runs` does not read"));
         }

@@ -9,8 +9,8 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use crate::release::is_prefix;
 use crate::{
-    Coordinate, Event, EventId, FileError, PackageId, Pin, PublicKey, Want, aems, npub,
-    write_atomically,
+    Coordinate, Event, EventId, FileError, MAX_FILE_BYTES, PackageId, Pin, PublicKey, Want, aems,
+    npub, read_text, write_atomically,
 };
 
 pub const LOCK_NAME: &str = "runs.lock";
@@ -30,7 +30,7 @@ impl Lock {
     /// The lock of the package in a folder. With no file, nothing is pinned.
     pub fn read(folder: &Path) -> Result<Lock, FileError> {
         let path = folder.join(LOCK_NAME);
-        match std::fs::read_to_string(&path) {
+        match read_text(&path, MAX_FILE_BYTES) {
             Ok(text) => Lock::parse(&text).map_err(FileError::at("read", &path)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Lock::default()),
             Err(error) => Err(FileError::at("read", &path)(error)),

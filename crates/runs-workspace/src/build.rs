@@ -10,7 +10,7 @@ use runs_ir::{Entry, Game};
 use crate::diagnostics::sort;
 use crate::{PackageInfo, Snapshot};
 
-const BAD_MANIFEST: &str = "a manifest has errors";
+pub(crate) const BAD_MANIFEST: &str = "a manifest has errors";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]

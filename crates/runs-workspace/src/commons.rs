@@ -7,6 +7,8 @@ use std::sync::Arc;
 use runs_analysis::{Code, Diagnostic, MANIFESTATION_SOURCE, Package};
 use runs_release::{Ask, FileError, Needs, Release};
 
+use crate::build::BAD_MANIFEST;
+use crate::listing::Listing;
 use crate::{BuildError, CommonsSettings, PackageInfo, Snapshot, data, disk};
 
 impl Snapshot {
@@ -21,7 +23,7 @@ impl Snapshot {
         let diagnostics = Vec::from_iter(self.editable_for(package).iter().flat_map(lasting));
         match diagnostics.is_empty() {
             true => Ok(self.legible_needs(package)),
-            false => Err(BuildError { message: "a manifest has errors".into(), diagnostics }),
+            false => Err(BuildError { message: BAD_MANIFEST.into(), diagnostics }),
         }
     }
 
@@ -90,7 +92,7 @@ impl Snapshot {
         let mut others = Vec::from_iter(data.map(|written| info.folder.join(data::plain(written))));
         let is_kept =
             |path: &PathBuf| name_in(&info.folder, path).is_ok_and(|it| is_companion(&it));
-        let listing = disk::list(&info.folder);
+        let listing = Listing::of(&info.folder);
         others.extend(listing.others.into_iter().filter(is_kept).chain(listing.scores));
         for path in others {
             let text = disk::read_text(&path).map_err(FileError::at("publish", &path))?;

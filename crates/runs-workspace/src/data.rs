@@ -3,7 +3,7 @@
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use runs_analysis::MANIFESTATION_SOURCE;
+use runs_analysis::{Database, MANIFESTATION_SOURCE};
 
 use crate::overlays::Overlays;
 use crate::{PackageInfo, disk};
@@ -28,6 +28,15 @@ pub(crate) fn load(
     Some(text.map(|text| text.strip_prefix('\u{feff}').map_or(text.clone(), Arc::from)))
 }
 
+/// The `source:` names of a package that mean the file with this identity.
+pub(crate) fn names_of(db: &Database, info: &PackageInfo, identity: &Path) -> Vec<String> {
+    let means_it = |written: &&String| {
+        Path::new(written).file_name() == identity.file_name()
+            && disk::identity(&info.folder.join(written)) == identity
+    };
+    info.package.data(db).keys().filter(means_it).cloned().collect()
+}
+
 /// A path that stays inside, with no `.` or `..` in it.
 pub(crate) fn plain(written: &str) -> String {
     let mut parts = Vec::new();
@@ -48,11 +57,8 @@ fn read(folder: &Path, written: &str, overlays: &Overlays) -> Result<Arc<str>, S
     if !stays_inside(written) {
         return Err("the path must be relative to the package, and stay inside it".into());
     }
-    let path = folder.join(written);
-    if path.canonicalize().is_ok_and(|real| !real.starts_with(disk::identity(folder))) {
-        return Err("a link leads out of the package".into());
-    }
-    overlays.read(&disk::identity(&path)).map_err(|cause| cause.to_string())
+    let text = overlays.read_in(&disk::identity(folder), &disk::identity(&folder.join(written)));
+    text.map_err(|cause| cause.to_string())
 }
 
 /// Whether a path, as it is written, never goes above the folder that it starts in.

@@ -8,7 +8,8 @@ use runs_ir::SourceFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
 
-use crate::scan::Found;
+use crate::Manifest;
+use crate::scan::Source;
 
 /// Every input that was ever made. salsa cannot delete one, so they are used again.
 #[derive(Default)]
@@ -25,18 +26,17 @@ impl Inputs {
         *self.packages.entry(identity.to_owned()).or_insert_with(make)
     }
 
-    /// Brings all but the data and the dependencies up to date, and gives the files that have new text.
-    pub(crate) fn update(
+    /// Makes these the sources of a package, and gives the files that have new text.
+    pub(crate) fn set_sources(
         &mut self,
         db: &mut Database,
         package: Package,
-        found: &Found,
+        sources: &[Source],
     ) -> Vec<File> {
         let (mut files, mut edited) = (Vec::new(), Vec::new());
-        for source in &found.sources {
-            let SourceFile { path, text } = &source.file;
+        for Source { identity, file: SourceFile { path, text } } in sources {
             let mut is_new = false;
-            let file = *self.files.entry((package, source.identity.clone())).or_insert_with(|| {
+            let file = *self.files.entry((package, identity.clone())).or_insert_with(|| {
                 is_new = true;
                 File::create(db, package, path.clone(), text)
             });
@@ -47,19 +47,32 @@ impl Inputs {
             files.push(file);
         }
         self.changed |= !edited.is_empty();
-
-        let prefix = found.manifest.as_ref().and_then(|manifest| manifest.prefix.clone());
-        let list_limit = found.manifest.as_ref().map_or(DEFAULT_LIST_LIMIT, |it| it.list_limit);
         if *package.files(db) != files {
+            let staying = FxHashSet::from_iter(&files);
+            let gone = package.files(db).iter().filter(|file| !staying.contains(file));
+            // This frees their texts.
+            Vec::from_iter(gone.copied()).into_iter().for_each(|file| file.set_text(db, ""));
             self.set(package.set_files(db), files);
         }
+        edited
+    }
+
+    /// Sets what the analyzer needs of a manifest, but for the dependencies.
+    pub(crate) fn configure(
+        &mut self,
+        db: &mut Database,
+        package: Package,
+        manifest: Option<&Manifest>,
+    ) {
+        let prefix = manifest.and_then(|manifest| manifest.prefix.clone());
+        let list_limit = manifest.map_or(DEFAULT_LIST_LIMIT, |it| it.list_limit);
         if *package.prefix(db) != prefix {
             self.set(package.set_prefix(db), prefix);
         }
         if package.list_limit(db) != list_limit {
             self.set(package.set_list_limit(db), list_limit);
         }
-        let variation = found.manifest.as_ref().map(|it| it.variation.clone()).unwrap_or_default();
+        let variation = manifest.map(|it| it.variation.clone()).unwrap_or_default();
         let game_from = variation.from.map(|(prefix, _)| prefix);
         if *package.game_from(db) != game_from {
             self.set(package.set_game_from(db), game_from);
@@ -67,19 +80,11 @@ impl Inputs {
         if *package.replacements(db) != variation.replacements {
             self.set(package.set_replacements(db), variation.replacements);
         }
-        edited
     }
 
     pub(crate) fn depend(&mut self, db: &mut Database, package: Package, on: Vec<Dependency>) {
         if *package.dependencies(db) != on {
             self.set(package.set_dependencies(db), on);
-        }
-    }
-
-    /// Frees the text of each file that is not among these.
-    pub(crate) fn empty_all_but(&self, db: &mut Database, live: &FxHashSet<File>) {
-        for file in self.files.values().filter(|file| !live.contains(file)) {
-            file.set_text(db, "");
         }
     }
 

@@ -17,18 +17,19 @@ pub(crate) struct Overlays {
 }
 
 impl Overlays {
-    /// Gives the file's identity.
-    pub(crate) fn set(&mut self, path: &Path, text: Arc<str>) -> &Path {
+    /// Gives the file's identity, and whether the editor held it before.
+    pub(crate) fn set(&mut self, path: &Path, text: Arc<str>) -> (PathBuf, bool) {
         let identity =
             self.identities.entry(path.to_owned()).or_insert_with(|| disk::identity(path));
-        self.texts.insert(identity.clone(), text);
-        identity
+        (identity.clone(), self.texts.insert(identity.clone(), text).is_some())
     }
 
-    pub(crate) fn remove(&mut self, path: &Path) {
+    /// Gives the file's identity.
+    pub(crate) fn remove(&mut self, path: &Path) -> PathBuf {
         let identity = self.identities.get(path).cloned().unwrap_or_else(|| disk::identity(path));
         self.identities.retain(|_, other| *other != identity);
         self.texts.remove(&identity);
+        identity
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -41,5 +42,11 @@ impl Overlays {
             Some(text) => Ok(text.clone()),
             None => disk::read_text(identity).map(Arc::from),
         }
+    }
+
+    /// The same, for a file that must lie in the folder with this identity.
+    pub(crate) fn read_in(&self, folder: &Path, identity: &Path) -> io::Result<Arc<str>> {
+        disk::confine(folder, identity)?;
+        self.read(identity)
     }
 }

@@ -1,8 +1,10 @@
 //! From the paths that were opened to the packages that they mean, with their texts and
 //! dependencies. Nothing here touches the database.
 
+mod contents;
 mod releases;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,20 +14,24 @@ use runs_ir::{Name, SourceFile};
 use runs_maps::is_score;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::contents::Contents;
 use self::releases::Build;
 pub(crate) use self::releases::Shelf;
-use crate::disk::{self, Listing, MANIFEST_NAME};
+use crate::disk::{self, MANIFEST_NAME};
+use crate::listing::Listing;
 use crate::manifest::Manifest;
 use crate::overlays::Overlays;
 
 /// A package's position in [`Scan::packages`].
 pub(crate) type Slot = usize;
 
+/// The folders that need not be read again, by their spelling.
+pub(crate) type Kept = FxHashMap<PathBuf, Arc<Contents>>;
+
 pub(crate) struct Scan<'a> {
     /// By the identity of the package's folder, or of its one file.
     pub packages: IndexMap<PathBuf, Found>,
-    /// The package that has each source and folder, by identity.
-    owners: FxHashMap<PathBuf, Slot>,
+    kept: Kept,
     /// The packages whose dependencies are being loaded.
     chain: Vec<Slot>,
     /// The identity and the spelling of each root.
@@ -41,20 +47,19 @@ pub(crate) struct Found {
     pub folder: PathBuf,
     pub is_opened: bool,
     pub manifest: Option<Manifest>,
-    pub sources: Vec<Source>,
+    pub contents: Arc<Contents>,
+    /// `None` if its folder was kept, so that they are as the database has them.
+    pub sources: Option<Vec<Source>>,
     pub scores: Vec<Source>,
     /// The MAPS files beside a lone one, which may be its Patterns.
     pub neighbours: Vec<Source>,
     pub dependencies: Vec<(Name, Option<Slot>)>,
     pub problems: Vec<Diagnostic>,
-    /// The folders in which a new file would be a source.
-    pub folders: Vec<PathBuf>,
-    /// Other paths whose coming, going or changing matters.
+    /// The paths beyond its folders whose coming, going or changing matters.
     pub watched: Vec<PathBuf>,
     pub release: Option<Arc<runs_release::Package>>,
     /// The properties of each line of `[aems]`, as JSON, if it is pinned.
     pub manifestations: FxHashMap<String, Option<Arc<str>>>,
-    nested: Vec<PathBuf>,
 }
 
 pub(crate) struct Source {
@@ -67,17 +72,18 @@ impl<'a> Scan<'a> {
         roots: &'a [PathBuf],
         overlays: &'a Overlays,
         shelf: &'a mut Shelf,
+        kept: Kept,
     ) -> Scan<'a> {
         let spellings = roots.iter().map(|root| (disk::identity(root), &**root)).collect();
-        let (packages, owners, chain) = Default::default();
-        Scan { packages, owners, chain, spellings, overlays, shelf, build: None }
+        let (packages, chain) = Default::default();
+        Scan { packages, kept, chain, spellings, overlays, shelf, build: None }
     }
 
     /// Opens the package that a path means.
     pub(crate) fn open(&mut self, path: &Path) -> Slot {
         let slot = self.package_of(path);
-        self.packages[slot].is_opened = true;
-        if self.packages[slot].manifest.is_none() {
+        let was_opened = std::mem::replace(&mut self.packages[slot].is_opened, true);
+        if !was_opened && self.packages[slot].manifest.is_none() {
             self.open_nested(slot);
         }
         slot
@@ -85,7 +91,7 @@ impl<'a> Scan<'a> {
 
     /// Gives a file that an editor has open a package, unless it has one or needs none.
     pub(crate) fn adopt(&mut self, path: &Path) {
-        if self.owners.contains_key(&disk::identity(path)) {
+        if self.owner(&disk::identity(path)).is_some() {
             return;
         }
         let is_code = disk::is_source(path) || is_later_form(path) || path.is_relative();
@@ -94,23 +100,28 @@ impl<'a> Scan<'a> {
         }
     }
 
+    fn owner(&self, identity: &Path) -> Option<Slot> {
+        let has_it = |found: &Found| found.contents.members.contains(identity);
+        self.packages.get_index_of(identity).or_else(|| self.packages.values().position(has_it))
+    }
+
     fn package_of(&mut self, path: &Path) -> Slot {
         let identity = disk::identity(path);
-        if let Some(&slot) = self.owners.get(&identity) {
+        if let Some(slot) = self.owner(&identity) {
             return slot;
         }
         let is_on_disk = path.is_absolute() && path.exists();
         let around = path.ancestors().find(|folder| is_on_disk && disk::has_manifest(folder));
         if let Some(folder) = around.filter(|_| !is_later_form(path)) {
-            let listing = disk::list(folder);
             // What a package ignores is no part of it.
-            let is_part = match path {
-                _ if path.is_dir() => listing.folders.iter().any(|it| it == path),
-                _ if disk::is_source(path) => listing.sources.iter().any(|it| it == path),
-                _ if is_score(path) => listing.scores.iter().any(|it| it == path),
-                _ => true,
-            };
-            if is_part {
+            let may_be_ignored = path.is_dir() || disk::is_source(path) || is_score(path);
+            let is_kept = self.kept.get(folder).is_some_and(|it| it.members.contains(&identity));
+            if !may_be_ignored || is_kept {
+                return self.folder(folder, None);
+            }
+            let listing = Listing::of(folder);
+            let Listing { folders, sources, scores, .. } = &listing;
+            if folders.iter().chain(sources).chain(scores).any(|it| it == path) {
                 return self.folder(folder, Some(listing));
             }
         }
@@ -122,46 +133,46 @@ impl<'a> Scan<'a> {
     }
 
     fn open_nested(&mut self, slot: Slot) {
-        for folder in std::mem::take(&mut self.packages[slot].nested) {
-            let nested = self.folder(&folder, None);
+        for folder in &self.packages[slot].contents.clone().nested {
+            let nested = self.folder(folder, None);
             self.packages[nested].is_opened = true;
             self.open_nested(nested);
         }
     }
 
     fn lone(&mut self, path: &Path, identity: PathBuf) -> Slot {
-        let folder = path.parent().unwrap_or(path).to_owned();
-        let slot = self.add(&identity, Found { folder, ..Found::default() });
-        self.packages[slot].watched.push(path.to_owned());
+        let (folder, watched) = (path.parent().unwrap_or(path).into(), vec![path.into()]);
+        let mut found = Found { folder, watched, ..Found::default() };
+        let mut sources = Vec::new();
         if is_later_form(path) {
             let message = "a `.net` file is written in a later, experimental form of RUNS, \
                            which is not the language that this toolchain reads";
             let mut problem = Diagnostic::new(Code::Unsupported, disk::start_of(path), message);
             problem.help = Some("RUNS 1.0 wires Processors with `phases:` in `.runs` files".into());
-            self.packages[slot].problems.push(problem);
-        } else {
-            self.read_source(slot, path.to_owned(), identity);
+            found.problems.push(problem);
+        } else if let Some(file) = found.file(path, self.overlays.read(&identity)) {
+            let list = if is_score(path) { &mut found.scores } else { &mut sources };
+            list.push(Source { identity: identity.clone(), file });
         }
+        found.sources = Some(sources);
         if is_score(path) {
-            self.read_neighbours(slot, path);
+            self.read_neighbours(&mut found, path);
         }
-        slot
+        self.packages.insert_full(identity, found).0
     }
 
-    fn read_neighbours(&mut self, slot: Slot, lone: &Path) {
-        let package = &mut self.packages[slot];
+    fn read_neighbours(&self, package: &mut Found, lone: &Path) {
         let entries = package.folder.read_dir().into_iter().flatten().flatten();
         let visible = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
         let mut paths =
             Vec::from_iter(visible.map(|it| it.path()).filter(|it| is_score(it) && it != lone));
         paths.sort();
         package.watched.extend(paths.iter().cloned());
+        let real = disk::identity(&package.folder);
         package.neighbours.extend(paths.into_iter().filter_map(|path| {
             let identity = disk::identity(&path);
-            Some(Source {
-                file: SourceFile { path, text: self.overlays.read(&identity).ok()? },
-                identity,
-            })
+            let text = self.overlays.read_in(&real, &identity).ok()?;
+            Some(Source { identity, file: SourceFile { path, text } })
         }));
     }
 
@@ -173,46 +184,43 @@ impl<'a> Scan<'a> {
         {
             return slot;
         }
-        let Listing { sources, scores, folders, packages: nested, problems, .. } =
-            listing.unwrap_or_else(|| disk::list(folder));
-        // The listing follows no links, so below the folder a path is its own identity.
-        let identity = |path: &Path| real.join(path.strip_prefix(folder).unwrap_or(path));
-        let folders: Vec<_> = folders.iter().map(|it| identity(it)).collect();
-        let watched = nested.iter().map(|it| it.join(MANIFEST_NAME)).collect();
-        let found = Found { folder: folder.into(), problems, nested, watched, ..Found::default() };
-        let slot = self.add(&real, found);
-        self.owners.extend(folders.iter().map(|it| (it.clone(), slot)));
-        self.packages[slot].folders = folders;
-        for path in sources.into_iter().chain(scores) {
-            let identity = identity(&path);
-            self.read_source(slot, path, identity);
+        let (contents, sources) = match self.kept.get(folder).filter(|it| it.root() == Some(&real))
+        {
+            Some(kept) => (kept.clone(), None),
+            None => {
+                let listing = listing.unwrap_or_else(|| Listing::of(folder));
+                let (contents, sources) = Contents::read(listing, self.overlays);
+                (Arc::new(contents), Some(sources))
+            }
+        };
+        let mut found = Found {
+            folder: folder.into(),
+            contents: contents.clone(),
+            sources,
+            problems: contents.problems.clone(),
+            watched: contents.watched.clone(),
+            ..Found::default()
+        };
+        for (path, identity) in &contents.scores {
+            let file = found.file(path, self.overlays.read_in(&real, identity));
+            found.scores.extend(file.map(|file| Source { identity: identity.clone(), file }));
         }
+        let (slot, _) = self.packages.insert_full(real.clone(), found);
         if disk::has_manifest(folder) {
-            self.read_manifest(slot, folder.join(MANIFEST_NAME), real.join(MANIFEST_NAME));
+            self.read_manifest(slot, &real);
         }
         slot
     }
 
-    fn add(&mut self, identity: &Path, found: Found) -> Slot {
-        let (slot, _) = self.packages.insert_full(identity.to_owned(), found);
-        self.owners.insert(identity.to_owned(), slot);
-        slot
-    }
-
-    fn read_source(&mut self, slot: Slot, path: PathBuf, identity: PathBuf) {
-        self.owners.insert(identity.clone(), slot);
-        if let Some(text) = self.read(slot, &path, &identity) {
-            let Found { sources, scores, .. } = &mut self.packages[slot];
-            let list = if is_score(&path) { scores } else { sources };
-            list.push(Source { identity, file: SourceFile { path, text } });
-        }
-    }
-
-    fn read_manifest(&mut self, slot: Slot, path: PathBuf, identity: PathBuf) {
-        let (manifest, problems) = match self.read(slot, &path, &identity) {
-            Some(text) => Manifest::parse(Arc::new(SourceFile { path, text })),
+    fn read_manifest(&mut self, slot: Slot, real: &Path) {
+        let package = &mut self.packages[slot];
+        let (path, identity) = (package.folder.join(MANIFEST_NAME), real.join(MANIFEST_NAME));
+        let (manifest, problems) = match package.file(&path, self.overlays.read_in(real, &identity))
+        {
+            Some(file) => Manifest::parse(Arc::new(file)),
             None => (Manifest::empty(disk::start_of(&path).file), Vec::new()),
         };
+        package.watched.push(identity);
         let requirements = manifest.dependencies.clone();
         self.packages[slot].manifest = Some(manifest);
         self.packages[slot].problems.extend(problems);
@@ -237,15 +245,6 @@ impl<'a> Scan<'a> {
         let lender = self.packages[(*lender)?].manifest.clone()?;
         self.packages[slot].manifest.as_mut()?.inherit(&lender);
         Some(())
-    }
-
-    fn read(&mut self, slot: Slot, path: &Path, identity: &Path) -> Option<Arc<str>> {
-        let package = &mut self.packages[slot];
-        if identity.is_symlink() {
-            package.watched.push(identity.to_owned());
-        }
-        let text = self.overlays.read(identity);
-        text.inspect_err(|cause| package.problems.push(disk::unreadable(path, cause))).ok()
     }
 
     fn dependency(&mut self, user: Slot, written: &str, at: Location) -> Option<Slot> {
@@ -278,6 +277,14 @@ impl<'a> Scan<'a> {
             Some(spelt.components().chain(identity.strip_prefix(real).ok()?.components()).collect())
         };
         self.spellings.iter().find_map(below).unwrap_or(path)
+    }
+}
+
+impl Found {
+    /// The file with the text that was read for it. If there is none, that is a problem.
+    fn file(&mut self, path: &Path, text: io::Result<Arc<str>>) -> Option<SourceFile> {
+        let text = text.inspect_err(|cause| self.problems.push(disk::unreadable(path, cause)));
+        Some(SourceFile { path: path.into(), text: text.ok()? })
     }
 }
 

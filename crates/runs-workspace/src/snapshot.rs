@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use runs_analysis::{Database, Diagnostic, File, Package};
 use rustc_hash::FxHashMap;
 
+use crate::scan::Contents;
 use crate::{Manifest, disk};
 
 /// Cheap to clone, and a clone can go to another thread. A change to the workspace waits until
@@ -34,15 +35,18 @@ pub struct PackageInfo {
     pub(crate) problems: Vec<Diagnostic>,
     /// This includes a dependency that the analyzer is not given, since its manifest is broken.
     pub(crate) dependencies: Vec<Package>,
-    pub(crate) folders: Vec<PathBuf>,
+    pub(crate) contents: Arc<Contents>,
     pub(crate) watched: Vec<PathBuf>,
 }
+
+/// Each of a package's sources, under its spelling and under its identity.
+pub(crate) type FilesByPath = FxHashMap<PathBuf, File>;
 
 #[derive(Default)]
 pub(crate) struct Index {
     pub packages: IndexMap<Package, PackageInfo>,
-    /// Each source is here under its spelling and under its identity.
-    pub files: FxHashMap<PathBuf, File>,
+    /// The bundled packages' are first.
+    pub files: IndexMap<Package, Arc<FilesByPath>>,
     /// What variants see in place of each source.
     pub copies: FxHashMap<File, Vec<File>>,
 }
@@ -65,8 +69,7 @@ impl Snapshot {
 
     /// The source at a path, in any spelling. It may be a bundled one.
     pub fn file(&self, path: &Path) -> Option<File> {
-        let files = &self.index.files;
-        files.get(path).or_else(|| files.get(&disk::identity(path))).copied()
+        self.index.file(path).or_else(|| self.index.file(&disk::identity(path)))
     }
 
     /// The package of a source, or else the innermost one whose folder holds the path.
@@ -76,7 +79,7 @@ impl Snapshot {
         }
         let identity = disk::identity(path);
         identity.ancestors().find_map(|folder| {
-            let is_there = |info: &&PackageInfo| info.folders.first().is_some_and(|f| f == folder);
+            let is_there = |info: &&PackageInfo| info.contents.root() == Some(folder);
             Some(self.packages().find(is_there)?.package)
         })
     }
@@ -84,6 +87,13 @@ impl Snapshot {
     /// The sources of every package in [`Snapshot::packages`].
     pub fn files(&self) -> Vec<File> {
         self.packages().flat_map(|info| info.package.files(&self.db)).copied().collect()
+    }
+}
+
+impl Index {
+    /// This does not ask the disk, so it knows only a source's own spelling and its identity.
+    pub(crate) fn file(&self, path: &Path) -> Option<File> {
+        self.files.values().find_map(|files| files.get(path)).copied()
     }
 }
 
@@ -99,6 +109,8 @@ impl PackageInfo {
             name.ends_with(".json") && !name.starts_with('.')
         });
         paths.sort();
+        let real = disk::identity(&self.folder);
+        paths.iter().try_for_each(|path| disk::confine(&real, &disk::identity(path)))?;
         Ok(paths)
     }
 

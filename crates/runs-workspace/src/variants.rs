@@ -26,12 +26,16 @@ impl Variants {
         is_variant(db, package) != self.originals.iter().any(|(variant, _)| *variant == package)
     }
 
-    /// The copies that variants see of each of these files.
-    pub(crate) fn copies_of(&self, db: &Database, files: &[File]) -> FxHashMap<File, Vec<File>> {
+    /// The copies that variants see of each source of these packages.
+    pub(crate) fn copies_of(
+        &self,
+        db: &Database,
+        packages: &[Package],
+    ) -> FxHashMap<File, Vec<File>> {
         let mut found = FxHashMap::<_, Vec<_>>::default();
         for &(variant, _) in &self.originals {
             let seen = runs_analysis::packages_seen_from(db, variant);
-            for &file in files {
+            for &file in packages.iter().flat_map(|package| package.files(db)) {
                 let copy = self.copies.of_file(variant, file);
                 if let Some(copy) = copy.filter(|copy| seen.contains(&copy.package(db))) {
                     found.entry(file).or_default().push(copy);

@@ -13,7 +13,8 @@ use notify::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::{MANIFEST_NAME, Snapshot, data, disk};
+use crate::listing::IGNORE_FILES;
+use crate::{MANIFEST_NAME, STACK_BYTES, Snapshot, data, disk};
 
 /// A save is over when nothing has happened for this long.
 const QUIET: Duration = Duration::from_millis(25);
@@ -22,24 +23,35 @@ const QUIET_WHEN_WHOLE: Duration = Duration::from_millis(1);
 /// Files that never stop changing are still reported this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(500);
 
-/// Dropping it stops its threads.
-pub struct Watcher {
-    backend: RecommendedWatcher,
-    interest: Arc<Mutex<Interest>>,
-    changes: mpsc::Sender<Change>,
-}
-
 #[derive(Debug, thiserror::Error)]
 #[error("cannot watch for changes: {0}")]
 pub struct WatchError(#[from] notify::Error);
 
+/// Dropping it stops its threads.
+pub(crate) struct Watcher {
+    backend: RecommendedWatcher,
+    interest: Arc<Mutex<Interest>>,
+    changes: mpsc::Sender<Change>,
+    /// The paths of each burst of changes that is over.
+    bursts: mpsc::Receiver<FxHashSet<PathBuf>>,
+    /// Some folder could not be watched, so anything may have changed.
+    is_partly_blind: bool,
+    /// Why that began, until it has been told.
+    pub error: Option<WatchError>,
+}
+
+/// Stands for a change that cannot be put down to one path.
+const ANYTHING: &str = "";
+
 /// All paths are identities.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Interest {
     /// Folders in which any source, manifest, ignore file or folder matters.
     folders: FxHashSet<PathBuf>,
     /// Other paths that matter.
     paths: FxHashSet<PathBuf>,
+    /// Those of them that links lead to.
+    targets: FxHashSet<PathBuf>,
     /// The folders that the backend is known to be watching.
     watched: FxHashSet<PathBuf>,
 }
@@ -52,56 +64,72 @@ struct Change {
 }
 
 impl Watcher {
-    /// `on_change` is called on another thread, once for each burst of changes. The owner of the
-    /// workspace should then [`refresh`](crate::Workspace::refresh) it and [`follow`](Self::follow) it.
-    pub fn new(mut on_change: impl FnMut() + Send + 'static) -> Result<Watcher, WatchError> {
+    /// `on_change` is called on another thread, once for each burst of changes.
+    pub(crate) fn new(mut on_change: impl FnMut() + Send + 'static) -> Result<Watcher, WatchError> {
         let interest = Arc::<Mutex<Interest>>::default();
-        let (changes, changed) = mpsc::channel();
+        let ((changes, changed), (ended, bursts)) = (mpsc::channel(), mpsc::channel());
         let handler = {
             let (interest, changes) = (interest.clone(), changes.clone());
             move |event: notify::Result<Event>| {
                 let found = match event {
                     Ok(event) if !event.need_rescan() => lock(&interest).take_in(&event),
-                    _ => vec![Change { path: PathBuf::new(), is_whole: false }],
+                    _ => vec![Change { path: ANYTHING.into(), is_whole: false }],
                 };
                 found.into_iter().for_each(|change| _ = changes.send(change));
             }
         };
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let backend = RecommendedWatcher::new(handler, Config::default().with_event_kinds(kinds))?;
-        std::thread::spawn(move || {
+        let tell = move || {
             while let Ok(first) = changed.recv() {
-                wait_for_quiet(first, &changed);
+                _ = ended.send(burst(first, &changed));
                 on_change();
             }
-        });
-        Ok(Watcher { backend, interest, changes })
+        };
+        let thread = std::thread::Builder::new().name("watcher".into()).stack_size(STACK_BYTES);
+        thread.spawn(tell).map_err(notify::Error::io)?;
+        Ok(Watcher { backend, interest, changes, bursts, is_partly_blind: false, error: None })
     }
 
-    /// Watches what the snapshot was read from. If that takes in a new folder, `on_change` is
-    /// called once more, since the folder may have changed after it was read.
-    pub fn follow(&mut self, snapshot: &Snapshot) -> Result<(), WatchError> {
+    /// The identities of what has changed since the last call. `None` if that could be anything.
+    pub(crate) fn take_changes(&mut self) -> Option<FxHashSet<PathBuf>> {
+        let changed: FxHashSet<_> = self.bursts.try_iter().flatten().collect();
+        let is_unknown = self.is_partly_blind
+            || changed.contains(Path::new(ANYTHING))
+            || !changed.is_disjoint(&lock(&self.interest).targets);
+        (!is_unknown).then_some(changed)
+    }
+
+    /// Watches what the snapshot was read from. Whatever is new to it counts as changed, since it
+    /// may have changed after it was read.
+    pub(crate) fn follow(&mut self, snapshot: &Snapshot) {
         let new = Interest::of(snapshot);
-        let wanted = new.watched.clone();
         // The lock is let go before the backend is called, whose thread may be waiting for it.
-        let old = std::mem::replace(&mut *lock(&self.interest), new).watched;
-        for folder in old.difference(&wanted) {
+        let old = std::mem::replace(&mut *lock(&self.interest), new.clone());
+        for folder in old.watched.difference(&new.watched) {
             _ = self.backend.unwatch(folder);
         }
-        let mut outcome = Ok(());
-        for folder in wanted.difference(&old) {
+        // A `source:` that is being typed names one missing file after another.
+        let mut doubtful =
+            Vec::from_iter(new.paths.difference(&old.paths).filter(|it| it.exists()));
+        doubtful.extend(new.folders.difference(&old.folders));
+        let was_blind = std::mem::take(&mut self.is_partly_blind);
+        for folder in new.watched.difference(&old.watched) {
             match self.backend.watch(folder, RecursiveMode::NonRecursive) {
-                Ok(()) => _ = self.changes.send(Change { path: folder.clone(), is_whole: false }),
+                Ok(()) => doubtful.push(folder),
                 Err(error) => {
                     lock(&self.interest).watched.remove(folder);
                     // A folder that is gone or closed to us has nothing to tell.
                     if folder.read_dir().is_ok() {
-                        outcome = Err(error.into());
+                        self.is_partly_blind = true;
+                        self.error = self.error.take().or((!was_blind).then(|| error.into()));
                     }
                 }
             }
         }
-        outcome
+        for path in doubtful {
+            _ = self.changes.send(Change { path: path.clone(), is_whole: false });
+        }
     }
 }
 
@@ -109,14 +137,16 @@ impl Interest {
     fn of(snapshot: &Snapshot) -> Interest {
         let mut interest = Interest::default();
         for info in snapshot.packages() {
-            interest.folders.extend(info.folders.iter().cloned());
+            interest.folders.extend(info.contents.folders.iter().cloned());
             let names = info.package.data(snapshot.db()).keys();
             let data = names.filter(|it| data::stays_inside(it)).map(|it| info.folder.join(it));
-            let others = info.watched.iter().chain(info.folders.first()).cloned();
+            let others = info.watched.iter().chain(info.contents.folders.first()).cloned();
             for path in others.chain(data).filter(|path| path.is_absolute()) {
-                interest.add_path(&disk::identity(&path));
-                if let Ok(target) = path.canonicalize() {
+                let identity = disk::identity(&path);
+                interest.add_path(&identity);
+                if let Some(target) = path.canonicalize().ok().filter(|it| *it != identity) {
                     interest.add_path(&target);
+                    interest.targets.insert(target);
                 }
             }
         }
@@ -169,19 +199,23 @@ impl Interest {
                 || path.is_dir()
         };
         path.parent().is_some_and(|folder| self.folders.contains(folder))
-            && ([MANIFEST_NAME, ".gitignore", ".ignore"].contains(&&*name)
+            && (name == MANIFEST_NAME
+                || IGNORE_FILES.contains(&&*name)
                 || !name.starts_with('.') && is_visible())
     }
 }
 
-fn wait_for_quiet(first: Change, changes: &mpsc::Receiver<Change>) {
-    let (start, mut unfinished) = (Instant::now(), FxHashSet::default());
-    let mut next = Some(first);
-    while let Some(Change { path, is_whole }) = next.filter(|_| start.elapsed() < LONGEST_WAIT) {
-        _ = if is_whole { unfinished.remove(&path) } else { unfinished.insert(path) };
-        next =
-            changes.recv_timeout(if unfinished.is_empty() { QUIET_WHEN_WHOLE } else { QUIET }).ok();
+/// Waits for a burst of changes to end, and gives their paths.
+fn burst(first: Change, changes: &mpsc::Receiver<Change>) -> FxHashSet<PathBuf> {
+    let (start, mut next) = (Instant::now(), Some(first));
+    let (mut changed, mut unfinished) = (FxHashSet::default(), FxHashSet::default());
+    while let Some(Change { path, is_whole }) = next {
+        _ = if is_whole { unfinished.remove(&path) } else { unfinished.insert(path.clone()) };
+        changed.insert(path);
+        let quiet = if unfinished.is_empty() { QUIET_WHEN_WHOLE } else { QUIET };
+        next = (start.elapsed() < LONGEST_WAIT).then(|| changes.recv_timeout(quiet).ok()).flatten();
     }
+    changed
 }
 
 fn lock(interest: &Mutex<Interest>) -> MutexGuard<'_, Interest> {
@@ -209,8 +243,8 @@ mod tests {
         ];
         for (kind, path, matters) in cases {
             let game = FxHashSet::from_iter([PathBuf::from("/game")]);
-            let mut interest =
-                Interest { folders: game.clone(), paths: game.clone(), watched: game };
+            let (folders, paths, targets) = (game.clone(), game.clone(), FxHashSet::default());
+            let mut interest = Interest { folders, paths, targets, watched: game };
             assert_eq!(
                 !interest.take_in(&Event::new(kind).add_path(path.into())).is_empty(),
                 matters,

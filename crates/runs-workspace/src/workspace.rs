@@ -1,22 +1,25 @@
 //! The owner of the database: what is open, and keeping it current.
+//!
+//! A new text for a known file costs only that file. A changed manifest costs a scan that keeps
+//! each package's sources. Anything else, such as a file that comes or goes, has all read again.
 
-use std::collections::BTreeMap;
+mod loading;
+
 use std::io;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runs_analysis::{
-    Database, Dependency, File, Package, bundled_packages, data_sources, is_variant, prepare_file,
-};
+use runs_analysis::{Database, File, Package};
+use runs_ir::SourceFile;
 use rustc_hash::FxHashMap;
 
 use crate::feed::Inputs;
 use crate::overlays::Overlays;
-use crate::scan::{Found, Scan, Shelf, Slot};
-use crate::snapshot::Index;
-use crate::variants::{Variants, refuse_as_dependencies};
-use crate::{PackageInfo, Snapshot, bundled, data, disk, scores};
+use crate::scan::{Kept, Shelf};
+use crate::variants::Variants;
+use crate::watcher::Watcher;
+use crate::{MANIFEST_NAME, PackageInfo, Snapshot, WatchError, bundled, data, disk};
 
 /// Each method that changes it blocks until all other [`Snapshot`]s are dropped, so the thread that
 /// calls one must hold none. Such a method may parse, so it needs a stack of some megabytes.
@@ -30,6 +33,7 @@ pub struct Workspace {
     bundled_root: PathBuf,
     /// The package that each root meant at the last refresh.
     meanings: FxHashMap<PathBuf, Package>,
+    watcher: Option<Watcher>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -44,12 +48,10 @@ impl Workspace {
     /// there but by [`Workspace::write_bundled`].
     pub fn new(home: &Path) -> Workspace {
         let bundled_root = bundled::root(home);
+        let db = Database::new(&bundled_root);
+        let index = Arc::new(loading::first_index(&db));
         let mut workspace = Workspace {
-            current: Snapshot {
-                db: Database::new(&bundled_root),
-                index: Arc::default(),
-                scores: Arc::default(),
-            },
+            current: Snapshot { db, index, scores: Arc::default() },
             roots: Vec::new(),
             overlays: Overlays::default(),
             inputs: Inputs::default(),
@@ -57,6 +59,7 @@ impl Workspace {
             shelf: Shelf::new(home),
             bundled_root,
             meanings: FxHashMap::default(),
+            watcher: None,
         };
         workspace.refresh();
         workspace
@@ -89,84 +92,52 @@ impl Workspace {
     ///
     /// For a source that is known, this reads nothing from disk but data that it newly names.
     pub fn set_overlay(&mut self, path: &Path, text: &str) {
-        let identity = self.overlays.set(path, text.into());
-        if self.current.scores.find(identity).is_some() {
-            if self.current.release_at(identity).is_none() {
-                Arc::make_mut(&mut self.current.scores).set_text(identity, text);
-            }
-            return;
-        }
-        let Some(&file) = self.current.index.files.get(identity) else {
+        let (identity, was_held) = self.overlays.set(path, text.into());
+        if !self.reread(&identity) && !was_held {
             self.refresh();
-            return;
-        };
-        let package = file.package(&self.current.db);
-        if self.current.info(package).is_some_and(|info| info.release.is_none()) {
-            file.set_text(&mut self.current.db, text);
-            self.load_data(package, Reading::OnlyNew);
-            self.update_variants();
-            if self.variants.is_mistaken_about(&self.current.db, package) {
-                self.refresh();
-            }
         }
     }
 
     /// Goes back to what is on disk.
     pub fn close(&mut self, path: &Path) {
-        self.overlays.remove(path);
-        self.refresh();
+        let identity = self.overlays.remove(path);
+        match is_plain_file(&identity) && self.reread(&identity) {
+            // Its package may have been here for its sake alone.
+            true => self.rescan(),
+            false => _ = self.refresh(),
+        }
     }
 
     /// Reads everything again, and says whether anything differs.
     pub fn refresh(&mut self) -> bool {
-        let mut index = Index::default();
-        let db = &mut self.current.db;
-        for &file in bundled_packages(db).flat_map(|package| package.files(db)) {
-            let path = &file.source(db).path;
-            index.files.extend([(disk::identity(path), file), (path.clone(), file)]);
-        }
-        let bundled = |path: &Path| index.files.get(&disk::identity(path)).copied();
-
-        self.meanings.clear();
-        let mut scan = Scan::new(&self.roots, &self.overlays, &mut self.shelf);
-        let mut slots = Vec::new();
-        for root in &self.roots {
-            match bundled(root) {
-                Some(file) => _ = self.meanings.insert(root.clone(), file.package(db)),
-                None => slots.push((root, scan.open(root))),
-            }
-        }
-        let bundled_root = disk::identity(&self.bundled_root);
-        let is_bundled = |path: &Path| disk::identity(path).starts_with(&bundled_root);
-        self.overlays.paths().filter(|path| !is_bundled(path)).for_each(|it| scan.adopt(it));
-
         self.inputs.changed = false;
-        let (identities, mut found): (Vec<_>, Vec<_>) = scan.packages.into_iter().unzip();
-        let packages: Vec<_> = identities.iter().map(|it| self.inputs.package(db, it)).collect();
-        self.meanings.extend(slots.into_iter().map(|(root, slot)| (root.clone(), packages[slot])));
-        let mut edited = Vec::new();
-        for (found, &package) in found.iter().zip(&packages) {
-            edited.extend(self.inputs.update(db, package, found));
-            for (source, &file) in found.sources.iter().zip(package.files(db)) {
-                index.files.entry(source.identity.clone()).or_insert(file);
-                index.files.entry(source.file.path.clone()).or_insert(file);
-            }
-        }
-        let scores = Arc::new(scores::library(&found, &self.bundled_root));
-        self.inputs.changed |= self.current.scores.shelves() != scores.shelves();
-        self.current.scores = scores;
-        self.parse_ahead(&edited);
-        index.packages =
-            packages.iter().copied().zip(self.connect(&mut found, &packages)).collect();
-        let old = std::mem::replace(&mut self.current.index, Arc::new(index));
-        let live = self.current.files();
-        self.inputs.empty_all_but(&mut self.current.db, &live.iter().copied().collect());
+        self.load(Kept::default());
+        self.inputs.changed
+    }
 
-        packages.iter().for_each(|&package| self.load_data(package, Reading::All));
-        self.update_variants();
-        let Snapshot { db, index, .. } = &mut self.current;
-        Arc::get_mut(index).expect("it is new").copies = self.variants.copies_of(db, &live);
-        self.inputs.changed || !old.packages.values().map(gist).eq(self.packages().map(gist))
+    /// From now on, `on_change` is called on another thread after each burst of changes to what the
+    /// workspace is read from, and once soon. Its owner should then [catch up](Self::catch_up).
+    pub fn watch(&mut self, on_change: impl FnMut() + Send + 'static) -> Result<(), WatchError> {
+        self.watcher = Some(Watcher::new(on_change)?);
+        self.follow();
+        self.take_watch_error().map_or(Ok(()), Err)
+    }
+
+    /// Reads what was seen to change, or everything if it is not being watched. Says whether
+    /// anything differs.
+    pub fn catch_up(&mut self) -> bool {
+        self.inputs.changed = false;
+        let changed = self.watcher.as_mut().and_then(Watcher::take_changes);
+        let is_enough = |path: &PathBuf| is_plain_file(path) && self.reread(path);
+        if !changed.is_some_and(|changed| changed.iter().all(is_enough)) {
+            self.load(Kept::default());
+        }
+        self.inputs.changed
+    }
+
+    /// Why a folder that came into the workspace cannot be watched. It is given once.
+    pub fn take_watch_error(&mut self) -> Option<WatchError> {
+        self.watcher.as_mut()?.error.take()
     }
 
     /// The package that an opened path means now. Adding or removing a manifest can change it.
@@ -183,50 +154,67 @@ impl Workspace {
         self.current.clone()
     }
 
-    /// Gives the packages their dependencies. A variant's wait for [`Workspace::update_variants`].
-    fn connect(&mut self, found: &mut [Found], packages: &[Package]) -> Vec<PackageInfo> {
-        let db = &mut self.current.db;
-        let is_variant: Vec<_> = packages.iter().map(|&package| is_variant(db, package)).collect();
-        found.iter_mut().for_each(|found| refuse_as_dependencies(found, |slot| is_variant[slot]));
-        let infos: Vec<_> = (0..found.len()).map(|slot| info(slot, found, packages)).collect();
-        self.variants.originals.clear();
-        for (slot, &package) in packages.iter().enumerate() {
-            let dependencies = found[slot].dependencies.iter().map(|(prefix, slot)| Dependency {
-                prefix: prefix.clone(),
-                package: slot.filter(|&it| !infos[it].is_nameless()).map(|it| packages[it]),
-            });
-            match is_variant[slot] {
-                true => self.variants.originals.push((package, dependencies.collect())),
-                false => self.inputs.depend(db, package, dependencies.collect()),
-            }
-        }
-        infos
-    }
-
-    fn update_variants(&mut self) {
-        for (variant, copies) in self.variants.update(&mut self.current.db) {
-            self.inputs.depend(&mut self.current.db, variant, copies);
+    /// Takes in the present text of one file. Says whether it is known, and that was all it took.
+    fn reread(&mut self, identity: &Path) -> bool {
+        let is_beside = |info: &PackageInfo| info.contents.root() == identity.parent();
+        if let Some(file) = self.index.file(identity) {
+            self.overlays.read(identity).map(|text| self.edit_source(file, text)).is_ok()
+        } else if self.scores.find(identity).is_some() {
+            self.overlays.read(identity).map(|text| self.edit_score(identity, &text)).is_ok()
+        } else if identity.ends_with(MANIFEST_NAME)
+            && self.packages().any(|info| info.manifest.is_some() && is_beside(info))
+        {
+            self.rescan();
+            true
+        } else {
+            self.reread_data(identity)
         }
     }
 
-    /// The first query about a whole package would parse its files one after another.
-    fn parse_ahead(&mut self, files: &[File]) {
-        if files.len() > 1 {
-            self.for_files(files, |snapshot, file| prepare_file(snapshot.db(), file));
-        }
-        files.iter().for_each(|file| file.settle(&mut self.current.db));
-    }
-
-    fn load_data(&mut self, package: Package, reading: Reading) {
+    /// What is bundled or published keeps its text.
+    fn edit_source(&mut self, file: File, text: Arc<str>) {
         let Snapshot { db, index, .. } = &mut self.current;
-        let (info, old) = (&index.packages[&package], package.data(db));
-        let load = |written: &String| {
-            let kept = old.get(written).filter(|_| reading == Reading::OnlyNew).cloned();
-            Some((written.clone(), kept.or_else(|| data::load(info, written, &self.overlays))?))
-        };
-        let new: BTreeMap<_, _> = data_sources(db, package).iter().filter_map(load).collect();
-        if new != *old {
-            self.inputs.set(package.set_data(db), new);
+        let (package, path) = (file.package(db), file.source(db).path.clone());
+        let is_editable = index.packages.get(&package).is_some_and(|it| it.release.is_none());
+        if !is_editable || !file.set_source(db, SourceFile { path, text: text.clone() }) {
+            return;
+        }
+        self.inputs.changed = true;
+        index.copies.get(&file).into_iter().flatten().for_each(|copy| copy.set_text(db, &text));
+        self.update_data(package, |_| false);
+        if self.variants.is_mistaken_about(self.db(), package) {
+            self.rescan();
+        }
+    }
+
+    fn edit_score(&mut self, identity: &Path, text: &str) {
+        let differs = |score| *self.scores.file(score).text != *text;
+        if self.scores.find(identity).is_some_and(differs) && self.release_at(identity).is_none() {
+            Arc::make_mut(&mut self.current.scores).set_text(identity, text);
+            self.inputs.changed = true;
+        }
+    }
+
+    /// Says whether any package has the file as data.
+    fn reread_data(&mut self, identity: &Path) -> bool {
+        let names = |info: &PackageInfo| (info.package, data::names_of(self.db(), info, identity));
+        let users = Vec::from_iter(self.packages().map(names).filter(|(_, it)| !it.is_empty()));
+        for (package, names) in &users {
+            self.update_data(*package, |name| names.iter().any(|it| it == name));
+        }
+        !users.is_empty()
+    }
+
+    fn update_data(&mut self, package: Package, is_stale: impl Fn(&str) -> bool) {
+        if self.load_data(package, is_stale) {
+            self.update_variants();
+            self.follow();
+        }
+    }
+
+    fn follow(&mut self) {
+        if let Some(watcher) = &mut self.watcher {
+            watcher.follow(&self.current);
         }
     }
 }
@@ -239,29 +227,7 @@ impl Deref for Workspace {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Reading {
-    All,
-    OnlyNew,
-}
-
-fn info(slot: Slot, found: &[Found], packages: &[Package]) -> PackageInfo {
-    let found = &found[slot];
-    PackageInfo {
-        package: packages[slot],
-        folder: found.folder.clone(),
-        manifest: found.manifest.clone(),
-        is_opened: found.is_opened,
-        release: found.release.clone(),
-        manifestations: found.manifestations.clone(),
-        problems: found.problems.clone(),
-        dependencies: found.dependencies.iter().filter_map(|it| Some(packages[it.1?])).collect(),
-        folders: found.folders.clone(),
-        watched: found.watched.clone(),
-    }
-}
-
-/// What can change a diagnostic or a build, as a new empty folder cannot.
-fn gist(info: &PackageInfo) -> impl PartialEq {
-    (info.package, info.is_opened, &info.manifest, &info.problems)
+/// A link could lead anywhere, and only a scan looks into that.
+fn is_plain_file(path: &Path) -> bool {
+    path.is_absolute() && path.symlink_metadata().is_ok_and(|it| it.is_file())
 }

@@ -39,18 +39,20 @@ impl Session {
 
     /// A headless game is built again if anything differs. A player does that for itself.
     pub(super) fn read_sources(&mut self, has_changed: bool) {
-        let Some(Debuggee { game, sources, entry, watcher }) = &mut self.debuggee else { return };
+        let Some(Debuggee { game, sources, entry }) = &mut self.debuggee else { return };
         let mut sources = sources.lock();
         let differs = sources.refresh() || has_changed;
-        let Some(watcher) = watcher else { return };
+        if let Game::Played(_) = game {
+            return;
+        }
         let failure = |error: &dyn ToString| BuildError {
             message: error.to_string(),
             diagnostics: Vec::new(),
         };
-        let built = match watcher.follow(&sources.workspace) {
-            Ok(()) if !differs => return,
-            Ok(()) => sources.build(entry.as_deref()),
-            Err(error) => Err(failure(&error)),
+        let built = match sources.workspace.take_watch_error() {
+            None if !differs => return,
+            None => sources.build(entry.as_deref()),
+            Some(error) => Err(failure(&error)),
         };
         drop(sources);
         match built

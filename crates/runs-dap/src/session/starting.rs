@@ -8,7 +8,7 @@ use dap::types::{Capabilities, ExceptionBreakpointsFilter, OutputEventCategory};
 use runs_debug::{Diagnostic, Headless, Pilot, Script, SharedSources};
 use runs_player::Host;
 use runs_runtime::{Build, Engine, Runner, StartError};
-use runs_workspace::{BuildError, Watcher, Workspace};
+use runs_workspace::{BuildError, Workspace};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -102,22 +102,16 @@ impl Session {
             if arguments.open.unwrap_or(self.client.is_helix()) {
                 _ = open::that_detached(&url);
             }
-            Debuggee { game, sources, entry, watcher: None }
+            Debuggee { game, sources, entry }
         } else {
             let build = Build::new(built, Engine::Jit).map_err(|error| error.to_string())?;
             let venue =
                 Headless::start(build, &Script { inputs, replay, seed: seed.unwrap_or(0), ticks })?;
             let game =
                 Game::headless(venue, pilot, inbox.clone()).map_err(|error| error.to_string())?;
-            let watcher = Watcher::new(move || _ = inbox.send(Input::Saved));
-            let watcher =
-                watcher.and_then(|mut it| it.follow(&sources.lock().workspace).map(|()| it));
-            Debuggee {
-                game,
-                sources,
-                entry,
-                watcher: Some(watcher.map_err(|error| error.to_string())?),
-            }
+            let watching = sources.lock().workspace.watch(move || _ = inbox.send(Input::Saved));
+            watching.map_err(|error| error.to_string())?;
+            Debuggee { game, sources, entry }
         };
         self.no_debug = arguments.no_debug == Some(true);
         self.take_on(debuggee, arguments.stop_on_entry == Some(true) && !self.no_debug)
@@ -138,7 +132,7 @@ impl Session {
         let stops = arguments.stop_on_entry == Some(true) || is_playing.recv() == Ok(false);
         let game = Game::played((host, None), self.pilot(&sources), self.inbox.clone(), None)?;
         self.show_player(&url);
-        self.take_on(Debuggee { game, sources, entry: None, watcher: None }, stops)
+        self.take_on(Debuggee { game, sources, entry: None }, stops)
     }
 
     pub(super) fn start_if_ready(&mut self) {

@@ -129,7 +129,7 @@ pub(crate) fn formatting(view: &View, params: DocumentFormattingParams) -> Optio
 fn companions(view: &View, info: &PackageInfo) -> Companions {
     let read = |path: std::path::PathBuf| {
         let open = view.document(&path).map(|document| document.lines.text());
-        let text = open.or_else(|| std::fs::read_to_string(&path).ok())?;
+        let text = open.or_else(|| runs_workspace::read_text(&path).ok())?;
         Some(Arc::new(SourceFile { path, text: text.into() }))
     };
     Companions {

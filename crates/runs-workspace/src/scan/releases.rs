@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::SourceFile;
-use runs_release::{Event, EventId, LOCK_NAME, LoadError, Lock, Store, Stored, Want, aems};
+use runs_release::{
+    Event, EventId, FileError, LOCK_NAME, LoadError, Lock, Store, Stored, Want, aems,
+};
 use rustc_hash::FxHashMap;
 
-use super::{Found, Scan, Slot, Source};
+use super::{Contents, Found, Scan, Slot, Source};
 use crate::disk::{self, MANIFEST_NAME};
 use crate::manifest::Manifest;
 
@@ -91,9 +93,12 @@ impl Scan<'_> {
     fn take_build(&mut self, user: Slot, at: &Location) -> Option<Build> {
         self.build.take().or_else(|| {
             let root = &mut self.packages[self.chain[0]];
-            root.watched.push(root.folder.join(LOCK_NAME));
+            let (real, path) = (disk::identity(&root.folder), root.folder.join(LOCK_NAME));
+            let inside = disk::confine(&real, &real.join(LOCK_NAME));
+            let inside = inside.map_err(FileError::at("read", &path));
+            root.watched.push(path);
             let store = Store::new(&self.shelf.home, Some(&root.folder));
-            let lock = Lock::read(&root.folder).map_err(|error| {
+            let lock = inside.and_then(|()| Lock::read(&root.folder)).map_err(|error| {
                 let mut problem =
                     Diagnostic::new(Code::UnreadableFile, at.clone(), error.to_string());
                 problem.help = Some("restore the file, or remove it and run `runs fetch`".into());
@@ -163,11 +168,14 @@ impl Scan<'_> {
             file: file(path, text.clone()),
         };
         let pinned = release.contents().aems.iter();
+        let paths = package.files().keys().map(String::as_str).chain([MANIFEST_NAME]);
+        let members = paths.map(|path| real.join(path)).collect();
         let found = Found {
             manifest: Some(manifest),
-            sources: those(disk::is_source).map(source).collect(),
+            sources: Some(those(disk::is_source).map(source).collect()),
             scores: those(runs_maps::is_score).map(source).collect(),
-            folders: vec![real.clone()],
+            contents: Contents { folders: vec![real.clone()], members, ..Contents::default() }
+                .into(),
             dependencies,
             problems,
             manifestations: pinned.map(|(name, it)| (name.clone(), Some(as_json(it)))).collect(),
@@ -175,13 +183,9 @@ impl Scan<'_> {
             folder,
             ..Found::default()
         };
-        let key =
-            if twins.is_empty() { real.clone() } else { real.join(format!("#{}", twins.len())) };
-        let slot = self.add(&key, found);
+        let key = if twins.is_empty() { real } else { real.join(format!("#{}", twins.len())) };
+        let (slot, _) = self.packages.insert_full(key, found);
         self.inherit(slot);
-        for path in package.files().keys().map(String::as_str).chain([MANIFEST_NAME]) {
-            self.owners.entry(real.join(path)).or_insert(slot);
-        }
         Ok(slot)
     }
 }

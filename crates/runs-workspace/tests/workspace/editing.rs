@@ -29,11 +29,12 @@ fn an_overlay_stands_in_until_it_is_closed() {
 }
 
 #[test]
-fn a_keystroke_does_not_look_at_the_disk() {
+fn a_keystroke_reads_no_other_source() {
     let folder = two_files();
     let mut workspace = folder.open("");
     folder.write("b.runs", BROKEN);
     workspace.set_overlay(&folder.path("a.runs"), "const A = 2 # source\n");
+    workspace.set_overlay(&folder.path("runs.toml"), &format!("{MANIFEST}version = \"1.0.0\"\n"));
     assert_eq!(folder.problems(&workspace), [""; 0]);
 }
 

@@ -2,6 +2,8 @@
 
 mod data;
 mod editing;
+#[cfg(unix)]
+mod hostile;
 mod input;
 mod manifests;
 mod opening;

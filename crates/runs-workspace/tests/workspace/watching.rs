@@ -1,40 +1,41 @@
 //! Each kind of change on disk reaches the workspace through its watcher alone.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use runs_workspace::{Watcher, Workspace};
+use runs_workspace::Workspace;
 
-use crate::{BROKEN, Folder, manifest};
+use crate::{BROKEN, Folder, MANIFEST, manifest};
+
+const DATA: &str = "const A: int\n  source: \"a.json\"\n";
 
 struct Watched {
     folder: Folder,
     workspace: Workspace,
-    watcher: Watcher,
     changes: mpsc::Receiver<()>,
 }
 
 impl Watched {
     fn new(files: &[(&str, &str)], root: &str) -> Watched {
         let folder = Folder::new(files);
-        let workspace = folder.open(root);
+        let mut workspace = folder.open(root);
         let (changed, changes) = mpsc::channel();
-        let mut watcher = Watcher::new(move || _ = changed.send(())).unwrap();
-        watcher.follow(&workspace).unwrap();
-        // The call that follows new folders must not pass for a change.
+        workspace.watch(move || _ = changed.send(())).unwrap();
+        // The call that comes unasked must not pass for a change.
         changes.recv().unwrap();
-        Watched { folder, workspace, watcher, changes }
+        workspace.catch_up();
+        Watched { folder, workspace, changes }
     }
 
-    /// Refreshes only when the watcher says to.
+    /// Catches up only when the watcher says to.
     #[track_caller]
     fn comes_to(&mut self, problems: &[&str]) {
         while self.folder.problems(&self.workspace) != problems {
             let change = self.changes.recv_timeout(Duration::from_secs(60));
             assert!(change.is_ok(), "stuck at {:?}", self.folder.problems(&self.workspace));
-            self.workspace.refresh();
-            self.watcher.follow(&self.workspace).unwrap();
+            self.workspace.catch_up();
         }
     }
 }
@@ -76,12 +77,106 @@ fn data_is_watched_even_in_a_hidden_folder() {
     }
 }
 
+#[test]
+fn what_an_unsaved_text_brings_in_is_watched() {
+    let files = [("game/runs.toml", MANIFEST), ("game/a.runs", ""), ("game/a.json", "1")];
+    let mut it = Watched::new(&files, "game");
+    it.workspace.set_overlay(&it.folder.path("game/a.runs"), DATA);
+    it.folder.write("game/a.json", "true");
+    it.comes_to(&["game/a.runs:2:11 bad-data"]);
+    it.workspace.close(&it.folder.path("game/a.runs"));
+
+    it.folder.write("lib/runs.toml", manifest("lib", &[]));
+    let depending = manifest("game", &[("l", "../lib")]);
+    it.workspace.set_overlay(&it.folder.path("game/runs.toml"), &depending);
+    it.folder.write("lib/a.runs", BROKEN);
+    it.comes_to(&["lib/a.runs:1:10 unknown-type"]);
+}
+
+#[test]
+fn an_ignore_file_above_the_package_is_watched() {
+    let files = [(".gitignore", ""), ("game/runs.toml", MANIFEST), ("game/a.runs", BROKEN)];
+    let mut it = Watched::new(&files, "game");
+    it.folder.write(".gitignore", "a.runs");
+    it.comes_to(&[]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_linked_source_is_watched_at_its_target() {
-    let mut it = Watched::new(&[("game/a.runs", ""), ("elsewhere/b.runs", BROKEN)], "game");
-    it.folder.link("game/b.runs", "elsewhere/b.runs");
-    it.comes_to(&["game/b.runs:1:10 unknown-type"]);
-    it.folder.write("elsewhere/b.runs", "");
-    it.comes_to(&[]);
+    for target in [".hidden/a.txt", "inner/a.runs"] {
+        let mut it = Watched::new(&[("inner/runs.toml", MANIFEST), (target, "")], "");
+        it.folder.link("b.runs", target);
+        it.folder.write("c.runs", "const C = B\n");
+        it.comes_to(&["c.runs:1:11 unknown-name"]);
+        it.folder.write(target, "const B = 1\n");
+        it.comes_to(&[]);
+    }
+}
+
+/// Linux tells of a write in the folder that it came through, so one through a hard link is unseen.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_has_no_other_source_read() {
+    let files = [
+        ("runs.toml", MANIFEST),
+        ("a.runs", DATA),
+        ("a.json", "1"),
+        ("a.maps.yaml", ""),
+        ("quiet.runs", ""),
+        (".behind/other", ""),
+    ];
+    let mut it = Watched::new(&files, "");
+    let clean = it.folder.problems(&it.workspace);
+    let clean = Vec::from_iter(clean.iter().map(String::as_str));
+    fs::hard_link(it.folder.path("quiet.runs"), it.folder.path(".behind/quiet")).unwrap();
+    it.folder.write(".behind/quiet", BROKEN);
+    for (path, text) in &files[..4] {
+        it.folder.write(path, "?: [");
+        while it.folder.problems(&it.workspace) == clean {
+            it.changes.recv().unwrap();
+            it.workspace.catch_up();
+        }
+        it.folder.write(".new", text);
+        fs::rename(it.folder.path(".new"), it.folder.path(path)).unwrap();
+        it.comes_to(&clean);
+    }
+    assert!(it.workspace.refresh());
+}
+
+#[test]
+fn after_any_changes_it_agrees_with_a_fresh_workspace() {
+    let depending = manifest("game", &[("lib", "../lib")]);
+    let library = manifest("lib", &[]);
+    let extension = "extend lib:thing\n  size: int = 1\n";
+    let texts: [(&str, &[&str]); 8] = [
+        ("game/runs.toml", &[&depending, &depending, MANIFEST, "[package"]),
+        ("game/a.runs", &[DATA, BROKEN, "const A = lib:X\n", extension]),
+        ("game/deep/b.runs", &["const B = A\n", "const B: lib:thing = { size = 2 }\n"]),
+        ("game/a.json", &["1", "true"]),
+        ("game/.gitignore", &["", "deep"]),
+        ("game/s.maps.yaml", &["[", "score: 1"]),
+        ("lib/runs.toml", &[&library, &library, ""]),
+        ("lib/x.runs", &["const X = 1\n", "record thing\n  on: bool = true\n", BROKEN]),
+    ];
+    let mut it = Watched::new(&texts.map(|(path, texts)| (path, texts[0])), "game");
+    let (mut random, mut held) = (fastrand::Rng::with_seed(7), BTreeMap::new());
+    for _ in 0..30 {
+        let (name, texts) = texts[random.usize(..texts.len())];
+        let (path, text) = (it.folder.path(name), texts[random.usize(..texts.len())]);
+        match random.u8(..8) {
+            0 => _ = fs::remove_file(&path),
+            1 | 2 if held.remove(&path).is_some() => it.workspace.close(&path),
+            1 | 2 => {
+                it.workspace.set_overlay(&path, text);
+                held.insert(path, text);
+            }
+            _ => it.folder.write(name, text),
+        }
+        let mut fresh = it.folder.open("game");
+        held.iter().for_each(|(path, text)| fresh.set_overlay(path, text));
+        fresh.refresh();
+        let expected = it.folder.problems(&fresh);
+        it.comes_to(&Vec::from_iter(expected.iter().map(String::as_str)));
+    }
 }

@@ -7,7 +7,7 @@ use std::thread;
 use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::SourceFile;
 use runs_runtime::{Build, Engine};
-use runs_workspace::{BuildError, STACK_BYTES, Watcher, Workspace};
+use runs_workspace::{BuildError, STACK_BYTES, Workspace};
 
 use crate::output::BAD;
 
@@ -25,12 +25,11 @@ impl Reloader {
         mut deliver: impl FnMut(Result<Build, BuildError>) + Send + 'static,
     ) -> anyhow::Result<()> {
         let (changed, changes) = mpsc::sync_channel(1);
-        let mut watcher = Watcher::new(move || _ = changed.try_send(()))?;
-        watcher.follow(&self.workspace)?;
+        self.workspace.watch(move || _ = changed.try_send(()))?;
         thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for () in changes {
-                let differs = self.workspace.refresh();
-                if let Err(error) = watcher.follow(&self.workspace) {
+                let differs = self.workspace.catch_up();
+                if let Some(error) = self.workspace.take_watch_error() {
                     anstream::eprintln!("{BAD}error{BAD:#}: {error}");
                 }
                 if differs {
