@@ -78,7 +78,7 @@ impl Companions {
     }
 
     fn test(&self, db: &dyn Db, search: &mut Search<'_>, test: &Object<'_>) {
-        let named = test.get_string("processor");
+        let named = test.get_string("processor").or_else(|| test.get_string("entry"));
         let subject =
             named.map_or_else(|| self.tick(db), |name| lookup(db, self.package, &name.value));
         let Some((subject, signature)) =
@@ -97,7 +97,7 @@ impl Companions {
         for entry in cases.chain([test]).flat_map(|case| &case.properties) {
             let ports = match entry.name.as_str() {
                 "inputs" | "state" => &signature.inputs,
-                "expected_outputs" | "expected_state" => &signature.outputs,
+                "expected_outputs" | "expected_state" | "expected_produces" => &signature.outputs,
                 _ => continue,
             };
             let rows = entry

@@ -214,6 +214,10 @@ fn manifests_data_and_tests_follow() {
                 "play.json",
                 r#"{"ticks": 1, "expected_state": {"cost": 1, "ships": [{"mode": "flying"}]}}"#,
             ),
+            file(
+                "other.json",
+                r#"{"entry": "begin", "ticks": 1, "expected_produces": {"cost": 1}}"#,
+            ),
         ];
         let manifest = Some(file("runs.toml", "[game]\ninit = 'game:begin'\n"));
         let packages = [
@@ -231,7 +235,9 @@ fn manifests_data_and_tests_follow() {
         play.json: {"ticks": 1, "expected_state": {"cost": 1, "ships": [{"mode": "«flying»"}]}}
         start.json: [{"fuel": 1, "mode": "«flying»"}]
         case.json: {"processor": "game:«burn»", "cases": [{"inputs": {"ship": {"fuel": 2}, "cost": 1}}]}
+        other.json: {"entry": "«begin»", "ticks": 1, "expected_produces": {"cost": 1}}
         runs.toml: init = 'game:«begin»'
+        other.json: {"entry": "begin", "ticks": 1, "expected_produces": {"«cost»": 1}}
         play.json: {"ticks": 1, "expected_state": {"«cost»": 1, "ships": [{"mode": "flying"}]}}
     "#]].assert_eq(&shown_all);
 }
