@@ -11,10 +11,11 @@ use crate::db::{Db, Package};
 use crate::diagnostic::{Diagnostic, Location, errors_reached, item_diagnostics, listing};
 use crate::hir;
 use crate::items::{Item, ItemKind, declared_as};
+use crate::lexicon::names_near;
 use crate::link::link;
 use crate::near_miss::near_miss;
 use crate::outline::namespace;
-use crate::resolve::{lookup, nameables, package_under};
+use crate::resolve::{lookup, package_under};
 use crate::shapes::{is_integer, map_open_bounds, open_capacities};
 use crate::variants::replacement_of;
 
@@ -233,8 +234,8 @@ fn code_named<'db>(
         Some(item) if item.kind(db).is_code() => return Ok(in_force(db, item)),
         Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
         None => {
-            let code = nameables(db, package).iter().filter(|other| other.kind.is_code());
-            let meant = near_miss(name, code.map(|other| &other.written));
+            let code = names_near(db, package, ItemKind::is_code, name).into_iter();
+            let meant = near_miss(name, code.map(|other| other.written));
             let hint = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
             format!("there is no Processor or Network called `{name}`{hint}")
         }

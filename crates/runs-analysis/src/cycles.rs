@@ -89,12 +89,11 @@ fn circle_through<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Arc<[Key
 /// reaches and is reached by.
 #[salsa::tracked]
 fn cycles(db: &dyn Db, variant: Package) -> FxHashMap<Key, Arc<[Key]>> {
-    let Settled { edges, unsettled } = settled(db, variant);
-    let unsettled = unsettled.iter().flat_map(|&file| file_edges(db, file));
-    let graph: DiGraph<(), ()> =
-        DiGraph::from_edges(edges.iter().chain(unsettled).chain(extension_edges(db, variant)));
+    let settled = settled(db, variant);
+    let unsettled = settled.unsettled.iter().flat_map(|&file| file_edges(db, file));
+    let (graph, numbers) = settled.graph_with(unsettled.chain(extension_edges(db, variant)));
     let numbering = Numbering::of(db, variant);
-    let key = |node: NodeIndex| numbering.key(node.index() as u32);
+    let key = |node: NodeIndex| numbering.key(numbers[node.index()]);
     let mut cycles = FxHashMap::default();
     for mut component in kosaraju_scc(&graph) {
         component.sort();
@@ -108,9 +107,37 @@ fn cycles(db: &dyn Db, variant: Package) -> FxHashMap<Key, Arc<[Key]>> {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 struct Settled {
+    /// In order.
     edges: Vec<Edge>,
+    /// One declaration from each knot of cycles that those make alone.
+    circling: Vec<u32>,
     /// The files that are left out.
     unsettled: Vec<File>,
+}
+
+impl Settled {
+    /// All that can be on a cycle once these edges are added, and the number of each node, in order.
+    /// That is only what they reach, so a new call in a body does not cost the whole package.
+    fn graph_with<'a>(
+        &self,
+        added: impl Iterator<Item = &'a Edge>,
+    ) -> (DiGraph<(), ()>, IndexSet<u32>) {
+        let mut edges: Vec<Edge> = added.copied().collect();
+        let mut reached = IndexSet::from_iter(edges.iter().flat_map(|&(from, to)| [from, to]));
+        reached.extend(&self.circling);
+        let mut next = 0;
+        while let Some(&from) = reached.get_index(next) {
+            let onward = &self.edges[self.edges.partition_point(|edge| edge.0 < from)..];
+            for &edge in onward.iter().take_while(|edge| edge.0 == from) {
+                edges.push(edge);
+                reached.insert(edge.1);
+            }
+            next += 1;
+        }
+        reached.sort();
+        let node = |number| reached.get_index_of(number).expect("both ends were reached") as u32;
+        (DiGraph::from_edges(edges.iter().map(|(from, to)| (node(from), node(to)))), reached)
+    }
 }
 
 /// This reads only durable inputs, so after a keystroke salsa need not look at each file.
@@ -126,6 +153,11 @@ fn settled(db: &dyn Db, variant: Package) -> Settled {
             }
         }
     }
+    settled.edges.sort_unstable();
+    let graph = DiGraph::<(), ()>::from_edges(&settled.edges);
+    let is_circle = |nodes: &Vec<_>| nodes.len() > 1 || graph.contains_edge(nodes[0], nodes[0]);
+    let circles = kosaraju_scc(&graph).into_iter().filter(is_circle);
+    settled.circling = circles.map(|nodes| nodes[0].index() as u32).collect();
     settled
 }
 

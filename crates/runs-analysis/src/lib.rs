@@ -21,6 +21,7 @@ mod db;
 mod diagnostic;
 mod hir;
 mod items;
+mod lexicon;
 mod link;
 mod mentions;
 mod near_miss;
@@ -41,12 +42,13 @@ pub use diagnostic::{
     Code, Diagnostic, Fix, Location, Remedy, Severity, explain, file_diagnostics, prepare_file,
 };
 pub use items::{Item, ItemKind, file_items, find, package_items, packages_seen_from, parse};
-pub use near_miss::{Letters, near_miss};
+pub use lexicon::{Nameable, is_prefix, names_like};
+pub use near_miss::near_miss;
 pub use notes::{
     CURSOR, Cursor, Notes, Occurrence, Symbol, Usage, Visible, notes_of, probe, ties_of,
 };
 pub use outline::data_sources;
-pub use resolve::{BUILT_IN_TYPES, Nameable, lookup, nameables, written_name};
+pub use resolve::{BUILT_IN_TYPES, lookup, written_name};
 pub use shapes::fits;
 pub use variants::{
     Copies, Replacement, extensions_of, is_variant, replacement_diagnostics, replacement_of,

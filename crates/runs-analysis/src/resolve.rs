@@ -3,10 +3,8 @@
 use runs_ir::{Bits, DeclName, Name, Repr, Type};
 
 use crate::bundled;
-use crate::db::{Db, Dependency, File, Package};
-use crate::items::{Item, ItemKind, declared_as, qualify};
-use crate::near_miss::Letters;
-use crate::outline::{Declared, namespace};
+use crate::db::{Db, Dependency, Package};
+use crate::items::{Item, declared_as, qualify};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Resolution<'db> {
@@ -51,38 +49,6 @@ pub const BUILT_IN_TYPES: [(&str, Type); 22] = {
 /// dependency `a` means by `b:name`.
 pub fn lookup<'db>(db: &'db dyn Db, package: Package, written: &str) -> Option<Item<'db>> {
     resolve_written(db, package, written).found()
-}
-
-/// A declaration that a package can name.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Nameable {
-    /// The shortest way to write it there.
-    pub written: Name,
-    pub letters: Letters,
-    pub kind: ItemKind,
-    pub file: File,
-}
-
-/// The declarations to offer in a package, its own first. Those of other packages whose names
-/// start with `_` are their own business, and are left out.
-#[salsa::tracked(returns(deref))]
-pub fn nameables(db: &dyn Db, package: Package) -> Vec<Nameable> {
-    let own = namespace(db, package);
-    let dependencies =
-        package.dependencies(db).iter().filter_map(|d| Some((Some(&d.prefix), d.package?)));
-    let bundled = bundled::bundled_packages(db).filter(|&other| other != package);
-    let bundled = bundled.map(|other| (other.prefix(db).as_ref(), other));
-    let mut all = Vec::new();
-    for (prefix, owner) in [(None, package)].into_iter().chain(dependencies).chain(bundled) {
-        let is_offered = |key: &Name| owner == package || !key.starts_with('_');
-        for (key, declared) in namespace(db, owner).iter().filter(|(key, _)| is_offered(key)) {
-            let written =
-                qualify(prefix.filter(|&prefix| prefix != "runs" || own.contains_key(key)), key);
-            let Declared { kind, file, .. } = declared[0];
-            all.push(Nameable { letters: Letters::of(&written), written, kind, file });
-        }
-    }
-    all
 }
 
 /// How to write a declaration's name in a package, if that package can name it.

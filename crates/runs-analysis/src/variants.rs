@@ -12,9 +12,10 @@ pub use self::copies::Copies;
 use crate::db::{Db, Package};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::items::{Item, ItemKind, file_items};
+use crate::lexicon::names_near;
 use crate::near_miss::near_miss;
 use crate::outline::extending_files;
-use crate::resolve::{Resolution, nameables, resolve, resolve_written};
+use crate::resolve::{Resolution, resolve, resolve_written};
 
 /// A line of `[replace]`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -141,7 +142,8 @@ fn named<'db>(
         Resolution::Missing => {
             let own = variant.prefix(db).as_ref().map(|own| format!("{own}:"));
             let own = own.filter(|own| written.starts_with(own)).unwrap_or_default();
-            let others = nameables(db, variant).iter().map(|other| &other.written);
+            let others =
+                names_near(db, variant, |_| true, written).into_iter().map(|it| it.written);
             let meant = near_miss(&written[own.len()..], others);
             Err(Refusal {
                 side,

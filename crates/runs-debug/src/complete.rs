@@ -1,6 +1,6 @@
 //! What can be typed next in an expression.
 
-use runs_analysis::{BUILT_IN_FUNCTIONS, ItemKind, nameables};
+use runs_analysis::{BUILT_IN_FUNCTIONS, ItemKind, names_like};
 use runs_ir::Type;
 
 use crate::formula::operands;
@@ -72,7 +72,8 @@ impl Sources {
                 all.extend(Vec::from_iter(members.filter(|member| !all.contains(member))));
             }
         }
-        for nameable in nameables(self.db(), self.package_of(stop.function_of(call))) {
+        let package = self.package_of(stop.function_of(call));
+        for nameable in names_like(self.db(), package, |_| true, "", usize::MAX).0 {
             let kind = match nameable.kind {
                 ItemKind::Const => CompletionKind::Constant,
                 ItemKind::Processor | ItemKind::SubNetwork => CompletionKind::Function,

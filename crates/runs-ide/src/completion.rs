@@ -9,11 +9,13 @@ mod mend;
 
 use std::ops::Range;
 
-use runs_analysis::{Db, Package, bundled_packages, nameables};
+use runs_analysis::{Db, File, Meaning, Package, is_prefix, lookup, meaning};
 use runs_syntax::SyntaxKind;
 
 use self::candidates::Candidates;
+use crate::hover::documentation;
 use crate::locate::{Kind, Position, is_in_name, token_before};
+use crate::spelling::shown_signature;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completions {
@@ -29,6 +31,7 @@ pub struct Completions {
 pub struct Completion {
     pub label: String,
     pub kind: Kind,
+    /// A declaration's detail and documentation wait for [`describe_completion`].
     pub detail: Option<String>,
     pub documentation: Option<String>,
     /// With tab stops as `${1:text}`, and `$0` for where the cursor ends up. Later lines are
@@ -58,6 +61,19 @@ pub fn completions(db: &dyn Db, position: Position) -> Completions {
     items.retain(|item| match_quality(typed, &item.label).is_some());
     items.sort_by_key(|item| match_quality(typed, &item.label));
     Completions { range, items, is_incomplete }
+}
+
+/// The detail and the documentation of a declaration that was offered in a file. Few of the many
+/// that are offered are ever looked at.
+pub fn describe_completion(db: &dyn Db, file: File, label: &str) -> Option<Completion> {
+    let item = lookup(db, file.package(db), label)?;
+    let detail = match meaning(db, item) {
+        Meaning::Code(signature) => Some(shown_signature(db, file.package(db), signature)),
+        Meaning::Constant(constant) => constant.typed.as_ref().map(|(ty, value)| value.display(ty)),
+        _ => None,
+    };
+    let documentation = documentation(db, item, None);
+    Some(Completion { detail, documentation, ..Completion::new(label, Kind::Item(item.kind(db))) })
 }
 
 impl Completion {
@@ -103,11 +119,6 @@ fn word_at(db: &dyn Db, package: Package, text: &str, offset: usize) -> Range<us
         return start..end;
     }
     let with_colon = &text[start_of(start - 1)..start];
-    let prefix = with_colon.trim_end_matches(':');
-    let is_prefix =
-        bundled_packages(db).chain([package]).any(|p| p.prefix(db).as_deref() == Some(prefix))
-            || nameables(db, package)
-                .iter()
-                .any(|other| !prefix.is_empty() && other.written.starts_with(with_colon));
+    let is_prefix = is_prefix(db, package, with_colon.trim_end_matches(':'));
     if is_prefix { start - with_colon.len()..end } else { start..end }
 }

@@ -21,7 +21,7 @@ mod semantic;
 mod signature_help;
 mod spelling;
 
-pub use completion::{Completion, Completions, completions};
+pub use completion::{Completion, Completions, completions, describe_completion};
 pub use fixes::fixes;
 pub use hierarchy::{CallSites, callable_at, incoming_calls, outgoing_calls};
 pub use hover::{Hover, hover};

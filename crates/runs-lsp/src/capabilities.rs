@@ -64,6 +64,7 @@ pub(crate) fn offered(client: ClientTraits) -> ServerCapabilities {
         text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: on(".:"),
+            resolve_provider: Some(true),
             ..Default::default()
         }),
         signature_help_provider: Some(SignatureHelpOptions {

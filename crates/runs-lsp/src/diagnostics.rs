@@ -11,6 +11,7 @@ use runs_analysis::{Code, Diagnostic, Severity};
 use runs_workspace::STACK_BYTES;
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
+use tower_lsp_server::jsonrpc::ErrorCode;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
 use crate::view::{View, guarded};
@@ -106,7 +107,7 @@ impl Publisher {
         }
     }
 
-    /// Says whether it got to the end before another edit.
+    /// Says whether it is done with, as it is not if another edit came first.
     fn publish_workspace(&mut self) -> bool {
         let view = self.world.lock().view();
         let mut all: HashMap<_, _> =
@@ -133,7 +134,10 @@ impl Publisher {
             };
             Ok(all.into_iter().map(versioned).collect::<Vec<_>>())
         });
-        let Ok(all) = outcome else { return false };
+        let all = match outcome {
+            Ok(all) => all,
+            Err(error) => return error.code != ErrorCode::ContentModified,
+        };
         for (version, uri, found) in all {
             if self.shown.get(&uri) != Some(&found) {
                 self.publish(uri, found, version);

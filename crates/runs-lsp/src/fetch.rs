@@ -72,8 +72,11 @@ impl Job {
         Ok(Job { packages, shows_progress: view.client.shows_progress })
     }
 
-    /// The user is told of a failure.
+    /// The user is told of a failure, and if there was nothing to do.
     pub(crate) async fn run(self, client: &Client, home: &Path) {
+        if self.packages.is_empty() {
+            return client.show_message(MessageType::INFO, "No dependency is missing.").await;
+        }
         let (report, mut steps) = watch::channel(String::new());
         let (home, packages) = (home.to_owned(), self.packages);
         let work = tokio::task::spawn_blocking(move || {

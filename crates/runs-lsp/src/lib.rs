@@ -7,6 +7,7 @@
 mod capabilities;
 mod diagnostics;
 mod fetch;
+mod gate;
 mod lines;
 mod requests;
 mod server;
@@ -30,15 +31,21 @@ pub fn serve(home: &Path) -> io::Result<bool> {
     let runtime =
         tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).build()?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
-    runtime.block_on(async {
+    let outcome = runtime.block_on(async {
         let (service, socket) =
             LspService::build(|client| server::Server::new(client, home, was_shut_down.clone()))
                 .custom_method("runs/graph", server::Server::graph)
                 .finish();
-        let server = tower_lsp_server::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-        server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(service).await;
+        let (inlet, outlet) = tokio::io::duplex(1 << 16);
+        let server = tower_lsp_server::Server::new(outlet, tokio::io::stdout(), socket);
+        let gate = gate::pass_on(tokio::io::BufReader::new(tokio::io::stdin()), inlet);
+        tokio::select! {
+            biased;
+            () = server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(service) => Ok(()),
+            Err(refusal) = gate => Err(refusal),
+        }
     });
     // A read of stdin may still be waiting.
     runtime.shutdown_background();
-    Ok(was_shut_down.load(Ordering::Relaxed))
+    outcome.map(|()| was_shut_down.load(Ordering::Relaxed))
 }

@@ -34,7 +34,8 @@ impl Server {
     }
 
     pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::Drawing> {
-        self.read(params, requests::graph).await
+        let graph = self.read(params, requests::graph).await?;
+        elsewhere(|| Ok(requests::lay_out(graph))).await
     }
 
     /// Changes the world, and tells the user of any trouble.
@@ -69,8 +70,7 @@ impl Server {
         T: Send + 'static,
     {
         let view = self.world.lock().view();
-        let work = tokio::task::spawn_blocking(move || guarded(|| answer(&view, params)));
-        work.await.unwrap_or_else(|_| Err(Error::internal_error()))
+        elsewhere(move || answer(&view, params)).await
     }
 
     async fn read<P, T>(&self, params: P, answer: fn(&View, P) -> T) -> Result<T>
@@ -90,6 +90,14 @@ impl Server {
             }
         })
     }
+}
+
+/// Does the work on another thread.
+async fn elsewhere<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let work = tokio::task::spawn_blocking(|| guarded(work));
+    work.await.unwrap_or_else(|_| Err(Error::internal_error()))
 }
 
 /// Gives what went wrong.
@@ -175,6 +183,10 @@ impl LanguageServer for Server {
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
         let view = self.world.lock().view();
         guarded(|| Ok(requests::completion(&view, params)))
+    }
+
+    async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
+        self.read(item, requests::resolve_completion).await
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {

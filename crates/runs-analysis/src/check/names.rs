@@ -9,10 +9,11 @@ use super::scope::{Dispute, Entry};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::items::{Item, ItemKind, enums_with_member, qualify};
-use crate::near_miss::{may_be_near, near_miss};
+use crate::lexicon::names_near;
+use crate::near_miss::near_miss;
 use crate::notes::{Cursor, Symbol, Usage};
 use crate::outline::members;
-use crate::resolve::{Resolution, nameables, package_under, resolve};
+use crate::resolve::{Resolution, package_under, resolve};
 
 /// Looking through a whole package for a near miss is slow, so only the first problems get one.
 const MOST_SUGGESTIONS: usize = 32;
@@ -129,9 +130,7 @@ impl<'db> Checker<'db> {
             return None;
         }
         let own = path.prefix.as_ref().and(self.package.prefix(self.db).as_ref());
-        let may_be_near = may_be_near(&path.name);
-        let items = nameables(self.db, self.package).iter();
-        let items = items.filter(|item| wanted(item.kind) && may_be_near(item.letters));
+        let items = names_near(self.db, self.package, wanted, &path.name).into_iter();
         let items = items.map(|item| {
             qualify(own.filter(|_| item.file.package(self.db) == self.package), &item.written)
         });

@@ -45,6 +45,25 @@ fn a_misfit_lists_each_field_and_points_at_both_records() {
 }
 
 #[test]
+fn the_near_miss_is_what_comparing_with_every_name_would_find() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut word = || {
+        let length = random.usize(1..12);
+        String::from_iter((0..length).map(|_| ['j', 'J', 'k', 'w', 'z'][random.usize(..5)]))
+    };
+    let names = std::collections::BTreeSet::from_iter((0..150).map(|_| word()));
+    let typos = Vec::from_iter((0..150).map(|_| word()).filter(|it| !names.contains(it)));
+    let declarations = names.iter().map(|name| format!("field {name}: int\n"));
+    let uses = typos.iter().zip(0..).map(|(typo, n)| format!("field use_number_{n}: {typo}\n"));
+    let mut db = runs_analysis::Database::default();
+    let file = db.add_lone_file("a.runs", &String::from_iter(declarations.chain(uses)));
+    let found = runs_analysis::file_diagnostics(&db, file).iter();
+    let fixes = found.map(|it| it.fix.as_ref().map(|fix| &fix.edits[0].1));
+    let meant = typos.iter().map(|typo| runs_analysis::near_miss(typo, &names));
+    assert_eq!(Vec::from_iter(fixes), Vec::from_iter(meant));
+}
+
+#[test]
 fn a_typo_gets_a_near_miss() {
     check(
         &["const SPEED = 2\nconst FAST = SPEDE * 2\nconst WAVE = cos(1)\n"],

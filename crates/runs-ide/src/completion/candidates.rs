@@ -1,18 +1,21 @@
 //! The names that can stand where the analyzer found the cursor, best first.
 
 use runs_analysis::{
-    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Cursor, Db, Item, ItemKind, Letters, Meaning, Package,
-    Signature, Visible, find, fits, lookup, meaning, nameables,
+    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Cursor, Db, Item, ItemKind, Package, Signature, Visible,
+    file_items, find, fits, lookup, names_like,
 };
 use runs_ir::{Field, Name, Role, Type};
+use rustc_hash::FxHashSet;
 
 use super::{Completion, match_quality};
 use crate::hover::documentation;
 use crate::locate::{Kind, Position, item_at};
-use crate::spelling::{shown_signature, shown_type, signature_of};
+use crate::spelling::{shown_type, signature_of};
 
-/// How many declarations are offered at once, however large the package is.
+/// How many declarations of one kind a package offers at once, however large it is.
 const MOST_DECLARATIONS: usize = 100;
+/// The same among values, where they come after the variables and are found by typing.
+const MOST_AMONG_VALUES: usize = 24;
 
 pub(super) struct Candidates<'a> {
     db: &'a dyn Db,
@@ -61,8 +64,8 @@ impl<'a> Candidates<'a> {
                 self.items.extend(
                     BUILT_IN_TYPES.map(|(name, _)| Completion::new(name, Kind::BuiltInType)),
                 );
-                let types = self.declarations(ItemKind::is_type);
-                self.items.splice(0..0, types.into_iter().map(|(_, completion)| completion));
+                let types = self.declarations(ItemKind::is_type, MOST_DECLARATIONS);
+                self.items.splice(0..0, types);
             }
         }
     }
@@ -90,8 +93,10 @@ impl<'a> Candidates<'a> {
             self.items.push(self.typed(name, ty, kind));
         }
         self.items.extend(keywords);
-        let constants = self.declarations(|kind| kind == ItemKind::Const);
-        self.items.extend(constants.into_iter().map(|(_, completion)| completion));
+        // After a prefix, the user is looking through that package.
+        let most = if self.typed.contains(':') { MOST_DECLARATIONS } else { MOST_AMONG_VALUES };
+        let constants = self.declarations(|kind| kind == ItemKind::Const, most);
+        self.items.extend(constants);
         self.items.extend(
             ["true", "false", "none", "not", "if"].map(|word| Completion::new(word, Kind::Keyword)),
         );
@@ -103,20 +108,18 @@ impl<'a> Candidates<'a> {
             };
             self.items.push(self.called(completion, function.inputs.iter().copied()));
         }
-        for (item, completion) in self.declarations(can_be_called) {
-            let inputs =
-                signature_of(self.db, item).into_iter().flat_map(|signature| &signature.inputs);
-            self.items.push(self.called(completion, inputs.map(|input| &*input.name)));
+        for (completion, signature) in self.callables(most) {
+            let inputs = signature.inputs.iter().map(|input| &*input.name);
+            self.items.push(self.called(completion, inputs));
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         self.items.retain(|item| seen.insert((item.label.clone(), item.kind)));
     }
 
     /// Those whose inputs all fit what is in scope come first, with their arguments filled in.
     fn callees(&mut self, scope: &[Visible]) {
         let mut callees = Vec::new();
-        for (item, completion) in self.declarations(can_be_called) {
-            let Some(signature) = signature_of(self.db, item) else { continue };
+        for (completion, signature) in self.callables(MOST_DECLARATIONS) {
             let arguments = arguments_for(signature, scope);
             let unfilled = arguments.iter().filter(|argument| argument.is_none()).count();
             let takes_element =
@@ -172,61 +175,39 @@ impl<'a> Candidates<'a> {
         parts
     }
 
-    /// The declarations of a kind that match what was typed. If there are too many, those in this
-    /// file and the best matches are kept.
-    fn declarations(&mut self, wanted: fn(ItemKind) -> bool) -> Vec<(Item<'a>, Completion)> {
+    /// The declarations of some kinds that match what was typed, those of this file first.
+    fn declarations(&mut self, wanted: fn(ItemKind) -> bool, most: usize) -> Vec<Completion> {
         let (db, package) = (self.db, self.package);
         let own = package.prefix(db).as_ref().map(|own| format!("{own}:"));
-        let prefix = ["runs:"]
-            .into_iter()
-            .chain(own.as_deref())
-            .find(|prefix| self.typed.starts_with(prefix))
-            .unwrap_or_default();
+        let mut optional = ["runs:"].into_iter().chain(own.as_deref());
+        let prefix = optional.find(|prefix| self.typed.starts_with(prefix)).unwrap_or_default();
         let typed = &self.typed[prefix.len()..];
-        let letters = Letters::of(typed);
-        let may_match = |other: &&runs_analysis::Nameable| {
-            wanted(other.kind)
-                && (letters.lacking_in(other.letters) == 0 || other.written.contains(':'))
+
+        let written = |item: Item<'_>| match own {
+            Some(_) => item.bare_name(db).clone(),
+            None => item.name(db).qualified,
         };
-        let matches =
-            nameables(db, package).iter().enumerate().filter(|(_, other)| may_match(other));
-        let mut matches: Vec<_> = matches
-            .filter_map(|(order, other)| {
-                Some((
-                    match_quality(typed, &other.written)?,
-                    other.file != self.position.file,
-                    order,
-                ))
-            })
-            .collect();
-        if matches.len() > MOST_DECLARATIONS {
-            self.is_incomplete = true;
-            matches.select_nth_unstable(MOST_DECLARATIONS);
-            matches.truncate(MOST_DECLARATIONS);
-        }
-        matches.sort_unstable();
-        let around = item_at(db, self.position);
-        let found = matches.into_iter().filter_map(|(.., order)| {
-            let written = format!("{prefix}{}", nameables(db, package)[order].written);
-            let item = lookup(db, package, &written).filter(|&item| Some(item) != around)?;
-            let detail = match meaning(db, item) {
-                Meaning::Code(signature) => Some(shown_signature(db, package, signature)),
-                Meaning::Constant(constant) => {
-                    constant.typed.as_ref().map(|(ty, value)| value.display(ty))
-                }
-                _ => None,
-            };
-            let documentation = documentation(db, item, None);
-            Some((
-                item,
-                Completion {
-                    detail,
-                    documentation,
-                    ..Completion::new(written, Kind::Item(item.kind(db)))
-                },
-            ))
-        });
-        found.collect()
+        let here = file_items(db, self.position.file).iter().map(|&it| (written(it), it.kind(db)));
+        let here =
+            here.filter(|(name, kind)| wanted(*kind) && match_quality(typed, name).is_some());
+        let (elsewhere, has_more) = names_like(db, package, wanted, typed, most);
+        self.is_incomplete |= has_more;
+        let all = here.take(most).chain(elsewhere.into_iter().map(|it| (it.written, it.kind)));
+
+        let mut seen = FxHashSet::from_iter(item_at(db, self.position).map(written));
+        all.filter(|(name, _)| seen.insert(name.clone()))
+            .map(|(name, kind)| Completion::new(format!("{prefix}{name}"), Kind::Item(kind)))
+            .filter(|it| prefix.is_empty() || lookup(db, package, &it.label).is_some())
+            .collect()
+    }
+
+    fn callables(&mut self, most: usize) -> Vec<(Completion, &'a Signature)> {
+        let found = self.declarations(|kind| kind.is_code() && kind != ItemKind::Network, most);
+        let with_signature = |completion: Completion| {
+            let item = lookup(self.db, self.package, &completion.label)?;
+            Some((completion, signature_of(self.db, item)?))
+        };
+        found.into_iter().filter_map(with_signature).collect()
     }
 
     fn typed(&self, name: &str, ty: &Type, kind: Kind) -> Completion {
@@ -248,10 +229,6 @@ impl<'a> Candidates<'a> {
             arguments.zip(1..).map(|(argument, stop)| format!("${{{stop}:{argument}}}")).collect();
         Completion { snippet: format!("{}({})", callee.label, stops.join(", ")), ..callee }
     }
-}
-
-fn can_be_called(kind: ItemKind) -> bool {
-    kind.is_code() && kind != ItemKind::Network
 }
 
 /// For each input, the variable that is most plainly meant for it: the one of its name, else the

@@ -150,3 +150,19 @@ fn nothing_in_comments_numbers_or_new_names() {
         check(&source, 9, expect![""]);
     }
 }
+
+#[test]
+fn a_large_package_offers_a_few_names_and_more_are_found_by_typing() {
+    let many = String::from_iter((0..300).map(|n| format!("const SIZE_{n} = {n}\n")));
+    let others = format!("{many}const ICE = 0\n");
+    let offered = |typed: &str| {
+        let main = format!("const X = {typed}$0\nconst SIZE_HERE = 1\n");
+        let fixture = Fixture::with_ships(&main, &others);
+        let found = completions(&fixture.db, fixture.position);
+        (Vec::from_iter(found.items.into_iter().map(|it| it.label)), found.is_incomplete)
+    };
+    let (labels, is_incomplete) = offered("SIZE");
+    assert!(is_incomplete && labels.len() < 50 && labels[0] == "SIZE_HERE", "{labels:?}");
+    assert_eq!(offered("I").0[0], "ICE");
+    assert_eq!(offered("sz299"), (vec!["SIZE_299".to_owned()], false));
+}

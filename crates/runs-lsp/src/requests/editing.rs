@@ -31,7 +31,7 @@ pub(crate) fn completion(view: &View, params: CompletionParams) -> Option<Comple
     if is_after_colon && found.range.start == position.offset {
         return None;
     }
-    let range = lines.range(&found.range);
+    let (uri, range) = (params.text_document_position.text_document.uri, lines.range(&found.range));
     let item = |(rank, item): (usize, runs_ide::Completion)| {
         let is_snippet = view.client.has_snippets && item.snippet.contains('$');
         let text = if is_snippet { item.snippet.clone() } else { item.plain_text() };
@@ -43,12 +43,25 @@ pub(crate) fn completion(view: &View, params: CompletionParams) -> Option<Comple
             insert_text_mode: Some(InsertTextMode::ADJUST_INDENTATION),
             documentation: documentation(item.documentation),
             detail: item.detail,
+            data: matches!(item.kind, Kind::Item(_)).then(|| uri.as_str().into()),
             label: item.label,
             ..Default::default()
         }
     };
     let items = found.items.into_iter().enumerate().map(item).collect();
     Some(CompletionList { is_incomplete: found.is_incomplete, items }.into())
+}
+
+/// A declaration's `data` is the URI of the document in which it was offered.
+pub(crate) fn resolve_completion(view: &View, mut item: CompletionItem) -> CompletionItem {
+    let describe = || {
+        let file = view.snapshot.file(&path_of(&item.data.as_ref()?.as_str()?.parse().ok()?))?;
+        runs_ide::describe_completion(view.db(), file, &item.label)
+    };
+    if let Some(found) = describe() {
+        (item.detail, item.documentation) = (found.detail, documentation(found.documentation));
+    }
+    item
 }
 
 pub(crate) fn prepare_rename(

@@ -26,23 +26,25 @@ pub(crate) enum Drawing {
     Problem(String),
 }
 
-pub(crate) fn graph(view: &View, GraphParams { uri, entry }: GraphParams) -> Drawing {
-    let draw = || {
-        if let Some(score) = view.snapshot.score(&path_of(&uri)) {
-            let net = view.snapshot.scores().net(score, None).map_err(|found| {
-                found.into_iter().find(|it| it.is_error()).map(|it| it.message).unwrap_or_default()
-            })?;
-            return net.graph().to_svg().map_err(|error| error.to_string());
-        }
-        let package = view.snapshot.package_at(&path_of(&uri));
-        let package = package.ok_or("this file is not in a RUNS package")?;
-        let game = view
-            .snapshot
-            .game(package, entry.as_deref())
-            .map_err(|error| error.diagnostics.first().map_or(error.message, with_place))?;
-        Graph::new(&game.tick.program, &game.produced).to_svg().map_err(|error| error.to_string())
-    };
-    draw().map_or_else(Drawing::Problem, Drawing::Svg)
+/// What to draw, or why there is nothing.
+pub(crate) fn graph(view: &View, GraphParams { uri, entry }: GraphParams) -> Result<Graph, String> {
+    let (snapshot, path) = (&view.snapshot, path_of(&uri));
+    if let Some(score) = snapshot.score(&path) {
+        let net = snapshot.scores().net(score, None).map_err(|found| {
+            found.into_iter().find(|it| it.is_error()).map(|it| it.message).unwrap_or_default()
+        })?;
+        return Ok(net.graph());
+    }
+    let package = snapshot.package_at(&path).ok_or("this file is not in a RUNS package")?;
+    let game = (snapshot.game(package, entry.as_deref()))
+        .map_err(|error| error.diagnostics.first().map_or(error.message, with_place))?;
+    Ok(Graph::new(&game.tick.program, &game.produced))
+}
+
+/// This is slow and cannot be cancelled, so it has no [`View`] for an edit to wait on.
+pub(crate) fn lay_out(graph: Result<Graph, String>) -> Drawing {
+    let svg = graph.and_then(|graph| graph.to_svg().map_err(|error| error.to_string()));
+    svg.map_or_else(Drawing::Problem, Drawing::Svg)
 }
 
 /// Over each Network. The client carries the commands out.

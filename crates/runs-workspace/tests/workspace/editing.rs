@@ -39,6 +39,21 @@ fn a_keystroke_reads_no_other_source() {
 }
 
 #[test]
+fn a_keystroke_closes_and_opens_a_circle_through_other_files() {
+    let folder = Folder::new(&[
+        ("a.runs", "const A = 1\n"),
+        ("b.runs", "const B = C\nconst C = A\n"),
+        ("c.runs", "const D = E\nconst E = D\nconst F = F\n"),
+    ]);
+    let mut workspace = folder.open("");
+    let others = ["c.runs:1:11 recursion", "c.runs:3:11 recursion"];
+    workspace.set_overlay(&folder.path("a.runs"), "const A = B\n");
+    assert_eq!(folder.problems(&workspace), ["a.runs:1:11 recursion", others[0], others[1]]);
+    workspace.set_overlay(&folder.path("a.runs"), "const A = 2\n");
+    assert_eq!(folder.problems(&workspace), others);
+}
+
+#[test]
 fn a_refresh_that_finds_nothing_new_sets_no_input() {
     let folder = two_files();
     let mut workspace = folder.open("");

@@ -6,6 +6,9 @@ mod positions;
 mod projects;
 mod scores;
 
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::support::Project;
@@ -37,6 +40,24 @@ fn it_ends_on_exit_and_when_its_input_closes() {
             lsp.close_input()
         }
         assert_eq!(lsp.exit_status(), status);
+    }
+}
+
+#[test]
+fn a_giant_message_is_refused_by_its_header() {
+    let endless = "x".repeat(5000);
+    for (header, reason) in [
+        ("Content-Length: 67108865\r\n\r\n", "67108865 bytes is over the limit of 64 MiB"),
+        (&endless, "header has no end"),
+    ] {
+        let project = Project::new(&[]);
+        let mut command = project.command(&["lsp"]);
+        let mut server = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut input = server.stdin.take().unwrap();
+        input.write_all(header.as_bytes()).unwrap();
+        let ended = server.wait_with_output().unwrap();
+        assert_eq!(ended.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&ended.stderr).contains(reason), "{ended:?}");
     }
 }
 

@@ -144,6 +144,15 @@ fn completions_are_snippets_only_for_a_client_that_has_them() {
 }
 
 #[test]
+fn a_completion_is_described_when_it_is_looked_at() {
+    let (_project, mut lsp, main) = editing("# How many.\nconst FLEET = 2 * 4\nconst B = FLEE\n");
+    let offered = lsp.at("completion", &main, 2, 14)["items"][0].take();
+    let described = lsp.request("completionItem/resolve", offered.clone());
+    assert_eq!([&described["detail"], &described["documentation"]["value"]], ["8", "How many."]);
+    assert_eq!(described["textEdit"], offered["textEdit"]);
+}
+
+#[test]
 fn a_rename_reaches_closed_files_the_manifest_and_tests() {
     let manifest = format!("{MANIFEST}\n[game]\ntick = \"game:tick\"\n");
     let test = "\u{feff}{\"ticks\": 1, \"expected_state\": {\"hero\": {\"fuel\": -1}}}";
