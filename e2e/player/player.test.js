@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { drawCrowds } from "./crowds.js";
 import { launchBrowser, play } from "./rig.js";
 
 const [BACKDROP, DOT] = [0x000040, 0x00ff00];
@@ -101,6 +102,10 @@ test("values are edited, paged and plotted, and a game's text stays text", async
 
   await game.set("beeps", "<i>");
   await game.shows("#refusal", /`beeps`/);
+  await game.row("title").locator(".value").click();
+  await page.keyboard.insertText("é".repeat(40_000));
+  await page.keyboard.press("Enter");
+  await game.shows("#refusal", /longer than 64 KiB/);
   await game.row("trail").click();
   await page.getByLabel("Next page of trail").click();
   await game.set("trail[39]", "7");
@@ -173,6 +178,15 @@ test("a view draws forty thousand shapes", async (t) => {
   const game = await play(t, browser, "swarm");
   await game.paints(99, 47, 0xff0000);
   await game.photograph("swarm");
+  t.diagnostic(`${await game.framesInASecond()} frames a second`);
+});
+
+test("a crowd of small shapes looks as the canvas would draw it", async (t) => {
+  const game = await play(t, browser, "blind");
+  for (const { name, layers, difference } of await game.page.evaluate(drawCrowds)) {
+    assert.deepEqual(layers, [1, 0], name);
+    assert.ok(difference < 0.1, `${name}: ${difference} of the light is in the wrong place`);
+  }
 });
 
 test("a game with no view has its inspector, and the page tells when it has ended", async (t) => {

@@ -132,6 +132,17 @@ class Game {
     });
   }
 
+  /** The page asks for each frame at an animation frame, once it has drawn the last. */
+  framesInASecond() {
+    return this.page.evaluate(async () => {
+      const { requestAnimationFrame } = window;
+      let frames = 0;
+      window.requestAnimationFrame = (callback) => (frames++, requestAnimationFrame(callback));
+      await new Promise((done) => setTimeout(done, 1000));
+      return frames;
+    });
+  }
+
   /** Keeps a picture in light and one in dark, if SCREENSHOTS names a folder. */
   async photograph(name) {
     for (const colorScheme of SCREENSHOTS ? ["light", "dark"] : []) {

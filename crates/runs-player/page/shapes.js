@@ -1,11 +1,15 @@
-// Drawing a scene's shapes. `src/scene.rs` says what the words mean.
+// Drawing a scene's shapes.
 
 /** @import { Scene } from "./protocol.js" */
+import { CIRCLE, FILLED, POLYGON, Shape, TEXT } from "./shape.js";
+import { Specks, isSpeck } from "./specks.js";
 
-const [LINE, CIRCLE, POLYGON, TEXT] = [0, 1, 2, 3];
-const FILLED = -1;
+/** What the canvas takes for one shape, and for laying on a layer, in the time of a speck's pixel. */
+const [SHAPE_COST, LAYER_COST] = [400, 400_000];
 /** @type {CanvasTextAlign[]} */
 const ALIGNMENTS = ["center", "left", "right"];
+
+const specks = new Specks();
 
 /** @param {number} rgb */
 export function cssColor(rgb) {
@@ -13,51 +17,55 @@ export function cssColor(rgb) {
 }
 
 /**
- * @param {CanvasRenderingContext2D} context Its origin is the middle of the screen.
+ * @param {CanvasRenderingContext2D} context
  * @param {Scene} scene
  * @param {number} scale Pixels in one of the game's units.
  */
 export function drawShapes(context, { words, texts }, scale) {
-  const floats = new Float32Array(words.buffer, words.byteOffset, words.length);
-  let at = 0;
-  const size = () => floats[at++] * scale;
-  const x = size;
-  const y = () => -size();
-  let [paint, lineWidth, textIndex] = [-1, -1, 0];
+  const shape = new Shape(words, scale, context.canvas);
+  const trace = tracer(context, texts);
+  for (let at = 0; at < words.length; ) {
+    let [end, saving] = [at, 0];
+    for (; end < words.length && isSpeck(shape.read(end)); end = shape.next) {
+      saving += SHAPE_COST - shape.box.across * shape.box.down;
+    }
+    if (saving > LAYER_COST) {
+      specks.fit(context.canvas);
+      for (; at < end; at = shape.next) specks.add(shape.read(at));
+      specks.moveTo(context);
+    }
+    for (; at <= end && at < words.length; at = shape.next) trace(shape.read(at));
+  }
+}
+
+/**
+ * Gives what has the canvas draw one shape.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string[]} texts
+ */
+function tracer(context, texts) {
+  let [lastPaint, lastWidth, textIndex] = [-1, -1, 0];
   context.lineCap = context.lineJoin = "round";
   context.textBaseline = "middle";
 
-  while (at < words.length) {
-    const [kind, count] = [words[at] & 0xff, words[at++] >>> 8];
+  return (/** @type {Shape} */ { kind, count, paint, width, size, points }) => {
     // Setting a style costs more than drawing a small shape does.
-    if (paint !== words[at++]) {
-      paint = words[at - 1];
+    if (paint !== lastPaint) {
+      lastPaint = paint;
       context.fillStyle = context.strokeStyle = cssColor(paint);
       context.globalAlpha = (paint >>> 24) / 255;
     }
-    const thickness = floats[at++];
+    if (kind === TEXT) {
+      context.font = `500 ${size}px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace`;
+      context.textAlign = ALIGNMENTS[count];
+      return context.fillText(texts[textIndex++], points[0], points[1]);
+    }
     context.beginPath();
-    switch (kind) {
-      case CIRCLE:
-        context.arc(x(), y(), size(), 0, 2 * Math.PI);
-        break;
-      case LINE:
-      case POLYGON:
-        for (let i = 0; i < count; i++) context.lineTo(x(), y());
-        if (kind === POLYGON) context.closePath();
-        break;
-      case TEXT:
-        context.font = `500 ${size()}px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace`;
-        context.textAlign = ALIGNMENTS[count];
-        context.fillText(texts[textIndex++], x(), y());
-        continue;
-    }
-    if (thickness === FILLED) {
-      context.fill();
-    } else {
-      const wanted = thickness * scale || 1.25 * devicePixelRatio;
-      if (lineWidth !== wanted) context.lineWidth = lineWidth = wanted;
-      context.stroke();
-    }
-  }
+    if (kind === CIRCLE) context.arc(points[0], points[1], size, 0, 2 * Math.PI);
+    else for (let i = 0; i < 2 * count; i += 2) context.lineTo(points[i], points[i + 1]);
+    if (kind === POLYGON) context.closePath();
+    if (width === FILLED) return context.fill();
+    if (width !== lastWidth) context.lineWidth = lastWidth = width;
+    context.stroke();
+  };
 }

@@ -31,13 +31,11 @@ export class Stage {
     context.fill();
     context.clip();
     context.save();
-    context.translate(width / 2, height / 2);
     drawShapes(context, scene, scale);
     context.restore();
     if (ghost) {
       // It fades as a whole and lies on top, so a game's own backdrop cannot hide it.
       const layer = freshContext(this.#ghostLayer, this.canvas);
-      layer.translate(width / 2, height / 2);
       drawShapes(layer, ghost, this.#scale(ghost.camera));
       context.globalAlpha = GHOST_OPACITY;
       context.drawImage(this.#ghostLayer, 0, 0);

@@ -1,4 +1,4 @@
-//! Packing what a view drew into 32-bit words, which `page/shapes.js` reads.
+//! Packing what a view drew into 32-bit words, which `page/shape.js` reads.
 //!
 //! A shape is `kind | count << 8`, then `0xAARRGGBB`, then floats: a thickness, which is -1 for a
 //! filled shape, and then
@@ -6,7 +6,7 @@
 //! | Kind | Floats |
 //! |---|---|
 //! | 0, a line; 2, a polygon | x and y, `count` times |
-//! | 1, a circle | x, y, radius |
+//! | 1, a circle | radius, x, y |
 //! | 3, a text, whose `count` is its alignment | size, x, y |
 //!
 //! Places are measured from the camera's center, so that single precision is enough far from the origin.
@@ -96,7 +96,7 @@ impl Scene {
         for_each_record(output, &mut |circle| {
             let [x, y, radius] = leaves.read(circle);
             let [x, y] = self.seen([x, y]);
-            self.add(Kind::Circle, 0, style(circle), &[x, y, radius.abs()]);
+            self.add(Kind::Circle, 0, style(circle), &[radius.abs(), x, y]);
         });
         Some(())
     }

@@ -1,0 +1,175 @@
+// A layer for crowds of small shapes. A canvas takes microseconds to start on any shape, which is
+// far longer than it takes to colour a few pixels here.
+
+/** @import { Shape } from "./shape.js" */
+import { make } from "./dom.js";
+import { CIRCLE, FILLED, POLYGON, TEXT } from "./shape.js";
+
+/** The most pixels in a speck's box. */
+const LARGEST = 128 * 128;
+
+/** How much of each pixel in its box a speck covers, row by row. */
+const cover = new Float32Array(LARGEST + 1);
+
+/** @param {Shape} shape */
+export function isSpeck({ kind, box }) {
+  return kind !== TEXT && box.across * box.down <= LARGEST;
+}
+
+export class Specks {
+  #canvas = make("canvas");
+  #image = new ImageData(1, 1);
+  /** The image's pixels as `0xAABBGGRR`, with each colour multiplied by the alpha. */
+  #pixels = new Int32Array(this.#image.data.buffer);
+
+  /** @param {HTMLCanvasElement} canvas */
+  fit({ width, height }) {
+    if (this.#image.width === width && this.#image.height === height) return;
+    Object.assign(this.#canvas, { width, height });
+    this.#image = new ImageData(width, height);
+    this.#pixels = new Int32Array(this.#image.data.buffer);
+  }
+
+  /** @param {Shape} speck */
+  add(speck) {
+    const { left, top, across, down } = speck.box;
+    const { width, height } = this.#image;
+    if (left >= width || top >= height || left + across <= 0 || top + down <= 0) return;
+    if (speck.kind === CIRCLE) coverCircle(speck);
+    else if (speck.width === FILLED) coverPolygon(speck);
+    else coverStroke(speck);
+
+    const [pixels, { paint }] = [this.#pixels, speck];
+    const blueRed = ((paint & 0xff) << 16) | ((paint >> 16) & 0xff);
+    const alphaGreen = 0xff0000 | ((paint >> 8) & 0xff);
+    const opacity = ((paint >>> 24) * 256) / 255;
+    const from = Math.max(0, left) | 0, to = Math.min(width, left + across) | 0;
+    for (let y = Math.max(0, top) | 0, end = Math.min(height, top + down) | 0; y < end; y++) {
+      let source = ((y - top) * across + from - left) | 0;
+      for (let at = y * width + from, last = y * width + to; at < last; at++) {
+        const share = (cover[source++] * opacity + 0.5) | 0;
+        if (share <= 0) continue;
+        // Two channels are blended at once, each in half of a word.
+        const old = pixels[at], rest = 256 - share;
+        const low = (Math.imul(blueRed, share) + Math.imul(old & 0xff00ff, rest) + 0x800080) | 0;
+        const high = (Math.imul(alphaGreen, share) + Math.imul((old >> 8) & 0xff00ff, rest) + 0x800080) | 0;
+        pixels[at] = ((low >> 8) & 0xff00ff) | (high & 0xff00ff00);
+      }
+    }
+  }
+
+  /**
+   * Lays the specks over what a canvas has, and forgets them.
+   * @param {CanvasRenderingContext2D} context
+   */
+  moveTo(context) {
+    const pixels = this.#pixels;
+    // An image's colours are not multiplied by its alpha.
+    for (let at = 0; at < pixels.length; at++) {
+      const pixel = pixels[at], alpha = pixel >>> 24;
+      if (alpha === 0 || alpha === 255) continue;
+      const gain = 255.49 / alpha;
+      const red = (pixel & 0xff) * gain, green = ((pixel >> 8) & 0xff) * gain, blue = ((pixel >> 16) & 0xff) * gain;
+      pixels[at] = (alpha << 24) | (blue << 16) | (green << 8) | red;
+    }
+    this.#canvas.getContext("2d")?.putImageData(this.#image, 0, 0);
+    pixels.fill(0);
+    context.save();
+    context.globalAlpha = 1;
+    context.drawImage(this.#canvas, 0, 0);
+    context.restore();
+  }
+}
+
+/** @param {number} x */
+function clamp(x) {
+  return x < 0 ? 0 : x > 1 ? 1 : x;
+}
+
+/**
+ * How much of a pixel a stroke covers, from how far the middle of one is from that of the other.
+ * @param {number} distance
+ * @param {number} width
+ */
+function stroked(distance, width) {
+  return clamp(0.5 + width / 2 - distance) - clamp(0.5 - width / 2 - distance);
+}
+
+/** @param {Shape} circle */
+function coverCircle({ points, size, width, box: { left, top, across, down } }) {
+  // A soft edge adds to a disc's area, so it is dimmed to give the light that it should.
+  const radius = Math.max(size, 0.5);
+  const dimming = radius < 2 ? (size * size) / (radius * radius + 1 / 12) : 1;
+  for (let row = 0, at = 0; row < down; row++) {
+    const y = top + row + 0.5 - points[1];
+    for (let column = 0; column < across; column++) {
+      const x = left + column + 0.5 - points[0];
+      const distance = Math.sqrt(x * x + y * y);
+      cover[at++] = width === FILLED ? dimming * clamp(0.5 + radius - distance) : stroked(Math.abs(distance - size), width);
+    }
+  }
+}
+
+/** @param {Shape} shape A line, or a polygon's outline. */
+function coverStroke({ kind, count, points, width, box: { left, top, across, down } }) {
+  const pixels = across * down;
+  // At first it holds the square of each pixel's distance from the nearest side.
+  for (let at = 0; at < pixels; at++) cover[at] = Infinity;
+  for (let side = 0; side < (kind === POLYGON ? count : 1); side++) {
+    const end = 2 * ((side + 1) % count);
+    const x0 = points[2 * side], y0 = points[2 * side + 1];
+    const dx = points[end] - x0, dy = points[end + 1] - y0;
+    const inverse = 1 / (dx * dx + dy * dy || 1);
+    for (let row = 0, at = 0; row < down; row++) {
+      const y = top + row + 0.5 - y0;
+      for (let column = 0; column < across; column++, at++) {
+        const x = left + column + 0.5 - x0;
+        const along = clamp((x * dx + y * dy) * inverse);
+        const square = (x - along * dx) ** 2 + (y - along * dy) ** 2;
+        if (square < cover[at]) cover[at] = square;
+      }
+    }
+  }
+  for (let at = 0; at < pixels; at++) cover[at] = stroked(Math.sqrt(cover[at]), width);
+}
+
+/**
+ * Each side notes how it changes the cover from one pixel to the next, and a running sum of those
+ * notes is then the exact area.
+ * @param {Shape} polygon
+ */
+function coverPolygon({ count, points, box: { left, top, across, down } }) {
+  const pixels = across * down;
+  for (let at = 0; at <= pixels; at++) cover[at] = 0;
+  for (let side = 0; side < count; side++) {
+    const end = 2 * ((side + 1) % count);
+    const x0 = points[2 * side] - left, y0 = points[2 * side + 1] - top;
+    const x1 = points[end] - left, y1 = points[end + 1] - top;
+    const slope = (x1 - x0) / (y1 - y0), sign = Math.sign(y1 - y0);
+    for (let y = Math.min(y0, y1), last = Math.max(y0, y1); y < last; ) {
+      const row = y | 0, next = Math.min(row + 1, last);
+      const a = x0 + (y - y0) * slope, b = x0 + (next - y0) * slope;
+      noteCrossing(row * across, Math.min(a, b), Math.max(a, b), sign * (next - y));
+      y = next;
+    }
+  }
+  for (let at = 0, sum = 0; at < pixels; at++) cover[at] = Math.min(1, Math.abs((sum += cover[at])));
+}
+
+/**
+ * @param {number} row Where a row starts in `cover`.
+ * @param {number} from The least x of a side within that row.
+ * @param {number} to The greatest.
+ * @param {number} height How much of the row it spans, with a sign for its direction.
+ */
+function noteCrossing(row, from, to, height) {
+  let x = from;
+  do {
+    const column = x | 0, next = Math.min(column + 1, to);
+    const part = to > from ? (height * (next - x)) / (to - from) : height;
+    const middle = (x + next) / 2 - column;
+    cover[row + column] += part * (1 - middle);
+    cover[row + column + 1] += part * middle;
+    x = next;
+  } while (x < to);
+}
