@@ -13,6 +13,9 @@
  * @property {() => void} closed
  */
 
+/** The server closes the socket at a larger one. */
+const LARGEST_REQUEST_BYTES = 64 << 10;
+
 /** @param {Listener} listener */
 export function connect(listener) {
   const socket = new WebSocket(new URL("socket", location.href.replace(/^http/, "ws")));
@@ -27,7 +30,9 @@ export function connect(listener) {
     else listener.inspection(reply);
   };
   return (/** @type {Request} */ request) => {
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(request));
+    const text = JSON.stringify(request);
+    if (new TextEncoder().encode(text).length > LARGEST_REQUEST_BYTES) listener.refused("it is longer than 64 KiB");
+    else if (socket.readyState === WebSocket.OPEN) socket.send(text);
   };
 }
 

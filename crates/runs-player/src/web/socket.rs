@@ -70,9 +70,11 @@ async fn converse(mut socket: WebSocket, host: &Host) -> Option<()> {
                 socket.send(answer?).await.ok()?;
                 continue;
             }
-            message = socket.recv() => match message?.ok()? {
-                Message::Text(text) => text,
-                _ => continue,
+            message = socket.recv() => match message? {
+                Ok(Message::Text(text)) => text,
+                Ok(_) => continue,
+                // Such as a request that is too large, whose rest is never read.
+                Err(error) => return socket.send(refusal_of(error)).await.ok(),
             },
         };
         let mut refusal = None;
@@ -87,7 +89,7 @@ async fn converse(mut socket: WebSocket, host: &Host) -> Option<()> {
             Err(error) => refusal = Some(format!("the request is malformed: {error}")),
         }
         if let Some(reason) = refusal {
-            socket.send(text_of(&json!({ "refused": reason }))).await.ok()?;
+            socket.send(refusal_of(reason)).await.ok()?;
         }
     }
 }
@@ -157,6 +159,10 @@ fn time_phases(
     let phases = kept.as_mut()?.1.measure(&memory)?.into_iter();
     let describe = |PhaseTime { name, line, time }| json!({ "name": name, "line": line, "nanoseconds": time.as_nanos() });
     Some(phases.map(describe).collect())
+}
+
+fn refusal_of(reason: impl ToString) -> Message {
+    text_of(&json!({ "refused": reason.to_string() }))
 }
 
 fn text_of(answer: &Json) -> Message {

@@ -58,3 +58,15 @@ fn a_start_that_cannot_work_is_refused() {
         project.run(&[&["play", "--no-open"], args].concat()).refused(2, reason);
     }
 }
+
+#[test]
+fn a_giant_request_is_refused_unread_and_the_game_goes_on() {
+    let project = lift();
+    let mut page = Page::paused(&project, &[]);
+    page.step(2);
+    let answer = page.announce(1 << 40);
+    assert!(answer["refused"].as_str().unwrap().contains("too long"), "{answer}");
+    let mut page = page.reopen();
+    page.step(1);
+    assert_eq!(page.value("age"), "3");
+}

@@ -1,5 +1,6 @@
 //! `runs play`, and the socket through which its page drives it.
 
+use std::io::Write;
 use std::net::TcpStream;
 
 use serde_json::{Value as Json, json};
@@ -20,7 +21,15 @@ impl Page {
     /// Starts `runs play` with these arguments.
     pub(crate) fn play(project: &Project, args: &[&str]) -> Page {
         let mut process = project.start(&[&["play", "--no-open"], args].concat());
-        let url = process.receive_line();
+        Page::open(process.receive_line(), process)
+    }
+
+    /// Another page on the same game, in place of this one.
+    pub(crate) fn reopen(self) -> Page {
+        Page::open(self.url, self.process)
+    }
+
+    fn open(url: String, process: Conversation) -> Page {
         let mut request = format!("ws{}socket", &url[4..]).into_client_request().unwrap();
         let address = request.uri().authority().unwrap().to_string();
         request.headers_mut().insert("origin", format!("http://{address}").parse().unwrap());
@@ -75,6 +84,18 @@ impl Page {
 
     pub(crate) fn ask(&mut self, request: Json) -> Json {
         self.send(request);
+        self.answer()
+    }
+
+    /// Sends only the head of a message that is to have this many bytes.
+    pub(crate) fn announce(&mut self, length: u64) -> Json {
+        let (text, long_and_masked, mask) = (0x81, 0xff, [0; 4]);
+        let head = [&[text, long_and_masked][..], &length.to_be_bytes(), &mask].concat();
+        self.socket.get_mut().write_all(&head).unwrap();
+        self.answer()
+    }
+
+    fn answer(&mut self) -> Json {
         self.socket.read().unwrap().to_text().unwrap().parse().unwrap()
     }
 
