@@ -1,16 +1,19 @@
 //! From a saved edit to the first tick on the new code, beside rebuilding the same game in Rust.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 
+use super::recording::quartiles;
 use super::workloads::{self, WORKLOADS};
 use super::{Rig, median, timed};
 
+const COPIES: [usize; 2] = [1, 10];
 const EDITS: usize = 101;
 const REBUILDS: usize = 5;
 
@@ -18,17 +21,74 @@ const REBUILDS: usize = 5;
 const EDITED_FILE: &str = "entities_0.runs";
 const EDITED_TEXT: &str = "energy += 3";
 
+/// `runs run --stdio --watch`, which ends when this is dropped and its input closes.
+struct Watched {
+    process: Child,
+    replies: Lines<BufReader<ChildStdout>>,
+    edited: PathBuf,
+    source: String,
+    lines: usize,
+}
+
 pub(super) fn measure(rig: &Rig) -> Result<()> {
+    let mut games = [Watched::start(rig, COPIES[0])?, Watched::start(rig, COPIES[1])?];
+    let mut times = [const { Vec::new() }; 2];
+    for edit in 0..EDITS {
+        for (game, times) in games.iter_mut().zip(&mut times) {
+            times.push(game.reload(edit)?);
+        }
+    }
     println!("| Lines of RUNS | Save to tick | `rustc -O` | Ratio |");
     println!("|---|---|---|---|");
-    for copies in [1, 10] {
-        let files = game(copies)?;
-        let lines: usize = files.iter().map(|(_, text)| text.lines().count()).sum();
-        let (reload, rebuild) = (reload(rig, copies, files)?, rebuild(rig, copies)?);
+    for ((Watched { lines, .. }, times), copies) in games.iter().zip(&times).zip(COPIES) {
+        let (reload, rebuild) = (median(times.clone()), rebuild(rig, copies)?);
         let ratio = rebuild.div_duration_f64(reload);
         println!("| {lines} | {reload:.1?} | {rebuild:.0?} | 1/{ratio:.0} |");
     }
+    let ratios =
+        times[1].iter().zip(&times[0]).map(|(large, small)| large.div_duration_f64(*small));
+    let [low, middle, high] = quartiles(ratios.collect());
+    println!(
+        "\nThe larger takes {middle:.2} times as long, and in the middle half of the edits {low:.2} to {high:.2}."
+    );
     Ok(())
+}
+
+impl Watched {
+    fn start(rig: &Rig, copies: usize) -> Result<Watched> {
+        let files = game(copies)?;
+        let lines = files.iter().map(|(_, text)| text.lines().count()).sum();
+        let folder = rig.package(&format!("reload-{copies}"), files)?;
+        let (edited, mut command) = (folder.join(EDITED_FILE), rig.runs(&folder));
+        command.args(["run", "--stdio", "--watch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let (mut process, source) = (command.spawn()?, fs::read_to_string(&edited)?);
+        let replies = BufReader::new(process.stdout.take().context("it has an output")?).lines();
+        let mut game = Watched { process, replies, edited, source, lines };
+        game.receive()?;
+        Ok(game)
+    }
+
+    /// From writing the file to having read the next tick's whole report.
+    fn reload(&mut self, edit: usize) -> Result<Duration> {
+        // Files that change without a pause are taken for one save.
+        std::thread::sleep(Duration::from_millis(50));
+        let text = self.source.replace(EDITED_TEXT, &format!("energy += {}", 4 + edit));
+        let (mut event, mut report) = Default::default();
+        let time = timed(|| {
+            fs::write(&self.edited, text)?;
+            event = self.receive()?;
+            writeln!(self.process.stdin.as_ref().context("it has an input")?, "{{}}")?;
+            report = self.receive()?;
+            Ok(())
+        })?;
+        ensure!(event.parse::<Json>()?["event"] == "reloaded", "{event}");
+        ensure!(report.parse::<Json>()?["tick"] == edit + 1, "{report}");
+        Ok(time)
+    }
+
+    fn receive(&mut self) -> Result<String> {
+        Ok(self.replies.next().context("the game ended")??)
+    }
 }
 
 /// Each workload's name, and what tells one copy of it from the others.
@@ -66,36 +126,6 @@ fn with_suffix(source: &str, suffix: &str) -> String {
         _ => piece.to_owned(),
     };
     source.split_inclusive(|letter| !is_in_word(letter)).map(renamed).collect()
-}
-
-fn reload(rig: &Rig, copies: usize, files: Vec<(String, String)>) -> Result<Duration> {
-    let folder = rig.package(&format!("reload-{copies}"), files)?;
-    let (path, mut command) = (folder.join(EDITED_FILE), rig.runs(&folder));
-    let source = fs::read_to_string(&path)?;
-    command.args(["run", "--stdio", "--watch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut game = command.spawn()?;
-    let mut input = game.stdin.take().context("it has an input")?;
-    let mut lines = BufReader::new(game.stdout.take().context("it has an output")?).lines();
-    let mut receive = || -> Result<String> { Ok(lines.next().context("the game ended")??) };
-    receive()?;
-    let mut times = Vec::new();
-    for edit in 0..EDITS {
-        // Files that change without a pause are taken for one save.
-        std::thread::sleep(Duration::from_millis(50));
-        let (mut event, mut report) = Default::default();
-        times.push(timed(|| {
-            fs::write(&path, source.replace(EDITED_TEXT, &format!("energy += {}", 4 + edit)))?;
-            event = receive()?;
-            writeln!(input, "{{}}")?;
-            report = receive()?;
-            Ok(())
-        })?);
-        ensure!(event.parse::<Json>()?["event"] == "reloaded", "{event}");
-        ensure!(report.parse::<Json>()?["tick"] == edit + 1, "{report}");
-    }
-    drop(input);
-    game.wait()?;
-    Ok(median(times))
 }
 
 fn rebuild(rig: &Rig, copies: usize) -> Result<Duration> {

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use runs_ir::DeclName;
 use runs_syntax::{ErrorCode, SyntaxError, TextRange};
+use rustc_hash::FxBuildHasher;
 
 use super::{Anchor, Code, Diagnostic, Fix, Location, Problem, Severity};
 use crate::bundled::RESERVED_PREFIXES;
@@ -51,23 +52,29 @@ pub(crate) fn errors_reached<'db, 'a>(
     package: Package,
     names: impl IntoIterator<Item = &'a DeclName>,
 ) -> Vec<Item<'db>> {
-    let declared = |name: &DeclName| declarations_of(db, package, name).iter().copied();
-    let mut reached: IndexSet<_> = names.into_iter().flat_map(declared).collect();
-    let mut next = 0;
+    let named = names.into_iter().flat_map(|name| declarations_of(db, package, name));
+    let mut reached: IndexSet<_, FxBuildHasher> = named.copied().collect();
+    let (mut next, mut broken) = (0, Vec::new());
     while let Some(&item) = reached.get_index(next) {
-        reached.extend(reports(db, item).flat_map(|report| &report.uses).flat_map(declared));
-        reached.extend(cycle_leader(db, item));
-        reached.extend(extensions_of(db, item));
+        let (is_broken, needs) = standing(db, item);
+        broken.extend(is_broken.then_some(item));
+        reached.extend(needs);
         next += 1;
     }
-    reached.into_iter().filter(|&item| is_broken(db, item)).collect()
+    broken
 }
 
-#[salsa::tracked(returns(copy))]
-fn is_broken<'db>(db: &'db dyn Db, item: Item<'db>) -> bool {
-    item.has_syntax_error(db)
+/// Whether a declaration has errors, and the others that must have none for it to run. Each reload
+/// asks this of the whole game, so it is one query.
+#[salsa::tracked]
+fn standing<'db>(db: &'db dyn Db, item: Item<'db>) -> (bool, Vec<Item<'db>>) {
+    let is_broken = item.has_syntax_error(db)
         || reports(db, item).any(|report| report.incomplete)
-        || problems(db, item).iter().any(|problem| problem.code.severity() == Severity::Error)
+        || problems(db, item).iter().any(|problem| problem.code.severity() == Severity::Error);
+    let uses = reports(db, item).flat_map(|report| &report.uses);
+    let used = uses.flat_map(|name| declarations_of(db, item.package(db), name));
+    let needs = used.chain(extensions_of(db, item)).copied().chain(cycle_leader(db, item));
+    (is_broken, needs.collect())
 }
 
 #[salsa::tracked(returns(deref))]
