@@ -12,7 +12,7 @@ use runs_workspace::Workspace;
 fn main() -> anyhow::Result<()> {
     let folder = std::env::args_os().nth(1).unwrap_or_else(|| ".".into());
     play(folder.as_ref(), |report| {
-        println!("{}", report.state);
+        println!("{}", report.state.to_json());
         true
     })
 }

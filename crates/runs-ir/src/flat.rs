@@ -40,12 +40,8 @@ impl<'a> Flat<'a> {
 
     /// A list's elements, or what an optional holds.
     pub fn contents(self) -> impl Iterator<Item = Flat<'a>> {
-        let (ty, first, count) = match self.ty {
-            Type::List(list) => (&list.element, list.elements_offset(), length(list, self.bytes)),
-            Type::Optional(inner) => (&**inner, self.ty.offset_in_optional(), self.bytes[0].into()),
-            _ => (self.ty, 0, 0),
-        };
-        let (first, stride) = (first as usize, ty.layout().size as usize);
+        let (ty, first, count) = contents(self.ty, self.bytes).unwrap_or((self.ty, 0, 0));
+        let stride = ty.layout().size as usize;
         (0..count).map(move |i| Flat { ty, bytes: &self.bytes[first + i * stride..], ..self })
     }
 }
@@ -159,7 +155,7 @@ impl Type {
 }
 
 pub(crate) fn load(ty: &Type, bytes: &[u8], strings: &Strings) -> Value {
-    let word = || word(&bytes[..ty.layout().size as usize]);
+    let word = || word(ty, bytes);
     match ty {
         Type::Bool => Value::Bool(bytes[0] != 0),
         Type::String => Value::String(strings.0[word() as usize].clone()),
@@ -205,6 +201,27 @@ pub(crate) fn part<'a>(ty: &'a Type, bytes: &'a [u8], i: usize) -> Option<(&'a T
     }
 }
 
+/// What a list or an optional holds: their type, where the first starts, and how many there are.
+pub(crate) fn contents<'a>(ty: &'a Type, bytes: &[u8]) -> Option<(&'a Type, usize, usize)> {
+    match ty {
+        Type::List(list) => {
+            Some((&list.element, list.elements_offset() as usize, length(list, bytes)))
+        }
+        Type::Optional(inner) => Some((inner, ty.offset_in_optional() as usize, bytes[0].into())),
+        _ => None,
+    }
+}
+
+/// The bits of a scalar.
+pub(crate) fn word(ty: &Type, bytes: &[u8]) -> u64 {
+    match ty.layout().size {
+        1 => bytes[0].into(),
+        2 => u16::from_le_bytes(first(bytes)).into(),
+        4 => u32::from_le_bytes(first(bytes)).into(),
+        _ => u64::from_le_bytes(first(bytes)),
+    }
+}
+
 /// Gives each string in a value the number that `new` has for it.
 pub(crate) fn renumber(ty: &Type, bytes: &mut [u8], old: &Strings, new: &mut Strings) {
     match ty {
@@ -227,17 +244,16 @@ pub(crate) fn renumber(ty: &Type, bytes: &mut [u8], old: &Strings, new: &mut Str
 }
 
 /// Where each element that the list has room for starts.
-pub(crate) fn offsets(list: &ListType) -> impl Iterator<Item = usize> + use<> {
+fn offsets(list: &ListType) -> impl Iterator<Item = usize> + use<> {
     let (first, stride) = (list.elements_offset() as usize, list.element.layout().size as usize);
     (0..list.bound.capacity() as usize).map(move |i| first + i * stride)
 }
 
-pub(crate) fn length(list: &ListType, bytes: &[u8]) -> usize {
-    if list.bound.is_exact() { list.bound.capacity() as usize } else { word(&bytes[..4]) as usize }
+fn length(list: &ListType, bytes: &[u8]) -> usize {
+    let is_exact = list.bound.is_exact();
+    (if is_exact { list.bound.capacity() } else { u32::from_le_bytes(first(bytes)) }) as usize
 }
 
-fn word(bytes: &[u8]) -> u64 {
-    let mut word = [0; 8];
-    word[..bytes.len()].copy_from_slice(bytes);
-    u64::from_le_bytes(word)
+fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    *bytes.first_chunk().expect("the bytes hold the value")
 }

@@ -1,6 +1,6 @@
-//! The hash of a game's state. Recordings and tests store it, so it never changes.
+//! The hash of a game's state. Saves and tests store it, so it never changes.
 
-use crate::{Repr, Strings, Type, Value, flat};
+use crate::{Type, Value};
 
 /// The BLAKE3 digest, in hex, of the value written as below, with numbers little-endian.
 ///
@@ -19,50 +19,6 @@ pub fn state_hash(ty: &Type, value: &Value) -> String {
     blake3::hash(&bytes).to_string()
 }
 
-/// The same of a value in flat memory. A recording hashes every tick, so this builds no tree.
-pub(crate) fn flat_hash(ty: &Type, memory: &[u8], strings: &Strings) -> String {
-    let mut bytes = Vec::with_capacity(memory.len().min(1 << 16));
-    write_flat(ty, memory, strings, &mut bytes);
-    blake3::hash(&bytes).to_string()
-}
-
-fn write_flat(ty: &Type, memory: &[u8], strings: &Strings, out: &mut Vec<u8>) {
-    match ty {
-        Type::Record(record) => {
-            for &i in &record.by_name {
-                write_part(
-                    &record.fields()[i].ty,
-                    &memory[record.offset(i) as usize..],
-                    strings,
-                    out,
-                );
-            }
-        }
-        Type::List(list) => {
-            let length = flat::length(list, memory);
-            out.extend((length as u64).to_le_bytes());
-            for at in flat::offsets(list).take(length) {
-                write_part(&list.element, &memory[at..], strings, out);
-            }
-        }
-        _ => write(ty, &flat::load(ty, memory, strings), out),
-    }
-}
-
-/// Most parts are an `int` or a `float`, which cost no call.
-#[inline(always)]
-fn write_part(ty: &Type, memory: &[u8], strings: &Strings, out: &mut Vec<u8>) {
-    match (ty, memory.first_chunk()) {
-        (Type::Number(number), Some(&word)) if number.repr == Repr::Float64 => {
-            out.extend_from_slice(&float(f64::from_le_bytes(word)));
-        }
-        (Type::Number(number), Some(word)) if number.repr == Repr::Int => {
-            out.extend_from_slice(word)
-        }
-        _ => write_flat(ty, memory, strings, out),
-    }
-}
-
 fn write(ty: &Type, value: &Value, out: &mut Vec<u8>) {
     match (ty, value) {
         (_, Value::None) => out.push(0),
@@ -72,8 +28,8 @@ fn write(ty: &Type, value: &Value, out: &mut Vec<u8>) {
         }
         (_, Value::Bool(b)) => out.push((*b).into()),
         (_, Value::Int(raw)) => out.extend(raw.to_le_bytes()),
-        (_, Value::Float(x)) => out.extend(float(*x)),
-        (_, Value::Float32(x)) => out.extend(float((*x).into())),
+        (_, Value::Float(x)) => out.extend(float_bits(*x).to_le_bytes()),
+        (_, Value::Float32(x)) => out.extend(float_bits((*x).into()).to_le_bytes()),
         (_, Value::String(text)) => write_text(text, out),
         (Type::Enum(enumeration), Value::Member(position)) => {
             write_text(&enumeration.members[*position as usize], out);
@@ -94,6 +50,6 @@ fn write_text(text: &str, out: &mut Vec<u8>) {
     out.extend(text.as_bytes());
 }
 
-fn float(x: f64) -> [u8; 8] {
-    if x.is_nan() { 0x7ff8_0000_0000_0000 } else { x.to_bits() }.to_le_bytes()
+pub(crate) fn float_bits(x: f64) -> u64 {
+    if x.is_nan() { 0x7ff8_0000_0000_0000 } else { x.to_bits() }
 }

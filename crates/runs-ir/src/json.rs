@@ -3,6 +3,7 @@
 use std::fmt;
 
 use num_bigint::BigUint;
+use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 use crate::display::{cut, float_name};
@@ -14,6 +15,13 @@ pub struct Error {
     /// Such as `ships[2].fuel`. It is empty if the whole value is at fault.
     pub path: String,
     pub message: String,
+}
+
+/// A value that serialises as [`write`] gives it.
+#[derive(Debug, Clone)]
+pub struct Typed {
+    pub ty: Type,
+    pub value: Value,
 }
 
 /// Fields that are left out take their defaults, and fixed point rounds to nearest, ties to even.
@@ -46,33 +54,18 @@ pub fn read(ty: &Type, json: &Json) -> Result<Value, Error> {
 
 /// The value must be of that type.
 pub fn write(ty: &Type, value: &Value) -> Json {
-    let ty = ty.without_optional();
-    // A `float32` is widened, so that it is the same number to a reader that has only doubles.
-    let float = |x: f64| float_name(x).map_or_else(|| x.into(), Json::from);
-    match (value, ty) {
-        (Value::None, _) => Json::Null,
-        (Value::Bool(b), _) => (*b).into(),
-        (Value::Float(x), _) => float(*x),
-        (Value::Float32(x), _) => float((*x).into()),
-        (Value::String(text), _) => (**text).into(),
-        (Value::Int(raw), _) if let Some(bits) = ty.repr().and_then(Repr::bits) => {
-            if bits.is_negative_zero(*raw) {
-                "-0".into()
-            } else {
-                Json::Number(bits.decimal(*raw).parse().expect("a decimal is a JSON number"))
-            }
-        }
-        (Value::Member(position), Type::Enum(enumeration)) => {
-            enumeration.members[*position as usize].as_str().into()
-        }
-        (Value::List(elements), Type::List(list)) => {
-            elements.iter().map(|element| write(&list.element, element)).collect()
-        }
-        (Value::Record(values), Type::Record(record)) => {
-            let fields = record.fields().iter().zip(values.iter());
-            fields.map(|(field, value)| (field.name.as_str(), write(&field.ty, value))).collect()
-        }
-        _ => panic!("the value is not a `{ty}`"),
+    serde_json::to_value(Written(ty, value)).expect("every key is a string")
+}
+
+impl Typed {
+    pub fn to_json(&self) -> Json {
+        write(&self.ty, &self.value)
+    }
+}
+
+impl Serialize for Typed {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        Written(&self.ty, &self.value).serialize(out)
     }
 }
 
@@ -93,6 +86,47 @@ impl fmt::Display for Error {
         match self.path.as_str() {
             "" => f.write_str(&self.message),
             path => write!(f, "`{path}`: {}", self.message),
+        }
+    }
+}
+
+struct Written<'a>(&'a Type, &'a Value);
+
+impl Serialize for Written<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let ty = self.0.without_optional();
+        let float = |x: f64, out: S| match float_name(x) {
+            Some(name) => out.serialize_str(name),
+            None => out.serialize_f64(x),
+        };
+        match (self.1, ty) {
+            (Value::None, _) => out.serialize_none(),
+            (Value::Bool(b), _) => out.serialize_bool(*b),
+            (Value::Float(x), _) => float(*x, out),
+            // It is widened, so that it is the same number to a reader that has only doubles.
+            (Value::Float32(x), _) => float((*x).into(), out),
+            (Value::String(text), _) => out.serialize_str(text),
+            (Value::Int(raw), _) if let Some(bits) = ty.repr().and_then(Repr::bits) => {
+                if bits.is_negative_zero(*raw) {
+                    out.serialize_str("-0")
+                } else if bits.fraction_bits == 0 {
+                    out.serialize_i128(bits.units(*raw))
+                } else {
+                    let number = bits.decimal(*raw).parse::<serde_json::Number>();
+                    number.expect("a decimal is a JSON number").serialize(out)
+                }
+            }
+            (Value::Member(position), Type::Enum(enumeration)) => {
+                out.serialize_str(&enumeration.members[*position as usize])
+            }
+            (Value::List(elements), Type::List(list)) => {
+                out.collect_seq(elements.iter().map(|element| Written(&list.element, element)))
+            }
+            (Value::Record(values), Type::Record(record)) => {
+                let fields = record.fields().iter().zip(values.iter());
+                out.collect_map(fields.map(|(it, value)| (&*it.name, Written(&it.ty, value))))
+            }
+            _ => panic!("the value is not a `{ty}`"),
         }
     }
 }

@@ -18,6 +18,7 @@ mod name;
 mod number;
 mod position;
 mod program;
+mod quick_hash;
 mod types;
 mod value;
 
@@ -32,5 +33,6 @@ pub use name::{DeclName, Name};
 pub use number::{Bits, Encoding, Number, Repr};
 pub use position::Position;
 pub use program::{Entry, FunctionId, Game, HostValue, Linked, Program, Source, SourceFile};
+pub use quick_hash::QuickHasher;
 pub use types::{Bound, EnumType, Field, ListType, RecordType, Type};
 pub use value::Value;

@@ -139,7 +139,7 @@ impl Memory {
 
     /// On an error, nothing changes.
     pub fn set(&mut self, region: Region, value: &Value) -> Result<(), MemoryError> {
-        self.store(region, 0, self.ty(region).clone(), value)
+        self.store(region, None, value)
     }
 
     /// On an error, nothing changes.
@@ -149,15 +149,19 @@ impl Memory {
         name: &str,
         value: &Value,
     ) -> Result<(), MemoryError> {
-        let unknown = || MemoryError::UnknownField(name.into());
-        let (ty, offset) = self.locate(region, name).ok_or_else(unknown)?;
-        self.store(region, offset, ty.clone(), value)
+        let field = self.ty(region).as_record().and_then(|record| record.field(name));
+        let (position, _) = field.ok_or_else(|| MemoryError::UnknownField(name.into()))?;
+        self.set_part(region, position, value)
     }
 
-    /// The [`state_hash`](crate::state_hash) of the state.
-    pub fn state_hash(&self) -> String {
-        let bytes = &self.buffers[Region::State as usize];
-        crate::hash::flat_hash(self.ty(Region::State), bytes, &self.strings)
+    /// As [`Memory::set_field`], for the field at that position.
+    pub fn set_part(
+        &mut self,
+        region: Region,
+        position: usize,
+        value: &Value,
+    ) -> Result<(), MemoryError> {
+        self.store(region, Some(position), value)
     }
 
     /// Where each of [`Region::ALL`] starts, for native code in which strings have the numbers that
@@ -189,14 +193,18 @@ impl Memory {
     fn store(
         &mut self,
         region: Region,
-        at: usize,
-        ty: Type,
+        field: Option<usize>,
         value: &Value,
     ) -> Result<(), MemoryError> {
-        if !value.is_of(&ty) {
-            return Err(MemoryError::WrongType(ty));
+        let whole = &self.types[region as usize];
+        let (ty, at) = match whole.as_record().zip(field) {
+            Some((record, i)) => (&record.fields()[i].ty, record.offset(i) as usize),
+            None => (whole, 0),
+        };
+        if !value.is_of(ty) {
+            return Err(MemoryError::WrongType(ty.clone()));
         }
-        value.store(&ty, &mut self.buffers[region as usize][at..], &mut self.strings);
+        value.store(ty, &mut self.buffers[region as usize][at..], &mut self.strings);
         self.drop_unused_strings();
         Ok(())
     }

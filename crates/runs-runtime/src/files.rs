@@ -3,6 +3,7 @@
 mod input_lines;
 mod recording;
 mod save;
+mod text_lines;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -19,6 +20,7 @@ pub(crate) use self::save::Types;
 /// The largest save, and the longest line of a recording.
 const MAX_JSON_BYTES: usize = 64 << 20;
 const TOO_LARGE: &str = "it is larger than 64 MiB";
+const NOT_UTF8: &str = "it is not UTF-8";
 
 const SAVE: Format = Format { name: "runs-save", noun: "save", version: 1 };
 const RECORDING: Format = Format { name: "runs-recording", noun: "recording", version: 1 };
@@ -77,8 +79,9 @@ fn to_line(value: &impl serde::Serialize) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
-fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+/// Some editors start a file with a byte order mark, which no parser here expects.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// The path has its old contents or all of the new, whatever happens. The file stays open at its end.

@@ -62,7 +62,7 @@ impl Moment {
         let requires = self.code.game.tick.requires.as_record().expect("a region is a record");
         for (position, value) in &inputs.values {
             let name = &requires.fields()[*position].name;
-            let outcome = self.memory.set_field(Region::Requires, name, value);
+            let outcome = self.memory.set_part(Region::Requires, *position, value);
             outcome.expect("the inputs were read for this build");
             if !self.given.contains(name) {
                 self.given.push(name.clone());

@@ -100,14 +100,12 @@ impl Edit {
 
     pub(crate) fn apply(&self, memory: &mut Memory) {
         let (entry, inside) = self.place.steps.split_at(1);
-        let state = memory.ty(Region::State).as_record().expect("a region is a record");
-        let name = state.fields()[entry[0]].name.clone();
         let mut whole = memory.part(Region::State, entry).expect("the state has its entries");
         *inside.iter().fold(&mut whole, |value, &step| match value {
             Value::Record(parts) | Value::List(parts) => &mut Arc::make_mut(parts)[step],
             _ => unreachable!("the place was there when the edit was read"),
         }) = self.value.clone();
-        memory.set_field(Region::State, &name, &whole).expect("it was read as the place's type");
+        memory.set_part(Region::State, entry[0], &whole).expect("it was read as the place's type");
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use runs_ir::{Region, json, state_hash};
+use runs_ir::json::Typed;
+use runs_ir::{Field, Region, Type, Value, state_hash};
+use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::FaultReport;
@@ -12,39 +14,59 @@ use crate::moment::Moment;
 pub struct Report {
     /// Completed ticks.
     pub tick: u64,
-    pub state: Json,
-    pub produces: Json,
+    pub state: Typed,
+    pub produces: Typed,
     pub hash: String,
     /// What stopped the next tick.
     pub fault: Option<FaultReport>,
 }
 
+#[derive(Serialize)]
+struct Printed<'a> {
+    tick: u64,
+    state: &'a Typed,
+    produces: &'a Typed,
+    hash: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
 impl Report {
-    pub(crate) fn of(moment: &Moment) -> Report {
-        let game = &moment.code.game;
-        let value = moment.memory.get(Region::State);
-        let state = json::write(&game.tick.state, &value);
-        let others = json::write(&game.tick.produces, &moment.memory.get(Region::Produces));
-        let names = game.produced.iter().map(|name| name.as_str());
-        let produces = names.map(|name| (name, state.get(name).unwrap_or(&others[name]).clone()));
+    pub(crate) fn of(Moment { at, code, memory, .. }: &Moment) -> Report {
+        let tick = &code.game.tick;
+        let values = Region::ALL.map(|region| memory.get(region));
+        let (fields, produced) = Iterator::unzip(code.game.produced.iter().map(|name| {
+            let (region, position) = tick.home(name, Region::Produces);
+            let record = tick.ty(region).as_record().expect("a region is a record");
+            let field = Field::new(name.clone(), record.fields()[position].ty.clone());
+            (field, values[region as usize].parts()[position].clone())
+        }));
+        let [_, state, _] = values;
         Report {
-            tick: moment.at.tick,
-            produces: produces.collect(),
-            hash: state_hash(&game.tick.state, &value),
-            state,
+            tick: at.tick,
+            hash: state_hash(&tick.state, &state),
+            state: Typed { ty: tick.state.clone(), value: state },
+            produces: Typed { ty: Type::shape(fields), value: Value::record(produced) },
             fault: None,
         }
     }
 
     /// A fault's paths below `base` are given relative to it.
     pub fn into_json(self, base: &Path) -> Json {
+        serde_json::to_value(self.printed(base, None)).expect("every key is a string")
+    }
+
+    /// The same as a line, with why a host's own line was refused. It builds no tree of JSON, which
+    /// would take longer than most ticks.
+    pub(crate) fn to_line(&self, base: &Path, error: Option<String>) -> String {
+        serde_json::to_string(&self.printed(base, error)).expect("every key is a string") + "\n"
+    }
+
+    fn printed(&self, base: &Path, error: Option<String>) -> Printed<'_> {
         let Report { tick, state, produces, hash, fault } = self;
-        let always = [
-            ("tick", tick.into()),
-            ("state", state),
-            ("produces", produces),
-            ("hash", hash.into()),
-        ];
-        always.into_iter().chain(fault.map(|fault| ("fault", fault.to_json(base)))).collect()
+        let fault = fault.as_ref().map(|fault| fault.to_json(base));
+        Printed { tick: *tick, state, produces, hash, fault, error }
     }
 }

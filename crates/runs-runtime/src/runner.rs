@@ -122,20 +122,23 @@ impl Runner {
     pub fn hold(&mut self, inputs: Inputs) {
         self.resume();
         if !inputs.values.is_empty() {
+            if let Some(recorder) = &self.recorder {
+                recorder.note_inputs(&inputs, &self.now);
+            }
             self.now.hold(&inputs);
-            let event = Event::Inputs(inputs.pack(&mut self.packing));
-            self.note(event);
+            self.history.note(Event::Inputs(inputs.pack(&mut self.packing)), &mut self.now);
         }
     }
 
     /// Replaces one part of the state, such as `ships[2].fuel`. On an error, nothing changes.
     pub fn edit(&mut self, path: &str, value: &Json) -> Result<(), json::Error> {
         let (playable, _) = migrate(&self.now, &self.machines.newest.code);
-        let edit = Edit::read(&playable.memory, path, value)?;
+        let edit = Arc::new(Edit::read(&playable.memory, path, value)?);
         self.resume();
         edit.apply(&mut self.now.memory);
         self.history.mark(MarkKind::Edit(path.into()));
-        self.note(Event::Edit(Arc::new(edit)));
+        self.add_to_recording(|_| Note::Edit(edit.clone()));
+        self.history.note(Event::Edit(edit), &mut self.now);
         Ok(())
     }
 
@@ -194,9 +197,7 @@ impl Runner {
     }
 
     fn note_jump(&mut self) {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.note(Note::Jump(Box::new(self.now.clone()), self.seed));
-        }
+        self.add_to_recording(|runner| Note::Jump(runner.now.clone().into(), runner.seed));
     }
 
     fn migrate_to_newest(&mut self) -> Migration {
@@ -205,29 +206,27 @@ impl Runner {
         let migration;
         (self.now, migration) = migrate(&self.now, code);
         self.history.mark(MarkKind::Reload(migration.clone()));
-        self.note(event);
+        self.add_to_recording(|runner| Note::Reload(runner.now.clone().into(), runner.seed));
+        self.history.note(event, &mut self.now);
         self.history.snapshot_reload(&self.now);
         migration
     }
 
-    fn note(&mut self, event: Event) {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.note(Note::Event(event.clone()));
+    fn add_to_recording(&mut self, note: impl FnOnce(&Runner) -> Note) {
+        if let Some(recorder) = &self.recorder {
+            recorder.note(note(self));
         }
-        self.history.note(event, &mut self.now);
     }
 
     fn note_tick(&mut self) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.note_tick();
+            recorder.note_tick(&self.now);
         }
         self.history.note_tick(&self.now);
     }
 
     fn mark_fault(&mut self, fault: runs_ir::Fault) -> FaultReport {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.note(Note::Fault(fault.kind.code()));
-        }
+        self.add_to_recording(|_| Note::Fault(fault.kind.code()));
         let report = self.now.describe(fault);
         self.history.mark(MarkKind::Fault(report.clone()));
         report

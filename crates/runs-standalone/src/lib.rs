@@ -80,7 +80,7 @@ impl Args {
         }
         print(&json!({ "event": "ready" }))?;
         for line in InputLines::new(io::stdin().lock()) {
-            print(&runner.answer(&line?, Path::new("")))?;
+            io::stdout().write_all(runner.answer(&line?, Path::new("")).as_bytes())?;
         }
         Ok(0)
     }

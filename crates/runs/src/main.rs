@@ -3,7 +3,6 @@
 mod commands;
 mod commons;
 mod game_files;
-mod json_input;
 mod output;
 mod project;
 

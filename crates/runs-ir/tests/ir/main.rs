@@ -2,6 +2,7 @@
 
 mod json;
 mod memory;
+mod quick_hash;
 
 use std::sync::Arc;
 

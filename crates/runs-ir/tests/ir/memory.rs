@@ -4,7 +4,7 @@ use runs_ir::{Bound, Entry, Memory, MemoryError, Program, Region, Strings, Type,
 
 use crate::{WORD, fleet, read, record};
 
-fn memory(state: Type) -> Result<Memory, MemoryError> {
+pub(crate) fn memory(state: Type) -> Result<Memory, MemoryError> {
     let program = Arc::new(Program { functions: Vec::new() });
     let requires = record([("word", WORD), ("text", Type::String)]);
     Memory::new(&Entry { program, requires, state, produces: record([]), budget: 0 })
@@ -61,19 +61,4 @@ fn size_is_limited() {
     let state = |count| record([("xs", Type::list(Type::INT, Bound::Exactly(count)))]);
     assert!(memory(state(1 << 27)).is_ok());
     assert_eq!(memory(state((1 << 27) + 1)).err(), Some(MemoryError::TooLarge("state")));
-}
-
-#[test]
-fn the_hash_of_flat_memory_is_that_of_its_value() {
-    let floats = Type::list(Type::FLOAT, Bound::AtMost(4));
-    let ty = record([("n", Type::INT), ("floats", floats), ("fleet", fleet())]);
-    let mut memory = memory(ty.clone()).unwrap();
-    let ships = read(&fleet(), r#"{"ships": [{"fuel": "-0", "name": "é", "x": -1.5}]}"#);
-    // The second list leaves some of the first in its spare room.
-    for floats in [&[1.5, -0.0, -f64::NAN][..], &[2.0]] {
-        let floats = Value::list(floats.iter().copied().map(Value::Float).collect());
-        let value = Value::record(vec![Value::Int(-7), floats, ships.clone()]);
-        memory.set(Region::State, &value).unwrap();
-        assert_eq!(memory.state_hash(), runs_ir::state_hash(&ty, &value));
-    }
 }

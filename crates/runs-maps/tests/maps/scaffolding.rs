@@ -46,11 +46,11 @@ fn a_random_score_and_its_runs_agree_step_for_step() {
         let mut game =
             start(&scaffold, if seed % 5 == 0 { Engine::Jit } else { Engine::Interpreter });
         let mut amounts = model.start.clone();
-        assert_eq!(game.report().state, scaffold.state(&amounts), "seed {seed}");
+        assert_eq!(game.report().state.to_json(), scaffold.state(&amounts), "seed {seed}");
         for verb in (0..30).filter_map(|_| random.choice(0..model.verbs.len())) {
             game.set_inputs(&scaffold.choice(verb)).unwrap();
             let outcome = game.tick().map_err(|fault| fault.to_json("".as_ref())["kind"].take());
-            let outcome = outcome.map(|()| game.report().produces["fired"].take());
+            let outcome = outcome.map(|()| game.report().produces.to_json()["fired"].take());
             let expected = model.fire(verb, &amounts);
             assert_eq!(
                 outcome,
@@ -62,7 +62,7 @@ fn a_random_score_and_its_runs_agree_step_for_step() {
                 Ok(None) => refused += 1,
                 Err(_) => faults += 1,
             }
-            assert_eq!(game.report().state, scaffold.state(&amounts), "seed {seed}");
+            assert_eq!(game.report().state.to_json(), scaffold.state(&amounts), "seed {seed}");
         }
     }
     assert!(
@@ -86,7 +86,7 @@ fn the_longest_and_deepest_guards_are_fit_for_runs() {
         for verb in ["long", "deep"] {
             game.set_inputs(&json!({ "verb": verb })).unwrap();
             game.tick().unwrap();
-            assert_eq!(game.report().produces["fired"], true);
+            assert_eq!(game.report().produces.to_json()["fired"], true);
         }
     };
     std::thread::scope(|scope| {

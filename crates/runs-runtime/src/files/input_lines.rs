@@ -1,30 +1,21 @@
 //! Inputs as people save them and hosts send them: one JSON object a line, one line a tick.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use runs_ir::Type;
 
-use super::without_bom;
+use super::text_lines::{Flaw, TextLine, TextLines};
 use crate::{Inputs, Runner};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 
 /// The lines that are not blank. A line that is too long is refused without being held.
-pub struct InputLines<R> {
-    reader: R,
-    number: usize,
-    /// The last line was refused before its end was read.
-    is_mid_line: bool,
-}
+pub struct InputLines<R>(TextLines<R>);
 
 /// It is kept as text, so it suits any version of a game that takes such inputs.
-pub struct InputLine {
-    /// From 1.
-    number: usize,
-    text: Result<String, &'static str>,
-}
+pub struct InputLine(TextLine);
 
 /// An inputs file, read as it is needed. Its errors name the file and the line.
 pub struct InputsFile {
@@ -39,7 +30,10 @@ impl InputLine {
     }
 
     fn read(&self, requires: &Type) -> Result<Inputs, String> {
-        let object = serde_json::from_str(self.text.as_deref().map_err(|why| *why)?);
+        let object = serde_json::from_str(self.0.text.as_deref().map_err(|flaw| match flaw {
+            Flaw::TooLong => "the line is longer than 16 MiB",
+            Flaw::NotUtf8 => "the line is not UTF-8",
+        })?);
         // To serde, every line is the first.
         let object = object.map_err(|error| {
             format!("the line is not JSON: {error}").replace(" line 1 column", " column")
@@ -56,40 +50,22 @@ impl InputsFile {
     }
 
     pub fn next_line(&mut self) -> Result<Option<InputLine>, String> {
-        self.lines.read().map_err(|error| format!("cannot read `{}`: {error}", self.path.display()))
+        self.lines
+            .next()
+            .transpose()
+            .map_err(|error| format!("cannot read `{}`: {error}", self.path.display()))
     }
 
     /// What one of this file's lines gives a game that requires these.
     pub fn inputs(&self, line: &InputLine, requires: &Type) -> Result<Inputs, String> {
-        line.read(requires).map_err(|why| format!("{}:{}: {why}", self.path.display(), line.number))
+        line.read(requires)
+            .map_err(|why| format!("{}:{}: {why}", self.path.display(), line.0.number))
     }
 }
 
 impl<R: BufRead> InputLines<R> {
     pub fn new(reader: R) -> InputLines<R> {
-        InputLines { reader, number: 0, is_mid_line: false }
-    }
-
-    fn read(&mut self) -> io::Result<Option<InputLine>> {
-        if self.is_mid_line {
-            self.reader.skip_until(b'\n')?;
-        }
-        loop {
-            let mut bytes = Vec::new();
-            let mut capped = self.reader.by_ref().take(MAX_LINE_BYTES as u64 + 1);
-            if capped.read_until(b'\n', &mut bytes)? == 0 {
-                return Ok(None);
-            }
-            self.number += 1;
-            self.is_mid_line = bytes.len() > MAX_LINE_BYTES && !bytes.ends_with(b"\n");
-            let text = match str::from_utf8(without_bom(&bytes)).map(str::trim_end) {
-                _ if self.is_mid_line => Err("the line is longer than 16 MiB"),
-                Err(_) => Err("the line is not UTF-8"),
-                Ok("") => continue,
-                Ok(text) => Ok(text.to_owned()),
-            };
-            return Ok(Some(InputLine { number: self.number, text }));
-        }
+        InputLines(TextLines::new(reader, MAX_LINE_BYTES))
     }
 }
 
@@ -97,6 +73,6 @@ impl<R: BufRead> Iterator for InputLines<R> {
     type Item = io::Result<InputLine>;
 
     fn next(&mut self) -> Option<io::Result<InputLine>> {
-        self.read().transpose()
+        Some(self.0.read().transpose()?.map(InputLine))
     }
 }

@@ -6,15 +6,13 @@ mod lines;
 mod recorder;
 mod replay;
 
-use runs_ir::Memory;
-use serde::{Deserialize, Serialize};
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
 
 pub(crate) use self::recorder::{Note, Recorder};
 pub use self::replay::{Mismatch, Replay, ReplayError, ReplayFrom};
-
-/// How many of a state hash's hex digits a recording keeps.
-const HASH_DIGITS: usize = 16;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -22,7 +20,7 @@ struct Header {
     version: u64,
     seed: u64,
     /// Of the state at the start.
-    hash: ShortHash,
+    hash: Hash,
     /// A save. Without one, the game starts from its `init`.
     #[serde(skip_serializing_if = "Option::is_none")]
     start: Option<Json>,
@@ -37,7 +35,7 @@ enum Line {
         value: Json,
     },
     /// A tick ran. That many were then complete, and the state had that hash.
-    Tick(u64, ShortHash),
+    Tick(u64, Hash),
     /// A tick faulted in this way, and was undone.
     Fault(String),
     /// New code came in. This is a save from just afterwards.
@@ -46,23 +44,28 @@ enum Line {
     Jump(Json),
 }
 
-#[derive(PartialEq, Eq, Serialize, Deserialize)]
+/// What a [`QuickHasher`](runs_ir::QuickHasher) gives, which is written as 16 hex digits.
+#[derive(PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
-struct ShortHash(String);
+struct Hash(u64);
 
-impl ShortHash {
-    fn of(memory: &Memory) -> ShortHash {
-        let mut hash = memory.state_hash();
-        hash.truncate(HASH_DIGITS);
-        ShortHash(hash)
+impl fmt::Display for Hash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
     }
 }
 
-impl TryFrom<String> for ShortHash {
+impl Serialize for Hash {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+impl TryFrom<String> for Hash {
     type Error = &'static str;
 
-    fn try_from(text: String) -> Result<ShortHash, Self::Error> {
-        let is_hash = text.len() == HASH_DIGITS && text.bytes().all(|it| it.is_ascii_hexdigit());
-        is_hash.then(|| ShortHash(text.to_lowercase())).ok_or("a hash must be 16 hex digits")
+    fn try_from(text: String) -> Result<Hash, Self::Error> {
+        let hash = u64::from_str_radix(&text, 16).ok().filter(|_| text.len() == 16);
+        hash.map(Hash).ok_or("a hash must be 16 hex digits")
     }
 }

@@ -3,7 +3,7 @@
 mod types;
 
 use std::fs::File;
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 pub(crate) use self::types::Types;
-use super::{FileError, MAX_JSON_BYTES, RECORDING, SAVE, TOO_LARGE};
+use super::{FileError, MAX_JSON_BYTES, NOT_UTF8, RECORDING, SAVE, TOO_LARGE};
 use super::{to_line, without_bom, write_atomically};
 use crate::engine::Code;
 use crate::migration::{carry, carry_names};
@@ -21,6 +21,7 @@ use crate::{ChangeKind, Migration};
 
 /// Leaves room to count on for ever, and is exact in a reader that has only doubles.
 const MAX_TICK: u64 = 1 << 53;
+const CUT_SHORT: &str = "it is cut short";
 
 /// From [`Runner::save`](crate::Runner::save) or a file. It can go to another thread to be written.
 #[derive(Debug, Clone)]
@@ -52,14 +53,18 @@ impl Save {
         let mut bytes = Vec::new();
         let read = |file: File| file.take(MAX_JSON_BYTES as u64 + 1).read_to_end(&mut bytes);
         let length = File::open(path).and_then(read).map_err(|it| error(it.to_string()))?;
-        let text = without_bom(&bytes);
-        let parsed = match length {
-            ..=MAX_JSON_BYTES => serde_json::from_slice(text).map_err(|why| match why.is_eof() {
-                true => "it is cut short".into(),
-                false => format!("it is not a save, or it is damaged: {why}"),
-            }),
-            _ => Err(TOO_LARGE.into()),
-        };
+        if length > MAX_JSON_BYTES {
+            return Err(error(TOO_LARGE.into()));
+        }
+        let text = without_bom(match str::from_utf8(&bytes) {
+            Ok(text) => text,
+            Err(why) if why.error_len().is_none() => return Err(error(CUT_SHORT.into())),
+            Err(_) => return Err(error(NOT_UTF8.into())),
+        });
+        let parsed = serde_json::from_str(text).map_err(|why| match why.is_eof() {
+            true => CUT_SHORT.into(),
+            false => format!("it is not a save, or it is damaged: {why}"),
+        });
         let object = parsed.or_else(|reason| recording_header(text).ok_or(reason));
         object.and_then(Save::from_json).map_err(error)
     }
@@ -164,8 +169,8 @@ impl Save {
 }
 
 /// The first line, if it begins a recording. Reading that as a save gives the most useful error.
-fn recording_header(text: &[u8]) -> Option<Json> {
-    let first: Json = text.lines().next()?.ok()?.parse().ok()?;
+fn recording_header(text: &str) -> Option<Json> {
+    let first: Json = text.lines().next()?.parse().ok()?;
     (first["format"] == RECORDING.name).then_some(first)
 }
 

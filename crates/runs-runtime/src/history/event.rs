@@ -1,9 +1,9 @@
 //! What can happen to a game between two ticks.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use runs_ir::Linked;
+use rustc_hash::FxHashSet;
 
 use crate::engine::Code;
 use crate::inputs::Packed;
@@ -37,7 +37,7 @@ impl Event {
                 (Arc::as_ptr(&source.file.text).addr(), source.file.text.len()),
             ]
         };
-        let mut seen: HashSet<_> = functions(before).flat_map(blocks_of).collect();
+        let mut seen: FxHashSet<_> = functions(before).flat_map(blocks_of).collect();
         let unshared = functions(code).flat_map(blocks_of).filter(|block| seen.insert(*block));
         let own = size_of::<Code>() + functions(code).count() * size_of::<Linked>();
         Event::Reload { code: code.clone(), bytes: unshared.fold(own, |sum, it| sum + it.1) }

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use serde_json::Value as Json;
-
 use crate::{FaultReport, InputLine, InputsFile, Report, Runner};
 
 /// Enough history for a game that never goes further back than undoing a fault.
@@ -36,13 +34,9 @@ impl Runner {
     }
 
     /// Runs one tick for a host's line, unless the line is bad, and gives the line to send back.
-    pub fn answer(&mut self, line: &InputLine, base: &Path) -> Json {
+    pub fn answer(&mut self, line: &InputLine, base: &Path) -> String {
         let error = line.give_to(self).err();
         let fault = if error.is_none() { self.tick().err() } else { None };
-        let mut reply = Report { fault, ..self.report() }.into_json(base);
-        if let Some(error) = error {
-            reply["error"] = error.into();
-        }
-        reply
+        Report { fault, ..self.report() }.to_line(base, error)
     }
 }

@@ -29,14 +29,12 @@ impl Runner {
 
     /// Records all that happens from the end of history on, in place of any earlier recording. The
     /// file is there when this returns, and then trails the game by about a tenth of a second.
-    ///
-    /// Hashing and writing happen on another thread, which runs each tick a second time.
     pub fn record(&mut self, path: &Path) -> Result<(), FileError> {
         self.stop_recording()?;
         let mut last = self.now.clone();
         self.history.travel(&mut last, self.history.end(), &mut self.machines);
         let seed_is_enough = self.began_anew && last.at == Position::default();
-        self.recorder = Some(Recorder::start(path, last, self.seed, seed_is_enough)?);
+        self.recorder = Some(Recorder::start(path, &last, self.seed, seed_is_enough)?);
         Ok(())
     }
 

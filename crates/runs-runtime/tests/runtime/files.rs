@@ -113,7 +113,7 @@ fn a_save_loads_into_a_changed_game_as_a_reload_does() {
     let expected = reloaded.reload(compile(&changed, Engine::Jit));
     let mut game = Driver::start(&changed, Engine::Jit);
     assert_eq!(game.runner.load(&Save::read(&sample("save-1.json")).unwrap()), expected);
-    assert_eq!(game.state(), reloaded.report().state);
+    assert_eq!(game.state(), reloaded.report().state.to_json());
     assert_eq!((&game.state()["diary"], game.runner.history()), (&json!(["saved"]), 5..=5));
 }
 

@@ -57,7 +57,7 @@ fn perform(runner: &mut Runner, engine: Engine, acts: &[Act]) -> BTreeMap<u64, (
     let mut see = |runner: &Runner| {
         let report = runner.report();
         seen.split_off(&report.tick);
-        seen.insert(report.tick, (report.hash, report.produces));
+        seen.insert(report.tick, (report.hash, report.produces.to_json()));
     };
     let tick_at = |runner: &Runner, part: f64| (*runner.history().end() as f64 * part) as u64;
     see(runner);
@@ -98,7 +98,7 @@ proptest! {
         for tick in stops.iter().map(|stop| stop.index(seen.len()) as u64).chain(marked) {
             runner.seek(tick).unwrap();
             let report = runner.report();
-            prop_assert_eq!(&(report.hash, report.produces), &seen[&tick]);
+            prop_assert_eq!(&(report.hash, report.produces.to_json()), &seen[&tick]);
         }
     }
 
@@ -189,7 +189,7 @@ fn play_busily(runner: &mut Runner, ticks: u64, cap: usize) -> Vec<(u64, String)
     runner.set_history_cap(cap);
     for tick in 0..ticks {
         if tick % 1001 == 0 {
-            hashes.push((tick, runner.memory().state_hash()));
+            hashes.push((tick, runner.report().hash));
         }
         runner.hold(moves[tick as usize % moves.len()].clone());
         runner.tick().unwrap();

@@ -54,7 +54,7 @@ impl Driver {
     }
 
     fn state(&self) -> Json {
-        self.runner.report().state
+        self.runner.report().state.to_json()
     }
 }
 

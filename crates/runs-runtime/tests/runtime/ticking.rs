@@ -180,7 +180,7 @@ fn a_fault_in_init_is_reported_over_the_defaults() {
         let Err(StartError::Init(report)) = Runner::start(build(&db, file, engine)) else {
             panic!("`init` must fault");
         };
-        assert_eq!(report.state, json!({"count": 0, "cells": [0, 0]}));
+        assert_eq!(report.state.to_json(), json!({"count": 0, "cells": [0, 0]}));
         assert_eq!(report.fault.unwrap().fault.kind.code(), "division-by-zero");
     }
 }

@@ -7,10 +7,10 @@ use runs_commons::{Commons, Update};
 use runs_release::{
     Ask, Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr, write_atomically,
 };
+use runs_runtime::without_bom;
 use toml_edit::{DocumentMut, Item, Value};
 
 use crate::commons::{self, RelayArgs, ReleaseName, refusal, status};
-use crate::json_input::without_bom;
 use crate::output::Status;
 
 /// Depend on a release, or on an AEMS Manifestation, and fetch it

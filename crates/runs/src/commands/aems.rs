@@ -8,12 +8,11 @@ use runs_commons::nostr::{Kind, Tag, TagKind, Timestamp};
 use runs_commons::{Commons, Keys};
 use runs_release::aems::{self, ASSET, ENTITY, MANIFESTATION, STATE};
 use runs_release::{Coordinate, Event, Nip19Coordinate, RelayUrl, naddr, npub, printable};
-use runs_runtime::Save;
+use runs_runtime::{Save, without_bom};
 use serde_json::{Map, Value as Json, json};
 
 use super::key;
 use crate::commons::{self, RelayArgs, refusal, status};
-use crate::json_input::without_bom;
 use crate::output::Status;
 
 type Object = Map<String, Json>;

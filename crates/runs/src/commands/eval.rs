@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use runs_runtime::{Call, CallError};
+use runs_runtime::{Call, CallError, without_bom};
 use serde_json::json;
 
-use crate::json_input::without_bom;
 use crate::output::{self, Status};
 use crate::project::{self, EngineChoice};
 

@@ -6,10 +6,10 @@ use anyhow::{Context, ensure};
 use runs_commons::Keys;
 use runs_commons::key::{self, LockedKey};
 use runs_release::{ToBech32, npub};
+use runs_runtime::without_bom;
 use runs_workspace::home;
 
 use crate::commons::status;
-use crate::json_input::without_bom;
 use crate::output::Status;
 
 const PASSWORD_VARIABLE: &str = "RUNS_KEY_PASSWORD";

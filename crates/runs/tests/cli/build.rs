@@ -206,7 +206,7 @@ fn what_cannot_be_built_says_why_and_writes_nothing() {
 fn the_rust_host_swaps_in_an_edit() {
     let (project, mut last) = (counter(), 0);
     let show = |report: runs_runtime::Report| {
-        let total = report.state["total"].as_i64().unwrap();
+        let total = report.state.to_json()["total"].as_i64().unwrap();
         if report.tick == 2 {
             project.edit("game.runs", "by * STEP", "-7");
         }

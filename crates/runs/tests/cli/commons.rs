@@ -6,6 +6,8 @@ mod depending;
 mod editor;
 mod finding;
 mod keys;
+#[cfg(unix)]
+mod killed;
 mod mock;
 mod publishing;
 mod samples;

@@ -48,45 +48,6 @@ fn every_example_is_exemplary() {
     check_is_exemplary(&Project::new(&[]), EXAMPLES);
 }
 
-/// A hash changes when a game's rules do, and must never change with the toolchain.
-#[test]
-fn scripted_play_ends_in_the_same_state_as_ever() {
-    let project = Project::new(&[]);
-    let sweep = (0..900).map(|tick| format!("{{\"left_stick\": {}}}\n", tick / 25 % 3 - 1));
-    project.write("sweep.jsonl", sweep.collect::<String>());
-    let minute = format!("{EXAMPLES}/duel/minute.jsonl");
-    let cases: [(&str, &str, &str, &[&str], &str); 3] = [
-        (
-            "pong",
-            "sweep.jsonl",
-            "1800",
-            &["jit", "interp"],
-            "2f6e9a00583d81dc02b6c1c7e984d60892ea3009a7d1d40dd6ebeede4d00eef5",
-        ),
-        (
-            "duel",
-            &minute,
-            "300",
-            &["jit", "interp"],
-            "894827eef6c96e6a5d4bcc1cccc4f4a3f3da6d2dcbeb53a8e16f64738a4514df",
-        ),
-        (
-            "duel",
-            &minute,
-            "3600",
-            &["jit"],
-            "669391fe1b04c4cae990ebb8c1da8abdf34b4f3cd56520a686d46688866ecd15",
-        ),
-    ];
-    for (game, inputs, ticks, engines, hash) in cases {
-        let path = format!("{EXAMPLES}/{game}");
-        for engine in engines {
-            let args = ["run", &path, "--inputs", inputs, "--ticks", ticks, "--engine", engine];
-            assert_eq!(project.run(&args).json(0)["hash"], hash, "{args:?}");
-        }
-    }
-}
-
 #[test]
 fn new_makes_pong_under_a_prefix_from_its_name() {
     let project = Project::new(&[]);

@@ -8,7 +8,10 @@ mod eval;
 mod examples;
 mod fmt;
 mod graph;
+mod hashes;
 mod history;
+#[cfg(unix)]
+mod killed;
 mod lsp;
 mod maps;
 mod play;

@@ -46,7 +46,8 @@ fn a_fault_comes_with_the_state_before_it() {
 fn a_bad_inputs_file_is_refused_by_line() {
     let project = counter();
     let long = vec![b' '; 17 << 20];
-    let cases: [(&[u8], &str); 4] = [
+    let cases: [(&[u8], &str); 5] = [
+        (b"{}\r\n\r{}\r[]\r", "inputs.jsonl:4: expected an object"),
         (b"{}\n\n{\"by\": true}\n", "inputs.jsonl:3: `by`: expected a number"),
         (b"{}\n{\"by\" 1}\n", "inputs.jsonl:2: the line is not JSON: expected `:` at column 7"),
         (b"\xff\xfe{\0}\0", "inputs.jsonl:1: the line is not UTF-8"),

@@ -1,17 +1,18 @@
 //! Reading a recording a line at a time, up to where it ends.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
 use super::{Header, Line};
-use crate::files::{FileError, MAX_JSON_BYTES, RECORDING, TOO_LARGE, without_bom};
+use crate::files::text_lines::{Flaw, TextLines};
+use crate::files::{FileError, MAX_JSON_BYTES, NOT_UTF8, RECORDING, TOO_LARGE};
 
 pub(super) struct Lines {
     pub path: PathBuf,
-    reader: BufReader<File>,
+    reader: TextLines<BufReader<File>>,
     /// Of the line that was read last, from 1.
     pub number: u64,
     /// Whether the file has ended in the middle of a line.
@@ -21,7 +22,7 @@ pub(super) struct Lines {
 impl Lines {
     pub(super) fn open(path: &Path) -> Result<(Lines, Header), FileError> {
         let file = File::open(path).map_err(|error| FileError::new("replay", path, error))?;
-        let reader = BufReader::new(file);
+        let reader = TextLines::new(BufReader::new(file), MAX_JSON_BYTES);
         let mut lines = Lines { path: path.into(), reader, number: 0, is_cut_short: false };
         let Some(first) = lines.next_json()? else {
             let reason = "it is not a recording, or it is cut short inside its first line";
@@ -46,26 +47,16 @@ impl Lines {
     }
 
     fn next_json(&mut self) -> Result<Option<Json>, FileError> {
-        let mut bytes = Vec::new();
-        while !self.is_cut_short {
-            bytes.clear();
-            self.number += 1;
-            let mut capped = self.reader.by_ref().take(MAX_JSON_BYTES as u64 + 1);
-            match capped.read_until(b'\n', &mut bytes).map_err(|error| self.error(error))? {
-                0 => break,
-                1..=MAX_JSON_BYTES => {}
-                _ => return Err(self.error(TOO_LARGE)),
-            }
-            let text = without_bom(&bytes).trim_ascii_end();
-            match serde_json::from_slice(text) {
-                Ok(value) => return Ok(Some(value)),
-                Err(_) if text.is_empty() => {}
-                Err(_) if !bytes.ends_with(b"\n") => self.is_cut_short = true,
-                Err(why) => {
-                    return Err(self.error(format!("it is not JSON, at column {}", why.column())));
-                }
-            }
-        }
-        Ok(None)
+        let line = self.reader.read().map_err(|why| FileError::new("replay", &self.path, why))?;
+        let Some(line) = line else { return Ok(None) };
+        self.number = line.number;
+        let reason = match line.text.as_deref().map(serde_json::from_str) {
+            Ok(Ok(value)) => return Ok(Some(value)),
+            Ok(Err(why)) => format!("it is not JSON, at column {}", why.column()),
+            Err(Flaw::NotUtf8) => NOT_UTF8.into(),
+            Err(Flaw::TooLong) => return Err(self.error(TOO_LARGE)),
+        };
+        self.is_cut_short = !line.is_ended;
+        if self.is_cut_short { Ok(None) } else { Err(self.error(reason)) }
     }
 }

@@ -1,95 +1,116 @@
 //! Writing a recording without slowing the game.
 //!
-//! Hashing the state takes longer than a small game's tick, and so does waking a thread. So the game
-//! only counts its ticks and queues its events. A writer looks in now and then, runs the same ticks
-//! on a copy of its own, and hashes that.
+//! Making JSON takes a good part of a small game's tick, and so does waking a thread. So the game
+//! only hashes its state and queues what has happened, and a writer looks in now and then.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use runs_ir::{Machine, Region, json};
-use serde_json::Value as Json;
+use runs_ir::{QuickHasher, Region, Type, Value, json};
 
-use super::{Header, Line, ShortHash};
+use super::{Hash, Header, Line};
 use crate::files::{FileError, RECORDING, to_line, write_atomically};
-use crate::history::Event;
 use crate::moment::Moment;
+use crate::place::Edit;
 use crate::{Inputs, Save};
 
 const TIME_BETWEEN_WRITES: Duration = Duration::from_millis(100);
 /// A game that runs flat out waits for the writer when it is two or three times this far ahead.
-const TICKS_BETWEEN_WAKINGS: u64 = 4096;
+const TICKS_BETWEEN_WAKINGS: u64 = 8192;
+const BUFFER_BYTES: usize = 256 << 10;
 /// Room to drop deeply nested code, which the writer may be the last to hold.
 const WRITER_STACK_BYTES: usize = 64 << 20;
 
 pub(crate) struct Recorder {
     path: PathBuf,
-    shared: Arc<Shared>,
+    hasher: QuickHasher,
+    notes: Notes,
     /// Dropping the sender ends the writer. Both are there until the recording is finished.
     writer: Option<(SyncSender<Waking>, JoinHandle<io::Result<()>>)>,
     has_failed: bool,
 }
 
 pub(crate) enum Note {
-    Event(Event),
+    /// The game's `requires`, and new values for some of its fields.
+    Inputs(Type, Vec<(usize, Value)>),
+    Edit(Arc<Edit>),
+    /// How many were complete after the first, and the hash after each.
+    Ticks(u64, Vec<u64>),
     Fault(&'static str),
-    /// To a moment, with its seed.
+    /// The moment just afterwards, with its seed.
+    Reload(Box<Moment>, u64),
     Jump(Box<Moment>, u64),
 }
+
+#[derive(Clone, Default)]
+struct Notes(Arc<Mutex<Vec<Note>>>);
 
 /// If it has a sender, that is told when all so far is written.
 type Waking = Option<SyncSender<()>>;
 
-#[derive(Default)]
-struct Shared {
-    /// How many have run since the recording began.
-    ticks: AtomicU64,
-    /// Each with what `ticks` was then.
-    notes: Mutex<Vec<(u64, Note)>>,
-}
-
-struct Writer {
-    file: BufWriter<File>,
-    moment: Moment,
-    seed: u64,
-    ticks: u64,
-    /// For the moment's code. Made when its first tick is run.
-    machine: Option<Box<dyn Machine>>,
-}
-
 impl Recorder {
     pub(crate) fn start(
         path: &Path,
-        moment: Moment,
+        moment: &Moment,
         seed: u64,
         seed_is_enough: bool,
     ) -> Result<Recorder, FileError> {
-        let shared = Arc::<Shared>::default();
-        let (sender, wakings) = mpsc::sync_channel(1);
-        let thread = Writer::create(path, moment, seed, seed_is_enough).and_then(|writer| {
-            let (shared, thread) = (shared.clone(), thread::Builder::new());
-            thread.stack_size(WRITER_STACK_BYTES).spawn(move || writer.run(&shared, &wakings))
-        });
-        let writer = Some((sender, thread.map_err(|error| FileError::new("write", path, error))?));
-        Ok(Recorder { path: path.into(), shared, writer, has_failed: false })
+        let (mut hasher, notes) = (QuickHasher::default(), Notes::default());
+        let mut start = || -> io::Result<_> {
+            let header = Header {
+                format: RECORDING.name.into(),
+                version: RECORDING.version,
+                seed,
+                hash: Hash(hasher.hash(&moment.memory)),
+                start: (!seed_is_enough).then(|| Save::of(moment, seed).to_json()).transpose()?,
+            };
+            let (file, notes) = (write_atomically(path, &to_line(&header)?)?, notes.clone());
+            let thread = thread::Builder::new().stack_size(WRITER_STACK_BYTES);
+            let (sender, wakings) = mpsc::sync_channel(1);
+            Ok((sender, thread.spawn(move || write_notes(file, &notes, &wakings))?))
+        };
+        let writer = Some(start().map_err(|error| FileError::new("write", path, error))?);
+        Ok(Recorder { path: path.into(), hasher, notes, writer, has_failed: false })
     }
 
-    pub(crate) fn note(&mut self, note: Note) {
+    pub(crate) fn note(&self, note: Note) {
         if !self.has_failed {
-            self.shared.notes().push((self.shared.ticks.load(Ordering::Relaxed), note));
+            self.notes.lock().push(note);
         }
     }
 
-    pub(crate) fn note_tick(&mut self) {
-        let ticks = self.shared.ticks.load(Ordering::Relaxed) + 1;
-        self.shared.ticks.store(ticks, Ordering::Release);
-        if ticks.is_multiple_of(TICKS_BETWEEN_WAKINGS) {
+    /// Notes those of the inputs that the game does not hold already.
+    pub(crate) fn note_inputs(&self, inputs: &Inputs, Moment { memory, given, .. }: &Moment) {
+        let requires = memory.ty(Region::Requires);
+        let fields = requires.as_record().expect("a region is a record").fields();
+        let is_new = |(position, value): &&(usize, Value)| {
+            !given.contains(&fields[*position].name)
+                || memory.part(Region::Requires, &[*position]).as_ref() != Some(value)
+        };
+        let news: Vec<_> = inputs.values.iter().filter(is_new).cloned().collect();
+        if !news.is_empty() {
+            self.note(Note::Inputs(requires.clone(), news));
+        }
+    }
+
+    /// Takes the moment just after it.
+    pub(crate) fn note_tick(&mut self, moment: &Moment) {
+        if self.has_failed {
+            return;
+        }
+        let (tick, hash) = (moment.at.tick, self.hasher.hash(&moment.memory));
+        let mut notes = self.notes.lock();
+        match notes.last_mut() {
+            Some(Note::Ticks(_, hashes)) => hashes.push(hash),
+            _ => notes.push(Note::Ticks(tick, vec![hash])),
+        }
+        drop(notes);
+        if tick.is_multiple_of(TICKS_BETWEEN_WAKINGS) {
             self.has_failed = !self.wake(None);
         }
     }
@@ -123,97 +144,48 @@ impl Drop for Recorder {
     }
 }
 
-impl Shared {
-    fn notes(&self) -> MutexGuard<'_, Vec<(u64, Note)>> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+impl Notes {
+    fn lock(&self) -> MutexGuard<'_, Vec<Note>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Writer {
-    fn create(path: &Path, moment: Moment, seed: u64, seed_is_enough: bool) -> io::Result<Writer> {
-        let header = Header {
-            format: RECORDING.name.into(),
-            version: RECORDING.version,
-            seed,
-            hash: ShortHash::of(&moment.memory),
-            start: (!seed_is_enough).then(|| Save::of(&moment, seed).to_json()).transpose()?,
-        };
-        let file = BufWriter::new(write_atomically(path, &to_line(&header)?)?);
-        Ok(Writer { file, moment, seed, ticks: 0, machine: None })
-    }
-
-    fn run(mut self, shared: &Shared, wakings: &Receiver<Waking>) -> io::Result<()> {
-        let mut notes = Vec::new();
-        loop {
-            let waking = wakings.recv_timeout(TIME_BETWEEN_WRITES);
-            // The count comes first, so that every note before its last tick is in the queue.
-            let ticks = shared.ticks.load(Ordering::Acquire);
-            std::mem::swap(&mut notes, &mut shared.notes());
-            for (ticks_before, note) in notes.drain(..) {
-                self.run_until(ticks_before)?;
-                self.follow(note)?;
+impl Note {
+    fn write(self, file: &mut impl Write) -> io::Result<()> {
+        let line = match self {
+            Note::Inputs(requires, values) => {
+                let fields = requires.as_record().expect("a region is a record").fields();
+                let named = values.iter().map(|(position, value)| (&fields[*position], value));
+                Line::Inputs(
+                    named.map(|(it, value)| (&*it.name, json::write(&it.ty, value))).collect(),
+                )
             }
-            self.run_until(ticks)?;
-            self.file.flush()?;
-            match waking {
-                Ok(Some(waiter)) => _ = waiter.send(()),
-                Ok(None) | Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return self.file.get_ref().sync_all(),
+            Note::Edit(edit) => Line::Edit { path: edit.path.clone(), value: edit.value_as_json() },
+            Note::Ticks(first, hashes) => {
+                return (first..).zip(hashes).try_for_each(|(tick, hash)| {
+                    serde_json::to_writer(&mut *file, &Line::Tick(tick, Hash(hash)))?;
+                    file.write_all(b"\n")
+                });
             }
-        }
-    }
-
-    fn run_until(&mut self, ticks: u64) -> io::Result<()> {
-        while self.ticks < ticks {
-            let machine = self.machine.get_or_insert_with(|| self.moment.code.replayer());
-            self.moment.advance(&mut **machine).expect("a tick gives the same result every time");
-            self.ticks += 1;
-            self.write(&Line::Tick(self.moment.at.tick, ShortHash::of(&self.moment.memory)))?;
-        }
-        Ok(())
-    }
-
-    fn follow(&mut self, note: Note) -> io::Result<()> {
-        let line = match note {
             Note::Fault(kind) => Line::Fault(kind.into()),
-            Note::Jump(moment, seed) => {
-                self.machine.take_if(|_| !Arc::ptr_eq(&moment.code, &self.moment.code));
-                (self.moment, self.seed) = (*moment, seed);
-                Line::Jump(Save::of(&self.moment, seed).to_json()?)
-            }
-            Note::Event(Event::Inputs(packed)) => {
-                let inputs = packed.unpack();
-                let Some(news) = self.news_in(&inputs) else { return Ok(()) };
-                self.moment.hold(&inputs);
-                Line::Inputs(news)
-            }
-            Note::Event(Event::Edit(edit)) => {
-                edit.apply(&mut self.moment.memory);
-                Line::Edit { path: edit.path.clone(), value: edit.value_as_json() }
-            }
-            Note::Event(reload @ Event::Reload { .. }) => {
-                reload.apply(&mut self.moment);
-                self.machine = None;
-                Line::Reload(Save::of(&self.moment, self.seed).to_json()?)
-            }
+            Note::Reload(moment, seed) => Line::Reload(Save::of(&moment, seed).to_json()?),
+            Note::Jump(moment, seed) => Line::Jump(Save::of(&moment, seed).to_json()?),
         };
-        self.write(&line)
+        file.write_all(&to_line(&line)?)
     }
+}
 
-    /// Those of the inputs that the game does not hold already, if there are any.
-    fn news_in(&self, inputs: &Inputs) -> Option<Json> {
-        let Moment { memory, given, .. } = &self.moment;
-        let fields = memory.ty(Region::Requires).as_record()?.fields();
-        let news = inputs.values.iter().filter_map(|(position, value)| {
-            let field = &fields[*position];
-            let held = memory.part(Region::Requires, &[*position]);
-            let is_new = !given.contains(&field.name) || held.as_ref() != Some(value);
-            is_new.then(|| (field.name.to_string(), json::write(&field.ty, value)))
-        });
-        Some(news.collect::<serde_json::Map<_, _>>()).filter(|it| !it.is_empty()).map(Json::Object)
-    }
-
-    fn write(&mut self, line: &Line) -> io::Result<()> {
-        self.file.write_all(&to_line(line)?)
+fn write_notes(file: File, notes: &Notes, wakings: &Receiver<Waking>) -> io::Result<()> {
+    let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
+    loop {
+        let waking = wakings.recv_timeout(TIME_BETWEEN_WRITES);
+        let taken = std::mem::take(&mut *notes.lock());
+        taken.into_iter().try_for_each(|note| note.write(&mut file))?;
+        file.flush()?;
+        match waking {
+            Ok(Some(waiter)) => _ = waiter.send(()),
+            Ok(None) | Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return file.get_ref().sync_all(),
+        }
     }
 }

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::path::Path;
 
+use runs_ir::QuickHasher;
 use serde_json::Value as Json;
 
 use super::lines::Lines;
-use super::{Line, ShortHash};
+use super::{Hash, Line};
 use crate::{Build, FaultReport, FileError, Report, Runner, Save, StartError};
 
 /// Feeds a [`Runner`] from a recording, which it reads as it goes.
@@ -15,6 +16,7 @@ use crate::{Build, FaultReport, FileError, Report, Runner, Save, StartError};
 /// holds no code, so every tick runs under the runner's.
 pub struct Replay {
     lines: Lines,
+    hasher: QuickHasher,
     /// What the recording says of the tick that is prepared.
     expected: Option<Outcome>,
     /// Looked for at the first mismatch. It is 0 if there is none.
@@ -57,7 +59,7 @@ pub enum ReplayError {
 
 #[derive(PartialEq, Eq)]
 enum Outcome {
-    Hash(ShortHash),
+    Hash(Hash),
     Fault(String),
 }
 
@@ -99,8 +101,8 @@ impl Replay {
             Some(save) => Runner::start_from(build, &read_save(save, &lines)?).0,
             None => Runner::start_with_seed(build, header.seed)?,
         };
-        let expected = hash.map(Outcome::Hash);
-        Ok((Replay { lines, expected, last_reload_line: OnceCell::new() }, runner))
+        let (hasher, expected) = (QuickHasher::default(), hash.map(Outcome::Hash));
+        Ok((Replay { lines, hasher, expected, last_reload_line: OnceCell::new() }, runner))
     }
 
     /// Gives the game all that came before the next tick, and says whether there is such a tick.
@@ -132,7 +134,7 @@ impl Replay {
     pub fn check(&mut self, runner: &Runner, fault: Option<&FaultReport>) -> Result<(), Mismatch> {
         let (replayed, tick) = match fault {
             Some(report) => (Outcome::Fault(report.fault.kind.code().into()), runner.ticks() + 1),
-            None => (Outcome::Hash(ShortHash::of(runner.memory())), runner.ticks()),
+            None => (Outcome::Hash(Hash(self.hasher.hash(runner.memory()))), runner.ticks()),
         };
         self.expected.take().map_or(Ok(()), |recorded| self.compare(&recorded, &replayed, tick))
     }
@@ -173,7 +175,7 @@ impl Replay {
             return Ok(());
         }
         let [recorded, replayed] = [recorded, replayed].map(|outcome| match outcome {
-            Outcome::Hash(ShortHash(hash)) => format!("hash {hash}"),
+            Outcome::Hash(hash) => format!("hash {hash}"),
             Outcome::Fault(kind) => format!("fault {kind}"),
         });
         let find = || last_reload(&self.lines.path).ok().flatten().map_or(0, |(number, _)| number);

@@ -3,8 +3,9 @@
 //! One thread reads lines and another compiles, and both send to the loop that ticks. So neither a
 //! silent host nor a slow build holds up the other.
 
+use std::io::{self, Write};
 use std::sync::mpsc;
-use std::{io, thread};
+use std::thread;
 
 use anyhow::Context;
 use runs_runtime::{Build, InputLine, InputLines, Runner};
@@ -45,17 +46,18 @@ pub(super) fn serve(
             }
             Event::EndOfInput => break,
             Event::Rebuilt(Ok(build)) => {
-                json!({ "event": "reloaded", "migration": runner.reload(*build).to_json() })
+                let migration = runner.reload(*build).to_json();
+                format!("{}\n", json!({ "event": "reloaded", "migration": migration }))
             }
             Event::Rebuilt(Err(BuildError { diagnostics, .. })) => {
                 let objects: Json =
                     diagnostics.iter().map(|it| it.to_json(output::base())).collect();
-                json!({ "event": "reload_failed", "diagnostics": objects })
+                format!("{}\n", json!({ "event": "reload_failed", "diagnostics": objects }))
             }
         };
         // What a host has been told is in the recording, even if this process is killed next.
         runner.flush_recording()?;
-        output::print_json(&reply)?;
+        io::stdout().write_all(reply.as_bytes())?;
     }
     Ok(Status::Fine)
 }

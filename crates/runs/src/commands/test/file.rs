@@ -5,11 +5,10 @@ use std::path::Path;
 use anyhow::{Context, bail, ensure};
 use runs_analysis::near_miss;
 use runs_ir::{Type, Value};
+use runs_runtime::without_bom;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error};
 use serde_json::Value as Json;
-
-use crate::json_input::without_bom;
 
 pub(super) enum TestFile {
     Cases { processor: String, cases: Vec<Case> },
