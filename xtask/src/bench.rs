@@ -2,6 +2,7 @@
 
 mod debugging;
 mod editing;
+mod figures;
 mod lsp;
 mod playing;
 mod recording;
@@ -12,9 +13,10 @@ mod workloads;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
+
+use self::figures::{median, megabytes, memory, timed};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -110,26 +112,4 @@ impl Rig {
         }
         Ok(folder.join("duel"))
     }
-}
-
-fn timed(work: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<Duration> {
-    let start = Instant::now();
-    work()?;
-    Ok(start.elapsed())
-}
-
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
-}
-
-/// A figure of a running process in megabytes, such as `VmRSS`. Only Linux tells.
-fn memory(process: u32, figure: &str) -> Option<u64> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    let line = status.lines().find(|line| line.starts_with(figure))?;
-    Some(line.split_whitespace().nth(1)?.parse::<u64>().ok()? / 1024)
-}
-
-fn megabytes(figure: Option<u64>) -> String {
-    figure.map_or("unknown".to_owned(), |figure| format!("{figure} MB"))
 }

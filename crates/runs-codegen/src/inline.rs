@@ -1,10 +1,10 @@
-//! Chooses which calls to inline. Sizes count what is inlined in turn, so no chain or tree of calls
+//! Chooses which calls to inline, and which loops to unroll. Sizes count what is inlined in turn, so no chain or tree of calls
 //! can make a function grow past the caps, and so no edit can take long to compile.
 
 use runs_ir::FunctionId;
 
 use crate::lowered::{RoutineId, Routines};
-use crate::mir::Instr;
+use crate::mir::{Callee, Instr};
 
 /// A routine up to this size is inlined.
 const SMALL: usize = 300;
@@ -14,6 +14,12 @@ const MAX_GROWTH: usize = 2000;
 
 /// What runs only once a tick is inlined only while its caller stays this small.
 const MAX_COLD_SIZE: usize = 400;
+
+/// A loop is unrolled if it has no more rounds than this, and is then no larger than `SMALL`.
+const FEW_ROUNDS: usize = 8;
+
+/// How much one function may grow by unrolling.
+const MAX_UNROLLED: usize = 400;
 
 /// A dispatch that cannot run this many instructions is not worth timing.
 const LIGHT: usize = 200_000;
@@ -73,6 +79,34 @@ impl Sizes {
             self.get(caller).own + grown <= MAX_COLD_SIZE
         };
         let is_admitted = has_room && self.is_small(callee);
+        if is_admitted {
+            *growth = grown;
+        }
+        is_admitted
+    }
+
+    /// Whether a function that has grown so much by unrolling is to unroll a loop. If so, it grows.
+    pub(crate) fn unroll(
+        &self,
+        rounds: usize,
+        body: &[Instr],
+        resolve: impl Fn(Callee) -> RoutineId,
+        growth: &mut usize,
+    ) -> bool {
+        if rounds > FEW_ROUNDS {
+            return false;
+        }
+        let mut size = 0;
+        for instr in body {
+            instr.walk(&mut |inner| {
+                size += weight(inner);
+                if let Instr::Call { callee, .. } = inner {
+                    size += self.get(resolve(*callee)).whole.min(SMALL);
+                }
+            });
+        }
+        let grown = *growth + size * rounds.saturating_sub(1);
+        let is_admitted = size * rounds <= SMALL && grown <= MAX_UNROLLED;
         if is_admitted {
             *growth = grown;
         }

@@ -30,7 +30,7 @@ impl Jit {
         builder.symbol(SPREAD_SYMBOL, runs_native::spread as *const u8);
         let mut code = Code(None);
         let module = code.0.insert(JITModule::new(builder));
-        let root = link(&artifact, module, None)?;
+        let root = link(&artifact, module)?;
         module.finalize_definitions()?;
         let address = module.get_finalized_function(root);
         // SAFETY: `emit` gives the root this signature, in the platform's C convention. The code

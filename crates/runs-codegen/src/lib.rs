@@ -6,10 +6,11 @@
 //! | 2 | `liveness` | Marks where each value in memory is read for the last time. |
 //! | 3 | `inline` | Chooses the calls to inline. |
 //! | 4 | `emit` | Makes native functions, and copies a value in memory only when a write would disturb another that is still live. |
-//! | 5 | `link` | Puts them into a Cranelift module. |
-//! | 6 | `jit`, `object` | Loads that into memory for [`runs_native`] to run, or writes it as an object file. |
+//! | 5 | `polish` | Improves each for Cranelift: selects, jump tables, and floats in pairs. |
+//! | 6 | `link` | Puts them into a Cranelift module. |
+//! | 7 | `jit`, `object` | Loads that into memory for [`runs_native`] to run, or writes it as an object file. |
 //!
-//! What steps 1 to 4 make is used again by any later program that has it in common: see `lowered`.
+//! What steps 1 to 5 make is used again by any later program that has it in common: see `lowered`.
 //! The code is as safe as the IR is well typed, which the analyzer guarantees.
 
 mod emit;
@@ -21,6 +22,7 @@ mod lower;
 mod lowered;
 mod mir;
 mod object;
+mod polish;
 mod shapes;
 mod target;
 

@@ -15,21 +15,14 @@ pub(crate) const SORT_SYMBOL: &str = "runs_sort_pairs";
 /// [`runs_native::spread`]
 pub(crate) const SPREAD_SYMBOL: &str = "runs_spread";
 
-/// Gives the root, which is exported if it has a name. The code holds no mutable global.
-pub(crate) fn link(
-    artifact: &Artifact,
-    module: &mut dyn Module,
-    name: Option<&str>,
-) -> Result<FuncId, Error> {
+/// Gives the root. The code holds no mutable global.
+pub(crate) fn link(artifact: &Artifact, module: &mut dyn Module) -> Result<FuncId, Error> {
     // Only code that is compiled against a module reads its signatures.
     let signature = module.make_signature();
     let mut constants = FxHashMap::default();
     let mut ids: Vec<FuncId> = Vec::new();
     for placed in &artifact.functions {
-        let id = match name.filter(|_| ids.len() + 1 == artifact.functions.len()) {
-            Some(name) => module.declare_function(name, Linkage::Export, &signature)?,
-            None => module.declare_anonymous_function(&signature)?,
-        };
+        let id = module.declare_anonymous_function(&signature)?;
         let code = &placed.native.code;
         let mut relocations = code.relocations.clone();
         for relocation in &mut relocations {

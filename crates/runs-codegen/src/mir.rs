@@ -134,11 +134,22 @@ pub(crate) enum Instr {
     Block(Label, Body),
     /// Runs the body, which ends with `Leave`, if the condition has that value.
     When(Var, bool, Body),
-    /// Repeats until a `Leave`. The label only tells loops apart.
-    Loop(Label, Body),
+    /// Repeats until a `Leave`.
+    Loop(Rounds, Body),
     Leave(Label),
     /// A variable in memory is not read again before it is next set. Added by `liveness`.
     Release(Var),
+}
+
+/// What a loop counts through, unless it is left early. Its own code does the counting.
+#[derive(Debug)]
+pub(crate) struct Rounds {
+    /// It only tells loops apart.
+    pub label: Label,
+    pub first: Var,
+    pub limit: Var,
+    /// Given if all the rounds are taken from the budget as the loop starts.
+    pub prepaid: Option<Origin>,
 }
 
 #[derive(Debug)]
@@ -172,6 +183,8 @@ pub(crate) enum Check {
     Bound(Bound),
     /// Takes a number of rounds from the budget.
     Budget,
+    /// Of the rounds that a loop has run and will pay for when it ends.
+    Affordable,
     /// Of a counter and its limit. This only says that the first is less.
     Counting,
 }
@@ -224,6 +237,9 @@ impl Instr {
             Instr::IsShared { a, b, .. } => a.uses().chain(b.uses()).collect(),
             Instr::Sort { pairs, count } => vec![*pairs, *count],
             Instr::When(condition, ..) => vec![*condition],
+            Instr::Loop(Rounds { first, limit, prepaid, .. }, _) => {
+                [*first, *limit].into_iter().chain(prepaid.and_then(|it| it.slot)).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -21,17 +21,21 @@ pub struct ProgramObject {
 }
 
 impl ProgramObject {
-    /// Defines `runs_tick` and `runs_init`.
+    /// Defines `runs_roots`, which has the address of the tick, and that of `init` or else null.
     pub fn compile(game: &Game) -> Result<ProgramObject, Error> {
-        let mut module = new_module(Target::Program)?;
-        let mut define = |entry, name| -> Result<Tables, Error> {
+        let (mut module, mut roots) = (new_module(Target::Program)?, data([0; 16]));
+        let mut define = |entry, offset| -> Result<Tables, Error> {
             let artifact = emit::compile(entry, Target::Program, Strings::default())?;
-            link(&artifact, &mut module, Some(name))?;
+            let root = link(&artifact, &mut module)?;
+            let root = module.declare_func_in_data(root, &mut roots);
+            roots.write_function_addr(offset, root);
             Ok(artifact.tables())
         };
-        let tick = define(&game.tick, "runs_tick")?;
-        let init = define(game.init.as_ref().unwrap_or(&game.tick), "runs_init")?;
-        Ok(ProgramObject { module, tick, init: game.init.is_some().then_some(init) })
+        let tick = define(&game.tick, 0)?;
+        let init = game.init.as_ref().map(|init| define(init, 8)).transpose()?;
+        let id = module.declare_data("runs_roots", Linkage::Export, false, false)?;
+        module.define_data(id, &roots)?;
+        Ok(ProgramObject { module, tick, init })
     }
 
     /// Gives the file, with some text that has no zero byte as the C string `runs_description`.

@@ -23,9 +23,8 @@ use serde_json::{Value as Json, json};
 const STACK_BYTES: usize = 64 << 20;
 
 unsafe extern "C" {
-    fn runs_tick(_: *mut u64, _: *mut u64, _: *mut u8, _: *mut u8, _: *mut u8) -> u64;
-    /// The tick again, if the game has no `init`.
-    fn runs_init(_: *mut u64, _: *mut u64, _: *mut u8, _: *mut u8, _: *mut u8) -> u64;
+    /// The tick, and `init` if the game has one.
+    static runs_roots: [Option<Root>; 2];
     /// JSON, ended by a zero byte.
     static runs_description: std::ffi::c_char;
 }
@@ -87,14 +86,15 @@ impl Args {
 }
 
 fn load(entry: &Entry) -> Box<dyn Machine> {
-    let is = |other: &Entry| Arc::ptr_eq(&entry.program, &other.program);
-    let (tables, root): (_, Root) = match GAME.game.init.as_ref().zip(GAME.init.as_ref()) {
-        _ if is(&GAME.game.tick) => (&GAME.tick, runs_tick),
-        Some((init, tables)) if is(init) => (tables, runs_init),
-        _ => unreachable!("the runtime loads only the game's own entries"),
-    };
-    // SAFETY: One run of the code generator made the code, its tables and the entry's types.
-    Box::new(unsafe { Loaded::new(entry.clone(), tables.clone(), root) })
+    // The runtime loads only the game's own entries.
+    let is_tick = Arc::ptr_eq(&entry.program, &GAME.game.tick.program);
+    let tables = if is_tick { &GAME.tick } else { GAME.init.as_ref().expect("it is `init`") };
+    // SAFETY: One run of the code generator made the code, its tables and the entry's types. The
+    // object file defines the roots so, and nothing changes them.
+    Box::new(unsafe {
+        let root = runs_roots[usize::from(!is_tick)].expect("each entry has code");
+        Loaded::new(entry.clone(), tables.clone(), root)
+    })
 }
 
 fn finish(report: Report) -> Result<c_int, Box<dyn Error>> {

@@ -8,9 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use super::Rig;
+use super::figures::{median, megabytes, memory, reported, spread, timed};
 use super::lsp::{read_message, write_message};
 use super::workloads::{self, MANIFEST, WORKLOADS};
-use super::{Rig, median, megabytes, memory, timed};
 
 const ROUNDS: usize = 5;
 const MILLION: usize = 1_000_000;
@@ -48,29 +49,26 @@ fn running(rig: &Rig) -> Result<()> {
         let line =
             1 + source.lines().position(|it| it.contains(hottest)).context("the line is gone")?;
         let conditions = [None, Some("slot == 2 and tick > 1_000_000"), Some(on_value)];
-        let (mut plain, mut ratios) = (Vec::new(), [const { Vec::new() }; 3]);
+        let (mut plain, mut debugged) = (Vec::new(), [const { Vec::new() }; 3]);
         for _ in 0..ROUNDS {
-            let (time, hash) = less_starting(workload.ticks / 4, |ticks| {
+            let (time, hash) = less_starting(workload.ticks, |ticks| {
                 let output =
                     rig.runs(&folder).args(["run", "--ticks", &ticks.to_string()]).output()?;
                 ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-                Ok(serde_json::from_slice(&output.stdout)?)
+                Ok(String::from_utf8(output.stdout)?)
             })?;
             plain.push(time);
-            for (condition, ratios) in conditions.into_iter().zip(&mut ratios) {
+            for (condition, times) in conditions.into_iter().zip(&mut debugged) {
                 let breakpoints = condition.map(|it| json!({ "line": line, "condition": it }));
-                let debugged = less_starting(workload.ticks / 4, |ticks| {
+                let (time, outcome) = less_starting(workload.ticks, |ticks| {
                     Debugger::launch(rig, &folder, json!({ "ticks": ticks }))?
                         .run_past(breakpoints.as_slice())
                 })?;
-                ensure!(debugged.1 == hash, "debugging changed the result");
-                ratios.push(debugged.0.div_duration_f64(time));
+                ensure!(outcome == hash, "debugging changed the result");
+                times.push(time);
             }
         }
-        let ratios = ratios.map(|mut ratios| {
-            ratios.sort_by(f64::total_cmp);
-            format!("{:.2} ({:.2} to {:.2})", ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1])
-        });
+        let ratios = debugged.map(|times| spread(&times, &plain));
         println!("| {} | {:.2?} | {} |", workload.name, median(plain), ratios.join(" | "));
     }
     Ok(())
@@ -125,11 +123,11 @@ fn package(rig: &Rig, name: &str, size: usize) -> Result<PathBuf> {
 }
 
 /// The time that the ticks after the first take, and the hash that they end with.
-fn less_starting(ticks: usize, run: impl Fn(usize) -> Result<Value>) -> Result<(Duration, Value)> {
-    let mut hash = Value::Null;
+fn less_starting(ticks: usize, run: impl Fn(usize) -> Result<String>) -> Result<(Duration, Value)> {
+    let mut report = String::new();
     let start = timed(|| run(1).map(drop))?;
-    let whole = timed(|| run(ticks + 1).map(|mut report| hash = report["hash"].take()))?;
-    Ok((whole.saturating_sub(start), hash))
+    let whole = timed(|| run(ticks + 1).map(|printed| report = printed))?;
+    Ok((whole.saturating_sub(start), reported(&report, "hash")?))
 }
 
 impl Debugger {
@@ -145,7 +143,7 @@ impl Debugger {
     }
 
     /// Runs to the end past breakpoints that are never hit, and gives the last report.
-    fn run_past(mut self, breakpoints: &[Value]) -> Result<Value> {
+    fn run_past(mut self, breakpoints: &[Value]) -> Result<String> {
         let reply = self.request(
             "setBreakpoints",
             json!({ "source": { "path": "game.runs" }, "breakpoints": breakpoints }),
@@ -153,10 +151,8 @@ impl Debugger {
         ensure!(breakpoints.is_empty() || reply["breakpoints"][0]["verified"] == true, "{reply}");
         self.request("configurationDone", json!({}))?;
         let event = read_message(&mut self.messages)?;
-        Ok(event["body"]["output"]
-            .as_str()
-            .with_context(|| format!("the game did not end: {event}"))?
-            .parse()?)
+        let report = event["body"]["output"].as_str();
+        Ok(report.with_context(|| format!("the game did not end: {event}"))?.to_owned())
     }
 
     fn goto(&mut self, tick: usize) -> Result<()> {

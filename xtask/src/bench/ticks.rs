@@ -1,22 +1,22 @@
 //! The time that ticks take in RUNS, beside the same game in Rust and on LuaJIT.
 
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Rig;
+use super::figures::{median, ratios, reported, spread, timed};
 use super::workloads::{self, MANIFEST, WORKLOADS, Workload};
-use super::{Rig, timed};
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 11;
 
 /// One way to run a workload: for all of its ticks, and for one, which is the cost of starting.
 struct Contender([Command; 2]);
 
 pub(super) fn measure(rig: &Rig) -> Result<()> {
-    println!(
-        "| Workload | Size | Rust, for each element | RUNS / Rust | LuaJIT / Rust | RUNS / LuaJIT |"
-    );
-    println!("|---|---|---|---|---|---|");
+    println!("| Workload | Size | RUNS, for each element | RUNS / Rust | RUNS / LuaJIT |");
+    println!("|---|---|---|---|---|");
     for scale in 0..2 {
         let mut product = 1.0;
         for workload in &WORKLOADS {
@@ -29,17 +29,16 @@ pub(super) fn measure(rig: &Rig) -> Result<()> {
             let [rust, runs, lua] = race(&mut contenders)?;
             let elements = (size as f64).powi(workload.dimensions) * ticks as f64;
             println!(
-                "| {} | {size} | {:.2} ns | {} | {} | {} |",
+                "| {} | {size} | {:.2} ns | {} | {} |",
                 workload.name,
-                middle(rust.clone()) * 1e9 / elements,
+                median(runs.clone()).as_secs_f64() * 1e9 / elements,
                 spread(&runs, &rust),
-                spread(&lua, &rust),
                 spread(&runs, &lua),
             );
-            product *= middle(ratios(&runs, &rust));
+            product *= median(ratios(&runs, &rust));
         }
         let mean = product.powf(1.0 / WORKLOADS.len() as f64);
-        println!("| Geometric mean | | | {mean:.2} | | |");
+        println!("| Geometric mean | | | {mean:.2} | |");
     }
     Ok(())
 }
@@ -60,20 +59,20 @@ pub(super) fn measure_threads(rig: &Rig) -> Result<()> {
     Ok(())
 }
 
-/// The seconds that each takes in each round. They take turns, and must agree on the checksum.
-fn race<const N: usize>(contenders: &mut [Contender; N]) -> Result<[Vec<f64>; N]> {
+/// The time that each takes in each round. They take turns, and must agree on the checksum.
+fn race<const N: usize>(contenders: &mut [Contender; N]) -> Result<[Vec<Duration>; N]> {
     let (mut times, mut first) = ([const { Vec::new() }; N], None);
     for _ in 0..ROUNDS {
         for (Contender([whole, start]), times) in contenders.iter_mut().zip(&mut times) {
-            let ((seconds, checksum), (overhead, _)) = (run(whole)?, run(start)?);
+            let ((time, checksum), (overhead, _)) = (run(whole)?, run(start)?);
             ensure!(*first.get_or_insert(checksum) == checksum, "{whole:?} has another checksum");
-            times.push(seconds - overhead);
+            times.push(time.saturating_sub(overhead));
         }
     }
     Ok(times)
 }
 
-fn run(command: &mut Command) -> Result<(f64, i64)> {
+fn run(command: &mut Command) -> Result<(Duration, i64)> {
     let mut printed = Vec::new();
     let time = timed(|| {
         let output = command.output().with_context(|| format!("cannot run {command:?}"))?;
@@ -81,9 +80,13 @@ fn run(command: &mut Command) -> Result<(f64, i64)> {
         printed = output.stdout;
         Ok(())
     })?;
-    let printed: serde_json::Value = serde_json::from_slice(&printed)?;
-    let checksum = printed.as_i64().or(printed["produces"]["sum"].as_i64());
-    Ok((time.as_secs_f64(), checksum.context("there is no checksum")?))
+    // A peer prints only the checksum.
+    let printed = String::from_utf8(printed)?;
+    let checksum = match printed.trim().parse() {
+        Ok(checksum) => Some(checksum),
+        Err(_) => reported(&printed, "produces")?["sum"].as_i64(),
+    };
+    Ok((time, checksum.context("there is no checksum")?))
 }
 
 fn runs(rig: &Rig, name: &str, size: usize, ticks: usize, threads: usize) -> Result<Contender> {
@@ -119,20 +122,4 @@ fn lua(workload: &Workload, size: usize, ticks: usize) -> Contender {
         command.current_dir(workloads::folder());
         command
     }))
-}
-
-fn ratios(times: &[f64], peers: &[f64]) -> Vec<f64> {
-    times.iter().zip(peers).map(|(time, peer)| time / peer).collect()
-}
-
-fn middle(mut figures: Vec<f64>) -> f64 {
-    figures.sort_by(f64::total_cmp);
-    figures[figures.len() / 2]
-}
-
-/// The median of the rounds' ratios, with the least and the greatest.
-fn spread(times: &[f64], peers: &[f64]) -> String {
-    let mut ratios = ratios(times, peers);
-    ratios.sort_by(f64::total_cmp);
-    format!("{:.2} ({:.2} to {:.2})", ratios[ROUNDS / 2], ratios[0], ratios[ROUNDS - 1])
 }

@@ -1,4 +1,4 @@
-//! Branches and loops. Where paths meet, each scalar that differs becomes a block parameter, and
+//! Branches. Where paths meet, each scalar that differs becomes a block parameter, and
 //! each variable in memory must be at one location.
 
 use std::rc::Rc;
@@ -9,13 +9,18 @@ use cranelift_codegen::ir::{Block, Value};
 use super::function::Emitter;
 use super::loads::Held;
 use super::ownership::{Binding, Bindings};
-use super::ranges::Range;
+use super::ranges::{Fact, Range};
 use crate::mir::{Body, Label, Var};
+
+/// How many facts can outlast the scope in which they were learnt.
+const MAX_KEPT_FACTS: usize = 16;
 
 /// A `Block` of the middle IR that has not yet ended.
 pub(super) struct Scope<'p> {
     label: Label,
     changed: &'p [Var],
+    /// How many facts came before it.
+    facts: usize,
     edges: Vec<Edge>,
 }
 
@@ -24,6 +29,8 @@ struct Edge {
     block: Block,
     scalars: Vec<Value>,
     ranges: Vec<Range>,
+    /// The first of those that were learnt inside the scope.
+    facts: Vec<Fact>,
     bindings: Bindings,
     held: Held,
 }
@@ -40,13 +47,17 @@ impl Scope<'_> {
 impl<'p> Emitter<'_, 'p> {
     pub(super) fn scope(&mut self, label: Label, body: &'p Body) -> Reached {
         let (before, facts) = (self.storage.bindings.clone(), self.ranges.facts.len());
-        self.scopes.push(Scope { label, changed: &body.changed, edges: Vec::new() });
+        self.scopes.push(Scope { label, changed: &body.changed, facts, edges: Vec::new() });
         if self.code(&body.code) {
             self.leave(label);
         }
         let Scope { edges, .. } = self.scopes.pop().expect("it was pushed");
         self.ranges.facts.truncate(facts);
         let Some(first) = edges.first() else { return false };
+        let is_agreed =
+            |&(i, fact): &(_, &Fact)| edges.iter().all(|it| it.facts.get(i) == Some(fact));
+        let agreed = first.facts.iter().enumerate().take_while(is_agreed);
+        self.ranges.facts.extend(agreed.map(|(_, &fact)| fact));
 
         let (end, mut differing) = (self.new_block(), Vec::new());
         for (i, (&var, &value)) in body.changed.iter().zip(&first.scalars).enumerate() {
@@ -72,11 +83,13 @@ impl<'p> Emitter<'_, 'p> {
 
     pub(super) fn leave(&mut self, label: Label) {
         let scope = self.scopes.iter().rposition(|scope| scope.label == label).expect("it is open");
-        let scalars = self.values(self.scopes[scope].changed);
+        let Scope { changed, facts, .. } = self.scopes[scope];
+        let scalars = self.values(changed);
         let edge = Edge {
             block: self.cursor.current_block().expect("there is always one"),
             ranges: scalars.iter().map(|&value| self.range(value)).collect(),
             scalars,
+            facts: self.ranges.facts[facts..].iter().copied().take(MAX_KEPT_FACTS).collect(),
             held: self.held.clone(),
             bindings: self.storage.bindings.clone(),
         };
@@ -85,64 +98,24 @@ impl<'p> Emitter<'_, 'p> {
 
     pub(super) fn when(&mut self, condition: Var, is: bool, body: &'p Body) -> Reached {
         let condition = self.scalar(condition);
-        if let Some(known) = self.known(condition) {
+        if let Some(known) = self.range(condition).only() {
             return (known != 0) != is || self.code(&body.code);
         }
         let [yes, no] = self.fork(condition);
         let (scalars, bindings) = (self.values(&body.changed), self.storage.bindings.clone());
         let (held, facts) = (self.held.clone(), self.ranges.facts.len());
         self.start(if is { yes } else { no });
-        self.learn(condition, is);
+        self.learn_truth(condition, is);
         self.code(&body.code);
         self.start(if is { no } else { yes });
         self.ranges.facts.truncate(facts);
-        self.learn(condition, !is);
+        self.learn_truth(condition, !is);
         (self.storage.bindings, self.held) = (bindings, held);
         body.changed.iter().zip(scalars).for_each(|(&var, value)| self.set_scalar(var, value));
         true
     }
 
-    /// Each variable in memory starts every round where it started the first. One that a round
-    /// moves, and that cannot be put back there, is *unstable*: the function is then written again,
-    /// and that variable is given a buffer of its own before the loop.
-    pub(super) fn repeat(&mut self, label: Label, body: &'p Body) {
-        let routine = self.activation().id;
-        for key in self.storage.bindings.clone().into_keys() {
-            if self.lessons.unstable.contains(&(routine, label, key)) {
-                self.make_receptive(key);
-            }
-        }
-        let (head, at_head) = (self.new_block(), self.storage.bindings.clone());
-        let initial = self.values(&body.changed);
-        self.jump(head, &initial);
-        self.enter_loop();
-        for (&var, value) in body.changed.iter().zip(initial) {
-            let value = self.block_parameter(head, value);
-            self.set_new_scalar(var, value);
-        }
-        self.start(head);
-
-        let was_hot = std::mem::replace(&mut self.is_hot, true);
-        let reserved = self.storage.reserved.len();
-        self.storage.reserved.extend(at_head.values().map(|binding| binding.at.clone()));
-        if self.code(&body.code) {
-            let at_end = std::mem::replace(&mut self.storage.bindings, at_head.clone());
-            for (&key, binding) in &at_head {
-                if at_end[&key].at != binding.at && !self.can_receive(key, binding) {
-                    self.lessons.count +=
-                        usize::from(self.lessons.unstable.insert((routine, label, key)));
-                }
-            }
-            self.storage.bindings = at_end;
-            self.settle(&at_head);
-            self.jump(head, &self.values(&body.changed));
-        }
-        self.storage.reserved.truncate(reserved);
-        self.is_hot = was_hot;
-        self.leave_loop();
-    }
-
-    fn values(&self, vars: &[Var]) -> Vec<Value> {
+    pub(super) fn values(&self, vars: &[Var]) -> Vec<Value> {
         vars.iter().map(|&var| self.scalar(var)).collect()
     }
 

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{
     self, AbiParam, Block, ExtFuncData, ExternalName, Function, InsertBuilder, InstBuilder,
     InstructionData, LibCall, MemFlagsData, Opcode, Signature, Value,
 };
-use runs_ir::{Repr, Site, Type};
+use runs_ir::{FaultKind, Repr, Site, Type};
 use runs_native::{Cause, Cell, FaultPoint};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +23,7 @@ use crate::mir::{Kind, Label, Origin, Routine, Var};
 use crate::target::Target;
 
 /// Nothing is assumed to be aligned.
-pub(super) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(crate) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 pub(super) struct Emitter<'e, 'p> {
     pub unit: &'e mut Unit<'p>,
@@ -47,8 +47,9 @@ pub(super) struct Emitter<'e, 'p> {
     pub lessons: &'e mut Lessons,
     pub native: Native,
     pub links: Links,
-    /// How much has been inlined.
+    /// How much has been inlined, and how much unrolled.
     pub growth: usize,
+    pub unrolled: usize,
     /// Whether this may run many times in a tick.
     pub is_hot: bool,
     /// The counter of the first loop, which in a dispatch with no order is the slot.
@@ -62,12 +63,16 @@ pub(super) struct Emitter<'e, 'p> {
 /// What earlier attempts at a function have found out too late.
 #[derive(Default)]
 pub(super) struct Lessons {
-    /// Variables that must have memory of their own as a loop starts: see `control`.
+    /// Variables that must have memory of their own as a loop starts: see `loops`.
     pub unstable: FxHashSet<(RoutineId, Label, Key)>,
     /// For some reads, how many of the loops around them they must stay inside: see `loads`.
     pub outermost: FxHashMap<ReadId, usize>,
+    /// The ranges in which rounds leave some variables: see `loops`.
+    pub carried: FxHashMap<(RoutineId, Label, Key), Range>,
     /// It goes up whenever an attempt is spoilt.
     pub count: usize,
+    /// How many have been.
+    pub attempts: usize,
 }
 
 /// A variable of some activation.
@@ -127,6 +132,7 @@ impl<'e, 'p> Emitter<'e, 'p> {
             native: Native::default(),
             links: Links::default(),
             growth: 0,
+            unrolled: 0,
             is_hot: false,
             slot: None,
             waiting: None,
@@ -239,6 +245,10 @@ impl<'e, 'p> Emitter<'e, 'p> {
     pub(super) fn reach(&mut self, origin: Option<Origin>) {
         let at = origin.map(|Origin { site, slot }| (site, slot.map(|slot| self.scalar(slot))));
         self.activations.last_mut().expect("a routine is being emitted").at = at;
+    }
+
+    pub(super) fn fault(&mut self, condition: Value, kind: FaultKind) {
+        self.fault_if(condition, Cause::Plain(kind), &[]);
     }
 
     /// Stops the function if the condition is not zero, leaving the details in their cells.

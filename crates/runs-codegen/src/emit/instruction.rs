@@ -23,15 +23,6 @@ impl<'p> Emitter<'_, 'p> {
         code.iter().all(|instr| self.instruction(instr))
     }
 
-    /// Takes rounds from the budget.
-    pub(super) fn spend(&mut self, rounds: Value) {
-        let left = self.load_cell(Cell::BUDGET, I64);
-        let is_spent = self.ins().icmp(IntCC::UnsignedLessThan, left, rounds);
-        self.fault_if(is_spent, Cause::Plain(FaultKind::Budget), &[]);
-        let left = self.ins().isub(left, rounds);
-        self.store_cell(Cell::BUDGET, left);
-    }
-
     fn instruction(&mut self, instr: &'p Instr) -> Reached {
         match instr {
             Instr::Constant { to, value } => self.constant(*to, value),
@@ -47,9 +38,8 @@ impl<'p> Emitter<'_, 'p> {
                     true => self.set_new_scalar(*to, value),
                     false => self.set_scalar(*to, value),
                 }
-                let Range { low, high } = self.range(value);
-                if low == high {
-                    let constant = self.int(low as i64);
+                if let Some(only) = self.range(value).only() {
+                    let constant = self.int(only);
                     self.set_scalar(*to, constant);
                 }
             }
@@ -70,7 +60,7 @@ impl<'p> Emitter<'_, 'p> {
             }
             Instr::Block(label, body) => return self.scope(*label, body),
             Instr::When(condition, is, body) => return self.when(*condition, *is, body),
-            Instr::Loop(label, body) => self.repeat(*label, body),
+            Instr::Loop(rounds, body) => self.rounds(rounds, body),
             Instr::Leave(label) => self.leave(*label),
         }
         !matches!(instr, Instr::Loop(..) | Instr::Leave(_))
@@ -200,7 +190,7 @@ impl<'p> Emitter<'_, 'p> {
         match check {
             Check::Precondition => {
                 let is_false = self.ins().icmp_imm_s(IntCC::Equal, value, 0);
-                self.fault_if(is_false, Cause::Plain(FaultKind::Precondition), &[]);
+                self.fault(is_false, FaultKind::Precondition);
             }
             Check::Index => {
                 let length = self.scalar(operands[1]);
@@ -226,6 +216,7 @@ impl<'p> Emitter<'_, 'p> {
                 self.fault_if(misses, Cause::Bound(bound), &[(Cell::LENGTH, value)]);
             }
             Check::Budget => self.spend(value),
+            Check::Affordable => self.watch(value),
             Check::Counting => {
                 self.slot.get_or_insert(value);
                 self.learn_comparison(IntCC::UnsignedLessThan, value, self.scalar(operands[1]));

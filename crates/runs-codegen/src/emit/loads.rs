@@ -73,6 +73,9 @@ impl Held {
 impl Emitter<'_, '_> {
     /// The scalar at a location, which is known to be within that range.
     pub(super) fn fetch(&mut self, instr: &Instr, at: &Location, within: Range) -> Value {
+        if let Some(constant) = self.constant_at(at) {
+            return self.int(constant);
+        }
         let id = (self.activation().number, std::ptr::from_ref(instr));
         let outermost = self.lessons.outermost.get(&id).copied().unwrap_or(0);
         let held = self.held.0.iter().find(|entry| entry.at == *at && entry.depth >= outermost);

@@ -232,9 +232,7 @@ impl Emitter<'_, '_> {
 
     pub(super) fn load_unnoted(&mut self, at: &Location) -> Value {
         let (base, offset) = self.base_and_offset(at);
-        let bits = at.ty.repr().and_then(Repr::bits);
-        let is_signed = bits.is_some_and(|bits| bits.encoding != Encoding::Unsigned);
-        match (register_type(&at.ty), at.ty.layout().size, is_signed) {
+        match (register_type(&at.ty), at.ty.layout().size, is_signed(&at.ty)) {
             (I64, 1, true) => self.ins().sload8(I64, ACCESS, base, offset),
             (I64, 1, false) => self.ins().uload8(I64, ACCESS, base, offset),
             (I64, 2, true) => self.ins().sload16(I64, ACCESS, base, offset),
@@ -245,8 +243,26 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// The integer at a location, if that is a fixed part of a constant.
+    pub(super) fn constant_at(&self, at: &Location) -> Option<i64> {
+        let (Root::Constant(position), I64) = (&at.root, register_type(&at.ty)) else {
+            return None;
+        };
+        let steps = at.path.iter().map(|hop| match *hop {
+            Hop::Offset(step) => Some(step as usize),
+            Hop::Element { .. } => None,
+        });
+        let (offset, size) = (steps.sum::<Option<usize>>()?, at.ty.layout().size as usize);
+        let mut word = [0; 8];
+        word[8 - size..]
+            .copy_from_slice(self.native.constants[*position].get(offset..)?.get(..size)?);
+        let (high, spare) = (u64::from_le_bytes(word), 64 - 8 * size);
+        Some(if is_signed(&at.ty) { high as i64 >> spare } else { (high >> spare) as i64 })
+    }
+
     pub(super) fn store(&mut self, at: &Location, value: Value) {
         self.note_write(at);
+        let value = self.before_wrapping(value, 8 * at.ty.layout().size as u32);
         let (base, offset) = self.base_and_offset(at);
         match (register_type(&at.ty), at.ty.layout().size) {
             (I64, 1) => self.ins().istore8(ACCESS, value, base, offset),
@@ -282,4 +298,8 @@ impl Emitter<'_, '_> {
         let symbol = self.cursor.func.create_global_value(symbol);
         self.ins().symbol_value(I64, symbol)
     }
+}
+
+fn is_signed(ty: &Type) -> bool {
+    ty.repr().and_then(Repr::bits).is_some_and(|bits| bits.encoding != Encoding::Unsigned)
 }

@@ -3,23 +3,23 @@
 //! Scalars are SSA values. A variable in memory is bound to a `Location`, which is known here, at
 //! compile time, and which any number of variables may share: see `ownership`.
 
-mod back_edges;
+mod budget;
 mod call;
 mod cast;
 mod control;
 mod copy;
 mod elastic;
+mod exact;
 mod function;
 mod instruction;
 mod loads;
 mod location;
+mod loops;
 mod native;
 mod number;
 mod ownership;
 mod ranges;
-mod selects;
 mod spread;
-mod sweep;
 mod unit;
 
 use std::sync::Arc;
@@ -27,6 +27,7 @@ use std::sync::Arc;
 use runs_ir::{Entry, MAX_STATE_BYTES, Region, Strings};
 use runs_native::{Cell, FunctionTable, Tables};
 
+pub(crate) use self::function::ACCESS;
 use self::native::Usage;
 pub(crate) use self::native::{Manner, Native, Placed, Reference};
 use self::unit::Unit;

@@ -3,12 +3,11 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I8;
-use cranelift_codegen::ir::{self, InstBuilder, Value};
+use cranelift_codegen::ir::{self, InstBuilder, Opcode, Value};
 use runs_ir::{BinaryOp, Bits, CompareOp, Encoding, FaultKind, Repr, Type, UnaryOp};
-use runs_native::Cause;
 
 use super::function::Emitter;
-use super::ranges::Range;
+use super::ranges::{Fact, Range};
 
 /// A `bool`, an enum or a string is an integer that is never negative.
 pub(super) fn bits_of(ty: &Type) -> Bits {
@@ -66,6 +65,18 @@ impl Emitter<'_, '_> {
         b: Value,
         b_ty: &Type,
     ) -> Value {
+        if !(is_int(ty) && is_int(b_ty)) {
+            return self.operate(op, a, ty, b, b_ty);
+        }
+        // Cranelift would find the two alike, but too late to save their checks and loads.
+        self.computed(op, [a, b]).unwrap_or_else(|| {
+            let result = self.operate(op, a, ty, b, b_ty);
+            self.ranges.facts.push(Fact::Computed(op, [a, b], result));
+            result
+        })
+    }
+
+    fn operate(&mut self, op: BinaryOp, a: Value, ty: &Type, b: Value, b_ty: &Type) -> Value {
         match op {
             BinaryOp::Min | BinaryOp::Max => {
                 let beats = if op == BinaryOp::Min { CompareOp::Less } else { CompareOp::Greater };
@@ -123,8 +134,8 @@ impl Emitter<'_, '_> {
         let (a_bits, b_bits) = (bits_of(a_ty), bits_of(b_ty));
         let (a, b) = (self.units(a, a_bits), self.units(b, b_bits));
         let (unsigned, [if_a, if_b]) = match (is_uint64(a_bits), is_uint64(b_bits)) {
-            (true, true) => return self.ins().icmp(signed.unsigned(), a, b),
-            (false, false) => return self.ins().icmp(signed, a, b),
+            (true, true) => return self.test(signed.unsigned(), a, b),
+            (false, false) => return self.test(signed, a, b),
             (true, false) => (a, [1, 0]),
             (false, true) => (b, [0, 1]),
         };
@@ -134,6 +145,13 @@ impl Emitter<'_, '_> {
         let (if_huge, plainly) =
             (self.ins().icmp(signed, if_a, if_b), self.ins().icmp(signed, a, b));
         self.ins().select(is_huge, if_huge, plainly)
+    }
+
+    fn test(&mut self, how: IntCC, a: Value, b: Value) -> Value {
+        match self.decide(how, a, b) {
+            Some(holds) => self.ins().iconst(I8, i64::from(holds)),
+            None => self.ins().icmp(how, a, b),
+        }
     }
 
     /// As [`Bits::units`].
@@ -173,16 +191,33 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// A value with the same low bits, which is what `keep_low_bits` was given if it made this one.
+    pub(super) fn before_wrapping(&self, value: Value, width: u32) -> Value {
+        let dfg = &self.cursor.func.dfg;
+        let operands = |value, opcode| {
+            let inst = dfg.value_def(value).inst()?;
+            (dfg.insts[inst].opcode() == opcode).then(|| dfg.inst_args(inst))
+        };
+        if let Some(&[pattern, mask]) = operands(value, Opcode::Band)
+            && self.known(mask).is_some_and(|mask| mask.trailing_ones() >= width)
+        {
+            pattern
+        } else if let Some(&[low]) = operands(value, Opcode::Sextend)
+            && let Some(&[pattern]) = operands(low, Opcode::Ireduce)
+            && dfg.value_type(low).bits() >= width
+        {
+            pattern
+        } else {
+            value
+        }
+    }
+
     /// The bits in ones' complement, never those of -0, for units that are nearer to zero than the
     /// modulus is.
     pub(super) fn ones_pattern(&mut self, units: Value, bits: Bits) -> Value {
         let sign = self.ins().sshr_imm_s(units, 63);
         let modulus_if_negative = self.ins().band_imm_s(sign, mask(bits));
         self.ins().iadd(units, modulus_if_negative)
-    }
-
-    pub(super) fn fault(&mut self, condition: Value, kind: FaultKind) {
-        self.fault_if(condition, Cause::Plain(kind), &[]);
     }
 
     /// As [`Bits::wrap`]. `is_near` says that the units are nearer to zero than `2^width - 1`.
@@ -196,23 +231,15 @@ impl Emitter<'_, '_> {
         self.keep_low_bits(units, bits)
     }
 
-    fn exact(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
-        let (of_a, of_b) = (self.range(a), self.range(b));
-        let fits = |apply: fn(i128, i128) -> i128| of_a.combine(of_b, apply).is_within(Range::ALL);
-        let (result, overflows) = match op {
-            BinaryOp::Add if fits(|a, b| a + b) => return self.ins().iadd(a, b),
-            BinaryOp::Subtract if fits(|a, b| a - b) => return self.ins().isub(a, b),
-            BinaryOp::Multiply if fits(|a, b| a * b) => return self.ins().imul(a, b),
-            BinaryOp::Add => self.ins().sadd_overflow(a, b),
-            BinaryOp::Subtract => self.ins().ssub_overflow(a, b),
-            _ => self.ins().smul_overflow(a, b),
-        };
-        self.fault(overflows, FaultKind::Overflow);
-        result
-    }
-
     fn wrapping(&mut self, op: BinaryOp, a: Value, b: Value, bits: Bits) -> Value {
-        let (a, b) = (self.units(a, bits), self.units(b, bits));
+        // A chain of operations whose low bits depend on low bits alone wraps once, at its end.
+        let is_modular = bits.encoding != Encoding::OnesComplement
+            && (op != BinaryOp::Multiply || bits.fraction_bits == 0);
+        let any = Range::of(&Type::number(Repr::Bits(bits)));
+        let [a, b] = [a, b].map(|raw| match is_modular && self.range(raw) == any {
+            true => self.before_wrapping(raw, bits.width.into()),
+            false => self.units(raw, bits),
+        });
         let units = match op {
             BinaryOp::Add => self.ins().iadd(a, b),
             BinaryOp::Subtract => self.ins().isub(a, b),

@@ -7,12 +7,12 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstructionData, Opcode, Value};
-use runs_ir::{Encoding, Repr, Type};
+use runs_ir::{BinaryOp, Encoding, Repr, Type};
 
 use super::function::Emitter;
 
 /// Older facts than this are not looked at, which keeps long functions quick to compile.
-const MAX_LOOK_BACK: usize = 48;
+const MAX_LOOK_BACK: usize = 64;
 
 /// Wide enough that sums and products of ends are exact.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,10 +28,12 @@ pub(super) struct Ranges {
     pub facts: Vec<Fact>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Fact {
     Within(Value, Range),
     Less(Value, Value),
+    /// An operation on two `int`s has given this, and no fault.
+    Computed(BinaryOp, [Value; 2], Value),
 }
 
 impl Range {
@@ -56,6 +58,10 @@ impl Range {
 
     pub(super) fn is_within(self, other: Range) -> bool {
         other.low <= self.low && self.high <= other.high
+    }
+
+    pub(super) fn only(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low as i64)
     }
 
     pub(super) fn union(self, other: Range) -> Range {
@@ -116,6 +122,41 @@ impl Emitter<'_, '_> {
         })
     }
 
+    /// What a comparison gives, if that is already known.
+    pub(super) fn decide(&mut self, how: IntCC, a: Value, b: Value) -> Option<bool> {
+        let (of_a, of_b) = (self.range(a), self.range(b));
+        match how {
+            IntCC::Equal if of_a.high < of_b.low || of_b.high < of_a.low => Some(false),
+            IntCC::Equal => of_a.only().and(of_b.only()).map(|_| true),
+            IntCC::UnsignedLessThan if of_a.low < 0 || of_b.low < 0 => None,
+            IntCC::SignedLessThan | IntCC::UnsignedLessThan => match self.is_less(a, b) {
+                true => Some(true),
+                false => (of_a.low >= of_b.high).then_some(false),
+            },
+            IntCC::SignedGreaterThan | IntCC::UnsignedGreaterThan => {
+                self.decide(how.swap_args(), b, a)
+            }
+            _ => self.decide(how.complement(), a, b).map(|opposite| !opposite),
+        }
+    }
+
+    /// The result of this very operation, if the way here has passed it.
+    pub(super) fn computed(&self, op: BinaryOp, [a, b]: [Value; 2]) -> Option<Value> {
+        let is_same = |x, y| x == y || self.known(x).is_some_and(|x| self.known(y) == Some(x));
+        self.ranges.facts.iter().rev().take(MAX_LOOK_BACK).find_map(|fact| match *fact {
+            Fact::Computed(how, [x, y], result) if how == op && is_same(a, x) && is_same(b, y) => {
+                Some(result)
+            }
+            _ => None,
+        })
+    }
+
+    /// From here on, a `bool` is known to be this.
+    pub(super) fn learn_truth(&mut self, condition: Value, holds: bool) {
+        self.ranges.facts.push(Fact::Within(condition, Range::new(holds.into(), holds.into())));
+        self.learn(condition, holds);
+    }
+
     /// From here on, a condition is known to be this.
     pub(super) fn learn(&mut self, condition: Value, holds: bool) {
         let dfg = &self.cursor.func.dfg;
@@ -143,6 +184,7 @@ impl Emitter<'_, '_> {
             | IntCC::UnsignedGreaterThanOrEqual => {
                 return self.learn_comparison(how.swap_args(), b, a);
             }
+            IntCC::Equal => return self.ranges.facts.push(Fact::Within(a, of_b)),
             _ => return,
         };
         let narrowed = [
@@ -161,6 +203,7 @@ impl Emitter<'_, '_> {
         let (opcode, operands) = (dfg.insts[inst].opcode(), dfg.inst_args(inst).to_vec());
         let (a, b) = match (opcode, &operands[..]) {
             (Opcode::Iconst, _) => return self.known(value).map(|n| Range::new(n, n)),
+            (Opcode::Uextend, &[a]) => return self.known(a).map(|n| Range::new(n, n)),
             (Opcode::Select, &[_, a, b]) => return Some(self.range(a).union(self.range(b))),
             (_, &[a, b]) if !opcode.can_load() && !opcode.is_call() => {
                 (self.range(a), self.range(b))
@@ -180,6 +223,7 @@ impl Emitter<'_, '_> {
             Opcode::Band if is_natural => Range { low: 0, high: a.high.min(b.high) },
             Opcode::Band if a.low >= 0 => Range { low: 0, ..a },
             Opcode::Band if b.low >= 0 => Range { low: 0, ..b },
+            Opcode::Bxor if a.only().and(b.only()).is_some() => a.combine(b, |a, b| a ^ b),
             Opcode::Bor | Opcode::Bxor if is_natural => Range {
                 low: 0,
                 high: (a.high.max(b.high) as u128 + 1).next_power_of_two() as i128 - 1,

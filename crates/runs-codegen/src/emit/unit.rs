@@ -9,13 +9,11 @@ use cranelift_module::{FuncId, ModuleReloc};
 use runs_ir::{FunctionId, MAX_STATE_BYTES, Strings, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::back_edges::shorten_back_edges;
 use super::function::{Emitter, Lessons};
 use super::native::{Assumption, MachineCode, Manner, Native, Placed, Returned, Usage};
-use super::selects::make_selects;
-use super::sweep::sweep;
 use crate::inline::Sizes;
 use crate::lowered::{RoutineId, Routines};
+use crate::polish::polish;
 use crate::shapes::Shapes;
 use crate::target::Target;
 use crate::{Error, with_room};
@@ -164,6 +162,7 @@ impl<'p> Unit<'p> {
             let outputs = with_room(|| write(&mut emitter));
             let (links, mut native) = emitter.finish();
             if lessons.count > known {
+                lessons.attempts += 1;
                 continue;
             }
             native.outputs = outputs;
@@ -178,9 +177,7 @@ impl<'p> Unit<'p> {
     }
 
     fn assemble(&self, mut context: Context) -> Result<MachineCode, Error> {
-        sweep(&mut context.func);
-        make_selects(&mut context.func);
-        shorten_back_edges(&mut context.func);
+        polish(&mut context.func, &*self.isa);
         context.compile(&*self.isa, &mut ControlPlane::default()).map_err(Error::backend)?;
         let (function, code) = (&context.func, context.compiled_code().expect("it is compiled"));
         let frame = code.buffer.frame_layout().expect("it has a frame").frame_to_fp_offset;

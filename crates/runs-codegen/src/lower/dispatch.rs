@@ -1,6 +1,6 @@
 //! Lowers a dispatch, with its order and its removals.
 
-use runs_ir::{BinaryOp, Bound, CompareOp, Dispatch, Field, Order, Site, StmtKind, Type};
+use runs_ir::{Bound, CompareOp, Dispatch, Field, Order, Site, StmtKind, Type};
 
 use super::spot::Spot;
 use super::{COUNTER, Lowerer};
@@ -44,10 +44,8 @@ impl Lowerer<'_> {
     /// Visits some elements of a dispatch that has no order and no removals.
     pub(super) fn dispatch_between(&mut self, dispatch: &Dispatch, ends: [Var; 2], site: Site) {
         let list = self.place(&dispatch.list);
-        let (length, [first, end]) = (self.length(&list), ends);
-        let count = self.pure(&COUNTER, Op::Binary(BinaryOp::Subtract), &[end, first]);
-        self.check(Check::Budget, &[count], site);
-        self.repeat_between(ends, |this, slot, _| {
+        let length = self.length(&list);
+        self.repeat_between(ends, Some(site), |this, slot, _| {
             this.check(Check::Counting, &[slot, length], site);
             this.visit(dispatch, slot, |this| this.block(&dispatch.body));
         });

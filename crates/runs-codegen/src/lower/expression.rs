@@ -31,7 +31,9 @@ impl Lowerer<'_> {
 
     /// If the condition holds, runs some code and leaves a scope.
     pub(super) fn arm(&mut self, condition: &Expr, end: Label, write: impl FnOnce(&mut Self)) {
-        if let ExprKind::And(_) | ExprKind::Or(_) = condition.kind {
+        if let ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Unary(UnaryOp::Not, _) =
+            condition.kind
+        {
             self.scope(|this, next| {
                 this.leave_when(condition, false, next);
                 write(this);

@@ -3,6 +3,7 @@
 mod dispatch;
 mod expression;
 mod independence;
+mod loops;
 mod outline;
 mod reshape;
 mod spot;
@@ -200,32 +201,6 @@ impl<'a> Lowerer<'a> {
         self.scope(|this, end| {
             this.leave_if(condition, !is, end);
             write(this);
-        });
-    }
-
-    /// Runs some code for each index below `count`, which is not negative. The code is also given
-    /// the label that ends the loop.
-    fn repeat(&mut self, count: Var, write: impl FnOnce(&mut Self, Var, Label)) {
-        let first = self.counter(0);
-        self.repeat_between([first, count], write);
-    }
-
-    fn repeat_between(&mut self, ends: [Var; 2], write: impl FnOnce(&mut Self, Var, Label)) {
-        let [index, limit] = ends.map(|end| {
-            let to = self.variable(&COUNTER);
-            self.code.push(Instr::Read { to, from: end.into() });
-            to
-        });
-        self.scope(|this, end| {
-            // With the test at its end, a round takes one branch.
-            this.leave_unless(index, CompareOp::Less, limit, end);
-            let code = this.nested(|this| {
-                this.check(Check::Counting, &[index, limit], Site(0));
-                write(this, index, end);
-                this.increment(index);
-                this.leave_unless(index, CompareOp::Less, limit, end);
-            });
-            this.code.push(Instr::Loop(end, code.into()));
         });
     }
 

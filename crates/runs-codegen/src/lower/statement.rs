@@ -1,10 +1,10 @@
 //! Lowers statements.
 
-use runs_ir::{BinaryOp, Block, Call, CompareOp, LocalId, Site, Stmt, StmtKind, Value, WriteBack};
+use runs_ir::{BinaryOp, Block, Call, CompareOp, Site, Stmt, StmtKind, Value, WriteBack};
 
 use super::Lowerer;
 use super::spot::Spot;
-use crate::mir::{Callee, Check, Instr, Label, Op, Part, Var};
+use crate::mir::{Callee, Check, Instr, Label, Op, Part};
 
 impl Lowerer<'_> {
     pub(super) fn block(&mut self, block: &Block) {
@@ -48,31 +48,6 @@ impl Lowerer<'_> {
             StmtKind::Dispatch(dispatch) => self.outline(statement, dispatch),
             StmtKind::Remove => self.set(&self.removal.clone().expect("a dispatch"), true),
         }
-    }
-
-    /// A loop with no `break` pays for all of its rounds as it starts.
-    fn rounds(
-        &mut self,
-        count: Var,
-        variable: LocalId,
-        value: impl FnOnce(&Self, Var) -> Spot,
-        body: &Block,
-        site: Site,
-    ) {
-        let breaks = body.iter().any(Stmt::breaks);
-        if !breaks {
-            self.check(Check::Budget, &[count], site);
-        }
-        self.repeat(count, |this, index, end| {
-            if breaks {
-                let one = this.counter(1);
-                this.check(Check::Budget, &[one], site);
-            }
-            this.write(&this.local(variable), &value(this, index));
-            let outer = this.loop_exit.replace(end);
-            this.block(body);
-            this.loop_exit = outer;
-        });
     }
 
     fn call_and_write_back(&mut self, call: &Call, writes: &[WriteBack], site: Site) {

@@ -7,7 +7,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, InstBuilder, MemFlagsData, Signature, StackSlotData, StackSlotKind, Value,
+    AbiParam, InstBuilder, Signature, StackSlotData, StackSlotKind, Value,
 };
 use cranelift_module::{DataId, FuncId, Linkage, Module};
 use cranelift_object::ObjectModule;
@@ -15,6 +15,7 @@ use runs_ir::{Encoding, Entry, Game, HostValue, Strings, Type};
 use runs_native::Cell;
 
 use super::{data, header, new_module};
+use crate::emit::ACCESS;
 use crate::link::{SORT_SYMBOL, link};
 use crate::target::Target;
 use crate::{Error, emit};
@@ -39,8 +40,6 @@ struct Writer<'a> {
     cursor: FuncCursor<'a>,
 }
 
-const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
-
 impl Library {
     /// Every name that it exports starts with `prefix`, which must be a name in C.
     pub fn compile(game: &Game, prefix: &str) -> Result<Library, Error> {
@@ -49,7 +48,7 @@ impl Library {
         let mut define = |entry: &Entry| -> Result<Defined, Error> {
             let artifact = emit::compile(entry, Target::Library, strings.clone())?;
             strings = artifact.strings.clone();
-            let (root, tables) = (link(&artifact, &mut module, None)?, artifact.tables());
+            let (root, tables) = (link(&artifact, &mut module)?, artifact.tables());
             let cell_bytes = 8 * tables.cells as u64;
             let scratch_bytes = cell_bytes + tables.scratch_bytes;
             Ok(Defined { root, budget: entry.budget, cell_bytes, scratch_bytes })

@@ -40,7 +40,7 @@ const NUMBERS: [i64; 19] = [
 
 /// Each body agrees with the interpreter for every `k`, and finishes for some.
 #[track_caller]
-fn check(bodies: &[&str]) {
+pub(crate) fn check(bodies: &[&str]) {
     for body in bodies {
         let f = processor("f", &["xs: int[max: 6]", "n: int", "<k: int"], body, true);
         let mut pair = Pair::of(&format!("{GAME}{f}"));
@@ -80,6 +80,45 @@ fn ranges_follow_arithmetic_to_its_edges() {
         "n = ((k & 1) | 2) + ((k & 255) << 56)",
         "n = k / -1",
         "let j = if k > 5 then 2 else k\nn = xs[j]",
+    ]);
+}
+
+#[test]
+fn a_sum_overflows_whatever_is_known_of_its_signs() {
+    for other in ["1", "-1", "(k & 7)", "(-1 - (k & 7))", "max(k, 0)", "min(k, 0)", "(k >> 1)"] {
+        let sums = [format!("k + {other}"), format!("{other} + k"), format!("k - {other}")];
+        sums.iter().for_each(|sum| check(&[&format!("n = {sum}\nif n > 0:\n  n += 1")]));
+    }
+}
+
+#[test]
+fn what_is_known_decides_a_comparison() {
+    check(&[
+        "let j = k & 3\nn = (j < 3) as int + (j <= 3) as int * 2 + (j > 0) as int * 4 + (j >= 0) as int * 8",
+        "let j = k & 3\nn = (j == 3) as int + (j == 4) as int * 2 + (j != -1) as int * 4",
+        "if k == 2:\n  n = xs[k]\nelif k != 3:\n  n = (k == 2) as int\nn += xs[k]",
+        "let is_big = k > 5\nif is_big:\n  n = 1\nelif not is_big:\n  n = 2\nn += is_big as int",
+        "n = ((k as uint64) < 3) as int + ((k as uint64) >= 0) as int * 2",
+    ]);
+}
+
+#[test]
+fn what_was_worked_out_or_tested_on_one_way_is_not_known_on_another() {
+    check(&[
+        "if k > 0:\n  n = k - 1\nn = k - 1",
+        "if k > 1:\n  n = xs[k - 1]\nelse:\n  n = xs[k + 1]\nn = xs[k - 1]",
+        "for j in range(3):\n  if k < 0 or k > j:\n    break\n  n += xs[k]\nn += xs[k]",
+        "for j in range(k & 3):\n  n = k + 1\nn = k + 1",
+    ]);
+}
+
+#[test]
+fn a_chain_of_narrow_sums_wraps_as_each_step_would() {
+    check(&[
+        "let a = k as uint8\nn = a + a * 77 - 200 + a",
+        "let a = k as uint8\nn = (a + 200) / 3 + ((a + 200) >> 1) + ((a & 15) + 250)",
+        "let a = k as int8\nn = ((a + 100) as int16 + 32700) - 5",
+        "let a = (k & 255) as fixed16\nn = ((a * 300 + a) * 0.5 - a) as int",
     ]);
 }
 
