@@ -5,8 +5,9 @@ use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use runs_ir::{Bits, Encoding, FaultKind, Repr, Type};
 
+use super::encoding::mask;
 use super::function::{Emitter, register_type};
-use super::number::{bits_of, is_float, is_uint64, mask};
+use super::number::{bits_of, is_float, is_uint64};
 
 impl Emitter<'_, '_> {
     pub(super) fn cast(&mut self, value: Value, from: &Type, to: &Type) -> Value {
@@ -24,8 +25,10 @@ impl Emitter<'_, '_> {
         match to.repr().expect("a cast is to a number") {
             Repr::Bits(bits) => self.wrap_integer(integer, is_unsigned, bits),
             Repr::Int if is_unsigned => {
-                let is_huge = self.ins().icmp_imm_s(IntCC::SignedLessThan, integer, 0);
-                self.fault(is_huge, FaultKind::BadConversion);
+                if self.range(integer).low < 0 {
+                    let is_huge = self.ins().icmp_imm_s(IntCC::SignedLessThan, integer, 0);
+                    self.fault(is_huge, FaultKind::BadConversion);
+                }
                 integer
             }
             Repr::Int => integer,
@@ -71,19 +74,23 @@ impl Emitter<'_, '_> {
     /// To an integer toward zero, or to the nearest fixed-point number.
     fn round(&mut self, real: Value, bits: Bits) -> Value {
         let units = if bits.fraction_bits == 0 {
-            self.ins().trunc(real)
+            real
         } else {
             let scale = self.ins().f64const(bits.scale());
             let scaled = self.ins().fmul(real, scale);
             self.ins().nearest(scaled)
         };
-        // Both ends are exact as floats, though the highest number itself may not be.
+        // The nearest floats that are outside, once their fractions are cut off.
         let (lowest, highest) = bits.range().into_inner();
-        let [start, end] = [lowest, highest + 1].map(|units| self.ins().f64const(units as f64));
-        let is_below = self.ins().fcmp(FloatCC::UnorderedOrLessThan, units, start);
-        let is_above = self.ins().fcmp(FloatCC::GreaterThanOrEqual, units, end);
-        let is_outside = self.ins().bor(is_below, is_above);
-        self.fault(is_outside, FaultKind::BadConversion);
+        let below = ((lowest - 1) as f64).min((lowest as f64).next_down());
+        for (how, end) in [
+            (FloatCC::UnorderedOrLessThanOrEqual, below),
+            (FloatCC::UnorderedOrGreaterThanOrEqual, (highest + 1) as f64),
+        ] {
+            let end = self.ins().f64const(end);
+            let is_outside = self.ins().fcmp(how, units, end);
+            self.fault(is_outside, FaultKind::BadConversion);
+        }
         if is_uint64(bits) {
             return self.ins().fcvt_to_uint_sat(I64, units);
         }

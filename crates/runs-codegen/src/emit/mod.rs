@@ -9,6 +9,7 @@ mod cast;
 mod control;
 mod copy;
 mod elastic;
+mod encoding;
 mod exact;
 mod function;
 mod instruction;

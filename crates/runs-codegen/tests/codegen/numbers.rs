@@ -80,6 +80,23 @@ fn casts() {
 }
 
 #[test]
+fn a_float_converts_if_its_whole_part_fits() {
+    for to in NUMBERS.into_iter().filter(|ty| is_integer(ty)) {
+        let mut pair = Pair::of(&format!(
+            "{NUMBER_DECLARATIONS}processor tick\n  inputs:\n    a: float\n  outputs:\n    r: {to}\n  output r = a as {to}\n"
+        ));
+        let result = &pair.entry.produces.as_record().unwrap().fields()[0];
+        let range = result.ty.repr().unwrap().bits().unwrap().range();
+        for end in [*range.start() - 1, *range.start(), *range.end(), *range.end() + 1] {
+            for a in [(end as f64).next_down(), end as f64, (end as f64).next_up()] {
+                pair.set(Region::Requires, &Value::record(vec![Value::Float(a)]));
+                assert_eq!(pair.tick().is_ok(), range.contains(&(a as i128)), "{a} as {to}");
+            }
+        }
+    }
+}
+
+#[test]
 fn uint64_beside_int() {
     let tests = ["==", "!=", "<", "<=", ">", ">="].map(|op| (format!("a {op} b"), "bool"));
     check("uint64", "int", &tests);
