@@ -176,7 +176,7 @@ pub fn compile_expression(
     })?;
     let body = check::check_expression(db, package, variables, &expr);
     let produces = ports(&body.function, &body.function.outputs, &[]);
-    let program = link_made_up(db, package, &body, Source { file, ranges: ranges.into() })?;
+    let program = link_made_up(db, package, body, Source { file, ranges: ranges.into() })?;
     let [requires, state, produces] = [variables.to_vec(), Vec::new(), produces].map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })
 }
@@ -294,28 +294,17 @@ fn compile_wired<'db>(
     regions: [Vec<Field>; 3],
     budget: u64,
 ) -> Result<Entry, CompileError> {
-    #[salsa::tracked]
-    fn wired<'db>(
-        db: &'db dyn Db,
-        package: Package,
-        item: Item<'db>,
-        regions: [Type; 3],
-    ) -> CheckedBody {
-        let fields = regions.each_ref().map(|it| it.as_record().expect("it is a shape").fields());
-        let signature = Signature::new(fields[..2].concat(), fields[1..].concat());
-        check::check_wired(db, package, &signature, item)
-    }
-    let regions = regions.map(Type::shape);
-    let body = wired(db, package, item, regions.clone());
+    let (inputs, outputs) = (regions[..2].concat(), regions[1..].concat());
+    let body = check::check_wired(db, package, &Signature::new(inputs, outputs), item);
     let program = link_made_up(db, package, body, item.source(db))?;
-    let [requires, state, produces] = regions;
+    let [requires, state, produces] = regions.map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })
 }
 
 fn link_made_up(
     db: &dyn Db,
     package: Package,
-    CheckedBody { function, report }: &CheckedBody,
+    CheckedBody { function, report }: CheckedBody,
     source: Source,
 ) -> Result<Arc<runs_ir::Program>, CompileError> {
     refuse_errors(db, package, &report.uses)?;
@@ -324,7 +313,7 @@ fn link_made_up(
         let diagnostics = report.problems.iter().map(|problem| problem.at(at(problem.site)));
         return Err(CompileError::Source(diagnostics.filter(Diagnostic::is_error).collect()));
     }
-    link_located(db, package, function.clone(), source)
+    link_located(db, package, function, source)
 }
 
 fn link_located(

@@ -163,7 +163,12 @@ impl Locals {
 
     /// Notes that `local` has been given this value.
     pub(super) fn derive(&mut self, local: LocalId, value: &Expr) {
-        let variation = self.variation(locals_read_by(value).into_iter().chain([local]));
+        self.derive_from(local, &locals_read_by(value));
+    }
+
+    /// Notes that `local` has been given a value that was made from these.
+    pub(super) fn derive_from(&mut self, local: LocalId, sources: &[LocalId]) {
+        let variation = self.variation(sources.iter().copied().chain([local]));
         self.traits(local).varies_with = variation;
     }
 

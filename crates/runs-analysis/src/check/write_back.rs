@@ -5,7 +5,7 @@ use runs_ir::{
 };
 
 use super::Checker;
-use super::access::Access;
+use super::access::{Access, locals_read_by};
 use super::assign::Spelling;
 use super::call::Callee;
 use super::convert::{converts, misfit, narrowing};
@@ -96,6 +96,7 @@ impl<'db> Checker<'db> {
         let passed: Vec<_> = arguments.iter().map(Access::read_by).collect();
         let (call, types) = self.instantiate(callee, arguments, &place_types);
 
+        let read: Vec<_> = call.arguments.iter().flat_map(locals_read_by).collect();
         let (mut writes, mut written) = (Vec::new(), Vec::new());
         for Destination { output, site, target } in destinations {
             let (place, name) = self.make_place(target, &types[output]);
@@ -110,7 +111,7 @@ impl<'db> Checker<'db> {
                 false => self.merge(callee, (output, &types[output]), (site, &ty), was_passed),
             };
             self.wrote(&place, &ty, site);
-            call.arguments.iter().for_each(|argument| self.locals.derive(place.local, argument));
+            self.locals.derive_from(place.local, &read);
             written.extend(name.map(|name| (name, place.local)));
             writes.push(WriteBack { output, place, merge, site });
         }
