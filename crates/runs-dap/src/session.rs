@@ -1,24 +1,22 @@
 //! A debugging session from `initialize` to `disconnect`.
 
 mod console;
+mod moving;
 mod reloading;
 mod starting;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::{io, mem};
 
-use dap::events::{ContinuedEventBody, Event, ExitedEventBody, OutputEventBody, StoppedEventBody};
+use dap::events::{Event, ExitedEventBody, OutputEventBody};
 use dap::requests::{
     RestartFrameArguments, SetExceptionBreakpointsArguments, SourceArguments, StepBackArguments,
 };
 use dap::responses::{ContinueResponse, SetBreakpointsResponse, SourceResponse, ThreadsResponse};
-use dap::types::{OutputEventCategory, SteppingGranularity, StoppedEventReason, Thread};
-use runs_debug::{
-    Location, Motion, Pause, Pilot, Reason, SharedSources, Stop, Target, Venue, Wish,
-};
+use dap::types::{OutputEventCategory, SteppingGranularity, Thread};
+use runs_debug::{Location, Motion, Pause, SharedSources, Wish};
 use runs_workspace::BuildError;
 use serde_json::Value;
 
@@ -35,9 +33,6 @@ pub(crate) const CRASHED: &str = "the debugger crashed; this is a bug in `runs`"
 
 /// A game has one thread.
 const THREAD: i64 = 1;
-
-/// The exit status of `runs run` after a fault.
-const FAULTED: i64 = 3;
 
 const FAULTS_FILTER: &str = "faults";
 
@@ -236,32 +231,6 @@ impl Session {
         }
     }
 
-    fn hear(&mut self, event: runs_debug::Event) {
-        match event {
-            runs_debug::Event::Continued => self.leave_stop(true),
-            runs_debug::Event::Stopped(stop) => self.stopped(stop),
-            runs_debug::Event::Revised(stop) => {
-                if let State::Stopped(inspector) = &mut self.state {
-                    inspector.revise(stop);
-                    self.invalidate("variables");
-                }
-            }
-            runs_debug::Event::Said(line, location) => {
-                self.print_at(OutputEventCategory::Console, line, location.as_ref());
-            }
-            runs_debug::Event::Reloaded(game, migration) => self.reloaded(&game, &migration),
-            runs_debug::Event::Ended(report) => {
-                let exit_code = if report.fault.is_some() { FAULTED } else { 0 };
-                self.print(OutputEventCategory::Stdout, report.into_json("".as_ref()));
-                self.end(Some(exit_code));
-            }
-            runs_debug::Event::Failed(reason) => {
-                self.print(OutputEventCategory::Stderr, reason);
-                self.end(None);
-            }
-        }
-    }
-
     fn relayed(&mut self, message: Option<Value>) {
         let Some(message) = message else {
             self.relay = None;
@@ -306,117 +275,13 @@ impl Session {
         }
     }
 
-    fn resume(&mut self, motion: Motion) -> Answer {
-        let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
-        debuggee.game.drive(|pilot, venue| pilot.go(venue, motion));
-        self.leave_stop(false);
-        Ok(Reply::EMPTY)
-    }
-
-    /// A client knows that the game runs if it asked for that, and must otherwise be told.
-    fn leave_stop(&mut self, is_news: bool) {
-        if let State::Stopped(inspector) = &self.state {
-            self.next_id = inspector.next_id();
-            self.state = State::Running;
-            if is_news {
-                self.tell_continued();
-            }
-        }
-    }
-
-    fn tell_continued(&mut self) {
-        self.tell(Event::Continued(ContinuedEventBody {
-            thread_id: THREAD,
-            all_threads_continued: Some(true),
-        }));
-    }
-
-    /// Has the game's thread answer a request. A `pause` breaks off a long search.
-    fn defer(
-        &mut self,
-        request: &Request,
-        job: impl FnOnce(&mut Pilot, &mut dyn Venue) -> Answer + Send + 'static,
-    ) -> Answer {
-        let (request, inbox) = (request.clone(), self.inbox.clone());
-        let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
-        debuggee
-            .game
-            .send(move |pilot, venue| _ = inbox.send(Input::Answered(request, job(pilot, venue))));
-        self.unanswered += 1;
-        Ok(Reply::Later)
-    }
-
-    fn pause(&mut self) -> Answer {
-        match (&self.state, &self.debuggee) {
-            (State::Running, Some(debuggee)) => {
-                self.pause.set(true);
-                debuggee.game.drive(|_, _| {});
-            }
-            // The request may have crossed a `stopped` event, so it is no error to be stopped.
-            _ => {
-                self.state.inspector()?;
-                self.pause.set(self.unanswered > 0);
-            }
-        }
-        Ok(Reply::EMPTY)
-    }
-
-    fn stopped(&mut self, stop: Arc<Stop>) {
-        self.pause.set(false);
-        let named = |name: &str| StoppedEventReason::String(name.into());
-        let (reason, description) = match &stop.reason {
-            Reason::Step => (StoppedEventReason::Step, None),
-            Reason::Entry if self.has_stopped => {
-                (StoppedEventReason::Entry, Some("the start of history".into()))
-            }
-            Reason::Entry => (StoppedEventReason::Entry, None),
-            Reason::Pause => (StoppedEventReason::Pause, None),
-            Reason::Goto => (StoppedEventReason::Goto, Some(format!("tick {}", stop.tick()))),
-            Reason::Restart => (named("restart"), None),
-            Reason::Edit => (named("edit"), None),
-            Reason::Reload => (named("reload"), None),
-            Reason::Fault { code, .. } => {
-                (StoppedEventReason::Exception, Some(format!("fault `{code}`")))
-            }
-            Reason::Breakpoint { target, note, .. } => {
-                note.iter().for_each(|note| self.print(OutputEventCategory::Console, note));
-                let reason = match target {
-                    Target::Line(..) => StoppedEventReason::Breakpoint,
-                    Target::Function(_) => StoppedEventReason::Function,
-                    Target::Data(_) => StoppedEventReason::Data,
-                };
-                (reason, note.clone())
-            }
-        };
-        let mut event = StoppedEventBody {
-            reason,
-            description,
-            thread_id: Some(THREAD),
-            preserve_focus_hint: None,
-            text: None,
-            all_threads_stopped: Some(true),
-            hit_breakpoint_ids: None,
-        };
-        match &stop.reason {
-            Reason::Breakpoint { ids, .. } => event.hit_breakpoint_ids = Some(ids.clone()),
-            Reason::Fault { message, .. } => event.text = Some(message.clone()),
-            _ => {}
-        }
-        // Helix does not take the thread to be stopped until the second event.
-        if !mem::replace(&mut self.has_stopped, true) && self.client.is_helix() {
-            self.tell(Event::Stopped(event.clone()));
-        }
-        self.tell(Event::Stopped(event));
-        self.state = State::Stopped(Inspector::new(stop, self.next_id));
-    }
-
     fn end(&mut self, exit_code: Option<i64>) {
         if !matches!(mem::replace(&mut self.state, State::Ended), State::Ended) {
             self.pause.set(true);
             self.debuggee = None;
-            exit_code
-                .into_iter()
-                .for_each(|exit_code| self.tell(Event::Exited(ExitedEventBody { exit_code })));
+            if let Some(exit_code) = exit_code {
+                self.tell(Event::Exited(ExitedEventBody { exit_code }));
+            }
             self.tell(Event::Terminated(None));
         }
     }

@@ -40,8 +40,12 @@ impl<'a> Flat<'a> {
 
     /// A list's elements, or what an optional holds.
     pub fn contents(self) -> impl Iterator<Item = Flat<'a>> {
-        let (ty, first, count) = contents(self.ty, self.bytes).unwrap_or((self.ty, 0, 0));
-        let stride = ty.layout().size as usize;
+        let (ty, first, count) = match self.ty {
+            Type::List(list) => (&list.element, list.elements_offset(), length(list, self.bytes)),
+            Type::Optional(inner) => (&**inner, self.ty.offset_in_optional(), self.bytes[0].into()),
+            _ => (self.ty, 0, 0),
+        };
+        let (first, stride) = (first as usize, ty.layout().size as usize);
         (0..count).map(move |i| Flat { ty, bytes: &self.bytes[first + i * stride..], ..self })
     }
 }
@@ -201,17 +205,6 @@ pub(crate) fn part<'a>(ty: &'a Type, bytes: &'a [u8], i: usize) -> Option<(&'a T
     }
 }
 
-/// What a list or an optional holds: their type, where the first starts, and how many there are.
-pub(crate) fn contents<'a>(ty: &'a Type, bytes: &[u8]) -> Option<(&'a Type, usize, usize)> {
-    match ty {
-        Type::List(list) => {
-            Some((&list.element, list.elements_offset() as usize, length(list, bytes)))
-        }
-        Type::Optional(inner) => Some((inner, ty.offset_in_optional() as usize, bytes[0].into())),
-        _ => None,
-    }
-}
-
 /// The bits of a scalar.
 pub(crate) fn word(ty: &Type, bytes: &[u8]) -> u64 {
     match ty.layout().size {
@@ -254,6 +247,6 @@ fn length(list: &ListType, bytes: &[u8]) -> usize {
     (if is_exact { list.bound.capacity() } else { u32::from_le_bytes(first(bytes)) }) as usize
 }
 
-fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
+pub(crate) fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
     *bytes.first_chunk().expect("the bytes hold the value")
 }

@@ -55,10 +55,19 @@ struct Word {
 enum Reading {
     Int,
     Float,
+    Bool,
     /// The word for each member.
     Member(Arc<[u64]>),
     Scalar,
-    Row(Arc<Row>),
+    /// With where its first value starts.
+    Row(Arc<Row>, Count, usize),
+}
+
+#[derive(Clone, Copy)]
+enum Count {
+    Exactly(usize),
+    Length,
+    Flag,
 }
 
 /// Has each type's words, in the order of the table above.
@@ -116,7 +125,7 @@ impl Planner {
         }
         let row = self.wide_records.get(ty).cloned().unwrap_or_else(|| self.row(ty, 1).into());
         self.wide_records.insert(ty.clone(), row.clone());
-        vec![Word { offset, ty: ty.clone(), reading: Reading::Row(row) }]
+        vec![Word { offset, ty: ty.clone(), reading: Reading::Row(row, Count::Exactly(1), 0) }]
     }
 
     fn reading(&mut self, ty: &Type) -> Reading {
@@ -124,8 +133,22 @@ impl Planner {
             Type::Number(number) if number.repr == Repr::Int => Reading::Int,
             Type::Number(number) if number.repr == Repr::Float64 => Reading::Float,
             Type::Enum(it) => Reading::Member(it.members.iter().map(|it| text(it)).collect()),
-            Type::Optional(inner) => Reading::Row(self.row(inner, 1).into()),
-            Type::List(it) => Reading::Row(self.row(&it.element, it.bound.capacity() as _).into()),
+            Type::Bool => Reading::Bool,
+            Type::Optional(inner) => Reading::Row(
+                self.row(inner, 1).into(),
+                Count::Flag,
+                ty.offset_in_optional() as usize,
+            ),
+            Type::List(list) => {
+                let capacity = list.bound.capacity() as usize;
+                let count =
+                    if list.bound.is_exact() { Count::Exactly(capacity) } else { Count::Length };
+                Reading::Row(
+                    self.row(&list.element, capacity).into(),
+                    count,
+                    list.elements_offset() as usize,
+                )
+            }
             _ => Reading::Scalar,
         }
     }
@@ -152,18 +175,22 @@ impl Row {
 }
 
 impl Word {
+    #[inline(always)]
     fn read(&self, bytes: &[u8], strings: &Strings) -> u64 {
-        let whole = || u64::from_le_bytes(*bytes.first_chunk().expect("it is a word long"));
         match &self.reading {
-            Reading::Int => whole(),
-            Reading::Float => float_bits(f64::from_bits(whole())),
+            Reading::Int => u64::from_le_bytes(flat::first(bytes)),
+            Reading::Float => float_bits(f64::from_le_bytes(flat::first(bytes))),
+            Reading::Bool => bytes[0].into(),
             Reading::Member(words) => words[flat::word(&self.ty, bytes) as usize],
-            Reading::Row(row) => {
-                let (_, first, count) = flat::contents(&self.ty, bytes).unwrap_or((&self.ty, 0, 1));
-                row.hash(&bytes[first..], count, strings)
+            Reading::Row(row, count, first) => {
+                let count = match count {
+                    Count::Exactly(count) => *count,
+                    Count::Length => u32::from_le_bytes(flat::first(bytes)) as usize,
+                    Count::Flag => bytes[0].into(),
+                };
+                row.hash(&bytes[*first..], count, strings)
             }
             Reading::Scalar => match flat::load(&self.ty, bytes, strings) {
-                Value::Bool(b) => b.into(),
                 Value::Int(raw) => raw as u64,
                 Value::Float32(x) => float_bits(x.into()),
                 Value::String(it) => text(&it),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use runs_interp::Interpreter;
-use runs_ir::{Entry, Game, Machine, Memory, MemoryError};
+use runs_ir::{Entry, Game, Machine, Memory, MemoryError, Region};
 
 use crate::view::View;
 
@@ -39,6 +39,8 @@ pub(crate) struct Code {
     pub game: Game,
     pub view: Option<Entry>,
     pub engine: Engine,
+    /// Where each of the game's host values is among its `requires`.
+    pub host_positions: Vec<usize>,
 }
 
 impl Build {
@@ -48,7 +50,9 @@ impl Build {
 
     /// A game with what draws it. The view must have been compiled for this very game.
     pub fn with_view(game: Game, view: Option<Entry>, engine: Engine) -> Result<Build, LoadError> {
-        Build::of(Arc::new(Code { game, view, engine }))
+        let positions =
+            game.host_values.iter().map(|(name, _)| game.tick.home(name, Region::Requires).1);
+        Build::of(Arc::new(Code { host_positions: positions.collect(), game, view, engine }))
     }
 
     pub fn game(&self) -> &Game {

@@ -48,6 +48,11 @@ pub enum ChangeKind {
 }
 
 impl Migration {
+    /// The changes that lost a value.
+    pub fn losses(&self) -> impl Iterator<Item = &Change> {
+        self.state.iter().chain(&self.inputs).filter(|change| change.lost)
+    }
+
     pub fn to_json(&self) -> Json {
         let state = self.state.iter().map(|change| (change, "state"));
         let inputs = self.inputs.iter().map(|change| (change, "inputs"));

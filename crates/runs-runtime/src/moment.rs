@@ -72,13 +72,14 @@ impl Moment {
 
     /// Readies the inputs for the next tick.
     pub(crate) fn fill_host_values(&mut self) {
-        let game = &self.code.game;
-        for (name, kind) in game.host_values.iter().filter(|(name, _)| !self.given.contains(name)) {
+        let Code { game, host_positions, .. } = &*self.code;
+        let all = game.host_values.iter().zip(host_positions);
+        for ((_, kind), &position) in all.filter(|((name, _), _)| !self.given.contains(name)) {
             let value = match kind {
                 HostValue::DeltaTime => Value::Float(1.0 / game.tick_rate),
                 HostValue::FrameNumber => Value::Int((self.at.tick as u32).into()),
             };
-            let outcome = self.memory.set_field(Region::Requires, name, &value);
+            let outcome = self.memory.set_part(Region::Requires, position, &value);
             outcome.expect("a host value has its Field's type");
         }
     }

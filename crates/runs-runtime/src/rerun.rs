@@ -14,7 +14,7 @@ use crate::machines::Machines;
 use crate::migration::{carry_inputs, migrate};
 use crate::moment::Moment;
 use crate::place::{Edit, Place};
-use crate::{Build, FaultReport, LoadError, Migration, Report};
+use crate::{Build, FaultReport, LoadError, Report};
 
 /// Some ticks of a game, from [`Runner::stretch`](crate::Runner::stretch). It is cheap to clone, can
 /// go to another thread, and stays whole whatever becomes of the game.
@@ -34,7 +34,6 @@ pub struct Rerun {
     new: Moment,
     /// `new` before its latest tick, in case that faults.
     spare: Moment,
-    migration: Migration,
     difference: Option<Difference>,
     fault: Option<FaultReport>,
     skipped_edits: Vec<(u64, String)>,
@@ -65,14 +64,13 @@ impl Rerun {
     pub fn new(stretch: Stretch) -> Result<Rerun, LoadError> {
         let mut machines = Machines::new(Build::of(stretch.new_code.clone())?, usize::MAX);
         machines.newest_ran_all = false;
-        let (new, migration) = migrate(&stretch.start, &stretch.new_code);
+        let (new, _) = migrate(&stretch.start, &stretch.new_code);
         let mut rerun = Rerun {
             old: (*stretch.start).clone(),
             spare: new.clone(),
             new,
             stretch,
             machines,
-            migration,
             difference: None,
             fault: None,
             skipped_edits: Vec::new(),
@@ -87,15 +85,6 @@ impl Rerun {
         }
         rerun.restart();
         Ok(rerun)
-    }
-
-    pub fn stretch(&self) -> &Stretch {
-        &self.stretch
-    }
-
-    /// What moving the stretch's start to the new code did to it.
-    pub fn migration(&self) -> &Migration {
-        &self.migration
     }
 
     /// The first place in the whole stretch where the outcomes differ.

@@ -132,6 +132,7 @@ impl Runner {
 
     /// Replaces one part of the state, such as `ships[2].fuel`. On an error, nothing changes.
     pub fn edit(&mut self, path: &str, value: &Json) -> Result<(), json::Error> {
+        // A past moment may have other types than the one that play goes on from.
         let (playable, _) = migrate(&self.now, &self.machines.newest.code);
         let edit = Arc::new(Edit::read(&playable.memory, path, value)?);
         self.resume();

@@ -44,7 +44,7 @@ pub(crate) fn count(n: usize, noun: &str) -> String {
 
 /// `cause` is such as "loading".
 pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
-    for change in migration.state.iter().chain(&migration.inputs).filter(|change| change.lost) {
+    for change in migration.losses() {
         let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
         anstream::eprintln!("warning: {cause} lost a value at `{path}` ({kind}: {detail})");
     }

@@ -70,7 +70,7 @@ impl Session {
         self.catch_up_with_player();
         self.debuggee.iter().for_each(|debuggee| debuggee.sources.lock().adopt(game));
         self.update_breakpoints();
-        for change in migration.state.iter().chain(&migration.inputs).filter(|change| change.lost) {
+        for change in migration.losses() {
             let warning =
                 format!("reloading lost a value at `{}` ({})", change.path, change.detail);
             self.print(OutputEventCategory::Console, warning);

@@ -20,8 +20,7 @@ impl Session {
             },
             Start::Load(save) => {
                 let (runner, migration) = Runner::start_from(build, &save);
-                let mut changes = migration.state.iter().chain(&migration.inputs);
-                if let Some(change) = changes.find(|it| it.lost) {
+                if let Some(change) = migration.losses().next() {
                     self.warn(format!("loading lost a value at `{}`", change.path));
                 }
                 let (number, tick) = (self.changes, save.ticks());

@@ -27,12 +27,8 @@ impl Difference {
             let (old, new) = (&old.memory, &new.memory);
             compare((old.ty(region), &old.get(region)), (new.ty(region), &new.get(region)), "")
         });
-        found.map(|(path, old, new_value)| Difference {
-            tick: new.at.tick,
-            path,
-            old,
-            new: new_value,
-        })
+        let tick = new.at.tick;
+        found.map(|(path, old, new)| Difference { tick, path, old, new })
     }
 }
 

@@ -91,5 +91,4 @@ fn an_edit_with_no_place_in_the_new_code_is_told_of() {
     let mut rerun = rerun(&mut game, &fleet_with(&[("ship[2]", "ship[1]")]));
     while rerun.step() {}
     assert_eq!(rerun.skipped_edits(), [(6, "ships[1].fuel".into())]);
-    assert!(rerun.migration().state[0].lost);
 }
