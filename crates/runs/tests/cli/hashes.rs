@@ -32,8 +32,9 @@ fn every_example_game_ends_in_the_same_state_as_ever() {
             for engine in &["jit", "interp"][..engines] {
                 let [folder, inputs] = [&folder, &inputs].map(|it| it.to_str().unwrap());
                 let ticks = ticks.to_string();
-                let args =
-                    ["run", folder, "--inputs", inputs, "--ticks", &ticks, "--engine", engine];
+                let seed = run["seed"].as_u64().unwrap_or(0).to_string();
+                let play = ["--inputs", inputs, "--ticks", &ticks, "--seed", &seed];
+                let args = [&["run", folder, "--engine", engine], &play[..]].concat();
                 assert_eq!(project.run(&args).json(0)["hash"], run["hash"], "{args:?}");
             }
         }
