@@ -70,11 +70,17 @@ impl<'db> Checker<'db> {
             Resolution::Found(item) if item.kind(self.db).is_code() => {
                 return self.as_callee(item, target.site);
             }
+            Resolution::Found(item) if item.kind(self.db) == ItemKind::Record => self
+                .wrong_kind(target, item, "a Processor")
+                .help("a record is written as its fields, such as `{ x = 1, y = 2 }`"),
             Resolution::Found(item) => self.wrong_kind(target, item, "a Processor"),
             Resolution::Missing => {
                 let message = format!("there is no Processor or Network called `{target}`");
-                Problem::new(Code::UnknownName, target.site, message)
-                    .suggest(self.meant_callee(target))
+                let problem = Problem::new(Code::UnknownName, target.site, message);
+                match instead_of_calling(&target.name) {
+                    Some(help) => problem.help(help),
+                    None => problem.suggest(self.meant_callee(target)),
+                }
             }
             Resolution::Unavailable => {
                 self.report.incomplete = true;
@@ -235,4 +241,18 @@ pub(super) fn with_capacities(
 fn output_types<'db>(db: &'db dyn Db, item: Item<'db>, capacities: Vec<Option<u32>>) -> Vec<Type> {
     let function = &instance(db, item, &capacities).function;
     function.outputs.iter().map(|&output| function.local(output).ty.clone()).collect()
+}
+
+/// What to write for a function that other languages have.
+fn instead_of_calling(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "int" | "float" => "a number is converted with `as`, such as `x as int`",
+        "round" => "write `floor(x + 0.5)`",
+        "ceil" => "write `-floor(-x)`",
+        "pow" => "multiply, or for a positive `x` write `math:exp(y * math:log(x))`",
+        "tan" => "write `math:sin(x) / math:cos(x)`",
+        "random" | "rand" => "keep a `math:rng` in the state, and draw with `math:random_int`",
+        "print" => "RUNS has no I/O; the player and the debugger show every value",
+        _ => return None,
+    })
 }
