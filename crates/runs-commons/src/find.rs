@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nostr_sdk::{EventId, Filter, PublicKey};
-use runs_release::{PackageId, RELEASE_KIND, Release, TOPIC};
+use runs_release::{Nip19Event, PackageId, Pin, RELEASE_KIND, Release, TOPIC, npub};
 use semver::VersionReq;
 
 use crate::{Commons, Error, Result};
@@ -41,6 +41,12 @@ impl Commons {
         let mut found = Vec::from_iter(ranked);
         found.sort_by_key(|(distance, _)| *distance);
         Ok(found.into_iter().map(|(_, release)| release).collect())
+    }
+
+    /// The release that an `nevent` names.
+    pub fn exact(&mut self, name: &Nip19Event) -> Result<Arc<Release>> {
+        let release = self.release(name.event_id)?;
+        check_author(release.pin(), name.author).map(|()| release)
     }
 
     /// With no range, a pre-release is chosen only if there is nothing else.
@@ -88,6 +94,16 @@ impl Commons {
             child = parent;
         }
         ancestors
+    }
+}
+
+pub(crate) fn check_author(pin: &Pin, named: Option<PublicKey>) -> Result<()> {
+    match named {
+        Some(named) if named != pin.package.author => Err(Error::Refused(format!(
+            "{pin} is by {}, who is not the author that its `nevent` names",
+            npub(&pin.package.author)
+        ))),
+        _ => Ok(()),
     }
 }
 

@@ -76,7 +76,7 @@ pub enum Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Commons {
-    /// `folder` is the package being worked on, if there is one. Only `relays` are ever contacted.
+    /// `folder` is the package being worked on, if there is one. Only the settings' relays are contacted.
     pub fn new(
         home: &Path,
         folder: Option<&Path>,

@@ -6,8 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use runs_release::{Ask, EventId, Lock, MAX_DEPTH, MAX_PACKAGES, PackageId, Pin, Want, npub};
+use runs_release::{Ask, EventId, Lock, MAX_DEPTH, MAX_PACKAGES, PackageId, Pin, Release, Want};
 
+use crate::find::check_author;
 use crate::{Commons, Error, Result};
 
 /// Far more than the deepest graph takes, unless its choices undo each other for ever.
@@ -93,26 +94,14 @@ impl Commons {
                         return Err(mislabelled(pin, release.pin()));
                     }
                     Some(release) => {
-                        queue.extend(release.contents().wants().map(|(key, want, id)| {
-                            let ask = Ask {
-                                by: format!("{} -> {pin}", edge.ask.by),
-                                key: key.into(),
-                                want,
-                            };
-                            (
-                                Edge { ask, from: Some(package.clone()), built_with: Some(id) },
-                                depth + 1,
-                            )
-                        }))
+                        queue.extend(edge.onward(release).map(|next| (next, depth + 1)));
                     }
                 }
             }
             pass.edges.entry(package).or_default().push(edge);
         }
-        if pass.edges.len()
-            + pass.missing.keys().filter(|&&id| choices.values().all(|it| it.id != id)).count()
-            > MAX_PACKAGES
-        {
+        let unchosen = pass.missing.keys().filter(|&&id| choices.values().all(|it| it.id != id));
+        if pass.edges.len() + unchosen.count() > MAX_PACKAGES {
             return Err(Error::Refused(format!(
                 "the build has more than the limit of {MAX_PACKAGES} packages"
             )));
@@ -122,20 +111,15 @@ impl Commons {
 
     /// `None` if that is not known until a release has been fetched.
     fn package_of(&self, ask: &Ask, pass: &mut Pass) -> Result<Option<PackageId>> {
-        let id = match &ask.want {
+        let (id, author) = match &ask.want {
             Want::Range { package, .. } => return Ok(Some(package.clone())),
-            Want::Exact { id, .. } => id,
+            Want::Exact { id, author } => (id, author),
         };
         let Some(pin) = self.releases.get(id).map(|release| release.pin()) else {
             pass.missing.insert(*id, ask.clone());
             return Ok(None);
         };
-        if !ask.want.admits(pin) {
-            let author = npub(&pin.package.author);
-            let why =
-                format!("{pin} is by {author}, who is not the author that its `nevent` names");
-            return Err(Error::Refused(why).asked_by(ask));
-        }
+        check_author(pin, *author).map_err(|error| error.asked_by(ask))?;
         Ok(Some(pin.package.clone()))
     }
 
@@ -231,6 +215,18 @@ impl Commons {
             message += &format!("\n  the relays have {}", versions.join(", "));
         }
         Error::Refused(message)
+    }
+}
+
+impl Edge {
+    /// The edges out of the release that was chosen for this one.
+    fn onward(&self, release: &Release) -> impl Iterator<Item = Edge> {
+        let pin = release.pin();
+        release.contents().wants().map(move |(key, want, id)| Edge {
+            ask: Ask { by: format!("{} -> {pin}", self.ask.by), key: key.into(), want },
+            from: Some(pin.package.clone()),
+            built_with: Some(id),
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the local relay has accepted: a header, and then one event a line.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -23,7 +23,9 @@ pub(super) struct Log {
 impl Log {
     pub(super) async fn open(path: &Path) -> io::Result<Log> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut file = File::options().read(true).append(true).create(true).open(path)?;
+        // Windows cannot shorten a file that is opened to append.
+        let mut file =
+            File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         file.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => {
                 io::Error::other("another relay is using it; pass `--data FOLDER`")
@@ -54,7 +56,7 @@ impl Log {
 
     fn append(&self, event: &Event) -> io::Result<()> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        let length = file.metadata()?.len();
+        let length = file.seek(SeekFrom::End(0))?;
         let written = file.write_all((event.as_json() + "\n").as_bytes());
         written.and_then(|()| file.sync_data()).inspect_err(|_| _ = file.set_len(length))
     }
