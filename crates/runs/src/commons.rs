@@ -12,14 +12,14 @@ use runs_commons::{Answer, Commons, Settings, Synced, Update};
 use runs_release::{MANIFEST_NAME, Needs, RelayUrl, printable};
 use runs_workspace::Workspace;
 
-pub(crate) use self::name::ReleaseName;
+pub(crate) use self::name::{Found, ReleaseArgs, ReleaseName};
 use crate::output::{BAD, GOOD, count};
 use crate::project;
 
 #[derive(clap::Args)]
 pub(crate) struct RelayArgs {
     /// A relay to use, such as ws://127.0.0.1:7447. It may be given more than once
-    #[arg(long = "relay", value_name = "URL")]
+    #[arg(long = "relay", value_name = "URL", value_parser = read_relay)]
     pub relays: Vec<RelayUrl>,
 }
 
@@ -61,7 +61,8 @@ pub(crate) fn open_package(path: &Path) -> anyhow::Result<(Workspace, Package)> 
     let (workspace, package) = project::open(path)?;
     let info = workspace.info(package).filter(|info| info.manifest.is_some());
     let info = info.with_context(|| {
-        format!("`{}` is in no package: there is no {MANIFEST_NAME}", path.display())
+        let (path, help) = (path.display(), project::way_on(&workspace));
+        format!("`{path}` is in no package: there is no {MANIFEST_NAME}\n  {help}")
     })?;
     ensure!(
         info.release.is_none(),
@@ -128,4 +129,8 @@ pub(crate) fn status(verb: &str, what: impl std::fmt::Display) {
 /// An error that ends the command with status 1.
 pub(crate) fn refusal(why: String) -> anyhow::Error {
     runs_commons::Error::Refused(why).into()
+}
+
+fn read_relay(text: &str) -> Result<RelayUrl, &'static str> {
+    RelayUrl::parse(text).map_err(|_| "a relay's URL is such as ws://127.0.0.1:7447 or wss://HOST")
 }

@@ -1,16 +1,19 @@
 //! What the commands print, and how they exit. Results go to stdout, and all else to stderr.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clap::builder::styling::{AnsiColor, Style};
+use runs_analysis::Diagnostic;
 use runs_runtime::{LoadError, Migration};
 use runs_workspace::BuildError;
 
 /// `anstream` takes these out again unless it is writing to a terminal that wants colour.
 pub(crate) const BAD: Style = AnsiColor::BrightRed.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -20,6 +23,14 @@ pub(crate) enum Status {
     /// Wrong usage, or I/O.
     Unusable = 2,
     Faulted = 3,
+}
+
+/// The value of a `--format`: for people, or one JSON object a line.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Format {
+    #[value(alias = "text")]
+    Human,
+    Json,
 }
 
 /// The current folder. Paths below it are shown relative to it.
@@ -42,11 +53,26 @@ pub(crate) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+pub(crate) fn warn(warning: impl Display) {
+    anstream::eprintln!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}");
+}
+
+pub(crate) fn error(error: impl Display) {
+    anstream::eprintln!("{BAD}error{BAD:#}: {error:#}");
+}
+
+/// Shows each over its source, on stderr.
+pub(crate) fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    for diagnostic in diagnostics {
+        anstream::eprintln!("{}\n", diagnostic.render(base(), true));
+    }
+}
+
 /// `cause` is such as "loading".
 pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
     for change in migration.losses() {
         let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
-        anstream::eprintln!("warning: {cause} lost a value at `{path}` ({kind}: {detail})");
+        warn(format!("{cause} lost a value at `{path}` ({kind}: {detail})"));
     }
 }
 
@@ -56,10 +82,8 @@ pub(crate) fn report_failure(error: &anyhow::Error) -> Status {
         return Status::Fine;
     }
     let diagnostics = error.downcast_ref::<BuildError>().map_or(&[][..], |it| &it.diagnostics);
-    for diagnostic in diagnostics {
-        anstream::eprintln!("{}\n", diagnostic.render(base(), true));
-    }
-    anstream::eprintln!("{BAD}error{BAD:#}: {error:#}");
+    show_diagnostics(diagnostics);
+    self::error(error);
     let is_refusal = matches!(error.downcast_ref(), Some(runs_commons::Error::Refused(_)));
     if diagnostics.is_empty() && !error.is::<LoadError>() && !is_refusal {
         Status::Unusable

@@ -4,10 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use runs_commons::{Commons, Update};
-use runs_release::{
-    Ask, Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr, write_atomically,
-};
-use runs_runtime::without_bom;
+use runs_release::{Ask, Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr};
+use runs_runtime::{without_bom, write_atomically};
 use toml_edit::{DocumentMut, Item, Value};
 
 use crate::commons::{self, RelayArgs, ReleaseName, refusal, status};
@@ -71,7 +69,8 @@ impl Args {
         let text = line.put_in(&manifest.file.text)?;
         workspace.set_overlay(&manifest.file.path, &text);
         let synced = commons.sync(&workspace.needs(package)?, &Update::Nothing)?;
-        write_atomically(&manifest.file.path, &text)?;
+        write_atomically(&manifest.file.path, text.as_bytes())
+            .with_context(|| format!("cannot write `{}`", manifest.file.path.display()))?;
         commons::save(&synced)?;
         status("Added", format!("`{}` to [{}]", line.key, line.table));
         Ok(Status::Fine)

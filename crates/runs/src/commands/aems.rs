@@ -13,7 +13,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::key;
 use crate::commons::{self, RelayArgs, refusal, status};
-use crate::output::Status;
+use crate::output::{self, Status};
 
 type Object = Map<String, Json>;
 
@@ -30,10 +30,11 @@ enum Action {
     Entity {
         /// Such as `health-potion`
         id: String,
-        /// [default: the id]
+        /// What people call it [default: the id]
         #[arg(long)]
         name: Option<String>,
-        #[arg(long, default_value = "")]
+        /// What it is, in a sentence
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         description: String,
         #[command(flatten)]
         relays: RelayArgs,
@@ -42,6 +43,7 @@ enum Action {
     Manifestation {
         /// Such as `my_game:potion`
         id: String,
+        /// The Entity that it is a version of
         #[arg(long, value_name = "NADDR", value_parser = |it: &str| aems::read_naddr(it, ENTITY))]
         entity: Nip19Coordinate,
         /// A JSON object
@@ -54,6 +56,7 @@ enum Action {
     Asset {
         /// Such as `my-first-potion`
         id: String,
+        /// The Manifestation that it is an instance of
         #[arg(long, value_name = "NADDR", value_parser = |it: &str| aems::read_naddr(it, MANIFESTATION))]
         manifestation: Nip19Coordinate,
         #[command(flatten)]
@@ -71,6 +74,7 @@ struct Transfer {
     file: PathBuf,
     /// A record in its state, such as `ships[0]`
     place: String,
+    /// The Asset whose State it is
     #[arg(long, value_name = "NADDR", value_parser = |it: &str| aems::read_naddr(it, ASSET))]
     asset: Nip19Coordinate,
     #[command(flatten)]
@@ -216,7 +220,7 @@ fn overlay(record: &mut Object, properties: Object) {
             (Some(Json::Object(inner)), Json::Object(value)) => overlay(inner, value),
             (Some(field), value) => *field = value,
             (None, _) => {
-                anstream::eprintln!("warning: no field takes the property `{}`", printable(&name))
+                output::warn(format!("no field takes the property `{}`", printable(&name)))
             }
         }
     }

@@ -1,24 +1,18 @@
 //! `runs build`
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs, io};
+mod linker;
 
-use anyhow::{Context, Error, bail, ensure};
+use std::env::consts::EXE_EXTENSION;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Error, ensure};
 use runs_codegen::{Library, ProgramObject};
 use runs_ir::Game;
 use runs_runtime::{Description, LoadError, write_atomically};
 
 use crate::output::{self, Status};
 use crate::project;
-
-/// The runtime with no compiler, and the system's libraries that it needs.
-const STANDALONE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/standalone.a"));
-const LIBRARIES: &str = include_str!(concat!(env!("OUT_DIR"), "/standalone.libraries"));
-
-const HOW_TO_GET_A_LINKER: &str = "install a C compiler (`apt install gcc`, `dnf install gcc` or \
-    `xcode-select --install`), or name one in `CC`; `--emit lib` needs none";
 
 /// Compile a game to a program or a library that needs no toolchain
 #[derive(clap::Args)]
@@ -29,6 +23,7 @@ pub(crate) struct Args {
     /// The file to write. A library's header goes beside it, with the extension `.h`
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// What to make
     #[arg(long, value_enum, default_value = "exe")]
     emit: Emit,
     /// The Network or Processor to run as the tick, in place of the manifest's
@@ -53,7 +48,7 @@ impl Args {
             "`{}` is no name for a build, which would take a source's place",
             self.out.display()
         );
-        let (workspace, package) = project::open(&self.path)?;
+        let (workspace, package) = project::open_code(&self.path)?;
         let game = workspace.game(package, self.entry.as_deref())?;
         match self.emit {
             Emit::Exe => program(game, &self.out)?,
@@ -70,28 +65,10 @@ fn program(game: Game, out: &Path) -> anyhow::Result<()> {
     let object = ProgramObject::compile(&game).map_err(LoadError::from)?;
     let description = Description { game, tick: object.tick.clone(), init: object.init.clone() };
     let description = description.into_json(output::base()).map_err(Error::msg)?;
-    let folder = tempfile::tempdir()?;
-    let [game, runtime, linked] = ["game.o", "runtime.a", "game"].map(|it| folder.path().join(it));
-    fs::write(&game, object.finish(&description)?)?;
-    fs::write(&runtime, STANDALONE)?;
-
-    let linker = env::var_os("CC").unwrap_or_else(|| OsString::from("cc"));
-    let trimming =
-        if cfg!(target_os = "macos") { "-Wl,-dead_strip" } else { "-Wl,--gc-sections,-s" };
-    let mut command = Command::new(&linker);
-    command.args([&game, &runtime]).args(LIBRARIES.split_whitespace());
-    let outcome = match command.args([trimming, "-o"]).arg(&linked).output() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            bail!("there is no linker called `{}`: {HOW_TO_GET_A_LINKER}", linker.display())
-        }
-        outcome => outcome.with_context(|| format!("cannot run `{}`", linker.display()))?,
-    };
-    let complaint = String::from_utf8_lossy(&outcome.stderr);
-    ensure!(
-        outcome.status.success(),
-        "`{}` could not link the game:\n{complaint}",
-        linker.display()
-    );
+    let scratch = tempfile::tempdir()?;
+    let linked = linker::link(&object.finish(&description)?, scratch.path())?;
+    // Windows runs no program that lacks an extension.
+    let out = if out.extension().is_none() { &out.with_extension(EXE_EXTENSION) } else { out };
     Ok(write(out, &fs::read(&linked)?)?.set_permissions(linked.metadata()?.permissions())?)
 }
 

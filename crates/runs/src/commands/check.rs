@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use runs_analysis::Diagnostic;
 
-use crate::output::{self, Status, count};
+use crate::output::{self, Format, Status, count};
 use crate::project;
 
 /// Report the mistakes in a package
@@ -14,19 +14,12 @@ pub(crate) struct Args {
     /// A package, a folder or a file
     #[arg(default_value = ".")]
     path: PathBuf,
+    /// Each diagnostic over its source, or as one object a line
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// Each diagnostic over its source
-    Human,
-    /// One object a line
-    Json,
 }
 
 impl Args {

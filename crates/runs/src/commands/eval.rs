@@ -11,8 +11,10 @@ use crate::project::{self, EngineChoice};
 
 /// Call one Processor or sub-Network, and print its outputs
 #[derive(clap::Args)]
+#[command(allow_missing_positional = true)]
 pub(crate) struct Args {
     /// A package, a folder or a file
+    #[arg(default_value = ".")]
     path: PathBuf,
     /// What to call, such as `arcade:burn`
     name: String,
@@ -27,7 +29,7 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let inputs =
             serde_json::from_str(without_bom(&self.inputs)).context("`--inputs` is not JSON")?;
-        let (workspace, package) = project::open(&self.path)?;
+        let (workspace, package) = project::open_code(&self.path)?;
         let mut call = Call::new(workspace.call(package, &self.name, &inputs)?, self.engine.get())?;
         match call.run(&inputs) {
             Ok(outputs) => {

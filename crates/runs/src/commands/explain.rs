@@ -17,15 +17,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let diagnostics = Code::ALL.iter().map(|code| (code.name(), code.severity().to_string()));
-        let codes = diagnostics.chain(FaultKind::CODES.map(|kind| (kind, "fault".into())));
         let mut out = io::stdout().lock();
         let Some(code) = self.code else {
-            codes.into_iter().try_for_each(|(code, sort)| writeln!(out, "{code:<22}{sort}"))?;
+            codes().try_for_each(|(code, sort)| writeln!(out, "{code:<22}{sort}"))?;
             return Ok(Status::Fine);
         };
         let Some(text) = explain(&code) else {
-            match near_miss(&code, codes.map(|(code, _)| code)) {
+            match near_miss(&code, codes().map(|(code, _)| code)) {
                 Some(meant) => bail!("there is no code `{code}`; did you mean `{meant}`?"),
                 None => bail!("there is no code `{code}`; `runs explain` lists them"),
             }
@@ -33,4 +31,10 @@ impl Args {
         writeln!(out, "# {code}\n\n{text}")?;
         Ok(Status::Fine)
     }
+}
+
+/// Each code, with whether it is an error, a warning or a fault.
+pub(super) fn codes() -> impl Iterator<Item = (&'static str, String)> {
+    let diagnostics = Code::ALL.iter().map(|code| (code.name(), code.severity().to_string()));
+    diagnostics.chain(FaultKind::CODES.map(|kind| (kind, "fault".into())))
 }

@@ -29,6 +29,9 @@ impl Args {
             ));
         }
         commons::save(&synced)?;
+        if synced.new == synced.old && synced.fetched == 0 {
+            commons::status("Unchanged", "all that it needs is here");
+        }
         Ok(Status::Fine)
     }
 }

@@ -1,15 +1,14 @@
 //! `runs fmt`
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use runs_analysis::{Code, Diagnostic, File};
+use runs_runtime::write_atomically;
 use runs_workspace::{MANIFEST_NAME, Snapshot};
-use tempfile::NamedTempFile;
 
-use crate::output::{self, BAD, Status, count};
+use crate::output::{self, Status, count};
 use crate::project;
 
 /// Lay out a package's sources in the canonical style
@@ -40,11 +39,11 @@ impl Args {
                 None => obstacles.extend(syntax_errors(&workspace, file)),
                 Some(text) if *text == *source.text => {}
                 Some(_) if self.check => changed.push(&source.path),
-                Some(text) => match replace(&source.path, &text) {
-                    Ok(()) => changed.push(&source.path),
+                Some(text) => match write_atomically(&source.path, text.as_bytes()) {
+                    Ok(_) => changed.push(&source.path),
                     Err(error) => {
                         let path = output::shown(&source.path);
-                        anstream::eprintln!("{BAD}error{BAD:#}: cannot write {path}: {error}");
+                        output::error(format!("cannot write `{path}`: {error}"));
                         has_io_error = true;
                     }
                 },
@@ -66,9 +65,7 @@ impl Args {
     }
 
     fn summarise(&self, changed: usize, all: usize, obstacles: &[Diagnostic]) {
-        for obstacle in obstacles {
-            anstream::eprintln!("{}\n", obstacle.render(output::base(), true));
-        }
+        output::show_diagnostics(obstacles);
         let broken: HashSet<_> = obstacles.iter().map(|it| &it.location.file.path).collect();
         let verb = if self.check { "Would change" } else { "Changed" };
         let rest = match broken.len() {
@@ -88,15 +85,4 @@ fn syntax_errors(workspace: &Snapshot, file: File) -> Vec<Diagnostic> {
     let mut errors = runs_analysis::file_diagnostics(workspace.db(), file).to_vec();
     errors.retain(|it| matches!(it.code, Code::Syntax | Code::Unsupported | Code::LimitExceeded));
     errors
-}
-
-/// Swaps in the new text all at once. A link stays a link, and its target is what changes.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = fs::canonicalize(path)?;
-    let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    draft.write_all(text.as_bytes())?;
-    draft.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    Ok(())
 }

@@ -8,42 +8,33 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use runs_commons::{Commons, Update};
-use runs_release::{Lock, MANIFEST_NAME, RelayUrl, Release, aems, nevent};
+use runs_release::{Lock, MANIFEST_NAME, Release, aems, nevent};
 
-use crate::commons::{self, RelayArgs, ReleaseName, status};
+use super::new::create;
+use crate::commons::{self, Found, ReleaseArgs, status};
 use crate::output::Status;
 
 /// Make a copy of a release to change, which records where it came from
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// An nevent, `npub1.../PREFIX`, or one of this package's dependencies
-    release: ReleaseName,
+    #[command(flatten)]
+    release: ReleaseArgs,
     /// A new folder [default: the prefix]
     folder: Option<PathBuf>,
     /// Give the copy another prefix, in its source too
     #[arg(long)]
     prefix: Option<String>,
-    #[command(flatten)]
-    relays: RelayArgs,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let needs = commons::needs_here()?;
-        let mut commons = self.relays.reading(needs.as_ref(), self.release.hints())?;
-        let release = self.release.find(&mut commons, needs.as_ref())?;
+        let Found { release, mut commons, hints } = self.release.find()?;
         let pin = release.pin();
         let prefix = self.prefix.as_ref().unwrap_or(&pin.package.prefix);
         let folder = self.folder.clone().unwrap_or(prefix.into());
         ensure!(!folder.exists(), "`{}` exists already; name a new folder", folder.display());
         let stored = commons.download(&[pin.id])?.remove(0)?;
 
-        let usual = needs
-            .iter()
-            .flat_map(|needs| &needs.relays)
-            .filter(|_| self.release.hints().is_empty());
-        let hints: Vec<RelayUrl> =
-            self.release.hints().iter().chain(&self.relays.relays).chain(usual).cloned().collect();
         let mut manifest = release.manifest();
         manifest["package"]["forked_from"] =
             nevent(pin.id, Some(pin.package.author), &hints).into();
@@ -64,10 +55,7 @@ impl Args {
         let scratch = scratch.with_context(cannot_write)?;
         let draft = scratch.path().join("fork");
         for (path, text) in files {
-            let path = draft.join(path);
-            fs::create_dir_all(path.parent().unwrap_or(&draft))
-                .and_then(|()| fs::write(path, text))
-                .with_context(cannot_write)?;
+            create(&draft.join(path), &text).with_context(cannot_write)?;
         }
         lock(&release, &draft, &mut commons)?;
         fs::rename(draft, &folder).with_context(cannot_write)?;

@@ -9,7 +9,7 @@ use runs_graph::{Graph, TooLarge};
 use crate::output::{self, Status};
 use crate::project;
 
-/// Draw a Network
+/// Draw a Network, and print the picture
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A package, a folder or a file
@@ -18,6 +18,7 @@ pub(crate) struct Args {
     /// The Network or Processor to draw, in place of the manifest's tick
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// What kind of picture
     #[arg(long, value_enum, default_value = "svg")]
     format: Format,
 }
@@ -34,7 +35,7 @@ pub(super) enum Format {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let (workspace, package) = project::open(&self.path)?;
+        let (workspace, package) = project::open_code(&self.path)?;
         let game = workspace.game(package, self.entry.as_deref())?;
         let graph = Graph::new(&game.tick.program, &game.produced);
         let text = self.format.draw(graph).map_err(|error| {

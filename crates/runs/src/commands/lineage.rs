@@ -4,23 +4,19 @@ use std::io::{self, Write};
 
 use runs_release::{Release, npub};
 
-use crate::commons::{self, RelayArgs, ReleaseName};
-use crate::output::Status;
+use crate::commons::{Found, ReleaseArgs};
+use crate::output::{self, Status};
 
 /// Show the versions that led to a release, and what it was forked from
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// An nevent, `npub1.../PREFIX`, or one of this package's dependencies
-    release: ReleaseName,
     #[command(flatten)]
-    relays: RelayArgs,
+    release: ReleaseArgs,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let needs = commons::needs_here()?;
-        let mut commons = self.relays.reading(needs.as_ref(), self.release.hints())?;
-        let release = self.release.find(&mut commons, needs.as_ref())?;
+        let Found { release, mut commons, .. } = self.release.find()?;
         let mut out = io::stdout();
         writeln!(out, "{:11} {}", "", describe(&release))?;
         for ancestor in commons.lineage(&release) {
@@ -29,7 +25,7 @@ impl Args {
                 Ok(release) => writeln!(out, "{step:>11} {}", describe(&release))?,
                 Err(why) => {
                     writeln!(out, "{step:>11} {}, which is not known", ancestor.id)?;
-                    anstream::eprintln!("warning: {why}");
+                    output::warn(why);
                 }
             }
         }

@@ -8,7 +8,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use runs_analysis::Diagnostic;
 use runs_ir::SourceFile;
 use runs_maps::{GuardFault, Net};
 use runs_workspace::BuildError;
@@ -32,6 +31,7 @@ enum Command {
     Graph {
         #[command(flatten)]
         score: Score,
+        /// What kind of picture
         #[arg(long, value_enum, default_value = "svg")]
         format: Format,
     },
@@ -84,7 +84,7 @@ impl Score {
             diagnostics.splice(..0, workspace.loading_errors(package));
             BuildError { message: "the Score has errors".to_owned(), diagnostics }
         })?;
-        net.warnings().iter().for_each(warn);
+        output::show_diagnostics(net.warnings());
         for (name, amount) in &self.marks {
             net.set_mark(name, *amount).with_context(|| format!("`--mark {name}={amount}`"))?;
         }
@@ -104,10 +104,6 @@ fn parse_mark(text: &str) -> Result<(String, i64), String> {
         .and_then(|(name, amount)| Some((name.trim(), amount.trim().parse().ok()?)));
     let (name, amount) = parts.ok_or("expected a Mark and a whole number, such as `gold=3`")?;
     Ok((name.to_owned(), amount))
-}
-
-fn warn(warning: &Diagnostic) {
-    anstream::eprintln!("{}\n", warning.render(output::base(), true));
 }
 
 fn print(text: &str) -> anyhow::Result<Status> {

@@ -22,8 +22,8 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (folder, shown) = (&self.name, self.name.display());
         let prefix = prefix_for(folder)?;
-        let is_free = is_new_or_empty(folder).with_context(|| format!("cannot use {shown}"))?;
-        ensure!(is_free, "{shown} is not empty");
+        let is_free = is_new_or_empty(folder).with_context(|| format!("cannot use `{shown}`"))?;
+        ensure!(is_free, "`{shown}` is not empty");
 
         for &(name, text) in PONG {
             let text = match name {
@@ -31,10 +31,10 @@ impl Args {
                 _ => text,
             };
             let path = folder.join(name);
-            create(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+            create(&path, text).with_context(|| format!("cannot write `{}`", path.display()))?;
         }
         anstream::eprintln!(
-            "{GOOD}Made{GOOD:#} a game of Pong in {shown}, with the prefix `{prefix}`.\n\
+            "{GOOD}Made{GOOD:#} a game of Pong in `{shown}`, with the prefix `{prefix}`.\n\
              Start it with `runs play` in that folder, and change game.runs while it runs."
         );
         Ok(Status::Fine)

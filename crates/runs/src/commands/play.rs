@@ -34,7 +34,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let options = self.options()?;
-        let (workspace, package) = project::open(&self.path)?;
+        let (workspace, package) = project::open_code(&self.path)?;
         let program = runs_dap::identity(&workspace, package, &self.path)?;
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build()?;
@@ -47,7 +47,7 @@ impl Args {
         runtime.spawn(server.serve(host.clone()));
         let door = runs_dap::Door::open(program, host.clone(), url.clone());
         if let Err(error) = &door {
-            anstream::eprintln!("warning: no debugger can attach: {error}");
+            output::warn(format!("no debugger can attach: {error}"));
         }
         let interrupted = runtime.block_on(async { interruption() })?;
         writeln!(io::stdout(), "{url}")?;
@@ -107,6 +107,6 @@ fn tell(event: Event) {
         }
         Event::BuildFailed(error) => _ = output::report_failure(&error.into()),
         Event::Faulted(fault) => anstream::eprintln!("{}", fault.render(output::base())),
-        Event::Warned(warning) => anstream::eprintln!("warning: {warning}"),
+        Event::Warned(warning) => output::warn(warning),
     }
 }

@@ -46,9 +46,9 @@ impl Args {
             anstream::eprintln!("This was a dry run, so nothing was sent.");
             return Ok(Status::Fine);
         }
-        anstream::eprint!("{summary}");
         let mut commons = commons::connect(Some(&info.folder), settings)?;
         commons.check_has_relays()?;
+        anstream::eprint!("{summary}");
         let published = commons.publish(&draft, &key::unlock()?, self.with_dependencies)?;
         let relays = commons::report(&published.answers);
         let pin = published.release.pin();

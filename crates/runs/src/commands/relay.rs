@@ -10,8 +10,8 @@ use crate::output::{self, Status};
 /// Serve a Nostr relay that only this machine can reach, and print its URL
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// 0 takes any that is free
-    #[arg(long, default_value_t = 7447)]
+    /// The port on 127.0.0.1. 0 takes any that is free
+    #[arg(long, value_name = "N", default_value_t = 7447)]
     port: u16,
     /// Where it keeps its events [default: `relay` in RUNS_HOME]
     #[arg(long, value_name = "FOLDER")]
@@ -23,7 +23,7 @@ impl Args {
         let folder = self.data.unwrap_or_else(|| runs_workspace::home().join("relay"));
         let relay = LocalRelay::open(&folder, self.port)?;
         anstream::eprintln!(
-            "Keeping events in {}. Ctrl+C stops the relay.",
+            "Keeping events in {}. Ctrl-C stops the relay.",
             output::shown(&folder)
         );
         writeln!(io::stdout(), "ws://{}", relay.address)?;

@@ -15,7 +15,7 @@ use serde_json::{Value as Json, json};
 use self::reloader::Reloader;
 use self::replay::Ending;
 use crate::game_files::GameFiles;
-use crate::output::{self, BAD, Status};
+use crate::output::{self, Status};
 use crate::project::{self, EngineChoice};
 
 /// Run a game with no window, and print its state
@@ -25,7 +25,7 @@ pub(crate) struct Args {
     #[arg(default_value = ".")]
     path: PathBuf,
     /// How many ticks to run. The default is as many as `--inputs` or `--replay` has
-    #[arg(long, value_name = "N", required_unless_present_any = ["stdio", "inputs", "replay"])]
+    #[arg(long, value_name = "N", required_unless_present_any = ["stdio", "watch", "inputs", "replay"])]
     ticks: Option<u64>,
     /// The Network or Processor to run as the tick, in place of the manifest's
     #[arg(long, value_name = "NAME")]
@@ -62,7 +62,7 @@ struct Started {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         self.files.check_outputs(self.inputs.as_ref())?;
-        let (workspace, package) = project::open(&self.path)?;
+        let (workspace, package) = project::open_code(&self.path)?;
         let engine = self.engine.get();
         let build = Build::new(workspace.game(package, self.entry.as_deref())?, engine)?;
         let Started { mut runner, replay, migration } = match self.start(build) {
@@ -138,7 +138,7 @@ fn finish(
     }
     Ok(match (mismatch, fault) {
         (Some(mismatch), _) => {
-            anstream::eprintln!("{BAD}error{BAD:#}: {mismatch}");
+            output::error(&mismatch);
             if mismatch.is_before_reload {
                 anstream::eprintln!(
                     "note: older code recorded that tick; `--since-reload` replays only what the last version ran"

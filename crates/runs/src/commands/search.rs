@@ -11,7 +11,7 @@ use serde_json::json;
 
 use self::fits::Record;
 use crate::commons::{self, RelayArgs};
-use crate::output::{self, Status, count};
+use crate::output::{self, Format, Status, count};
 
 const MOST_NAMES_SHOWN: usize = 8;
 
@@ -28,10 +28,11 @@ pub(crate) struct Args {
     path: PathBuf,
     /// Only this author's
     #[arg(long, value_name = "NPUB")]
+    #[arg(value_parser = |it: &str| PublicKey::parse(it).map_err(|_| "it is not a whole `npub`"))]
     author: Option<PublicKey>,
-    /// One object a line, for each package
-    #[arg(long, value_parser = ["human", "json"], default_value = "human")]
-    format: String,
+    /// A few lines for each package, or one object
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
     #[command(flatten)]
     relays: RelayArgs,
 }
@@ -58,7 +59,7 @@ impl Args {
             let (pin, description) = (release.pin(), &release.contents().description);
             let author = npub(&pin.package.author);
             let name = nevent(pin.id, Some(pin.package.author), &commons.relays_with(pin.id));
-            if self.format == "json" {
+            if self.format == Format::Json {
                 output::print_json(&json!({
                     "prefix": pin.package.prefix,
                     "version": pin.version.to_string(),

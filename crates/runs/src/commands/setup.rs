@@ -11,6 +11,7 @@ use crate::output::{GOOD, Status};
 /// Install an editor's support for RUNS
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// VS Code is not among them, since its extension needs no setting up
     editor: Editor,
     /// List the files that would change, and change none
     #[arg(long)]

@@ -7,13 +7,14 @@ mod judge;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use runs_workspace::BuildError;
+use anyhow::{Context, ensure};
+use runs_analysis::Package;
+use runs_workspace::{BuildError, Snapshot};
 use serde_json::json;
 
 use self::file::{Case, TestFile};
 use self::judge::{Judge, Verdict};
-use crate::output::{self, BAD, GOOD, Status, count};
+use crate::output::{self, BAD, Format, GOOD, Status, count};
 use crate::project::{self, EngineChoice};
 
 /// Run a package's `tests/*.json`
@@ -25,18 +26,11 @@ pub(crate) struct Args {
     /// Run only this test file. May be given more than once
     #[arg(long, value_name = "FILE")]
     only: Vec<PathBuf>,
+    /// A line for each test and why it failed, or one object a test
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
     #[command(flatten)]
     engine: EngineChoice,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    /// A line for each test, and why it failed
-    Human,
-    /// One object a test
-    Json,
 }
 
 struct Tally {
@@ -49,31 +43,18 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (workspace, _) = project::open(&self.path)?;
         let mut tally = Tally { format: self.format, passed: 0, failed: 0 };
-        let find = |path: &PathBuf| {
-            path.canonicalize().with_context(|| format!("cannot read {}", path.display()))
-        };
-        let only = self.only.iter().map(find).collect::<anyhow::Result<Vec<_>>>()?;
-        for info in workspace.packages().filter(|info| info.is_opened) {
-            let judge =
-                Judge { snapshot: &workspace, package: info.package, engine: self.engine.get() };
-            let unreadable =
-                || format!("cannot read the tests of `{}`", output::shown(&info.folder));
-            for path in info.test_files().with_context(unreadable)? {
-                if !only.is_empty() && !find(&path).is_ok_and(|path| only.contains(&path)) {
-                    continue;
+        for (package, path) in self.files(&workspace)? {
+            let judge = Judge { snapshot: &workspace, package, engine: self.engine.get() };
+            match TestFile::read(&path) {
+                Ok(TestFile::Scenario(scenario)) => {
+                    tally.add(&path, None, judge.scenario(&scenario))?;
                 }
-                match TestFile::read(&path) {
-                    Ok(TestFile::Scenario(scenario)) => {
-                        tally.add(&path, None, judge.scenario(&scenario))?;
+                Ok(TestFile::Cases { processor, cases }) => {
+                    for (number, (case, verdict)) in (1..).zip(judge.cases(&processor, &cases)) {
+                        tally.add(&path, Some((number, case)), verdict)?;
                     }
-                    Ok(TestFile::Cases { processor, cases }) => {
-                        for (number, (case, verdict)) in (1..).zip(judge.cases(&processor, &cases))
-                        {
-                            tally.add(&path, Some((number, case)), verdict)?;
-                        }
-                    }
-                    Err(error) => tally.add(&path, None, Err(error))?,
                 }
+                Err(error) => tally.add(&path, None, Err(error))?,
             }
         }
         let Tally { format, passed, failed } = tally;
@@ -85,6 +66,29 @@ impl Args {
             output::unless_closed(writeln!(io::stdout(), "{summary}"))?;
         }
         Ok(if failed > 0 { Status::Failed } else { Status::Fine })
+    }
+
+    /// The test files to run, each with its package.
+    fn files(&self, workspace: &Snapshot) -> anyhow::Result<Vec<(Package, PathBuf)>> {
+        let mut files = Vec::new();
+        for info in workspace.packages().filter(|info| info.is_opened) {
+            let paths = info.test_files().with_context(|| {
+                format!("cannot read the tests of `{}`", output::shown(&info.folder))
+            })?;
+            files.extend(paths.into_iter().map(|path| (info.package, path)));
+        }
+        let mut only = Vec::new();
+        for path in &self.only {
+            let shown = path.display();
+            let real = path.canonicalize().with_context(|| format!("cannot read `{shown}`"))?;
+            let is_test = files.iter().any(|(_, it)| it.canonicalize().is_ok_and(|it| it == real));
+            ensure!(is_test, "`{shown}` is not one of this package's `tests/*.json`");
+            only.push(real);
+        }
+        if !only.is_empty() {
+            files.retain(|(_, path)| path.canonicalize().is_ok_and(|real| only.contains(&real)));
+        }
+        Ok(files)
     }
 }
 
@@ -121,6 +125,6 @@ impl Tally {
             format!("{BAD}FAILED{BAD:#}  {name}\n")
         };
         text.extend(reasons.iter().flat_map(|it| it.lines()).map(|line| format!("  {line}\n")));
-        output::unless_closed(anstream::stdout().write_all(text.as_bytes())).map(|_| ())
+        output::unless_closed(anstream::stdout().write_all(text.as_bytes())).map(drop)
     }
 }

@@ -5,12 +5,28 @@ use std::sync::Arc;
 
 use runs_commons::Commons;
 use runs_release::{
-    LATEST_KIND, Lock, Needs, Nip19Event, PackageId, PublicKey, RelayUrl, Release, Want, aems,
-    npub, read_nevent,
+    LATEST_KIND, Lock, Needs, Nip19Event, PackageId, PublicKey, RelayUrl, Release, aems,
+    read_nevent,
 };
 use semver::VersionReq;
 
-use super::refusal;
+use super::{RelayArgs, needs_here, refusal};
+
+/// For a command that is about one release, and works outside any package.
+#[derive(clap::Args)]
+pub(crate) struct ReleaseArgs {
+    /// An nevent, `npub1.../PREFIX`, or one of this package's dependencies
+    release: ReleaseName,
+    #[command(flatten)]
+    relays: RelayArgs,
+}
+
+pub(crate) struct Found {
+    pub release: Arc<Release>,
+    pub commons: Commons,
+    /// Where someone else might find it.
+    pub hints: Vec<RelayUrl>,
+}
 
 #[derive(Clone)]
 pub(crate) enum ReleaseName {
@@ -20,6 +36,16 @@ pub(crate) enum ReleaseName {
     Newest(PackageId, Option<VersionReq>, Vec<RelayUrl>),
     /// A dependency of the package that the command is run in.
     Dependency(String),
+}
+
+impl ReleaseArgs {
+    pub(crate) fn find(&self) -> anyhow::Result<Found> {
+        let (needs, named) = (needs_here()?, self.release.hints());
+        let mut commons = self.relays.reading(needs.as_ref(), named)?;
+        let release = self.release.find(&mut commons, needs.as_ref())?;
+        let usual = needs.filter(|_| named.is_empty()).map(|it| it.relays).unwrap_or_default();
+        Ok(Found { release, commons, hints: [named, &self.relays.relays, &usual].concat() })
+    }
 }
 
 impl FromStr for ReleaseName {
@@ -34,8 +60,10 @@ impl FromStr for ReleaseName {
             let package = PackageId { prefix: name.identifier.clone(), author: name.public_key };
             Ok(ReleaseName::Newest(package, None, name.relays))
         } else if let Some((author, rest)) = text.split_once('/') {
-            let author =
-                PublicKey::parse(author).map_err(|_| "what is before the `/` is not an `npub`")?;
+            let author = PublicKey::parse(author).map_err(|_| {
+                "what is before the `/` is not an `npub`; a dependency on a folder is written in \
+                 runs.toml, as `KEY = { path = \"FOLDER\" }`"
+            })?;
             let (prefix, range) =
                 rest.split_once('@').map_or((rest, None), |(it, range)| (it, Some(range)));
             let range = range.map(str::parse).transpose();
@@ -63,14 +91,7 @@ impl ReleaseName {
         needs: Option<&Needs>,
     ) -> anyhow::Result<Arc<Release>> {
         match self {
-            ReleaseName::Exact(name) => {
-                let want = Want::Exact { id: name.event_id, author: name.author };
-                let release = commons.release(name.event_id)?;
-                let (pin, author) = (release.pin(), npub(&release.pin().package.author));
-                let why =
-                    format!("{pin} is by {author}, who is not the author that its `nevent` names");
-                if want.admits(pin) { Ok(release) } else { Err(refusal(why)) }
-            }
+            ReleaseName::Exact(name) => Ok(commons.exact(name)?),
             ReleaseName::Newest(package, range, _) => Ok(commons.newest(package, range.as_ref())?),
             ReleaseName::Dependency(key) => {
                 let lock =

@@ -12,7 +12,7 @@ pub(super) fn observer() -> impl Fn(Progress) {
             current.borrow_mut().get_or_insert_with(|| bar(doing, total)).set_position(done as u64);
         }
         Progress::Idle => _ = current.take(),
-        Progress::Warning(warning) => anstream::eprintln!("warning: {warning}"),
+        Progress::Warning(warning) => crate::output::warn(warning),
     }
 }
 

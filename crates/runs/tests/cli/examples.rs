@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
 use crate::support::Project;
-use crate::support::dap::Dap;
-use crate::support::lsp::{Lsp, uri};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
 
@@ -71,8 +67,8 @@ fn new_refuses_and_writes_nothing() {
     let project = Project::new(&[("taken/.notes", "mine"), ("file", "mine")]);
     let before = files_of(&project.root);
     for (name, reason) in [
-        ("taken", "taken is not empty"),
-        ("file", "cannot use file"),
+        ("taken", "`taken` is not empty"),
+        ("file", "cannot use `file`"),
         ("file/game", "file/game"),
         ("2048", "`2048` gives no prefix: start with a letter"),
         ("été", "`été` gives no prefix"),
@@ -85,41 +81,4 @@ fn new_refuses_and_writes_nothing() {
     }
     assert_eq!(files_of(&project.root), before);
     assert_eq!(fs::read_dir(&project.root).unwrap().count(), 2);
-}
-
-#[test]
-fn a_new_game_goes_through_the_whole_loop() {
-    let project = Project::new(&[]);
-    assert_eq!(project.run(&["new", "pong"]).status, 0);
-    let (path, source) = (project.root.join("pong/game.runs"), project.read("pong/game.runs"));
-    let line_of = |text: &str| source.lines().position(|line| line.contains(text)).unwrap() + 1;
-
-    // A typo is reported as it is typed, and goes when it is mended.
-    let (mut editor, document) = (Lsp::start(&project), uri(&path));
-    editor.open(&document, &source.replace("paddle.score += 1", "paddle.scroe += 1"));
-    let typo = &editor.diagnostics(&document, &["unknown-field"])[0];
-    assert_eq!(typo["range"]["start"]["line"], line_of("paddle.score += 1") - 1);
-    editor.change(&document, json!({ "text": source }));
-    editor.diagnostics(&document, &[]);
-
-    // A saved edit takes effect, and the paddle goes on from where it was.
-    let mut game = project.start(&["run", "pong", "--stdio", "--watch"]);
-    assert_eq!(game.receive()["event"], "ready");
-    let up = json!({ "left_stick": 1, "delta_time": 0.125 }).to_string();
-    assert_eq!(game.ask(&up)["state"]["left"]["position"]["y"].as_f64(), Some(57.5));
-    project.edit("pong/game.runs", "PLAYER_SPEED = 460.0", "PLAYER_SPEED = 80.0");
-    assert_eq!(game.receive()["event"], "reloaded");
-    assert_eq!(game.ask(&up)["state"]["left"]["position"]["y"].as_f64(), Some(67.5));
-    assert_eq!(game.finish(), 0);
-
-    // The debugger stops at the first point, and steps over it.
-    let mut debugger = Dap::start(&project);
-    let scoring = line_of("paddle.score += 1");
-    debugger.launch(json!({ "program": "pong", "ticks": 3600 }));
-    debugger.set_breakpoints(&path, &[scoring]);
-    assert_eq!(debugger.run().line, scoring);
-    assert_eq!(debugger.evaluate("paddle.score"), Ok("0".into()));
-    assert_eq!(debugger.go("next").line, scoring + 1);
-    assert_eq!(debugger.evaluate("paddle.score"), Ok("1".into()));
-    debugger.disconnect();
 }

@@ -10,9 +10,11 @@ mod fmt;
 mod graph;
 mod hashes;
 mod history;
+mod journey;
 #[cfg(unix)]
 mod killed;
 mod lsp;
+mod manual;
 mod maps;
 mod play;
 mod run;
@@ -21,6 +23,8 @@ mod setup;
 mod stdio;
 mod support;
 mod test;
+mod tutorial;
+mod usage;
 mod variants;
 mod watch;
 

@@ -152,7 +152,7 @@ fn a_scaffold_overwrites_nothing() {
         project.write(taken, "mine");
         project
             .run(&["maps", "scaffold", "chest.maps.yaml", "--out", "out"])
-            .refused(2, &format!("{taken} is there already"));
+            .refused(2, &format!("{taken}` is there already"));
         assert_eq!(project.read(taken), "mine");
         assert!(!project.root.join("out/runs.toml").exists());
     }

@@ -93,11 +93,13 @@ impl Project {
         self.edit("runs.toml", "[game]", "[dependencies]\nextra = { path = \"../lib\" }\n[game]");
     }
 
-    /// The binary, in this folder, with colour left to the terminal.
+    /// The binary, in this folder, with colour left to the terminal. `RUNS_BINARY` names one to
+    /// try in place of the one that cargo built.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_runs"));
+        let binary = std::env::var_os("RUNS_BINARY");
+        let mut command = Command::new(binary.unwrap_or(env!("CARGO_BIN_EXE_runs").into()));
         command.args(args).current_dir(&self.root).env("RUNS_HOME", self.home());
-        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE").env_remove("RUNS_SECRET_KEY");
         command
     }
 

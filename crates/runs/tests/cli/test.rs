@@ -113,7 +113,7 @@ fn a_test_that_cannot_be_run_fails() {
             FAILED  tests/4.json
               unknown key `expected_sate`; did you mean `expected_state`?
             FAILED  tests/5.json
-              unknown key `expected`; the keys are `entry`, `ticks`, `state`, `inputs`, `expected_state`, `expected_produces`, `expected_fault`
+              unknown key `expected`; the keys are `entry`, `seed`, `ticks`, `state`, `inputs`, `expected_state`, `expected_produces`, `expected_fault`
             FAILED  tests/6.json
               `inputs[1].by`: expected a number (`int`), found "x"
             FAILED  tests/7.json
@@ -125,6 +125,15 @@ fn a_test_that_cannot_be_run_fails() {
             9 tests: 0 passed, 9 failed
         "#]],
     );
+}
+
+#[test]
+fn a_scenario_may_seed_its_game() {
+    let project = counter();
+    project.edit("game.runs", "setup\n", "setup\n  inputs:\n    seed: int\n");
+    project.edit("game.runs", "= 100", "= seed");
+    project.write("tests/play.json", r#"{"seed": 7, "ticks": 1, "expected_state": {"total": 8}}"#);
+    assert_eq!(project.run(&["test", "--format", "json"]).json(0)["passed"], true);
 }
 
 #[test]
@@ -156,5 +165,5 @@ fn a_script_can_choose_files_and_read_json() {
     assert_eq!(outcome.status, 1);
     let chosen = project.run(&["test", "--format", "json", "--only", "./tests/play.json"]);
     assert_eq!(chosen.json(0)["file"], "tests/play.json");
-    project.run(&["test", "--only", "tests/lost.json"]).refused(2, "cannot read tests/lost.json");
+    project.run(&["test", "--only", "tests/lost.json"]).refused(2, "cannot read `tests/lost.json`");
 }

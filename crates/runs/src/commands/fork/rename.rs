@@ -1,5 +1,6 @@
 //! Changing a package's prefix wherever it is written.
 
+use runs_runtime::without_bom;
 use runs_syntax::SyntaxNode;
 use runs_syntax::ast::{self, Named};
 use toml_edit::DocumentMut;
@@ -21,7 +22,7 @@ pub(super) fn in_manifest(manifest: &mut DocumentMut, old: &str, new: &str) {
 /// Comments, strings and data stay as they are.
 pub(super) fn in_file(path: &str, text: &str, old: &str, new: &str) -> String {
     if path.starts_with("tests/") && path.ends_with(".json") {
-        let name = text.trim_start_matches('\u{feff}').parse().ok();
+        let name = without_bom(text).parse().ok();
         let name =
             name.and_then(|test: serde_json::Value| test["processor"].as_str().map(String::from));
         return match name.as_ref().and_then(|name| name.split_once(':')).filter(|it| it.0 == old) {

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use runs_maps::{Progress, limits, number};
 
 use super::{Score, print, report_fault};
-use crate::output::Status;
+use crate::output::{Format, Status};
 
 /// Explore every configuration, to find what cannot be reached and where play gets stuck
 #[derive(clap::Args)]
@@ -16,14 +16,9 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", default_value_t = limits::DEFAULT_CONFIGURATIONS)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(limits::CONFIGURATIONS)))]
     limit: u32,
-    #[arg(long, value_enum, default_value = "text")]
+    /// A report, or one object
+    #[arg(long, value_enum, default_value = "human")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 impl Args {
@@ -37,7 +32,7 @@ impl Args {
         });
         eprint!("{wipe}");
         match (outcome, self.format) {
-            (Ok(analysis), Format::Text) => print(&analysis.to_string()),
+            (Ok(analysis), Format::Human) => print(&analysis.to_string()),
             (Ok(analysis), Format::Json) => print(&format!("{}\n", analysis.to_json())),
             (Err(fault), _) => Ok(report_fault(&fault)),
         }

@@ -14,7 +14,7 @@ pub(super) struct Args {
     #[command(flatten)]
     score: Score,
     /// The package's folder. Nothing in it is overwritten
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
 }
 
@@ -29,13 +29,13 @@ impl Args {
         if let Some(taken) = paths.clone().find(is_in_the_way) {
             let taken =
                 taken.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(&taken);
-            bail!("{} is there already, so nothing was written", taken.display());
+            bail!("`{}` is there already, so nothing was written", taken.display());
         }
         for (path, (_, text)) in paths.zip(&files) {
-            create(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+            create(&path, text).with_context(|| format!("cannot write `{}`", path.display()))?;
         }
         anstream::eprintln!(
-            "{GOOD}Made{GOOD:#} a package in {}. `runs run --stdio` there takes a Verb a line, as \
+            "{GOOD}Made{GOOD:#} a package in `{}`. `runs run --stdio` there takes a Verb a line, as \
              {{\"verb\": NAME}}.",
             self.out.display()
         );

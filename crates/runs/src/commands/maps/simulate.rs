@@ -22,17 +22,16 @@ pub(super) struct Args {
     /// The same seed gives the same playthroughs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    #[arg(long, value_enum, default_value = "text")]
+    /// Tables, one object, or a page of charts
+    #[arg(long, value_enum, default_value = "human")]
     format: Format,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// Tables
-    Text,
-    /// One object
+    #[value(alias = "text")]
+    Human,
     Json,
-    /// A page of charts
     Html,
 }
 
@@ -45,7 +44,7 @@ impl Args {
             other => other?,
         };
         print(&match self.format {
-            Format::Text => simulation.to_string(),
+            Format::Human => simulation.to_string(),
             Format::Json => format!("{}\n", simulation.to_json()),
             Format::Html => simulation.to_html(),
         })

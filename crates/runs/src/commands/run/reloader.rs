@@ -9,7 +9,7 @@ use runs_ir::SourceFile;
 use runs_runtime::{Build, Engine};
 use runs_workspace::{BuildError, STACK_BYTES, Workspace};
 
-use crate::output::BAD;
+use crate::output;
 
 pub(super) struct Reloader {
     pub workspace: Workspace,
@@ -30,7 +30,7 @@ impl Reloader {
             for () in changes {
                 let differs = self.workspace.catch_up();
                 if let Some(error) = self.workspace.take_watch_error() {
-                    anstream::eprintln!("{BAD}error{BAD:#}: {error}");
+                    output::error(error);
                 }
                 if differs {
                     deliver(self.build());

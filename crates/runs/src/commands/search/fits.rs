@@ -14,7 +14,7 @@ use runs_release::{Needs, Release};
 use runs_workspace::Workspace;
 
 use super::Hit;
-use crate::project;
+use crate::{output, project};
 
 const MOST_CANDIDATES: usize = 200;
 
@@ -52,23 +52,22 @@ impl Record {
         commons: &mut Commons,
     ) -> anyhow::Result<Vec<Hit>> {
         if releases.len() > MOST_CANDIDATES {
-            anstream::eprintln!(
-                "warning: only {MOST_CANDIDATES} of {} packages are tried; narrow the search with words or `--author`",
+            output::warn(format!(
+                "only {MOST_CANDIDATES} of {} packages are tried; narrow the search with words or \
+                 `--author`",
                 releases.len()
-            );
+            ));
         }
         let ids = Vec::from_iter(releases.iter().take(MOST_CANDIDATES).map(|it| it.pin().id));
         let mut hits = Vec::new();
         for (release, stored) in releases.iter().zip(commons.download(&ids)?) {
-            let Ok(stored) = stored.inspect_err(|why| anstream::eprintln!("warning: {why}")) else {
+            let Ok(stored) = stored.inspect_err(|why| output::warn(why)) else {
                 continue;
             };
             let package = self.workspace.open(&stored.folder)?;
             if self.workspace.release_of(package).is_none() {
-                anstream::eprintln!(
-                    "warning: {} is left out, since it needs what cannot be fetched",
-                    release.pin()
-                );
+                let pin = release.pin();
+                output::warn(format!("{pin} is left out, since it needs what cannot be fetched"));
             } else if let names @ [_, ..] = &self.takers_in(package)[..] {
                 hits.push((release.clone(), names.to_vec()));
             }

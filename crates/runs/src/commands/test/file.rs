@@ -29,6 +29,8 @@ pub(super) struct Case {
 #[derive(Deserialize)]
 pub(super) struct Scenario {
     pub entry: Option<String>,
+    #[serde(default)]
+    pub seed: u64,
     #[serde(deserialize_with = "count")]
     pub ticks: u64,
     #[serde(default = "empty_object")]
@@ -49,8 +51,16 @@ struct Cases {
 }
 
 const CASE_KEYS: &[&str] = &["name", "inputs", "expected_outputs", "expected_fault"];
-const SCENARIO_KEYS: &[&str] =
-    &["entry", "ticks", "state", "inputs", "expected_state", "expected_produces", "expected_fault"];
+const SCENARIO_KEYS: &[&str] = &[
+    "entry",
+    "seed",
+    "ticks",
+    "state",
+    "inputs",
+    "expected_state",
+    "expected_produces",
+    "expected_fault",
+];
 
 impl TestFile {
     pub(super) fn read(path: &Path) -> anyhow::Result<TestFile> {

@@ -40,11 +40,14 @@ impl Judge<'_> {
     pub(super) fn scenario(&self, scenario: &Scenario) -> Verdict {
         let game = self.snapshot.game(self.package, scenario.entry.as_deref())?;
         let expected_fault = scenario.expected_fault.as_deref();
-        let mut runner = match Runner::start(Build::new(game, self.engine)?) {
-            Ok(runner) => runner,
-            Err(StartError::Init(report)) => return Ok(judge_fault(expected_fault, report.fault)),
-            Err(error) => return Err(error.into()),
-        };
+        let mut runner =
+            match Runner::start_with_seed(Build::new(game, self.engine)?, scenario.seed) {
+                Ok(runner) => runner,
+                Err(StartError::Init(report)) => {
+                    return Ok(judge_fault(expected_fault, report.fault));
+                }
+                Err(error) => return Err(error.into()),
+            };
         runner.set_state(&scenario.state).map_err(|error| error.inside("state"))?;
         let read = |(i, object)| {
             let inputs = Inputs::read(&runner.game().tick.requires, object);
