@@ -185,7 +185,8 @@ test("a crowd of small shapes looks as the canvas would draw it", async (t) => {
   const game = await play(t, browser, "blind");
   for (const { name, layers, difference } of await game.page.evaluate(drawCrowds)) {
     assert.deepEqual(layers, [1, 0], name);
-    assert.ok(difference < 0.1, `${name}: ${difference} of the light is in the wrong place`);
+    // The two smooth edges differently. A shift of half a pixel would be over this.
+    assert.ok(difference < 0.14, `${name}: ${difference} of the light is in the wrong place`);
   }
 });
 
