@@ -167,6 +167,8 @@ pub(crate) enum Op {
     Binary(BinaryOp),
     Compare(CompareOp),
     Cast,
+    /// Of a counter.
+    Increment,
     /// A `uint64` that sorts as the operand does in a dispatch.
     SortKey {
         descending: bool,

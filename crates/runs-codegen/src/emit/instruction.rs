@@ -181,6 +181,7 @@ impl<'p> Emitter<'_, 'p> {
                 self.ins().uextend(I64, holds)
             }
             Op::Cast => self.cast(a, a_ty, ty),
+            Op::Increment => self.increment(a),
             Op::SortKey { descending } => self.sort_key(a, a_ty, descending),
         }
     }

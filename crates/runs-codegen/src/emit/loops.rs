@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::{InstBuilder, Value};
 use runs_ir::Type;
 
 use super::function::Emitter;
@@ -36,6 +36,16 @@ impl<'p> Emitter<'_, 'p> {
             self.spend(count);
         }
         self.repeat(rounds.label, body);
+    }
+
+    /// Nothing is known of the result unless the loop is unrolled. A check in a round could otherwise
+    /// prove that the loop never ends, and leave the code after it with no way in.
+    pub(super) fn increment(&mut self, counter: Value) -> Value {
+        let next = self.ins().iadd_imm_s(counter, 1);
+        if self.known(counter).is_none() {
+            self.forget_range(next);
+        }
+        next
     }
 
     fn is_worth_unrolling(&mut self, rounds: usize, body: &Body) -> bool {

@@ -106,6 +106,10 @@ impl Emitter<'_, '_> {
         self.ranges.made[value] = Some(range);
     }
 
+    pub(super) fn forget_range(&mut self, value: Value) {
+        self.ranges.made[value] = Some(Range::ALL);
+    }
+
     /// Whether `a` is less than `b`, as signed numbers.
     pub(super) fn is_less(&mut self, mut a: Value, b: Value) -> bool {
         if self.range(a).high < self.range(b).low {

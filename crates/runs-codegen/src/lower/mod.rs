@@ -152,8 +152,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn increment(&mut self, counter: Var) {
-        let one = self.counter(1);
-        let from = self.add(counter, one).into();
+        let from = self.pure(&COUNTER, Op::Increment, &[counter]).into();
         self.code.push(Instr::Read { to: counter, from });
     }
 

@@ -27,6 +27,20 @@ fn an_unrolled_loop_faults_and_breaks_in_the_same_round() {
 }
 
 #[test]
+fn a_loop_that_can_only_end_in_a_fault_faults() {
+    check(&[
+        "if k == 1:\n  for j in range(100):\n    n += xs[j]",
+        "let one = [k]\nif k == 1:\n  for j in range(100):\n    n += one[j]",
+    ]);
+    for list in ["[5]", "[5, 6, 7]"] {
+        let mut pair = Pair::of(&format!(
+            "processor tick\n  outputs:\n    n: int\n  n = 0\n  let xs = {list}\n  for j in range(100):\n    n += xs[j]\n"
+        ));
+        assert_eq!(pair.tick().unwrap_err().kind.code(), "index-out-of-range");
+    }
+}
+
+#[test]
 fn a_constant_list_is_read_at_its_own_width_and_sign() {
     check_nested(&[
         "let all: int8[3] = [-128, 127, -1]\nfor x in all:\n  n = n * 3 + x",
