@@ -15,14 +15,17 @@ const SEEDS: Range<u64> = 0..200;
 const STARTS: usize = 4;
 const TICKS: usize = 3;
 
-#[test]
-fn engines_agree() {
-    let seeds = std::env::var("RUNS_SEEDS").map_or(SEEDS, |seeds| {
+pub(crate) fn seeds() -> Range<u64> {
+    std::env::var("RUNS_SEEDS").map_or(SEEDS, |seeds| {
         let (start, end) = seeds.split_once("..").expect("RUNS_SEEDS is START..END");
         start.parse().unwrap()..end.parse().unwrap()
-    });
+    })
+}
+
+#[test]
+fn engines_agree() {
     let mut outcomes = BTreeMap::<&str, usize>::new();
-    let failed = seeds.filter(|&seed| {
+    let failed = seeds().filter(|&seed| {
         let source = generator::program(seed);
         let failed = catch_unwind(AssertUnwindSafe(|| play(&source, seed, &mut outcomes))).is_err();
         if failed {

@@ -4,6 +4,7 @@ mod aliasing;
 mod differential;
 mod generator;
 mod in_place;
+mod integers;
 mod loops;
 mod numbers;
 mod polish;
