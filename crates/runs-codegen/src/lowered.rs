@@ -74,23 +74,26 @@ impl Lowered {
         Linked { code, callees, .. }: &Linked,
         shapes: &Shapes,
     ) -> Arc<Lowered> {
-        let results_of = |&callee: &FunctionId| -> Vec<Type> {
+        let results_of = |callee: FunctionId| {
             let code = &program[callee].code;
-            code.outputs.iter().map(|&output| code.local(output).ty.clone()).collect()
+            code.outputs.iter().map(|&output| &code.local(output).ty)
         };
-        let results: Vec<_> = callees.iter().map(results_of).collect();
-        let namesakes = lock(&IN_USE).get(&code.name).cloned().unwrap_or_default();
-        let mut namesakes = namesakes.iter().rev().filter_map(Weak::upgrade);
-        namesakes.find(|known| known.code == *code && known.results == results).unwrap_or_else(
-            || {
-                let mut routines = lower::lower(code, &results, shapes);
-                routines.iter_mut().for_each(liveness::annotate);
-                let natives = Mutex::default();
-                let lowered = Arc::new(Lowered { code: code.clone(), results, routines, natives });
-                lock(&IN_USE).entry(code.name.clone()).or_default().push(Arc::downgrade(&lowered));
-                lowered
-            },
-        )
+        let is_alike = |known: &Arc<Lowered>| {
+            let mut results = known.results.iter().zip(callees);
+            known.code == *code && results.all(|(types, &callee)| results_of(callee).eq(types))
+        };
+        let find =
+            |all: &Vec<Weak<Lowered>>| all.iter().rev().filter_map(Weak::upgrade).find(is_alike);
+        if let Some(known) = lock(&IN_USE).get(&code.name).and_then(find) {
+            return known;
+        }
+        let results: Vec<_> = callees.iter().map(|&it| results_of(it).cloned().collect()).collect();
+        let mut routines = lower::lower(code, &results, shapes);
+        routines.iter_mut().for_each(liveness::annotate);
+        let natives = Mutex::default();
+        let lowered = Arc::new(Lowered { code: code.clone(), results, routines, natives });
+        lock(&IN_USE).entry(code.name.clone()).or_default().push(Arc::downgrade(&lowered));
+        lowered
     }
 
     /// What has been made of a routine in that manner, newest first. Each may assume other callees.

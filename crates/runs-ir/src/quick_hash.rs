@@ -35,10 +35,11 @@ pub struct QuickHasher(Option<(Type, Row)>);
 /// taken as they lie in memory, and several at once.
 struct Row {
     stride: usize,
-    /// Of one value, in the order of memory.
-    words: Vec<Word>,
+    /// The offsets of one value's words that lie whole in memory, and whether each is a float.
+    wholes: Vec<(usize, bool)>,
+    others: Vec<Word>,
     values_in_block: usize,
-    /// For each word of a block, in the order of memory.
+    /// For each value of a block: those of its whole words in the order of memory, then the others'.
     keys: Vec<u64>,
     /// Whether the memory holds the words themselves, with nothing between them.
     is_plain: bool,
@@ -53,8 +54,7 @@ struct Word {
 
 #[derive(Clone)]
 enum Reading {
-    Int,
-    Float,
+    Whole,
     Bool,
     /// The word for each member.
     Member(Arc<[u64]>),
@@ -89,15 +89,16 @@ impl QuickHasher {
 impl Planner {
     fn row(&mut self, ty: &Type, capacity: usize) -> Row {
         let mut ranked: Vec<_> = self.words(ty).iter().cloned().enumerate().collect();
-        ranked.sort_by_key(|(_, word)| word.offset);
+        ranked.sort_by_key(|(_, word)| (!matches!(word.reading, Reading::Whole), word.offset));
         let (stride, width) = (ty.layout().size as usize, ranked.len());
         let values_in_block = BLOCK_WORDS.div_ceil(width.max(1)).next_power_of_two();
         let keys_of = |i| ranked.iter().map(move |(rank, word)| key(i * width + rank, &word.ty));
         let keys = (0..values_in_block.min(capacity)).flat_map(keys_of).collect();
-        let words: Vec<_> = ranked.into_iter().map(|(_, word)| word).collect();
-        let is_whole = |word: &Word| matches!(word.reading, Reading::Int | Reading::Float);
-        let is_plain = stride == 8 * width && words.iter().all(is_whole);
-        Row { stride, words, values_in_block, keys, is_plain }
+        let words = ranked.into_iter().map(|(_, word)| word);
+        let (wholes, others): (Vec<_>, _) =
+            words.partition(|it| matches!(it.reading, Reading::Whole));
+        let wholes: Vec<_> = wholes.iter().map(|it| (it.offset, is_float(&it.ty))).collect();
+        Row { stride, is_plain: stride == 8 * wholes.len(), wholes, others, values_in_block, keys }
     }
 
     fn words(&mut self, ty: &Type) -> Arc<[Word]> {
@@ -130,8 +131,7 @@ impl Planner {
 
     fn reading(&mut self, ty: &Type) -> Reading {
         match ty {
-            Type::Number(number) if number.repr == Repr::Int => Reading::Int,
-            Type::Number(number) if number.repr == Repr::Float64 => Reading::Float,
+            Type::Number(_) if ty.layout().size == 8 => Reading::Whole,
             Type::Enum(it) => Reading::Member(it.members.iter().map(|it| text(it)).collect()),
             Type::Bool => Reading::Bool,
             Type::Optional(inner) => Reading::Row(
@@ -166,7 +166,12 @@ impl Row {
     fn sum(&self, block: &[u8], strings: &Strings) -> u64 {
         let (mut sum, mut keys) = (0_u64, self.keys.iter());
         for value in block.chunks(self.stride) {
-            for (word, key) in self.words.iter().zip(&mut keys) {
+            for (&(offset, is_float), key) in self.wholes.iter().zip(&mut keys) {
+                let word = u64::from_le_bytes(flat::first(&value[offset..]));
+                let word = if is_float { float_bits(f64::from_bits(word)) } else { word };
+                sum = sum.wrapping_add(term(word ^ key));
+            }
+            for (word, key) in self.others.iter().zip(&mut keys) {
                 sum = sum.wrapping_add(term(word.read(&value[word.offset..], strings) ^ key));
             }
         }
@@ -178,9 +183,9 @@ impl Word {
     #[inline(always)]
     fn read(&self, bytes: &[u8], strings: &Strings) -> u64 {
         match &self.reading {
-            Reading::Int => u64::from_le_bytes(flat::first(bytes)),
-            Reading::Float => float_bits(f64::from_le_bytes(flat::first(bytes))),
+            Reading::Whole => unreachable!("its row reads it"),
             Reading::Bool => bytes[0].into(),
+            Reading::Member(words) if words.len() <= 0x100 => words[usize::from(bytes[0])],
             Reading::Member(words) => words[flat::word(&self.ty, bytes) as usize],
             Reading::Row(row, count, first) => {
                 let count = match count {
@@ -215,8 +220,11 @@ fn plain_sum(block: &[u8], keys: &[u64]) -> Option<u64> {
 /// What the word at that place in a block is XORed with. It leaves a NaN a NaN, and keeps a small
 /// negative integer from looking like one.
 fn key(place: usize, ty: &Type) -> u64 {
-    let is_float = matches!(ty.repr(), Some(Repr::Float64 | Repr::Float32));
-    absorb(0, place as u64) >> 12 | u64::from(!is_float) << 62
+    (absorb(0, place as u64) >> 12) | (u64::from(!is_float(ty)) << 62)
+}
+
+fn is_float(ty: &Type) -> bool {
+    ty.repr().is_some_and(Repr::is_float)
 }
 
 /// The product of a keyed word's halves, as in UMAC's NH.
@@ -232,7 +240,7 @@ fn text(text: &str) -> u64 {
 /// One step of SplitMix64, from the sum of the two.
 fn absorb(hash: u64, word: u64) -> u64 {
     let x = hash.wrapping_add(word).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    x ^ x >> 31
+    let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^ (x >> 31)
 }

@@ -162,9 +162,10 @@ impl Note {
             }
             Note::Edit(edit) => Line::Edit { path: edit.path.clone(), value: edit.value_as_json() },
             Note::Ticks(first, hashes) => {
-                return (first..).zip(hashes).try_for_each(|(tick, hash)| {
-                    serde_json::to_writer(&mut *file, &Line::Tick(tick, Hash(hash)))?;
-                    file.write_all(b"\n")
+                // This is a `Line::Tick`, of which there are too many to go through serde.
+                let mut ticks = (first..).zip(hashes.into_iter().map(Hash));
+                return ticks.try_for_each(|(tick, hash)| {
+                    writeln!(file, r#"{{"tick":[{tick},"{hash}"]}}"#)
                 });
             }
             Note::Fault(kind) => Line::Fault(kind.into()),
