@@ -1,10 +1,10 @@
-//! What a release is made of, for this platform: an archive of the binary, and the VS Code
-//! extension with the binary inside.
+//! What a release is made of, for this platform: an archive of the binary with its manual and
+//! examples, and the VS Code extension with the binary inside.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::{fs, io};
 
 use anyhow::{Context, ensure};
 
@@ -49,7 +49,9 @@ fn archive(binary: &Path, name: &str, file: &Path) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().join(name);
     stage(binary, &folder)?;
-    fs::copy(root().join("README.md"), folder.join("README.md"))?;
+    for name in ["README.md", "docs", "examples"] {
+        copy(&root().join(name), &folder.join(name))?;
+    }
     run(Command::new("tar").arg("-czf").args([file, name.as_ref()]).current_dir(&scratch))?;
     println!("{}", file.display());
     Ok(())
@@ -79,8 +81,20 @@ fn stage(binary: &Path, folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// A file, or a folder with all that is in it.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    if from.is_file() {
+        return fs::copy(from, to).map(drop);
+    }
+    fs::create_dir(to)?;
+    from.read_dir()?.try_for_each(|entry| {
+        let name = entry?.file_name();
+        copy(&from.join(&name), &to.join(&name))
+    })
+}
+
 fn run(command: &mut Command) -> anyhow::Result<()> {
-    let status = command.stdout(std::io::stderr()).status();
+    let status = command.stdout(io::stderr()).status();
     ensure!(
         status.with_context(|| format!("cannot start {command:?}"))?.success(),
         "{command:?} failed"
