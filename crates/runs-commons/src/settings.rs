@@ -1,10 +1,10 @@
 //! The user's own `settings.toml`.
 
+use std::io;
 use std::path::Path;
 use std::time::Duration;
-use std::{fs, io};
 
-use runs_release::{FileError, RelayUrl};
+use runs_release::{FileError, MAX_FILE_BYTES, RelayUrl, read_text};
 use toml_edit::{DocumentMut, Item};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Settings {
 impl Settings {
     pub fn read(home: &Path) -> Result<Settings, FileError> {
         let path = home.join("settings.toml");
-        let text = match fs::read_to_string(&path) {
+        let text = match read_text(&path, MAX_FILE_BYTES) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             other => other.map_err(FileError::at("read", &path))?,
         };

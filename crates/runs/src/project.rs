@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::bail;
 use runs_analysis::Package;
+use runs_release::read_nevent;
 use runs_runtime::Engine;
 use runs_workspace::Workspace;
 
@@ -44,6 +45,9 @@ pub(crate) fn open(path: &Path) -> anyhow::Result<(Workspace, Package)> {
 
 /// As [`open`], for a command that runs code. A folder that has none is surely the wrong one.
 pub(crate) fn open_code(path: &Path) -> anyhow::Result<(Workspace, Package)> {
+    if path.to_str().is_some_and(|it| read_nevent(it).is_ok()) {
+        bail!("that names a release, and not a folder; `runs fork` makes a copy of it to run");
+    }
     let (workspace, package) = open(path)?;
     let is_bare = workspace.info(package).is_some_and(|info| info.manifest.is_none())
         && package.files(workspace.db()).is_empty()
@@ -61,6 +65,7 @@ pub(crate) fn way_on(workspace: &Workspace) -> String {
     if names.is_empty() {
         return "`runs new NAME` makes a package".into();
     }
+    names.sort();
     if names.len() > MOST_PACKAGES_SHOWN {
         let more = names.drain(MOST_PACKAGES_SHOWN..).count();
         names.push(format!("and {more} more"));

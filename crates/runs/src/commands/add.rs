@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use runs_commons::{Commons, Update};
-use runs_release::{Ask, Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr};
+use runs_release::{Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr};
 use runs_runtime::{without_bom, write_atomically};
 use toml_edit::{DocumentMut, Item, Value};
 
@@ -96,35 +96,37 @@ impl Args {
                 versions: pin.version.to_string().parse()?,
             },
         };
+        let key = self.key_for(&pin.package, own, needs, commons)?;
+        Ok(Line { table: "dependencies", value: want.to_toml(&key, hints), key })
+    }
+
+    /// The key that was asked for, or else the one that the package has here, or else its prefix.
+    fn key_for(
+        &self,
+        package: &PackageId,
+        own: &str,
+        needs: &Needs,
+        commons: &mut Commons,
+    ) -> anyhow::Result<String> {
         let lock = Lock::read(&needs.folder)?;
-        let mut package_of = |ask: &Ask| -> Option<PackageId> {
-            match (&ask.want, lock.find(&ask.want)) {
-                (Want::Range { package, .. }, _) => Some(package.clone()),
-                (_, Some(pin)) => Some(pin.package.clone()),
-                (Want::Exact { id, .. }, None) => {
-                    Some(commons.release(*id).ok()?.pin().package.clone())
-                }
+        let mut package_of = |want: &Want| match (want, lock.find(want)) {
+            (Want::Range { package, .. }, _) => Some(package.clone()),
+            (_, Some(pin)) => Some(pin.package.clone()),
+            (Want::Exact { id, .. }, None) => {
+                Some(commons.release(*id).ok()?.pin().package.clone())
             }
         };
         let lines = needs.asks.iter().filter(|ask| ask.by == own);
-        let lines = Vec::from_iter(lines.map(|ask| (&ask.key, package_of(ask))));
-        let present = lines.iter().find(|(_, package)| package.as_ref() == Some(&pin.package));
-        let key = self.key.as_ref().or(present.map(|(key, _)| *key)).unwrap_or(&pin.package.prefix);
+        let lines = Vec::from_iter(lines.filter_map(|it| Some((&it.key, package_of(&it.want)?))));
+        let present = lines.iter().find(|(_, other)| other == package).map(|(key, _)| *key);
+        let key = self.key.as_ref().or(present).unwrap_or(&package.prefix);
         let holder = match lines.iter().find(|(other, _)| *other == key) {
             _ if key == own => "is this package's own prefix".into(),
-            Some((_, Some(other))) if *other != pin.package => {
-                format!("already means {other} in {own}")
-            }
-            _ => {
-                return Ok(Line {
-                    table: "dependencies",
-                    key: key.clone(),
-                    value: want.to_toml(key, hints),
-                });
-            }
+            Some((_, other)) if other != package => format!("already means {other} in {own}"),
+            _ => return Ok(key.clone()),
         };
         let help = "give it another with `--as KEY`";
-        Err(refusal(format!("{} cannot be seen as `{key}`, which {holder}\n  {help}", pin.package)))
+        Err(refusal(format!("{package} cannot be seen as `{key}`, which {holder}\n  {help}")))
     }
 
     fn manifestation(

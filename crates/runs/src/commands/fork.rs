@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use runs_commons::{Commons, Update};
 use runs_release::{Lock, MANIFEST_NAME, Release, aems, nevent};
 
-use super::new::create;
+use super::new::{create, read_prefix};
 use crate::commons::{self, Found, ReleaseArgs, status};
 use crate::output::Status;
 
@@ -22,7 +22,7 @@ pub(crate) struct Args {
     /// A new folder [default: the prefix]
     folder: Option<PathBuf>,
     /// Give the copy another prefix, in its source too
-    #[arg(long)]
+    #[arg(long, value_parser = read_prefix)]
     prefix: Option<String>,
 }
 

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use runs_analysis::RESERVED_PREFIXES;
 use runs_syntax::SyntaxKind;
 use runs_workspace::MANIFEST_NAME;
@@ -63,17 +63,20 @@ fn prefix_for(folder: &Path) -> anyhow::Result<String> {
     let name = absolute.file_name().context("the path must end in the game's name")?;
     let name = name.to_string_lossy();
     let prefix = name.to_ascii_lowercase().replace([' ', '-', '.'], "_");
-    ensure!(
-        prefix.starts_with(|c: char| c.is_ascii_alphabetic())
-            && prefix.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
-        "`{name}` gives no prefix: start with a letter, and use only A to Z, digits, spaces, \
-         `_`, `-` and `.`"
-    );
-    ensure!(
-        !RESERVED_PREFIXES.contains(&&*prefix) && !SyntaxKind::of_word(&prefix).is_reserved(),
-        "`{name}` gives no prefix, since `{prefix}` is reserved"
-    );
-    Ok(prefix)
+    read_prefix(&prefix).map_err(|why| anyhow!("`{name}` gives no prefix: {why}"))
+}
+
+/// Takes only what source can spell before a `:`.
+pub(super) fn read_prefix(text: &str) -> Result<String, String> {
+    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_word {
+        Err("start with a letter, and use only A to Z, digits and `_`".into())
+    } else if RESERVED_PREFIXES.contains(&text) || SyntaxKind::of_word(text).is_reserved() {
+        Err(format!("`{text}` is reserved"))
+    } else {
+        Ok(text.into())
+    }
 }
 
 fn is_new_or_empty(folder: &Path) -> io::Result<bool> {

@@ -118,8 +118,9 @@ fn a_fork_is_a_working_copy_whose_lineage_leads_back() {
     relay.hold(&newer);
 
     let forker = Author { project: Project::new(&[]), keys: Keys::generate() };
-    forker.run(&["fork", &original, "--prefix", "no-good"]).refused(1, "cannot be a prefix");
+    forker.run(&["fork", &original, "--prefix", "no-good"]).refused(2, "start with a letter");
     assert_eq!(fs::read_dir(&forker.project.root).unwrap().count(), 0);
+    forker.run(&["play", &original]).refused(2, "`runs fork` makes a copy");
     forker.ok(&["fork", &original, "--prefix", "moon"]);
     forker.run(&["fork", &original, "moon"]).refused(2, "exists already");
     assert_eq!(forker.project.read("moon/motion.runs"), MOTION.replace("physics:", "moon:"));
