@@ -89,10 +89,10 @@ test("Helix's requests, in its order, reach everything through evaluate", async 
   assert.equal((await dap.breakAt(line)).body.breakpoints[0].line, line.line);
 
   const seen = [];
-  const twice = new Promise((resolve) => dap.on("stopped", () => seen.push("stopped") === 2 && resolve()));
+  const stopped = new Promise((resolve) => dap.on("stopped", () => resolve(seen.push("stopped"))));
   dap.on("continued", () => seen.push("continued"));
   assert.equal((await dap.send("configurationDone", null)).body, undefined);
-  await twice;
+  await stopped;
   const [{ id: threadId }] = (await dap.send("threads", null)).body.threads;
   const [{ id: frameId }] = (await dap.stackTraceRequest({ threadId })).body.stackFrames;
   const inputs = (await dap.scopesRequest({ frameId })).body.scopes.find(({ name }) => name === "Inputs");
@@ -101,7 +101,7 @@ test("Helix's requests, in its order, reach everything through evaluate", async 
 
   // Helix moves its cursor only if it has been told that the game ran.
   await dap.go(":back", "step", dap.locate(PONG, "let speed = if paddle"));
-  assert.deepEqual(seen, ["stopped", "stopped", "continued", "stopped"]);
+  assert.deepEqual(seen, ["stopped", "continued", "stopped"]);
   await assert.rejects(dap.send("dance"), /the request `dance` is not supported/);
   await dap.go(":goto 100", "goto");
   await dap.go(":reverse", "breakpoint", line);

@@ -1,6 +1,5 @@
 //! Setting the game moving, and hearing where it has stopped.
 
-use std::mem;
 use std::sync::Arc;
 
 use dap::events::{ContinuedEventBody, Event, StoppedEventBody};
@@ -137,10 +136,7 @@ impl Session {
             Reason::Fault { message, .. } => event.text = Some(message.clone()),
             _ => {}
         }
-        // Helix does not take the thread to be stopped until the second event.
-        if !mem::replace(&mut self.has_stopped, true) && self.client.is_helix() {
-            self.tell(Event::Stopped(event.clone()));
-        }
+        self.has_stopped = true;
         self.tell(Event::Stopped(event));
         self.state = State::Stopped(Inspector::new(stop, self.next_id));
     }

@@ -41,6 +41,11 @@ impl Session {
             return Err("only the `pathFormat` `path` is supported".into());
         }
         self.client = client;
+        // Helix 25.07 sends no pause and no new breakpoint to an adapter that has never stopped,
+        // and takes a first stop for nothing more than that. A stop of no thread wakes it.
+        if self.client.is_helix() {
+            self.outbox.push(event("stopped", json!({ "reason": "entry" })));
+        }
         self.tell(Event::Initialized);
         let faults = ExceptionBreakpointsFilter {
             filter: FAULTS_FILTER.into(),

@@ -114,16 +114,17 @@ fn it_exits_on_disconnect_and_when_stdin_closes_whatever_the_game_is_doing() {
 }
 
 #[test]
-fn only_helix_is_told_twice_of_the_first_stop() {
-    for (client, repeats) in [("hx", 1), ("vscode", 0)] {
+fn only_helix_is_woken_by_a_stop_of_no_thread() {
+    for client in ["hx", "vscode"] {
         let game = Game::fleet();
         let initialize = json!({ "clientID": client, "adapterID": "runs", "pathFormat": "path" });
         let mut dap = Dap::start_as(&game.project, initialize);
         dap.launch(game.arguments(json!({})));
         dap.set_breakpoints(&game.file, &[game.line("let left")]);
-        let first = dap.run();
-        let bodies: Vec<_> = dap.events.drain(..).map(|event| event["body"].clone()).collect();
-        assert_eq!(bodies, vec![first.event; repeats]);
+        if client == "hx" {
+            assert_eq!(dap.event("stopped"), json!({ "reason": "entry" }));
+        }
+        assert_eq!(dap.run().reason, "breakpoint");
 
         let threads = dap.request("threads", Value::Null);
         assert_eq!(threads, json!({ "threads": [{ "id": 1, "name": "game" }] }));
