@@ -42,7 +42,10 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
         return Err(io::Error::other("it is not a regular file"));
     }
     if metadata.len() > limit as u64 {
-        let reason = format!("it is larger than {} MiB", limit >> 20);
+        let reason = match limit >> 20 {
+            0 => format!("it is larger than {} KiB", limit >> 10),
+            mebibytes => format!("it is larger than {mebibytes} MiB"),
+        };
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
     }
     // Some of a system's own files claim to be empty, and have no end.

@@ -100,8 +100,7 @@ impl Snapshot {
         }
         // A link could make public what its author never thought of as part of the package.
         let root = disk::identity(&info.folder);
-        let leads_out =
-            |path: &PathBuf| path.canonicalize().is_ok_and(|real| !real.starts_with(&root));
+        let leads_out = |path: &PathBuf| disk::confine(&root, &disk::identity(path)).is_err();
         match files.keys().map(|name| info.folder.join(name)).find(leads_out) {
             Some(path) => Err(FileError::at("publish", &path)("it is a link out of the package")),
             None => Ok(files),

@@ -1,5 +1,7 @@
 //! The names of keys, pointer buttons and gamepad controls.
 
+use std::sync::LazyLock;
+
 use runs_analysis::near_miss;
 
 /// What a name in `[input]` stands for. Buttons and analog controls have their one full name: a key
@@ -25,14 +27,14 @@ const GAMEPAD_ANALOGS: &str = "LeftX LeftY RightX RightY";
 impl Control {
     /// The error is the name that was likely meant, if there is one.
     pub(crate) fn named(name: &str) -> Result<Control, Option<String>> {
-        let mut all = all();
-        if let Some(position) = all.iter().position(|(known, _)| known == name) {
-            return Ok(all.swap_remove(position).1);
+        static ALL: LazyLock<Vec<(String, Control)>> = LazyLock::new(all);
+        if let Some((_, control)) = ALL.iter().find(|(known, _)| known == name) {
+            return Ok(control.clone());
         }
-        let names = all.into_iter().map(|(known, _)| known);
+        let names = ALL.iter().map(|(known, _)| known);
         let variants = [name.to_owned(), format!("Arrow{name}"), format!("{name}Left")];
-        let is_variant = |known: &String| variants.iter().any(|it| it.eq_ignore_ascii_case(known));
-        Err(names.clone().find(is_variant).or_else(|| near_miss(name, names)))
+        let is_variant = |known: &&String| variants.iter().any(|it| it.eq_ignore_ascii_case(known));
+        Err(names.clone().find(is_variant).or_else(|| near_miss(name, names)).cloned())
     }
 }
 

@@ -11,7 +11,7 @@ use crate::disk;
 
 pub(crate) const IGNORE_FILES: [&str; 2] = [".gitignore", ".ignore"];
 /// Each line of an ignore file becomes a regular expression.
-const MAX_IGNORE_BYTES: usize = 1 << 20;
+const MAX_IGNORE_BYTES: usize = 128 << 10;
 
 /// All is sorted.
 #[derive(Default)]

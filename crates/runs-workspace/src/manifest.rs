@@ -52,6 +52,10 @@ pub(crate) struct Requirement {
 impl Manifest {
     pub(crate) fn parse(file: Arc<SourceFile>) -> (Manifest, Vec<Diagnostic>) {
         let mut reader = Reader { manifest: Manifest::empty(file.clone()), problems: Vec::new() };
+        if file.text.len() > MAX_BYTES {
+            reader.report(Code::LimitExceeded, 0..0, "the manifest is larger than 256 KiB".into());
+            return (reader.manifest, reader.problems);
+        }
         match Document::parse(&*file.text) {
             Ok(document) => reader.document(document.as_table()),
             Err(error) => {
@@ -83,6 +87,8 @@ impl Manifest {
     }
 }
 
+/// The lines of a table are compared with each other, which for a million would never end.
+const MAX_BYTES: usize = 256 << 10;
 const TABLES: &[&str] = &["package", "dependencies", "game", "replace", "aems", "input", "commons"];
 const PACKAGE_KEYS: &[&str] =
     &["prefix", "version", "description", "license", "language", "forked_from"];

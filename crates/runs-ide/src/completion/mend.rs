@@ -11,6 +11,9 @@ use crate::locate::{Position, item_at, size};
 /// What a line may still lack after a name, or after its brackets are closed.
 const ENDINGS: [&str; 6] = ["", " = 0", ":", " else 0", " then 0 else 0", ": .x"];
 
+/// The next keystroke waits for a completion, so a huge declaration gets fewer attempts.
+const MOST_BYTES_TRIED: usize = 1 << 19;
+
 /// What belongs in place of a word.
 pub(super) fn ask(db: &dyn Db, file: File, word: Range<usize>) -> Option<Cursor> {
     let text = &file.source(db).text;
@@ -31,6 +34,7 @@ pub(super) fn ask(db: &dyn Db, file: File, word: Range<usize>) -> Option<Cursor>
     let attempts = kept
         .into_iter()
         .chain(cut)
+        .take(1 + MOST_BYTES_TRIED / (end - start))
         .map(|ending| runs_syntax::parse(&[before, CURSOR, &ending, after].concat()));
     let mut best: Option<(usize, Parse)> = None;
     for parse in attempts.filter(|parse| is_read(parse, before.len())) {

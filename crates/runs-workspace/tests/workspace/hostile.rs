@@ -55,7 +55,7 @@ fn each_kind_of_file_is_read_with_care() {
 fn so_is_an_ignore_file_at_any_height() {
     for path in [".gitignore", "game/.ignore", "game/deep/.gitignore"] {
         check(path, PIPE, "not a regular file");
-        check(path, HUGE, "larger than 1 MiB");
+        check(path, HUGE, "larger than 128 KiB");
         assert_eq!(messages(path, LATIN), [""; 0]);
     }
 }

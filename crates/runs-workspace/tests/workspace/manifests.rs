@@ -62,6 +62,7 @@ fn a_manifest_with_no_prefix_draws_no_cascade() {
             "[package]\nprefix = \"math\"\n",
             "\u{feff}package.prefix = \"my-game\"\r\n",
             "[package]\nprefix = \"\"\n",
+            &format!("{MANIFEST}{}", "#\n".repeat(1 << 17)),
         ],
         expect![[r#"
             runs.toml:1:1 bad-manifest: the manifest gives no prefix (write `prefix = "my_game"` under `[package]`)
@@ -73,6 +74,7 @@ fn a_manifest_with_no_prefix_draws_no_cascade() {
             runs.toml:2:10 reserved-prefix: the prefix `math` is reserved for the bundled package
             runs.toml:1:18 bad-manifest: `my-game` cannot be a prefix (use letters, digits and `_`, and start with a letter)
             runs.toml:2:10 bad-manifest: `` cannot be a prefix (use letters, digits and `_`, and start with a letter)
+            runs.toml:1:1 limit-exceeded: the manifest is larger than 256 KiB
         "#]],
     );
 }
