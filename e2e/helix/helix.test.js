@@ -1,7 +1,7 @@
 // One sitting in Helix.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
 
@@ -9,6 +9,8 @@ import { Home, step, until } from "../editors/rig.js";
 import { Helix } from "./helix.js";
 
 const home = new Home();
+/** Where the stand-in for a browser leaves the address that it was given. */
+const opened = join(home.folder, "opened");
 let helix;
 
 before(async () => {
@@ -34,6 +36,13 @@ async function revert() {
   await helix.escape();
   helix.command("reload");
   await helix.shows(/ NOR +game\.runs +1 sel/);
+}
+
+async function endDebugging() {
+  helix.type(" Gt");
+  await helix.shows(/Debug \(experimental\)/);
+  helix.press("Escape");
+  await helix.hides(/▶|Debug \(experimental\)/);
 }
 
 step("source is highlighted", async () => {
@@ -91,7 +100,21 @@ step("the manifest is highlighted, and checked before it is saved", async () => 
   await helix.shows(/ NOR +game\.runs/);
 });
 
-step("so is a Score", async () => {
+step("a missing dependency is fetched by a code action", async () => {
+  const lock = join(home.game, "runs.lock");
+  rmSync(lock);
+  helix.command("open runs.toml");
+  await helix.shows(/● 1/);
+  helix.type(" a");
+  await helix.shows(/Fetch dependencies/);
+  helix.press("Enter");
+  await until(() => existsSync(lock), /true/);
+  await helix.hides(/● 1/);
+  helix.command("buffer-close");
+  await helix.shows(/ NOR +game\.runs/);
+});
+
+step("a Score is highlighted and checked too", async () => {
   helix.command("open burn.maps.yaml");
   await helix.paints(painted("adrift", 5));
   helix.type("11Gfvax");
@@ -122,7 +145,6 @@ step("a breakpoint stops the game, which steps forwards and back", async () => {
   helix.press("Escape");
   await helix.hides(/Debug \(experimental\)/);
   helix.command("debug-start play");
-  const opened = join(home.folder, "opened");
   await until(() => existsSync(opened) && readFileSync(opened, "utf8"), /^http:\/\/127\.0\.0\.1:/);
   await helix.shows(/▶ *29/);
   helix.type(" Gn");
@@ -139,11 +161,33 @@ step("a breakpoint stops the game, which steps forwards and back", async () => {
   await helix.shows(/^1230/m);
 });
 
-step("a game in another terminal is joined", async () => {
-  helix.type(" Gt");
-  await helix.shows(/Debug \(experimental\)/);
+step("a game is stepped from its start, with no player", async () => {
+  await endDebugging();
+  rmSync(opened);
+  helix.command("debug-start step");
+  await helix.shows(/▶ *17/);
+  helix.command("debug-eval tick");
+  await helix.shows(/^0 *$/m);
+  assert.ok(!existsSync(opened));
+});
+
+step("a package in another folder is played, and paused", async () => {
+  await endDebugging();
+  home.runs(["new", "rally"], { cwd: home.folder });
+  helix.command("debug-start play-folder ../rally");
+  const [url] = await until(() => existsSync(opened) && readFileSync(opened, "utf8"), /^http:\S+/);
+  await helix.shows(new RegExp(`The game is at ${url}`));
+  assert.equal((await fetch(url)).status, 200);
+  helix.type(" Gh");
+  await helix.shows(/▶[^]* NOR +\S*rally\/\w+\.runs/);
   helix.press("Escape");
-  await helix.hides(/▶|Debug \(experimental\)/);
+  await helix.hides(/Debug \(experimental\)/);
+  helix.command("buffer-close");
+  await helix.shows(/ NOR +game\.runs/);
+});
+
+step("a game in another terminal is joined", async () => {
+  await endDebugging();
   const player = home.start(process.env.RUNS, ["play", "--no-open"]);
   await until(() => player.lines.join("\n"), /Playing/);
   helix.command("debug-start attach");

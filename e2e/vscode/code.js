@@ -1,7 +1,7 @@
 // VS Code with the packaged extension, as code-server serves it to a headless Chromium.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 
@@ -47,14 +47,17 @@ export async function openCode(home) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "dark" });
   page.setDefaultTimeout(DEADLINE);
   await page.goto(`${url}?folder=${encodeURIComponent(home.game)}`);
-  const code = new Code(page);
+  const installed = readdirSync(join(data, "extensions")).find((name) => name.startsWith("runs.runs-"));
+  const code = new Code(page, join(data, "extensions", installed));
   await code.status(/Restricted Mode/);
   return code;
 }
 
 class Code {
-  constructor(page) {
+  constructor(page, extension) {
     this.page = page;
+    /** The folder in which ours is installed. */
+    this.extension = extension;
     this.keys = page.keyboard;
   }
 
@@ -107,6 +110,14 @@ class Code {
   /** Presses a button of the debugger's toolbar. */
   tool(label) {
     return this.page.click(`.debug-toolbar .action-label:not(.disabled)[aria-label^="${label}"]`);
+  }
+
+  /** Picks from the list that VS Code has put up. */
+  async choose(question, label) {
+    const [title, box] = [".quick-input-title", ".quick-input-box input"].map((it) => this.page.locator(it));
+    await until(async () => `${await title.allTextContents()} ${await box.getAttribute("placeholder")}`, question);
+    await this.photograph(label);
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
   }
 
   async answer(question, button) {

@@ -6,7 +6,7 @@ const known = (names) => ({ globals: Object.fromEntries(names.split(" ").map((na
 
 export default [
   js.configs.recommended,
-  { languageOptions: known("process"), rules: { eqeqeq: "error", "prefer-const": "error" } },
+  { languageOptions: known("fetch process"), rules: { eqeqeq: "error", "prefer-const": "error" } },
   {
     files: ["editors/helix/**"],
     languageOptions: known("alias choice field grammar optional prec repeat repeat1 seq token"),

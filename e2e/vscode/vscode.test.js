@@ -1,7 +1,7 @@
 // One sitting in VS Code.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before } from "node:test";
 
@@ -10,18 +10,28 @@ import { openCode } from "./code.js";
 
 const CODE = ".editor-instance .view-line";
 const PROBLEMS = "#status\\.problems";
+const STATE = ".debug-pane .call-stack-state-message";
+const SERVER_RUNS = ".statusbar-item[id^='runs.'] .codicon-check";
 const NO_PROBLEMS = /^\s*0\s+0\s*$/;
 
 const home = new Home();
 const inGame = (path) => join(home.game, path);
 const chooseBinary = (path) => writeFileSync(inGame(".vscode/settings.json"), JSON.stringify({ "runs.path": path }));
+const onPath = join(home.folder, "bin");
+/** It leaves a file beside itself when it is run. */
+const writeBinary = (path) =>
+  writeFileSync(path, `#!/bin/sh\ntouch "$0.ran"\nexec "${process.env.RUNS}" "$@"\n`, { mode: 0o755 });
 let code, graph, player;
 
 before(async () => {
   await home.fetchGame();
   mkdirSync(inGame(".vscode"));
-  writeFileSync(inGame("own"), `#!/bin/sh\ntouch "$0.ran"\nexec "${process.env.RUNS}" "$@"\n`, { mode: 0o755 });
+  writeBinary(inGame("own"));
   chooseBinary(inGame("own"));
+  mkdirSync(onPath);
+  home.env.PATH = `${onPath}:/usr/bin:/bin`;
+  // VS Code also asks a login shell.
+  writeFileSync(join(home.folder, ".profile"), `PATH=${home.env.PATH}\n`);
   code = await openCode(home);
 });
 afterEach(({ name }) => code?.photograph(name));
@@ -54,8 +64,39 @@ step("it may then choose its binary, and is told if that is missing", async () =
   await code.shows(".notification-toast", /runs\.path is "\/no\/such\/runs", and there is no such program/);
   await code.status(/RUNS: no server/);
   chooseBinary("");
-  await code.page.waitForSelector(".statusbar-item[id^='runs.'] .codicon-check");
+  await code.page.waitForSelector(SERVER_RUNS);
+});
+
+step("with no binary inside, it says what to do, and then finds one on PATH", async () => {
+  rmSync(join(code.extension, "dist/runs"));
+  await code.command("RUNS: Restart Language Server");
+  await code.shows(".notification-toast", /The runs program was not found\. Put it on PATH/);
+  await code.photograph("no binary");
+  writeBinary(join(onPath, "runs"));
+  await code.page.click(".statusbar-item[id^='runs.']");
+  await code.page.waitForSelector(SERVER_RUNS);
+  assert.ok(existsSync(join(onPath, "runs.ran")));
   await code.command("Notifications: Clear All Notifications");
+});
+
+step("a missing dependency is fetched by its quick fix, or by the command", async () => {
+  const lose = async () => {
+    rmSync(inGame("runs.lock"));
+    await code.shows(PROBLEMS, /^\s*1\s+0\s*$/);
+  };
+  await lose();
+  await code.open("runs.toml");
+  await code.keys.press("F8");
+  await code.shows(".marker-widget", /`physics` has not been fetched/);
+  await code.photograph("not fetched");
+  await code.keys.press("Escape");
+  await code.keys.press("Control+.");
+  await code.shows(".action-widget .focused", /Fetch dependencies/);
+  await code.keys.press("Enter");
+  await code.shows(PROBLEMS, NO_PROBLEMS);
+  await lose();
+  await code.command("RUNS: Fetch Dependencies");
+  await code.shows(PROBLEMS, NO_PROBLEMS);
 });
 
 step("a test file has a schema", async () => {
@@ -204,10 +245,48 @@ step("a data breakpoint stops where the value changes", async () => {
   };
   await until(() => attempt().then(() => "set", String), /^set$/);
   await code.tool("Continue");
-  await code.shows(".debug-pane .call-stack-state-message", /`score` changes from/);
+  await code.shows(STATE, /`score` changes from/);
   await stopsAt(/output score/);
+  await code.command("Remove All Breakpoints");
+});
+
+step("the debugger's keys work while the player has the keyboard", async () => {
+  const press = async (key) => {
+    await player.click("#stage");
+    await until(() => player.evaluate("document.hasFocus()"), /true/);
+    await code.keys.press(key);
+  };
+  await press("F5");
+  await code.shows(STATE, /Running/);
+  await press("F6");
+  await code.shows(".debug-call-stack", /tick \d+:/);
+  await press("Shift+F5");
+  await until(() => player.isDetached(), /true/);
+});
+
+step("with several packages and no file open, F5 asks which to play", async () => {
+  await code.command("View: Close All Editors");
+  for (const name of ["chess", "draughts"]) home.runs(["new", name]);
+  for (const name of ["runs.toml", "game.runs", "burn.maps.yaml"]) rmSync(inGame(name));
+  await code.keys.press("F5");
+  await code.choose(/Select debugger/, "RUNS");
+  await code.choose(/Which package/, "draughts");
+  player = await code.frameWith("#stage");
+  await code.shows(".tab", /draughts/);
   await code.tool("Stop");
   await until(() => player.isDetached(), /true/);
+});
+
+step("launch.json has a schema, and its keys reach the game", async () => {
+  const configuration = { type: "runs", request: "launch", name: "Chess", program: "${workspaceFolder}/chess" };
+  const launch = (more) => JSON.stringify({ version: "0.2.0", configurations: [{ ...configuration, ...more }] });
+  writeFileSync(inGame(".vscode/launch.json"), launch({ ticks: "many", stopOnEntri: true }));
+  await code.open("launch.json");
+  await code.shows(PROBLEMS, /^\s*0\s+2\s*$/);
+  writeFileSync(inGame(".vscode/launch.json"), launch({ ticks: 9, stopOnEntry: true }));
+  await code.shows(PROBLEMS, NO_PROBLEMS);
+  await code.keys.press("F5");
+  await code.shows(".debug-call-stack", /chess:/);
 });
 
 function holds(path, pattern) {

@@ -91,6 +91,12 @@ export class Controls {
    * @param {HTMLElement} canvas
    */
   #keyDown(event, canvas) {
+    // No game has the function keys, and an editor that frames this page has uses for them.
+    if (parent !== window && /^F\d+$/.test(event.code)) {
+      event.preventDefault();
+      const held = [(event.ctrlKey || event.metaKey) && "Ctrl", event.shiftKey && "Shift"];
+      parent.postMessage({ key: [...held, event.code].filter(Boolean).join("+") }, "*");
+    }
     if (event.target !== canvas && event.target !== document.body) return;
     const holds = (/** @type {string} */ key) => this.#bound.has(`${key}Left`) || this.#bound.has(`${key}Right`);
     if (event.metaKey || (event.ctrlKey && !holds("Control")) || (event.altKey && !holds("Alt"))) return;

@@ -28,7 +28,7 @@ export class Binary {
 function meanings(setting: string): string[] {
   const file = setting.replace(/^~(?=[/\\])/, os.homedir);
   if (path.isAbsolute(file)) return [file];
-  if (path.basename(file) === file) return onPath(file);
+  if (path.basename(file) === file) return onPath(file === "runs" ? NAME : file);
   const folders = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders : undefined;
   return (folders ?? []).map((folder) => path.join(folder.uri.fsPath, file));
 }

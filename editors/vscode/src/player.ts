@@ -2,8 +2,21 @@
 
 import * as vscode from "vscode";
 
+import type { FromPlayer } from "../webview/protocol";
 import { escapeHtml } from "./messages";
 import { openPanel, page } from "./panel";
+
+/** VS Code sees no key that is pressed in a frame of another origin. These are its own bindings. */
+const KEYS = new Map([
+  ["F1", "showCommands"],
+  ["F5", "debug.continue"],
+  ["Shift+F5", "debug.stop"],
+  ["Ctrl+Shift+F5", "debug.restart"],
+  ["F6", "debug.pause"],
+  ["F10", "debug.stepOver"],
+  ["F11", "debug.stepInto"],
+  ["Shift+F11", "debug.stepOut"],
+]);
 
 export class PlayerPanel implements vscode.Disposable {
   private readonly listeners = vscode.Disposable.from(
@@ -36,6 +49,10 @@ export class PlayerPanel implements vscode.Disposable {
     } else {
       this.panel = await openPanel("player", session.name, this.extension);
       this.panel.onDidDispose(() => (this.panel = undefined));
+      this.panel.webview.onDidReceiveMessage(({ key }: FromPlayer) => {
+        const command = KEYS.get(key);
+        if (command) void vscode.commands.executeCommand(`workbench.action.${command}`);
+      });
       // The game may have ended while the panel opened.
       if (!this.game) return void this.panel.dispose();
     }
