@@ -280,10 +280,10 @@ step("with several packages and no file open, F5 asks which to play", async () =
 step("launch.json has a schema, and its keys reach the game", async () => {
   const configuration = { type: "runs", request: "launch", name: "Chess", program: "${workspaceFolder}/chess" };
   const launch = (more) => JSON.stringify({ version: "0.2.0", configurations: [{ ...configuration, ...more }] });
-  writeFileSync(inGame(".vscode/launch.json"), launch({ ticks: "many", stopOnEntri: true }));
+  writeFileSync(inGame(".vscode/launch.json"), launch({ stopOnEntry: true, tickz: 9 }));
   await code.open("launch.json");
-  await code.shows(PROBLEMS, /^\s*0\s+2\s*$/);
-  writeFileSync(inGame(".vscode/launch.json"), launch({ ticks: 9, stopOnEntry: true }));
+  await code.shows(PROBLEMS, /^\s*0\s+1\s*$/);
+  writeFileSync(inGame(".vscode/launch.json"), launch({ stopOnEntry: true, ticks: 9 }));
   await code.shows(PROBLEMS, NO_PROBLEMS);
   await code.keys.press("F5");
   await code.shows(".debug-call-stack", /chess:/);

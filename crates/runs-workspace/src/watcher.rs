@@ -31,7 +31,7 @@ pub struct WatchError(#[from] notify::Error);
 pub(crate) struct Watcher {
     backend: RecommendedWatcher,
     interest: Arc<Mutex<Interest>>,
-    changes: mpsc::Sender<Change>,
+    changes: mpsc::Sender<Vec<Change>>,
     /// The paths of each burst of changes that is over.
     bursts: mpsc::Receiver<FxHashSet<PathBuf>>,
     /// Some folder could not be watched, so anything may have changed.
@@ -75,7 +75,9 @@ impl Watcher {
                     Ok(event) if !event.need_rescan() => lock(&interest).take_in(&event),
                     _ => vec![Change { path: ANYTHING.into(), is_whole: false }],
                 };
-                found.into_iter().for_each(|change| _ = changes.send(change));
+                if !found.is_empty() {
+                    _ = changes.send(found);
+                }
             }
         };
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
@@ -127,8 +129,9 @@ impl Watcher {
                 }
             }
         }
-        for path in doubtful {
-            _ = self.changes.send(Change { path: path.clone(), is_whole: false });
+        if !doubtful.is_empty() {
+            let change = |path: &PathBuf| Change { path: path.clone(), is_whole: false };
+            _ = self.changes.send(doubtful.into_iter().map(change).collect());
         }
     }
 }
@@ -206,12 +209,14 @@ impl Interest {
 }
 
 /// Waits for a burst of changes to end, and gives their paths.
-fn burst(first: Change, changes: &mpsc::Receiver<Change>) -> FxHashSet<PathBuf> {
+fn burst(first: Vec<Change>, changes: &mpsc::Receiver<Vec<Change>>) -> FxHashSet<PathBuf> {
     let (start, mut next) = (Instant::now(), Some(first));
     let (mut changed, mut unfinished) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(Change { path, is_whole }) = next {
-        _ = if is_whole { unfinished.remove(&path) } else { unfinished.insert(path.clone()) };
-        changed.insert(path);
+    while let Some(found) = next {
+        for Change { path, is_whole } in found {
+            _ = if is_whole { unfinished.remove(&path) } else { unfinished.insert(path.clone()) };
+            changed.insert(path);
+        }
         let quiet = if unfinished.is_empty() { QUIET_WHEN_WHOLE } else { QUIET };
         next = (start.elapsed() < LONGEST_WAIT).then(|| changes.recv_timeout(quiet).ok()).flatten();
     }
