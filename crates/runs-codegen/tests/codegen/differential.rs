@@ -6,14 +6,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use fastrand::Rng;
-use runs_ir::Region;
-
 use crate::{Pair, generator};
 
 const SEEDS: Range<u64> = 0..200;
-const STARTS: usize = 4;
-const TICKS: usize = 3;
 
 pub(crate) fn seeds() -> Range<u64> {
     std::env::var("RUNS_SEEDS").map_or(SEEDS, |seeds| {
@@ -43,13 +38,7 @@ fn engines_agree() {
 }
 
 fn play(source: &str, seed: u64, outcomes: &mut BTreeMap<&str, usize>) {
-    let (mut pair, mut rng) = (Pair::of(source), Rng::with_seed(seed));
-    for _ in 0..STARTS {
-        pair.set(Region::State, &generator::value(&mut rng, &pair.entry.state));
-        for _ in 0..TICKS {
-            pair.set(Region::Requires, &generator::value(&mut rng, &pair.entry.requires));
-            let outcome = pair.tick().map_or_else(|fault| fault.kind.code(), |()| "finished");
-            *outcomes.entry(outcome).or_default() += 1;
-        }
+    for fault in Pair::of(source).play(seed) {
+        *outcomes.entry(fault.map_or("finished", |kind| kind.code())).or_default() += 1;
     }
 }

@@ -18,9 +18,6 @@ use crate::expected::{matches, relaxed_json};
 /// Small enough that a runaway loop ends quickly.
 pub(crate) const BUDGET: u64 = 1 << 22;
 
-const PANICKED: &str = "it panicked";
-const DISAGREED: &str = "the engines disagree";
-
 /// Checks each named text, and fails with all that is wrong in any of them.
 pub(crate) fn check(texts: impl IntoIterator<Item = (String, String)>) {
     let mut report = Vec::new();
@@ -31,12 +28,6 @@ pub(crate) fn check(texts: impl IntoIterator<Item = (String, String)>) {
     assert!(report.is_empty(), "{} failures:\n{}", report.len(), report.join("\n"));
 }
 
-/// The failures that are wrong whatever the text is: a panic, or engines that disagree.
-pub(crate) fn breakdowns(text: &str) -> Vec<Failure> {
-    let is_breakdown = |(_, what): &Failure| what.contains(PANICKED) || what.contains(DISAGREED);
-    failures(text).into_iter().filter(is_breakdown).collect()
-}
-
 pub(crate) fn engines(entry: &Entry) -> [Box<dyn Machine>; 2] {
     [Box::new(Interpreter::new(entry)), Box::new(Jit::compile(entry).expect("the JIT takes it"))]
 }
@@ -45,7 +36,7 @@ pub(crate) fn engines(entry: &Entry) -> [Box<dyn Machine>; 2] {
 type Failure = (usize, String);
 
 /// Each `## ` section after the lines that precede them all, padded to keep its line numbers.
-pub(crate) fn cases(text: &str) -> Vec<String> {
+fn cases(text: &str) -> Vec<String> {
     let starts: Vec<_> = text.match_indices("\n## ").map(|(at, _)| at + 1).collect();
     let Some(&first) = starts.first() else { return vec![text.to_owned()] };
     let ends = starts.iter().copied().skip(1).chain([text.len()]);
@@ -140,7 +131,9 @@ fn run(db: &Database, package: Package, command: &str, expected: &str) -> Result
         .iter()
         .all(|outcome| matches!(outcome, Err(fault) if fault.kind.code() == "budget"));
     if reference != native && !both_ran_out {
-        return Err(format!("{DISAGREED}: the interpreter gave {reference:?}, the JIT {native:?}"));
+        return Err(format!(
+            "the engines disagree: the interpreter gave {reference:?}, the JIT {native:?}"
+        ));
     }
     let (is_expected, got) = match reference {
         Err(fault) => {
@@ -223,5 +216,5 @@ pub(crate) fn fields(record: &Type) -> &[runs_ir::Field] {
 
 /// Turns a panic into a failure, so that the other cases still run.
 fn without_panic<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(PANICKED.into()))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("it panicked".into()))
 }

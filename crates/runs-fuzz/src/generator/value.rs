@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use runs_ir::{Repr, Type, Value};
 
-pub(crate) fn value(rng: &mut Rng, ty: &Type) -> Value {
+pub fn value(rng: &mut Rng, ty: &Type) -> Value {
     match ty {
         Type::Bool => Value::Bool(rng.bool()),
         Type::String => {
@@ -29,7 +29,7 @@ pub(crate) fn value(rng: &mut Rng, ty: &Type) -> Value {
 }
 
 /// The values at and around which arithmetic on a number changes its ways.
-pub(crate) fn edges(repr: Repr) -> Vec<Value> {
+pub fn edges(repr: Repr) -> Vec<Value> {
     let Some(bits) = repr.bits() else {
         let powers = [2, 7, 8, 15, 17, 31, 32, 63, 64].map(|power| 2_f64.powi(power));
         let around = powers.into_iter().flat_map(|x| [x, x - 0.5, x + 1.0, x.next_down()]);

@@ -1,5 +1,6 @@
 //! Makes well-typed RUNS programs from seeds, and values to feed them. It knows no engine.
 
+mod dice;
 mod expression;
 mod network;
 mod place;
@@ -7,15 +8,19 @@ mod processor;
 mod types;
 mod value;
 
-use fastrand::Rng;
-
-pub(crate) use self::types::{NUMBER_DECLARATIONS, NUMBERS};
+use self::dice::Dice;
+pub use self::types::{NUMBER_DECLARATIONS, NUMBERS};
 use self::types::{Record, Ty};
-pub(crate) use self::value::{edges, value};
+pub use self::value::{edges, value};
 
 /// A program whose top-level Network is `tick`.
-pub(crate) fn program(seed: u64) -> String {
-    let mut rng = Rng::with_seed(seed);
+pub fn program(seed: u64) -> String {
+    steered_program(&[], seed)
+}
+
+/// As [`program`], but each byte makes one of the first choices.
+pub fn steered_program(bytes: &[u8], seed: u64) -> String {
+    let mut rng = Dice::new(bytes, seed);
     let mut generator = Generator {
         risk: rng.choice([0, 0, 1, 4, 15]).unwrap(),
         is_crowded: rng.bool(),
@@ -45,7 +50,7 @@ pub(crate) fn program(seed: u64) -> String {
 }
 
 struct Generator {
-    rng: Rng,
+    rng: Dice,
     /// How often, in a hundred, something that can fault is left unguarded.
     risk: u32,
     /// With few types and many short statements, values share their memory far more often.

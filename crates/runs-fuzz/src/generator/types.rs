@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Generator;
 
-pub(crate) const NUMBERS: [&str; 19] = [
+pub const NUMBERS: [&str; 19] = [
     "int",
     "int8",
     "int16",
@@ -26,7 +26,7 @@ pub(crate) const NUMBERS: [&str; 19] = [
     "float32",
 ];
 
-pub(crate) const NUMBER_DECLARATIONS: &str = "\
+pub const NUMBER_DECLARATIONS: &str = "\
 type twos5\n  width: 5\n\
 type ones3\n  width: 3\n  complement: ones\n\
 type ones18\n  width: 18\n  complement: ones\n\

@@ -1,0 +1,40 @@
+//! Generated and damaged inputs, and what must hold of each. No released code depends on this.
+//!
+//! A [`Target`] is tried on a few seeded inputs by this crate's test, and on as many as there is
+//! time for by libFuzzer, through `fuzz/`. The code generator's tests also use the [`generator`]
+//! and a [`Pair`] of engines.
+
+mod damage;
+pub mod generator;
+mod pair;
+pub mod targets;
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::{fs, io};
+
+use fastrand::Rng;
+
+pub use crate::pair::{Pair, analyze};
+
+pub struct Target {
+    /// Sound inputs, to start from and to take pieces of.
+    pub samples: LazyLock<Vec<Vec<u8>>>,
+    /// Panics if anything is wrong. Says whether the input was accepted, and so tried in depth.
+    pub check: fn(&[u8]) -> bool,
+}
+
+impl Target {
+    pub fn write_samples(&self, folder: &Path) -> io::Result<()> {
+        fs::create_dir_all(folder)?;
+        let mut numbered = (0..).zip(&*self.samples);
+        numbered.try_for_each(|(number, it)| fs::write(folder.join(format!("sample-{number}")), it))
+    }
+
+    /// The input with one word or line changed.
+    pub fn damage(&self, input: &[u8], seed: u64) -> Vec<u8> {
+        let mut rng = Rng::with_seed(seed);
+        let donor = rng.choice(&*self.samples).filter(|_| rng.u8(..3) == 0);
+        damage::damage(input, donor.map_or(input, |it| it), &mut rng)
+    }
+}

@@ -1,0 +1,104 @@
+//! Holding native code to the interpreter.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use runs_analysis::{CompileError, Database, GameSettings, compile_game};
+use runs_codegen::Jit;
+use runs_interp::Interpreter;
+use runs_ir::{Entry, Fault, FaultKind, Machine, Memory, Region, Value};
+
+use crate::generator::value;
+
+const STARTS: usize = 4;
+const TICKS: usize = 3;
+
+/// One entry on both engines, each with its own memory.
+pub struct Pair {
+    pub entry: Entry,
+    pub interpreter: Interpreter,
+    pub jit: Jit,
+    pub memories: [Memory; 2],
+    /// Lets the engines differ once either is out of budget, as they count it differently.
+    pub may_run_out: bool,
+}
+
+impl Pair {
+    pub fn of(source: &str) -> Pair {
+        Pair::new(analyze(source).unwrap_or_else(|errors| panic!("{errors}")))
+    }
+
+    pub fn new(entry: Entry) -> Pair {
+        let (interpreter, mut jit) = (Interpreter::new(&entry), Jit::compile(&entry).unwrap());
+        jit.share_eagerly();
+        let memory = Memory::new(&entry).unwrap();
+        Pair { entry, interpreter, jit, memories: [memory.clone(), memory], may_run_out: false }
+    }
+
+    pub fn set(&mut self, region: Region, value: &Value) {
+        self.memories.iter_mut().for_each(|memory| memory.set(region, value).unwrap());
+    }
+
+    /// Runs a few ticks from each of a few random states, and gives the fault of each, if any.
+    pub fn play(&mut self, seed: u64) -> Vec<Option<FaultKind>> {
+        let (mut rng, mut faults) = (Rng::with_seed(seed), Vec::new());
+        for _ in 0..STARTS {
+            self.set(Region::State, &value(&mut rng, &self.entry.state));
+            for _ in 0..TICKS {
+                self.set(Region::Requires, &value(&mut rng, &self.entry.requires));
+                faults.push(self.tick().err().map(|fault| fault.kind));
+            }
+        }
+        faults
+    }
+
+    /// Runs one tick on each engine, and asserts that they agree. A faulted tick is undone.
+    pub fn tick(&mut self) -> Result<(), Fault> {
+        let [plain, native] = &mut self.memories;
+        let requires = plain.get(Region::Requires);
+        let inputs = || requires.display(&self.entry.requires);
+        let outcome = self.interpreter.run(plain);
+        let native_outcome = self.jit.run(native);
+        let ran_out =
+            |it: &Result<(), Fault>| matches!(it, Err(Fault { kind: FaultKind::Budget, .. }));
+        if self.may_run_out && (ran_out(&outcome) || ran_out(&native_outcome)) {
+            native.clone_from(plain);
+            return outcome;
+        }
+        assert_eq!(native_outcome, outcome, "native, then interpreted, given {}", inputs());
+        assert_eq!(native.get(Region::Requires), requires);
+        for region in [Region::State, Region::Produces] {
+            let (expected, found) = (plain.get(region), native.get(region));
+            let fields = self.entry.ty(region).as_record().unwrap().fields();
+            for ((field, expected), found) in fields.iter().zip(expected.parts()).zip(found.parts())
+            {
+                assert!(found.is_of(&field.ty), "`{}` is not valid", field.name);
+                assert!(
+                    outcome.is_err() || found == expected,
+                    "`{}` is {}, and should be {}, given {}",
+                    field.name,
+                    found.display(&field.ty),
+                    expected.display(&field.ty),
+                    inputs(),
+                );
+            }
+        }
+        if outcome.is_err() {
+            native.clone_from(plain);
+        }
+        outcome
+    }
+}
+
+/// The entry for the declaration called `tick`, or the errors in the source.
+pub fn analyze(source: &str) -> Result<Entry, String> {
+    let mut db = Database::default();
+    let package = db.add_lone_file("game.runs", source).package(&db);
+    let settings = GameSettings { tick: Some("tick".into()), ..GameSettings::default() };
+    compile_game(&db, package, &settings).map(|game| game.tick).map_err(|error| match error {
+        CompileError::Source(errors) => {
+            errors.iter().map(|e| e.render(Path::new(""), false) + "\n").collect()
+        }
+        other => other.to_string(),
+    })
+}

@@ -1,0 +1,101 @@
+//! RUNS source. As in `test-data/language`, a line `#: EXPRESSION -> ...` is evaluated.
+
+use std::cell::RefCell;
+
+use runs_analysis::{
+    Database, File, GameSettings, Meaning, Package, compile_expression, compile_game,
+    file_diagnostics, file_items, lookup, meaning, notes_of,
+};
+use runs_ir::{Entry, Region, Type};
+
+use super::{files_in, show};
+use crate::Pair;
+
+const BUDGET: u64 = 1000;
+/// Running takes far longer than checking, so only a file's last few entries are run.
+const MOST_RUNS: usize = 2;
+const MOST_BYTES_RUN: u64 = 1 << 16;
+
+thread_local! {
+    /// Each input is an edit to one file, so that the bundled packages are read only once.
+    static EDITOR: RefCell<(Database, File)> = {
+        let mut db = Database::default();
+        let file = db.add_lone_file("case.runs", "");
+        RefCell::new((db, file))
+    };
+}
+
+/// Each case of the language's tests, with the expressions that come last.
+pub(super) fn samples() -> Vec<Vec<u8>> {
+    let mut samples = Vec::new();
+    for file in files_in("test-data/language", ".runs") {
+        let mut cases = file.split("\n## ");
+        let shared = cases.next().unwrap_or_default();
+        for case in cases {
+            let text = format!("{shared}\n## {case}\n");
+            let mut lines: Vec<_> = text.lines().filter(|line| !line.starts_with('#')).collect();
+            lines.extend(expressions(&text).take(MOST_RUNS).map(|(line, _)| line));
+            samples.push(lines.join("\n").into_bytes());
+        }
+    }
+    samples
+}
+
+pub(super) fn check(bytes: &[u8]) -> bool {
+    let text = &*String::from_utf8_lossy(bytes);
+    let parse = runs_syntax::parse(text);
+    assert!(parse.syntax().text() == text, "the tree does not print back");
+    if let Some(formatted) = runs_syntax::format(text) {
+        assert_eq!(runs_syntax::format(&formatted).as_ref(), Some(&formatted));
+        let visible = |text: &str| text.replace(char::is_whitespace, "");
+        assert_eq!(visible(&formatted), visible(text));
+    }
+    EDITOR.with_borrow_mut(|(db, file)| {
+        file.set_text(db, text);
+        show(file_diagnostics(db, *file));
+        file_items(db, *file).iter().for_each(|&item| _ = notes_of(db, item));
+        let is_clean = !file_diagnostics(db, *file).iter().any(|it| it.is_error());
+        let entries = entries(db, *file, text, is_clean);
+        entries.into_iter().filter(is_small).map(run).count() > 0
+    })
+}
+
+/// The last first, each after its whole line.
+fn expressions(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let expression = |line| Some((line, str::strip_prefix(line, "#: ")?.split(" -> ").next()?));
+    text.lines().rev().filter_map(expression)
+}
+
+fn entries(db: &Database, file: File, text: &str, is_clean: bool) -> Vec<Entry> {
+    let package = file.package(db);
+    let code = file_items(db, file).iter().rev().filter(|item| item.kind(db).is_code());
+    let ticks = code.take(MOST_RUNS).map(|item| {
+        let tick = Some(item.name(db).to_string());
+        let settings = GameSettings { tick, tick_budget: BUDGET, ..GameSettings::default() };
+        compile_game(db, package, &settings).map(|game| game.tick)
+    });
+    // An expression's variables must have sound types.
+    let variables = if is_clean { given(db, package) } else { &[] };
+    let values = expressions(text).take(MOST_RUNS);
+    let values = values.map(|(_, text)| compile_expression(db, package, variables, text, BUDGET));
+    ticks.chain(values).flatten().collect()
+}
+
+fn given(db: &Database, package: Package) -> &[runs_ir::Field] {
+    match lookup(db, package, "given").map(|item| meaning(db, item)) {
+        Some(Meaning::Type(Type::Record(record))) => record.fields(),
+        _ => &[],
+    }
+}
+
+fn is_small(entry: &Entry) -> bool {
+    let locals = entry.program.functions.iter().flat_map(|it| &it.code.locals);
+    let mut types = locals.map(|local| &local.ty).chain(Region::ALL.map(|it| entry.ty(it)));
+    types.all(|ty| ty.layout().size <= MOST_BYTES_RUN)
+}
+
+fn run(entry: Entry) {
+    let mut pair = Pair::new(entry);
+    pair.may_run_out = true;
+    pair.play(0);
+}

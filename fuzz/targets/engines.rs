@@ -1,0 +1,3 @@
+#![no_main]
+
+runs_libfuzzer::fuzz!(runs_fuzz::targets::ENGINES);
