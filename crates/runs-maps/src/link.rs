@@ -1,5 +1,7 @@
 //! Merges a file with the Patterns that it imports, and checks its ids against the result.
 
+mod renames;
+
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::library::{BUNDLED_PREFIX, Document, DocumentId, Library, suggest};
 use crate::limits;
 use crate::rules::{Definition, Rules, Sort};
-use crate::sheet::{Id, Import, Mention, Role, Sheet, check_id};
+use crate::sheet::{Id, Import, Mention, Role, Sheet};
 use crate::words::{listing, number, one_line};
 
 /// Each guess compares a name with all others, so a file of nothing but mistakes gets only so many.
@@ -26,6 +28,7 @@ pub(crate) struct Linker<'a> {
     /// The files that are being linked, and the import that each is at.
     chain: Vec<(DocumentId, &'a Id)>,
     imported_ids: usize,
+    guesses: usize,
 }
 
 #[derive(Default)]
@@ -43,7 +46,7 @@ pub(crate) struct Linked {
 impl<'a> Linker<'a> {
     pub(crate) fn new(library: &'a Library) -> Linker<'a> {
         let (problems, done, chain) = Default::default();
-        Linker { problems, library, done, chain, imported_ids: 0 }
+        Linker { problems, library, done, chain, imported_ids: 0, guesses: 0 }
     }
 
     pub(crate) fn link(&mut self, id: DocumentId) -> Rc<Linked> {
@@ -121,6 +124,9 @@ impl<'a> Linker<'a> {
                 "a Score needs at least one State, under `states:`",
             );
             linked.has_gaps = true;
+        }
+        if !linked.has_gaps {
+            self.check_new_names(id, &linked);
         }
         linked
     }
@@ -257,23 +263,6 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn check_renames(&mut self, id: DocumentId, import: &Import, pattern: &Linked) {
-        for (from, to) in &import.renames {
-            let sorts: Vec<_> = pattern.sorts_of(&from.name).collect();
-            if let Some((code, message)) =
-                sorts.iter().find_map(|&sort| check_id(sort, &to.name).err())
-            {
-                self.report(id, code, &to.range, message);
-            }
-            if sorts.is_empty() && !pattern.has_gaps {
-                let meant = self.guess(&from.name, pattern.rules.keys().map(|(_, name)| name));
-                let message =
-                    format!("`{}` has no id `{}`", import.written.name, one_line(&from.name));
-                suggest(self.report(id, Code::UnknownName, &from.range, message), meant);
-            }
-        }
-    }
-
     fn check_mentions(
         &mut self,
         owner: DocumentId,
@@ -305,8 +294,9 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn guess<'n>(&self, name: &str, names: impl Iterator<Item = &'n Name>) -> Option<&'n Name> {
-        near_miss(name, names.take(if self.problems.len() < MOST_GUESSES { usize::MAX } else { 0 }))
+    fn guess<'n>(&mut self, name: &str, names: impl Iterator<Item = &'n Name>) -> Option<&'n Name> {
+        self.guesses += 1;
+        (self.guesses <= MOST_GUESSES).then(|| near_miss(name, names))?
     }
 
     fn location(&self, id: DocumentId, range: &Range<usize>) -> Location {

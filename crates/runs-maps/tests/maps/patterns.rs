@@ -92,6 +92,23 @@ fn imports_must_agree_unless_the_importer_decides() {
 }
 
 #[test]
+fn a_misspelt_new_name_is_pointed_out() {
+    let score = |first: &str, second: &str| {
+        let import = "- pattern: maps:locked-transition@1.0\n  rename:\n";
+        format!(
+            "imports:\n{import}    near_door: street\n    door_open: {first}\n\
+             {import}    open_door: open_safe\n    near_door: {second}\n"
+        )
+    };
+    check(&score("lobby", "lobyy  #< unused: did you mean `lobby`?"));
+    check(&(score("hall", "celar  #< unused: did you mean `cellar`?") + "states: [cellar]"));
+    for (first, second) in [("lobby", "lobby"), ("room1", "room2"), ("room_a", "room_b")] {
+        check(&score(first, second));
+    }
+    check(&(score("lobby", "hobby") + "states: [lobby, hobby]"));
+}
+
+#[test]
 fn mistakes_in_renamings_and_names() {
     check(
         "imports:\n- pattern: maps:locked-transition@1.0\n  rename:\n    near_dor: a  #< unknown-name: did you mean `near_door`?\n    inventory.keys: my-keys  #< bad-score: cannot name a Mark",
