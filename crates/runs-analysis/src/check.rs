@@ -16,7 +16,9 @@ mod built_in;
 mod call;
 mod constant;
 mod convert;
+mod data;
 mod declaration;
+mod defaults;
 mod expr;
 mod extension;
 mod firing;
@@ -25,7 +27,6 @@ mod function;
 mod guards;
 mod literal;
 mod loops;
-mod manifestation;
 mod names;
 mod network;
 mod noting;
@@ -34,6 +35,7 @@ mod operator;
 mod projection;
 mod scope;
 mod signature;
+mod sizing;
 mod stmt;
 mod tearing;
 mod type_expr;
@@ -44,11 +46,11 @@ use std::sync::Arc;
 
 pub use built_in::{BUILT_IN_FUNCTIONS, BuiltIn};
 pub use constant::Constant;
-pub(crate) use constant::grown_for_json;
+pub use data::MANIFESTATION_SOURCE;
+pub(crate) use data::grown_for_json;
 pub use declaration::Meaning;
 pub(crate) use function::{check_expression, check_wired};
 use indexmap::IndexSet;
-pub use manifestation::MANIFESTATION_SOURCE;
 pub(crate) use noting::take_notes;
 use runs_ir::{
     Block, DeclName, Expr, ExprKind, Function, Instance, Name, Site, Step, StepKind, Stmt,
@@ -56,6 +58,7 @@ use runs_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use signature::Signature;
+pub(crate) use sizing::{MOST_SIZES, too_many_sizes};
 
 use self::assign::Outputs;
 use self::flow::Flow;
@@ -78,6 +81,8 @@ pub(crate) struct CheckedHeader {
 pub(crate) struct CheckedBody {
     pub(crate) function: Arc<Function>,
     pub(crate) report: Report,
+    /// See [`sizing::Sizing::chains`].
+    pub(crate) chains: usize,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -144,7 +149,8 @@ fn settle<'db>(
             hindsight = checker.hindsight;
             continue;
         }
-        return (CheckedBody { function, report: checker.report }, checker.notes);
+        let Checker { report, sizing, notes, .. } = checker;
+        return (CheckedBody { function, report, chains: sizing.chains }, notes);
     }
     unreachable!("the walks are counted")
 }
@@ -190,6 +196,7 @@ struct Checker<'db> {
     loops: Vec<Loop>,
     wiring: network::Wiring,
     callees: IndexSet<Instance>,
+    sizing: sizing::Sizing,
     /// The statements of the block that is being lowered.
     block: Block,
     /// Literals are beside `&`, `|` or `^`, where they are bit patterns.
@@ -217,6 +224,7 @@ impl<'db> Checker<'db> {
             loops: Vec::new(),
             wiring: network::Wiring::default(),
             callees: IndexSet::new(),
+            sizing: sizing::Sizing::default(),
             block: Block::new(),
             in_mask: false,
             names_oversized_type: false,

@@ -260,7 +260,7 @@ fn compile_item<'db>(
     capacities: &[Option<u32>],
 ) -> Result<(Arc<runs_ir::Program>, [Vec<Field>; 2]), CompileError> {
     refuse_errors(db, package, [&item.name(db)])?;
-    let CheckedBody { function, report } = check::instance(db, item, capacities);
+    let CheckedBody { function, report, .. } = check::instance(db, item, capacities);
     if report.incomplete {
         return Err(CompileError::Source(
             report.problems.iter().map(|problem| problem.locate(db, item)).collect(),
@@ -304,7 +304,7 @@ fn compile_wired<'db>(
 fn link_made_up(
     db: &dyn Db,
     package: Package,
-    CheckedBody { function, report }: CheckedBody,
+    CheckedBody { function, report, .. }: CheckedBody,
     source: Source,
 ) -> Result<Arc<runs_ir::Program>, CompileError> {
     refuse_errors(db, package, &report.uses)?;

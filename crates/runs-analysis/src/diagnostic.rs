@@ -12,6 +12,7 @@ pub use code::{Code, Severity, explain};
 pub(crate) use collect::{errors_reached, item_diagnostics};
 pub use collect::{file_diagnostics, prepare_file};
 pub(crate) use problem::{Anchor, Problem, count, listing};
+pub use render::Printer;
 use runs_ir::{DeclName, Field, SourceFile, Type};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

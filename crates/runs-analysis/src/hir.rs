@@ -40,7 +40,7 @@ pub enum Header {
     },
     Const {
         ty: Option<TypeExpr>,
-        value: Option<Initial>,
+        value: Initial,
     },
     /// The declaration's name is the record that it extends.
     Extend(Vec<Field>),

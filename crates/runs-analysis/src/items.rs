@@ -188,11 +188,7 @@ impl<'db> Item<'db> {
     }
 
     pub(crate) fn part_site(self, db: &'db dyn Db, name: &str) -> Option<Site> {
-        let names: Vec<_> = match self.header(db) {
-            Header::Enum(members) => members.iter().collect(),
-            header => header.fields().into_iter().map(|field| &field.name).collect(),
-        };
-        names.into_iter().find(|ident| ident.name == name).map(|ident| ident.site)
+        part_sites(db, self).get(name).copied()
     }
 
     pub fn locate(self, db: &'db dyn Db, site: Site) -> Location {
@@ -267,4 +263,14 @@ fn items_by_key(db: &dyn Db, file: File) -> FxHashMap<String, Vec<Item<'_>>> {
         items.entry(item.key(db).into()).or_default().push(item);
     }
     items
+}
+
+/// Where a name is given twice, this has the first.
+#[salsa::tracked]
+fn part_sites<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashMap<Name, Site> {
+    let names: Vec<_> = match item.header(db) {
+        Header::Enum(members) => members.iter().collect(),
+        header => header.fields().into_iter().map(|field| &field.name).collect(),
+    };
+    names.into_iter().rev().map(|ident| (ident.name.clone(), ident.site)).collect()
 }

@@ -6,11 +6,8 @@ use rustc_hash::FxHashSet;
 use crate::bundled;
 use crate::db::{Db, File, Package};
 use crate::items::{ItemKind, qualify};
-use crate::near_miss::{slips_allowed, split};
+use crate::near_miss::{LONGEST_MISSPELT, slips_allowed, split};
 use crate::outline::namespace;
-
-/// No search is made for what a longer name may have meant.
-const LONGEST_MISSPELT: usize = 128;
 
 /// A declaration that a package can name.
 #[derive(Debug, Clone, PartialEq, Eq)]

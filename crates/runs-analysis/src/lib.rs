@@ -39,7 +39,8 @@ pub use compile::{
 };
 pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package};
 pub use diagnostic::{
-    Code, Diagnostic, Fix, Location, Remedy, Severity, explain, file_diagnostics, prepare_file,
+    Code, Diagnostic, Fix, Location, Printer, Remedy, Severity, explain, file_diagnostics,
+    prepare_file,
 };
 pub use items::{Item, ItemKind, file_items, find, package_items, packages_seen_from, parse};
 pub use lexicon::{Nameable, is_prefix, names_like};

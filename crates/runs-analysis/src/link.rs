@@ -5,13 +5,13 @@ use std::sync::Arc;
 use runs_ir::{Function, FunctionId, Instance, Linked, Program, Source};
 use rustc_hash::FxHashMap;
 
-use crate::check::instance;
+use crate::check::{MOST_SIZES, instance, too_many_sizes};
 use crate::db::{Db, Package};
 use crate::diagnostic::{Problem, Severity};
-use crate::items::{Item, find};
+use crate::items::{Item, NAME_SITE, find};
 
 /// Links a function whose reach is known to be free of errors, and so of recursion. It can still
-/// fail, where a list is too large at the capacity that a caller gives it.
+/// fail, where callers give a list a capacity that is too large, or too many different ones.
 ///
 /// `source_of` places each declaration, and the root as `None`. Positions change with every
 /// keystroke, so a query must not ask for them.
@@ -20,9 +20,10 @@ pub(crate) fn link<'db>(
     package: Package,
     root: Arc<Function>,
     source_of: impl Fn(Option<Item<'db>>) -> Source,
-) -> Result<Program, (Item<'db>, &'db Problem)> {
+) -> Result<Program, (Item<'db>, Problem)> {
     let mut functions = Vec::new();
     let mut linked: FxHashMap<Instance, FunctionId> = FxHashMap::default();
+    let mut sizes: FxHashMap<Item<'db>, usize> = FxHashMap::default();
     let mut pending =
         vec![(None, Linked { code: root, callees: Vec::new(), source: source_of(None) })];
     while let Some((key, mut caller)) = pending.pop() {
@@ -34,11 +35,14 @@ pub(crate) fn link<'db>(
             continue;
         };
         let item = find(db, package, &callee.name).expect("a checked call has a target");
+        if *sizes.entry(item).and_modify(|count| *count += 1).or_insert(1) > MOST_SIZES {
+            return Err((item, too_many_sizes(NAME_SITE, &format!("`{}`", callee.name))));
+        }
         let body = instance(db, item, &callee.capacities);
         if let Some(error) =
             body.report.problems.iter().find(|p| p.code.severity() == Severity::Error)
         {
-            return Err((item, error));
+            return Err((item, error.clone()));
         }
         let code = body.function.clone();
         pending.push((key, caller));

@@ -1,5 +1,8 @@
 //! Guessing what a misspelt name was meant to be.
 
+/// Comparing two names takes time in proportion to the product of their lengths.
+pub(crate) const LONGEST_MISSPELT: usize = 128;
+
 /// The candidate that is nearest to `written`, if one is near enough to be a slip of the hand.
 /// A prefix that is missing or wrong counts as a small slip.
 pub fn near_miss<T: AsRef<str>>(
@@ -7,6 +10,9 @@ pub fn near_miss<T: AsRef<str>>(
     candidates: impl IntoIterator<Item = T>,
 ) -> Option<T> {
     let (prefix, name) = split(written);
+    if name.len() > LONGEST_MISSPELT {
+        return None;
+    }
     let allowed = slips_allowed(name);
     let name = name.to_lowercase();
     let distance = |candidate: &str| {

@@ -1,11 +1,18 @@
 //! How types relate: what fits where, what two types have in common, and how one is written back
 //! over another. `Unknown` agrees with everything, so one mistake is not reported twice.
 
-use std::fmt;
-use std::sync::Arc;
+mod merge;
 
-use runs_ir::{Bound, DeclName, Field, Merge, Name, RecordType, Repr, Type};
+use std::fmt;
+
+use runs_ir::{Bound, DeclName, Field, Name, RecordType, Repr, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::merge::{Plan, Planner};
+
+/// What two records came to. They share their parts, so without this a walk could take exponential
+/// time.
+type Known<'a> = FxHashMap<(&'a RecordType, &'a RecordType), Type>;
 
 /// Whether a value of type `from` may be stored or passed as a `to`, with no leaf converted.
 pub fn fits(from: &Type, to: &Type) -> bool {
@@ -48,30 +55,42 @@ pub(crate) fn join(a: &Type, b: &Type) -> Option<Type> {
     match (a, b) {
         _ if widens(a, b.without_optional()) => Some(b.clone()),
         _ if widens(b, a.without_optional()) => Some(a.clone()),
-        _ => join_parts(a, b),
+        _ => join_parts(a, b, &mut Known::default()),
     }
 }
 
 /// What a local of type `current` must become to hold an `incoming` value too: `[]` and `none`
 /// learn what is inside them, and a `T[]` takes a larger capacity.
 pub(crate) fn grow(current: &Type, incoming: &Type) -> Type {
+    grow_parts(current, incoming, &mut Known::default())
+}
+
+fn grow_parts<'a>(current: &'a Type, incoming: &'a Type, known: &mut Known<'a>) -> Type {
     match (current, incoming) {
         _ if current == incoming || *incoming == Type::Unknown => current.clone(),
         (Type::Never, _) => incoming.clone(),
-        (Type::Optional(inner), _) => grow(inner, incoming.without_optional()).optional(),
+        (Type::Optional(inner), _) => {
+            grow_parts(inner, incoming.without_optional(), known).optional()
+        }
         (Type::List(list), Type::List(other)) => {
             let bound = match list.bound {
                 Bound::Open(capacity) => Bound::Open(capacity.max(other.bound.capacity())),
                 written => written,
             };
-            Type::list(grow(&list.element, &other.element), bound)
+            Type::list(grow_parts(&list.element, &other.element, known), bound)
         }
         (Type::Record(record), Type::Record(other)) if record.name().is_none() => {
-            let grown = |field: &Field| match other.field(&field.name) {
-                Some((_, other)) => Field { ty: grow(&field.ty, &other.ty), ..field.clone() },
+            if let Some(grown) = known.get(&(&**record, &**other)) {
+                return grown.clone();
+            }
+            let grown = |field: &'a Field| match other.field(&field.name) {
+                Some((_, other)) => {
+                    Field { ty: grow_parts(&field.ty, &other.ty, known), ..field.clone() }
+                }
                 None => field.clone(),
             };
-            Type::shape(record.fields().iter().map(grown).collect())
+            let grown = Type::shape(record.fields().iter().map(grown).collect());
+            known.entry((&**record, &**other)).or_insert(grown).clone()
         }
         _ => current.clone(),
     }
@@ -100,13 +119,6 @@ pub(crate) fn open_capacities(declared: &Type, actual: Option<&Type>) -> Vec<Opt
     own.into_iter().chain(open_capacities(&list.element, actual.map(|a| &a.element))).collect()
 }
 
-/// How to write a `value` back over a `place`, if that can be done, and the lists in it whose
-/// elements are merged one by one.
-pub(crate) fn plan_merge(value: &Type, place: &Type) -> Option<(Merge, Vec<PartPath>)> {
-    let mut planner = Planner::default();
-    Some((planner.plan(value, place)?, planner.lists))
-}
-
 /// Whether some list of the first bound meets the second. The capacity of a `T[]` depends on the
 /// caller, so only running can tell.
 pub(crate) fn can_meet(from: Bound, to: Bound) -> bool {
@@ -132,13 +144,13 @@ pub(crate) fn is_sized_integer(ty: &Type) -> bool {
     is_integer(ty) && *ty != Type::INT
 }
 
-fn join_parts(a: &Type, b: &Type) -> Option<Type> {
+fn join_parts<'a>(a: &'a Type, b: &'a Type, known: &mut Known<'a>) -> Option<Type> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
         (Type::Unknown, _) | (_, Type::Unknown) => Some(Type::Unknown),
         (Type::Never, other) | (other, Type::Never) => Some(other.clone()),
         (Type::Optional(_), _) | (_, Type::Optional(_)) => {
-            Some(join_parts(a.without_optional(), b.without_optional())?.optional())
+            Some(join_parts(a.without_optional(), b.without_optional(), known)?.optional())
         }
         (Type::List(a), Type::List(b)) => {
             let capacity = a.bound.capacity().max(b.bound.capacity());
@@ -147,23 +159,27 @@ fn join_parts(a: &Type, b: &Type) -> Option<Type> {
                 (Bound::Open(_), _) | (_, Bound::Open(_)) => Bound::Open(capacity),
                 _ => Bound::AtMost(capacity),
             };
-            Some(Type::list(join_parts(&a.element, &b.element)?, bound))
+            Some(Type::list(join_parts(&a.element, &b.element, known)?, bound))
         }
         (Type::Record(x), Type::Record(y)) if x.fields().len() == y.fields().len() => {
-            let joined = |field: &Field| {
+            if let Some(joined) = known.get(&(&**x, &**y)) {
+                return Some(joined.clone());
+            }
+            let joined = |field: &'a Field| {
                 let (_, other) = y.field(&field.name)?;
-                Some(Field::new(field.name.clone(), join_parts(&field.ty, &other.ty)?))
+                Some(Field::new(field.name.clone(), join_parts(&field.ty, &other.ty, known)?))
             };
             let fields: Vec<_> = x.fields().iter().map(joined).collect::<Option<_>>()?;
             let serves = |record: &RecordType| {
                 fields.iter().all(|f| record.field(&f.name).is_some_and(|(_, own)| own.ty == f.ty))
             };
-            Some(match (serves(x), serves(y)) {
+            let joined = match (serves(x), serves(y)) {
                 (true, true) if x.name().is_none() => b.clone(),
                 (true, _) => a.clone(),
                 (_, true) => b.clone(),
                 _ => Type::shape(fields),
-            })
+            };
+            Some(known.entry((&**x, &**y)).or_insert(joined).clone())
         }
         // They had the same fields before one was extended.
         (Type::Record(_), Type::Record(_)) if fits(a, b) && fits(b, a) => {
@@ -173,69 +189,13 @@ fn join_parts(a: &Type, b: &Type) -> Option<Type> {
     }
 }
 
-fn has_all(record: &RecordType, of: &RecordType) -> bool {
-    of.fields().iter().all(|field| field.is_added || record.field(&field.name).is_some())
-}
-
-#[derive(Default)]
-struct Planner<'a> {
-    at: PartPath,
-    lists: Vec<PartPath>,
-    /// The plans that merge no list. Records share their parts, and so do these.
-    known: FxHashMap<(&'a Type, &'a Type), Merge>,
-}
-
-impl<'a> Planner<'a> {
-    fn plan(&mut self, value: &'a Type, place: &'a Type) -> Option<Merge> {
-        let lists_before = self.lists.len();
-        let merge = match (value, place) {
-            _ if let Some(known) = self.known.get(&(value, place)) => return Some(known.clone()),
-            _ if fills(value, place) => Merge::Replace,
-            (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
-                let mut merges = Vec::new();
-                for (position, field) in from.fields().iter().enumerate() {
-                    if let Some((target, other)) = to.field(&field.name) {
-                        let part = Part::Field(field.name.clone());
-                        merges.push((
-                            position,
-                            target,
-                            self.plan_part(part, &field.ty, &other.ty)?,
-                        ));
-                    }
-                }
-                Merge::Fields(merges.into())
-            }
-            (Type::List(from), Type::List(to)) if can_meet(from.bound, to.bound) => {
-                let merge = self.plan_part(Part::Element, &from.element, &to.element)?;
-                self.lists.push(self.at.clone());
-                Merge::Elements(Arc::new(merge))
-            }
-            (_, Type::Optional(inner)) => {
-                Merge::Present(Arc::new(self.plan(value.without_optional(), inner)?))
-            }
-            _ => return None,
-        };
-        if self.lists.len() == lists_before {
-            self.known.insert((value, place), merge.clone());
-        }
-        Some(merge)
-    }
-
-    fn plan_part(&mut self, part: Part, value: &'a Type, place: &'a Type) -> Option<Merge> {
-        self.at.0.push(part);
-        let merge = self.plan(value, place);
-        self.at.0.pop();
-        merge
-    }
-}
-
 struct Comparison<'a> {
     at: PartPath,
     found: Vec<Difference>,
     enough: usize,
     /// Whether lacking a field that an `extend` added is a difference.
     needs_added: bool,
-    /// Records share their parts, so without this the walk could take exponential time.
+    /// As [`Known`].
     fitting: FxHashSet<(&'a RecordType, &'a RecordType)>,
 }
 
@@ -298,6 +258,24 @@ impl<'a> Comparison<'a> {
                 lacking,
             });
         }
+    }
+}
+
+impl PartPath {
+    /// The same place, as seen from one level further out.
+    pub(crate) fn inside(mut self, part: Part) -> PartPath {
+        self.0.insert(0, part);
+        self
+    }
+}
+
+impl Part {
+    fn of<'t>(&self, whole: &'t Type) -> Option<&'t Type> {
+        let whole = whole.without_optional();
+        Some(match self {
+            Part::Field(name) => &whole.as_record()?.field(name)?.1.ty,
+            Part::Element => &whole.as_list()?.element,
+        })
     }
 }
 

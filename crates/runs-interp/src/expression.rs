@@ -4,18 +4,23 @@ use std::cmp::Ordering;
 
 use runs_ir::{BinaryOp, CompareOp, Expr, ExprKind, FaultKind, Projection, Type, UnaryOp, Value};
 
+use crate::effort::Effort;
 use crate::number;
 use crate::shape::{self, Path};
 use crate::stack::{Run, Stop, at, deeper};
 
 impl Run<'_, '_> {
     pub(crate) fn evaluate(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        self.effort.spend(1).map_err(at(expr.site))?;
         match &expr.kind {
             ExprKind::Constant(value) => Ok(value.clone()),
-            ExprKind::Local(id) if self.top().moves.is_last_read(expr) => {
-                Ok(self.local(*id).take().unwrap_or_else(|| expr.ty.default_value()))
+            ExprKind::Local(id)
+                if self.top().moves.is_last_read(expr)
+                    && let Some(value) = self.local(*id).take() =>
+            {
+                Ok(value)
             }
-            ExprKind::Local(id) => Ok(self.written(*id).clone()),
+            ExprKind::Local(id) => self.written(*id).cloned(),
             _ => deeper(|| self.compute(expr)),
         }
     }
@@ -56,7 +61,7 @@ impl Run<'_, '_> {
     }
 
     fn compute(&mut self, expr: &Expr) -> Result<Value, Stop> {
-        let (ty, here) = (&expr.ty, at(expr.site));
+        let (ty, here, effort) = (&expr.ty, at(expr.site), self.effort);
         Ok(match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Local(_) => self.evaluate(expr)?,
             ExprKind::Project(whole, projection) => {
@@ -75,11 +80,12 @@ impl Run<'_, '_> {
             }
             ExprKind::List(elements) => Value::list(self.evaluate_all(elements)?),
             ExprKind::Repeat(element, count) => {
+                effort.spend(*count as usize).map_err(here)?;
                 Value::list(vec![self.evaluate(element)?; *count as usize])
             }
             ExprKind::With(base, updates) => self.with(base, updates)?,
             ExprKind::Concat(lists) => {
-                shape::concat(self.evaluate_all(lists)?, ty).map_err(here)?
+                shape::concat(self.evaluate_all(lists)?, ty, effort).map_err(here)?
             }
             ExprKind::Call(call) => {
                 let arguments = self.evaluate_all(&call.arguments)?;
@@ -99,12 +105,17 @@ impl Run<'_, '_> {
             ExprKind::Or(conditions) => Value::Bool(self.any_is(true, conditions)?),
             ExprKind::Unary(UnaryOp::Not, operand) => Value::Bool(!self.test(operand)?),
             ExprKind::Unary(op, operand) => {
-                unary(*op, &self.evaluate(operand)?, ty).map_err(here)?
+                let operand = self.evaluate(operand)?;
+                effort
+                    .spend(operand.parts().len())
+                    .and_then(|()| unary(*op, &operand, ty))
+                    .map_err(here)?
             }
             ExprKind::Arithmetic(first, operations) => {
                 let mut result = self.evaluate(first)?;
                 for step in operations {
                     let operand = self.evaluate(&step.operand)?;
+                    effort.spend(result.parts().len().max(operand.parts().len())).map_err(&here)?;
                     result = binary(step.op, &result, ty, &operand, &step.operand.ty)
                         .map_err(at(step.site))?;
                 }
@@ -112,7 +123,7 @@ impl Run<'_, '_> {
             }
             ExprKind::Compare(op, left, right) => {
                 let (a, b) = (self.evaluate(left)?, self.evaluate(right)?);
-                Value::Bool(compare(*op, &a, &left.ty, &b, &right.ty))
+                Value::Bool(compare(*op, &a, &left.ty, &b, &right.ty, effort).map_err(here)?)
             }
             ExprKind::IsPresent(optional) => {
                 Value::Bool(!matches!(self.evaluate(optional)?, Value::None))
@@ -126,7 +137,7 @@ impl Run<'_, '_> {
                 number::cast(&self.evaluate(from)?, &from.ty, ty).map_err(here)?
             }
             ExprKind::Convert(from) => {
-                shape::convert(self.evaluate(from)?, &from.ty, ty).map_err(here)?
+                shape::convert(self.evaluate(from)?, &from.ty, ty, effort).map_err(here)?
             }
         })
     }
@@ -143,20 +154,22 @@ impl Run<'_, '_> {
     /// Writes wait as long as they can, since by then the base may no longer be shared. Only a
     /// write at a shorter path can change how a later path resolves.
     fn with(&mut self, base: &Expr, updates: &[(Vec<Projection>, Expr)]) -> Result<Value, Stop> {
+        let effort = self.effort;
         let apply = |whole: &mut Value, waiting: &mut Vec<(Path, Value)>| {
-            for (path, value) in waiting.drain(..) {
-                *path.get_mut(whole).expect("the path was resolved") = value;
-            }
+            let mut writes = waiting.drain(..);
+            writes
+                .try_for_each(|(path, value)| path.set(whole, value, effort))
+                .map_err(at(base.site))
         };
         let mut whole = self.evaluate(base)?;
         let mut waiting: Vec<(Path, Value)> = Vec::new();
         for (path, value) in updates {
             if waiting.last().is_some_and(|(shortest, _)| shortest.0.len() < path.len()) {
-                apply(&mut whole, &mut waiting);
+                apply(&mut whole, &mut waiting)?;
             }
             waiting.push((self.resolve(&whole, path)?, self.evaluate(value)?));
         }
-        apply(&mut whole, &mut waiting);
+        apply(&mut whole, &mut waiting)?;
         Ok(whole)
     }
 }
@@ -177,15 +190,22 @@ fn binary(op: BinaryOp, a: &Value, ty: &Type, b: &Value, b_ty: &Type) -> Result<
     fields.collect::<Result<_, _>>().map(Value::record)
 }
 
-fn compare(op: CompareOp, a: &Value, a_ty: &Type, b: &Value, b_ty: &Type) -> bool {
+fn compare(
+    op: CompareOp,
+    a: &Value,
+    a_ty: &Type,
+    b: &Value,
+    b_ty: &Type,
+    effort: &Effort,
+) -> Result<bool, FaultKind> {
     let is = |test: fn(Ordering) -> bool| number::compare(a, a_ty, b, b_ty).is_some_and(test);
-    match op {
+    Ok(match op {
         CompareOp::Equal if a_ty.repr().is_some() => is(Ordering::is_eq),
-        CompareOp::Equal => shape::equal(a, b, a_ty),
-        CompareOp::NotEqual => !compare(CompareOp::Equal, a, a_ty, b, b_ty),
+        CompareOp::Equal => shape::equal(a, b, a_ty, effort)?,
+        CompareOp::NotEqual => !compare(CompareOp::Equal, a, a_ty, b, b_ty, effort)?,
         CompareOp::Less => is(Ordering::is_lt),
         CompareOp::LessOrEqual => is(Ordering::is_le),
         CompareOp::Greater => is(Ordering::is_gt),
         CompareOp::GreaterOrEqual => is(Ordering::is_ge),
-    }
+    })
 }

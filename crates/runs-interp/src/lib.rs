@@ -1,6 +1,7 @@
 //! The reference evaluator of RUNS. It works on value trees and on the IR as the analyzer wrote
 //! it, so it is the plain statement of what a program means. Native code is held to it.
 
+mod effort;
 mod expression;
 mod moves;
 mod number;
@@ -15,6 +16,7 @@ use runs_ir::{
     Entry, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Memory, Program, Region, Value,
 };
 
+use crate::effort::Effort;
 use crate::moves::MoveCache;
 pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
@@ -22,23 +24,33 @@ use crate::stack::{Run, Stop};
 
 /// Calls the program's root, and gives its outputs. Loop rounds and calls count against `budget`.
 pub fn call(program: &Program, arguments: Vec<Value>, budget: u64) -> Result<Vec<Value>, Fault> {
-    call_with(program, &MoveCache::new(program), arguments, budget)
+    call_with(program, &MoveCache::new(program), arguments, budget, &Effort::unlimited())
 }
 
-/// The value of an expression, or `None` if it has a local, a call or a capacity in it.
-pub fn evaluate_constant(expr: &Expr) -> Option<Result<Value, FaultKind>> {
+/// The one output of a root that has no inputs. It also ends in a `budget` fault after that many
+/// `steps`: operations, and the parts of values that are made, copied, compared or given back.
+pub fn call_constant(program: &Program, budget: u64, steps: u64) -> Result<Value, FaultKind> {
+    let effort = Effort::of(steps);
+    let outputs = call_with(program, &MoveCache::new(program), Vec::new(), budget, &effort);
+    let value = outputs.map_err(|fault| fault.kind)?.remove(0);
+    effort.spend_on_parts(&value).map(|()| value)
+}
+
+/// As [`call_constant`], or `None` if the expression has a local, a call or a capacity in it.
+pub fn evaluate_constant(expr: &Expr, steps: u64) -> Option<Result<Value, FaultKind>> {
     let mut is_constant = true;
     expr.walk(&mut |part| {
         is_constant &=
             !matches!(part.kind, ExprKind::Local(_) | ExprKind::Call(_) | ExprKind::Capacity(_));
     });
     is_constant.then(|| {
-        let nothing = Program { functions: Vec::new() };
-        let value = Run::new(&nothing, &MoveCache::new(&nothing), 0, None).evaluate(expr);
-        value.map_err(|stop| match stop {
+        let (nothing, effort) = (Program { functions: Vec::new() }, Effort::of(steps));
+        let value = Run::new(&nothing, &MoveCache::new(&nothing), 0, &effort, None).evaluate(expr);
+        let value = value.map_err(|stop| match stop {
             Stop::Fault(kind, _) => kind,
             Stop::Hook => unreachable!("there is no hook"),
-        })
+        })?;
+        effort.spend_on_parts(&value).map(|()| value)
     })
 }
 
@@ -63,7 +75,13 @@ impl Interpreter {
 
     /// As [`call`], for code that is called again and again.
     pub fn call(&self, arguments: Vec<Value>) -> Result<Vec<Value>, Fault> {
-        call_with(&self.entry.program, &self.moves, arguments, self.entry.budget)
+        call_with(
+            &self.entry.program,
+            &self.moves,
+            arguments,
+            self.entry.budget,
+            &Effort::unlimited(),
+        )
     }
 
     /// What an expression of a function comes to with these locals, unless it faults.
@@ -73,7 +91,8 @@ impl Interpreter {
         locals: Vec<Option<Value>>,
         expr: &Expr,
     ) -> Option<Value> {
-        let mut run = Run::new(&self.entry.program, &self.moves, self.entry.budget, None);
+        let effort = Effort::unlimited();
+        let mut run = Run::new(&self.entry.program, &self.moves, self.entry.budget, &effort, None);
         run.push(function, locals);
         run.evaluate(expr).ok()
     }
@@ -91,7 +110,8 @@ impl Interpreter {
             let (region, _) = self.entry.home(name, Region::Requires);
             memory.field(region, name).expect("an input's home has it")
         });
-        Run::new(program, &self.moves, *budget, observer).root(arguments.collect())
+        Run::new(program, &self.moves, *budget, &Effort::unlimited(), observer)
+            .root(arguments.collect())
     }
 
     fn store(&self, outputs: Vec<Value>, memory: &mut Memory) {
@@ -117,7 +137,8 @@ fn call_with(
     moves: &MoveCache,
     arguments: Vec<Value>,
     budget: u64,
+    effort: &Effort,
 ) -> Result<Vec<Value>, Fault> {
-    let outputs = Run::new(program, moves, budget, None).root(arguments)?;
+    let outputs = Run::new(program, moves, budget, effort, None).root(arguments)?;
     Ok(outputs.continue_value().expect("only a hook breaks off a run"))
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use runs_ir::{FaultKind, Merge, Type, Value};
 
+use crate::effort::Effort;
 use crate::number;
 
 /// A path whose indices are known. Each step is a part's position, or `None` to enter an optional.
@@ -16,46 +17,83 @@ impl Path {
     }
 
     /// `None` if the place is no longer there.
-    pub(crate) fn get_mut<'v>(&self, whole: &'v mut Value) -> Option<&'v mut Value> {
-        self.0.iter().try_fold(whole, |whole, step| match step {
-            Some(position) => parts_mut(whole).get_mut(*position),
-            None => (!matches!(whole, Value::None)).then_some(whole),
-        })
+    pub(crate) fn get_mut<'v>(
+        &self,
+        mut whole: &'v mut Value,
+        effort: &Effort,
+    ) -> Result<Option<&'v mut Value>, FaultKind> {
+        for step in &self.0 {
+            let part = match step {
+                Some(position) => parts_mut(whole, effort)?.get_mut(*position),
+                None => (!matches!(whole, Value::None)).then_some(whole),
+            };
+            let Some(part) = part else { return Ok(None) };
+            whole = part;
+        }
+        Ok(Some(whole))
+    }
+
+    /// Writes to a place that is still there.
+    pub(crate) fn set(
+        &self,
+        whole: &mut Value,
+        part: Value,
+        effort: &Effort,
+    ) -> Result<(), FaultKind> {
+        *self.get_mut(whole, effort)?.expect("the path was resolved") = part;
+        Ok(())
     }
 }
 
 /// The `==` of RUNS.
-pub(crate) fn equal(a: &Value, b: &Value, ty: &Type) -> bool {
-    let pairs = a.parts().iter().zip(b.parts());
-    match ty {
+pub(crate) fn equal(a: &Value, b: &Value, ty: &Type, effort: &Effort) -> Result<bool, FaultKind> {
+    let ty = ty.without_optional();
+    let type_of = |position: usize| match ty {
+        Type::Record(record) => &record.fields()[position].ty,
+        _ => &ty.as_list().expect("a list").element,
+    };
+    Ok(match ty {
         _ if matches!(a, Value::None) || matches!(b, Value::None) => a == b,
-        Type::Optional(inner) => equal(a, b, inner),
         Type::Number(_) => number::compare(a, ty, b, ty).is_some_and(|order| order.is_eq()),
-        Type::Record(record) => {
-            pairs.zip(record.fields()).all(|((a, b), field)| equal(a, b, &field.ty))
+        Type::Record(_) | Type::List(_) if a.parts().len() == b.parts().len() => {
+            for (position, (a, b)) in a.parts().iter().zip(b.parts()).enumerate() {
+                effort.spend(1)?;
+                if !equal(a, b, type_of(position), effort)? {
+                    return Ok(false);
+                }
+            }
+            true
         }
-        Type::List(list) => {
-            pairs.len() == a.parts().len().max(b.parts().len())
-                && pairs.into_iter().all(|(a, b)| equal(a, b, &list.element))
-        }
+        Type::List(_) => false,
         _ => a == b,
-    }
+    })
 }
 
-pub(crate) fn concat(lists: Vec<Value>, ty: &Type) -> Result<Value, FaultKind> {
+pub(crate) fn concat(lists: Vec<Value>, ty: &Type, effort: &Effort) -> Result<Value, FaultKind> {
     check_bound(lists.iter().map(|list| list.parts().len()).sum(), ty)?;
     let mut lists = lists.into_iter();
     let Some(Value::List(mut joined)) = lists.next() else { return Ok(Value::list(Vec::new())) };
-    lists.for_each(|list| Arc::make_mut(&mut joined).extend_from_slice(list.parts()));
+    for list in lists {
+        effort.spend(list.parts().len())?;
+        unshared(&mut joined, effort)?.extend_from_slice(list.parts());
+    }
     Ok(Value::List(joined))
 }
 
-pub(crate) fn convert(value: Value, from: &Type, to: &Type) -> Result<Value, FaultKind> {
+pub(crate) fn convert(
+    value: Value,
+    from: &Type,
+    to: &Type,
+    effort: &Effort,
+) -> Result<Value, FaultKind> {
     match (from.without_optional(), to.without_optional()) {
         (from, to) if from == to || matches!(value, Value::None) => Ok(value),
         (Type::Record(from), Type::Record(to)) => {
+            effort.spend(to.fields().len())?;
             let fields = to.fields().iter().map(|field| match from.field(&field.name) {
-                Some((i, source)) => convert(value.parts()[i].clone(), &source.ty, &field.ty),
+                Some((i, source)) => {
+                    convert(value.parts()[i].clone(), &source.ty, &field.ty, effort)
+                }
                 None => Ok(field.default_value()),
             });
             fields.collect::<Result<_, _>>().map(Value::record)
@@ -65,7 +103,9 @@ pub(crate) fn convert(value: Value, from: &Type, to: &Type) -> Result<Value, Fau
             if from.element == to.element {
                 return Ok(value);
             }
-            let element = |element: &Value| convert(element.clone(), &from.element, &to.element);
+            effort.spend(value.parts().len())?;
+            let element =
+                |element: &Value| convert(element.clone(), &from.element, &to.element, effort);
             value.parts().iter().map(element).collect::<Result<_, _>>().map(Value::list)
         }
         _ => Ok(value),
@@ -79,27 +119,30 @@ pub(crate) fn merge(
     from: &Type,
     target: &mut Value,
     to: &Type,
+    effort: &Effort,
 ) -> Result<(), FaultKind> {
+    effort.spend(1)?;
     let (from, to) = (from.without_optional(), to.without_optional());
     match (how, from, to) {
         _ if matches!(value, Value::None) => *target = value,
-        (Merge::Replace, ..) => *target = convert(value, from, to)?,
+        (Merge::Replace, ..) => *target = convert(value, from, to, effort)?,
         (Merge::Cast, ..) => *target = number::cast(&value, from, to)?,
         (Merge::Present(how), ..) => {
             if matches!(target, Value::None) {
-                *target = to.default_value();
+                *target = effort.default_value(to)?;
             }
-            merge(how, value, from, target, to)?;
+            merge(how, value, from, target, to, effort)?;
         }
         (Merge::Fields(fields), Type::Record(from), Type::Record(to)) => {
             for (i, j, how) in fields.iter() {
-                let (value, target) = (value.parts()[*i].clone(), &mut parts_mut(target)[*j]);
-                merge(how, value, &from.fields()[*i].ty, target, &to.fields()[*j].ty)?;
+                let (value, target) =
+                    (value.parts()[*i].clone(), &mut parts_mut(target, effort)?[*j]);
+                merge(how, value, &from.fields()[*i].ty, target, &to.fields()[*j].ty, effort)?;
             }
         }
         (Merge::Elements(how), Type::List(from), Type::List(to)) => {
-            for (value, target) in value.parts().iter().zip(parts_mut(target)) {
-                merge(how, value.clone(), &from.element, target, &to.element)?;
+            for (value, target) in value.parts().iter().zip(parts_mut(target, effort)?) {
+                merge(how, value.clone(), &from.element, target, &to.element, effort)?;
             }
         }
         _ => panic!("{how:?} cannot merge a `{from}` into a `{to}`"),
@@ -112,9 +155,17 @@ fn check_bound(length: usize, ty: &Type) -> Result<(), FaultKind> {
     if bound.admits(length) { Ok(()) } else { Err(FaultKind::ListBound { length, bound }) }
 }
 
-fn parts_mut(whole: &mut Value) -> &mut [Value] {
-    match whole {
-        Value::Record(parts) | Value::List(parts) => Arc::make_mut(parts).as_mut_slice(),
+fn parts_mut<'v>(whole: &'v mut Value, effort: &Effort) -> Result<&'v mut [Value], FaultKind> {
+    Ok(match whole {
+        Value::Record(parts) | Value::List(parts) => unshared(parts, effort)?.as_mut_slice(),
         _ => &mut [],
-    }
+    })
+}
+
+fn unshared<'v>(
+    parts: &'v mut Arc<Vec<Value>>,
+    effort: &Effort,
+) -> Result<&'v mut Vec<Value>, FaultKind> {
+    effort.spend(if Arc::strong_count(parts) > 1 { parts.len() } else { 0 })?;
+    Ok(Arc::make_mut(parts))
 }

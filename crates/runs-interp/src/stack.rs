@@ -7,6 +7,7 @@ use runs_ir::{
     Site, Step, Stmt, Value,
 };
 
+use crate::effort::Effort;
 use crate::moves::{MoveCache, Moves};
 use crate::shape::Path;
 use crate::{Observer, Write, number};
@@ -61,6 +62,7 @@ pub(crate) struct Run<'p, 'h> {
     stack: Vec<Activation<'p>>,
     pub(crate) budget: u64,
     rounds: u64,
+    pub(crate) effort: &'p Effort,
 }
 
 /// Why a run ends early. The stack stays as it was at that moment.
@@ -84,9 +86,10 @@ impl<'p, 'h> Run<'p, 'h> {
         program: &'p Program,
         moves: &'p MoveCache,
         budget: u64,
+        effort: &'p Effort,
         observer: Option<&'h mut dyn Observer>,
     ) -> Self {
-        Run { program, moves, observer, steps: 0, stack: Vec::new(), budget, rounds: 0 }
+        Run { program, moves, observer, steps: 0, stack: Vec::new(), budget, rounds: 0, effort }
     }
 
     pub(crate) fn root(
@@ -130,6 +133,7 @@ impl<'p, 'h> Run<'p, 'h> {
         site: Site,
     ) -> Result<Vec<Value>, Stop> {
         self.spend_round(site)?;
+        self.effort.spend(self.program[function].code.locals.len()).map_err(at(site))?;
         self.top().site = site;
         self.enter(function, arguments)
     }
@@ -182,14 +186,18 @@ impl<'p, 'h> Run<'p, 'h> {
         }
         self.push(function, locals);
         let _ = self.block(&code.body)?;
-        let outputs = code.outputs.iter().map(|&output| self.written(output).clone()).collect();
+        let outputs = code.outputs.iter().map(|&output| self.written(output).cloned());
+        let outputs = outputs.collect::<Result<_, _>>()?;
         self.stack.pop();
         Ok(outputs)
     }
 
     /// A local that is set part by part, which starts from its default.
-    pub(crate) fn written(&mut self, id: LocalId) -> &mut Value {
-        let ty = &self.top().code.local(id).ty;
-        self.local(id).get_or_insert_with(|| ty.default_value())
+    pub(crate) fn written(&mut self, id: LocalId) -> Result<&mut Value, Stop> {
+        let (effort, &mut Activation { code, site, .. }) = (self.effort, self.top());
+        Ok(match self.local(id) {
+            Some(value) => value,
+            unset => unset.insert(effort.default_value(&code.local(id).ty).map_err(at(site))?),
+        })
     }
 }

@@ -31,7 +31,8 @@ impl Run<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Stmt) -> Flow {
-        let site = statement.site;
+        let (site, effort) = (statement.site, self.effort);
+        effort.spend(1).map_err(at(site))?;
         match &statement.kind {
             StmtKind::Assign { place, value } if place.path.is_empty() => {
                 let (value, is_dead) =
@@ -42,7 +43,7 @@ impl Run<'_, '_> {
             StmtKind::Assign { place, value } => {
                 let path = self.resolve_place(place)?;
                 let value = self.evaluate(value)?;
-                *path.get_mut(self.written(place.local)).expect("the place was resolved") = value;
+                path.set(self.written(place.local)?, value, effort).map_err(at(site))?;
                 self.wrote(statement, place, &path, None);
             }
             StmtKind::Call { call, writes } => self.call_and_write_back(call, writes, statement)?,
@@ -110,16 +111,18 @@ impl Run<'_, '_> {
         let paths = writes.iter().map(|write| self.resolve_place(&write.place));
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
         let (function, callee) = self.callee(call.callee);
-        let outputs = self.call(function, arguments, statement.site)?;
+        let (outputs, effort) = (self.call(function, arguments, statement.site)?, self.effort);
         for (write, path) in writes.iter().zip(paths) {
             let from = &callee.local(callee.outputs[write.output]).ty;
             let to = self.top().code.type_at(&write.place);
-            let value = outputs[write.output].clone();
+            let (value, here) = (outputs[write.output].clone(), at(write.site));
             if write.replaces_local() {
-                let value = shape::convert(value, from, to).map_err(at(write.site))?;
+                let value = shape::convert(value, from, to, effort).map_err(here)?;
                 *self.local(write.place.local) = Some(value);
-            } else if let Some(target) = path.get_mut(self.written(write.place.local)) {
-                shape::merge(&write.merge, value, from, target, to).map_err(at(write.site))?;
+            } else if let Some(target) =
+                path.get_mut(self.written(write.place.local)?, effort).map_err(&here)?
+            {
+                shape::merge(&write.merge, value, from, target, to, effort).map_err(here)?;
             }
             self.wrote(statement, &write.place, &path, Some(write.output));
         }
@@ -128,7 +131,7 @@ impl Run<'_, '_> {
 
     fn dispatch(&mut self, dispatch: &Dispatch, statement: &Stmt) -> Result<(), Stop> {
         let path = self.resolve_place(&dispatch.list)?;
-        let list = path.get(self.written(dispatch.list.local)).expect("the place was resolved");
+        let list = path.get(self.written(dispatch.list.local)?).expect("the place was resolved");
         let mut slots: Vec<u32> = (0..list.parts().len() as u32).collect();
         if let Some(order) = &dispatch.order {
             let keys = slots.iter().map(|&slot| {
@@ -147,10 +150,12 @@ impl Run<'_, '_> {
         let mut removed = std::mem::take(&mut self.top().removed);
         if !removed.is_empty() {
             removed.sort_unstable();
-            let list = path.get_mut(self.written(dispatch.list.local)).expect("the list stays");
+            let (effort, whole) = (self.effort, self.written(dispatch.list.local)?);
+            let list = path.get(whole).expect("the list stays");
             let kept =
                 (0..).zip(list.parts()).filter(|(slot, _)| removed.binary_search(slot).is_err());
-            *list = Value::list(kept.map(|(_, element)| element.clone()).collect());
+            let kept = Value::list(kept.map(|(_, element)| element.clone()).collect());
+            path.set(whole, kept, effort).map_err(at(statement.site))?;
             self.wrote(statement, &dispatch.list, &path, None);
         }
         Ok(())
@@ -165,7 +170,7 @@ impl Run<'_, '_> {
         if place.path.is_empty() {
             return Ok(Path::default());
         }
-        let whole = self.written(place.local).clone();
+        let whole = self.written(place.local)?.clone();
         self.resolve(&whole, &place.path)
     }
 }

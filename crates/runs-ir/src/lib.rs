@@ -31,7 +31,7 @@ pub use layout::{Layout, MAX_STATE_BYTES};
 pub use memory::{Machine, Memory, MemoryError, Region};
 pub use name::{DeclName, Name};
 pub use number::{Bits, Encoding, Number, Repr};
-pub use position::Position;
+pub use position::{LineIndex, Position};
 pub use program::{Entry, FunctionId, Game, HostValue, Linked, Program, Source, SourceFile};
 pub use quick_hash::QuickHasher;
 pub use types::{Bound, EnumType, Field, ListType, RecordType, Type};

@@ -269,6 +269,8 @@ impl fmt::Display for Type {
 
 /// Records without a name show their fields, but only this many levels down.
 const SHAPE_DEPTH_SHOWN: u32 = 3;
+/// And inside another, only if they have no more than this.
+const INNER_FIELDS_SHOWN: usize = 16;
 
 fn show(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     match ty {
@@ -288,6 +290,9 @@ fn show(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             Some(name) => write!(f, "{name}"),
             None if record.fields.is_empty() => f.write_str("{}"),
             None if depth == 0 => f.write_str("{ ... }"),
+            None if depth < SHAPE_DEPTH_SHOWN && record.fields.len() > INNER_FIELDS_SHOWN => {
+                f.write_str("{ ... }")
+            }
             None => {
                 for (i, field) in record.fields.iter().enumerate() {
                     write!(f, "{} {}: ", if i == 0 { "{" } else { "," }, field.name)?;

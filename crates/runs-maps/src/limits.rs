@@ -1,4 +1,4 @@
-//! How large a Score and the work on it may be. `docs/maps.md` states each of these.
+//! How large a Score and the work on it may be. `docs/limits.md` states each of these.
 
 pub const FILE_BYTES: usize = 1 << 20;
 /// Lists and mappings inside each other, with aliases written out.

@@ -9,7 +9,7 @@ use std::iter::repeat_n;
 
 use self::lines::{Line, Role};
 use crate::lexer::BOM;
-use crate::{Parse, SyntaxKind, parse};
+use crate::{MAX_FILE_SIZE, Parse, SyntaxKind, parse};
 
 /// The columns in one level of indentation.
 const STEP: usize = 2;
@@ -27,6 +27,10 @@ pub fn format(text: &str) -> Option<String> {
     comments::indent(&mut lines);
     separate_declarations(&mut lines);
     comments::align(&mut lines);
+    // Lines between brackets can grow by hundreds of columns each.
+    if lines.iter().map(Line::width).sum::<usize>() > MAX_FILE_SIZE {
+        return Some(text.to_owned());
+    }
     let formatted = print(&lines, text);
     let is_safe = formatted == text || reads_alike(&before, &parse(&formatted));
     Some(if is_safe { formatted } else { text.to_owned() })

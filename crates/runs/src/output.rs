@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clap::builder::styling::{AnsiColor, Style};
-use runs_analysis::Diagnostic;
+use runs_analysis::{Diagnostic, Printer};
 use runs_runtime::{LoadError, Migration};
 use runs_workspace::BuildError;
 
@@ -63,8 +63,9 @@ pub(crate) fn error(error: impl Display) {
 
 /// Shows each over its source, on stderr.
 pub(crate) fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+    let mut printer = Printer::new(base());
     for diagnostic in diagnostics {
-        anstream::eprintln!("{}\n", diagnostic.render(base(), true));
+        anstream::eprintln!("{}\n", printer.render(diagnostic, true));
     }
 }
 

@@ -12,7 +12,6 @@ use super::scope::{Entry, Variable};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::items::ItemKind;
-use crate::near_miss::near_miss;
 use crate::notes::{Cursor, Symbol, Usage};
 
 #[derive(Default)]
@@ -46,7 +45,7 @@ impl Checker<'_> {
         op: Option<hir::BinaryOp>,
         value: &hir::Expr,
     ) {
-        let step = self.step(StepKind::Statement);
+        let (step, reported) = (self.step(StepKind::Statement), self.report.problems.len());
         let root = target.root();
         let Some(name) = root.bare_name() else {
             self.report_not_a_place(target);
@@ -78,7 +77,7 @@ impl Checker<'_> {
         let ty = self.type_of(&place).clone();
         let value = match op {
             None => self.infer(value, Expect::Into(&ty)),
-            Some(op) => self.compound(site, target, op, value, &ty),
+            Some(op) => self.compound(site, target, op, value, (&ty, reported)),
         };
         if spelling == Spelling::Output {
             self.note_output_write(Access::of(&place), target.site);
@@ -222,7 +221,7 @@ impl Checker<'_> {
             Cursor::Output(this.outputs.by_name.iter().map(output).collect())
         });
         let names = self.outputs.by_name.keys();
-        let meant = near_miss(&name.name, names.clone()).cloned();
+        let meant = self.guess(&name.name, names.clone()).cloned();
         let message = format!("`{}` has no output called `{}`", self.name, name.name);
         let (code, help) = match self.scope.variable(&name.name) {
             Some(Variable { role: Role::Input, .. }) => (
@@ -237,21 +236,22 @@ impl Checker<'_> {
     }
 
     /// `p += e` is `p = p + e`. Reading the place twice gives the same, since expressions are pure.
+    /// The problems from `reported` on are those of the place, and are not reported again.
     fn compound(
         &mut self,
         site: Site,
         target: &hir::Expr,
         op: hir::BinaryOp,
         value: &hir::Expr,
-        ty: &Type,
+        (ty, reported): (&Type, usize),
     ) -> Expr {
-        let reported = self.report.problems.len();
+        let of_place = self.report.problems.len();
         let operation = hir::Operation { site, op, operand: value.clone() };
         let kind = hir::ExprKind::Binary(Box::new(target.clone()), vec![operation]);
         let value = self.infer(&hir::Expr { site, kind }, Expect::Into(ty));
-        let again = self.report.problems.split_off(reported);
+        let again = self.report.problems.split_off(of_place);
         let fresh: Vec<_> =
-            again.into_iter().filter(|p| !self.report.problems.contains(p)).collect();
+            again.into_iter().filter(|p| !self.report.problems[reported..].contains(p)).collect();
         self.report.problems.extend(fresh);
         value
     }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runs_ir::{Bound, LocalId, Type};
+use runs_ir::{Bound, LocalId, RecordType, Type};
+use rustc_hash::FxHashSet;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Assigned {
@@ -87,10 +88,10 @@ impl Assigned {
     /// The path to the first part of a `ty` that is not set. It stops where nothing at all is.
     pub(super) fn first_gap(&self, ty: &Type) -> Option<Vec<Key>> {
         let Assigned::Parts(parts) = self else { return None };
-        let inside = |key, ty| {
-            let rest = self.part(key).first_gap(ty)?;
-            Some(if parts.is_empty() { Vec::new() } else { [vec![key], rest].concat() })
-        };
+        if parts.is_empty() {
+            return has_leaf(ty, &mut FxHashSet::default()).then(Vec::new);
+        }
+        let inside = |key, ty| Some([vec![key], self.part(key).first_gap(ty)?].concat());
         match ty {
             Type::Unknown => None,
             Type::Record(record) => {
@@ -139,4 +140,18 @@ pub(super) fn spell<'a>(path: &[Key], mut ty: &'a Type) -> (String, &'a Type) {
         }
     }
     (text, ty)
+}
+
+/// Whether there is anything to set in it, outside the records that have been `seen`.
+fn has_leaf<'t>(ty: &'t Type, seen: &mut FxHashSet<&'t RecordType>) -> bool {
+    match ty {
+        Type::Unknown => false,
+        Type::Record(record) => {
+            seen.insert(record) && record.fields().iter().any(|field| has_leaf(&field.ty, seen))
+        }
+        Type::List(list) if list.bound.is_exact() => {
+            list.bound.capacity() > 0 && has_leaf(&list.element, seen)
+        }
+        _ => true,
+    }
 }

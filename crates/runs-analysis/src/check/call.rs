@@ -6,8 +6,7 @@ use super::declaration::Meaning;
 use super::expr::Expect;
 use super::literal::Firmness;
 use super::signature::Signature;
-use super::{BUILT_IN_FUNCTIONS, Checker, instance};
-use crate::db::Db;
+use super::{BUILT_IN_FUNCTIONS, Checker};
 use crate::diagnostic::{Anchor, Code, Problem, Remedy, count, listing};
 use crate::hir;
 use crate::items::{Item, ItemKind};
@@ -41,7 +40,7 @@ impl<'db> Checker<'db> {
         let Some(arguments) = self.arguments(&callee, arguments, site) else {
             return self.unknown(site);
         };
-        let (call, mut outputs) = self.instantiate(&callee, arguments, &[]);
+        let (call, mut outputs) = self.instantiate(&callee, arguments, &[], site);
         let ty = if outputs.len() == 1 {
             outputs.remove(0)
         } else {
@@ -173,6 +172,7 @@ impl<'db> Checker<'db> {
         callee: &Callee<'db>,
         arguments: Vec<Expr>,
         places: &[Option<Type>],
+        site: Site,
     ) -> (Call, Vec<Type>) {
         let Signature { inputs, outputs, .. } = callee.signature;
         let (mut capacities, mut passed) = (Vec::new(), Vec::new());
@@ -194,14 +194,14 @@ impl<'db> Checker<'db> {
         }
 
         let is_left_to_callee = capacities[for_inputs..].contains(&None);
-        let types = if is_left_to_callee && !self.shares_cycle_with(callee.item) {
-            output_types(self.db, callee.item, capacities.clone()).to_vec()
-        } else {
-            let mut capacities = capacities[for_inputs..].iter().copied();
+        let instance = Instance { name: callee.name.clone(), capacities };
+        let is_asked = is_left_to_callee && !self.shares_cycle_with(callee.item);
+        let types = is_asked.then(|| self.sized_outputs(callee, &instance, site)).flatten();
+        let types = types.unwrap_or_else(|| {
+            let mut capacities = instance.capacities[for_inputs..].iter().copied();
             outputs.iter().map(|output| with_capacities(&output.ty, &mut capacities)).collect()
-        };
-        let (callee, _) =
-            self.callees.insert_full(Instance { name: callee.name.clone(), capacities });
+        });
+        let (callee, _) = self.callees.insert_full(instance);
         (Call { callee, arguments: passed }, types)
     }
 
@@ -234,13 +234,6 @@ pub(super) fn with_capacities(
     capacities: &mut impl Iterator<Item = Option<u32>>,
 ) -> Type {
     map_open_bounds(ty, &mut |default| Bound::Open(capacities.next().flatten().unwrap_or(default)))
-}
-
-/// A query of its own, so that a caller is rechecked only if an edit changes these.
-#[salsa::tracked(returns(deref))]
-fn output_types<'db>(db: &'db dyn Db, item: Item<'db>, capacities: Vec<Option<u32>>) -> Vec<Type> {
-    let function = &instance(db, item, &capacities).function;
-    function.outputs.iter().map(|&output| function.local(output).ty.clone()).collect()
 }
 
 /// What to write for a function that other languages have.

@@ -1,25 +1,30 @@
-//! Evaluating at build time: constants, defaults, bounds and data files.
+//! Evaluating at build time: constants, defaults and bounds.
 
 use std::sync::Arc;
 
+use runs_interp::{call_constant, evaluate_constant};
 use runs_ir::{
-    Bound, Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Projection, Site,
-    Source, Stmt, StmtKind, Type, Value, json,
+    Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Projection, Site, Source,
+    Stmt, StmtKind, Type, Value,
 };
 
+use super::Checker;
 use super::declaration::Meaning;
 use super::expr::Expect;
 use super::literal::Literal;
-use super::{Checker, MANIFESTATION_SOURCE};
 use crate::diagnostic::{Code, Problem, errors_reached};
 use crate::hir;
 use crate::items::{Item, find};
 use crate::link::link;
 use crate::notes::{Symbol, Usage};
-use crate::shapes::{grow, is_integer};
+use crate::shapes::is_integer;
 
 /// How many loop rounds and calls one constant may take, so that none can hang an editor.
 const BUDGET: u64 = 1 << 22;
+/// And how many operations, with one for each part of a value that they work on.
+const STEPS: u64 = 1 << 26;
+/// What may be spent on an expression that need not be a constant.
+const STEPS_TO_SPARE: u64 = 1 << 16;
 
 /// An untyped constant with more parts than this has its own type inside another constant.
 /// Otherwise a few lines that each double the last would fill memory.
@@ -66,27 +71,8 @@ impl<'db> Checker<'db> {
                 let value = self.coerce_with_room(value, ty);
                 Some((value.ty.clone(), self.evaluate(&value)?))
             }
-            hir::Initial::File { site, path } => self
-                .read_data(path, ty)
-                .inspect_err(|reason| self.report(Problem::new(Code::BadData, *site, reason)))
-                .ok()?,
-            hir::Initial::Reference { site, text } if text.starts_with(MANIFESTATION_SOURCE) => {
-                self.read_manifestation(text, ty)
-                    .inspect_err(|reason| self.report(Problem::new(Code::BadData, *site, reason)))
-                    .ok()?
-            }
-            hir::Initial::Reference { site, text } => {
-                let problem = Problem::new(
-                    Code::Unsupported,
-                    *site,
-                    format!("`{text}` is not a source that can be read"),
-                );
-                self.report(problem.help(
-                    "name a JSON file of the package, as in `source: \"data/level.json\"`, \
-                         or a line of `[aems]`, as in `source: aems:manifestation/needle`",
-                ));
-                None
-            }
+            hir::Initial::File { site, path } => self.read_file(path, ty, *site),
+            hir::Initial::Reference { site, text } => self.read_reference(text, ty, *site),
         }
     }
 
@@ -129,7 +115,8 @@ impl<'db> Checker<'db> {
             is_tested |=
                 matches!(&part.kind, ExprKind::Project(_, step) if **step == Projection::Present)
         });
-        (self.is_whole(expr) && !is_tested).then(|| runs_interp::evaluate_constant(expr)?.ok())?
+        (self.is_whole(expr) && !is_tested)
+            .then(|| evaluate_constant(expr, STEPS_TO_SPARE)?.ok())?
     }
 
     pub(super) fn integer_value(&self, expr: &Expr) -> Option<i128> {
@@ -167,16 +154,18 @@ impl<'db> Checker<'db> {
             self.report(problem.note("a constant is needed here"));
             return None;
         }
+        self.db.unwind_if_revision_cancelled();
         let outcome = match self.is_whole(expr) {
-            true if calls.is_empty() => runs_interp::evaluate_constant(expr),
+            true if calls.is_empty() => evaluate_constant(expr, STEPS),
             true => self.run(expr, &calls),
             false => None,
         };
         match outcome {
             Some(Ok(value)) => return Some(value),
             Some(Err(FaultKind::Budget)) => {
-                let message =
-                    format!("working this out takes more than {BUDGET} loop rounds and calls");
+                let message = format!(
+                    "working this out takes more than {BUDGET} loop rounds and calls, or {STEPS} steps"
+                );
                 self.report(Problem::new(Code::LimitExceeded, expr.site, message));
             }
             Some(Err(fault)) => {
@@ -192,7 +181,7 @@ impl<'db> Checker<'db> {
     }
 
     /// Runs an expression that has calls in it, unless something that they reach has an error.
-    fn run(&self, expr: &Expr, calls: &[usize]) -> Option<Result<Value, FaultKind>> {
+    fn run(&mut self, expr: &Expr, calls: &[usize]) -> Option<Result<Value, FaultKind>> {
         let names = || calls.iter().map(|&callee| &self.callees[callee].name);
         let is_cyclic = |name| {
             find(self.db, self.package, name).is_none_or(|item| self.shares_cycle_with(item))
@@ -215,10 +204,13 @@ impl<'db> Checker<'db> {
             bindings: Vec::new(),
             body: vec![Stmt { site: expr.site, step: None, kind }],
         };
-        let program =
-            link(self.db, self.package, Arc::new(function), |_| Source::default()).ok()?;
-        let outputs = runs_interp::call(&program, Vec::new(), BUDGET);
-        Some(outputs.map(|mut outputs| outputs.remove(0)).map_err(|fault| fault.kind))
+        match link(self.db, self.package, Arc::new(function), |_| Source::default()) {
+            Ok(program) => Some(call_constant(&program, BUDGET, STEPS)),
+            Err((_, problem)) => {
+                self.report(problem.moved_to(expr.site));
+                None
+            }
+        }
     }
 
     /// Whether no error has left a hole in an expression, or in a type that it works on.
@@ -228,23 +220,6 @@ impl<'db> Checker<'db> {
             expr.walk(&mut |part| is_whole &= part.ty != Type::Unknown && part.ty.depth() == 0);
         }
         is_whole
-    }
-
-    fn read_data(&self, path: &str, ty: &Type) -> Result<Option<(Type, Value)>, String> {
-        let text = match self.package.data(self.db).get(path) {
-            Some(Ok(text)) => text,
-            Some(Err(reason)) => return Err(format!("`{path}` cannot be read: {reason}")),
-            None => return Err(format!("`{path}` is not a file of this package")),
-        };
-        let data =
-            serde_json::from_str(text).map_err(|error| format!("`{path}` is not JSON: {error}"))?;
-        if self.report.incomplete {
-            return Ok(None);
-        }
-        let ty = grown_for_json(ty, &data);
-        let value = json::read(&ty, &data)
-            .map_err(|error| format!("`{path}` does not fit `{ty}`: {error}"))?;
-        Ok(Some((ty, value)))
     }
 
     fn untyped(&mut self, value: &hir::Expr) -> Option<Constant> {
@@ -282,14 +257,8 @@ impl<'db> Checker<'db> {
             Hir::Record(fields) => {
                 let field =
                     |(name, value): &(hir::Ident, _)| Some((name.clone(), self.as_literal(value)?));
-                Hir::Record(
-                    fields
-                        .iter()
-                        .map(field)
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .collect::<Option<_>>()?,
-                )
+                let fields: Vec<_> = fields.iter().map(field).collect();
+                Hir::Record(fields.into_iter().collect::<Option<_>>()?)
             }
             Hir::Path(path)
                 if let Some(literal) = self.untyped_constant(path)
@@ -310,16 +279,6 @@ impl<'db> Checker<'db> {
         };
         Some(hir::Expr { site: expr.site, kind })
     }
-}
-
-/// A type whose `T[]`s are large enough for the arrays of some JSON.
-pub(crate) fn grown_for_json(ty: &Type, data: &serde_json::Value) -> Type {
-    let (Some(list), Some(elements)) = (ty.without_optional().as_list(), data.as_array()) else {
-        return ty.clone();
-    };
-    let element =
-        elements.iter().fold(list.element.clone(), |ty, element| grown_for_json(&ty, element));
-    grow(ty, &Type::list(element, Bound::Exactly(elements.len().try_into().unwrap_or(u32::MAX))))
 }
 
 fn count_parts(expr: &hir::Expr) -> u64 {

@@ -37,10 +37,9 @@ impl<'db> Checker<'db> {
             Header::Record { fields, annotations } => {
                 Some(Meaning::Type(self.record_type(item, fields, annotations)))
             }
-            Header::Const { ty, value } => value
-                .as_ref()
-                .and_then(|value| self.declare_constant(ty.as_ref(), value))
-                .map(Meaning::Constant),
+            Header::Const { ty, value } => {
+                self.declare_constant(ty.as_ref(), value).map(Meaning::Constant)
+            }
             Header::Extend(fields) => self.extension(item, fields).map(Meaning::Type),
             Header::Processor(ports) | Header::Network(ports) => {
                 Some(Meaning::Code(self.signature(item.kind(self.db), ports)))

@@ -1,6 +1,7 @@
 //! A `processor:` or `network:` line: its arguments, and where each output lands.
 
 use runs_ir::{Expr, Field, Name, Role, Site, Step, Type};
+use rustc_hash::FxHashSet;
 
 use super::Checker;
 use super::access::Access;
@@ -9,7 +10,6 @@ use super::scope::Entry;
 use super::write_back::{Destination, Target, first_place};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
-use crate::near_miss::near_miss;
 use crate::notes::{Cursor, Symbol, Usage};
 use crate::resolve::lookup;
 
@@ -48,14 +48,10 @@ impl<'db> Checker<'db> {
 
         let mut destinations: Vec<_> =
             firing.binds.iter().filter_map(|bind| self.bind(callee, bind)).collect();
-        for (output, field) in callee.signature.outputs.iter().enumerate() {
-            if firing
-                .binds
-                .iter()
-                .any(|bind| bind.output.as_ref().is_some_and(|o| o.name == field.name))
-            {
-                continue;
-            }
+        let bound = firing.binds.iter().filter_map(|bind| Some(&bind.output.as_ref()?.name));
+        let bound: FxHashSet<_> = bound.collect();
+        let outputs = callee.signature.outputs.iter().enumerate();
+        for (output, field) in outputs.filter(|(_, field)| !bound.contains(&field.name)) {
             let input = callee.signature.input(&field.name).map(|(input, _)| input);
             let destination = match input.map(|input| (&written[input], &arguments[input])) {
                 Some((written, passed)) if passed.ty == Type::Unknown => {
@@ -160,7 +156,7 @@ impl<'db> Checker<'db> {
     fn output_position(&mut self, callee: &Callee<'db>, output: &hir::Ident) -> Option<usize> {
         self.note_cursor(&output.name, |_| Cursor::Output(callee.signature.outputs.clone()));
         let names = callee.signature.outputs.iter().map(|field| &field.name);
-        let position = names.clone().position(|name| *name == output.name);
+        let position = callee.signature.output(&output.name).map(|(position, _)| position);
         if position.is_some() {
             self.note(output.site, Usage::Read, || {
                 Symbol::Part(callee.name.clone(), output.name.clone())
@@ -169,7 +165,7 @@ impl<'db> Checker<'db> {
             let message = format!("`{}` has no output called `{}`", callee.name, output.name);
             let problem = Problem::new(Code::UnknownField, output.site, message)
                 .note(format!("its outputs are {}", listing(names.clone())));
-            self.report(problem.suggest(near_miss(&output.name, names)));
+            self.report(problem.suggest(self.guess(&output.name, names)));
         }
         position
     }

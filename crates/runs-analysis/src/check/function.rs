@@ -1,8 +1,7 @@
 //! Whole functions: their ports as locals, their body, and what must hold when it ends.
 
 use runs_ir::{
-    DeclName, Expr, ExprKind, Field, Function, FunctionKind, LocalId, Name, Role, Site, StepKind,
-    StmtKind,
+    DeclName, Field, Function, FunctionKind, LocalId, Name, Role, Site, StepKind, StmtKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +9,7 @@ use super::assigned::Assigned;
 use super::call::with_capacities;
 use super::convert::converts;
 use super::declaration::Meaning;
+use super::defaults::default_of;
 use super::expr::Expect;
 use super::flow::{Claim, Fact, Need, facts_if};
 use super::scope::Entry;
@@ -109,15 +109,11 @@ impl<'db> Checker<'db> {
             }
         }
         self.report.incomplete |= is_garbled;
-        self.finish(
-            if kind == ItemKind::Processor {
-                FunctionKind::Processor
-            } else {
-                FunctionKind::Network
-            },
-            inputs,
-            outputs,
-        )
+        let kind = match kind {
+            ItemKind::Processor => FunctionKind::Processor,
+            _ => FunctionKind::Network,
+        };
+        self.finish(kind, inputs, outputs)
     }
 
     pub(super) fn report_unsettled(&mut self) {
@@ -222,12 +218,7 @@ impl<'db> Checker<'db> {
             return;
         }
         let site = ports.site(&field.name);
-        let value = match &field.default {
-            Some(default) => {
-                Expr { site, ty: field.ty.clone(), kind: ExprKind::Constant(default.clone()) }
-            }
-            None => default_of(&self.locals[output].ty, site),
-        };
+        let value = default_of(field, &self.locals[output].ty, site);
         self.store(output.into(), value, site, None);
     }
 
@@ -292,15 +283,4 @@ impl<'h> Ports<'h> {
     fn site(&self, name: &Name) -> Site {
         self.sites.get(name).copied().unwrap_or(NAME_SITE)
     }
-}
-
-/// What state of this type starts as. A long list is not spelt out.
-fn default_of(ty: &runs_ir::Type, site: Site) -> Expr {
-    let kind = match ty.as_list().filter(|list| list.bound.is_exact()) {
-        Some(list) => {
-            ExprKind::Repeat(Box::new(default_of(&list.element, site)), list.bound.capacity())
-        }
-        None => ExprKind::Constant(ty.default_value()),
-    };
-    Expr { site, ty: ty.clone(), kind }
 }

@@ -57,7 +57,7 @@ impl<'db> Checker<'db> {
         if let Some(Type::Enum(wanted)) = wanted {
             let names = wanted.members.iter().chain(self.scope.names());
             let problem = unknown_member(wanted, &path.to_string(), site);
-            return self.fail(problem.suggest(near_miss(&path.to_string(), names)));
+            return self.fail(problem.suggest(self.guess(&path.to_string(), names)));
         }
         match (&self.enums_with(path)[..], found) {
             ([], None) => self.report_unknown_name(path),
@@ -83,7 +83,7 @@ impl<'db> Checker<'db> {
         match wanted.members.iter().position(|member| member == text) {
             Some(position) => self.member(ty, position, site),
             None => {
-                let meant = near_miss(text, &wanted.members).map(|member| format!("\"{member}\""));
+                let meant = self.guess(text, &wanted.members).map(|member| format!("\"{member}\""));
                 self.fail(unknown_member(wanted, text, site).suggest(meant))
             }
         }
@@ -125,8 +125,7 @@ impl<'db> Checker<'db> {
         wanted: fn(ItemKind) -> bool,
         others: impl IntoIterator<Item = Name>,
     ) -> Option<Name> {
-        // The problems of a walk that takes notes are never shown.
-        if self.report.problems.len() > MOST_SUGGESTIONS || self.notes.is_some() {
+        if !self.makes_guesses() {
             return None;
         }
         let own = path.prefix.as_ref().and(self.package.prefix(self.db).as_ref());
@@ -137,6 +136,15 @@ impl<'db> Checker<'db> {
         near_miss(&path.to_string(), items.chain(others))
     }
 
+    /// The nearest miss among the parts of one declaration.
+    pub(super) fn guess<T: AsRef<str>>(
+        &self,
+        written: &str,
+        names: impl IntoIterator<Item = T>,
+    ) -> Option<T> {
+        self.makes_guesses().then(|| near_miss(written, names))?
+    }
+
     /// A name means a declaration, but not of the kind that is needed.
     pub(super) fn wrong_kind(&self, path: &hir::Path, item: Item<'db>, needed: &str) -> Problem {
         let is_type = matches!(needed, "a type" | "a record");
@@ -145,6 +153,11 @@ impl<'db> Checker<'db> {
             format!("`{path}` is {}, but {needed} is needed here", item.kind(self.db).describe());
         Problem::new(code, path.site, message)
             .related(Anchor::Declaration(item.name(self.db)), "declared here")
+    }
+
+    /// The problems of a walk that takes notes are never shown.
+    fn makes_guesses(&self) -> bool {
+        self.report.problems.len() <= MOST_SUGGESTIONS && self.notes.is_none()
     }
 
     fn entry(&self, path: &hir::Path) -> Option<&Entry> {
@@ -188,7 +201,7 @@ impl<'db> Checker<'db> {
         match enumeration.members.iter().position(|member| member == name) {
             Some(position) => self.member(ty, position, site),
             None => {
-                let meant = near_miss(name, &enumeration.members);
+                let meant = self.guess(name, &enumeration.members);
                 self.fail(unknown_member(enumeration, name, site).suggest(meant))
             }
         }

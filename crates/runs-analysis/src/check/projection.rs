@@ -7,7 +7,6 @@ use super::access::{Access, Hop};
 use super::expr::Expect;
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
-use crate::near_miss::near_miss;
 use crate::notes::{Cursor, Symbol, Usage};
 use crate::shapes::is_integer;
 
@@ -86,7 +85,7 @@ impl Checker<'_> {
         let message = format!("`{record}` has no field called `{}`", field.name);
         let mut problem = Problem::new(Code::UnknownField, field.site, message)
             .note(format!("its fields are {}", listing(names.clone())))
-            .suggest(near_miss(&field.name, names));
+            .suggest(self.guess(&field.name, names));
         if let Some(declaration) = record.declaration() {
             // A line of the record that could not be read may have declared the field.
             if self.is_garbled(declaration) {

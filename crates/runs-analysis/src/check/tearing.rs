@@ -14,7 +14,11 @@ use super::{Checker, body, header};
 use crate::db::Db;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::items::{Item, find};
-use crate::shapes::{Part, PartPath};
+use crate::shapes::{Part, PartPath, Planner};
+
+/// An output with more overwrites than this counts as overwritten whole. Otherwise calls that
+/// double would double them.
+const MOST_OVERWRITES: usize = 4096;
 
 /// A part of an output that a body overwrites whole.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -26,30 +30,28 @@ struct Overwrite {
 }
 
 impl<'db> Checker<'db> {
-    /// The problem, if there is one. `lists` are the parts of the output that are merged element by
-    /// element.
+    /// The problem, if there is one. `first_list` is the first part of the output that is merged
+    /// element by element.
     pub(super) fn tearing(
         &self,
         callee: &Callee<'db>,
-        output: &Name,
-        lists: &[PartPath],
+        (output, value): (&Name, &Type),
+        first_list: PartPath,
         (site, place): (Site, &Type),
         was_passed: bool,
     ) -> Option<Problem> {
-        if lists.is_empty() || self.shares_cycle_with(callee.item) {
+        if self.shares_cycle_with(callee.item) {
             return None;
         }
-        let overwrites =
-            overwrites(self.db, callee.item).iter().filter(|write| write.output == *output);
-        let is_torn = |list: &&PartPath| {
-            let element = [&list.0[..], &[Part::Element]].concat();
-            let tears = |write: &Overwrite| {
-                element.starts_with(&write.path) && !(write.keeps_identity && write.path == element)
-            };
-            !was_passed || overwrites.clone().any(tears)
+        let list = if was_passed {
+            let (overwrites, mut planner) = (overwrites(self.db, callee.item), Planner::default());
+            overwrites.iter().filter(|write| write.output == *output).find_map(|write| {
+                planner.list_under((value, place), &write.path, !write.keeps_identity)
+            })?
+        } else {
+            first_list
         };
-        let list = lists.iter().find(is_torn)?;
-        let list = PartPath([&[Part::Field(output.clone())], &list.0[..]].concat());
+        let list = list.inside(Part::Field(output.clone()));
         let reason = match was_passed {
             true => format!("it may move, add or remove elements of `{list}`"),
             false => format!("`{list}` is not the list that was passed to it"),
@@ -142,7 +144,11 @@ impl Finder<'_> {
         if is_cyclic || !passed.is_some_and(|argument| self.is_same(place, argument)) {
             return self.add(place, &[], is_element);
         }
-        for inner in overwrites(self.db, callee).iter().filter(|inner| inner.output == *output) {
+        let inside = overwrites(self.db, callee).iter().filter(|inner| inner.output == *output);
+        if inside.clone().count() > MOST_OVERWRITES {
+            return self.add(place, &[], is_element);
+        }
+        for inner in inside {
             self.add(
                 place,
                 &inner.path,
@@ -186,7 +192,10 @@ impl Finder<'_> {
             }
             ty = step.part_of(ty);
         }
-        path.extend_from_slice(below);
-        self.found.insert(Overwrite { output: local.name.clone(), path, keeps_identity });
+        // Only what has parts can be torn.
+        if ty.depth() > 0 {
+            path.extend_from_slice(below);
+            self.found.insert(Overwrite { output: local.name.clone(), path, keeps_identity });
+        }
     }
 }

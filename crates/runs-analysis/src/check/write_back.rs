@@ -3,6 +3,7 @@
 use runs_ir::{
     Expr, Field, Merge, Place, Projection, Role, Site, Step, StepKind, StmtKind, Type, WriteBack,
 };
+use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::access::{Access, locals_read_by};
@@ -14,7 +15,7 @@ use super::scope::Entry;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir;
 use crate::notes::Symbol;
-use crate::shapes::{fits, is_sized_integer, plan_merge};
+use crate::shapes::{Plan, Planner, fits, is_sized_integer};
 
 /// Where one output goes.
 pub(super) struct Destination {
@@ -94,7 +95,7 @@ impl<'db> Checker<'db> {
         }
         self.check_conflicts(callee, &destinations);
         let passed: Vec<_> = arguments.iter().map(Access::read_by).collect();
-        let (call, types) = self.instantiate(callee, arguments, &place_types);
+        let (call, types) = self.instantiate(callee, arguments, &place_types, site);
 
         let read: Vec<_> = call.arguments.iter().flat_map(locals_read_by).collect();
         let (mut writes, mut written) = (Vec::new(), Vec::new());
@@ -159,8 +160,10 @@ impl<'db> Checker<'db> {
             return Merge::Cast;
         }
         self.tie_shapes(value, place);
-        if let Some((merge, lists)) = plan_merge(value, place) {
-            match self.tearing(callee, name, &lists, (site, place), was_passed) {
+        if let Some(Plan { merge, first_list }) = Planner::default().plan(value, place) {
+            let tearing =
+                |list| self.tearing(callee, (name, value), list, (site, place), was_passed);
+            match first_list.and_then(tearing) {
                 None => return merge,
                 // Only fields that an `extend` added would be torn off, so they start afresh.
                 Some(_) if fits(value, place) => {}
@@ -181,16 +184,18 @@ impl<'db> Checker<'db> {
     }
 
     fn check_conflicts(&mut self, callee: &Callee<'db>, destinations: &[Destination]) {
-        let overlap = |a: &Target, b: &Target| match (a, b) {
-            (Target::Place(a, _), Target::Place(b, _)) => {
-                a.local == b.local && Access::of(a).overlaps(&Access::of(b))
-            }
-            (Target::New(a, _), Target::New(b, _)) => a.name == b.name,
-            _ => false,
-        };
-        for (position, later) in destinations.iter().enumerate() {
-            let earlier =
-                destinations[..position].iter().find(|other| overlap(&other.target, &later.target));
+        let mut by_root = FxHashMap::<_, Vec<(&Destination, Option<Access>)>>::default();
+        for later in destinations {
+            let (root, place) = match &later.target {
+                Target::Place(place, _) => (Ok(place.local), Some(Access::of(place))),
+                Target::New(new, _) => (Err(&new.name), None),
+            };
+            let others = by_root.entry(root).or_default();
+            let overlaps = |other: &Option<Access>| {
+                other.as_ref().zip(place.as_ref()).is_none_or(|(a, b)| a.overlaps(b))
+            };
+            let earlier = others.iter().find(|(_, other)| overlaps(other)).map(|&(it, _)| it);
+            others.push((later, place));
             let Some(earlier) = earlier else { continue };
             let [a, b] = [earlier, later].map(|to| &callee.signature.outputs[to.output].name);
             let message =

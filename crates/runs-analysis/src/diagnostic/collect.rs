@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use runs_ir::DeclName;
 use runs_syntax::{ErrorCode, SyntaxError, TextRange};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Anchor, Code, Diagnostic, Fix, Location, Problem, Severity};
 use crate::bundled::RESERVED_PREFIXES;
@@ -15,6 +15,9 @@ use crate::items::{
 };
 use crate::outline::read_outline;
 use crate::variants::extensions_of;
+
+/// How many are shown of one declaration, errors first.
+const MOST_PROBLEMS: usize = 200;
 
 /// Everything that is wrong in a file, in written order.
 #[salsa::tracked(returns(deref))]
@@ -38,11 +41,8 @@ pub fn prepare_file(db: &dyn Db, file: File) {
 /// The diagnostics that belong to one declaration.
 pub(crate) fn item_diagnostics<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Diagnostic> {
     let file = item.file(db);
-    let items = file_items(db, file);
-    let ranges: Vec<_> = items.iter().map(|item| item.range(db)).collect();
-    let errors = parse(db, file).errors().iter();
-    let syntax = errors.filter(|error| items[owners_of(error, &ranges)].contains(&item));
-    let syntax = syntax.map(|error| from_syntax(db, file, error));
+    let own = syntax_errors(db, file).get(&item).into_iter().flatten();
+    let syntax = own.map(|&position| from_syntax(db, file, &parse(db, file).errors()[position]));
     syntax.chain(problems(db, item).iter().map(|problem| problem.locate(db, item))).collect()
 }
 
@@ -80,7 +80,30 @@ fn standing<'db>(db: &'db dyn Db, item: Item<'db>) -> (bool, Vec<Item<'db>>) {
 #[salsa::tracked(returns(deref))]
 fn problems<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Problem> {
     let checked = reports(db, item).flat_map(|report| report.problems.iter().cloned());
-    naming_problem(db, item).into_iter().chain(recursion_problem(db, item)).chain(checked).collect()
+    let naming = naming_problem(db, item).into_iter();
+    let mut all: Vec<_> = naming.chain(recursion_problem(db, item)).chain(checked).collect();
+    if all.len() > MOST_PROBLEMS {
+        all.sort_by_key(|problem| problem.code.severity() != Severity::Error);
+        let note = format!("{} more of this declaration are not shown", all.len() - MOST_PROBLEMS);
+        all.truncate(MOST_PROBLEMS);
+        let last = all.pop().map(|last| last.note(note));
+        all.extend(last);
+    }
+    all
+}
+
+/// The positions of the syntax errors that keep each declaration of a file from running.
+#[salsa::tracked]
+fn syntax_errors(db: &dyn Db, file: File) -> FxHashMap<Item<'_>, Vec<usize>> {
+    let items = file_items(db, file);
+    let ranges: Vec<_> = items.iter().map(|item| item.range(db)).collect();
+    let mut errors = FxHashMap::<_, Vec<_>>::default();
+    for (position, error) in parse(db, file).errors().iter().enumerate() {
+        for &owner in &items[owners_of(error, &ranges)] {
+            errors.entry(owner).or_default().push(position);
+        }
+    }
+    errors
 }
 
 fn reports<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Report> {

@@ -80,6 +80,11 @@ impl Problem {
         }
     }
 
+    /// The same, as a problem of the declaration that has `site`.
+    pub(crate) fn moved_to(self, site: Site) -> Problem {
+        Problem { help: self.help, ..Problem::new(self.code, site, self.message) }
+    }
+
     /// Gives it a place, as a problem of `item`.
     pub(crate) fn locate<'db>(&self, db: &'db dyn Db, item: Item<'db>) -> Diagnostic {
         let declaration = |name| find(db, item.package(db), name);

@@ -61,7 +61,7 @@ impl Lowerer {
                 let ty = node.ty().map(|ty| self.ty(&ty));
                 let value = self.initial(node);
                 let value = value.unwrap_or_else(|| Initial::Value(self.error(node.syntax())));
-                Header::Const { ty, value: Some(value) }
+                Header::Const { ty, value }
             }
             ast::Declaration::Extend(_) => Header::Extend(self.fields(node.fields())),
             ast::Declaration::Processor(_) | ast::Declaration::Bundle(_) => {

@@ -17,7 +17,7 @@ impl Header {
 
     pub(crate) fn initials(&self) -> Vec<&Initial> {
         match self {
-            Header::Const { value, .. } => value.iter().collect(),
+            Header::Const { value, .. } => vec![value],
             _ => self.fields().into_iter().filter_map(|field| field.initial.as_ref()).collect(),
         }
     }

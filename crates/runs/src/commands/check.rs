@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use runs_analysis::Diagnostic;
+use runs_analysis::{Diagnostic, Printer};
 
 use crate::output::{self, Format, Status, count};
 use crate::project;
@@ -41,14 +41,13 @@ impl Args {
     }
 
     fn print(&self, diagnostics: &[Diagnostic]) -> io::Result<()> {
+        let mut printer = Printer::new(output::base());
         if self.format == Format::Json {
             let mut out = BufWriter::new(io::stdout().lock());
-            diagnostics
-                .iter()
-                .try_for_each(|it| writeln!(out, "{}", it.to_json(output::base())))?;
+            diagnostics.iter().try_for_each(|it| writeln!(out, "{}", printer.to_json(it)))?;
             return out.flush();
         }
         let mut out = anstream::stdout().lock();
-        diagnostics.iter().try_for_each(|it| writeln!(out, "{}\n", it.render(output::base(), true)))
+        diagnostics.iter().try_for_each(|it| writeln!(out, "{}\n", printer.render(it, true)))
     }
 }

@@ -13,6 +13,8 @@ mod history;
 mod journey;
 #[cfg(unix)]
 mod killed;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lsp;
 mod manual;
 mod maps;

@@ -1,0 +1,54 @@
+//! A limit on all the work of a run. Counting rounds is not enough for that, since one round can
+//! copy a whole list.
+
+use std::cell::Cell;
+
+use runs_ir::{FaultKind, Type, Value};
+
+/// How many steps are left. An operation is one, and so is each part of a value that it makes,
+/// copies or compares.
+pub(crate) struct Effort(Option<Cell<u64>>);
+
+impl Effort {
+    pub(crate) fn of(steps: u64) -> Effort {
+        Effort(Some(steps.into()))
+    }
+
+    pub(crate) fn unlimited() -> Effort {
+        Effort(None)
+    }
+
+    pub(crate) fn spend(&self, steps: usize) -> Result<(), FaultKind> {
+        if let Some(left) = &self.0 {
+            left.set(left.get().checked_sub(steps as u64).ok_or(FaultKind::Budget)?);
+        }
+        Ok(())
+    }
+
+    /// Shared parts are paid for each time, as whoever takes the value will visit them so.
+    pub(crate) fn spend_on_parts(&self, value: &Value) -> Result<(), FaultKind> {
+        self.spend(value.parts().len())?;
+        value.parts().iter().try_for_each(|part| self.spend_on_parts(part))
+    }
+
+    pub(crate) fn default_value(&self, ty: &Type) -> Result<Value, FaultKind> {
+        if self.0.is_some() {
+            self.spend_on_default(ty)?;
+        }
+        Ok(ty.default_value())
+    }
+
+    fn spend_on_default(&self, ty: &Type) -> Result<(), FaultKind> {
+        match ty {
+            Type::List(list) if list.bound.is_exact() => {
+                self.spend(list.bound.capacity() as usize)?;
+                self.spend_on_default(&list.element)
+            }
+            Type::Record(record) => {
+                self.spend(record.fields().len())?;
+                record.fields().iter().try_for_each(|field| self.spend_on_default(&field.ty))
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What is past a limit is refused, and what only looks so is not, in little memory and time.
+//! Walking any of the things that double here would take far more than is allowed.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Outcome, Project};
+
+/// The binary's own stacks count for more than half of this.
+const KIBIBYTES: u64 = 3 << 20;
+const PROCESSOR_SECONDS: u64 = 60;
+
+fn run_capped(files: &[(&str, &str)], args: &[&str]) -> Outcome {
+    let project = Project::new(files);
+    let script = format!("ulimit -d {KIBIBYTES} && ulimit -t {PROCESSOR_SECONDS} && exec \"$@\"");
+    let mut command = Command::new("sh");
+    command.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_runs")]).args(args);
+    command.current_dir(&project.root).env("RUNS_HOME", project.home());
+    Outcome::of(command.env("RAYON_NUM_THREADS", "1"))
+}
+
+/// The only diagnostic is `limit-exceeded`, and says this.
+#[track_caller]
+fn refused(path: &str, text: &str, reason: &str) {
+    let found = run_capped(&[(path, text), ("empty.json", "{}")], &["check", "--format", "json"]);
+    let found = found.json(1);
+    assert_eq!(found["code"], "limit-exceeded", "{found}");
+    assert!(found["message"].as_str().unwrap().contains(reason), "{found}");
+}
+
+#[track_caller]
+fn accepted(source: &str) {
+    let outcome = run_capped(&[("game.runs", source)], &["check"]);
+    assert_eq!((outcome.status, &*outcome.stdout), (0, ""), "{}", outcome.stderr);
+}
+
+/// `level` is given each level from 1 up, and the one below it.
+fn stack(count: usize, level: impl Fn(usize, usize) -> String) -> String {
+    (0..count).map(|below| level(below + 1, below)).collect()
+}
+
+/// Records called `name0` and up, each of which holds two of the last.
+fn doubling(name: &str, fields: &str, times: usize) -> String {
+    let level = |at, below| format!("record {name}{at}\n  x: {name}{below}\n  y: {name}{below}\n");
+    format!("record {name}0\n{fields}{}", stack(times, level))
+}
+
+fn updater(name: &str, port: &str, body: &str) -> String {
+    format!("processor {name}\n  inputs:\n    {port}\n  outputs:\n    {port}\n  {body}\n")
+}
+
+fn calls_that_double() -> String {
+    let level =
+        |at, below| updater(&format!("p{at}"), "n: int", &format!("n = p{below}(p{below}(n))"));
+    updater("p0", "n: int", "n += 1") + &stack(80, level)
+}
+
+#[test]
+fn files_nesting_and_state() {
+    let huge = "network tick\n  state:\n    tiles: int[20_000][20_000]\n";
+    for (source, reason) in [
+        (format!("#{}", " ".repeat(16 << 20)), "16 MiB"),
+        (format!("const A = {}1{}", "(".repeat(100_000), ")".repeat(100_000)), "256 levels"),
+        (huge.to_owned(), "1 GiB"),
+        (doubling("r", "  n: int\n", 80), "1 GiB"),
+        ("record r\n  a: int[1 << 24]\nconst A: r\n  source: \"empty.json\"\n".into(), "64 MiB"),
+    ] {
+        refused("game.runs", &source, reason);
+    }
+}
+
+#[test]
+fn constants_without_end() {
+    let running = |body: &str| updater("f", "n: int", body) + "const A = f(0)\n";
+    let part_by_part = "processor f\n  outputs:\n    xs: uint8[1 << 30]\n  \
+                        for i in range(1 << 30):\n    output xs[i] = 1\nconst A = f()[0]\n";
+    for source in [
+        running("for _ in range(1 << 60):\n    n += 1"),
+        running(
+            "let xs = [0; 1 << 16]\n  for i in range(1 << 21):\n    n += (xs with { [0] = i })[0]",
+        ),
+        part_by_part.into(),
+        "const A: uint8[1 << 30] = [0; 1 << 30]".into(),
+    ] {
+        refused("game.runs", &source, "working this out takes more than");
+    }
+}
+
+#[test]
+fn calls_that_double_run_out_of_budget() {
+    let source = calls_that_double();
+    let manifest = "[package]\nprefix = \"demo\"\n[game]\ntick = \"p80\"\ntick_budget = 10_000\n";
+    for engine in ["jit", "interp"] {
+        let files = [("game.runs", &*source), ("runs.toml", manifest)];
+        let outcome = run_capped(&files, &["run", "--ticks", "1", "--engine", engine]);
+        assert_eq!(outcome.json(3)["fault"]["kind"], "budget");
+    }
+}
+
+#[test]
+fn sizes_of_lists_that_double() {
+    let inputs = stack(24, |at, _| format!("    a{at}: int[]\n"));
+    let passed = stack(23, |at, _| format!(", a{at}"));
+    let source = |output: &str, join: &str, last: &str| {
+        let header =
+            |at| format!("processor p{at}\n  inputs:\n{inputs}  outputs:\n    r: {output}\n");
+        let level = |at, below| {
+            let calls = ["[1]", "[1, 2]"].map(|first| format!("p{below}({first}{passed})"));
+            format!("{}  r = {}\n", header(at), calls.join(join))
+        };
+        format!("{}  r = {last}\n{}", header(0), stack(80, level))
+    };
+    refused("game.runs", &source("int[]", " ++ ", "a1"), "1024 different sizes");
+    let files = [("game.runs", &*source("int", " + ", "len(a1)"))];
+    run_capped(&files, &["eval", ".", "p80", "--inputs", "{}"]).refused(1, "1024 different sizes");
+}
+
+#[test]
+fn records_that_double_are_not_walked() {
+    let wide = doubling("w", "  xs: pair[1]\n", 28) + "record pair\n  a: uint8\n  b: uint8\n";
+    let narrow = doubling("n", "  xs: half[1]\n", 28) + "record half\n  a: uint8\n";
+    let bump = |at, below| {
+        updater(&format!("b{at}"), &format!("r: n{at}"), &format!("b{below}(r.x)\n  b{below}(r.y)"))
+    };
+    let bumps = updater("b0", "r: n0", "r.xs[0].a += 1") + &stack(28, bump);
+    accepted(&(wide + &narrow + &bumps + &updater("merged", "r: w28", "b28(r)")));
+
+    let twins = doubling("a", "  n: uint8\n", 29) + &doubling("b", "  n: uint8\n", 29);
+    let choice = "let other: b29 = r\n  r = if true then r else other";
+    let produced = "network tick\n  produces:\n    r: a29\n  phases:\n    - processor: joined(r)\n";
+    accepted(&(twins + &updater("joined", "r: a29", choice) + produced));
+
+    let shapes = stack(26, |at, below| {
+        format!(
+            "  let a{at} = {{ x = a{below}, y = a{below} }}\n  let b{at} = {{ x = b{below}, y = b{below} }}\n"
+        )
+    });
+    let grown = format!(
+        "let a0 = {{ v = none }}\n  let b0 = {{ v = n > 0 }}\n{shapes}  let _v = a26\n  _v = b26"
+    );
+    accepted(&updater("grown", "n: int", &grown));
+    accepted(&(doubling("e", "", 29) + "processor hollow\n  outputs:\n    r: e29\n"));
+}
+
+#[test]
+fn very_large_locals_are_not_on_the_stack() {
+    let body = "let xs = [[n; 8192]; 8192]\n  xs[n + 1][n] = 7\n  n = xs[1][0] + xs[8191][8191]";
+    for engine in ["jit", "interp"] {
+        let files = [("game.runs", &*updater("f", "n: int", body))];
+        let args = ["eval", ".", "f", "--inputs", "{}", "--engine", engine];
+        assert_eq!(run_capped(&files, &args).json(0), json!({ "n": 7 }));
+    }
+}
+
+#[test]
+fn a_flood_of_mistakes() {
+    let name = "a".repeat(1 << 20);
+    let declarations = stack(2000, |at, _| format!("const A{at} = nothing\n"));
+    let one_line = format!("const B = [{name}b, {}]\n", "nothing, ".repeat(2000));
+    let source = format!("const {name} = 1\n{declarations}{one_line}");
+    let shown = run_capped(&[("game.runs", &source)], &["check"]).stdout;
+    assert_eq!(shown.matches("error[unknown-name]").count(), 2200);
+    for part in
+        ["2001 | const A2000 = nothing", "game.runs:2002:12", "1801 more of this declaration"]
+    {
+        assert!(shown.contains(part), "{part} is missing");
+    }
+}
+
+#[test]
+fn scores() {
+    let aliases = stack(80, |at, below| format!("k{at}: &k{at} [*k{below}, *k{below}]\n"));
+    let guard = format!("{}true{}", "(".repeat(400), ")".repeat(400));
+    let guarded = format!(
+        "states: [a]\nverbs: [{{ id: go, preconditions: [{{ source: a, guard: {guard} }}] }}]"
+    );
+    for (score, reason) in [
+        (format!("#{}", " ".repeat(1 << 20)), "1 MiB"),
+        ("[".repeat(500_000), "32 levels"),
+        (format!("states: [&k0 a]\n{aliases}"), "2 MiB"),
+        (guarded, "32 levels"),
+    ] {
+        refused("game.maps.yaml", &score, reason);
+    }
+}
