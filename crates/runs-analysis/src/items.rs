@@ -177,18 +177,12 @@ impl<'db> Item<'db> {
 
     /// Where the field, port or enum member of that name is declared.
     pub fn part_location(self, db: &'db dyn Db, name: &str) -> Option<Location> {
-        let declarer = self.part_declarer(db, name)?;
-        Some(declarer.locate(db, declarer.part_site(db, name)?))
+        parts(db, self).get(name).map(|&(declarer, site)| declarer.locate(db, Site(site)))
     }
 
     /// This, or the extension that gives it a field of that name.
     pub fn part_declarer(self, db: &'db dyn Db, name: &str) -> Option<Item<'db>> {
-        let mut declarers = [self].into_iter().chain(extensions_of(db, self).iter().copied());
-        declarers.find(|declarer| declarer.part_site(db, name).is_some())
-    }
-
-    pub(crate) fn part_site(self, db: &'db dyn Db, name: &str) -> Option<Site> {
-        part_sites(db, self).get(name).copied()
+        parts(db, self).get(name).map(|&(declarer, _)| declarer)
     }
 
     pub fn locate(self, db: &'db dyn Db, site: Site) -> Location {
@@ -265,12 +259,18 @@ fn items_by_key(db: &dyn Db, file: File) -> FxHashMap<String, Vec<Item<'_>>> {
     items
 }
 
-/// Where a name is given twice, this has the first.
+/// Where each field, port or member is first declared, here or in an extension.
 #[salsa::tracked]
-fn part_sites<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashMap<Name, Site> {
-    let names: Vec<_> = match item.header(db) {
-        Header::Enum(members) => members.iter().collect(),
-        header => header.fields().into_iter().map(|field| &field.name).collect(),
-    };
-    names.into_iter().rev().map(|ident| (ident.name.clone(), ident.site)).collect()
+fn parts<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashMap<String, (Item<'db>, u32)> {
+    let mut parts = FxHashMap::default();
+    for &declarer in [item].iter().chain(extensions_of(db, item)) {
+        let names: Vec<_> = match declarer.header(db) {
+            Header::Enum(members) => members.iter().collect(),
+            header => header.fields().into_iter().map(|field| &field.name).collect(),
+        };
+        for ident in names {
+            parts.entry(ident.name.to_string()).or_insert((declarer, ident.site.0));
+        }
+    }
+    parts
 }

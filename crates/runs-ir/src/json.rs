@@ -36,8 +36,7 @@ pub fn read(ty: &Type, json: &Json) -> Result<Value, Error> {
             Some(read_number(ty, number.repr, text.as_str())?)
         }
         (Type::Enum(enumeration), Json::String(name)) => {
-            let Some(position) = enumeration.members.iter().position(|member| member == name)
-            else {
+            let Some(position) = enumeration.position(name) else {
                 let hint = hint(name, enumeration.members.iter());
                 return Err(Error::new(format!("`{ty}` has no member `{name}`{hint}")));
             };

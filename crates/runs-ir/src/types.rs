@@ -30,11 +30,13 @@ pub enum Type {
     Unknown,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub struct EnumType {
     pub name: DeclName,
     /// At least one.
     pub members: Vec<Name>,
+    positions: FxHashMap<Name, usize>,
+    digest: Digest,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -203,6 +205,18 @@ impl Bound {
     }
 }
 
+impl EnumType {
+    /// The members' names must differ.
+    pub fn new(name: DeclName, members: Vec<Name>) -> EnumType {
+        let positions = members.iter().cloned().zip(0..).collect();
+        EnumType { digest: digest(&(&name, &members)), name, members, positions }
+    }
+
+    pub fn position(&self, member: &str) -> Option<usize> {
+        self.positions.get(member).copied()
+    }
+}
+
 impl RecordType {
     /// The fields' names must differ.
     pub fn new(name: Option<DeclName>, fields: Vec<Field>) -> RecordType {
@@ -229,19 +243,25 @@ impl RecordType {
     }
 }
 
-impl PartialEq for RecordType {
-    fn eq(&self, other: &RecordType) -> bool {
-        self.digest == other.digest
-    }
+macro_rules! compare_by_digest {
+    ($($ty:ty),*) => {$(
+        impl PartialEq for $ty {
+            fn eq(&self, other: &$ty) -> bool {
+                self.digest == other.digest
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl Hash for $ty {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                state.write(&self.digest);
+            }
+        }
+    )*};
 }
 
-impl Eq for RecordType {}
-
-impl Hash for RecordType {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write(&self.digest);
-    }
-}
+compare_by_digest!(EnumType, RecordType);
 
 impl Field {
     pub fn new(name: Name, ty: Type) -> Field {

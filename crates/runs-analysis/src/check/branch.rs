@@ -4,7 +4,7 @@
 //! path sets as it ends.
 
 use indexmap::{IndexMap, IndexSet};
-use runs_ir::{Arm, Block, Expr, Name, Role, Site, Step, Stmt, StmtKind, Type};
+use runs_ir::{Arm, Block, Expr, LocalId, Name, Role, Site, Step, Stmt, StmtKind, Type};
 
 use super::Checker;
 use super::flow::{Flow, Shortfall, facts_if};
@@ -61,10 +61,17 @@ impl Checker<'_> {
         let first_site = paths[0].site;
         let mut arriving: Vec<_> = paths.iter_mut().filter(|path| !path.flow.unreachable).collect();
         self.note_shortfalls(&arriving);
-        let names: IndexSet<_> =
-            arriving.iter().flat_map(|path| path.bound.keys()).cloned().collect();
-        for name in names {
-            let entry = self.join_name(&name, first_site, &mut arriving);
+        let mut binders = IndexMap::<_, Vec<_>>::new();
+        for (position, path) in arriving.iter().enumerate() {
+            path.bound
+                .keys()
+                .for_each(|name| binders.entry(name.clone()).or_default().push(position));
+        }
+        for (name, binders) in binders {
+            let entry = match self.dispute_over(&name, binders, &arriving) {
+                Some(dispute) => Entry::Disputed(dispute),
+                None => self.join_name(&name, first_site, &mut arriving),
+            };
             self.scope.bind(name, entry);
         }
         let start = Flow { unreachable: true, ..self.flow.clone() };
@@ -97,24 +104,46 @@ impl Checker<'_> {
         }
     }
 
-    fn join_name(&mut self, name: &Name, site: Site, paths: &mut [&mut Path]) -> Entry {
-        let entries: Vec<_> = paths.iter().map(|path| self.entry_after(path, name)).collect();
-        let locals = entries.iter().flatten().flat_map(|entry| match entry {
+    /// A name is disputed if only some paths bind it, and it was no variable before. The paths that
+    /// leave it alone all say the same, so this asks only the first of them.
+    fn dispute_over(
+        &self,
+        name: &Name,
+        mut binders: Vec<usize>,
+        paths: &[&mut Path],
+    ) -> Option<Dispute> {
+        let other = (0..paths.len()).find(|&at| binders.get(at) != Some(&at));
+        let other = other.filter(|_| self.scope.variable(name).is_none())?;
+        binders.insert(other, other);
+        self.variables_after(name, binders.into_iter().map(|at| &*paths[at])).err()
+    }
+
+    /// What a name is as each path ends, and all the locals among those.
+    fn variables_after<'p>(
+        &self,
+        name: &Name,
+        paths: impl Iterator<Item = &'p Path>,
+    ) -> Result<(Vec<Variable>, Vec<LocalId>), Dispute> {
+        let entries: Vec<_> = paths.map(|path| (self.entry_after(path, name), path)).collect();
+        let locals = entries.iter().flat_map(|(entry, _)| entry).flat_map(|entry| match entry {
             Entry::Variable(variable) => std::slice::from_ref(&variable.local),
             Entry::Disputed(dispute) => &dispute.locals,
         });
-        let locals: Vec<_> = locals.copied().collect::<IndexSet<_>>().into_iter().collect();
+        let locals = Vec::from_iter(locals.copied().collect::<IndexSet<_>>());
+        let variables = entries.into_iter().map(|(entry, path)| match entry {
+            Some(Entry::Variable(variable)) => Ok(variable),
+            Some(Entry::Disputed(dispute)) => Err(Dispute { locals: locals.clone(), ..dispute }),
+            None => Err(Dispute::unbound(path.site, path.label, locals.clone())),
+        });
+        Ok((variables.collect::<Result<_, _>>()?, locals))
+    }
 
-        let mut variables = Vec::new();
-        for (entry, path) in entries.into_iter().zip(paths.iter()) {
-            match entry {
-                Some(Entry::Variable(variable)) => variables.push(variable),
-                Some(Entry::Disputed(dispute)) => {
-                    return Entry::Disputed(Dispute { locals, ..dispute });
-                }
-                None => return Entry::Disputed(Dispute::unbound(path.site, path.label, locals)),
-            }
-        }
+    fn join_name(&mut self, name: &Name, site: Site, paths: &mut [&mut Path]) -> Entry {
+        let (mut variables, locals) = match self.variables_after(name, paths.iter().map(|it| &**it))
+        {
+            Ok(found) => found,
+            Err(dispute) => return Entry::Disputed(dispute),
+        };
         variables
             .windows(2)
             .for_each(|pair| self.tie(pair[0].symbol.clone(), pair[1].symbol.clone()));
@@ -171,7 +200,7 @@ impl Checker<'_> {
 }
 
 impl Dispute {
-    pub(super) fn unbound(site: Site, when: &str, locals: Vec<runs_ir::LocalId>) -> Dispute {
+    pub(super) fn unbound(site: Site, when: &str, locals: Vec<LocalId>) -> Dispute {
         Dispute {
             code: Code::MaybeUnbound,
             complaint: "may have no value here".to_owned(),

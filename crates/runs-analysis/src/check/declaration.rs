@@ -126,7 +126,7 @@ impl<'db> Checker<'db> {
         let members: Vec<_> =
             self.distinct(members, |member| member).iter().map(|m| m.name.clone()).collect();
         (!members.is_empty())
-            .then(|| Type::Enum(Arc::new(EnumType { name: self.name.clone(), members })))
+            .then(|| Type::Enum(Arc::new(EnumType::new(self.name.clone(), members))))
     }
 
     fn alias(&mut self, field: &hir::Field) -> Type {

@@ -18,13 +18,11 @@ impl<'db> Checker<'db> {
         let record = self.extended_record(item)?;
         self.name = record.name(self.db);
         self.note(NAME_SITE, Usage::Read, || Symbol::Item(record.name(self.db)));
-        let earlier = extensions_of(self.db, record).iter().take_while(|&&other| other != item);
-        let owners: Vec<_> = [record].into_iter().chain(earlier.copied()).collect();
         let mut added = Vec::new();
         for field in self.distinct(fields, |field| &field.name) {
             let (name, site) = (&field.name.name, field.name.site);
             let declared = closed(self.declared_field(field));
-            if owners.iter().any(|owner| owner.part_site(self.db, name).is_some()) {
+            if record.part_declarer(self.db, name).is_some_and(|first| first != item) {
                 let message = format!("`{}` already has `{name}`", self.name);
                 let first = Anchor::Part(self.name.clone(), name.clone());
                 let problem = Problem::new(Code::DuplicateName, site, message);

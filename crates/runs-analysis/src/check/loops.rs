@@ -72,6 +72,7 @@ impl Checker<'_> {
         }
         let (body, _) = self.loop_body(site, frame, |this| this.statements(&repeat.body));
         self.scope.rewind(mark);
+        self.locals.traits(variable).varies_with.clear();
 
         let kind = match source {
             Source::Range(count) => StmtKind::Range { variable, count, body },

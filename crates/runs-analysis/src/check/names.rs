@@ -80,7 +80,7 @@ impl<'db> Checker<'db> {
             return Expr { site, ty: Type::String, kind: ExprKind::Constant(value) };
         };
         self.note_cursor(text, |_| Cursor::QuotedMember(ty.clone()));
-        match wanted.members.iter().position(|member| member == text) {
+        match wanted.position(text) {
             Some(position) => self.member(ty, position, site),
             None => {
                 let meant = self.guess(text, &wanted.members).map(|member| format!("\"{member}\""));
@@ -168,11 +168,7 @@ impl<'db> Checker<'db> {
         let Type::Enum(enumeration) = ty else { return None };
         let is_under_prefix = path.prefix.is_none()
             || self.enums_with(path).iter().any(|item| item.name(self.db) == enumeration.name);
-        enumeration
-            .members
-            .iter()
-            .position(|member| *member == path.name)
-            .filter(|_| is_under_prefix)
+        enumeration.position(&path.name).filter(|_| is_under_prefix)
     }
 
     /// The enums that have such a member, in the package that the path's prefix picks.
@@ -198,7 +194,7 @@ impl<'db> Checker<'db> {
             return self.unknown(site);
         };
         self.note_cursor(name, |_| Cursor::Part(ty.clone()));
-        match enumeration.members.iter().position(|member| member == name) {
+        match enumeration.position(name) {
             Some(position) => self.member(ty, position, site),
             None => {
                 let meant = self.guess(name, &enumeration.members);
@@ -209,7 +205,7 @@ impl<'db> Checker<'db> {
 
     fn member(&mut self, ty: &Type, position: usize, site: Site) -> Expr {
         if let Type::Enum(enumeration) = ty {
-            let EnumType { name, members } = &**enumeration;
+            let EnumType { name, members, .. } = &**enumeration;
             self.note(site, Usage::Read, || Symbol::Part(name.clone(), members[position].clone()));
         }
         Expr { site, ty: ty.clone(), kind: ExprKind::Constant(Value::Member(position as u32)) }

@@ -34,7 +34,8 @@ pub(super) struct Traits {
     pub(super) if_unused: Option<Problem>,
     /// The locals of which it takes one when branches join.
     pub(super) merges: Vec<LocalId>,
-    /// The variables of the loops on whose rounds its value depends.
+    /// The variables of the loops on whose rounds its value depends. Such a variable has itself
+    /// here until its loop ends.
     pub(super) varies_with: Vec<LocalId>,
 }
 
@@ -152,10 +153,11 @@ impl Locals {
         Expr { site, ty: self[local].ty.clone(), kind: ExprKind::Local(local) }
     }
 
-    /// The variables of the loops on whose rounds any of these locals depends.
+    /// The variables of the open loops on whose rounds any of these locals depends.
     pub(super) fn variation(&self, locals: impl IntoIterator<Item = LocalId>) -> Vec<LocalId> {
-        let each = locals.into_iter().flat_map(|local| &self.traits[local.0 as usize].varies_with);
-        let mut variables: Vec<_> = each.copied().collect();
+        let own = |local: LocalId| &self.traits[local.0 as usize].varies_with;
+        let each = locals.into_iter().flat_map(own).copied();
+        let mut variables: Vec<_> = each.filter(|&it| own(it).contains(&it)).collect();
         variables.sort();
         variables.dedup();
         variables

@@ -97,7 +97,7 @@ impl<'db> Checker<'db> {
         let passed: Vec<_> = arguments.iter().map(Access::read_by).collect();
         let (call, types) = self.instantiate(callee, arguments, &place_types, site);
 
-        let read: Vec<_> = call.arguments.iter().flat_map(locals_read_by).collect();
+        let variation = self.locals.variation(call.arguments.iter().flat_map(locals_read_by));
         let (mut writes, mut written) = (Vec::new(), Vec::new());
         for Destination { output, site, target } in destinations {
             let (place, name) = self.make_place(target, &types[output]);
@@ -112,7 +112,7 @@ impl<'db> Checker<'db> {
                 false => self.merge(callee, (output, &types[output]), (site, &ty), was_passed),
             };
             self.wrote(&place, &ty, site);
-            self.locals.derive_from(place.local, &read);
+            self.locals.derive_from(place.local, &variation);
             written.extend(name.map(|name| (name, place.local)));
             writes.push(WriteBack { output, place, merge, site });
         }

@@ -38,7 +38,7 @@ pub(super) fn check_guard(bytes: &[u8]) -> bool {
     let build = Build::new(game_of(&net), Engine::Interpreter).unwrap();
     let mut runner = Runner::start(build).unwrap();
     runner.set_inputs(&net.scaffold().choice(0)).unwrap();
-    let fired = runner.tick().ok().map(|()| runner.report().state["states"]["after"] == 1);
+    let fired = runner.tick().ok().map(|()| runner.save().state()["states"]["after"] == 1);
     assert_eq!(fired, passes, "RUNS and MAPS differ; `None` is a fault");
     true
 }

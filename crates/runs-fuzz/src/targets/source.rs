@@ -12,8 +12,8 @@ use super::{files_in, show};
 use crate::Pair;
 
 const BUDGET: u64 = 1000;
-/// Running takes far longer than checking, so only a file's last few entries are run.
-const MOST_RUNS: usize = 2;
+/// Running takes far longer than checking, so only so many Processors and expressions are run.
+const MOST_RUNS: usize = 1;
 const MOST_BYTES_RUN: u64 = 1 << 16;
 
 thread_local! {

@@ -21,7 +21,7 @@ fn record<const N: usize>(fields: [(&str, Type); N]) -> Type {
 
 fn enumeration(members: [&str; 2]) -> Type {
     let name = DeclName { package: "".into(), qualified: "mode".into() };
-    Type::Enum(Arc::new(EnumType { name, members: members.map(Into::into).into() }))
+    Type::Enum(Arc::new(EnumType::new(name, members.map(Into::into).into())))
 }
 
 /// `{ ships: ship[max: 3], pair: ship[2] }`

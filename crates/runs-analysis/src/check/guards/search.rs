@@ -99,6 +99,10 @@ impl Search {
 
     /// Looks for any way at all, even if it takes a NaN.
     pub(super) fn find_with_nan(&mut self, goal: &Goal<'_>) -> Outcome {
+        // Making the goal took time, however soon it is settled.
+        if let Goal::All(goals) = goal {
+            self.effort_left = self.effort_left.saturating_sub(goals.len() as u64);
+        }
         self.explore(goal, true)
     }
 

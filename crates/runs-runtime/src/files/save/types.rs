@@ -163,7 +163,7 @@ impl Entry {
             }
             Entry::Enum { name, members } => {
                 let members = members.iter().map(Into::into).collect();
-                Type::Enum(Arc::new(EnumType { name: declared(name), members }))
+                Type::Enum(Arc::new(EnumType::new(declared(name), members)))
             }
             Entry::Optional(inner) => part(*inner)?.optional(),
             Entry::List { element, capacity, exact } => {
