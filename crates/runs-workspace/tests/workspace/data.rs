@@ -15,6 +15,7 @@ fn only_a_file_inside_the_package_is_read() {
     ]);
     std::fs::File::create(folder.path("game/huge.json")).unwrap().set_len(17 << 20).unwrap();
     let absolute = folder.path("secret.json").display().to_string().replace('\\', "/");
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut cases = vec![
         ("data/level.json", None),
         ("./data/../data/level.json", None),
