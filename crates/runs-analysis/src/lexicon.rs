@@ -7,7 +7,7 @@ use crate::bundled;
 use crate::db::{Db, File, Package};
 use crate::items::{ItemKind, qualify};
 use crate::near_miss::{LONGEST_MISSPELT, slips_allowed, split};
-use crate::outline::namespace;
+use crate::outline::{members, namespace};
 
 /// A declaration that a package can name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -63,20 +63,28 @@ pub(crate) fn names_near(
     wanted: fn(ItemKind) -> bool,
     written: &str,
 ) -> Vec<Nameable> {
-    let name = split(written).1.to_ascii_lowercase();
-    let within = |slips| {
+    nearest(written, |search| {
         let mut found = Vec::new();
         for owner in Owner::all(db, package) {
-            let mut search = Search { name: name.as_bytes(), slips, found: Vec::new() };
-            let top = Vec::from_iter(0..=name.len());
-            owner.shelves(wanted).for_each(|it| search.descend(&it.words, 0, [&top, &top]));
-            let offered = search.found.into_iter().filter(|word| owner.offers(word));
-            found.extend(offered.map(|word| owner.nameable(word)));
+            let near = owner.shelves(wanted).flat_map(|shelf| search.among(&shelf.words));
+            found.extend(near.filter(|word| owner.offers(word)).map(|word| owner.nameable(word)));
         }
         found
-    };
+    })
+}
+
+/// The same, among the members of a package's enums.
+pub(crate) fn members_near(db: &dyn Db, package: Package, written: &str) -> Vec<Name> {
+    let words = member_words(db, package);
+    nearest(written, |search| search.among(words).into_iter().map(|it| it.key.clone()).collect())
+}
+
+/// Searches with more and more slips, until something is found.
+fn nearest<T>(written: &str, find: impl Fn(Search<'_>) -> Vec<T>) -> Vec<T> {
+    let name = split(written).1.to_ascii_lowercase();
     let tries = (0..=slips_allowed(&name)).filter(|_| name.len() <= LONGEST_MISSPELT);
-    tries.map(within).find(|found| !found.is_empty()).unwrap_or_default()
+    let mut found = tries.map(|slips| find(Search { name: name.as_bytes(), slips }));
+    found.find(|found| !found.is_empty()).unwrap_or_default()
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -101,16 +109,29 @@ struct Word {
     key: Name,
     /// With no prefix, and in lower case.
     folded: Name,
-    /// In the package's [`namespace`].
+    /// In the package's [`namespace`], or among its [`members`].
     position: usize,
+}
+
+impl Word {
+    fn new(position: usize, key: &Name) -> Word {
+        Word { key: key.clone(), folded: split(key).1.to_ascii_lowercase().into(), position }
+    }
+}
+
+#[salsa::tracked(returns(deref))]
+fn member_words(db: &dyn Db, package: Package) -> Vec<Word> {
+    let all = members(db, package).keys().enumerate();
+    let mut words = Vec::from_iter(all.map(|(position, key)| Word::new(position, key)));
+    words.sort_by(|a, b| a.folded.cmp(&b.folded));
+    words
 }
 
 #[salsa::tracked]
 fn lexicon(db: &dyn Db, package: Package) -> Lexicon {
     let mut lexicon = Lexicon::default();
     for (position, (key, declared)) in namespace(db, package).iter().enumerate() {
-        let (kind, (prefix, name)) = (declared[0].kind, split(key));
-        let word = Word { key: key.clone(), folded: name.to_ascii_lowercase().into(), position };
+        let (kind, (prefix, _), word) = (declared[0].kind, split(key), Word::new(position, key));
         match lexicon.shelves.iter_mut().find(|shelf| shelf.kind == kind) {
             Some(shelf) => shelf.words.push(word),
             None => lexicon.shelves.push(Shelf { kind, words: vec![word], letters: Vec::new() }),
@@ -166,19 +187,31 @@ impl<'db> Owner<'db> {
 }
 
 /// Walks sorted words as a tree of their letters, and leaves each branch that has too many slips.
-struct Search<'a, 'db> {
+#[derive(Clone, Copy)]
+struct Search<'a> {
     name: &'a [u8],
     slips: usize,
-    found: Vec<&'db Word>,
 }
 
-impl<'db> Search<'_, 'db> {
+impl Search<'_> {
+    fn among(self, words: &[Word]) -> Vec<&Word> {
+        let (top, mut found) = (Vec::from_iter(0..=self.name.len()), Vec::new());
+        self.descend(words, 0, [&top, &top], &mut found);
+        found
+    }
+
     /// The words share their first `depth` letters. `row` has the slips between those and each
     /// start of the name, and `above` has the same for one letter fewer.
-    fn descend(&mut self, words: &'db [Word], depth: usize, [above, row]: [&[usize]; 2]) {
+    fn descend<'w>(
+        self,
+        words: &'w [Word],
+        depth: usize,
+        [above, row]: [&[usize]; 2],
+        found: &mut Vec<&'w Word>,
+    ) {
         let (ended, mut rest) =
             words.split_at(words.partition_point(|it| it.folded.len() == depth));
-        self.found.extend(ended.iter().filter(|_| row[self.name.len()] <= self.slips));
+        found.extend(ended.iter().filter(|_| row[self.name.len()] <= self.slips));
         while let Some(first) = rest.first().map(|word| word.folded.as_bytes()) {
             let mut next = vec![depth + 1];
             for (at, &letter) in self.name.iter().enumerate() {
@@ -191,7 +224,7 @@ impl<'db> Search<'_, 'db> {
             }
             let alike = rest.partition_point(|word| word.folded.as_bytes()[depth] == first[depth]);
             if next.iter().any(|&slips| slips <= self.slips) {
-                self.descend(&rest[..alike], depth + 1, [row, &next]);
+                self.descend(&rest[..alike], depth + 1, [row, &next], found);
             }
             rest = &rest[alike..];
         }

@@ -9,10 +9,9 @@ use super::scope::{Dispute, Entry};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::items::{Item, ItemKind, enums_with_member, qualify};
-use crate::lexicon::names_near;
+use crate::lexicon::{members_near, names_near};
 use crate::near_miss::near_miss;
 use crate::notes::{Cursor, Symbol, Usage};
-use crate::outline::members;
 use crate::resolve::{Resolution, package_under, resolve};
 
 /// Looking through a whole package for a near miss is slow, so only the first problems get one.
@@ -238,8 +237,8 @@ impl<'db> Checker<'db> {
             return self
                 .fail(Problem::new(Code::Syntax, path.site, message).suggest(Some(spelling)));
         }
-        let others =
-            self.scope.names().cloned().chain(members(self.db, self.package).keys().cloned());
+        let members = std::iter::once_with(|| members_near(self.db, self.package, &path.name));
+        let others = self.scope.names().cloned().chain(members.flatten());
         let meant = self.suggestion(path, |kind| kind == ItemKind::Const, others);
         let message = format!("there is no variable or constant called `{path}`");
         self.fail(Problem::new(Code::UnknownName, path.site, message).suggest(meant))

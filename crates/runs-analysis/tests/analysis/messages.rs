@@ -64,6 +64,13 @@ fn the_near_miss_is_what_comparing_with_every_name_would_find() {
 }
 
 #[test]
+fn a_member_is_a_near_miss_where_no_type_is_expected() {
+    let mut db = Database::default();
+    let file = db.add_lone_file("a.runs", "enum mode\n  idle\n  flying\nconst A = flyign\n");
+    assert_eq!(file_diagnostics(&db, file)[0].help.as_deref(), Some("did you mean `flying`?"));
+}
+
+#[test]
 fn a_typo_gets_a_near_miss() {
     check(
         &["const SPEED = 2\nconst FAST = SPEDE * 2\nconst WAVE = cos(1)\n"],
