@@ -20,7 +20,7 @@ pub(crate) fn link<'db>(
     package: Package,
     root: Arc<Function>,
     source_of: impl Fn(Option<Item<'db>>) -> Source,
-) -> Result<Program, (Item<'db>, Problem)> {
+) -> Result<Program, (Item<'db>, Box<Problem>)> {
     let mut functions = Vec::new();
     let mut linked: FxHashMap<Instance, FunctionId> = FxHashMap::default();
     let mut sizes: FxHashMap<Item<'db>, usize> = FxHashMap::default();
@@ -36,13 +36,13 @@ pub(crate) fn link<'db>(
         };
         let item = find(db, package, &callee.name).expect("a checked call has a target");
         if *sizes.entry(item).and_modify(|count| *count += 1).or_insert(1) > MOST_SIZES {
-            return Err((item, too_many_sizes(NAME_SITE, &format!("`{}`", callee.name))));
+            return Err((item, too_many_sizes(NAME_SITE, &format!("`{}`", callee.name)).into()));
         }
         let body = instance(db, item, &callee.capacities);
         if let Some(error) =
             body.report.problems.iter().find(|p| p.code.severity() == Severity::Error)
         {
-            return Err((item, error.clone()));
+            return Err((item, error.clone().into()));
         }
         let code = body.function.clone();
         pending.push((key, caller));

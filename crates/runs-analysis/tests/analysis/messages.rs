@@ -71,6 +71,20 @@ fn a_member_is_a_near_miss_where_no_type_is_expected() {
 }
 
 #[test]
+fn how_a_file_is_saved_does_not_change_how_it_is_quoted() {
+    let shown = |text: &str| {
+        let mut db = Database::default();
+        let file = db.add_lone_file("game.runs", text);
+        file_diagnostics(&db, file)[0].render(Path::new(""), false)
+    };
+    let text = "const A = 1\nconst B = 2\nconst A = 3\n";
+    assert!(shown(text).contains("game.runs:3:7"));
+    for saved in [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.replace('\n', "\r")] {
+        assert_eq!(shown(&saved), shown(text), "{saved:?}");
+    }
+}
+
+#[test]
 fn a_typo_gets_a_near_miss() {
     check(
         &["const SPEED = 2\nconst FAST = SPEDE * 2\nconst WAVE = cos(1)\n"],

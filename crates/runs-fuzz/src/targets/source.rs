@@ -55,8 +55,10 @@ pub(super) fn check(bytes: &[u8]) -> bool {
         show(file_diagnostics(db, *file));
         file_items(db, *file).iter().for_each(|&item| _ = notes_of(db, item));
         let is_clean = !file_diagnostics(db, *file).iter().any(|it| it.is_error());
-        let entries = entries(db, *file, text, is_clean);
-        entries.into_iter().filter(is_small).map(run).count() > 0
+        let mut entries = entries(db, *file, text, is_clean);
+        entries.retain(is_small);
+        entries.iter().cloned().for_each(run);
+        !entries.is_empty()
     })
 }
 
