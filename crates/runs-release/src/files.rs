@@ -1,7 +1,7 @@
 //! Reading a file with care, writing one whole, and keeping events in one.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -55,16 +55,11 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
         .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not saved as UTF-8"))
 }
 
-/// The file has its old contents or all of the new, whatever happens. A link stays a link.
-pub fn write_atomically(path: &Path, contents: &str) -> Result<(), FileError> {
+/// Writes a file whole or not at all, and first makes its folder.
+pub fn write_text(path: &Path, contents: &str) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
-        let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = real.parent().unwrap_or(&real);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new().make_in(folder, |it| File::create_new(it))?;
-        draft.write_all(contents.as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(&real).map(drop)?)
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        runs_files::write_atomically(path, contents.as_bytes()).map(drop)
     };
     write().map_err(FileError::at("write", path))
 }
@@ -85,7 +80,7 @@ pub fn write_events<'a>(
     path: &Path,
     events: impl Iterator<Item = &'a Event>,
 ) -> Result<(), FileError> {
-    write_atomically(path, &events_as_text(events))
+    write_text(path, &events_as_text(events))
 }
 
 pub(crate) fn events_as_text<'a>(events: impl Iterator<Item = &'a Event>) -> String {

@@ -18,7 +18,7 @@ pub use nostr::nips::nip01::Coordinate;
 pub use nostr::nips::nip19::{FromBech32, Nip19Coordinate, Nip19Event, ToBech32};
 pub use nostr::{Event, EventId, PublicKey, RelayUrl};
 
-pub use crate::files::{FileError, read_events, read_text, write_atomically, write_events};
+pub use crate::files::{FileError, read_events, read_text, write_events, write_text};
 pub use crate::lock::{LOCK_NAME, Lock};
 pub use crate::manifest::{MANIFEST_NAME, table_as_json};
 pub use crate::package::Package;

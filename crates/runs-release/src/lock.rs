@@ -10,7 +10,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 use crate::release::is_prefix;
 use crate::{
     Coordinate, Event, EventId, FileError, MAX_FILE_BYTES, PackageId, Pin, PublicKey, Want, aems,
-    npub, read_text, write_atomically,
+    npub, read_text, write_text,
 };
 
 pub const LOCK_NAME: &str = "runs.lock";
@@ -52,7 +52,7 @@ impl Lock {
         document["release"] = Item::ArrayOfTables(self.releases.values().map(release).collect());
         document["manifestation"] =
             Item::ArrayOfTables(self.manifestations.values().map(manifestation).collect());
-        write_atomically(&folder.join(LOCK_NAME), &format!("{HEADING}{document}"))
+        write_text(&folder.join(LOCK_NAME), &format!("{HEADING}{document}"))
     }
 
     /// The pinned release that will do.

@@ -10,9 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::files::events_as_text;
-use crate::{
-    Event, EventId, FileError, MANIFEST_NAME, Package, Release, read_events, write_atomically,
-};
+use crate::{Event, EventId, FileError, MANIFEST_NAME, Package, Release, read_events, write_text};
 
 const EVENTS_NAME: &str = "events.json";
 /// Only the holder of the lock uses this, so whatever it finds there was left by a dead process.
@@ -92,7 +90,7 @@ impl Store {
             // Otherwise git may change their line ends, and so their hashes.
             let attributes = entry.join(".gitattributes");
             if !attributes.exists() {
-                write_atomically(&attributes, "* -text\n")?;
+                write_text(&attributes, "* -text\n")?;
             }
         }
         stale.iter().try_for_each(|it| fs::remove_dir_all(it).map_err(FileError::at("remove", it)))

@@ -5,8 +5,7 @@ mod recording;
 mod save;
 mod text_lines;
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
@@ -82,19 +81,4 @@ fn to_line(value: &impl serde::Serialize) -> io::Result<Vec<u8>> {
 /// Some editors start a file with a byte order mark, which no parser here expects.
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-/// The path has its old contents or all of the new, whatever happens. The file stays open at its end.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<File> {
-    // A link stays a link.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().filter(|_| path.is_file() || !path.exists());
-    let folder = folder.ok_or_else(|| io::Error::other("it is not an ordinary file"))?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(contents)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(&path)?)
 }

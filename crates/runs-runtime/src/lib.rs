@@ -37,7 +37,7 @@ pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
 pub use files::{
     FileError, InputLine, InputLines, InputsFile, Mismatch, Replay, ReplayError, ReplayFrom, Save,
-    without_bom, write_atomically,
+    without_bom,
 };
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;

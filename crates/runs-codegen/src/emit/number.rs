@@ -156,7 +156,7 @@ impl Emitter<'_, '_> {
             && (op != BinaryOp::Multiply || bits.fraction_bits == 0);
         let any = Range::of(&Type::number(Repr::Bits(bits)));
         let [a, b] = [a, b].map(|raw| match is_modular && self.range(raw) == any {
-            true => self.before_wrapping(raw, bits.width.into()),
+            true => self.before_wrapping(raw, bits.width),
             false => self.units(raw, bits),
         });
         let units = match op {

@@ -7,13 +7,14 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use runs_files::write_atomically;
 use runs_ir::{Name, Region, Type, Value, json, state_hash};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 pub(crate) use self::types::Types;
 use super::{FileError, MAX_JSON_BYTES, NOT_UTF8, RECORDING, SAVE, TOO_LARGE};
-use super::{to_line, without_bom, write_atomically};
+use super::{to_line, without_bom};
 use crate::engine::Code;
 use crate::migration::{carry, carry_names};
 use crate::moment::Moment;

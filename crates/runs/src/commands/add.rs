@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use runs_commons::{Commons, Update};
+use runs_files::write_atomically;
 use runs_release::{Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr};
-use runs_runtime::{without_bom, write_atomically};
+use runs_runtime::without_bom;
 use toml_edit::{DocumentMut, Item, Value};
 
 use crate::commons::{self, RelayArgs, ReleaseName, refusal, status};

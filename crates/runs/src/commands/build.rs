@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, ensure};
 use runs_codegen::{Library, ProgramObject};
+use runs_files::write_atomically;
 use runs_ir::Game;
-use runs_runtime::{Description, LoadError, write_atomically};
+use runs_runtime::{Description, LoadError};
 
 use crate::output::{self, Status};
 use crate::project;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use runs_analysis::{Code, Diagnostic, File};
-use runs_runtime::write_atomically;
+use runs_files::write_atomically;
 use runs_workspace::{MANIFEST_NAME, Snapshot};
 
 use crate::output::{self, Status, count};

@@ -88,5 +88,5 @@ fn own_command() -> anyhow::Result<String> {
 /// A running Helix has the grammar mapped, so no file may be changed in place.
 fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    runs_runtime::write_atomically(path, contents).map(drop)
+    runs_files::write_atomically(path, contents).map(drop)
 }

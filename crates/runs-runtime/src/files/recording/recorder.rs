@@ -11,10 +11,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use runs_files::write_atomically;
 use runs_ir::{QuickHasher, Region, Type, Value, json};
 
 use super::{Hash, Header, Line};
-use crate::files::{FileError, RECORDING, to_line, write_atomically};
+use crate::files::{FileError, RECORDING, to_line};
 use crate::moment::Moment;
 use crate::place::Edit;
 use crate::{Inputs, Save};
