@@ -16,6 +16,11 @@ pub(super) fn median<T: PartialOrd>(mut figures: Vec<T>) -> T {
     figures.swap_remove(figures.len() / 2)
 }
 
+pub(super) fn quartiles(mut figures: Vec<f64>) -> [f64; 3] {
+    figures.sort_by(f64::total_cmp);
+    [1, 2, 3].map(|quarters| figures[figures.len() * quarters / 4])
+}
+
 /// For each round, how many times its peer's time was taken.
 pub(super) fn ratios(times: &[Duration], peers: &[Duration]) -> Vec<f64> {
     times.iter().zip(peers).map(|(time, peer)| time.div_duration_f64(*peer)).collect()

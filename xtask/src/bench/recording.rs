@@ -9,7 +9,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 
-use super::{Rig, timed};
+use super::Rig;
+use super::figures::{quartiles, timed};
 
 const TICKS: usize = 100_000;
 const PEERS_ROUNDS: usize = 10_000;
@@ -81,9 +82,4 @@ fn run(rig: &Rig, folder: &Path, ticks: usize, args: &[&str]) -> Result<(f64, Js
         Ok(())
     })?;
     Ok((time.as_secs_f64(), serde_json::from_slice::<Json>(&report)?["hash"].take()))
-}
-
-pub(super) fn quartiles(mut figures: Vec<f64>) -> [f64; 3] {
-    figures.sort_by(f64::total_cmp);
-    [1, 2, 3].map(|quarters| figures[figures.len() * quarters / 4])
 }

@@ -9,9 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 
-use super::recording::quartiles;
+use super::Rig;
+use super::figures::{median, quartiles, ratios, timed};
 use super::workloads::{self, WORKLOADS};
-use super::{Rig, median, timed};
 
 const COPIES: [usize; 2] = [1, 10];
 const EDITS: usize = 101;
@@ -45,9 +45,7 @@ pub(super) fn measure(rig: &Rig) -> Result<()> {
         let ratio = rebuild.div_duration_f64(reload);
         println!("| {lines} | {reload:.1?} | {rebuild:.0?} | 1/{ratio:.0} |");
     }
-    let ratios =
-        times[1].iter().zip(&times[0]).map(|(large, small)| large.div_duration_f64(*small));
-    let [low, middle, high] = quartiles(ratios.collect());
+    let [low, middle, high] = quartiles(ratios(&times[1], &times[0]));
     println!(
         "\nThe larger takes {middle:.2} times as long, and in the middle half of the edits {low:.2} to {high:.2}."
     );
