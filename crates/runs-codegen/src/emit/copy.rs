@@ -1,7 +1,7 @@
 //! Copies a value between two locations, whose physical types may differ.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self, InstBuilder, LibCall, Value};
+use cranelift_codegen::ir::{self, Block, InstBuilder, LibCall, Value};
 use runs_ir::{ListType, RecordType, Type};
 
 use super::function::{ACCESS, Emitter};
@@ -48,7 +48,7 @@ impl Emitter<'_, '_> {
                     ty.without_optional(),
                 );
                 self.jump(end, &[]);
-                self.start(end);
+                self.skip_to(end, to);
             }
         }
     }
@@ -98,7 +98,13 @@ impl Emitter<'_, '_> {
         self.copy(&self.element(to, index), &self.element(from, index), &list.element);
         let next = self.ins().iadd_imm_s(index, 1);
         self.jump(head, &[next]);
+        self.skip_to(end, to);
+    }
+
+    /// Goes on after a part of a copy that may not have run, so what that stored is not at hand.
+    fn skip_to(&mut self, end: Block, written: &Location) {
         self.start(end);
+        self.held.forget(written);
     }
 
     fn copy_bytes(&mut self, to: &Location, from: &Location, size: Value) {

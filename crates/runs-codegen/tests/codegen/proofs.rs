@@ -142,3 +142,16 @@ fn nothing_is_read_early_from_outside_its_list() {
         "for j in range(3):\n  if k > 6:\n    break\n  n += xs[k]",
     ]);
 }
+
+#[test]
+fn a_length_that_a_copy_may_not_have_written_is_read_again() {
+    let mut pair = Pair::of(
+        "record bag\n  items: int[max: 40]?\n\
+         network tick\n  state:\n    full: bag = { items = [1, 2] }\n    other: bag\n    same: bool\n\
+         \x20 phases:\n    - processor: f(full)\n\
+         processor f\n  inputs:\n    full: bag\n  outputs:\n    same: bool\n    other: bag\n\
+         \x20 let bags = [full, full]\n  output same = bags[0].items == full.items\n  output other = bags[1]\n",
+    );
+    pair.tick().unwrap();
+    assert_eq!(pair.memories[1].field(Region::State, "same"), Some(Value::Bool(true)));
+}
