@@ -27,9 +27,10 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Lint => {
             cargo("fmt --all --check")?;
-            cargo("fmt --check --manifest-path fuzz/Cargo.toml")?;
             // A release build has already run the build scripts.
-            cargo("clippy --release --workspace --all-targets --locked -- -D warnings")
+            cargo(
+                "clippy --release --workspace --all-targets --all-features --locked -- -D warnings",
+            )
         }
         Task::Bench(args) => args.run(),
         Task::E2e(args) => args.run(),

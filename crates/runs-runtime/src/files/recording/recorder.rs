@@ -163,11 +163,7 @@ impl Note {
             }
             Note::Edit(edit) => Line::Edit { path: edit.path.clone(), value: edit.value_as_json() },
             Note::Ticks(first, hashes) => {
-                // This is a `Line::Tick`, of which there are too many to go through serde.
-                let mut ticks = (first..).zip(hashes.into_iter().map(Hash));
-                return ticks.try_for_each(|(tick, hash)| {
-                    writeln!(file, r#"{{"tick":[{tick},"{hash}"]}}"#)
-                });
+                return (first..).zip(hashes).try_for_each(|it| write_tick(file, it));
             }
             Note::Fault(kind) => Line::Fault(kind.into()),
             Note::Reload(moment, seed) => Line::Reload(Save::of(&moment, seed).to_json()?),
@@ -175,6 +171,17 @@ impl Note {
         };
         file.write_all(&to_line(&line)?)
     }
+}
+
+/// Writes a `Line::Tick`, of which there are too many to go through serde or `write!`.
+fn write_tick(file: &mut impl Write, (tick, hash): (u64, u64)) -> io::Result<()> {
+    let mut digits = [0; 16];
+    hex::encode_to_slice(hash.to_be_bytes(), &mut digits).expect("a byte is two digits");
+    file.write_all(b"{\"tick\":[")?;
+    file.write_all(itoa::Buffer::new().format(tick).as_bytes())?;
+    file.write_all(b",\"")?;
+    file.write_all(&digits)?;
+    file.write_all(b"\"]}\n")
 }
 
 fn write_notes(file: File, notes: &Notes, wakings: &Receiver<Waking>) -> io::Result<()> {
