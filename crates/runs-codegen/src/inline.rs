@@ -1,5 +1,7 @@
-//! Chooses which calls to inline, and which loops to unroll. Sizes count what is inlined in turn, so no chain or tree of calls
-//! can make a function grow past the caps, and so no edit can take long to compile.
+//! Chooses which calls to inline, and which loops to unroll.
+//!
+//! Sizes count what is inlined in turn, so no chain or tree of calls can make a function grow past
+//! the caps, and so no edit can take long to compile.
 
 use runs_ir::FunctionId;
 

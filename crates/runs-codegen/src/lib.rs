@@ -49,6 +49,10 @@ pub struct Statistics {
     pub scratch_bytes: u64,
     /// The size of the largest list or large record that the code copies anywhere.
     pub largest_copy: u64,
+    pub unrolled_loops: usize,
+    pub jump_tables: usize,
+    /// Operations and stores that each take two floats at once.
+    pub float_pairs: usize,
 }
 
 impl Error {

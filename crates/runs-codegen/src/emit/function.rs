@@ -71,8 +71,7 @@ pub(super) struct Lessons {
     pub carried: FxHashMap<(RoutineId, Label, Key), Range>,
     /// It goes up whenever an attempt is spoilt.
     pub count: usize,
-    /// How many have been.
-    pub attempts: usize,
+    pub is_retry: bool,
 }
 
 /// A variable of some activation.

@@ -26,6 +26,7 @@ impl<'p> Emitter<'_, 'p> {
         if let Some((first, limit)) = self.known(first).zip(self.known(limit))
             && self.is_worth_unrolling(limit.wrapping_sub(first) as usize, body)
         {
+            self.native.unrolled_loops += 1;
             // Its length in code bounds its time, so it takes nothing from the budget.
             let goes_on = (first..=limit).all(|_| self.code(&body.code));
             return assert!(!goes_on, "the counter is known, and so is its test");
@@ -104,7 +105,7 @@ impl<'p> Emitter<'_, 'p> {
     fn review(&mut self, label: Label, Carried { var, first, assumed }: Carried) {
         let (id, later) =
             ((self.activation().id, label, self.key(var)), self.range(self.scalar(var)));
-        let is_news = self.lessons.attempts == 0
+        let is_news = !self.lessons.is_retry
             && *self.type_of(var) == Type::INT
             && first.union(later).is_within(MODEST);
         match self.lessons.carried.entry(id) {

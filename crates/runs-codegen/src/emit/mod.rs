@@ -94,6 +94,9 @@ impl Artifact {
             code_bytes: natives().map(|native| native.code.bytes.len() as u64).sum(),
             scratch_bytes: self.root().scratch_bytes,
             largest_copy: natives().map(|native| native.largest_copy).max().unwrap_or(0),
+            unrolled_loops: natives().map(|native| native.unrolled_loops).sum(),
+            jump_tables: natives().map(|native| native.code.polished.jump_tables).sum(),
+            float_pairs: natives().map(|native| native.code.polished.float_pairs).sum(),
         }
     }
 }

@@ -10,6 +10,7 @@ use runs_native::FaultPoint;
 
 use crate::lowered::Lowered;
 use crate::mir::Callee;
+use crate::polish::Polished;
 use crate::target::Target;
 
 /// It takes the context and its frame first, and returns a status.
@@ -22,6 +23,7 @@ pub(crate) struct Native {
     /// Its part of the scratch area.
     pub frame_bytes: u64,
     pub largest_copy: u64,
+    pub unrolled_loops: usize,
     pub assumptions: Vec<Assumption>,
 }
 
@@ -32,6 +34,7 @@ pub(crate) struct MachineCode {
     /// What is not a library routine is named by a [`Reference`].
     pub relocations: Vec<ModuleReloc>,
     pub stack_bytes: usize,
+    pub polished: Polished,
 }
 
 /// A function's activations are numbered in the order in which they were inlined, after its own.

@@ -162,7 +162,7 @@ impl<'p> Unit<'p> {
             let outputs = with_room(|| write(&mut emitter));
             let (links, mut native) = emitter.finish();
             if lessons.count > known {
-                lessons.attempts += 1;
+                lessons.is_retry = true;
                 continue;
             }
             native.outputs = outputs;
@@ -177,7 +177,7 @@ impl<'p> Unit<'p> {
     }
 
     fn assemble(&self, mut context: Context) -> Result<MachineCode, Error> {
-        polish(&mut context.func, &*self.isa);
+        let polished = polish(&mut context.func, &*self.isa);
         context.compile(&*self.isa, &mut ControlPlane::default()).map_err(Error::backend)?;
         let (function, code) = (&context.func, context.compiled_code().expect("it is compiled"));
         let frame = code.buffer.frame_layout().expect("it has a frame").frame_to_fp_offset;
@@ -188,6 +188,7 @@ impl<'p> Unit<'p> {
             relocations: code.buffer.relocs().iter().map(relocation).collect(),
             // A return address, a frame pointer and the arguments lie beside the frame.
             stack_bytes: frame as usize + 16 * (2 + function.signature.params.len()),
+            polished,
         })
     }
 

@@ -25,7 +25,7 @@ struct Joiner<'f> {
     /// The block's loads since it last wrote to memory, and its last use of memory if that was a store.
     loads: Vec<Inst>,
     store: Option<Inst>,
-    has_joined: bool,
+    joined: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -35,15 +35,15 @@ struct Pair {
     vector: Option<Value>,
 }
 
-/// Says whether it joined any, which may leave loads that nothing needs.
-pub(super) fn join_pairs(function: &mut Function) -> bool {
+/// Says how many it joined, which may leave loads that nothing needs.
+pub(super) fn join_pairs(function: &mut Function) -> usize {
     let mut joiner = Joiner {
         cursor: FuncCursor::new(function),
         pairs: SecondaryMap::new(),
         singles: Vec::new(),
         loads: Vec::new(),
         store: None,
-        has_joined: false,
+        joined: 0,
     };
     let blocks: Vec<Block> = joiner.cursor.func.layout.blocks().collect();
     for block in blocks {
@@ -51,7 +51,7 @@ pub(super) fn join_pairs(function: &mut Function) -> bool {
         let instructions: Vec<Inst> = joiner.cursor.func.layout.block_insts(block).collect();
         instructions.into_iter().for_each(|inst| joiner.visit(inst));
     }
-    joiner.has_joined
+    joiner.joined
 }
 
 impl Joiner<'_> {
@@ -92,7 +92,8 @@ impl Joiner<'_> {
             let vector = self.vector(halves, low);
             self.cursor.func.dfg.inst_args_mut(low)[0] = vector;
             self.cursor.func.layout.remove_inst(high);
-            (self.store, self.has_joined) = (None, true);
+            self.store = None;
+            self.joined += 1;
         }
     }
 
@@ -116,7 +117,7 @@ impl Joiner<'_> {
         let [low, high] = [(low, 0), (high, 1)]
             .map(|(inst, lane)| self.cursor.func.replace(inst).extractlane(vector, lane));
         self.pairs[high] = Some(Pair { low, vector: Some(vector) });
-        self.has_joined = true;
+        self.joined += 1;
     }
 
     fn is_pair(&self, [low, high]: [Value; 2]) -> bool {

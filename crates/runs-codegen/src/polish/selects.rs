@@ -9,6 +9,8 @@ use cranelift_codegen::ir::{
 /// The most instructions that an arm may run in vain.
 const MAX_WASTED: usize = 6;
 const MAX_SELECTS: usize = 2;
+/// A longer block stays where it is, or a run of branches would move the same code again and again.
+const MAX_MOVED: usize = 256;
 
 /// A block that does a little arithmetic and jumps on.
 struct Arm {
@@ -62,7 +64,7 @@ fn convert(
     let choose = |(a, b)| if a == b { a } else { cursor.ins().select(condition, a, b) };
     let chosen: Vec<Value> = pairs().map(choose).collect();
     jumps[yes.target] -= 1;
-    if jumps[yes.target] > 1 {
+    if jumps[yes.target] > 1 || cursor.func.layout.block_insts(yes.target).count() > MAX_MOVED {
         cursor.ins().jump(yes.target, &chosen.into_iter().map(BlockArg::from).collect::<Vec<_>>());
         return Some(());
     }

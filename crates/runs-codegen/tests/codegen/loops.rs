@@ -14,6 +14,17 @@ fn check_nested(bodies: &[&str]) {
 }
 
 #[test]
+fn only_a_short_loop_in_a_loop_is_unrolled() {
+    let unrolled = |body: &str| {
+        let source = format!("processor tick\n  outputs:\n    n: int\n  n = 0\n  {body}\n");
+        Pair::of(&source).jit.statistics().unrolled_loops
+    };
+    assert_eq!(unrolled("for i in range(100):\n    for j in range(4):\n      n += i ^ j"), 1);
+    assert_eq!(unrolled("for i in range(100):\n    for j in range(9):\n      n += i ^ j"), 0);
+    assert_eq!(unrolled("for j in range(4):\n    n += j"), 0);
+}
+
+#[test]
 fn an_unrolled_loop_faults_and_breaks_in_the_same_round() {
     check_nested(&[
         "for way in [1, -1, 0]:\n  n += xs[k + way]",

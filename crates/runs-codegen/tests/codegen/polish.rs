@@ -35,6 +35,7 @@ fn a_dispatch_on_a_large_enum_finds_each_arc() {
     let cells = pair.memories[1].field(Region::State, "cells").unwrap();
     let notes: Vec<_> = cells.parts().iter().map(|cell| cell.parts()[1].clone()).collect();
     assert_eq!(notes, Vec::from_iter((0..60).rev().map(Value::Int)));
+    assert_eq!(pair.jit.statistics().jump_tables, 1);
 }
 
 #[test]
@@ -63,5 +64,8 @@ fn floats_in_pairs_keep_their_halves_and_their_order() {
             body.replace("b.", "all[i].").replace('\n', "\n    ")
         ));
         (0..3).for_each(|_| pair.tick().unwrap());
+        if body == bodies[0] && cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+            assert_eq!(pair.jit.statistics().float_pairs, 3, "the product, the sum and the store");
+        }
     }
 }
