@@ -9,6 +9,7 @@
 
 mod access;
 mod aggregate;
+mod allowance;
 mod assign;
 mod assigned;
 mod branch;
@@ -38,9 +39,11 @@ mod signature;
 mod sizing;
 mod stmt;
 mod tearing;
+mod tracking;
 mod type_expr;
 mod write_back;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -92,6 +95,7 @@ pub(crate) struct Report {
     pub(crate) uses: BTreeSet<DeclName>,
     /// An error, here or in a header that this read, left a hole in the result.
     pub(crate) incomplete: bool,
+    share: allowance::Share,
 }
 
 #[salsa::tracked]
@@ -192,6 +196,7 @@ struct Checker<'db> {
     locals: Locals,
     scope: Scope,
     flow: Flow,
+    tracking_steps: Cell<usize>,
     outputs: Outputs,
     loops: Vec<Loop>,
     wiring: network::Wiring,
@@ -220,6 +225,7 @@ impl<'db> Checker<'db> {
             locals: Locals::default(),
             scope: Scope::default(),
             flow: Flow::default(),
+            tracking_steps: Cell::default(),
             outputs: Outputs::default(),
             loops: Vec::new(),
             wiring: network::Wiring::default(),

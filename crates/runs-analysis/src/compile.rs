@@ -220,7 +220,7 @@ pub fn tick_of<'db>(
         ),
     };
     let reason = format!(
-        "{found}: name the tick with `--entry`, or with `tick` under `[game]` in runs.toml"
+        "{found}: name the tick with `tick` under `[game]` in runs.toml, or give `runs run` an `--entry`"
     );
     Err(CompileError::BadEntry { name: None, reason })
 }

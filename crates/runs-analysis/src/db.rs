@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use runs_ir::{Name, SourceFile};
 pub use salsa::Database as Db;
@@ -51,6 +52,9 @@ pub struct Package {
     #[default]
     #[returns(copy)]
     pub copied_for: Option<Package>,
+    /// What its constants and data have cost, of those that the database holds.
+    #[default]
+    pub(crate) steps_held: Arc<AtomicU64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,15 +7,19 @@ use runs_ir::{FaultKind, Type, Value};
 
 /// How many steps are left. An operation is one, and so is each part of a value that it makes,
 /// copies or compares.
-pub(crate) struct Effort(Option<Cell<u64>>);
+pub struct Effort(Option<Cell<u64>>);
 
 impl Effort {
-    pub(crate) fn of(steps: u64) -> Effort {
+    pub fn of(steps: u64) -> Effort {
         Effort(Some(steps.into()))
     }
 
     pub(crate) fn unlimited() -> Effort {
         Effort(None)
+    }
+
+    pub fn steps_left(&self) -> u64 {
+        self.0.as_ref().map_or(u64::MAX, Cell::get)
     }
 
     pub(crate) fn spend(&self, steps: usize) -> Result<(), FaultKind> {

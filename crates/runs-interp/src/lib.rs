@@ -16,7 +16,7 @@ use runs_ir::{
     Entry, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Memory, Program, Region, Value,
 };
 
-use crate::effort::Effort;
+pub use crate::effort::Effort;
 use crate::moves::MoveCache;
 pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
@@ -27,25 +27,24 @@ pub fn call(program: &Program, arguments: Vec<Value>, budget: u64) -> Result<Vec
     call_with(program, &MoveCache::new(program), arguments, budget, &Effort::unlimited())
 }
 
-/// The one output of a root that has no inputs. It also ends in a `budget` fault after that many
-/// `steps`: operations, and the parts of values that are made, copied, compared or given back.
-pub fn call_constant(program: &Program, budget: u64, steps: u64) -> Result<Value, FaultKind> {
-    let effort = Effort::of(steps);
-    let outputs = call_with(program, &MoveCache::new(program), Vec::new(), budget, &effort);
+/// The one output of a root that has no inputs. It also ends in a `budget` fault when the `effort`
+/// is used up, which pays for the parts of that output too.
+pub fn call_constant(program: &Program, budget: u64, effort: &Effort) -> Result<Value, FaultKind> {
+    let outputs = call_with(program, &MoveCache::new(program), Vec::new(), budget, effort);
     let value = outputs.map_err(|fault| fault.kind)?.remove(0);
     effort.spend_on_parts(&value).map(|()| value)
 }
 
 /// As [`call_constant`], or `None` if the expression has a local, a call or a capacity in it.
-pub fn evaluate_constant(expr: &Expr, steps: u64) -> Option<Result<Value, FaultKind>> {
+pub fn evaluate_constant(expr: &Expr, effort: &Effort) -> Option<Result<Value, FaultKind>> {
     let mut is_constant = true;
     expr.walk(&mut |part| {
         is_constant &=
             !matches!(part.kind, ExprKind::Local(_) | ExprKind::Call(_) | ExprKind::Capacity(_));
     });
     is_constant.then(|| {
-        let (nothing, effort) = (Program { functions: Vec::new() }, Effort::of(steps));
-        let value = Run::new(&nothing, &MoveCache::new(&nothing), 0, &effort, None).evaluate(expr);
+        let nothing = Program { functions: Vec::new() };
+        let value = Run::new(&nothing, &MoveCache::new(&nothing), 0, effort, None).evaluate(expr);
         let value = value.map_err(|stop| match stop {
             Stop::Fault(kind, _) => kind,
             Stop::Hook => unreachable!("there is no hook"),

@@ -29,14 +29,14 @@ impl Assigned {
         Assigned::Parts(Rc::default())
     }
 
-    pub(super) fn set(&mut self, path: &[Key]) {
-        match (path.split_first(), &mut *self) {
-            (None, _) => *self = Assigned::Whole,
-            (Some(_), Assigned::Whole) => {}
-            (Some((key, rest)), Assigned::Parts(parts)) => {
-                Rc::make_mut(parts).entry(*key).or_insert_with(Assigned::nothing).set(rest);
-            }
-        }
+    /// Says how many parts were shared with another path, and so had to be copied.
+    pub(super) fn set(&mut self, path: &[Key]) -> usize {
+        let (Some((key, rest)), Assigned::Parts(parts)) = (path.split_first(), &mut *self) else {
+            *self = Assigned::Whole;
+            return 0;
+        };
+        let copied = if Rc::strong_count(parts) > 1 { parts.len() } else { 0 };
+        copied + Rc::make_mut(parts).entry(*key).or_insert_with(Assigned::nothing).set(rest)
     }
 
     /// What is set in both.

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use runs_ir::{Arm, Block, Expr, LocalId, Name, Role, Site, Step, Stmt, StmtKind, Type};
 
 use super::Checker;
-use super::flow::{Flow, Shortfall, facts_if};
+use super::flow::{Flow, Shortfall};
 use super::scope::{Dispute, Entry, Variable};
 use crate::diagnostic::Code;
 use crate::shapes::join;
@@ -42,9 +42,9 @@ impl Checker<'_> {
         (site, step, condition): (Site, Option<Step>, Expr),
         body: impl FnOnce(&mut Self),
     ) {
-        let mut otherwise = self.flow.clone();
-        otherwise.facts.extend(facts_if(&condition, false));
-        self.flow.facts.extend(facts_if(&condition, true));
+        let mut otherwise = self.fork_flow();
+        otherwise.facts.extend(self.facts_if(&condition, false));
+        self.flow.facts.extend(self.facts_if(&condition, true));
         choice.tests.push((site, step, condition));
         choice.paths.push(self.path(site, "in this branch", body));
         self.flow = otherwise;
@@ -86,7 +86,7 @@ impl Checker<'_> {
     fn path(&mut self, site: Site, label: &'static str, body: impl FnOnce(&mut Self)) -> Path {
         let mark = self.scope.mark();
         let block = self.collect(body);
-        Path { site, label, block, flow: self.flow.clone(), bound: self.scope.rewind(mark) }
+        Path { site, label, block, flow: self.fork_flow(), bound: self.scope.rewind(mark) }
     }
 
     fn note_shortfalls(&mut self, paths: &[&mut Path]) {

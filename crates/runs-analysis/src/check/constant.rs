@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use runs_interp::{call_constant, evaluate_constant};
+use runs_interp::{Effort, call_constant, evaluate_constant};
 use runs_ir::{
     Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Projection, Site, Source,
     Stmt, StmtKind, Type, Value,
 };
 
 use super::Checker;
+use super::allowance::{FREE_STEPS, overdrawn};
 use super::declaration::Meaning;
 use super::expr::Expect;
 use super::literal::Literal;
@@ -23,6 +24,8 @@ use crate::shapes::is_integer;
 const BUDGET: u64 = 1 << 22;
 /// And how many operations, with one for each part of a value that they work on.
 const STEPS: u64 = 1 << 26;
+/// What each Processor that a constant reaches counts against the package.
+const STEPS_TO_LINK: u64 = 64;
 /// What may be spent on an expression that need not be a constant.
 const STEPS_TO_SPARE: u64 = 1 << 16;
 
@@ -116,7 +119,7 @@ impl<'db> Checker<'db> {
                 matches!(&part.kind, ExprKind::Project(_, step) if **step == Projection::Present)
         });
         (self.is_whole(expr) && !is_tested)
-            .then(|| evaluate_constant(expr, STEPS_TO_SPARE)?.ok())?
+            .then(|| evaluate_constant(expr, &Effort::of(STEPS_TO_SPARE))?.ok())?
     }
 
     pub(super) fn integer_value(&self, expr: &Expr) -> Option<i128> {
@@ -155,18 +158,25 @@ impl<'db> Checker<'db> {
             return None;
         }
         self.db.unwind_if_revision_cancelled();
+        let steps = if self.is_overdrawn() { FREE_STEPS } else { STEPS };
+        let effort = Effort::of(steps);
         let outcome = match self.is_whole(expr) {
-            true if calls.is_empty() => evaluate_constant(expr, STEPS),
-            true => self.run(expr, &calls),
+            true if calls.is_empty() => evaluate_constant(expr, &effort),
+            true if steps == FREE_STEPS => Some(Err(FaultKind::Budget)),
+            true => self.run(expr, &calls, &effort),
             false => None,
         };
+        let is_affordable = self.pay(steps - effort.steps_left());
         match outcome {
-            Some(Ok(value)) => return Some(value),
-            Some(Err(FaultKind::Budget)) => {
+            Some(Ok(value)) if is_affordable => return Some(value),
+            Some(Err(FaultKind::Budget)) if steps == STEPS => {
                 let message = format!(
                     "working this out takes more than {BUDGET} loop rounds and calls, or {STEPS} steps"
                 );
                 self.report(Problem::new(Code::LimitExceeded, expr.site, message));
+            }
+            Some(Ok(_) | Err(FaultKind::Budget)) => {
+                self.report(Problem::new(Code::LimitExceeded, expr.site, overdrawn()));
             }
             Some(Err(fault)) => {
                 let message = format!(
@@ -181,7 +191,12 @@ impl<'db> Checker<'db> {
     }
 
     /// Runs an expression that has calls in it, unless something that they reach has an error.
-    fn run(&mut self, expr: &Expr, calls: &[usize]) -> Option<Result<Value, FaultKind>> {
+    fn run(
+        &mut self,
+        expr: &Expr,
+        calls: &[usize],
+        effort: &Effort,
+    ) -> Option<Result<Value, FaultKind>> {
         let names = || calls.iter().map(|&callee| &self.callees[callee].name);
         let is_cyclic = |name| {
             find(self.db, self.package, name).is_none_or(|item| self.shares_cycle_with(item))
@@ -205,7 +220,13 @@ impl<'db> Checker<'db> {
             body: vec![Stmt { site: expr.site, step: None, kind }],
         };
         match link(self.db, self.package, Arc::new(function), |_| Source::default()) {
-            Ok(program) => Some(call_constant(&program, BUDGET, STEPS)),
+            Ok(program) if self.pay(STEPS_TO_LINK * program.functions.len() as u64) => {
+                Some(call_constant(&program, BUDGET, effort))
+            }
+            Ok(_) => {
+                self.report(Problem::new(Code::LimitExceeded, expr.site, overdrawn()));
+                None
+            }
             Err((_, problem)) => {
                 self.report(problem.moved_to(expr.site));
                 None

@@ -4,6 +4,7 @@ use runs_ir::{Bound, Site, Type, Value, json};
 use serde_json::Value as Json;
 
 use super::Checker;
+use super::allowance::{FREE_STEPS, overdrawn};
 use crate::diagnostic::{Code, Problem};
 use crate::shapes::grow;
 
@@ -22,7 +23,7 @@ impl Checker<'_> {
     pub(super) fn read_file(&mut self, path: &str, ty: &Type, site: Site) -> Option<(Type, Value)> {
         let missing = bad(format!("`{path}` is not a file of this package"));
         let read = self.json_at(path, missing);
-        let read = read.and_then(|data| fill(path, grown_for_json(ty, &data), &data));
+        let read = read.and_then(|data| self.fill(path, grown_for_json(ty, &data), &data));
         self.unless_refused(read, site)
     }
 
@@ -43,16 +44,33 @@ impl Checker<'_> {
         // With no entry it has not been fetched, which the manifest reports.
         let read = self.json_at(text, None).and_then(|mut properties| {
             narrow(ty, &mut properties).map_err(|error| misfit(text, ty, &error))?;
-            fill(text, ty.clone(), &properties)
+            self.fill(text, ty.clone(), &properties)
         });
         self.unless_refused(read, site)
     }
 
-    fn json_at(&self, source: &str, if_missing: Refusal) -> Result<Json, Refusal> {
+    fn json_at(&mut self, source: &str, if_missing: Refusal) -> Result<Json, Refusal> {
         let text = self.package.data(self.db).get(source).ok_or(if_missing)?;
         let text = text.as_ref().map_err(|why| bad(format!("`{source}` cannot be read: {why}")))?;
+        self.pay_for_bytes(text.len() as u64)?;
         let data = text.parse().map_err(|why| bad(format!("`{source}` is not JSON: {why}")))?;
         if self.report.incomplete { Err(None) } else { Ok(data) }
+    }
+
+    fn fill(&mut self, source: &str, ty: Type, data: &Json) -> Result<(Type, Value), Refusal> {
+        if ty.layout().size > MOST_BYTES {
+            let message = format!("a `source:` can fill up to 64 MiB, and `{ty}` takes more");
+            return Err(Some((Code::LimitExceeded, message)));
+        }
+        self.pay_for_bytes(ty.layout().size)?;
+        let value = json::read(&ty, data).map_err(|error| misfit(source, &ty, &error))?;
+        Ok((ty, value))
+    }
+
+    fn pay_for_bytes(&mut self, bytes: u64) -> Result<(), Refusal> {
+        let is_hopeless = bytes > FREE_STEPS && self.is_overdrawn();
+        let is_paid = !is_hopeless && self.pay(bytes);
+        is_paid.then_some(()).ok_or_else(|| Some((Code::LimitExceeded, overdrawn())))
     }
 
     fn unless_refused<T>(&mut self, outcome: Result<T, Refusal>, site: Site) -> Option<T> {
@@ -72,15 +90,6 @@ pub(crate) fn grown_for_json(ty: &Type, data: &Json) -> Type {
     let element =
         elements.iter().fold(list.element.clone(), |ty, element| grown_for_json(&ty, element));
     grow(ty, &Type::list(element, Bound::Exactly(elements.len().try_into().unwrap_or(u32::MAX))))
-}
-
-fn fill(source: &str, ty: Type, data: &Json) -> Result<(Type, Value), Refusal> {
-    if ty.layout().size > MOST_BYTES {
-        let message = format!("a `source:` can fill up to 64 MiB, and `{ty}` takes more");
-        return Err(Some((Code::LimitExceeded, message)));
-    }
-    let value = json::read(&ty, data).map_err(|error| misfit(source, &ty, &error))?;
-    Ok((ty, value))
 }
 
 fn misfit(source: &str, ty: &Type, error: &json::Error) -> Refusal {

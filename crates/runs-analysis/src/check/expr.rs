@@ -3,7 +3,7 @@
 use runs_ir::{Expr, ExprKind, Site, Type, UnaryOp, Value};
 
 use super::Checker;
-use super::flow::{Fact, facts_if};
+use super::flow::Fact;
 use super::literal::Firmness;
 use crate::hir;
 use crate::shapes::join;
@@ -158,7 +158,7 @@ impl Checker<'_> {
         let parts = self.assuming(&[], |this| {
             let operand = |part| {
                 let part = this.condition(part);
-                this.flow.facts.extend(facts_if(&part, goes_on_if));
+                this.flow.facts.extend(this.facts_if(&part, goes_on_if));
                 part
             };
             parts.iter().map(operand).collect()
@@ -178,8 +178,8 @@ impl Checker<'_> {
         let mut all_false = Vec::new();
         for (condition, _) in arms {
             let condition = self.assuming(&all_false, |this| this.condition(condition));
-            known.push([all_false.clone(), facts_if(&condition, true)].concat());
-            all_false.extend(facts_if(&condition, false));
+            known.push([all_false.clone(), self.facts_if(&condition, true)].concat());
+            all_false.extend(self.facts_if(&condition, false));
             conditions.push(condition);
         }
         known.push(all_false);

@@ -54,7 +54,6 @@ pub(super) enum Need {
     Return(Site),
 }
 
-/// What is known if `condition` turns out to be `outcome`.
 pub(super) fn facts_if(condition: &Expr, outcome: bool) -> Vec<Fact> {
     match (&condition.kind, outcome) {
         (ExprKind::IsPresent(optional), true) => presence_of(optional)
@@ -90,8 +89,17 @@ fn presence_of(optional: &Expr) -> Option<Claim> {
 }
 
 fn shared(mut facts: Vec<Fact>, others: &[Fact]) -> Vec<Fact> {
-    facts.retain(|fact| others.iter().any(|other| other.claim == fact.claim));
+    facts.retain(is_among(others));
     facts
+}
+
+/// Facts are mostly asked for in their own order, so each search starts where the last one ended.
+pub(super) fn is_among(facts: &[Fact]) -> impl FnMut(&Fact) -> bool {
+    let mut next = 0;
+    move |wanted| {
+        let found = (next..facts.len()).chain(0..next).find(|&at| facts[at].claim == wanted.claim);
+        found.inspect(|at| next = at + 1).is_some()
+    }
 }
 
 impl Flow {
@@ -113,7 +121,7 @@ impl Flow {
         }
     }
 
-    pub(super) fn holds(&self, claim: &Claim) -> bool {
+    fn holds(&self, claim: &Claim) -> bool {
         self.facts.iter().any(|fact| fact.claim == *claim)
     }
 
@@ -146,6 +154,7 @@ impl Checker<'_> {
     /// Runs `check` with more facts, which are dropped afterwards.
     pub(super) fn assuming<T>(&mut self, facts: &[Fact], check: impl FnOnce(&mut Self) -> T) -> T {
         let known = self.flow.facts.len();
+        self.can_track(facts.len());
         self.flow.facts.extend_from_slice(facts);
         let result = check(self);
         self.flow.facts.truncate(known);
@@ -155,7 +164,11 @@ impl Checker<'_> {
     /// The value inside an optional that is known to be present. Anything else is left as it is.
     pub(super) fn narrow(&self, expr: Expr) -> Expr {
         match &expr.ty {
-            Type::Optional(inner) if **inner != Type::Never && self.flow.is_present(&expr) => {
+            Type::Optional(inner)
+                if **inner != Type::Never
+                    && self.can_track(self.flow.facts.len())
+                    && self.flow.is_present(&expr) =>
+            {
                 let (site, ty) = (expr.site, (**inner).clone());
                 Expr {
                     site,
@@ -170,14 +183,17 @@ impl Checker<'_> {
     /// Notes a write of a `ty`.
     pub(super) fn wrote(&mut self, place: &Place, ty: &Type, site: Site) {
         let written = Access::of(place);
-        self.flow.forget(&written, ty);
+        if self.can_track(self.flow.facts.len()) {
+            self.flow.forget(&written, ty);
+        }
         self.outputs.written.insert(place.local);
         if !self.flow.assigned.contains_key(&place.local) {
             return;
         }
         let (keys, is_whole) = self.keys(&written);
         if is_whole {
-            self.flow.assigned.entry(place.local).and_modify(|assigned| assigned.set(&keys));
+            let copied = self.flow.assigned.get_mut(&place.local).map_or(0, |it| it.set(&keys));
+            self.can_track(copied);
         } else if !self.type_at(place.local, &keys).as_list().is_some_and(|l| l.bound.is_exact()) {
             // Reaching inside an optional or a list of variable length reads it.
             self.require_set(place.local, &keys, Need::Read(site));
@@ -205,7 +221,7 @@ impl Checker<'_> {
             assigned.first_gap(self.type_at(output, path))
         };
         let Some(gap) = gap_in(assigned, part) else { return };
-        if self.flow.unreachable || self.outputs.excused.contains(&output) {
+        if self.flow.unreachable || self.outputs.excused.contains(&output) || !self.can_track(0) {
             return;
         }
         let gap = [part, &gap].concat();

@@ -11,7 +11,7 @@ use super::convert::converts;
 use super::declaration::Meaning;
 use super::defaults::default_of;
 use super::expr::Expect;
-use super::flow::{Claim, Fact, Need, facts_if};
+use super::flow::{Claim, Fact, Need};
 use super::scope::Entry;
 use super::signature::Signature;
 use super::{CheckedBody, Checker, header, settle};
@@ -93,7 +93,7 @@ impl<'db> Checker<'db> {
 
         for condition in &body.preconditions {
             let (step, condition) = (self.step(StepKind::Statement), self.condition(condition));
-            self.flow.facts.extend(facts_if(&condition, true));
+            self.flow.facts.extend(self.facts_if(&condition, true));
             self.emit(condition.site, step, StmtKind::Require(condition));
         }
         self.statements(&body.statements);
@@ -108,6 +108,7 @@ impl<'db> Checker<'db> {
                 self.require_written(output, site);
             }
         }
+        self.report_if_untracked();
         self.report.incomplete |= is_garbled;
         let kind = match kind {
             ItemKind::Processor => FunctionKind::Processor,

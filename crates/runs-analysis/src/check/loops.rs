@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::access::Access;
 use super::expr::Expect;
-use super::flow::{Flow, Shortfall};
+use super::flow::{Flow, Shortfall, is_among};
 use super::literal::Firmness;
 use super::scope::{Entry, Variable};
 use crate::diagnostic::{Anchor, Code, Problem};
@@ -95,7 +95,7 @@ impl Checker<'_> {
     ) -> (Block, IndexMap<Name, Entry>) {
         let undone = &self.hindsight.undone_tests;
         self.flow.facts.retain(|fact| !undone.contains(&(site, fact.site)));
-        let before = self.flow.clone();
+        let before = self.fork_flow();
         let mark = self.scope.mark();
         self.loops.push(frame);
         let block = self.collect(check);
@@ -103,8 +103,11 @@ impl Checker<'_> {
         let bound = self.scope.rewind(mark);
 
         let end = std::mem::take(&mut self.flow);
-        for fact in before.facts.iter().filter(|fact| !end.unreachable && !end.holds(&fact.claim)) {
-            self.learnt |= self.hindsight.undone_tests.insert((site, fact.site));
+        if !end.unreachable && self.can_track(0) {
+            let mut still_holds = is_among(&end.facts);
+            for fact in before.facts.iter().filter(|fact| !still_holds(fact)) {
+                self.learnt |= self.hindsight.undone_tests.insert((site, fact.site));
+            }
         }
         self.flow = self.flow_after(site, &frame, &before, end);
         self.check_for_lost_writes(frame);
@@ -112,6 +115,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn break_out(&mut self, site: Site) {
+        let flow = self.fork_flow();
         let Some(innermost) = self.loops.last_mut() else {
             return self.report(Problem::new(
                 Code::Syntax,
@@ -119,7 +123,7 @@ impl Checker<'_> {
                 "`break` must be inside a `for` loop",
             ));
         };
-        innermost.breaks.push(self.flow.clone());
+        innermost.breaks.push(flow);
         self.flow.unreachable = true;
         self.emit(site, self.step(StepKind::Statement), StmtKind::Break);
     }
@@ -223,7 +227,7 @@ impl Checker<'_> {
         }
         if frame.runs_at_least_once {
             // A fact from inside may be about an index that the loop has since moved on.
-            after.facts.retain(|fact| before.holds(&fact.claim));
+            after.facts.retain(is_among(&before.facts));
             return after;
         }
         for (&output, assigned) in &before.assigned {

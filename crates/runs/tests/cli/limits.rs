@@ -88,6 +88,50 @@ fn constants_without_end() {
 }
 
 #[test]
+fn many_constants_that_are_each_within_the_limit() {
+    let square = |at, _| format!("const A{at} = [[{at}; 4096]; 4096]\n");
+    let filled = |at, _| format!("const A{at}: r\n  source: \"empty.json\"\n");
+    let filled = |count| format!("record r\n  a: int[2048][2048]\n{}", stack(count, filled));
+    let check = |source: String| {
+        let source = source + "const SMALL = [1, 2, 3]\n";
+        run_capped(&[("game.runs", &source), ("empty.json", "{}")], &["check"])
+    };
+    assert_eq!(check(stack(3, square)).status, 0);
+    assert_eq!(check(filled(3)).status, 0);
+    for source in [stack(10_000, square), filled(10_000)] {
+        let outcome = check(source);
+        let said = outcome.stdout + &outcome.stderr;
+        assert_eq!(outcome.status, 1);
+        assert!(said.contains("constants and data take more than 268435456 steps in all"));
+        assert!(!said.contains("const SMALL"));
+    }
+}
+
+#[test]
+fn many_paths_on_which_much_is_known() {
+    let each = |count, line: &str| stack(count, |at, _| line.replace('@', &at.to_string()));
+    let branching = |outputs, branches| {
+        let (ports, sets) = (each(outputs, "    o@: int\n"), each(outputs, "  o@ = 0\n"));
+        let branches = each(branches, "  if o1 == @:\n    o2 = 1\n");
+        format!("processor f\n  outputs:\n{ports}{sets}{branches}")
+    };
+    accepted(&branching(1000, 2000));
+    let fields = format!(
+        "record r\n{}processor f\n  inputs:\n    k: int\n  outputs:\n    o: r\n{}",
+        each(20_000, "  f@: int\n"),
+        each(20_000, "  if k == @:\n    o.f@ = 1\n  else:\n    o.f@ = 2\n")
+    );
+    let optionals = format!(
+        "processor f\n  inputs:\n{}  outputs:\n    n: int\n  n = 0\n  if n > 0:\n    n = 1\n{}",
+        each(20_000, "    a@: int?\n"),
+        each(20_000, "  elif a@ == none:\n    n = 1\n")
+    );
+    for source in [branching(20_000, 20_000), fields, optionals] {
+        refused("game.runs", &source, "along its paths takes more than");
+    }
+}
+
+#[test]
 fn calls_that_double_run_out_of_budget() {
     let source = calls_that_double();
     let manifest = "[package]\nprefix = \"demo\"\n[game]\ntick = \"p80\"\ntick_budget = 10_000\n";
