@@ -53,8 +53,11 @@ impl Moment {
             let fault = Some(FaultReport::new(fault, init, None));
             return Err(StartError::Init(Box::new(Report { fault, ..Report::of(&moment) })));
         }
-        let outcome = moment.memory.set(Region::State, &memory.get(Region::State));
-        outcome.expect("`init` has the tick's state");
+        for field in init.state.as_record().expect("a region is a record").fields() {
+            let copied =
+                moment.memory.copy_field(Region::State, &field.name, &memory, Region::State);
+            copied.expect("`init` has the tick's state");
+        }
         Ok(moment)
     }
 

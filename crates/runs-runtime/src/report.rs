@@ -5,7 +5,7 @@ use std::path::Path;
 use runs_ir::json::Typed;
 use runs_ir::{Field, Region, Type, Value, state_hash};
 use serde::Serialize;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::FaultReport;
 use crate::moment::Moment;
@@ -29,8 +29,8 @@ struct Printed<'a> {
     hash: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     fault: Option<Json>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
+    #[serde(flatten)]
+    extras: Map<String, Json>,
 }
 
 impl Report {
@@ -55,18 +55,18 @@ impl Report {
 
     /// A fault's paths below `base` are given relative to it.
     pub fn into_json(self, base: &Path) -> Json {
-        serde_json::to_value(self.printed(base, None)).expect("every key is a string")
+        serde_json::to_value(self.printed(base, Map::new())).expect("every key is a string")
     }
 
-    /// The same as a line, with why a host's own line was refused. It builds no tree of JSON, which
-    /// would take longer than most ticks.
-    pub(crate) fn to_line(&self, base: &Path, error: Option<String>) -> String {
-        serde_json::to_string(&self.printed(base, error)).expect("every key is a string") + "\n"
+    /// The same as a line, with more members at its end. It builds no tree of JSON, which would
+    /// take longer than most ticks, and several times the state's memory.
+    pub fn to_line(&self, base: &Path, extras: Map<String, Json>) -> String {
+        serde_json::to_string(&self.printed(base, extras)).expect("every key is a string") + "\n"
     }
 
-    fn printed(&self, base: &Path, error: Option<String>) -> Printed<'_> {
+    fn printed(&self, base: &Path, extras: Map<String, Json>) -> Printed<'_> {
         let Report { tick, state, produces, hash, fault } = self;
         let fault = fault.as_ref().map(|fault| fault.to_json(base));
-        Printed { tick: *tick, state, produces, hash, fault, error }
+        Printed { tick: *tick, state, produces, hash, fault, extras }
     }
 }

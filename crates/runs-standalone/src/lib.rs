@@ -17,7 +17,7 @@ use runs_native::{Loaded, Root};
 use runs_runtime::{
     Build, Description, Engine, HEADLESS_HISTORY_CAP, InputLines, Report, Runner, StartError,
 };
-use serde_json::{Value as Json, json};
+use serde_json::Map;
 
 /// Reading and printing a value recurse as deep as its type.
 const STACK_BYTES: usize = 64 << 20;
@@ -77,9 +77,9 @@ impl Args {
             let fault = runner.play(self.inputs.as_deref(), self.ticks)?;
             return finish(Report { fault, ..runner.report() });
         }
-        print(&json!({ "event": "ready" }))?;
+        print("{\"event\":\"ready\"}\n")?;
         for line in InputLines::new(io::stdin().lock()) {
-            io::stdout().write_all(runner.answer(&line?, Path::new("")).as_bytes())?;
+            print(&runner.answer(&line?, Path::new("")))?;
         }
         Ok(0)
     }
@@ -98,12 +98,11 @@ fn load(entry: &Entry) -> Box<dyn Machine> {
 }
 
 fn finish(report: Report) -> Result<c_int, Box<dyn Error>> {
-    let fault = report.fault.clone();
-    print(&report.into_json(Path::new("")))?;
-    fault.iter().for_each(|fault| eprintln!("{}", fault.render(Path::new(""))));
-    Ok(if fault.is_some() { 3 } else { 0 })
+    print(&report.to_line(Path::new(""), Map::new()))?;
+    report.fault.iter().for_each(|fault| eprintln!("{}", fault.render(Path::new(""))));
+    Ok(if report.fault.is_some() { 3 } else { 0 })
 }
 
-fn print(value: &Json) -> io::Result<()> {
-    io::stdout().write_all(format!("{value}\n").as_bytes())
+fn print(line: &str) -> io::Result<()> {
+    io::stdout().write_all(line.as_bytes())
 }

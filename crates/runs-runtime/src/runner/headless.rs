@@ -37,6 +37,7 @@ impl Runner {
     pub fn answer(&mut self, line: &InputLine, base: &Path) -> String {
         let error = line.give_to(self).err();
         let fault = if error.is_none() { self.tick().err() } else { None };
-        Report { fault, ..self.report() }.to_line(base, error)
+        let extras = error.map(|error| ("error".into(), error.into())).into_iter().collect();
+        Report { fault, ..self.report() }.to_line(base, extras)
     }
 }

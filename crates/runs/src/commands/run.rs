@@ -4,13 +4,14 @@ mod reloader;
 mod replay;
 mod stdio;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use runs_runtime::{
     Build, HEADLESS_HISTORY_CAP, Migration, Mismatch, Replay, ReplayError, ReplayFrom, Report,
     Runner, Save, StartError,
 };
-use serde_json::{Value as Json, json};
+use serde_json::{Map, Value as Json, json};
 
 use self::reloader::Reloader;
 use self::replay::Ending;
@@ -84,8 +85,9 @@ impl Args {
         let status = if self.stdio && mismatch.is_none() {
             let (path, entry) = (self.path.clone(), self.entry.clone());
             let reloader = self.watch.then_some(Reloader { workspace, path, entry, engine });
-            let ready = with_migration(json!({ "event": "ready" }), &migration);
-            stdio::serve(&mut runner, reloader, &ready)
+            let event = ("event".into(), "ready".into());
+            let ready = [event].into_iter().chain(migration_member(&migration)).collect();
+            stdio::serve(&mut runner, reloader, &Json::Object(ready))
         } else {
             finish(Report { fault, ..runner.report() }, mismatch, &migration)
         };
@@ -127,12 +129,14 @@ fn finish(
     mismatch: Option<Mismatch>,
     loaded: &Migration,
 ) -> anyhow::Result<Status> {
-    let fault = report.fault.clone();
-    let mut object = with_migration(report.into_json(output::base()), loaded);
+    let mut extras = Map::from_iter(migration_member(loaded));
     if let Some(Mismatch { tick, recorded, replayed, .. }) = &mismatch {
-        object["mismatch"] = json!({ "tick": tick, "recorded": recorded, "replayed": replayed });
+        let mismatch = json!({ "tick": tick, "recorded": recorded, "replayed": replayed });
+        extras.insert("mismatch".into(), mismatch);
     }
-    output::unless_closed(output::print_json(&object))?;
+    let line = report.to_line(output::base(), extras);
+    output::unless_closed(io::stdout().write_all(line.as_bytes()))?;
+    let fault = report.fault;
     if let Some(fault) = &fault {
         anstream::eprintln!("{}", fault.render(output::base()));
     }
@@ -151,9 +155,6 @@ fn finish(
     })
 }
 
-fn with_migration(mut object: Json, migration: &Migration) -> Json {
-    if *migration != Migration::default() {
-        object["migration"] = migration.to_json();
-    }
-    object
+fn migration_member(migration: &Migration) -> Option<(String, Json)> {
+    (*migration != Migration::default()).then(|| ("migration".into(), migration.to_json()))
 }
