@@ -49,6 +49,10 @@ impl Args {
             "`{}` is no name for a build, which would take a source's place",
             self.out.display()
         );
+        let holds_text = self.out.is_file()
+            && fs::read_to_string(&self.out)
+                .is_ok_and(|text| !text.is_empty() && !text.contains('\0'));
+        ensure!(!holds_text, "`{}` holds text, which a build would replace", self.out.display());
         let (workspace, package) = project::open_code(&self.path)?;
         let game = workspace.game(package, self.entry.as_deref())?;
         match self.emit {
