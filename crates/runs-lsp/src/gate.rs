@@ -27,7 +27,10 @@ pub(crate) async fn pass_on(
         }
         let length = length_in(&String::from_utf8_lossy(&header));
         if length > MAX_MESSAGE_BYTES {
-            return refusal(format!("a message of {length} bytes is over the limit of 64 MiB"));
+            let limit = MAX_MESSAGE_BYTES >> 20;
+            return refusal(format!(
+                "a message of {length} bytes is over the limit of {limit} MiB"
+            ));
         }
         output.write_all(&header).await?;
         tokio::io::copy_buf(&mut (&mut input).take(length), &mut output).await?;
