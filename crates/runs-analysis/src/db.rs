@@ -138,6 +138,7 @@ impl File {
             return false;
         }
         self.set_contents(db).with_durability(Durability::LOW).to(Arc::new(source));
+        self.package(db).renew_allowance(db);
         self.copy_outline(db);
         if self.mentions_copy(db).is_some() {
             self.set_mentions_copy(db).to(None);

@@ -3,11 +3,18 @@
 //! No query can add that up, since it would have to work out every constant first. So the package
 //! has one counter, and each result holds its share for as long as the database keeps it. Which
 //! declarations are refused therefore depends on the order in which they are checked.
+//!
+//! A counter that is overdrawn stays so, which keeps each refusal true. The package's next edit
+//! gives it a new one, and that has everything worked out again.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use salsa::Setter;
 
 use super::Checker;
+use crate::db::{Database, Db, Package};
 
 const STEPS_IN_ALL: u64 = 1 << 28;
 /// So few steps cost no more than the text that asks for them, and are never counted.
@@ -22,7 +29,10 @@ pub(crate) struct Share {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.total.iter().for_each(|total| _ = total.fetch_sub(self.steps, Ordering::Relaxed));
+        let give_back = |held| (held <= STEPS_IN_ALL).then(|| held - self.steps);
+        if let Some(total) = &self.total {
+            _ = total.fetch_update(Relaxed, Relaxed, give_back);
+        }
     }
 }
 
@@ -35,16 +45,20 @@ impl PartialEq for Share {
 
 impl Eq for Share {}
 
-impl Checker<'_> {
-    /// If so, that can change with no input that this query has read, so it will be run again.
-    pub(super) fn is_overdrawn(&self) -> bool {
-        let is_overdrawn = self.package.steps_held(self.db).load(Ordering::Relaxed) > STEPS_IN_ALL;
-        if is_overdrawn {
-            self.db.report_untracked_read();
+impl Package {
+    /// To be called when its sources or data change.
+    pub fn renew_allowance(self, db: &mut Database) {
+        if self.is_overdrawn(db) {
+            self.set_steps_held(db).to(Arc::default());
         }
-        is_overdrawn
     }
 
+    pub(super) fn is_overdrawn(self, db: &dyn Db) -> bool {
+        self.steps_held(db).load(Relaxed) > STEPS_IN_ALL
+    }
+}
+
+impl Checker<'_> {
     /// Says whether the package could afford them.
     pub(super) fn pay(&mut self, steps: u64) -> bool {
         if steps <= FREE_STEPS {
@@ -52,9 +66,9 @@ impl Checker<'_> {
         }
         let share = &mut self.report.share;
         let total = share.total.get_or_insert_with(|| self.package.steps_held(self.db).clone());
-        total.fetch_add(steps, Ordering::Relaxed);
+        total.fetch_add(steps, Relaxed);
         share.steps += steps;
-        !self.is_overdrawn()
+        !self.package.is_overdrawn(self.db)
     }
 }
 

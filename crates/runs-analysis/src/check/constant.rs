@@ -158,7 +158,7 @@ impl<'db> Checker<'db> {
             return None;
         }
         self.db.unwind_if_revision_cancelled();
-        let steps = if self.is_overdrawn() { FREE_STEPS } else { STEPS };
+        let steps = if self.package.is_overdrawn(self.db) { FREE_STEPS } else { STEPS };
         let effort = Effort::of(steps);
         let outcome = match self.is_whole(expr) {
             true if calls.is_empty() => evaluate_constant(expr, &effort),

@@ -68,7 +68,7 @@ impl Checker<'_> {
     }
 
     fn pay_for_bytes(&mut self, bytes: u64) -> Result<(), Refusal> {
-        let is_hopeless = bytes > FREE_STEPS && self.is_overdrawn();
+        let is_hopeless = bytes > FREE_STEPS && self.package.is_overdrawn(self.db);
         let is_paid = !is_hopeless && self.pay(bytes);
         is_paid.then_some(()).ok_or_else(|| Some((Code::LimitExceeded, overdrawn())))
     }

@@ -146,3 +146,18 @@ fn a_keystroke_costs_the_same_in_any_size_of_package() {
     };
     assert_eq!(queries_looked_at(3), queries_looked_at(60));
 }
+
+#[test]
+fn a_constant_that_is_edited_or_deleted_no_longer_counts_against_its_package() {
+    let square = |name: usize, fill: usize| format!("const A{name} = [[{fill}; 4096]; 4096]\n");
+    let mut watched = Watched::new(&[square(0, 0)]);
+    let mut errors_in = |text: String| {
+        watched.files[0].set_text(&mut watched.db, &text);
+        file_diagnostics(&watched.db, watched.files[0]).len()
+    };
+    for fill in 1..20 {
+        assert_eq!(errors_in(square(0, fill)), 0);
+    }
+    assert_eq!(errors_in((0..20).map(|name| square(name, 0)).collect()), 6);
+    assert_eq!(errors_in(square(19, 0)), 0);
+}

@@ -60,6 +60,7 @@ impl Workspace {
         let differs = new != *old;
         if differs {
             self.inputs.set(package.set_data(db), new);
+            package.renew_allowance(db);
         }
         differs
     }
