@@ -14,7 +14,8 @@ const SMALL: usize = 300;
 /// How much one function may grow by inlining what loops call.
 const MAX_GROWTH: usize = 2000;
 
-/// What runs only once a tick is inlined only while its caller stays this small.
+/// What runs only once a tick is inlined only while its caller stays this small, and never if it
+/// has a loop. A call costs little beside that, and an edit to it then leaves its neighbours alone.
 const MAX_COLD_SIZE: usize = 400;
 
 /// A loop is unrolled if it has no more rounds than this, and is then no larger than `SMALL`.
@@ -78,7 +79,7 @@ impl Sizes {
         let has_room = if is_hot {
             grown <= MAX_GROWTH
         } else {
-            self.get(caller).own + grown <= MAX_COLD_SIZE
+            self.get(callee).unknowns == 0 && self.get(caller).own + grown <= MAX_COLD_SIZE
         };
         let is_admitted = has_room && self.is_small(callee);
         if is_admitted {

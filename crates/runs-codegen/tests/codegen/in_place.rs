@@ -30,10 +30,12 @@ network tick
 ";
 const SMALL_BYTES: u64 = 1000;
 
-/// Runs a phase that calls `f`, both inlined and not, and gives the figures for each.
+/// Runs a phase that calls `f`, both inlined and not, and gives the figures for each. Only a loop
+/// inlines what has loops, so the phase is in one when `f` is small.
 fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {
     [true, false].map(|is_small| {
-        let phase = phase.replace('\n', "\n      ");
+        let looped = format!("iterate: 1\nphases:\n  - {}", phase.replace('\n', "\n    "));
+        let phase = if is_small { &looped } else { phase }.replace('\n', "\n      ");
         let push = processor(
             "push",
             &["xs: int32[]"],
@@ -59,8 +61,7 @@ fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {
 #[track_caller]
 fn check_in_place(phase: &str, ports: &[&str], body: &str) {
     let [inlined, called] = compile(phase, ports, body);
-    assert_eq!(inlined.functions, 1, "{body}");
-    assert!(called.functions > 1, "{body}");
+    assert!(inlined.functions < called.functions, "{body}\n{inlined:?}\n{called:?}");
     for statistics in [inlined, called] {
         assert!(statistics.largest_copy < SMALL_BYTES, "{body}\n{statistics:?}");
     }

@@ -57,6 +57,20 @@ fn an_edit_to_what_is_called_compiles_none_of_its_callers() {
 }
 
 #[test]
+fn an_edit_to_a_small_loop_leaves_its_neighbours_alone() {
+    let summing = |name| processor(name, &["x: int"], "for k in range(9):\n  x += k", true);
+    let source = format!(
+        "network tick\n  state:\n    x: int\n  phases:\n    - processor: left(x, 1)\n    \
+         - processor: right(x, 1)\n{}{}",
+        summing("left"),
+        summing("right")
+    );
+    let (_running, edited) = (Pair::of(&source), Pair::of(&source.replacen("+= k", "-= k", 1)));
+    let statistics = edited.jit.statistics();
+    assert_eq!((statistics.functions, statistics.reused_functions), (3, 2));
+}
+
+#[test]
 fn strings_keep_their_meaning_when_others_come_before_them() {
     let source = |first: &str| {
         let [a, b] = [("first", first), ("second", "[\"b\", \"c\"][i]")]
