@@ -106,8 +106,8 @@ fn check_replacements(db: &dyn Db, variant: Package) -> Vec<Result<(Item<'_>, It
     let replaced: Vec<_> =
         lines.iter().map(|line| resolve_written(db, variant, &line.old).found()).collect();
     let check = |(position, line): (usize, &Replacement)| {
-        let old = named(db, variant, &line.old, Side::Old)?;
-        let new = named(db, variant, &line.new, Side::New)?;
+        let old = named(db, variant, &line.old, Side::Old, position)?;
+        let new = named(db, variant, &line.new, Side::New, position)?;
         let [was, is] = [old, new].map(|item| item.kind(db));
         let is_callable = |kind| matches!(kind, ItemKind::Processor | ItemKind::SubNetwork);
         let (side, message) = if !was.is_code() && was != ItemKind::Const {
@@ -135,20 +135,24 @@ fn named<'db>(
     variant: Package,
     written: &str,
     side: Side,
+    line: usize,
 ) -> Result<Item<'db>, Refusal> {
+    // Each guess reads every name, and a manifest has room for thousands of lines.
+    const LINES_WITH_GUESSES: usize = 200;
     match resolve_written(db, variant, written) {
         Resolution::Found(item) => Ok(item),
         Resolution::Unavailable => Err(Refusal { side, message: None, help: None }),
         Resolution::Missing => {
             let own = variant.prefix(db).as_ref().map(|own| format!("{own}:"));
             let own = own.filter(|own| written.starts_with(own)).unwrap_or_default();
-            let others =
-                names_near(db, variant, |_| true, written).into_iter().map(|it| it.written);
-            let meant = near_miss(&written[own.len()..], others);
+            let meant = (line < LINES_WITH_GUESSES).then(|| {
+                let others = names_near(db, variant, |_| true, written).into_iter();
+                near_miss(&written[own.len()..], others.map(|it| it.written))
+            });
             Err(Refusal {
                 side,
                 message: Some(format!("there is nothing called `{written}`")),
-                help: meant.map(|meant| format!("did you mean `{meant}`?")),
+                help: meant.flatten().map(|meant| format!("did you mean `{meant}`?")),
             })
         }
     }
