@@ -71,7 +71,8 @@ impl Parser<'_> {
             }
             LParen => {
                 if base != NameExpr {
-                    let help = "there are no methods: write `len(xs)`, not `xs.len()`";
+                    let help =
+                        "there are no methods: write `len(xs)`, `xs = xs ++ [x]` or `math:sin(x)`";
                     self.fail(self.error("only a name can be called").help(help));
                 }
                 self.node(ArgList, |p| p.bracketed(|p| p.comma_list(Self::item)));
