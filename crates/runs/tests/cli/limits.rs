@@ -198,6 +198,14 @@ fn very_large_locals_are_not_on_the_stack() {
 }
 
 #[test]
+fn a_large_state_is_printed_with_no_tree_of_json() {
+    let source = updater("f", "xs: uint8[20_000_000]", "xs[1] += 7");
+    let outcome = run_capped(&[("game.runs", &source)], &["run", "--entry", "f", "--ticks", "1"]);
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    assert!(outcome.stdout.starts_with(r#"{"tick":1,"state":{"xs":[0,7,0,"#));
+}
+
+#[test]
 fn a_flood_of_mistakes() {
     let name = "a".repeat(1 << 20);
     let declarations = stack(2000, |at, _| format!("const A{at} = nothing\n"));
