@@ -4,7 +4,7 @@ use runs_ir::{Bound, Site, Type, Value, json};
 use serde_json::Value as Json;
 
 use super::Checker;
-use super::allowance::{FREE_STEPS, overdrawn};
+use super::allowance::overdrawn;
 use crate::diagnostic::{Code, Problem};
 use crate::shapes::grow;
 
@@ -68,9 +68,7 @@ impl Checker<'_> {
     }
 
     fn pay_for_bytes(&mut self, bytes: u64) -> Result<(), Refusal> {
-        let is_hopeless = bytes > FREE_STEPS && self.package.is_overdrawn(self.db);
-        let is_paid = !is_hopeless && self.pay(bytes);
-        is_paid.then_some(()).ok_or_else(|| Some((Code::LimitExceeded, overdrawn())))
+        if self.pay(bytes) { Ok(()) } else { Err(Some((Code::LimitExceeded, overdrawn()))) }
     }
 
     fn unless_refused<T>(&mut self, outcome: Result<T, Refusal>, site: Site) -> Option<T> {

@@ -221,7 +221,7 @@ impl Checker<'_> {
             assigned.first_gap(self.type_at(output, path))
         };
         let Some(gap) = gap_in(assigned, part) else { return };
-        if self.flow.unreachable || self.outputs.excused.contains(&output) || !self.can_track(0) {
+        if self.flow.unreachable || self.outputs.excused.contains(&output) || !self.is_tracking() {
             return;
         }
         let gap = [part, &gap].concat();

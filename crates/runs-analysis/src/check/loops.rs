@@ -103,7 +103,7 @@ impl Checker<'_> {
         let bound = self.scope.rewind(mark);
 
         let end = std::mem::take(&mut self.flow);
-        if !end.unreachable && self.can_track(0) {
+        if !end.unreachable && self.is_tracking() {
             let mut still_holds = is_among(&end.facts);
             for fact in before.facts.iter().filter(|fact| !still_holds(fact)) {
                 self.learnt |= self.hindsight.undone_tests.insert((site, fact.site));

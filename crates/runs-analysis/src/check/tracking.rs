@@ -14,6 +14,10 @@ impl Checker<'_> {
     /// Counts that many more steps, and says whether they are within the limit.
     pub(super) fn can_track(&self, steps: usize) -> bool {
         self.tracking_steps.update(|taken| taken + steps);
+        self.is_tracking()
+    }
+
+    pub(super) fn is_tracking(&self) -> bool {
         self.tracking_steps.get() <= MOST_STEPS
     }
 
@@ -27,11 +31,11 @@ impl Checker<'_> {
 
     /// What is known if `condition` turns out to be `outcome`.
     pub(super) fn facts_if(&self, condition: &Expr, outcome: bool) -> Vec<Fact> {
-        if self.can_track(0) { flow::facts_if(condition, outcome) } else { Vec::new() }
+        if self.is_tracking() { flow::facts_if(condition, outcome) } else { Vec::new() }
     }
 
     pub(super) fn report_if_untracked(&mut self) {
-        if !self.can_track(0) {
+        if !self.is_tracking() {
             let message = format!(
                 "following this body's outputs and optionals along its paths takes more than \
                  {MOST_STEPS} steps"
