@@ -15,7 +15,8 @@ const SMALL: usize = 300;
 const MAX_GROWTH: usize = 2000;
 
 /// What runs only once a tick is inlined only while its caller stays this small, and never if it
-/// has a loop. A call costs little beside that, and an edit to it then leaves its neighbours alone.
+/// has a loop or calls something large. A call costs little beside those, and an edit to it then
+/// leaves its neighbours alone.
 const MAX_COLD_SIZE: usize = 400;
 
 /// A loop is unrolled if it has no more rounds than this, and is then no larger than `SMALL`.

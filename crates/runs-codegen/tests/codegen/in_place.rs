@@ -61,7 +61,8 @@ fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {
 #[track_caller]
 fn check_in_place(phase: &str, ports: &[&str], body: &str) {
     let [inlined, called] = compile(phase, ports, body);
-    assert!(inlined.functions < called.functions, "{body}\n{inlined:?}\n{called:?}");
+    assert_eq!(inlined.functions, 1, "{body}");
+    assert!(called.functions > 1, "{body}");
     for statistics in [inlined, called] {
         assert!(statistics.largest_copy < SMALL_BYTES, "{body}\n{statistics:?}");
     }
