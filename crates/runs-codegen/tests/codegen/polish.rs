@@ -1,4 +1,4 @@
-//! Jump tables, and floats in pairs, give the interpreter's results.
+//! Jump tables, selects, and floats in pairs, give the interpreter's results.
 
 use runs_ir::{Region, Value};
 
@@ -17,6 +17,18 @@ fn a_long_chain_of_tests_takes_its_first_match() {
         &format!("{}n += 1", chain(&mut (1..130).step_by(2).chain([3, 5]).rev())),
         &format!("{}n += 1", chain(&mut (-1..64).chain([256]))),
     ]);
+}
+
+#[test]
+fn a_run_of_choices_too_long_for_one_block_keeps_its_order() {
+    let choice = |i| format!("  if n & 1 == 0:\n    n = n >> 1\n  else:\n    n = n + {i}\n");
+    let mut pair = Pair::of(&format!(
+        "processor tick\n  inputs:\n    n: int\n  outputs:\n    n: int\n  n += 1\n{}",
+        (0..400).map(choice).collect::<String>()
+    ));
+    pair.tick().unwrap();
+    let expected = (0..400).fold(1, |n, i| if n & 1 == 0 { n >> 1 } else { n + i });
+    assert_eq!(pair.memories[1].field(Region::State, "n"), Some(Value::Int(expected)));
 }
 
 #[test]

@@ -59,3 +59,16 @@ fn data_follows_edits_to_the_source_the_file_and_its_overlay() {
     workspace.close(&folder.path("level.json"));
     assert_eq!(folder.problems(&workspace), [""; 0]);
 }
+
+#[test]
+fn a_package_that_read_too_much_recovers_when_its_data_shrinks() {
+    let padded = |bytes| " ".repeat(bytes) + "[1, 2]";
+    let constant = |i| naming("level.json").replace("LEVEL", &format!("LEVEL_{i}"));
+    let source: String = (0..300).map(constant).collect();
+    let folder = Folder::new(&[("a.runs", &source), ("level.json", &padded(1 << 20))]);
+    let mut workspace = folder.open("a.runs");
+    assert!(folder.problems(&workspace)[0].ends_with("limit-exceeded"));
+    // Still large enough to count against the package.
+    workspace.set_overlay(&folder.path("level.json"), &padded(1000));
+    assert_eq!(folder.problems(&workspace), [""; 0]);
+}

@@ -108,6 +108,19 @@ fn many_constants_that_are_each_within_the_limit() {
 }
 
 #[test]
+fn many_constants_that_reach_many_processors_and_run_none() {
+    let link = |at, below| updater(&format!("p{at}"), "n: int", &format!("n = p{below}(n)"));
+    let chain = updater("p0", "n: int", "n += 1")
+        + &stack(2100, link)
+        + &updater("gate", "n: int", "if n < 0:\n    n = p2100(n)");
+    let constants = |count| stack(count, |at, _| format!("const A{at} = gate({at})\n"));
+    accepted(&(constants(10) + &chain));
+    let outcome = run_capped(&[("game.runs", &(constants(2100) + &chain))], &["check"]);
+    assert_eq!(outcome.status, 1);
+    assert!(outcome.stdout.contains("constants and data take more than 268435456 steps in all"));
+}
+
+#[test]
 fn many_paths_on_which_much_is_known() {
     let each = |count, line: &str| stack(count, |at, _| line.replace('@', &at.to_string()));
     let branching = |outputs, branches| {

@@ -160,6 +160,18 @@ fn mistakes_under_replace_are_reported_at_their_lines() {
 }
 
 #[test]
+fn only_the_first_lines_under_replace_get_a_guess() {
+    let project = project();
+    let each = |line: fn(usize) -> String| (0..250).map(line).collect::<String>();
+    project.write("hard/b.runs", each(|i| format!("const LEVEL_{i} = 1\n")));
+    let lines = each(|i| format!("LEVAL_{i} = \"PULL\"\n"));
+    project.write("hard/runs.toml", format!("{HEAD}[replace]\n{lines}"));
+    let found = project.run(&["check", "hard", "--format", "json"]).stdout;
+    assert_eq!(found.matches("there is nothing called `LEVAL_").count(), 250);
+    assert_eq!(found.matches("did you mean `LEVEL_").count(), 200);
+}
+
+#[test]
 fn a_replacement_must_serve_every_use() {
     let project = project();
     project.edit("hard/a.runs", "    lift: int\n", "    lift: int\n    more: int\n");
