@@ -1,20 +1,16 @@
-//! Writing a file so that a crash loses nothing. Every stored format is written this way.
+//! Reading and writing files so that nothing is lost.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Rewrite a file that is ours, or that the user asked to have changed | [`write_atomically`] |
+//! | Write to a path that the user named as an output | [`Output`] |
+//! | Read JSON | [`json`] |
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::Path;
+mod backup;
+mod draft;
+pub mod json;
+mod output;
 
-/// The path has its old contents or all of the new, whatever happens. The file stays open at its end.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<File> {
-    // A link stays a link.
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().filter(|_| path.is_file() || !path.exists());
-    let folder = folder.ok_or_else(|| io::Error::other("it is not an ordinary file"))?;
-    let mut draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    if let Ok(old) = path.metadata() {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(contents)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(&path)?)
-}
+pub use backup::Backup;
+pub use draft::{Draft, write_atomically};
+pub use output::{Kind, Output};
