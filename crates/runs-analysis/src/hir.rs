@@ -31,7 +31,7 @@ pub(crate) struct Declaration {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Header {
     Number(Vec<Annotation>),
-    Enum(Vec<Ident>),
+    Enum(Vec<Member>),
     /// A named Field, whose `name` is the declaration's without its prefix.
     Alias(Field),
     Record {
@@ -60,7 +60,7 @@ pub struct Body {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Ident {
+pub(crate) struct Ident {
     pub(crate) site: Site,
     pub(crate) name: Name,
 }
@@ -81,6 +81,12 @@ pub struct Annotation {
     pub(crate) text: Name,
     /// The text, or the key if there is none.
     pub(crate) site: Site,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Member {
+    pub(crate) name: Ident,
+    pub(crate) annotations: Vec<Annotation>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

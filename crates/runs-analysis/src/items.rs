@@ -265,7 +265,7 @@ fn parts<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashMap<String, (Item<'db>,
     let mut parts = FxHashMap::default();
     for &declarer in [item].iter().chain(extensions_of(db, item)) {
         let names: Vec<_> = match declarer.header(db) {
-            Header::Enum(members) => members.iter().collect(),
+            Header::Enum(members) => members.iter().map(|member| &member.name).collect(),
             header => header.fields().into_iter().map(|field| &field.name).collect(),
         };
         for ident in names {

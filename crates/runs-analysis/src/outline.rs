@@ -84,7 +84,7 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
     for item in file_items(db, file) {
         let (header, kind) = (item.header(db), item.kind(db));
         let members = match header {
-            Header::Enum(members) => members.iter().map(|member| member.name.clone()).collect(),
+            Header::Enum(members) => members.iter().map(|it| it.name.name.clone()).collect(),
             _ => Vec::new(),
         };
         if kind == ItemKind::Extend {

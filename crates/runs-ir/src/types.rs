@@ -35,6 +35,8 @@ pub struct EnumType {
     pub name: DeclName,
     /// At least one.
     pub members: Vec<Name>,
+    /// For each member, the names that it had before, from its `was:` annotations.
+    pub was: Vec<Vec<Name>>,
     positions: FxHashMap<Name, usize>,
     digest: Digest,
 }
@@ -75,8 +77,8 @@ pub struct Field {
     pub ty: Type,
     /// The default that the source gives, if it gives one.
     pub default: Option<Value>,
-    /// The name that it had before, from a `was:` annotation.
-    pub was: Option<Name>,
+    /// The names that it had before, from its `was:` annotations.
+    pub was: Vec<Name>,
     /// An `extend` added it, so a value that lacks it still fits, and takes the default.
     pub is_added: bool,
 }
@@ -208,8 +210,17 @@ impl Bound {
 impl EnumType {
     /// The members' names must differ.
     pub fn new(name: DeclName, members: Vec<Name>) -> EnumType {
+        EnumType::with_former_names(name, members.into_iter().map(|member| (member, Vec::new())))
+    }
+
+    /// As [`EnumType::new`], where each member comes with the names that it had before.
+    pub fn with_former_names(
+        name: DeclName,
+        members: impl IntoIterator<Item = (Name, Vec<Name>)>,
+    ) -> EnumType {
+        let (members, was): (Vec<_>, Vec<_>) = members.into_iter().unzip();
         let positions = members.iter().cloned().zip(0..).collect();
-        EnumType { digest: digest(&(&name, &members)), name, members, positions }
+        EnumType { digest: digest(&(&name, &members, &was)), name, members, was, positions }
     }
 
     pub fn position(&self, member: &str) -> Option<usize> {
@@ -265,7 +276,7 @@ compare_by_digest!(EnumType, RecordType);
 
 impl Field {
     pub fn new(name: Name, ty: Type) -> Field {
-        Field { name, ty, default: None, was: None, is_added: false }
+        Field { name, ty, default: None, was: Vec::new(), is_added: false }
     }
 
     /// Whether a record literal need not list it.

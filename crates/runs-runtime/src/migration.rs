@@ -4,15 +4,16 @@
 mod apply;
 mod number;
 mod plan;
+mod renames;
 
 use std::sync::Arc;
 
-use runs_ir::{Field, Memory, Name, Region, Type, Value};
+use runs_ir::{Memory, Name, Region, Type, Value};
 use serde_json::{Value as Json, json};
 
 pub(crate) use self::number::exactly;
 use self::plan::Plan;
-pub(crate) use self::plan::origin;
+pub(crate) use self::renames::origins;
 use crate::engine::Code;
 use crate::moment::Moment;
 
@@ -45,6 +46,8 @@ pub enum ChangeKind {
     MemberAdded,
     MemberRemoved,
     DefaultChanged,
+    /// A value that an earlier reload dropped has come back.
+    Restored,
 }
 
 impl Migration {
@@ -76,6 +79,7 @@ impl ChangeKind {
             ChangeKind::MemberAdded => "member-added",
             ChangeKind::MemberRemoved => "member-removed",
             ChangeKind::DefaultChanged => "default-changed",
+            ChangeKind::Restored => "restored",
         }
     }
 }
@@ -112,6 +116,7 @@ pub(crate) fn carry(ty: &Type, value: &Value, memory: &mut Memory, region: Regio
 pub(crate) fn carry_names(old: &Type, names: &[Name], new: &Type) -> Vec<Name> {
     let [old, new] = [old, new].map(|ty| ty.as_record().expect("a region is a record"));
     let is_named =
-        |field: &&Field| origin(old, field).is_some_and(|(_, it)| names.contains(&it.name));
-    new.fields().iter().filter(is_named).map(|field| field.name.clone()).collect()
+        |origin: Option<usize>| origin.is_some_and(|at| names.contains(&old.fields()[at].name));
+    let named = new.fields().iter().zip(origins(old, new)).filter(|(_, origin)| is_named(*origin));
+    named.map(|(field, _)| field.name.clone()).collect()
 }

@@ -113,7 +113,7 @@ export default grammar({
     _value: ($) => seq("=", field("value", $._expression)),
     _type_annotation: ($) => seq(":", field("type", $._type)),
 
-    member: ($) => seq(field("name", $.identifier), $._line_end),
+    member: ($) => seq(field("name", $.identifier), under($, lines($, $.annotation))),
 
     // Beside `fields:`, a `key: text` line is an annotation. Without it, that line is a field.
     _record_body: ($) =>

@@ -69,12 +69,25 @@ impl<'db> Checker<'db> {
         self.note_part(&field.name);
         self.note_type(field.name.site, &ty);
         self.check_keys(&field.annotations, &["default", "source", "was"]);
-        let was = field.annotations.iter().find(|annotation| annotation.key.name == "was");
-        Field {
-            default,
-            was: was.map(|was| was.text.clone()),
-            ..Field::new(field.name.name.clone(), ty)
+        let was = self.former_names(&field.annotations);
+        Field { default, was, ..Field::new(field.name.name.clone(), ty) }
+    }
+
+    /// What the `was:` lines say.
+    fn former_names(&mut self, annotations: &[hir::Annotation]) -> Vec<Name> {
+        let mut names = Vec::new();
+        for hir::Annotation { text, site, .. } in
+            annotations.iter().filter(|it| it.key.name == "was")
+        {
+            if text.is_empty() || !text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                let message = "this `was:` keeps no value, since it is not followed by one name";
+                let help = "write `was: old_name`, on a line of its own for each old name";
+                self.report(Problem::new(Code::UnknownKey, *site, message).help(help));
+            } else if !names.contains(text) {
+                names.push(text.clone());
+            }
         }
+        names
     }
 
     /// Warns of each annotation whose key is a near miss of one that has a meaning.
@@ -114,7 +127,7 @@ impl<'db> Checker<'db> {
         self.note(part.site, Usage::Declare, || Symbol::Part(owner, part.name.clone()));
     }
 
-    fn enumeration(&mut self, item: Item<'db>, members: &[hir::Ident]) -> Option<Type> {
+    fn enumeration(&mut self, item: Item<'db>, members: &[hir::Member]) -> Option<Type> {
         if members.is_empty() && !item.has_syntax_error(self.db) {
             self.report(Problem::new(
                 Code::BadDeclaration,
@@ -122,11 +135,15 @@ impl<'db> Checker<'db> {
                 "an enum needs at least one member",
             ));
         }
-        members.iter().for_each(|member| self.note_part(member));
-        let members: Vec<_> =
-            self.distinct(members, |member| member).iter().map(|m| m.name.clone()).collect();
+        for member in members {
+            self.note_part(&member.name);
+            self.check_keys(&member.annotations, &["was"]);
+        }
+        let members: Vec<_> = (self.distinct(members, |member| &member.name).iter())
+            .map(|member| (member.name.name.clone(), self.former_names(&member.annotations)))
+            .collect();
         (!members.is_empty())
-            .then(|| Type::Enum(Arc::new(EnumType::new(self.name.clone(), members))))
+            .then(|| Type::Enum(Arc::new(EnumType::with_former_names(self.name.clone(), members))))
     }
 
     fn alias(&mut self, field: &hir::Field) -> Type {

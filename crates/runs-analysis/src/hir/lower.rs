@@ -10,8 +10,8 @@ use runs_syntax::ast::{self, AstNode, FieldLike, FieldListKind, LiteralValue, Na
 use runs_syntax::{Parse, SyntaxError, SyntaxKind, SyntaxNode, TextRange};
 
 use super::{
-    Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, Path, Port,
-    Section, Site, TypeExpr, TypeKind,
+    Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, Member, Path,
+    Port, Section, Site, TypeExpr, TypeKind,
 };
 
 pub(crate) fn lower_file(parse: &Parse) -> Vec<Declaration> {
@@ -47,8 +47,11 @@ impl Lowerer {
         match node {
             ast::Declaration::Type(_) => Header::Number(self.annotations(node.annotations())),
             ast::Declaration::Enum(node) => {
-                let names = node.members().filter_map(|member| member.name());
-                Header::Enum(names.map(|name| self.ident(&name)).collect())
+                let members = node.members().filter_map(|member| {
+                    let name = self.ident(&member.name()?);
+                    Some(Member { name, annotations: self.annotations(member.annotations()) })
+                });
+                Header::Enum(members.collect())
             }
             ast::Declaration::Field(node) => {
                 Header::Alias(self.field(Ident { site: name.site, name: name.name.clone() }, node))

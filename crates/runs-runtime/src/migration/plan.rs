@@ -1,7 +1,8 @@
 //! Comparing an old type with a new one.
 
-use runs_ir::{Bound, EnumType, Field, ListType, RecordType, Repr, Type, Value};
+use runs_ir::{Bound, EnumType, Field, ListType, Name, RecordType, Repr, Type, Value};
 
+use super::renames::{origins, successors};
 use super::{Change, ChangeKind};
 
 /// The position of a [`Change`], which is marked if a value is lost to it.
@@ -51,14 +52,6 @@ impl Plan {
         let mut planner = Planner { changes: Vec::new() };
         (planner.plan("", old, new), planner.changes)
     }
-}
-
-/// The old field whose value a new one takes. A `was:` counts once: after the reload that brought
-/// it, the annotation may stay, and the old name may come into use again.
-pub(crate) fn origin<'a>(old: &'a RecordType, new: &Field) -> Option<(usize, &'a Field)> {
-    let namesake = old.field(&new.name);
-    let is_spent = namesake.is_some_and(|(_, namesake)| namesake.was == new.was);
-    new.was.as_ref().filter(|_| !is_spent).and_then(|was| old.field(was)).or(namesake)
 }
 
 struct Planner {
@@ -112,11 +105,11 @@ impl Planner {
         };
         let mut fields = Vec::new();
         let mut is_taken = vec![false; old.fields().len()];
-        for field in new.fields() {
+        for (field, origin) in new.fields().iter().zip(origins(old, new)) {
             let path = &inside(field);
-            let origin = origin(old, field).map(|(position, before)| {
+            let origin = origin.map(|position| {
                 is_taken[position] = true;
-                (position, self.field(path, before, field))
+                (position, self.field(path, &old.fields()[position], field))
             });
             if origin.is_none() {
                 self.note(path, ChangeKind::Added, format!("a new `{}`", field.ty));
@@ -158,14 +151,23 @@ impl Planner {
     }
 
     fn members(&mut self, path: &str, old: &EnumType, new: &EnumType) -> Plan {
-        for member in new.members.iter().filter(|member| !old.members.contains(member)) {
+        let successors = successors(old, new);
+        let mut is_new = vec![true; new.members.len()];
+        successors.iter().flatten().for_each(|&position| is_new[position] = false);
+        for (member, _) in new.members.iter().zip(is_new).filter(|(_, is_new)| *is_new) {
             self.note(path, ChangeKind::MemberAdded, format!("`{member}` is new"));
         }
-        let position = |member| match new.members.iter().position(|other| other == member) {
-            Some(position) => Ok(position as u32),
-            None => Err(self.note(path, ChangeKind::MemberRemoved, format!("`{member}` is gone"))),
+        let position = |(member, successor): (&Name, Option<usize>)| {
+            let gone = || format!("`{member}` is gone");
+            let position =
+                successor.ok_or_else(|| self.note(path, ChangeKind::MemberRemoved, gone()))?;
+            let name = &new.members[position];
+            if name != member {
+                self.note(path, ChangeKind::Renamed, format!("`{name}` was `{member}`"));
+            }
+            Ok(position as u32)
         };
-        let positions: Vec<_> = old.members.iter().map(position).collect();
+        let positions: Vec<_> = old.members.iter().zip(successors).map(position).collect();
         if !positions.iter().flatten().is_sorted() {
             self.note(path, ChangeKind::Reordered, "the members are in a new order".into());
         }

@@ -3,7 +3,7 @@
 use runs_ir::{Region, Type, Value, json};
 use serde_json::Value as Json;
 
-use crate::migration::{exactly, origin};
+use crate::migration::{exactly, origins};
 use crate::moment::Moment;
 
 /// Fields are paired as in a reload, and one that only one side has is not compared.
@@ -39,8 +39,9 @@ fn compare((old_ty, old): Typed, (new_ty, new): Typed, path: &str) -> Option<(St
     let is_present = !matches!((old, new), (Value::None, _) | (_, Value::None));
     match (old_ty.without_optional(), new_ty.without_optional()) {
         (Type::Record(before), Type::Record(after)) if is_present => {
-            after.fields().iter().zip(new.parts()).find_map(|(field, value)| {
-                let (position, origin) = origin(before, field)?;
+            let fields = after.fields().iter().zip(new.parts());
+            fields.zip(origins(before, after)).find_map(|((field, value), position)| {
+                let (position, origin) = (position?, &before.fields()[position?]);
                 let path =
                     format!("{path}{}{}", if path.is_empty() { "" } else { "." }, field.name);
                 compare((&origin.ty, &old.parts()[position]), (&field.ty, value), &path)

@@ -235,3 +235,42 @@ fn a_fault_after_a_reload_goes_back_under_the_new_code() {
         assert_eq!(report["state"]["total"], 111);
     });
 }
+
+#[test]
+fn a_field_may_have_had_several_names() {
+    let newest = "state: money: int|   was: coins|   was: gold";
+    for old in ["gold", "coins"] {
+        let (before, state) = (format!("state: {old}: int"), json!({old: 5}));
+        check(&before, state, newest, json!({"money": 5}), &["money renamed"]);
+    }
+    // `gold` came into use again after the first rename.
+    check(
+        "state: coins: int|   was: gold| gold: int",
+        json!({"coins": 5, "gold": 6}),
+        "state: money: int|   was: gold|   was: coins| gold: int",
+        json!({"money": 5, "gold": 6}),
+        &["money renamed"],
+    );
+}
+
+#[test]
+fn a_value_that_was_claims_does_not_also_go_to_a_new_field_of_the_old_name() {
+    check(
+        "state: speed: int",
+        json!({"speed": 300}),
+        "state: top_speed: int|   was: speed| speed: int = 1",
+        json!({"top_speed": 300, "speed": 1}),
+        &["top_speed renamed", "speed added"],
+    );
+}
+
+#[test]
+fn was_carries_an_enum_member_to_its_new_name() {
+    check(
+        "enum job|  squire|  mage|  witch|state: party: job[3]",
+        json!({"party": ["mage", "squire", "witch"]}),
+        "enum job|  squire|  wizard|    was: mage|    was: witch|  mage|state: party: job[3]",
+        json!({"party": ["wizard", "squire", "wizard"]}),
+        &["party[] member-added", "party[] renamed", "party[] renamed"],
+    );
+}

@@ -24,7 +24,7 @@ nodes! {
     /// A game-defined number. All its keys are annotations here, `width:` included.
     TypeDecl { annotations -> [Annotation] }
     EnumDecl { members -> [Member] }
-    Member { name -> Name }
+    Member { name -> Name, annotations -> [Annotation] }
     FieldDecl {}
     ConstDecl {}
     RecordDecl {}

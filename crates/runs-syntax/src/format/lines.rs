@@ -116,8 +116,8 @@ impl Walker {
             Block | IfStmt => frame.inner = base,
             // Items may stand right under a `guard:`, with no key of their own.
             Phases | Arcs if node.first_token().is_some_and(|it| it.kind() == Minus) => {}
-            Field | FieldList | Preconditions | Core | Wires | BundleOutput | Branch | ForStmt
-            | Phases | Arcs | Step | Binds | IfArm => frame.inner = base + STEP,
+            Field | Member | FieldList | Preconditions | Core | Wires | BundleOutput | Branch
+            | ForStmt | Phases | Arcs | Step | Binds | IfArm => frame.inner = base + STEP,
             Annotation => (frame.inner, frame.margin) = (base + STEP, margin(node)),
             IfExpr => {
                 let is_flush = self.left.is_none() || breaks_after_then(node);

@@ -184,10 +184,7 @@ impl Parser<'_> {
             self.report(self.error("a member needs no `-`").fix("Remove it", [(range, "")]));
             self.node(Skipped, Self::bump);
         }
-        while self.node(Member, |p| p.name(Name, "the name of a member"))
-            && self.at(Comma)
-            && self.nth(1) != End
-        {
+        while self.node(Member, Self::member) && self.at(Comma) && self.nth(1) != End {
             self.report(self.error("each member goes on a line of its own"));
             self.node(Skipped, Self::bump);
         }
@@ -196,6 +193,17 @@ impl Parser<'_> {
             self.fail(self.error("a member cannot be given a value").help(help));
         }
         self.end_leaf();
+    }
+
+    /// Parses a name and the annotations under it, and tells whether there was a name.
+    fn member(&mut self) -> bool {
+        let is_named = self.name(Name, "the name of a member");
+        let (indent, mut level) = (self.line_indent, Level::default());
+        while is_named && self.at(End) && self.is_under(indent) && self.at_annotation() {
+            self.enter_aligned(&mut level);
+            self.annotation();
+        }
+        is_named
     }
 
     fn named_field(&mut self) {

@@ -2,11 +2,11 @@
 //!
 //! The names of these items and their fields are the file format.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use runs_ir::{
-    Bits, Bound, DeclName, Encoding, EnumType, Field, Number, RecordType, Repr, Type, json,
+    Bits, Bound, DeclName, Encoding, EnumType, Field, Name, Number, RecordType, Repr, Type, json,
 };
 use serde::{Deserialize, Serialize};
 
@@ -28,11 +28,27 @@ enum Entry {
     Bool,
     String,
     Never,
-    Number { name: Option<String>, format: NumberFormat },
-    Enum { name: String, members: Vec<String> },
+    Number {
+        name: Option<String>,
+        format: NumberFormat,
+    },
+    Enum {
+        name: String,
+        members: Vec<String>,
+        /// The former names of each member that has any.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        was: BTreeMap<String, Vec<String>>,
+    },
     Optional(usize),
-    List { element: usize, capacity: u32, exact: bool },
-    Record { name: Option<String>, fields: Vec<StoredField> },
+    List {
+        element: usize,
+        capacity: u32,
+        exact: bool,
+    },
+    Record {
+        name: Option<String>,
+        fields: Vec<StoredField>,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -58,10 +74,18 @@ struct StoredField {
     #[serde(rename = "type")]
     ty: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    was: Option<String>,
+    was: Option<FormerNames>,
     /// Never in a save. It is in a list so that `none` can be one.
     #[serde(skip_serializing_if = "Option::is_none")]
     default: Option<[serde_json::Value; 1]>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum FormerNames {
+    /// Version 1 has this form.
+    One(String),
+    Several(Vec<String>),
 }
 
 #[derive(Default)]
@@ -121,7 +145,11 @@ impl<'a> Tabulator<'a> {
             Type::Number(number) => Entry::Number { name, format: NumberFormat::of(number.repr) },
             Type::Enum(enumeration) => Entry::Enum {
                 name: enumeration.name.to_string(),
-                members: enumeration.members.iter().map(ToString::to_string).collect(),
+                members: texts(&enumeration.members),
+                was: (enumeration.members.iter().zip(&enumeration.was))
+                    .filter(|(_, was)| !was.is_empty())
+                    .map(|(member, was)| (member.to_string(), texts(was)))
+                    .collect(),
             },
             Type::Optional(inner) => Entry::Optional(self.add(inner)),
             Type::List(list) => Entry::List {
@@ -133,7 +161,7 @@ impl<'a> Tabulator<'a> {
                 let fields = record.fields().iter().map(|field| StoredField {
                     name: field.name.to_string(),
                     ty: self.add(&field.ty),
-                    was: field.was.as_ref().map(ToString::to_string),
+                    was: (!field.was.is_empty()).then(|| FormerNames::Several(texts(&field.was))),
                     default: (field.default.as_ref().filter(|_| self.keeps_defaults))
                         .map(|value| [json::write(&field.ty, value)]),
                 });
@@ -161,9 +189,11 @@ impl Entry {
             Entry::Enum { members, .. } if members.is_empty() || !differ(members.iter()) => {
                 return Err("an enum needs members, with different names");
             }
-            Entry::Enum { name, members } => {
-                let members = members.iter().map(Into::into).collect();
-                Type::Enum(Arc::new(EnumType::new(declared(name), members)))
+            Entry::Enum { name, members, was } => {
+                let members = members.iter().map(|member| {
+                    (member.into(), was.get(member).into_iter().flatten().map(Name::from).collect())
+                });
+                Type::Enum(Arc::new(EnumType::with_former_names(declared(name), members)))
             }
             Entry::Optional(inner) => part(*inner)?.optional(),
             Entry::List { element, capacity, exact } => {
@@ -175,7 +205,12 @@ impl Entry {
             }
             Entry::Record { name, fields } => {
                 let fields = fields.iter().map(|StoredField { name, ty, was, default }| {
-                    let (ty, was) = (part(*ty)?, was.as_ref().map(Into::into));
+                    let ty = part(*ty)?;
+                    let was = match was {
+                        None => Vec::new(),
+                        Some(FormerNames::One(name)) => vec![name.into()],
+                        Some(FormerNames::Several(names)) => names.iter().map(Name::from).collect(),
+                    };
                     let default = default.as_ref().map(|[value]| json::read(&ty, value));
                     let default = default.transpose().or(Err("a default is not of its type"))?;
                     Ok(Field { was, default, ..Field::new(name.into(), ty) })
@@ -220,6 +255,10 @@ impl NumberFormat {
             fraction_bits,
         }))
     }
+}
+
+fn texts(names: &[Name]) -> Vec<String> {
+    names.iter().map(Name::to_string).collect()
 }
 
 fn differ<'a>(mut names: impl Iterator<Item = &'a String>) -> bool {

@@ -1,0 +1,44 @@
+//! Pairing the fields or members of an old type with those of a new one, by name and by `was:`.
+
+use runs_ir::{EnumType, Name, RecordType};
+
+/// For each field of `new`, the position of the old field whose value it takes.
+pub(crate) fn origins(old: &RecordType, new: &RecordType) -> Vec<Option<usize>> {
+    let find = |name: &str| old.field(name).map(|(position, field)| (position, &field.was[..]));
+    let claimed: Vec<_> =
+        new.fields().iter().map(|field| claims(&field.name, &field.was, find).next()).collect();
+    let mut is_claimed = vec![false; old.fields().len()];
+    claimed.iter().flatten().for_each(|&position| is_claimed[position] = true);
+    let namesakes = new.fields().iter().map(|field| {
+        old.field(&field.name).map(|(position, _)| position).filter(|&it| !is_claimed[it])
+    });
+    claimed.iter().zip(namesakes).map(|(claimed, namesake)| claimed.or(namesake)).collect()
+}
+
+/// For each member of `old`, the position of the member that it becomes. Several may become one.
+pub(crate) fn successors(old: &EnumType, new: &EnumType) -> Vec<Option<usize>> {
+    let find = |name: &str| old.position(name).map(|position| (position, &old.was[position][..]));
+    let mut successors: Vec<_> = old.members.iter().map(|member| new.position(member)).collect();
+    for (position, (member, was)) in new.members.iter().zip(&new.was).enumerate().rev() {
+        claims(member, was, find).for_each(|claimed| successors[claimed] = Some(position));
+    }
+    successors
+}
+
+/// The old parts that a part's `was:` lines name. `find` gives an old part's position and its own
+/// `was:` lines.
+///
+/// A line counts once. If the old type has this part already, under its name or a former one, and
+/// with that same line, then whatever has the old name there is something else that came later.
+fn claims<'a>(
+    name: &'a Name,
+    was: &'a [Name],
+    find: impl Fn(&str) -> Option<(usize, &'a [Name])> + Copy,
+) -> impl Iterator<Item = usize> {
+    let is_spent = move |former: &Name| {
+        let others = was.iter().chain([name]).filter(|other| *other != former);
+        others.filter_map(|other| find(other)).any(|(_, theirs)| theirs.contains(former))
+    };
+    let live = was.iter().filter(move |former| *former != name && !is_spent(former));
+    live.filter_map(move |former| Some(find(former)?.0))
+}
