@@ -59,12 +59,18 @@ test("keys, the pointer and a gamepad move the game, and each tone plays once", 
   await stroll(game);
   await game.paints(30, 0, DOT);
 
+  // The game is paused, so a tap is dropped, and a key counts only while it is held.
   await page.keyboard.press("Space");
+  await game.step();
+  await page.keyboard.down("Space");
   await game.step(2);
+  await page.keyboard.up("Space");
   await game.holds("beeps", "1");
 
-  await page.click("#stage", { position: await game.onStage(-50, -10) });
+  await page.hover("#stage", { position: await game.onStage(-50, -10) });
+  await page.mouse.down();
   await game.step();
+  await page.mouse.up();
   await game.paints(-50, -10, DOT);
 
   await page.evaluate(() => {
@@ -96,6 +102,15 @@ test("values are edited, paged and plotted, and a game's text stays text", async
   await game.row("mood").locator(".value").click();
   await game.row("mood").locator("select").selectOption("wild");
   await game.holds("mood", "wild");
+  for (const [path, value] of [["whim", "none"], ["whim", "calm"], ["vote", "true"], ["vote", "none"]]) {
+    await game.row(path).locator(".value").click();
+    await game.row(path).locator("select").selectOption(value);
+    await game.holds(path, value);
+  }
+  await game.set("goal", "{ x = .5, y = -2. }");
+  await game.holds("goal", "x 0.500, y -2.000");
+  await page.getByLabel("Set goal to none").click();
+  await game.holds("goal", "none");
   await game.set("title", "<i>é</i>");
   await game.holds("title", '"<i>é</i>"');
   await page.waitForFunction(() => window.written.has("<i>é</i>") && window.written.has("x is 30.0"));
@@ -153,6 +168,64 @@ test("a broken save, a fault and a loss are shown, and the timeline goes back to
   await game.holds("beeps", "0");
 });
 
+test("a notice of loss stays until it is dismissed, or the value is restored", async (t) => {
+  const game = await easel(t);
+  const { page } = game;
+  await stroll(game);
+  const fields = "    is_lit: bool\n    mood: mood\n";
+  game.edit("game.runs", fields, "");
+  await game.shows("#losses", /2 values lost.*is_lit.*mood.*by the reload at tick 5/);
+  await game.step();
+  game.edit("game.runs", "STRIDE = 10.0", "STRIDE = 5.0");
+  await game.shows("#changes", "All state was kept.");
+  await page.reload();
+  await game.shows("#losses h2", "2 values lost");
+  await page.getByLabel("Reload at tick 5, which lost is_lit, mood").waitFor();
+  await game.photograph("losses");
+
+  await page.locator("#losses .link").first().click();
+  await game.holds("mood", "calm");
+  await page.getByLabel("Dismiss the lost values").click();
+  await game.hides("#losses");
+  await page.click("#pause");
+  await game.shows("#losses", /2 values lost.*by playing on at tick 5/);
+  await game.shows("#changes li", /^mood.*value lost$/);
+  await game.prints(/playing on lost a value at `mood`/);
+
+  game.edit("game.runs", "    whim:", `${fields}    whim:`);
+  await game.shows("#changes li", /^mood.*value restored$/);
+  await game.hides("#losses");
+});
+
+test("an error in code that nothing calls is shown, and the game reloads", async (t) => {
+  const game = await easel(t);
+  game.edit("game.runs", "const STRIDE = 10.0", "const STRIDE = 20.0\nconst SPARE = 1 +* 2");
+  await game.shows("#problems", /does not use that code.*error\[syntax\].*game.runs:4/s);
+  assert.deepEqual(await game.page.$eval("#toast", (it) => [it.textContent, it.className]), ["Reloaded, with 1 error", "flawed"]);
+  await game.prints(/error\[syntax\].*game.runs:4.*code that it does not use has 1 error/s);
+  await game.photograph("unused-error");
+  await stroll(game);
+  await game.paints(60, 0, DOT);
+});
+
+test("a recording says what it replays, and where this code parts from it", async (t) => {
+  const record = { args: ["--ticks", "30"], edit: ["game.runs", "* STRIDE", "* STRIDE + 1"] };
+  const game = await play(t, browser, "easel", { record });
+  await game.shows("#stretch-name", "Ticks 0 to 30 of run.jsonl");
+  await game.shows("#difference", /^First differs from the recording at tick 1\. [^N]*not the recorded run\. $/);
+  await game.prints(/Replaying ticks 0 to 30 of `run.jsonl`.*first differs at tick 1/s);
+  await game.photograph("recording");
+
+  game.edit("game.runs", "STRIDE + 1", "STRIDE + (1 / (dot.y as int)) as float");
+  await game.shows("#fault", /Fault in tick 0 of the replay.*game.runs:\d+/s);
+  await game.shows("#skipped", /^Skipped ticks 0 to 30/);
+  await game.prints(/in easel:move, at game.runs:\d+/);
+  await game.photograph("recording-fault");
+  game.edit("game.runs", " + (1 / (dot.y as int)) as float", "");
+  await game.shows("#difference", /^Nothing differs from the recording/);
+  await Promise.all([game.hides("#warning"), game.hides("#fault"), game.hides("#skipped")]);
+});
+
 test("a stretch is replayed under each save, with what happened as a ghost", async (t) => {
   const game = await easel(t);
   const { page } = game;
@@ -170,6 +243,13 @@ test("a stretch is replayed under each save, with what happened as a ghost", asy
   await page.click("#difference .link");
   await game.paints(-33, 0, DOT);
   await game.paints(10, 0, 0x00592a);
+  await page.locator("#scrubber").fill("0");
+  await game.shows("#tick", "1");
+
+  game.edit("game.runs", "-100.0 / 3", "10.0");
+  game.edit("game.runs", "dot.x += pad", "dot.y = (0 / (10 - dot.x as int)) as float\n  dot.x += pad");
+  await game.shows("#difference", /^Faults in tick 3 at game.runs:\d+: division by zero/);
+  await game.prints(/fault\[division-by-zero\] in tick 3.*game.runs:\d+/s);
   await page.click("#end-replay");
   await game.paints(30, 0, DOT);
 });

@@ -1,7 +1,7 @@
 // A copy of a game, `runs play` on it, and its page in a headless Chromium.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -19,16 +19,20 @@ export function launchBrowser() {
 
 /**
  * Plays one of `examples/` or of `games/` until the test ends. The test fails if the page logs an
- * error, or asks anything of another server.
+ * error, or asks anything of another server. With `record`, `runs run` is recorded with its `args`,
+ * its `edit` is made, and the recording is then played.
  */
-export async function play(test, browser, name, { prepare, ...options } = {}) {
+export async function play(test, browser, name, { prepare, record, ...options } = {}) {
   const scratch = mkdtempSync(join(tmpdir(), "runs-player-"));
   for (const games of ["../../examples", "games"]) {
     cpSync(join(import.meta.dirname, games), scratch, { recursive: true });
   }
   const folder = join(scratch, name);
   const env = { ...process.env, RUNS_HOME: join(scratch, "home") };
-  const server = spawn(RUNS, ["play", "--no-open", "--seed", "1"], { cwd: folder, env, stdio: ["ignore", "pipe", "ignore"] });
+  if (record) execFileSync(RUNS, ["run", "--record", "run.jsonl", ...record.args], { cwd: folder, env });
+  if (record) edit(folder, ...record.edit);
+  const args = ["play", "--no-open", ...(record ? ["--replay", "run.jsonl"] : ["--seed", "1"])];
+  const server = spawn(RUNS, args, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
   const ended = once(server, "exit");
   const page = await browser.newPage({ viewport: { width: 1200, height: 760 }, ...options });
   const complaints = [];
@@ -48,22 +52,35 @@ export async function play(test, browser, name, { prepare, ...options } = {}) {
   if (prepare) await page.addInitScript(prepare);
   await page.goto(url);
   const game = new Game(page, folder, server);
-  await game.shows("#mode", "Playing");
+  await game.shows("#mode", record ? "Replaying" : "Playing");
   return game;
+}
+
+/** Saves a file with one piece of its text replaced, by renaming a new file over it. */
+function edit(folder, file, old, replacement) {
+  const path = join(folder, file);
+  const text = readFileSync(path, "utf8");
+  assert.ok(text.includes(old), `${file} has no ${old}`);
+  writeFileSync(`${path}.tmp`, text.replace(old, replacement));
+  renameSync(`${path}.tmp`, path);
 }
 
 class Game {
   constructor(page, folder, server) {
-    Object.assign(this, { page, folder, server });
+    Object.assign(this, { page, folder, server, terminal: "" });
+    server.stderr.setEncoding("utf8").on("data", (text) => (this.terminal += text));
   }
 
-  /** Saves a file with one piece of its text replaced, by renaming a new file over it. */
   edit(file, old, replacement) {
-    const path = join(this.folder, file);
-    const text = readFileSync(path, "utf8");
-    assert.ok(text.includes(old), `${file} has no ${old}`);
-    writeFileSync(`${path}.tmp`, text.replace(old, replacement));
-    renameSync(`${path}.tmp`, path);
+    edit(this.folder, file, old, replacement);
+  }
+
+  /** Waits until the terminal has text that matches. */
+  async prints(pattern) {
+    const signal = AbortSignal.timeout(DEADLINE);
+    while (!pattern.test(this.terminal)) {
+      await once(this.server.stderr, "data", { signal }).catch(() => assert.match(this.terminal, pattern));
+    }
   }
 
   /** Waits until an element is visible, with this very text or text that matches. */

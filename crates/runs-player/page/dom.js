@@ -1,5 +1,8 @@
 // Making and finding elements. Strings only ever become text nodes, never markup.
 
+/** @type {Map<HTMLElement, number>} */
+const timers = new Map();
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -39,6 +42,25 @@ export function iconButton(icon, label, onclick) {
  */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * Such as "1 error" or "2 errors".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {number} milliseconds
+ */
+export function showFor(element, milliseconds) {
+  element.hidden = false;
+  clearTimeout(timers.get(element));
+  timers.set(element, setTimeout(() => (element.hidden = true), milliseconds));
 }
 
 /**

@@ -1,12 +1,13 @@
 // Wires the page's parts to the connection.
 
-/** @import { Frame, Notes, Scene, Send } from "./protocol.js" */
+/** @import { Fault, Frame, Notes, Scene, Send } from "./protocol.js" */
 import { connect } from "./connection.js";
 import { Controls } from "./controls.js";
 import { find, setText } from "./dom.js";
 import { Inspector } from "./inspector.js";
-import { showFault, showProblems, showRefusal, showReload, showWarning } from "./notices.js";
+import { showFault, showProblems, showRefusal, showWarning } from "./notices.js";
 import { showPhases } from "./phases.js";
+import { showLosses, showReload } from "./reloads.js";
 import { Sound } from "./sound.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
@@ -40,6 +41,8 @@ const inspector = new Inspector(ask, send);
 
 /** @type {Notes} The first frame has them. */
 let notes;
+/** @type {Fault | null} It comes with the scenes. */
+let viewFault = null;
 /** A page that comes back into sight does not play what it missed. */
 let wasHidden = false;
 
@@ -67,9 +70,10 @@ function showFrame({ status, notes: newNotes, tones, view_fault }, scenes) {
   wasHidden = document.hidden;
   if (scenes) {
     stage.show(scenes);
-    showFault(notes.fault, view_fault);
+    viewFault = view_fault;
     find("blank").hidden = scenes.length > 0 || !isRunning || (notes.fault ?? view_fault) !== null;
   }
+  showFault(status, notes, viewFault);
   transport.show(status, notes);
   timeline.show(status, notes);
 }
@@ -85,7 +89,8 @@ function showNotes(notes, isRunning) {
   controls.bind(notes.controls);
   timeline.note(notes);
   showProblems(notes, isRunning);
-  showReload(notes.reload);
+  showReload(notes);
+  showLosses(notes.losses, send);
   showWarning(notes.warning);
   showVerdict(notes.replay, send);
 }

@@ -1,50 +1,55 @@
-// What went wrong, over the stage, and what the last reload did.
+// What went wrong, over the stage.
 
-/** @import { Fault, Notes, Reload } from "./protocol.js" */
-import { find, iconButton, make, setText } from "./dom.js";
+/** @import { Fault, Notes, Status } from "./protocol.js" */
+import { counted, find, iconButton, make, showFor } from "./dom.js";
 
 const REFUSAL_MILLISECONDS = 8000;
-const TOAST_MILLISECONDS = 1800;
-/** @type {Map<HTMLElement, number>} */
-const timers = new Map();
 let faultShown = "";
 /** @type {string | null} */
 let warningShown = null;
-/** @type {number | null | undefined} One from before the page was opened is no news. */
-let reloadShown;
 
 /**
  * @param {Notes} notes
  * @param {boolean} isRunning
  */
-export function showProblems({ problems, problem_count }, isRunning) {
+export function showProblems({ problems, problem_count, has_built }, isRunning) {
   const rendered = problems.map((problem) => {
     const [first, ...rest] = problem.split("\n");
     return make("pre", {}, make("b", {}, first), ...rest.flatMap(tinted));
   });
+  const outcome = has_built
+    ? "The game does not use that code, and has taken the rest of the save."
+    : isRunning
+      ? "The game goes on under the last good save."
+      : "Fix and save, and the game starts.";
   find("problems").hidden = problems.length === 0;
   find("problems").replaceChildren(
-    make("h2", {}, problem_count === 1 ? "1 error" : `${problem_count} errors`),
-    make("p", {}, isRunning ? "The game goes on under the last good save." : "Fix and save, and the game starts."),
+    make("h2", {}, counted(problem_count, "error")),
+    make("p", {}, outcome),
     ...rendered,
   );
 }
 
 /**
- * @param {Fault | null} ofGame
+ * @param {Status} status
+ * @param {Notes} notes
  * @param {Fault | null} ofView
  */
-export function showFault(ofGame, ofView) {
-  const fault = ofGame ?? ofView;
+export function showFault({ mode, tick }, { fault: ofGame, replay }, ofView) {
+  // A replay's own bar tells of its fault, so this covers the stage only when it stands there.
+  const isAtFault = mode === "paused" && replay?.ready && tick >= (replay.fault?.tick ?? Infinity);
+  const fault = ofGame ?? (isAtFault ? replay.fault : ofView);
   if (faultShown === JSON.stringify(fault)) return;
   faultShown = JSON.stringify(fault);
   find("fault").hidden = !fault;
   if (!fault) return;
-  const [where, advice] = !ofGame
+  const [where, advice] = fault === ofView
     ? ["the view", "The game goes on unseen. Fix and save to see it again."]
-    : fault.tick === null
-      ? ["init", "Fix and save, and the game starts."]
-      : [`tick ${fault.tick}`, "Paused just before that tick. Fix and save, and play goes on."];
+    : fault !== ofGame
+      ? [`tick ${fault.tick} of the replay`, "It stands just before that tick. Fix and save, and it runs again."]
+      : fault.tick === null
+        ? ["init", "Fix and save, and the game starts."]
+        : [`tick ${fault.tick}`, "Paused just before that tick. Fix and save, and play goes on."];
   const [before, at, after] = fault.source;
   const chain = fault.chain.toReversed().map(({ name, slot, file, line }) =>
     `in ${name}${slot === null ? "" : `, slot ${slot}`}, at ${file}:${line}`,
@@ -71,35 +76,6 @@ export function showWarning(warning) {
   notice.hidden = warning === null;
   const close = iconButton("close", "Dismiss", () => (notice.hidden = true));
   notice.replaceChildren(close, make("h2", {}, "Warning"), make("p", {}, warning ?? ""));
-}
-
-/** @param {Reload | null} reload */
-export function showReload(reload) {
-  const isNews = reloadShown !== undefined && reloadShown !== reload?.number;
-  reloadShown = reload?.number ?? null;
-  find("reload").hidden = !reload;
-  if (!reload) return;
-  const how = reload.milliseconds === null ? "from a save" : `built in ${reload.milliseconds} ms`;
-  setText(find("reload-summary"), `tick ${reload.tick}, ${how}`);
-  const changes = reload.changes.map(({ path, detail, lost }) =>
-    make("li", {}, make("code", {}, path), detail, lost ? make("strong", {}, "value lost") : ""),
-  );
-  find("changes").replaceChildren(...(changes.length > 0 ? changes : [make("li", {}, "All state was kept.")]));
-  if (!isNews) return;
-  const lost = reload.changes.filter((change) => change.lost).map((change) => change.path);
-  setText(find("toast"), lost.length > 0 ? `Reloaded, and lost ${lost.join(", ")}` : "Reloaded");
-  find("toast").classList.toggle("lossy", lost.length > 0);
-  showFor(find("toast"), lost.length > 0 ? REFUSAL_MILLISECONDS : TOAST_MILLISECONDS);
-}
-
-/**
- * @param {HTMLElement} element
- * @param {number} milliseconds
- */
-function showFor(element, milliseconds) {
-  element.hidden = false;
-  clearTimeout(timers.get(element));
-  timers.set(element, setTimeout(() => (element.hidden = true), milliseconds));
 }
 
 /**

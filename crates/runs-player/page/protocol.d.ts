@@ -11,6 +11,7 @@ export type Command =
   | { speed: number }
   | { seek: number }
   | { seek_mark: number }
+  | { dismiss_losses: number }
   | { replay: { from: number; to: number } }
   | { edit: { path: string; text: string } }
   | { button: { name: string; down: boolean } }
@@ -44,23 +45,43 @@ export interface Notes {
   tick_rate: number;
   seed: string | null;
   controls: { path: string; names: string[] }[];
-  marks: { position: number; tick: number; kind: string }[];
+  /** `lost` has the path of each value that a reload lost. */
+  marks: { position: number; tick: number; kind: string; lost: string[] }[];
   problem_count: number;
   problems: string[];
+  /** Whether the last save is in the game despite its problems. */
+  has_built: boolean;
   fault: Fault | null;
   /** About a save or a recording. */
   warning: string | null;
   reload: Reload | null;
+  /** Oldest first. */
+  losses: Loss[];
   replay: Replay | null;
 }
 
-export interface Reload {
-  /** Tells it from any other reload. */
+/** A time when the state moved to other code. */
+export interface Occasion {
+  /** Tells it from any other. */
   number: number;
   tick: number;
-  /** Null if it was a save that was loaded. */
+  /** A file was saved, the game went on from a moment of older code, or a save was loaded. */
+  cause: "reload" | "resume" | "load";
+  /** How long a saved file took to build. */
   milliseconds: number | null;
+}
+
+export interface Reload extends Occasion {
   changes: Change[];
+}
+
+export interface Loss {
+  path: string;
+  in: "state" | "inputs";
+  detail: string;
+  reload: Occasion;
+  /** The position of that reload's mark, if history has one. */
+  mark: number | null;
 }
 
 export interface Change {
@@ -79,11 +100,22 @@ export interface Replay {
   fault: Fault | null;
   /** The tick and path of each edit of the state that the new code has no place for. */
   skipped_edits: [number, string][];
+  /** The one that history was made from. */
+  recording: { name: string; skipped: string[]; mismatch: Mismatch | null } | null;
+}
+
+/** Where a run first parts from its recording. */
+export interface Mismatch {
+  tick: number;
+  /** Such as "hash 9f86d081884c7d65" or "fault overflow". */
+  recorded: string;
+  replayed: string;
 }
 
 export interface Fault {
   message: string;
   tick: number | null;
+  file: string;
   line: number;
   /** The faulting line: before, at and after the fault. */
   source: [string, string, string];
@@ -138,10 +170,12 @@ export interface Row {
   name: string;
   depth: number;
   type: string;
+  is_optional: boolean;
   kind: "number" | "bool" | "member" | "text" | "none" | "branch";
   shown: string;
   /** What an edit starts from. */
   exact: string;
+  /** The values of a `bool` or an enum. */
   members: string[];
   /** Of an open list that is too long to show whole. */
   page: { start: number; size: number; total: number } | null;

@@ -13,12 +13,18 @@ export class Timeline {
   /** @type {number | null} A seek can take longer than a frame, so only the newest is sent. */
   #sought = null;
   #isScrubbing = false;
+  /** @type {{ from: number, to: number } | null} The stretch of a replay, which scrubbing cannot leave. */
+  #stretch = null;
   #send;
 
   /** @param {Send} send */
   constructor(send) {
     this.#send = send;
-    this.#scrubber.oninput = () => (this.#sought = this.#scrubber.valueAsNumber);
+    this.#scrubber.oninput = () => {
+      const { from, to } = this.#stretch ?? { from: 0, to: Infinity };
+      this.#sought = Math.min(to, Math.max(from, this.#scrubber.valueAsNumber));
+      this.#scrubber.valueAsNumber = this.#sought;
+    };
     this.#scrubber.onpointerdown = () => (this.#isScrubbing = true);
     for (const type of ["pointerup", "pointercancel"]) {
       addEventListener(type, () => (this.#isScrubbing = false));
@@ -46,11 +52,13 @@ export class Timeline {
   }
 
   /** @param {Notes} notes */
-  note({ marks }) {
-    this.#marks = marks.map(({ position, tick, kind }) => {
-      const title = `${kind[0].toUpperCase()}${kind.slice(1)} at tick ${tick}`;
+  note({ marks, replay }) {
+    this.#stretch = replay;
+    this.#marks = marks.map(({ position, tick, kind, lost }) => {
+      const [className, loss] = lost.length > 0 ? [`${kind} lossy`, `, which lost ${lost.join(", ")}`] : [kind, ""];
+      const title = `${kind[0].toUpperCase()}${kind.slice(1)} at tick ${tick}${loss}`;
       const onclick = () => this.#send({ seek_mark: position });
-      return { tick, element: make("button", { className: kind, title, ariaLabel: title, onclick }) };
+      return { tick, element: make("button", { className, title, ariaLabel: title, onclick }) };
     });
     find("marks").replaceChildren(...this.#marks.map(({ element }) => element));
   }

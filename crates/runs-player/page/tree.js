@@ -49,18 +49,25 @@ export class Tree {
    * @returns {Line}
    */
   #line(row) {
-    const { open, plots } = this.shared;
+    const { open, plots, send } = this.shared;
     const { path, kind } = row;
     const isBranch = kind === "branch";
     const name = make(isBranch ? "button" : "span", { className: "name", title: row.type }, row.name);
     const value = make(this.isState && !isBranch ? "button" : "span", { className: `value ${kind}` });
     const last = kind === "number"
       ? iconButton("plot", `Plot ${path}`, () => plots.toggle(path))
-      : make("span", { className: "icon" });
+      : this.isState && isBranch && row.is_optional
+        ? iconButton("close", `Set ${path} to none`, () => send({ edit: { path, text: "none" } }))
+        : make("span", { className: "icon" });
     const element = indented(row.depth, "row", name, value, last);
     element.dataset.path = path;
-    if (isBranch) element.onclick = () => open.delete(path) || open.set(path, 0);
-    else if (this.isState) value.onclick = () => this.#edit(row, value);
+    if (isBranch) {
+      element.onclick = (event) => {
+        if (!event.composedPath().includes(last) && !open.delete(path)) open.set(path, 0);
+      };
+    } else if (this.isState) {
+      value.onclick = () => this.#edit(row, value);
+    }
     const update = (/** @type {Row} */ now) => {
       row = now;
       setText(value, row.shown);
@@ -75,11 +82,11 @@ export class Tree {
    * @param {Row} row
    * @param {HTMLElement} value
    */
-  #edit({ path, kind, exact, members }, value) {
+  #edit({ path, kind, is_optional, exact, members }, value) {
     const set = (/** @type {string} */ text) => this.shared.send({ edit: { path, text } });
-    if (kind === "bool") return set(String(exact !== "true"));
-    const options = members.map((member) => make("option", {}, member));
-    const editor = kind === "member" ? make("select", {}, ...options) : make("input", { spellcheck: false });
+    if (kind === "bool" && !is_optional) return set(String(exact !== "true"));
+    const options = (is_optional ? ["none", ...members] : members).map((member) => make("option", {}, member));
+    const editor = members.length > 0 ? make("select", {}, ...options) : make("input", { spellcheck: false });
     const finish = () => document.getElementById("stage")?.focus({ preventScroll: true });
     const commit = () => {
       set(editor.value);

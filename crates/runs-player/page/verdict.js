@@ -1,6 +1,6 @@
 // The bar that says what a replay found.
 
-/** @import { Replay, Send } from "./protocol.js" */
+/** @import { Mismatch, Replay, Send } from "./protocol.js" */
 import { find, make, setText } from "./dom.js";
 
 const FEWEST_DIGITS = 4;
@@ -12,7 +12,12 @@ const FEWEST_DIGITS = 4;
 export function showVerdict(replay, send) {
   find("replay").hidden = !replay;
   if (!replay) return;
-  setText(find("stretch-name"), `Ticks ${replay.from} to ${replay.to}`);
+  const { from, to, recording } = replay;
+  const ticks = from < to ? `Ticks ${from} to ${to}` : "No whole tick";
+  setText(find("stretch-name"), recording ? `${ticks} of ${recording.name}` : ticks);
+  setText(find("end-replay"), recording ? "Leave the recording" : "Back to the game");
+  find("skipped").hidden = !recording?.skipped.length;
+  setText(find("skipped"), recording?.skipped.map((what) => `Skipped ${what}.`).join(" ") ?? "");
   find("difference").replaceChildren(...(replay.ready ? findings(replay, send) : ["Comparing…"]));
 }
 
@@ -20,22 +25,41 @@ export function showVerdict(replay, send) {
  * @param {Replay} replay
  * @param {Send} send
  */
-function findings({ difference, fault, skipped_edits }, send) {
+function findings({ from, to, difference, fault, skipped_edits, recording }, send) {
   const link = (/** @type {number} */ tick) =>
     make("button", { className: "link", title: "Go there", onclick: () => send({ seek: tick }) }, `tick ${tick}`);
   /** @type {(Node | string)[]} */
   const said = [];
+  if (recording?.mismatch) {
+    said.push("First differs from the recording at ", link(recording.mismatch.tick), explained(recording.mismatch));
+  }
   if (difference) {
     const [was, now] = toldApart(difference.old, difference.new);
     const values = make("span", { title: `${difference.old} → ${difference.new}` }, ` was ${was}, now ${now}. `);
     said.push("First differs at ", link(difference.tick), ": ", make("code", {}, difference.path), values);
   }
-  if (fault) said.push("Faults in ", link(fault.tick ?? 0), `: ${fault.message}. `);
-  if (said.length === 0) said.push("Nothing differs. Save an edit to compare it with this run. ");
+  if (fault) {
+    const place = make("code", { title: fault.source.join("") }, `${fault.file}:${fault.line}`);
+    const agrees = recording && !recording.mismatch && fault.tick === to && !difference;
+    said.push("Faults in ", link(fault.tick ?? 0), " at ", place, `: ${fault.message}. `);
+    if (agrees) said.push("So did the recorded run. ");
+  }
+  if (said.length === 0 && from < to) {
+    said.push(`Nothing differs${recording ? " from the recording" : ""}. Save an edit to compare it with this run. `);
+  }
   for (const [tick, path] of skipped_edits) {
     said.push("The edit of ", make("code", {}, path), " at ", link(tick), " has no place in the new code. ");
   }
   return said;
+}
+
+/**
+ * A recording holds only hashes of the state, so no value can be named.
+ * @param {Mismatch} mismatch
+ */
+function explained({ recorded }) {
+  const fault = recorded.startsWith("fault") ? `, where it has the ${recorded}` : "";
+  return `${fault}. This is what the present code makes of its inputs, not the recorded run. `;
 }
 
 /**

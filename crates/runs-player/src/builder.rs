@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use runs_analysis::Diagnostic;
 use runs_runtime::{Build, Engine};
 use runs_workspace::{BuildError, InputBinding, STACK_BYTES, Workspace};
 
@@ -16,6 +17,8 @@ pub(crate) struct Version {
     pub bindings: Vec<InputBinding>,
     pub title: String,
     pub build_time: Duration,
+    /// Those that did not stop the build, since they are in code that the game does not use.
+    pub errors: Vec<Diagnostic>,
 }
 
 pub(crate) enum Change {
@@ -41,7 +44,8 @@ impl Builder {
             None => game.tick.program[game.tick.program.root()].code.name.to_string(),
         };
         let build = Build::with_view(game, view, Engine::Jit).map_err(failure)?;
-        Ok(Version { build, bindings, title, build_time: started.elapsed() })
+        let errors = workspace.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
+        Ok(Version { build, bindings, title, build_time: started.elapsed(), errors })
     }
 
     /// Builds after each save that changes something, until `deliver` gives `false`. Once this

@@ -12,8 +12,11 @@ pub(crate) struct Controls {
     bindings: Vec<InputBinding>,
     /// Of those that are bound. It is 1 for a button that is down.
     positions: HashMap<String, f64>,
-    /// The buttons that have gone down since the last tick, even if they are up again.
+    /// The buttons that have gone down since a tick was last readied, even if they are up again.
     pressed: HashSet<String>,
+    /// The presses that went to the tick of that number. They are kept until it completes, so that
+    /// a tick that faults is tried again with the same inputs.
+    taken: (u64, HashSet<String>),
     pointer: [f64; 2],
     /// What the game holds for each binding, if that is known. History grows only when it changes.
     given: Option<Vec<Json>>,
@@ -52,6 +55,11 @@ impl Controls {
         self.positions.clear();
     }
 
+    /// Forgets the presses of buttons that are up again, which were not meant for a later tick.
+    pub(crate) fn forget_taps(&mut self) {
+        self.pressed.retain(|name| self.positions.get(name).is_some_and(|&it| it != 0.0));
+    }
+
     /// To be called when the game may hold other inputs than it was last given.
     pub(crate) fn forget_given(&mut self) {
         self.given = None;
@@ -59,6 +67,10 @@ impl Controls {
 
     /// Readies the game for its next tick.
     pub(crate) fn give(&mut self, runner: &mut Runner) {
+        if self.taken.0 != runner.ticks() {
+            self.taken = (runner.ticks(), HashSet::new());
+        }
+        self.taken.1.extend(self.pressed.drain());
         let values: Vec<_> = self.bindings.iter().map(|binding| self.value(binding)).collect();
         if self.given.as_ref() == Some(&values) {
             return;
@@ -75,9 +87,9 @@ impl Controls {
         self.given = Some(values);
     }
 
-    /// To be called once a tick has completed, so that one that faults uses up no tap.
+    /// To be called once a tick has completed, or will not be tried again.
     pub(crate) fn end_tick(&mut self) {
-        self.pressed.clear();
+        self.taken.1.clear();
     }
 
     /// Unbound names are here too, or one whose line was just deleted would keep its last value.
@@ -94,7 +106,7 @@ impl Controls {
     }
 
     fn value(&self, InputBinding { ty, source, .. }: &InputBinding) -> Json {
-        let was_pressed = |names: &[String]| names.iter().any(|name| self.pressed.contains(name));
+        let was_pressed = |names: &[String]| names.iter().any(|name| self.taken.1.contains(name));
         let is_down = |names: &[String]| {
             was_pressed(names) || names.iter().any(|name| self.position(name) != 0.0)
         };

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::{io, thread};
 
+use runs_analysis::Diagnostic;
 use runs_runtime::{FaultReport, Migration, Runner, Save};
 use runs_workspace::{BuildError, STACK_BYTES, WatchError, Workspace};
 use serde::Deserialize;
@@ -38,7 +39,7 @@ pub enum Start {
     #[default]
     New,
     Load(Box<Save>),
-    /// Loops the recording at that path, from its last reload, rewind or restart.
+    /// Loops the last ticks of the recording at that path that no reload, rewind or restart parts.
     Replay(PathBuf),
 }
 
@@ -54,11 +55,12 @@ pub enum Command {
     Restart,
     /// A multiple of the tick rate.
     Speed(f64),
-    /// Pauses where that many ticks were complete.
+    /// Pauses where that many ticks were complete. A replay stops at the ends of its stretch.
     Seek(u64),
-    /// Pauses just before the one of [`Runner::marks`] at that position.
+    /// Pauses just before the one of [`Runner::marks`] at that position. In a replay, the mark must
+    /// be in the stretch.
     SeekMark(usize),
-    /// The text is JSON, but a string or an enum member needs no quotes.
+    /// The text is a literal of RUNS or of JSON, but a string needs no quotes.
     Edit {
         path: String,
         text: String,
@@ -69,6 +71,8 @@ pub enum Command {
         to: u64,
     },
     EndReplay,
+    /// Takes down the notice of what was lost, up to the reload with that number.
+    DismissLosses(u64),
     Button {
         name: String,
         down: bool,
@@ -88,8 +92,17 @@ pub enum Command {
 #[derive(Debug, Clone)]
 pub enum Event {
     Reloaded(Migration),
+    /// The game has started or reloaded, but code that it does not use has these errors.
+    Errors(Vec<Diagnostic>),
     BuildFailed(BuildError),
-    /// The game is paused before the tick, or has not started if it was `init`.
+    /// The state has moved to the newest code, though no file was saved. `cause` is such as "loading".
+    Migrated {
+        cause: &'static str,
+        migration: Migration,
+    },
+    /// Which ticks of a recording loop and what was skipped, in words that follow "Replaying".
+    Replaying(String),
+    /// The game or its replay stands before the tick, or has not started if it was `init`.
     Faulted(FaultReport),
     /// Something is amiss with a save or a recording. The game goes on.
     Warned(String),
@@ -153,6 +166,12 @@ impl Host {
         borrower: impl FnOnce(&mut Runner) -> T + Send + 'static,
     ) -> Reply<Option<T>> {
         self.ask(|session| session.lend(borrower))
+    }
+
+    /// The moment that is shown, which in a replay is the newest code's. The reply is `None` if no
+    /// game has started.
+    pub fn save(&self) -> Reply<Option<Save>> {
+        self.ask(|session| session.save())
     }
 
     /// Ends the game's thread, after what has been sent to it.

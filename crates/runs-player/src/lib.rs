@@ -6,11 +6,12 @@
 //!
 //! Each has its own threads. [`Host`] owns the game and knows nothing of HTTP, so anything else can
 //! drive it too. The game's thread only draws and copies out what is asked for: compiling, timing
-//! phases and laying out values all happen elsewhere.
+//! phases and rebuilding the past of a plot all happen elsewhere.
 
 mod builder;
 mod controls;
 mod host;
+mod literal;
 mod pacer;
 mod rows;
 mod scene;

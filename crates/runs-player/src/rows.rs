@@ -1,10 +1,13 @@
-//! A tree of values as the rows that show of it.
+//! A tree of values as the rows that show of it. What does not show is not read, so the size of
+//! the state costs nothing.
 
 use std::collections::HashMap;
 
-use runs_ir::{Memory, Region, Type, Value, json};
+use runs_ir::{Flat, Memory, Region, Type, Value};
 use serde::Serialize;
 use serde_json::Value as Json;
+
+use crate::literal;
 
 const PAGE_SIZE: usize = 20;
 const SUMMARY_CHARACTERS: usize = 60;
@@ -18,10 +21,12 @@ pub(crate) struct Row {
     name: String,
     depth: usize,
     r#type: String,
+    is_optional: bool,
     kind: &'static str,
     shown: String,
     /// What an edit starts from.
     exact: String,
+    /// The values of a `bool` or an enum.
     members: Vec<String>,
     page: Option<Page>,
 }
@@ -35,7 +40,7 @@ struct Page {
 
 pub(crate) fn rows(memory: &Memory, region: Region, open: &Open) -> Vec<Row> {
     let mut tree = Tree { open, rows: Vec::new() };
-    tree.add_parts("", 0, memory.ty(region), &memory.get(region), None);
+    tree.add_parts("", 0, memory.flat(region), 0);
     tree.rows
 }
 
@@ -45,62 +50,60 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn add_parts(
-        &mut self,
-        path: &str,
-        depth: usize,
-        ty: &Type,
-        whole: &Value,
-        page: Option<Page>,
-    ) {
-        match ty.without_optional() {
+    /// `first` is the first element of a list to show.
+    fn add_parts(&mut self, path: &str, depth: usize, whole: Flat, first: usize) {
+        let parts = (first..).map_while(|i| Some((i, whole.part(i)?)));
+        match whole.ty().without_optional() {
             Type::Record(record) => {
                 let dot = if path.is_empty() { "" } else { "." };
-                for (field, value) in record.fields().iter().zip(whole.parts()) {
-                    let name = field.name.to_string();
-                    self.add(format!("{path}{dot}{name}"), name, depth, &field.ty, value);
+                for (i, value) in parts {
+                    let name = record.fields()[i].name.to_string();
+                    self.add(format!("{path}{dot}{name}"), name, depth, value);
                 }
             }
-            Type::List(list) => {
-                let elements = whole.parts().iter().enumerate();
-                for (i, value) in elements.skip(page.map_or(0, |it| it.start)).take(PAGE_SIZE) {
-                    self.add(format!("{path}[{i}]"), format!("[{i}]"), depth, &list.element, value);
+            _ => {
+                for (i, value) in parts.take(PAGE_SIZE) {
+                    self.add(format!("{path}[{i}]"), format!("[{i}]"), depth, value);
                 }
             }
-            _ => {}
         }
     }
 
-    fn add(&mut self, path: String, name: String, depth: usize, ty: &Type, value: &Value) {
-        let kind = match value {
-            Value::Record(_) | Value::List(_) => "branch",
-            Value::Int(_) | Value::Float(_) | Value::Float32(_) => "number",
-            Value::Bool(_) => "bool",
-            Value::Member(_) => "member",
-            Value::String(_) => "text",
-            Value::None => "none",
+    fn add(&mut self, path: String, name: String, depth: usize, value: Flat) {
+        let (ty, held) = (value.ty(), present(value));
+        let kind = match held.map(Flat::ty) {
+            Some(Type::Record(_) | Type::List(_)) => "branch",
+            Some(Type::Number(_)) => "number",
+            Some(Type::Bool) => "bool",
+            Some(Type::Enum(_)) => "member",
+            Some(Type::String) => "text",
+            _ => "none",
         };
         let members = match ty.without_optional() {
             Type::Enum(enumeration) => {
                 enumeration.members.iter().map(|it| it.to_string()).collect()
             }
+            Type::Bool => vec!["false".into(), "true".into()],
             _ => Vec::new(),
         };
-        let (start, total) = (self.open.get(&path).copied(), value.parts().len());
-        let page = start
-            .filter(|_| matches!(value, Value::List(_)) && total > PAGE_SIZE)
-            .map(|start| Page { start: start.min(total - 1), size: PAGE_SIZE, total });
+        let start = self.open.get(&path).copied();
+        let total = held.map_or(0, |list| list.contents().size_hint().0);
+        let page = start.filter(|_| total > PAGE_SIZE).map(|start| Page {
+            start: start.min(total - 1),
+            size: PAGE_SIZE,
+            total,
+        });
         let mut shown = String::new();
-        if start.is_none() || !matches!(value, Value::Record(_)) {
-            summarise(ty, value, &mut shown);
+        if start.is_none() || !is_record(value) {
+            summarise(value, &mut shown);
         }
-        let exact = if kind == "branch" { shown.clone() } else { exact(ty, value) };
-        let r#type = ty.to_string();
+        let exact = if kind == "branch" { shown.clone() } else { exact(value) };
         self.rows.push(Row {
             path: path.clone(),
             name,
             depth,
-            r#type,
+            r#type: ty.to_string(),
+            is_optional: matches!(ty, Type::Optional(_)),
             kind,
             shown,
             exact,
@@ -108,47 +111,53 @@ impl Tree<'_> {
             page,
         });
         if start.is_some() {
-            self.add_parts(&path, depth + 1, ty, value, page);
+            self.add_parts(&path, depth + 1, value, page.map_or(0, |page| page.start));
         }
     }
 }
 
-fn exact(ty: &Type, leaf: &Value) -> String {
-    match json::write(ty, leaf) {
-        Json::Null => "none".into(),
-        Json::String(text) => text,
-        other => other.to_string(),
-    }
+fn is_record(value: Flat) -> bool {
+    present(value).is_some_and(|value| value.ty().as_record().is_some())
+}
+
+fn exact(scalar: Flat) -> String {
+    literal::write(scalar.ty(), &scalar.value())
 }
 
 /// Adds a value's one-line form, in which fractions are short enough to read as they change.
-fn summarise(ty: &Type, value: &Value, line: &mut String) {
-    match (value, ty.without_optional()) {
-        (Value::List(elements), _) => {
-            *line +=
-                &format!("{} item{}", elements.len(), if elements.len() == 1 { "" } else { "s" });
+fn summarise(value: Flat, line: &mut String) {
+    let Some(value) = present(value) else { return line.push_str("none") };
+    match value.ty() {
+        Type::List(_) => {
+            let length = value.contents().size_hint().0;
+            *line += &format!("{length} item{}", if length == 1 { "" } else { "s" });
         }
-        (Value::Record(values), Type::Record(record)) => {
-            for (i, (field, value)) in record.fields().iter().zip(values.iter()).enumerate() {
+        Type::Record(record) => {
+            let values = (0..).map_while(|i| value.part(i));
+            for (i, (field, value)) in record.fields().iter().zip(values).enumerate() {
                 if line.len() > SUMMARY_CHARACTERS {
                     return line.push('…');
                 }
-                let is_nested = matches!(value, Value::Record(_));
                 *line += &format!("{}{} ", if i == 0 { "" } else { ", " }, field.name);
-                line.extend(is_nested.then_some('{'));
-                summarise(&field.ty, value, line);
-                line.extend(is_nested.then_some('}'));
+                line.extend(is_record(value).then_some('{'));
+                summarise(value, line);
+                line.extend(is_record(value).then_some('}'));
             }
         }
-        (Value::String(text), _) => *line += &Json::from(&**text).to_string(),
-        (_, Type::Number(number)) if !number.repr.is_integer() => {
-            let exact = exact(ty, value);
+        Type::Number(number) if !number.repr.is_integer() => {
+            let exact = exact(value);
             *line += &match exact.parse::<f64>() {
                 Ok(x) if x == 0.0 || (0.01..1e9).contains(&x.abs()) => format!("{x:.3}"),
                 Ok(x) if x.is_finite() => format!("{x:.2e}"),
                 _ => exact,
             };
         }
-        _ => *line += &exact(ty, value),
+        _ if let Value::String(text) = value.value() => *line += &Json::from(&*text).to_string(),
+        _ => *line += &exact(value),
     }
+}
+
+/// What an optional holds, if anything. Any other value is itself.
+fn present(value: Flat) -> Option<Flat> {
+    if let Type::Optional(_) = value.ty() { value.contents().next() } else { Some(value) }
 }

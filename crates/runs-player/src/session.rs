@@ -2,18 +2,21 @@
 
 mod commands;
 mod debugging;
+mod migrations;
 mod plots;
+mod recording;
 mod replay;
 mod sight;
 mod start;
 
 use std::time::{Duration, Instant};
 
-use runs_runtime::{Build, FaultReport, Migration, Runner, Side};
+use runs_analysis::Diagnostic;
+use runs_runtime::{Build, FaultReport, Runner, Side};
 use runs_workspace::{BuildError, InputBinding};
 
 pub use self::debugging::{Conductor, Loan};
-pub(crate) use self::plots::Plot;
+use self::migrations::{Cause, Migrations, Resumes};
 use self::plots::Plots;
 use self::replay::Replay;
 pub(crate) use self::sight::{Notes, Sight, Status};
@@ -40,9 +43,11 @@ pub(crate) struct Session {
     is_playing: bool,
     fault: Option<FaultReport>,
     build_error: Option<BuildError>,
+    /// Those of the last good save, in code that the game does not use.
+    errors: Vec<Diagnostic>,
     /// About a save or a recording.
     warning: Option<String>,
-    last_reload: Option<Reload>,
+    migrations: Migrations,
     speed: f64,
     pacer: Pacer,
     controls: Controls,
@@ -52,15 +57,6 @@ pub(crate) struct Session {
     changes: u64,
     /// Counts ticks, those of replays too.
     steps: u64,
-}
-
-struct Reload {
-    /// Tells it from any other reload, also at the same tick.
-    number: u64,
-    tick: u64,
-    /// `None` if it was a save that was loaded.
-    build_time: Option<Duration>,
-    migration: Migration,
 }
 
 impl Session {
@@ -80,8 +76,9 @@ impl Session {
             title: "runs play".into(),
             fault: None,
             build_error: None,
+            errors: Vec::new(),
             warning: None,
-            last_reload: None,
+            migrations: Migrations::default(),
             speed: 1.0,
             pacer: Pacer::starting(Instant::now()),
             controls: Controls::default(),
@@ -94,26 +91,20 @@ impl Session {
 
     /// Swaps in what a save built, or else shows why it did not build.
     pub(crate) fn take(&mut self, outcome: Result<Version, BuildError>) {
-        let Version { build, bindings, title, build_time } = match outcome {
+        let Version { build, bindings, title, build_time, errors } = match outcome {
             Ok(version) => version,
             Err(error) => return self.fail_build(error),
         };
-        (self.title, self.build_error) = (title, None);
+        (self.title, self.build_error, self.errors) = (title, None, errors);
         self.adopt(&build, bindings);
-        let Some(runner) = &mut self.runner else { return self.start(build) };
-        if let Some(replay) = &mut self.replay {
-            replay.rerun_under(&build, &self.host);
+        if self.must_reopen_recording() {
+            self.reopen_recording(build);
+        } else {
+            self.reload_or_start(build, build_time);
         }
-        let (tick, migration) = (*runner.history().end(), runner.reload(build));
-        let (number, build_time) = (self.changes, Some(build_time));
-        self.last_reload = Some(Reload { number, tick, build_time, migration: migration.clone() });
-        self.note_change();
-        match self.fault.take() {
-            Some(FaultReport { tick: None, .. }) => self.restart(),
-            Some(_) => self.pacer = Pacer::starting(Instant::now()),
-            None => {}
+        if !self.errors.is_empty() {
+            self.announce(Event::Errors(self.errors.clone()));
         }
-        self.announce(Event::Reloaded(migration));
     }
 
     pub(crate) fn lend<T>(&mut self, borrower: impl FnOnce(&mut Runner) -> T) -> Option<T> {
@@ -138,6 +129,22 @@ impl Session {
         }
     }
 
+    fn reload_or_start(&mut self, build: Build, build_time: Duration) {
+        let Some(runner) = &mut self.runner else { return self.start(build) };
+        if let Some(replay) = &mut self.replay {
+            replay.rerun_under(&build, &self.host);
+        }
+        let (tick, migration) = (*runner.history().end(), runner.reload(build));
+        self.migrations.note(Cause::Reload(build_time), tick, &migration);
+        self.note_change();
+        match self.fault.take() {
+            Some(FaultReport { tick: None, .. }) => self.restart(),
+            Some(_) => self.pacer = Pacer::starting(Instant::now()),
+            None => {}
+        }
+        self.announce(Event::Reloaded(migration));
+    }
+
     /// Ticks a second, unless the game stands still.
     fn rate(&self) -> Option<f64> {
         let runner = self.runner.as_ref().filter(|_| self.is_playing && self.fault.is_none())?;
@@ -154,26 +161,32 @@ impl Session {
             replay.rerun.iter().for_each(|rerun| self.plots.note_rerun(rerun));
             return;
         }
+        self.start_recording();
         let Some(runner) = &mut self.runner else { return };
-        // The marks of the future go with it.
-        self.changes += u64::from(runner.is_in_past());
-        if self.conductor.is_some() {
-            return self.conduct(|conductor, game| conductor.tick(game));
+        let tick = runner.ticks();
+        if runner.is_in_past() {
+            // The marks of the future go with it.
+            self.changes += 1;
+            self.plots.forget_from(tick);
         }
-        let started = Instant::now();
+        // A conductor resumes the game itself, since it may be in the middle of this tick.
+        if self.conductor.is_some() {
+            return self.conduct(Resumes::Surely, |conductor, game| conductor.tick(game));
+        }
+        let migration = runner.resume();
         self.controls.give(runner);
-        let outcome = runner.tick().map(|()| started.elapsed());
+        let outcome = runner.tick();
+        migration.into_iter().for_each(|migration| self.report_resume(tick, migration));
         self.end_tick(outcome);
     }
 
-    /// Takes how long the tick took.
-    fn end_tick(&mut self, outcome: Result<Duration, FaultReport>) {
+    fn end_tick(&mut self, outcome: Result<(), FaultReport>) {
         let Some(runner) = &mut self.runner else { return };
         match outcome {
-            Ok(time) => {
+            Ok(()) => {
                 self.controls.end_tick();
                 self.tones.hear(runner.memory(), runner.ticks());
-                self.plots.note_tick(runner, time);
+                self.plots.note_tick(runner);
                 if !runner.is_recording()
                     && let Err(error) = runner.stop_recording()
                 {
@@ -181,6 +194,13 @@ impl Session {
                 }
             }
             Err(fault) => self.halt(fault),
+        }
+    }
+
+    /// Only a game that is ticking is steered. At any other time, a key counts while it is held.
+    fn forget_idle_taps(&mut self) {
+        if self.rate().is_none() || self.replay.is_some() {
+            self.controls.forget_taps();
         }
     }
 

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Memory, Region, Repr, Type, Value, json};
+use runs_ir::{Entry, Memory, Region, Repr, Type, Value, json};
 use serde_json::Value as Json;
+
+use crate::Runner;
+use crate::migration::origins;
 
 /// A path, resolved against one version's types.
 #[derive(Debug, Clone)]
@@ -22,22 +25,40 @@ pub(crate) struct Edit {
     value: Value,
 }
 
-impl Place {
-    /// Looks in the state, then in what is produced, then in the inputs.
-    pub(crate) fn anywhere(memory: &Memory, path: &str) -> Result<Place, json::Error> {
-        let name = path.split(['.', '[']).next().unwrap_or(path);
-        let has = |region: &Region| memory.ty(*region).as_record().unwrap().field(name).is_some();
-        let region = [Region::State, Region::Produces, Region::Requires].into_iter().find(has);
-        Place::within(memory, region.unwrap_or(Region::State), path)
+impl Runner {
+    /// The type that the newest code gives a part of the state, such as `ships[2].fuel`.
+    pub fn type_in_state(&self, path: &str) -> Result<Type, json::Error> {
+        Ok(Place::within(&self.newest_game().tick.state, Region::State, path)?.ty)
     }
+}
 
+impl Place {
     /// Fails unless a plot can show this place.
     pub(crate) fn of_number(memory: &Memory, path: &str) -> Result<Place, json::Error> {
-        let place = Place::anywhere(memory, path)?;
-        match place.ty.without_optional() {
-            Type::Number(_) | Type::Bool => Ok(place),
-            other => Err(error(path, format!("a `{other}` is not a number"))),
+        Place::of_number_among(Region::ALL.map(|region| memory.ty(region)), path)
+    }
+
+    /// As [`Place::of_number`], in any memory of this entry.
+    pub(crate) fn of_number_in(entry: &Entry, path: &str) -> Option<Place> {
+        Place::of_number_among(Region::ALL.map(|region| entry.ty(region)), path).ok()
+    }
+
+    /// The number that a reload from `old` moves to this place of `new`.
+    pub(crate) fn before_reload(&self, old: &Entry, new: &Entry) -> Option<Place> {
+        let (mut from, mut to) = (old.ty(self.region), new.ty(self.region));
+        let mut steps = self.steps.clone();
+        for step in &mut steps {
+            (from, to) = match (from.without_optional(), to.without_optional()) {
+                (Type::List(from), Type::List(to)) => (&from.element, &to.element),
+                (Type::Record(from), Type::Record(to)) => {
+                    let (position, origin) = (*step, origins(from, to)[*step]?);
+                    *step = origin;
+                    (&from.fields()[origin].ty, &to.fields()[position].ty)
+                }
+                _ => return None,
+            };
         }
+        is_number(from).then(|| Place { region: self.region, steps, ty: from.clone() })
     }
 
     /// `None` if nothing is there now.
@@ -54,9 +75,28 @@ impl Place {
         }
     }
 
-    fn within(memory: &Memory, region: Region, path: &str) -> Result<Place, json::Error> {
+    /// Looks in the state, then in what is produced, then in the inputs. `types` has those of
+    /// [`Region::ALL`].
+    fn of_number_among(types: [&Type; 3], path: &str) -> Result<Place, json::Error> {
+        let name = path.split(['.', '[']).next().unwrap_or(path);
+        let has = |region: &Region| {
+            types[*region as usize].as_record().is_some_and(|record| record.field(name).is_some())
+        };
+        let region = [Region::State, Region::Produces, Region::Requires].into_iter().find(has);
+        let region = region.unwrap_or(Region::State);
+        let place = Place::within(types[region as usize], region, path)?;
+        match is_number(&place.ty) {
+            true => Ok(place),
+            false => {
+                Err(error(path, format!("a `{}` is not a number", place.ty.without_optional())))
+            }
+        }
+    }
+
+    /// `whole` is the region's type.
+    fn within(whole: &Type, region: Region, path: &str) -> Result<Place, json::Error> {
         let malformed = || error(path, "expected a path such as `ships[2].fuel`".into());
-        let (mut ty, mut steps) = (memory.ty(region), Vec::new());
+        let (mut ty, mut steps) = (whole, Vec::new());
         for segment in path.split('.') {
             let mut pieces = segment.split('[');
             let name = pieces.next().filter(|name| !name.is_empty()).ok_or_else(malformed)?;
@@ -81,8 +121,8 @@ impl Place {
 impl Edit {
     /// An edit that can be applied to this memory.
     pub(crate) fn read(memory: &Memory, path: &str, value: &Json) -> Result<Edit, json::Error> {
-        let place = Place::within(memory, Region::State, path)?;
-        if memory.part(Region::State, &place.steps).is_none() {
+        let place = Place::within(memory.ty(Region::State), Region::State, path)?;
+        if place.steps.iter().try_fold(memory.flat(Region::State), |it, &i| it.part(i)).is_none() {
             return Err(error(path, "it is past the end of a list, or inside a `none`".into()));
         }
         let value = json::read(&place.ty, value).map_err(|error| error.inside(path))?;
@@ -107,6 +147,10 @@ impl Edit {
         }) = self.value.clone();
         memory.set_part(Region::State, entry[0], &whole).expect("it was read as the place's type");
     }
+}
+
+fn is_number(ty: &Type) -> bool {
+    matches!(ty.without_optional(), Type::Number(_) | Type::Bool)
 }
 
 fn error(path: &str, message: String) -> json::Error {

@@ -1,6 +1,7 @@
 //! Replay with my edit: a stretch of history, run again under new code beside what really happened.
 
 mod difference;
+mod samples;
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use crate::machines::Machines;
 use crate::migration::{carry_inputs, migrate};
 use crate::moment::Moment;
 use crate::place::{Edit, Place};
-use crate::{Build, FaultReport, LoadError, Report};
+use crate::{Build, FaultReport, LoadError, Report, Save};
 
 /// Some ticks of a game, from [`Runner::stretch`](crate::Runner::stretch). It is cheap to clone, can
 /// go to another thread, and stays whole whatever becomes of the game.
@@ -32,8 +33,8 @@ pub struct Rerun {
     machines: Machines,
     old: Moment,
     new: Moment,
-    /// `new` before its latest tick, in case that faults.
-    spare: Moment,
+    /// The start of the stretch, moved to the new code.
+    new_start: Moment,
     difference: Option<Difference>,
     fault: Option<FaultReport>,
     skipped_edits: Vec<(u64, String)>,
@@ -67,7 +68,7 @@ impl Rerun {
         let (new, _) = migrate(&stretch.start, &stretch.new_code);
         let mut rerun = Rerun {
             old: (*stretch.start).clone(),
-            spare: new.clone(),
+            new_start: new.clone(),
             new,
             stretch,
             machines,
@@ -123,13 +124,12 @@ impl Rerun {
             }
         }
         self.machines.replay(&mut self.old, tick + 1);
-        // A fault is known from the first pass, and may have taken a whole budget to reach.
-        if !has_faulted && self.fault.as_ref().is_none_or(|fault| fault.tick != Some(tick)) {
-            self.spare.clone_from(&self.new);
-            if let Err(fault) = self.new.advance(&mut *self.machines.newest.machine) {
-                self.new.clone_from(&self.spare);
-                self.fault = Some(self.new.describe(fault));
-            }
+        // Only the first pass runs into a fault, and nothing looks at the memory that it spoils.
+        if !has_faulted
+            && self.fault.as_ref().is_none_or(|fault| fault.tick != Some(tick))
+            && let Err(fault) = self.new.advance(&mut *self.machines.newest.machine)
+        {
+            self.fault = Some(self.new.describe(fault));
         }
         true
     }
@@ -137,7 +137,7 @@ impl Rerun {
     /// Goes back to the start of the stretch.
     pub fn restart(&mut self) {
         self.old.clone_from(&self.stretch.start);
-        self.new = migrate(&self.old, &self.stretch.new_code).0;
+        self.new.clone_from(&self.new_start);
     }
 
     pub fn memory(&self, side: Side) -> &Memory {
@@ -145,8 +145,23 @@ impl Rerun {
     }
 
     /// As [`Runner::number`](crate::Runner::number), but also `None` if that side has no such number.
+    /// The path is the new code's.
     pub fn number(&self, side: Side, path: &str) -> Option<f64> {
-        Place::of_number(self.memory(side), path).ok()?.number(self.memory(side))
+        let (old, new) = (&self.old.code.game.tick, &self.new.code.game.tick);
+        let place = Place::of_number_in(new, path)?;
+        match side {
+            Side::Old => place.before_reload(old, new)?.number(&self.old.memory),
+            Side::New => place.number(&self.new.memory),
+        }
+    }
+
+    /// The new side as it is now. `seed` is the one that the game started with.
+    pub fn save(&self, seed: u64) -> Save {
+        Save::of(&self.new, seed)
+    }
+
+    pub fn stretch(&self) -> &Stretch {
+        &self.stretch
     }
 
     pub fn report(&self, side: Side) -> Report {

@@ -3,15 +3,23 @@
 use std::time::Instant;
 
 use runs_runtime::Runner;
-use serde_json::Value as Json;
 
-use super::Session;
 use super::replay::Replay;
+use super::{Resumes, Session};
 use crate::pacer::Pacer;
-use crate::{Command, Refusal};
+use crate::{Command, Refusal, literal};
 
 impl Session {
     pub(crate) fn obey(&mut self, command: Command) -> Result<(), Refusal> {
+        let moves_game = !matches!(
+            command,
+            Command::Button { .. }
+                | Command::Analog { .. }
+                | Command::Pointer { .. }
+                | Command::Release
+                | Command::Speed(_)
+                | Command::DismissLosses(_)
+        );
         match command {
             Command::Button { name, down } => self.controls.button(name, down),
             Command::Analog { name, value } => self.controls.analog(name, value),
@@ -28,6 +36,14 @@ impl Session {
             Command::Edit { path, text } => self.edit(&path, &text)?,
             Command::Replay { from, to } => self.start_replay(from, to)?,
             Command::EndReplay => self.end_replay(),
+            Command::DismissLosses(number) => {
+                self.migrations.dismiss_losses(number);
+                self.note_change();
+            }
+        }
+        self.forget_idle_taps();
+        if moves_game {
+            self.conduct(Resumes::Perhaps, |conductor, game| conductor.follow(game));
         }
         Ok(())
     }
@@ -39,6 +55,7 @@ impl Session {
         if self.runner.is_some() {
             self.fault = None;
         }
+        self.forget_idle_taps();
         self.note_change();
     }
 
@@ -54,21 +71,24 @@ impl Session {
     }
 
     fn seek(&mut self, tick: u64) -> Result<(), Refusal> {
-        if !self.replay.as_mut().is_some_and(|replay| replay.seek(tick)) {
-            self.started()?.seek(tick).map_err(refusal)?;
-            self.end_replay();
+        match &mut self.replay {
+            Some(replay) => replay.seek(tick),
+            None => self.started()?.seek(tick).map_err(refusal)?,
         }
         self.go(false);
         Ok(())
     }
 
     fn seek_mark(&mut self, position: usize) -> Result<(), Refusal> {
-        let runner = self.started()?;
-        let mark = runner.marks().nth(position).cloned();
-        runner
-            .seek_before(&mark.ok_or_else(|| refusal("history no longer has that"))?)
-            .map_err(refusal)?;
-        self.end_replay();
+        let mark = self.started()?.marks().nth(position).cloned();
+        let mark = mark.ok_or_else(|| refusal("history no longer has that"))?;
+        match &mut self.replay {
+            Some(replay) if replay.stretch.ticks().contains(&mark.tick) => replay.seek(mark.tick),
+            Some(_) => {
+                return Err(refusal("that is outside the replay; go back to the game first"));
+            }
+            None => self.started()?.seek_before(&mark).map_err(refusal)?,
+        }
         self.go(false);
         Ok(())
     }
@@ -77,26 +97,26 @@ impl Session {
         if self.replay.is_some() {
             return Err(refusal("a replay cannot be edited; go back to the game first"));
         }
-        // Only the place's type can tell `12` the number from `12` the string, so both are tried.
         let runner = self.started()?;
-        let parsed = if text.trim() == "none" { Ok(Json::Null) } else { text.parse() };
-        match parsed.ok().map(|value| runner.edit(path, &value)) {
-            Some(Ok(())) => {}
-            first => {
-                let as_string = runner.edit(path, &text.into());
-                as_string.map_err(|error| refusal(first.and_then(Result::err).unwrap_or(error)))?;
-            }
-        }
+        let (tick, ty) = (runner.ticks(), runner.type_in_state(path).map_err(refusal)?);
+        let value = literal::read(&ty, text).map_err(|error| refusal(error.inside(path)))?;
+        // The runner resumes only once it has found the edit good, so a refusal costs no history.
+        self.reporting_resume(Resumes::Surely, |session| {
+            session.started()?.edit(path, &value).map_err(refusal)
+        })?;
+        self.plots.forget_from(tick);
         self.note_change();
         Ok(())
     }
 
-    fn start_replay(&mut self, from: u64, to: u64) -> Result<(), Refusal> {
+    pub(super) fn start_replay(&mut self, from: u64, to: u64) -> Result<(), Refusal> {
         if from >= to {
             return Err(refusal("a replay needs at least one tick"));
         }
         let stretch = self.started()?.stretch(from..=to).map_err(refusal)?;
-        self.replay = Some(Replay::of(stretch, &self.host));
+        let mut replay = Replay::of(stretch, &self.host);
+        replay.recording = self.replay.take().and_then(|last| last.recording);
+        self.replay = Some(replay);
         self.plots.clear();
         self.go(true);
         Ok(())

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use runs_analysis::Diagnostic;
 use runs_runtime::{FaultReport, Runner};
 
-use super::Session;
+use super::{Resumes, Session};
 use crate::builder::Change;
 use crate::{Event, Host};
 
@@ -16,6 +17,9 @@ pub trait Conductor: Send {
 
     /// A save was swapped in, or did not build.
     fn notice(&mut self, game: &mut Loan, event: &Event);
+
+    /// The page has paused, moved, restarted or edited the game.
+    fn follow(&mut self, _game: &mut Loan) {}
 }
 
 /// A game that has started, with what the player does around a tick.
@@ -41,7 +45,7 @@ impl Host {
     pub fn borrow(&self, borrower: impl FnOnce(&mut Loan) + Send + 'static) {
         self.send(|session| {
             if session.runner.is_some() {
-                borrower(&mut Loan(session));
+                session.reporting_resume(Resumes::Perhaps, |session| borrower(&mut Loan(session)));
             }
         });
     }
@@ -57,6 +61,11 @@ impl Loan<'_> {
         self.0.runner.as_mut().expect("the game has started")
     }
 
+    /// Those of the last good save, in code that the game does not use.
+    pub fn errors(&self) -> &[Diagnostic] {
+        &self.0.errors
+    }
+
     /// Gives the game what the controls say, for a new tick.
     pub fn give_inputs(&mut self) {
         self.0.controls.give(self.0.runner.as_mut().expect("the game has started"));
@@ -64,7 +73,7 @@ impl Loan<'_> {
 
     /// To be called after each new tick.
     pub fn end_tick(&mut self, outcome: Result<Duration, FaultReport>) {
-        self.0.end_tick(outcome);
+        self.0.end_tick(outcome.map(drop));
     }
 
     /// A game that a fault holds up is still playing.
@@ -84,14 +93,18 @@ impl Loan<'_> {
 }
 
 impl Session {
-    pub(super) fn conduct(&mut self, work: impl FnOnce(&mut dyn Conductor, &mut Loan)) {
-        let Some(mut conductor) = self.conductor.take() else { return };
-        work(&mut *conductor, &mut Loan(self));
+    pub(super) fn conduct(
+        &mut self,
+        resumes: Resumes,
+        work: impl FnOnce(&mut dyn Conductor, &mut Loan),
+    ) {
+        let Some(mut conductor) = self.conductor.take_if(|_| self.runner.is_some()) else { return };
+        self.reporting_resume(resumes, |session| work(&mut *conductor, &mut Loan(session)));
         self.conductor = Some(conductor);
     }
 
     pub(super) fn announce(&mut self, event: Event) {
-        self.conduct(|conductor, game| conductor.notice(game, &event));
-        (self.on_event)(event);
+        (self.on_event)(event.clone());
+        self.conduct(Resumes::Perhaps, |conductor, game| conductor.notice(game, &event));
     }
 }

@@ -1,17 +1,26 @@
 //! The recent values of the numbers that are plotted.
+//!
+//! Each new tick is noted as it runs. Earlier ones must be run again, perhaps under older code that
+//! must first be compiled, so that is done on another thread as a [`Backfill`].
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use runs_runtime::{MarkKind, Rerun, Runner, Side};
+use runs_ir::Game;
+use runs_runtime::{Rerun, Runner, Side, Stretch};
 use serde::Serialize;
+
+use super::Session;
+use crate::Host;
 
 /// A plot shows up to this many ticks before the one that is shown, and in a replay after it too.
 const WINDOW: u64 = 600;
-/// Filling in a plot's past replays ticks on the game's thread, so a slow game gets fewer of them.
-const LONGEST_FILL: Duration = Duration::from_millis(10);
 /// A plot that no one has asked for in this time is dropped.
 const UNWANTED: Duration = Duration::from_secs(5);
+
+/// A number at one tick, and the ghost's.
+type Sample = [Option<f64>; 2];
 
 #[derive(Serialize)]
 pub(crate) struct Plot {
@@ -26,91 +35,158 @@ pub(crate) struct Plot {
 #[derive(Default)]
 pub(super) struct Plots {
     series: HashMap<String, Series>,
-    /// A moving average.
-    tick_time: Duration,
+    /// Counts the times that the past has changed, which makes a backfill stale.
+    generation: u64,
 }
 
 struct Series {
-    /// By tick: the value, and the ghost's.
-    values: BTreeMap<u64, [Option<f64>; 2]>,
+    samples: BTreeMap<u64, Sample>,
     asked: Instant,
+}
+
+/// The work of finding the ticks that some plots lack.
+pub(crate) struct Backfill {
+    generation: u64,
+    paths: Vec<String>,
+    ticks: Range<u64>,
+    stretch: Stretch,
+    /// The code whose paths these are. A replay has none, and its stretch is rerun.
+    game: Option<Game>,
+}
+
+impl Session {
+    pub(crate) fn plot(&mut self, paths: Vec<String>) -> Vec<Plot> {
+        let Some(runner) = &self.runner else { return Vec::new() };
+        let rerun = self.replay.as_ref().and_then(|replay| replay.rerun.as_ref());
+        let has_ghost = self.replay.as_ref().is_some_and(|replay| replay.has_true_past());
+        let plots = paths.into_iter().map(|path| {
+            let series = self.plots.series(&path);
+            // An edit or a reload may have changed the newest.
+            let (tick, last) = match rerun {
+                Some(rerun) => (series.follow_rerun(rerun, &path), u64::MAX),
+                None => (series.follow_game(runner, &path), runner.ticks()),
+            };
+            let side = |side: usize| -> Vec<_> {
+                series.samples.range(..=last).map(|(&tick, it)| (tick, it[side])).collect()
+            };
+            let ghost = if rerun.is_some() && has_ghost { side(1) } else { Vec::new() };
+            Plot { path, tick, points: side(0), ghost }
+        });
+        plots.collect()
+    }
+
+    /// `None` if these plots have all their ticks.
+    pub(crate) fn backfill(&mut self, paths: Vec<String>) -> Option<Backfill> {
+        let runner = self.runner.as_mut()?;
+        let rerun = self.replay.as_ref().and_then(|replay| replay.rerun.as_ref());
+        let (earliest, now) = match rerun {
+            Some(rerun) => (*rerun.stretch().ticks().start(), rerun.ticks()),
+            None => (*runner.history().start(), runner.ticks()),
+        };
+        let window = now.saturating_sub(WINDOW).max(earliest)..now;
+        let gaps = paths.iter().filter_map(|path| self.plots.series(path).gap(window.clone()));
+        let ticks = gaps.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
+        let (stretch, game) = match rerun {
+            Some(rerun) => (rerun.stretch().clone(), None),
+            None => {
+                let from = ticks.start;
+                (runner.stretch(from..=now).ok()?, Some(runner.game().clone()))
+            }
+        };
+        Some(Backfill { generation: self.plots.generation, paths, ticks, stretch, game })
+    }
+}
+
+impl Backfill {
+    /// It takes a while, and then hands what it found to the session.
+    pub(crate) fn run(self, host: &Host) {
+        let rows = self.rows().unwrap_or_default();
+        let Backfill { generation, paths, ticks, .. } = self;
+        host.send(move |Session { plots, .. }| {
+            if plots.generation != generation {
+                return;
+            }
+            for (i, path) in paths.iter().enumerate() {
+                let column = rows.iter().map(|row| row[i]);
+                plots.series(path).samples.extend(ticks.clone().zip(column));
+            }
+        });
+    }
+
+    /// For each tick, a sample of each path.
+    fn rows(&self) -> Option<Vec<Vec<Sample>>> {
+        let Backfill { paths, ticks, stretch, .. } = self;
+        if let Some(game) = &self.game {
+            let rows = stretch.sample(game, paths, ticks.clone()).into_iter();
+            return Some(rows.map(|row| row.into_iter().map(|it| [it, None]).collect()).collect());
+        }
+        let mut rerun = Rerun::new(stretch.clone()).ok()?;
+        let rows = ticks.clone().map(|tick| {
+            while rerun.ticks() < tick && rerun.step() {}
+            paths.iter().map(|path| sample_of(&rerun, path)).collect()
+        });
+        Some(rows.collect())
+    }
 }
 
 impl Plots {
     pub(super) fn clear(&mut self) {
-        self.series.clear();
+        self.forget_from(0);
     }
 
-    pub(super) fn note_tick(&mut self, runner: &Runner, took: Duration) {
-        self.tick_time = (self.tick_time * 15 + took) / 16;
-        self.series.retain(|path, series| {
-            let follows = series.last_tick() == Some(runner.ticks() - 1);
-            series.follow_game(runner, path);
-            follows && series.asked.elapsed() < UNWANTED
-        });
+    /// To be called when history is cut at that tick.
+    pub(super) fn forget_from(&mut self, tick: u64) {
+        self.generation += 1;
+        self.series.values_mut().for_each(|series| _ = series.samples.split_off(&tick));
     }
 
-    /// A rerun has no history, so its plots fill in as it loops.
+    pub(super) fn note_tick(&mut self, runner: &Runner) {
+        self.wanted().for_each(|(path, series)| _ = series.follow_game(runner, path));
+    }
+
     pub(super) fn note_rerun(&mut self, rerun: &Rerun) {
-        self.series.iter_mut().for_each(|(path, series)| series.follow_rerun(rerun, path));
+        self.wanted().for_each(|(path, series)| _ = series.follow_rerun(rerun, path));
     }
 
-    pub(super) fn of_game(&mut self, runner: &mut Runner, path: String, is_going: bool) -> Plot {
-        let (now, from) = (runner.ticks(), self.first_to_fill(runner, is_going));
-        let series = self.series(&path);
-        if series.last_tick() != Some(now) {
-            let values = runner.sample(&path, from..now).into_iter().map(|value| [value, None]);
-            series.values = (from..now).zip(values).collect();
-        }
-        // An edit or a reload may have changed the newest.
-        series.follow_game(runner, &path);
-        Plot { path, tick: now, points: series.side(0), ghost: Vec::new() }
-    }
-
-    pub(super) fn of_rerun(&mut self, rerun: &Rerun, path: String) -> Plot {
-        let series = self.series(&path);
-        series.follow_rerun(rerun, &path);
-        Plot { path, tick: rerun.ticks(), points: series.side(0), ghost: series.side(1) }
-    }
-
-    /// Ticks from before a reload need their code compiled again, which a running game cannot wait for.
-    fn first_to_fill(&self, runner: &Runner, is_going: bool) -> u64 {
-        let affordable = LONGEST_FILL.div_duration_f64(self.tick_time) as u64;
-        let mut reloads = runner.marks().filter(|mark| matches!(mark.kind, MarkKind::Reload(_)));
-        let reloaded = reloads.next_back().filter(|_| is_going).map_or(0, |mark| mark.tick);
-        let first = runner.ticks().saturating_sub(WINDOW.min(affordable));
-        first.max(*runner.history().start()).max(reloaded)
+    fn wanted(&mut self) -> impl Iterator<Item = (&String, &mut Series)> {
+        self.series.retain(|_, series| series.asked.elapsed() < UNWANTED);
+        self.series.iter_mut()
     }
 
     fn series(&mut self, path: &str) -> &mut Series {
         let asked = Instant::now();
         self.series.retain(|kept, series| kept == path || asked - series.asked < UNWANTED);
         let series =
-            self.series.entry(path.into()).or_insert(Series { values: BTreeMap::new(), asked });
+            self.series.entry(path.into()).or_insert(Series { samples: BTreeMap::new(), asked });
         series.asked = asked;
         series
     }
 }
 
 impl Series {
-    fn last_tick(&self) -> Option<u64> {
-        self.values.keys().next_back().copied()
+    /// From the first of these ticks that it lacks to the last.
+    fn gap(&self, ticks: Range<u64>) -> Option<Range<u64>> {
+        let mut missing = ticks.filter(|tick| !self.samples.contains_key(tick));
+        let first = missing.next()?;
+        Some(first..missing.next_back().unwrap_or(first) + 1)
     }
 
-    fn side(&self, side: usize) -> Vec<(u64, Option<f64>)> {
-        self.values.iter().map(|(&tick, values)| (tick, values[side])).collect()
+    /// Gives the tick that it has noted.
+    fn follow_game(&mut self, runner: &Runner, path: &str) -> u64 {
+        self.set(runner.ticks(), [runner.number(path).ok().flatten(), None])
     }
 
-    fn follow_game(&mut self, runner: &Runner, path: &str) {
-        self.set(runner.ticks(), [runner.number(path).ok().flatten(), None]);
+    fn follow_rerun(&mut self, rerun: &Rerun, path: &str) -> u64 {
+        self.set(rerun.ticks(), sample_of(rerun, path))
     }
 
-    fn follow_rerun(&mut self, rerun: &Rerun, path: &str) {
-        self.set(rerun.ticks(), [Side::New, Side::Old].map(|side| rerun.number(side, path)));
+    fn set(&mut self, tick: u64, sample: Sample) -> u64 {
+        self.samples.insert(tick, sample);
+        self.samples.retain(|kept, _| kept.abs_diff(tick) <= WINDOW);
+        tick
     }
+}
 
-    fn set(&mut self, tick: u64, values: [Option<f64>; 2]) {
-        self.values.insert(tick, values);
-        self.values.retain(|kept, _| kept.abs_diff(tick) <= WINDOW);
-    }
+fn sample_of(rerun: &Rerun, path: &str) -> Sample {
+    [Side::New, Side::Old].map(|side| rerun.number(side, path))
 }

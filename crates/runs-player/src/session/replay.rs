@@ -7,8 +7,9 @@ use runs_runtime::{Build, Rerun, Stretch};
 use runs_workspace::STACK_BYTES;
 
 use super::Session;
-use crate::Host;
+use super::recording::Recording;
 use crate::builder::failure;
+use crate::{Event, Host};
 
 pub(super) struct Replay {
     /// Each save makes a new one, by which the reruns of older saves are known to be stale.
@@ -17,11 +18,21 @@ pub(super) struct Replay {
     pub rerun: Option<Rerun>,
     /// Whether a rerun is being prepared.
     pub is_stale: bool,
+    /// The one that history was made from, if any.
+    pub recording: Option<Recording>,
+    /// A tick that was sought before there was a rerun.
+    sought: Option<u64>,
 }
 
 impl Replay {
     pub(super) fn of(stretch: Stretch, host: &Host) -> Replay {
-        Replay { stretch: prepare(stretch, host), rerun: None, is_stale: true }
+        let stretch = prepare(stretch, host);
+        Replay { stretch, rerun: None, is_stale: true, recording: None, sought: None }
+    }
+
+    /// Whether the old side is what really happened. A run that differs from its recording is not.
+    pub(super) fn has_true_past(&self) -> bool {
+        self.recording.as_ref().is_none_or(|recording| recording.mismatch.is_none())
     }
 
     pub(super) fn rerun_under(&mut self, build: &Build, host: &Host) {
@@ -40,15 +51,16 @@ impl Replay {
         (!has_faulted && !self.is_stale).then_some(rerun)
     }
 
-    /// Says whether the tick is in the stretch.
-    pub(super) fn seek(&mut self, tick: u64) -> bool {
-        let is_inside = self.stretch.ticks().contains(&tick);
-        let Some(rerun) = self.rerun.as_mut().filter(|_| is_inside) else { return false };
+    /// Goes to the nearest tick of the stretch.
+    pub(super) fn seek(&mut self, tick: u64) {
+        let Some(rerun) = &mut self.rerun else {
+            self.sought = Some(tick);
+            return;
+        };
         if tick < rerun.ticks() {
             rerun.restart();
         }
         while rerun.ticks() < tick && rerun.step() {}
-        true
     }
 }
 
@@ -63,7 +75,12 @@ fn prepare(stretch: Stretch, host: &Host) -> Arc<Stretch> {
             match (replay, outcome) {
                 (None, _) => {}
                 (Some(replay), Ok(rerun)) => {
+                    let fault = rerun.fault().cloned();
                     (replay.rerun, replay.is_stale) = (Some(rerun), false);
+                    if let Some(tick) = replay.sought.take() {
+                        replay.seek(tick);
+                    }
+                    fault.into_iter().map(Event::Faulted).for_each(&mut session.on_event);
                     session.plots.clear();
                     session.note_change();
                 }

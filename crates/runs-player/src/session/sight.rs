@@ -3,16 +3,17 @@
 use std::path::Path;
 
 use runs_ir::{Game, Memory};
-use runs_runtime::{FaultReport, MarkKind, Rerun, Runner, Side};
+use runs_runtime::{FaultReport, MarkKind, Rerun, Runner, Save, Side};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::{Plot, Reload, Replay, Session};
+use super::recording::Recording;
+use super::{Replay, Session};
 use crate::controls;
 use crate::scene::Scene;
 use crate::tones::Tone;
 
-/// A timeline shows this many of the newest marks.
+/// A timeline shows this many of the newest marks, and every reload that lost a value.
 const MOST_MARKS: usize = 300;
 const MOST_PROBLEMS: usize = 20;
 
@@ -55,9 +56,12 @@ pub(crate) struct Notes {
     marks: Vec<Json>,
     problem_count: usize,
     problems: Vec<String>,
+    /// Whether the last save is in the game despite its problems.
+    has_built: bool,
     fault: Option<Json>,
     warning: Option<String>,
     reload: Option<Json>,
+    losses: Vec<Json>,
     replay: Option<Json>,
 }
 
@@ -92,13 +96,9 @@ impl Session {
         Some(if self.rerun().is_some() { runner.newest_game() } else { runner.game() })
     }
 
-    pub(crate) fn plot(&mut self, paths: Vec<String>) -> Vec<Plot> {
-        let (paths, is_going) = (paths.into_iter(), self.rate().is_some());
-        match (self.replay.as_ref().and_then(|replay| replay.rerun.as_ref()), &mut self.runner) {
-            (Some(rerun), _) => paths.map(|path| self.plots.of_rerun(rerun, path)).collect(),
-            (_, Some(runner)) => paths.map(|it| self.plots.of_game(runner, it, is_going)).collect(),
-            _ => Vec::new(),
-        }
+    pub(crate) fn save(&self) -> Option<Save> {
+        let runner = self.runner.as_ref()?;
+        Some(self.rerun().map_or_else(|| runner.save(), |rerun| rerun.save(runner.seed())))
     }
 
     fn rerun(&self) -> Option<&Rerun> {
@@ -139,11 +139,11 @@ impl Session {
             |binding| json!({ "path": binding.path, "names": controls::names(&binding.source) }),
         );
         let (problem_count, problems) = match &self.build_error {
-            None => (0, Vec::new()),
             Some(error) if error.diagnostics.is_empty() => (1, vec![format!("error: {error}")]),
-            Some(error) => {
-                let shown = error.diagnostics.iter().take(MOST_PROBLEMS);
-                (error.diagnostics.len(), shown.map(|it| it.render(base, false)).collect())
+            failure => {
+                let errors = failure.as_ref().map_or(&self.errors, |error| &error.diagnostics);
+                let shown = errors.iter().take(MOST_PROBLEMS);
+                (errors.len(), shown.map(|it| it.render(base, false)).collect())
             }
         };
         Notes {
@@ -154,38 +154,46 @@ impl Session {
             marks: runner.map(marks).unwrap_or_default(),
             problem_count,
             problems,
+            has_built: self.build_error.is_none(),
             fault: self.fault.as_ref().map(|fault| describe(fault, base)),
             warning: self.warning.clone(),
-            reload: self.last_reload.as_ref().map(Reload::to_json),
+            reload: self.migrations.last_as_json(),
+            losses: self.migrations.losses_as_json(runner),
             replay: self.replay.as_ref().map(|replay| replay.to_json(base)),
         }
-    }
-}
-
-impl Reload {
-    fn to_json(&self) -> Json {
-        let milliseconds = self.build_time.map(|time| time.as_millis());
-        let changes = self.migration.to_json();
-        json!({ "number": self.number, "tick": self.tick, "milliseconds": milliseconds, "changes": changes })
     }
 }
 
 impl Replay {
     fn to_json(&self, base: &Path) -> Json {
         let (from, to) = self.stretch.ticks().into_inner();
-        let difference = self.rerun.as_ref().and_then(Rerun::difference).map(|it| {
-            json!({ "tick": it.tick, "path": it.path, "old": it.old.to_string(), "new": it.new.to_string() })
-        });
-        let fault = self.rerun.as_ref().and_then(Rerun::fault).map(|fault| describe(fault, base));
+        let difference =
+            self.rerun.as_ref().and_then(Rerun::difference).map(
+                |it| json!({ "tick": it.tick, "path": it.path, "old": it.old, "new": it.new }),
+            );
+        let recording = self.recording.as_ref();
+        let fault = self.rerun.as_ref().and_then(Rerun::fault);
+        let fault = fault.or(recording.and_then(|recording| recording.fault.as_ref()));
         let skipped_edits = self.rerun.as_ref().map_or(&[][..], Rerun::skipped_edits);
         json!({
             "from": from,
             "to": to,
             "ready": !self.is_stale,
             "difference": difference,
-            "fault": fault,
+            "fault": fault.map(|fault| describe(fault, base)),
             "skipped_edits": skipped_edits,
+            "recording": recording.map(Recording::to_json),
         })
+    }
+}
+
+impl Recording {
+    fn to_json(&self) -> Json {
+        let mismatch = self
+            .mismatch
+            .as_ref()
+            .map(|it| json!({ "tick": it.tick, "recorded": it.recorded, "replayed": it.replayed }));
+        json!({ "name": self.name, "skipped": self.skipped, "mismatch": mismatch })
     }
 }
 
@@ -195,14 +203,15 @@ fn takes_seed(game: &Game) -> bool {
 }
 
 fn marks(runner: &Runner) -> Vec<Json> {
-    let newest = runner.marks().enumerate().rev().take(MOST_MARKS).rev();
-    let marks = newest.map(|(position, mark)| {
-        let kind = match mark.kind {
-            MarkKind::Reload(_) => "reload",
-            MarkKind::Fault(_) => "fault",
-            MarkKind::Edit(_) => "edit",
+    let oldest = runner.marks().len().saturating_sub(MOST_MARKS);
+    let marks = runner.marks().enumerate().filter_map(|(position, mark)| {
+        let (kind, lost): (_, Vec<_>) = match &mark.kind {
+            MarkKind::Reload(moved) => ("reload", moved.losses().map(|it| &it.path).collect()),
+            MarkKind::Fault(_) => ("fault", Vec::new()),
+            MarkKind::Edit(_) => ("edit", Vec::new()),
         };
-        json!({ "position": position, "tick": mark.tick, "kind": kind })
+        (position >= oldest || !lost.is_empty())
+            .then(|| json!({ "position": position, "tick": mark.tick, "kind": kind, "lost": lost }))
     });
     marks.collect()
 }

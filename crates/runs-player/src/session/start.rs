@@ -1,14 +1,13 @@
 //! Starting a game: anew, from a save, or from a recording.
 
-use std::path::Path;
 use std::time::Instant;
 
-use runs_runtime::{Build, FaultReport, Replay, ReplayError, ReplayFrom, Runner, StartError};
+use runs_runtime::{Build, ReplayError, Runner, Save, StartError};
 
-use super::{Reload, Session};
+use super::{Cause, Session};
 use crate::builder::failure;
 use crate::pacer::Pacer;
-use crate::{Command, Start};
+use crate::{Event, Start};
 
 impl Session {
     pub(super) fn start(&mut self, build: Build) {
@@ -19,15 +18,10 @@ impl Session {
                 Err(error) => self.fail_to_start(error),
             },
             Start::Load(save) => {
-                let (runner, migration) = Runner::start_from(build, &save);
-                if let Some(change) = migration.losses().next() {
-                    self.warn(format!("loading lost a value at `{}`", change.path));
-                }
-                let (number, tick) = (self.changes, save.ticks());
-                self.last_reload = Some(Reload { number, tick, build_time: None, migration });
+                let runner = self.load(build, &save);
                 self.take_on(runner);
             }
-            Start::Replay(path) => match self.start_from_recording(&path, build) {
+            Start::Replay(path) => match self.open_recording(&path, build) {
                 Ok(()) => {}
                 Err(ReplayError::Start(error)) => self.fail_to_start(error),
                 Err(error) => self.fail_build(failure(error)),
@@ -42,37 +36,36 @@ impl Session {
         outcome.unwrap_or_else(|error| self.fail_to_start(error));
     }
 
-    /// Runs the recording into history, and loops it. Past a tick that differs, its inputs are still
-    /// worth seeing under the present code, but only up to a fault.
-    fn start_from_recording(&mut self, path: &Path, build: Build) -> Result<(), ReplayError> {
-        let (mut recording, mut runner) = Replay::start(path, build, ReplayFrom::LastReload)?;
-        let mut mismatch = recording.check(&runner, None).err();
-        let mut fault: Option<FaultReport> = None;
-        while !(fault.is_some() && mismatch.is_some()) && recording.prepare(&mut runner)? {
-            fault = runner.tick().err();
-            mismatch = mismatch.or(recording.check(&runner, fault.as_ref()).err());
-        }
-        let (from, to) = runner.history().into_inner();
-        self.take_on(runner);
-        mismatch.into_iter().for_each(|mismatch| self.warn(mismatch.to_string()));
-        match fault {
-            Some(fault) => self.halt(fault),
-            // A recording with no ticks has nothing to loop.
-            None => _ = self.obey(Command::Replay { from, to }),
-        }
-        Ok(())
+    pub(super) fn load(&mut self, build: Build, save: &Save) -> Runner {
+        let (runner, migration) = Runner::start_from(build, save);
+        self.migrations.note(Cause::Load, save.ticks(), &migration);
+        (self.on_event)(Event::Migrated { cause: "loading", migration });
+        runner
     }
 
-    fn take_on(&mut self, mut runner: Runner) {
-        if let Some(Err(error)) = self.options.record.as_ref().map(|path| runner.record(path)) {
-            self.warn(error.to_string());
-        }
+    pub(super) fn take_on(&mut self, runner: Runner) {
         self.runner = Some(runner);
         self.pacer = Pacer::starting(Instant::now());
+        // A run that the next save will replace is recorded only once it is played on.
+        if !self.must_reopen_recording() {
+            self.start_recording();
+        }
+    }
+
+    /// Does nothing if none is wanted, or if it has been started.
+    pub(super) fn start_recording(&mut self) {
+        if let Some(runner) = &mut self.runner
+            && let Some(path) = self.options.record.take()
+            && let Err(error) = runner.record(&path)
+        {
+            self.warn(error.to_string());
+        }
     }
 
     fn forget_last_game(&mut self) {
-        (self.fault, self.replay, self.last_reload, self.warning) = (None, None, None, None);
+        (self.fault, self.replay, self.warning) = (None, None, None);
+        self.migrations.forget_last();
+        self.controls.end_tick();
         self.pacer = Pacer::starting(Instant::now());
         self.plots.clear();
         self.note_change();

@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = &embed![
     "notices.js",
     "phases.js",
     "plots.js",
+    "reloads.js",
     "shape.js",
     "shapes.js",
     "sound.js",

@@ -4,6 +4,7 @@
 //! the last. Each kind has its own task, so a large frame never holds up a key press.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -13,7 +14,8 @@ use runs_runtime::{PhaseTime, PhaseTimer};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
-use tokio::task::{JoinSet, block_in_place};
+use tokio::task::{JoinHandle, JoinSet, block_in_place, spawn_blocking};
+use tokio::time::timeout;
 
 use crate::rows::{Open, rows};
 use crate::scene::Scene;
@@ -23,6 +25,8 @@ use crate::{Command, Host};
 
 const LARGEST_REQUEST_BYTES: usize = 64 << 10;
 const MOST_PLOTS: usize = 8;
+/// An inspection waits this long for the past of its plots. After that, a later one brings it.
+const BACKFILL_WAIT: Duration = Duration::from_millis(300);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -78,7 +82,7 @@ async fn converse(mut socket: WebSocket, host: &Host) -> Option<()> {
             },
         };
         let mut refusal = None;
-        match serde_json::from_str(&text) {
+        match runs_files::json::from_str(&text) {
             Ok(Request::Frame) => _ = want_frame.try_send(()),
             Ok(Request::Inspect { open, plots }) => _ = want_inspection.try_send((open, plots)),
             Ok(Request::TimePhases) => _ = want_timing.try_send(()),
@@ -121,19 +125,25 @@ async fn answer_inspections(
     mut asked: mpsc::Receiver<(Open, Vec<String>)>,
     answers: Answers,
 ) -> Option<()> {
+    let mut backfill: Option<JoinHandle<()>> = None;
     loop {
         let (open, mut paths) = asked.recv().await?;
         paths.truncate(MOST_PLOTS);
-        let reply = host.ask(|session| (session.memory().cloned(), session.plot(paths)));
-        let (memory, plots) = reply.arrival().await.ok()?;
-        let answer = block_in_place(|| {
-            let [requires, state, produces] = Region::ALL
-                .map(|region| memory.as_ref().map_or(Vec::new(), |it| rows(it, region, &open)));
-            text_of(
-                &json!({ "requires": requires, "state": state, "produces": produces, "plots": plots }),
-            )
+        if backfill.as_ref().is_none_or(JoinHandle::is_finished) {
+            let (paths, game) = (paths.clone(), host.clone());
+            if let Some(work) = host.ask(|session| session.backfill(paths)).arrival().await.ok()? {
+                let task = backfill.insert(spawn_blocking(move || work.run(&game)));
+                _ = timeout(BACKFILL_WAIT, task).await;
+            }
+        }
+        let reply = host.ask(move |session| {
+            let of_region = |region| session.memory().map(|memory| rows(memory, region, &open));
+            (Region::ALL.map(of_region).map(Option::unwrap_or_default), session.plot(paths))
         });
-        answers.send(answer).await.ok()?;
+        let ([requires, state, produces], plots) = reply.arrival().await.ok()?;
+        let answer =
+            json!({ "requires": requires, "state": state, "produces": produces, "plots": plots });
+        answers.send(text_of(&answer)).await.ok()?;
     }
 }
 

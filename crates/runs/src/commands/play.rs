@@ -106,6 +106,13 @@ fn tell(event: Event) {
             output::warn_of_losses("reloading", &migration);
         }
         Event::BuildFailed(error) => _ = output::report_failure(&error.into()),
+        Event::Errors(errors) => {
+            output::show_diagnostics(&errors);
+            let count = output::count(errors.len(), "error");
+            output::warn(format!("the game runs, but code that it does not use has {count}"));
+        }
+        Event::Migrated { cause, migration } => output::warn_of_losses(cause, &migration),
+        Event::Replaying(account) => anstream::eprintln!("{GOOD}Replaying{GOOD:#} {account}"),
         Event::Faulted(fault) => anstream::eprintln!("{}", fault.render(output::base())),
         Event::Warned(warning) => output::warn(warning),
     }

@@ -2,7 +2,12 @@
 
 mod access;
 mod history;
+mod losses;
+mod plots;
+#[cfg(unix)]
+mod recordings;
 mod reloading;
+mod values;
 
 use serde_json::{Value as Json, json};
 
@@ -49,24 +54,56 @@ fn the_game_runs_by_itself_until_it_is_paused() {
     assert_eq!(page.shown["scenes"][0]["texts"], json!(["Floor 0", "lift"]));
 }
 
-#[test]
-fn a_tap_between_two_ticks_counts_once_and_a_held_key_goes_on() {
-    let project = lift();
-    let mut page = Page::paused(&project, &[]);
+fn tap(page: &mut Page) {
     for name in ["KeyW", "Space"] {
         [true, false].into_iter().for_each(|down| page.order(button(name, down)));
     }
-    page.step(3);
+}
+
+#[test]
+fn a_tap_between_two_ticks_counts_once() {
+    let project = lift();
+    project.edit("runs.toml", "[game]", "[game]\ntick_rate = 0.5");
+    let mut page = Page::paused(&project, &[]);
+    [json!({ "speed": 0.01 }), json!("play")].into_iter().for_each(|it| page.order(it));
+    tap(&mut page);
+    page.order(json!({ "speed": 100 }));
+    page.wait_until(|shown| shown["status"]["tick"].as_u64() > Some(2));
     assert_eq!([page.value("floor"), page.value("rings")], ["1", "1"]);
+}
+
+#[test]
+fn a_tap_while_the_game_stands_still_never_fires() {
+    let project = lift();
+    let mut page = Page::paused(&project, &[]);
+    let cases = [
+        (vec![], "paused", vec![]),
+        (vec![edit("cable", "0"), json!("step")], "faulted", vec![edit("cable", "12")]),
+        (vec![json!({ "replay": { "from": 0, "to": 1 } })], "playing", vec![json!("end_replay")]),
+    ];
+    for (before, mode, after) in cases {
+        before.into_iter().for_each(|command| page.order(command));
+        assert_eq!(page.shown["status"]["mode"], mode);
+        tap(&mut page);
+        after.into_iter().for_each(|command| page.order(command));
+        page.step(1);
+        assert_eq!([page.value("floor"), page.value("rings")], ["0", "0"], "while {mode}");
+    }
+}
+
+#[test]
+fn a_held_key_goes_on_and_is_pressed_once() {
+    let project = lift();
+    let mut page = Page::paused(&project, &[]);
     ["KeyW", "Space"].into_iter().for_each(|name| page.order(button(name, true)));
     page.step(3);
-    assert_eq!([page.value("floor"), page.value("rings")], ["4", "2"]);
+    assert_eq!([page.value("floor"), page.value("rings")], ["3", "1"]);
     page.order(json!("release"));
     page.step(1);
-    assert_eq!(page.value("floor"), "4");
+    assert_eq!(page.value("floor"), "3");
 
     let tones = page.shown["tones"].as_array().unwrap();
-    assert_eq!(tones.iter().map(|tone| &tone["tick"]).collect::<Vec<_>>(), [1, 4]);
+    assert_eq!(tones.iter().map(|tone| &tone["tick"]).collect::<Vec<_>>(), [1]);
 }
 
 #[test]
@@ -117,17 +154,9 @@ fn a_value_is_edited_or_else_refused_with_the_cause() {
 }
 
 #[test]
-fn a_plot_has_the_past_and_each_phase_has_a_time() {
+fn each_phase_has_a_time() {
     let project = lift();
     let mut page = Page::paused(&project, &[]);
-    let plot = |page: &mut Page| {
-        page.ask(json!({ "inspect": { "open": {}, "plots": ["age"] } }))["plots"][0]["points"]
-            .take()
-    };
-    page.step(2);
-    assert_eq!(plot(&mut page), json!([[0, 0.0], [1, 1.0], [2, 2.0]]));
-    page.step(1);
-    assert_eq!(plot(&mut page)[3], json!([3, 3.0]));
     let phases = page.ask(json!("time_phases"))["phases"].take();
     let names: Vec<_> = phases.as_array().unwrap().iter().map(|it| &it["name"]).collect();
     assert_eq!(names, ["climb", "ring", "wear"]);

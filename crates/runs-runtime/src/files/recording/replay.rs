@@ -1,5 +1,7 @@
 //! Playing a recording into a game, and checking that the same comes of it.
 
+mod last_part;
+
 use std::cell::OnceCell;
 use std::path::Path;
 
@@ -21,6 +23,8 @@ pub struct Replay {
     expected: Option<Outcome>,
     /// Looked for at the first mismatch. It is 0 if there is none.
     last_reload_line: OnceCell<u64>,
+    /// Whether the next reload, rewind or restart ends it.
+    ends_with_part: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -101,8 +105,7 @@ impl Replay {
             Some(save) => Runner::start_from(build, &read_save(save, &lines)?).0,
             None => Runner::start_with_seed(build, header.seed)?,
         };
-        let (hasher, expected) = (QuickHasher::default(), hash.map(Outcome::Hash));
-        Ok((Replay { lines, hasher, expected, last_reload_line: OnceCell::new() }, runner))
+        Ok((Replay::at(lines, hash.map(Outcome::Hash)), runner))
     }
 
     /// Gives the game all that came before the next tick, and says whether there is such a tick.
@@ -114,6 +117,7 @@ impl Replay {
             match line {
                 Line::Inputs(object) => runner.set_inputs(&object).map_err(unsuited)?,
                 Line::Edit { path, value } => runner.edit(&path, &value).map_err(unsuited)?,
+                Line::Reload(_) | Line::Jump(_) if self.ends_with_part => return Ok(false),
                 Line::Reload(save) | Line::Jump(save) => {
                     runner.load(&read_save(save, &self.lines)?);
                 }
@@ -128,6 +132,11 @@ impl Replay {
             }
         }
         Ok(true)
+    }
+
+    /// Whether the tick that is prepared faulted when it was recorded.
+    pub fn expects_fault(&self) -> bool {
+        matches!(self.expected, Some(Outcome::Fault(_)))
     }
 
     /// Compares the tick that has just run, or its fault, with the one that was prepared.
@@ -168,6 +177,11 @@ impl Replay {
     /// Whether the recording has ended in the middle of a line, as after a crash.
     pub fn is_cut_short(&self) -> bool {
         self.lines.is_cut_short
+    }
+
+    fn at(lines: Lines, expected: Option<Outcome>) -> Replay {
+        let (hasher, last_reload_line) = (QuickHasher::default(), OnceCell::new());
+        Replay { lines, hasher, expected, last_reload_line, ends_with_part: false }
     }
 
     fn compare(&self, recorded: &Outcome, replayed: &Outcome, tick: u64) -> Result<(), Mismatch> {

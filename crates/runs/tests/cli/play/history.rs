@@ -6,14 +6,14 @@ use super::{button, edit, lift};
 use crate::support::page::Page;
 
 /// Two ticks at rest, and then three of climbing.
-fn ride(page: &mut Page) {
+pub(super) fn ride(page: &mut Page) {
     page.step(2);
     page.order(button("KeyW", true));
     page.step(3);
     page.order(button("KeyW", false));
 }
 
-fn is_compared(shown: &Json) -> bool {
+pub(super) fn is_compared(shown: &Json) -> bool {
     shown["notes"]["replay"]["ready"] == true
 }
 
@@ -52,19 +52,33 @@ fn each_save_reruns_the_stretch_beside_its_ghost() {
         page.wait_until(|shown| shown["status"]["tick"].as_u64() < Some(5));
     }
 
-    let plot = |page: &mut Page| {
-        page.ask(json!({ "inspect": { "open": {}, "plots": ["floor"] } }))["plots"][0].take()
-    };
-    page.order(json!({ "seek": 3 }));
-    plot(&mut page);
-    page.step(2);
-    let plot = plot(&mut page);
-    assert_eq!(plot["points"], json!([[3, 7.0], [4, 14.0], [5, 21.0]]));
-    assert_eq!(plot["ghost"], json!([[3, 1.0], [4, 2.0], [5, 3.0]]));
+    page.order(json!({ "seek": 5 }));
+    let plot = page.plot("floor", 1);
+    assert_eq!(plot["points"], json!([[1, 0.0], [2, 0.0], [3, 7.0], [4, 14.0], [5, 21.0]]));
+    assert_eq!(plot["ghost"], json!([[1, 0.0], [2, 0.0], [3, 1.0], [4, 2.0], [5, 3.0]]));
 
     assert!(page.attempt(edit("floor", "0")).unwrap().contains("cannot be edited"));
     page.order(json!("end_replay"));
     assert_eq!((page.value("floor"), &page.shown["status"]["tick"]), ("3".into(), &json!(5)));
+}
+
+#[test]
+fn no_seek_leaves_a_replay_or_moves_the_game() {
+    let project = lift();
+    let mut page = Page::paused(&project, &[]);
+    page.order(edit("rings", "1"));
+    ride(&mut page);
+    page.order(json!({ "replay": { "from": 2, "to": 4 } }));
+    for (sought, reached) in [(5, 4), (0, 2), (3, 3), (99, 4)] {
+        page.order(json!({ "seek": sought }));
+        page.wait_until(is_compared);
+        assert_eq!(page.shown["status"]["tick"], reached);
+    }
+    assert!(page.attempt(json!({ "seek_mark": 0 })).unwrap().contains("outside the replay"));
+    page.order(json!("play"));
+    page.wait_until(|shown| shown["status"]["tick"] != 4);
+    page.order(json!("end_replay"));
+    assert_eq!([&page.shown["status"]["tick"], &page.shown["status"]["latest"]], [5, 5]);
 }
 
 #[cfg(unix)]
@@ -80,11 +94,4 @@ fn what_is_saved_and_recorded_opens_in_run_and_in_play() {
     assert_eq!([&loaded["tick"], &loaded["state"]["floor"]], [5, 3]);
     assert_eq!(project.run(&["run", "--replay", "run.jsonl"]).json(0), loaded);
     assert_eq!(Page::play(&project, &["--load", "save.json"]).value("luck"), luck);
-
-    project.edit("game.runs", "1 * STEP", "2 * STEP");
-    let mut page = Page::play(&project, &["--replay", "run.jsonl"]);
-    let warning = page.shown["notes"]["warning"].as_str().unwrap();
-    assert!(warning.contains("first differs at tick 3"), "{warning}");
-    page.order(json!({ "seek": 5 }));
-    assert_eq!(page.value("floor"), "6");
 }

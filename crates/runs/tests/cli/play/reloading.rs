@@ -60,6 +60,23 @@ fn a_broken_save_is_shown_over_the_running_game() {
 }
 
 #[test]
+fn errors_in_code_that_nothing_calls_are_shown_and_the_rest_reloads() {
+    let project = lift();
+    project.write("spare.runs", "const SPARE = (1 +\n");
+    let mut page = Page::paused(&project, &[]);
+    let problems = |page: &Page| page.shown["notes"]["problems"].to_string();
+    assert!(problems(&page).contains("error[syntax]"), "{}", problems(&page));
+    page.reload(|| project.save("spare.runs", "const SPARE: nit = 1\n"));
+    assert!(problems(&page).contains("spare.runs:1"), "{}", problems(&page));
+    assert_eq!(
+        [&page.shown["notes"]["has_built"], &page.shown["notes"]["problem_count"]],
+        [&json!(true), &json!(1)]
+    );
+    page.reload(|| project.save("spare.runs", "const SPARE = 1\n"));
+    assert_eq!(page.shown["notes"]["problem_count"], 0);
+}
+
+#[test]
 fn a_game_that_cannot_start_does_so_once_it_is_mended() {
     let cases =
         [("luck = seed", "luck = sed", "broken"), ("= seed", "= 1 / (seed - 3)", "faulted")];

@@ -82,9 +82,23 @@ impl Page {
         self.wait_until(|shown| shown["notes"]["marks"] != marks);
     }
 
-    pub(crate) fn ask(&mut self, request: Json) -> Json {
+    pub(crate) fn ask(&mut self, request: impl ToString) -> Json {
         self.send(request);
         self.answer()
+    }
+
+    /// The plot of a number, once it has every tick from that one to the one that is shown.
+    #[track_caller]
+    pub(crate) fn plot(&mut self, path: &str, from: u64) -> Json {
+        let mut plot = Json::Null;
+        super::wait_until("the plot has its past", || {
+            plot =
+                self.ask(json!({ "inspect": { "open": {}, "plots": [path] } }))["plots"][0].take();
+            let points = plot["points"].as_array().unwrap();
+            let has = |tick| points.iter().any(|point| point[0] == tick);
+            (from..=plot["tick"].as_u64().unwrap()).all(has)
+        });
+        plot
     }
 
     /// Sends only the head of a message that is to have this many bytes.
@@ -109,7 +123,7 @@ impl Page {
         row["exact"].as_str().unwrap().into()
     }
 
-    fn send(&mut self, request: Json) {
+    fn send(&mut self, request: impl ToString) {
         self.socket.send(Message::text(request.to_string())).unwrap();
     }
 

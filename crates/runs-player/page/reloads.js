@@ -1,0 +1,74 @@
+// What reloads did to the state: the last one's changes, and the notice of every value that was lost.
+
+/** @import { Loss, Notes, Occasion, Send } from "./protocol.js" */
+import { counted, find, iconButton, make, setText, showFor } from "./dom.js";
+
+const TOAST_MILLISECONDS = 1800;
+const CAUSES = { reload: "the reload", resume: "playing on", load: "loading" };
+/** @type {number | null | undefined} One from before the page was opened is no news. */
+let reloadShown;
+let lossesShown = "";
+
+/** @param {Notes} notes */
+export function showReload({ reload, problem_count }) {
+  const isNews = reloadShown !== undefined && reloadShown !== reload?.number;
+  reloadShown = reload?.number ?? null;
+  find("reload").hidden = !reload;
+  if (!reload) return;
+  const how = { reload: `built in ${reload.milliseconds} ms`, resume: "on playing on", load: "from a save" };
+  setText(find("reload-summary"), `tick ${reload.tick}, ${how[reload.cause]}`);
+  const changes = reload.changes.map(({ path, change, detail, lost }) => {
+    const restored = change === "restored" ? make("strong", { className: "restored" }, "value restored") : "";
+    return make("li", {}, make("code", {}, path), detail, restored, lost ? make("strong", {}, "value lost") : "");
+  });
+  find("changes").replaceChildren(...(changes.length > 0 ? changes : [make("li", {}, "All state was kept.")]));
+  if (!isNews) return;
+
+  const lost = reload.changes.filter(({ lost }) => lost).length;
+  const restored = reload.changes.filter(({ change }) => change === "restored").length;
+  const errors = reload.cause === "reload" ? problem_count : 0;
+  const news = [
+    { reload: "Reloaded", resume: "Moved to the newest code", load: "Loaded" }[reload.cause],
+    errors > 0 && `with ${counted(errors, "error")}`,
+    lost > 0 && `${counted(lost, "value")} lost`,
+    restored > 0 && `${counted(restored, "value")} restored`,
+  ];
+  setText(find("toast"), news.filter(Boolean).join(", "));
+  find("toast").className = errors > 0 ? "flawed" : lost > 0 ? "lossy" : "";
+  showFor(find("toast"), TOAST_MILLISECONDS);
+}
+
+/**
+ * The game keeps the list, so that it outlasts this page.
+ * @param {Loss[]} losses
+ * @param {Send} send
+ */
+export function showLosses(losses, send) {
+  if (lossesShown === JSON.stringify(losses)) return;
+  lossesShown = JSON.stringify(losses);
+  find("losses").hidden = losses.length === 0;
+  const newest = losses.at(-1)?.reload.number ?? 0;
+  const rows = losses.map(({ path, in: place, detail, reload, mark }) =>
+    make("li", {}, make("code", {}, path), place === "inputs" ? `an input: ${detail}` : detail, when(reload, mark, send)),
+  );
+  find("losses").replaceChildren(
+    iconButton("close", "Dismiss the lost values", () => send({ dismiss_losses: newest })),
+    make("h2", {}, `${counted(losses.length, "value")} lost`),
+    make("ul", {}, ...rows),
+  );
+}
+
+/**
+ * @param {Occasion} reload
+ * @param {number | null} mark
+ * @param {Send} send
+ */
+function when({ cause, tick }, mark, send) {
+  const text = `by ${CAUSES[cause]} at tick ${tick}`;
+  if (mark === null) return make("span", {}, text);
+  const onclick = () => {
+    send("end_replay");
+    send({ seek_mark: mark });
+  };
+  return make("button", { className: "link", title: "Go to just before it", onclick }, text);
+}
