@@ -34,7 +34,11 @@ impl Net {
                 .map(|mark| format!("{} = {}", self.id(mark), number(self.start[mark])));
             node(NetRole::Marks, "Marks", amounts.collect(), &self.places[first].location)
         });
-        Graph::of_net(&self.title, states.chain(verbs).chain(marks).collect(), self.arcs_to_draw())
+        Graph::of_net(
+            &self.heading(),
+            states.chain(verbs).chain(marks).collect(),
+            self.arcs_to_draw(),
+        )
     }
 
     /// Arcs with the same ends are drawn as one.

@@ -26,12 +26,16 @@ mod rules;
 mod scaffold;
 mod sheet;
 mod simulation;
+mod start;
 mod words;
 mod yaml;
 
 pub use analysis::{Analysis, Progress};
 pub use guard::Fault;
-pub use library::{BUNDLED_PATTERNS, Document, DocumentId, Library, Shelf, is_score};
+pub use library::{
+    BUNDLED_PATTERNS, Document, DocumentId, Library, Shelf, declared_pattern, is_score,
+    pattern_mentions,
+};
 pub use net::{GuardFault, MarkError, Net};
 pub use rules::Sort;
 pub use scaffold::Scaffold;

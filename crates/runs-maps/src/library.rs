@@ -1,5 +1,6 @@
 //! The MAPS files of some packages, and finding a Pattern among them.
 
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +11,7 @@ use crate::limits;
 use crate::link::Linker;
 use crate::net::Net;
 use crate::sheet::{self, PatternName, Sheet};
-use crate::words::number;
+use crate::words::{number, one_line};
 
 /// The path and text of each Pattern under `maps:`.
 pub const BUNDLED_PATTERNS: &[(&str, &str)] = &[
@@ -28,6 +29,22 @@ pub(crate) const SUFFIX: &str = ".maps.yaml";
 /// Whether a file of this name holds a Score, a Pattern or a Content Instance.
 pub fn is_score(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(SUFFIX.as_bytes())
+}
+
+/// The name of the Pattern in a file's text, less its prefix and its version.
+pub fn declared_pattern(text: &str) -> Option<String> {
+    Some(sheet_of(text).pattern?.0.name.to_string())
+}
+
+/// Where a file's text names a Pattern, to declare it or to import it.
+pub fn pattern_mentions(text: &str) -> Vec<Range<usize>> {
+    let Sheet { pattern, imports, .. } = sheet_of(text);
+    let imported = imports.into_iter().map(|import| import.written.range);
+    pattern.map(|(_, range)| range).into_iter().chain(imported).collect()
+}
+
+fn sheet_of(text: &str) -> Sheet {
+    sheet::read(&Arc::new(SourceFile { path: PathBuf::new(), text: text.into() }))
 }
 
 /// A clone shares what has been read of each file.
@@ -171,9 +188,14 @@ impl Library {
             return Err(problems);
         };
         let mut net = Net::new(self.file(score), self.sheet(score), &linked.rules, problems);
-        let instances =
-            [Some(self.sheet(id)).filter(|_| id != score), instance.as_ref().map(Document::sheet)];
-        instances.into_iter().flatten().for_each(|sheet| net.arrange(sheet));
+        let folder = self.file(score).path.parent().unwrap_or(Path::new(""));
+        for instance in (id != score).then(|| self.document(id)).into_iter().chain(&instance) {
+            let path = &instance.file.path;
+            // A report may be shared, so it has no path from beyond the Score's folder.
+            let below = path.strip_prefix(folder).map(Path::as_os_str).ok();
+            let name = below.or(path.file_name()).unwrap_or_default().to_string_lossy();
+            net.apply_instance(one_line(&name), instance.sheet());
+        }
         Ok(net)
     }
 

@@ -24,6 +24,10 @@ pub struct Net {
     pub(crate) places: Vec<Place>,
     pub(crate) verbs: Vec<Verb>,
     pub(crate) start: Vec<i64>,
+    /// The file of each Content Instance, in the order in which they were applied.
+    pub(crate) instances: Vec<String>,
+    /// What set each Mark that does not start as the Score says.
+    pub(crate) set_by: FxHashMap<usize, String>,
     state_count: usize,
     warnings: Vec<Diagnostic>,
 }
@@ -73,7 +77,7 @@ impl Net {
         &self.warnings
     }
 
-    /// Changes what a Mark starts at.
+    /// Changes what a Mark starts at, as `--mark` does.
     pub fn set_mark(&mut self, name: &str, amount: i64) -> Result<(), MarkError> {
         let unknown = || {
             let meant = near_miss(name, self.marks().map(|mark| self.id(mark)));
@@ -84,6 +88,7 @@ impl Net {
             return Err(MarkError::OutOfRange);
         }
         self.start[mark] = amount;
+        self.set_by.insert(mark, "--mark".into());
         Ok(())
     }
 
@@ -118,6 +123,8 @@ impl Net {
             places: places().map(place).collect(),
             verbs: verbs.collect(),
             start: places().map(|(_, definition)| definition.default).collect(),
+            instances: Vec::new(),
+            set_by: FxHashMap::default(),
             state_count: of(Sort::State).count(),
             warnings,
         };
@@ -126,8 +133,18 @@ impl Net {
         net
     }
 
+    pub(crate) fn apply_instance(&mut self, name: String, sheet: &Sheet) {
+        self.arrange(sheet);
+        for mark in self.marks() {
+            if sheet.rules.contains_key(&(Sort::Mark, self.id(mark).clone())) {
+                self.set_by.insert(mark, name.clone());
+            }
+        }
+        self.instances.push(name);
+    }
+
     /// Starts with a sheet's tokens, if it places any, and with the amounts of its Marks.
-    pub(crate) fn arrange(&mut self, sheet: &Sheet) {
+    fn arrange(&mut self, sheet: &Sheet) {
         if let Some(initial) = &sheet.initial {
             let states: FxHashMap<_, _> =
                 self.states().map(|it| (self.id(it).clone(), it)).collect();

@@ -215,8 +215,11 @@ impl Builder {
     }
 }
 
-/// Pairs keys with values. `<<` brings in the keys of other mappings that this one lacks.
+/// Pairs keys with values. `<<` brings in the keys of other mappings that this one lacks. A key that
+/// one mapping repeats stays repeated, `<<` too, so that it is reported.
 fn entries(items: &[Rc<Node>]) -> Vec<Entry> {
+    let keys = items.iter().step_by(2).map(|key| key.text());
+    let may_merge = keys.clone().filter(|key| *key == Some("<<")).count() == 1;
     let (mut own, mut merged) = (Vec::new(), Vec::new());
     for [key, value] in items.as_chunks().0 {
         let sources = match &value.value {
@@ -224,16 +227,19 @@ fn entries(items: &[Rc<Node>]) -> Vec<Entry> {
             _ => std::slice::from_ref(value),
         };
         let inherited = sources.iter().map(|source| match &source.value {
-            Value::Map(entries) if key.text() == Some("<<") => Some(entries),
+            Value::Map(entries) if may_merge && key.text() == Some("<<") => Some(entries),
             _ => None,
         });
         match inherited.collect::<Option<Vec<_>>>().filter(|it| !it.is_empty()) {
-            Some(inherited) => merged.extend(inherited.into_iter().flatten()),
+            Some(inherited) => merged.extend(inherited),
             None => own.push((key.clone(), value.clone())),
         }
     }
-    let mut seen: FxHashSet<_> = items.iter().step_by(2).map(|key| key.text()).collect();
-    own.extend(merged.into_iter().filter(|(key, _)| seen.insert(key.text())).cloned());
+    let mut seen: FxHashSet<_> = keys.collect();
+    for mapping in merged {
+        own.extend(mapping.iter().filter(|(key, _)| !seen.contains(&key.text())).cloned());
+        seen.extend(mapping.iter().map(|(key, _)| key.text()));
+    }
     own
 }
 

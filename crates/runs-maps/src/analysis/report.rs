@@ -32,6 +32,7 @@ impl Analysis<'_> {
             "undecided_verbs": Json::from_iter(self.undecided_verbs().map(verb)),
             "choices": seen.choices.count,
             "why_dead": Json::from_iter(self.dead.iter().map(|(it, reason)| (verb(*it), &**reason))),
+            "start": net.start_as_json(),
         })
     }
 
@@ -84,18 +85,21 @@ impl fmt::Display for Analysis<'_> {
             (|it: usize| net.id(it).to_string(), |it: usize| net.verbs[it].id.to_string());
         let configurations = count(seen.store.len(), "configuration");
         match (seen.is_complete, self.unbounded.is_empty()) {
-            (true, _) => writeln!(f, "{}: explored completely, in {configurations}.", net.title)?,
+            (true, _) => {
+                writeln!(f, "{}: explored completely, in {configurations}.", net.heading())?
+            }
             (false, true) => writeln!(
                 f,
                 "{}: stopped at the limit, after {configurations}. There are more.",
-                net.title
+                net.heading()
             )?,
             (false, false) => writeln!(
                 f,
                 "{}: stopped at the limit, after {configurations}. There is no end to them.",
-                net.title
+                net.heading()
             )?,
         }
+        net.write_start(f)?;
         let mut reached: Vec<_> = self.reached().collect();
         reached.sort_by_key(|&(_, verbs)| verbs);
         section(

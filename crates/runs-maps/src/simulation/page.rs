@@ -14,7 +14,8 @@ impl Simulation<'_> {
     }
 
     fn write_page(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let title = escape(&self.net.title);
+        let heading = self.net.heading();
+        let title = escape(&heading);
         writeln!(f, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>")?;
         writeln!(f, r#"<meta name="viewport" content="width=device-width, initial-scale=1"/>"#)?;
         writeln!(
@@ -29,6 +30,7 @@ impl Simulation<'_> {
             "<p>{}. At each step, every enabled Verb is as likely as any other.</p>",
             self.summary()
         )?;
+        self.write_start(f)?;
         self.write_tables(f)?;
         let steps: Vec<_> = self.samples.iter().map(|sample| sample.step).collect();
         self.write_states(f, &steps)?;
@@ -36,6 +38,17 @@ impl Simulation<'_> {
             self.write_marks(f, &steps)?;
         }
         writeln!(f, "</body>\n</html>")
+    }
+
+    fn write_start(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, r#"<p class="start">Play starts {}"#, escape(&self.net.starting_place()))?;
+        write!(f, "{}", if self.net.marks().is_empty() { "." } else { ", with" })?;
+        for (mark, amount, origin) in self.net.starting_marks() {
+            write!(f, "\n<span><code>{}</code> {}", escape(mark), number(amount))?;
+            origin.iter().try_for_each(|it| write!(f, " <small>from {}</small>", escape(it)))?;
+            write!(f, "</span>")?;
+        }
+        writeln!(f, "</p>")
     }
 
     fn write_tables(&self, f: &mut Formatter<'_>) -> fmt::Result {

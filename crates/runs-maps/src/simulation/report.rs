@@ -46,6 +46,7 @@ impl Simulation<'_> {
             "verbs": Json::from_iter(net.verbs.iter().map(|it| it.id.as_str()).zip(self.firings.clone())),
             "deadlocks": Json::from_iter(self.endings.iter().map(ending)),
             "unfinished": self.unfinished(),
+            "start": net.start_as_json(),
         })
     }
 
@@ -107,7 +108,8 @@ impl Simulation<'_> {
 impl fmt::Display for Simulation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let net = self.net;
-        writeln!(f, "{}: {}.", net.title, self.summary())?;
+        writeln!(f, "{}: {}.", net.heading(), self.summary())?;
+        net.write_start(f)?;
         let states = self.arrivals.iter().enumerate().map(|(state, times)| {
             let steps = times.spread().map(|it| [it.min, it.median, it.p90].map(number));
             let [soonest, median, late] = steps.unwrap_or_default();

@@ -176,6 +176,10 @@ fn at_the_limit_what_is_not_proved_is_undecided() {
     expect![[r#"
         score: stopped at the limit, after 100 configurations. There is no end to them.
 
+        Play starts at a, with these Marks
+          gold      0
+          strength  0
+
         Fewest Verbs to each State
           a  0
 

@@ -84,6 +84,14 @@ fn a_seed_gives_the_same_report_as_ever() {
     expect![[r#"
         score: 200 random playthroughs of up to 15 Verbs, from seed 7.
 
+        Play starts at camp, with these Marks
+          health          2
+          inventory.gold  0
+          mine.seams      3
+          stock.stew      3
+          inventory.keys  0
+          stock.keys      1
+
         How often each State is reached, and after how many Verbs
           State    reached  soonest  median  90% by
           camp     100%     0        0       0
