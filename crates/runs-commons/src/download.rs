@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use nostr_sdk::{EventId, Filter};
-use runs_release::{MAX_DEPTH, MAX_PACKAGES, Package, PackageId, RELEASE_KIND, Release, Stored};
+use runs_release::{
+    Installed, MAX_DEPTH, MAX_PACKAGES, Package, PackageId, RELEASE_KIND, Release, Stored,
+};
 
 use crate::relays::Events;
 use crate::{Commons, Error, Result};
@@ -118,7 +120,8 @@ impl Commons {
         for id in absent {
             match self.assemble(self.releases[&id].clone(), &events) {
                 Ok(package) => {
-                    let folder = self.store.install(&package)?;
+                    let Installed { folder, rescued } = self.store.install(&package)?;
+                    rescued.iter().for_each(|file| self.warn(file.to_string()));
                     self.stored.insert(id, Stored { package: package.into(), folder });
                 }
                 Err(failure) => _ = failures.insert(id, failure),

@@ -68,7 +68,7 @@ impl LockedKey {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             other => other.map_err(FileError::at("read", &path))?,
         };
-        match serde_json::from_slice::<LockedKey>(&bytes) {
+        match runs_files::json::from_slice::<LockedKey>(&bytes) {
             Ok(key) if (&*key.format, key.version) == (FORMAT, VERSION) => Ok(Some(key)),
             _ => Err(FileError::at("read", &path)("it is damaged, or from a later `runs`").into()),
         }

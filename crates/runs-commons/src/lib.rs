@@ -17,6 +17,7 @@ mod sync;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 pub use nostr_sdk::{Keys, nostr};
@@ -35,7 +36,7 @@ pub struct Commons {
     home: PathBuf,
     store: Store,
     relays: Relays,
-    observer: Box<dyn Fn(Progress)>,
+    observer: Rc<dyn Fn(Progress)>,
     releases: BTreeMap<EventId, Arc<Release>>,
     /// The releases that were found sound on disk.
     stored: BTreeMap<EventId, Stored>,
@@ -87,7 +88,7 @@ impl Commons {
             home: home.into(),
             store: Store::new(home, folder),
             relays: Relays::new(relays, timeout)?,
-            observer: Box::new(observer),
+            observer: Rc::new(observer),
             releases: BTreeMap::new(),
             stored: BTreeMap::new(),
             listed: BTreeSet::new(),

@@ -262,7 +262,14 @@ impl Relay {
             Ok(Some(Ok(_))) => String::new(),
             Err(_) => return Err(self.silence()),
         };
-        let message: Vec<Json> = serde_json::from_str(&text).unwrap_or_default();
+        let message = match runs_files::json::from_str(&text) {
+            Ok(Json::Array(message)) => message,
+            // A repeated key: another client might take the message to say something else.
+            Err(error) if error.is_data() => {
+                return Err(format!("sent a malformed message: {}", printable(&error.to_string())));
+            }
+            _ => Vec::new(),
+        };
         if let [kind, Json::String(notice), ..] = &message[..]
             && kind == "NOTICE"
         {

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use runs_release::{
     Coordinate, Event, LOCK_NAME, Lock, Needs, Package, PackageId, Store, aems, printable,
 };
 
-use crate::{Commons, Error, Result};
+use crate::{Commons, Error, Progress, Result};
 
 /// What may move on from what the lock has, though that would still do.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,6 +30,7 @@ pub struct Synced {
     pub fetched: usize,
     folder: PathBuf,
     store: Store,
+    observer: Rc<dyn Fn(Progress)>,
 }
 
 impl Commons {
@@ -59,6 +61,7 @@ impl Commons {
             new: Lock { releases, manifestations },
             folder: needs.folder.clone(),
             store: self.store.clone(),
+            observer: self.observer.clone(),
         })
     }
 
@@ -100,7 +103,9 @@ impl Synced {
     }
 
     pub fn vendor(&self) -> Result<()> {
-        Ok(self.store.vendor(&self.packages)?)
+        let rescued = self.store.vendor(&self.packages)?;
+        rescued.iter().for_each(|file| (self.observer)(Progress::Warning(file.to_string())));
+        Ok(())
     }
 }
 

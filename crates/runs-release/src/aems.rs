@@ -93,7 +93,13 @@ fn flatten(above: &str, object: &Map<String, Json>, tags: &mut Vec<Tag>) {
 }
 
 fn read_value(text: &str, ty: Option<&str>) -> Result<Json, String> {
-    match (ty, text.parse().ok()) {
+    let json = match runs_files::json::from_str::<Json>(text) {
+        Err(error) if error.is_data() && ty == Some("json") => {
+            return Err(format!("is malformed: {}", printable(&error.to_string())));
+        }
+        other => other.ok(),
+    };
+    match (ty, json) {
         (Some("integer"), Some(Json::Number(number))) if is_whole(&number) => Ok(number.into()),
         (Some("float" | "number") | None, Some(Json::Number(number))) => Ok(number.into()),
         (Some("boolean") | None, Some(Json::Bool(flag))) => Ok(flag.into()),

@@ -35,8 +35,14 @@ struct EventFile<T> {
     events: Vec<T>,
 }
 
-/// The text of a UTF-8 file. A pipe, a device or a file of more than `limit` bytes is not opened.
+/// As [`read_bytes`], for a UTF-8 file.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
+    String::from_utf8(read_bytes(path, limit)?)
+        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not saved as UTF-8"))
+}
+
+/// A pipe, a device or a file of more than `limit` bytes is not opened.
+pub fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
@@ -51,8 +57,7 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     // Some of a system's own files claim to be empty, and have no end.
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
-    String::from_utf8(bytes)
-        .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not saved as UTF-8"))
+    Ok(bytes)
 }
 
 /// Writes a file whole or not at all, and first makes its folder.
@@ -67,7 +72,8 @@ pub fn write_text(path: &Path, contents: &str) -> Result<(), FileError> {
 /// The events are not verified.
 pub fn read_events(path: &Path) -> Result<Vec<Event>, FileError> {
     let read = || -> io::Result<_> {
-        let file: EventFile<Event> = serde_json::from_str(&read_text(path, MAX_EVENTS_BYTES)?)?;
+        let file: EventFile<Event> =
+            runs_files::json::from_str(&read_text(path, MAX_EVENTS_BYTES)?)?;
         if (&*file.format, file.version) != (FORMAT, VERSION) {
             return Err(io::Error::other("it is in a format that this `runs` does not read"));
         }

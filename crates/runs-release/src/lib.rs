@@ -18,13 +18,13 @@ pub use nostr::nips::nip01::Coordinate;
 pub use nostr::nips::nip19::{FromBech32, Nip19Coordinate, Nip19Event, ToBech32};
 pub use nostr::{Event, EventId, PublicKey, RelayUrl};
 
-pub use crate::files::{FileError, read_events, read_text, write_events, write_text};
+pub use crate::files::{FileError, read_bytes, read_events, read_text, write_events, write_text};
 pub use crate::lock::{LOCK_NAME, Lock};
 pub use crate::manifest::{MANIFEST_NAME, table_as_json};
 pub use crate::package::Package;
 pub use crate::paths::check_paths;
 pub use crate::release::{Contents, Release, Requirement, Settings};
-pub use crate::store::{LoadError, Store, Stored};
+pub use crate::store::{Installed, LoadError, Rescued, Store, Stored, VENDOR_NAME};
 pub use crate::want::{Ask, Needs, PackageId, Pin, Want, naddr, nevent, npub, read_nevent};
 
 /// The standard allots no kinds, so these three are ours.

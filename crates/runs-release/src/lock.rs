@@ -93,7 +93,7 @@ impl Lock {
             }
         }
         for table in tables("manifestation") {
-            let event = field(table, "event", |it| Event::from_json(it).ok())?;
+            let event = field(table, "event", |it| runs_files::json::from_str::<Event>(it).ok())?;
             aems::check_manifestation(&event)
                 .map_err(|why| format!("a Manifestation in it is unsound: {why}"))?;
             lock.manifestations.insert(aems::address(&event), event);

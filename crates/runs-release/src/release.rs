@@ -72,7 +72,7 @@ impl Release {
             return Err(format!("it is of kind {}, and a release is of kind 2872", event.kind));
         }
         let malformed = |error| format!("it is malformed: {}", printable(&format!("{error}")));
-        let json: Json = serde_json::from_str(&event.content).map_err(malformed)?;
+        let json: Json = runs_files::json::from_str(&event.content).map_err(malformed)?;
         match json["format"].as_u64() {
             Some(Contents::FORMAT) => {}
             Some(later @ 2..) => {

@@ -3,23 +3,33 @@
 //! Both have a folder for each release, named by its id. That holds the signed events and, for
 //! editors and debuggers to show, the files. A folder appears whole, by a rename.
 
+mod rescue;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+pub use self::rescue::Rescued;
+use self::rescue::rescue;
 use crate::files::events_as_text;
-use crate::{Event, EventId, FileError, MANIFEST_NAME, Package, Release, read_events, write_text};
+use crate::{
+    Event, EventId, FileError, MANIFEST_NAME, Package, Release, read_bytes, read_events, write_text,
+};
 
 const EVENTS_NAME: &str = "events.json";
+pub const VENDOR_NAME: &str = "vendor";
+const ATTRIBUTES_NAME: &str = ".gitattributes";
 /// Only the holder of the lock uses this, so whatever it finds there was left by a dead process.
-const DRAFT_NAME: &str = ".draft";
+const DRAFT_NAME: &str = ".runs-draft";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Store {
     cache: PathBuf,
     vendor: Option<PathBuf>,
+    /// Where files are kept that someone changed or added in either.
+    shelter: PathBuf,
 }
 
 /// A package whose files on disk were found to be what its author signed.
@@ -28,6 +38,14 @@ pub struct Stored {
     pub package: Arc<Package>,
     /// Where its files and its manifest are.
     pub folder: PathBuf,
+}
+
+/// A release that has just been unpacked.
+#[derive(Debug)]
+pub struct Installed {
+    /// Where its files and its manifest are.
+    pub folder: PathBuf,
+    pub rescued: Vec<Rescued>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -41,14 +59,24 @@ pub enum LoadError {
 impl Store {
     /// The cache in a `RUNS_HOME`, behind the `vendor` folder of the package in `folder`.
     pub fn new(home: &Path, folder: Option<&Path>) -> Store {
-        Store { cache: home.join("cache"), vendor: folder.map(|it| it.join("vendor")) }
+        let vendor = folder.map(|it| it.join(VENDOR_NAME));
+        Store { cache: home.join("cache"), vendor, shelter: home.join("rescued") }
+    }
+
+    /// Whether a folder is one that a store unpacked a release's files in, sound or not.
+    pub fn is_unpacked(folder: &Path) -> bool {
+        let entry = folder.parent().filter(|entry| id_of(entry).is_some() && !folder.is_file());
+        entry.is_some_and(|entry| {
+            is_entry(entry) || entry.parent().is_some_and(|store| store.ends_with(VENDOR_NAME))
+        })
     }
 
     /// If a package's folder is one that a store unpacked: the release, and a store that has it.
     pub fn around(home: &Path, folder: &Path) -> Option<(EventId, Store)> {
-        let entry = folder.parent().filter(|entry| entry.join(EVENTS_NAME).exists())?;
-        let store = Store { vendor: Some(entry.parent()?.into()), ..Store::new(home, None) };
-        Some((id_of(entry)?, store))
+        let (entry, own) = (folder.parent()?, Store::new(home, None));
+        let (id, parent) = (id_of(entry)?, entry.parent()?);
+        let is_unpacked = Store::is_unpacked(folder) || parent == own.cache && folder.is_dir();
+        is_unpacked.then(|| (id, Store { vendor: Some(parent.into()), ..own }))
     }
 
     /// The folder that has a release, or else the one in the cache that would.
@@ -67,11 +95,14 @@ impl Store {
         events.into_iter().filter(|event| event.verify().is_ok())
     }
 
-    /// Unpacks a package, unless it is here and sound. Gives the folder of its files.
-    pub fn install(&self, package: &Package) -> Result<PathBuf, FileError> {
-        let entry = self.entry(package.release().pin().id);
-        self.install_at(&entry, package)?;
-        Ok(folder_in(&entry, package.release()))
+    /// Unpacks a package, unless it is here and sound.
+    pub fn install(&self, package: &Package) -> Result<Installed, FileError> {
+        self.install_at(&self.entry(package.release().pin().id), package)
+    }
+
+    /// Unpacks a release again from its own events. `None` if those are damaged too.
+    pub fn restore(&self, id: EventId) -> Result<Option<Installed>, FileError> {
+        signed(&self.entry(id), id).ok().map(|package| self.install(&package)).transpose()
     }
 
     /// Whether the `vendor` folder has any release in it.
@@ -80,35 +111,39 @@ impl Store {
     }
 
     /// Makes these the releases in the `vendor` folder. Whatever else is in it stays.
-    pub fn vendor(&self, packages: &[Arc<Package>]) -> Result<(), FileError> {
-        let Some(vendor) = &self.vendor else { return Ok(()) };
-        let mut stale = self.vendored();
+    pub fn vendor(&self, packages: &[Arc<Package>]) -> Result<Vec<Rescued>, FileError> {
+        let Some(vendor) = &self.vendor else { return Ok(Vec::new()) };
+        let (mut stale, mut rescued) = (self.vendored(), Vec::new());
         for package in packages {
             let entry = vendor.join(package.release().pin().id.to_hex());
-            self.install_at(&entry, package)?;
+            rescued.extend(self.install_at(&entry, package)?.rescued);
             stale.remove(&entry);
             // Otherwise git may change their line ends, and so their hashes.
-            let attributes = entry.join(".gitattributes");
+            let attributes = entry.join(ATTRIBUTES_NAME);
             if !attributes.exists() {
                 write_text(&attributes, "* -text\n")?;
             }
         }
-        stale.iter().try_for_each(|it| fs::remove_dir_all(it).map_err(FileError::at("remove", it)))
+        for entry in stale {
+            let package = id_of(&entry).and_then(|id| signed(&entry, id).ok());
+            let removed = self.remove(&entry, package.as_ref());
+            rescued.extend(removed.map_err(FileError::at("remove", &entry))?);
+        }
+        Ok(rescued)
     }
 
     fn vendored(&self) -> BTreeSet<PathBuf> {
         let entries = self.vendor.iter().flat_map(fs::read_dir).flatten().flatten();
-        let is_ours = |path: &PathBuf| id_of(path).is_some() && path.join(EVENTS_NAME).exists();
-        entries.map(|entry| entry.path()).filter(is_ours).collect()
+        entries.map(|entry| entry.path()).filter(|path| is_entry(path)).collect()
     }
 
-    fn install_at(&self, entry: &Path, package: &Package) -> Result<(), FileError> {
-        let install = || -> io::Result<()> {
+    fn install_at(&self, entry: &Path, package: &Package) -> Result<Installed, FileError> {
+        let install = || -> io::Result<Vec<Rescued>> {
             fs::create_dir_all(&self.cache)?;
             let lock = File::create(self.cache.join(".lock"))?;
             lock.lock()?;
             if load(entry, package.release().pin().id).is_ok() {
-                return Ok(());
+                return Ok(Vec::new());
             }
             let draft = entry.with_file_name(DRAFT_NAME);
             remove_if_there(&draft)?;
@@ -117,10 +152,48 @@ impl Store {
             for (path, text) in unpacked(package) {
                 write_read_only(&folder.join(path), &text)?;
             }
-            remove_if_there(entry)?;
-            fs::rename(draft, entry)
+            if entry.join(ATTRIBUTES_NAME).is_file() {
+                fs::copy(entry.join(ATTRIBUTES_NAME), draft.join(ATTRIBUTES_NAME))?;
+            }
+            let rescued = self.remove(entry, Some(package))?;
+            fs::rename(draft, entry)?;
+            Ok(rescued)
         };
-        install().map_err(FileError::at("write", entry))
+        let rescued = install().map_err(FileError::at("write", entry))?;
+        Ok(Installed { folder: folder_in(entry, package.release()), rescued })
+    }
+
+    /// Nothing is lost but what can be fetched again.
+    fn remove(&self, entry: &Path, package: Option<&Package>) -> io::Result<Vec<Rescued>> {
+        let rescued = rescue(entry, package, &self.shelter)?;
+        remove_if_there(entry)?;
+        Ok(rescued)
+    }
+}
+
+impl Stored {
+    /// Whether all is on disk as it would be written now. No signature is checked again.
+    pub fn is_intact(&self) -> bool {
+        let events = self.folder.with_file_name(EVENTS_NAME);
+        holds(&events, &events_as_text(self.package.events())) && self.check_files().is_ok()
+    }
+
+    fn check_files(&self) -> Result<(), String> {
+        let mut expected = BTreeSet::new();
+        for (path, text) in unpacked(&self.package) {
+            let file = self.folder.join(path);
+            if !holds(&file, &text) {
+                return Err(format!("`{path}` is not what its author signed"));
+            }
+            expected.insert(file);
+        }
+        match visible_files(&self.folder).iter().find(|file| !expected.contains(*file)) {
+            Some(stray) => {
+                let stray = stray.strip_prefix(&self.folder).unwrap_or(stray);
+                Err(format!("`{}` is no part of the release", stray.display()))
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -129,27 +202,21 @@ fn load(entry: &Path, id: EventId) -> Result<Stored, LoadError> {
         return Err(LoadError::Missing);
     }
     let verify = || -> Result<Stored, String> {
-        let events = read_events(&entry.join(EVENTS_NAME));
-        let events = events.map_err(|_| format!("`{EVENTS_NAME}` cannot be read"))?;
-        let mut events: BTreeMap<_, _> = events.into_iter().map(|it| (it.id, it)).collect();
-        let release = Release::read(events.remove(&id).ok_or("the release is missing")?)?;
-        let folder = folder_in(entry, &release);
-        let package = Package::assemble(release.into(), &events)?;
-        let mut expected = BTreeSet::new();
-        for (path, text) in unpacked(&package) {
-            let file = folder.join(path);
-            let is_as_long = file.metadata().is_ok_and(|it| it.len() == text.len() as u64);
-            if !(is_as_long && fs::read(&file).is_ok_and(|bytes| bytes == text.as_bytes())) {
-                return Err(format!("`{path}` is not what its author signed"));
-            }
-            expected.insert(file);
-        }
-        match stray_file(&folder, &expected) {
-            Some(stray) => Err(format!("`{}` is no part of the release", stray.display())),
-            None => Ok(Stored { package: package.into(), folder }),
-        }
+        let package = signed(entry, id)?;
+        let stored =
+            Stored { folder: folder_in(entry, package.release()), package: package.into() };
+        stored.check_files().map(|()| stored)
     };
     verify().map_err(|reason| LoadError::Damaged { folder: entry.into(), reason })
+}
+
+/// The package that an entry's events make, whatever has become of its files.
+fn signed(entry: &Path, id: EventId) -> Result<Package, String> {
+    let events = read_events(&entry.join(EVENTS_NAME));
+    let events = events.map_err(|_| format!("`{EVENTS_NAME}` cannot be read"))?;
+    let mut events: BTreeMap<_, _> = events.into_iter().map(|it| (it.id, it)).collect();
+    let release = Release::read(events.remove(&id).ok_or("the release is missing")?)?;
+    Package::assemble(release.into(), &events)
 }
 
 fn unpacked(package: &Package) -> impl Iterator<Item = (&str, Arc<str>)> {
@@ -157,16 +224,23 @@ fn unpacked(package: &Package) -> impl Iterator<Item = (&str, Arc<str>)> {
     package.files().iter().map(|(path, text)| (&**path, text.clone())).chain([manifest])
 }
 
-/// Hidden files do not count, since file managers and editors leave them about.
-fn stray_file(folder: &Path, expected: &BTreeSet<PathBuf>) -> Option<PathBuf> {
-    fs::read_dir(folder).ok()?.flatten().find_map(|entry| {
-        let name = PathBuf::from(entry.file_name());
-        match entry.file_type() {
-            _ if name.to_string_lossy().starts_with('.') => None,
-            Ok(kind) if kind.is_dir() => Some(name.join(stray_file(&entry.path(), expected)?)),
-            _ => (!expected.contains(&entry.path())).then_some(name),
-        }
-    })
+fn holds(file: &Path, text: &str) -> bool {
+    read_bytes(file, text.len()).is_ok_and(|bytes| bytes == text.as_bytes())
+}
+
+/// At any depth. Hidden files do not count, since file managers and editors leave them about.
+fn visible_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let files = visible.flat_map(|entry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => visible_files(&entry.path()),
+        _ => vec![entry.path()],
+    });
+    files.collect()
+}
+
+fn is_entry(folder: &Path) -> bool {
+    id_of(folder).is_some() && folder.join(EVENTS_NAME).exists()
 }
 
 fn folder_in(entry: &Path, release: &Release) -> PathBuf {

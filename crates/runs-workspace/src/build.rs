@@ -71,8 +71,7 @@ impl Snapshot {
         let mut manifests = packages.iter().filter_map(|info| info.manifest.as_ref());
         if manifests.any(|manifest| diagnostics.iter().any(|it| it.location.file == manifest.file))
         {
-            sort(&mut diagnostics);
-            return Err(BuildError { message: BAD_MANIFEST.into(), diagnostics });
+            return Err(self.build_error(package, BAD_MANIFEST.into(), diagnostics));
         }
         let error = match compile() {
             Ok(built) => return Ok(built),
@@ -86,12 +85,29 @@ impl Snapshot {
                 if let Some(blamed) = manifest.and_then(|it| it.blame(name.as_deref(), &reason)) {
                     diagnostics.push(blamed);
                     message = BAD_MANIFEST.into();
+                } else {
+                    let cause = match &name {
+                        Some(name) => self.ignored_declaration(package, name),
+                        None => self.ignored_network(package),
+                    };
+                    message.extend(cause.map(|cause| format!("\n  {cause}")));
                 }
                 diagnostics.extend(self.syntax_errors(package));
             }
         }
+        Err(self.build_error(package, message, diagnostics))
+    }
+
+    /// The error for a package that these diagnostics keep from being used.
+    pub fn build_error(
+        &self,
+        package: Package,
+        message: String,
+        mut diagnostics: Vec<Diagnostic>,
+    ) -> BuildError {
+        diagnostics.iter_mut().for_each(|it| self.blame_ignore_file(package, it));
         sort(&mut diagnostics);
-        Err(BuildError { message, diagnostics })
+        BuildError { message, diagnostics }
     }
 
     /// These may be why a declaration was not found.

@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use runs_analysis::BUNDLED_FILES;
+use runs_analysis::{BUNDLED_FILES, Code, Diagnostic};
 use runs_maps::BUNDLED_PATTERNS;
+
+use crate::disk;
 
 /// `RUNS_HOME`, or else `runs` in the platform's data folder.
 pub fn home() -> PathBuf {
@@ -26,7 +28,7 @@ pub(crate) fn root(home: &Path) -> PathBuf {
 pub(crate) fn write(root: &Path) -> io::Result<()> {
     for (path, text) in BUNDLED_FILES.iter().chain(BUNDLED_PATTERNS) {
         let path = root.join(path);
-        if fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
+        if holds(&path, text) {
             continue;
         }
         let folder = path.parent().unwrap_or(root);
@@ -39,4 +41,21 @@ pub(crate) fn write(root: &Path) -> io::Result<()> {
         file.persist(&path)?;
     }
     Ok(())
+}
+
+/// An error in each file that is not as it was written.
+pub(crate) fn damage(root: &Path) -> Vec<Diagnostic> {
+    let files = BUNDLED_FILES.iter().chain(BUNDLED_PATTERNS);
+    let problem = |(path, _): &(&str, &str)| {
+        let message =
+            format!("this copy of the bundled `{path}` is damaged; games use the original");
+        let at = disk::start_of(&root.join(path));
+        let problem = Diagnostic::new(Code::MissingDependency, at, message);
+        Diagnostic { help: Some("run `runs fetch`".into()), ..problem }
+    };
+    files.filter(|(path, text)| !holds(&root.join(path), text)).map(problem).collect()
+}
+
+fn holds(path: &Path, text: &str) -> bool {
+    disk::read_text(path).is_ok_and(|found| found == text)
 }

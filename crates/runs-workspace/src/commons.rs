@@ -1,15 +1,13 @@
-//! What a package needs from the commons, and what it would give to it.
+//! What a package needs from the commons, and what it has from there.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use runs_analysis::{Code, Diagnostic, MANIFESTATION_SOURCE, Package};
-use runs_release::{Ask, FileError, Needs, Release};
+use runs_analysis::{Code, Diagnostic, Package};
+use runs_release::{Ask, Needs, Release};
 
 use crate::build::BAD_MANIFEST;
-use crate::listing::Listing;
-use crate::{BuildError, CommonsSettings, PackageInfo, Snapshot, data, disk};
+use crate::{BuildError, CommonsSettings, PackageInfo, Snapshot};
 
 impl Snapshot {
     /// It fails if a manifest has errors that fetching would not mend.
@@ -51,6 +49,8 @@ impl Snapshot {
     /// The opened packages that lack something from the commons, themselves or through a path
     /// dependency. With `through`, only those that lack it through that package.
     pub fn unfetched(&self, through: Option<Package>) -> Vec<Package> {
+        // A release that cannot be loaded is fetched by whoever depends on it.
+        let through = through.filter(|&it| self.info(it).is_none_or(|it| !it.is_unusable_release));
         let lacks = |info: &&PackageInfo| {
             info.problems.iter().any(|problem| problem.code == Code::MissingDependency)
         };
@@ -58,7 +58,8 @@ impl Snapshot {
             let mut lacking = self.with_dependencies(*package).into_iter().filter(lacks);
             lacking.any(|info| through.is_none_or(|it| it == *package || it == info.package))
         };
-        self.packages().filter(|it| it.is_opened).map(|it| it.package).filter(is_meant).collect()
+        let opened = self.packages().filter(|it| it.is_opened && !it.is_unusable_release);
+        opened.map(|it| it.package).filter(is_meant).collect()
     }
 
     /// The release that a package was loaded from. Such a package cannot be edited.
@@ -76,37 +77,6 @@ impl Snapshot {
         self.release_of(self.package_at(path)?)
     }
 
-    /// What a release of the package would carry, by path: its sources, the data that they name,
-    /// its Scores and tests, and a README or licence beside the manifest.
-    pub fn files_to_publish(
-        &self,
-        info: &PackageInfo,
-    ) -> Result<BTreeMap<String, Arc<str>>, FileError> {
-        let sources = info.package.files(&self.db).iter().map(|file| file.source(&self.db));
-        let data =
-            info.package.data(&self.db).keys().filter(|it| !it.starts_with(MANIFESTATION_SOURCE));
-        let mut files = BTreeMap::new();
-        for source in sources {
-            files.insert(name_in(&info.folder, &source.path)?, source.text.clone());
-        }
-        let mut others = Vec::from_iter(data.map(|written| info.folder.join(data::plain(written))));
-        let is_kept =
-            |path: &PathBuf| name_in(&info.folder, path).is_ok_and(|it| is_companion(&it));
-        let listing = Listing::of(&info.folder);
-        others.extend(listing.others.into_iter().filter(is_kept).chain(listing.scores));
-        for path in others {
-            let text = disk::read_text(&path).map_err(FileError::at("publish", &path))?;
-            files.insert(name_in(&info.folder, &path)?, text.into());
-        }
-        // A link could make public what its author never thought of as part of the package.
-        let root = disk::identity(&info.folder);
-        let leads_out = |path: &PathBuf| disk::confine(&root, &disk::identity(path)).is_err();
-        match files.keys().map(|name| info.folder.join(name)).find(leads_out) {
-            Some(path) => Err(FileError::at("publish", &path)("it is a link out of the package")),
-            None => Ok(files),
-        }
-    }
-
     /// The package, and its path dependencies at any depth.
     fn editable_for(&self, package: Package) -> Vec<&PackageInfo> {
         self.with_dependencies(package).into_iter().filter(|info| info.release.is_none()).collect()
@@ -118,26 +88,5 @@ impl PackageInfo {
     pub fn path_dependencies(&self) -> impl Iterator<Item = &runs_analysis::Location> {
         let lines = self.manifest.iter().flat_map(|manifest| &manifest.dependencies);
         lines.filter_map(|line| Some(&line.path.as_ref()?.1))
-    }
-}
-
-/// A path below a folder, with `/` between its parts.
-fn name_in(folder: &Path, path: &Path) -> Result<String, FileError> {
-    let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_str());
-    let parts: Option<Vec<_>> = parts.collect();
-    parts
-        .map(|it| it.join("/"))
-        .ok_or_else(|| FileError::at("publish", path)("its name is not Unicode"))
-}
-
-fn is_companion(name: &str) -> bool {
-    let upper = name.to_uppercase();
-    let stem = upper.strip_suffix(".MD").or(upper.strip_suffix(".TXT")).unwrap_or(&upper);
-    match name.split_once('/') {
-        Some((folder, rest)) => folder == "tests" && rest.ends_with(".json") && !rest.contains('/'),
-        None => {
-            matches!(stem.split('-').next(), Some("README" | "LICENSE" | "LICENCE" | "COPYING"))
-                && !stem.contains('.')
-        }
     }
 }

@@ -24,6 +24,9 @@ impl Snapshot {
         };
         let mut found = self.scores.diagnostics(score);
         found.retain(|it| it.location.file.path == self.scores.file(score).path);
+        if let Some(package) = self.package_at(path) {
+            found.iter_mut().for_each(|it| self.blame_ignore_file(package, it));
+        }
         Some(found)
     }
 
@@ -41,6 +44,7 @@ impl Snapshot {
         let copies = self.index.copies.get(&file).into_iter().flatten();
         let varied = copies.flat_map(|&copy| file_diagnostics(&self.db, copy));
         found.extend(varied.filter(|it| it.is_error()).filter(is_new).cloned());
+        found.iter_mut().for_each(|it| self.blame_ignore_file(info.package, it));
         found
     }
 
@@ -58,6 +62,7 @@ impl Snapshot {
             found.extend(manifest.input_problems.iter().cloned());
             found.extend(self.entry_diagnostics(package, manifest));
         }
+        found.iter_mut().for_each(|it| self.blame_ignore_file(package, it));
         found
     }
 

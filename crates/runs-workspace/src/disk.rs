@@ -32,8 +32,20 @@ pub(crate) fn has_manifest(folder: &Path) -> bool {
     folder.join(MANIFEST_NAME).exists()
 }
 
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own == extension)
+}
+
+/// A folder, whether or not it exists, and the visible ones below it.
+pub(crate) fn folders_from(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let below = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let below = below.map(|entry| entry.path()).filter(|path| !is_hidden(path));
+    [folder.to_owned()].into_iter().chain(below.flat_map(|path| folders_from(&path))).collect()
 }
 
 /// The same for every spelling of a path, whether or not it exists. A link to a file is a file of

@@ -3,6 +3,7 @@
 
 mod contents;
 mod releases;
+mod shelf;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -16,11 +17,12 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::contents::Contents;
 use self::releases::Build;
-pub(crate) use self::releases::Shelf;
+pub(crate) use self::shelf::Shelf;
 use crate::disk::{self, MANIFEST_NAME};
-use crate::listing::Listing;
+use crate::listing::{Listing, visible_entries};
 use crate::manifest::Manifest;
 use crate::overlays::Overlays;
+use crate::{Ignored, unsupported_notation};
 
 /// A package's position in [`Scan::packages`].
 pub(crate) type Slot = usize;
@@ -58,6 +60,8 @@ pub(crate) struct Found {
     /// The paths beyond its folders whose coming, going or changing matters.
     pub watched: Vec<PathBuf>,
     pub release: Option<Arc<runs_release::Package>>,
+    pub is_unusable_release: bool,
+    pub left_out: Option<Ignored>,
     /// The properties of each line of `[aems]`, as JSON, if it is pinned.
     pub manifestations: FxHashMap<String, Option<Arc<str>>>,
 }
@@ -94,7 +98,8 @@ impl<'a> Scan<'a> {
         if self.owner(&disk::identity(path)).is_some() {
             return;
         }
-        let is_code = disk::is_source(path) || is_later_form(path) || path.is_relative();
+        let is_code =
+            disk::is_source(path) || unsupported_notation(path).is_some() || path.is_relative();
         if is_code || is_score(path) || path.ends_with(MANIFEST_NAME) && path.exists() {
             self.open(path);
         }
@@ -110,9 +115,13 @@ impl<'a> Scan<'a> {
         if let Some(slot) = self.owner(&identity) {
             return slot;
         }
+        if let Some(slot) = path.ancestors().find_map(|it| self.unpacked_release(it, path)) {
+            return slot;
+        }
         let is_on_disk = path.is_absolute() && path.exists();
         let around = path.ancestors().find(|folder| is_on_disk && disk::has_manifest(folder));
-        if let Some(folder) = around.filter(|_| !is_later_form(path)) {
+        let mut left_out = None;
+        if let Some(folder) = around.filter(|_| unsupported_notation(path).is_none()) {
             // What a package ignores is no part of it.
             let may_be_ignored = path.is_dir() || disk::is_source(path) || is_score(path);
             let is_kept = self.kept.get(folder).is_some_and(|it| it.members.contains(&identity));
@@ -124,12 +133,14 @@ impl<'a> Scan<'a> {
             if folders.iter().chain(sources).chain(scores).any(|it| it == path) {
                 return self.folder(folder, Some(listing));
             }
+            left_out = listing.ignored.into_iter().find(|it| identity.starts_with(&it.path));
         }
-        if is_on_disk && path.is_dir() {
-            self.folder(path, None)
-        } else {
-            self.lone(path, identity)
-        }
+        let slot = match is_on_disk && path.is_dir() {
+            true => self.folder(path, None),
+            false => self.lone(path, identity),
+        };
+        self.packages[slot].left_out = left_out;
+        slot
     }
 
     fn open_nested(&mut self, slot: Slot) {
@@ -144,11 +155,7 @@ impl<'a> Scan<'a> {
         let (folder, watched) = (path.parent().unwrap_or(path).into(), vec![path.into()]);
         let mut found = Found { folder, watched, ..Found::default() };
         let mut sources = Vec::new();
-        if is_later_form(path) {
-            let message = "a `.net` file is written in a later, experimental form of RUNS, \
-                           which is not the language that this toolchain reads";
-            let mut problem = Diagnostic::new(Code::Unsupported, disk::start_of(path), message);
-            problem.help = Some("RUNS 1.0 wires Processors with `phases:` in `.runs` files".into());
+        if let Some(problem) = unsupported_notation(path) {
             found.problems.push(problem);
         } else if let Some(file) = found.file(path, self.overlays.read(&identity)) {
             let list = if is_score(path) { &mut found.scores } else { &mut sources };
@@ -162,11 +169,9 @@ impl<'a> Scan<'a> {
     }
 
     fn read_neighbours(&self, package: &mut Found, lone: &Path) {
-        let entries = package.folder.read_dir().into_iter().flatten().flatten();
-        let visible = entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
-        let mut paths =
-            Vec::from_iter(visible.map(|it| it.path()).filter(|it| is_score(it) && it != lone));
-        paths.sort();
+        let entries = visible_entries(&package.folder).into_iter().flatten();
+        let paths =
+            Vec::from_iter(entries.map(|it| it.path()).filter(|it| is_score(it) && it != lone));
         package.watched.extend(paths.iter().cloned());
         let real = disk::identity(&package.folder);
         package.neighbours.extend(paths.into_iter().filter_map(|path| {
@@ -180,7 +185,7 @@ impl<'a> Scan<'a> {
     fn folder(&mut self, folder: &Path, listing: Option<Listing>) -> Slot {
         let real = disk::identity(folder);
         if let Some(slot) =
-            self.packages.get_index_of(&real).or_else(|| self.unpacked_release(folder))
+            self.packages.get_index_of(&real).or_else(|| self.unpacked_release(folder, folder))
         {
             return slot;
         }
@@ -286,8 +291,4 @@ impl Found {
         let text = text.inspect_err(|cause| self.problems.push(disk::unreadable(path, cause)));
         Some(SourceFile { path: path.into(), text: text.ok()? })
     }
-}
-
-fn is_later_form(path: &Path) -> bool {
-    disk::has_extension(path, "net") && !path.is_dir()
 }

@@ -8,7 +8,7 @@ use runs_analysis::{Database, Diagnostic, File, Package};
 use rustc_hash::FxHashMap;
 
 use crate::scan::Contents;
-use crate::{Manifest, disk};
+use crate::{Ignored, Manifest, disk};
 
 /// Cheap to clone, and a clone can go to another thread. A change to the workspace waits until
 /// every clone is dropped, and makes their queries unwind with [`salsa::Cancelled`].
@@ -30,6 +30,10 @@ pub struct PackageInfo {
     pub is_opened: bool,
     /// What it was loaded from, if it is from the commons.
     pub release: Option<Arc<runs_release::Package>>,
+    /// It stands for the folder of a release that cannot be loaded, and has no sources.
+    pub is_unusable_release: bool,
+    /// Why it is no part of the package around it, if that is because it is ignored.
+    pub(crate) left_out: Option<Ignored>,
     pub(crate) manifestations: FxHashMap<String, Option<Arc<str>>>,
     /// Mistakes in the manifest, and files that cannot be read.
     pub(crate) problems: Vec<Diagnostic>,
@@ -49,6 +53,9 @@ pub(crate) struct Index {
     pub files: IndexMap<Package, Arc<FilesByPath>>,
     /// What variants see in place of each source.
     pub copies: FxHashMap<File, Vec<File>>,
+    pub damaged_bundled: Vec<Diagnostic>,
+    /// The folders of releases and of the bundled packages, in which any change is damage or mending.
+    pub read_only_folders: Vec<PathBuf>,
 }
 
 impl Snapshot {
@@ -98,22 +105,6 @@ impl Index {
 }
 
 impl PackageInfo {
-    /// Its `tests/*.json`, less hidden ones, in order of their names.
-    pub fn test_files(&self) -> std::io::Result<Vec<PathBuf>> {
-        let folder = self.folder.join("tests");
-        let entries = folder.is_dir().then(|| folder.read_dir()).transpose()?.into_iter().flatten();
-        let mut paths =
-            entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
-        paths.retain(|path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.ends_with(".json") && !name.starts_with('.')
-        });
-        paths.sort();
-        let real = disk::identity(&self.folder);
-        paths.iter().try_for_each(|path| disk::confine(&real, &disk::identity(path)))?;
-        Ok(paths)
-    }
-
     /// Whether the manifest is so broken that names in the sources cannot be resolved.
     pub(crate) fn is_nameless(&self) -> bool {
         self.manifest.as_ref().is_some_and(|manifest| manifest.prefix.is_none())

@@ -13,8 +13,8 @@ use notify::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::listing::IGNORE_FILES;
-use crate::{MANIFEST_NAME, STACK_BYTES, Snapshot, data, disk};
+use crate::ignores::IGNORE_FILES;
+use crate::{MANIFEST_NAME, STACK_BYTES, Snapshot, data, disk, unsupported_notation};
 
 /// A save is over when nothing has happened for this long.
 const QUIET: Duration = Duration::from_millis(25);
@@ -48,6 +48,8 @@ const ANYTHING: &str = "";
 struct Interest {
     /// Folders in which any source, manifest, ignore file or folder matters.
     folders: FxHashSet<PathBuf>,
+    /// Folders in which anything visible matters, since nothing there should change.
+    read_only: FxHashSet<PathBuf>,
     /// Other paths that matter.
     paths: FxHashSet<PathBuf>,
     /// Those of them that links lead to.
@@ -96,9 +98,11 @@ impl Watcher {
     /// The identities of what has changed since the last call. `None` if that could be anything.
     pub(crate) fn take_changes(&mut self) -> Option<FxHashSet<PathBuf>> {
         let changed: FxHashSet<_> = self.bursts.try_iter().flatten().collect();
+        let interest = lock(&self.interest);
         let is_unknown = self.is_partly_blind
             || changed.contains(Path::new(ANYTHING))
-            || !changed.is_disjoint(&lock(&self.interest).targets);
+            || !changed.is_disjoint(&interest.targets)
+            || changed.iter().any(|path| interest.is_read_only(path));
         (!is_unknown).then_some(changed)
     }
 
@@ -153,6 +157,11 @@ impl Interest {
                 }
             }
         }
+        for folder in &snapshot.index.read_only_folders {
+            interest.add_path(folder);
+            interest.read_only.insert(folder.clone());
+            interest.watched.extend(folder.is_dir().then(|| folder.clone()));
+        }
         interest.watched.extend(interest.folders.iter().cloned());
         interest
     }
@@ -186,10 +195,14 @@ impl Interest {
                 self.watched.retain(|folder| !folder.starts_with(path));
                 true
             }
-            _ => self.paths.contains(*path) || self.is_listed(path),
+            _ => self.paths.contains(*path) || self.is_listed(path) || self.is_read_only(path),
         };
         let paths = event.paths.iter().filter(matters);
         paths.map(|path| Change { path: path.clone(), is_whole }).collect()
+    }
+
+    fn is_read_only(&self, path: &Path) -> bool {
+        path.parent().is_some_and(|it| self.read_only.contains(it)) && !disk::is_hidden(path)
     }
 
     /// Whether the path could change what a package's folders hold.
@@ -198,6 +211,7 @@ impl Interest {
         let is_visible = || {
             disk::is_source(path)
                 || runs_maps::is_score(path)
+                || unsupported_notation(path).is_some()
                 || self.folders.contains(path)
                 || path.is_dir()
         };
@@ -248,8 +262,8 @@ mod tests {
         ];
         for (kind, path, matters) in cases {
             let game = FxHashSet::from_iter([PathBuf::from("/game")]);
-            let (folders, paths, targets) = (game.clone(), game.clone(), FxHashSet::default());
-            let mut interest = Interest { folders, paths, targets, watched: game };
+            let (folders, paths) = (game.clone(), game.clone());
+            let mut interest = Interest { folders, paths, watched: game, ..Interest::default() };
             assert_eq!(
                 !interest.take_in(&Event::new(kind).add_path(path.into())).is_empty(),
                 matters,

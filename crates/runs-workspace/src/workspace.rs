@@ -4,6 +4,7 @@
 //! each package's sources. Anything else, such as a file that comes or goes, has all read again.
 
 mod loading;
+mod mending;
 
 use std::io;
 use std::ops::Deref;
@@ -14,9 +15,10 @@ use runs_analysis::{Database, File, Package};
 use runs_ir::SourceFile;
 use rustc_hash::FxHashMap;
 
+pub use self::mending::Mended;
 use crate::feed::Inputs;
 use crate::overlays::Overlays;
-use crate::scan::{Kept, Shelf};
+use crate::scan::Shelf;
 use crate::variants::Variants;
 use crate::watcher::Watcher;
 use crate::{MANIFEST_NAME, PackageInfo, Snapshot, WatchError, bundled, data, disk};
@@ -31,6 +33,8 @@ pub struct Workspace {
     variants: Variants,
     shelf: Shelf,
     bundled_root: PathBuf,
+    /// Whether the bundled packages have been put on disk for the user to see.
+    shows_bundled: bool,
     /// The package that each root meant at the last refresh.
     meanings: FxHashMap<PathBuf, Package>,
     watcher: Option<Watcher>,
@@ -45,7 +49,7 @@ pub struct OpenError {
 
 impl Workspace {
     /// A workspace with nothing open. `home` is usually [`home()`](crate::home); nothing is written
-    /// there but by [`Workspace::write_bundled`].
+    /// there but on request.
     pub fn new(home: &Path) -> Workspace {
         let bundled_root = bundled::root(home);
         let db = Database::new(&bundled_root);
@@ -58,6 +62,7 @@ impl Workspace {
             variants: Variants::default(),
             shelf: Shelf::new(home),
             bundled_root,
+            shows_bundled: false,
             meanings: FxHashMap::default(),
             watcher: None,
         };
@@ -111,7 +116,7 @@ impl Workspace {
     /// Reads everything again, and says whether anything differs.
     pub fn refresh(&mut self) -> bool {
         self.inputs.changed = false;
-        self.load(Kept::default());
+        self.load_all();
         self.inputs.changed
     }
 
@@ -130,7 +135,7 @@ impl Workspace {
         let changed = self.watcher.as_mut().and_then(Watcher::take_changes);
         let is_enough = |path: &PathBuf| is_plain_file(path) && self.reread(path);
         if !changed.is_some_and(|changed| changed.iter().all(is_enough)) {
-            self.load(Kept::default());
+            self.load_all();
         }
         self.inputs.changed
     }
@@ -143,11 +148,6 @@ impl Workspace {
     /// The package that an opened path means now. Adding or removing a manifest can change it.
     pub fn package_of_root(&self, path: &Path) -> Option<Package> {
         self.meanings.get(&disk::tidy(&std::path::absolute(path).ok()?)).copied()
-    }
-
-    /// Puts the bundled packages on disk, as read-only files at the paths that they are said to have.
-    pub fn write_bundled(&self) -> io::Result<()> {
-        bundled::write(&self.bundled_root)
     }
 
     pub fn snapshot(&self) -> Snapshot {

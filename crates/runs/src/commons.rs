@@ -13,7 +13,7 @@ use runs_release::{MANIFEST_NAME, Needs, RelayUrl, printable};
 use runs_workspace::Workspace;
 
 pub(crate) use self::name::{Found, ReleaseArgs, ReleaseName};
-use crate::output::{BAD, GOOD, count};
+use crate::output::{self, BAD, GOOD, count};
 use crate::project;
 
 #[derive(clap::Args)]
@@ -59,21 +59,21 @@ pub(crate) fn connect(folder: Option<&Path>, settings: Settings) -> anyhow::Resu
 /// Opens a package that has a manifest of its own.
 pub(crate) fn open_package(path: &Path) -> anyhow::Result<(Workspace, Package)> {
     let (workspace, package) = project::open(path)?;
-    let info = workspace.info(package).filter(|info| info.manifest.is_some());
-    let info = info.with_context(|| {
+    let info = workspace.info(package);
+    ensure!(
+        info.is_none_or(|info| info.release.is_none() && !info.is_unusable_release),
+        "this is a fetched release; `runs fork` makes a copy to work on"
+    );
+    info.and_then(|info| info.manifest.as_ref()).with_context(|| {
         let (path, help) = (path.display(), project::way_on(&workspace));
         format!("`{path}` is in no package: there is no {MANIFEST_NAME}\n  {help}")
     })?;
-    ensure!(
-        info.release.is_none(),
-        "this is a fetched release; `runs fork` makes a copy to work on"
-    );
     Ok((workspace, package))
 }
 
 /// The needs of the package that the current folder is in, for a command that works without one.
 pub(crate) fn needs_here() -> anyhow::Result<Option<Needs>> {
-    let mut folders = crate::output::base().ancestors();
+    let mut folders = output::base().ancestors();
     let Some(folder) = folders.find(|folder| folder.join(MANIFEST_NAME).exists()) else {
         return Ok(None);
     };

@@ -6,11 +6,12 @@ use anyhow::bail;
 use runs_analysis::Package;
 use runs_release::read_nevent;
 use runs_runtime::Engine;
-use runs_workspace::Workspace;
+use runs_workspace::{BuildError, PackageInfo, Snapshot, Workspace, unsupported_notation};
 
 use crate::output;
 
 const MOST_PACKAGES_SHOWN: usize = 8;
+const MOST_IGNORED_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct EngineChoice {
@@ -38,6 +39,19 @@ impl EngineChoice {
 
 /// Opens a `PATH` argument, and gives the package that it means.
 pub(crate) fn open(path: &Path) -> anyhow::Result<(Workspace, Package)> {
+    let (workspace, package) = open_any(path)?;
+    let mut diagnostics = workspace.loading_errors(package);
+    diagnostics.retain(|it| unsupported_notation(&it.location.file.path).is_some());
+    let has_manifest = workspace.info(package).is_some_and(|info| info.manifest.is_some());
+    if !diagnostics.is_empty() && !has_manifest {
+        let message = format!("`{}` has nothing that this toolchain reads", path.display());
+        return Err(BuildError { message, diagnostics }.into());
+    }
+    Ok((workspace, package))
+}
+
+/// As [`open`], even if all that is there is in a notation that is not supported.
+pub(crate) fn open_any(path: &Path) -> anyhow::Result<(Workspace, Package)> {
     let mut workspace = Workspace::new(&runs_workspace::home());
     let package = workspace.open(path)?;
     Ok((workspace, package))
@@ -53,9 +67,35 @@ pub(crate) fn open_code(path: &Path) -> anyhow::Result<(Workspace, Package)> {
         && package.files(workspace.db()).is_empty()
         && workspace.loading_errors(package).is_empty();
     if is_bare {
-        bail!("`{}` has no RUNS source of its own\n  {}", path.display(), way_on(&workspace));
+        let (ignored, help) = (ignored_sources(&workspace, package), way_on(&workspace));
+        bail!("`{}` has no RUNS source of its own{ignored}\n  {help}", path.display());
     }
     Ok((workspace, package))
+}
+
+/// Why each of a package's ignored sources and Scores is, on lines to follow a message. It is empty
+/// if there are none.
+pub(crate) fn ignored_sources(snapshot: &Snapshot, package: Package) -> String {
+    let ignored = snapshot.info(package).into_iter().flat_map(PackageInfo::ignored_sources);
+    let mut lines = Vec::from_iter(ignored.map(|it| format!("\n  {it}")));
+    if lines.len() > MOST_IGNORED_SHOWN {
+        lines.truncate(MOST_IGNORED_SHOWN);
+        lines.push("\n  and more".into());
+    }
+    lines.concat()
+}
+
+/// Warns of each opened package that has nothing to read because all of it is ignored.
+pub(crate) fn warn_if_all_is_ignored(snapshot: &Snapshot) {
+    for PackageInfo { package, folder, .. } in snapshot.packages().filter(|info| info.is_opened) {
+        if package.files(snapshot.db()).is_empty()
+            && snapshot.scores_of(*package).next().is_none()
+            && let ignored = ignored_sources(snapshot, *package)
+            && !ignored.is_empty()
+        {
+            output::warn(format!("every source in `{}` is left out{ignored}", folder.display()));
+        }
+    }
 }
 
 /// What to do from a folder that is not a package.

@@ -40,7 +40,8 @@ impl Limits {
         let response = request.header("Accept", "application/nostr+json").call();
         let text =
             response.and_then(|mut it| it.body_mut().with_config().limit(1 << 20).read_to_string());
-        let document: Json = text.ok().and_then(|text| text.parse().ok()).unwrap_or_default();
+        let document: Json =
+            text.ok().and_then(|text| runs_files::json::from_str(&text).ok()).unwrap_or_default();
         let limit = |key: &str| {
             let limit = document["limitation"][key].as_u64().filter(|&limit| limit > 0);
             limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)

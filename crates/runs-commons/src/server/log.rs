@@ -46,7 +46,7 @@ impl Log {
         let options = MemoryDatabaseOptions { events: true, max_events: None };
         let database = Arc::new(MemoryDatabase::with_opts(options));
         for (number, line) in (2..).zip(lines.split_inclusive(|&byte| byte == b'\n')) {
-            let event = Event::from_json(line);
+            let event = runs_files::json::from_slice::<Event>(line);
             let event = event.map_err(|_| io::Error::other(format!("line {number} is damaged")))?;
             database.save_event(&event).await.map_err(io::Error::other)?;
         }

@@ -1,6 +1,7 @@
 //! Reading a package's folder, which is the one part of a scan that grows with the package.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use runs_analysis::Diagnostic;
 use runs_ir::SourceFile;
@@ -8,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Source;
 use crate::disk::{self, MANIFEST_NAME};
+use crate::ignores::{Ignored, IgnoredNames};
 use crate::listing::Listing;
 use crate::overlays::Overlays;
 
@@ -16,6 +18,9 @@ use crate::overlays::Overlays;
 pub(crate) struct Contents {
     /// The identities of the folders in which a new file would be a source. The first is its own.
     pub folders: Vec<PathBuf>,
+    pub ignored: Vec<Ignored>,
+    /// Read only when there is an error to explain.
+    pub ignored_names: OnceLock<Vec<IgnoredNames>>,
     /// The identities of its sources, Scores and folders.
     pub(super) members: FxHashSet<PathBuf>,
     /// The path and the identity of each.
@@ -28,7 +33,14 @@ pub(crate) struct Contents {
 impl Contents {
     pub(super) fn read(listing: Listing, overlays: &Overlays) -> (Contents, Vec<Source>) {
         let Listing {
-            sources, scores, folders, packages: nested, mut watched, mut problems, ..
+            sources,
+            scores,
+            folders,
+            packages: nested,
+            ignored,
+            mut watched,
+            mut problems,
+            ..
         } = listing;
         let (folder, real) = (&folders[0], disk::identity(&folders[0]));
         // The listing follows no links, so below the folder a path is its own identity.
@@ -44,7 +56,18 @@ impl Contents {
         let sources = sources.into_iter().filter_map(read).collect();
         let scores = scores.iter().map(|path| (path.clone(), identity(path))).collect();
         let folders = folders.iter().map(identity).collect();
-        (Contents { folders, members, scores, nested, watched, problems }, sources)
+        let ignored_names = OnceLock::new();
+        let contents = Contents {
+            folders,
+            ignored,
+            ignored_names,
+            members,
+            scores,
+            nested,
+            watched,
+            problems,
+        };
+        (contents, sources)
     }
 
     /// The identity of its folder. A lone file has none.

@@ -1,6 +1,6 @@
 //! Loading dependencies from the commons, as the lock pins them. Only the disk is read.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Location};
@@ -14,33 +14,12 @@ use super::{Contents, Found, Scan, Slot, Source};
 use crate::disk::{self, MANIFEST_NAME};
 use crate::manifest::Manifest;
 
-/// The releases that were verified. Their texts are held here, so what happens to their files
-/// afterwards cannot reach a build.
-pub(crate) struct Shelf {
-    home: PathBuf,
-    verified: FxHashMap<PathBuf, Stored>,
-}
-
 /// What decides the releases for one package and all that it depends on.
 pub(super) struct Build {
     store: Store,
     /// `None` if the package is itself a release, which has what its author built it with.
     lock: Option<Lock>,
     loaded: FxHashMap<EventId, Result<Slot, String>>,
-}
-
-impl Shelf {
-    pub(crate) fn new(home: &Path) -> Shelf {
-        Shelf { home: home.into(), verified: FxHashMap::default() }
-    }
-
-    fn load(&mut self, store: &Store, id: EventId) -> Result<Stored, LoadError> {
-        let entry = store.entry(id);
-        if !self.verified.get(&entry).is_some_and(|stored| stored.folder.exists()) {
-            self.verified.insert(entry.clone(), store.load(id)?);
-        }
-        Ok(self.verified[&entry].clone())
-    }
 }
 
 impl Scan<'_> {
@@ -54,11 +33,6 @@ impl Scan<'_> {
     ) -> Option<Slot> {
         let mut build = self.take_build(user, &at)?;
         let loaded = self.wanted(&mut build, want, None);
-        let entries = build.loaded.keys().map(|&id| build.store.entry(id));
-        let watched = &mut self.packages[self.chain[0]].watched;
-        watched.extend(entries);
-        watched.sort();
-        watched.dedup();
         self.build = Some(build);
         loaded.map_err(|why| self.packages[user].problems.push(missing(at, key, &why))).ok()
     }
@@ -83,10 +57,31 @@ impl Scan<'_> {
         }
     }
 
-    /// Loads a folder as the release that it is, if it is one that was unpacked and is sound.
-    pub(super) fn unpacked_release(&mut self, folder: &Path) -> Option<Slot> {
+    /// If a folder is one that a release was unpacked in, loads it as that release. If that fails,
+    /// it is a package with no sources, and with the reason as an error in `opened`.
+    pub(super) fn unpacked_release(&mut self, folder: &Path, opened: &Path) -> Option<Slot> {
         let (id, store) = Store::around(&self.shelf.home, folder)?;
-        self.release(&mut Build { store, lock: None, loaded: FxHashMap::default() }, id).ok()
+        let mut build = Build { store, lock: None, loaded: FxHashMap::default() };
+        let why = match self.release(&mut build, id) {
+            Ok(slot) => return Some(slot),
+            Err(why) => why,
+        };
+        let real = disk::identity(folder);
+        let entry = self.packages.entry(real.clone());
+        let slot = entry.index();
+        let found = entry.or_insert_with(|| Found {
+            folder: folder.into(),
+            is_unusable_release: true,
+            sources: Some(Vec::new()),
+            contents: Contents { folders: vec![real], ..Contents::default() }.into(),
+            ..Found::default()
+        });
+        let file = if opened.is_dir() { folder.join(MANIFEST_NAME) } else { opened.into() };
+        let problem = missing(disk::start_of(&file), &folder.file_name()?.to_string_lossy(), &why);
+        if found.is_unusable_release && !found.problems.contains(&problem) {
+            found.problems.push(problem);
+        }
+        Some(slot)
     }
 
     /// The lock is that of the outermost package being loaded. It is read when first needed.

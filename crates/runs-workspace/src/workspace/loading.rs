@@ -14,7 +14,7 @@ use super::Workspace;
 use crate::scan::{Found, Kept, Scan, Slot};
 use crate::snapshot::{FilesByPath, Index};
 use crate::variants::refuse_as_dependencies;
-use crate::{PackageInfo, Snapshot, data, disk, scores};
+use crate::{PackageInfo, Snapshot, bundled, data, disk, scores};
 
 impl Workspace {
     /// Reads the manifests again, but no source or data of a package that is here already.
@@ -24,7 +24,13 @@ impl Workspace {
         self.load(folders.map(|info| (info.folder.clone(), info.contents.clone())).collect());
     }
 
-    pub(super) fn load(&mut self, kept: Kept) {
+    /// Reads everything again.
+    pub(super) fn load_all(&mut self) {
+        self.shelf.forget_changed();
+        self.load(Kept::default());
+    }
+
+    fn load(&mut self, kept: Kept) {
         let old = self.current.index.clone();
         let (packages, mut found): (Vec<_>, Vec<_>) = self.scan(kept).into_iter().unzip();
         let files = self.load_sources(&found, &packages);
@@ -33,9 +39,17 @@ impl Workspace {
             (self.current.scores, self.inputs.changed) = (scores.into(), true);
         }
         let infos = packages.iter().copied().zip(self.connect(&mut found, &packages)).collect();
-        self.current.index = Arc::new(Index { packages: infos, files, ..Index::default() });
-        self.inputs.changed |=
-            !old.packages.values().map(gist).eq(self.current.packages().map(gist));
+        let bundled_root = self.shows_bundled.then_some(&self.bundled_root);
+        let read_only = self.shelf.entries().chain(bundled_root).map(|it| disk::identity(it));
+        self.current.index = Arc::new(Index {
+            packages: infos,
+            files,
+            damaged_bundled: bundled_root.map(|root| bundled::damage(root)).unwrap_or_default(),
+            read_only_folders: read_only.flat_map(|it| disk::folders_from(&it)).collect(),
+            ..Index::default()
+        });
+        self.inputs.changed |= old.damaged_bundled != self.current.damaged_bundled()
+            || !old.packages.values().map(gist).eq(self.current.packages().map(gist));
 
         for (found, &package) in found.iter().zip(&packages) {
             let is_stale =
@@ -71,6 +85,7 @@ impl Workspace {
         let is_bundled = |path: &Path| disk::identity(path).starts_with(&bundled_root);
 
         self.meanings.clear();
+        self.shelf.start_scan();
         let mut scan = Scan::new(&self.roots, &self.overlays, &mut self.shelf, kept);
         let mut slots = Vec::new();
         for root in &self.roots {
@@ -176,6 +191,8 @@ fn info(slot: Slot, found: &[Found], packages: &[Package]) -> PackageInfo {
         manifest: found.manifest.clone(),
         is_opened: found.is_opened,
         release: found.release.clone(),
+        is_unusable_release: found.is_unusable_release,
+        left_out: found.left_out.clone(),
         manifestations: found.manifestations.clone(),
         problems: found.problems.clone(),
         dependencies: found.dependencies.iter().filter_map(|it| Some(packages[it.1?])).collect(),
@@ -186,5 +203,5 @@ fn info(slot: Slot, found: &[Found], packages: &[Package]) -> PackageInfo {
 
 /// What can change a diagnostic or a build, as a new empty folder cannot.
 fn gist(info: &PackageInfo) -> impl PartialEq {
-    (info.package, info.is_opened, &info.manifest, &info.problems)
+    (info.package, info.is_opened, &info.manifest, &info.problems, &info.left_out)
 }

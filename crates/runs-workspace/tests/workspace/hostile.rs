@@ -24,6 +24,7 @@ fn messages(path: &str, trap: Trap) -> Vec<String> {
     let pinned = format!("{MANIFEST}[dependencies]\nlib = \"{RELEASE}\"\n");
     let folder = Folder::new(&[
         ("secret", "the password"),
+        (".git/HEAD", ""),
         ("game/runs.toml", if needs_lock { &pinned } else { MANIFEST }),
         ("game/deep/a.runs", "const A: int\n  source: \"a.json\"\n"),
         ("game/a.json", "1"),
@@ -72,5 +73,5 @@ fn a_test_file_may_not_lead_out() {
     let folder = Folder::new(&[("secret", ""), ("game/tests/a.json", "")]);
     folder.link("game/tests/b.json", "secret");
     let error = folder.open("game").packages().next().unwrap().test_files().unwrap_err();
-    assert_eq!(error.to_string(), "a link leads out of the package");
+    assert_eq!(error.to_string(), "`tests/b.json`: a link leads out of the package");
 }

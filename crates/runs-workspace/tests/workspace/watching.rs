@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -94,11 +95,27 @@ fn what_an_unsaved_text_brings_in_is_watched() {
 }
 
 #[test]
-fn an_ignore_file_above_the_package_is_watched() {
-    let files = [(".gitignore", ""), ("game/runs.toml", MANIFEST), ("game/a.runs", BROKEN)];
-    let mut it = Watched::new(&files, "game");
-    it.folder.write(".gitignore", "a.runs");
+fn all_that_decides_what_is_ignored_is_watched() {
+    let mut it = Watched::new(&[("game/runs.toml", MANIFEST), ("game/a.runs", BROKEN)], "game");
+    let git = |it: &Watched, folder: &str, args: &[&str]| {
+        let mut git = Command::new("git");
+        assert!(git.args(args).current_dir(it.folder.path(folder)).status().unwrap().success());
+    };
+    let seen = ["game/a.runs:1:10 unknown-type"];
+    git(&it, "", &["init", "-q"]);
+    it.workspace.refresh();
+    it.folder.write(".git/info/exclude", "a.runs");
     it.comes_to(&[]);
+    it.folder.write(".gitignore", "!a.runs");
+    it.comes_to(&seen);
+    it.folder.write(".gitignore", "");
+    it.comes_to(&[]);
+    git(&it, "game", &["add", "--force", "a.runs"]);
+    it.comes_to(&seen);
+    git(&it, "game", &["rm", "-q", "--cached", "a.runs"]);
+    it.comes_to(&[]);
+    git(&it, "game", &["init", "-q"]);
+    it.comes_to(&seen);
 }
 
 #[cfg(unix)]

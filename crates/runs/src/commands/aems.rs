@@ -191,7 +191,8 @@ fn link(name: &'static str, parent: &Event) -> Tag {
 }
 
 fn read_object(path: &Path) -> anyhow::Result<Object> {
-    let object: Object = serde_json::from_str(without_bom(&runs_workspace::read_text(path)?))?;
+    let object: Object =
+        runs_files::json::from_str(without_bom(&runs_workspace::read_text(path)?))?;
     ensure!(
         !has_dotted_key(&object),
         "a key has a `.` in it, which in a property means a field of an inner object"

@@ -24,15 +24,19 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let (workspace, _) = project::open(&self.path)?;
+        let (workspace, _) = project::open_any(&self.path)?;
+        project::warn_if_all_is_ignored(&workspace);
         let diagnostics = workspace.diagnostics();
         let errors = diagnostics.iter().filter(|it| it.is_error()).count();
         let warnings = diagnostics.len() - errors;
         if output::unless_closed(self.print(&diagnostics))? && self.format == Format::Human {
             let scores = workspace.packages().flat_map(|info| workspace.scores_of(info.package));
-            let files = count(workspace.files().len() + scores.count(), "file");
+            let checked = match workspace.files().len() + scores.count() {
+                0 if errors > 0 => "Nothing could be checked".into(),
+                files => format!("Checked {}", count(files, "file")),
+            };
             let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
-            anstream::eprintln!("Checked {files}: {errors}, {warnings}");
+            anstream::eprintln!("{checked}: {errors}, {warnings}");
         }
         // The process is about to end, and freeing a large database takes a while.
         std::mem::forget(workspace);

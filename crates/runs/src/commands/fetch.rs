@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use runs_commons::Update;
 
 use crate::commons::{self, RelayArgs, refusal};
-use crate::output::Status;
+use crate::output::{self, Status};
+use crate::project;
 
-/// Get what the package depends on, as runs.lock pins it
+/// Get what the package depends on, as runs.lock pins it, and restore what is damaged
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A package, or a file or folder in one
@@ -22,6 +23,17 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let (mut workspace, _) = project::open(&self.path)?;
+        let mended = workspace.mend()?;
+        mended.restored.iter().for_each(|it| commons::status("Restored", output::shown(it)));
+        mended.rescued.iter().for_each(output::warn);
+        // The path may be that of a damaged copy, which is no package to fetch for.
+        let package = workspace.package_of_root(&self.path).and_then(|it| workspace.info(it));
+        let is_own = package.is_some_and(|it| it.manifest.is_some() && it.release.is_none());
+        if !is_own && !mended.restored.is_empty() {
+            return Ok(Status::Fine);
+        }
+
         let synced = self.relays.sync(&self.path, &Update::Nothing)?;
         if self.locked && synced.new != synced.old {
             return Err(refusal(
@@ -29,7 +41,7 @@ impl Args {
             ));
         }
         commons::save(&synced)?;
-        if synced.new == synced.old && synced.fetched == 0 {
+        if synced.new == synced.old && synced.fetched == 0 && mended.restored.is_empty() {
             commons::status("Unchanged", "all that it needs is here");
         }
         Ok(Status::Fine)

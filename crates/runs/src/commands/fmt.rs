@@ -25,8 +25,10 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (workspace, _) = project::open(&self.path)?;
+        project::warn_if_all_is_ignored(&workspace);
         let (mut files, mut obstacles) = (Vec::<File>::new(), Vec::new());
-        for info in workspace.packages().filter(|info| info.is_opened) {
+        // A release must stay as its author signed it.
+        for info in workspace.packages().filter(|info| info.is_opened && info.release.is_none()) {
             files.extend(info.package.files(workspace.db()));
             let problems = workspace.package_diagnostics(info.package).into_iter();
             obstacles.extend(problems.filter(|problem| is_unread_source(&workspace, problem)));
@@ -78,7 +80,7 @@ impl Args {
 
 fn is_unread_source(workspace: &Snapshot, problem: &Diagnostic) -> bool {
     let path = &problem.location.file.path;
-    !path.ends_with(MANIFEST_NAME) && workspace.file(path).is_none()
+    problem.is_error() && !path.ends_with(MANIFEST_NAME) && workspace.file(path).is_none()
 }
 
 fn syntax_errors(workspace: &Snapshot, file: File) -> Vec<Diagnostic> {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 use runs_ir::SourceFile;
 use runs_maps::{GuardFault, Net};
-use runs_workspace::BuildError;
+use runs_workspace::{BuildError, unsupported_notation};
 
 use super::graph::Format;
 use crate::output::{self, BAD, Status};
@@ -69,6 +69,13 @@ impl Score {
     /// It prints the Score's warnings.
     fn load(&self) -> anyhow::Result<Net> {
         let shown = self.file.display();
+        let files = [&self.file].into_iter().chain(&self.instance);
+        let diagnostics = Vec::from_iter(files.filter_map(|file| unsupported_notation(file)));
+        if !diagnostics.is_empty() {
+            return Err(
+                BuildError { message: "the Score cannot be read".into(), diagnostics }.into()
+            );
+        }
         ensure!(
             runs_maps::is_score(&self.file),
             "`{shown}` is not a Score: its name must end in `.maps.yaml`"
@@ -82,7 +89,7 @@ impl Score {
             .with_context(|| format!("cannot read `{shown}`"))?;
         let mut net = workspace.scores().net(score, instance).map_err(|mut diagnostics| {
             diagnostics.splice(..0, workspace.loading_errors(package));
-            BuildError { message: "the Score has errors".to_owned(), diagnostics }
+            workspace.build_error(package, "the Score has errors".into(), diagnostics)
         })?;
         output::show_diagnostics(net.warnings());
         for (name, amount) in &self.marks {
@@ -95,7 +102,7 @@ impl Score {
 fn read(path: &Path) -> anyhow::Result<SourceFile> {
     let text = runs_workspace::read_text(path)
         .with_context(|| format!("cannot read `{}`", path.display()))?;
-    Ok(SourceFile { path: path.to_owned(), text: text.into() })
+    Ok(SourceFile { path: std::path::absolute(path)?, text: text.into() })
 }
 
 fn parse_mark(text: &str) -> Result<(String, i64), String> {

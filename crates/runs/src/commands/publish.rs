@@ -1,5 +1,7 @@
 //! `runs publish`
 
+mod consent;
+
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -8,12 +10,13 @@ use anyhow::Context;
 use runs_analysis::{Code, Diagnostic, ItemKind, Package, file_items};
 use runs_commons::{Draft, DraftFile};
 use runs_release::{Contents, Lock, RelayUrl, Requirement, Want, nevent, npub, table_as_json};
-use runs_workspace::{BuildError, Manifest, PackageInfo, Snapshot};
+use runs_workspace::{BuildError, Manifest, PackageInfo, PublishError, Snapshot};
 use toml_edit::{Document, Item};
 
 use super::key;
 use crate::commons::{self, RelayArgs, refusal, status};
-use crate::output::Status;
+use crate::output::{self, Status};
+use crate::project;
 
 /// Sign the package and send it to relays, for good; print the release's nevent
 #[derive(clap::Args)]
@@ -24,6 +27,9 @@ pub(crate) struct Args {
     /// Show what would become public, and contact no relay
     #[arg(long)]
     dry_run: bool,
+    /// Do not ask before sending
+    #[arg(long, short)]
+    yes: bool,
     /// Also copy its dependencies to relays that lack them
     #[arg(long)]
     with_dependencies: bool,
@@ -39,6 +45,15 @@ impl Args {
         check(&workspace, info)?;
         let draft = draft(&workspace, info, manifest)?;
         draft.check()?;
+        let ignored = project::ignored_sources(&workspace, package);
+        if is_empty(&workspace, package, &draft.contents, !ignored.is_empty()) {
+            return Err(refusal(format!(
+                "the release would be empty, since no source or Score declares anything{ignored}"
+            )));
+        }
+        if !ignored.is_empty() {
+            output::warn(format!("the release leaves out what is ignored{ignored}"));
+        }
         let settings = self.relays.writing(&manifest.commons.relays)?;
         let summary = self.summary(&draft, &settings.relays);
         if self.dry_run {
@@ -49,6 +64,9 @@ impl Args {
         let mut commons = commons::connect(Some(&info.folder), settings)?;
         commons.check_has_relays()?;
         anstream::eprint!("{summary}");
+        if !self.yes {
+            consent::ask()?;
+        }
         let published = commons.publish(&draft, &key::unlock()?, self.with_dependencies)?;
         let relays = commons::report(&published.answers);
         let pin = published.release.pin();
@@ -105,6 +123,15 @@ fn check(snapshot: &Snapshot, info: &PackageInfo) -> Result<(), BuildError> {
     }
 }
 
+/// A variant needs no source of its own, since its manifest can make a game of its dependencies.
+fn is_empty(snapshot: &Snapshot, package: Package, contents: &Contents, has_ignored: bool) -> bool {
+    let db = snapshot.db();
+    let is_variant = !contents.game.is_empty() && !contents.dependencies.is_empty();
+    package.files(db).iter().all(|&file| file_items(db, file).is_empty())
+        && snapshot.scores_of(package).next().is_none()
+        && (has_ignored || !is_variant)
+}
+
 fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow::Result<Draft> {
     let version = manifest.version.clone().ok_or_else(|| {
         refusal("a release needs a version: write `version = \"0.1.0\"` under `[package]`".into())
@@ -114,7 +141,11 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
         let declares = declared.remove(&info.folder.join(&path)).unwrap_or_default();
         (path, DraftFile { text, declares })
     };
-    let files = BTreeMap::from_iter(snapshot.files_to_publish(info)?.into_iter().map(file));
+    let files = snapshot.files_to_publish(info).map_err(|error| match error {
+        PublishError::Ignored(_) | PublishError::IgnoredPackage(_) => refusal(error.to_string()),
+        other => other.into(),
+    })?;
+    let files = BTreeMap::from_iter(files.into_iter().map(file));
     let mut components =
         Vec::from_iter(files.values().flat_map(|it| &it.declares).map(|it| it.1.clone()));
     components.sort();

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use runs_commons::Update;
+use runs_release::VENDOR_NAME;
 
 use crate::commons::{self, RelayArgs};
-use crate::output::{Status, count};
+use crate::output::{Status, count, shown};
 
 /// Copy every dependency into vendor/, so that the package builds with no relay and no cache
 #[derive(clap::Args)]
@@ -19,6 +21,10 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
+        let (workspace, package) = commons::open_package(&self.path)?;
+        let vendor = workspace.info(package).expect("it was opened").folder.join(VENDOR_NAME);
+        let is_usable = vendor.is_dir() || vendor.symlink_metadata().is_err();
+        ensure!(is_usable, "`{}` is there already, and is not a folder", shown(&vendor));
         let synced = self.relays.sync(&self.path, &Update::Nothing)?;
         commons::save(&synced)?;
         synced.vendor()?;

@@ -1,5 +1,7 @@
 //! `runs check` and `runs explain`, and what all commands share.
 
+pub(crate) mod ignoring;
+
 use std::process::Stdio;
 
 use serde_json::json;

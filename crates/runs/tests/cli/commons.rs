@@ -8,8 +8,11 @@ mod finding;
 mod keys;
 #[cfg(unix)]
 mod killed;
+mod mending;
 mod mock;
+mod privacy;
 mod publishing;
+mod repeated_keys;
 mod samples;
 mod trust;
 

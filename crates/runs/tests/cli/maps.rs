@@ -229,3 +229,69 @@ fn a_pattern_travels_through_publish_search_and_lock() {
     succeed(&copy, &["fetch"]);
     assert_eq!(analyze(&copy).json(0), first);
 }
+
+#[test]
+fn every_report_names_its_instances_and_the_marks_that_it_starts_with() {
+    let project = chest();
+    project.write("runs.toml", "[package]\nprefix = \"game\"\n");
+    project.write("levels/one.maps.yaml", "score: ../chest.maps.yaml\ninitial: { door_open: 2 }\n");
+    let report = |args: &[&str]| {
+        let start = ["levels/one.maps.yaml", "--instance", "brave.yaml", "--mark", "nerve=7"];
+        project.run(&[&["maps"], args, &start].concat())
+    };
+    let level = std::path::Path::new("levels").join("one.maps.yaml").display().to_string();
+    let heading = format!("chest with {level} and brave.yaml");
+    for command in ["analyze", "simulate"] {
+        let text = report(&[command]).stdout;
+        let start = "Play starts at door_open ×2, with these Marks\n  \
+                     nerve           7  from --mark\n  inventory.keys  1  from brave.yaml\n";
+        assert!(text.starts_with(&heading) && text.contains(start), "{text}");
+        let start = json!({
+            "score": "chest",
+            "instances": [level, "brave.yaml"],
+            "states": { "door_open": 2 },
+            "marks": { "nerve": 7, "inventory.keys": 1 },
+        });
+        assert_eq!(report(&[command, "--format", "json"]).json(0)["start"], start);
+    }
+    for (args, mark) in [
+        (&["simulate", "--format", "html"][..], "<code>nerve</code> 7 <small>from --mark"),
+        (&["graph"], "nerve = 7"),
+    ] {
+        let text = report(args).stdout;
+        assert!(text.contains(&heading) && text.contains(mark), "{text}");
+    }
+}
+
+#[test]
+fn every_command_says_that_the_later_notation_is_not_supported() {
+    let project = Project::new(&[("later/door.maps", "score door\n  state closed\n")]);
+    let reason = "a later notation of MAPS, which is not supported";
+    for path in ["later", "later/door.maps"] {
+        let checked = project.run(&["check", path]);
+        assert!(checked.status == 1 && checked.stdout.contains(reason), "{checked:#?}");
+        for command in ["fmt", "test", "graph", "publish", "fetch"] {
+            project.run(&[command, path]).refused(1, reason);
+        }
+        project.run(&["run", path, "--ticks", "1"]).refused(1, reason);
+    }
+    for command in ["analyze", "simulate", "graph"] {
+        project.run(&["maps", command, "later/door.maps"]).refused(1, reason);
+    }
+    // Beside files that are read, it stops nothing.
+    project.write("chest.maps.yaml", CHEST);
+    let checked = project.run(&["check"]);
+    assert!(checked.status == 0 && checked.stdout.contains(reason), "{checked:#?}");
+    assert_eq!(project.run(&["fmt"]).status, 0);
+    project
+        .run(&["maps", "simulate", "chest.maps.yaml", "--instance", "later/door.maps"])
+        .refused(1, reason);
+}
+
+#[test]
+fn a_repeated_key_is_an_error_in_a_merged_mapping_too() {
+    for marks in ["{ a: 1, a: 2 }", "{ <<: { a: 1, a: 2 } }", "{ <<: { a: 1 }, <<: { a: 2 } }"] {
+        let project = Project::new(&[("a.maps.yaml", &format!("states: [s]\nmarks: {marks}\n"))]);
+        project.run(&["maps", "analyze", "a.maps.yaml"]).refused(1, "is given twice");
+    }
+}

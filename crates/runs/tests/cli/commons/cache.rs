@@ -129,7 +129,8 @@ fn several_processes_fill_one_cache_and_a_killed_one_leaves_it_sound() {
     let start = || player.command(&["fetch"]).stderr(Stdio::null()).spawn().unwrap();
 
     player.clear_cache();
-    let (mut doomed, draft) = (start(), player.project.home().join("cache/.draft/physics-1.0.0"));
+    let (mut doomed, draft) =
+        (start(), player.project.home().join("cache/.runs-draft/physics-1.0.0"));
     while !draft.exists() && doomed.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
@@ -150,4 +151,25 @@ fn several_processes_fill_one_cache_and_a_killed_one_leaves_it_sound() {
     assert_eq!(statuses, [Some(0); 3]);
     assert_eq!(player.physics_version(), "whole");
     assert!(!draft.exists());
+}
+
+#[test]
+fn no_command_writes_over_a_file_that_is_not_its_own() {
+    let (player, _relay, [physics, _]) = setting();
+    let name = physics.nevent();
+    let cases: [(&str, &[&str], i32, &str); 7] = [
+        ("vendor", &["vendor"], 2, "is not a folder"),
+        ("runs.lock", &["fetch"], 1, "not valid TOML"),
+        ("copy", &["fork", &name, "copy"], 2, "exists already"),
+        ("fresh/notes.txt", &["new", "fresh"], 2, "is not empty"),
+        ("fresh_file", &["new", "fresh_file"], 2, "cannot use"),
+        ("log/events.jsonl", &["relay", "--port", "0", "--data", "log"], 2, "does not read"),
+        ("../home/keys/key.json", &["key", "new"], 2, "it is damaged"),
+    ];
+    for (path, args, status, reason) in cases {
+        player.project.write(path, "my notes");
+        player.run(args).refused(status, reason);
+        assert_eq!(player.project.read(path), "my notes");
+        fs::remove_file(player.project.root.join(path)).unwrap();
+    }
 }

@@ -38,6 +38,8 @@ pub(super) struct Quirks {
     pub page: Option<usize>,
     /// Changes each event on its way out.
     pub tamper: Option<fn(&mut Json)>,
+    /// Changes the text of each message on its way out.
+    pub respell: Option<fn(String) -> String>,
     pub ignores_filters: bool,
     pub ending: Ending,
     /// It answers no request while this is true.
@@ -159,9 +161,10 @@ impl Mock {
             if quirks.gathers.is_some_and(|gathers| gathers(&self.state())) {
                 continue;
             }
-            replies
-                .drain(..)
-                .try_for_each(|reply| socket.send(Message::text(reply.to_string())).ok())?;
+            let respell = quirks.respell.unwrap_or(std::convert::identity);
+            for reply in replies.drain(..) {
+                socket.send(Message::text(respell(reply.to_string()))).ok()?;
+            }
             match quirks.ending {
                 Ending::HangUp => return None,
                 Ending::Chatter => loop {

@@ -1,0 +1,77 @@
+//! Restoring the copies on disk of releases and of the bundled packages.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use runs_analysis::Diagnostic;
+use runs_release::{FileError, Rescued};
+
+use super::Workspace;
+use crate::{Snapshot, bundled, disk};
+
+#[derive(Debug, Default)]
+pub struct Mended {
+    /// The folders that were damaged.
+    pub restored: Vec<PathBuf>,
+    pub rescued: Vec<Rescued>,
+}
+
+impl Workspace {
+    /// Puts the bundled packages on disk, as read-only files at the paths that they are said to have.
+    pub fn write_bundled(&self) -> io::Result<()> {
+        bundled::write(&self.bundled_root)
+    }
+
+    /// The same, for an editor: from now on, damage to them is [noticed](Snapshot::damaged_bundled).
+    pub fn show_bundled(&mut self) -> io::Result<()> {
+        self.write_bundled()?;
+        self.shows_bundled = true;
+        self.rescan();
+        Ok(())
+    }
+
+    /// Restores each damaged copy that can be restored with no relay.
+    pub fn mend(&mut self) -> Result<Mended, FileError> {
+        self.refresh();
+        let mut mended = Mended::default();
+        let root = &self.bundled_root;
+        if (self.shows_bundled || root.exists()) && !bundled::damage(root).is_empty() {
+            bundled::write(root).map_err(FileError::at("write", root))?;
+            mended.restored.push(root.clone());
+        }
+        for (store, id) in self.shelf.damaged() {
+            if let Some(installed) = store.restore(id)? {
+                mended.restored.push(installed.folder);
+                mended.rescued.extend(installed.rescued);
+            }
+        }
+        if !mended.restored.is_empty() {
+            self.refresh();
+        }
+        Ok(mended)
+    }
+}
+
+impl Snapshot {
+    /// An error in each bundled file that is not on disk as it is in the toolchain. Builds never
+    /// read those files, but editors show them.
+    pub fn damaged_bundled(&self) -> &[Diagnostic] {
+        &self.index.damaged_bundled
+    }
+
+    /// Whether a path is a damaged bundled file, or in a release that cannot be loaded.
+    pub fn is_in_damaged_copy(&self, path: &Path) -> bool {
+        let identity = disk::identity(path);
+        let is_here = |it: &Diagnostic| disk::identity(&it.location.file.path) == identity;
+        let info = self.package_at(path).and_then(|package| self.info(package));
+        self.damaged_bundled().iter().any(is_here) || info.is_some_and(|it| it.is_unusable_release)
+    }
+}
+
+impl Mended {
+    /// What to tell the user. There is nothing if no copy was damaged.
+    pub fn messages(&self) -> Vec<String> {
+        let restored = self.restored.iter().map(|it| format!("Restored `{}`.", it.display()));
+        restored.chain(self.rescued.iter().map(|it| format!("{it}."))).collect()
+    }
+}

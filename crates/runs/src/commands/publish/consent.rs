@@ -1,0 +1,21 @@
+//! Asking a person before anything becomes public.
+
+use std::io::{self, IsTerminal};
+
+use crate::commons::refusal;
+
+/// With no terminal there is no one to ask, and running the command is consent.
+pub(super) fn ask() -> anyhow::Result<()> {
+    if !io::stdin().is_terminal() && !io::stderr().is_terminal() {
+        return Ok(());
+    }
+    anstream::eprint!("Publish it? [y/N] ");
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        anstream::eprintln!();
+    }
+    match &*answer.trim().to_lowercase() {
+        "y" | "yes" => Ok(()),
+        _ => Err(refusal("nothing was sent; `--yes` publishes without asking".into())),
+    }
+}
