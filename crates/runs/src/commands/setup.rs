@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::Context;
+use runs_files::{Kind, Output};
 
 use crate::output::{GOOD, Status};
 
@@ -88,5 +89,14 @@ fn own_command() -> anyhow::Result<String> {
 /// A running Helix has the grammar mapped, so no file may be changed in place.
 fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    runs_files::write_atomically(path, contents).map(drop)
+    if path.extension().is_none_or(|it| it != "scm") {
+        return runs_files::write_atomically(path, contents).map(drop);
+    }
+    // People adjust their queries, and there is no telling that from an earlier version of ours.
+    let draft = Output::new(path, Kind { noun: "query", recognizes: |_| Ok(true) })?.draft()?;
+    draft.file().write_all(contents)?;
+    if let (_, Some(backup)) = draft.commit_with_backup()? {
+        anstream::eprintln!("The query that was there is kept as {}", backup.path.display());
+    }
+    Ok(())
 }

@@ -33,6 +33,10 @@ fn a_dry_run_lists_what_a_real_one_writes() {
     project.write("helix/runtime/queries/runs/locals.scm", "; from an older release");
     let updated = setup(&project, &[]).stdout;
     assert!(updated.starts_with("update ") && updated.ends_with("locals.scm\n"), "{updated}");
+    assert_eq!(
+        project.read("helix/runtime/queries/runs/locals.scm.~1~"),
+        "; from an older release"
+    );
 }
 
 #[test]
