@@ -21,7 +21,7 @@ pub(crate) struct Args {
     release: ReleaseArgs,
     /// A new folder [default: the prefix]
     folder: Option<PathBuf>,
-    /// Give the copy another prefix, in its source too
+    /// Give the copy another prefix, in its source, Scores and tests too
     #[arg(long, value_parser = read_prefix)]
     prefix: Option<String>,
 }
@@ -32,7 +32,12 @@ impl Args {
         let pin = release.pin();
         let prefix = self.prefix.as_ref().unwrap_or(&pin.package.prefix);
         let folder = self.folder.clone().unwrap_or(prefix.into());
-        ensure!(!folder.exists(), "`{}` exists already; name a new folder", folder.display());
+        let is_free = folder.symlink_metadata().is_err();
+        ensure!(is_free, "`{}` exists already; name a new folder", folder.display());
+        ensure!(
+            *prefix == pin.package.prefix || !release.contents().dependencies.contains_key(prefix),
+            "{pin} has a dependency called `{prefix}`; choose another prefix"
+        );
         let stored = commons.download(&[pin.id])?.remove(0)?;
 
         let mut manifest = release.manifest();

@@ -17,7 +17,7 @@ use self::judge::{Judge, Verdict};
 use crate::output::{self, BAD, Format, GOOD, Status, count};
 use crate::project::{self, EngineChoice};
 
-/// Run a package's `tests/*.json`
+/// Run the JSON tests in a package's `tests` folder
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A package, a folder or a file
@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Run only this test file. May be given more than once
     #[arg(long, value_name = "FILE")]
     only: Vec<PathBuf>,
+    /// Print the test files, and run none
+    #[arg(long)]
+    list: bool,
     /// A line for each test and why it failed, or one object a test
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
@@ -37,42 +40,57 @@ struct Tally {
     format: Format,
     passed: usize,
     failed: usize,
+    warnings: usize,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (workspace, _) = project::open(&self.path)?;
-        let mut tally = Tally { format: self.format, passed: 0, failed: 0 };
-        for (package, path) in self.files(&workspace)? {
+        let files = self.files(&workspace)?;
+        if self.list {
+            files.iter().try_for_each(|(_, path)| self.print_name(path))?;
+            return Ok(Status::Fine);
+        }
+        let mut tally = Tally { format: self.format, passed: 0, failed: 0, warnings: 0 };
+        for (package, path) in files {
             let judge = Judge { snapshot: &workspace, package, engine: self.engine.get() };
             match TestFile::read(&path) {
                 Ok(TestFile::Scenario(scenario)) => {
-                    tally.add(&path, None, judge.scenario(&scenario))?;
+                    tally.add(&path, None, judge.scenario(&scenario), scenario.warning())?;
                 }
                 Ok(TestFile::Cases { processor, cases }) => {
                     for (number, (case, verdict)) in (1..).zip(judge.cases(&processor, &cases)) {
-                        tally.add(&path, Some((number, case)), verdict)?;
+                        tally.add(&path, Some((number, case)), verdict, case.warning())?;
                     }
                 }
-                Err(error) => tally.add(&path, None, Err(error))?,
+                Err(error) => tally.add(&path, None, Err(error), None)?,
             }
         }
-        let Tally { format, passed, failed } = tally;
-        let summary = match passed + failed {
+        let Tally { format, passed, failed, warnings } = tally;
+        let mut summary = match passed + failed {
             0 => "No tests: they are the `.json` files in a package's `tests` folder".into(),
             all => format!("{}: {passed} passed, {failed} failed", count(all, "test")),
         };
+        summary.extend((warnings > 0).then(|| format!(", {}", count(warnings, "warning"))));
         if format == Format::Human {
             output::unless_closed(writeln!(io::stdout(), "{summary}"))?;
         }
         Ok(if failed > 0 { Status::Failed } else { Status::Fine })
     }
 
+    fn print_name(&self, path: &Path) -> io::Result<()> {
+        let name = output::shown(path).to_string();
+        match self.format {
+            Format::Human => writeln!(io::stdout(), "{name}"),
+            Format::Json => output::print_json(&json!({ "file": name })),
+        }
+    }
+
     /// The test files to run, each with its package.
     fn files(&self, workspace: &Snapshot) -> anyhow::Result<Vec<(Package, PathBuf)>> {
         let mut files = Vec::new();
         for info in workspace.packages().filter(|info| info.is_opened) {
-            let paths = info.test_files().with_context(|| {
+            let paths = workspace.tests_to_run(info).with_context(|| {
                 format!("cannot read the tests of `{}`", output::shown(&info.folder))
             })?;
             files.extend(paths.into_iter().map(|path| (info.package, path)));
@@ -82,7 +100,7 @@ impl Args {
             let shown = path.display();
             let real = path.canonicalize().with_context(|| format!("cannot read `{shown}`"))?;
             let is_test = files.iter().any(|(_, it)| it.canonicalize().is_ok_and(|it| it == real));
-            ensure!(is_test, "`{shown}` is not one of this package's `tests/*.json`");
+            ensure!(is_test, "`{shown}` is not one of this package's tests");
             only.push(real);
         }
         if !only.is_empty() {
@@ -98,6 +116,7 @@ impl Tally {
         path: &Path,
         case: Option<(usize, &Case)>,
         verdict: Verdict,
+        warning: Option<&str>,
     ) -> io::Result<()> {
         let reasons = verdict.unwrap_or_else(|error| {
             let diagnostics = error.downcast_ref::<BuildError>().into_iter();
@@ -108,11 +127,18 @@ impl Tally {
         let has_passed = reasons.is_empty();
         self.passed += usize::from(has_passed);
         self.failed += usize::from(!has_passed);
+        let warning = warning.filter(|_| has_passed);
+        self.warnings += usize::from(warning.is_some());
         let mut name = output::shown(path).to_string();
         if self.format == Format::Json {
             let case = case.map(|(number, _)| number);
-            let line =
-                json!({ "file": name, "case": case, "passed": has_passed, "reasons": reasons });
+            let line = json!({
+                "file": name,
+                "case": case,
+                "passed": has_passed,
+                "reasons": reasons,
+                "warnings": warning.as_slice(),
+            });
             return output::unless_closed(output::print_json(&line)).map(drop);
         }
         if let Some((number, case)) = case {
@@ -125,6 +151,8 @@ impl Tally {
             format!("{BAD}FAILED{BAD:#}  {name}\n")
         };
         text.extend(reasons.iter().flat_map(|it| it.lines()).map(|line| format!("  {line}\n")));
-        output::unless_closed(anstream::stdout().write_all(text.as_bytes())).map(drop)
+        output::unless_closed(anstream::stdout().write_all(text.as_bytes()))?;
+        warning.iter().for_each(|warning| output::warn(format!("{name}: {warning}")));
+        Ok(())
     }
 }

@@ -101,11 +101,14 @@ fn a_test_that_cannot_be_run_fails() {
             r#"{"processor": "add", "cases": [{"inputs": {}}]}"#,
             r#"{"processor": "add", "cases": []}"#,
             r#"{"processor": "ad", "cases": [{"expected_outputs": {}}, {"expected_outputs": {}}]}"#,
+            r#"{"ticks": 1, "expected_state": {"total": 0, "total": 101}}"#,
         ],
         1,
         expect![[r#"
             FAILED  tests/1.json
               the file is not JSON: EOF while parsing an object at line 1 column 1
+            FAILED  tests/10.json
+              the file is not JSON: the key "total" is repeated at line 1 column 51
             FAILED  tests/2.json
               expected an object
             FAILED  tests/3.json
@@ -122,7 +125,7 @@ fn a_test_that_cannot_be_run_fails() {
               `cases` is empty
             FAILED  tests/9.json, case 1
               there is no Processor or Network called `ad`; did you mean `add`?
-            9 tests: 0 passed, 9 failed
+            10 tests: 0 passed, 10 failed
         "#]],
     );
 }
@@ -158,12 +161,56 @@ fn a_script_can_choose_files_and_read_json() {
     );
     let outcome = project.run(&["test", "--format", "json"]);
     expect![[r#"
-        {"file":"tests/add.json","case":1,"passed":true,"reasons":[]}
-        {"file":"tests/add.json","case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"]}
-        {"file":"tests/play.json","case":null,"passed":true,"reasons":[]}
+        {"file":"tests/add.json","case":1,"passed":true,"reasons":[],"warnings":[]}
+        {"file":"tests/add.json","case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"],"warnings":[]}
+        {"file":"tests/play.json","case":null,"passed":true,"reasons":[],"warnings":[]}
     "#]].assert_eq(&outcome.stdout);
     assert_eq!(outcome.status, 1);
     let chosen = project.run(&["test", "--format", "json", "--only", "./tests/play.json"]);
     assert_eq!(chosen.json(0)["file"], "tests/play.json");
     project.run(&["test", "--only", "tests/lost.json"]).refused(2, "cannot read `tests/lost.json`");
+}
+
+#[test]
+fn tests_are_found_at_any_depth_and_in_any_case() {
+    let project = counter();
+    let failing = r#"{"ticks": 1, "expected_state": {"total": 0}}"#;
+    let tests = ["tests/A.JSON", "tests/combat/deep/b.Json", "tests/ignored.json"];
+    let others = ["tests/.c.json", "tests/.old/d.json", "tests/inner/e.json", "tests/f.jsonl"];
+    tests.iter().chain(&others).for_each(|path| project.write(path, failing));
+    project.write(".gitignore", "ignored.json\n");
+    project.write("tests/inner/runs.toml", "[package]\nprefix = \"inner\"\n");
+    project.write("tests/data/step.json", "1");
+    project.edit("game.runs", "data/step.json", "tests/data/step.json");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("..", project.root.join("tests/combat/up")).unwrap();
+
+    let listed = project.run(&["test", "--list"]).stdout.replace('\\', "/");
+    assert_eq!(Vec::from_iter(listed.lines()), [&tests[..], &["tests/play.json"]].concat());
+    let outcome = project.run(&["test"]);
+    assert!(outcome.stdout.ends_with("4 tests: 1 passed, 3 failed\n"), "{outcome:#?}");
+    assert_eq!(
+        project.run(&["test", "--format", "json", "--only", tests[1]]).json(1)["passed"],
+        false
+    );
+}
+
+#[test]
+fn a_test_that_expects_nothing_draws_a_warning() {
+    let project = counter();
+    let cases = [
+        (r#"{"ticks": 1}"#, true),
+        (r#"{"ticks": 1, "asserts": {"total": 0}, "expected_state": {}}"#, true),
+        (r#"{"processor": "add", "cases": [{"expected_outputs": {}}]}"#, true),
+        (r#"{"ticks": 1, "expected_produces": {"total": 101}}"#, false),
+        (r#"{"ticks": 1, "inputs": [{"by": -1}], "expected_fault": "precondition"}"#, false),
+    ];
+    for (test, is_empty) in cases {
+        project.write("tests/play.json", test);
+        let outcome = project.run(&["test", "--format", "json"]);
+        assert_eq!(outcome.json(0)["warnings"][0].is_string(), is_empty, "{test}");
+        let outcome = project.run(&["test"]);
+        assert_eq!(outcome.stderr.starts_with("warning: tests"), is_empty, "{outcome:#?}");
+        assert_eq!(outcome.stdout.ends_with(", 1 warning\n"), is_empty);
+    }
 }

@@ -47,7 +47,7 @@ fn a_wrong_argument_is_told_what_would_do() {
     let project = counter();
     let cases: [(&[&str], &str); 5] = [
         (&["run", "--watch"], "provided:\n  --stdio\n\n"),
-        (&["test", "--only", "runs.toml"], "is not one of this package's `tests/*.json`"),
+        (&["test", "--only", "runs.toml"], "is not one of this package's tests"),
         (&["search", "--relay", "nowhere"], "such as ws://"),
         (&["search", "--author", "me"], "not a whole `npub`"),
         (&["add", "../physics"], "KEY = { path = \"FOLDER\" }"),

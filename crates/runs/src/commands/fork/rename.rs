@@ -1,19 +1,24 @@
 //! Changing a package's prefix wherever it is written.
 
+use std::ops::Range;
+use std::path::Path;
+
+use jsonc_parser::common::Ranged;
 use runs_runtime::without_bom;
-use runs_syntax::SyntaxNode;
 use runs_syntax::ast::{self, Named};
+use runs_syntax::{SyntaxNode, SyntaxToken};
 use toml_edit::DocumentMut;
+
+/// Some bytes of a text, and what replaces them.
+type Edit = (Range<usize>, String);
 
 pub(super) fn in_manifest(manifest: &mut DocumentMut, old: &str, new: &str) {
     manifest["package"]["prefix"] = new.into();
     for table in ["game", "replace"] {
         let table = manifest.get_mut(table).and_then(|table| table.as_table_mut());
         for (_, value) in table.into_iter().flat_map(|table| table.iter_mut()) {
-            if let Some((_, name)) =
-                value.as_str().and_then(|it| it.split_once(':')).filter(|it| it.0 == old)
-            {
-                *value = format!("{new}:{name}").into();
+            if let Some(name) = value.as_str().and_then(|name| renamed(name, old, new)) {
+                *value = name.into();
             }
         }
     }
@@ -21,32 +26,49 @@ pub(super) fn in_manifest(manifest: &mut DocumentMut, old: &str, new: &str) {
 
 /// Comments, strings and data stay as they are.
 pub(super) fn in_file(path: &str, text: &str, old: &str, new: &str) -> String {
-    if path.starts_with("tests/") && path.ends_with(".json") {
-        let name = without_bom(text).parse().ok();
-        let name =
-            name.and_then(|test: serde_json::Value| test["processor"].as_str().map(String::from));
-        return match name.as_ref().and_then(|name| name.split_once(':')).filter(|it| it.0 == old) {
-            Some((_, bare)) => {
-                text.replacen(&format!("\"{old}:{bare}\""), &format!("\"{new}:{bare}\""), 1)
-            }
-            None => text.into(),
-        };
-    }
+    let mut edits = match Path::new(path) {
+        _ if old == new => Vec::new(),
+        path if runs_workspace::is_source(path) => in_source(text, old, new),
+        path if runs_maps::is_score(path) => in_score(text, old, new),
+        path if runs_workspace::is_test(path) => in_test(text, old, new).unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    edits.sort_by_key(|(range, _)| range.start);
+    // In YAML, an alias is at the place of its anchor.
+    edits.dedup();
     let mut text = text.to_owned();
-    if runs_workspace::is_source(path.as_ref()) && old != new {
-        let prefixes = runs_syntax::parse(&text).syntax().descendants().filter_map(prefix_of);
-        let ranges =
-            Vec::from_iter(prefixes.filter(|it| it.text() == old).map(|it| it.text_range()));
-        ranges
-            .into_iter()
-            .rev()
-            .for_each(|range| text.replace_range(std::ops::Range::<usize>::from(range), new));
-    }
+    edits.into_iter().rev().for_each(|(range, with)| text.replace_range(range, &with));
     text
 }
 
-fn prefix_of(node: SyntaxNode) -> Option<runs_syntax::SyntaxToken> {
-    fn of<N: Named>(node: &SyntaxNode) -> Option<runs_syntax::SyntaxToken> {
+fn in_source(text: &str, old: &str, new: &str) -> Vec<Edit> {
+    let prefixes = runs_syntax::parse(text).syntax().descendants().filter_map(prefix_of);
+    prefixes.filter(|it| it.text() == old).map(|it| (it.text_range().into(), new.into())).collect()
+}
+
+fn in_score(text: &str, old: &str, new: &str) -> Vec<Edit> {
+    let rename = |range: Range<usize>| Some((range.clone(), renamed(&text[range], old, new)?));
+    runs_maps::pattern_mentions(text).into_iter().filter_map(rename).collect()
+}
+
+/// There is nothing to change in a file of neither form, which may be data.
+fn in_test(text: &str, old: &str, new: &str) -> Option<Vec<Edit>> {
+    let json = without_bom(text);
+    let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default()).ok()?;
+    let test = parsed.value.as_ref()?.as_object()?;
+    let key = test.get("cases").map(|_| "processor").or(test.get("ticks").map(|_| "entry"))?;
+    let subject = test.get_string(key)?;
+    let name = serde_json::Value::from(renamed(&subject.value, old, new)?);
+    let start = text.len() - json.len();
+    Some(vec![(start + subject.start()..start + subject.end(), name.to_string())])
+}
+
+fn renamed(name: &str, old: &str, new: &str) -> Option<String> {
+    Some(format!("{new}:{}", name.strip_prefix(old)?.strip_prefix(':')?))
+}
+
+fn prefix_of(node: SyntaxNode) -> Option<SyntaxToken> {
+    fn of<N: Named>(node: &SyntaxNode) -> Option<SyntaxToken> {
         N::cast(node.clone())?.prefix()
     }
     [of::<ast::Name>, of::<ast::NameRef>, of::<ast::NameExpr>, of::<ast::NamedType>]

@@ -66,7 +66,7 @@ impl TestFile {
     pub(super) fn read(path: &Path) -> anyhow::Result<TestFile> {
         let text = runs_workspace::read_text(path).context("the file cannot be read")?;
         let text = without_bom(&text);
-        let json: Json = serde_json::from_str(text).context("the file is not JSON")?;
+        let json: Json = runs_files::json::from_str(text).context("the file is not JSON")?;
         // The text is read again as its form, so that an error has a line.
         if json.get("processor").is_none() && json.get("cases").is_none() {
             check_keys(&json, SCENARIO_KEYS)?;
@@ -86,6 +86,30 @@ impl TestFile {
         ensure!(!cases.is_empty(), "`cases` is empty");
         Ok(TestFile::Cases { processor, cases })
     }
+}
+
+impl Case {
+    pub(super) fn warning(&self) -> Option<&'static str> {
+        self.expected_outputs
+            .as_ref()
+            .is_some_and(expects_nothing)
+            .then_some("`expected_outputs` names no value, so only a fault can fail this case")
+    }
+}
+
+impl Scenario {
+    pub(super) fn warning(&self) -> Option<&'static str> {
+        let expected = [&self.expected_state, &self.expected_produces];
+        (self.expected_fault.is_none() && expected.into_iter().all(expects_nothing)).then_some(
+            "this scenario expects nothing, so only a fault can fail it; give it `expected_state`, \
+             `expected_produces` or `expected_fault`",
+        )
+    }
+}
+
+/// An object may leave out keys at any depth, so `{"ball": {}}` holds of any ball.
+fn expects_nothing(expected: &Json) -> bool {
+    expected.as_object().is_some_and(|object| object.values().all(expects_nothing))
 }
 
 /// Other keys are notes, unless they look as if they were meant to count.

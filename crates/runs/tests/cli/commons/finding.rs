@@ -152,6 +152,37 @@ fn a_fork_is_a_working_copy_whose_lineage_leads_back() {
 }
 
 #[test]
+fn a_fork_has_its_new_prefix_in_every_kind_of_file() {
+    let scenario = "\u{feff}{\"about\": \"demo:tick\", \"entry\": \"demo\\u003atick\", \"ticks\": 1,\r\n\
+                    \"expected_state\": {\"total\": 101}}";
+    let data = r#"{"entry": "demo:tick"}"#;
+    let files = [
+        ("tests/deep/Entry.JSON", scenario),
+        ("tests/data/door.json", data),
+        (
+            "door.runs",
+            "record door\n  entry: string\nconst DOOR: door\n  source: \"tests/data/door.json\"\n",
+        ),
+        ("lever.maps.yaml", "pattern: demo:lever\nversion: 1.0\nstates: [up]\n"),
+        ("room.maps.yaml", "description: demo:lever\nimports: [\"demo:lever@1.0\"]\n"),
+    ];
+    let noise = Crafted::new(&Keys::generate(), "noise", "1.0.0", json!({}));
+    let relay = relay_with(&[&noise], Quirks::default());
+    let author = Author::new("demo", &[crate::COUNTER, &files].concat());
+    author.append("[game]\ninit = \"demo:setup\"");
+    author.ok(&["add", &noise.nevent(), "--relay", &relay.url]);
+    let (name, forker) = (author.publish(&relay.url), Author::player());
+    forker.run(&["fork", &name, "--prefix", "noise"]).refused(2, "a dependency called `noise`");
+    forker.ok(&["fork", &name, "--prefix", "moon"]);
+    forker.ok(&["check", "moon"]);
+    assert_has(&forker.ok(&["test", "moon"]).stdout, &["2 passed"]);
+    let read = |path: &str| forker.project.read(&format!("moon/{path}"));
+    assert_eq!(read("tests/deep/Entry.JSON"), scenario.replace("demo\\u003a", "moon:"));
+    assert_eq!(read("tests/data/door.json"), data);
+    assert_eq!(read("room.maps.yaml"), "description: demo:lever\nimports: [\"moon:lever@1.0\"]\n");
+}
+
+#[test]
 fn house_rules_for_a_published_game_are_published_and_played_in_turn() {
     let (relay, author) = (Mock::start(Quirks::default()), Author::new("demo", crate::COUNTER));
     author.append("[game]\ntick = \"tick\"\ninit = \"demo:setup\"\n[input]\nby = { negative = \"A\", positive = \"D\" }");
