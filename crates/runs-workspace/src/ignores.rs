@@ -12,6 +12,7 @@ use std::sync::Arc;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use runs_analysis::Diagnostic;
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::explain::IgnoredNames;
 use self::repository::Repository;
@@ -31,11 +32,18 @@ pub(crate) type Unreadable = Box<Diagnostic>;
 pub(crate) struct Rules {
     repository: Option<Arc<Repository>>,
     /// In both of these a later file overrides an earlier, and any `.ignore` overrides git's.
-    git_files: Vec<Arc<Gitignore>>,
-    dot_ignore_files: Vec<Arc<Gitignore>>,
+    git_files: Vec<Arc<IgnoreFile>>,
+    dot_ignore_files: Vec<Arc<IgnoreFile>>,
     /// The line that names the folder itself, and so all that is in it.
     inherited: Option<Rule>,
     is_git_alone: bool,
+}
+
+struct IgnoreFile {
+    path: PathBuf,
+    matcher: Gitignore,
+    /// Each line as it is written, by what the matcher was given for it.
+    lines: FxHashMap<String, String>,
 }
 
 /// A line of an ignore file.
@@ -161,29 +169,32 @@ impl Rules {
         let is_gits = !file.ends_with(DOT_IGNORE);
         let ignores_case = is_gits && self.repository.as_ref().is_some_and(|it| it.ignores_case);
         let mut builder = GitignoreBuilder::new(folder);
-        _ = builder.allow_unclosed_class(!is_gits).case_insensitive(ignores_case);
+        _ = builder.case_insensitive(ignores_case);
+        let mut lines = FxHashMap::default();
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
-            let glob = if is_gits { &pattern::as_glob(line) } else { line };
             // For git too, a malformed pattern matches nothing.
-            _ = builder.add_line(Some(file.into()), glob);
+            let glob = if is_gits { pattern::as_glob(line) } else { Some(line.into()) };
+            if let Some(glob) = glob.filter(|glob| builder.add_line(None, glob).is_ok()) {
+                lines.insert(glob.trim_end().into(), line.trim_end().into());
+            }
         }
-        let patterns =
+        let matcher =
             builder.build().map_err(|it| disk::unreadable(file, &io::Error::other(it)))?;
         let files = if is_gits { &mut self.git_files } else { &mut self.dot_ignore_files };
-        files.push(patterns.into());
+        files.push(IgnoreFile { path: file.into(), matcher, lines }.into());
         Ok(())
     }
 
     fn matching(&self, path: &Path, is_folder: bool) -> Option<Rule> {
         // The outer `None` is for a path that no line names, and the inner for one that `!` does.
-        let verdict = |files: &[Arc<Gitignore>]| {
-            files.iter().rev().find_map(|file| match file.matched(path, is_folder) {
+        let verdict = |files: &[Arc<IgnoreFile>]| {
+            files.iter().rev().find_map(|file| match file.matcher.matched(path, is_folder) {
                 Match::None => None,
                 Match::Whitelist(_) => Some(None),
-                Match::Ignore(line) => Some(
-                    line.from()
-                        .map(|file| Rule { file: file.into(), pattern: line.original().into() }),
-                ),
+                Match::Ignore(glob) => {
+                    let pattern = file.lines[glob.original().trim_end()].clone();
+                    Some(Some(Rule { file: file.path.clone(), pattern }))
+                }
             })
         };
         verdict(&self.dot_ignore_files)

@@ -55,7 +55,7 @@ fn any_patterns_in_any_ignore_files_leave_what_git_leaves() {
     const PATTERNS: &str = "a.runs /a.runs b.runs *.runs lib lib/ /lib /game/lib lib/* lib/** \
         **/deep lib/**/a.runs deep/ out/ game/out/*.runs ?.runs [a-c].runs [!a].runs [a.runs \
         {a,b}.runs [[:digit:]].runs [[:upper:]].runs #.runs \\#.runs !a.runs !*.runs !lib !lib/ \
-        !deep/ !/out !lib/deep/c.runs l**b";
+        !deep/ !/out !lib/deep/c.runs l**b [b-a].runs [\\a].runs /***/c.runs";
     let places = [
         "../home/.config/git/ignore",
         ".git/info/exclude",
