@@ -1,11 +1,17 @@
 //! Moves values between trees and flat bytes, laid out as [`Type::layout`] says.
 
+mod buffer;
+mod writing;
+
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::{Encoding, ListType, Repr, Type, Value};
+pub(crate) use self::buffer::zeroed;
+pub use self::buffer::{FlatBuf, FlatVec};
+pub use self::writing::FlatMut;
+use crate::{Encoding, Field, ListType, Repr, Type, Value};
 
 /// Numbers strings, so that flat memory can hold them. The empty string is 0.
 #[derive(Debug, Clone)]
@@ -38,8 +44,23 @@ impl<'a> Flat<'a> {
         part(self.ty, self.bytes, i).map(|(ty, bytes)| Flat { ty, bytes, ..self })
     }
 
+    /// What an optional holds, if anything. Any other value is itself.
+    pub fn present(self) -> Option<Flat<'a>> {
+        if let Type::Optional(_) = self.ty { self.contents().next() } else { Some(self) }
+    }
+
+    /// A record's fields, in order. Other values have none.
+    pub fn fields(self) -> impl Iterator<Item = (&'a Field, Flat<'a>)> {
+        let record = self.ty.as_record();
+        let fields = record.map_or(&[][..], |record| record.fields());
+        let offsets = record.map_or(&[][..], |record| &record.offsets);
+        fields.iter().zip(offsets).map(move |(field, &offset)| {
+            (field, Flat { ty: &field.ty, bytes: &self.bytes[offset as usize..], ..self })
+        })
+    }
+
     /// A list's elements, or what an optional holds.
-    pub fn contents(self) -> impl Iterator<Item = Flat<'a>> {
+    pub fn contents(self) -> impl ExactSizeIterator<Item = Flat<'a>> {
         let (ty, first, count) = match self.ty {
             Type::List(list) => (&list.element, list.elements_offset(), length(list, self.bytes)),
             Type::Optional(inner) => (&**inner, self.ty.offset_in_optional(), self.bytes[0].into()),
@@ -189,7 +210,11 @@ pub(crate) fn load(ty: &Type, bytes: &[u8], strings: &Strings) -> Value {
 }
 
 /// The field at that position or the element at that index, looking through an optional.
-pub(crate) fn part<'a>(ty: &'a Type, bytes: &'a [u8], i: usize) -> Option<(&'a Type, &'a [u8])> {
+pub(crate) fn part<'t, 'b>(
+    ty: &'t Type,
+    bytes: &'b [u8],
+    i: usize,
+) -> Option<(&'t Type, &'b [u8])> {
     match ty {
         Type::Optional(inner) if bytes[0] != 0 => {
             part(inner, &bytes[ty.offset_in_optional() as usize..], i)

@@ -1,6 +1,9 @@
 //! The hash of a game's state. Saves and tests store it, so it never changes.
 
-use crate::{Type, Value};
+use crate::{Flat, Type, Value};
+
+/// BLAKE3 is quickest when it is given many chunks at once.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// The BLAKE3 digest, in hex, of the value written as below, with numbers little-endian.
 ///
@@ -13,41 +16,56 @@ use crate::{Type, Value};
 /// | optional | 0 for `none`; else 1, then the value |
 /// | list | its length as a `u64`, then the elements |
 /// | record | its fields' values, in the byte order of their names |
-pub fn state_hash(ty: &Type, value: &Value) -> String {
-    let mut bytes = Vec::new();
-    write(ty, value, &mut bytes);
-    blake3::hash(&bytes).to_string()
+pub fn state_hash(value: Flat<'_>) -> String {
+    let mut out = Digester { hasher: blake3::Hasher::new(), buffer: Vec::new() };
+    out.value(value);
+    out.hasher.update(&out.buffer).finalize().to_string()
 }
 
-fn write(ty: &Type, value: &Value, out: &mut Vec<u8>) {
-    match (ty, value) {
-        (_, Value::None) => out.push(0),
-        (Type::Optional(inner), _) => {
-            out.push(1);
-            write(inner, value, out);
+struct Digester {
+    hasher: blake3::Hasher,
+    buffer: Vec<u8>,
+}
+
+impl Digester {
+    fn value(&mut self, value: Flat<'_>) {
+        match value.ty() {
+            Type::Optional(_) => {
+                self.bytes(&[value.contents().len() as u8]);
+                value.contents().for_each(|inner| self.value(inner));
+            }
+            Type::List(_) => {
+                self.bytes(&(value.contents().len() as u64).to_le_bytes());
+                value.contents().for_each(|element| self.value(element));
+            }
+            Type::Record(record) => {
+                let fields = record.by_name.iter().filter_map(|&position| value.part(position));
+                fields.for_each(|field| self.value(field));
+            }
+            ty => match (value.value(), ty) {
+                (Value::Bool(b), _) => self.bytes(&[b.into()]),
+                (Value::Int(raw), _) => self.bytes(&raw.to_le_bytes()),
+                (Value::Float(x), _) => self.bytes(&float_bits(x).to_le_bytes()),
+                (Value::Float32(x), _) => self.bytes(&float_bits(x.into()).to_le_bytes()),
+                (Value::String(text), _) => self.text(&text),
+                (Value::Member(at), Type::Enum(it)) => self.text(&it.members[at as usize]),
+                _ => self.bytes(&[0]),
+            },
         }
-        (_, Value::Bool(b)) => out.push((*b).into()),
-        (_, Value::Int(raw)) => out.extend(raw.to_le_bytes()),
-        (_, Value::Float(x)) => out.extend(float_bits(*x).to_le_bytes()),
-        (_, Value::Float32(x)) => out.extend(float_bits((*x).into()).to_le_bytes()),
-        (_, Value::String(text)) => write_text(text, out),
-        (Type::Enum(enumeration), Value::Member(position)) => {
-            write_text(&enumeration.members[*position as usize], out);
-        }
-        (Type::List(list), Value::List(elements)) => {
-            out.extend((elements.len() as u64).to_le_bytes());
-            elements.iter().for_each(|element| write(&list.element, element, out));
-        }
-        (Type::Record(record), Value::Record(values)) => {
-            record.by_name.iter().for_each(|&at| write(&record.fields()[at].ty, &values[at], out));
-        }
-        _ => panic!("the value is not a `{ty}`"),
     }
-}
 
-fn write_text(text: &str, out: &mut Vec<u8>) {
-    out.extend((text.len() as u64).to_le_bytes());
-    out.extend(text.as_bytes());
+    fn text(&mut self, text: &str) {
+        self.bytes(&(text.len() as u64).to_le_bytes());
+        self.bytes(text.as_bytes());
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.buffer.extend_from_slice(bytes);
+        if self.buffer.len() >= BUFFER_BYTES {
+            self.hasher.update(&self.buffer);
+            self.buffer.clear();
+        }
+    }
 }
 
 pub(crate) fn float_bits(x: f64) -> u64 {

@@ -1,11 +1,14 @@
 //! Values as JSON, which reads back to the same bits.
 
+mod streaming;
+
 use std::fmt;
 
 use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
+pub use self::streaming::read_whole;
 use crate::display::{cut, float_name};
 use crate::{Bits, Encoding, ListType, Name, RecordType, Repr, Type, Value};
 
@@ -15,13 +18,6 @@ pub struct Error {
     /// Such as `ships[2].fuel`. It is empty if the whole value is at fault.
     pub path: String,
     pub message: String,
-}
-
-/// A value that serialises as [`write`] gives it.
-#[derive(Debug, Clone)]
-pub struct Typed {
-    pub ty: Type,
-    pub value: Value,
 }
 
 /// Fields that are left out take their defaults, and fixed point rounds to nearest, ties to even.
@@ -54,18 +50,6 @@ pub fn read(ty: &Type, json: &Json) -> Result<Value, Error> {
 /// The value must be of that type.
 pub fn write(ty: &Type, value: &Value) -> Json {
     serde_json::to_value(Written(ty, value)).expect("every key is a string")
-}
-
-impl Typed {
-    pub fn to_json(&self) -> Json {
-        write(&self.ty, &self.value)
-    }
-}
-
-impl Serialize for Typed {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        Written(&self.ty, &self.value).serialize(out)
-    }
 }
 
 impl Error {
@@ -109,7 +93,11 @@ impl Serialize for Written<'_> {
                 if bits.is_negative_zero(*raw) {
                     out.serialize_str("-0")
                 } else if bits.fraction_bits == 0 {
-                    out.serialize_i128(bits.units(*raw))
+                    let units = bits.units(*raw);
+                    match i64::try_from(units) {
+                        Ok(units) => out.serialize_i64(units),
+                        Err(_) => out.serialize_i128(units),
+                    }
                 } else {
                     let number = bits.decimal(*raw).parse::<serde_json::Number>();
                     number.expect("a decimal is a JSON number").serialize(out)
@@ -131,10 +119,8 @@ impl Serialize for Written<'_> {
 }
 
 fn read_list(list: &ListType, elements: &[Json]) -> Result<Value, Error> {
-    let (length, capacity) = (elements.len(), list.bound.capacity());
-    if !list.bound.admits(length as u64) {
-        let rule = if list.bound.is_exact() { "exactly" } else { "at most" };
-        return Err(Error::new(format!("expected a length of {rule} {capacity}, found {length}")));
+    if !list.bound.admits(elements.len() as u64) {
+        return Err(wrong_length(list, elements.len()));
     }
     let element = |(i, json)| read(&list.element, json).map_err(|e| e.inside(&format!("[{i}]")));
     elements.iter().enumerate().map(element).collect::<Result<_, _>>().map(Value::list)
@@ -145,14 +131,23 @@ fn read_record(
     object: &serde_json::Map<String, Json>,
 ) -> Result<Value, Error> {
     if let Some(key) = object.keys().find(|key| record.field(key).is_none()) {
-        let hint = hint(key, record.fields().iter().map(|field| &field.name));
-        return Err(Error::new(format!("unknown key{hint}")).inside(key));
+        return Err(unknown_key(record, key));
     }
     let values = record.fields().iter().map(|field| match object.get(field.name.as_str()) {
         Some(json) => read(&field.ty, json).map_err(|error| error.inside(&field.name)),
         None => Ok(field.default_value()),
     });
     values.collect::<Result<_, _>>().map(Value::record)
+}
+
+fn wrong_length(list: &ListType, length: usize) -> Error {
+    let rule = if list.bound.is_exact() { "exactly" } else { "at most" };
+    Error::new(format!("expected a length of {rule} {}, found {length}", list.bound.capacity()))
+}
+
+fn unknown_key(record: &RecordType, key: &str) -> Error {
+    let hint = hint(key, record.fields().iter().map(|field| &field.name));
+    Error::new(format!("unknown key{hint}")).inside(key)
 }
 
 fn named_number(repr: Repr, name: &str) -> Option<Value> {

@@ -25,7 +25,7 @@ mod value;
 pub use code::*;
 pub use extra_input::ExtraInput;
 pub use fault::{Fault, FaultKind, Frame};
-pub use flat::{Flat, Strings};
+pub use flat::{Flat, FlatBuf, FlatMut, FlatVec, Strings};
 pub use hash::state_hash;
 pub use layout::{Layout, MAX_STATE_BYTES};
 pub use memory::{Machine, Memory, MemoryError, Region};

@@ -1,6 +1,6 @@
 //! The flat memory that a host and an engine share.
 
-use crate::{Entry, Fault, Flat, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
+use crate::{Entry, Fault, Flat, FlatMut, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
 
 /// An engine that is ready to run one [`Entry`].
 pub trait Machine: Send {
@@ -37,8 +37,12 @@ pub enum Region {
 pub enum MemoryError {
     #[error("the {0} would take more than 1 GiB")]
     TooLarge(&'static str),
+    #[error("there is not enough memory: {} MiB more could not be had", .0.div_ceil(1 << 20))]
+    Exhausted(usize),
     #[error("there is no `{0}`")]
     UnknownField(Name),
+    #[error("it is past the end of a list, or inside a `none`")]
+    NoSuchPart,
     #[error("the value is not a `{0}`")]
     WrongType(Type),
 }
@@ -64,18 +68,33 @@ impl Entry {
 impl Memory {
     /// Everything starts at its default.
     pub fn new(entry: &Entry) -> Result<Memory, MemoryError> {
+        Memory::size_for(entry)?;
         let types = Region::ALL.map(|region| entry.ty(region).clone());
-        if let Some(i) = types.iter().position(|ty| ty.layout().size > MAX_STATE_BYTES) {
-            return Err(MemoryError::TooLarge(["inputs", "state", "outputs"][i]));
+        let (mut buffers, mut strings) = (<[Vec<u8>; 3]>::default(), Strings::default());
+        for (ty, bytes) in types.iter().zip(&mut buffers) {
+            *bytes = flat::zeroed(ty.layout().size as usize)?;
+            ty.store_default(bytes, &mut strings);
         }
-        let mut strings = Strings::default();
-        let buffers = types.each_ref().map(|ty| {
-            let mut bytes = vec![0; ty.layout().size as usize];
-            ty.store_default(&mut bytes, &mut strings);
-            bytes
-        });
         let string_limit = string_limit(&strings);
         Ok(Memory { types, buffers, strings, pinned: Strings::default(), string_limit })
+    }
+
+    /// How many bytes the memory for an entry takes, if that is within the limit.
+    pub fn size_for(entry: &Entry) -> Result<usize, MemoryError> {
+        let sizes = Region::ALL.map(|region| entry.ty(region).layout().size);
+        match sizes.iter().position(|&size| size > MAX_STATE_BYTES) {
+            Some(i) => Err(MemoryError::TooLarge(["inputs", "state", "outputs"][i])),
+            None => Ok(sizes.iter().sum::<u64>() as usize),
+        }
+    }
+
+    pub fn try_clone(&self) -> Result<Memory, MemoryError> {
+        let mut buffers = <[Vec<u8>; 3]>::default();
+        for (copy, bytes) in buffers.iter_mut().zip(&self.buffers) {
+            copy.try_reserve_exact(bytes.len()).or(Err(MemoryError::Exhausted(self.size())))?;
+            copy.extend_from_slice(bytes);
+        }
+        Ok(self.with_buffers(buffers))
     }
 
     pub fn ty(&self, region: Region) -> &Type {
@@ -100,6 +119,12 @@ impl Memory {
         Flat { ty: self.ty(region), bytes: &self.buffers[region as usize], strings: &self.strings }
     }
 
+    pub fn flat_mut(&mut self, region: Region) -> FlatMut<'_> {
+        self.drop_unused_strings();
+        let (ty, bytes) = (&self.types[region as usize], &mut self.buffers[region as usize]);
+        FlatMut { ty, bytes, strings: &mut self.strings }
+    }
+
     pub fn field(&self, region: Region, name: &str) -> Option<Value> {
         let (ty, offset) = self.locate(region, name)?;
         Some(flat::load(ty, &self.buffers[region as usize][offset..], &self.strings))
@@ -112,6 +137,22 @@ impl Memory {
         let (ty, bytes) =
             steps.iter().try_fold(whole, |(ty, bytes), &i| flat::part(ty, bytes, i))?;
         Some(flat::load(ty, bytes, &self.strings))
+    }
+
+    /// Overwrites what [`Memory::part`] reads. On an error, nothing changes.
+    pub fn set_at(
+        &mut self,
+        region: Region,
+        steps: &[usize],
+        value: &Value,
+    ) -> Result<(), MemoryError> {
+        let place = steps.iter().try_fold(self.flat_mut(region), |place, &i| place.part(i));
+        let mut place = place.ok_or(MemoryError::NoSuchPart)?;
+        if !value.is_of(place.ty()) {
+            return Err(MemoryError::WrongType(place.ty().clone()));
+        }
+        place.set(value);
+        Ok(())
     }
 
     /// Overwrites a field with the one of that name and that very type in another memory.
@@ -184,6 +225,16 @@ impl Memory {
         &mut self.buffers[region]
     }
 
+    fn with_buffers(&self, buffers: [Vec<u8>; 3]) -> Memory {
+        Memory {
+            types: self.types.clone(),
+            buffers,
+            strings: self.strings.clone(),
+            pinned: self.pinned.clone(),
+            string_limit: self.string_limit,
+        }
+    }
+
     fn locate(&self, region: Region, name: &str) -> Option<(&Type, usize)> {
         let record = self.ty(region).as_record()?;
         let (position, field) = record.field(name)?;
@@ -226,13 +277,7 @@ impl Memory {
 
 impl Clone for Memory {
     fn clone(&self) -> Memory {
-        Memory {
-            types: self.types.clone(),
-            buffers: self.buffers.clone(),
-            strings: self.strings.clone(),
-            pinned: self.pinned.clone(),
-            string_limit: self.string_limit,
-        }
+        self.with_buffers(self.buffers.clone())
     }
 
     fn clone_from(&mut self, source: &Memory) {

@@ -22,6 +22,10 @@ pub struct Build {
     pub(crate) code: Arc<Code>,
     pub(crate) machine: Box<dyn Machine>,
     pub(crate) view: Option<View>,
+    /// Memory for the state and a snapshot of it. So it is the build that fails if there is none,
+    /// and not the swap. It is never written, and is given up just before those are made.
+    #[expect(dead_code, reason = "it is only held")]
+    reserve: Vec<u8>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -60,23 +64,33 @@ impl Build {
     }
 
     pub(crate) fn of(code: Arc<Code>) -> Result<Build, LoadError> {
-        let (machine, _) = code.engine.load(&code.game.tick)?;
+        let machine = code.engine.compile(&code.game.tick)?;
+        let (mut reserve, size) = (Vec::new(), 2 * Memory::size_for(&code.game.tick)?);
+        reserve.try_reserve_exact(size).or(Err(MemoryError::Exhausted(size)))?;
         let view = code.view.as_ref().map(|entry| View::new(entry, code.engine)).transpose()?;
-        Ok(Build { code, machine, view })
+        Ok(Build { code, machine, view, reserve })
+    }
+
+    /// Gives up the memory that is reserved, for the state that is about to be made.
+    pub(crate) fn released(self) -> Build {
+        Build { reserve: Vec::new(), ..self }
     }
 }
 
 impl Engine {
     pub(crate) fn load(self, entry: &Entry) -> Result<(Box<dyn Machine>, Memory), LoadError> {
-        // The memory comes first, since it refuses an entry that is too large to compile.
-        let memory = Memory::new(entry)?;
-        let machine: Box<dyn Machine> = match self {
+        Ok((self.compile(entry)?, Memory::new(entry)?))
+    }
+
+    pub(crate) fn compile(self, entry: &Entry) -> Result<Box<dyn Machine>, LoadError> {
+        // This refuses an entry that is too large to compile.
+        Memory::size_for(entry)?;
+        Ok(match self {
             #[cfg(feature = "jit")]
             Engine::Jit => Box::new(runs_codegen::Jit::compile(entry)?),
             Engine::Interpreter => Box::new(Interpreter::new(entry)),
             Engine::Linked(find) => find(entry),
-        };
-        Ok((machine, memory))
+        })
     }
 }
 
@@ -85,6 +99,6 @@ impl Code {
     /// towards the budget differently, and the tick may first have run on the other.
     pub(crate) fn replayer(&self) -> Box<dyn Machine> {
         let entry = Entry { budget: i64::MAX as u64, ..self.game.tick.clone() };
-        self.engine.load(&entry).expect("it has been built before").0
+        self.engine.compile(&entry).expect("it has been built before")
     }
 }

@@ -1,28 +1,24 @@
 //! Saves and recordings, and what their formats share. `docs/history.md` describes both.
 
+mod format;
 mod input_lines;
 mod recording;
 mod save;
 mod text_lines;
 
-use std::io;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
 
-use serde_json::Value as Json;
-
+pub use self::format::{RECORDING_FILE, SAVE_FILE};
 pub use self::input_lines::{InputLine, InputLines, InputsFile};
-pub use self::recording::{Mismatch, Replay, ReplayError, ReplayFrom};
+pub use self::recording::{LastPart, Mismatch, Replay, ReplayError, ReplayFrom};
 pub(crate) use self::recording::{Note, Recorder};
 pub use self::save::Save;
-pub(crate) use self::save::Types;
+pub(crate) use self::save::{SaveRef, Types};
 
-/// The largest save, and the longest line of a recording.
-const MAX_JSON_BYTES: usize = 64 << 20;
-const TOO_LARGE: &str = "it is larger than 64 MiB";
-const NOT_UTF8: &str = "it is not UTF-8";
-
-const SAVE: Format = Format { name: "runs-save", noun: "save", version: 1 };
-const RECORDING: Format = Format { name: "runs-recording", noun: "recording", version: 1 };
+pub(crate) const BUFFER_BYTES: usize = 64 << 10;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} `{}`{}: {reason}", path.display(), line.map_or(String::new(), |n| format!(", line {n}")))]
@@ -34,11 +30,12 @@ pub struct FileError {
     pub reason: String,
 }
 
-struct Format {
-    name: &'static str,
-    noun: &'static str,
-    /// The newest, which is the one written. Every earlier one must stay readable.
-    version: u64,
+/// Tells a file from any that has taken its place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct FileVersion {
+    path: Arc<Path>,
+    length: u64,
+    modified: SystemTime,
 }
 
 impl FileError {
@@ -47,35 +44,15 @@ impl FileError {
     }
 }
 
-impl Format {
-    /// Checks what a file's first object says that it is, before anything else in it is trusted.
-    fn check(&self, object: &Json) -> Result<(), String> {
-        let noun = self.noun;
-        if object["format"] != self.name {
-            return Err(match [SAVE, RECORDING].iter().find(|it| object["format"] == it.name) {
-                Some(other) => format!("it is a {}, not a {noun}", other.noun),
-                None => format!("it is not a RUNS {noun}"),
-            });
-        }
-        match object["version"].as_u64() {
-            Some(version) if version > self.version => Err(format!(
-                "it is a {noun} of version {version}, and this `runs` reads up to version {}; update `runs`",
-                self.version
-            )),
-            Some(1..) => Ok(()),
-            _ => Err("its `version` is not a whole number from 1 up".into()),
-        }
+impl FileVersion {
+    fn of(path: &Path, metadata: &Metadata) -> Option<FileVersion> {
+        let (path, modified) = (path.canonicalize().ok()?.into(), metadata.modified().ok()?);
+        Some(FileVersion { path, length: metadata.len(), modified })
     }
-}
 
-/// One line of JSON, unless it would be too long to read back.
-fn to_line(value: &impl serde::Serialize) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    if line.len() > MAX_JSON_BYTES {
-        return Err(io::Error::other("the state would take more than 64 MiB as JSON"));
+    fn is_at(&self, path: &Path) -> bool {
+        path.metadata().ok().and_then(|now| FileVersion::of(path, &now)).as_ref() == Some(self)
     }
-    Ok(line)
 }
 
 /// Some editors start a file with a byte order mark, which no parser here expects.

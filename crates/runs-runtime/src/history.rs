@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use self::event::Event;
 pub use self::mark::{Mark, MarkKind};
+use crate::engine::Code;
 use crate::machines::Machines;
 use crate::moment::{Moment, Position};
 
@@ -95,6 +96,15 @@ impl History {
         self.events.range(range.start - forgotten..range.end - forgotten)
     }
 
+    /// The versions of the code that came in after a position, in order.
+    pub(crate) fn versions_after(&self, position: Position) -> Vec<Arc<Code>> {
+        let reloaded = |(_, event): &(u64, Event)| match event {
+            Event::Reload { code, .. } => Some(code.clone()),
+            _ => None,
+        };
+        self.events(position.events..self.end.events).filter_map(reloaded).collect()
+    }
+
     /// Moves a moment of this history to another position in it.
     pub(crate) fn travel(&self, moment: &mut Moment, to: Position, machines: &mut Machines) {
         if !(self.snapshot_before(to).at..=to).contains(&moment.at) {
@@ -125,7 +135,13 @@ impl History {
 
     /// Marks the last moment. An event that it stands for is noted afterwards.
     pub(crate) fn mark(&mut self, kind: MarkKind) {
-        let mark = Mark { tick: self.end.tick, events: self.end.events, kind };
+        self.mark_at(self.end, kind);
+    }
+
+    /// As [`History::mark`], for events that have been noted since that position.
+    pub(crate) fn mark_at(&mut self, position: Position, kind: MarkKind) {
+        let Position { tick, events } = position.max(self.start());
+        let mark = Mark { tick, events, kind };
         // Trying a faulting tick again and again leaves one mark.
         let is_fault = |mark: &Mark| matches!(mark.kind, MarkKind::Fault(_));
         let repeats = |last: &mut Mark| last.tick == mark.tick && is_fault(last) && is_fault(&mark);
@@ -188,7 +204,7 @@ impl History {
         }
     }
 
-    fn snapshot_before(&self, position: Position) -> &Moment {
+    pub(crate) fn snapshot_before(&self, position: Position) -> &Moment {
         &self.snapshots[self.snapshots.partition_point(|it| it.at <= position) - 1]
     }
 
@@ -198,13 +214,28 @@ impl History {
         if newest.at == last.at {
             return;
         }
-        self.snapshot_bytes += size(last);
         if newest.at.tick == last.at.tick && count > 1 {
-            self.snapshot_bytes -= size(newest);
-            newest.clone_from(last);
-        } else {
-            self.snapshots.push(last.clone());
+            self.snapshot_bytes = self.snapshot_bytes - size(newest) + size(last);
+            return newest.clone_from(last);
         }
+        // A copy that the cap would take away again at once is not made.
+        let is_within_cap = size(newest) + size(last) <= self.cap;
+        match is_within_cap.then(|| last.try_clone().ok()).flatten() {
+            Some(snapshot) => {
+                self.snapshot_bytes += size(last);
+                self.snapshots.push(snapshot);
+            }
+            None => self.start_again_at(last),
+        }
+    }
+
+    /// Forgets all that came before, and reuses a snapshot's memory.
+    fn start_again_at(&mut self, last: &Moment) {
+        self.snapshots.truncate(1);
+        let before = self.start();
+        self.snapshots[0].clone_from(last);
+        self.snapshot_bytes = size(last);
+        self.forget_log_since(before);
     }
 
     /// Drops the inner snapshot that will be missed least. Gaps grow as the square root of their
@@ -224,8 +255,13 @@ impl History {
     fn forget_oldest_stretch(&mut self) {
         let oldest = self.snapshots.remove(0);
         self.snapshot_bytes -= size(&oldest);
+        self.forget_log_since(oldest.at);
+    }
+
+    /// Forgets the events and marks between where history used to start and where it starts now.
+    fn forget_log_since(&mut self, old_start: Position) {
         let start = self.start();
-        let earlier = self.events.drain(..start.events - oldest.at.events);
+        let earlier = self.events.drain(..start.events - old_start.events);
         self.log_bytes -= earlier.map(|(_, event)| event.bytes()).sum::<usize>();
         while let Some(mark) = self.marks.pop_front_if(|mark| mark.position() < start) {
             self.log_bytes -= mark.bytes();

@@ -36,8 +36,8 @@ pub use description::Description;
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
 pub use files::{
-    FileError, InputLine, InputLines, InputsFile, Mismatch, Replay, ReplayError, ReplayFrom, Save,
-    without_bom,
+    FileError, InputLine, InputLines, InputsFile, LastPart, Mismatch, RECORDING_FILE, Replay,
+    ReplayError, ReplayFrom, SAVE_FILE, Save, without_bom,
 };
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
@@ -45,6 +45,6 @@ pub use migration::{Change, ChangeKind, Migration};
 pub use moment::init_memory;
 #[cfg(feature = "jit")]
 pub use phases::{PhaseTime, PhaseTimer};
-pub use report::Report;
+pub use report::{Remarks, Report};
 pub use rerun::{Difference, Rerun, Side, Stretch};
-pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, StartError};
+pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, Script, StartError};

@@ -27,7 +27,7 @@ struct Rebuilt {
 impl Machines {
     /// `room` is how many older versions keep their machine code.
     pub(crate) fn new(newest: Build, room: usize) -> Machines {
-        Machines { newest, newest_ran_all: true, rebuilt: Vec::new(), room }
+        Machines { newest: newest.released(), newest_ran_all: true, rebuilt: Vec::new(), room }
     }
 
     /// Runs ticks that have been run before, until that many are complete.

@@ -1,19 +1,25 @@
 //! Moving a game's values to new types: compare the types to make a plan, then apply the plan to a
-//! copy. Nothing is guessed, and applying a plan cannot fail.
+//! copy. Nothing is guessed, and applying a plan cannot fail. What a plan loses is kept, and is
+//! restored by the migration that brings its place back.
 
 mod apply;
+mod dropped;
 mod number;
+mod path;
 mod plan;
 mod renames;
+mod restore;
 
 use std::sync::Arc;
 
-use runs_ir::{Memory, Name, Region, Type, Value};
+use runs_ir::{Flat, Name, Region, Type};
 use serde_json::{Value as Json, json};
 
+pub(crate) use self::dropped::Dropped;
+use self::dropped::Losses;
 pub(crate) use self::number::exactly;
-use self::plan::Plan;
-pub(crate) use self::renames::origins;
+use self::plan::{Plan, Planned};
+pub(crate) use self::renames::{origins, successors};
 use crate::engine::Code;
 use crate::moment::Moment;
 
@@ -56,6 +62,20 @@ impl Migration {
         self.state.iter().chain(&self.inputs).filter(|change| change.lost)
     }
 
+    /// Adds the migration that came next. A value that it restored no longer counts as lost.
+    pub(crate) fn extend(&mut self, next: Migration) {
+        for (changes, next) in [(&mut self.state, next.state), (&mut self.inputs, next.inputs)] {
+            for change in next {
+                if change.kind == ChangeKind::Restored {
+                    changes.retain(|earlier| !(earlier.lost && earlier.path == change.path));
+                }
+                if !changes.contains(&change) {
+                    changes.push(change);
+                }
+            }
+        }
+    }
+
     pub fn to_json(&self) -> Json {
         let state = self.state.iter().map(|change| (change, "state"));
         let inputs = self.inputs.iter().map(|change| (change, "inputs"));
@@ -84,36 +104,75 @@ impl ChangeKind {
     }
 }
 
+impl Moment {
+    /// Moves to other code. If no type has changed, nothing is copied.
+    pub(crate) fn migrate_to(&mut self, code: &Arc<Code>) -> Migration {
+        if self.memory.suits(&code.game.tick) {
+            self.code = code.clone();
+            return Migration::default();
+        }
+        let migration;
+        (*self, migration) = migrate(self, code);
+        migration
+    }
+
+    /// Takes the values of the regions, which may be of other types than its own.
+    pub(crate) fn take_values(&mut self, regions: [Flat<'_>; 3], given: &[Name]) -> Migration {
+        let [inputs, state, produces] = regions;
+        self.given = carry_names(inputs.ty(), given, &self.code.game.tick.requires);
+        let migration = Migration {
+            inputs: self.carry_and_restore(inputs, Region::Requires),
+            state: self.carry_and_restore(state, Region::State),
+        };
+        carry(produces, self, Region::Produces);
+        if migration.losses().next().is_some() {
+            self.continues = None;
+        }
+        migration
+    }
+
+    fn carry_and_restore(&mut self, old: Flat<'_>, region: Region) -> Vec<Change> {
+        let Carried { planned, mut changes, dropped } = carry(old, self, region);
+        let new = self.memory.flat_mut(region);
+        restore::restore(&mut self.dropped, region, new, &planned, &mut changes);
+        self.dropped.extend(dropped);
+        changes
+    }
+}
+
 /// The same moment under other code.
 pub(crate) fn migrate(old: &Moment, code: &Arc<Code>) -> (Moment, Migration) {
-    if old.memory.suits(&code.game.tick) {
-        return (Moment { code: code.clone(), ..old.clone() }, Migration::default());
-    }
-    let mut new = Moment { at: old.at, ..Moment::blank(code) };
-    let inputs = carry_inputs(old, &mut new);
-    let [state, _] = [Region::State, Region::Produces].map(|region| {
-        carry(old.memory.ty(region), &old.memory.get(region), &mut new.memory, region)
-    });
-    (new, Migration { state, inputs })
+    let (dropped, continues) = (old.dropped.clone(), old.continues.clone());
+    let mut new = Moment { at: old.at, dropped, continues, ..Moment::blank(code) };
+    let migration = new.take_values(old.regions(), &old.given);
+    (new, migration)
 }
 
 /// Gives `new` the inputs that `old` holds.
 pub(crate) fn carry_inputs(old: &Moment, new: &mut Moment) -> Vec<Change> {
-    let (ty, held) = (old.memory.ty(Region::Requires), old.memory.get(Region::Requires));
-    new.given = carry_names(ty, &old.given, &new.code.game.tick.requires);
-    carry(ty, &held, &mut new.memory, Region::Requires)
+    let held = old.memory.flat(Region::Requires);
+    new.given = carry_names(held.ty(), &old.given, &new.code.game.tick.requires);
+    carry(held, new, Region::Requires).changes
+}
+
+struct Carried {
+    planned: Vec<Planned>,
+    changes: Vec<Change>,
+    dropped: Vec<Arc<Dropped>>,
 }
 
 /// Overwrites a region with a record of another type.
-pub(crate) fn carry(ty: &Type, value: &Value, memory: &mut Memory, region: Region) -> Vec<Change> {
-    let (plan, mut changes) = Plan::between(ty, memory.ty(region));
-    let value = plan.apply(value, None, &mut changes).expect("a record stays a record");
-    memory.set(region, &value).expect("a plan gives values of its new type");
-    changes
+fn carry(old: Flat<'_>, new: &mut Moment, region: Region) -> Carried {
+    let (plan, planned) = Plan::between(old.ty(), new.memory.ty(region));
+    let mut losses = Losses::new(region, &planned);
+    let outcome = plan.apply(old, new.memory.flat_mut(region), None, &mut losses);
+    outcome.expect("a record stays a record");
+    let (changes, dropped) = losses.finish();
+    Carried { planned, changes, dropped }
 }
 
 /// What some fields of one record are called in another.
-pub(crate) fn carry_names(old: &Type, names: &[Name], new: &Type) -> Vec<Name> {
+fn carry_names(old: &Type, names: &[Name], new: &Type) -> Vec<Name> {
     let [old, new] = [old, new].map(|ty| ty.as_record().expect("a region is a record"));
     let is_named =
         |origin: Option<usize>| origin.is_some_and(|at| names.contains(&old.fields()[at].name));

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Entry, Fault, HostValue, Machine, Memory, Name, Region, Value};
+use runs_ir::{Entry, Fault, Flat, HostValue, Machine, Memory, MemoryError, Name, Region, Value};
 
 use crate::engine::Code;
-use crate::{FaultReport, Inputs, Report, StartError};
+use crate::files::FileVersion;
+use crate::migration::Dropped;
+use crate::{FaultReport, Inputs, LoadError, Report, StartError};
 
 #[derive(Debug)]
 pub(crate) struct Moment {
@@ -14,6 +16,10 @@ pub(crate) struct Moment {
     pub memory: Memory,
     /// The `requires:` names that were ever given a value, which the host no longer fills.
     pub given: Vec<Name>,
+    /// What reloads have lost on the way here, oldest first.
+    pub dropped: Vec<Arc<Dropped>>,
+    /// The save that this was played on from, if no value of it has been lost since.
+    pub continues: Option<FileVersion>,
 }
 
 /// A place in history. Several can share a tick, as those before and after a reload do.
@@ -27,7 +33,7 @@ pub(crate) struct Position {
 
 /// The memory that a game's `init` starts from: the defaults, and the seed if it asks for one.
 /// A seed's type takes as many of its low bits as it has room for.
-pub fn init_memory(init: &Entry, seed: u64) -> Result<Memory, runs_ir::MemoryError> {
+pub fn init_memory(init: &Entry, seed: u64) -> Result<Memory, MemoryError> {
     let mut memory = Memory::new(init)?;
     let wanted = init.requires.as_record().and_then(|requires| requires.field("seed"));
     if let Some(bits) = wanted.and_then(|(_, field)| field.ty.repr()?.bits()) {
@@ -39,16 +45,44 @@ pub fn init_memory(init: &Entry, seed: u64) -> Result<Memory, runs_ir::MemoryErr
 impl Moment {
     /// All defaults.
     pub(crate) fn blank(code: &Arc<Code>) -> Moment {
-        let memory = Memory::new(&code.game.tick).expect("the build has made the same memory");
-        Moment { at: Position::default(), code: code.clone(), memory, given: Vec::new() }
+        let memory = Memory::new(&code.game.tick).expect("the build has reserved the memory");
+        let (given, dropped) = Default::default();
+        Moment {
+            at: Position::default(),
+            code: code.clone(),
+            memory,
+            given,
+            dropped,
+            continues: None,
+        }
+    }
+
+    /// For each of [`Region::ALL`].
+    pub(crate) fn regions(&self) -> [Flat<'_>; 3] {
+        Region::ALL.map(|region| self.memory.flat(region))
+    }
+
+    pub(crate) fn try_clone(&self) -> Result<Moment, MemoryError> {
+        Ok(self.with_memory(self.memory.try_clone()?))
+    }
+
+    fn with_memory(&self, memory: Memory) -> Moment {
+        Moment {
+            at: self.at,
+            code: self.code.clone(),
+            memory,
+            given: self.given.clone(),
+            dropped: self.dropped.clone(),
+            continues: self.continues.clone(),
+        }
     }
 
     /// The defaults, after `init` if the game has one.
     pub(crate) fn first(code: &Arc<Code>, seed: u64) -> Result<Moment, StartError> {
         let mut moment = Moment::blank(code);
         let Some(init) = &code.game.init else { return Ok(moment) };
-        let (mut machine, _) = code.engine.load(init)?;
-        let mut memory = init_memory(init, seed).expect("loading has made the same memory");
+        let mut machine = code.engine.compile(init)?;
+        let mut memory = init_memory(init, seed).map_err(LoadError::from)?;
         if let Err(fault) = machine.run(&mut memory) {
             let fault = Some(FaultReport::new(fault, init, None));
             return Err(StartError::Init(Box::new(Report { fault, ..Report::of(&moment) })));
@@ -103,8 +137,7 @@ impl Moment {
 
 impl Clone for Moment {
     fn clone(&self) -> Moment {
-        let Moment { at, code, memory, given } = self;
-        Moment { at: *at, code: code.clone(), memory: memory.clone(), given: given.clone() }
+        self.with_memory(self.memory.clone())
     }
 
     /// Reuses the buffers.
@@ -113,5 +146,7 @@ impl Clone for Moment {
         self.code.clone_from(&source.code);
         self.memory.clone_from(&source.memory);
         self.given.clone_from(&source.given);
+        self.dropped.clone_from(&source.dropped);
+        self.continues.clone_from(&source.continues);
     }
 }

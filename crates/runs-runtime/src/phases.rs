@@ -49,7 +49,7 @@ impl PhaseTimer {
             starts = vec![starts.first().copied().unwrap_or(body.len())];
             names = vec![root.code.name.to_string()];
         }
-        let load = |end| Ok::<_, LoadError>(Engine::Jit.load(&prefix(&tick, end))?.0);
+        let load = |end| Engine::Jit.compile(&prefix(&tick, end));
         let ends = starts.iter().skip(1).copied().chain([body.len()]);
         let phases = starts.iter().zip(ends).zip(names).map(|((&start, end), name)| {
             let site = body.get(start).map_or(Site(0), |stmt| stmt.site);

@@ -1,7 +1,5 @@
 //! Parts of a game that are named by a path, such as `ships[2].fuel`: reading them, and editing them.
 
-use std::sync::Arc;
-
 use runs_ir::{Entry, Memory, Region, Repr, Type, Value, json};
 use serde_json::Value as Json;
 
@@ -139,13 +137,8 @@ impl Edit {
     }
 
     pub(crate) fn apply(&self, memory: &mut Memory) {
-        let (entry, inside) = self.place.steps.split_at(1);
-        let mut whole = memory.part(Region::State, entry).expect("the state has its entries");
-        *inside.iter().fold(&mut whole, |value, &step| match value {
-            Value::Record(parts) | Value::List(parts) => &mut Arc::make_mut(parts)[step],
-            _ => unreachable!("the place was there when the edit was read"),
-        }) = self.value.clone();
-        memory.set_part(Region::State, entry[0], &whole).expect("it was read as the place's type");
+        let outcome = memory.set_at(Region::State, &self.place.steps, &self.value);
+        outcome.expect("the edit was read for this memory");
     }
 }
 

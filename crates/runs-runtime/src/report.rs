@@ -1,56 +1,60 @@
 //! What a host is told after a tick.
 
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use runs_ir::json::Typed;
-use runs_ir::{Field, Region, Type, Value, state_hash};
-use serde::Serialize;
+use runs_ir::{Field, Flat, FlatBuf, Name, Region, Type, state_hash};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
 use crate::FaultReport;
+use crate::files::BUFFER_BYTES;
 use crate::moment::Moment;
 
+/// A copy of a moment's values. [`Runner::print`](crate::Runner::print) needs none.
 #[derive(Debug, Clone)]
 pub struct Report {
     /// Completed ticks.
     pub tick: u64,
-    pub state: Typed,
-    pub produces: Typed,
+    pub state: FlatBuf,
+    pub produces: FlatBuf,
     pub hash: String,
     /// What stopped the next tick.
     pub fault: Option<FaultReport>,
 }
 
+/// What a report says besides the game's values.
+#[derive(Debug, Default)]
+pub struct Remarks {
+    pub fault: Option<FaultReport>,
+    /// More members, for the end of the object.
+    pub members: Map<String, Json>,
+}
+
 #[derive(Serialize)]
 struct Printed<'a> {
     tick: u64,
-    state: &'a Typed,
-    produces: &'a Typed,
-    hash: &'a str,
+    state: Flat<'a>,
+    #[serde(serialize_with = "as_object")]
+    produces: Vec<(&'a Name, Flat<'a>)>,
+    hash: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     fault: Option<Json>,
     #[serde(flatten)]
-    extras: Map<String, Json>,
+    members: Map<String, Json>,
 }
 
 impl Report {
-    pub(crate) fn of(Moment { at, code, memory, .. }: &Moment) -> Report {
-        let tick = &code.game.tick;
-        let values = Region::ALL.map(|region| memory.get(region));
-        let (fields, produced) = Iterator::unzip(code.game.produced.iter().map(|name| {
-            let (region, position) = tick.home(name, Region::Produces);
-            let record = tick.ty(region).as_record().expect("a region is a record");
-            let field = Field::new(name.clone(), record.fields()[position].ty.clone());
-            (field, values[region as usize].parts()[position].clone())
-        }));
-        let [_, state, _] = values;
-        Report {
-            tick: at.tick,
-            hash: state_hash(&tick.state, &state),
-            state: Typed { ty: tick.state.clone(), value: state },
-            produces: Typed { ty: Type::shape(fields), value: Value::record(produced) },
-            fault: None,
+    pub(crate) fn of(moment: &Moment) -> Report {
+        let (state, produced) = (moment.memory.flat(Region::State), produced(moment));
+        let fields =
+            produced.iter().map(|&(name, value)| Field::new(name.clone(), value.ty().clone()));
+        let mut produces = FlatBuf::zeroed(Type::shape(fields.collect())).expect("there is memory");
+        for (position, (_, value)) in produced.into_iter().enumerate() {
+            produces.flat_mut().part(position).expect("it has the field").copy_from(value);
         }
+        let hash = state_hash(state);
+        Report { tick: moment.at.tick, state: state.into(), produces, hash, fault: None }
     }
 
     /// A fault's paths below `base` are given relative to it.
@@ -58,15 +62,64 @@ impl Report {
         serde_json::to_value(self.printed(base, Map::new())).expect("every key is a string")
     }
 
-    /// The same as a line, with more members at its end. It builds no tree of JSON, which would
-    /// take longer than most ticks, and several times the state's memory.
-    pub fn to_line(&self, base: &Path, extras: Map<String, Json>) -> String {
-        serde_json::to_string(&self.printed(base, extras)).expect("every key is a string") + "\n"
+    /// Writes the same as a line, with more members at its end.
+    pub fn print(
+        &self,
+        out: impl Write,
+        base: &Path,
+        members: Map<String, Json>,
+    ) -> io::Result<()> {
+        self.printed(base, members).write(out)
     }
 
-    fn printed(&self, base: &Path, extras: Map<String, Json>) -> Printed<'_> {
-        let Report { tick, state, produces, hash, fault } = self;
-        let fault = fault.as_ref().map(|fault| fault.to_json(base));
-        Printed { tick: *tick, state, produces, hash, fault, extras }
+    fn printed(&self, base: &Path, members: Map<String, Json>) -> Printed<'_> {
+        Printed {
+            tick: self.tick,
+            state: self.state.flat(),
+            produces: self.produces.flat().fields().map(|(it, value)| (&it.name, value)).collect(),
+            hash: self.hash.clone(),
+            fault: self.fault.as_ref().map(|fault| fault.to_json(base)),
+            members,
+        }
     }
+}
+
+/// Writes a moment's report as a line, straight from its memory.
+pub(crate) fn print(
+    moment: &Moment,
+    out: impl Write,
+    base: &Path,
+    remarks: &Remarks,
+) -> io::Result<()> {
+    let state = moment.memory.flat(Region::State);
+    let printed = Printed {
+        tick: moment.at.tick,
+        state,
+        produces: produced(moment),
+        hash: state_hash(state),
+        fault: remarks.fault.as_ref().map(|fault| fault.to_json(base)),
+        members: remarks.members.clone(),
+    };
+    printed.write(out)
+}
+
+impl Printed<'_> {
+    fn write(&self, out: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+        serde_json::to_writer(&mut out, self)?;
+        out.write_all(b"\n")?;
+        out.flush()
+    }
+}
+
+fn produced(Moment { code, memory, .. }: &Moment) -> Vec<(&Name, Flat<'_>)> {
+    let values = code.game.produced.iter().map(|name| {
+        let (region, position) = code.game.tick.home(name, Region::Produces);
+        (name, memory.flat(region).part(position).expect("the region has the field"))
+    });
+    values.collect()
+}
+
+fn as_object<S: Serializer>(values: &[(&Name, Flat<'_>)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(values.iter().map(|(name, value)| (name.as_str(), value)))
 }

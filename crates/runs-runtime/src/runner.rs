@@ -5,18 +5,19 @@ mod headless;
 mod storage;
 mod travel;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use runs_ir::{Game, Memory, json};
 use serde_json::Value as Json;
 
 pub use self::debugging::Attempt;
-pub use self::headless::HEADLESS_HISTORY_CAP;
+pub use self::headless::{HEADLESS_HISTORY_CAP, Script};
 pub use self::travel::NotInHistory;
+use crate::engine::Code;
 use crate::files::{Note, Recorder};
 use crate::history::{Event, History};
 use crate::machines::Machines;
-use crate::migration::migrate;
 use crate::moment::Moment;
 use crate::place::Edit;
 use crate::{
@@ -60,6 +61,7 @@ impl Runner {
 
     /// Starts from the defaults, and runs `init` if the game has one. Only `init` sees the seed.
     pub fn start_with_seed(build: Build, seed: u64) -> Result<Runner, StartError> {
+        let build = build.released();
         let now = Moment::first(&build.code, seed)?;
         Ok(Runner::at(build, now, seed))
     }
@@ -130,23 +132,32 @@ impl Runner {
         }
     }
 
-    /// Replaces one part of the state, such as `ships[2].fuel`. On an error, nothing changes.
-    pub fn edit(&mut self, path: &str, value: &Json) -> Result<(), json::Error> {
+    /// Replaces one part of the state, such as `ships[2].fuel`, and gives what [`Runner::resume`]
+    /// gave. On an error, nothing changes.
+    pub fn edit(&mut self, path: &str, value: &Json) -> Result<Option<Migration>, json::Error> {
         // A past moment may have other types than the one that play goes on from.
-        let (playable, _) = migrate(&self.now, &self.machines.newest.code);
+        let mut playable = Cow::Borrowed(&self.now);
+        for code in self.history.versions_after(self.now.at) {
+            playable.to_mut().migrate_to(&code);
+        }
         let edit = Arc::new(Edit::read(&playable.memory, path, value)?);
-        self.resume();
+        drop(playable);
+        let migration = self.resume();
         edit.apply(&mut self.now.memory);
         self.history.mark(MarkKind::Edit(path.into()));
         self.add_to_recording(|_| Note::Edit(edit.clone()));
         self.history.note(Event::Edit(edit), &mut self.now);
-        Ok(())
+        Ok(migration)
     }
 
     /// Replaces the state entries that are keys of the object. On an error, nothing changes.
     pub fn set_state(&mut self, object: &Json) -> Result<(), json::Error> {
         json::read(&self.newest_game().tick.state, object)?;
-        object.as_object().into_iter().flatten().try_for_each(|(key, value)| self.edit(key, value))
+        object
+            .as_object()
+            .into_iter()
+            .flatten()
+            .try_for_each(|(key, value)| self.edit(key, value).map(drop))
     }
 
     /// After a fault, all is as it was before the tick, and the game can go on.
@@ -166,14 +177,16 @@ impl Runner {
     /// Swaps in new code at the end of history. State and held inputs move to it by name, and `init`
     /// does not run. A past moment that is shown stays as it is until the game resumes.
     pub fn reload(&mut self, build: Build) -> Migration {
-        let shown = self.is_in_past().then(|| self.now.clone());
+        let shown = self.is_in_past().then(|| (self.now.at, self.now.try_clone()));
         self.history.travel(&mut self.now, self.history.end(), &mut self.machines);
         self.machines = Machines::new(build, OLD_VERSIONS_COMPILED);
-        let migration = self.migrate_to_newest();
-        if let Some(shown) = shown {
+        let migration = self.migrate_through(&[self.machines.newest.code.clone()]);
+        if let Some((position, copy)) = shown {
             // The cap may just have taken that moment.
-            let position = shown.at.max(self.history.start());
-            self.now = shown;
+            let position = position.max(self.history.start());
+            if let Ok(copy) = copy {
+                self.now = copy;
+            }
             self.history.travel(&mut self.now, position, &mut self.machines);
         }
         migration
@@ -198,18 +211,20 @@ impl Runner {
     }
 
     fn note_jump(&mut self) {
-        self.add_to_recording(|runner| Note::Jump(runner.now.clone().into(), runner.seed));
+        self.add_to_recording(|runner| Note::Jump(runner.try_save()));
     }
 
-    fn migrate_to_newest(&mut self) -> Migration {
-        let code = &self.machines.newest.code;
-        let event = Event::reload(&self.now.code, code);
-        let migration;
-        (self.now, migration) = migrate(&self.now, code);
-        self.history.mark(MarkKind::Reload(migration.clone()));
-        self.add_to_recording(|runner| Note::Reload(runner.now.clone().into(), runner.seed));
-        self.history.note(event, &mut self.now);
+    /// Takes the last moment through each version, as one reload.
+    fn migrate_through(&mut self, versions: &[Arc<Code>]) -> Migration {
+        let (before, mut migration) = (self.now.at, Migration::default());
+        for code in versions {
+            let event = Event::reload(&self.now.code, code);
+            migration.extend(self.now.migrate_to(code));
+            self.history.note(event, &mut self.now);
+        }
+        self.history.mark_at(before, MarkKind::Reload(migration.clone()));
         self.history.snapshot_reload(&self.now);
+        self.add_to_recording(|runner| Note::Reload(runner.try_save()));
         migration
     }
 

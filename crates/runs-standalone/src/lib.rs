@@ -15,7 +15,8 @@ use clap::Parser;
 use runs_ir::{Entry, Machine};
 use runs_native::{Loaded, Root};
 use runs_runtime::{
-    Build, Description, Engine, HEADLESS_HISTORY_CAP, InputLines, Report, Runner, StartError,
+    Build, Description, Engine, FaultReport, HEADLESS_HISTORY_CAP, InputLines, Remarks, Runner,
+    Script, StartError,
 };
 use serde_json::Map;
 
@@ -69,17 +70,26 @@ impl Args {
     fn run(self) -> Result<c_int, Box<dyn Error>> {
         let build = Build::new(GAME.game.clone(), Engine::Linked(load))?;
         let mut runner = match Runner::start_with_seed(build, self.seed) {
-            Err(StartError::Init(report)) => return finish(*report),
+            Err(StartError::Init(report)) => {
+                report.print(io::stdout(), Path::new(""), Map::new())?;
+                return Ok(status(report.fault));
+            }
             started => started?,
         };
         runner.set_history_cap(HEADLESS_HISTORY_CAP);
         if !self.stdio {
-            let fault = runner.play(self.inputs.as_deref(), self.ticks)?;
-            return finish(Report { fault, ..runner.report() });
+            let mut script = Script::open(self.inputs.as_deref(), self.ticks)?;
+            let mut remarks = Remarks::default();
+            while remarks.fault.is_none() && script.prepare()? {
+                remarks.fault = script.tick(&mut runner)?;
+            }
+            runner.print(io::stdout(), Path::new(""), &remarks)?;
+            return Ok(status(remarks.fault));
         }
-        print("{\"event\":\"ready\"}\n")?;
+        io::stdout().write_all(b"{\"event\":\"ready\"}\n")?;
         for line in InputLines::new(io::stdin().lock()) {
-            print(&runner.answer(&line?, Path::new("")))?;
+            let remarks = runner.answer(&line?);
+            runner.print(io::stdout(), Path::new(""), &remarks)?;
         }
         Ok(0)
     }
@@ -97,12 +107,7 @@ fn load(entry: &Entry) -> Box<dyn Machine> {
     })
 }
 
-fn finish(report: Report) -> Result<c_int, Box<dyn Error>> {
-    print(&report.to_line(Path::new(""), Map::new()))?;
-    report.fault.iter().for_each(|fault| eprintln!("{}", fault.render(Path::new(""))));
-    Ok(if report.fault.is_some() { 3 } else { 0 })
-}
-
-fn print(line: &str) -> io::Result<()> {
-    io::stdout().write_all(line.as_bytes())
+/// Shows the fault that has ended the run, if there is one.
+fn status(fault: Option<FaultReport>) -> c_int {
+    fault.inspect(|fault| eprintln!("{}", fault.render(Path::new("")))).map_or(0, |_| 3)
 }

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use runs_runtime::{FileError, Runner};
+use runs_runtime::{FileError, RECORDING_FILE, Runner, SAVE_FILE};
 
-use crate::output;
+use crate::{output, output_paths};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct GameFiles {
     /// Start from a save, in place of `init`
     #[arg(long, value_name = "FILE")]
@@ -28,26 +28,54 @@ impl GameFiles {
     /// that it was loaded from.
     pub(crate) fn check_outputs(&self, inputs: Option<&PathBuf>) -> anyhow::Result<()> {
         let GameFiles { load, save, record, replay } = self;
-        for (output, others) in [(save, [replay, record]), (record, [replay, load])] {
+        let outputs =
+            [(save, SAVE_FILE, [replay, record]), (record, RECORDING_FILE, [replay, load])];
+        for (output, kind, others) in outputs {
             let Some(path) = output else { continue };
             let (shown, whole) = (path.display(), resolved(path));
-            let has_folder = whole.parent().is_some_and(Path::is_dir);
-            ensure!(has_folder, "cannot write `{shown}`: its folder does not exist");
-            ensure!(!whole.is_dir(), "cannot write `{shown}`: it is a folder");
             let is_taken =
                 others.into_iter().flatten().chain(inputs).any(|it| resolved(it) == whole);
             ensure!(!is_taken, "cannot write `{shown}`: another option names the same file");
+            output_paths::claim(path, kind)?;
         }
         Ok(())
     }
 
     /// Writes the save and ends the recording. Each is tried even if the other fails.
-    pub(crate) fn finish(self, runner: &mut Runner) -> Result<(), FileError> {
-        let saved = self.save.map_or(Ok(()), |path| runner.save().write(&path));
-        runner.stop_recording().and(saved)
+    pub(crate) fn finish(&self, runner: &mut Runner) -> anyhow::Result<()> {
+        let saved = self.save.as_ref().map_or(Ok(None), |path| runner.write_save(path));
+        tell_outcomes(saved, runner.stop_recording())
+    }
+
+    /// For a run that ends with no game worth saving.
+    pub(crate) fn warn_of_no_save(&self) {
+        if let Some(path) = &self.save {
+            output::warn(format!(
+                "no save is written to `{}`, because of this error",
+                path.display()
+            ));
+        }
     }
 }
 
+/// Each has where the file that it replaced is kept, if it is.
+pub(crate) fn tell_outcomes(
+    saved: Result<Option<PathBuf>, FileError>,
+    recorded: Result<Option<PathBuf>, FileError>,
+) -> anyhow::Result<()> {
+    for (noun, outcome) in [("save", &saved), ("recording", &recorded)] {
+        if let Ok(Some(backup)) = outcome {
+            output::say(format!("Kept the earlier {noun} as {}", output::shown(backup)));
+        }
+    }
+    if let (Err(_), Err(error)) = (&saved, &recorded) {
+        output::error(error);
+    }
+    Ok(saved.and(recorded).map(drop)?)
+}
+
 fn resolved(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| output::base().join(path))
+    let whole = output::base().join(path);
+    let in_its_folder = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
+    whole.canonicalize().ok().or_else(in_its_folder).unwrap_or(whole)
 }

@@ -4,7 +4,9 @@ mod commands;
 mod commons;
 mod game_files;
 mod output;
+mod output_paths;
 mod project;
+mod signals;
 
 use std::process::ExitCode;
 use std::thread;

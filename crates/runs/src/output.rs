@@ -53,19 +53,25 @@ pub(crate) fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+/// Prints a line on stderr. Unlike `eprintln!`, it does not panic once the terminal has closed,
+/// when there may still be a game to save.
+pub(crate) fn say(line: impl Display) {
+    _ = writeln!(anstream::stderr(), "{line}");
+}
+
 pub(crate) fn warn(warning: impl Display) {
-    anstream::eprintln!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}");
+    say(format_args!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}"));
 }
 
 pub(crate) fn error(error: impl Display) {
-    anstream::eprintln!("{BAD}error{BAD:#}: {error:#}");
+    say(format_args!("{BAD}error{BAD:#}: {error:#}"));
 }
 
 /// Shows each over its source, on stderr.
 pub(crate) fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     let mut printer = Printer::new(base());
     for diagnostic in diagnostics {
-        anstream::eprintln!("{}\n", printer.render(diagnostic, true));
+        say(format_args!("{}\n", printer.render(diagnostic, true)));
     }
 }
 

@@ -58,6 +58,11 @@ fn a_value_on_one_line() {
 
 #[test]
 fn the_hash_is_of_the_documented_bytes() {
+    let hash = |ty: &Type, value| {
+        let mut flat = runs_ir::FlatBuf::zeroed(ty.clone()).unwrap();
+        flat.flat_mut().set(value);
+        state_hash(flat.flat())
+    };
     let ty = record([
         ("b", Type::list(Type::FLOAT.optional(), Bound::AtMost(9))),
         ("a", enumeration(["x", "on"])),
@@ -73,9 +78,9 @@ fn the_hash_is_of_the_documented_bytes() {
         Value::list(vec![Value::None, Value::Float(-f64::NAN)]),
         Value::Member(1),
     ]);
-    assert_eq!(state_hash(&ty, &value), blake3::hash(&bytes.concat()).to_string());
+    assert_eq!(hash(&ty, &value), blake3::hash(&bytes.concat()).to_string());
     let minus_one = Value::Int(-1);
-    assert_eq!(state_hash(&WORD, &minus_one), blake3::hash(&[0xff; 8]).to_string());
+    assert_eq!(hash(&WORD, &minus_one), blake3::hash(&[0xff; 8]).to_string());
 }
 
 #[test]

@@ -30,13 +30,15 @@ impl InputLine {
     }
 
     fn read(&self, requires: &Type) -> Result<Inputs, String> {
-        let object = serde_json::from_str(self.0.text.as_deref().map_err(|flaw| match flaw {
-            Flaw::TooLong => "the line is longer than 16 MiB",
-            Flaw::NotUtf8 => "the line is not UTF-8",
-        })?);
+        let object =
+            runs_files::json::from_str(self.0.text.as_deref().map_err(|flaw| match flaw {
+                Flaw::TooLong => "the line is longer than 16 MiB",
+                Flaw::NotUtf8 => "the line is not UTF-8",
+            })?);
         // To serde, every line is the first.
         let object = object.map_err(|error| {
-            format!("the line is not JSON: {error}").replace(" line 1 column", " column")
+            let flaw = if error.is_data() { "is ambiguous" } else { "is not JSON" };
+            format!("the line {flaw}: {error}").replace(" line 1 column", " column")
         })?;
         Inputs::read(requires, &object).map_err(|error| error.to_string())
     }

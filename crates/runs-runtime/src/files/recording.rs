@@ -8,30 +8,38 @@ mod replay;
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value as Json;
 
 pub(crate) use self::recorder::{Note, Recorder};
-pub use self::replay::{Mismatch, Replay, ReplayError, ReplayFrom};
+pub use self::replay::{LastPart, Mismatch, Replay, ReplayError, ReplayFrom};
+use super::format::{RECORDING, Small, small};
+use crate::Save;
 
+/// `S` is a save.
 #[derive(Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u64,
+struct Header<S = Save> {
+    format: FormatName,
+    version: Version,
     seed: u64,
     /// Of the state at the start.
     hash: Hash,
-    /// A save. Without one, the game starts from its `init`.
+    /// Without one, the game starts from its `init`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    start: Option<Json>,
+    start: Option<S>,
 }
+
+/// Each is written as the newest, and checked as it is read, before anything else is trusted.
+struct FormatName;
+struct Version;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
-    Inputs(Json),
+    Inputs(#[serde(deserialize_with = "small")] Json),
     Edit {
         path: String,
+        #[serde(deserialize_with = "small")]
         value: Json,
     },
     /// A tick ran. That many were then complete, and the state had that hash.
@@ -39,15 +47,44 @@ enum Line {
     /// A tick faulted in this way, and was undone.
     Fault(String),
     /// New code came in. This is a save from just afterwards.
-    Reload(Json),
+    Reload(Box<Save>),
     /// The game was rewound, restarted or loaded, to this save.
-    Jump(Json),
+    Jump(Box<Save>),
 }
 
 /// What a [`QuickHasher`](runs_ir::QuickHasher) gives, which is written as 16 hex digits.
 #[derive(PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 struct Hash(u64);
+
+impl Serialize for FormatName {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(RECORDING.name)
+    }
+}
+
+impl Serialize for Version {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_u64(RECORDING.version)
+    }
+}
+
+impl<'de> Deserialize<'de> for FormatName {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<FormatName, D::Error> {
+        RECORDING.check_name(&value_or_null(input)?).map(|()| FormatName).map_err(de::Error::custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Version {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Version, D::Error> {
+        RECORDING.check_version(&value_or_null(input)?).map(|()| Version).map_err(de::Error::custom)
+    }
+}
+
+/// It is null too if its key is missing.
+fn value_or_null<'de, D: Deserializer<'de>>(input: D) -> Result<Json, D::Error> {
+    Ok(Option::deserialize(input)?.map_or(Json::Null, |Small(value)| value))
+}
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,28 +1,25 @@
 //! One moment of a game, with enough of its types to move into a program that has changed since.
 
+mod reading;
 mod types;
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runs_files::write_atomically;
-use runs_ir::{Name, Region, Type, Value, json, state_hash};
-use serde::{Deserialize, Serialize};
+use runs_files::Output;
+use runs_ir::{Flat, FlatBuf, MemoryError, Name, Region, json, state_hash};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
+use serde_json::error::Category;
 
 pub(crate) use self::types::Types;
-use super::{FileError, MAX_JSON_BYTES, NOT_UTF8, RECORDING, SAVE, TOO_LARGE};
-use super::{to_line, without_bom};
+use super::format::{self, NOT_UTF8, SAVE, SAVE_FILE};
+use super::{BUFFER_BYTES, FileError, FileVersion};
 use crate::engine::Code;
-use crate::migration::{carry, carry_names};
 use crate::moment::Moment;
 use crate::{ChangeKind, Migration};
-
-/// Leaves room to count on for ever, and is exact in a reader that has only doubles.
-const MAX_TICK: u64 = 1 << 53;
-const CUT_SHORT: &str = "it is cut short";
 
 /// From [`Runner::save`](crate::Runner::save) or a file. It can go to another thread to be written.
 #[derive(Debug, Clone)]
@@ -31,49 +28,62 @@ pub struct Save {
     seed: u64,
     given: Vec<Name>,
     /// For each of [`Region::ALL`].
-    regions: [(Type, Value); 3],
+    regions: [FlatBuf; 3],
+    /// The file that this was read or played on from, with no value lost since.
+    continues: Option<FileVersion>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    format: String,
+/// A save that borrows its values, so that writing one takes no copy of the state.
+pub(crate) struct SaveRef<'a> {
+    tick: u64,
+    seed: u64,
+    given: &'a [Name],
+    regions: [Flat<'a>; 3],
+    continues: Option<&'a FileVersion>,
+}
+
+/// The types come before the values, so that a reader need not hold the text.
+#[derive(Serialize)]
+struct Stored<'a> {
+    format: &'static str,
     version: u64,
     tick: u64,
     seed: u64,
-    hash: Option<String>,
-    state: Json,
-    inputs: Json,
-    given: Vec<String>,
-    produces: Json,
+    hash: String,
     types: Types,
+    given: Vec<&'a str>,
+    inputs: Flat<'a>,
+    produces: Flat<'a>,
+    state: Flat<'a>,
 }
 
 impl Save {
     pub fn read(path: &Path) -> Result<Save, FileError> {
         let error = |reason: String| FileError::new("load", path, reason);
-        let mut bytes = Vec::new();
-        let read = |file: File| file.take(MAX_JSON_BYTES as u64 + 1).read_to_end(&mut bytes);
-        let length = File::open(path).and_then(read).map_err(|it| error(it.to_string()))?;
-        if length > MAX_JSON_BYTES {
-            return Err(error(TOO_LARGE.into()));
+        let open = || -> io::Result<_> {
+            let mut reader = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
+            let version = FileVersion::of(path, &reader.get_ref().metadata()?);
+            Ok((format::skip_bom(&mut reader)?, version, reader))
+        };
+        let (is_utf8, continues, reader) = open().map_err(|why| error(why.to_string()))?;
+        if !is_utf8 {
+            return Err(error(NOT_UTF8.into()));
         }
-        let text = without_bom(match str::from_utf8(&bytes) {
-            Ok(text) => text,
-            Err(why) if why.error_len().is_none() => return Err(error(CUT_SHORT.into())),
-            Err(_) => return Err(error(NOT_UTF8.into())),
-        });
-        let parsed = serde_json::from_str(text).map_err(|why| match why.is_eof() {
-            true => CUT_SHORT.into(),
-            false => format!("it is not a save, or it is damaged: {why}"),
-        });
-        let object = parsed.or_else(|reason| recording_header(text).ok_or(reason));
-        object.and_then(Save::from_json).map_err(error)
+        let mut input = format::deserializer(reader);
+        let save = Save::deserialize(&mut input).and_then(|save| input.end().map(|()| save));
+        save.map(|save| Save { continues, ..save }).map_err(|why| {
+            error(match why.classify() {
+                Category::Eof => "it is cut short".into(),
+                Category::Syntax => format!("it is not a save, or it is damaged: {why}"),
+                Category::Data | Category::Io => format::without_position(&why),
+            })
+        })
     }
 
-    /// The path has its old contents or the whole save, whatever happens.
-    pub fn write(&self, path: &Path) -> Result<(), FileError> {
-        let written = self.to_json().and_then(|it| write_atomically(path, &to_line(&it)?));
-        written.map(drop).map_err(|error| FileError::new("write", path, error))
+    /// The path has its old contents or the whole save, whatever happens. Only a save is replaced.
+    /// Unless this goes on from that save with nothing lost, it is kept at the path that this gives.
+    pub fn write(&self, path: &Path) -> Result<Option<PathBuf>, FileError> {
+        self.borrowed().write(path)
     }
 
     /// How many ticks were complete.
@@ -86,109 +96,100 @@ impl Save {
     }
 
     pub fn state(&self) -> Json {
-        let (ty, value) = &self.regions[Region::State as usize];
-        json::write(ty, value)
+        self.regions[Region::State as usize].to_json()
     }
 
     /// Changes nothing unless the new state is of the saved one's type.
     pub fn set_state(&mut self, state: &Json) -> Result<(), json::Error> {
-        let (ty, value) = &mut self.regions[Region::State as usize];
-        *value = check_whole(ty, state).and_then(|()| json::read(ty, state))?;
+        let mut new = self.regions[Region::State as usize].clone();
+        json::read_whole(state, new.flat_mut()).expect("it is JSON")?;
+        self.regions[Region::State as usize] = new;
         Ok(())
     }
 
     pub(crate) fn of(moment: &Moment, seed: u64) -> Save {
-        let Moment { at, memory, given, .. } = moment;
-        let regions = Region::ALL.map(|region| (memory.ty(region).clone(), memory.get(region)));
-        Save { tick: at.tick, seed, given: given.clone(), regions }
+        Save::try_of(moment, seed).expect("there is memory for a copy of the state")
+    }
+
+    pub(crate) fn try_of(moment: &Moment, seed: u64) -> Result<Save, MemoryError> {
+        let [inputs, state, produces] = moment.regions().map(|region| {
+            let mut copy = FlatBuf::zeroed(region.ty().clone())?;
+            copy.flat_mut().copy_from(region);
+            Ok::<_, MemoryError>(copy)
+        });
+        let (given, continues) = (moment.given.clone(), moment.continues.clone());
+        Ok(Save {
+            tick: moment.at.tick,
+            seed,
+            given,
+            regions: [inputs?, state?, produces?],
+            continues,
+        })
     }
 
     pub(crate) fn restore(&self, code: &Arc<Code>) -> (Moment, Migration) {
-        let mut moment = Moment::blank(code);
+        let mut moment = Moment { continues: self.continues.clone(), ..Moment::blank(code) };
         moment.at.tick = self.tick;
-        moment.given = carry_names(&self.regions[0].0, &self.given, &code.game.tick.requires);
-        let [inputs, state, _] = Region::ALL.map(|region| {
-            let (ty, value) = &self.regions[region as usize];
-            let mut changes = carry(ty, value, &mut moment.memory, region);
-            // A file does not say what the defaults were.
+        let mut migration = moment.take_values(self.borrowed().regions, &self.given);
+        // A file does not say what the defaults were.
+        for changes in [&mut migration.state, &mut migration.inputs] {
             changes.retain(|change| change.kind != ChangeKind::DefaultChanged);
-            changes
-        });
-        (moment, Migration { state, inputs })
+        }
+        (moment, migration)
     }
 
-    pub(super) fn to_json(&self) -> io::Result<Json> {
-        let types =
-            Types::of(self.regions.each_ref().map(|(ty, _)| ty)).map_err(io::Error::other)?;
-        let [inputs, state, produces] = self.regions.each_ref().map(|(ty, it)| json::write(ty, it));
+    fn borrowed(&self) -> SaveRef<'_> {
+        let Save { tick, seed, given, regions, continues } = self;
+        let regions = regions.each_ref().map(FlatBuf::flat);
+        SaveRef { tick: *tick, seed: *seed, given, regions, continues: continues.as_ref() }
+    }
+}
+
+impl<'a> SaveRef<'a> {
+    pub(crate) fn of(moment: &'a Moment, seed: u64) -> SaveRef<'a> {
+        let (given, continues) = (&moment.given, moment.continues.as_ref());
+        SaveRef { tick: moment.at.tick, seed, given, regions: moment.regions(), continues }
+    }
+
+    /// As [`Save::write`].
+    pub(crate) fn write(&self, path: &Path) -> Result<Option<PathBuf>, FileError> {
+        let write = || -> io::Result<_> {
+            let draft = Output::new(path, SAVE_FILE)?.draft()?;
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.file());
+            serde_json::to_writer(&mut out, self)?;
+            out.write_all(b"\n")?;
+            out.into_inner()?;
+            if self.continues.is_some_and(|loaded| loaded.is_at(path)) {
+                return draft.commit().map(|_| None);
+            }
+            let (_, backup) = draft.commit_with_backup()?;
+            backup.map_or(Ok(None), runs_files::Backup::unless_same)
+        };
+        write().map_err(|error| FileError::new("write", path, error))
+    }
+}
+
+impl Serialize for Save {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.borrowed().serialize(out)
+    }
+}
+
+impl Serialize for SaveRef<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let [inputs, state, produces] = self.regions;
         let stored = Stored {
-            format: SAVE.name.into(),
+            format: SAVE.name,
             version: SAVE.version,
             tick: self.tick,
             seed: self.seed,
-            hash: Some(self.hash()),
-            state,
+            hash: state_hash(state),
+            types: Types::of(self.regions.map(Flat::ty)),
+            given: self.given.iter().map(Name::as_str).collect(),
             inputs,
-            given: self.given.iter().map(Name::to_string).collect(),
             produces,
-            types,
+            state,
         };
-        Ok(serde_json::to_value(stored)?)
-    }
-
-    pub(super) fn from_json(object: Json) -> Result<Save, String> {
-        SAVE.check(&object)?;
-        let damaged = |why: String| format!("the save is damaged: {why}");
-        let stored: Stored =
-            serde_json::from_value(object).map_err(|it| damaged(it.to_string()))?;
-        if stored.tick > MAX_TICK {
-            return Err(damaged("its `tick` is too large".into()));
-        }
-        let [inputs, state, produces] = stored.types.resolve().map_err(damaged)?;
-        let read = |key, ty: Type, object: &Json| {
-            let value = check_whole(&ty, object).and_then(|()| json::read(&ty, object));
-            value.map(|value| (ty, value)).map_err(|error| damaged(error.inside(key).to_string()))
-        };
-        let regions = [
-            read("inputs", inputs, &stored.inputs)?,
-            read("state", state, &stored.state)?,
-            read("produces", produces, &stored.produces)?,
-        ];
-        let given = stored.given.iter().map(Name::new).collect();
-        let save = Save { tick: stored.tick, seed: stored.seed, given, regions };
-        if stored.hash.is_some_and(|hash| hash != save.hash()) {
-            let why = "its state does not match its `hash`; if you edited it, remove that key";
-            return Err(damaged(why.into()));
-        }
-        Ok(save)
-    }
-
-    fn hash(&self) -> String {
-        let (ty, value) = &self.regions[Region::State as usize];
-        state_hash(ty, value)
-    }
-}
-
-/// The first line, if it begins a recording. Reading that as a save gives the most useful error.
-fn recording_header(text: &str) -> Option<Json> {
-    let first: Json = text.lines().next()?.parse().ok()?;
-    (first["format"] == RECORDING.name).then_some(first)
-}
-
-/// A save leaves out no field, so a small file cannot stand for a huge value.
-fn check_whole(ty: &Type, value: &Json) -> Result<(), json::Error> {
-    match (ty.without_optional(), value) {
-        (Type::Record(record), Json::Object(object)) => {
-            record.fields().iter().try_for_each(|field| {
-                let missing =
-                    || json::Error { path: String::new(), message: "it is missing".into() };
-                let part = object.get(&*field.name).ok_or_else(missing);
-                part.and_then(|it| check_whole(&field.ty, it)).map_err(|it| it.inside(&field.name))
-            })
-        }
-        (Type::List(list), Json::Array(elements)) => (0..).zip(elements).try_for_each(|(i, it)| {
-            check_whole(&list.element, it).map_err(|error| error.inside(&format!("[{i}]")))
-        }),
-        _ => Ok(()),
+        stored.serialize(out)
     }
 }

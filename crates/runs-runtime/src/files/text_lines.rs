@@ -17,8 +17,6 @@ pub(super) struct TextLine {
     /// From 1.
     pub number: u64,
     pub text: Result<String, Flaw>,
-    /// Whether a line end follows it.
-    pub is_ended: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,11 +49,7 @@ impl<R: BufRead> TextLines<R> {
                 Ok("") => continue,
                 Ok(text) => Ok(text.to_owned()),
             };
-            return Ok(Some(TextLine {
-                number: self.number,
-                text,
-                is_ended: self.ending.is_some(),
-            }));
+            return Ok(Some(TextLine { number: self.number, text }));
         }
     }
 

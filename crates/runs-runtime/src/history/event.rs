@@ -7,7 +7,6 @@ use rustc_hash::FxHashSet;
 
 use crate::engine::Code;
 use crate::inputs::Packed;
-use crate::migration::migrate;
 use crate::moment::Moment;
 use crate::place::Edit;
 
@@ -48,7 +47,7 @@ impl Event {
         match self {
             Event::Inputs(inputs) => moment.hold(&inputs.unpack()),
             Event::Edit(edit) => edit.apply(&mut moment.memory),
-            Event::Reload { code, .. } => *moment = migrate(moment, code).0,
+            Event::Reload { code, .. } => _ = moment.migrate_to(code),
         }
         moment.at.events += 1;
     }

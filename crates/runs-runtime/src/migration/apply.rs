@@ -1,63 +1,97 @@
-//! Carrying out a plan on a value.
+//! Carrying out a plan, from one flat value to another.
 
-use runs_ir::Value;
+use runs_ir::{Flat, FlatMut, Value};
 
+use super::dropped::Losses;
+use super::number;
 use super::plan::{ChangeId, FieldPlan, Plan};
-use super::{Change, number};
 
 impl Plan {
-    /// The new value, or `None` if its place must take its default. `default` is what an enclosing
-    /// field's default says of this place, which outranks the defaults of the place's own type.
+    /// Writes the new value, or else leaves its place as it was and names the change that loses it.
+    /// `default` is what an enclosing field's default says of this place, which outranks the
+    /// defaults of the place's own type.
     pub(super) fn apply(
         &self,
-        old: &Value,
+        old: Flat<'_>,
+        mut new: FlatMut<'_>,
         default: Option<&Value>,
-        changes: &mut [Change],
-    ) -> Option<Value> {
+        losses: &mut Losses<'_>,
+    ) -> Result<(), ChangeId> {
         let default_part = |i: usize| default.and_then(|default| default.parts().get(i));
-        match (self, old) {
-            (Plan::Keep, _) => Some(old.clone()),
-            (Plan::Drop(change), _) => lose(changes, *change),
-            (Plan::Number { from, to, change }, _) => {
-                number::exactly(old, *from, *to).or_else(|| lose(changes, *change))
+        match self {
+            Plan::Keep if old.ty() == new.ty() => new.copy_from(old),
+            Plan::Keep => new.make_present().copy_from(old),
+            Plan::Drop(change) => return Err(*change),
+            Plan::SameNumber => new.set(&old.value()),
+            Plan::Number { from, to, change } => {
+                new.set(&number::exactly(&old.value(), *from, *to).ok_or(*change)?);
             }
-            (Plan::Members(positions), Value::Member(old)) => match positions[*old as usize] {
-                Ok(position) => Some(Value::Member(position)),
-                Err(change) => lose(changes, change),
+            Plan::Members(positions) => {
+                let Value::Member(member) = old.value() else { unreachable!("it is an enum") };
+                new.set(&Value::Member(positions[member as usize]?));
+            }
+            Plan::Optional { inner, unwrapped } => match (old.present(), unwrapped) {
+                (Some(old), _) => inner.apply(old, new, default, losses)?,
+                (None, Some(change)) => return Err(*change),
+                (None, None) => new.set(&Value::None),
             },
-            (Plan::Members(_), _) => unreachable!("an enum's value is a member"),
-            (Plan::Optional { unwrapped, .. }, Value::None) => {
-                unwrapped.map_or(Some(Value::None), |change| lose(changes, change))
-            }
-            (Plan::Optional { inner, .. }, _) => inner.apply(old, default, changes),
-            (Plan::List { element, blank, bound, resized }, _) => {
-                let (old, capacity) = (old.parts(), bound.capacity() as usize);
-                if let Some(change) = resized.filter(|_| old.len() > capacity) {
-                    lose(changes, change);
+            Plan::List { element, bound, resized } => {
+                let (mut olds, capacity) = (old.contents(), bound.capacity() as usize);
+                let length = if bound.is_exact() { capacity } else { olds.len().min(capacity) };
+                let mut new = new.make_present();
+                new.resize(length);
+                for i in 0..length {
+                    let place = new.reborrow().part(i).expect("the list is that long");
+                    match olds.next() {
+                        Some(old) => losses.in_element(i, old, |losses| {
+                            element.apply_or_default(old, place, default_part(i), losses);
+                        }),
+                        None => write_default(place, default_part(i)),
+                    }
                 }
-                let length = if bound.is_exact() { capacity } else { old.len().min(capacity) };
-                let elements = (0..length).map(|i| {
-                    let kept =
-                        old.get(i).and_then(|it| element.apply(it, default_part(i), changes));
-                    kept.unwrap_or_else(|| default_part(i).unwrap_or(blank).clone())
-                });
-                Some(Value::list(elements.collect()))
+                for (i, old) in (length..).zip(olds) {
+                    let change = resized.expect("only a list that has shrunk has elements left");
+                    losses.in_element(i, old, |losses| losses.add(change, old));
+                }
             }
-            (Plan::Record { fields, removed }, _) => {
-                removed.iter().for_each(|&change| _ = lose(changes, change));
-                let values = fields.iter().enumerate().map(|(i, FieldPlan { origin, field })| {
-                    let default = default_part(i).or(field.default.as_ref());
-                    let kept = (origin.as_ref())
-                        .and_then(|(at, plan)| plan.apply(&old.parts()[*at], default, changes));
-                    kept.or_else(|| default.cloned()).unwrap_or_else(|| field.ty.default_value())
-                });
-                Some(Value::record(values.collect()))
+            Plan::Record { fields, removed } => {
+                let old_part = |position| old.part(position).expect("the record has the field");
+                removed
+                    .iter()
+                    .for_each(|&(position, change)| losses.add(change, old_part(position)));
+                let mut new = new.make_present();
+                for (i, FieldPlan { origin, default }) in fields.iter().enumerate() {
+                    let default = default_part(i).or(default.as_ref());
+                    let place = new.reborrow().part(i).expect("the record has the field");
+                    match origin {
+                        Some((at, plan)) => {
+                            plan.apply_or_default(old_part(*at), place, default, losses)
+                        }
+                        None => write_default(place, default),
+                    }
+                }
             }
+        }
+        Ok(())
+    }
+
+    fn apply_or_default(
+        &self,
+        old: Flat<'_>,
+        mut new: FlatMut<'_>,
+        default: Option<&Value>,
+        losses: &mut Losses<'_>,
+    ) {
+        if let Err(change) = self.apply(old, new.reborrow(), default, losses) {
+            losses.add(change, old);
+            write_default(new, default);
         }
     }
 }
 
-fn lose(changes: &mut [Change], change: ChangeId) -> Option<Value> {
-    changes[change].lost = true;
-    None
+fn write_default(mut place: FlatMut<'_>, default: Option<&Value>) {
+    match default {
+        Some(default) => place.set(default),
+        None => place.reset(),
+    }
 }

@@ -1,7 +1,10 @@
 //! Comparing an old type with a new one.
 
+use std::sync::Arc;
+
 use runs_ir::{Bound, EnumType, Field, ListType, Name, RecordType, Repr, Type, Value};
 
+use super::path::{Path, Step};
 use super::renames::{origins, successors};
 use super::{Change, ChangeKind};
 
@@ -11,9 +14,12 @@ pub(super) type ChangeId = usize;
 /// How a value of one type becomes a value of another.
 #[derive(Debug)]
 pub(super) enum Plan {
+    /// The types are the very same, but that the new one may be optional.
     Keep,
     /// The types have nothing in common.
     Drop(ChangeId),
+    /// The numbers are held alike.
+    SameNumber,
     Number {
         from: Repr,
         to: Repr,
@@ -28,13 +34,13 @@ pub(super) enum Plan {
     },
     List {
         element: Box<Plan>,
-        blank: Value,
         bound: Bound,
         resized: Option<ChangeId>,
     },
     Record {
         fields: Vec<FieldPlan>,
-        removed: Vec<ChangeId>,
+        /// With the position of each.
+        removed: Vec<(usize, ChangeId)>,
     },
 }
 
@@ -43,41 +49,59 @@ pub(super) enum Plan {
 pub(super) struct FieldPlan {
     /// The old field's position. An added field has none.
     pub origin: Option<(usize, Plan)>,
-    pub field: Field,
+    pub default: Option<Value>,
+}
+
+/// A change that is not marked as lost yet, since that depends on the values.
+pub(super) struct Planned {
+    pub change: Change,
+    /// Where the values that it may lose are.
+    pub loses_at: Path,
+    pub renames_field: bool,
 }
 
 impl Plan {
-    /// No change is marked as lost yet, since that depends on the values.
-    pub(super) fn between(old: &Type, new: &Type) -> (Plan, Vec<Change>) {
+    pub(super) fn between(old: &Type, new: &Type) -> (Plan, Vec<Planned>) {
         let mut planner = Planner { changes: Vec::new() };
-        (planner.plan("", old, new), planner.changes)
+        (planner.plan(&Path::default(), old, new), planner.changes)
+    }
+
+    /// For values that were dropped from that place, if it has their type again.
+    pub(super) fn restoring(path: &Path, old: &Type, new: &Type) -> Option<(Plan, Vec<Planned>)> {
+        let mut planner = Planner { changes: Vec::new() };
+        is_one_kind(old.without_optional(), new.without_optional())
+            .then(|| (planner.plan(path, old, new), planner.changes))
+    }
+}
+
+/// Whether these are versions of one type, whatever has changed inside it.
+fn is_one_kind(old: &Type, new: &Type) -> bool {
+    match (old, new) {
+        (Type::List(_), Type::List(_)) => true,
+        // A save does not say which package a name is from.
+        (Type::Record(_), Type::Record(_))
+        | (Type::Enum(_), Type::Enum(_))
+        | (Type::Number(_), Type::Number(_)) => {
+            let [old, new] =
+                [old, new].map(|ty| (ty.repr(), ty.declaration().map(|it| &it.qualified)));
+            old == new
+        }
+        _ => old == new,
     }
 }
 
 struct Planner {
-    changes: Vec<Change>,
+    changes: Vec<Planned>,
 }
 
 impl Planner {
-    fn plan(&mut self, path: &str, old: &Type, new: &Type) -> Plan {
+    fn plan(&mut self, path: &Path, old: &Type, new: &Type) -> Plan {
         if old == new {
             return Plan::Keep;
         }
         let (from, to) = (old.without_optional(), new.without_optional());
         let (was_optional, is_optional) = (from != old, to != new);
-        let keeps_its_kind = match (from, to) {
-            (Type::List(_), Type::List(_)) => true,
-            // A save does not say which package a name is from.
-            (Type::Record(_), Type::Record(_))
-            | (Type::Enum(_), Type::Enum(_))
-            | (Type::Number(_), Type::Number(_)) => {
-                let [from, to] =
-                    [from, to].map(|ty| (ty.repr(), ty.declaration().map(|it| &it.qualified)));
-                from == to
-            }
-            _ => from == to,
-        };
-        let retyped = (!keeps_its_kind || was_optional != is_optional)
+        let retyped = (!is_one_kind(from, to) || was_optional != is_optional)
             .then(|| self.note(path, ChangeKind::Retyped, format!("from `{old}` to `{new}`")));
         let plan = match (from, to, retyped) {
             _ if from == to => Plan::Keep,
@@ -87,7 +111,7 @@ impl Planner {
             (Type::Number(from), Type::Number(to), Some(change)) => {
                 Plan::Number { from: from.repr, to: to.repr, change }
             }
-            (Type::Number(_), Type::Number(_), None) => Plan::Keep,
+            (Type::Number(_), Type::Number(_), None) => Plan::SameNumber,
             _ => Plan::Drop(retyped.expect("types of different kinds have been noted")),
         };
         match was_optional {
@@ -98,15 +122,11 @@ impl Planner {
         }
     }
 
-    fn record(&mut self, path: &str, old: &RecordType, new: &RecordType) -> Plan {
-        let inside = |field: &Field| match path {
-            "" => field.name.to_string(),
-            _ => format!("{path}.{}", field.name),
-        };
+    fn record(&mut self, path: &Path, old: &Arc<RecordType>, new: &Arc<RecordType>) -> Plan {
         let mut fields = Vec::new();
         let mut is_taken = vec![false; old.fields().len()];
-        for (field, origin) in new.fields().iter().zip(origins(old, new)) {
-            let path = &inside(field);
+        for (i, (field, origin)) in new.fields().iter().zip(origins(old, new)).enumerate() {
+            let path = &path.then(Step::Field(new.clone(), i));
             let origin = origin.map(|position| {
                 is_taken[position] = true;
                 (position, self.field(path, &old.fields()[position], field))
@@ -114,21 +134,22 @@ impl Planner {
             if origin.is_none() {
                 self.note(path, ChangeKind::Added, format!("a new `{}`", field.ty));
             }
-            fields.push(FieldPlan { origin, field: field.clone() });
+            fields.push(FieldPlan { origin, default: field.default.clone() });
         }
         if !fields.iter().filter_map(|field| Some(field.origin.as_ref()?.0)).is_sorted() {
             self.note(path, ChangeKind::Reordered, "the fields are in a new order".into());
         }
-        let gone = old.fields().iter().zip(is_taken).filter(|(_, is_taken)| !is_taken);
-        let removed = gone.map(|(field, _)| {
-            self.note(&inside(field), ChangeKind::Removed, format!("it was a `{}`", field.ty))
+        let removed = (0..old.fields().len()).filter(|&i| !is_taken[i]).map(|i| {
+            let (path, ty) = (path.then(Step::Field(old.clone(), i)), &old.fields()[i].ty);
+            (i, self.note(&path, ChangeKind::Removed, format!("it was a `{ty}`")))
         });
         Plan::Record { fields, removed: removed.collect() }
     }
 
-    fn field(&mut self, path: &str, old: &Field, new: &Field) -> Plan {
+    fn field(&mut self, path: &Path, old: &Field, new: &Field) -> Plan {
         if old.name != new.name {
-            self.note(path, ChangeKind::Renamed, format!("it was `{}`", old.name));
+            let change = self.note(path, ChangeKind::Renamed, format!("it was `{}`", old.name));
+            self.changes[change].renames_field = true;
         }
         let has_new_default =
             || old.default != new.default && old.default_value() != new.default_value();
@@ -138,7 +159,7 @@ impl Planner {
         self.plan(path, &old.ty, &new.ty)
     }
 
-    fn list(&mut self, path: &str, old: &ListType, new: &ListType) -> Plan {
+    fn list(&mut self, path: &Path, old: &ListType, new: &ListType) -> Plan {
         let show = |bound| match bound {
             Bound::Open(capacity) => Bound::AtMost(capacity).to_string(),
             _ => bound.to_string(),
@@ -146,11 +167,15 @@ impl Planner {
         let (from, to) = (show(old.bound), show(new.bound));
         let resized = (from != to)
             .then(|| self.note(path, ChangeKind::Resized, format!("from `{from}` to `{to}`")));
-        let element = self.plan(&format!("{path}[]"), &old.element, &new.element).into();
-        Plan::List { element, blank: new.element.default_value(), bound: new.bound, resized }
+        let elements = path.then(Step::Elements);
+        if let Some(change) = resized {
+            self.changes[change].loses_at = elements.clone();
+        }
+        let element = self.plan(&elements, &old.element, &new.element).into();
+        Plan::List { element, bound: new.bound, resized }
     }
 
-    fn members(&mut self, path: &str, old: &EnumType, new: &EnumType) -> Plan {
+    fn members(&mut self, path: &Path, old: &EnumType, new: &EnumType) -> Plan {
         let successors = successors(old, new);
         let mut is_new = vec![true; new.members.len()];
         successors.iter().flatten().for_each(|&position| is_new[position] = false);
@@ -174,8 +199,9 @@ impl Planner {
         Plan::Members(positions)
     }
 
-    fn note(&mut self, path: &str, kind: ChangeKind, detail: String) -> ChangeId {
-        self.changes.push(Change { path: path.into(), kind, detail, lost: false });
+    fn note(&mut self, path: &Path, kind: ChangeKind, detail: String) -> ChangeId {
+        let change = Change { path: path.to_string(), kind, detail, lost: false };
+        self.changes.push(Planned { change, loses_at: path.clone(), renames_field: false });
         self.changes.len() - 1
     }
 }

@@ -1,26 +1,38 @@
 //! Pairing the fields or members of an old type with those of a new one, by name and by `was:`.
 
-use runs_ir::{EnumType, Name, RecordType};
+use runs_ir::{EnumType, Field, Name, RecordType};
 
 /// For each field of `new`, the position of the old field whose value it takes.
 pub(crate) fn origins(old: &RecordType, new: &RecordType) -> Vec<Option<usize>> {
     let find = |name: &str| old.field(name).map(|(position, field)| (position, &field.was[..]));
-    let claimed: Vec<_> =
+    let mut origins: Vec<_> =
         new.fields().iter().map(|field| claims(&field.name, &field.was, find).next()).collect();
-    let mut is_claimed = vec![false; old.fields().len()];
-    claimed.iter().flatten().for_each(|&position| is_claimed[position] = true);
-    let namesakes = new.fields().iter().map(|field| {
-        old.field(&field.name).map(|(position, _)| position).filter(|&it| !is_claimed[it])
-    });
-    claimed.iter().zip(namesakes).map(|(claimed, namesake)| claimed.or(namesake)).collect()
+    let mut is_taken = vec![false; old.fields().len()];
+    origins.iter().flatten().for_each(|&position| is_taken[position] = true);
+    // The others take their namesakes. After a swap of names, a spent line may be all that is left.
+    let names: [fn(&Field) -> &[Name]; 2] = [|it| std::slice::from_ref(&it.name), |it| &it.was];
+    for names in names {
+        for (field, origin) in new.fields().iter().zip(&mut origins).filter(|it| it.1.is_none()) {
+            let mut positions = names(field).iter().filter_map(|name| Some(find(name)?.0));
+            *origin = positions.find(|&position| !is_taken[position]);
+            origin.iter().for_each(|&position| is_taken[position] = true);
+        }
+    }
+    origins
 }
 
 /// For each member of `old`, the position of the member that it becomes. Several may become one.
 pub(crate) fn successors(old: &EnumType, new: &EnumType) -> Vec<Option<usize>> {
     let find = |name: &str| old.position(name).map(|position| (position, &old.was[position][..]));
     let mut successors: Vec<_> = old.members.iter().map(|member| new.position(member)).collect();
-    for (position, (member, was)) in new.members.iter().zip(&new.was).enumerate().rev() {
+    let members = new.members.iter().zip(&new.was).enumerate();
+    for (position, (member, was)) in members.clone().rev() {
         claims(member, was, find).for_each(|claimed| successors[claimed] = Some(position));
+    }
+    for (position, (_, was)) in members {
+        for former in was.iter().filter_map(|name| old.position(name)) {
+            successors[former].get_or_insert(position);
+        }
     }
     successors
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Game, Memory};
+use runs_ir::{Entry, Game, Memory};
 
 use super::Runner;
 use crate::engine::Code;
@@ -21,6 +21,7 @@ pub enum Attempt {
 impl Runner {
     /// As [`Runner::start_with_seed`], but if `init` faults, the game is left at its defaults.
     pub fn start_despite_init(build: Build, seed: u64) -> Result<Runner, LoadError> {
+        let build = build.released();
         let now = first_despite_init(&build.code, seed)?;
         Ok(Runner::at(build, now, seed))
     }
@@ -36,6 +37,16 @@ impl Runner {
     pub fn first_game(&self) -> Option<&Game> {
         let first = self.history.first();
         (self.began_anew && first.at == Position::default()).then_some(&first.code.game)
+    }
+
+    /// The view of the code of the moment that is shown.
+    pub fn view(&self) -> Option<&Entry> {
+        self.now.code.view.as_ref()
+    }
+
+    /// The view of the code that the next tick will run.
+    pub fn newest_view(&self) -> Option<&Entry> {
+        self.machines.newest.code.view.as_ref()
     }
 
     /// The memory that the tick after the moment that is shown starts from.

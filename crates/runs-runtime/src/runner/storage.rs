@@ -1,17 +1,24 @@
 //! Saving, loading and recording a game.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use runs_ir::MemoryError;
 
 use super::Runner;
-use crate::files::Recorder;
+use crate::files::{Recorder, SaveRef};
 use crate::moment::Position;
 use crate::{Build, FileError, Migration, Save};
 
 impl Runner {
     /// Starts from a save, which moves to this build as in a reload. `init` does not run.
     pub fn start_from(build: Build, save: &Save) -> (Runner, Migration) {
-        let (now, migration) = save.restore(&build.code);
-        (Runner { began_anew: false, ..Runner::at(build, now, save.seed()) }, migration)
+        Runner::start_from_cow(build, Cow::Borrowed(save))
+    }
+
+    /// The same in less memory, since the save is gone before history takes its copy of the state.
+    pub fn start_from_owned(build: Build, save: Save) -> (Runner, Migration) {
+        Runner::start_from_cow(build, Cow::Owned(save))
     }
 
     /// As [`Runner::start_from`], under the newest code. History starts anew.
@@ -27,12 +34,19 @@ impl Runner {
         Save::of(&self.now, self.seed)
     }
 
+    /// As [`Runner::save`] and then [`Save::write`], but with no copy of the state.
+    pub fn write_save(&self, path: &Path) -> Result<Option<PathBuf>, FileError> {
+        SaveRef::of(&self.now, self.seed).write(path)
+    }
+
     /// Records all that happens from the end of history on, in place of any earlier recording. The
     /// file is there when this returns, and then trails the game by about a tenth of a second.
     pub fn record(&mut self, path: &Path) -> Result<(), FileError> {
         self.stop_recording()?;
-        let mut last = self.now.clone();
-        self.history.travel(&mut last, self.history.end(), &mut self.machines);
+        let mut last = Cow::Borrowed(&self.now);
+        if self.is_in_past() {
+            self.history.travel(last.to_mut(), self.history.end(), &mut self.machines);
+        }
         let seed_is_enough = self.began_anew && last.at == Position::default();
         self.recorder = Some(Recorder::start(path, &last, self.seed, seed_is_enough)?);
         Ok(())
@@ -46,11 +60,23 @@ impl Runner {
     /// Waits until the file has all that has happened. An error ends the recording.
     pub fn flush_recording(&mut self) -> Result<(), FileError> {
         let has_failed = self.recorder.as_ref().is_some_and(|recorder| !recorder.flush());
-        if has_failed { self.stop_recording() } else { Ok(()) }
+        if has_failed { self.stop_recording().map(drop) } else { Ok(()) }
     }
 
-    /// Finishes the file. Dropping the runner does that too, but cannot tell of an error.
-    pub fn stop_recording(&mut self) -> Result<(), FileError> {
-        self.recorder.take().map_or(Ok(()), |mut recorder| recorder.finish())
+    /// Finishes the file. Dropping the runner does that too, but cannot tell of an error. If the
+    /// file had another recording before, this gives where that is kept.
+    pub fn stop_recording(&mut self) -> Result<Option<PathBuf>, FileError> {
+        self.recorder.take().map_or(Ok(None), |mut recorder| recorder.finish())
+    }
+
+    fn start_from_cow(build: Build, save: Cow<'_, Save>) -> (Runner, Migration) {
+        let (build, seed) = (build.released(), save.seed());
+        let (now, migration) = save.restore(&build.code);
+        drop(save);
+        (Runner { began_anew: false, ..Runner::at(build, now, seed) }, migration)
+    }
+
+    pub(super) fn try_save(&self) -> Result<Box<Save>, MemoryError> {
+        Save::try_of(&self.now, self.seed).map(Box::new)
     }
 }

@@ -56,16 +56,21 @@ impl Runner {
         self.go_to(self.history.position_before(mark))
     }
 
+    /// The latest tick, up to that one, that can be reached with no tick run again.
+    pub fn snapshot_tick(&self, tick: u64) -> Option<u64> {
+        Some(self.history.snapshot_before(self.history.position_of(tick)?).at.tick)
+    }
+
     /// Makes the moment that is shown the latest, and forgets what came after it. If it is of older
-    /// code, it moves straight to the newest, and this gives that migration.
+    /// code, it passes through each later version in turn, and this gives all of their changes.
     pub fn resume(&mut self) -> Option<Migration> {
         if !self.is_in_past() {
             return None;
         }
+        let versions = self.history.versions_after(self.now.at);
         self.history.end_at(self.now.at);
         self.note_jump();
-        let is_old = !Arc::ptr_eq(&self.now.code, &self.machines.newest.code);
-        is_old.then(|| self.migrate_to_newest())
+        (!versions.is_empty()).then(|| self.migrate_through(&versions))
     }
 
     /// [`Runner::seek`], then [`Runner::resume`].

@@ -49,28 +49,54 @@ fn replay(path: &Path, build: Build) -> Result<(Runner, usize), Box<dyn std::err
 #[test]
 fn the_samples_open_and_match() {
     let folder = tempfile::tempdir().unwrap();
-    let mut live = play_sample(&folder.path().join("run"));
-    let (replayed, checked) =
-        replay(&sample("recording-1.jsonl"), compile(FLEET, Engine::Jit)).unwrap();
-    let save = Save::read(&sample("save-1.json")).unwrap();
-    let (loaded, migration) = Runner::start_from(compile(FLEET, Engine::Interpreter), &save);
-    assert_eq!((checked, migration), (7, Default::default()));
     let now_and_next = |runner: &mut Runner| {
         let now = runner.report().into_json("".as_ref());
         runner.tick().unwrap();
         (runner.seed(), now, runner.report().into_json("".as_ref()))
     };
-    let expected = now_and_next(&mut live);
-    for mut other in [replayed, loaded] {
-        assert_eq!(now_and_next(&mut other), expected);
+    let expected = now_and_next(&mut play_sample(&folder.path().join("run")));
+    for version in 1..=2 {
+        let recording = sample(&format!("recording-{version}.jsonl"));
+        let (replayed, checked) = replay(&recording, compile(FLEET, Engine::Jit)).unwrap();
+        let save = Save::read(&sample(&format!("save-{version}.json"))).unwrap();
+        let (loaded, migration) = Runner::start_from(compile(FLEET, Engine::Interpreter), &save);
+        assert_eq!((checked, migration), (7, Default::default()));
+        for mut other in [replayed, loaded] {
+            assert_eq!(now_and_next(&mut other), expected);
+        }
     }
+}
+
+/// Each was saved when `speed` had been renamed, and its name had come into use again.
+#[test]
+fn the_samples_know_which_renames_they_have_had() {
+    let source = fs::read_to_string(sample("renamed/game.runs")).unwrap();
+    for version in 1..=2 {
+        let save = Save::read(&sample(&format!("renamed/save-{version}.json"))).unwrap();
+        let (runner, _) = Runner::start_from(compile(&source, Engine::Interpreter), &save);
+        let expected = json!({"top_speed": 300, "speed": 7, "job": "wizard"});
+        assert_eq!(runner.report().state.to_json(), expected);
+    }
+}
+
+#[test]
+fn the_keys_of_a_save_may_come_in_any_order() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut json: serde_json::Value =
+        fs::read_to_string(sample("save-2.json")).unwrap().parse().unwrap();
+    json.sort_all_objects();
+    fs::write(&file, format!("{json:#}")).unwrap();
+    assert_eq!(
+        Save::read(file.path()).unwrap().state(),
+        Save::read(&sample("save-2.json")).unwrap().state()
+    );
 }
 
 /// If this fails, the format has changed and needs a new version.
 #[test]
 fn what_is_written_is_what_the_newest_samples_hold() {
     let folder = tempfile::tempdir().unwrap();
-    let names = ["recording-1.jsonl", "save-1.json"];
+    let names = ["recording-2.jsonl", "save-2.json"];
     let [recording, save] = names.map(|name| folder.path().join(name));
     play_sample(&recording).save().write(&save).unwrap();
     for name in names {
@@ -82,7 +108,7 @@ fn what_is_written_is_what_the_newest_samples_hold() {
 
 #[test]
 fn a_recording_cut_at_any_byte_opens_up_to_there() {
-    let whole = fs::read_to_string(sample("recording-1.jsonl")).unwrap().replace("\r\n", "\n");
+    let whole = fs::read_to_string(sample("recording-2.jsonl")).unwrap().replace("\r\n", "\n");
     let game = compile(FLEET, Engine::Interpreter).game().clone();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("cut");
@@ -120,7 +146,19 @@ fn a_save_loads_into_a_changed_game_as_a_reload_does() {
 #[test]
 fn a_damaged_file_is_refused_with_the_cause() {
     let saves = [
-        (r#""version":1"#, r#""version":2"#, "of version 2, and this `runs` reads up to version 1"),
+        (r#""version":"#, r#""version":9"#, "and this `runs` reads up to version 2"),
+        (r#""tick":5"#, r#""tick":5,"tick":6"#, r#"the key "tick" is repeated"#),
+        (
+            r#""target":9"#,
+            r#""target":9,"target":9"#,
+            "`state.ships[1].target`: the key is repeated",
+        ),
+        (r#""target":9"#, r#""target":[9]"#, "expected a number (`uint8`), found an array"),
+        (
+            r#"["saved"]"#,
+            r#"["a","b","c"]"#,
+            "`state.log`: expected a length of at most 2, found 3",
+        ),
         ("runs-save", "other", "it is not a RUNS save"),
         (r#""tick":5,"#, "", "missing field `tick`"),
         (r#""tick":5"#, r#""tick":18446744073709551615"#, "`tick` is too large"),
@@ -131,11 +169,13 @@ fn a_damaged_file_is_refused_with_the_cause() {
         (r#"["idle","flying"]"#, "[]", "an enum needs members"),
         (r#""element":0"#, r#""element":99"#, "a part is not an earlier entry"),
         (r#""name":"gain""#, r#""name":"text""#, "two fields have one name"),
-        ("]}}", "", "it is cut short"),
+        ("}\n", "", "it is cut short"),
         (r#""seed""#, "seed", "it is damaged"),
     ];
     let recordings = [
-        (r#""version":1"#, r#""version":7"#, "a recording of version 7"),
+        (r#""version":"#, r#""version":7"#, "a recording of version 7"),
+        (r#""format":"runs-recording","#, "", "it is not a RUNS recording"),
+        (r#""thrust":3"#, r#""thrust":3,"thrust":3"#, r#"the key "thrust" is repeated"#),
         (r#"{"tick":[2,"#, r#"{"tick":[9,"#, "line 4: expected tick 2, found 9"),
         (r#"{"tick":[2,""#, r#"{"tick":[2,"0"#, "line 4: the line is damaged: a hash must be 16"),
         (r#"{"tick":[2,"#, "\0\0", "line 4: it is not JSON"),
@@ -155,17 +195,24 @@ fn a_damaged_file_is_refused_with_the_cause() {
         assert!(error.as_ref().is_some_and(|it| it.contains(reason)), "{error:?} lacks `{reason}`");
     };
     let damage = |name, old, new| {
-        fs::write(&path, fs::read_to_string(sample(name)).unwrap().replacen(old, new, 1)).unwrap();
+        fs::write(
+            &path,
+            fs::read_to_string(sample(name)).unwrap().replace("\r\n", "\n").replacen(old, new, 1),
+        )
+        .unwrap();
         path.as_path()
     };
     for (old, new, reason) in saves {
         check(load(damage("save-1.json", old, new)), reason);
+        check(load(damage("save-2.json", old, new)), reason);
     }
     for (old, new, reason) in recordings {
         check(play(damage("recording-1.jsonl", old, new)), reason);
+        check(play(damage("recording-2.jsonl", old, new)), reason);
     }
     check(load(&sample("recording-1.jsonl")), "it is a recording, not a save");
     check(play(&sample("save-1.json")), "it is a save, not a recording");
     fs::File::create(&path).unwrap().set_len(65 << 20).unwrap();
-    [load(&path), play(&path)].into_iter().for_each(|error| check(error, "larger than 64 MiB"));
+    check(load(&path), "it is not a save");
+    check(play(&path), "line 1: it is not JSON");
 }

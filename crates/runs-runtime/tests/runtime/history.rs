@@ -65,7 +65,7 @@ fn perform(runner: &mut Runner, engine: Engine, acts: &[Act]) -> BTreeMap<u64, (
         match act {
             Act::Ticks(count) => (0..*count).for_each(|_| _ = (runner.tick(), see(runner))),
             Act::Inputs(inputs) => runner.set_inputs(inputs).unwrap(),
-            Act::Edit(path, value) => runner.edit(path, value).unwrap(),
+            Act::Edit(path, value) => _ = runner.edit(path, value).unwrap(),
             Act::Reload(i) => _ = runner.reload(Build::new(VERSIONS[*i].clone(), engine).unwrap()),
             Act::Rewind(part) => runner.rewind(tick_at(runner, *part)).unwrap(),
             Act::Look(part) => {

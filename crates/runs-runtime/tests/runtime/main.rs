@@ -5,6 +5,7 @@ mod history;
 mod inspecting;
 mod reloading;
 mod rerunning;
+mod restoring;
 mod ticking;
 
 use std::path::Path;

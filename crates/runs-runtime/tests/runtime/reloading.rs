@@ -19,13 +19,13 @@ fn check(old: &str, before: Json, new: &str, after: Json, changes: &[&str]) {
 }
 
 /// Declarations, then `state:` and its entries.
-fn idle_game(sketch: &str) -> String {
+pub(crate) fn idle_game(sketch: &str) -> String {
     let (declarations, state) = sketch.split_once("state:").expect("a sketch has state");
     let (declarations, state) = (declarations.replace('|', "\n"), state.replace('|', "\n   "));
     format!("{declarations}\nnetwork tick\n  state:\n   {state}\n")
 }
 
-fn summary(change: &Change) -> String {
+pub(crate) fn summary(change: &Change) -> String {
     format!("{} {}{}", change.path, change.kind.name(), if change.lost { " lost" } else { "" })
 }
 
@@ -250,6 +250,17 @@ fn a_field_may_have_had_several_names() {
         "state: money: int|   was: gold|   was: coins| gold: int",
         json!({"money": 5, "gold": 6}),
         &["money renamed"],
+    );
+}
+
+#[test]
+fn a_value_follows_a_swap_of_names_and_one_more_rename() {
+    check(
+        "state: b: int|   was: t|   was: a| a: int|   was: b",
+        json!({"b": 1, "a": 2}),
+        "state: c: int|   was: b|   was: t|   was: a| a: int|   was: b",
+        json!({"c": 1, "a": 2}),
+        &["c renamed"],
     );
 }
 

@@ -13,6 +13,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::key;
 use crate::commons::{self, RelayArgs, refusal, status};
+use crate::game_files;
 use crate::output::{self, Status};
 
 type Object = Map<String, Json>;
@@ -159,7 +160,7 @@ impl Transfer {
         }
         overlay(record, properties);
         save.set_state(&state).map_err(|error| misfit(printable(&error.to_string())))?;
-        save.write(&self.file)?;
+        game_files::tell_outcomes(save.write(&self.file), Ok(None))?;
         status("Loaded", format!("`{}` of `{}`", self.place, self.file.display()));
         Ok(())
     }

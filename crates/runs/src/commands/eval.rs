@@ -27,8 +27,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let inputs =
-            serde_json::from_str(without_bom(&self.inputs)).context("`--inputs` is not JSON")?;
+        let inputs = runs_files::json::from_str(without_bom(&self.inputs))
+            .context("`--inputs` is not JSON")?;
         let (workspace, package) = project::open_code(&self.path)?;
         let mut call = Call::new(workspace.call(package, &self.name, &inputs)?, self.engine.get())?;
         match call.run(&inputs) {

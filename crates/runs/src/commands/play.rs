@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use runs_player::{Event, Host, Options, Server, Start};
+use runs_player::{Command, Event, Host, Options, Server, Start};
 use runs_runtime::{Replay, Save};
 use runs_workspace::STACK_BYTES;
 
-use crate::game_files::GameFiles;
+use crate::game_files::{self, GameFiles};
 use crate::output::{self, GOOD, Status};
-use crate::project;
+use crate::{project, signals};
 
 /// Play a game in a browser, and swap in each edit that is saved
 #[derive(clap::Args)]
@@ -43,33 +43,49 @@ impl Args {
         let server = server.with_context(|| format!("cannot listen on port {port}"))?;
 
         let url = server.url();
-        let host = Host::launch(workspace, self.path, options, tell)?;
+        let host = Host::launch(workspace, self.path.clone(), options, tell)?;
         runtime.spawn(server.serve(host.clone()));
         let door = runs_dap::Door::open(program, host.clone(), url.clone());
         if let Err(error) = &door {
             output::warn(format!("no debugger can attach: {error}"));
         }
-        let interrupted = runtime.block_on(async { interruption() })?;
+        let (signalled, mut signals) = tokio::sync::mpsc::unbounded_channel();
+        signals::on_termination(move |_| _ = signalled.send(()))?;
         writeln!(io::stdout(), "{url}")?;
-        anstream::eprintln!(
+        output::say(format!(
             "{GOOD}Playing{GOOD:#}. Save a file to change the game. Ctrl-C ends it."
-        );
+        ));
         if !self.no_open && open::that_detached(&url).is_err() {
-            anstream::eprintln!("note: no browser could be started, so open the address yourself");
+            output::say("note: no browser could be started, so open the address yourself");
         }
 
-        runtime.block_on(interrupted);
-        let finishing = host.lend(|runner| self.files.finish(runner));
+        signals.blocking_recv();
         let finished = runtime.block_on(async {
-            let interrupted_again = interruption()?;
             tokio::select! {
-                finished = finishing.arrival() => Ok(finished?.transpose()?),
-                () = interrupted_again => Err(anyhow!("ended in the middle of a tick, with nothing saved")),
+                finished = self.finish(&host) => finished,
+                _ = signals.recv() => Err(anyhow!(signals::NOTHING_SAVED)),
             }
         });
         runtime.shutdown_background();
-        finished?;
-        Ok(Status::Fine)
+        finished.map(|()| Status::Fine)
+    }
+
+    /// Saves the moment that is shown, and ends the recording.
+    async fn finish(&self, host: &Host) -> anyhow::Result<()> {
+        // No tick may come between the two.
+        host.command(Command::Pause);
+        let saving = self.files.save.clone().map(|path| (host.save(), path));
+        let recorded = host.lend(|runner| runner.stop_recording()).arrival().await?;
+        let saved = match saving {
+            None => Ok(None),
+            Some((save, path)) => {
+                let no_game =
+                    || anyhow!("no game had started, so `{}` was not written", path.display());
+                let save = save.arrival().await?.ok_or_else(no_game)?;
+                tokio::task::spawn_blocking(move || save.write(&path)).await?
+            }
+        };
+        game_files::tell_outcomes(saved, recorded.unwrap_or(Ok(None)))
     }
 
     fn options(&self) -> anyhow::Result<Options> {
@@ -84,25 +100,10 @@ impl Args {
     }
 }
 
-/// Ctrl-C, or a request to end. It listens from when it is made, so that neither can lose a save.
-#[cfg(unix)]
-fn interruption() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut end) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move { tokio::select!(_ = interrupt.recv() => {}, _ = end.recv() => {}) })
-}
-
-#[cfg(windows)]
-fn interruption() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
-}
-
 fn tell(event: Event) {
     match event {
         Event::Reloaded(migration) => {
-            anstream::eprintln!("{GOOD}Reloaded{GOOD:#}");
+            output::say(format!("{GOOD}Reloaded{GOOD:#}"));
             output::warn_of_losses("reloading", &migration);
         }
         Event::BuildFailed(error) => _ = output::report_failure(&error.into()),
@@ -112,8 +113,8 @@ fn tell(event: Event) {
             output::warn(format!("the game runs, but code that it does not use has {count}"));
         }
         Event::Migrated { cause, migration } => output::warn_of_losses(cause, &migration),
-        Event::Replaying(account) => anstream::eprintln!("{GOOD}Replaying{GOOD:#} {account}"),
-        Event::Faulted(fault) => anstream::eprintln!("{}", fault.render(output::base())),
+        Event::Replaying(account) => output::say(format!("{GOOD}Replaying{GOOD:#} {account}")),
+        Event::Faulted(fault) => output::say(fault.render(output::base())),
         Event::Warned(warning) => output::warn(warning),
     }
 }

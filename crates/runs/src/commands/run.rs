@@ -1,18 +1,21 @@
 //! `runs run`
 
+mod game;
 mod reloader;
 mod replay;
 mod stdio;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 
+use anyhow::Error;
 use runs_runtime::{
-    Build, HEADLESS_HISTORY_CAP, Migration, Mismatch, Replay, ReplayError, ReplayFrom, Report,
-    Runner, Save, StartError,
+    Build, FaultReport, HEADLESS_HISTORY_CAP, Migration, Mismatch, Remarks, Replay, ReplayError,
+    ReplayFrom, Runner, Save, Script, StartError,
 };
 use serde_json::{Map, Value as Json, json};
 
+use self::game::Game;
 use self::reloader::Reloader;
 use self::replay::Ending;
 use crate::game_files::GameFiles;
@@ -68,32 +71,38 @@ impl Args {
         let build = Build::new(workspace.game(package, self.entry.as_deref())?, engine)?;
         let Started { mut runner, replay, migration } = match self.start(build) {
             Ok(started) => started,
-            Err(error) => return fail_to_start(error),
+            Err(error) => {
+                self.files.warn_of_no_save();
+                return fail_to_start(error);
+            }
         };
         runner.set_history_cap(HEADLESS_HISTORY_CAP);
         output::warn_of_losses("loading", &migration);
-        if let Some(path) = &self.files.record {
-            runner.record(path)?;
-        }
-        let Ending { fault, mismatch } = match replay {
-            Some(replay) => replay::replay(&mut runner, replay, self.ticks)?,
-            None => {
-                let fault = runner.play(self.inputs.as_deref(), self.ticks);
-                Ending { fault: fault.map_err(anyhow::Error::msg)?, mismatch: None }
-            }
+        let script = Script::open(self.inputs.as_deref(), self.ticks.or(self.stdio.then_some(0)));
+        let script = script.map_err(Error::msg)?;
+        let game = Game::start(runner, self.files.clone(), self.stdio)?;
+        let ending = match replay {
+            Some(replay) => replay::replay(&game, replay, self.ticks),
+            None => play(&game, script),
         };
-        let status = if self.stdio && mismatch.is_none() {
+        let Ending { fault, mismatch } = ending.inspect_err(|_| game.abandon())?;
+        if self.stdio && mismatch.is_none() {
             let (path, entry) = (self.path.clone(), self.entry.clone());
             let reloader = self.watch.then_some(Reloader { workspace, path, entry, engine });
             let event = ("event".into(), "ready".into());
             let ready = [event].into_iter().chain(migration_member(&migration)).collect();
-            stdio::serve(&mut runner, reloader, &Json::Object(ready))
-        } else {
-            finish(Report { fault, ..runner.report() }, mismatch, &migration)
-        };
-        // The files are finished even if no one is reading the output any more.
-        self.files.finish(&mut runner)?;
-        status
+            let status = stdio::serve(&game, reloader, &Json::Object(ready));
+            return match game.finish() {
+                Status::Fine => status,
+                failed => Ok(failed),
+            };
+        }
+        // The files come first, since no one may be reading the output.
+        let finished = game.finish();
+        let remarks = Remarks { fault, members: members(&migration, mismatch.as_ref()) };
+        output::unless_closed(game.lock().print(io::stdout(), output::base(), &remarks))?;
+        let status = conclude(remarks.fault, mismatch);
+        Ok(if finished == Status::Fine { status } else { finished })
     }
 
     fn start(&self, build: Build) -> Result<Started, ReplayError> {
@@ -104,7 +113,7 @@ impl Args {
             replay = Some(opened.0);
             opened.1
         } else if let Some(path) = &self.files.load {
-            let loaded = Runner::start_from(build, &Save::read(path)?);
+            let loaded = Runner::start_from_owned(build, Save::read(path)?);
             migration = loaded.1;
             loaded.0
         } else {
@@ -114,6 +123,14 @@ impl Args {
     }
 }
 
+fn play(game: &Game, mut script: Script) -> anyhow::Result<Ending> {
+    let mut fault = None;
+    while fault.is_none() && script.prepare().map_err(Error::msg)? {
+        fault = script.tick(&mut game.lock()).map_err(Error::msg)?;
+    }
+    Ok(Ending { fault, mismatch: None })
+}
+
 fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
     let (report, mismatch) = match error {
         ReplayError::Start(StartError::Init(report)) => (report, None),
@@ -121,38 +138,37 @@ fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
         ReplayError::Start(StartError::Load(error)) => return Err(error.into()),
         ReplayError::File(error) => return Err(error.into()),
     };
-    finish(*report, mismatch, &Migration::default())
+    let members = members(&Migration::default(), mismatch.as_ref());
+    output::unless_closed(report.print(io::stdout(), output::base(), members))?;
+    Ok(conclude(report.fault, mismatch))
 }
 
-fn finish(
-    report: Report,
-    mismatch: Option<Mismatch>,
-    loaded: &Migration,
-) -> anyhow::Result<Status> {
-    let mut extras = Map::from_iter(migration_member(loaded));
-    if let Some(Mismatch { tick, recorded, replayed, .. }) = &mismatch {
-        let mismatch = json!({ "tick": tick, "recorded": recorded, "replayed": replayed });
-        extras.insert("mismatch".into(), mismatch);
-    }
-    let line = report.to_line(output::base(), extras);
-    output::unless_closed(io::stdout().write_all(line.as_bytes()))?;
-    let fault = report.fault;
+/// What the output has after the game's values.
+fn members(loaded: &Migration, mismatch: Option<&Mismatch>) -> Map<String, Json> {
+    let mismatch = mismatch.map(|Mismatch { tick, recorded, replayed, .. }| {
+        ("mismatch".into(), json!({ "tick": tick, "recorded": recorded, "replayed": replayed }))
+    });
+    migration_member(loaded).into_iter().chain(mismatch).collect()
+}
+
+/// Tells of what has ended the run.
+fn conclude(fault: Option<FaultReport>, mismatch: Option<Mismatch>) -> Status {
     if let Some(fault) = &fault {
-        anstream::eprintln!("{}", fault.render(output::base()));
+        output::say(fault.render(output::base()));
     }
-    Ok(match (mismatch, fault) {
+    match (mismatch, fault) {
         (Some(mismatch), _) => {
             output::error(&mismatch);
             if mismatch.is_before_reload {
-                anstream::eprintln!(
-                    "note: older code recorded that tick; `--since-reload` replays only what the last version ran"
+                output::say(
+                    "note: older code recorded that tick; `--since-reload` replays only what the last version ran",
                 );
             }
             Status::Failed
         }
         (None, Some(_)) => Status::Faulted,
         (None, None) => Status::Fine,
-    })
+    }
 }
 
 fn migration_member(migration: &Migration) -> Option<(String, Json)> {

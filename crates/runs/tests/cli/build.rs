@@ -189,19 +189,19 @@ fn a_header_describes_any_state() {
 #[test]
 fn what_cannot_be_built_says_why_and_writes_nothing() {
     let project = counter();
-    project.write("game", "\0the last build");
+    succeed(&mut project.command(&["build", "--out", "game"]));
+    let read = || std::fs::read(project.root.join("game")).unwrap();
+    let last_build = read();
     let mut command = project.command(&["build", "--out", "game"]);
     Outcome::of(command.env_remove("CC").env("PATH", "")).refused(2, "install a C compiler");
     project.run(&["build", "--out", "game.runs"]).refused(2, "a source's place");
-    project.write("level.json", "[1]");
-    project.run(&["build", "--out", "level.json"]).refused(2, "holds text");
     project
         .run(&["build", "--emit", "lib", "--out", "game.h"])
         .refused(2, "the header goes beside");
     project.run(&["build", "--emit", "lib", "--out", "no/game.a"]).refused(2, "cannot write");
     project.edit("game.runs", "total += by", "total += bye");
     project.run(&["build", "--out", "game"]).refused(1, "unknown-name");
-    assert_eq!(project.read("game"), "\0the last build");
+    assert!(read() == last_build);
 }
 
 #[test]

@@ -14,14 +14,19 @@ mod journey;
 #[cfg(unix)]
 mod killed;
 #[cfg(target_os = "linux")]
+mod large_states;
+#[cfg(target_os = "linux")]
 mod limits;
 mod lsp;
 mod manual;
 mod maps;
+mod outputs;
 mod play;
 mod run;
 mod saved_files;
 mod setup;
+#[cfg(unix)]
+mod signals;
 mod stdio;
 mod support;
 mod test;

@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use runs_files::write_atomically;
-use runs_ir::{QuickHasher, Region, Type, Value, json};
+use runs_files::{Backup, Output};
+use runs_ir::{MemoryError, QuickHasher, Region, Type, Value, json};
 
-use super::{Hash, Header, Line};
-use crate::files::{FileError, RECORDING, to_line};
+use super::{FormatName, Hash, Header, Line, Version};
+use crate::files::{FileError, RECORDING_FILE, SaveRef};
 use crate::moment::Moment;
 use crate::place::Edit;
 use crate::{Inputs, Save};
@@ -29,6 +29,8 @@ const WRITER_STACK_BYTES: usize = 64 << 20;
 
 pub(crate) struct Recorder {
     path: PathBuf,
+    /// The recording that this one has replaced.
+    backup: Option<Backup>,
     hasher: QuickHasher,
     notes: Notes,
     /// Dropping the sender ends the writer. Both are there until the recording is finished.
@@ -43,9 +45,9 @@ pub(crate) enum Note {
     /// How many were complete after the first, and the hash after each.
     Ticks(u64, Vec<u64>),
     Fault(&'static str),
-    /// The moment just afterwards, with its seed.
-    Reload(Box<Moment>, u64),
-    Jump(Box<Moment>, u64),
+    /// The moment just afterwards. If there was no memory for it, the recording fails there.
+    Reload(Result<Box<Save>, MemoryError>),
+    Jump(Result<Box<Save>, MemoryError>),
 }
 
 #[derive(Clone, Default)]
@@ -64,19 +66,30 @@ impl Recorder {
         let (mut hasher, notes) = (QuickHasher::default(), Notes::default());
         let mut start = || -> io::Result<_> {
             let header = Header {
-                format: RECORDING.name.into(),
-                version: RECORDING.version,
+                format: FormatName,
+                version: Version,
                 seed,
                 hash: Hash(hasher.hash(&moment.memory)),
-                start: (!seed_is_enough).then(|| Save::of(moment, seed).to_json()).transpose()?,
+                start: (!seed_is_enough).then(|| SaveRef::of(moment, seed)),
             };
-            let (file, notes) = (write_atomically(path, &to_line(&header)?)?, notes.clone());
+            let draft = Output::new(path, RECORDING_FILE)?.draft()?;
+            let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.file());
+            write_line(&mut out, &header)?;
+            out.into_inner()?;
+            let ((file, backup), notes) = (draft.commit_with_backup()?, notes.clone());
             let thread = thread::Builder::new().stack_size(WRITER_STACK_BYTES);
             let (sender, wakings) = mpsc::sync_channel(1);
-            Ok((sender, thread.spawn(move || write_notes(file, &notes, &wakings))?))
+            Ok(((sender, thread.spawn(move || write_notes(file, &notes, &wakings))?), backup))
         };
-        let writer = Some(start().map_err(|error| FileError::new("write", path, error))?);
-        Ok(Recorder { path: path.into(), hasher, notes, writer, has_failed: false })
+        let (writer, backup) = start().map_err(|error| FileError::new("write", path, error))?;
+        Ok(Recorder {
+            path: path.into(),
+            backup,
+            hasher,
+            notes,
+            writer: Some(writer),
+            has_failed: false,
+        })
     }
 
     pub(crate) fn note(&self, note: Note) {
@@ -126,12 +139,14 @@ impl Recorder {
         self.wake(Some(sender)) && written.recv().is_ok()
     }
 
-    pub(crate) fn finish(&mut self) -> Result<(), FileError> {
-        let Some((sender, thread)) = self.writer.take() else { return Ok(()) };
+    /// Gives where the recording that this one replaced is kept, if the two differ.
+    pub(crate) fn finish(&mut self) -> Result<Option<PathBuf>, FileError> {
+        let Some((sender, thread)) = self.writer.take() else { return Ok(None) };
         drop(sender);
         let outcome =
             thread.join().unwrap_or_else(|_| Err(io::Error::other("the writer panicked")));
-        outcome.map_err(|error| FileError::new("write", &self.path, error))
+        let kept = outcome.and_then(|()| self.backup.take().map_or(Ok(None), Backup::unless_same));
+        kept.map_err(|error| FileError::new("write", &self.path, error))
     }
 
     fn wake(&self, waking: Waking) -> bool {
@@ -166,11 +181,16 @@ impl Note {
                 return (first..).zip(hashes).try_for_each(|it| write_tick(file, it));
             }
             Note::Fault(kind) => Line::Fault(kind.into()),
-            Note::Reload(moment, seed) => Line::Reload(Save::of(&moment, seed).to_json()?),
-            Note::Jump(moment, seed) => Line::Jump(Save::of(&moment, seed).to_json()?),
+            Note::Reload(save) => Line::Reload(save.map_err(io::Error::other)?),
+            Note::Jump(save) => Line::Jump(save.map_err(io::Error::other)?),
         };
-        file.write_all(&to_line(&line)?)
+        write_line(file, &line)
     }
+}
+
+fn write_line(file: &mut impl Write, line: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *file, line)?;
+    file.write_all(b"\n")
 }
 
 /// Writes a `Line::Tick`, of which there are too many to go through serde or `write!`.

@@ -6,8 +6,8 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use runs_ir::QuickHasher;
-use serde_json::Value as Json;
 
+pub use self::last_part::LastPart;
 use super::lines::Lines;
 use super::{Hash, Line};
 use crate::{Build, FaultReport, FileError, Report, Runner, Save, StartError};
@@ -102,7 +102,7 @@ impl Replay {
             (start, hash) = (Some(save), None);
         }
         let runner = match start {
-            Some(save) => Runner::start_from(build, &read_save(save, &lines)?).0,
+            Some(save) => Runner::start_from_owned(build, save).0,
             None => Runner::start_with_seed(build, header.seed)?,
         };
         Ok((Replay::at(lines, hash.map(Outcome::Hash)), runner))
@@ -116,11 +116,9 @@ impl Replay {
             let unsuited = |error| self.lines.error(format!("it does not suit this game: {error}"));
             match line {
                 Line::Inputs(object) => runner.set_inputs(&object).map_err(unsuited)?,
-                Line::Edit { path, value } => runner.edit(&path, &value).map_err(unsuited)?,
+                Line::Edit { path, value } => _ = runner.edit(&path, &value).map_err(unsuited)?,
                 Line::Reload(_) | Line::Jump(_) if self.ends_with_part => return Ok(false),
-                Line::Reload(save) | Line::Jump(save) => {
-                    runner.load(&read_save(save, &self.lines)?);
-                }
+                Line::Reload(save) | Line::Jump(save) => _ = runner.load(&save),
                 Line::Fault(kind) => self.expected = Some(Outcome::Fault(kind)),
                 Line::Tick(tick, hash) if tick == runner.ticks() + 1 => {
                     self.expected = Some(Outcome::Hash(hash));
@@ -198,17 +196,13 @@ impl Replay {
     }
 }
 
-fn read_save(save: Json, lines: &Lines) -> Result<Save, FileError> {
-    Save::from_json(save).map_err(|reason| lines.error(reason))
-}
-
 /// Its line's number, and its save.
-fn last_reload(path: &Path) -> Result<Option<(u64, Json)>, FileError> {
+fn last_reload(path: &Path) -> Result<Option<(u64, Save)>, FileError> {
     let (mut lines, _) = Lines::open(path)?;
     let mut last = None;
     while let Some(line) = lines.next_line()? {
         if let Line::Reload(save) = line {
-            last = Some((lines.number, save));
+            last = Some((lines.number, *save));
         }
     }
     Ok(last)

@@ -10,9 +10,11 @@ use runs_ir::{
 };
 use serde::{Deserialize, Serialize};
 
-/// JSON readers stop at 128 levels, and a recording puts a few around a value.
-const MAX_DEPTH: u32 = 120;
-const TOO_DEEP: &str = "a type has records and lists more than 120 deep";
+/// The language's own limit, with room for the record around the state.
+const MAX_DEPTH: u32 = 260;
+const TOO_DEEP: &str = "a type has records and lists more than 260 deep";
+/// Defaults are read as trees of JSON, which stop at 128 levels.
+const MAX_DEPTH_WITH_DEFAULTS: u32 = 120;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Types {
@@ -97,23 +99,20 @@ struct Tabulator<'a> {
 
 impl Types {
     /// Takes the types of the inputs, the state and what is produced.
-    pub(super) fn of(regions: [&Type; 3]) -> Result<Types, &'static str> {
+    pub(super) fn of(regions: [&Type; 3]) -> Types {
         Types::tabulate(regions, Tabulator::default())
     }
 
     pub(crate) fn with_defaults(regions: [&Type; 3]) -> Result<Types, &'static str> {
-        Types::tabulate(regions, Tabulator { keeps_defaults: true, ..Tabulator::default() })
+        if regions.iter().any(|ty| ty.depth() > MAX_DEPTH_WITH_DEFAULTS) {
+            return Err("a type has records and lists more than 120 deep");
+        }
+        Ok(Types::tabulate(regions, Tabulator { keeps_defaults: true, ..Tabulator::default() }))
     }
 
-    fn tabulate<'a>(
-        regions: [&'a Type; 3],
-        mut tabulator: Tabulator<'a>,
-    ) -> Result<Types, &'static str> {
-        if regions.iter().any(|ty| ty.depth() > MAX_DEPTH) {
-            return Err(TOO_DEEP);
-        }
+    fn tabulate<'a>(regions: [&'a Type; 3], mut tabulator: Tabulator<'a>) -> Types {
         let [inputs, state, produces] = regions.map(|ty| tabulator.add(ty));
-        Ok(Types { state, inputs, produces, table: tabulator.table })
+        Types { state, inputs, produces, table: tabulator.table }
     }
 
     /// Gives the types back, less their packages.

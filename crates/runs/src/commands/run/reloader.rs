@@ -18,11 +18,17 @@ pub(super) struct Reloader {
     pub engine: Engine,
 }
 
+pub(super) struct Rebuilt {
+    pub build: Build,
+    /// Those in code that the game does not reach, which do not stop it.
+    pub errors: Vec<Diagnostic>,
+}
+
 impl Reloader {
     /// Once this returns, no save is missed. One that changes nothing is not reported.
     pub(super) fn start(
         mut self,
-        mut deliver: impl FnMut(Result<Build, BuildError>) + Send + 'static,
+        mut deliver: impl FnMut(Result<Rebuilt, BuildError>) + Send + 'static,
     ) -> anyhow::Result<()> {
         let (changed, changes) = mpsc::sync_channel(1);
         self.workspace.watch(move || _ = changed.try_send(()))?;
@@ -41,14 +47,18 @@ impl Reloader {
     }
 
     /// An error always has a diagnostic, since those are all that a host is shown.
-    fn build(&self) -> Result<Build, BuildError> {
+    fn build(&self) -> Result<Rebuilt, BuildError> {
         let package = self.workspace.package_of_root(&self.path);
         let package =
             package.ok_or_else(|| self.error(Code::UnreadableFile, "the game is gone"))?;
         let game = self.workspace.game(package, self.entry.as_deref()).map_err(|error| {
             if error.diagnostics.is_empty() { self.error(Code::UnknownName, error) } else { error }
         })?;
-        Build::new(game, self.engine).map_err(|error| self.error(Code::LimitExceeded, error))
+        let build = Build::new(game, self.engine)
+            .map_err(|error| self.error(Code::LimitExceeded, error))?;
+        let errors =
+            self.workspace.diagnostics().into_iter().filter(Diagnostic::is_error).collect();
+        Ok(Rebuilt { build, errors })
     }
 
     /// An error of the game as a whole.

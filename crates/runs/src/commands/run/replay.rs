@@ -1,6 +1,9 @@
 //! Running the ticks of a recording.
 
-use runs_runtime::{FaultReport, Mismatch, Replay, Runner};
+use runs_runtime::{FaultReport, Mismatch, Replay};
+
+use super::Game;
+use crate::output;
 
 /// Why the ticks stopped, if they did not just run out.
 pub(super) struct Ending {
@@ -10,20 +13,21 @@ pub(super) struct Ending {
 
 /// Runs up to that many of a recording's ticks. A fault that was recorded counts only if it is last.
 pub(super) fn replay(
-    runner: &mut Runner,
+    game: &Game,
     mut replay: Replay,
     ticks: Option<u64>,
 ) -> anyhow::Result<Ending> {
     let (mut left, mut fault) = (ticks.unwrap_or(u64::MAX), None);
-    while left > 0 && replay.prepare(runner)? {
+    while left > 0 && replay.prepare(&mut game.lock())? {
+        let mut runner = game.lock();
         fault = runner.tick().err();
         left -= u64::from(fault.is_none());
-        if let Err(mismatch) = replay.check(runner, fault.as_ref()) {
+        if let Err(mismatch) = replay.check(&runner, fault.as_ref()) {
             return Ok(Ending { fault, mismatch: Some(mismatch) });
         }
     }
     if replay.is_cut_short() {
-        anstream::eprintln!("note: the recording is cut short after tick {}", runner.ticks());
+        output::say(format!("note: the recording is cut short after tick {}", game.lock().ticks()));
     }
     Ok(Ending { fault, mismatch: None })
 }

@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use super::{Line, Lines, Outcome, Replay, read_save};
+use super::{Line, Lines, Outcome, Replay};
 use crate::{FileError, Save};
 
 /// The last part of a recording in which a tick was completed. With no such part, it is the last.
@@ -44,10 +44,9 @@ impl Replay {
             && let Some(line) = lines.next_line()?
         {
             if let Line::Reload(save) | Line::Jump(save) = line {
-                (start, hash) = (Some(save), None);
+                (start, hash) = (Some(*save), None);
             }
         }
-        let start = start.map(|save| read_save(save, &lines)).transpose()?;
         let replay = Replay { ends_with_part: true, ..Replay::at(lines, hash.map(Outcome::Hash)) };
         Ok(LastPart { replay, start, seed: header.seed, ticks: part.ticks.clone(), skipped })
     }
