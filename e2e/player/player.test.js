@@ -204,8 +204,10 @@ test("an error in code that nothing calls is shown, and the game reloads", async
   assert.deepEqual(await game.page.$eval("#toast", (it) => [it.textContent, it.className]), ["Reloaded, with 1 error", "flawed"]);
   await game.prints(/error\[syntax\].*game.runs:4.*code that it does not use has 1 error/s);
   await game.photograph("unused-error");
+  await game.page.getByLabel("Dismiss the errors").click();
   await stroll(game);
   await game.paints(60, 0, DOT);
+  await game.hides("#problems");
 });
 
 test("a recording says what it replays, and where this code parts from it", async (t) => {

@@ -4,6 +4,7 @@
 import { counted, find, iconButton, make, showFor } from "./dom.js";
 
 const REFUSAL_MILLISECONDS = 8000;
+let problemsShown = "";
 let faultShown = "";
 /** @type {string | null} */
 let warningShown = null;
@@ -13,6 +14,9 @@ let warningShown = null;
  * @param {boolean} isRunning
  */
 export function showProblems({ problems, problem_count, has_built }, isRunning) {
+  const news = JSON.stringify([problems, problem_count, has_built, isRunning]);
+  if (problemsShown === news) return;
+  problemsShown = news;
   const rendered = problems.map((problem) => {
     const [first, ...rest] = problem.split("\n");
     return make("pre", {}, make("b", {}, first), ...rest.flatMap(tinted));
@@ -24,6 +28,7 @@ export function showProblems({ problems, problem_count, has_built }, isRunning) 
       : "Fix and save, and the game starts.";
   find("problems").hidden = problems.length === 0;
   find("problems").replaceChildren(
+    has_built ? iconButton("close", "Dismiss the errors", () => (find("problems").hidden = true)) : "",
     make("h2", {}, counted(problem_count, "error")),
     make("p", {}, outcome),
     ...rendered,

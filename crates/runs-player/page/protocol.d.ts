@@ -78,6 +78,7 @@ export interface Reload extends Occasion {
 export interface Loss {
   path: string;
   in: "state" | "inputs";
+  change: string;
   detail: string;
   reload: Occasion;
   /** The position of that reload's mark, if history has one. */

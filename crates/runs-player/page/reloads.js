@@ -48,9 +48,10 @@ export function showLosses(losses, send) {
   lossesShown = JSON.stringify(losses);
   find("losses").hidden = losses.length === 0;
   const newest = losses.at(-1)?.reload.number ?? 0;
-  const rows = losses.map(({ path, in: place, detail, reload, mark }) =>
-    make("li", {}, make("code", {}, path), place === "inputs" ? `an input: ${detail}` : detail, when(reload, mark, send)),
-  );
+  const rows = losses.map(({ path, in: place, change, detail, reload, mark }) => {
+    const how = `(${place === "inputs" ? "input " : ""}${change}: ${detail})`;
+    return make("li", {}, make("code", {}, path), how, when(reload, mark, send));
+  });
   find("losses").replaceChildren(
     iconButton("close", "Dismiss the lost values", () => send({ dismiss_losses: newest })),
     make("h2", {}, `${counted(losses.length, "value")} lost`),
@@ -64,7 +65,7 @@ export function showLosses(losses, send) {
  * @param {Send} send
  */
 function when({ cause, tick }, mark, send) {
-  const text = `by ${CAUSES[cause]} at tick ${tick}`;
+  const text = `lost by ${CAUSES[cause]} at tick ${tick}`;
   if (mark === null) return make("span", {}, text);
   const onclick = () => {
     send("end_replay");

@@ -135,7 +135,14 @@ impl Migrations {
                 })
             });
             let (path, detail, reload) = (&change.path, &change.detail, occasion.to_json());
-            json!({ "path": path, "in": place, "detail": detail, "reload": reload, "mark": mark })
+            json!({
+                "path": path,
+                "in": place,
+                "change": change.kind.name(),
+                "detail": detail,
+                "reload": reload,
+                "mark": mark,
+            })
         });
         losses.collect()
     }
