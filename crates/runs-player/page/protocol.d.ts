@@ -101,6 +101,8 @@ export interface Replay {
   fault: Fault | null;
   /** The tick and path of each edit of the state that the new code has no place for. */
   skipped_edits: [number, string][];
+  /** The values at the start of the stretch that do not reach the new code. */
+  lost: string[];
   /** The one that history was made from. */
   recording: { name: string; skipped: string[]; mismatch: Mismatch | null } | null;
 }

@@ -25,7 +25,7 @@ export function showVerdict(replay, send) {
  * @param {Replay} replay
  * @param {Send} send
  */
-function findings({ from, to, difference, fault, skipped_edits, recording }, send) {
+function findings({ from, to, difference, fault, skipped_edits, lost, recording }, send) {
   const link = (/** @type {number} */ tick) =>
     make("button", { className: "link", title: "Go there", onclick: () => send({ seek: tick }) }, `tick ${tick}`);
   /** @type {(Node | string)[]} */
@@ -47,6 +47,7 @@ function findings({ from, to, difference, fault, skipped_edits, recording }, sen
   if (said.length === 0 && from < to) {
     said.push(`Nothing differs${recording ? " from the recording" : ""}. Save an edit to compare it with this run. `);
   }
+  if (lost.length > 0) said.push("The new code starts without the old ", make("code", {}, lost.join(", ")), ". ");
   for (const [tick, path] of skipped_edits) {
     said.push("The edit of ", make("code", {}, path), " at ", link(tick), " has no place in the new code. ");
   }

@@ -70,7 +70,7 @@ impl Tree<'_> {
     }
 
     fn add(&mut self, path: String, name: String, depth: usize, value: Flat) {
-        let (ty, held) = (value.ty(), present(value));
+        let (ty, held) = (value.ty(), value.present());
         let kind = match held.map(Flat::ty) {
             Some(Type::Record(_) | Type::List(_)) => "branch",
             Some(Type::Number(_)) => "number",
@@ -87,7 +87,7 @@ impl Tree<'_> {
             _ => Vec::new(),
         };
         let start = self.open.get(&path).copied();
-        let total = held.map_or(0, |list| list.contents().size_hint().0);
+        let total = held.map_or(0, |list| list.contents().len());
         let page = start.filter(|_| total > PAGE_SIZE).map(|start| Page {
             start: start.min(total - 1),
             size: PAGE_SIZE,
@@ -117,7 +117,7 @@ impl Tree<'_> {
 }
 
 fn is_record(value: Flat) -> bool {
-    present(value).is_some_and(|value| value.ty().as_record().is_some())
+    value.present().is_some_and(|value| value.ty().as_record().is_some())
 }
 
 fn exact(scalar: Flat) -> String {
@@ -126,10 +126,10 @@ fn exact(scalar: Flat) -> String {
 
 /// Adds a value's one-line form, in which fractions are short enough to read as they change.
 fn summarise(value: Flat, line: &mut String) {
-    let Some(value) = present(value) else { return line.push_str("none") };
+    let Some(value) = value.present() else { return line.push_str("none") };
     match value.ty() {
         Type::List(_) => {
-            let length = value.contents().size_hint().0;
+            let length = value.contents().len();
             *line += &format!("{length} item{}", if length == 1 { "" } else { "s" });
         }
         Type::Record(record) => {
@@ -155,9 +155,4 @@ fn summarise(value: Flat, line: &mut String) {
         _ if let Value::String(text) = value.value() => *line += &Json::from(&*text).to_string(),
         _ => *line += &exact(value),
     }
-}
-
-/// What an optional holds, if anything. Any other value is itself.
-fn present(value: Flat) -> Option<Flat> {
-    if let Type::Optional(_) = value.ty() { value.contents().next() } else { Some(value) }
 }

@@ -8,7 +8,7 @@
 //! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`], [`Runner::draw`] |
 //! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::restart`] |
 //! | Scrub a timeline | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
-//! | Plot and profile | [`Runner::number`], [`Runner::sample`], [`PhaseTimer`] |
+//! | Plot and profile | [`Runner::number`], [`Stretch::sample`], [`PhaseTimer`] |
 //! | Replay with an edit | [`Runner::stretch`], [`Stretch::under`], [`Rerun`] |
 //! | Save and load | [`Runner::save`], [`Save`], [`Runner::start_from`], [`Runner::load`] |
 //! | Record and replay | [`Runner::record`], [`Runner::stop_recording`], [`Replay`] |

@@ -1,9 +1,12 @@
 //! Parts of a game that are named by a path, such as `ships[2].fuel`: reading them, and editing them.
 
+use std::sync::Arc;
+
 use runs_ir::{Entry, Memory, Region, Repr, Type, Value, json};
 use serde_json::Value as Json;
 
 use crate::Runner;
+use crate::engine::Code;
 use crate::migration::origins;
 
 /// A path, resolved against one version's types.
@@ -36,27 +39,24 @@ impl Place {
         Place::of_number_among(Region::ALL.map(|region| memory.ty(region)), path)
     }
 
-    /// As [`Place::of_number`], in any memory of this entry.
-    pub(crate) fn of_number_in(entry: &Entry, path: &str) -> Option<Place> {
-        Place::of_number_among(Region::ALL.map(|region| entry.ty(region)), path).ok()
-    }
-
-    /// The number that a reload from `old` moves to this place of `new`.
-    pub(crate) fn before_reload(&self, old: &Entry, new: &Entry) -> Option<Place> {
-        let (mut from, mut to) = (old.ty(self.region), new.ty(self.region));
-        let mut steps = self.steps.clone();
-        for step in &mut steps {
-            (from, to) = match (from.without_optional(), to.without_optional()) {
-                (Type::List(from), Type::List(to)) => (&from.element, &to.element),
-                (Type::Record(from), Type::Record(to)) => {
-                    let (position, origin) = (*step, origins(from, to)[*step]?);
-                    *step = origin;
-                    (&from.fields()[origin].ty, &to.fields()[position].ty)
-                }
-                _ => return None,
+    /// Where each of these successive versions has one number. The path is that of the last version
+    /// that has it.
+    pub(crate) fn in_each_version(path: &str, versions: &[Arc<Code>]) -> Vec<Option<Place>> {
+        let named = |entry: &Entry| {
+            Place::of_number_among(Region::ALL.map(|region| entry.ty(region)), path).ok()
+        };
+        let mut places = vec![None::<Place>; versions.len()];
+        for (i, code) in versions.iter().enumerate().rev() {
+            let later = versions.get(i + 1).map(|code| (&code.game.tick, &places[i + 1]));
+            places[i] = match later {
+                Some((later, Some(place))) => place.before_reload(&code.game.tick, later),
+                // The later field of this name is another.
+                Some((later, None)) if named(later).is_some() => None,
+                // A field may be gone for a while, and come back.
+                _ => named(&code.game.tick),
             };
         }
-        is_number(from).then(|| Place { region: self.region, steps, ty: from.clone() })
+        places
     }
 
     /// `None` if nothing is there now.
@@ -71,6 +71,27 @@ impl Place {
             }
             _ => None,
         }
+    }
+
+    /// The number that a reload from `old` moves to this place of `new`.
+    fn before_reload(&self, old: &Entry, new: &Entry) -> Option<Place> {
+        let (mut from, mut to) = (old.ty(self.region), new.ty(self.region));
+        if from == to {
+            return Some(self.clone());
+        }
+        let mut steps = self.steps.clone();
+        for step in &mut steps {
+            (from, to) = match (from.without_optional(), to.without_optional()) {
+                (Type::List(from), Type::List(to)) => (&from.element, &to.element),
+                (Type::Record(from), Type::Record(to)) => {
+                    let (position, origin) = (*step, origins(from, to)[*step]?);
+                    *step = origin;
+                    (&from.fields()[origin].ty, &to.fields()[position].ty)
+                }
+                _ => return None,
+            };
+        }
+        is_number(from).then(|| Place { region: self.region, steps, ty: from.clone() })
     }
 
     /// Looks in the state, then in what is produced, then in the inputs. `types` has those of

@@ -1,6 +1,7 @@
 //! Replay with my edit: a stretch of history, run again under new code beside what really happened.
 
 mod difference;
+mod pairing;
 mod samples;
 
 use std::ops::RangeInclusive;
@@ -12,10 +13,10 @@ pub use self::difference::Difference;
 use crate::engine::Code;
 use crate::history::Event;
 use crate::machines::Machines;
-use crate::migration::{carry_inputs, migrate};
+use crate::migration::carry_inputs;
 use crate::moment::Moment;
 use crate::place::{Edit, Place};
-use crate::{Build, FaultReport, LoadError, Report, Save};
+use crate::{Build, FaultReport, LoadError, Migration, Report, Save};
 
 /// Some ticks of a game, from [`Runner::stretch`](crate::Runner::stretch). It is cheap to clone, can
 /// go to another thread, and stays whole whatever becomes of the game.
@@ -24,7 +25,8 @@ pub struct Stretch {
     pub(crate) start: Arc<Moment>,
     pub(crate) events: Arc<[(u64, Event)]>,
     pub(crate) end: u64,
-    pub(crate) new_code: Arc<Code>,
+    /// The code at the start, and then each later version. The last is the one to rerun under.
+    pub(crate) versions: Vec<Arc<Code>>,
 }
 
 /// The two outcomes of a stretch, which step together.
@@ -35,6 +37,7 @@ pub struct Rerun {
     new: Moment,
     /// The start of the stretch, moved to the new code.
     new_start: Moment,
+    lost_paths: Vec<String>,
     difference: Option<Difference>,
     fault: Option<FaultReport>,
     skipped_edits: Vec<(u64, String)>,
@@ -55,7 +58,15 @@ impl Stretch {
 
     /// The same stretch, to be rerun under this build's code.
     pub fn under(&self, build: &Build) -> Stretch {
-        Stretch { new_code: build.code.clone(), ..self.clone() }
+        let mut stretch = self.clone();
+        stretch.versions.push(build.code.clone());
+        stretch
+    }
+
+    /// The versions from that of a moment of the stretch to the last.
+    fn versions_from(&self, moment: &Moment) -> &[Arc<Code>] {
+        let position = self.versions.iter().position(|code| Arc::ptr_eq(code, &moment.code));
+        &self.versions[position.expect("the moment is of this stretch")..]
     }
 }
 
@@ -63,13 +74,15 @@ impl Rerun {
     /// Compiles both sides and runs them through once, so call it off the game's thread. The result
     /// is at the start of the stretch, and knows the first difference already.
     pub fn new(stretch: Stretch) -> Result<Rerun, LoadError> {
-        let mut machines = Machines::new(Build::of(stretch.new_code.clone())?, usize::MAX);
+        let (mut new, mut migration) = ((*stretch.start).clone(), Migration::default());
+        stretch.versions[1..].iter().for_each(|code| migration.extend(new.migrate_to(code)));
+        let mut machines = Machines::new(Build::of(new.code.clone())?, usize::MAX);
         machines.newest_ran_all = false;
-        let (new, _) = migrate(&stretch.start, &stretch.new_code);
         let mut rerun = Rerun {
             old: (*stretch.start).clone(),
             new_start: new.clone(),
             new,
+            lost_paths: migration.losses().map(|change| change.path.clone()).collect(),
             stretch,
             machines,
             difference: None,
@@ -78,7 +91,8 @@ impl Rerun {
         };
         loop {
             if rerun.difference.is_none() && rerun.old.at.tick == rerun.new.at.tick {
-                rerun.difference = Difference::between(&rerun.old, &rerun.new);
+                let versions = rerun.stretch.versions_from(&rerun.old);
+                rerun.difference = Difference::between(&rerun.old, &rerun.new, versions);
             }
             if !rerun.step() {
                 break;
@@ -96,6 +110,11 @@ impl Rerun {
     /// A fault of the new code. That side stands still before the faulting tick.
     pub fn fault(&self) -> Option<&FaultReport> {
         self.fault.as_ref()
+    }
+
+    /// The values at the start of the stretch that were lost on the way to the new code.
+    pub fn lost_paths(&self) -> &[String] {
+        &self.lost_paths
     }
 
     /// The tick and path of each edit that the new side had no place for.
@@ -147,12 +166,9 @@ impl Rerun {
     /// As [`Runner::number`](crate::Runner::number), but also `None` if that side has no such number.
     /// The path is the new code's.
     pub fn number(&self, side: Side, path: &str) -> Option<f64> {
-        let (old, new) = (&self.old.code.game.tick, &self.new.code.game.tick);
-        let place = Place::of_number_in(new, path)?;
-        match side {
-            Side::Old => place.before_reload(old, new)?.number(&self.old.memory),
-            Side::New => place.number(&self.new.memory),
-        }
+        let moment = self.moment(side);
+        let places = Place::in_each_version(path, self.stretch.versions_from(moment));
+        places.first()?.as_ref()?.number(&moment.memory)
     }
 
     /// The new side as it is now. `seed` is the one that the game started with.

@@ -100,10 +100,9 @@ impl Session {
         let runner = self.started()?;
         let (tick, ty) = (runner.ticks(), runner.type_in_state(path).map_err(refusal)?);
         let value = literal::read(&ty, text).map_err(|error| refusal(error.inside(path)))?;
-        // The runner resumes only once it has found the edit good, so a refusal costs no history.
-        self.reporting_resume(Resumes::Surely, |session| {
-            session.started()?.edit(path, &value).map_err(refusal)
-        })?;
+        if let Some(migration) = runner.edit(path, &value).map_err(refusal)? {
+            self.report_resume(tick, migration);
+        }
         self.plots.forget_from(tick);
         self.note_change();
         Ok(())

@@ -57,7 +57,7 @@ impl Session {
         (self.on_event)(Event::Migrated { cause: "playing on", migration });
     }
 
-    /// Does work that may resume the game without saying so, and reports the reload that this leaves
+    /// Does a debugger's work, which may resume the game without saying so, and reports the reload that this leaves
     /// on the timeline.
     pub(super) fn reporting_resume<T>(
         &mut self,

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use runs_ir::Game;
 use runs_runtime::{Rerun, Runner, Side, Stretch};
 use serde::Serialize;
 
@@ -50,8 +49,8 @@ pub(crate) struct Backfill {
     paths: Vec<String>,
     ticks: Range<u64>,
     stretch: Stretch,
-    /// The code whose paths these are. A replay has none, and its stretch is rerun.
-    game: Option<Game>,
+    /// Whether the stretch is to be run under the newest code too.
+    is_replay: bool,
 }
 
 impl Session {
@@ -86,14 +85,15 @@ impl Session {
         let window = now.saturating_sub(WINDOW).max(earliest)..now;
         let gaps = paths.iter().filter_map(|path| self.plots.series(path).gap(window.clone()));
         let ticks = gaps.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-        let (stretch, game) = match rerun {
-            Some(rerun) => (rerun.stretch().clone(), None),
+        let stretch = match rerun {
+            Some(rerun) => rerun.stretch().clone(),
             None => {
-                let from = ticks.start;
-                (runner.stretch(from..=now).ok()?, Some(runner.game().clone()))
+                let from = runner.snapshot_tick(ticks.start)?;
+                runner.stretch(from..=now).ok()?
             }
         };
-        Some(Backfill { generation: self.plots.generation, paths, ticks, stretch, game })
+        let (generation, is_replay) = (self.plots.generation, rerun.is_some());
+        Some(Backfill { generation, paths, ticks, stretch, is_replay })
     }
 }
 
@@ -116,8 +116,8 @@ impl Backfill {
     /// For each tick, a sample of each path.
     fn rows(&self) -> Option<Vec<Vec<Sample>>> {
         let Backfill { paths, ticks, stretch, .. } = self;
-        if let Some(game) = &self.game {
-            let rows = stretch.sample(game, paths, ticks.clone()).into_iter();
+        if !self.is_replay {
+            let rows = stretch.sample(paths, ticks.clone()).into_iter();
             return Some(rows.map(|row| row.into_iter().map(|it| [it, None]).collect()).collect());
         }
         let mut rerun = Rerun::new(stretch.clone()).ok()?;

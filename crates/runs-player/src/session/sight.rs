@@ -182,6 +182,7 @@ impl Replay {
             "difference": difference,
             "fault": fault.map(|fault| describe(fault, base)),
             "skipped_edits": skipped_edits,
+            "lost": self.rerun.as_ref().map_or(&[][..], Rerun::lost_paths),
             "recording": recording.map(Recording::to_json),
         })
     }

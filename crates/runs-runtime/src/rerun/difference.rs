@@ -1,9 +1,13 @@
 //! Finding where two outcomes part, though their types may differ. It reads flat memory, since a
 //! large state cannot be made into a tree after every tick.
 
+use std::sync::Arc;
+
 use runs_ir::{Flat, Region, Type, Value, json};
 
-use crate::migration::{exactly, origins};
+use super::pairing::Pairing;
+use crate::engine::Code;
+use crate::migration::exactly;
 use crate::moment::Moment;
 
 /// Fields are paired as in a reload, and one that only one side has is not compared.
@@ -19,16 +23,6 @@ pub struct Difference {
     pub new: String,
 }
 
-/// How the values of two types are compared.
-enum Pairing {
-    /// Equal bytes mean equal values.
-    Identical,
-    /// The old and the new position of each field that both have.
-    Fields(Vec<(usize, usize, Pairing)>),
-    Elements(Box<Pairing>),
-    Whole,
-}
-
 /// A difference, whose path grows outwards from where it was found.
 struct Found {
     path: String,
@@ -37,10 +31,15 @@ struct Found {
 }
 
 impl Difference {
-    pub(super) fn between(old: &Moment, new: &Moment) -> Option<Difference> {
+    /// `versions` go from the old moment's code to the new one's.
+    pub(super) fn between(
+        old: &Moment,
+        new: &Moment,
+        versions: &[Arc<Code>],
+    ) -> Option<Difference> {
         let found = [Region::State, Region::Produces].into_iter().find_map(|region| {
-            let (old, new) = (old.memory.flat(region), new.memory.flat(region));
-            Pairing::of(old.ty(), new.ty()).compare(old, new)
+            let types: Vec<_> = versions.iter().map(|code| code.game.tick.ty(region)).collect();
+            Pairing::of(&types).compare(old.memory.flat(region), new.memory.flat(region))
         })?;
         let path = found.path.trim_start_matches('.');
         let path = if found.is_length { format!("len({path})") } else { path.into() };
@@ -50,38 +49,14 @@ impl Difference {
 }
 
 impl Pairing {
-    fn of(old: &Type, new: &Type) -> Pairing {
-        // Each memory numbers its strings in its own way.
-        if old == new && !holds_strings(old) {
-            Pairing::Identical
-        } else {
-            Pairing::of_parts(old, new)
-        }
-    }
-
-    fn of_parts(old: &Type, new: &Type) -> Pairing {
-        match (old.without_optional(), new.without_optional()) {
-            (Type::Record(old), Type::Record(new)) => {
-                let pairs = origins(old, new).into_iter().enumerate().filter_map(|(to, from)| {
-                    Some((from?, to, Pairing::of(&old.fields()[from?].ty, &new.fields()[to].ty)))
-                });
-                Pairing::Fields(pairs.collect())
-            }
-            (Type::List(old), Type::List(new)) => {
-                Pairing::Elements(Pairing::of(&old.element, &new.element).into())
-            }
-            _ => Pairing::Whole,
-        }
-    }
-
     fn compare(&self, old: Flat, new: Flat) -> Option<Found> {
-        match (self, present(old), present(new)) {
+        match (self, old.present(), new.present()) {
             (_, None, None) => None,
             (Pairing::Identical, ..) => {
                 let size = old.ty().layout().size as usize;
                 // Bytes may differ only in padding, or past the end of a list.
                 (old.bytes()[..size] != new.bytes()[..size])
-                    .then(|| Pairing::of_parts(old.ty(), new.ty()).compare(old, new))?
+                    .then(|| Pairing::of_parts(&[old.ty()]).compare(old, new))?
             }
             (Pairing::Fields(pairs), Some(old), Some(new)) => {
                 pairs.iter().find_map(|(from, to, pairing)| {
@@ -94,14 +69,20 @@ impl Pairing {
                 let element = pairs.find_map(|(i, (old, new))| {
                     Some(pairing.compare(old, new)?.inside(&format!("[{i}]")))
                 });
-                let lengths = [old, new].map(|list| list.contents().size_hint().0);
+                let lengths = [old, new].map(|list| list.contents().len());
                 element.or_else(|| {
                     let values = || lengths.map(|length| length.to_string());
                     let found = || Found { path: String::new(), is_length: true, values: values() };
                     (lengths[0] != lengths[1]).then(found)
                 })
             }
-            (_, Some(old), Some(new)) if is_same_scalar(old, new) => None,
+            (Pairing::Members(positions), Some(old), Some(new))
+                if let (Value::Member(old), Value::Member(new)) = (old.value(), new.value())
+                    && positions[old as usize] == Some(new as usize) =>
+            {
+                None
+            }
+            (Pairing::Whole, Some(old), Some(new)) if is_same_scalar(old, new) => None,
             (_, old, new) => {
                 Some(Found { path: String::new(), is_length: false, values: [old, new].map(show) })
             }
@@ -122,13 +103,7 @@ fn is_same_scalar(old: Flat, new: Flat) -> bool {
         (Type::Number(from), Type::Number(to)) => {
             exactly(&old.value(), from.repr, to.repr) == Some(new.value())
         }
-        (from, to) => match (from, old.value(), to, new.value()) {
-            (Type::Enum(from), Value::Member(old), Type::Enum(to), Value::Member(new)) => {
-                let name = &from.members[old as usize];
-                *name == to.members[new as usize] || to.was[new as usize].contains(name)
-            }
-            (from, old, to, new) => json::write(from, &old) == json::write(to, &new),
-        },
+        (from, to) => json::write(from, &old.value()) == json::write(to, &new.value()),
     }
 }
 
@@ -138,16 +113,4 @@ fn show(value: Option<Flat>) -> String {
         Some(whole) if whole.ty().depth() > 0 => format!("a `{}`", whole.ty()),
         Some(scalar) => json::write(scalar.ty(), &scalar.value()).to_string(),
     }
-}
-
-fn holds_strings(ty: &Type) -> bool {
-    match ty.innermost() {
-        Type::Record(record) => record.fields().iter().any(|field| holds_strings(&field.ty)),
-        other => *other == Type::String,
-    }
-}
-
-/// What an optional holds, if anything. Any other value is itself.
-fn present(value: Flat) -> Option<Flat> {
-    if let Type::Optional(_) = value.ty() { value.contents().next() } else { Some(value) }
 }

@@ -86,18 +86,6 @@ impl Runner {
         Ok(Place::of_number(&self.now.memory, path)?.number(&self.now.memory))
     }
 
-    /// [`Runner::number`] at each of these ticks, such as `(from..=to).step_by(10)`. It is also `None`
-    /// outside history, and where the code of that time had no such number. It costs up to one tick
-    /// for each tick in the range, so a live plot should sample once and then add to its samples.
-    pub fn sample(&mut self, path: &str, ticks: impl IntoIterator<Item = u64>) -> Vec<Option<f64>> {
-        let mut moment = self.now.clone();
-        let number_at = |tick| {
-            self.history.travel(&mut moment, self.history.position_of(tick)?, &mut self.machines);
-            Place::of_number(&moment.memory, path).ok()?.number(&moment.memory)
-        };
-        ticks.into_iter().map(number_at).collect()
-    }
-
     /// A copy of the ticks between two moments, to run again under the newest code or any other.
     pub fn stretch(&mut self, ticks: RangeInclusive<u64>) -> Result<Stretch, NotInHistory> {
         let [from, to] = [ticks.start(), ticks.end()].map(|&tick| self.history.position_of(tick));
@@ -105,12 +93,13 @@ impl Runner {
         let (from, to) = ends.ok_or_else(|| self.not_in_history())?;
         let mut start = self.now.clone();
         self.history.travel(&mut start, from, &mut self.machines);
+        let versions = [vec![start.code.clone()], self.history.versions_after(from)].concat();
         let events = self.history.events(from.events..to.events);
         Ok(Stretch {
             start: Arc::new(start),
             events: events.filter(|(tick, _)| *tick < to.tick).cloned().collect(),
             end: to.tick,
-            new_code: self.machines.newest.code.clone(),
+            versions,
         })
     }
 

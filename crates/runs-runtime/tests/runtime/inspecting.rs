@@ -74,16 +74,18 @@ fn a_plot_follows_a_number_across_reloads() {
             ("  x: float\n", "  y: int\n  x: float\n"),
         ]));
         game.tick(json!({"thrust": 5, "radio": {"on": true}}));
+        game.run(1);
         game.runner.seek(1).unwrap();
+        let stretch = game.runner.stretch(0..=4).unwrap();
         let plots = [
-            ("ships[0].heat", [Some(0.0), Some(0.25), Some(0.5), Some(0.75), None]),
-            ("ships[2].x", [None, None, Some(0.0), Some(0.5), None]),
-            ("heard.on", [Some(0.0), Some(0.0), Some(0.0), Some(1.0), None]),
-            ("thrust", [Some(1.0), Some(1.0), Some(5.0), Some(5.0), None]),
-            ("ships[0].target", [None; 5]),
+            ("ships[0].heat", [Some(0.0), Some(0.25), Some(0.5), Some(0.75)]),
+            ("ships[2].x", [None, None, Some(0.0), Some(0.5)]),
+            ("heard.on", [Some(0.0), Some(0.0), Some(0.0), Some(1.0)]),
+            ("thrust", [Some(1.0), Some(1.0), Some(5.0), Some(5.0)]),
+            ("ships[0].target", [None; 4]),
         ];
         for (path, numbers) in plots {
-            assert_eq!(game.runner.sample(path, 0..=4), numbers, "{path}");
+            assert_eq!(stretch.sample(&[path.into()], 0..4).concat(), numbers, "{path}");
             assert_eq!(game.runner.number(path), Ok(numbers[1]));
         }
         assert!(game.runner.number("log").unwrap_err().message.contains("not a number"));

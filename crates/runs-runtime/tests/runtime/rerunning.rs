@@ -92,3 +92,28 @@ fn an_edit_with_no_place_in_the_new_code_is_told_of() {
     while rerun.step() {}
     assert_eq!(rerun.skipped_edits(), [(6, "ships[1].fuel".into())]);
 }
+
+#[test]
+fn values_are_followed_through_each_version_in_between() {
+    let version = |field: &str, was: [&str; 2], member: &str, step: u32| {
+        let [of_field, of_member] = was;
+        format!(
+            "enum mood\n  calm\n  {member}\n{of_member}\n\
+             processor grow\n  inputs:\n    {field}: int\n  outputs:\n    {field}: int\n    mood: mood\n  \
+             {field} += {step}\n  output mood = {member}\n\n\
+             network tick\n  state:\n    {field}: int\n{of_field}    mood: mood\n  \
+             phases:\n    - processor: grow({field})\n"
+        )
+    };
+    let mut game = Driver::start(&version("age", ["", ""], "wild", 1), Engine::Interpreter);
+    game.run(9);
+    game.edit(&version("years", ["      was: age\n", "    was: wild\n"], "mad", 1));
+
+    let same = rerun(&mut game, &version("years", ["", ""], "mad", 1));
+    assert_eq!((same.difference(), same.lost_paths()), (None, &[][..]));
+    assert_eq!([Side::Old, Side::New].map(|side| same.number(side, "years")), [Some(2.0); 2]);
+    let faster = rerun(&mut game, &version("years", ["", ""], "mad", 5));
+    let found = faster.difference().unwrap();
+    assert_eq!([&found.path, &found.old, &found.new], ["years", "3", "7"]);
+    assert_eq!(rerun(&mut game, &version("span", ["", ""], "mad", 1)).lost_paths(), ["years"]);
+}
