@@ -102,7 +102,7 @@ impl Session {
         } else {
             self.reload_or_start(build, build_time);
         }
-        if !self.errors.is_empty() {
+        if self.runner.is_some() && !self.errors.is_empty() {
             self.announce(Event::Errors(self.errors.clone()));
         }
     }

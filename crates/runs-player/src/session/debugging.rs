@@ -105,6 +105,11 @@ impl Session {
 
     pub(super) fn announce(&mut self, event: Event) {
         (self.on_event)(event.clone());
+        // A debugger that stops anew under the new code must not end the replay that the save is for.
+        let (replay, is_playing) = (self.replay.take(), self.is_playing);
         self.conduct(Resumes::Perhaps, |conductor, game| conductor.notice(game, &event));
+        if replay.is_some() {
+            (self.replay, self.is_playing) = (replay, is_playing);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! `runs play`, driven through its page's socket. `e2e/player` drives the page itself.
 
 mod access;
+mod debugged;
 mod history;
 mod losses;
 mod plots;
