@@ -6,7 +6,7 @@
 use runs_ir::FunctionId;
 
 use crate::lowered::{RoutineId, Routines};
-use crate::mir::{Callee, Instr};
+use crate::mir::{Callee, Check, Instr};
 
 /// A routine up to this size is inlined.
 const SMALL: usize = 300;
@@ -126,6 +126,7 @@ impl Sizes {
 pub(crate) fn weight(instr: &Instr) -> usize {
     match instr {
         Instr::Call { .. } => 4,
+        Instr::Check { check: Check::Budget(_), .. } => 0,
         Instr::Read { from, .. } => usize::from(!from.path.is_empty()),
         Instr::Block(..) | Instr::When(..) | Instr::Loop(..) => 1,
         Instr::Write { .. } | Instr::Compute { .. } | Instr::Check { .. } | Instr::Sort { .. } => 1,

@@ -37,8 +37,9 @@ impl Jit {
         // is kept beside what runs it, which is never given away.
         let loaded = unsafe {
             let root = std::mem::transmute::<*const u8, Root>(address);
-            Loaded::new(entry.clone(), artifact.tables(), root)
+            Loaded::try_new(entry.clone(), artifact.tables(), root)
         };
+        let loaded = loaded.ok_or(Error::OutOfMemory(artifact.statistics().scratch_bytes))?;
         Ok(Jit { loaded, artifact, _code: code })
     }
 

@@ -33,6 +33,8 @@ pub use object::{Library, ProgramObject};
 pub enum Error {
     #[error("the program's temporary values would take more than 1 GiB; use smaller lists")]
     TooLarge,
+    #[error("there is not enough memory for the program's {0} bytes of temporary values")]
+    OutOfMemory(u64),
     #[error("native code cannot be made: {0}")]
     Backend(String),
 }

@@ -3,6 +3,7 @@
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 
+use runs_ir::budget::Charges;
 use runs_ir::{DeclName, Function, FunctionId, Linked, Program, Type};
 use rustc_hash::FxHashMap;
 
@@ -13,8 +14,9 @@ use crate::{liveness, lower};
 
 pub(crate) struct Lowered {
     code: Arc<Function>,
-    /// The types of each callee's outputs, which are all that lowering knows of it.
+    /// The types of each callee's outputs. These and the charges are all that lowering knows of it.
     results: Vec<Vec<Type>>,
+    charges: Charges,
     /// The function's own routine is last.
     pub routines: Vec<Routine>,
     natives: Mutex<Vec<(usize, Manner, Weak<Native>)>>,
@@ -43,8 +45,9 @@ impl<'p> Routines<'p> {
             known.retain(|lowered| lowered.strong_count() > 0);
             !known.is_empty()
         });
-        let lowered = |linked| Lowered::of(program, linked, shapes);
-        Routines { program, functions: program.functions.iter().map(lowered).collect() }
+        let lowered = |(linked, charges)| Lowered::of(program, linked, charges, shapes);
+        let functions = program.functions.iter().zip(Charges::of(program)).map(lowered);
+        Routines { program, functions: functions.collect() }
     }
 
     pub(crate) fn lowered(&self, function: FunctionId) -> &Arc<Lowered> {
@@ -72,6 +75,7 @@ impl Lowered {
     fn of(
         program: &Program,
         Linked { code, callees, .. }: &Linked,
+        charges: Charges,
         shapes: &Shapes,
     ) -> Arc<Lowered> {
         let results_of = |callee: FunctionId| {
@@ -80,7 +84,9 @@ impl Lowered {
         };
         let is_alike = |known: &Arc<Lowered>| {
             let mut results = known.results.iter().zip(callees);
-            known.code == *code && results.all(|(types, &callee)| results_of(callee).eq(types))
+            known.code == *code
+                && known.charges == charges
+                && results.all(|(types, &callee)| results_of(callee).eq(types))
         };
         let find =
             |all: &Vec<Weak<Lowered>>| all.iter().rev().filter_map(Weak::upgrade).find(is_alike);
@@ -88,10 +94,10 @@ impl Lowered {
             return known;
         }
         let results: Vec<_> = callees.iter().map(|&it| results_of(it).cloned().collect()).collect();
-        let mut routines = lower::lower(code, &results, shapes);
+        let mut routines = lower::lower(code, &results, &charges, shapes);
         routines.iter_mut().for_each(liveness::annotate);
         let natives = Mutex::default();
-        let lowered = Arc::new(Lowered { code: code.clone(), results, routines, natives });
+        let lowered = Arc::new(Lowered { code: code.clone(), results, charges, routines, natives });
         lock(&IN_USE).entry(code.name.clone()).or_default().push(Arc::downgrade(&lowered));
         lowered
     }

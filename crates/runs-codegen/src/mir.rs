@@ -148,8 +148,6 @@ pub(crate) struct Rounds {
     pub label: Label,
     pub first: Var,
     pub limit: Var,
-    /// Given if all the rounds are taken from the budget as the loop starts.
-    pub prepaid: Option<Origin>,
 }
 
 #[derive(Debug)]
@@ -183,12 +181,20 @@ pub(crate) enum Check {
     Index,
     /// Of a length.
     Bound(Bound),
-    /// Takes a number of rounds from the budget.
-    Budget,
-    /// Of the rounds that a loop has run and will pay for when it ends.
-    Affordable,
+    Budget(Payment),
     /// Of a counter and its limit. This only says that the first is less.
     Counting,
+}
+
+/// See [`runs_ir::budget`]. Nothing is paid for `free` rounds or fewer.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Payment {
+    /// Of a number of rounds.
+    Whole { free: u64 },
+    /// Of the index of a round that begins.
+    Instalment,
+    /// Of the rounds that a loop has finished, and those that it might have.
+    Balance { free: u64 },
 }
 
 impl Routine {
@@ -239,9 +245,7 @@ impl Instr {
             Instr::IsShared { a, b, .. } => a.uses().chain(b.uses()).collect(),
             Instr::Sort { pairs, count } => vec![*pairs, *count],
             Instr::When(condition, ..) => vec![*condition],
-            Instr::Loop(Rounds { first, limit, prepaid, .. }, _) => {
-                [*first, *limit].into_iter().chain(prepaid.and_then(|it| it.slot)).collect()
-            }
+            Instr::Loop(Rounds { first, limit, .. }, _) => vec![*first, *limit],
             _ => Vec::new(),
         }
     }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use runs_analysis::{CompileError, Database, GameSettings, compile_game};
 use runs_codegen::Jit;
 use runs_interp::Interpreter;
-use runs_ir::{Entry, Fault, FaultKind, Machine, Memory, Region, Value};
+use runs_ir::{Entry, Fault, FaultKind, Frame, Machine, Memory, Region, Value};
 
 use crate::generator::value;
 
@@ -19,8 +19,6 @@ pub struct Pair {
     pub interpreter: Interpreter,
     pub jit: Jit,
     pub memories: [Memory; 2],
-    /// Lets the engines differ once either is out of budget, as they count it differently.
-    pub may_run_out: bool,
 }
 
 impl Pair {
@@ -32,7 +30,13 @@ impl Pair {
         let (interpreter, mut jit) = (Interpreter::new(&entry), Jit::compile(&entry).unwrap());
         jit.share_eagerly();
         let memory = Memory::new(&entry).unwrap();
-        Pair { entry, interpreter, jit, memories: [memory.clone(), memory], may_run_out: false }
+        Pair { entry, interpreter, jit, memories: [memory.clone(), memory] }
+    }
+
+    pub fn set_budget(&mut self, budget: u64) {
+        self.entry.budget = budget;
+        self.interpreter = Interpreter::new(&self.entry);
+        self.jit.set_budget(budget);
     }
 
     pub fn set(&mut self, region: Region, value: &Value) {
@@ -58,12 +62,13 @@ impl Pair {
         let requires = plain.get(Region::Requires);
         let inputs = || requires.display(&self.entry.requires);
         let outcome = self.interpreter.run(plain);
-        let native_outcome = self.jit.run(native);
-        let ran_out =
-            |it: &Result<(), Fault>| matches!(it, Err(Fault { kind: FaultKind::Budget, .. }));
-        if self.may_run_out && (ran_out(&outcome) || ran_out(&native_outcome)) {
-            native.clone_from(plain);
-            return outcome;
+        let shared_before = self.jit.shared_dispatches();
+        let mut native_outcome = self.jit.run(native);
+        if let (Err(found), Err(expected)) = (&mut native_outcome, &outcome)
+            && self.jit.shared_dispatches() > shared_before
+            && stops_at_dispatch(found, expected)
+        {
+            found.frames.clone_from(&expected.frames);
         }
         assert_eq!(native_outcome, outcome, "native, then interpreted, given {}", inputs());
         assert_eq!(native.get(Region::Requires), requires);
@@ -88,6 +93,16 @@ impl Pair {
         }
         outcome
     }
+}
+
+/// Whether threads used up the budget between them, in a dispatch that the expected fault is inside.
+fn stops_at_dispatch(found: &Fault, expected: &Fault) -> bool {
+    let Some((last, callers)) = found.frames.split_last() else { return false };
+    let is_in_dispatch = |it: &Frame| it.function == last.function && it.slot.is_some();
+    found.kind == FaultKind::Budget
+        && last.slot.is_none()
+        && expected.frames.starts_with(callers)
+        && expected.frames.get(callers.len()).is_some_and(is_in_dispatch)
 }
 
 /// The entry for the declaration called `tick`, or the errors in the source.

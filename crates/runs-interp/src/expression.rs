@@ -89,8 +89,7 @@ impl Run<'_, '_> {
             }
             ExprKind::Call(call) => {
                 let arguments = self.evaluate_all(&call.arguments)?;
-                let (function, _) = self.callee(call.callee);
-                let outputs = self.call(function, arguments, expr.site)?;
+                let outputs = self.call(call.callee, arguments, expr.site)?;
                 <[Value; 1]>::try_from(outputs).map_or_else(Value::record, |[only]| only)
             }
             ExprKind::If(arms, otherwise) => {

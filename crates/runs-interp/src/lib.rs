@@ -17,20 +17,24 @@ use runs_ir::{
 };
 
 pub use crate::effort::Effort;
-use crate::moves::MoveCache;
 pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
-use crate::stack::{Run, Stop};
+use crate::stack::{Prepared, Run, Stop};
 
-/// Calls the program's root, and gives its outputs. Loop rounds and calls count against `budget`.
+/// What [`call`] allows for each round of its budget.
+const STEPS_PER_ROUND: u64 = 64;
+
+/// Calls the program's root, and gives its outputs. This is for an answer that someone is waiting
+/// for, so `budget` also limits the work that a tick would have for free.
 pub fn call(program: &Program, arguments: Vec<Value>, budget: u64) -> Result<Vec<Value>, Fault> {
-    call_with(program, &MoveCache::new(program), arguments, budget, &Effort::unlimited())
+    let effort = Effort::of(budget.saturating_mul(STEPS_PER_ROUND));
+    call_with(program, &Prepared::new(program), arguments, budget, &effort)
 }
 
 /// The one output of a root that has no inputs. It also ends in a `budget` fault when the `effort`
 /// is used up, which pays for the parts of that output too.
 pub fn call_constant(program: &Program, budget: u64, effort: &Effort) -> Result<Value, FaultKind> {
-    let outputs = call_with(program, &MoveCache::new(program), Vec::new(), budget, effort);
+    let outputs = call_with(program, &Prepared::for_constant(program), Vec::new(), budget, effort);
     let value = outputs.map_err(|fault| fault.kind)?.remove(0);
     effort.spend_on_parts(&value).map(|()| value)
 }
@@ -44,7 +48,7 @@ pub fn evaluate_constant(expr: &Expr, effort: &Effort) -> Option<Result<Value, F
     });
     is_constant.then(|| {
         let nothing = Program { functions: Vec::new() };
-        let value = Run::new(&nothing, &MoveCache::new(&nothing), 0, effort, None).evaluate(expr);
+        let value = Run::new(&nothing, &Prepared::new(&nothing), 0, effort, None).evaluate(expr);
         let value = value.map_err(|stop| match stop {
             Stop::Fault(kind, _) => kind,
             Stop::Hook => unreachable!("there is no hook"),
@@ -55,12 +59,12 @@ pub fn evaluate_constant(expr: &Expr, effort: &Effort) -> Option<Result<Value, F
 
 pub struct Interpreter {
     entry: Entry,
-    moves: MoveCache,
+    prepared: Prepared,
 }
 
 impl Interpreter {
     pub fn new(entry: &Entry) -> Interpreter {
-        Interpreter { entry: entry.clone(), moves: MoveCache::new(&entry.program) }
+        Interpreter { entry: entry.clone(), prepared: Prepared::new(&entry.program) }
     }
 
     /// Runs only to be watched: the result is not kept.
@@ -72,11 +76,11 @@ impl Interpreter {
         Ok(self.outputs(memory, Some(observer))?.map_continue(drop))
     }
 
-    /// As [`call`], for code that is called again and again.
+    /// Calls the root and gives its outputs, for code that is called again and again.
     pub fn call(&self, arguments: Vec<Value>) -> Result<Vec<Value>, Fault> {
         call_with(
             &self.entry.program,
-            &self.moves,
+            &self.prepared,
             arguments,
             self.entry.budget,
             &Effort::unlimited(),
@@ -91,7 +95,8 @@ impl Interpreter {
         expr: &Expr,
     ) -> Option<Value> {
         let effort = Effort::unlimited();
-        let mut run = Run::new(&self.entry.program, &self.moves, self.entry.budget, &effort, None);
+        let mut run =
+            Run::new(&self.entry.program, &self.prepared, self.entry.budget, &effort, None);
         run.push(function, locals);
         run.evaluate(expr).ok()
     }
@@ -109,7 +114,7 @@ impl Interpreter {
             let (region, _) = self.entry.home(name, Region::Requires);
             memory.field(region, name).expect("an input's home has it")
         });
-        Run::new(program, &self.moves, *budget, &Effort::unlimited(), observer)
+        Run::new(program, &self.prepared, *budget, &Effort::unlimited(), observer)
             .root(arguments.collect())
     }
 
@@ -133,11 +138,11 @@ impl Machine for Interpreter {
 
 fn call_with(
     program: &Program,
-    moves: &MoveCache,
+    prepared: &Prepared,
     arguments: Vec<Value>,
     budget: u64,
     effort: &Effort,
 ) -> Result<Vec<Value>, Fault> {
-    let outputs = Run::new(program, moves, budget, effort, None).root(arguments)?;
+    let outputs = Run::new(program, prepared, budget, effort, None).root(arguments)?;
     Ok(outputs.continue_value().expect("only a hook breaks off a run"))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use runs_ir::budget::Charges;
 use runs_ir::{
     ExprKind, Fault, FaultKind, Frame, Function, FunctionId, LocalId, Place, Program, Projection,
     Site, Step, Stmt, Value,
@@ -28,6 +29,7 @@ pub struct Activation<'p> {
     pub slot: Option<u32>,
     pub(crate) locals: Vec<Option<Value>>,
     pub(crate) moves: &'p Moves,
+    charges: &'p Charges,
     /// The slots to remove when the dispatch ends.
     pub(crate) removed: Vec<u32>,
 }
@@ -54,14 +56,33 @@ impl Activation<'_> {
     }
 }
 
+/// What is worked out once for all the runs of a program.
+pub(crate) struct Prepared {
+    moves: MoveCache,
+    charges: Vec<Charges>,
+}
+
+impl Prepared {
+    pub(crate) fn new(program: &Program) -> Prepared {
+        Prepared { moves: MoveCache::new(program), charges: Charges::of(program) }
+    }
+
+    /// For a run whose [`Effort`] is limited, so that short loops and calls need never be charged.
+    /// That saves reading the functions that it does not call.
+    pub(crate) fn for_constant(program: &Program) -> Prepared {
+        let charges = vec![Charges::default(); program.functions.len()];
+        Prepared { moves: MoveCache::new(program), charges }
+    }
+}
+
 pub(crate) struct Run<'p, 'h> {
     program: &'p Program,
-    moves: &'p MoveCache,
+    prepared: &'p Prepared,
     observer: Option<&'h mut dyn Observer>,
     steps: u64,
     stack: Vec<Activation<'p>>,
-    pub(crate) budget: u64,
-    rounds: u64,
+    /// What is left of it.
+    budget: u64,
     pub(crate) effort: &'p Effort,
 }
 
@@ -84,12 +105,12 @@ pub(crate) fn deeper<T>(work: impl FnOnce() -> T) -> T {
 impl<'p, 'h> Run<'p, 'h> {
     pub(crate) fn new(
         program: &'p Program,
-        moves: &'p MoveCache,
+        prepared: &'p Prepared,
         budget: u64,
         effort: &'p Effort,
         observer: Option<&'h mut dyn Observer>,
     ) -> Self {
-        Run { program, moves, observer, steps: 0, stack: Vec::new(), budget, rounds: 0, effort }
+        Run { program, prepared, observer, steps: 0, stack: Vec::new(), budget, effort }
     }
 
     pub(crate) fn root(
@@ -128,19 +149,31 @@ impl<'p, 'h> Run<'p, 'h> {
 
     pub(crate) fn call(
         &mut self,
-        function: FunctionId,
+        callee: usize,
         arguments: Vec<Value>,
         site: Site,
     ) -> Result<Vec<Value>, Stop> {
-        self.spend_round(site)?;
-        self.effort.spend(self.program[function].code.locals.len()).map_err(at(site))?;
+        if self.top().charges.is_charged(callee) {
+            self.spend(1, site)?;
+        }
+        let (function, code) = self.callee(callee);
+        self.effort.spend(code.locals.len()).map_err(at(site))?;
         self.top().site = site;
         self.enter(function, arguments)
     }
 
-    pub(crate) fn spend_round(&mut self, site: Site) -> Result<(), Stop> {
-        self.rounds += 1;
-        if self.rounds > self.budget { Err(Stop::Fault(FaultKind::Budget, site)) } else { Ok(()) }
+    /// Pays for rounds of the loop or the dispatch at a site, unless so few are free.
+    pub(crate) fn charge(&mut self, rounds: u64, site: Site) -> Result<(), Stop> {
+        if rounds > self.top().charges.free_rounds(site) {
+            self.spend(rounds, site)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn spend(&mut self, cost: u64, site: Site) -> Result<(), Stop> {
+        self.budget = self.budget.checked_sub(cost).ok_or(Stop::Fault(FaultKind::Budget, site))?;
+        Ok(())
     }
 
     pub(crate) fn reach(&mut self, step: Option<Step>, site: Site) -> Result<(), Stop> {
@@ -173,7 +206,8 @@ impl<'p, 'h> Run<'p, 'h> {
             last_step: self.steps,
             slot: None,
             locals,
-            moves: self.moves.of(function, code, self.observer.is_some()),
+            moves: self.prepared.moves.of(function, code, self.observer.is_some()),
+            charges: &self.prepared.charges[function.0 as usize],
             removed: Vec::new(),
         });
     }

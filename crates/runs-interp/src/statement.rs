@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
+use runs_ir::budget::{INSTALMENT, balance};
 use runs_ir::{
     Block, Call, Dispatch, FaultKind, LocalId, Order, Place, Site, Stmt, StmtKind, Value, WriteBack,
 };
@@ -88,17 +89,22 @@ impl Run<'_, '_> {
         body: &Block,
         site: Site,
     ) -> Result<(), Stop> {
-        if count > self.budget && !body.iter().any(Stmt::breaks) {
-            return Err(Stop::Fault(FaultKind::Budget, site));
+        let breaks = body.iter().any(Stmt::breaks);
+        if !breaks {
+            self.charge(count, site)?;
         }
-        for i in 0..count {
-            self.spend_round(site)?;
-            *self.local(variable) = Some(value(i));
+        let mut finished = 0;
+        while finished < count {
+            if breaks && (finished + 1).is_multiple_of(INSTALMENT) {
+                self.charge(INSTALMENT, site)?;
+            }
+            *self.local(variable) = Some(value(finished));
             if self.block(body)?.is_break() {
                 break;
             }
+            finished += 1;
         }
-        Ok(())
+        if breaks { self.charge(balance(finished, count), site) } else { Ok(()) }
     }
 
     fn call_and_write_back(
@@ -110,8 +116,8 @@ impl Run<'_, '_> {
         let arguments = self.evaluate_all(&call.arguments)?;
         let paths = writes.iter().map(|write| self.resolve_place(&write.place));
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
-        let (function, callee) = self.callee(call.callee);
-        let (outputs, effort) = (self.call(function, arguments, statement.site)?, self.effort);
+        let (_, callee) = self.callee(call.callee);
+        let (outputs, effort) = (self.call(call.callee, arguments, statement.site)?, self.effort);
         for (write, path) in writes.iter().zip(paths) {
             let from = &callee.local(callee.outputs[write.output]).ty;
             let to = self.top().code.type_at(&write.place);
@@ -133,6 +139,7 @@ impl Run<'_, '_> {
         let path = self.resolve_place(&dispatch.list)?;
         let list = path.get(self.written(dispatch.list.local)?).expect("the place was resolved");
         let mut slots: Vec<u32> = (0..list.parts().len() as u32).collect();
+        self.charge(slots.len() as u64, statement.site)?;
         if let Some(order) = &dispatch.order {
             let keys = slots.iter().map(|&slot| {
                 self.visit(dispatch, slot);
@@ -143,7 +150,6 @@ impl Run<'_, '_> {
         }
         for slot in slots {
             self.visit(dispatch, slot);
-            self.spend_round(statement.site)?;
             let _ = self.block(&dispatch.body)?;
         }
         self.top().slot = None;

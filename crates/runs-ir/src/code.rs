@@ -331,6 +331,11 @@ pub enum CompareOp {
     GreaterOrEqual,
 }
 
+impl Site {
+    /// Of what a debugger adds to a function. That must not change what the rest is charged.
+    pub const DEBUGGER: Site = Site(u32::MAX);
+}
+
 impl Function {
     pub fn local(&self, id: LocalId) -> &Local {
         &self.locals[id.0 as usize]

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Bound, FunctionId, Program, Site};
 
-/// The first fault of a run. Every engine reports the same one, `Budget` aside.
+/// The first fault of a run. Every engine reports the same one. Only where threads have used up
+/// the budget between them do the frames stop short, at their dispatch.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
     pub kind: FaultKind,

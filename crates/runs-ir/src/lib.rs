@@ -4,6 +4,7 @@
 //! that runs a program knows about surface syntax. The IR is strictly typed: every conversion is
 //! spelt out, and every list has a known capacity.
 
+pub mod budget;
 mod code;
 mod digest;
 mod display;

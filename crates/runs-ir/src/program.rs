@@ -42,7 +42,7 @@ pub struct Entry {
     pub requires: Type,
     pub state: Type,
     pub produces: Type,
-    /// How many loop rounds and calls one run may take before the watchdog may end it.
+    /// How many loop rounds and calls one run may be [charged](crate::budget) for.
     pub budget: u64,
 }
 

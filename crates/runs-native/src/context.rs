@@ -44,13 +44,9 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    /// From how many cells it has, and how many words of scratch.
-    pub(crate) fn of_sizes((cells, scratch): (usize, usize)) -> Context {
-        Context { words: vec![0; cells + scratch], cells }
-    }
-
-    pub(crate) fn budget(&self) -> u64 {
-        self.words[self.cells - 1 - Cell::BUDGET.0]
+    /// From how many cells it has, and how many words of scratch. `None` if there is no memory for it.
+    pub(crate) fn of_sizes((cells, scratch): (usize, usize)) -> Option<Context> {
+        Some(Context { words: bytemuck::try_zeroed_vec(cells + scratch).ok()?, cells })
     }
 
     /// Where a fault leaves its details: the cells, and the frames from that word of scratch on.

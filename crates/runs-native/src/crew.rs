@@ -2,6 +2,7 @@
 //!
 //! Nothing here can change a result. Each thread takes the next few elements in turn, so all before
 //! a fault are visited, and the fault that is reported is the one that a single thread would meet.
+//! Each thread starts with all that is left of the budget, and what they spent is added up afterwards.
 
 #![expect(unsafe_code, reason = "generated code calls this, and is called from it")]
 
@@ -14,6 +15,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustc_hash::FxHashMap;
 
 use crate::context::{Cell, Context};
+
+/// What [`spread`] gives if one thread would have run out of budget, at a point that another passed.
+pub const OVERDRAWN: u64 = u64::MAX;
 
 /// Waking a thread and waiting for it takes a good part of this.
 const HEAVY_SECONDS: f64 = 150e-6;
@@ -42,6 +46,8 @@ pub(crate) struct Crew {
     sizes: (usize, usize),
     stack_bytes: usize,
     contexts: Vec<Context>,
+    /// What each share of the dispatch that is running took from the budget.
+    costs: Vec<AtomicU64>,
     paces: FxHashMap<usize, Pace>,
 }
 
@@ -51,6 +57,8 @@ struct Pace {
     alone: f64,
     shared: f64,
     runs: u32,
+    /// What the whole of its last run took from the budget.
+    cost: u64,
 }
 
 /// One run of a dispatch.
@@ -105,6 +113,7 @@ impl Crew {
             sizes,
             stack_bytes,
             contexts: Vec::new(),
+            costs: Vec::new(),
             paces: FxHashMap::default(),
         }
     }
@@ -118,7 +127,12 @@ impl Crew {
         pace.runs = pace.runs.wrapping_add(1);
         let is_trial = pace.runs.is_multiple_of(RUNS_BETWEEN_TRIALS);
         let is_heavy = *THREADS > 1 && pace.alone * count > HEAVY_SECONDS;
-        let pays = is_heavy && (pace.shared < pace.alone) != is_trial;
+        // SAFETY: Every context has this cell.
+        let left = || unsafe { Cell::BUDGET.of(context).read() };
+        let budget = left();
+        // One thread can say exactly where the budget ends.
+        let may_run_out = pace.cost.saturating_add(pace.cost / 4) > budget;
+        let pays = is_heavy && !may_run_out && (pace.shared < pace.alone) != is_trial;
         let helpers = (pays || self.is_eager).then(|| HELPERS.as_ref()).flatten();
         let start = Instant::now();
         // SAFETY: As for this function.
@@ -130,6 +144,7 @@ impl Crew {
         };
         let (seconds, pace) =
             (start.elapsed().as_secs_f64() / count, self.paces.entry(key).or_default());
+        pace.cost = budget - left();
         let lately = if helpers.is_some() { &mut pace.shared } else { &mut pace.alone };
         // One slow run may only have been interrupted.
         *lately = if *lately > 0.0 { seconds.min(*lately * 1.25) } else { seconds };
@@ -141,9 +156,14 @@ impl Crew {
     /// As for [`spread`].
     unsafe fn share(&mut self, helpers: &ThreadPool, mut job: Job, context: *mut u64) -> u64 {
         self.shared_runs += 1;
-        let others = helpers.current_num_threads();
+        let wanted = helpers.current_num_threads() - self.contexts.len();
+        // A helper that cannot get its memory is left out.
+        self.contexts.extend((0..wanted).map_while(|_| Context::of_sizes(self.sizes)));
+        let others = self.contexts.len();
         job.share = job.count.div_ceil(SHARES_PER_THREAD * (1 + others as u64)).max(1);
-        self.contexts.resize_with(others, || Context::of_sizes(self.sizes));
+        self.costs.clear();
+        self.costs.resize_with(job.count.div_ceil(job.share) as usize, AtomicU64::default);
+        let costs = &self.costs[..];
         let (job, stack, budget_cell) = (&job, self.stack_bytes, Cell::BUDGET.of(context));
         let mut faults = vec![None; others];
         // SAFETY: Each thread has a context of its own, as large as the program's, and the stack
@@ -152,16 +172,22 @@ impl Crew {
             let budget = budget_cell.read();
             let own_fault = helpers.in_place_scope(|scope| {
                 for (context, fault) in self.contexts.iter_mut().zip(&mut faults) {
-                    let work = move || *fault = job.take_shares(context.start(budget));
+                    let work = move || *fault = job.take_shares(context.start(budget), costs);
                     scope.spawn(move |_| stacker::maybe_grow(stack, 2 * stack, work));
                 }
-                job.take_shares(context)
+                job.take_shares(context, costs)
             });
-            let spent = self.contexts.iter().map(|other| budget - other.budget());
-            budget_cell.write(spent.fold(budget_cell.read(), u64::saturating_sub));
             let faults = faults.into_iter().zip(&self.contexts);
             let faults = faults.filter_map(|(fault, other)| Some((fault?, Some(other))));
             let first = faults.chain(own_fault.zip(Some(None))).min_by_key(|&(fault, _)| fault);
+            // One thread would not have reached the shares after a fault.
+            let end = first.map_or(u64::MAX, |((element, _), _)| element / job.share + 1);
+            let mut reached = costs.iter().zip(0..end).map(|(it, _)| it.load(Ordering::Relaxed));
+            let left = reached.try_fold(budget, u64::checked_sub);
+            budget_cell.write(left.unwrap_or(0));
+            if left.is_none() {
+                return OVERDRAWN;
+            }
             let Some(((_, status), elsewhere)) = first else { return 0 };
             if let Some(other) = elsewhere {
                 let (cells, frames) = other.notes_from(job.frame);
@@ -179,10 +205,16 @@ impl Job {
     /// # Safety
     ///
     /// As for [`spread`], with a context that no other thread is using.
-    unsafe fn take_shares(&self, context: *mut u64) -> Option<(u64, u64)> {
+    unsafe fn take_shares(&self, context: *mut u64, costs: &[AtomicU64]) -> Option<(u64, u64)> {
         let shares = std::iter::repeat_with(|| self.next.fetch_add(self.share, Ordering::Relaxed));
+        let budget = Cell::BUDGET.of(context);
         // SAFETY: As for this function, and no share is taken twice.
-        let visit = |first| (first, unsafe { self.visit(context, first) });
+        let visit = |first: u64| unsafe {
+            let before = budget.read();
+            let status = self.visit(context, first);
+            costs[(first / self.share) as usize].store(before - budget.read(), Ordering::Relaxed);
+            (first, status)
+        };
         let mut outcomes = shares.take_while(|&first| first < self.count).map(visit);
         let fault = outcomes.find(|&(_, status)| status != 0);
         self.next.fetch_max(self.count, Ordering::Relaxed);

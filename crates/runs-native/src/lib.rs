@@ -10,6 +10,6 @@ mod loaded;
 mod tables;
 
 pub use context::Cell;
-pub use crew::spread;
+pub use crew::{OVERDRAWN, spread};
 pub use loaded::{Loaded, Root, sort_pairs};
 pub use tables::{Cause, FaultPoint, FunctionTable, Tables};

@@ -26,14 +26,24 @@ pub struct Loaded {
 impl Loaded {
     /// # Safety
     ///
+    /// As for [`Loaded::try_new`].
+    pub unsafe fn new(entry: Entry, tables: Tables, root: Root) -> Loaded {
+        // SAFETY: As for this function.
+        unsafe { Loaded::try_new(entry, tables, root) }.expect("there is memory for the game")
+    }
+
+    /// `None` if there is not enough memory for the code's temporary values.
+    ///
+    /// # Safety
+    ///
     /// The code generator must have made `root` and `tables` together, for an entry of these types,
     /// and the code must stay in memory for as long as this does.
-    pub unsafe fn new(entry: Entry, tables: Tables, root: Root) -> Loaded {
+    pub unsafe fn try_new(entry: Entry, tables: Tables, root: Root) -> Option<Loaded> {
         let sizes = (tables.cells, (tables.scratch_bytes / 8) as usize);
         let crew = Crew::new(sizes, tables.stack_bytes + LIBRARY_STACK_BYTES);
         let mut strings = Strings::default();
         tables.strings.iter().for_each(|text| _ = strings.intern(text));
-        Loaded { entry, tables, strings, context: Context::of_sizes(sizes), crew, root }
+        Some(Loaded { entry, tables, strings, context: Context::of_sizes(sizes)?, crew, root })
     }
 
     /// Replaces the entry's budget.

@@ -20,7 +20,7 @@ use crate::link::link;
 use crate::notes::{Symbol, Usage};
 use crate::shapes::is_integer;
 
-/// How many loop rounds and calls one constant may take, so that none can hang an editor.
+/// How many loop rounds one constant may take, so that none can hang an editor.
 const BUDGET: u64 = 1 << 22;
 /// And how many operations, with one for each part of a value that they work on.
 const STEPS: u64 = 1 << 26;
@@ -171,7 +171,7 @@ impl<'db> Checker<'db> {
             Some(Ok(value)) if is_affordable => return Some(value),
             Some(Err(FaultKind::Budget)) if steps == STEPS => {
                 let message = format!(
-                    "working this out takes more than {BUDGET} loop rounds and calls, or {STEPS} steps"
+                    "working this out takes more than {BUDGET} loop rounds, or {STEPS} steps"
                 );
                 self.report(Problem::new(Code::LimitExceeded, expr.site, message));
             }

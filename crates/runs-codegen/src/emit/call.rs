@@ -77,7 +77,7 @@ impl<'p> Emitter<'_, 'p> {
         };
         self.reach((!matches!(routines.get(id).kind, Kind::Part { .. })).then_some(origin));
         if !is_inlined {
-            return self.call_function(id, callee, inputs, outputs);
+            return self.call_function(id, callee, [inputs, outputs], origin);
         }
         let code = routines.lowered(id.function).clone();
         self.native.assumptions.push(Assumption::Inlined { caller: number, callee, code });
@@ -109,7 +109,13 @@ impl<'p> Emitter<'_, 'p> {
         }
     }
 
-    fn call_function(&mut self, id: RoutineId, callee: Callee, inputs: &[Var], outputs: &[Var]) {
+    fn call_function(
+        &mut self,
+        id: RoutineId,
+        callee: Callee,
+        [inputs, outputs]: [&[Var]; 2],
+        origin: Origin,
+    ) {
         let (mut usage, locations) = self.usage(id, inputs);
         if let Usage::Call { inputs, .. } = &usage
             && self.is_worth_dividing(id)
@@ -147,15 +153,13 @@ impl<'p> Emitter<'_, 'p> {
             self.storage.bind(self.key(output), at, self.type_of(output));
         }
 
-        let one = self.int(1);
-        self.spend(one);
         let caller = self.activation().number;
-        let call = match usage {
-            Usage::Divisible(_) => Self::call_divisible,
-            _ => Self::call_native,
-        };
+        let is_divisible = matches!(usage, Usage::Divisible(_));
         let assumption = Assumption::Called { caller, callee, usage, outputs: returned };
-        let status = call(self, position, assumption, &arguments);
+        let status = match is_divisible {
+            true => self.call_divisible(position, assumption, &arguments, origin),
+            false => self.call_native(position, assumption, &arguments),
+        };
         self.pass_on_fault(status);
         for (position, &output) in outputs.iter().enumerate() {
             let ty = self.type_of(output);

@@ -15,7 +15,7 @@ use super::location::{Location, Root};
 use super::native::{Assumption, Reference};
 use super::number::{bits_of, is_uint64};
 use super::ranges::Range;
-use crate::mir::{Address, Check, Instr, Op, Part, Var};
+use crate::mir::{Address, Check, Instr, Op, Part, Payment, Var};
 use crate::shapes::is_scalar;
 
 impl<'p> Emitter<'_, 'p> {
@@ -216,8 +216,11 @@ impl<'p> Emitter<'_, 'p> {
                 let misses = self.ins().icmp_imm_s(misses, value, most);
                 self.fault_if(misses, Cause::Bound(bound), &[(Cell::LENGTH, value)]);
             }
-            Check::Budget => self.spend(value),
-            Check::Affordable => self.watch(value),
+            Check::Budget(Payment::Whole { free }) => self.charge(value, free),
+            Check::Budget(Payment::Instalment) => self.charge_instalment(value),
+            Check::Budget(Payment::Balance { free }) => {
+                self.charge_balance(value, self.scalar(operands[1]), free);
+            }
             Check::Counting => {
                 self.slot.get_or_insert(value);
                 self.learn_comparison(IntCC::UnsignedLessThan, value, self.scalar(operands[1]));

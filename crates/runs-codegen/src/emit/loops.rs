@@ -27,14 +27,8 @@ impl<'p> Emitter<'_, 'p> {
             && self.is_worth_unrolling(limit.wrapping_sub(first) as usize, body)
         {
             self.native.unrolled_loops += 1;
-            // Its length in code bounds its time, so it takes nothing from the budget.
             let goes_on = (first..=limit).all(|_| self.code(&body.code));
             return assert!(!goes_on, "the counter is known, and so is its test");
-        }
-        if rounds.prepaid.is_some() {
-            self.reach(rounds.prepaid);
-            let count = self.ins().isub(limit, first);
-            self.spend(count);
         }
         self.repeat(rounds.label, body);
     }

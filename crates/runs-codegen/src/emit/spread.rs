@@ -3,13 +3,17 @@
 //! Its first two inputs are the first element and the end, which [`runs_native::spread`] gives. The
 //! other arguments wait in the caller's frame.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{ExtFuncData, InstBuilder, Signature, Value};
+use runs_ir::FaultKind;
+use runs_native::OVERDRAWN;
 
 use super::function::{ACCESS, Emitter};
 use super::location::Root;
 use super::native::{Assumption, Passed, Reference, Returned};
 use crate::lowered::RoutineId;
+use crate::mir::Origin;
 
 impl Emitter<'_, '_> {
     /// The body of a dispatch whose elements may be shared. The lowering has shown that they are
@@ -33,6 +37,7 @@ impl Emitter<'_, '_> {
         position: usize,
         assumption: Assumption,
         arguments: &[Value],
+        origin: Origin,
     ) -> Value {
         let (count, others) = (arguments[1], &arguments[2..]);
         let offset = self.storage.extend(8 * others.len() as u64);
@@ -48,7 +53,13 @@ impl Emitter<'_, '_> {
         let callee = function.import_function(callee);
         let (callee, spread) =
             (self.ins().func_addr(I64, callee), self.refer_to(Reference::Spread));
-        self.call_named(spread, false, &[self.context, self.frame_end, callee, count, block])
+        let status =
+            self.call_named(spread, false, &[self.context, self.frame_end, callee, count, block]);
+        let is_overdrawn = self.ins().icmp_imm_s(IntCC::Equal, status, OVERDRAWN as i64);
+        self.reach(Some(origin));
+        self.fault(is_overdrawn, FaultKind::Budget);
+        self.reach(None);
+        status
     }
 }
 

@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         let list = self.place(&dispatch.list);
         let each_slot = Bound::Exactly(list.ty.as_list().expect("a list").bound.capacity());
         let count = self.length(&list);
-        self.check(Check::Budget, &[count], site);
+        self.charge(count, site);
 
         let pairs =
             dispatch.order.as_ref().map(|order| self.sort(dispatch, order, count, each_slot));
@@ -41,11 +41,11 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Visits some elements of a dispatch that has no order and no removals.
+    /// Visits some elements of a dispatch that has no order and no removals, and has been paid for.
     pub(super) fn dispatch_between(&mut self, dispatch: &Dispatch, ends: [Var; 2], site: Site) {
         let list = self.place(&dispatch.list);
         let length = self.length(&list);
-        self.repeat_between(ends, Some(site), |this, slot, _| {
+        self.repeat_between(ends, |this, slot, _| {
             this.check(Check::Counting, &[slot, length], site);
             this.visit(dispatch, slot, |this| this.block(&dispatch.body));
         });

@@ -4,7 +4,7 @@ use runs_ir::{BinaryOp, Block, CompareOp, LocalId, Site, Stmt, Type};
 
 use super::spot::Spot;
 use super::{COUNTER, Lowerer};
-use crate::mir::{Check, Instr, Label, Op, Rounds, Var};
+use crate::mir::{Check, Instr, Label, Op, Payment, Rounds, Var};
 
 impl Lowerer<'_> {
     /// A loop with no `break` pays for all of its rounds as it starts, and any other as it ends.
@@ -16,11 +16,15 @@ impl Lowerer<'_> {
         body: &Block,
         site: Site,
     ) {
-        let (breaks, first) = (body.iter().any(Stmt::breaks), self.counter(0));
-        let prepaid = (!breaks).then_some(site);
-        let finished = self.repeat_between([first, count], prepaid, |this, index, end| {
+        let (breaks, free) =
+            (body.iter().any(Stmt::breaks), self.function.charges.free_rounds(site));
+        if !breaks {
+            self.charge(count, site);
+        }
+        let first = self.counter(0);
+        let finished = self.repeat_between([first, count], |this, index, end| {
             if breaks {
-                this.check(Check::Affordable, &[index], site);
+                this.check(Check::Budget(Payment::Instalment), &[index], site);
             }
             this.write(&this.local(variable), &value(this, index));
             let outer = this.loop_exit.replace(end);
@@ -28,25 +32,29 @@ impl Lowerer<'_> {
             this.loop_exit = outer;
         });
         if breaks {
-            self.check(Check::Budget, &[finished], site);
+            self.check(Check::Budget(Payment::Balance { free }), &[finished, count], site);
         }
+    }
+
+    /// Pays for all the rounds of the loop or the dispatch at a site.
+    pub(super) fn charge(&mut self, count: Var, site: Site) {
+        let free = self.function.charges.free_rounds(site);
+        self.check(Check::Budget(Payment::Whole { free }), &[count], site);
     }
 
     /// Runs some code for each index below `count`, which is not negative. The code is also given
     /// the label that ends the loop.
     pub(super) fn repeat(&mut self, count: Var, write: impl FnOnce(&mut Self, Var, Label)) {
         let first = self.counter(0);
-        self.repeat_between([first, count], None, write);
+        self.repeat_between([first, count], write);
     }
 
-    /// Gives the index at which the loop ends. With a site, it pays for its rounds as it starts.
+    /// Gives the index at which the loop ends.
     pub(super) fn repeat_between(
         &mut self,
         [first, limit]: [Var; 2],
-        prepaid: Option<Site>,
         write: impl FnOnce(&mut Self, Var, Label),
     ) -> Var {
-        let prepaid = prepaid.map(|site| self.origin(site));
         let [index, limit] = [first, limit].map(|end| {
             let to = self.variable(&COUNTER);
             self.code.push(Instr::Read { to, from: end.into() });
@@ -78,7 +86,7 @@ impl Lowerer<'_> {
                     this.leave_unless(index, CompareOp::Less, limit, end);
                 }));
             }
-            this.code.push(Instr::Loop(Rounds { label: end, first, limit, prepaid }, code.into()));
+            this.code.push(Instr::Loop(Rounds { label: end, first, limit }, code.into()));
         });
         index
     }

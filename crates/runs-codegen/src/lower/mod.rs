@@ -9,20 +9,26 @@ mod reshape;
 mod spot;
 mod statement;
 
+use runs_ir::budget::Charges;
 use runs_ir::{BinaryOp, Bits, CompareOp, Function, LocalId, Repr, Site, Type, Value};
 use rustc_hash::FxHashMap;
 
 use self::spot::Spot;
 use crate::inline::weight;
-use crate::mir::{Callee, Check, Instr, Kind, Label, Op, Origin, Routine, Var};
+use crate::mir::{Callee, Check, Instr, Kind, Label, Op, Origin, Payment, Routine, Var};
 use crate::shapes::Shapes;
 
 /// Counters wrap, since they cannot overflow and a check would cost time.
 const COUNTER: Type = Type::number(Repr::Bits(Bits::unsigned(64)));
 
 /// The function's own routine is last. `results` has the types of each callee's outputs.
-pub(crate) fn lower(code: &Function, results: &[Vec<Type>], shapes: &Shapes) -> Vec<Routine> {
-    let function = Subject { code, results, mentions: outline::mentions(code) };
+pub(crate) fn lower(
+    code: &Function,
+    results: &[Vec<Type>],
+    charges: &Charges,
+    shapes: &Shapes,
+) -> Vec<Routine> {
+    let function = Subject { code, results, charges, mentions: outline::mentions(code) };
     let mut output = Output::default();
     let mut lowerer = Lowerer::new(&function, shapes, &mut output);
     lowerer.locals = code.locals.iter().map(|local| Some(lowerer.declare(&local.ty))).collect();
@@ -36,6 +42,7 @@ pub(crate) fn lower(code: &Function, results: &[Vec<Type>], shapes: &Shapes) -> 
 struct Subject<'a> {
     code: &'a Function,
     results: &'a [Vec<Type>],
+    charges: &'a Charges,
     mentions: Vec<usize>,
 }
 
@@ -210,6 +217,10 @@ impl<'a> Lowerer<'a> {
         outputs: &[Type],
         site: Site,
     ) -> Vec<Spot> {
+        if matches!(callee, Callee::Function(it) if self.function.charges.is_charged(it)) {
+            let one = self.counter(1);
+            self.check(Check::Budget(Payment::Whole { free: 0 }), &[one], site);
+        }
         let inputs = arguments.iter().flat_map(|argument| self.copied_leaves(argument)).collect();
         let results: Vec<Spot> = outputs.iter().map(|ty| self.declare(ty)).collect();
         let outputs = results.iter().flat_map(|result| self.leaves(result)).collect();

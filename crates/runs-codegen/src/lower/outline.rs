@@ -18,7 +18,9 @@ impl Lowerer<'_> {
             .then_some(list.bound.capacity());
         let ends = independent.map(|_| {
             let list = self.place(&dispatch.list);
-            [self.counter(0), self.length(&list)]
+            let length = self.length(&list);
+            self.charge(length, statement.site);
+            [self.counter(0), length]
         });
 
         let mut part = Lowerer::new(self.function, self.shapes, self.output);

@@ -97,7 +97,5 @@ fn is_small(entry: &Entry) -> bool {
 }
 
 fn run(entry: Entry) {
-    let mut pair = Pair::new(entry);
-    pair.may_run_out = true;
-    pair.play(0);
+    Pair::new(entry).play(0);
 }

@@ -156,6 +156,54 @@ fn calls_that_double_run_out_of_budget() {
 }
 
 #[test]
+fn a_game_runs_out_of_budget_in_one_tick_on_every_engine_and_any_number_of_threads() {
+    let source = "\
+network tick
+  state:
+    cells: int[64]
+    rounds: int
+  phases:
+    - processor: grow(rounds)
+    - dispatch: cells
+      arcs:
+        - guard: true
+          processor: work(., rounds)
+processor grow
+  inputs:
+    n: int
+  outputs:
+    n: int
+  n = n * 3 + 10
+processor work
+  inputs:
+    cell: int
+    rounds: int
+  outputs:
+    cell: int
+  for i in range(rounds):
+    cell = cell / 2 + i
+";
+    // The seventh tick has 64 elements of 10,930 rounds, which is one more than this.
+    let manifest = "[package]\nprefix = \"demo\"\n[game]\ntick_budget = 699_583\n";
+    let project = Project::new(&[("game.runs", source), ("runs.toml", manifest)]);
+    assert_eq!(project.run(&["build", "--out", "built"]).status, 0);
+    let commands = || {
+        let engines = ["jit", "interp"].map(|it| project.command(&["run", "--engine", it]));
+        engines.into_iter().chain([Command::new(project.root.join("built"))])
+    };
+    let mut endings = Vec::new();
+    for threads in ["1", "4"] {
+        for mut command in commands() {
+            let end =
+                Outcome::of(command.args(["--ticks", "9"]).env("RUNS_THREADS", threads)).json(3);
+            assert_eq!((&end["tick"], &end["fault"]["kind"]), (&json!(6), &json!("budget")));
+            endings.push(end["hash"].clone());
+        }
+    }
+    assert!(endings.iter().all(|hash| *hash == endings[0]), "{endings:?}");
+}
+
+#[test]
 fn sizes_of_lists_that_double() {
     let inputs = stack(24, |at, _| format!("    a{at}: int[]\n"));
     let passed = stack(23, |at, _| format!(", a{at}"));

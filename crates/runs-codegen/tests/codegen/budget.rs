@@ -1,0 +1,164 @@
+//! Every engine runs out of budget at the same point, whatever it inlines, unrolls or shares.
+
+use runs_ir::budget::INSTALMENT;
+use runs_ir::{FaultKind, Machine, Memory, Region, Value};
+
+use crate::{Pair, differential, generator, processor};
+
+/// The least budget with which one tick does not run out. Both engines are held to that edge.
+fn cost(pair: &mut Pair) -> u64 {
+    let start = pair.memories.clone();
+    let mut runs_out = |budget| {
+        pair.jit.set_budget(budget);
+        let outcome = pair.jit.run(&mut start[1].clone());
+        outcome.is_err_and(|fault| fault.kind == FaultKind::Budget)
+    };
+    let (mut least, mut enough) = (0, 1 << 24);
+    while least < enough {
+        let middle = u64::midpoint(least, enough);
+        if runs_out(middle) { least = middle + 1 } else { enough = middle }
+    }
+    for budget in least.checked_sub(1).into_iter().chain([least]) {
+        pair.set_budget(budget);
+        pair.memories.clone_from(&start);
+        let ran_out = pair.tick().is_err_and(|fault| fault.kind == FaultKind::Budget);
+        assert_eq!(ran_out, budget < least);
+    }
+    least
+}
+
+/// `k` is 3 and `many` is 100, which no engine knows before it runs.
+#[track_caller]
+fn check(expected: u64, body: &str) {
+    for is_small in [true, false] {
+        let source = [
+            "network tick\n  state:\n    n: int\n    k: int = 3\n    many: int = 100\n    i: uint8\n  \
+             phases:\n    - processor: main\n",
+            &processor("main", &["n: int", "<k: int", "<many: int"], body, is_small),
+            &processor("step", &["n: int"], "n += 1", is_small),
+            &processor(
+                "repeat",
+                &["n: int", "<times: int"],
+                "for _ in range(times):\n  n += 1",
+                is_small,
+            ),
+        ];
+        assert_eq!(cost(&mut Pair::of(&source.concat())), expected, "{body}");
+    }
+}
+
+#[test]
+fn long_loops_pay_for_their_rounds_and_short_ones_and_calls_are_free() {
+    check(9, "for _ in range(9):\n  n += 1");
+    check(240, "for a in range(240):\n  for b in range(4):\n    n += a + b");
+    check(100, "for _ in range(many):\n  for _ in range(k):\n    step(n, i)");
+    check(100 + 100 * 9, "for _ in range(many):\n  repeat(n, 8, i)\n  repeat(n, 9, i)");
+    check(9 + 10 + 11 + 12, "for a in range(12):\n  repeat(n, a, i)");
+    check(0, "for _ in [1, 2, 3]:\n  for _ in range(-many):\n    n += 1");
+}
+
+#[test]
+fn short_loops_that_hold_much_work_pay_too() {
+    let nest = |depth| {
+        (0..depth).fold("n += 1".to_owned(), |inner, _| {
+            format!("for _ in range(k):\n  {}", inner.replace('\n', "\n  "))
+        })
+    };
+    check(0, &nest(2));
+    check(3, &nest(3));
+    check(3 * 3 * 3 * 3 + 3, &nest(6));
+}
+
+#[test]
+fn a_loop_that_can_break_pays_for_the_rounds_that_it_finishes() {
+    let until =
+        |count, last| format!("for a in range({count}):\n  if a == {last}:\n    break\n  n += 1");
+    check(0, &until("many", "8"));
+    check(9, &until("1 << 62", "k * 3"));
+    check(100, &until("many", "-1"));
+}
+
+#[test]
+fn and_for_those_that_it_has_begun_if_it_goes_on_for_long() {
+    let source = "processor tick\n  inputs:\n    last: int\n  outputs:\n    n: int\n  n = 0\n  \
+                  for a in range(last + 3):\n    if a == last:\n      break\n";
+    let mut pair = Pair::of(source);
+    pair.set(Region::Requires, &Value::record(vec![Value::Int(INSTALMENT as i64 + 20)]));
+    assert_eq!(cost(&mut pair), INSTALMENT + 20);
+}
+
+#[test]
+fn calls_that_double_pay_for_every_few_levels() {
+    let level = |at| {
+        let call = format!("p{}(n, i)", at - 1);
+        processor(&format!("p{at}"), &["n: int"], &format!("{call}\n{call}"), true)
+    };
+    let levels: String = (1..=10).map(level).collect();
+    let tick = processor("tick", &["n: int"], "p10(n, i)", true);
+    let source = processor("p0", &["n: int"], "n += 1", true) + &levels + &tick;
+    // `p8` is the first that holds more than 256 calls.
+    assert_eq!(cost(&mut Pair::of(&source)), 4);
+}
+
+const CELLS: &str = "
+record cell
+  rounds: int = 50
+  divisor: int = 1
+  x: int
+network tick
+  state:
+    cells: cell[64]
+  phases:
+    - dispatch: cells
+      arcs:
+        - guard: true
+          processor: work(.)
+processor work
+  inputs:
+    cell: cell
+  outputs:
+    cell: cell
+  for _ in range(cell.rounds):
+    cell.x += 1
+  cell.x /= cell.divisor
+";
+
+#[test]
+fn threads_spend_one_budget_between_them() {
+    let mut pair = Pair::of(CELLS);
+    assert_eq!(cost(&mut pair), 64 + 64 * 50);
+    assert!(pair.jit.shared_dispatches() > 0);
+}
+
+#[test]
+fn among_threads_the_budget_or_a_fault_comes_first_as_it_would_on_one() {
+    let mut pair = Pair::of(CELLS);
+    for faulting in [0, 17, 63] {
+        let cell = |slot| [50, (slot != faulting).into(), 0].map(Value::Int).to_vec();
+        let cells = Value::list((0..64).map(cell).map(Value::record).collect());
+        pair.set(Region::State, &Value::record(vec![cells]));
+        assert_eq!(cost(&mut pair), 64 + 50 * (faulting as u64 + 1));
+        assert_eq!(pair.tick().unwrap_err().kind, FaultKind::DivisionByZero);
+    }
+}
+
+#[test]
+fn generated_programs_run_out_alike() {
+    let mut paying = 0;
+    for seed in differential::seeds().step_by(4) {
+        let mut pair = Pair::of(&generator::program(seed));
+        let mut rng = fastrand::Rng::with_seed(seed);
+        for _ in 0..3 {
+            pair.memories = [(); 2].map(|()| Memory::new(&pair.entry).unwrap());
+            for region in [Region::Requires, Region::State] {
+                pair.set(region, &generator::value(&mut rng, pair.entry.ty(region)));
+            }
+            paying += usize::from(cost(&mut pair) > 0);
+        }
+        for budget in [0, 3, 20] {
+            pair.set_budget(budget);
+            pair.play(seed);
+        }
+    }
+    assert!(paying >= 10, "only {paying} ticks cost anything");
+}
