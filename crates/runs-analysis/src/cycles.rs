@@ -168,9 +168,9 @@ fn file_edges(db: &dyn Db, file: File) -> Vec<Edge> {
     edges(&Numbering::of(db, package.variant(db)), package, file_mentions(db, file))
 }
 
-fn edges(numbering: &Numbering<'_>, package: Package, mentions: &[(Name, Mention)]) -> Vec<Edge> {
-    let edge = |(key, mention): &(Name, Mention)| {
-        let from = numbering.of_key(package, key)?;
+fn edges(numbering: &Numbering<'_>, package: Package, mentions: &[Mentioning]) -> Vec<Edge> {
+    let edge = |Mentioning { prefix, name, mention }: &Mentioning| {
+        let from = numbering.of_declared(package, prefix.as_ref(), name)?;
         Some((from, numbering.target(package, from, mention)?))
     };
     mentions.iter().filter_map(edge).collect()
@@ -190,13 +190,22 @@ fn extension_edges(db: &dyn Db, variant: Package) -> Vec<Edge> {
     edges
 }
 
-/// Each declaration's key, with each thing that it mentions.
+/// A declaration's name as it is written, with one thing that it mentions.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Mentioning {
+    prefix: Option<Name>,
+    name: Name,
+    mention: Mention,
+}
+
 #[salsa::tracked]
-pub(crate) fn file_mentions(db: &dyn Db, file: File) -> Arc<[(Name, Mention)]> {
+pub(crate) fn file_mentions(db: &dyn Db, file: File) -> Arc<[Mentioning]> {
     let items = file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend);
     let all = items.flat_map(|&item| {
-        let key = item.key(db);
-        mentions(db, item).into_iter().map(move |(_, mention)| (key.clone(), mention))
+        let (prefix, name) = (item.prefix(db), item.bare_name(db));
+        let each =
+            |(_, mention)| Mentioning { prefix: prefix.clone(), name: name.clone(), mention };
+        mentions(db, item).into_iter().map(each)
     });
     all.collect::<IndexSet<_>>().into_iter().collect()
 }

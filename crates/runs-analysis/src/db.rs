@@ -10,8 +10,7 @@ pub use salsa::Database as Db;
 use salsa::{Durability, Setter};
 
 use crate::bundled;
-use crate::cycles::file_mentions;
-use crate::mentions::Mention;
+use crate::cycles::{Mentioning, file_mentions};
 use crate::outline::{Outline, read_outline};
 use crate::variants::Replacement;
 
@@ -72,7 +71,7 @@ pub struct File {
     /// Durable copies of what package-wide queries read from it. See [`crate::outline`].
     pub(crate) outline_copy: Option<Arc<Outline>>,
     /// Dropped at the first edit, since most keystrokes change these.
-    pub(crate) mentions_copy: Option<Arc<[(Name, Mention)]>>,
+    pub(crate) mentions_copy: Option<Arc<[Mentioning]>>,
 }
 
 impl Database {

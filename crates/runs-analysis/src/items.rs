@@ -197,11 +197,13 @@ impl<'db> Item<'db> {
 
     /// Its name in its package's [`namespace`].
     pub(crate) fn key(self, db: &'db dyn Db) -> Name {
-        match self.package(db).prefix(db) {
-            Some(_) => self.bare_name(db).clone(),
-            None => qualify(self.prefix(db).as_ref(), self.bare_name(db)),
-        }
+        key_in(db, self.package(db), self.prefix(db).as_ref(), self.bare_name(db))
     }
+}
+
+/// What a name that is declared with this prefix is called in a package's [`namespace`].
+pub(crate) fn key_in(db: &dyn Db, package: Package, prefix: Option<&Name>, name: &Name) -> Name {
+    qualify(prefix.filter(|_| package.prefix(db).is_none()), name)
 }
 
 pub(crate) fn qualify(prefix: Option<&Name>, name: &str) -> Name {

@@ -11,7 +11,7 @@ use crate::items::{Item, ItemKind, qualify};
 use crate::outline::{ByName, Declared};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Mention {
+pub(crate) struct Mention {
     prefix: Option<Name>,
     name: Name,
     wanted: Wanted,

@@ -14,9 +14,10 @@ use rustc_hash::FxBuildHasher;
 use crate::check::MANIFESTATION_SOURCE;
 use crate::db::{Db, File, Package};
 use crate::hir::{Header, Initial};
-use crate::items::{ItemKind, file_items};
+use crate::items::{ItemKind, file_items, key_in};
 
-/// What one file gives its package.
+/// What one file gives its package. It follows from the text alone, so its copy outlasts any change
+/// to the manifest.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Outline {
     declared: Vec<Declared>,
@@ -27,8 +28,7 @@ pub struct Outline {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Declared {
     pub(crate) file: File,
-    /// Its name in the package's namespace.
-    pub(crate) key: Name,
+    bare_name: Name,
     /// As written.
     pub(crate) prefix: Option<Name>,
     pub(crate) kind: ItemKind,
@@ -59,7 +59,8 @@ pub(crate) fn extending_files(db: &dyn Db, package: Package) -> Vec<File> {
 pub(crate) fn namespace(db: &dyn Db, package: Package) -> ByName<Declared> {
     let mut names = ByName::default();
     for declared in outlines(db, package).flat_map(|outline| &outline.declared) {
-        names.entry(declared.key.clone()).or_default().push(declared.clone());
+        let key = key_in(db, package, declared.prefix.as_ref(), &declared.bare_name);
+        names.entry(key).or_default().push(declared.clone());
     }
     names
 }
@@ -90,8 +91,8 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
         if kind == ItemKind::Extend {
             outline.extends = true;
         } else {
-            let (key, prefix) = (item.key(db), item.prefix(db).clone());
-            outline.declared.push(Declared { file, key, prefix, kind, members });
+            let (bare_name, prefix) = (item.bare_name(db).clone(), item.prefix(db).clone());
+            outline.declared.push(Declared { file, bare_name, prefix, kind, members });
         }
         for initial in header.initials() {
             match initial {

@@ -53,7 +53,10 @@ impl Checker<'_> {
         let text = self.package.data(self.db).get(source).ok_or(if_missing)?;
         let text = text.as_ref().map_err(|why| bad(format!("`{source}` cannot be read: {why}")))?;
         self.pay_for_bytes(text.len() as u64)?;
-        let data = text.parse().map_err(|why| bad(format!("`{source}` is not JSON: {why}")))?;
+        let data = runs_files::json::from_str(text).map_err(|why| match why.is_data() {
+            true => bad(format!("in `{source}`, {why}")),
+            false => bad(format!("`{source}` is not JSON: {why}")),
+        })?;
         if self.report.incomplete { Err(None) } else { Ok(data) }
     }
 

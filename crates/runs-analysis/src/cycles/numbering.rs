@@ -4,7 +4,7 @@ use runs_ir::Name;
 use rustc_hash::FxHashMap;
 
 use crate::db::{Db, Package};
-use crate::items::{Item, packages_seen_from};
+use crate::items::{Item, key_in, packages_seen_from};
 use crate::mentions::Mention;
 use crate::outline::{ByName, Declared, namespace};
 use crate::variants::swaps;
@@ -46,17 +46,23 @@ impl<'db> Numbering<'db> {
     }
 
     pub(super) fn of_item(&self, item: Item<'db>) -> Option<u32> {
-        self.of_key(item.package(self.db), &item.key(self.db))
+        let db = self.db;
+        self.of_declared(item.package(db), item.prefix(db).as_ref(), item.bare_name(db))
     }
 
-    pub(super) fn of_key(&self, package: Package, key: &Name) -> Option<u32> {
-        let stretch = self.stretch(package)?;
-        Some(stretch.first + stretch.names.get_index_of(key)? as u32)
+    pub(super) fn of_declared(
+        &self,
+        package: Package,
+        prefix: Option<&Name>,
+        name: &Name,
+    ) -> Option<u32> {
+        let (stretch, key) = (self.stretch(package)?, key_in(self.db, package, prefix, name));
+        Some(stretch.first + stretch.names.get_index_of(&key)? as u32)
     }
 
     pub(super) fn key(&self, number: u32) -> Key {
         let stretch = &self.stretches[self.stretches.partition_point(|it| it.first <= number) - 1];
-        (stretch.package, stretch.names[(number - stretch.first) as usize][0].key.clone())
+        (stretch.package, stretch.names.keys()[(number - stretch.first) as usize].clone())
     }
 
     /// What a mention comes to, when it is written in `package` for the declaration `from`.

@@ -17,8 +17,8 @@ fn a_bom_crlf_trailing_spaces_and_no_last_newline_change_nothing() {
 }
 
 #[test]
-#[should_panic(expected = "6 failures")]
-fn the_harness_notices_each_kind_of_wrong_assertion() {
+#[should_panic(expected = "18 failures")]
+fn the_harness_notices_each_kind_of_wrong_assertion_in_each_packaging() {
     let text = "const A = 1  #< syntax\nconst B = nothing\n#: A -> 2\n#: A -> 1 as float\n\
                 #: A -> fault overflow\n#: C -> type-mismatch\n";
     check([("wrong".into(), text.into())]);

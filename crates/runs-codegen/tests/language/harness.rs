@@ -4,26 +4,41 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use runs_analysis::{
-    CompileError, Database, Diagnostic, GameSettings, Meaning, Package, compile_call,
-    compile_expression, compile_game, file_diagnostics, lookup, meaning,
+    CompileError, Diagnostic, GameSettings, Meaning, compile_call, compile_expression,
+    compile_game, file_diagnostics, lookup, meaning,
 };
 use runs_codegen::Jit;
 use runs_interp::Interpreter;
 use runs_ir::{Entry, Fault, Machine, Memory, Region, Type, json};
-use salsa::Setter;
 use serde_json::Value as Json;
 
 use crate::expected::{matches, relaxed_json};
+use crate::packaging::{Loaded, Packaging};
 
 /// Small enough that a runaway loop ends quickly.
 pub(crate) const BUDGET: u64 = 1 << 22;
 
-/// Checks each named text, and fails with all that is wrong in any of them.
+/// Checks each named text in every packaging, and fails with all that is wrong in any of them.
 pub(crate) fn check(texts: impl IntoIterator<Item = (String, String)>) {
+    check_as(&Packaging::ALL, texts);
+}
+
+pub(crate) fn check_as(
+    packagings: &[Packaging],
+    texts: impl IntoIterator<Item = (String, String)>,
+) {
     let mut report = Vec::new();
     for (name, text) in texts {
-        let failures: BTreeSet<_> = cases(&text).iter().flat_map(|case| failures(case)).collect();
-        report.extend(failures.iter().map(|(line, what)| format!("{name}:{line}: {what}")));
+        let mut found = BTreeSet::new();
+        for case in cases(&text) {
+            for &packaging in packagings {
+                let failures = failures(&case, packaging).into_iter();
+                found.extend(failures.map(|(line, what)| (line, packaging, what)));
+            }
+        }
+        report.extend(
+            found.iter().map(|(line, how, what)| format!("{name}:{line} ({how:?}): {what}")),
+        );
     }
     assert!(report.is_empty(), "{} failures:\n{}", report.len(), report.join("\n"));
 }
@@ -47,57 +62,49 @@ fn cases(text: &str) -> Vec<String> {
     starts.iter().zip(ends).map(case).collect()
 }
 
-fn failures(text: &str) -> Vec<Failure> {
+fn failures(text: &str, packaging: Packaging) -> Vec<Failure> {
     let lines = || (1..).zip(text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()));
-    let directives = || lines().filter_map(|(at, line)| Some((at, line.strip_prefix("#: ")?)));
-    let mut db = Database::default();
-    let file = db.add_lone_file("case.runs", text);
-    let package = file.package(&db);
-    let mut runs = Vec::new();
-    for (line, directive) in directives() {
+    let directives = lines().filter_map(|(at, line)| Some((at, line.strip_prefix("#: ")?)));
+    let (mut runs, mut settings) = (Vec::new(), Vec::new());
+    for (line, directive) in directives {
         match directive.rsplit_once(" -> ") {
             Some((command, expected)) => runs.push((line, command, expected)),
-            None => configure(&mut db, package, directive),
+            None => settings.push(directive),
         }
     }
+    let Some(case) = packaging.load(text, &settings) else { return Vec::new() };
 
     let marks = lines().filter_map(|(at, line)| Some((at, line.split_once("#< ")?.1)));
     let marks = marks.flat_map(|(at, marks)| marks.split(" & ").map(move |mark| (at, mark)));
-    let mut failures = match without_panic(|| Ok(file_diagnostics(&db, file))) {
-        Ok(diagnostics) => unmatched(marks.collect(), diagnostics),
+    let diagnostics = || case.files.iter().flat_map(|&file| file_diagnostics(&case.db, file));
+    let mut failures = match without_panic(|| Ok(diagnostics().collect())) {
+        Ok(diagnostics) => unmatched(&case, marks.collect(), diagnostics),
         Err(what) => {
             let heading = lines().find(|(_, line)| line.starts_with("## "));
             return vec![(heading.map_or(1, |(at, _)| at), what)];
         }
     };
+    // Packaging changes only names, which the engines never see, and the JIT is slow to start.
+    let is_native_too = packaging == Packaging::Alone;
     for (line, command, expected) in runs {
-        if let Err(what) = without_panic(|| run(&db, package, command, expected)) {
+        if let Err(what) = without_panic(|| run(&case, command, expected, is_native_too)) {
             failures.push((line, format!("{command}: expected {expected}, but {what}")));
         }
     }
     failures
 }
 
-fn configure(db: &mut Database, package: Package, setting: &str) {
-    match setting.splitn(3, ' ').collect::<Vec<_>>()[..] {
-        ["prefix", prefix] => drop(package.set_prefix(db).to(Some(prefix.into()))),
-        ["list_limit", limit] => drop(package.set_list_limit(db).to(limit.parse().unwrap())),
-        ["file", path, text] => {
-            let mut data = package.data(db).clone();
-            data.insert(path.into(), Ok(text.into()));
-            package.set_data(db).to(data);
-        }
-        _ => panic!("`{setting}` is not a setting, and has no ` -> `"),
-    }
-}
-
 /// The marks that have no diagnostic, and the diagnostics that have no mark.
-fn unmatched(mut marks: Vec<(usize, &str)>, diagnostics: &[Diagnostic]) -> Vec<Failure> {
+fn unmatched(
+    case: &Loaded,
+    mut marks: Vec<(usize, &str)>,
+    diagnostics: Vec<&Diagnostic>,
+) -> Vec<Failure> {
     let mut failures = Vec::new();
     for diagnostic in diagnostics {
         let Diagnostic { code, message, location, .. } = diagnostic;
         let line = location.file.position(location.range.start).line as usize;
-        match marks.iter().position(|&(at, mark)| at == line && describes(mark, diagnostic)) {
+        match marks.iter().position(|&(at, mark)| at == line && describes(case, mark, diagnostic)) {
             Some(mark) => drop(marks.remove(mark)),
             None => failures.push((line, format!("unexpected {code}: {message}"))),
         }
@@ -107,39 +114,42 @@ fn unmatched(mut marks: Vec<(usize, &str)>, diagnostics: &[Diagnostic]) -> Vec<F
 }
 
 /// A mark is a code, then any words that the diagnostic's message or help must have.
-fn describes(mark: &str, diagnostic: &Diagnostic) -> bool {
+fn describes(case: &Loaded, mark: &str, diagnostic: &Diagnostic) -> bool {
+    let mark = case.unqualified(mark);
     let mut words = mark.split(' ');
     let said = format!("{} {}", diagnostic.message, diagnostic.help.as_deref().unwrap_or(""));
+    let said = case.unqualified(&said);
     words.next() == Some(diagnostic.code.name()) && words.all(|word| said.contains(word))
 }
 
-fn run(db: &Database, package: Package, command: &str, expected: &str) -> Result<(), String> {
-    let (compiled, inputs) = compile(db, package, command);
+fn run(case: &Loaded, command: &str, expected: &str, is_native_too: bool) -> Result<(), String> {
+    let (compiled, inputs) = compile(case, command);
+    let expected = &*case.unqualified(expected);
     let entry = match compiled {
         Ok(entry) => entry,
         Err(CompileError::Source(errors)) => {
             let said: Vec<_> =
                 errors.iter().map(|e| format!("{}: {}", e.code, e.message)).collect();
-            let is_expected = matches!(&errors[..], [only] if describes(expected, only));
+            let is_expected = matches!(&errors[..], [only] if describes(case, expected, only));
             return if is_expected { Ok(()) } else { Err(format!("got {said:?}")) };
         }
         Err(error) => return Err(error.to_string()),
     };
-    let [reference, native] = engines(&entry).map(|mut engine| play(&entry, &mut *engine, &inputs));
-    let (reference, native) = (reference?, native?);
-    let both_ran_out = [&reference, &native]
-        .iter()
-        .all(|outcome| matches!(outcome, Err(fault) if fault.kind.code() == "budget"));
-    if reference != native && !both_ran_out {
-        return Err(format!(
-            "the engines disagree: the interpreter gave {reference:?}, the JIT {native:?}"
-        ));
+    let reference = play(&entry, &mut Interpreter::new(&entry), &inputs)?;
+    if is_native_too {
+        let native = play(&entry, &mut Jit::compile(&entry).expect("the JIT takes it"), &inputs)?;
+        if reference != native {
+            return Err(format!(
+                "the engines disagree: the interpreter gave {reference:?}, the JIT {native:?}"
+            ));
+        }
     }
     let (is_expected, got) = match reference {
         Err(fault) => {
             let at = fault.frames.last().expect("a fault is somewhere");
             let kind = format!("fault {}", fault.kind.code());
             let full = format!("{kind} at {}", entry.program[at.function].source.text(at.site));
+            let full = case.unqualified(&full);
             (expected == kind || expected == full, full)
         }
         Ok(outputs) if command.starts_with("call ") || command.starts_with("tick ") => {
@@ -147,6 +157,7 @@ fn run(db: &Database, package: Package, command: &str, expected: &str) -> Result
         }
         Ok(outputs) => {
             let (value, ty) = (&outputs["value"], fields(&entry.produces)[0].ty.to_string());
+            let ty = case.unqualified(&ty);
             let (want, want_type) = expected.split_once(" as ").unwrap_or((expected, &ty));
             let is_same = relaxed_json(want).is_ok_and(|want| matches(&want, value));
             (is_same && want_type == ty, format!("{value} as {ty}"))
@@ -156,14 +167,12 @@ fn run(db: &Database, package: Package, command: &str, expected: &str) -> Result
 }
 
 /// The entry that a command names, and an object of inputs for each time that it is to run.
-fn compile(
-    db: &Database,
-    package: Package,
-    command: &str,
-) -> (Result<Entry, CompileError>, Vec<Json>) {
+fn compile(case: &Loaded, command: &str) -> (Result<Entry, CompileError>, Vec<Json>) {
+    let (db, package) = (&case.db, case.user);
     let nothing = || Json::Object(Default::default());
     let (verb, rest) = command.split_once(' ').unwrap_or_default();
     let (name, inputs) = rest.split_once(' ').unwrap_or((rest, ""));
+    let name = &*case.qualified(name, |_| false);
     match verb {
         "call" => {
             let inputs = if inputs.is_empty() { nothing() } else { relaxed_json(inputs).unwrap() };
@@ -179,11 +188,13 @@ fn compile(
             (compile_game(db, package, &settings).map(|game| game.tick), inputs)
         }
         _ => {
-            let variables = match lookup(db, package, "given").map(|item| meaning(db, item)) {
+            let given = lookup(db, package, &case.qualified("given", |_| false));
+            let variables = match given.map(|item| meaning(db, item)) {
                 Some(Meaning::Type(record)) => fields(record),
                 _ => &[],
             };
-            (compile_expression(db, package, variables, command, BUDGET), vec![nothing()])
+            let text = case.qualified(command, |name| variables.iter().any(|it| it.name == name));
+            (compile_expression(db, package, variables, &text, BUDGET), vec![nothing()])
         }
     }
 }

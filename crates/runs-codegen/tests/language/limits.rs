@@ -1,6 +1,7 @@
 //! Programs that are too large to keep as files: what is past a limit, and what only looks so.
 
-use crate::harness::check;
+use crate::harness::check_as;
+use crate::packaging::Packaging;
 
 const LONG: usize = 10_000;
 
@@ -89,7 +90,7 @@ fn a_file_of_another_version_gets_one_diagnostic() {
 }
 
 fn check_each<const N: usize>(texts: [String; N]) {
-    check((0..).map(|position| format!("program {position}")).zip(texts));
+    check_as(&[Packaging::Alone], (0..).map(|position| format!("program {position}")).zip(texts));
 }
 
 fn function(body: &str) -> String {

@@ -6,3 +6,4 @@ mod expected;
 mod harness;
 mod limits;
 mod math;
+mod packaging;
