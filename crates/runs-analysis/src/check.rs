@@ -15,6 +15,7 @@ mod assigned;
 mod branch;
 mod built_in;
 mod call;
+mod carry;
 mod constant;
 mod convert;
 mod data;
@@ -48,6 +49,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use built_in::{BUILT_IN_FUNCTIONS, BuiltIn};
+pub(crate) use carry::carry_added_fields;
 pub use constant::Constant;
 pub use data::MANIFESTATION_SOURCE;
 pub(crate) use data::grown_for_json;

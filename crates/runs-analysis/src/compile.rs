@@ -10,7 +10,7 @@ use crate::check::{self, CheckedBody, Meaning, Signature, grown_for_json};
 use crate::db::{Db, Package};
 use crate::diagnostic::{Diagnostic, Location, errors_reached, item_diagnostics, listing};
 use crate::hir;
-use crate::items::{Item, ItemKind, declared_as};
+use crate::items::{Item, ItemKind, declared_as, find};
 use crate::lexicon::names_near;
 use crate::link::link;
 use crate::near_miss::near_miss;
@@ -322,9 +322,14 @@ fn link_located(
     root: Arc<Function>,
     source: Source,
 ) -> Result<Arc<runs_ir::Program>, CompileError> {
+    let owner = find(db, package, &root.name).map_or(package, |item| item.package(db));
     link(db, package, root, |item| item.map_or_else(|| source.clone(), |item| item.source(db)))
         .map(Arc::new)
-        .map_err(|(item, problem)| CompileError::Source(vec![problem.locate(db, item)]))
+        .map_err(|(item, problem)| match item {
+            Some(item) => problem.locate(db, item),
+            None => problem.locate_in(db, owner, &source),
+        })
+        .map_err(|error| CompileError::Source(vec![error]))
 }
 
 fn refuse_errors<'a>(

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use runs_ir::{Function, FunctionId, Instance, Linked, Program, Source};
 use rustc_hash::FxHashMap;
 
-use crate::check::{MOST_SIZES, instance, too_many_sizes};
+use crate::check::{MOST_SIZES, carry_added_fields, instance, too_many_sizes};
 use crate::db::{Db, Package};
 use crate::diagnostic::{Problem, Severity};
 use crate::items::{Item, NAME_SITE, find};
+use crate::outline::extending_files;
 
 /// Links a function whose reach is known to be free of errors, and so of recursion. It can still
-/// fail, where callers give a list a capacity that is too large, or too many different ones.
+/// fail, where callers give a list a capacity that is too large, or too many different ones, or where a
+/// field that an `extend` added would be lost. The problem is of a declaration, or else of the root.
 ///
 /// `source_of` places each declaration, and the root as `None`. Positions change with every
 /// keystroke, so a query must not ask for them.
@@ -20,7 +22,7 @@ pub(crate) fn link<'db>(
     package: Package,
     root: Arc<Function>,
     source_of: impl Fn(Option<Item<'db>>) -> Source,
-) -> Result<Program, (Item<'db>, Box<Problem>)> {
+) -> Result<Program, (Option<Item<'db>>, Box<Problem>)> {
     let mut functions = Vec::new();
     let mut linked: FxHashMap<Instance, FunctionId> = FxHashMap::default();
     let mut sizes: FxHashMap<Item<'db>, usize> = FxHashMap::default();
@@ -36,13 +38,16 @@ pub(crate) fn link<'db>(
         };
         let item = find(db, package, &callee.name).expect("a checked call has a target");
         if *sizes.entry(item).and_modify(|count| *count += 1).or_insert(1) > MOST_SIZES {
-            return Err((item, too_many_sizes(NAME_SITE, &format!("`{}`", callee.name)).into()));
+            return Err((
+                Some(item),
+                too_many_sizes(NAME_SITE, &format!("`{}`", callee.name)).into(),
+            ));
         }
         let body = instance(db, item, &callee.capacities);
         if let Some(error) =
             body.report.problems.iter().find(|p| p.code.severity() == Severity::Error)
         {
-            return Err((item, error.clone().into()));
+            return Err((Some(item), error.clone().into()));
         }
         let code = body.function.clone();
         pending.push((key, caller));
@@ -51,5 +56,9 @@ pub(crate) fn link<'db>(
             Linked { code, callees: Vec::new(), source: source_of(Some(item)) },
         ));
     }
-    Ok(Program { functions })
+    let program = Program { functions };
+    if extending_files(db, package.variant(db)).is_empty() {
+        return Ok(program);
+    }
+    carry_added_fields(program).map_err(|problem| (None, problem))
 }

@@ -5,10 +5,10 @@ mod merge;
 
 use std::fmt;
 
-use runs_ir::{Bound, DeclName, Field, Name, RecordType, Repr, Type};
+use runs_ir::{Bound, DeclName, Field, Name, Projection, RecordType, Repr, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::merge::{Plan, Planner};
+pub(crate) use self::merge::{Plan, Planner, has_all};
 
 /// What two records came to. They share their parts, so without this a walk could take exponential
 /// time.
@@ -43,7 +43,7 @@ pub(crate) struct Difference {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct PartPath(pub(crate) Vec<Part>);
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Part {
     Field(Name),
     Element,
@@ -270,7 +270,18 @@ impl PartPath {
 }
 
 impl Part {
-    fn of<'t>(&self, whole: &'t Type) -> Option<&'t Type> {
+    /// Where a step into a `whole` leads, unless it only enters an optional.
+    pub(crate) fn at(step: &Projection, whole: &Type) -> Option<Part> {
+        match step {
+            Projection::Field(position) => {
+                Some(Part::Field(whole.as_record()?.fields()[*position].name.clone()))
+            }
+            Projection::Index { .. } => Some(Part::Element),
+            Projection::Present => None,
+        }
+    }
+
+    pub(crate) fn of<'t>(&self, whole: &'t Type) -> Option<&'t Type> {
         let whole = whole.without_optional();
         Some(match self {
             Part::Field(name) => &whole.as_record()?.field(name)?.1.ty,

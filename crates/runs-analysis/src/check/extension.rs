@@ -1,6 +1,9 @@
 //! `extend`: the fields that a variant adds to a record.
 
-use runs_ir::{Field, Type};
+use std::sync::Arc;
+
+use runs_ir::{Expr, ExprKind, Field, Projection, RecordType, Type};
+use rustc_hash::FxHashSet;
 
 use super::declaration::{Meaning, closed};
 use super::{Checker, header};
@@ -83,4 +86,36 @@ impl<'db> Checker<'db> {
         self.report(problem);
         None
     }
+}
+
+/// An extended vector, less the added fields that no literal in an operand lists. Their defaults
+/// would take part in the arithmetic. `None` if it is not extended.
+pub(super) fn as_written(vector: &Type, operand: &hir::Expr) -> Option<Type> {
+    let record = vector.as_record().filter(|it| it.fields().iter().any(|field| field.is_added))?;
+    let (mut pending, mut listed) = (vec![operand], FxHashSet::default());
+    while let Some(expr) = pending.pop() {
+        if let hir::ExprKind::Record(fields) = &expr.kind {
+            listed.extend(fields.iter().map(|(key, _)| &key.name));
+        }
+        pending.extend(expr.operands());
+    }
+    let fields = record.fields().iter().filter(|it| !it.is_added || listed.contains(&it.name));
+    Some(Type::Record(Arc::new(RecordType::new(record.name().cloned(), fields.cloned().collect()))))
+}
+
+/// An operand of `+` or `-` that was converted from `own`, with 0 in the added fields that it lacked.
+pub(super) fn zero_where_lacking(operand: Expr, own: &Type) -> Expr {
+    let (site, ty) = (operand.site, operand.ty.clone());
+    let Some((record, own)) = ty.as_record().zip(own.as_record()) else { return operand };
+    let lacking =
+        record.fields().iter().enumerate().filter(|(_, it)| own.field(&it.name).is_none());
+    let zero = |(position, field): (usize, &Field)| {
+        let kind = ExprKind::Constant(field.ty.default_value());
+        (vec![Projection::Field(position)], Expr { site, ty: field.ty.clone(), kind })
+    };
+    let updates: Vec<_> = lacking.map(zero).collect();
+    if updates.is_empty() {
+        return operand;
+    }
+    Expr { site, ty, kind: ExprKind::With(Box::new(operand), updates) }
 }

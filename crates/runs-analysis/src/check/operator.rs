@@ -4,6 +4,7 @@ use runs_ir::{BinaryOp, Bits, CompareOp, Expr, ExprKind, Operation, Repr, Site, 
 
 use super::Checker;
 use super::expr::{Expect, not};
+use super::extension::{as_written, zero_where_lacking};
 use super::flow::widen;
 use super::literal::{Firmness, Literal, is_shift};
 use crate::diagnostic::{Code, Problem};
@@ -195,7 +196,10 @@ impl Checker<'_> {
                 self.note_type(site, &number.ty);
                 number
             }
-            Operand::Written(expr) => self.infer(expr, expect),
+            Operand::Written(expr) => match expect.hint().and_then(|ty| as_written(ty, expr)) {
+                Some(ty) => self.infer(expr, Expect::Beside(&ty)),
+                None => self.infer(expr, expect),
+            },
             Operand::Checked(expr) => expr,
         }
     }
@@ -245,8 +249,10 @@ impl Checker<'_> {
                 }
                 _ => {
                     let rule = format!("the two sides of `{sign}` must have one type");
+                    let own = [left.ty.clone(), right.ty.clone()];
                     let (ty, mut sides) = self.unify(vec![left, right], &rule);
-                    (ty, sides.remove(0), sides.remove(0))
+                    let [left, right] = own.map(|own| zero_where_lacking(sides.remove(0), &own));
+                    (ty, left, right)
                 }
             };
         let operation = Operation { op, operand: right, site };

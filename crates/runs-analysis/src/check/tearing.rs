@@ -183,13 +183,7 @@ impl Finder<'_> {
         let local = self.function.local(place.local);
         let (mut path, mut ty) = (Vec::new(), &local.ty);
         for step in &place.path {
-            match (step, ty.as_record()) {
-                (Projection::Field(position), Some(record)) => {
-                    path.push(Part::Field(record.fields()[*position].name.clone()));
-                }
-                (Projection::Index { .. }, _) => path.push(Part::Element),
-                _ => {}
-            }
+            path.extend(Part::at(step, ty));
             ty = step.part_of(ty);
         }
         // Only what has parts can be torn.

@@ -165,8 +165,6 @@ impl<'db> Checker<'db> {
                 |list| self.tearing(callee, (name, value), list, (site, place), was_passed);
             match first_list.and_then(tearing) {
                 None => return merge,
-                // Only fields that an `extend` added would be torn off, so they start afresh.
-                Some(_) if fits(value, place) => {}
                 Some(problem) => self.report(problem),
             }
             return Merge::Replace;

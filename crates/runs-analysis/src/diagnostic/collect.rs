@@ -1,7 +1,7 @@
 //! Gathering the diagnostics of a file, or of all that an entry reaches.
 
 use indexmap::IndexSet;
-use runs_ir::DeclName;
+use runs_ir::{DeclName, Source};
 use runs_syntax::{ErrorCode, SyntaxError, TextRange};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -13,7 +13,8 @@ use crate::db::{Db, File, Package};
 use crate::items::{
     Item, ItemKind, NAME_SITE, declarations_of, declared_as, file_items, owners_of, parse,
 };
-use crate::outline::read_outline;
+use crate::link::link;
+use crate::outline::{extending_files, read_outline};
 use crate::variants::extensions_of;
 
 /// How many are shown of one declaration, errors first.
@@ -24,8 +25,10 @@ const MOST_PROBLEMS: usize = 200;
 pub fn file_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let syntax = parse(db, file).errors().iter().map(|error| from_syntax(db, file, error));
     let items = file_items(db, file).iter();
-    let meaning =
-        items.flat_map(|&item| problems(db, item).iter().map(move |p| p.locate(db, item)));
+    let meaning = items.flat_map(|&item| {
+        let all = problems(db, item).iter().chain(extension_problem(db, item));
+        all.map(move |problem| problem.locate(db, item))
+    });
     let mut diagnostics: Vec<_> = syntax.chain(meaning).collect();
     diagnostics.sort_by_key(|diagnostic| diagnostic.location.range.start);
     diagnostics
@@ -90,6 +93,22 @@ fn problems<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Problem> {
         all.extend(last);
     }
     all
+}
+
+/// A field that an `extend` added is followed through all that a top-level Network runs, and so
+/// only once that has no other error.
+fn extension_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Problem> {
+    #[salsa::tracked]
+    fn followed<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {
+        let package = item.package(db);
+        errors_reached(db, package, [&item.name(db)]).is_empty().then_some(())?;
+        match link(db, package, check::body(db, item).function.clone(), |_| Source::default()) {
+            Err((None, problem)) => Some(*problem),
+            _ => None,
+        }
+    }
+    let is_extended = || !extending_files(db, item.package(db).variant(db)).is_empty();
+    (item.kind(db) == ItemKind::Network && is_extended()).then(|| followed(db, item).as_ref())?
 }
 
 /// The positions of the syntax errors that keep each declaration of a file from running.

@@ -4,10 +4,10 @@
 
 use std::fmt::Display;
 
-use runs_ir::{DeclName, Name, Site};
+use runs_ir::{DeclName, Name, Site, Source};
 
-use super::{Code, Diagnostic, Fix, Remedy};
-use crate::db::Db;
+use super::{Code, Diagnostic, Fix, Location, Remedy};
+use crate::db::{Db, Package};
 use crate::items::{Item, find};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub(crate) struct Problem {
 pub(crate) enum Anchor {
     Here(Site),
     Declaration(DeclName),
+    /// A site of another declaration.
+    Within(DeclName, Site),
     /// A field, a port or an enum member.
     Part(DeclName, Name),
 }
@@ -87,16 +89,23 @@ impl Problem {
 
     /// Gives it a place, as a problem of `item`.
     pub(crate) fn locate<'db>(&self, db: &'db dyn Db, item: Item<'db>) -> Diagnostic {
-        let declaration = |name| find(db, item.package(db), name);
+        self.locate_in(db, item.package(db), &item.source(db))
+    }
+
+    /// The same, for code of a package whose sites are in `source`.
+    pub(crate) fn locate_in(&self, db: &dyn Db, package: Package, source: &Source) -> Diagnostic {
+        let here = |site| Location { file: source.file.clone(), range: source.range(site) };
+        let declaration = |name| find(db, package, name);
         let related = self.related.iter().filter_map(|(anchor, label)| {
             let location = match anchor {
-                Anchor::Here(site) => item.locate(db, *site),
+                Anchor::Here(site) => here(*site),
+                Anchor::Within(name, site) => declaration(name)?.locate(db, *site),
                 Anchor::Declaration(name) => declaration(name)?.name_location(db),
                 Anchor::Part(name, part) => declaration(name)?.part_location(db, part)?,
             };
             Some((location, label.clone()))
         });
-        let location = item.locate(db, self.site);
+        let location = here(self.site);
         let fix = self.replacement.as_ref().map(|text| Fix {
             title: format!("Change to `{text}`"),
             edits: vec![(location.clone(), text.clone())],
@@ -107,7 +116,7 @@ impl Problem {
             remedy: self.remedy.clone(),
             ..self.at(location)
         };
-        if let Some(variant) = item.package(db).copied_for(db) {
+        if let Some(variant) = package.copied_for(db) {
             let name = variant.prefix(db).as_deref().unwrap_or_default();
             diagnostic.notes.push(format!("this is with the `extend` and `[replace]` of `{name}`"));
         }
@@ -115,7 +124,7 @@ impl Problem {
     }
 
     /// Gives it a place, and leaves out everything that points elsewhere.
-    pub(crate) fn at(&self, location: super::Location) -> Diagnostic {
+    pub(crate) fn at(&self, location: Location) -> Diagnostic {
         Diagnostic {
             label: self.label.clone(),
             notes: self.notes.clone(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use runs_ir::{Merge, RecordType, Type};
 use rustc_hash::FxHashMap;
 
-use super::{Part, PartPath, can_meet, fills};
+use super::{Part, PartPath, can_meet, fills, fits};
 
 /// Records share their parts, and so do the plans that one of these makes.
 #[derive(Default)]
@@ -26,6 +26,10 @@ impl<'a> Planner<'a> {
         let plan = match (value, place) {
             _ if let Some(known) = self.known.get(&(value, place)) => return Some(known.clone()),
             _ if fills(value, place) => Plan { merge: Merge::Replace, first_list: None },
+            // Fields that an `extend` added travel with the elements: see `check::carry`.
+            (Type::List(_), Type::List(_)) if fits(value, place) => {
+                Plan { merge: Merge::Replace, first_list: None }
+            }
             (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
                 self.plan_fields(from, to)?
             }
@@ -73,6 +77,7 @@ impl<'a> Planner<'a> {
     }
 }
 
-fn has_all(record: &RecordType, of: &RecordType) -> bool {
+/// Whether a record has each field of another, leaving aside those that an `extend` added.
+pub(crate) fn has_all(record: &RecordType, of: &RecordType) -> bool {
     of.fields().iter().all(|field| field.is_added || record.field(&field.name).is_some())
 }

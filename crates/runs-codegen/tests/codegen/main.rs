@@ -1,6 +1,8 @@
 //! Native code is held to the interpreter, on programs that go through the real analyzer.
 
+mod added_fields;
 mod aliasing;
+mod budget;
 mod differential;
 mod in_place;
 mod integers;

@@ -122,6 +122,69 @@ fn a_variant_changes_its_dependencies_at_any_depth_and_leaves_them_as_they_were(
 }
 
 #[test]
+fn what_it_varies_may_write_its_own_prefix() {
+    let project = project();
+    let expected = ships(&project, "hard");
+    for (old, new) in [
+        ("record ", "record arcade:"),
+        ("processor s", "processor arcade:s"),
+        (": ship", ": arcade:ship"),
+    ] {
+        project.write("arcade/a.runs", project.read("arcade/a.runs").replace(old, new));
+    }
+    project.write("physics/a.runs", PHYSICS.replace("PULL", "physics:PULL"));
+    assert_eq!(project.run(&["check", "--deny-warnings"]).status, 0);
+    assert_eq!(ships(&project, "hard"), expected);
+}
+
+const SORT: &str = "
+processor sort
+  inputs:
+    bodies: body[]
+  outputs:
+    bodies: body[]
+  if bodies[0].height < bodies[1].height:
+    let lower = bodies[0]
+    bodies[0] = bodies[1]
+    bodies[1] = lower
+";
+
+fn project_that_sorts() -> Project {
+    let project = project();
+    project.write("physics/b.runs", SORT);
+    project.write("arcade/a.runs", format!("{ARCADE}    - processor: phys:sort(ships)\n"));
+    project
+}
+
+#[test]
+fn added_fields_follow_their_records_through_a_library_that_has_a_shape_of_its_own() {
+    let project = project_that_sorts();
+    let expected = json!([{"height": 34, "fuel": 1}, {"height": 34, "fuel": 1}]);
+    assert_eq!(ships(&project, "hard"), expected);
+
+    let mut debugger = Dap::start(&project);
+    debugger.launch(json!({ "program": "hard", "ticks": 1 }));
+    debugger.set_breakpoints(&project.root.join("physics/b.runs"), &[10]);
+    assert_eq!(debugger.run().line, 10);
+    assert_eq!(debugger.evaluate("lower.fuel * 10 + bodies[0].fuel"), Ok("23".into()));
+    debugger.disconnect();
+}
+
+#[test]
+fn where_that_cannot_be_known_the_variant_is_refused_and_its_base_still_runs() {
+    let project = project_that_sorts();
+    project.edit("physics/b.runs", "= lower\n", "= { height = lower.height }\n");
+    check_refused(
+        &project,
+        expect![[r#"
+        arcade/a.runs:26 bad-variant: it cannot be known which `fuel` belongs to which record of `ships`: `physics:sort` puts another record in the place of one
+    "#]],
+    );
+    assert!(project.run(&["check"]).stdout.contains("physics/b.runs:10"));
+    assert_eq!(ships(&project, "arcade")[0]["height"], 54);
+}
+
+#[test]
 fn a_variants_own_settings_come_first() {
     let project = project();
     project.write("hard/b.runs", "processor setup\n  outputs:\n    ships: base:ship[2]\n  output ships = [{ fuel = 9 }, {}]\n");
