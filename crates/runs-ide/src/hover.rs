@@ -6,7 +6,7 @@ use runs_analysis::{
     BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Db, Item, ItemKind, Meaning, Notes, Package, Symbol,
     meaning, notes_of, replacement_of,
 };
-use runs_ir::{Encoding, Field, Repr, Type, Value};
+use runs_ir::{Encoding, Field, Name, Repr, Type, Value};
 use runs_syntax::ast::{self, AstNode, Documented};
 
 use crate::firings::most_firings;
@@ -185,8 +185,9 @@ fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hov
     let (field, role) = match (declared_type(db, owner), signature_of(db, owner)) {
         (Some(Type::Record(record)), _) => (record.field(part), "A field"),
         (Some(Type::Enum(of)), _) => {
-            hover.code = format!("{name}.{part}");
             let position = of.members.iter().position(|member| member == part);
+            let was = position.map_or(&[][..], |position| &of.was[position]);
+            hover.code = with_former_names(format!("{name}.{part}"), was);
             hover.facts.extend(position.map(|position| format!("As an integer it is {position}.")));
             (None, "")
         }
@@ -204,10 +205,14 @@ fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hov
         _ => (None, ""),
     };
     if let Some((_, field)) = field {
-        hover.code = shown_field(db, package, field);
+        hover.code = with_former_names(shown_field(db, package, field), &field.was);
         hover.facts.push(format!("{role} of `{name}`."));
     }
     hover.documentation = documentation(db, owner, Some(part));
+}
+
+fn with_former_names(line: String, was: &[Name]) -> String {
+    was.iter().fold(line, |lines, name| format!("{lines}\n  was: {name}"))
 }
 
 fn describe_built_in(name: &str, hover: &mut Hover) {

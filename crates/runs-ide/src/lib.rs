@@ -32,6 +32,6 @@ pub use navigation::{definition, implementations, type_definition};
 pub use outline::{Heading, document_outline, workspace_symbols};
 pub use ranges::{Fold, folds, selection_ranges};
 pub use references::{Reference, highlights, references};
-pub use rename::{Companions, Renaming, prepare_rename, rename};
+pub use rename::{Companions, Edit, Renaming, Replay, prepare_rename, rename, renames_made};
 pub use semantic::{Token, semantic_tokens};
 pub use signature_help::{SignatureHelp, signature_help};

@@ -47,11 +47,7 @@ pub(crate) fn uses<'db>(
 }
 
 /// The uses of some symbols in one declaration, in written order.
-pub(crate) fn occurrences(
-    db: &dyn Db,
-    item: Item<'_>,
-    symbols: &IndexSet<Symbol>,
-) -> Vec<Reference> {
+fn occurrences(db: &dyn Db, item: Item<'_>, symbols: &IndexSet<Symbol>) -> Vec<Reference> {
     let found =
         notes_of(db, item).occurrences.iter().filter(|(_, found)| symbols.contains(&found.symbol));
     let mut found: Vec<_> = found

@@ -25,6 +25,7 @@ const DECLARATIONS: Keys = &[
         "network",
         "network ${1:name}\n  requires:\n  produces:\n  state:\n    ${2:name}: ${3:int}\n  phases:\n    - processor: $0",
     ),
+    ("extend", "extend ${1:record}\n  ${2:field}: ${3:int} = ${4:0}"),
     ("const", "const ${1:NAME} = $0"),
     ("field", "field ${1:name}: ${2:int}"),
     ("type", "type ${1:name}\n  width: ${2:16}"),
@@ -55,11 +56,9 @@ const ARC_ACTIONS: Keys = &[
     ("skip:", "skip: true"),
     ("remove:", "remove: true"),
 ];
-const UNDER_FIELD: Keys = &[
-    ("default:", "default: $0"),
-    ("source:", "source: \"${1:data.json}\""),
-    ("was:", "was: ${1:old_name}"),
-];
+const WAS: (&str, &str) = ("was:", "was: ${1:old_name}");
+const UNDER_FIELD: Keys =
+    &[("default:", "default: $0"), ("source:", "source: \"${1:data.json}\""), WAS];
 
 /// A line that is not blank or a comment.
 #[derive(Clone, Copy)]
@@ -133,7 +132,8 @@ pub(super) fn offer(text: &str, offset: usize) -> Offer {
             Offer { items: Vec::new(), may_be_code: true }
         }
         ([_, section, ..], _) if is_field_list(section) => only(snippets(UNDER_FIELD)),
-        ([_], "record") => only(snippets(UNDER_FIELD)),
+        ([_], "record" | "extend") => only(snippets(UNDER_FIELD)),
+        ([_], "enum") => only(snippets(&[WAS])),
         _ => Offer {
             items: snippets(if has_body { STATEMENTS } else { &[] }),
             may_be_code: has_body,

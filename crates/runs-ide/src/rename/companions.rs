@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use jsonc_parser::ast::{Object, Value as Json};
 use jsonc_parser::common::Ranged;
-use runs_analysis::{Db, Item, Location, Meaning, Package, Symbol, lookup, meaning, package_items};
+use runs_analysis::{
+    Db, Item, Location, Meaning, Package, Symbol, lookup, meaning, package_items, replacement_of,
+};
 use runs_ir::{Field, SourceFile, Type};
 use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
 
+use super::{Game, Mention};
 use crate::locate::{identifier_in, syntax_of};
 use crate::spelling::{declared_type, signature_of};
 
@@ -23,37 +25,17 @@ pub struct Companions {
 }
 
 impl Companions {
-    /// `init` and `view` are wired to the tick by name.
-    pub(super) fn ties(&self, db: &dyn Db) -> Vec<(Symbol, Symbol)> {
-        let Some((tick, of_tick)) =
-            self.tick(db).and_then(|tick| Some((tick, signature_of(db, tick)?)))
-        else {
-            return Vec::new();
-        };
-        let mut ties = Vec::new();
-        for wired in ["init", "view"].iter().filter_map(|key| self.game_key(db, key)) {
-            let ports =
-                signature_of(db, wired).into_iter().flat_map(|s| s.inputs.iter().chain(&s.outputs));
-            for port in ports {
-                let Some((_, state)) = of_tick.output(&port.name) else { continue };
-                let [a, b] =
-                    [wired, tick].map(|owner| Symbol::Part(owner.name(db), port.name.clone()));
-                ties.extend([(a, b)].into_iter().chain(Symbol::shared_fields(&port.ty, &state.ty)));
-            }
-        }
-        ties
-    }
-
-    /// Where any of some symbols is named.
-    pub(super) fn mentions(&self, db: &dyn Db, symbols: &IndexSet<Symbol>) -> Vec<Location> {
-        let names = self.manifest_names(db).into_iter();
-        let mut found: Vec<_> =
-            names.filter(|(symbol, _)| symbols.contains(symbol)).map(|(_, at)| at).collect();
+    /// Every name in the manifest, and those of one spelling in the data and the tests.
+    pub(super) fn mentions(&self, db: &dyn Db, game: &Game<'_>, spelling: &str) -> Vec<Mention> {
+        let mut found = self.manifest_names(db, game);
         let mut search = |file: &Arc<SourceFile>, walk: &dyn Fn(&mut Search<'_>, &Json<'_>)| {
+            if !file.text.contains(spelling) {
+                return;
+            }
             let text = file.text.trim_start_matches('\u{feff}');
             let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
             let mut search =
-                Search { file, start: file.text.len() - text.len(), symbols, found: &mut found };
+                Search { file, start: file.text.len() - text.len(), spelling, found: &mut found };
             parsed
                 .into_iter()
                 .flat_map(|parsed| parsed.value)
@@ -61,33 +43,45 @@ impl Companions {
         };
         for file in &self.tests {
             search(file, &|search, json| {
-                json.as_object().into_iter().for_each(|test| self.test(db, search, test))
+                json.as_object().into_iter().for_each(|test| self.test(db, game, search, test))
             });
         }
-        for (path, ty) in package_items(db, self.package).flat_map(|item| data_types(db, item)) {
-            if let Some(file) = self.data_file(db, &path) {
-                search(&file, &|search, json| search.value(json, &ty));
+        for (name, ty) in package_items(db, self.package).flat_map(|item| data_types(db, item)) {
+            if let Some(Ok(text)) = self.package.data(db).get(&name) {
+                search(&self.data_file(&name, text.clone()), &|search, json| {
+                    search.value(json, &ty)
+                });
             }
         }
         found
     }
 
-    pub(super) fn data_file(&self, db: &dyn Db, path: &str) -> Option<Arc<SourceFile>> {
-        let text = self.package.data(db).get(path)?.clone().ok()?;
-        Some(Arc::new(SourceFile { path: self.folder.join(path), text }))
+    /// The file that a `source:` names, under one path however the name is spelt.
+    pub(super) fn data_file(&self, name: &str, text: Arc<str>) -> Arc<SourceFile> {
+        let mut path = self.folder.clone();
+        for part in name.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => _ = path.pop(),
+                _ => path.push(part),
+            }
+        }
+        Arc::new(SourceFile { path, text })
     }
 
-    fn test(&self, db: &dyn Db, search: &mut Search<'_>, test: &Object<'_>) {
-        let named = test.get_string("processor").or_else(|| test.get_string("entry"));
-        let subject =
-            named.map_or_else(|| self.tick(db), |name| lookup(db, self.package, &name.value));
-        let Some((subject, signature)) =
-            subject.and_then(|item| Some((item, signature_of(db, item)?)))
+    fn test(&self, db: &dyn Db, game: &Game<'_>, search: &mut Search<'_>, test: &Object<'_>) {
+        let subject = match test.get_string("processor").or_else(|| test.get_string("entry")) {
+            None => game.tick,
+            Some(written) => lookup(db, self.package, &written.value).map(|named| {
+                search.name(written, Symbol::Item(named.name(db)));
+                replacement_of(db, named).unwrap_or(named)
+            }),
+        };
+        let Some((name, signature)) =
+            subject.and_then(|item| Some((item.name(db), signature_of(db, item)?)))
         else {
             return;
         };
-        let name = subject.name(db);
-        named.into_iter().for_each(|written| search.name(written, &Symbol::Item(name.clone())));
 
         let cases = test
             .get_array("cases")
@@ -142,8 +136,8 @@ struct Search<'a> {
     file: &'a Arc<SourceFile>,
     /// Where the JSON starts in the file.
     start: usize,
-    symbols: &'a IndexSet<Symbol>,
-    found: &'a mut Vec<Location>,
+    spelling: &'a str,
+    found: &'a mut Vec<Mention>,
 }
 
 impl Search<'_> {
@@ -156,7 +150,7 @@ impl Search<'_> {
                 array.elements.iter().for_each(|element| self.value(element, &list.element));
             }
             (Json::StringLit(member), Type::Enum(of)) => {
-                self.name(member, &Symbol::Part(of.name.clone(), member.value.as_ref().into()));
+                self.name(member, Symbol::Part(of.name.clone(), member.value.as_ref().into()));
             }
             _ => {}
         }
@@ -165,19 +159,17 @@ impl Search<'_> {
     fn fields(&mut self, object: &Object<'_>, fields: &[Field], symbol: impl Fn(&Field) -> Symbol) {
         for entry in &object.properties {
             if let Some(field) = fields.iter().find(|field| field.name == entry.name.as_str()) {
-                self.name(&entry.name, &symbol(field));
+                self.name(&entry.name, symbol(field));
                 self.value(&entry.value, &field.ty);
             }
         }
     }
 
-    fn name(&mut self, written: &impl Ranged, symbol: &Symbol) {
-        if self.symbols.contains(symbol) {
-            let range = identifier_in(
-                &self.file.text,
-                self.start + written.start()..self.start + written.end(),
-            );
-            self.found.push(Location { file: self.file.clone(), range });
+    fn name(&mut self, written: &impl Ranged, symbol: Symbol) {
+        let text = &self.file.text;
+        let range = identifier_in(text, self.start + written.start()..self.start + written.end());
+        if text[range.clone()] == *self.spelling {
+            self.found.push((symbol, Location { file: self.file.clone(), range }));
         }
     }
 }

@@ -2,20 +2,51 @@
 
 use std::ops::Range;
 
-use runs_analysis::{Db, Item, Location, Replacement, Symbol, lookup, replacement_of, tick_of};
+use runs_analysis::{Db, Location, Replacement, Symbol, lookup};
 use runs_ir::{Field, Type};
 use toml_edit::{Document, TableLike};
 
-use super::Companions;
+use super::{Companions, Game, Mention};
 use crate::locate::{identifier_in, is_in_name};
 use crate::spelling::signature_of;
 
 impl Companions {
-    /// Each name, and where it is.
-    pub(super) fn manifest_names(&self, db: &dyn Db) -> Vec<(Symbol, Location)> {
-        let (Some(file), Some(document)) = (&self.manifest, self.document()) else {
-            return Vec::new();
-        };
+    /// The names in its own manifest, and in each `[input]` that its game takes from another.
+    pub(super) fn manifest_names(&self, db: &dyn Db, game: &Game<'_>) -> Vec<Mention> {
+        let binders = [self].into_iter().chain(game.lenders.iter().copied());
+        let inputs = binders.filter_map(|binder| binder.bound_inputs(db, game));
+        self.named_declarations(db).into_iter().chain(inputs).flatten().collect()
+    }
+
+    /// What a key of `[game]` names, here or in the package that the game is `from`.
+    pub(super) fn game_key(
+        &self,
+        db: &dyn Db,
+        packages: &[Companions],
+        key: &str,
+    ) -> Option<String> {
+        let own = || Some(self.document()?.get("game")?.get(key)?.as_str()?.to_owned());
+        own().or_else(|| {
+            let (from, lender) = (self.package.game_from(db).as_ref()?, self.lender(db, packages)?);
+            let name = lender.game_key(db, packages, key)?;
+            let prefix = format!("{}:", lender.package.prefix(db).as_ref()?);
+            Some(format!("{from}:{}", name.strip_prefix(&prefix).unwrap_or(&name)))
+        })
+    }
+
+    /// The package that the game is `from`.
+    pub(super) fn lender<'a>(
+        &self,
+        db: &dyn Db,
+        packages: &'a [Companions],
+    ) -> Option<&'a Companions> {
+        let from = self.package.game_from(db).as_ref()?;
+        let lender = self.package.dependencies(db).iter().find(|it| it.prefix == *from)?.package?;
+        packages.iter().find(|it| it.package.key(db) == lender.key(db))
+    }
+
+    fn named_declarations(&self, db: &dyn Db) -> Option<Vec<Mention>> {
+        let (file, document) = (self.manifest.as_ref()?, self.document()?);
         let table = |name| document.get(name).and_then(toml_edit::Item::as_table_like);
         let game = table("game").into_iter().flat_map(|game| {
             ["tick", "init", "view"].into_iter().filter_map(|key| string(game.get(key)?))
@@ -24,26 +55,22 @@ impl Companions {
         let replaced = replaced.flat_map(|(key, value)| [Some(key), string(value)]).flatten();
         let declaration = |(written, at)| {
             let item = lookup(db, self.package, written)?;
-            Some((Symbol::Item(item.name(db)), identifier_in(&file.text, at)))
+            let at = Location { file: file.clone(), range: identifier_in(&file.text, at) };
+            Some((Symbol::Item(item.name(db)), at))
         };
-        let mut names: Vec<_> = game.chain(replaced).filter_map(declaration).collect();
-        if let (Some(input), Some(tick)) = (table("input"), self.tick(db)) {
-            let ports = signature_of(db, tick).map_or(&[][..], |signature| &signature.inputs);
-            let symbol = |port: &Field| Symbol::Part(tick.name(db), port.name.clone());
-            input_names(&file.text, input, ports, &symbol, &mut names);
-        }
+        Some(game.chain(replaced).filter_map(declaration).collect())
+    }
+
+    /// The names under `[input]`, as a game's tick has them.
+    fn bound_inputs(&self, db: &dyn Db, game: &Game<'_>) -> Option<Vec<Mention>> {
+        let (file, document, tick) = (self.manifest.as_ref()?, self.document()?, game.tick?);
+        let (input, ports) =
+            (document.get("input")?.as_table_like()?, &signature_of(db, tick)?.inputs);
+        let symbol = |port: &Field| Symbol::Part(tick.name(db), port.name.clone());
+        let mut names = Vec::new();
+        input_names(&file.text, input, ports, &symbol, &mut names);
         let locate = |(symbol, range)| (symbol, Location { file: file.clone(), range });
-        names.into_iter().map(locate).collect()
-    }
-
-    pub(super) fn tick<'db>(&self, db: &'db dyn Db) -> Option<Item<'db>> {
-        self.game_key(db, "tick").or_else(|| tick_of(db, self.package, None).ok())
-    }
-
-    /// What runs for a key of `[game]`.
-    pub(super) fn game_key<'db>(&self, db: &'db dyn Db, key: &str) -> Option<Item<'db>> {
-        let named = lookup(db, self.package, self.document()?.get("game")?.get(key)?.as_str()?)?;
-        Some(replacement_of(db, named).unwrap_or(named))
+        Some(names.into_iter().map(locate).collect())
     }
 
     fn document(&self) -> Option<Document<&str>> {

@@ -7,53 +7,101 @@ use std::hash::{Hash, Hasher};
 use std::mem::discriminant;
 
 use runs_analysis::{
-    Code, Copies, Database, Db, Dependency, File, ItemKind, Location, file_diagnostics, file_items,
-    function, is_variant, packages_seen_from,
+    Code, CompileError, Database, Db, File, ItemKind, Location, Symbol, compile_game, compile_view,
+    file_diagnostics, file_items, function, packages_seen_from,
 };
-use runs_ir::{Expr, ExprKind, Function, Projection, SourceFile};
-use rustc_hash::{FxHashMap, FxHasher};
-use salsa::Setter;
+use runs_ir::{Entry, Expr, ExprKind, Function, Projection};
+use rustc_hash::FxHasher;
 
-use super::Companions;
-use super::manifest::replacements;
+use super::contents::Contents;
+use super::{Companions, Edit, Game, Plan};
+use crate::locate::is_in_name;
 
-/// Says what would go wrong if the second name were written at these places.
+/// Says what would go wrong if the plan were carried out.
 pub(super) fn run(
     db: &dyn Db,
     packages: &[Companions],
-    places: &[Location],
-    names: [&str; 2],
+    plan: &Plan,
+    new: &str,
 ) -> Result<(), String> {
-    let (copy, files) = renamed_copy(db, packages, places, names[1]);
-    // Only a Network can use a name without spelling it.
-    let may_change = |&(before, _): &(File, File)| {
-        let is_network = |kind| matches!(kind, ItemKind::Network | ItemKind::SubNetwork);
-        names.iter().any(|name| before.source(db).text.contains(name))
-            || before.source(db).text.contains("source")
-            || file_items(db, before).iter().any(|item| is_network(item.kind(db)))
-    };
-    let mut files: Vec<_> = files.into_iter().filter(may_change).collect();
+    let (copy, copied) = Contents::of(db, packages).edited(&plan.edits).load();
+    let files = packages.iter().zip(&copied);
+    let files = files.flat_map(|(before, after)| paired_files(db, before, &copy, after));
+    compare_files(
+        db,
+        &copy,
+        files.filter(|&(file, _)| may_change(db, file, plan, new)).collect(),
+        &plan.edits,
+    )?;
+    for (before, after) in packages.iter().zip(&copied) {
+        let before = Game::of(db, packages, before);
+        if plan.group.iter().any(|symbol| before.has_port(db, symbol))
+            && let Ok(known) = game_wiring(db, &before)
+            && game_wiring(&copy, &Game::of(&copy, &copied, after)) != Ok(known)
+        {
+            return Err("that name is in use, so the game would be wired differently".into());
+        }
+    }
+    Ok(())
+}
+
+/// Each file of a package, and of the copies that it has as a variant, beside its counterpart.
+fn paired_files(
+    db: &dyn Db,
+    before: &Companions,
+    copy: &Database,
+    after: &Companions,
+) -> Vec<(File, File)> {
+    let seen = packages_seen_from(db, before.package).iter();
+    let seen = seen.zip(packages_seen_from(copy, after.package));
+    let own = seen.filter(|(it, _)| **it == before.package || it.copied_for(db).is_some());
+    let files = own.flat_map(|(before, after)| before.files(db).iter().zip(after.files(copy)));
+    files.map(|(&before, &after)| (before, after)).collect()
+}
+
+fn may_change(db: &dyn Db, file: File, plan: &Plan, new: &str) -> bool {
+    let source = file.source(db);
+    if plan.group.iter().all(|symbol| matches!(symbol, Symbol::Local(..))) {
+        return plan.edits.iter().any(|(at, _)| at.file.path == source.path);
+    }
+    let spells = |name: &str| source.text.split(|it| !is_in_name(it)).any(|word| word == name);
+    // Only a Network or a data file can use a name that the source does not spell, and only a part's.
+    let is_network = |kind| matches!(kind, ItemKind::Network | ItemKind::SubNetwork);
+    let has_network = || file_items(db, file).iter().any(|item| is_network(item.kind(db)));
+    let is_part = plan.group.iter().any(|symbol| !matches!(symbol, Symbol::Item(_)));
+    spells(&plan.old) || spells(new) || (is_part && (spells("source") || has_network()))
+}
+
+fn compare_files(
+    db: &dyn Db,
+    copy: &Database,
+    mut files: Vec<(File, File)>,
+    edits: &[Edit],
+) -> Result<(), String> {
     // A clash is the cause of whatever else goes wrong, so it is the one to tell of.
     files.sort_by_key(|&(_, after)| {
-        file_diagnostics(&copy, after).iter().all(|found| found.code != Code::DuplicateName)
+        file_diagnostics(copy, after).iter().all(|found| found.code != Code::DuplicateName)
     });
     for &(before, after) in &files {
         let mut known: Vec<_> =
             file_diagnostics(db, before).iter().map(|known| known.code).collect();
         let mut errors: Vec<_> =
-            file_diagnostics(&copy, after).iter().filter(|found| found.is_error()).collect();
+            file_diagnostics(copy, after).iter().filter(|found| found.is_error()).collect();
         errors.sort_by_key(|error| error.code != Code::DuplicateName);
         for error in errors {
             match known.iter().position(|&code| code == error.code) {
                 Some(position) => drop(known.swap_remove(position)),
-                None => return Err(format!("{}, at {}", error.message, describe(&error.location))),
+                None => {
+                    let at = describe(&before_edits(&error.location, edits));
+                    return Err(format!("{}, at {at}", error.message));
+                }
             }
         }
     }
     for (before, after) in files {
-        for (&before, &after) in file_items(db, before).iter().zip(file_items(&copy, after)) {
+        for (&before, &after) in file_items(db, before).iter().zip(file_items(copy, after)) {
             if function(db, before).map(|code| wiring(code))
-                != function(&copy, after).map(|code| wiring(code))
+                != function(copy, after).map(|code| wiring(code))
             {
                 let (name, at) = (before.name(db), describe(&before.name_location(db)));
                 return Err(format!(
@@ -65,80 +113,31 @@ pub(super) fn run(
     Ok(())
 }
 
-/// The copy, and each file beside its counterpart there.
-fn renamed_copy(
-    db: &dyn Db,
-    packages: &[Companions],
-    places: &[Location],
-    new: &str,
-) -> (Database, Vec<(File, File)>) {
-    let mut by_path = FxHashMap::<_, Vec<_>>::default();
-    places
-        .iter()
-        .for_each(|place| by_path.entry(&place.file.path).or_default().push(place.range.clone()));
-    let renamed = |file: &SourceFile| {
-        let mut text = file.text.to_string();
-        by_path
-            .get(&file.path)
-            .into_iter()
-            .flatten()
-            .rev()
-            .for_each(|range| text.replace_range(range.clone(), new));
-        text
+/// What the host gives each entry and takes from it, and how that is wired, with no name in it.
+fn game_wiring(db: &dyn Db, game: &Game<'_>) -> Result<Vec<([usize; 3], u64)>, CompileError> {
+    let package = game.companions.package;
+    let built = compile_game(db, package, &game.settings)?;
+    let view = game.settings.view.as_deref().map(|it| compile_view(db, package, &built.tick, it));
+    // A view that is broken before and after is no reason to refuse.
+    let view = view.and_then(Result::ok);
+    let outline = |Entry { program, requires, state, produces, .. }: &Entry| {
+        let regions = [requires, state, produces].map(|it| it.as_record());
+        let sizes = regions.map(|it| it.map_or(0, |record| record.fields().len()));
+        (sizes, wiring(&program[program.root()].code))
     };
-    let mut copy = Database::default();
-    let counterparts: FxHashMap<_, _> = (packages.iter().map(|companions| companions.package))
-        .map(|package| {
-            (package.key(db), copy.add_package(package.key(db), package.prefix(db).as_deref()))
-        })
-        .collect();
-    let mut pairs = Vec::new();
-    for companions in packages {
-        let (package, counterpart) = (companions.package, counterparts[companions.package.key(db)]);
-        let create = |file: &File| {
-            File::create(
-                &copy,
-                counterpart,
-                file.source(db).path.clone(),
-                &renamed(file.source(db)),
-            )
-        };
-        let files: Vec<_> = package.files(db).iter().map(create).collect();
-        pairs.extend(package.files(db).iter().copied().zip(files.iter().copied()));
-        let dependencies =
-            package.dependencies(db).iter().map(|Dependency { prefix, package }| Dependency {
-                prefix: prefix.clone(),
-                package: package.and_then(|package| counterparts.get(package.key(db)).copied()),
-            });
-        let data = package.data(db).iter().map(|(path, text)| {
-            (
-                path.clone(),
-                companions
-                    .data_file(db, path)
-                    .map_or(text.clone(), |file| Ok(renamed(&file).into())),
-            )
-        });
-        counterpart.set_files(&mut copy).to(files);
-        counterpart.set_dependencies(&mut copy).to(dependencies.collect());
-        counterpart.set_list_limit(&mut copy).to(package.list_limit(db));
-        counterpart.set_data(&mut copy).to(data.collect());
-        counterpart.set_game_from(&mut copy).to(package.game_from(db).clone());
-        let manifest = companions.manifest.as_deref().map(renamed).unwrap_or_default();
-        counterpart.set_replacements(&mut copy).to(replacements(&manifest));
-    }
-    let mut copies = Copies::default();
-    for companions in packages.iter().filter(|it| is_variant(db, it.package)) {
-        let counterpart = counterparts[companions.package.key(db)];
-        let originals = counterpart.dependencies(&copy).clone();
-        let varied = copies.update(&mut copy, counterpart, &originals);
-        counterpart.set_dependencies(&mut copy).to(varied);
-        let varied = packages_seen_from(db, companions.package).iter();
-        let varied = varied.zip(packages_seen_from(&copy, counterpart));
-        for (before, after) in varied.filter(|(before, _)| before.copied_for(db).is_some()) {
-            pairs.extend(before.files(db).iter().copied().zip(after.files(&copy).iter().copied()));
+    Ok([&built.tick].into_iter().chain(&built.init).chain(&view).map(outline).collect())
+}
+
+/// Where a place of the copy is in the text that the user sees, which lacks the new `was:` lines.
+fn before_edits(place: &Location, edits: &[Edit]) -> Location {
+    let (mut file, mut start) = (&place.file, place.range.start);
+    for (at, text) in edits.iter().filter(|(at, _)| at.file.path == place.file.path) {
+        file = &at.file;
+        if at.range.start < start {
+            start = (start + at.range.len()).saturating_sub(text.len()).max(at.range.start);
         }
     }
-    (copy, pairs)
+    Location { file: file.clone(), range: start..start }
 }
 
 fn describe(location: &Location) -> String {

@@ -127,6 +127,8 @@ fn keys_and_snippets() {
         9,
         expect![[r#"default:  | source: "data.json" | was: old_name"#]],
     );
+    check("enum e\n  a\n    was: b\n    $0\n", 9, expect!["was: old_name"]);
+    check("extend ship\n  a: int = 1\n    was: b\n    w$0\n", 9, expect!["was: old_name"]);
     check(&in_phases("- $0"), 2, expect!["processor:  | network: "]);
     check(&in_phases("- processor: burn\n$0"), 2, expect!["- processor:  | - network: "]);
     check(&in_phases("- processor: burn\n  $0"), 9, expect!["binds:⏎  "]);

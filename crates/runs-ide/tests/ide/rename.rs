@@ -22,9 +22,7 @@ fn attempt(fixture: &Fixture, position: Position, new: &str) -> Renaming {
 fn check(source: &str, new: &str, expected: Expect) {
     let mut fixture = Fixture::new(source);
     assert_eq!(fixture.errors(), [""; 0]);
-    let outcome = attempt(&fixture, fixture.position, new).map(|places| {
-        fixture.apply(&places.into_iter().map(|place| (place, new.to_owned())).collect::<Vec<_>>())
-    });
+    let outcome = attempt(&fixture, fixture.position, new).map(|edits| fixture.apply(&edits));
     expected.assert_eq(&outcome.unwrap_or_else(|reason| reason));
     assert_eq!(fixture.errors(), [""; 0]);
 }
@@ -101,21 +99,23 @@ fn a_port_takes_what_is_wired_to_it_by_name() {
         &format!("{count}{}", in_phases("- processor: count\n- processor: burn(ships[0], co$0st)")),
         "price",
         expect![[r#"
-        main.runs|    price: int32
-        main.runs|  price = len(ships) as int32
-        main.runs|    price: int32
-        main.runs|    - processor: burn(ships[0], price)
-    "#]],
+            main.runs|    price: int32
+            main.runs|  price = len(ships) as int32
+            main.runs|    price: int32
+            main.runs|      was: cost
+            main.runs|    - processor: burn(ships[0], price)
+        "#]],
     );
     check(
         &format!("{count}{}", in_phases("- processor: count\n- processor: burn(shi$0ps[0], 1)")),
         "fleet",
         expect![[r#"
-        main.runs|    fleet: ship[]
-        main.runs|  cost = len(fleet) as int32
-        main.runs|    fleet: ship[FLEET]
-        main.runs|    - processor: burn(fleet[0], 1)
-    "#]],
+            main.runs|    fleet: ship[]
+            main.runs|  cost = len(fleet) as int32
+            main.runs|    fleet: ship[FLEET]
+            main.runs|      was: ships
+            main.runs|    - processor: burn(fleet[0], 1)
+        "#]],
     );
     check(
         &in_body("if burn(ship, 1).stal$0led:\n  ship.fuel = 0"),
@@ -125,6 +125,151 @@ fn a_port_takes_what_is_wired_to_it_by_name() {
         ships.runs|    empty: bool
         ships.runs|  output empty = ship.fuel < 0
     "#]],
+    );
+}
+
+/// Renames the first `old` of a source to `new`, for each pair in turn.
+#[track_caller]
+fn renamed(source: &str, manifest: &str, renames: &[[&str; 2]]) -> Result<String, String> {
+    let mut fixture = Fixture::with_ships(source, "");
+    let manifest = Arc::new(SourceFile { path: "runs.toml".into(), text: manifest.into() });
+    let (package, folder) = (fixture.packages[0], "".into());
+    let packages = [Companions { package, folder, manifest: Some(manifest), tests: Vec::new() }];
+    for [old, new] in renames {
+        assert_eq!(fixture.errors(), [""; 0]);
+        let position = Position { offset: fixture.text().find(old).unwrap(), ..fixture.position };
+        let edits = rename(&fixture.db, &packages, position, new)?;
+        fixture.apply(&edits);
+    }
+    assert_eq!(fixture.errors(), [""; 0]);
+    Ok(fixture.text().to_owned())
+}
+
+const FARM: &str = "\
+enum crop
+  rye # Hardy.
+  oat
+record plot
+    grown: crop?
+        default: oat
+    wet: int[2] = [
+      1, 2,
+    ]
+record barn
+  plots: plot[2][3]
+extend barn
+  mice: int = 2
+record scrap
+  junk: int
+network year
+  requires:
+    rain: bool
+  produces:
+    yard: barn
+    sold: int
+  state:
+    yard: barn
+  phases:
+    - processor: sell
+processor sell
+  outputs:
+    sold: int
+  sold = 1
+";
+
+#[test]
+fn whatever_the_game_holds_gets_its_former_name() {
+    let renames = [
+        ["rye", "spelt"],
+        ["grown", "sown"],
+        ["wet", "damp"],
+        ["mice", "rats"],
+        ["rain", "storm"],
+        ["yard", "farm"],
+        ["junk", "waste"],
+        ["sold", "paid"],
+        ["crop", "grain"],
+    ];
+    let outcome = renamed(FARM, "", &renames).unwrap();
+    expect![[r#"
+        enum grain
+          spelt # Hardy.
+            was: rye
+          oat
+        record plot
+            sown: grain?
+                default: oat
+                was: grown
+            damp: int[2] = [
+              1, 2,
+            ]
+              was: wet
+        record barn
+          plots: plot[2][3]
+        extend barn
+          rats: int = 2
+            was: mice
+        record scrap
+          waste: int
+        network year
+          requires:
+            storm: bool
+              was: rain
+          produces:
+            farm: barn
+            paid: int
+          state:
+            farm: barn
+              was: yard
+          phases:
+            - processor: sell
+        processor sell
+          outputs:
+            paid: int
+          paid = 1
+    "#]]
+    .assert_eq(&outcome);
+    let with_crlf = renamed(&FARM.replace('\n', "\r\n"), "", &renames);
+    assert_eq!(with_crlf, Ok(outcome.replace('\n', "\r\n")));
+}
+
+#[test]
+fn former_names_add_up_and_a_name_that_comes_back_is_not_one() {
+    let after = |renames: &[[&str; 2]]| {
+        let source = "processor tick\n  outputs:\n    v0: int\n  inputs:\n    v0: int\n";
+        let text = renamed(source, "[game]\ntick = 'tick'", renames).unwrap();
+        text.split_once("inputs:").unwrap().1.split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(after(&[["v0", "v1"], ["v1", "v2"]]), "v2: int was: v1 was: v0");
+    assert_eq!(after(&[["v0", "v1"], ["v1", "v0"]]), "v0: int was: v1");
+    assert_eq!(after(&[["v0", "v1"], ["v1", "v0"], ["v0", "v1"]]), "v1: int was: v0");
+}
+
+#[test]
+fn init_keeps_its_seed() {
+    let source = "\
+processor begin
+  inputs:
+    seed: int
+  outputs:
+    luck: int
+  output luck = seed
+network tick
+  state:
+    luck: int
+    turn: int
+";
+    let attempt = |source: &str, names| renamed(source, "[game]\ninit = 'begin'", &[names]);
+    expect!["`seed` must keep its name, by which `game:begin` is given the game's seed"]
+        .assert_eq(&attempt(source, ["seed", "salt"]).unwrap_err());
+    expect![
+        "`turn` cannot become `seed`: that name is in use, so the game would be wired differently"
+    ]
+    .assert_eq(&attempt(source, ["turn", "seed"]).unwrap_err());
+    let as_state = attempt(&source.replace("turn", "seed"), ["seed", "salt"]).unwrap();
+    assert_eq!(
+        as_state,
+        source.replace("seed", "salt").replace("turn: int", "salt: int\n      was: seed")
     );
 }
 
@@ -224,9 +369,13 @@ fn manifests_data_and_tests_follow() {
             Companions { package: game, folder: "".into(), manifest, tests },
             Companions { package: physics, folder: "".into(), manifest: None, tests: Vec::new() },
         ];
-        let places = rename(&db, &packages, position, new).unwrap();
+        let edits = rename(&db, &packages, position, new).unwrap();
         shown_all.extend(
-            places.iter().filter(|place| place.file.path.extension().unwrap() != "runs").map(shown),
+            edits
+                .iter()
+                .map(|(place, _)| place)
+                .filter(|place| place.file.path.extension().unwrap() != "runs")
+                .map(shown),
         );
     }
     expect![[r#"
@@ -261,12 +410,10 @@ fn no_rename_of_any_name_leaves_a_clean_package_broken() {
             .zip(["fresh", "ship", "cost"].iter().cycle())
         {
             let mut copy = Fixture::new(&source);
-            if let Ok(places) =
+            if let Ok(edits) =
                 attempt(&copy, Position { file: copy.files()[position], offset }, new)
             {
-                copy.apply(
-                    &places.into_iter().map(|place| (place, new.to_string())).collect::<Vec<_>>(),
-                );
+                copy.apply(&edits);
                 assert_eq!(copy.errors(), [""; 0], "at {offset} to {new}");
                 renamed += 1;
             }

@@ -78,6 +78,26 @@ fn hover_on_declarations() {
 }
 
 #[test]
+fn hover_shows_former_names() {
+    check_hover(
+        "record r\n  c$0: int\n    was: b\n    was: a\n",
+        expect![[r#"
+        c: int
+          was: b
+          was: a
+        -- A field of `game:r`."#]],
+    );
+    check_hover(
+        "enum e\n  c$0\n    was: b\n    was: a\n",
+        expect![[r#"
+        game:e.c
+          was: b
+          was: a
+        -- As an integer it is 0."#]],
+    );
+}
+
+#[test]
 fn hover_on_parts_and_values() {
     check_hover(
         &in_body("let x = ship.fu$0el"),

@@ -1,0 +1,82 @@
+//! What a package runs as its game, and the names that this ties together.
+
+use indexmap::IndexSet;
+use runs_analysis::{Db, GameSettings, Item, Symbol, tick_of};
+
+use super::Companions;
+use crate::spelling::signature_of;
+
+pub(super) struct Game<'a> {
+    pub(super) companions: &'a Companions,
+    /// The packages that it takes `[game]` and `[input]` from, nearest first.
+    pub(super) lenders: Vec<&'a Companions>,
+    /// Only the names are the manifest's.
+    pub(super) settings: GameSettings,
+    pub(super) tick: Option<Item<'a>>,
+    init: Option<Item<'a>>,
+    view: Option<Item<'a>>,
+}
+
+impl<'a> Game<'a> {
+    pub(super) fn of(
+        db: &'a dyn Db,
+        packages: &'a [Companions],
+        companions: &'a Companions,
+    ) -> Game<'a> {
+        let [tick, init, view] =
+            ["tick", "init", "view"].map(|key| companions.game_key(db, packages, key));
+        let code = |name: Option<&str>| tick_of(db, companions.package, name).ok();
+        let lender = |borrower: &&'a Companions| borrower.lender(db, packages);
+        Game {
+            companions,
+            lenders: std::iter::successors(lender(&companions), lender).collect(),
+            tick: code(tick.as_deref()),
+            init: init.as_deref().and_then(|name| code(Some(name))),
+            view: view.as_deref().and_then(|name| code(Some(name))),
+            settings: GameSettings { tick, init, view, ..GameSettings::default() },
+        }
+    }
+
+    /// `init` and `view` are wired to the tick by name.
+    pub(super) fn ties(&self, db: &dyn Db) -> Vec<(Symbol, Symbol)> {
+        let Some((tick, of_tick)) = self.tick.and_then(|it| Some((it, signature_of(db, it)?)))
+        else {
+            return Vec::new();
+        };
+        let mut ties = Vec::new();
+        for wired in self.init.into_iter().chain(self.view) {
+            let ports =
+                signature_of(db, wired).into_iter().flat_map(|s| s.inputs.iter().chain(&s.outputs));
+            for port in ports {
+                let Some((_, state)) = of_tick.output(&port.name) else { continue };
+                let [a, b] =
+                    [wired, tick].map(|owner| Symbol::Part(owner.name(db), port.name.clone()));
+                ties.extend([(a, b)].into_iter().chain(Symbol::shared_fields(&port.ty, &state.ty)));
+            }
+        }
+        ties
+    }
+
+    /// Whether the symbol is a port of the tick, of `init` or of `view`.
+    pub(super) fn has_port(&self, db: &dyn Db, symbol: &Symbol) -> bool {
+        let mut entries = [self.tick, self.init, self.view].into_iter().flatten();
+        matches!(symbol, Symbol::Part(owner, _) if entries.any(|it| it.name(db) == *owner))
+    }
+
+    /// The host fills `init`'s input `seed`, unless the state has one.
+    pub(super) fn check_keeps_seed(
+        &self,
+        db: &dyn Db,
+        renamed: &IndexSet<Symbol>,
+    ) -> Result<(), String> {
+        let signature = |code: Option<Item<'a>>| signature_of(db, code?);
+        let is_state = signature(self.tick).is_some_and(|it| it.output("seed").is_some());
+        let is_input = signature(self.init).is_some_and(|it| it.input("seed").is_some());
+        match self.init.map(|init| init.name(db)).filter(|_| is_input && !is_state) {
+            Some(init) if renamed.contains(&Symbol::Part(init.clone(), "seed".into())) => Err(
+                format!("`seed` must keep its name, by which `{init}` is given the game's seed"),
+            ),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Telling from a file's text whether a rename has been made in it.
+//!
+//! An editor does not say whether it applied a rename, or whether the user undid it. So the text is
+//! aligned, word by word, with the texts from before and after, to see which name its places have.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+use similar::{Algorithm, DiffOp};
+
+use super::Replay;
+use super::replay::Side;
+use crate::locate::is_in_name;
+
+/// For each rename, oldest first: whether the file in which it was asked for now has the new name
+/// or the old one. `None` where it has neither, or `read` gives no text.
+pub fn renames_made(
+    renames: &[&Replay],
+    read: impl Fn(&Path) -> Option<String>,
+) -> Vec<Option<bool>> {
+    let mut texts = FxHashMap::default();
+    for origin in renames.iter().map(|rename| rename.origin()) {
+        texts.entry(origin).or_insert_with(|| read(origin).unwrap_or_default());
+    }
+    let mut files: FxHashMap<_, _> =
+        texts.iter().map(|(path, text)| (*path, words(text).0)).collect();
+    let mut verdicts = Vec::new();
+    for rename in renames.iter().rev() {
+        let path = rename.origin();
+        let (old_places, new_places) = rename.places(path);
+        let old = still_named(&rename.before, path, &old_places, &files[path]).len();
+        let new = still_named(&rename.after, path, &new_places, &files[path]).len();
+        verdicts.push((old != new).then_some(new > old));
+        // The renames before it are judged as if it had not been made.
+        for (path, words) in files.iter_mut().filter(|_| new > old) {
+            for position in still_named(&rename.after, path, &rename.places(path).1, words) {
+                words[position] = &rename.before.name;
+            }
+        }
+    }
+    verdicts.reverse();
+    verdicts
+}
+
+/// The positions in `present` of the words that start at these places of one side's text.
+fn still_named(side: &Side, path: &Path, places: &[usize], present: &[&str]) -> Vec<usize> {
+    let Some(text) = side.contents.text(path).filter(|_| !places.is_empty()) else {
+        return Vec::new();
+    };
+    let (known, starts) = words(text);
+    let mut found = Vec::new();
+    for step in similar::capture_diff_slices(Algorithm::Patience, &known, present) {
+        if let DiffOp::Equal { old_index, new_index, len } = step {
+            let is_place = |i: &usize| places.binary_search(&starts[old_index + i]).is_ok();
+            found.extend((0..len).filter(is_place).map(|i| new_index + i));
+        }
+    }
+    found
+}
+
+/// The words of a text, and where each starts. A `was:` line is left out, since it has the old name.
+fn words(text: &str) -> (Vec<&str>, Vec<usize>) {
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("was:"));
+    let words = lines.flat_map(|line| line.split(|letter| !is_in_name(letter)));
+    let start = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+    words.filter(|word| !word.is_empty()).map(|word| (word, start(word))).unzip()
+}
