@@ -1,54 +1,38 @@
-//! What the server offers, and what it needs to know of the client.
+//! What the server offers.
 
+use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
+use crate::client::ClientTraits;
 use crate::fetch;
 use crate::lines::Encoding;
-use crate::requests::semantic_legend;
+use crate::requests::{APPLY_FIX, semantic_legend};
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct ClientTraits {
-    pub(crate) encoding: Encoding,
-    pub(crate) has_snippets: bool,
-    /// Whether it carries out the commands of our code lenses.
-    has_commands: bool,
-    pub(crate) shows_progress: bool,
-}
-
-impl ClientTraits {
-    pub(crate) fn of(client: &ClientCapabilities) -> ClientTraits {
-        let encodings =
-            client.general.iter().flat_map(|general| &general.position_encodings).flatten();
-        let has_utf8 =
-            encodings.into_iter().any(|encoding| *encoding == PositionEncodingKind::UTF8);
-        let has_snippets = || {
-            client
-                .text_document
-                .as_ref()?
-                .completion
-                .as_ref()?
-                .completion_item
-                .as_ref()?
-                .snippet_support
-        };
-        ClientTraits {
-            encoding: if has_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
-            has_snippets: has_snippets().unwrap_or(false),
-            has_commands: client.experimental.as_ref().is_some_and(|it| it["runsCommands"] == true),
-            shows_progress: client.window.as_ref().and_then(|it| it.work_done_progress)
-                == Some(true),
+/// Asks a client to share tests and data files too, so that a rename can edit them as any other.
+pub(crate) fn sharing_json() -> Vec<Registration> {
+    let selector = json!([{ "scheme": "file", "pattern": "**/*.[jJ][sS][oO][nN]" }]);
+    let registration = |event: &str| {
+        let mut options = json!({ "documentSelector": selector });
+        if event == "didChange" {
+            options["syncKind"] = json!(TextDocumentSyncKind::INCREMENTAL);
         }
-    }
+        Registration {
+            id: format!("runs/json/{event}"),
+            method: format!("textDocument/{event}"),
+            register_options: Some(options),
+        }
+    };
+    ["didOpen", "didChange", "didClose"].map(registration).into()
 }
 
-pub(crate) fn offered(client: ClientTraits) -> ServerCapabilities {
+pub(crate) fn offered(client: &ClientTraits) -> ServerCapabilities {
     let on = |characters: &str| Some(characters.chars().map(String::from).collect());
     let folders = WorkspaceFoldersServerCapabilities {
         supported: Some(true),
         change_notifications: Some(OneOf::Left(true)),
     };
     let tokens = SemanticTokensOptions {
-        legend: semantic_legend(),
+        legend: semantic_legend(client),
         full: Some(SemanticTokensFullOptions::Bool(true)),
         ..Default::default()
     };
@@ -56,12 +40,22 @@ pub(crate) fn offered(client: ClientTraits) -> ServerCapabilities {
         code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
         ..Default::default()
     };
+    let renames = RenameOptions {
+        prepare_provider: Some(true),
+        work_done_progress_options: Default::default(),
+    };
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
     ServerCapabilities {
         position_encoding: Some(match client.encoding {
             Encoding::Utf8 => PositionEncodingKind::UTF8,
             Encoding::Utf16 => PositionEncodingKind::UTF16,
         }),
-        text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
+        text_document_sync: Some(sync.into()),
         completion_provider: Some(CompletionOptions {
             trigger_characters: on(".:"),
             resolve_provider: Some(true),
@@ -82,19 +76,22 @@ pub(crate) fn offered(client: ClientTraits) -> ServerCapabilities {
         call_hierarchy_provider: Some(true.into()),
         folding_range_provider: Some(true.into()),
         selection_range_provider: Some(true.into()),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
+        rename_provider: Some(match client.prepares_renames {
+            true => OneOf::Right(renames),
+            false => OneOf::Left(true),
+        }),
         inlay_hint_provider: Some(OneOf::Left(true)),
         inline_value_provider: Some(OneOf::Left(true)),
         code_lens_provider: client
             .has_commands
             .then_some(CodeLensOptions { resolve_provider: None }),
         semantic_tokens_provider: Some(tokens.into()),
-        code_action_provider: Some(actions.into()),
+        code_action_provider: Some(match client.has_action_literals {
+            true => actions.into(),
+            false => true.into(),
+        }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: vec![fetch::COMMAND.to_owned()],
+            commands: vec![fetch::COMMAND.to_owned(), APPLY_FIX.to_owned()],
             ..Default::default()
         }),
         document_formatting_provider: Some(OneOf::Left(true)),

@@ -1,4 +1,4 @@
-//! Publishing diagnostics, on a thread of their own.
+//! Publishing diagnostics, and what else waits for a pause, on a thread of their own.
 //!
 //! The file that is being typed in is checked at once. The rest of the workspace waits for a pause,
 //! so a keystroke costs the same in any size of package.
@@ -14,14 +14,19 @@ use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::ErrorCode;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
+use crate::refresh::Changed;
 use crate::view::{View, guarded};
 use crate::world::{SharedWorld, path_of};
 
 const PAUSE: Duration = Duration::from_millis(150);
+/// Long enough for an editor to save its other files too.
+const PAUSE_AFTER_SAVE: Duration = Duration::from_millis(50);
 
 pub(crate) enum Change {
     Edited(Uri),
     Elsewhere,
+    /// A file was written while renames may be waiting for that.
+    Saved,
 }
 
 struct Publisher {
@@ -51,6 +56,7 @@ pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::
         })
     });
     let lines = [&diagnostic.message].into_iter().chain(&diagnostic.notes).chain(&diagnostic.help);
+    let is_unused = matches!(diagnostic.code, Code::Unused | Code::UnreachableArc);
     let converted = lsp::Diagnostic {
         range,
         severity: Some(match diagnostic.code.severity() {
@@ -60,8 +66,8 @@ pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::
         code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
         source: Some("runs".to_owned()),
         message: lines.cloned().collect::<Vec<_>>().join("\n"),
-        related_information: Some(related.collect()),
-        tags: matches!(diagnostic.code, Code::Unused | Code::UnreachableArc)
+        related_information: view.client.has_related_information.then(|| related.collect()),
+        tags: (is_unused && view.client.fades_unused_code)
             .then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     };
@@ -70,25 +76,43 @@ pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::
 
 impl Publisher {
     fn run(&mut self, changes: &Receiver<Change>) {
-        let mut is_stale = false;
+        let (mut pause, mut changed) = (Duration::MAX, Changed::default());
         loop {
-            match changes.recv_timeout(if is_stale { PAUSE } else { Duration::MAX }) {
+            match changes.recv_timeout(pause) {
                 Ok(first) => {
                     let mut edited = Vec::new();
                     for change in [first].into_iter().chain(changes.try_iter()) {
-                        if let Change::Edited(uri) = change
-                            && !edited.contains(&uri)
-                        {
-                            edited.push(uri);
+                        changed.add(&change);
+                        match change {
+                            Change::Edited(uri) if !edited.contains(&uri) => edited.push(uri),
+                            Change::Saved => pause = PAUSE_AFTER_SAVE,
+                            _ => {}
                         }
                     }
                     edited.into_iter().for_each(|uri| self.publish_document(uri));
-                    is_stale = true;
+                    pause = pause.min(PAUSE);
                 }
-                Err(RecvTimeoutError::Timeout) => is_stale = !self.publish_workspace(),
+                Err(RecvTimeoutError::Timeout) => {
+                    if self.follow_renames() {
+                        changed.add(&Change::Elsewhere);
+                    }
+                    pause = if self.publish_workspace() { Duration::MAX } else { PAUSE };
+                    let view = self.world.lock().view();
+                    std::mem::take(&mut changed).refresh(&view, &self.client, &self.runtime);
+                }
                 Err(RecvTimeoutError::Disconnected) => return,
             }
         }
+    }
+
+    /// Says whether the workspace changed.
+    fn follow_renames(&self) -> bool {
+        let has_changed = guarded(|| Ok(self.world.lock().follow_renames()));
+        let troubles = std::mem::take(&mut self.world.lock().troubles);
+        for trouble in troubles {
+            self.runtime.block_on(self.client.show_message(lsp::MessageType::WARNING, trouble));
+        }
+        has_changed != Ok(false)
     }
 
     fn publish_document(&mut self, uri: Uri) {
@@ -123,6 +147,7 @@ impl Publisher {
                     .into_iter()
                     .map(|package| guarded(|| Ok(snapshot.package_diagnostics(package)))),
             );
+            parts.push(Ok(snapshot.damaged_bundled().to_vec()));
             salsa::Database::unwind_if_revision_cancelled(view.db());
             for (uri, found) in
                 parts.iter().flatten().flatten().filter_map(|found| to_lsp(&view, found))
@@ -151,6 +176,7 @@ impl Publisher {
             true => self.shown.remove(&uri),
             false => self.shown.insert(uri.clone(), found.clone()),
         };
+        let version = version.filter(|_| !self.world.lock().client.refuses_diagnostic_versions);
         self.runtime.block_on(self.client.publish_diagnostics(uri, found, version));
     }
 }

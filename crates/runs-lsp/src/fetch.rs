@@ -1,4 +1,5 @@
-//! Dependencies from the commons: fetching them when the user asks, and saying where they are from.
+//! Dependencies from the commons: fetching or mending them when the user asks, and saying
+//! where they are from.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -13,8 +14,9 @@ use tower_lsp_server::ls_types::request::WorkDoneProgressCreate;
 use tower_lsp_server::ls_types::*;
 
 use crate::diagnostics::to_lsp;
+use crate::repair::parse_uri;
 use crate::view::View;
-use crate::world::path_of;
+use crate::world::{World, path_of};
 
 /// It takes the URI of a file or folder of a package. With none, it is for every open package.
 pub(crate) const COMMAND: &str = "runs.fetchDependencies";
@@ -22,28 +24,33 @@ const TITLE: &str = "Fetch dependencies";
 
 /// What to fetch. It holds no snapshot, so edits go on while it runs.
 pub(crate) struct Job {
+    /// What has been restored already, in words for the user.
+    mended: Vec<String>,
     packages: Vec<Needs>,
     shows_progress: bool,
 }
 
-/// Offered anywhere in a package that lacks something, since not every editor serves manifests.
+/// Offered in a damaged copy, and anywhere in a package that lacks something, since not every editor
+/// serves manifests.
 pub(crate) fn action(view: &View, path: &Path) -> Option<CodeAction> {
-    let info = view.snapshot.info(view.snapshot.package_at(path)?)?;
-    view.snapshot.unfetched(Some(info.package)).first()?;
-    let folder = Uri::from_file_path(&info.folder)?;
-    let is_here = |it: &runs_analysis::Diagnostic| {
-        it.code == Code::MissingDependency && view.snapshot.file(path).is_none()
+    let snapshot = &view.snapshot;
+    let info = snapshot.package_at(path).and_then(|package| snapshot.info(package));
+    let arguments = match snapshot.is_in_damaged_copy(path) {
+        true => None,
+        false => {
+            snapshot.unfetched(Some(info?.package)).first()?;
+            Some(vec![Uri::from_file_path(&info?.folder)?.as_str().into()])
+        }
     };
-    let found = view.snapshot.package_diagnostics(info.package).into_iter().filter(is_here);
+    let of_package = info.map(|it| snapshot.package_diagnostics(it.package)).unwrap_or_default();
+    let found = of_package.iter().chain(snapshot.damaged_bundled());
+    let missing = found.filter(|it| it.code == Code::MissingDependency);
+    let here = missing.filter_map(|it| to_lsp(view, it)).filter(|(uri, _)| path_of(uri) == path);
     Some(CodeAction {
         title: TITLE.into(),
         kind: Some(CodeActionKind::QUICKFIX),
-        diagnostics: Some(found.filter_map(|it| Some(to_lsp(view, &it)?.1)).collect()),
-        command: Some(Command::new(
-            TITLE.into(),
-            COMMAND.into(),
-            Some(vec![folder.as_str().into()]),
-        )),
+        diagnostics: Some(here.map(|(_, shown)| shown).collect()),
+        command: Some(Command::new(TITLE.into(), COMMAND.into(), arguments)),
         ..Default::default()
     })
 }
@@ -56,26 +63,35 @@ pub(crate) fn provenance(view: &View, position: runs_ide::Position) -> Option<St
 }
 
 impl Job {
-    pub(crate) fn new(view: &View, params: ExecuteCommandParams) -> Result<Job> {
+    /// Restores what is damaged and needs no relay, and finds what is left to fetch.
+    pub(crate) fn new(world: &mut World, params: ExecuteCommandParams) -> Result<Job> {
         if params.command != COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
+        let cannot = |why: String| Error::invalid_params(format!("cannot fetch: {why}"));
+        let mended = world.workspace.mend().map_err(|why| cannot(why.to_string()))?.messages();
+        let view = world.view();
         let named = |argument: &LSPAny| {
-            let package = || view.snapshot.package_at(&path_of(&argument.as_str()?.parse().ok()?));
+            let package = || view.snapshot.package_at(&path_of(&parse_uri(argument.as_str()?)?));
             package().ok_or_else(|| Error::invalid_params(format!("{argument} is in no package")))
         };
         let through = params.arguments.first().map(named).transpose()?;
         let needs = view.snapshot.unfetched(through).into_iter().map(|it| view.snapshot.needs(it));
         let packages = needs.collect::<std::result::Result<_, _>>();
-        let packages =
-            packages.map_err(|why| Error::invalid_params(format!("cannot fetch: {why}")))?;
-        Ok(Job { packages, shows_progress: view.client.shows_progress })
+        let packages = packages.map_err(|why| cannot(why.to_string()))?;
+        Ok(Job { mended, packages, shows_progress: view.client.shows_progress })
     }
 
-    /// The user is told of a failure, and if there was nothing to do.
+    /// The user is told of a repair or a failure, and if there was nothing to do.
     pub(crate) async fn run(self, client: &Client, home: &Path) {
+        for repair in &self.mended {
+            client.show_message(MessageType::INFO, repair).await;
+        }
         if self.packages.is_empty() {
-            return client.show_message(MessageType::INFO, "No dependency is missing.").await;
+            if self.mended.is_empty() {
+                client.show_message(MessageType::INFO, "No dependency is missing.").await;
+            }
+            return;
         }
         let (report, mut steps) = watch::channel(String::new());
         let (home, packages) = (home.to_owned(), self.packages);

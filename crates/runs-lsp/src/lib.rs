@@ -5,12 +5,17 @@
 //! newer edit cancels it and a panic costs that request alone. Only completion is not cancelled.
 
 mod capabilities;
+mod client;
 mod diagnostics;
 mod fetch;
 mod gate;
 mod lines;
+mod markup;
+mod refresh;
+mod repair;
 mod requests;
 mod server;
+mod unshared;
 mod view;
 mod world;
 
@@ -20,32 +25,44 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use runs_workspace::STACK_BYTES;
+use tokio::runtime::Builder;
 use tower_lsp_server::LspService;
 
 /// Slow requests must not keep a later edit, which would cancel them, from being read.
 const MOST_REQUESTS_AT_ONCE: usize = 256;
+/// More would rarely be busy, and each has a large stack.
+const MOST_WORKERS: usize = 3;
 
 /// Serves on stdin and stdout until `exit`, or until stdin closes. Says whether `shutdown` came
 /// first. `home` is where the bundled packages are put on disk.
 pub fn serve(home: &Path) -> io::Result<bool> {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().thread_stack_size(STACK_BYTES).build()?;
-    let was_shut_down = Arc::new(AtomicBool::new(false));
+    let runtime = Builder::new_current_thread().enable_time().build()?;
+    // These are apart from the threads that read and write, which must never wait behind a request.
+    let workers = Builder::new_current_thread()
+        .max_blocking_threads(MOST_WORKERS)
+        .thread_stack_size(STACK_BYTES)
+        .build()?;
+    let (world, was_shut_down) = (world::SharedWorld::new(home), Arc::new(AtomicBool::new(false)));
     let outcome = runtime.block_on(async {
+        let start = |client| {
+            let (world, workers) = (world.clone(), workers.handle().clone());
+            server::Server::new(client, world, workers, home, was_shut_down.clone())
+        };
         let (service, socket) =
-            LspService::build(|client| server::Server::new(client, home, was_shut_down.clone()))
-                .custom_method("runs/graph", server::Server::graph)
-                .finish();
+            LspService::build(start).custom_method("runs/graph", server::Server::graph).finish();
         let (inlet, outlet) = tokio::io::duplex(1 << 16);
         let server = tower_lsp_server::Server::new(outlet, tokio::io::stdout(), socket);
         let gate = gate::pass_on(tokio::io::BufReader::new(tokio::io::stdin()), inlet);
         tokio::select! {
             biased;
-            () = server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(service) => Ok(()),
+            () = server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(repair::Repairing(service)) => Ok(()),
             Err(refusal) = gate => Err(refusal),
         }
     });
     // A read of stdin may still be waiting.
     runtime.shutdown_background();
+    workers.shutdown_background();
+    // An editor that saves and quits leaves no time for the pause before this.
+    world.lock().save_renames();
     outcome.map(|()| was_shut_down.load(Ordering::Relaxed))
 }

@@ -62,6 +62,16 @@ impl Lines {
         Position::new(line as u32, column as u32)
     }
 
+    pub(crate) fn end(&self) -> Position {
+        self.position(usize::MAX)
+    }
+
+    /// The spaces that start a line.
+    pub(crate) fn indentation(&self, line: u32) -> String {
+        let letters = self.rope.get_line(line as usize).into_iter().flat_map(|it| it.chars());
+        letters.take_while(|&letter| letter == ' ').collect()
+    }
+
     pub(crate) fn range(&self, range: &std::ops::Range<usize>) -> Range {
         Range::new(self.position(range.start), self.position(range.end))
     }

@@ -4,22 +4,28 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use runs_workspace::{WatchError, Workspace};
+use tokio::runtime::Handle;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::request::{GotoImplementationParams, GotoTypeDefinitionParams};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use crate::capabilities::{self, ClientTraits};
+use crate::client::ClientTraits;
 use crate::diagnostics::{self, Change};
 use crate::view::{View, guarded};
 use crate::world::{SharedWorld, World, path_of};
-use crate::{fetch, requests};
+use crate::{capabilities, fetch, requests};
+
+/// Neovim holds back a buffer's edits for up to 150 ms after its last ones, even past a request.
+const EDITS_ARRIVE_WITHIN: Duration = Duration::from_millis(250);
 
 pub(crate) struct Server {
     client: Client,
     world: SharedWorld,
+    workers: Handle,
     changes: Sender<Change>,
     home: PathBuf,
     roots: OnceLock<Vec<PathBuf>>,
@@ -27,15 +33,21 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn new(client: Client, home: &Path, was_shut_down: Arc<AtomicBool>) -> Server {
-        let world = SharedWorld::new(home);
+    pub(crate) fn new(
+        client: Client,
+        world: SharedWorld,
+        workers: Handle,
+        home: &Path,
+        was_shut_down: Arc<AtomicBool>,
+    ) -> Server {
         let changes = diagnostics::start(world.clone(), client.clone());
-        Server { client, world, changes, home: home.into(), roots: OnceLock::new(), was_shut_down }
+        let (home, roots) = (home.into(), OnceLock::new());
+        Server { client, world, workers, changes, home, roots, was_shut_down }
     }
 
     pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::Drawing> {
         let graph = self.read(params, requests::graph).await?;
-        elsewhere(|| Ok(requests::lay_out(graph))).await
+        self.elsewhere(|| Ok(requests::lay_out(graph))).await
     }
 
     /// Changes the world, and tells the user of any trouble.
@@ -70,7 +82,7 @@ impl Server {
         T: Send + 'static,
     {
         let view = self.world.lock().view();
-        elsewhere(move || answer(&view, params)).await
+        self.elsewhere(move || answer(&view, params)).await
     }
 
     async fn read<P, T>(&self, params: P, answer: fn(&View, P) -> T) -> Result<T>
@@ -88,16 +100,45 @@ impl Server {
             if guarded(|| Ok(world.lock().workspace.catch_up())) != Ok(false) {
                 _ = changes.send(Change::Elsewhere);
             }
+            note_save(&world, &changes);
         })
+    }
+
+    /// Does the work on another thread.
+    async fn elsewhere<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let work = self.workers.spawn_blocking(|| guarded(work));
+        work.await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    /// A rename that did not see an edit of another file would garble that file.
+    async fn wait_for_late_edits(&self, uri: &Uri) -> Result<()> {
+        let (version, last_edit) = {
+            let world = self.world.lock();
+            (world.version(uri), world.last_edit.filter(|_| world.client.is_editor))
+        };
+        if let Some(left) = last_edit.and_then(|it| EDITS_ARRIVE_WITHIN.checked_sub(it.elapsed())) {
+            tokio::time::sleep(left).await;
+        }
+        match self.world.lock().version(uri) == version {
+            true => Ok(()),
+            false => Err(Error::content_modified()),
+        }
+    }
+
+    async fn apply_fix(&self, params: ExecuteCommandParams) -> Result<()> {
+        let edit = serde_json::from_value(params.arguments.into_iter().next().unwrap_or_default());
+        let edit = edit.map_err(|why| Error::invalid_params(format!("this is no edit: {why}")))?;
+        self.client.apply_edit(edit).await.map(drop)
     }
 }
 
-/// Does the work on another thread.
-async fn elsewhere<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let work = tokio::task::spawn_blocking(|| guarded(work));
-    work.await.unwrap_or_else(|_| Err(Error::internal_error()))
+fn note_save(world: &SharedWorld, changes: &Sender<Change>) {
+    if !world.lock().renames.is_empty() {
+        _ = changes.send(Change::Saved);
+    }
 }
 
 /// Gives what went wrong.
@@ -108,8 +149,8 @@ fn open_roots(world: &mut World, roots: impl IntoIterator<Item = PathBuf>) -> Ve
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let client = ClientTraits::of(&params.capabilities);
-        self.world.lock().client = client;
+        let client = Arc::new(ClientTraits::of(&params));
+        self.world.lock().client = client.clone();
         #[expect(deprecated, reason = "some clients send no folders")]
         let lone_root = params.root_uri;
         let folders = params
@@ -122,7 +163,7 @@ impl LanguageServer for Server {
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
         };
         Ok(InitializeResult {
-            capabilities: capabilities::offered(client),
+            capabilities: capabilities::offered(&client),
             server_info: Some(info),
             ..Default::default()
         })
@@ -130,7 +171,7 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         let start = |world: &mut World| {
-            let unwritten = world.workspace.write_bundled().err();
+            let unwritten = world.workspace.show_bundled().err();
             let mut troubles = Vec::from_iter(
                 unwritten.map(|error| format!("cannot put the bundled packages on disk: {error}")),
             );
@@ -138,11 +179,25 @@ impl LanguageServer for Server {
             [troubles, open_roots(world, self.roots.get().cloned().unwrap_or_default())].concat()
         };
         self.try_write(Change::Elsewhere, start).await;
+        let shares_on_request = self.world.lock().client.shares_on_request;
+        if shares_on_request {
+            let (client, world) = (self.client.clone(), self.world.clone());
+            // The server could not end while a handler was waiting for the answer.
+            tokio::spawn(async move {
+                if client.register_capability(capabilities::sharing_json()).await.is_err() {
+                    Arc::make_mut(&mut world.lock().client).shares_on_request = false;
+                }
+            });
+        }
     }
 
     async fn shutdown(&self) -> Result<()> {
         self.was_shut_down.store(true, Ordering::Relaxed);
-        Ok(())
+        // Helix ends the process as soon as it has the answer.
+        guarded(|| {
+            self.world.lock().save_renames();
+            Ok(())
+        })
     }
 
     async fn did_change_workspace_folders(
@@ -165,13 +220,22 @@ impl LanguageServer for Server {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let change = Change::Edited(params.text_document.uri.clone());
-        self.write(change, |world| world.open(params.text_document)).await;
+        let mut owed = None;
+        self.write(change, |world| owed = world.open(params.text_document)).await;
+        if let Some(edit) = owed {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.apply_edit(edit).await });
+        }
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let edit = |world: &mut World| world.change(&uri, version, &params.content_changes);
         self.write(Change::Edited(uri.clone()), edit).await;
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        note_save(&self.world, &self.changes);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -302,7 +366,19 @@ impl LanguageServer for Server {
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        self.try_read(params, requests::rename).await
+        self.wait_for_late_edits(&params.text_document_position.text_document.uri).await?;
+        if guarded(|| Ok(self.world.lock().follow_renames()))? {
+            _ = self.changes.send(Change::Elsewhere);
+        }
+        let requests::Renamed { edit, rest, notice } =
+            self.try_read(params, requests::rename).await?;
+        if let Some(rest) = rest {
+            self.world.lock().renames.push(rest);
+        }
+        if let Some(notice) = notice {
+            self.client.show_message(MessageType::INFO, notice).await;
+        }
+        Ok(edit)
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
@@ -310,8 +386,12 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        let job = fetch::Job::new(&self.world.lock().view(), params)?;
-        job.run(&self.client, &self.home).await;
+        if params.command == requests::APPLY_FIX {
+            return self.apply_fix(params).await.map(|()| None);
+        }
+        let job = guarded(|| fetch::Job::new(&mut self.world.lock(), params));
+        _ = self.changes.send(Change::Elsewhere);
+        job?.run(&self.client, &self.home).await;
         self.refresh().await;
         Ok(None)
     }

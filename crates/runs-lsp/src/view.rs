@@ -1,6 +1,7 @@
 //! The world at one moment, and turning its places into the protocol's.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,14 +13,16 @@ use rustc_hash::FxHashMap;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
-use crate::capabilities::ClientTraits;
+use crate::client::ClientTraits;
 use crate::lines::Lines;
-use crate::world::{Document, Documents, path_of};
+use crate::unshared::{Unshared, UnsharedFiles};
+use crate::world::{Document, Documents, is_same_file, path_of};
 
 pub(crate) struct View {
     pub(crate) snapshot: Snapshot,
-    pub(crate) client: ClientTraits,
+    pub(crate) client: Arc<ClientTraits>,
     documents: Arc<Documents>,
+    unshared: Arc<UnsharedFiles>,
     shown: RefCell<FxHashMap<PathBuf, Option<(Uri, Lines)>>>,
 }
 
@@ -41,8 +44,13 @@ pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, E
 }
 
 impl View {
-    pub(crate) fn new(snapshot: Snapshot, documents: Arc<Documents>, client: ClientTraits) -> View {
-        View { snapshot, client, documents, shown: RefCell::default() }
+    pub(crate) fn new(
+        snapshot: Snapshot,
+        documents: Arc<Documents>,
+        unshared: Arc<UnsharedFiles>,
+        client: Arc<ClientTraits>,
+    ) -> View {
+        View { snapshot, client, documents, unshared, shown: RefCell::default() }
     }
 
     pub(crate) fn db(&self) -> &Database {
@@ -86,22 +94,57 @@ impl View {
         &self,
         edits: impl IntoIterator<Item = (&'a Location, &'a str)>,
     ) -> lsp::WorkspaceEdit {
-        let mut changes = std::collections::HashMap::<_, Vec<_>>::new();
+        let mut changes = BTreeMap::<_, Vec<_>>::new();
         for (at, text) in
             edits.into_iter().filter_map(|(at, text)| Some((self.location(at)?, text)))
         {
             changes.entry(at.uri).or_default().push(lsp::TextEdit::new(at.range, text.to_owned()));
         }
-        lsp::WorkspaceEdit::new(changes)
+        self.workspace_edit(changes.into_iter().collect())
+    }
+
+    /// With each document's version, where the client can then refuse an edit that comes too late.
+    pub(crate) fn workspace_edit(
+        &self,
+        changes: Vec<(Uri, Vec<lsp::TextEdit>)>,
+    ) -> lsp::WorkspaceEdit {
+        if !self.client.has_versioned_edits {
+            return lsp::WorkspaceEdit::new(changes.into_iter().collect());
+        }
+        let versioned = |(uri, edits): (Uri, Vec<_>)| lsp::TextDocumentEdit {
+            edits: edits.into_iter().map(lsp::OneOf::Left).collect(),
+            text_document: lsp::OptionalVersionedTextDocumentIdentifier {
+                version: self.documents.get(&path_of(&uri)).map(|document| document.version),
+                uri,
+            },
+        };
+        let edits = lsp::DocumentChanges::Edits(changes.into_iter().map(versioned).collect());
+        lsp::WorkspaceEdit { document_changes: Some(edits), ..Default::default() }
     }
 
     /// The open document of a file, under whatever spelling the editor opened it.
     pub(crate) fn document(&self, path: &Path) -> Option<&Document> {
         self.documents.get(path).or_else(|| {
             let known = |path: &Path| (self.snapshot.file(path), self.snapshot.score(path));
-            let own = Some(known(path)).filter(|own| *own != (None, None))?;
-            self.documents.iter().find(|(other, _)| known(other) == own).map(|(_, found)| found)
+            let own = known(path);
+            let is_it = |other: &Path| match own {
+                (None, None) => is_same_file(path, other),
+                _ => known(other) == own,
+            };
+            self.documents.iter().find(|(other, _)| is_it(other)).map(|(_, found)| found)
         })
+    }
+
+    pub(crate) fn open_sources(&self) -> impl Iterator<Item = (&Document, File)> {
+        self.documents.iter().filter_map(|(path, open)| Some((open, self.snapshot.file(path)?)))
+    }
+
+    pub(crate) fn has_open_source(&self, package: Package) -> bool {
+        self.open_sources().any(|(_, file)| file.package(self.db()) == package)
+    }
+
+    pub(crate) fn unshared(&self, path: &Path) -> Option<&Unshared> {
+        self.unshared.get(path)
     }
 
     /// How the editor names a file, and sees its lines.

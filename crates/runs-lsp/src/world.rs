@@ -2,13 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
-use runs_workspace::Workspace;
+use runs_workspace::{MANIFEST_NAME, Workspace};
 use rustc_hash::FxHashMap;
-use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
+use tower_lsp_server::ls_types::{
+    Position, Range, TextDocumentContentChangeEvent, TextDocumentItem, TextEdit, Uri, WorkspaceEdit,
+};
 
-use crate::capabilities::ClientTraits;
+use crate::client::ClientTraits;
 use crate::lines::Lines;
+use crate::unshared::{Renames, UnsharedFiles};
 use crate::view::View;
 
 /// A change waits for every [`View`] to be dropped, so no thread may ask for the lock while it has one.
@@ -17,8 +21,13 @@ pub(crate) struct SharedWorld(Arc<Mutex<World>>);
 
 pub(crate) struct World {
     pub(crate) workspace: Workspace,
-    pub(crate) client: ClientTraits,
+    pub(crate) client: Arc<ClientTraits>,
+    pub(crate) renames: Renames,
+    pub(crate) last_edit: Option<Instant>,
+    /// What the user is still to be told.
+    pub(crate) troubles: Vec<String>,
     documents: Arc<Documents>,
+    unshared: Arc<UnsharedFiles>,
 }
 
 pub(crate) type Documents = FxHashMap<PathBuf, Document>;
@@ -33,9 +42,15 @@ pub(crate) struct Document {
 
 impl SharedWorld {
     pub(crate) fn new(home: &Path) -> SharedWorld {
-        let (workspace, client, documents) =
-            (Workspace::new(home), Default::default(), Default::default());
-        SharedWorld(Arc::new(Mutex::new(World { workspace, client, documents })))
+        SharedWorld(Arc::new(Mutex::new(World {
+            workspace: Workspace::new(home),
+            client: Arc::default(),
+            renames: Renames::default(),
+            last_edit: None,
+            troubles: Vec::new(),
+            documents: Arc::default(),
+            unshared: Arc::default(),
+        })))
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, World> {
@@ -45,15 +60,28 @@ impl SharedWorld {
 
 impl World {
     pub(crate) fn view(&self) -> View {
-        View::new(self.workspace.snapshot(), self.documents.clone(), self.client)
+        let (documents, unshared) = (self.documents.clone(), self.unshared.clone());
+        View::new(self.workspace.snapshot(), documents, unshared, self.client.clone())
     }
 
-    pub(crate) fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
+    pub(crate) fn version(&self, uri: &Uri) -> Option<i32> {
+        Some(self.documents.get(&path_of(uri))?.version)
+    }
+
+    /// Gives the edit that the document is still owed, if a rename was waiting to change it on disk.
+    pub(crate) fn open(
+        &mut self,
+        TextDocumentItem { uri, version, text, .. }: TextDocumentItem,
+    ) -> Option<WorkspaceEdit> {
         let path = path_of(&uri);
-        let document =
-            Document { uri, version, lines: Lines::of_buffer(&text, self.client.encoding) };
+        let renamed = self.hand_over(&path, &text).filter(|renamed| *renamed != text);
+        let lines = Lines::of_buffer(&text, self.client.encoding);
+        let edit =
+            renamed.map(|it| TextEdit::new(Range::new(Position::default(), lines.end()), it));
+        let document = Document { uri: uri.clone(), version, lines };
         Arc::make_mut(&mut self.documents).insert(path.clone(), document);
         self.workspace.set_overlay(&path, &text);
+        edit.map(|edit| self.view().workspace_edit(vec![(uri, vec![edit])]))
     }
 
     pub(crate) fn change(
@@ -67,6 +95,8 @@ impl World {
         changes.iter().for_each(|change| document.lines.apply(change));
         document.version = version;
         self.workspace.set_overlay(&path, &document.lines.text());
+        self.last_edit = Some(Instant::now());
+        self.renames.note_edit(|origin| self.workspace.file(origin) == self.workspace.file(&path));
     }
 
     pub(crate) fn close(&mut self, uri: &Uri) {
@@ -74,10 +104,67 @@ impl World {
         Arc::make_mut(&mut self.documents).remove(&path);
         self.workspace.close(&path);
     }
+
+    /// Has the [unshared files](crate::unshared) follow their sources. Says whether the workspace changed.
+    pub(crate) fn follow_renames(&mut self) -> bool {
+        if self.renames.is_empty() {
+            return false;
+        }
+        self.save_renames();
+        let mut new = self.renames.unshared_files(&self.unshared);
+        new.retain(|path, _| !self.documents.keys().any(|open| is_same_file(open, path)));
+
+        let gone =
+            self.unshared.keys().filter(|path| !new.contains_key(*path)).map(|it| (it, None));
+        let differing = new.iter().map(|(path, file)| (path, Some(&file.text)));
+        let differing =
+            differing.filter(|(path, text)| self.unshared.get(*path).map(|it| &it.text) != *text);
+        let changes: Vec<_> = gone.chain(differing).filter(|(path, _)| self.reads(path)).collect();
+        for (path, text) in &changes {
+            match text {
+                Some(text) => self.workspace.set_overlay(path, text),
+                None => self.workspace.close(path),
+            }
+        }
+        let has_changed = !changes.is_empty();
+        self.unshared = Arc::new(new);
+        has_changed
+    }
+
+    /// The part of that which changes the disk.
+    pub(crate) fn save_renames(&mut self) {
+        let workspace = &self.workspace;
+        let source =
+            |path: &Path| Some(workspace.file(path)?.source(workspace.db()).text.to_string());
+        self.troubles.extend(self.renames.follow(source));
+    }
+
+    fn hand_over(&mut self, opened: &Path, text: &str) -> Option<String> {
+        let path =
+            self.renames.followers().into_iter().find(|it| is_same_file(it, opened))?.to_owned();
+        self.follow_renames();
+        Arc::make_mut(&mut self.unshared).remove(&path);
+        Some(self.renames.hand_over(&path, text))
+    }
+
+    /// Whether the workspace is made from this file, as it is not from a test.
+    fn reads(&self, path: &Path) -> bool {
+        let workspace = &self.workspace;
+        let mut data = workspace.packages().flat_map(|it| it.package.data(workspace.db()).keys());
+        workspace.file(path).is_some()
+            || path.ends_with(MANIFEST_NAME)
+            || data.any(|name| Path::new(name).file_name() == path.file_name())
+    }
 }
 
 /// A buffer that is no file, such as `untitled:1`, has its URI for a path.
 pub(crate) fn path_of(uri: &Uri) -> PathBuf {
     let is_file = uri.scheme().as_str().eq_ignore_ascii_case("file");
     uri.to_file_path().filter(|_| is_file).map_or_else(|| uri.as_str().into(), Into::into)
+}
+
+/// An editor may reach a folder through a link.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    let is_same_target = || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
+    a == b || (a.file_name() == b.file_name() && is_same_target())
 }

@@ -1,11 +1,11 @@
 //! Requests whose answers are places.
 
-use runs_analysis::{ItemKind, Usage};
-use runs_ide::{Heading, Kind};
+use runs_analysis::Usage;
+use runs_ide::Heading;
 use tower_lsp_server::ls_types::*;
 
 use super::scores::Score;
-use crate::lines::Lines;
+use super::symbols::symbol_kind;
 use crate::view::View;
 
 pub(crate) fn definition(
@@ -66,37 +66,6 @@ pub(crate) fn highlights(
     Some(runs_ide::highlights(view.db(), position).into_iter().map(highlight).collect())
 }
 
-pub(crate) fn document_symbols(
-    view: &View,
-    params: DocumentSymbolParams,
-) -> Option<DocumentSymbolResponse> {
-    if let Some(score) = Score::of(view, &params.text_document) {
-        return Some(score.symbols());
-    }
-    let (file, lines) = view.file(&params.text_document.uri)?;
-    Some(symbols(runs_ide::document_outline(view.db(), file), &lines).into())
-}
-
-pub(crate) fn workspace_symbols(
-    view: &View,
-    params: WorkspaceSymbolParams,
-) -> Option<WorkspaceSymbolResponse> {
-    let symbol = |heading: Heading| {
-        let location = OneOf::Left(view.location(&heading.name_location)?);
-        let kind = symbol_kind(heading.kind);
-        Some(WorkspaceSymbol {
-            name: heading.name,
-            kind,
-            location,
-            tags: None,
-            container_name: None,
-            data: None,
-        })
-    };
-    let found = runs_ide::workspace_symbols(view.db(), &view.packages(), &params.query);
-    Some(WorkspaceSymbolResponse::Nested(found.into_iter().filter_map(symbol).collect()))
-}
-
 pub(crate) fn prepare_call_hierarchy(
     view: &View,
     params: CallHierarchyPrepareParams,
@@ -136,7 +105,8 @@ pub(crate) fn folding_ranges(view: &View, params: FoldingRangeParams) -> Option<
         let kind = fold.is_comment.then_some(FoldingRangeKind::Comment);
         FoldingRange { start_line: start.line, end_line: end.line, kind, ..Default::default() }
     };
-    Some(runs_ide::folds(view.db(), file).into_iter().map(fold).collect())
+    let folds = runs_ide::folds(view.db(), file).into_iter();
+    Some(folds.take(view.client.most_folds.unwrap_or(usize::MAX)).map(fold).collect())
 }
 
 pub(crate) fn selection_ranges(
@@ -153,21 +123,6 @@ pub(crate) fn selection_ranges(
         ranges.into_iter().rev().fold(None, inside).or_else(|| inside(None, at.offset..at.offset))
     };
     params.positions.iter().copied().map(around).collect()
-}
-
-fn symbols(headings: Vec<Heading>, lines: &Lines) -> Vec<DocumentSymbol> {
-    #[expect(deprecated, reason = "the field must be given")]
-    let symbol = |heading: Heading| DocumentSymbol {
-        name: heading.name,
-        detail: heading.detail,
-        kind: symbol_kind(heading.kind),
-        range: lines.range(&heading.range),
-        selection_range: lines.range(&heading.name_location.range),
-        children: Some(symbols(heading.parts, lines)),
-        tags: None,
-        deprecated: None,
-    };
-    headings.into_iter().map(symbol).collect()
 }
 
 fn name_of(view: &View, item: CallHierarchyItem) -> Option<runs_ide::Position> {
@@ -200,18 +155,4 @@ fn hierarchy_item(view: &View, heading: Heading) -> Option<CallHierarchyItem> {
         tags: None,
         data: None,
     })
-}
-
-fn symbol_kind(kind: Kind) -> SymbolKind {
-    match kind {
-        Kind::Item(ItemKind::Enum) => SymbolKind::ENUM,
-        Kind::Item(ItemKind::Const) => SymbolKind::CONSTANT,
-        Kind::Item(ItemKind::Processor) => SymbolKind::FUNCTION,
-        Kind::Item(ItemKind::Network | ItemKind::SubNetwork) => SymbolKind::MODULE,
-        Kind::Item(ItemKind::Number | ItemKind::Field) => SymbolKind::TYPE_PARAMETER,
-        Kind::Item(_) => SymbolKind::STRUCT,
-        Kind::Member => SymbolKind::ENUM_MEMBER,
-        Kind::Field => SymbolKind::FIELD,
-        _ => SymbolKind::VARIABLE,
-    }
 }

@@ -5,8 +5,9 @@ use runs_maps::{DocumentId, Library, Sort};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
-use super::editing::refusal;
-use super::{documentation, markdown, prose};
+use super::completing::known_completion_kind;
+use super::renaming::refusal;
+use super::symbols::known_symbol_kind;
 use crate::lines::Lines;
 use crate::view::View;
 use crate::world::path_of;
@@ -33,13 +34,16 @@ impl<'a> Score<'a> {
         if is_triggered && found.range.start == at.offset {
             return None;
         }
-        let range = self.lines.range(&found.range);
+        let (range, client) = (self.lines.range(&found.range), &self.view.client);
+        let kind = |sort| known_completion_kind(client, kinds(sort).0);
         let item = |(rank, item): (usize, ide::Completion)| CompletionItem {
-            kind: Some(item.sort.map_or(CompletionItemKind::KEYWORD, |sort| kinds(sort).0)),
+            kind: Some(item.sort.map_or(CompletionItemKind::KEYWORD, kind)),
             detail: item.sort.map(|sort| sort.to_string()),
             sort_text: Some(format!("{rank:05}")),
             text_edit: Some(TextEdit::new(range, item.text).into()),
-            documentation: documentation(item.documentation.map(String::from)),
+            documentation: client
+                .completion_markup
+                .documentation(item.documentation.map(String::from)),
             label: item.label,
             ..Default::default()
         };
@@ -48,9 +52,8 @@ impl<'a> Score<'a> {
 
     pub(super) fn hover(&self, at: &TextDocumentPositionParams) -> Option<Hover> {
         let hover = ide::hover(self.library, self.at(at))?;
-        let paragraphs: Vec<_> =
-            [hover.title].iter().chain(&hover.paragraphs).map(|it| prose(it)).collect();
-        let contents = HoverContents::Markup(markdown(paragraphs.join("\n\n")));
+        let paragraphs = [&hover.title].into_iter().chain(&hover.paragraphs).map(|it| &**it);
+        let contents = self.view.client.hover_markup.hover(None, paragraphs);
         Some(Hover { contents, range: Some(self.lines.range(&hover.range)) })
     }
 
@@ -70,19 +73,20 @@ impl<'a> Score<'a> {
         own.map(|it| DocumentHighlight { range: self.lines.range(&it.range), kind: None }).collect()
     }
 
-    pub(super) fn symbols(&self) -> DocumentSymbolResponse {
+    pub(super) fn symbols(&self) -> Vec<DocumentSymbol> {
+        let knows_all = self.view.client.has_all_document_symbol_kinds;
         #[expect(deprecated, reason = "the field must be given")]
         let symbol = |Heading { sort, name, range }| DocumentSymbol {
             name: name.into(),
             detail: Some(sort.to_string()),
-            kind: kinds(sort).1,
+            kind: known_symbol_kind(kinds(sort).1, knows_all),
             range: self.lines.range(&range),
             selection_range: self.lines.range(&range),
             children: None,
             tags: None,
             deprecated: None,
         };
-        ide::outline(self.library, self.document).into_iter().map(symbol).collect::<Vec<_>>().into()
+        ide::outline(self.library, self.document).into_iter().map(symbol).collect()
     }
 
     pub(super) fn prepare_rename(

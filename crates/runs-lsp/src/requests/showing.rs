@@ -5,7 +5,7 @@ use runs_ide::{HintKind, Kind};
 use tower_lsp_server::ls_types::*;
 
 use super::scores::Score;
-use super::{documentation, markdown, prose};
+use crate::client::ClientTraits;
 use crate::view::View;
 
 const TOKEN_TYPES: [SemanticTokenType; 13] = [
@@ -42,14 +42,9 @@ pub(crate) fn hover(view: &View, params: HoverParams) -> Option<Hover> {
     let (position, lines) = view.position(&params.text_document_position_params)?;
     let mut hover = runs_ide::hover(view.db(), position)?;
     hover.facts.extend(crate::fetch::provenance(view, position));
-    // No string in the code can then close the block early.
-    let longest_run = hover.code.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    let paragraphs =
-        hover.documentation.iter().chain(&hover.facts).map(|text| format!("\n\n{}", prose(text)));
-    let text = format!("{fence}runs\n{}\n{fence}{}", hover.code, paragraphs.collect::<String>());
+    let paragraphs = hover.documentation.iter().chain(&hover.facts).map(String::as_str);
     Some(Hover {
-        contents: HoverContents::Markup(markdown(text)),
+        contents: view.client.hover_markup.hover(Some(&hover.code), paragraphs),
         range: Some(lines.range(&hover.range)),
     })
 }
@@ -57,14 +52,18 @@ pub(crate) fn hover(view: &View, params: HoverParams) -> Option<Hover> {
 pub(crate) fn signature_help(view: &View, params: SignatureHelpParams) -> Option<SignatureHelp> {
     let (position, _) = view.position(&params.text_document_position_params)?;
     let help = runs_ide::signature_help(view.db(), position)?;
+    let markup = view.client.signature_markup;
     let input = |(range, comment): (std::ops::Range<usize>, _)| ParameterInformation {
-        label: ParameterLabel::LabelOffsets([range.start as u32, range.end as u32]),
-        documentation: documentation(comment),
+        label: match view.client.has_label_offsets {
+            true => ParameterLabel::LabelOffsets([range.start as u32, range.end as u32]),
+            false => ParameterLabel::Simple(help.label[range].to_owned()),
+        },
+        documentation: markup.documentation(comment),
     };
     let signature = SignatureInformation {
-        label: help.label,
-        documentation: documentation(help.documentation),
         parameters: Some(help.inputs.into_iter().map(input).collect()),
+        label: help.label,
+        documentation: markup.documentation(help.documentation),
         active_parameter: None,
     };
     Some(SignatureHelp {
@@ -98,11 +97,17 @@ pub(crate) fn inlay_hints(view: &View, params: InlayHintParams) -> Option<Vec<In
     )
 }
 
-pub(crate) fn semantic_legend() -> SemanticTokensLegend {
-    SemanticTokensLegend {
+/// Ours, less what the client does not know.
+pub(crate) fn semantic_legend(client: &ClientTraits) -> SemanticTokensLegend {
+    let mut legend = SemanticTokensLegend {
         token_types: TOKEN_TYPES.into(),
         token_modifiers: TOKEN_MODIFIERS.map(|(name, _)| name).into(),
+    };
+    if let Some(known) = &client.tokens {
+        legend.token_types.retain(|it| known.token_types.contains(it));
+        legend.token_modifiers.retain(|it| known.token_modifiers.contains(it));
     }
+    legend
 }
 
 pub(crate) fn semantic_tokens(
@@ -110,28 +115,27 @@ pub(crate) fn semantic_tokens(
     params: SemanticTokensParams,
 ) -> Option<SemanticTokensResult> {
     let (file, lines) = view.file(&params.text_document.uri)?;
+    let legend = semantic_legend(&view.client);
+    let mut modifiers = Vec::from(TOKEN_MODIFIERS);
+    modifiers.retain(|(name, _)| legend.token_modifiers.contains(name));
     let mut previous = Position::default();
     let encode = |token: runs_ide::Token| {
+        let token_type = legend.token_types.iter().position(|it| *it == token_type(token.kind))?;
         let Range { start, end } = lines.range(&token.range);
+        let length = end.character.checked_sub(start.character)?;
         let previous = std::mem::replace(&mut previous, start);
-        let modifiers = TOKEN_MODIFIERS
-            .into_iter()
-            .zip(0..)
-            .map(|((_, applies), bit)| u32::from(applies(&token)) << bit);
+        let bits =
+            modifiers.iter().zip(0..).map(|((_, applies), bit)| u32::from(applies(&token)) << bit);
         Some(SemanticToken {
             delta_line: start.line - previous.line,
             delta_start: start.character
                 - if start.line == previous.line { previous.character } else { 0 },
-            length: end.character.checked_sub(start.character)?,
-            token_type: TOKEN_TYPES.iter().position(|known| *known == token_type(token.kind))?
-                as u32,
-            token_modifiers_bitset: modifiers.sum(),
+            length,
+            token_type: token_type as u32,
+            token_modifiers_bitset: bits.sum(),
         })
     };
-    let data = runs_ide::semantic_tokens(view.db(), file)
-        .into_iter()
-        .map(encode)
-        .collect::<Option<_>>()?;
+    let data = runs_ide::semantic_tokens(view.db(), file).into_iter().filter_map(encode).collect();
     Some(SemanticTokens { result_id: None, data }.into())
 }
 

@@ -1,10 +1,13 @@
 //! `runs lsp`, over stdio. What each feature answers is tested in `runs-ide`.
 
+mod capabilities;
 mod features;
 mod playing;
 mod positions;
 mod projects;
+mod renaming_everything;
 mod scores;
+mod unshared;
 
 use std::io::Write;
 use std::process::Stdio;
@@ -12,7 +15,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::Project;
-use crate::support::lsp::{Lsp, span, uri};
+use crate::support::lsp::{Lsp, path, span, uri};
 
 const MANIFEST: &str = "[package]\nprefix = \"game\"\n";
 
@@ -71,6 +74,37 @@ fn a_bad_request_costs_only_itself() {
     );
     assert_eq!(lsp.at("hover", "file:///nowhere/else.runs", 0, 0), Value::Null);
     assert_eq!(lsp.at("hover", &main, 0, 6)["range"], span(0, 6, 7));
+}
+
+#[test]
+fn empty_parameters_and_unknown_optional_requests_are_answered() {
+    let (_project, mut lsp, _) = editing("");
+    lsp.notify("$/nothing", json!({}));
+    assert_eq!(lsp.attempt("$/nothing", json!({})).unwrap_err()["code"], -32601);
+    assert_eq!(lsp.request("shutdown", json!({})), Value::Null);
+    lsp.notify("exit", json!({}));
+    assert_eq!(lsp.exit_status(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_uri_may_have_characters_that_should_have_been_encoded() {
+    for folder in ["[jam] pong", "a|b^c{d}`é\"<e>\\", "100% #1?"] {
+        let source = format!("{folder}/main.runs");
+        let project = Project::new(&[(&format!("{folder}/runs.toml"), MANIFEST), (&source, "")]);
+        let [root, main] =
+            [folder, &source].map(|it| format!("file://{}/{it}", project.root.display()));
+        let folders = json!([{ "uri": root, "name": folder }]);
+        let start = json!({ "rootUri": root, "workspaceFolders": folders, "capabilities": {} });
+        let mut lsp = Lsp::start_as(&project, start);
+        lsp.open(&main, "const A = game:B\nconst B = 1\n");
+        let found = lsp.at("definition", &main, 0, 15)[0].take();
+        assert_eq!(
+            (path(&found["uri"]), &found["range"]),
+            (project.root.join(source), &span(1, 6, 7))
+        );
+        lsp.diagnostics(found["uri"].as_str().unwrap(), &[]);
+    }
 }
 
 #[test]

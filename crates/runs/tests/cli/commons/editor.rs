@@ -51,9 +51,8 @@ fn a_missing_dependency_is_one_diagnostic_whose_action_fetches_it_while_typing_g
     let flag = is_stalled.clone();
     relay.state().quirks.stalls = Some(Arc::new(move || flag.load(Ordering::SeqCst)));
     let [manifest, game] = uris(&player);
-    let capabilities = json!({ "window": { "workDoneProgress": true } });
-    let start = json!({ "rootUri": uri(&player.project.root), "capabilities": capabilities });
-    let mut lsp = Lsp::start_as(&player.project, start);
+    let mut lsp =
+        Lsp::start_with(&player.project, json!({ "window": { "workDoneProgress": true } }));
     lsp.open(&game, GAME);
     lsp.diagnostics(&manifest, &["missing-dependency"]);
     lsp.diagnostics(&game, &[]);

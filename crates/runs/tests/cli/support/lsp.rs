@@ -23,7 +23,33 @@ pub(crate) struct Lsp {
 impl Lsp {
     /// Starts the server with the project's folder for a root.
     pub(crate) fn start(project: &Project) -> Lsp {
-        Lsp::start_as(project, json!({ "rootUri": uri(&project.root), "capabilities": {} }))
+        Lsp::start_with(project, json!({}))
+    }
+
+    /// The same, with some groups of capabilities beside the usual ones.
+    pub(crate) fn start_with(project: &Project, mut capabilities: Value) -> Lsp {
+        let markdown = json!(["markdown"]);
+        capabilities["textDocument"] = json!({
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } } },
+            "completion": {
+                "completionItem": { "documentationFormat": markdown },
+                "completionItemKind": { "valueSet": Vec::from_iter(1..=25) },
+            },
+            "documentSymbol": {
+                "hierarchicalDocumentSymbolSupport": true,
+                "symbolKind": { "valueSet": Vec::from_iter(1..=26) },
+            },
+            "hover": { "contentFormat": markdown },
+            "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1] } },
+            "rename": { "prepareSupport": true },
+            "signatureHelp": {
+                "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } },
+            },
+        });
+        Lsp::start_as(
+            project,
+            json!({ "rootUri": uri(&project.root), "capabilities": capabilities }),
+        )
     }
 
     pub(crate) fn start_as(project: &Project, initialize: Value) -> Lsp {
@@ -111,7 +137,7 @@ impl Lsp {
     pub(crate) fn reply(&mut self, id: i64) -> Result<Value, Value> {
         loop {
             let mut message = self.receive().expect("the server replies");
-            if message["id"] == id {
+            if message["id"] == id && message["method"].is_null() {
                 return message
                     .get_mut("error")
                     .map(Value::take)
@@ -127,7 +153,9 @@ impl Lsp {
             let mut message = self.receive_any().expect("a message comes");
             if message["method"] == method {
                 if let Some(id) = message.get("id") {
-                    self.send(json!({ "jsonrpc": "2.0", "id": id, "result": null }));
+                    let result =
+                        (method == "workspace/applyEdit").then(|| json!({ "applied": true }));
+                    self.send(json!({ "jsonrpc": "2.0", "id": id, "result": result }));
                 }
                 return message["params"].take();
             }
@@ -160,7 +188,9 @@ impl Lsp {
     }
 
     fn receive(&mut self) -> Option<Value> {
-        self.receive_any().inspect(|it| assert_ne!(it["method"], "window/showMessage", "{it}"))
+        let is_trouble =
+            |it: &Value| it["method"] == "window/showMessage" && it["params"]["type"] != 3;
+        self.receive_any().inspect(|it| assert!(!is_trouble(it), "{it}"))
     }
 
     fn receive_any(&mut self) -> Option<Value> {
@@ -188,6 +218,24 @@ pub(crate) fn uri(path: &Path) -> String {
 pub(crate) fn path(uri: &Value) -> PathBuf {
     let uri: tower_lsp_server::ls_types::Uri = uri.as_str().unwrap().parse().unwrap();
     uri.to_file_path().unwrap().into()
+}
+
+/// A text with some edits made, where each character is one column.
+pub(crate) fn edited(text: &str, edits: &Value) -> String {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let offset = |position: &Value| {
+        let [line, column] =
+            ["line", "character"].map(|it| position[it].as_u64().unwrap() as usize);
+        let before = lines.iter().take(line).map(|it| it.len()).sum::<usize>();
+        let rest = lines.get(line).map_or("", |it| it.trim_end_matches(['\r', '\n']));
+        before + rest.char_indices().nth(column).map_or(rest.len(), |(at, _)| at)
+    };
+    let mut text = text.to_owned();
+    for edit in edits.as_array().unwrap().iter().rev() {
+        let range = offset(&edit["range"]["start"])..offset(&edit["range"]["end"]);
+        text.replace_range(range, edit["newText"].as_str().unwrap());
+    }
+    text
 }
 
 /// A range within one line.
