@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use clap::builder::styling::{AnsiColor, Style};
 use runs_analysis::{Diagnostic, Printer};
-use runs_runtime::{LoadError, Migration};
+use runs_runtime::{ChangeKind, LoadError, Migration};
 use runs_workspace::BuildError;
 
 /// `anstream` takes these out again unless it is writing to a terminal that wants colour.
@@ -80,6 +80,10 @@ pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
     for change in migration.losses() {
         let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
         warn(format!("{cause} lost a value at `{path}` ({kind}: {detail})"));
+    }
+    let changes = migration.state.iter().chain(&migration.inputs);
+    for change in changes.filter(|change| change.kind == ChangeKind::Restored) {
+        say(format!("{GOOD}Restored{GOOD:#} the value at `{}`", change.path));
     }
 }
 
