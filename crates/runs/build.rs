@@ -8,7 +8,7 @@ use std::{env, fs};
 
 fn main() {
     let variable = |name| env::var(name).expect("cargo sets it");
-    for input in ["files", "ir", "interp", "native", "runtime", "standalone"] {
+    for input in ["files", "ir", "interp", "native", "runtime", "standalone", "text", "value"] {
         println!("cargo::rerun-if-changed=../runs-{input}/src");
         println!("cargo::rerun-if-changed=../runs-{input}/Cargo.toml");
     }

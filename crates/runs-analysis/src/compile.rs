@@ -13,11 +13,11 @@ use crate::hir;
 use crate::items::{Item, ItemKind, declared_as, find};
 use crate::lexicon::names_near;
 use crate::link::link;
-use crate::near_miss::near_miss;
 use crate::outline::namespace;
 use crate::resolve::{lookup, package_under};
 use crate::shapes::{is_integer, map_open_bounds, open_capacities};
 use crate::variants::replacement_of;
+use runs_text::suggest::did_you_mean;
 
 /// How many elements a `T[]` output of a view holds, at least.
 pub const VIEW_LIST_LIMIT: u32 = 1 << 16;
@@ -235,7 +235,7 @@ fn code_named<'db>(
         Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
         None => {
             let code = names_near(db, package, ItemKind::is_code, name).into_iter();
-            let meant = near_miss(name, code.map(|other| other.written));
+            let meant = did_you_mean(name, code.map(|other| other.written));
             let hint = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
             format!("there is no Processor or Network called `{name}`{hint}")
         }

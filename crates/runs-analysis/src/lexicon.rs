@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use crate::bundled;
 use crate::db::{Db, File, Package};
 use crate::items::{ItemKind, qualify};
-use crate::near_miss::{LONGEST_MISSPELT, slips_allowed, split};
 use crate::outline::{members, namespace};
+use runs_text::suggest::{MAX_NAME_LENGTH, max_edit_distance, split_prefix};
 
 /// A declaration that a package can name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub fn names_like(
     let (mut found, mut has_more) = (Vec::new(), false);
     for owner in Owner::all(db, package) {
         let rest = unmatched(typed, &qualify(owner.written_prefix(), ""));
-        let (start, letters) = (split(rest).1.to_ascii_lowercase(), letters_of(rest));
+        let (start, letters) = (split_prefix(rest).1.to_ascii_lowercase(), letters_of(rest));
         let mut chosen = Vec::new();
         for Shelf { words, letters: all, .. } in owner.shelves(wanted) {
             let from = words.partition_point(|it| *it.folded < *start);
@@ -81,8 +81,8 @@ pub(crate) fn members_near(db: &dyn Db, package: Package, written: &str) -> Vec<
 
 /// Searches with more and more slips, until something is found.
 fn nearest<T>(written: &str, find: impl Fn(Search<'_>) -> Vec<T>) -> Vec<T> {
-    let name = split(written).1.to_ascii_lowercase();
-    let tries = (0..=slips_allowed(&name)).filter(|_| name.len() <= LONGEST_MISSPELT);
+    let name = split_prefix(written).1.to_ascii_lowercase();
+    let tries = (0..=max_edit_distance(&name)).filter(|_| name.len() <= MAX_NAME_LENGTH);
     let mut found = tries.map(|slips| find(Search { name: name.as_bytes(), slips }));
     found.find(|found| !found.is_empty()).unwrap_or_default()
 }
@@ -115,7 +115,7 @@ struct Word {
 
 impl Word {
     fn new(position: usize, key: &Name) -> Word {
-        Word { key: key.clone(), folded: split(key).1.to_ascii_lowercase().into(), position }
+        Word { key: key.clone(), folded: split_prefix(key).1.to_ascii_lowercase().into(), position }
     }
 }
 
@@ -131,7 +131,8 @@ fn member_words(db: &dyn Db, package: Package) -> Vec<Word> {
 fn lexicon(db: &dyn Db, package: Package) -> Lexicon {
     let mut lexicon = Lexicon::default();
     for (position, (key, declared)) in namespace(db, package).iter().enumerate() {
-        let (kind, (prefix, _), word) = (declared[0].kind, split(key), Word::new(position, key));
+        let (kind, (prefix, _), word) =
+            (declared[0].kind, split_prefix(key), Word::new(position, key));
         match lexicon.shelves.iter_mut().find(|shelf| shelf.kind == kind) {
             Some(shelf) => shelf.words.push(word),
             None => lexicon.shelves.push(Shelf { kind, words: vec![word], letters: Vec::new() }),

@@ -24,7 +24,6 @@ mod items;
 mod lexicon;
 mod link;
 mod mentions;
-mod near_miss;
 mod notes;
 mod outline;
 mod resolve;
@@ -44,12 +43,13 @@ pub use diagnostic::{
 };
 pub use items::{Item, ItemKind, file_items, find, package_items, packages_seen_from, parse};
 pub use lexicon::{Nameable, is_prefix, names_like};
-pub use near_miss::near_miss;
+// TEMPORARY: until every import names its own crate.
 pub use notes::{
     CURSOR, Cursor, Notes, Occurrence, Symbol, Usage, Visible, notes_of, probe, ties_of,
 };
 pub use outline::data_sources;
 pub use resolve::{BUILT_IN_TYPES, lookup, written_name};
+pub use runs_text::suggest::did_you_mean as near_miss;
 pub use shapes::fits;
 pub use variants::{
     Copies, Replacement, extensions_of, is_variant, replacement_diagnostics, replacement_of,

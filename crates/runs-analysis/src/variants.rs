@@ -13,9 +13,9 @@ use crate::db::{Db, Package};
 use crate::diagnostic::{Code, Diagnostic, Location};
 use crate::items::{Item, ItemKind, file_items};
 use crate::lexicon::names_near;
-use crate::near_miss::near_miss;
 use crate::outline::extending_files;
 use crate::resolve::{Resolution, resolve, resolve_written};
+use runs_text::suggest::did_you_mean;
 
 /// A line of `[replace]`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -147,7 +147,7 @@ fn named<'db>(
             let own = own.filter(|own| written.starts_with(own)).unwrap_or_default();
             let meant = (line < LINES_WITH_GUESSES).then(|| {
                 let others = names_near(db, variant, |_| true, written).into_iter();
-                near_miss(&written[own.len()..], others.map(|it| it.written))
+                did_you_mean(&written[own.len()..], others.map(|it| it.written))
             });
             Err(Refusal {
                 side,

@@ -43,7 +43,7 @@ impl Fault {
         match self.kind {
             kind if quote.is_empty() || kind == FaultKind::Budget => kind.to_string(),
             FaultKind::Precondition => format!("the precondition `{quote}` is false"),
-            kind => format!("{kind}, in `{}`", crate::display::cut(quote)),
+            kind => format!("{kind}, in `{}`", runs_text::truncate(quote)),
         }
     }
 }

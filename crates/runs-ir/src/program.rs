@@ -1,12 +1,11 @@
 //! Functions linked into something that can run.
 
 use std::ops::{Index, Range};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, Name, Site, Type};
+use crate::{Function, Name, Site, SourceFile, Type};
 
 /// A package's tick, with what a host needs to start and pace it.
 #[derive(Debug, Clone)]
@@ -70,12 +69,6 @@ pub struct Source {
     pub file: Arc<SourceFile>,
     /// A range of bytes for each [`Site`].
     pub ranges: Arc<[Range<u32>]>,
-}
-
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct SourceFile {
-    pub path: PathBuf,
-    pub text: Arc<str>,
 }
 
 impl Program {

@@ -11,9 +11,9 @@ use super::signature::Signature;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir::{self, Header};
 use crate::items::{Item, NAME_SITE};
-use crate::near_miss::near_miss;
 use crate::notes::{Symbol, Usage};
 use crate::shapes::map_open_bounds;
+use runs_text::suggest::did_you_mean;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Meaning {
@@ -95,7 +95,7 @@ impl<'db> Checker<'db> {
         for hir::Annotation { key, .. } in
             annotations.iter().filter(|a| !real.contains(&&*a.key.name))
         {
-            if let Some(meant) = near_miss(&key.name, real) {
+            if let Some(meant) = did_you_mean(&key.name, real) {
                 let message =
                     format!("`{}:` means nothing here, and is kept only as a note", key.name);
                 self.report(Problem::new(Code::UnknownKey, key.site, message).suggest(Some(meant)));

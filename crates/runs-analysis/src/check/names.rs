@@ -10,9 +10,9 @@ use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir;
 use crate::items::{Item, ItemKind, enums_with_member, qualify};
 use crate::lexicon::{members_near, names_near};
-use crate::near_miss::near_miss;
 use crate::notes::{Cursor, Symbol, Usage};
 use crate::resolve::{Resolution, package_under, resolve};
+use runs_text::suggest::did_you_mean;
 
 /// Looking through a whole package for a near miss is slow, so only the first problems get one.
 const MOST_SUGGESTIONS: usize = 32;
@@ -132,7 +132,7 @@ impl<'db> Checker<'db> {
         let items = items.map(|item| {
             qualify(own.filter(|_| item.file.package(self.db) == self.package), &item.written)
         });
-        near_miss(&path.to_string(), items.chain(others))
+        did_you_mean(&path.to_string(), items.chain(others))
     }
 
     /// The nearest miss among the parts of one declaration.
@@ -141,7 +141,7 @@ impl<'db> Checker<'db> {
         written: &str,
         names: impl IntoIterator<Item = T>,
     ) -> Option<T> {
-        self.makes_guesses().then(|| near_miss(written, names))?
+        self.makes_guesses().then(|| did_you_mean(written, names))?
     }
 
     /// A name means a declaration, but not of the kind that is needed.

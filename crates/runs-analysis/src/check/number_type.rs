@@ -9,7 +9,7 @@ use super::Checker;
 use crate::diagnostic::{Code, Problem};
 use crate::hir::Annotation;
 use crate::items::NAME_SITE;
-use crate::near_miss::near_miss;
+use runs_text::suggest::did_you_mean;
 
 const INTEGER_KEYS: [&str; 5] =
     ["width", "complement", "encoding", "fraction_bits", "binary_point"];
@@ -35,7 +35,7 @@ impl Checker<'_> {
             return self.float_type(keys);
         }
         // A misspelt `width` has been pointed out, and is plainly meant.
-        let misspelt = || keys.iter().find(|key| near_miss(&key.key.name, ["width"]).is_some());
+        let misspelt = || keys.iter().find(|key| did_you_mean(&key.key.name, ["width"]).is_some());
         let Some(width) = find(keys, "width").or_else(misspelt) else {
             let message = "a `type` needs a `width:` from 2 to 32, or `format: ieee754`";
             self.report(Problem::new(Code::BadDeclaration, NAME_SITE, message));

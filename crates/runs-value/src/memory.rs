@@ -1,19 +1,13 @@
 //! The flat memory that a host and an engine share.
 
-use crate::{Entry, Fault, Flat, FlatMut, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
+use crate::{Flat, FlatMut, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
 
-/// An engine that is ready to run one [`Entry`].
-pub trait Machine: Send {
-    /// Runs the root function once. It never changes `requires`. After a fault, `state` and
-    /// `produces` hold values of their types, but it is not specified which.
-    ///
-    /// # Panics
-    ///
-    /// If the memory was made for other types than the entry's.
-    fn run(&mut self, memory: &mut Memory) -> Result<(), Fault>;
+/// Whatever gives the type of each region, as a program's entry point does.
+pub trait RegionTypes {
+    fn region_type(&self, region: Region) -> &Type;
 }
 
-/// The three records of an [`Entry`]. They always hold values of their types, and native code
+/// The three records of an entry point. They always hold values of their types, and native code
 /// relies on that. A clone is a snapshot, and `clone_from` reuses the buffers.
 #[derive(Debug)]
 pub struct Memory {
@@ -51,25 +45,17 @@ impl Region {
     pub const ALL: [Region; 3] = [Region::Requires, Region::State, Region::Produces];
 }
 
-impl Entry {
-    pub fn ty(&self, region: Region) -> &Type {
-        [&self.requires, &self.state, &self.produces][region as usize]
-    }
-
-    /// The region that holds the root's input or output of that name, and the field's position in
-    /// it. That is the state, or else `otherwise`.
-    pub fn home(&self, name: &str, otherwise: Region) -> (Region, usize) {
-        let find = |region| Some((region, self.ty(region).as_record()?.field(name)?.0));
-        let home = find(Region::State).or_else(|| find(otherwise));
-        home.unwrap_or_else(|| panic!("the entry has no field for `{name}`"))
+impl RegionTypes for [Type; 3] {
+    fn region_type(&self, region: Region) -> &Type {
+        &self[region as usize]
     }
 }
 
 impl Memory {
     /// Everything starts at its default.
-    pub fn new(entry: &Entry) -> Result<Memory, MemoryError> {
+    pub fn new(entry: &impl RegionTypes) -> Result<Memory, MemoryError> {
         Memory::size_for(entry)?;
-        let types = Region::ALL.map(|region| entry.ty(region).clone());
+        let types = Region::ALL.map(|region| entry.region_type(region).clone());
         let (mut buffers, mut strings) = (<[Vec<u8>; 3]>::default(), Strings::default());
         for (ty, bytes) in types.iter().zip(&mut buffers) {
             *bytes = flat::zeroed(ty.layout().size as usize)?;
@@ -80,8 +66,8 @@ impl Memory {
     }
 
     /// How many bytes the memory for an entry takes, if that is within the limit.
-    pub fn size_for(entry: &Entry) -> Result<usize, MemoryError> {
-        let sizes = Region::ALL.map(|region| entry.ty(region).layout().size);
+    pub fn size_for(entry: &impl RegionTypes) -> Result<usize, MemoryError> {
+        let sizes = Region::ALL.map(|region| entry.region_type(region).layout().size);
         match sizes.iter().position(|&size| size > MAX_STATE_BYTES) {
             Some(i) => Err(MemoryError::TooLarge(["inputs", "state", "outputs"][i])),
             None => Ok(sizes.iter().sum::<u64>() as usize),
@@ -102,8 +88,8 @@ impl Memory {
     }
 
     /// Whether this has the very types of that entry, so that its machines can run on it.
-    pub fn suits(&self, entry: &Entry) -> bool {
-        Region::ALL.into_iter().all(|region| self.ty(region) == entry.ty(region))
+    pub fn suits(&self, entry: &impl RegionTypes) -> bool {
+        Region::ALL.into_iter().all(|region| self.ty(region) == entry.region_type(region))
     }
 
     /// How many bytes a snapshot takes.

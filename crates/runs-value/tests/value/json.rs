@@ -1,4 +1,4 @@
-use runs_ir::{Bits, Repr, Type, json};
+use runs_value::{Bits, Repr, Type, json};
 
 use crate::{FIXED, WORD, fleet};
 

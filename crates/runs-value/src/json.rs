@@ -5,11 +5,12 @@ mod streaming;
 use std::fmt;
 
 use num_bigint::BigUint;
+use runs_text::truncate;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 pub use self::streaming::read_whole;
-use crate::display::{cut, float_name};
+use crate::display::float_name;
 use crate::{Bits, Encoding, ListType, Name, RecordType, Repr, Type, Value};
 
 /// Why some JSON is not a value of a type.
@@ -43,7 +44,7 @@ pub fn read(ty: &Type, json: &Json) -> Result<Value, Error> {
         _ => None,
     };
     value.ok_or_else(|| {
-        Error::new(format!("expected {}, found {}", expectation(ty), cut(json.to_string())))
+        Error::new(format!("expected {}, found {}", expectation(ty), truncate(json.to_string())))
     })
 }
 
@@ -164,7 +165,7 @@ fn named_number(repr: Repr, name: &str) -> Option<Value> {
 }
 
 fn read_number(ty: &Type, repr: Repr, text: &str) -> Result<Value, Error> {
-    let refuse = |why: String| Error::new(format!("{} {why}", cut(text.into())));
+    let refuse = |why: String| Error::new(format!("{} {why}", truncate(text.into())));
     let Some(bits) = repr.bits() else {
         let value = match repr {
             Repr::Float32 => text.parse().ok().filter(|x: &f32| x.is_finite()).map(Value::Float32),
@@ -229,7 +230,7 @@ fn expectation(ty: &Type) -> String {
 
 /// Ends a message about a wrong name with the name that was probably meant, or else all of them.
 fn hint<'a>(wrong: &str, names: impl Iterator<Item = &'a Name> + Clone) -> String {
-    let wrong = cut(wrong.to_lowercase());
+    let wrong = truncate(wrong.to_lowercase());
     let distance = |name: &Name| strsim::osa_distance(&wrong, &name.to_lowercase());
     match names.clone().min_by_key(|name| distance(name)) {
         None => "; none is expected".into(),
@@ -238,7 +239,7 @@ fn hint<'a>(wrong: &str, names: impl Iterator<Item = &'a Name> + Clone) -> Strin
         }
         Some(_) => {
             let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
-            format!("; the choices are {}", cut(names.join(", ")))
+            format!("; the choices are {}", truncate(names.join(", ")))
         }
     }
 }

@@ -1,13 +1,10 @@
-use std::sync::Arc;
-
-use runs_ir::{Bound, Entry, Memory, MemoryError, Program, Region, Strings, Type, Value};
+use runs_value::{Bound, Memory, MemoryError, Region, Strings, Type, Value};
 
 use crate::{WORD, fleet, read, record};
 
 pub(crate) fn memory(state: Type) -> Result<Memory, MemoryError> {
-    let program = Arc::new(Program { functions: Vec::new() });
     let requires = record([("word", WORD), ("text", Type::String)]);
-    Memory::new(&Entry { program, requires, state, produces: record([]), budget: 0 })
+    Memory::new(&[requires, state, record([])])
 }
 
 #[test]

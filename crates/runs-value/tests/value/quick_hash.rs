@@ -1,13 +1,13 @@
 use std::collections::HashSet;
 
-use runs_ir::{Bound, QuickHasher, Region, Repr, Type, Value};
+use runs_value::{Bound, QuickHasher, Region, Repr, Type, Value};
 use serde_json::{Value as Json, json};
 
 use crate::memory::memory;
 use crate::{WORD, enumeration, fleet, record};
 
 fn hash(ty: &Type, json: &Json) -> u64 {
-    hash_of_last(ty, &[runs_ir::json::read(ty, json).unwrap()])
+    hash_of_last(ty, &[runs_value::json::read(ty, json).unwrap()])
 }
 
 /// The earlier values leave some of themselves in the memory's spare room.
@@ -34,7 +34,7 @@ fn the_layout_does_not_matter() {
         record([("n", Type::INT), ("y", Type::FLOAT), ("x", Type::FLOAT)]),
         record([
             ("y", float32),
-            ("n", Type::number(Repr::Bits(runs_ir::Bits::signed(16)))),
+            ("n", Type::number(Repr::Bits(runs_value::Bits::signed(16)))),
             ("x", Type::FLOAT),
         ]),
     ];

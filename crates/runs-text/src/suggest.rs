@@ -1,22 +1,22 @@
-//! Guessing what a misspelt name was meant to be.
+//! Did-you-mean suggestions, ranked by edit distance (optimal string alignment).
 
 /// Comparing two names takes time in proportion to the product of their lengths.
-pub(crate) const LONGEST_MISSPELT: usize = 128;
+pub const MAX_NAME_LENGTH: usize = 128;
 
-/// The candidate that is nearest to `written`, if one is near enough to be a slip of the hand.
-/// A prefix that is missing or wrong counts as a small slip.
-pub fn near_miss<T: AsRef<str>>(
+/// The candidate that is nearest to `written`, if one is near enough to be a typo.
+/// A prefix that is missing or wrong counts as a small one.
+pub fn did_you_mean<T: AsRef<str>>(
     written: &str,
     candidates: impl IntoIterator<Item = T>,
 ) -> Option<T> {
-    let (prefix, name) = split(written);
-    if name.len() > LONGEST_MISSPELT {
+    let (prefix, name) = split_prefix(written);
+    if name.len() > MAX_NAME_LENGTH {
         return None;
     }
-    let allowed = slips_allowed(name);
+    let allowed = max_edit_distance(name);
     let name = name.to_lowercase();
     let distance = |candidate: &str| {
-        let (other_prefix, other) = split(candidate);
+        let (other_prefix, other) = split_prefix(candidate);
         if candidate == written || other.len().abs_diff(name.len()) > allowed {
             return None;
         }
@@ -30,11 +30,11 @@ pub fn near_miss<T: AsRef<str>>(
         .map(|(_, candidate)| candidate)
 }
 
-pub(crate) fn slips_allowed(name: &str) -> usize {
+pub fn max_edit_distance(name: &str) -> usize {
     name.len().div_ceil(4).min(3)
 }
 
 /// The prefix, which may be empty, and the rest.
-pub(crate) fn split(name: &str) -> (&str, &str) {
+pub fn split_prefix(name: &str) -> (&str, &str) {
     name.split_once(':').unwrap_or(("", name))
 }

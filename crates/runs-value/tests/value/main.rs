@@ -6,10 +6,7 @@ mod quick_hash;
 
 use std::sync::Arc;
 
-use runs_ir::{
-    Bits, Bound, DeclName, Encoding, EnumType, Field, Position, Repr, SourceFile, Type, Value,
-    state_hash,
-};
+use runs_value::{Bits, Bound, DeclName, Encoding, EnumType, Field, Repr, Type, Value, state_hash};
 
 const FIXED: Type = Type::number(Repr::Bits(Bits::FIXED16));
 const WORD: Type =
@@ -42,7 +39,7 @@ fn fleet() -> Type {
 }
 
 fn read(ty: &Type, text: &str) -> Value {
-    runs_ir::json::read(ty, &text.parse().unwrap()).unwrap()
+    runs_value::json::read(ty, &text.parse().unwrap()).unwrap()
 }
 
 #[test]
@@ -59,7 +56,7 @@ fn a_value_on_one_line() {
 #[test]
 fn the_hash_is_of_the_documented_bytes() {
     let hash = |ty: &Type, value| {
-        let mut flat = runs_ir::FlatBuf::zeroed(ty.clone()).unwrap();
+        let mut flat = runs_value::FlatBuf::zeroed(ty.clone()).unwrap();
         flat.flat_mut().set(value);
         state_hash(flat.flat())
     };
@@ -81,17 +78,4 @@ fn the_hash_is_of_the_documented_bytes() {
     assert_eq!(hash(&ty, &value), blake3::hash(&bytes.concat()).to_string());
     let minus_one = Value::Int(-1);
     assert_eq!(hash(&WORD, &minus_one), blake3::hash(&[0xff; 8]).to_string());
-}
-
-#[test]
-fn lines_and_columns() {
-    for (before, after, line, column) in [
-        ("\u{feff}", "a", 1, 1),
-        ("é🚀", "", 1, 3),
-        ("a\r\n\rb\nc", "d", 4, 2),
-        ("a\r", "\n", 1, 2),
-    ] {
-        let file = SourceFile { path: "".into(), text: format!("{before}{after}").into() };
-        assert_eq!(file.position(before.len()), Position { line, column }, "{before:?}");
-    }
 }

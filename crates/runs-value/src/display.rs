@@ -1,16 +1,15 @@
 //! Values as source would spell them.
 
-use crate::{Bits, Repr, Type, Value};
+use runs_text::{MAX_QUOTED_CHARS, truncate};
 
-/// How many characters of a value or a quote are shown.
-const SHOWN: usize = 200;
+use crate::{Bits, Repr, Type, Value};
 
 impl Value {
     /// This value on one line. A long one is cut off with `...`.
     pub fn display(&self, ty: &Type) -> String {
         let mut line = String::new();
         show(self, ty, &mut line);
-        cut(line)
+        truncate(line)
     }
 }
 
@@ -32,13 +31,6 @@ impl Bits {
     pub(crate) fn is_negative_zero(self, raw: i64) -> bool {
         raw != 0 && self.units(raw) == 0
     }
-}
-
-pub(crate) fn cut(mut line: String) -> String {
-    if let Some((end, _)) = line.char_indices().nth(SHOWN) {
-        line.replace_range(end.., "...");
-    }
-    line
 }
 
 /// The name of a float that has no digits.
@@ -88,7 +80,7 @@ fn show_parts<'a>(
 ) {
     line.push_str(open);
     for (i, (name, value, ty)) in parts.enumerate() {
-        if line.len() > SHOWN * char::MAX_LEN_UTF8 {
+        if line.len() > MAX_QUOTED_CHARS * char::MAX_LEN_UTF8 {
             return;
         }
         line.push_str(if i == 0 { "" } else { ", " });
