@@ -68,7 +68,7 @@ test("a recording of the duel stops in its dependency, and replays to the same h
 test("a debugger attaches to runs play, steps back and detaches", async (t) => {
   const dap = await Adapter.open(t);
   const url = await dap.play("pong");
-  await dap.initializeRequest();
+  await dap.initializeRequest({ adapterID: "runs", supportsRunsEvents: true });
   const [player] = await Promise.all([dap.waitForEvent("runs/player"), dap.attachRequest({ program: "pong" })]);
   assert.equal(player.body.url, url);
   const stopped = dap.assertStoppedLocation("breakpoint", dap.locate(PONG, "pause = max("));

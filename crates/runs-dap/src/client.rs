@@ -19,6 +19,7 @@ pub(crate) struct Client {
     columns_start_at1: Option<bool>,
     path_format: Option<PathFormat>,
     supports_invalidated_event: Option<bool>,
+    supports_runs_events: Option<bool>,
     /// The older texts that it has been shown. Their references count from 1.
     #[serde(skip)]
     old_texts: Vec<Arc<str>>,
@@ -27,12 +28,12 @@ pub(crate) struct Client {
     spellings: HashMap<PathBuf, String>,
 }
 
-/// Where something is, in the client's terms.
+/// Where something starts, in the client's terms. An editor would select up to any end that it was
+/// given, and the next key would then replace the statement.
 pub(crate) struct Spot {
     pub(crate) source: Source,
     pub(crate) line: i64,
     pub(crate) column: i64,
-    pub(crate) end: (i64, i64),
 }
 
 impl Client {
@@ -56,6 +57,11 @@ impl Client {
 
     pub(crate) fn takes_invalidated(&self) -> bool {
         self.supports_invalidated_event == Some(true)
+    }
+
+    /// VS Code hands an event that it does not know to its extensions. Others log it as an error.
+    pub(crate) fn takes_runs_events(&self) -> bool {
+        self.supports_runs_events.unwrap_or(self.id.as_deref() == Some("vscode"))
     }
 
     /// The part of a line of some text that is before a column.
@@ -110,14 +116,12 @@ impl Client {
             path: Some(path.display().to_string()),
             ..Source::default()
         };
-        let [(line, column), end] = [range.start, range.end].map(|offset| {
-            let position = file.position(offset);
-            // The protocol counts columns in UTF-16.
-            let before = file.text[..offset].chars().rev().take(position.column as usize - 1);
-            let column = 1 + before.map(char::len_utf16).sum::<usize>() as i64;
-            (self.own_line(position.line.into()), column - lag(self.columns_start_at1))
-        });
-        Spot { source, line, column, end }
+        let position = file.position(range.start);
+        // The protocol counts columns in UTF-16.
+        let before = file.text[..range.start].chars().rev().take(position.column as usize - 1);
+        let column = 1 + before.map(char::len_utf16).sum::<usize>() as i64;
+        let line = self.own_line(position.line.into());
+        Spot { source, line, column: column - lag(self.columns_start_at1) }
     }
 }
 

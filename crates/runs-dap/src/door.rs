@@ -90,17 +90,24 @@ impl Door {
 /// Connects to the player of a game that was started last, if there is one.
 pub(crate) fn knock(program: &Path) -> io::Result<Option<TcpStream>> {
     let files = fs::read_dir(folder()).into_iter().flatten().flatten().map(|entry| entry.path());
-    let signs =
-        files.filter(|path| path.extension().is_some_and(|it| it == "json")).filter_map(|path| {
-            let file = File::open(&path).ok()?;
-            if file.try_lock().is_ok() {
-                _ = fs::remove_file(path);
-                return None;
+    let (mut signs, mut damage) = (Vec::new(), None);
+    for path in files.filter(|path| path.extension().is_some_and(|it| it == "json")) {
+        let Ok(file) = File::open(&path) else { continue };
+        if file.try_lock().is_ok() {
+            _ = fs::remove_file(path);
+            continue;
+        }
+        match Sign::read(&file) {
+            Ok(Some(sign)) if sign.program == program => {
+                signs.push((file.metadata()?.modified()?, sign));
             }
-            Some((file.metadata().ok()?.modified().ok()?, Sign::read(&file)?))
-        });
-    let newest = signs.filter(|(_, sign)| sign.program == program).max_by_key(|(time, _)| *time);
-    let Some((_, sign)) = newest else { return Ok(None) };
+            Ok(_) => {}
+            Err(error) => damage = Some(format!("`{}` is damaged: {error}", path.display())),
+        }
+    }
+    let Some((_, sign)) = signs.into_iter().max_by_key(|(time, _)| *time) else {
+        return damage.map_or(Ok(None), |damage| Err(io::Error::other(damage)));
+    };
     let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, sign.port))?;
     stream.set_nodelay(true)?;
     stream.write_all(sign.secret.as_bytes())?;
@@ -108,9 +115,11 @@ pub(crate) fn knock(program: &Path) -> io::Result<Option<TcpStream>> {
 }
 
 impl Sign {
-    fn read(file: impl Read) -> Option<Sign> {
-        let sign: Sign = serde_json::from_reader(io::BufReader::new(file)).ok()?;
-        (sign.format == FORMAT && sign.version == VERSION).then_some(sign)
+    /// `None` if it is of another format or version.
+    fn read(file: impl Read) -> io::Result<Option<Sign>> {
+        let json: serde_json::Value = runs_files::json::from_str(&io::read_to_string(file)?)?;
+        let is_ours = json["format"] == FORMAT && json["version"] == VERSION;
+        Ok(is_ours.then(|| serde_json::from_value(json)).transpose()?)
     }
 }
 
@@ -137,7 +146,8 @@ mod tests {
     #[test]
     fn the_first_format_still_opens_and_a_later_one_is_passed_over() {
         let sample = include_str!("../../../test-data/formats/player-1.json");
-        assert_eq!(Sign::read(sample.as_bytes()).unwrap().port, 41234);
-        assert!(Sign::read(sample.replace("\"version\":1", "\"version\":2").as_bytes()).is_none());
+        assert_eq!(Sign::read(sample.as_bytes()).unwrap().unwrap().port, 41234);
+        let later = sample.replace("\"version\":1", "\"version\":2");
+        assert!(Sign::read(later.as_bytes()).unwrap().is_none());
     }
 }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, SyncSender, TryRecvError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::Instant;
 
 use runs_debug::{Event, Headless, Pilot, Venue};
 use runs_player::{Conductor, Host, Loan, Options, Server};
@@ -42,7 +41,6 @@ struct Seat {
 
 struct Stage<'a, 'b> {
     game: &'a mut Loan<'b>,
-    since: Instant,
     last_tick: Option<u64>,
 }
 
@@ -151,7 +149,7 @@ impl Drop for Played {
 
 impl Seat {
     fn work(&self, game: &mut Loan, job: impl FnOnce(&mut Pilot, &mut dyn Venue)) {
-        let mut stage = Stage { game, since: Instant::now(), last_tick: self.last_tick };
+        let mut stage = Stage { game, last_tick: self.last_tick };
         let mut pilot = self.pilot.lock().unwrap_or_else(PoisonError::into_inner);
         guard(&self.inbox, || job(&mut pilot, &mut stage));
     }
@@ -160,6 +158,12 @@ impl Seat {
 impl Conductor for Seat {
     fn tick(&mut self, game: &mut Loan) {
         self.work(game, |pilot, venue| pilot.keep_time(venue));
+    }
+
+    fn follow(&mut self, game: &mut Loan) {
+        if !game.is_playing() {
+            self.work(game, |pilot, venue| pilot.follow(venue));
+        }
     }
 
     fn notice(&mut self, game: &mut Loan, event: &runs_player::Event) {
@@ -181,13 +185,12 @@ impl Venue for Stage<'_, '_> {
     }
 
     fn prepare(&mut self) -> Result<bool, String> {
-        self.since = Instant::now();
         self.game.give_inputs();
         Ok(self.last_tick.is_none_or(|last| self.game.runner().ticks() < last))
     }
 
     fn finish(&mut self, fault: Option<&FaultReport>) -> Option<String> {
-        self.game.end_tick(fault.cloned().map_or(Ok(self.since.elapsed()), Err));
+        self.game.end_tick(fault.cloned().map_or(Ok(()), Err));
         None
     }
 

@@ -22,10 +22,16 @@ const PAGE: usize = 1000;
 pub(crate) struct Inspector {
     stop: Arc<Stop>,
     frames: Vec<Frame>,
-    /// The frames are numbered from here, and then the nodes. No number of an earlier stop is used
-    /// again, so a request that comes late cannot be given some other value.
-    first_id: i64,
+    first: Ids,
     nodes: Vec<Node>,
+}
+
+/// Where the numbers of a stop's frames and nodes start. Once the game has moved, none is used
+/// again, so a request that comes late cannot be given some other value.
+#[derive(Clone, Copy)]
+pub(crate) struct Ids {
+    frame: i64,
+    node: i64,
 }
 
 /// Something that expands. It is told by the way to it, so it stays true when a value is set.
@@ -51,13 +57,23 @@ enum Content {
     Parts(Variable),
 }
 
+impl Ids {
+    pub(crate) const FIRST: Ids = Ids { frame: 1, node: 1 };
+}
+
 impl Inspector {
-    pub(crate) fn new(stop: Arc<Stop>, first_id: i64) -> Inspector {
-        Inspector { frames: stop.frames(), stop, first_id, nodes: Vec::new() }
+    pub(crate) fn new(stop: Arc<Stop>, first: Ids) -> Inspector {
+        Inspector { frames: stop.frames(), stop, first, nodes: Vec::new() }
     }
 
-    pub(crate) fn next_id(&self) -> i64 {
-        self.first_id + (self.frames.len() + self.nodes.len()) as i64
+    pub(crate) fn next_ids(&self) -> Ids {
+        let frame = self.first.frame + self.frames.len() as i64;
+        Ids { frame, node: self.first.node + self.nodes.len() as i64 }
+    }
+
+    /// The frames keep their numbers, since an editor keeps the one that it has selected.
+    pub(crate) fn ids_after_reload(&self) -> Ids {
+        Ids { frame: self.first.frame, ..self.next_ids() }
     }
 
     pub(crate) fn stop(&self) -> &Stop {
@@ -78,19 +94,9 @@ impl Inspector {
     ) -> StackTraceResponse {
         let frame = |position: usize| {
             let Frame { name, location, .. } = &self.frames[position];
-            let Spot { source, line, column, end } = client.spot_of_code(location, sources);
-            let (id, name, source) = (self.first_id + position as i64, name.clone(), Some(source));
-            let (end_line, end_column) = (Some(end.0), Some(end.1));
-            StackFrame {
-                id,
-                name,
-                source,
-                line,
-                column,
-                end_line,
-                end_column,
-                ..StackFrame::default()
-            }
+            let Spot { source, line, column } = client.spot_of_code(location, sources);
+            let (id, name) = (self.first.frame + position as i64, name.clone());
+            StackFrame { id, name, source: Some(source), line, column, ..StackFrame::default() }
         };
         let positions = page(0..self.frames.len(), arguments.start_frame, arguments.levels);
         StackTraceResponse {
@@ -104,7 +110,7 @@ impl Inspector {
         ScopesArguments { frame_id }: ScopesArguments,
     ) -> Result<ScopesResponse, String> {
         let scopes = self.stop.scopes(self.frame(Some(frame_id))?);
-        let frame = (frame_id - self.first_id) as usize;
+        let frame = (frame_id - self.first.frame) as usize;
         Ok(ScopesResponse { scopes: scopes.into_iter().map(|it| self.scope(frame, it)).collect() })
     }
 
@@ -174,8 +180,8 @@ impl Inspector {
 
     /// With no number, the innermost.
     pub(crate) fn frame(&self, id: Option<i64>) -> Result<&Frame, String> {
-        let id = id.unwrap_or(self.first_id);
-        let frame = self.offset(id).and_then(|offset| self.frames.get(offset));
+        let id = id.unwrap_or(self.first.frame);
+        let frame = offset(self.first.frame, id).and_then(|offset| self.frames.get(offset));
         frame.ok_or_else(|| format!("this stop has no frame numbered {id}"))
     }
 
@@ -191,13 +197,9 @@ impl Inspector {
         })
     }
 
-    fn offset(&self, id: i64) -> Option<usize> {
-        id.checked_sub(self.first_id)?.try_into().ok()
-    }
-
     fn node(&self, id: i64) -> Result<(Node, Content), String> {
         let find = || {
-            let node = self.nodes.get(self.offset(id)?.checked_sub(self.frames.len())?)?;
+            let node = self.nodes.get(offset(self.first.node, id)?)?;
             let all = match &node.root {
                 Root::Scope(frame, kind) => self.stop.scope(&self.frames[*frame], *kind),
                 Root::Result(value) => vec![Variable::clone(value)],
@@ -216,7 +218,7 @@ impl Inspector {
 
     fn add(&mut self, node: Node) -> i64 {
         self.nodes.push(node);
-        self.next_id() - 1
+        self.next_ids().node - 1
     }
 
     fn scope(&mut self, frame: usize, Scope { kind, variables }: Scope) -> types::Scope {
@@ -280,6 +282,10 @@ impl Inspector {
         };
         all.clone().step_by(size).map(group).collect()
     }
+}
+
+fn offset(first: i64, id: i64) -> Option<usize> {
+    id.checked_sub(first)?.try_into().ok()
 }
 
 /// The part of `all` that a request asks for. A count of 0 means all the rest.

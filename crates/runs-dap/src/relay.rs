@@ -25,7 +25,7 @@ impl Relay {
         let mut unwanted = answered.len();
         thread::spawn(move || {
             while let Ok(Some(Ok(bytes))) = reader.next_message()
-                && let Ok(message) = serde_json::from_slice::<Value>(&bytes)
+                && let Ok(message) = runs_files::json::from_slice::<Value>(&bytes)
             {
                 if unwanted > 0 && message["type"] == "response" {
                     unwanted -= 1;

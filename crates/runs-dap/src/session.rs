@@ -25,7 +25,7 @@ use crate::client::{Client, Spot};
 use crate::corrections::to_protocol;
 use crate::door::Resident;
 use crate::game::Game;
-use crate::inspect::Inspector;
+use crate::inspect::{Ids, Inspector};
 use crate::relay::Relay;
 use crate::wire::{Answer, Reply, Request, body, event};
 
@@ -69,7 +69,9 @@ pub(crate) struct Session {
     has_stopped: bool,
     /// How many requests the game's thread has still to answer.
     unanswered: usize,
-    next_id: i64,
+    next_ids: Ids,
+    /// Whether the next stop comes of a reload, and so must not move the user's cursor.
+    is_rerunning: bool,
     /// Events follow the reply to the request that caused them.
     outbox: Vec<Value>,
 }
@@ -109,7 +111,8 @@ impl Session {
             no_debug: false,
             has_stopped: false,
             unanswered: 0,
-            next_id: 1,
+            next_ids: Ids::FIRST,
+            is_rerunning: false,
             outbox: Vec::new(),
         }
     }
@@ -286,9 +289,17 @@ impl Session {
         }
     }
 
-    fn invalidate(&mut self, area: &str) {
-        if self.client.takes_invalidated() && matches!(self.state, State::Stopped(_)) {
-            self.outbox.push(event("invalidated", serde_json::json!({ "areas": [area] })));
+    /// The stack is never invalidated: VS Code would act out the last stop again, and take the focus.
+    fn invalidate_variables(&mut self) {
+        if self.client.takes_invalidated() {
+            self.outbox.push(event("invalidated", serde_json::json!({ "areas": ["variables"] })));
+        }
+    }
+
+    /// Sends one of the events that we add to the protocol.
+    fn tell_own(&mut self, name: &str, body: Value) {
+        if self.client.takes_runs_events() {
+            self.outbox.push(event(name, body));
         }
     }
 
@@ -310,7 +321,7 @@ impl Session {
     ) {
         let (category, output) = (Some(category), format!("{line}\n"));
         let mut body = OutputEventBody { category, output, ..OutputEventBody::default() };
-        if let Some(Spot { source, line, column, .. }) = at.map(|at| self.client.spot(at)) {
+        if let Some(Spot { source, line, column }) = at.map(|at| self.client.spot(at)) {
             (body.source, body.line, body.column) = (Some(source), Some(line), Some(column));
         }
         self.tell(Event::Output(body));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::corrections::{from_protocol, to_protocol};
@@ -48,12 +48,14 @@ impl Reply {
 
 impl Request {
     pub(crate) fn parse(message: Result<Vec<u8>, FramingError>) -> Request {
-        let json = message.map_err(|error| error.to_string()).and_then(|bytes| {
-            serde_json::from_slice::<Value>(&bytes)
-                .map_err(|error| format!("the message is not JSON: {error}"))
+        let read = message.map_err(|error| error.to_string()).and_then(|bytes| {
+            // A message with a repeated key is still read, so that its error can be addressed.
+            let json = serde_json::from_slice::<Value>(&bytes)
+                .map_err(|error| format!("the message is not JSON: {error}"))?;
+            Ok((json, runs_files::json::from_slice::<IgnoredAny>(&bytes).err()))
         });
-        let json = match json {
-            Ok(json) => json,
+        let (json, repeated) = match read {
+            Ok(read) => read,
             Err(flaw) => return Request { flaw: Some(flaw), ..Request::default() },
         };
         let (seq, command) = (json["seq"].as_i64(), json["command"].as_str());
@@ -63,7 +65,7 @@ impl Request {
             seq: seq.unwrap_or_default(),
             command: command.unwrap_or_default().into(),
             arguments: json["arguments"].clone(),
-            flaw: (!is_whole).then(|| flaw.into()),
+            flaw: repeated.map(|it| it.to_string()).or_else(|| (!is_whole).then(|| flaw.into())),
         }
     }
 

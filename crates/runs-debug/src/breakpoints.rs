@@ -141,7 +141,7 @@ impl Sources {
             }
         };
         if let (On::Step(anchor, _), Some(text)) = (&on, &wish.condition) {
-            // `init` lacks most of the tick's names, so the tick decides if both have the step.
+            // `init` and the view lack most of the tick's names, so the tick decides if it has the step.
             let found =
                 self.running.iter().flat_map(|code| anchor.find(code).map(move |it| (code, it)));
             if let Some((code, (id, point, _))) = found.filter(|(_, it)| it.2).last() {

@@ -5,7 +5,7 @@ use runs_ir::{FunctionKind, Site, StepKind, Value};
 
 use crate::outline::Repetition;
 use crate::stop::{Call, Stop};
-use crate::take::When;
+use crate::take::{Part, When};
 
 /// One line of the stack. The frames of one Network, its phases and its element have one scope.
 #[derive(Debug, Clone)]
@@ -51,6 +51,9 @@ impl Stop {
         let (name, tick) = (function.name.to_string(), format!("tick {}", self.tick()));
         match (function.kind, is_root) {
             (_, true) if self.when == When::Init => vec![("init".into(), Stop::NAME, Start::Call)],
+            (_, true) if self.when.part() == Part::View => {
+                vec![(format!("view at {tick}"), Stop::NAME, Start::Call)]
+            }
             (FunctionKind::Network, true) => self.wiring(format!("{tick}: {name}"), call),
             (FunctionKind::Network, false) => self.wiring(name, call),
             (_, true) => vec![(tick, Stop::NAME, Start::Call), (name, call.site, Start::Call)],

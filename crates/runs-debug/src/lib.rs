@@ -14,7 +14,7 @@
 //! | `breakpoints`, `traps`, `formula` | What is asked for, and what that is in one version's code. |
 //! | `scout`, `lookout` | Finding the ticks in which something happens. |
 //! | `take`, `writes` | Finding the step within a tick. |
-//! | `pilot` | Moving about, setting values, and going on after an edit. |
+//! | `pilot` | Moving about, setting values, going on after an edit, and keeping in step with a player. |
 //! | `venue` | Where the game's inputs come from. |
 //! | `stop`, `frames`, `scopes`, `variable`, `path`, `spot`, `reads`, `evaluate`, `complete` | What can be seen at a stop. |
 

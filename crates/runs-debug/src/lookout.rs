@@ -13,7 +13,8 @@ use crate::sources::SharedSources;
 use crate::take::{Take, When};
 use crate::traps::Traps;
 
-const VERSIONS_KEPT: usize = 4;
+/// The ticks and the views of a few versions.
+const POSTS_KEPT: usize = 8;
 
 /// History only runs forwards, so a search backwards runs ever longer stretches, up to this.
 const LONGEST_STRETCH: u64 = 1 << 14;
@@ -59,8 +60,8 @@ impl Lookout {
                 attempt
             };
             match when {
-                When::Init => _ = run(&mut when.memory(runner, &traps.code)),
                 When::Tick(_) => runner.attempt_tick(run),
+                _ => _ = run(&mut when.memory(runner, &traps.code)),
             }
             if let Some(verdict) = verdict {
                 return verdict;
@@ -68,8 +69,18 @@ impl Lookout {
         }
     }
 
-    /// Has `examine` look at each of these ticks in which a breakpoint may be hit, from the last,
-    /// until it finds something. After a pause, the error is the earliest tick that was searched.
+    /// Whether the view of the moment that is shown has a breakpoint. No other view is run.
+    pub(crate) fn watches_view(&mut self, runner: &Runner) -> bool {
+        let view = When::View(runner.ticks());
+        !self.breakpoints.is_empty()
+            && runner.view().is_some()
+            && view > When::first(runner)
+            && !self.post(runner, view).traps.at.is_empty()
+    }
+
+    /// Has `examine` look at each of these ticks, and each view before one, in which a breakpoint
+    /// may be hit, from the last, until it finds something. After a pause, the error is the
+    /// earliest tick that was searched.
     pub(crate) fn search_back<T>(
         &mut self,
         runner: &mut Runner,
@@ -83,19 +94,23 @@ impl Lookout {
             let mut suspects = Vec::new();
             seek(runner, stretch.start);
             for tick in stretch.clone() {
+                let view = When::View(tick);
+                if self.watches_view(runner) && self.scout(runner, view) != Verdict::Clear {
+                    suspects.push(view);
+                }
                 let verdict = self.scout(runner, When::Tick(tick));
                 if self.pause.is_asked() {
                     return Err(ticks.end);
                 } else if verdict != Verdict::Clear {
-                    suspects.push(tick);
+                    suspects.push(When::Tick(tick));
                     seek(runner, tick + 1);
                 }
             }
-            for tick in suspects.into_iter().rev() {
-                seek(runner, tick);
-                let (take, traps) = self.take(runner, When::Tick(tick));
+            for when in suspects.into_iter().rev() {
+                seek(runner, when.tick());
+                let (take, traps) = self.take(runner, when);
                 match examine(take, &traps) {
-                    _ if self.pause.is_asked() => return Err(tick + 1),
+                    _ if self.pause.is_asked() => return Err(when.tick() + 1),
                     None => {}
                     found => return Ok(found),
                 }
@@ -106,20 +121,18 @@ impl Lookout {
     }
 
     fn post(&mut self, runner: &Runner, when: When) -> &Post {
-        let entry = match when {
-            When::Init => {
-                runner.first_game().and_then(|game| game.init.as_ref()).expect("there is an `init`")
-            }
-            When::Tick(_) => &runner.game().tick,
-        };
+        let entry = when.entry(runner).expect("the game has that code");
         let is_it = |post: &Post| Arc::ptr_eq(&post.traps.code.entry.program, &entry.program);
         match self.posts.iter().position(is_it) {
             Some(0) => {}
             Some(position) => self.posts[..=position].rotate_right(1),
             None => {
-                let traps =
-                    Arc::new(Traps::new(Code::new(entry), &self.breakpoints, &self.sources));
-                self.posts.truncate(VERSIONS_KEPT - 1);
+                let code = match when {
+                    When::View(_) => Code::of_view(entry, &runner.game().tick),
+                    _ => Code::new(entry),
+                };
+                let traps = Arc::new(Traps::new(code, &self.breakpoints, &self.sources));
+                self.posts.truncate(POSTS_KEPT - 1);
                 self.posts.insert(0, Post { traps, scout: None });
             }
         }

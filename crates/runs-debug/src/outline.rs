@@ -6,16 +6,18 @@ use runs_analysis::Location;
 use runs_interp::Interpreter;
 use runs_ir::{
     BindingId, Block, DeclName, Entry, Expr, Function, FunctionId, FunctionKind, Linked, LocalId,
-    Place, Projection, Site, Step, StepKind, Stmt, StmtKind,
+    Place, Projection, Site, Step, StepKind, Stmt, StmtKind, Type,
 };
 
 use crate::follow::Anchor;
 use crate::path::{Key, StatePath};
 
-/// A tick or an `init`, with an outline of each of its functions.
+/// A tick, an `init` or a view, with an outline of each of its functions.
 pub(crate) struct Code {
     pub(crate) entry: Entry,
     pub(crate) interpreter: Interpreter,
+    /// If this is a view, the type of the state that its inputs come from.
+    viewed: Option<Type>,
     /// Each is made when it is first needed.
     outlines: Vec<OnceLock<Outline>>,
 }
@@ -53,7 +55,20 @@ struct Outline {
 impl Code {
     pub(crate) fn new(entry: &Entry) -> Code {
         let outlines = entry.program.functions.iter().map(|_| OnceLock::new()).collect();
-        Code { entry: entry.clone(), interpreter: Interpreter::new(entry), outlines }
+        Code { entry: entry.clone(), interpreter: Interpreter::new(entry), viewed: None, outlines }
+    }
+
+    pub(crate) fn of_view(view: &Entry, tick: &Entry) -> Code {
+        Code { viewed: Some(tick.state.clone()), ..Code::new(view) }
+    }
+
+    /// The type of the game's state.
+    pub(crate) fn state(&self) -> &Type {
+        self.viewed.as_ref().unwrap_or(&self.entry.state)
+    }
+
+    pub(crate) fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
+        (0..self.outlines.len() as u32).map(FunctionId)
     }
 
     pub(crate) fn root(&self) -> &Function {
@@ -62,15 +77,16 @@ impl Code {
 
     /// A declaration may be here more than once, with other capacities.
     pub(crate) fn functions_of(&self, name: &DeclName) -> impl Iterator<Item = FunctionId> {
-        let all = (0..self.outlines.len() as u32).map(FunctionId);
-        all.filter(move |&id| self.function(id).code.name == *name)
+        self.functions().filter(move |&id| self.function(id).code.name == *name)
     }
 
-    /// The output of the root that holds the state entry that a path starts with.
+    /// The root's output, or a view's input, that holds the state entry that a path starts with.
     pub(crate) fn state_local(&self, path: &StatePath) -> Option<LocalId> {
         let Key::Field(name) = path.0.first()? else { return None };
-        self.entry.state.as_record()?.field(name)?;
-        self.root().outputs.iter().copied().find(|&id| self.root().local(id).name == *name)
+        self.state().as_record()?.field(name)?;
+        let root = self.root();
+        let ports = if self.viewed.is_some() { &root.inputs } else { &root.outputs };
+        ports.iter().copied().find(|&id| root.local(id).name == *name)
     }
 
     pub(crate) fn function(&self, id: FunctionId) -> &Linked {

@@ -1,6 +1,7 @@
 //! Takes a game from one stop to the next.
 
 mod backwards;
+mod real_time;
 mod revise;
 mod why;
 
@@ -19,7 +20,7 @@ use crate::lookout::Lookout;
 use crate::scout::Verdict;
 use crate::sources::SharedSources;
 use crate::stop::{Reason, Stop};
-use crate::take::{Take, When};
+use crate::take::{Part, Take, When};
 use crate::venue::Venue;
 
 /// The interpreter cannot catch up with native code, so a pause in a long tick goes this far in.
@@ -38,8 +39,8 @@ pub struct Pilot {
     /// Without any.
     blind: Lookout,
     state: State,
-    /// The runner has `init`'s result already, so it cannot say whether `init` is being shown.
-    is_in_init: bool,
+    /// The runner is between two ticks, so it cannot say whether `init` or the view is being shown.
+    part: Part,
     /// The new tick that has been given its inputs, which must then stay as they are.
     prepared: Option<u64>,
 }
@@ -67,8 +68,14 @@ pub enum Event {
     Stopped(Arc<Stop>),
     /// The same place, with other values.
     Revised(Arc<Stop>),
+    /// The next stop is where a reload has left the game, which nobody asked to move.
+    Rerun {
+        is_same_place: bool,
+    },
     Said(String, Option<Location>),
     Reloaded(Box<Game>, Migration),
+    /// The game goes on from a moment of older code, whose values have moved to the newest.
+    Resumed(Migration),
     /// The last tick is complete, or the game was resumed after a fault.
     Ended(Box<Report>),
     /// The game cannot go on.
@@ -106,6 +113,8 @@ struct Rest {
     take: Take,
     stop: Arc<Stop>,
     fault: Option<FaultReport>,
+    /// The venue's user chose this moment, so a reload leaves history to the venue too.
+    is_followed: bool,
 }
 
 impl Pause {
@@ -135,7 +144,7 @@ impl Pilot {
             backwards,
             blind,
             state: State::Waiting,
-            is_in_init: false,
+            part: Part::Tick,
             prepared: None,
         }
     }
@@ -151,7 +160,9 @@ impl Pilot {
         if let State::Waiting = self.state {
             let runner = venue.runner();
             _ = runner.seek(runner.ticks());
-            self.is_in_init = runner.ticks() == 0 && When::first(runner) == When::Init;
+            if runner.ticks() == 0 && When::first(runner) == When::Init {
+                self.part = Part::Init;
+            }
             self.set_off(if stops_on_entry { Goal::Entry } else { Goal::Nothing }, 0);
         }
     }
@@ -159,7 +170,7 @@ impl Pilot {
     /// Does nothing unless the game is stopped. A motion forwards only begins here, and goes on
     /// with each [`Pilot::advance`].
     pub fn go(&mut self, venue: &mut dyn Venue, motion: Motion) {
-        let Some(Rest { take, stop, fault }) = self.leave_rest() else { return };
+        let Some(Rest { take, stop, fault, .. }) = self.leave_rest() else { return };
         (self.tell)(Event::Continued);
         if !self.visit(venue.runner(), stop.when) {
             return self.set_off(Goal::Depth(usize::MAX), 0);
@@ -176,7 +187,9 @@ impl Pilot {
             Motion::Goto(tick) => {
                 let (first, last) = venue.runner().history().into_inner();
                 self.visit(venue.runner(), When::Tick(tick.clamp(first, last)));
-                self.is_in_init = fault.is_some() && stop.when == When::Init;
+                if fault.is_some() && stop.when == When::Init {
+                    self.part = Part::Init;
+                }
                 return self.set_off(Goal::Tick(tick), 0);
             }
         };
@@ -188,40 +201,6 @@ impl Pilot {
 
     pub fn is_moving(&self) -> bool {
         matches!(self.state, State::Moving(_))
-    }
-
-    /// Does all of a motion that is not to wait for a clock, and leaves the rest to the venue's.
-    pub fn hurry(&mut self, venue: &mut dyn Venue) {
-        while let State::Moving(Journey { goal, .. }) = self.state {
-            let is_behind = self.is_in_init || venue.runner().is_in_past();
-            if goal == Goal::Nothing && !is_behind && !self.pause.is_asked() {
-                return venue.set_playing(true);
-            }
-            self.advance(venue);
-        }
-    }
-
-    /// A tick is due by the venue's clock, which its user may have started at any moment of history.
-    pub fn keep_time(&mut self, venue: &mut dyn Venue) {
-        let runner = venue.runner();
-        let mut passed = if let State::Moving(journey) = self.state { journey.passed } else { 0 };
-        if let Some(Rest { stop, fault, .. }) = self.leave_rest() {
-            (self.tell)(Event::Continued);
-            passed = if stop.when == When::Tick(runner.ticks()) && fault.is_none() {
-                stop.step + 1
-            } else {
-                0
-            };
-        }
-        if runner.is_in_past() {
-            runner.resume();
-            self.prepared = (passed > 0).then(|| runner.ticks());
-        }
-        if !matches!(self.state, State::Ended) {
-            self.is_in_init = false;
-            self.set_off(Goal::Nothing, passed);
-            self.advance(venue);
-        }
     }
 
     /// Goes on to the end of this tick, or to a stop inside it.
@@ -259,8 +238,8 @@ impl Pilot {
             Some((deepest, reason)) if depth() <= *deepest => Some(reason.clone()),
             _ => (step >= first_to_pause_at && pause.is_asked()).then_some(Reason::Pause),
         };
-        let has_steps =
-            when == When::Init || !take.code.points(take.code.entry.program.root()).is_empty();
+        let has_steps = when.part() != Part::Tick
+            || !take.code.points(take.code.entry.program.root()).is_empty();
         let stop = match has_steps {
             true => traps.first_stop(
                 &take,
@@ -290,6 +269,8 @@ impl Pilot {
                     tick: None,
                 })
             }
+            // It changes nothing, and the game goes on after a fault in it.
+            When::View(_) => Ok(()),
             When::Tick(_) if is_new => runner.tick(),
             When::Tick(tick) => runner.seek(tick + 1).map_or_else(|_| runner.tick(), Ok),
         };
@@ -308,10 +289,15 @@ impl Pilot {
     }
 
     fn complete(&mut self, venue: &mut dyn Venue, is_new: bool) {
-        self.is_in_init = false;
         if is_new {
             self.say(venue.finish(None));
         }
+        let is_going_to_tick =
+            matches!(self.state, State::Moving(Journey { goal: Goal::Tick(_), .. }));
+        let draws = self.part != Part::View
+            && !is_going_to_tick
+            && self.forwards.watches_view(venue.runner());
+        self.part = if draws { Part::View } else { Part::Tick };
         if let State::Moving(Journey { goal, passed }) = &mut self.state {
             *passed = 0;
             if let Goal::Depth(depth) = goal {
@@ -321,7 +307,7 @@ impl Pilot {
     }
 
     fn pass_fault(&mut self, venue: &mut dyn Venue, fault: FaultReport) {
-        if !self.is_in_init && venue.survives_fault() {
+        if self.part == Part::Tick && venue.survives_fault() {
             self.prepared = None;
         } else {
             self.end(venue, Some(fault));
@@ -347,7 +333,8 @@ impl Pilot {
         let stop = Arc::new(stop);
         self.visit(venue.runner(), stop.when);
         venue.set_playing(false);
-        self.state = State::Resting(Box::new(Rest { take, stop: stop.clone(), fault }));
+        let rest = Rest { take, stop: stop.clone(), fault, is_followed: false };
+        self.state = State::Resting(Box::new(rest));
         stop
     }
 
@@ -361,17 +348,23 @@ impl Pilot {
 
     /// Says whether history has that moment. The venue's user may have started the game anew.
     fn visit(&mut self, runner: &mut Runner, when: When) -> bool {
-        let is_there = when >= When::first(runner) && runner.seek(when.tick()).is_ok();
-        self.is_in_init = is_there && when == When::Init;
+        let is_there = when >= When::first(runner)
+            && runner.seek(when.tick()).is_ok()
+            && when.entry(runner).is_some();
+        self.part = if is_there { when.part() } else { Part::Tick };
         is_there
     }
 
     fn when(&self, runner: &Runner) -> When {
-        if self.is_in_init { When::Init } else { When::Tick(runner.ticks()) }
+        match self.part {
+            Part::Init => When::Init,
+            Part::View => When::View(runner.ticks()),
+            Part::Tick => When::Tick(runner.ticks()),
+        }
     }
 
     fn is_new_tick(&self, runner: &Runner) -> bool {
-        !self.is_in_init && !runner.is_in_past()
+        self.part == Part::Tick && !runner.is_in_past()
     }
 
     fn say(&mut self, note: Option<String>) {

@@ -8,6 +8,7 @@ use crate::frames::Frame;
 use crate::path::{StatePath, differences, keys};
 use crate::spot::Spot;
 use crate::stop::{Call, Stop};
+use crate::take::Part;
 use crate::variable::Variable;
 
 const MOST_CHANGES: usize = 200;
@@ -60,6 +61,10 @@ impl Stop {
         };
         match kind {
             _ if call.locals.is_empty() => Vec::new(),
+            // No tick is under way, and the view's own ports are all that it sees of the game.
+            ScopeKind::Requires | ScopeKind::Produces if self.when.part() == Part::View => {
+                Vec::new()
+            }
             ScopeKind::Guards => self.guards(call),
             ScopeKind::Locals | ScopeKind::Element => self.named(frame.call, |role| match role {
                 Role::LoopVariable | Role::Element => is_network == (kind == ScopeKind::Element),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ropey::Rope;
 use runs_analysis::{Db, Location, Package, packages_seen_from};
-use runs_ir::{Function, Game};
+use runs_ir::{Entry, Function, Game};
 use runs_workspace::{BuildError, OpenError, Workspace, read_text};
 
 use crate::follow::{Followed, follow};
@@ -15,7 +15,7 @@ pub struct Sources {
     pub workspace: Workspace,
     root: PathBuf,
     pub(crate) package: Package,
-    /// The `init` and the tick of the newest version that runs.
+    /// The view, the `init` and the tick of the newest version that runs.
     pub(crate) running: Vec<Code>,
 }
 
@@ -64,7 +64,21 @@ impl Sources {
 
     /// Notes the code that the next new tick will run.
     pub fn adopt(&mut self, game: &Game) {
-        self.running = game.init.iter().chain([&game.tick]).map(Code::new).collect();
+        let view = self.view(game).map(|view| Code::of_view(&view, &game.tick));
+        let entries = game.init.iter().chain([&game.tick]);
+        self.running = view.into_iter().chain(entries.map(Code::new)).collect();
+    }
+
+    /// The package's view, if it can draw this game.
+    pub fn view(&self, game: &Game) -> Option<Entry> {
+        self.workspace.view(self.package, game).ok().flatten()
+    }
+
+    /// The folders of the packages that the game depends on, directly or not.
+    pub fn dependencies(&self) -> Vec<PathBuf> {
+        let seen = packages_seen_from(self.db(), self.package).iter();
+        let others = seen.filter(|&&it| it != self.package);
+        others.filter_map(|&it| Some(self.workspace.info(it)?.folder.clone())).collect()
     }
 
     /// How locations spell the source at a path.

@@ -8,6 +8,7 @@ use crate::outline::expressions;
 use crate::path::{self, Key, StatePath, part, positions, spell};
 use crate::sources::Sources;
 use crate::stop::Stop;
+use crate::take::Part;
 use crate::variable::Variable;
 
 /// A part of a local of one of a stop's calls.
@@ -33,7 +34,7 @@ impl Sources {
         path: &StatePath,
         text: &str,
     ) -> Result<Json, String> {
-        let ty = positions(&stop.code.entry.state, &path.0).map(|(_, ty)| ty.without_optional());
+        let ty = positions(stop.code.state(), &path.0).map(|(_, ty)| ty.without_optional());
         if matches!(ty, Some(Type::Enum(it)) if it.members.iter().any(|member| member == text.trim()))
         {
             return Ok(text.trim().into());
@@ -141,6 +142,9 @@ impl Stop {
         let function = self.function_of(&self.calls[spot.call]);
         let place = spell(&function.local(spot.local).name, &spot.keys);
         match (self.input_position(spot), spot.call.checked_sub(1).map(|it| &self.calls[it])) {
+            (Some(_), None) if self.when.part() == Part::View => {
+                format!("`{place}` is as the last tick produced it")
+            }
             (Some(_), None) => {
                 format!("`{place}` is an input, which the host gave before this tick")
             }

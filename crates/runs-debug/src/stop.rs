@@ -9,13 +9,13 @@ use rustc_hash::FxHashSet;
 
 use crate::breakpoints::{BreakpointId, Target};
 use crate::outline::Code;
-use crate::take::When;
+use crate::take::{Part, When};
 
 /// Where a game is at rest, just before a step.
 pub struct Stop {
     pub reason: Reason,
     pub(crate) when: When,
-    /// How many steps of this tick, or of `init`, have run.
+    /// How many steps of this tick, `init` or view have run.
     pub(crate) step: u64,
     pub(crate) code: Arc<Code>,
     pub(crate) state_at_start: Value,
@@ -70,9 +70,9 @@ impl Stop {
         self.when.tick()
     }
 
-    /// The tick that starts after this one, or after `init`.
+    /// The tick that starts after this one, or after `init` or the view.
     pub fn next_tick(&self) -> u64 {
-        self.tick() + u64::from(self.when != When::Init)
+        self.tick() + u64::from(self.when.part() == Part::Tick)
     }
 
     pub(crate) fn location(&self) -> Location {

@@ -1,10 +1,11 @@
-//! One tick, or `init`, that the interpreter can run again and again.
+//! One tick, `init` or drawing of the view, which the interpreter can run again and again.
 
+use std::cmp::Ordering;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use runs_interp::Activation;
-use runs_ir::{Fault, FaultKind, FunctionId, Memory, Region};
+use runs_ir::{Entry, Fault, FaultKind, FunctionId, Memory, Region};
 use runs_runtime::{Runner, init_memory};
 
 use crate::outline::Code;
@@ -14,11 +15,21 @@ use crate::stop::{Call, Reason, Stop};
 /// The interpreter would take minutes to use up a budget, so it gives up after this many steps.
 const STEPS_TO_FIND_BUDGET_FAULT: u64 = 1 << 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// Each number is how many ticks are complete.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum When {
     Init,
-    /// After that many ticks.
+    /// The view draws what `init` or the tick before has left.
+    View(u64),
     Tick(u64),
+}
+
+/// What may run once some number of ticks are complete, in order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Part {
+    Init,
+    View,
+    Tick,
 }
 
 pub(crate) struct Take {
@@ -30,8 +41,16 @@ pub(crate) struct Take {
 
 impl When {
     pub(crate) fn tick(self) -> u64 {
-        let When::Tick(tick) = self else { return 0 };
+        let (When::View(tick) | When::Tick(tick)) = self else { return 0 };
         tick
+    }
+
+    pub(crate) fn part(self) -> Part {
+        match self {
+            When::Init => Part::Init,
+            When::View(_) => Part::View,
+            When::Tick(_) => Part::Tick,
+        }
     }
 
     /// The earliest that history has.
@@ -40,12 +59,34 @@ impl When {
         if has_init { When::Init } else { When::Tick(*runner.history().start()) }
     }
 
-    /// What it starts from. For a tick, the runner must be there.
+    /// Its code. For a tick or a view, the runner must be there.
+    pub(crate) fn entry(self, runner: &Runner) -> Option<&Entry> {
+        match self {
+            When::Init => runner.first_game()?.init.as_ref(),
+            When::View(_) => runner.view(),
+            When::Tick(_) => Some(&runner.game().tick),
+        }
+    }
+
+    /// What it starts from. For a tick or a view, the runner must be there.
     pub(crate) fn memory(self, runner: &mut Runner, code: &Code) -> Memory {
         match self {
             When::Init => init_memory(&code.entry, runner.seed()).expect("it has run before"),
+            When::View(_) => view_memory(&code.entry, runner.memory()),
             When::Tick(_) => runner.memory_for_tick().clone(),
         }
+    }
+}
+
+impl Ord for When {
+    fn cmp(&self, other: &When) -> Ordering {
+        (self.tick(), self.part()).cmp(&(other.tick(), other.part()))
+    }
+}
+
+impl PartialOrd for When {
+    fn partial_cmp(&self, other: &When) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -125,4 +166,13 @@ impl Take {
         });
         calls
     }
+}
+
+fn view_memory(view: &Entry, game: &Memory) -> Memory {
+    let mut memory = Memory::new(view).expect("it has been built before");
+    for field in view.requires.as_record().expect("a region is a record").fields() {
+        let mut copy = |from| memory.copy_field(Region::Requires, &field.name, game, from);
+        copy(Region::State).or_else(|_| copy(Region::Produces)).expect("the view is for this game");
+    }
+    memory
 }

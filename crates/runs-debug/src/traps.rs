@@ -50,7 +50,8 @@ impl Traps {
                     continue;
                 }
             };
-            for (id, point, _) in anchor.find(&code).filter(|found| found.2) {
+            let renamed = anchor.before_renaming(&code, &sources.lock().running);
+            for (id, point, _) in renamed.as_ref().unwrap_or(anchor).find(&code).filter(|it| it.2) {
                 let compile =
                     |text| Condition::compile(&sources.lock(), &code, (id, point.scope), text);
                 if let Ok(condition) = breakpoint.wish.condition.as_deref().map(compile).transpose()

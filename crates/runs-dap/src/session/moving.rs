@@ -1,10 +1,12 @@
 //! Setting the game moving, and hearing where it has stopped.
 
+use std::mem;
 use std::sync::Arc;
 
 use dap::events::{ContinuedEventBody, Event, StoppedEventBody};
 use dap::types::{OutputEventCategory, StoppedEventReason};
 use runs_debug::{Motion, Pilot, Reason, Stop, Target, Venue};
+use serde_json::Map;
 
 use super::{Input, Session, State, THREAD};
 use crate::inspect::Inspector;
@@ -21,16 +23,26 @@ impl Session {
             runs_debug::Event::Revised(stop) => {
                 if let State::Stopped(inspector) = &mut self.state {
                     inspector.revise(stop);
-                    self.invalidate("variables");
+                    self.invalidate_variables();
+                }
+            }
+            runs_debug::Event::Rerun { is_same_place } => {
+                self.is_rerunning = true;
+                // Helix moves its cursor to any stop that follows a `continued`.
+                if !is_same_place && !self.client.is_helix() {
+                    self.tell_continued();
                 }
             }
             runs_debug::Event::Said(line, location) => {
                 self.print_at(OutputEventCategory::Console, line, location.as_ref());
             }
             runs_debug::Event::Reloaded(game, migration) => self.reloaded(&game, &migration),
+            runs_debug::Event::Resumed(migration) => self.resumed(&migration),
             runs_debug::Event::Ended(report) => {
                 let exit_code = if report.fault.is_some() { FAULTED } else { 0 };
-                self.print(OutputEventCategory::Stdout, report.into_json("".as_ref()));
+                let mut line = Vec::new();
+                report.print(&mut line, "".as_ref(), Map::new()).expect("a `Vec` takes any bytes");
+                self.print(OutputEventCategory::Stdout, String::from_utf8_lossy(&line).trim_end());
                 self.end(Some(exit_code));
             }
             runs_debug::Event::Failed(reason) => {
@@ -50,7 +62,7 @@ impl Session {
     /// A client knows that the game runs if it asked for that, and must otherwise be told.
     fn leave_stop(&mut self, is_news: bool) {
         if let State::Stopped(inspector) = &self.state {
-            self.next_id = inspector.next_id();
+            self.next_ids = inspector.next_ids();
             self.state = State::Running;
             if is_news {
                 self.tell_continued();
@@ -97,6 +109,7 @@ impl Session {
 
     fn stopped(&mut self, stop: Arc<Stop>) {
         self.pause.set(false);
+        let is_rerun = mem::take(&mut self.is_rerunning);
         let named = |name: &str| StoppedEventReason::String(name.into());
         let (reason, description) = match &stop.reason {
             Reason::Step => (StoppedEventReason::Step, None),
@@ -126,7 +139,7 @@ impl Session {
             reason,
             description,
             thread_id: Some(THREAD),
-            preserve_focus_hint: None,
+            preserve_focus_hint: is_rerun.then_some(true),
             text: None,
             all_threads_stopped: Some(true),
             hit_breakpoint_ids: None,
@@ -138,6 +151,12 @@ impl Session {
         }
         self.has_stopped = true;
         self.tell(Event::Stopped(event));
-        self.state = State::Stopped(Inspector::new(stop, self.next_id));
+        if let State::Stopped(before) = &self.state {
+            self.next_ids = before.ids_after_reload();
+        }
+        self.state = State::Stopped(Inspector::new(stop, self.next_ids));
+        if is_rerun {
+            self.invalidate_variables();
+        }
     }
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use dap::events::{BreakpointEventBody, Event};
 use dap::types::{BreakpointEventReason, OutputEventCategory};
-use runs_runtime::{Build, Engine, Migration};
+use runs_debug::Diagnostic;
+use runs_runtime::{Build, ChangeKind, Engine, Migration};
 use runs_workspace::BuildError;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Debuggee, Session};
 use crate::game::Game;
-use crate::wire::event;
 
 /// The arguments of `runs/edit`.
 #[derive(Deserialize)]
@@ -54,10 +54,10 @@ impl Session {
             None => sources.build(entry.as_deref()),
             Some(error) => Err(failure(&error)),
         };
+        let view = built.as_ref().ok().and_then(|built| sources.view(built));
         drop(sources);
-        match built
-            .and_then(|built| Build::new(built, Engine::Jit).map_err(|error| failure(&error)))
-        {
+        let build = |built| Build::with_view(built, view, Engine::Jit).map_err(|it| failure(&it));
+        match built.and_then(build) {
             Ok(build) => game.send(|pilot, venue| {
                 let migration = venue.runner().reload(build);
                 pilot.reloaded(venue, migration);
@@ -70,14 +70,31 @@ impl Session {
         self.catch_up_with_player();
         self.debuggee.iter().for_each(|debuggee| debuggee.sources.lock().adopt(game));
         self.update_breakpoints();
-        for change in migration.losses() {
-            let warning =
-                format!("reloading lost a value at `{}` ({})", change.path, change.detail);
-            self.print(OutputEventCategory::Console, warning);
+        self.print_migration("reloading", migration);
+        let mut body = json!({ "ok": true, "migration": migration.to_json() });
+        let errors = self.print_unused_errors();
+        if !errors.is_empty() {
+            body["diagnostics"] = to_json(&errors);
         }
-        self.outbox
-            .push(event("runs/reloaded", json!({ "ok": true, "migration": migration.to_json() })));
-        self.invalidate("stacks");
+        self.tell_own("runs/reloaded", body);
+    }
+
+    pub(super) fn resumed(&mut self, migration: &Migration) {
+        self.print_migration("going on from before a reload", migration);
+        self.tell_own("runs/resumed", json!({ "migration": migration.to_json() }));
+    }
+
+    /// The game has been built, so any error is in code that it does not use.
+    pub(super) fn print_unused_errors(&mut self) -> Vec<Diagnostic> {
+        let Some(debuggee) = &self.debuggee else { return Vec::new() };
+        let mut errors = debuggee.sources.lock().workspace.diagnostics();
+        errors.retain(Diagnostic::is_error);
+        if !errors.is_empty() {
+            self.print_diagnostics(&errors);
+            let note = "the game runs, but there are errors in code that it does not use";
+            self.print(OutputEventCategory::Stderr, note);
+        }
+        errors
     }
 
     pub(super) fn reload_failed(&mut self, error: &BuildError) {
@@ -86,11 +103,9 @@ impl Session {
         if error.diagnostics.is_empty() {
             self.print(OutputEventCategory::Stderr, &message);
         }
-        let diagnostics: Value =
-            error.diagnostics.iter().map(|it| it.to_json("".as_ref())).collect();
+        let diagnostics = to_json(&error.diagnostics);
         let body = json!({ "ok": false, "message": message, "diagnostics": diagnostics });
-        self.outbox.push(event("runs/reloaded", body));
-        self.invalidate("stacks");
+        self.tell_own("runs/reloaded", body);
     }
 
     pub(super) fn update_breakpoints(&mut self) {
@@ -107,9 +122,26 @@ impl Session {
         self.arm();
     }
 
+    fn print_migration(&mut self, cause: &str, migration: &Migration) {
+        for change in migration.state.iter().chain(&migration.inputs) {
+            let outcome = match change.kind {
+                _ if change.lost => "lost",
+                ChangeKind::Restored => "restored",
+                _ => continue,
+            };
+            let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
+            let line = format!("{cause} {outcome} a value at `{path}` ({kind}: {detail})");
+            self.print(OutputEventCategory::Console, line);
+        }
+    }
+
     fn catch_up_with_player(&mut self) {
         if let Some(Debuggee { game: Game::Played(_), sources, .. }) = &self.debuggee {
             sources.lock().refresh();
         }
     }
+}
+
+fn to_json(diagnostics: &[Diagnostic]) -> Value {
+    diagnostics.iter().map(|it| it.to_json("".as_ref())).collect()
 }

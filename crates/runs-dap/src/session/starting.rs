@@ -102,14 +102,15 @@ impl Session {
                 return Err(self.why_unplayable(&sources, built, seed));
             }
             let game = Game::played((host, Some(server)), pilot, inbox, ticks)?;
-            self.show_player(&url);
+            self.show_player(&url, &sources);
             // Helix has no panel for the page.
             if arguments.open.unwrap_or(self.client.is_helix()) {
                 _ = open::that_detached(&url);
             }
             Debuggee { game, sources, entry }
         } else {
-            let build = Build::new(built, Engine::Jit).map_err(|error| error.to_string())?;
+            let view = sources.lock().view(&built);
+            let build = Build::with_view(built, view, Engine::Jit).map_err(|it| it.to_string())?;
             let venue =
                 Headless::start(build, &Script { inputs, replay, seed: seed.unwrap_or(0), ticks })?;
             let game =
@@ -136,7 +137,7 @@ impl Session {
         host.borrow(move |game| _ = answer.send(game.is_playing()));
         let stops = arguments.stop_on_entry == Some(true) || is_playing.recv() == Ok(false);
         let game = Game::played((host, None), self.pilot(&sources), self.inbox.clone(), None)?;
-        self.show_player(&url);
+        self.show_player(&url, &sources);
         self.take_on(Debuggee { game, sources, entry: None }, stops)
     }
 
@@ -152,10 +153,7 @@ impl Session {
 
     /// Prints each diagnostic in full, and gives a line that has the first.
     pub(super) fn report(&mut self, error: &BuildError) -> String {
-        for diagnostic in &error.diagnostics {
-            let text = diagnostic.render("".as_ref(), false);
-            self.print_at(OutputEventCategory::Stderr, text, Some(&diagnostic.location));
-        }
+        self.print_diagnostics(&error.diagnostics);
         let [Diagnostic { location, message, .. }, others @ ..] = &error.diagnostics[..] else {
             return error.to_string();
         };
@@ -164,6 +162,13 @@ impl Session {
         let more =
             if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
         format!("{error}: {path}:{}:{}: {message}{more}", at.line, at.column)
+    }
+
+    pub(super) fn print_diagnostics(&mut self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics {
+            let text = diagnostic.render("".as_ref(), false);
+            self.print_at(OutputEventCategory::Stderr, text, Some(&diagnostic.location));
+        }
     }
 
     fn program(&self, command: &str, program: Option<PathBuf>) -> Result<PathBuf, String> {
@@ -220,8 +225,10 @@ impl Session {
         })
     }
 
-    fn show_player(&mut self, url: &str) {
-        self.outbox.push(event("runs/player", json!({ "url": url })));
+    fn show_player(&mut self, url: &str, sources: &SharedSources) {
+        let dependencies = sources.lock().dependencies();
+        let dependencies = Vec::from_iter(dependencies.iter().map(|it| it.to_string_lossy()));
+        self.tell_own("runs/player", json!({ "url": url, "dependencies": dependencies }));
         self.print(OutputEventCategory::Console, format!("The game is at {url}"));
     }
 
@@ -232,6 +239,7 @@ impl Session {
         }
         self.debuggee = Some(debuggee);
         self.state = State::Launched { stops_on_entry };
+        self.print_unused_errors();
         self.update_breakpoints();
         self.start_if_ready();
         Ok(Reply::EMPTY)

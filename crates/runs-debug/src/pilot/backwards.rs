@@ -7,7 +7,7 @@ use runs_runtime::Runner;
 use super::Pilot;
 use crate::frames::{Frame, Start};
 use crate::stop::{Reason, Stop};
-use crate::take::{Take, When};
+use crate::take::{Part, Take, When};
 use crate::traps::Traps;
 use crate::venue::Venue;
 
@@ -64,9 +64,9 @@ impl Pilot {
         loop {
             self.visit(runner, when);
             let (take, traps) = self.backwards.take(runner, when);
-            // The function that calls `init` has no steps of its own.
-            let is_entering_init = when == When::Init && from.when != when && depth > 0;
-            match traps.last_stop(&take, end, depth.saturating_add(is_entering_init.into())) {
+            // The function that calls `init` or the view has no steps of its own.
+            let is_entering = when.part() != Part::Tick && from.when != when && depth > 0;
+            match traps.last_stop(&take, end, depth.saturating_add(is_entering.into())) {
                 Some(stop) => return Ok((take, stop)),
                 None if self.pause.is_asked() => return Err((from.when, from.step, Reason::Pause)),
                 None if when == first => return Err((first, 0, Reason::Entry)),
@@ -75,6 +75,9 @@ impl Pilot {
             let earlier = first.tick()..when.tick();
             end = u64::MAX;
             when = match earlier.clone().next_back() {
+                _ if when.part() == Part::Tick && self.backwards.watches_view(runner) => {
+                    When::View(when.tick())
+                }
                 None => first,
                 Some(tick) if depth > 0 => When::Tick(tick),
                 Some(_) => {

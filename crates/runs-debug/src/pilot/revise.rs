@@ -12,7 +12,7 @@ use crate::follow::Anchor;
 use crate::outline::Code;
 use crate::path::StatePath;
 use crate::stop::Reason;
-use crate::take::{Take, When};
+use crate::take::{Part, Take, When};
 use crate::variable::Variable;
 use crate::venue::Venue;
 
@@ -42,66 +42,108 @@ impl Pilot {
         value: &Json,
     ) -> Result<Variable, String> {
         let State::Resting(rest) = &self.state else { return Err("the game is running".into()) };
-        let (when, bookmark) = (rest.stop.when, Bookmark::of(rest));
+        let when = rest.stop.when;
         if when == When::Init {
             return Err("the state can be set once `init` is over".into());
         } else if !self.visit(venue.runner(), when) {
             return Err("history no longer has this tick".into());
         }
-        venue.runner().edit(&path.to_string(), value).map_err(|error| error.to_string())?;
-        self.rerun(venue, when, &bookmark, Reason::Edit);
+        let was_in_past = venue.runner().is_in_past();
+        let resumed = venue.runner().edit(&path.to_string(), value).map_err(|it| it.to_string())?;
+        if let Some(migration) = resumed {
+            (self.tell)(Event::Resumed(migration));
+        }
+        self.rerun(venue, when, was_in_past, Reason::Edit);
         let State::Resting(rest) = &self.state else { return Err("the game has ended".into()) };
         rest.stop
             .state(path)
             .ok_or_else(|| format!("`{path}` is set, but it is not there at this step"))
     }
 
-    /// To be called when the venue's runner has taken new code.
+    /// To be called when the venue's runner has taken new code, with what that did at the end of
+    /// history.
     pub fn reloaded(&mut self, venue: &mut dyn Venue, migration: Migration) {
         let runner = venue.runner();
-        let game = runner.newest_game().clone();
-        (self.tell)(Event::Reloaded(Box::new(game.clone()), migration));
-        let State::Resting(rest) = &self.state else { return };
+        let game = Box::new(runner.newest_game().clone());
+        let State::Resting(rest) = &self.state else {
+            return (self.tell)(Event::Reloaded(game, migration));
+        };
         let (mut when, old) = (rest.stop.when, &rest.take.code.entry);
-        let new = if when == When::Init { game.init.as_ref() } else { Some(&game.tick) };
-        // A save that changes no code must not cost the future.
-        if new.is_some_and(|new| is_same(old, new)) && (when == When::Init || runner.is_in_past()) {
-            return;
+        if rest.is_followed {
+            (self.tell)(Event::Reloaded(game, migration));
+            (self.tell)(Event::Rerun { is_same_place: true });
+            let stop = self.rest_where_shown(runner, Reason::Reload);
+            return (self.tell)(Event::Stopped(stop));
         }
-        let bookmark = Bookmark::of(rest);
+        let new = match when {
+            When::Init => game.init.as_ref(),
+            When::View(_) => runner.newest_view(),
+            When::Tick(_) => Some(&game.tick),
+        };
+        // A save that changes no code must not cost the future.
+        let is_unchanged = new.is_some_and(|new| is_same(old, new))
+            && (when.part() != Part::View || is_same(&runner.game().tick, &game.tick));
+        if is_unchanged && (when == When::Init || runner.is_in_past()) {
+            return (self.tell)(Event::Reloaded(game, migration));
+        }
         if when == When::Init {
             if let Err(error) = runner.restart_despite_init() {
                 return self.fail(error.to_string());
             }
             when = When::first(runner);
+        } else if new.is_none() {
+            when = When::Tick(when.tick());
         }
-        if self.visit(runner, when) {
-            runner.resume();
-            self.rerun(venue, when, &bookmark, Reason::Reload);
+        if when < When::first(runner) || runner.seek(when.tick()).is_err() {
+            return (self.tell)(Event::Reloaded(game, migration));
         }
+        // From the past, it is this moment's values that go on, and not those at the end.
+        let was_in_past = runner.is_in_past();
+        (self.tell)(Event::Reloaded(game, runner.resume().unwrap_or(migration)));
+        self.rerun(venue, when, was_in_past, Reason::Reload);
     }
 
-    /// History must end at that tick.
-    fn rerun(&mut self, venue: &mut dyn Venue, when: When, bookmark: &Bookmark, reason: Reason) {
-        self.prepared = (when != When::Init).then_some(when.tick());
-        if let Err(reason) = venue.rewind(self.prepared) {
-            return self.fail(reason);
+    /// Runs to the place of the stop again. History must end at that tick.
+    pub(super) fn rerun(
+        &mut self,
+        venue: &mut dyn Venue,
+        when: When,
+        was_in_past: bool,
+        reason: Reason,
+    ) {
+        let State::Resting(rest) = &self.state else { return };
+        let (bookmark, had_fault) = (Bookmark::of(rest), rest.fault.is_some());
+        // A view at the end of history comes before the next tick's inputs.
+        if rest.stop.when.part() != Part::View || was_in_past {
+            self.prepared = (when != When::Init).then_some(when.tick());
+            if let Err(reason) = venue.rewind(self.prepared) {
+                return self.fail(reason);
+            }
         }
+        if had_fault {
+            // This makes a player forget the fault, which comes again if it is not mended.
+            venue.set_playing(true);
+        }
+        // Older code may have had a view that the newest lacks.
+        let when = if self.visit(venue.runner(), when) { when } else { When::Tick(when.tick()) };
         let (take, _) = self.blind.take(venue.runner(), when);
-        let Some((step, is_exact)) = bookmark.find(&take) else {
+        let found = bookmark.find(&take);
+        let is_same_place = !had_fault && found.is_some_and(|(_, is_exact)| is_exact);
+        if reason == Reason::Reload {
+            (self.tell)(Event::Rerun { is_same_place });
+        } else if !is_same_place {
             (self.tell)(Event::Continued);
+        }
+        let Some((step, _)) = found else {
             self.set_off(Goal::Depth(0), 0);
             self.run_natively(venue);
             return self.hurry(venue);
         };
-        let stop = take.stop_at(step, reason.clone());
-        if is_exact && reason == Reason::Edit {
-            let stop = self.settle(venue, take, stop, None);
-            (self.tell)(Event::Revised(stop));
-        } else {
-            (self.tell)(Event::Continued);
-            self.rest(venue, take, stop, None);
-        }
+        let event =
+            if is_same_place && reason == Reason::Edit { Event::Revised } else { Event::Stopped };
+        let stop = take.stop_at(step, reason);
+        let stop = self.settle(venue, take, stop, None);
+        (self.tell)(event(stop));
     }
 }
 

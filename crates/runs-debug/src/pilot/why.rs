@@ -55,7 +55,9 @@ impl Pilot {
             }
         };
         let (when, runner) = (stop.when, venue.runner());
-        let answer = self.search(runner, when, &path);
+        // A view sees the state that the next tick starts from.
+        let before = if let When::View(tick) = when { When::Tick(tick) } else { when };
+        let answer = self.search(runner, before, &path);
         self.visit(runner, when);
         answer
     }

@@ -13,7 +13,7 @@ use crate::formula::{NO_SLOT, Operand};
 use crate::traps::{Trap, Traps};
 
 /// The site of all that is added.
-pub(super) const TRAP: Site = Site(u32::MAX);
+pub(super) const TRAP: Site = Site::DEBUGGER;
 
 /// No source can have this name.
 const CLOCK: &str = "[tick]";

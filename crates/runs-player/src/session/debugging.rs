@@ -1,7 +1,6 @@
 //! Letting a debugger run the game's ticks.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use runs_analysis::Diagnostic;
 use runs_runtime::{FaultReport, Runner};
@@ -72,8 +71,8 @@ impl Loan<'_> {
     }
 
     /// To be called after each new tick.
-    pub fn end_tick(&mut self, outcome: Result<Duration, FaultReport>) {
-        self.0.end_tick(outcome.map(drop));
+    pub fn end_tick(&mut self, outcome: Result<(), FaultReport>) {
+        self.0.end_tick(outcome);
     }
 
     /// A game that a fault holds up is still playing.

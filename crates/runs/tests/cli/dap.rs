@@ -10,8 +10,10 @@ mod launch;
 mod playing;
 mod properties;
 mod protocol;
+mod reloading;
 mod stepping;
 mod values;
+mod view;
 
 use std::path::PathBuf;
 

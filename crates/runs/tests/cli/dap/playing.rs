@@ -92,6 +92,75 @@ fn a_debugger_joins_a_player_goes_back_before_it_came_and_leaves_it_playing() {
     dap.disconnect();
 }
 
+/// The player at tick 4 or later, with a debugger that has no breakpoints.
+fn join(game: &Game) -> (Page, Dap) {
+    let mut page = Page::play(&game.project, &["fleet"]);
+    page.wait_until(|shown| shown["status"]["tick"].as_u64() > Some(3));
+    let mut dap = game.adapter();
+    dap.request("attach", json!({ "program": "fleet" }));
+    dap.configure();
+    let tick = page.shown["status"]["tick"].as_u64().unwrap();
+    // The game is known to be going again once the debugger has stopped it and let it go.
+    dap.go("pause");
+    dap.tell("continue");
+    page.wait_until(|shown| {
+        shown["status"]["mode"] == "playing" && shown["status"]["tick"].as_u64() > Some(tick)
+    });
+    (page, dap)
+}
+
+#[test]
+fn the_debugger_follows_the_pages_pause_steps_scrubbing_and_edits() {
+    let game = Game::fleet();
+    let (mut page, mut dap) = join(&game);
+    assert_eq!(dap.event("runs/player")["dependencies"], json!([game.project.root.join("parts")]));
+    page.order(json!("pause"));
+    assert_eq!(dap.stop().reason, "pause");
+    let paused = page.shown["status"]["tick"].as_u64().unwrap();
+    assert_eq!(dap.value("tick"), paused.to_string());
+    page.step(1);
+    dap.stop();
+    assert_eq!(dap.value("tick"), (paused + 1).to_string());
+    page.order(json!({ "seek": 1 }));
+    dap.stop();
+    assert_eq!(dap.value("[tick, score]"), "[1, 2]");
+
+    // As with no debugger, a save costs a game that the page has paused none of its future.
+    game.project.edit("fleet/fleet.runs", "score += i", "score += i * 3");
+    assert_eq!(dap.stop().event["preserveFocusHint"], true);
+    page.order(json!("pause"));
+    assert_eq!(page.shown["status"]["latest"], paused + 1);
+
+    dap.go("next");
+    page.order(json!({ "edit": { "path": "score", "text": "77" } }));
+    crate::support::wait_until("the debugger shows the edit", || dap.value("score") == "77");
+}
+
+#[test]
+fn playing_on_from_before_a_reload_reports_what_that_loses() {
+    let game = Game::fleet();
+    let (mut page, mut dap) = join(&game);
+    game.project.edit("fleet/fleet.runs", "  speed: fixed16 = 0.5\n", "");
+    dap.event("runs/reloaded");
+    page.order(json!({ "seek": 1 }));
+    dap.stop();
+    page.order(json!("play"));
+    let change = dap.event("runs/resumed")["migration"][0].take();
+    assert_eq!((&change["path"], &change["lost"]), (&json!("ships[].speed"), &json!(true)));
+}
+
+#[test]
+fn a_fault_that_is_mended_by_setting_a_value_leaves_the_page_and_the_debugger() {
+    let game = Game::fleet_saved_as(&FLEET.replace("score += i", "score += 1 + 0 / (50 - score)"));
+    let (mut page, mut dap) = (Page::paused(&game.project, &["fleet"]), game.adapter());
+    dap.request("attach", json!({ "program": "fleet" }));
+    dap.run();
+    assert_eq!(dap.go("continue").reason, "exception");
+    page.wait_until(|shown| !shown["notes"]["fault"].is_null());
+    assert_eq!(dap.command(":set score = 100").reason, "edit");
+    page.wait_until(|shown| shown["notes"]["fault"].is_null());
+}
+
 #[test]
 fn attaching_takes_the_secret_and_a_player_that_is_alive() {
     let game = Game::fleet();
@@ -103,7 +172,7 @@ fn attaching_takes_the_secret_and_a_player_that_is_alive() {
     let path = signs(&game).remove(0);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
-    let sign: Value = std::fs::read_to_string(path).unwrap().parse().unwrap();
+    let sign: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
     let request = framed(br#"{"seq": 1, "type": "request", "command": "threads"}"#);
     for (secret, is_answered) in
         [("0".repeat(32).as_str(), false), (sign["secret"].as_str().unwrap(), true)]
@@ -111,6 +180,13 @@ fn attaching_takes_the_secret_and_a_player_that_is_alive() {
         let mut stream = TcpStream::connect(format!("127.0.0.1:{}", sign["port"])).unwrap();
         stream.write_all(&[secret.as_bytes(), &request].concat()).unwrap();
         assert_eq!(stream.read_exact(&mut [0]).is_ok(), is_answered);
+    }
+
+    #[cfg(unix)]
+    {
+        std::fs::write(path, sign.to_string().replacen('{', r#"{"port": 1, "#, 1)).unwrap();
+        let error = game.adapter().attempt("attach", json!({ "program": "fleet" })).unwrap_err();
+        assert!(error.contains(r#"is damaged: the key "port" is repeated"#), "{error}");
     }
 
     drop(page);

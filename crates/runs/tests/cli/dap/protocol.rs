@@ -53,6 +53,8 @@ fn a_request_that_fails_gets_a_reply_with_its_command_and_debugging_goes_on() {
 fn a_malformed_message_gets_one_reply_and_debugging_goes_on() {
     let game = Game::fleet();
     let mut dap = game.stop_at("ship.fuel = left");
+    let repeated = br#"{"seq": 43, "type": "request", "command": "evaluate",
+        "arguments": {"expression": "1", "expression": ":tick"}}"#;
     for (bytes, seq, command, expected) in [
         (framed(b"{\"seq\": 1,"), 0, "", "not JSON"),
         (framed(b"\"\xff\""), 0, "", "not JSON"),
@@ -61,6 +63,7 @@ fn a_malformed_message_gets_one_reply_and_debugging_goes_on() {
         (framed(b"[]"), 0, "", "a request needs"),
         (framed(br#"{"seq": 41, "type": "request"}"#), 41, "", "a request needs"),
         (framed(br#"{"seq": 42, "command": "next"}"#), 42, "next", "a request needs"),
+        (framed(repeated), 43, "evaluate", r#"the key "expression" is repeated"#),
         (b"Content-Length: 99999999999\r\n\r\n".into(), 0, "", "over the limit of 32 MiB"),
         (b"Content-Length: two\r\n\r\n{}".into(), 0, "", "must be a number"),
         (b"Content-Type: json\r\n\r\n{}".into(), 0, "", "must start with a `Content-Length`"),
@@ -130,6 +133,25 @@ fn only_helix_is_woken_by_a_stop_of_no_thread() {
         assert_eq!(threads, json!({ "threads": [{ "id": 1, "name": "game" }] }));
         assert_eq!(dap.go("next").line, game.line("ship.fuel = left"));
         assert!(dap.events.is_empty());
+    }
+}
+
+#[test]
+fn our_own_events_go_only_to_clients_that_can_use_them() {
+    for (initialize, count) in [
+        (json!({ "clientID": "hx" }), 0),
+        (json!({ "clientID": "neovim" }), 0),
+        (json!({ "clientID": "neovim", "supportsRunsEvents": true }), 2),
+        (json!({ "clientID": "vscode" }), 2),
+    ] {
+        let game = Game::fleet();
+        let mut dap = Dap::start_as(&game.project, initialize);
+        dap.launch(json!({ "program": "fleet", "play": true, "open": false }));
+        dap.request("runs/edit", json!({ "path": game.file, "text": "processor" }));
+        while dap.event("output")["category"] != "stderr" {}
+        dap.request("threads", Value::Null);
+        let own = dap.events.iter().filter(|it| it["event"].as_str().unwrap().starts_with("runs/"));
+        assert_eq!(own.count(), count);
     }
 }
 

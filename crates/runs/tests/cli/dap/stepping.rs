@@ -102,7 +102,8 @@ fn the_stack_reads_like_the_network() {
     let expected = ["let left", "processor: steer", "dispatch:", "network main"];
     assert_eq!(lines, expected.map(|text| game.line(text)));
     let phase = &dap.frames()[3];
-    assert_eq!([&phase["column"], &phase["endColumn"]], [7, 22]);
+    // An editor would select up to an end.
+    assert_eq!((&phase["column"], phase.get("endColumn")), (&json!(7), None));
     let page = dap.request("stackTrace", json!({ "threadId": 1, "startFrame": 3, "levels": 20 }));
     assert_eq!(page, json!({ "stackFrames": dap.frames()[3..], "totalFrames": 5 }));
 

@@ -45,7 +45,7 @@ pub(crate) struct Stop {
 impl Dap {
     /// Starts `runs dap` in the project's folder, and initializes it.
     pub(crate) fn start(project: &Project) -> Dap {
-        Dap::start_as(project, json!({ "adapterID": "runs" }))
+        Dap::start_as(project, json!({ "adapterID": "runs", "supportsRunsEvents": true }))
     }
 
     pub(crate) fn start_as(project: &Project, initialize: Value) -> Dap {
