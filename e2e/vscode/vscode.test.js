@@ -1,7 +1,7 @@
 // One sitting in VS Code.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, afterEach, before } from "node:test";
 
@@ -11,6 +11,7 @@ import { openCode } from "./code.js";
 const CODE = ".editor-instance .view-line";
 const PROBLEMS = "#status\\.problems";
 const STATE = ".debug-pane .call-stack-state-message";
+const TESTS = ".test-explorer-tree .monaco-list-row";
 const SERVER_RUNS = ".statusbar-item[id^='runs.'] .codicon-check";
 const NO_PROBLEMS = /^\s*0\s+0\s*$/;
 
@@ -56,6 +57,21 @@ step("once it is trusted its tests run, and a failure says why", async () => {
   await code.shows(".test-output-peek-tree", /wrong on purpose[^]*outputs\.score: expected 100, got 8/);
   await code.photograph("tests");
   await code.command("View: Toggle Panel Visibility");
+});
+
+step("the list of tests follows folders that are added, renamed and deleted", async () => {
+  await code.page.locator(TESTS, { hasText: "mon jeu" }).locator(".monaco-tl-twistie").click();
+  mkdirSync(inGame("tests/deep"));
+  writeFileSync(inGame("tests/deep/Idle.JSON"), '{"ticks": 1, "expected_state": {"score": 7}}');
+  await code.shows(TESTS, /deep\/Idle/);
+  renameSync(inGame("tests/deep"), inGame("tests/deeper"));
+  await code.shows(TESTS, /^(?![^]*deep\/)[^]*deeper\/Idle/);
+  await code.command("Test: Run All Tests");
+  await code.shows(".result-summary", /2\/3/);
+  await code.photograph("tests in a subfolder");
+  await code.command("View: Toggle Panel Visibility");
+  rmSync(inGame("tests/deeper"), { recursive: true });
+  await code.shows(TESTS, /^(?![^]*Idle)[^]*count/);
 });
 
 step("it may then choose its binary, and is told if that is missing", async () => {
@@ -154,13 +170,38 @@ step("a line under a guard is indented", async () => {
   await until(columnAfterEnter, /Col 7$/);
 });
 
-step("a jump leads into the fetched dependency", async () => {
-  await code.goTo(17, 27);
-  await code.keys.press("F12");
-  await code.shows(CODE, /Moves a body along its velocity/);
-  const uri = await code.page.getAttribute(".editor-instance .monaco-editor", "data-uri");
-  assert.ok(uri.includes(home.env.RUNS_HOME), uri);
-  await code.command("View: Close Editor");
+step("renames reach a test that has unsaved text", async () => {
+  const test = inGame("tests/count.json");
+  const [source, cases] = [inGame("game.runs"), test].map((path) => readFileSync(path, "utf8"));
+  await code.open("count.json");
+  await code.keys.press("Control+Home");
+  await code.keys.press("Enter");
+  for (const name of ["points_won", "tally"]) {
+    await code.goTo(24, 6);
+    await code.keys.press("F2");
+    await code.page.locator(".rename-box input").fill(name);
+    await code.keys.press("Enter");
+    await code.shows(CODE, new RegExp(`output ${name} = total`));
+  }
+  await code.command("File: Save All Files");
+  await until(() => readFileSync(test, "utf8").split('"tally"').length, /^5$/);
+  assert.equal(readFileSync(test, "utf8"), `\n${cases.replaceAll('"score"', '"tally"')}`);
+  writeFileSync(test, cases);
+  writeFileSync(inGame("game.runs"), source);
+  await code.shows(CODE, /output score = total/);
+});
+
+step("a jump leads into a fetched or a bundled package, which takes no typing", async () => {
+  for (const [line, column, text] of [[17, 27, /Moves a body along its velocity/], [46, 18, /record circle/]]) {
+    await code.goTo(line, column);
+    await code.keys.press("F12");
+    await code.shows(CODE, text);
+    const uri = await code.page.getAttribute(".editor-instance .monaco-editor", "data-uri");
+    assert.ok(uri.includes(home.env.RUNS_HOME), uri);
+    await code.keys.type("w");
+    await code.shows(".monaco-editor-overlaymessage", /read-only/);
+    await code.command("View: Close Editor");
+  }
 });
 
 step("the graph follows edits, and leads to the source", async () => {
@@ -184,7 +225,7 @@ step("F5 plays beside the code, and the game has the keyboard", async () => {
   await code.keys.press("F5");
   player = await code.frameWith("#stage");
   await holds("gain", /^7$/);
-  await until(() => player.evaluate("document.hasFocus()"), /true/);
+  await gameHasKeyboard();
   await code.keys.down("Space");
   await holds("has_thrust", /true/);
   await code.keys.up("Space");
@@ -210,12 +251,89 @@ step("so does typing, if the user asks for that", async () => {
   await holds("gain", /^71$/);
 });
 
+step("keys stay with the game when a breakpoint hits, and Continue gives it them again", async () => {
+  await code.goTo(39);
+  await code.keys.press("F9");
+  await player.click("#stage");
+  await gameHasKeyboard();
+  await code.keys.down("Space");
+  await stopsAt(/probe.velocity.x/);
+  await code.shows(".debug-variables", /probe/);
+  await code.keys.type("wwww");
+  await code.keys.up("Space");
+  await gameHasKeyboard();
+  await code.goTo(39);
+  assert.equal(await code.page.locator(".tab.dirty").count(), 0);
+  await code.keys.press("F9");
+  await code.tool("Continue");
+  await gameHasKeyboard();
+});
+
+step("a fault that typing causes leaves the cursor, and its mending leaves no trace", async () => {
+  await code.goTo(1, 99);
+  await code.keys.type(" - 71");
+  await holds("gain", /^0$/);
+  await code.goTo(30, 99);
+  await code.keys.insertText(" / step");
+  await code.shows(STATE, /division-by-zero/);
+  await stopsAt(/output score/);
+  await code.status(/Ln 30, Col 30(?! \()/);
+  await code.page.locator(".debug-call-stack .monaco-list-row", { hasText: "voyage:count" }).click();
+  await code.shows(".exception-widget", /division by zero/);
+  await code.goTo(1, 99);
+  await code.keys.insertText(" + 1");
+  await code.shows(STATE, /reload/);
+  await code.page.locator(".exception-widget").waitFor({ state: "detached" });
+  await code.revert();
+  await code.tool("Continue");
+  await holds("gain", /^71$/);
+});
+
+step("a value that a reload loses is shown until it comes back", async () => {
+  await code.goTo(14, 99);
+  await code.keys.insertText("\nspare: int");
+  await holds("spare", /^0$/);
+  await code.keys.press("Control+Shift+K");
+  await code.status(/RUNS: values lost/);
+  await code.keys.press("Control+Z");
+  await code.status(/RUNS: reloaded/);
+  await code.revert();
+  await code.page.getByText("RUNS: values lost").click();
+  await code.shows(".dialog-message-detail", /spare: removed/);
+  await code.answer(/has lost these values/, "OK");
+  await code.status(/RUNS: reloaded/);
+});
+
 step("a breakpoint stops it, with values inline and the phase marked", async () => {
   await code.goTo(29);
   await code.keys.press("F9");
   await stopsAt(/let total/);
   await code.shows(CODE, /let step[^=]*= BONUS\s*step = 71/);
   await code.shows(".node.current", /2 voyage:count/, graph);
+});
+
+step("a reload at a breakpoint moves neither the cursor nor the focus", async () => {
+  await code.goTo(1, 99);
+  await code.keys.type("0");
+  await code.shows(".debug-variables", /step = ?710/);
+  await code.keys.insertText("\nconst MORE = 3");
+  await code.keys.press("Control+S");
+  await code.keys.press("ArrowUp");
+  await code.keys.press("End");
+  await code.keys.type(" + MORE");
+  await code.shows(".debug-variables", /step = ?713/);
+  await code.status(/Ln 1, Col 25(?! \()/);
+  await code.keys.press("Control+S");
+  await code.goTo(30);
+  await stopsAt(/let total/);
+  await code.photograph("reloaded at a breakpoint");
+
+  await code.open("runs.toml");
+  writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace("MORE = 3", "MORE = 4"));
+  await code.shows(".debug-variables", /step = ?714/);
+  await code.keys.type("# ");
+  await code.shows(CODE, /# \[package\]/);
+  await code.command("View: Revert and Close Editor");
 });
 
 step("steps go forwards and back, and so do ticks", async () => {
@@ -253,7 +371,7 @@ step("a data breakpoint stops where the value changes", async () => {
 step("the debugger's keys work while the player has the keyboard", async () => {
   const press = async (key) => {
     await player.click("#stage");
-    await until(() => player.evaluate("document.hasFocus()"), /true/);
+    await gameHasKeyboard();
     await code.keys.press(key);
   };
   await press("F5");
@@ -262,6 +380,31 @@ step("the debugger's keys work while the player has the keyboard", async () => {
   await code.shows(".debug-call-stack", /tick \d+:/);
   await press("Shift+F5");
   await until(() => player.isDetached(), /true/);
+});
+
+step("the player's pause stops the debugger, and a second Play replaces the first", async () => {
+  await code.goTo(1);
+  await code.keys.press("F5");
+  player = await code.frameWith("#stage");
+  await code.shows("#mode", /Playing/, player);
+  await player.click("#pause");
+  await code.shows(STATE, /Paused/);
+  await code.open("game.runs");
+  await code.status(/Ln 1,/);
+  const first = player.url();
+  await code.command("RUNS: Play");
+  await until(() => fetch(first).then(() => "alive", () => "ended"), /ended/);
+  await until(() => player.isDetached(), /true/);
+  player = await code.frameWith("#stage");
+  await code.shows("#mode", /Playing/, player);
+});
+
+step("a reload of the window brings back the graph, and leaves no empty group", async () => {
+  await code.command("Developer: Reload Window");
+  await until(() => graph.isDetached(), /true/);
+  await code.frameWith(".runs-graph");
+  await until(() => code.page.locator(".editor-group-container").count(), /^2$/);
+  assert.equal(await code.page.locator(".editor-group-container.empty").count(), 0);
 });
 
 step("with several packages and no file open, F5 asks which to play", async () => {
@@ -275,6 +418,34 @@ step("with several packages and no file open, F5 asks which to play", async () =
   await code.shows(".tab", /draughts/);
   await code.tool("Stop");
   await until(() => player.isDetached(), /true/);
+});
+
+step("in a dependency's file, F5 plays the game that was played last", async () => {
+  mkdirSync(inGame("board"));
+  writeFileSync(inGame("board/runs.toml"), '[package]\nprefix = "board"\nversion = "0.1.0"\n');
+  writeFileSync(inGame("board/squares.runs"), "const SIDE = 8\n");
+  appendFileSync(inGame("chess/runs.toml"), '\n[dependencies]\nboard = { path = "../board" }\n');
+  writeFileSync(inGame("chess/rules.runs"), "const RANKS = board:SIDE\n");
+  for (const file of ["rules.runs", "squares.runs"]) {
+    await code.open(file);
+    await code.keys.press("F5");
+    player = await code.frameWith("#stage");
+    await code.shows("#title", /chess/, player);
+    await code.tool("Stop");
+    await until(() => player.isDetached(), /true/);
+  }
+});
+
+step("a game that ends by itself keeps its panel, and so the keyboard", async () => {
+  const configuration = { type: "runs", request: "launch", name: "Short", program: "chess", play: true, ticks: 90 };
+  writeFileSync(inGame(".vscode/launch.json"), JSON.stringify({ version: "0.2.0", configurations: [configuration] }));
+  await code.open("launch.json");
+  await code.keys.press("F5");
+  player = await code.frameWith("#stage");
+  await code.shows("#mode", /Disconnected/, player);
+  await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await gameHasKeyboard();
+  await code.command("View: Close Editor");
 });
 
 step("launch.json has a schema, and its keys reach the game", async () => {
@@ -293,11 +464,15 @@ function holds(path, pattern) {
   return code.shows(`[data-path="${path}"] .value`, pattern, player);
 }
 
-/** Waits until the line that the debugger points at has this text. */
+function gameHasKeyboard() {
+  return until(() => player.evaluate("document.hasFocus()"), /true/);
+}
+
+/** Waits until the debugger points at one line, which has this text. */
 function stopsAt(pattern) {
   const read = async () => {
     const marker = code.page.locator(".view-overlays > div:has(.debug-top-stack-frame-line)");
-    const top = await marker.evaluateAll((rows) => rows[0]?.style.top);
+    const top = await marker.evaluateAll((rows) => rows.map((row) => row.style.top).join());
     const line = await code.page.locator(`${CODE}[style*="top:${top}"]`).allTextContents();
     return line.join().replaceAll("\u00a0", " ");
   };

@@ -4,24 +4,25 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 
+import { Adapter } from "./adapter";
 import type { Binary } from "./binary";
-import { type Target, targetOf } from "./target";
+import type { LastPlayed } from "./lastPlayed";
+import type { PlayerPanel } from "./player";
+import { gameOf, type Target } from "./target";
 
-export function registerDebugger(binary: Binary): vscode.Disposable {
+export function registerDebugger(binary: Binary, player: PlayerPanel, last: LastPlayed): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.debug.registerDebugConfigurationProvider("runs", {
       async resolveDebugConfiguration(_folder, given) {
         // This is what F5 gives when there is no launch.json.
         if (given.request) return given;
-        const target = await targetOf();
+        const target = await gameOf(last);
         return target && { ...given, ...configuration(target) };
       },
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory("runs", {
-      createDebugAdapterDescriptor({ workspaceFolder }) {
-        const options = workspaceFolder && { cwd: workspaceFolder.uri.fsPath };
-        return new vscode.DebugAdapterExecutable(binary.find(), ["dap"], options);
-      },
+      createDebugAdapterDescriptor: (session) =>
+        new vscode.DebugAdapterInlineImplementation(new Adapter(binary.find(), session, player)),
     }),
   );
 }

@@ -5,11 +5,12 @@ import * as vscode from "vscode";
 import { Binary } from "./binary";
 import { moveToTick, registerDebugger, startGame } from "./debugger";
 import { GraphPanel } from "./graph";
+import { LastPlayed } from "./lastPlayed";
 import { PlayerPanel } from "./player";
 import { registerReloadOnType, toggleReloadOnType } from "./reloadOnType";
 import { Server } from "./server";
 import { Status } from "./status";
-import { targetOf } from "./target";
+import { gameOf, targetOf } from "./target";
 import { Tests } from "./tests";
 
 let server: Server | undefined;
@@ -19,25 +20,28 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const status = new Status();
   const started = (server = new Server(binary, status));
   const player = new PlayerPanel(context.extensionUri);
-  const graph = new GraphPanel(context.extensionUri, started);
+  const graph = new GraphPanel(context.extensionUri, started, context.workspaceState);
+  const lastPlayed = new LastPlayed(context.workspaceState);
 
   const commands: Record<string, (argument?: unknown) => unknown> = {
-    play: async (argument) => startGame(await targetOf(argument), { noDebug: true }),
-    debug: async (argument) => startGame(await targetOf(argument), { noDebug: false }),
+    play: async (argument) => startGame(await gameOf(lastPlayed, argument), { noDebug: true }),
+    debug: async (argument) => startGame(await gameOf(lastPlayed, argument), { noDebug: false }),
     graph: async (argument) => graph.show(await targetOf(argument)),
     showPlayer: () => player.show(),
     previousTick: () => moveToTick(-1),
     nextTick: () => moveToTick(1),
     toggleReloadOnType,
     restartServer: () => started.restart(),
+    showLosses: () => status.showLosses(),
     showLog: () => started.log.show(),
   };
   context.subscriptions.push(
     status,
     player,
     graph,
+    lastPlayed,
     new Tests(binary),
-    registerDebugger(binary),
+    registerDebugger(binary, player, lastPlayed),
     registerReloadOnType(),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("runs.path")) void started.restart();

@@ -3,19 +3,26 @@
 import * as vscode from "vscode";
 import { LSPErrorCodes, ResponseError } from "vscode-languageclient/node";
 
-import type { Lines, ToGraph } from "../webview/protocol";
+import type { Line, ToGraph } from "../webview/protocol";
 import { messageOf } from "./messages";
-import { openPanel, page } from "./panel";
+import { onPanelRestored, openPanel, page } from "./panel";
 import type { Server } from "./server";
 import { isOurs, type Target } from "./target";
 
 /** Laying out takes longer than a keystroke, so it waits for a gap in the typing. */
 const QUIET_MILLISECONDS = 150;
 
+/** Under this key the workspace remembers what is drawn, for when the window is reloaded. */
+const SHOWN = "graph";
+
+interface Shown {
+  uri: string;
+  entry: string | undefined;
+}
+
 interface StackFrame {
   source?: { path?: string };
   line: number;
-  endLine?: number;
 }
 
 export class GraphPanel implements vscode.Disposable {
@@ -23,26 +30,36 @@ export class GraphPanel implements vscode.Disposable {
   private target: Target | undefined;
   private timer: NodeJS.Timeout | undefined;
   private requests = 0;
+  private readonly restorer: vscode.Disposable;
 
   constructor(
     private readonly extension: vscode.Uri,
     private readonly server: Server,
-  ) {}
+    private readonly memory: vscode.Memento,
+  ) {
+    this.restorer = onPanelRestored("graph", extension, (panel) => {
+      const shown = memory.get<Shown>(SHOWN);
+      if (!shown || this.panel) return void panel.dispose();
+      this.target = { uri: vscode.Uri.parse(shown.uri), entry: shown.entry };
+      this.fill(panel);
+    });
+  }
 
   async show(target: Target | undefined): Promise<void> {
     if (!target) return;
     this.target = target;
+    void this.memory.update(SHOWN, { uri: target.uri.toString(), entry: target.entry } satisfies Shown);
     if (this.panel) this.panel.reveal(undefined, true);
-    else await this.open();
+    else this.fill(await openPanel("graph", "Graph", this.extension));
     await this.draw();
   }
 
   dispose(): void {
-    this.panel?.dispose();
+    this.restorer.dispose();
   }
 
-  private async open(): Promise<void> {
-    const panel = (this.panel = await openPanel("graph", "Graph", this.extension));
+  private fill(panel: vscode.WebviewPanel): void {
+    this.panel = panel;
     const redraw = (): void => this.drawSoon();
     const disk = vscode.workspace.createFileSystemWatcher("**/{*.runs,*.runs-*,runs.toml}");
     const listeners = vscode.Disposable.from(
@@ -55,8 +72,9 @@ export class GraphPanel implements vscode.Disposable {
         if (isOurs(document)) redraw();
       }),
       vscode.debug.onDidChangeActiveStackItem(() => this.markStack()),
-      panel.webview.onDidReceiveMessage(async (message: Lines | "ready") => {
-        await (message === "ready" ? Promise.all([this.draw(), this.markStack()]) : goTo(message));
+      vscode.debug.onDidReceiveDebugSessionCustomEvent(({ event }) => event === "runs/reloaded" && redraw()),
+      panel.webview.onDidReceiveMessage(async (message: Line | "ready") => {
+        await (message === "ready" ? this.draw() : goTo(message));
       }),
     );
     panel.onDidDispose(() => {
@@ -80,6 +98,8 @@ export class GraphPanel implements vscode.Disposable {
     try {
       const drawing = await this.server.draw(this.target);
       if (request === this.requests) this.post(drawing);
+      // An edit moves the lines of the stack too.
+      await this.markStack();
     } catch (error) {
       const isOvertaken =
         error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
@@ -98,11 +118,7 @@ export class GraphPanel implements vscode.Disposable {
         () => [],
       );
     }
-    const stack = frames.map(({ source, line, endLine }) => ({
-      file: localPath(source?.path ?? ""),
-      first: line,
-      last: endLine ?? line,
-    }));
+    const stack = frames.map(({ source, line }) => ({ file: localPath(source?.path ?? ""), line }));
     if (item === vscode.debug.activeStackItem) this.post({ stack: stack.reverse() });
   }
 
@@ -116,14 +132,14 @@ function localPath(path: string): string {
   return path.startsWith("vscode-remote:") ? vscode.Uri.parse(path).fsPath : path;
 }
 
-async function goTo({ file, first }: Lines): Promise<void> {
+async function goTo({ file, line: number }: Line): Promise<void> {
   const document = await vscode.workspace.openTextDocument(vscode.Uri.file(file));
-  const line = document.lineAt(Math.min(first, document.lineCount) - 1);
+  const line = document.lineAt(Math.min(number, document.lineCount) - 1);
   const start = line.range.start.translate(0, line.firstNonWhitespaceCharacterIndex);
   const editors = vscode.window.visibleTextEditors;
   const editor = editors.find((it) => it.document === document) ?? editors.find((it) => isOurs(it.document));
   await vscode.window.showTextDocument(document, {
     viewColumn: editor?.viewColumn ?? vscode.ViewColumn.One,
-    selection: new vscode.Range(start, line.range.end),
+    selection: new vscode.Range(start, start),
   });
 }

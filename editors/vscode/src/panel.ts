@@ -15,22 +15,36 @@ export async function openPanel(
   extension: vscode.Uri,
 ): Promise<vscode.WebviewPanel> {
   const other = [...open].find(({ visible }) => visible);
-  const options = {
-    enableScripts: true,
-    retainContextWhenHidden: true,
-    localResourceRoots: ["dist", "webview"].map((it) => vscode.Uri.joinPath(extension, it)),
-  };
+  const options = { ...webviewOptions(extension), retainContextWhenHidden: true };
   const viewColumn = other?.viewColumn ?? vscode.ViewColumn.Beside;
   // A game needs the keyboard, and only the active editor can be moved.
   const place = { viewColumn, preserveFocus: kind === "graph" && !other };
   const panel = vscode.window.createWebviewPanel(`runs.${kind}`, title, place, options);
-  open.add(panel);
-  panel.onDidDispose(() => open.delete(panel));
+  track(panel);
   if (other) {
     const side = kind === "graph" ? "Below" : "Above";
     await vscode.commands.executeCommand(`workbench.action.moveEditorTo${side}Group`);
   }
   return panel;
+}
+
+/**
+ * Has `restore` take each panel that was open before the window was reloaded. Without that, VS Code
+ * drops the panel, and leaves its locked group behind.
+ */
+export function onPanelRestored(
+  kind: Kind,
+  extension: vscode.Uri,
+  restore: (panel: vscode.WebviewPanel) => void,
+): vscode.Disposable {
+  return vscode.window.registerWebviewPanelSerializer(`runs.${kind}`, {
+    deserializeWebviewPanel(panel) {
+      // An update moves the extension's folder.
+      panel.webview.options = webviewOptions(extension);
+      track(panel);
+      return Promise.resolve(restore(panel));
+    },
+  });
 }
 
 /** A page with our style and the panel's script. It may frame `framed`, and load nothing else. */
@@ -50,4 +64,14 @@ export function page(
       <link rel="stylesheet" href="${link("webview/panel.css")}">
       <body>${body}<script src="${link(`dist/${kind}.js`)}"></script></body>
     </html>`;
+}
+
+function webviewOptions(extension: vscode.Uri): vscode.WebviewOptions {
+  const localResourceRoots = ["dist", "webview"].map((it) => vscode.Uri.joinPath(extension, it));
+  return { enableScripts: true, localResourceRoots };
+}
+
+function track(panel: vscode.WebviewPanel): void {
+  open.add(panel);
+  panel.onDidDispose(() => open.delete(panel));
 }

@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 
 import type { FromPlayer } from "../webview/protocol";
 import { escapeHtml } from "./messages";
-import { openPanel, page } from "./panel";
+import { onPanelRestored, openPanel, page } from "./panel";
 
 /** VS Code sees no key that is pressed in a frame of another origin. These are its own bindings. */
 const KEYS = new Map([
@@ -18,23 +18,51 @@ const KEYS = new Map([
   ["Shift+F11", "debug.stepOut"],
 ]);
 
+interface Game {
+  session: vscode.DebugSession;
+  url: string;
+  outlastsSession: boolean;
+}
+
 export class PlayerPanel implements vscode.Disposable {
-  private readonly listeners = vscode.Disposable.from(
-    vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
-      if (session.type !== "runs" || event !== "runs/player") return;
-      this.game = { session, url: (body as { url: string }).url };
-      void this.show();
-    }),
-    vscode.debug.onDidTerminateDebugSession((session) => {
-      if (session !== this.game?.session) return;
-      this.game = undefined;
-      this.panel?.dispose();
-    }),
-  );
-  private game: { session: vscode.DebugSession; url: string } | undefined;
+  private readonly keyboard = new vscode.EventEmitter<void>();
+  readonly onDidTakeKeyboard = this.keyboard.event;
+  private readonly listeners: vscode.Disposable;
+  private game: Game | undefined;
   private panel: vscode.WebviewPanel | undefined;
 
-  constructor(private readonly extension: vscode.Uri) {}
+  constructor(private readonly extension: vscode.Uri) {
+    this.listeners = vscode.Disposable.from(
+      this.keyboard,
+      vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
+        if (session.type !== "runs" || event !== "runs/player") return;
+        // The old game ends only now, so a launch that fails does not cost it.
+        if (this.game) void vscode.debug.stopDebugging(this.game.session);
+        this.game = { session, url: (body as { url: string }).url, outlastsSession: false };
+        void this.show();
+      }),
+      vscode.debug.onDidTerminateDebugSession((session) => {
+        if (session !== this.game?.session) return;
+        if (!this.game.outlastsSession) this.panel?.dispose();
+        this.game = undefined;
+      }),
+      // Its game ended with the window.
+      onPanelRestored("player", extension, (panel) => void panel.dispose()),
+    );
+  }
+
+  get hasKeyboard(): boolean {
+    return this.panel?.active ?? false;
+  }
+
+  giveKeyboard(session: vscode.DebugSession): void {
+    if (session === this.game?.session) this.panel?.reveal();
+  }
+
+  /** The game is ending under the user's fingers. Closing its panel would send their keys to the source. */
+  keepIfActive(session: vscode.DebugSession): void {
+    if (session === this.game?.session) this.game.outlastsSession = this.hasKeyboard;
+  }
 
   async show(): Promise<void> {
     if (!this.game) return;
@@ -49,6 +77,7 @@ export class PlayerPanel implements vscode.Disposable {
     } else {
       this.panel = await openPanel("player", session.name, this.extension);
       this.panel.onDidDispose(() => (this.panel = undefined));
+      this.panel.onDidChangeViewState(() => this.hasKeyboard && this.keyboard.fire());
       this.panel.webview.onDidReceiveMessage(({ key }: FromPlayer) => {
         const command = KEYS.get(key);
         if (command) void vscode.commands.executeCommand(`workbench.action.${command}`);
@@ -65,6 +94,5 @@ export class PlayerPanel implements vscode.Disposable {
 
   dispose(): void {
     this.listeners.dispose();
-    this.panel?.dispose();
   }
 }

@@ -1,15 +1,16 @@
-// The status bar's item: whether the server runs, and how the last reload went.
+// The status bar's item: whether the server runs, how the last reload went, and what has been lost.
 
 import * as vscode from "vscode";
 
 type ServerState = "starting" | "running" | "stopped";
 
-/** The body of the debug adapter's `runs/reloaded` event. */
+/** The body of the debug adapter's `runs/reloaded` event. `runs/resumed` has only the migration. */
 interface Reload {
   ok: boolean;
-  migration?: { path: string; detail: string; lost: boolean }[];
+  migration?: { path: string; change: string; detail: string; lost: boolean }[];
   /** The first error. */
   message?: string;
+  diagnostics?: { message: string }[];
 }
 
 interface Look {
@@ -23,23 +24,44 @@ export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("runs", vscode.StatusBarAlignment.Left);
   private readonly listeners = vscode.Disposable.from(
     vscode.debug.onDidReceiveDebugSessionCustomEvent(({ event, body }) => {
-      if (event === "runs/reloaded") this.setReload(reloadLook(body as Reload));
+      if (event === "runs/player") this.losses.clear();
+      if (event === "runs/reloaded" || event === "runs/resumed") this.noteLosses(body as Reload);
+      this.setReload(event === "runs/reloaded" ? reloadLook(body as Reload) : this.reload);
     }),
     vscode.debug.onDidTerminateDebugSession(({ type }) => {
-      if (type === "runs") this.setReload(undefined);
+      if (type !== "runs") return;
+      this.losses.clear();
+      this.setReload(undefined);
     }),
   );
   private server = serverLook("starting", "");
   private reload: Look | undefined;
+  /** By path. Each stays until it is restored or dismissed. */
+  private readonly losses = new Map<string, string>();
 
   setServer(state: ServerState, detail: string): void {
     this.server = serverLook(state, detail);
     this.show();
   }
 
+  /** Lists them, and dismisses them. */
+  async showLosses(): Promise<void> {
+    const detail = [...this.losses.values()].join("\n");
+    this.losses.clear();
+    this.show();
+    await vscode.window.showWarningMessage("The game has lost these values.", { modal: true, detail });
+  }
+
   dispose(): void {
     this.listeners.dispose();
     this.item.dispose();
+  }
+
+  private noteLosses({ migration = [] }: Reload): void {
+    for (const { path, change, detail, lost } of migration) {
+      if (lost) this.losses.set(path, `${path}: ${change} (${detail})`);
+      else if (change === "restored") this.losses.delete(path);
+    }
   }
 
   private setReload(look: Look | undefined): void {
@@ -48,8 +70,9 @@ export class Status implements vscode.Disposable {
   }
 
   private show(): void {
+    const lost = this.losses.size > 0 ? lossLook([...this.losses.values()]) : undefined;
     const { text, lines, command, alarm } =
-      this.server.alarm ? this.server : (this.reload ?? this.server);
+      [this.server, this.reload, lost].find((look) => look?.alarm) ?? this.reload ?? this.server;
     const backgroundColor = alarm && new vscode.ThemeColor(`statusBarItem.${alarm}Background`);
     const tooltip = lines.join("\n");
     Object.assign(this.item, { name: "RUNS", text, tooltip, command, backgroundColor });
@@ -66,18 +89,25 @@ function serverLook(state: ServerState, detail: string): Look {
   return { text, lines: [`The language server is ${state}: ${detail}`], command: "runs.showLog" };
 }
 
-function reloadLook({ ok, migration = [], message = "" }: Reload): Look {
+function reloadLook({ ok, migration = [], message = "", diagnostics = [] }: Reload): Look {
+  const problems = { command: "workbench.actions.view.problems", alarm: "warning" } as const;
   if (!ok) {
     const lines = ["The game goes on with the last code that had no errors.", message];
-    const command = "workbench.actions.view.problems";
-    return { text: "$(warning) RUNS: not reloaded", lines, command, alarm: "warning" };
+    return { text: "$(warning) RUNS: not reloaded", lines, ...problems };
   }
-  const lines = migration.map(({ path, detail }) => `${path}: ${detail}`);
-  const look = {
+  if (diagnostics.length > 0) {
+    const lines = ["Code that the game does not use has errors.", ...diagnostics.map((it) => it.message)];
+    return { text: "$(warning) RUNS: reloaded, with errors", lines, ...problems };
+  }
+  const lines = migration.map(({ path, change, detail }) => `${path}: ${change} (${detail})`);
+  return {
     text: `$(sync) RUNS: reloaded ${new Date().toLocaleTimeString()}`,
-    lines: lines.length > 0 ? lines : ["The whole state was kept."],
+    lines: lines.length > 0 ? lines : ["That reload kept the whole state."],
     command: "runs.showPlayer",
   };
-  const hasLost = migration.some(({ lost }) => lost);
-  return hasLost ? { ...look, text: `${look.text}, with values lost`, alarm: "warning" } : look;
+}
+
+function lossLook(losses: string[]): Look {
+  const lines = [...losses, "Click to dismiss this."];
+  return { text: "$(warning) RUNS: values lost", lines, command: "runs.showLosses", alarm: "warning" };
 }

@@ -4,7 +4,12 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
+import type { LastPlayed } from "./lastPlayed";
+
 export const MANIFEST = "runs.toml";
+
+/** The folders of fetched and bundled packages. Our manifest makes the same ones read-only. */
+const STORED = /\/((cache|vendor)\/[0-9a-f]{64}|bundled\/[0-9a-f]{16})\//;
 
 export interface Target {
   /** A package's folder, or a lone file. */
@@ -18,11 +23,20 @@ export async function targetOf(argument?: unknown): Promise<Target | undefined> 
   if (isFromLens(argument)) {
     return { uri: packageOf(vscode.Uri.parse(argument.uri)), entry: argument.entry ?? undefined };
   }
-  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  const files = editors.map((editor) => editor?.document).filter(isOurs);
-  const file = [argument, ...files.map(({ uri }) => uri)].find(isUsersOwn);
+  const file = filesInView(argument).find(isUsersOwn);
   const uri = file ? packageOf(file) : await choosePackage();
   return uri && { uri };
+}
+
+/** As `targetOf`, but in a dependency's file it is the game that was played last. */
+export async function gameOf(last: LastPlayed, argument?: unknown): Promise<Target | undefined> {
+  const [file] = isFromLens(argument) ? [] : filesInView(argument);
+  const uri = file && (!isUsersOwn(file) || last.dependsOn(packageOf(file))) && last.program;
+  return uri ? { uri } : targetOf(argument);
+}
+
+export function isStored(file: vscode.Uri): boolean {
+  return STORED.test(file.path);
 }
 
 export function isOurs(document?: vscode.TextDocument): document is vscode.TextDocument {
@@ -38,9 +52,16 @@ function isFromLens(argument: unknown): argument is { uri: string; entry: string
   return typeof argument === "object" && argument !== null && "entry" in argument;
 }
 
-/** After a jump into a dependency, F5 still means the user's game. */
-function isUsersOwn(file: unknown): file is vscode.Uri {
-  if (!(file instanceof vscode.Uri) || file.scheme !== "file") return false;
+/** The one that the user most likely means is first. */
+function filesInView(argument: unknown): vscode.Uri[] {
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  const files = editors.map((editor) => editor?.document).filter(isOurs);
+  const given = argument instanceof vscode.Uri && argument.scheme === "file" ? [argument] : [];
+  return [...given, ...files.map(({ uri }) => uri)];
+}
+
+function isUsersOwn(file: vscode.Uri): boolean {
+  if (isStored(file)) return false;
   return !vscode.workspace.workspaceFolders || !!vscode.workspace.getWorkspaceFolder(file);
 }
 
@@ -56,7 +77,7 @@ async function choosePackage(): Promise<vscode.Uri | undefined> {
   const [only, second] = folders;
   if (only && !second && hasManifest(only.uri.fsPath)) return only.uri;
   const manifests = await vscode.workspace.findFiles(`**/${MANIFEST}`);
-  const choices = manifests.map((manifest) => {
+  const choices = manifests.filter(isUsersOwn).map((manifest) => {
     const uri = vscode.Uri.joinPath(manifest, "..");
     return { label: vscode.workspace.asRelativePath(uri), uri };
   });

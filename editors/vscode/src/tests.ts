@@ -7,9 +7,7 @@ import * as vscode from "vscode";
 
 import type { Binary } from "./binary";
 import { messageOf } from "./messages";
-import { hasManifest } from "./target";
-
-const TEST_FILES = "**/tests/*.json";
+import { findTestFiles, type TestFile, watchTestFiles } from "./testFiles";
 
 /** A line of `runs test --format json`. */
 interface Verdict {
@@ -17,6 +15,7 @@ interface Verdict {
   case: number | null;
   passed: boolean;
   reasons: string[];
+  warnings: string[];
 }
 
 /**
@@ -25,37 +24,54 @@ interface Verdict {
  */
 export class Tests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("runs", "RUNS");
-  private readonly disk = vscode.workspace.createFileSystemWatcher(TEST_FILES);
+  private readonly watcher = watchTestFiles(
+    (place) => this.files.some(({ uri }) => `${uri.fsPath}${path.sep}`.startsWith(`${place}${path.sep}`)),
+    () => void this.discover(),
+  );
+  private files: TestFile[] = [];
+  private searches = 0;
 
   constructor(private readonly binary: Binary) {
     this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, (request, token) =>
       this.run(request, token),
     );
     this.controller.refreshHandler = () => this.discover();
-    this.disk.onDidCreate((uri) => this.read(uri));
-    this.disk.onDidChange((uri) => this.read(uri));
-    this.disk.onDidDelete(({ fsPath }) => {
-      this.controller.items.get(packageOf(fsPath))?.children.delete(fsPath);
-    });
     const discovered = this.discover();
     this.controller.resolveHandler = () => discovered;
   }
 
   dispose(): void {
-    this.disk.dispose();
+    this.watcher.dispose();
     this.controller.dispose();
   }
 
   private async discover(): Promise<void> {
-    const files = await vscode.workspace.findFiles(TEST_FILES);
-    this.controller.items.replace([]);
-    await Promise.all(files.map((uri) => this.read(uri)));
+    const search = ++this.searches;
+    const files = await findTestFiles((folder) => this.list(folder));
+    const read = await Promise.all(files.map(async (it) => [it.folder, await this.read(it)] as const));
+    if (search !== this.searches) return;
+    const packages = new Map<string, vscode.TestItem>();
+    for (const [folder, item] of read) {
+      const owner = packages.get(folder) ?? this.controller.createTestItem(folder, path.basename(folder));
+      owner.children.add(item);
+      packages.set(folder, owner);
+    }
+    this.files = files;
+    this.controller.items.replace([...packages.values()]);
   }
 
-  private async read(uri: vscode.Uri): Promise<void> {
-    const [folder, name] = [packageOf(uri.fsPath), path.basename(uri.fsPath, ".json")];
-    if (!hasManifest(folder) || name.startsWith(".")) return;
-    const text = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
+  /** It fails if the package or the binary is broken, which running a test then reports. */
+  private list(folder: string): Promise<string[] | undefined> {
+    return this.runsTest<{ file: string }>(folder, ["--list"]).then(
+      (listed) => listed.map(({ file }) => vscode.Uri.file(path.resolve(folder, file)).fsPath),
+      () => undefined,
+    );
+  }
+
+  private async read({ uri, name }: TestFile): Promise<vscode.TestItem> {
+    // Running a file that cannot be read says why.
+    const bytes = await vscode.workspace.fs.readFile(uri).then(undefined, () => new Uint8Array());
+    const text = new TextDecoder().decode(bytes);
     const rangeAt = (offset: number): vscode.Range => {
       const line = text.slice(0, offset).split("\n").length - 1;
       return new vscode.Range(line, 0, line, 0);
@@ -72,12 +88,7 @@ export class Tests implements vscode.Disposable {
       item.range = rangeAt(node.offset);
       file.children.add(item);
     });
-
-    const packages = this.controller.items;
-    const owner =
-      packages.get(folder) ?? this.controller.createTestItem(folder, path.basename(folder));
-    packages.add(owner);
-    owner.children.add(file);
+    return file;
   }
 
   private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
@@ -88,11 +99,12 @@ export class Tests implements vscode.Disposable {
     };
     const chosen = (request.include ?? all(this.controller.items)).flatMap(leaves);
     chosen.forEach((test) => run.enqueued(test));
-    for (const file of new Set(chosen.flatMap(({ uri }) => uri?.fsPath ?? []))) {
-      const tests = chosen.filter(({ uri }) => uri?.fsPath === file);
+    for (const { uri, folder } of this.files) {
+      const tests = chosen.filter((test) => test.uri?.fsPath === uri.fsPath);
+      if (tests.length === 0) continue;
       tests.forEach((test) => run.started(test));
       try {
-        const verdicts = await this.judge(file, token);
+        const verdicts = await this.runsTest<Verdict>(folder, ["--only", uri.fsPath], token);
         tests.forEach((test) => report(run, test, verdicts));
       } catch (error) {
         if (token.isCancellationRequested) break;
@@ -102,18 +114,19 @@ export class Tests implements vscode.Disposable {
     run.end();
   }
 
-  private judge(file: string, token: vscode.CancellationToken): Promise<Verdict[]> {
-    const args = ["test", "--format", "json", "--only", file];
-    const options = { cwd: packageOf(file), maxBuffer: Infinity };
+  /** Gives each line that `runs test` prints. */
+  private runsTest<Line>(folder: string, more: string[], token?: vscode.CancellationToken): Promise<Line[]> {
+    const args = ["test", "--format", "json", ...more];
+    const options = { cwd: folder, maxBuffer: Infinity };
     return new Promise((resolve, reject) => {
       const child = execFile(this.binary.find(), args, options, (error, stdout, stderr) => {
-        cancelling.dispose();
+        cancelling?.dispose();
         const lines = stdout.split("\n").filter((line) => line);
         // A failed test gives 1.
         if (error && (error.code !== 1 || !stdout)) reject(new Error(stderr || error.message));
-        else resolve(lines.map((line) => JSON.parse(line) as Verdict));
+        else resolve(lines.map((line) => JSON.parse(line) as Line));
       });
-      const cancelling = token.onCancellationRequested(() => child.kill());
+      const cancelling = token?.onCancellationRequested(() => child.kill());
     });
   }
 }
@@ -123,15 +136,12 @@ function report(run: vscode.TestRun, test: vscode.TestItem, verdicts: Verdict[])
   // When a Processor cannot be built, only its first case says why.
   const reasons = (own ?? verdicts[0])?.reasons ?? ["it did not run"];
   const heading = `${own?.passed ? "ok    " : "FAILED"}  ${test.parent?.label ?? ""}: ${test.label}`;
-  run.appendOutput(`${[heading, ...reasons].join("\n").replaceAll("\n", "\r\n  ")}\r\n`);
+  const warnings = (own?.warnings ?? []).map((warning) => `warning: ${warning}`);
+  run.appendOutput(`${[heading, ...reasons, ...warnings].join("\n").replaceAll("\n", "\r\n  ")}\r\n`);
   if (own?.passed) return run.passed(test);
   const message = new vscode.TestMessage(reasons.join("\n"));
   if (test.uri && test.range) message.location = new vscode.Location(test.uri, test.range);
   run.failed(test, message);
-}
-
-function packageOf(testFile: string): string {
-  return path.dirname(path.dirname(testFile));
 }
 
 function all(items: vscode.TestItemCollection): vscode.TestItem[] {

@@ -1,8 +1,8 @@
 // The page of the graph's panel.
 
-import type { Lines, ToGraph } from "./protocol";
+import type { Line, ToGraph } from "./protocol";
 
-declare function acquireVsCodeApi(): { postMessage(message: Lines | "ready"): void };
+declare function acquireVsCodeApi(): { postMessage(message: Line | "ready"): void };
 
 /** The nodes that are phases or arcs, in the order in which they run. */
 const STEPS = ".node:is(.processor, .closed, .action, .network, .phase)";
@@ -12,7 +12,7 @@ const picture = element("picture");
 const problem = element("problem");
 const zoom = element("zoom");
 let shown = "";
-let stack: Lines[] = [];
+let stack: Line[] = [];
 
 window.addEventListener("message", ({ data }: MessageEvent<ToGraph>) => {
   if ("stack" in data) {
@@ -63,12 +63,9 @@ function markStack(): SVGElement | undefined {
   let rest = [...picture.querySelectorAll<SVGElement>(STEPS)];
   rest.forEach((node) => node.classList.remove("running", "current"));
   let current: SVGElement | undefined;
-  for (const { file, first, last } of stack) {
+  for (const { file, line } of stack) {
     // A sub-Network is drawn once for each use, and the right copy follows its caller.
-    const index = rest.findIndex(({ dataset }) => {
-      const line = Number(dataset["line"]);
-      return dataset["file"] === file && first <= line && line <= last;
-    });
+    const index = rest.findIndex(({ dataset }) => dataset["file"] === file && Number(dataset["line"]) === line);
     if (index < 0) continue;
     current = rest[index];
     current?.classList.add("running");
@@ -84,7 +81,7 @@ function goToSource(event: MouseEvent | KeyboardEvent): void {
   const wantsTarget = (event.ctrlKey || event.metaKey) && "targetFile" in data;
   const file = data[wantsTarget ? "targetFile" : "file"];
   const line = Number(data[wantsTarget ? "targetLine" : "line"]);
-  if (file) editor.postMessage({ file, first: line, last: line });
+  if (file) editor.postMessage({ file, line });
 }
 
 function element(id: string): HTMLElement {

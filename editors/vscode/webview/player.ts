@@ -8,10 +8,14 @@ const editor = acquireVsCodeApi();
 const game = document.querySelector("iframe");
 
 // VS Code moves the focus to this page's body at times that no event tells of.
-setInterval(() => {
-  if (document.hasFocus() && document.activeElement !== game) game?.focus();
-}, 100);
+setInterval(() => document.activeElement !== game && passFocus(), 100);
+// The frame can also be the active element without having the keyboard.
+window.addEventListener("focus", () => setTimeout(passFocus));
 
 window.addEventListener("message", ({ source, data }: MessageEvent<FromPlayer>) => {
   if (source === game?.contentWindow) editor.postMessage(data);
 });
+
+function passFocus(): void {
+  if (document.hasFocus()) game?.contentWindow?.focus();
+}

@@ -1,14 +1,13 @@
-// Messages between the extension and its pages. The graph's sends "ready", then `Lines` to go to.
+// Messages between the extension and its pages. The graph's sends "ready", then a `Line` to go to.
 
-/** They count from 1. */
-export interface Lines {
+export interface Line {
   file: string;
-  first: number;
-  last: number;
+  /** From 1. */
+  line: number;
 }
 
 /** `stack` is where the game is stopped, from the outermost frame inwards. */
-export type ToGraph = { svg: string } | { problem: string } | { stack: Lines[] };
+export type ToGraph = { svg: string } | { problem: string } | { stack: Line[] };
 
 /** A function key that was pressed in the player, such as "Shift+F5". */
 export interface FromPlayer {

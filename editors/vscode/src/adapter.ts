@@ -1,0 +1,48 @@
+// `runs dap`, with each message passing through the rules of `Focus` on its way.
+
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import * as vscode from "vscode";
+import { type Message, StreamMessageReader, StreamMessageWriter } from "vscode-languageclient/node";
+
+import { type DebugEvent, type DebugRequest, Focus } from "./focus";
+import type { PlayerPanel } from "./player";
+
+export class Adapter implements vscode.DebugAdapter {
+  private readonly toEditor = new vscode.EventEmitter<vscode.DebugProtocolMessage>();
+  readonly onDidSendMessage = this.toEditor.event;
+  private readonly process: ChildProcessWithoutNullStreams;
+  private readonly writer: StreamMessageWriter;
+  private readonly focus: Focus;
+
+  constructor(binary: string, session: vscode.DebugSession, player: PlayerPanel) {
+    this.focus = new Focus(session, player, (event) => this.toEditor.fire(event));
+    this.process = spawn(binary, ["dap"], { cwd: session.workspaceFolder?.uri.fsPath });
+    // Both protocols frame their messages alike.
+    this.writer = new StreamMessageWriter(this.process.stdin);
+    new StreamMessageReader(this.process.stdout).listen((message: object) => {
+      if ("event" in message) this.focus.passEvent(message as DebugEvent);
+      else this.toEditor.fire(message);
+    });
+    this.process.stderr.setEncoding("utf8").on("data", (text: string) => this.complain(text));
+    this.process.on("error", ({ message }) => this.complain(`${message}\n`));
+    this.process.on("close", (status) => {
+      if (status !== 0) this.focus.passEvent({ type: "event", event: "terminated" });
+    });
+  }
+
+  handleMessage(message: vscode.DebugProtocolMessage): void {
+    this.focus.noteRequest(message as DebugRequest);
+    // This fails only once the process has gone, which ends the session.
+    this.writer.write(message as Message).catch(() => undefined);
+  }
+
+  dispose(): void {
+    this.focus.dispose();
+    this.toEditor.dispose();
+    this.process.kill();
+  }
+
+  private complain(output: string): void {
+    this.toEditor.fire({ type: "event", event: "output", body: { category: "stderr", output } });
+  }
+}

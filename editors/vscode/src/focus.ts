@@ -1,0 +1,99 @@
+// Who has the keyboard while a game is debugged, and which stops may move the cursor.
+//
+// VS Code puts the cursor on each stop, unless the event has `preserveFocusHint`. It also gives the
+// editor the keyboard, unless `debug.focusEditorOnBreak` is off, as our manifest makes it.
+
+import * as vscode from "vscode";
+
+import type { PlayerPanel } from "./player";
+
+export interface DebugRequest {
+  command: string;
+  arguments?: { restart?: boolean };
+}
+
+export interface DebugEvent {
+  type: "event";
+  event: string;
+  body?: { reason?: string; preserveFocusHint?: boolean };
+}
+
+const MOTIONS = ["continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", "restartFrame"];
+
+export class Focus implements vscode.Disposable {
+  private readonly listeners: vscode.Disposable;
+  private isStopped = false;
+  /** Whether the user has turned to the source since they last asked anything of the game. */
+  private isEditing = false;
+  private hasAskedToPause = false;
+  private hasAskedToEnd = false;
+  /** The stop after a reload, while VS Code still shows the same place from before it. */
+  private withheld: DebugEvent | undefined;
+
+  constructor(
+    private readonly session: vscode.DebugSession,
+    private readonly player: PlayerPanel,
+    private readonly send: (event: DebugEvent) => void,
+  ) {
+    this.listeners = vscode.Disposable.from(
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        this.isEditing ||= document === vscode.window.activeTextEditor?.document;
+      }),
+      vscode.debug.onDidChangeBreakpoints(({ added }) => (this.isEditing &&= added.length === 0)),
+      player.onDidTakeKeyboard(() => (this.isEditing = false)),
+      // VS Code then draws its mark anew, from the line that it was last told.
+      vscode.window.onDidChangeVisibleTextEditors(() => this.sendWithheld()),
+      vscode.debug.onDidChangeActiveStackItem(() => this.sendWithheld()),
+    );
+  }
+
+  noteRequest({ command, arguments: given }: DebugRequest): void {
+    if (MOTIONS.includes(command)) this.leaveStop();
+    if (command === "continue") this.player.giveKeyboard(this.session);
+    if (command === "pause") [this.hasAskedToPause, this.isEditing] = [true, false];
+    if (command === "terminate" || command === "disconnect") {
+      this.hasAskedToEnd = true;
+      if (given?.restart) this.player.keepIfActive(this.session);
+    }
+  }
+
+  passEvent(message: DebugEvent): void {
+    const { event } = message;
+    if (event === "stopped") return this.passStop(message);
+    if (event === "continued") this.leaveStop();
+    if (event === "runs/reloaded") this.isEditing ||= !this.isStopped && !this.player.hasKeyboard;
+    if (event === "terminated" && !this.hasAskedToEnd) this.player.keepIfActive(this.session);
+    this.send(message);
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private passStop(message: DebugEvent): void {
+    const body = { ...message.body };
+    const item = vscode.debug.activeStackItem;
+    const showsFrame = item instanceof vscode.DebugStackFrame && item.session === this.session;
+    // With no `continued` before it, this is the same place. VS Code's mark has moved with the
+    // text, and it would now draw a second one on the line that the place had before the edit.
+    if (this.isStopped && showsFrame) {
+      this.withheld = message;
+      return;
+    }
+    const isPlayersPause = body.reason === "pause" && !this.hasAskedToPause;
+    const takesKeyboard = vscode.workspace.getConfiguration("debug").get("focusEditorOnBreak", true);
+    body.preserveFocusHint ||=
+      this.isEditing || (isPlayersPause && !showsFrame) || (takesKeyboard && this.player.hasKeyboard);
+    [this.isStopped, this.hasAskedToPause, this.withheld] = [true, false, undefined];
+    this.send({ ...message, body });
+  }
+
+  private leaveStop(): void {
+    [this.isStopped, this.isEditing, this.withheld] = [false, false, undefined];
+  }
+
+  private sendWithheld(): void {
+    if (this.withheld) this.send(this.withheld);
+    this.withheld = undefined;
+  }
+}
