@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use nostr_sdk::nips::nip49::{EncryptedSecretKey, KeySecurity};
+use nostr::nips::nip49::{EncryptedSecretKey, KeySecurity};
 use nostr_sdk::{FromBech32, Keys, PublicKey};
 use runs_release::FileError;
 use serde::{Deserialize, Serialize};

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use nostr_sdk::{Keys, nostr};
+pub use nostr::{self, Keys};
 use runs_release::{EventId, FileError, PackageId, RelayUrl, Release, Store, Stored};
 
 pub use crate::aems::Posted;

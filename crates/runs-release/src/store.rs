@@ -6,6 +6,7 @@
 mod rescue;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -187,7 +188,9 @@ impl Stored {
             }
             expected.insert(file);
         }
-        match visible_files(&self.folder).iter().find(|file| !expected.contains(*file)) {
+        // File managers and editors leave hidden files about, and no scan reads them.
+        let visible = files_below(&self.folder, |name| !name.as_encoded_bytes().starts_with(b"."));
+        match visible.iter().find(|file| !expected.contains(*file)) {
             Some(stray) => {
                 let stray = stray.strip_prefix(&self.folder).unwrap_or(stray);
                 Err(format!("`{}` is no part of the release", stray.display()))
@@ -228,12 +231,12 @@ fn holds(file: &Path, text: &str) -> bool {
     read_bytes(file, text.len()).is_ok_and(|bytes| bytes == text.as_bytes())
 }
 
-/// At any depth. Hidden files do not count, since file managers and editors leave them about.
-fn visible_files(folder: &Path) -> Vec<PathBuf> {
+/// The files at any depth, skipping each file or folder whose name `is_included` rejects.
+fn files_below(folder: &Path, is_included: fn(&OsStr) -> bool) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let files = visible.flat_map(|entry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => visible_files(&entry.path()),
+    let included = entries.filter(|entry| is_included(&entry.file_name()));
+    let files = included.flat_map(|entry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => files_below(&entry.path(), is_included),
         _ => vec![entry.path()],
     });
     files.collect()

@@ -164,6 +164,8 @@ impl Rules {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
             // The folder cannot be entered, which its listing reports.
             Err(_) if file.symlink_metadata().is_err() => return Ok(()),
+            // `.ignore` is also a common name for a folder of scratch files.
+            Err(_) if file.is_dir() => return Ok(()),
             other => other.map_err(|cause| disk::unreadable(file, &cause))?,
         };
         let is_gits = !file.ends_with(DOT_IGNORE);

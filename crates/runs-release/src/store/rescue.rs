@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use super::{EVENTS_NAME, folder_in, unpacked, visible_files};
+use super::{ATTRIBUTES_NAME, EVENTS_NAME, files_below, folder_in, unpacked};
 use crate::{Package, printable};
 
 /// A file that its release's author did not sign.
@@ -26,11 +26,13 @@ pub(super) fn rescue(
         let folder = folder_in(entry, package.release());
         signed.extend(unpacked(package).map(|(path, text)| (folder.join(path), text)));
     }
-    let mut files = visible_files(entry);
+    let metadata_files = [EVENTS_NAME, ATTRIBUTES_NAME].map(|name| entry.join(name));
+    // macOS writes `.DS_Store` in any folder that is looked at.
+    let mut files = files_below(entry, |name| name != ".DS_Store");
     files.retain(|file| {
         let is_signed = signed.get(file).is_some_and(|text| super::holds(file, text));
         let has_contents = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
-        has_contents && !is_signed && *file != entry.join(EVENTS_NAME)
+        has_contents && !is_signed && !metadata_files.contains(file)
     });
     if files.is_empty() {
         return Ok(Vec::new());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use runs_analysis::Diagnostic;
 use runs_release::{FileError, Rescued};
+use rustc_hash::FxHashSet;
 
 use super::Workspace;
 use crate::{Snapshot, bundled, disk};
@@ -38,15 +39,18 @@ impl Workspace {
         if (self.shows_bundled || root.exists()) && !bundled::damage(root).is_empty() {
             bundled::write(root).map_err(FileError::at("write", root))?;
             mended.restored.push(root.clone());
+            self.refresh();
         }
-        for (store, id) in self.shelf.damaged() {
+        // A scan stops at the first damaged release, so each repair may reveal another.
+        let mut tried = FxHashSet::default();
+        while let Some((store, id)) =
+            self.shelf.damaged().into_iter().find(|(store, id)| tried.insert(store.entry(*id)))
+        {
             if let Some(installed) = store.restore(id)? {
                 mended.restored.push(installed.folder);
                 mended.rescued.extend(installed.rescued);
+                self.refresh();
             }
-        }
-        if !mended.restored.is_empty() {
-            self.refresh();
         }
         Ok(mended)
     }

@@ -7,6 +7,7 @@ mod hostile;
 mod input;
 mod manifests;
 mod opening;
+mod releases;
 mod watching;
 
 use std::fs;

@@ -45,6 +45,18 @@ fn a_path_means_its_package() {
 }
 
 #[test]
+fn a_folder_named_like_an_ignore_file_is_only_a_hidden_folder() {
+    let folder = Folder::new(&[
+        (".git/HEAD", ""),
+        (".ignore/notes.txt", ""),
+        ("game/runs.toml", MANIFEST),
+        ("game/.ignore/old.runs", ""),
+        ("game/a.runs", BROKEN),
+    ]);
+    assert_eq!(folder.problems(&folder.open("game")), ["game/a.runs:1:10 unknown-type"]);
+}
+
+#[test]
 fn a_missing_path_is_an_error() {
     let folder = Folder::new(&[]);
     let error = Workspace::new(&folder.root).open(&folder.path("gone")).unwrap_err();
