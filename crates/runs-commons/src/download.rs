@@ -7,6 +7,7 @@ use nostr_sdk::{EventId, Filter};
 use runs_release::{
     Installed, MAX_DEPTH, MAX_PACKAGES, Package, PackageId, RELEASE_KIND, Release, Stored,
 };
+use tracing::info;
 
 use crate::relays::Events;
 use crate::{Commons, Error, Result};
@@ -121,6 +122,7 @@ impl Commons {
             match self.assemble(self.releases[&id].clone(), &events) {
                 Ok(package) => {
                     let Installed { folder, rescued } = self.store.install(&package)?;
+                    info!(release = %package.release().pin(), folder = %folder.display(), "installed");
                     rescued.iter().for_each(|file| self.warn(file.to_string()));
                     self.stored.insert(id, Stored { package: package.into(), folder });
                 }

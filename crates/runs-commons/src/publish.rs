@@ -15,6 +15,7 @@ use nostr_sdk::{EventBuilder, EventId, Keys, RelayUrl, Tag, Timestamp};
 use runs_release::{
     Contents, FILE_KIND, LATEST_KIND, MAX_PACKAGE_BYTES, Package, PackageId, Release,
 };
+use tracing::info_span;
 
 use self::deliver::Tally;
 use self::outbox::Outbox;
@@ -82,6 +83,7 @@ impl Commons {
     ) -> Result<Published> {
         draft.check()?;
         let id = PackageId { prefix: draft.contents.umbrella.clone(), author: keys.public_key() };
+        let _span = info_span!("publish", package = %id, version = %draft.contents.version).entered();
         let mut outbox = Outbox::open(&self.home, &id)?;
         self.list_packages(&[id.clone()].into())?;
         let signed = outbox.events.values().filter(|event| event.kind != FILE_KIND);

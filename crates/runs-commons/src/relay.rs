@@ -16,6 +16,7 @@ use nostr_sdk::{Event, EventId, Filter, RelayUrl, Timestamp};
 use runs_release::printable;
 use serde_json::{Value as Json, json};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tracing::{debug, info};
 
 /// A request for this many is under 16 KiB, which is the least that relays are known to take.
 const IDS_PER_REQUEST: usize = 200;
@@ -145,6 +146,7 @@ impl Relay {
             let position = waiting.iter().position(is_meant).filter(|_| kind == "OK");
             let Some(event) = position.and_then(|it| waiting.remove(it)) else { continue };
             let reason = rest.first().and_then(Json::as_str).unwrap_or_default();
+            debug!(event = %event.id, is_stored, reason = printable(reason), "acknowledged");
             deadline = Instant::now() + self.timeout;
             if *is_stored || reason.starts_with("duplicate:") {
                 window = if pause.is_zero() { EVENTS_AT_ONCE } else { 1 };
@@ -184,6 +186,7 @@ impl Relay {
             {
                 self.requests_made += 1;
                 let name = format!("runs-{}", self.requests_made);
+                debug!(subscription = name, ids = filter.ids.as_ref().map(BTreeSet::len), "requesting");
                 self.say(json!(["REQ", name, filter])).await?;
                 self.open.insert(name, Request { filter, page: Page::new() });
                 deadline = Instant::now() + self.timeout;
@@ -196,6 +199,7 @@ impl Relay {
             match (&**kind, rest) {
                 ("EVENT", [event, ..]) => {
                     let Some(event) = request.admit(event.take()) else {
+                        debug!(subscription = name, "dropped an event that is forged or unrequested");
                         self.lies += 1;
                         continue;
                     };
@@ -217,6 +221,7 @@ impl Relay {
                     queue.extend(self.open.remove(name).map(|request| request.filter));
                 }
                 ("EOSE" | "CLOSED", _) => {
+                    debug!(subscription = name, events = request.page.len(), "end of results");
                     queue.extend(self.open.remove(name).into_iter().flat_map(&mut follow));
                     if kind == "EOSE" {
                         self.say(json!(["CLOSE", name])).await?;
@@ -237,6 +242,7 @@ impl Relay {
             let unreachable =
                 |error| format!("could not be reached: {}", printable(&format!("{error}")));
             self.socket = Some(socket.map_err(unreachable)?);
+            info!("connected");
         }
         let (sink, _) = self.socket.as_mut().expect("it has just been connected");
         match timeout(self.timeout, sink.send(Message::Text(message.to_string()))).await {
@@ -273,6 +279,7 @@ impl Relay {
         if let [kind, Json::String(notice), ..] = &message[..]
             && kind == "NOTICE"
         {
+            debug!(text = printable(notice), "notice");
             self.notice = Some(printable(notice));
         }
         Ok(message)

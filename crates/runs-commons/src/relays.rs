@@ -9,6 +9,7 @@ use async_wsocket::futures_util::future::join_all;
 use nostr_sdk::{Event, EventId, Filter, RelayUrl};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Notify;
+use tracing::{Instrument, info, info_span};
 
 use crate::relay::Relay;
 use crate::{Commons, Error, Progress, Result};
@@ -48,7 +49,18 @@ impl Relays {
     pub(crate) fn each<T>(&mut self, work: impl AsyncFn(&mut Relay) -> T) -> Vec<T> {
         let working = self.all.iter_mut().filter(|relay| relay.failure.is_none());
         let runtime = self.runtime.as_ref().expect("only dropping takes it");
-        runtime.block_on(join_all(working.map(|relay| work(relay))))
+        let work = &work;
+        runtime.block_on(join_all(working.map(|relay| {
+            let span = info_span!("relay", url = %relay.url);
+            let task = async move {
+                let result = work(&mut *relay).await;
+                if let Some(failure) = &relay.failure {
+                    info!(failure, "giving up on the relay");
+                }
+                result
+            };
+            task.instrument(span)
+        })))
     }
 
     /// An error that says what each relay did. `otherwise` is said of those that answered.
@@ -108,7 +120,10 @@ impl Commons {
         });
         (self.observer)(Progress::Idle);
         match found.into_inner() {
-            (events, ..=MAX_DOWNLOAD_BYTES) => Ok(events),
+            (events, bytes @ ..=MAX_DOWNLOAD_BYTES) => {
+                info!(step = doing, requested = ids.len(), found = events.len(), bytes, "fetched");
+                Ok(events)
+            }
             _ => Err(Error::Refused("the download is larger than the limit of 512 MiB".into())),
         }
     }
@@ -134,6 +149,7 @@ impl Commons {
                 .for_each(|&id| _ = self.sightings.entry(id).or_default().insert(url.clone()));
             all.extend(events);
         }
+        info!(step = doing, events = all.len(), "listed");
         Ok(all)
     }
 }

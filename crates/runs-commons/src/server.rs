@@ -19,6 +19,7 @@ use runs_release::FileError;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
+use tracing::info;
 use tungstenite::handshake::derive_accept_key;
 
 use self::log::Log;
@@ -50,6 +51,7 @@ impl LocalRelay {
 
     /// Serves until the process ends.
     pub fn serve(self) -> Result<()> {
+        info!(address = %self.address, "listening");
         self.runtime.block_on(async {
             loop {
                 let (stream, peer) = self.listener.accept().await?;
@@ -89,8 +91,10 @@ fn respond(
         .header(SEC_WEBSOCKET_ACCEPT, derive_accept_key(key.as_bytes()));
     tokio::spawn(async move {
         if let Ok(socket) = hyper::upgrade::on(request).await {
-            // A client that breaks off or talks nonsense loses only its own connection.
-            _ = engine.take_connection(TokioIo::new(socket), peer).await;
+            info!(%peer, "client connected");
+            // A client that breaks off or sends garbage loses only its own connection.
+            let error = engine.take_connection(TokioIo::new(socket), peer).await.err();
+            info!(%peer, error = error.map(tracing::field::display), "client disconnected");
         }
     });
     response.body(String::new())

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use runs_release::{
     Coordinate, Event, LOCK_NAME, Lock, Needs, Package, PackageId, Store, aems, printable,
 };
+use tracing::{info, info_span};
 
 use crate::{Commons, Error, Progress, Result};
 
@@ -35,6 +36,7 @@ pub struct Synced {
 
 impl Commons {
     pub fn sync(&mut self, needs: &Needs, update: &Update) -> Result<Synced> {
+        let _span = info_span!("sync", package = %needs.folder.display()).entered();
         let old = Lock::read(&needs.folder)?;
         update.check(needs, &old)?;
         let is_updated = |package: &PackageId| {
@@ -46,6 +48,7 @@ impl Commons {
         let manifestations = self.pin_manifestations(needs, &old, update)?;
 
         let absent = Vec::from_iter(releases.values().filter(|pin| !self.is_stored(pin.id)));
+        info!(releases = releases.len(), absent = absent.len(), "resolved");
         // A new version shares most of its files with the old.
         let earlier = absent.iter().filter_map(|pin| old.releases.get(&pin.package));
         let shared =

@@ -7,6 +7,7 @@ use runs_analysis::{DEFAULT_LIST_LIMIT, Database, Dependency, File, Package};
 use runs_ir::SourceFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
+use tracing::debug;
 
 use crate::Manifest;
 use crate::scan::Source;
@@ -42,6 +43,7 @@ impl Inputs {
             });
             if is_new || file.set_source(db, SourceFile { path: path.clone(), text: text.clone() })
             {
+                debug!(path = %path.display(), is_new, "source changed");
                 edited.push(file);
             }
             files.push(file);
@@ -50,8 +52,11 @@ impl Inputs {
         if *package.files(db) != files {
             let staying = FxHashSet::from_iter(&files);
             let gone = package.files(db).iter().filter(|file| !staying.contains(file));
-            // This frees their texts.
-            Vec::from_iter(gone.copied()).into_iter().for_each(|file| file.set_text(db, ""));
+            for file in Vec::from_iter(gone.copied()) {
+                debug!(path = %file.source(db).path.display(), "source removed");
+                // salsa cannot delete the input, but this frees its text.
+                file.set_text(db, "");
+            }
             self.set(package.set_files(db), files);
         }
         edited

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use runs_analysis::Diagnostic;
 use runs_maps::is_score;
 use runs_release::Store;
+use tracing::debug;
 
 use crate::ignores::{Ignored, Rules};
 use crate::{disk, unsupported};
@@ -57,7 +58,9 @@ impl Listing {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             if let Some(rule) = rules.ignoring(&real, is_folder) {
                 if is_folder || disk::is_source(&path) || is_score(&path) {
-                    self.ignored.push(Ignored { path: real, rule, package: self.real.clone() });
+                    let ignored = Ignored { path: real, rule, package: self.real.clone() };
+                    debug!("{ignored}");
+                    self.ignored.push(ignored);
                 }
             } else if !is_folder {
                 self.add_file(&entry);

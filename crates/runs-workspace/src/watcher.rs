@@ -12,6 +12,7 @@ use notify::{
     Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
 use rustc_hash::FxHashSet;
+use tracing::{debug, info};
 
 use crate::ignores::IGNORE_FILES;
 use crate::{MANIFEST_NAME, STACK_BYTES, Snapshot, data, disk, unsupported_notation};
@@ -75,7 +76,10 @@ impl Watcher {
             move |event: notify::Result<Event>| {
                 let found = match event {
                     Ok(event) if !event.need_rescan() => lock(&interest).take_in(&event),
-                    _ => vec![Change { path: ANYTHING.into(), is_whole: false }],
+                    other => {
+                        debug!(event = ?other, "events may have been lost");
+                        vec![Change { path: ANYTHING.into(), is_whole: false }]
+                    }
                 };
                 if !found.is_empty() {
                     _ = changes.send(found);
@@ -127,6 +131,7 @@ impl Watcher {
                     lock(&self.interest).watched.remove(folder);
                     // A folder that is gone or closed to us has nothing to tell.
                     if folder.read_dir().is_ok() {
+                        info!(folder = %folder.display(), %error, "cannot watch a folder");
                         self.is_partly_blind = true;
                         self.error = self.error.take().or((!was_blind).then(|| error.into()));
                     }
@@ -134,6 +139,7 @@ impl Watcher {
             }
         }
         if !doubtful.is_empty() {
+            debug!(folders = new.watched.len(), "watching");
             let change = |path: &PathBuf| Change { path: path.clone(), is_whole: false };
             _ = self.changes.send(doubtful.into_iter().map(change).collect());
         }
@@ -198,6 +204,7 @@ impl Interest {
             _ => self.paths.contains(*path) || self.is_listed(path) || self.is_read_only(path),
         };
         let paths = event.paths.iter().filter(matters);
+        let paths = paths.inspect(|path| debug!(path = %path.display(), kind = ?event.kind, "event"));
         paths.map(|path| Change { path: path.clone(), is_whole }).collect()
     }
 

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use runs_analysis::{Database, File, Package};
 use runs_ir::SourceFile;
 use rustc_hash::FxHashMap;
+use tracing::{debug, info, info_span};
 
 pub use self::mending::Mended;
 use crate::feed::Inputs;
@@ -76,6 +77,7 @@ impl Workspace {
     pub fn open(&mut self, path: &Path) -> Result<Package, OpenError> {
         let absolute = path.metadata().and_then(|_| std::path::absolute(path));
         let root = disk::tidy(&absolute.map_err(|cause| OpenError { path: path.into(), cause })?);
+        info!(root = %root.display(), "opening");
         if !self.roots.contains(&root) {
             self.roots.push(root.clone());
         }
@@ -87,6 +89,7 @@ impl Workspace {
     /// Takes back [`Workspace::open`].
     pub fn remove_root(&mut self, path: &Path) {
         let identity = disk::identity(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
+        info!(root = %path.display(), "removing a root");
         self.roots.retain(|root| disk::identity(root) != identity);
         self.refresh();
     }
@@ -131,8 +134,13 @@ impl Workspace {
     /// Reads what was seen to change, or everything if it is not being watched. Says whether
     /// anything differs.
     pub fn catch_up(&mut self) -> bool {
+        let _span = info_span!("catch_up").entered();
         self.inputs.changed = false;
         let changed = self.watcher.as_mut().and_then(Watcher::take_changes);
+        match &changed {
+            Some(paths) => info!(?paths, "changed on disk"),
+            None => info!("anything may have changed on disk"),
+        }
         let is_enough = |path: &PathBuf| is_plain_file(path) && self.reread(path);
         if !changed.is_some_and(|changed| changed.iter().all(is_enough)) {
             self.load_all();
@@ -179,6 +187,7 @@ impl Workspace {
         if !is_editable || !file.set_source(db, SourceFile { path, text: text.clone() }) {
             return;
         }
+        debug!(path = %file.source(db).path.display(), "source changed");
         self.inputs.changed = true;
         index.copies.get(&file).into_iter().flatten().for_each(|copy| copy.set_text(db, &text));
         self.update_data(package, |_| false);
@@ -190,6 +199,7 @@ impl Workspace {
     fn edit_score(&mut self, identity: &Path, text: &str) {
         let differs = |score| *self.scores.file(score).text != *text;
         if self.scores.find(identity).is_some_and(differs) && self.release_at(identity).is_none() {
+            debug!(path = %identity.display(), "Score changed");
             Arc::make_mut(&mut self.current.scores).set_text(identity, text);
             self.inputs.changed = true;
         }

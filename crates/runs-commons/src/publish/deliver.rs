@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use nostr_sdk::{Event, EventId, RelayUrl};
+use tracing::info;
 
 use super::Answer;
 use crate::relay::SendFailure;
@@ -32,7 +33,9 @@ impl Commons {
                 done.update(|done| done + 1);
                 (self.observer)(Progress::Step { doing: "Publishing", done: done.get(), total });
             };
-            let failure = relay.send(&Vec::from_iter(lacking), on_accepted).await.err()?;
+            let lacking = Vec::from_iter(lacking);
+            info!(events = lacking.len(), "sending");
+            let failure = relay.send(&lacking, on_accepted).await.err()?;
             relay.failure = Some(match &failure {
                 SendFailure::Refused { event, .. } => failure.describe(&name_of(*event)),
                 SendFailure::Broken(what) => what.clone(),

@@ -10,6 +10,7 @@ use nostr_relay_builder::prelude::{
     BoxedFuture, MemoryDatabase, MemoryDatabaseOptions, NostrDatabase, PolicyResult, WritePolicy,
 };
 use nostr_sdk::{Event, JsonUtil};
+use tracing::{debug, info};
 
 const HEADER: &str = "{\"format\":\"runs-relay\",\"version\":1}\n";
 
@@ -51,6 +52,7 @@ impl Log {
             database.save_event(&event).await.map_err(io::Error::other)?;
         }
         file.set_len(whole as u64)?;
+        info!(path = %path.display(), bytes = whole, "replayed the event log");
         Ok(Log { database, file: Mutex::new(file) })
     }
 
@@ -74,8 +76,14 @@ impl WritePolicy for Log {
                 return PolicyResult::Accept;
             }
             match self.append(event) {
-                Ok(()) => PolicyResult::Accept,
-                Err(error) => PolicyResult::Reject(format!("the event cannot be stored: {error}")),
+                Ok(()) => {
+                    debug!(event = %event.id, kind = %event.kind, "stored");
+                    PolicyResult::Accept
+                }
+                Err(error) => {
+                    info!(event = %event.id, %error, "cannot store an event");
+                    PolicyResult::Reject(format!("the event cannot be stored: {error}"))
+                }
             }
         })
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use runs_release::{EventId, LoadError, Store, Stored};
 use rustc_hash::FxHashMap;
+use tracing::debug;
 
 /// Releases are known here by their entries in a [`Store`].
 pub(crate) struct Shelf {
@@ -43,7 +44,9 @@ impl Shelf {
         let entry = store.entry(id);
         self.asked.insert(entry.clone(), (store.clone(), id));
         if !self.verified.contains_key(&entry) {
-            self.verified.insert(entry.clone(), store.load(id)?);
+            let stored = store.load(id).inspect_err(|error| debug!(%id, %error, "unusable release"))?;
+            debug!(%id, release = %stored.package.release().pin(), "verified a release");
+            self.verified.insert(entry.clone(), stored);
         }
         Ok(self.verified[&entry].clone())
     }

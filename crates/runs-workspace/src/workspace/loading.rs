@@ -9,6 +9,7 @@ use runs_analysis::{
     Database, Dependency, File, MANIFESTATION_SOURCE, Package, bundled_packages, data_sources,
     is_variant, prepare_file,
 };
+use tracing::{debug, debug_span};
 
 use super::Workspace;
 use crate::scan::{Found, Kept, Scan, Slot};
@@ -31,6 +32,7 @@ impl Workspace {
     }
 
     fn load(&mut self, kept: Kept) {
+        let _span = debug_span!("load", reused_folders = kept.len()).entered();
         let old = self.current.index.clone();
         let (packages, mut found): (Vec<_>, Vec<_>) = self.scan(kept).into_iter().unzip();
         let files = self.load_sources(&found, &packages);
@@ -59,6 +61,7 @@ impl Workspace {
         self.update_variants();
         let Snapshot { db, index, .. } = &mut self.current;
         Arc::get_mut(index).expect("it is new").copies = self.variants.copies_of(db, &packages);
+        debug!(packages = packages.len(), changed = self.inputs.changed, "loaded");
         self.follow();
     }
 
@@ -73,6 +76,7 @@ impl Workspace {
         let new: BTreeMap<_, _> = data_sources(db, package).iter().filter_map(load).collect();
         let differs = new != *old;
         if differs {
+            debug!(package = %info.folder.display(), files = new.len(), "data changed");
             self.inputs.set(package.set_data(db), new);
             package.renew_allowance(db);
         }

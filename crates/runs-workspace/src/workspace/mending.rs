@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use runs_analysis::Diagnostic;
 use runs_release::{FileError, Rescued};
 use rustc_hash::FxHashSet;
+use tracing::info;
 
 use super::Workspace;
 use crate::{Snapshot, bundled, disk};
@@ -38,6 +39,7 @@ impl Workspace {
         let root = &self.bundled_root;
         if (self.shows_bundled || root.exists()) && !bundled::damage(root).is_empty() {
             bundled::write(root).map_err(FileError::at("write", root))?;
+            info!(folder = %root.display(), "restored the bundled packages");
             mended.restored.push(root.clone());
             self.refresh();
         }
@@ -47,6 +49,7 @@ impl Workspace {
             self.shelf.damaged().into_iter().find(|(store, id)| tried.insert(store.entry(*id)))
         {
             if let Some(installed) = store.restore(id)? {
+                info!(folder = %installed.folder.display(), "restored a release");
                 mended.restored.push(installed.folder);
                 mended.rescued.extend(installed.rescued);
                 self.refresh();
