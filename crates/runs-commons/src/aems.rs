@@ -1,4 +1,4 @@
-//! Reading and writing AEMS events, which are addressable: a newer one replaces the old.
+//! Reads and publishes AEMS events. They are addressable (NIP-01): a newer one replaces the old.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,11 +8,11 @@ use runs_release::aems::{self, MAX_IDENTIFIER_BYTES};
 use runs_release::{Coordinate, printable};
 
 use crate::publish::sign;
-use crate::{Answer, Commons, Error, Result};
+use crate::{Commons, Error, RelayOutcome, Result};
 
 pub struct Posted {
     pub address: Coordinate,
-    pub answers: Vec<Answer>,
+    pub outcomes: Vec<RelayOutcome>,
 }
 
 impl Commons {
@@ -20,7 +20,7 @@ impl Commons {
     pub fn current(&mut self, address: &Coordinate, noun: &str) -> Result<Event> {
         self.newest_at(&[address.clone()].into())?.remove(address).ok_or_else(|| {
             let what = format!("the {noun} `{}` cannot be fetched", printable(&address.identifier));
-            self.relays.blame(&what, "does not have it")
+            self.relays.unavailable(&what, "does not have it")
         })
     }
 
@@ -42,12 +42,13 @@ impl Commons {
         let now = old.map_or(Timestamp::now(), |old| Timestamp::now().max(old.created_at + 1));
         let event = EventBuilder::new(kind, content.to_string()).tag(Tag::identifier(identifier));
         let event = sign(event.tags(tags).custom_created_at(now), keys);
-        let mut tally = BTreeMap::new();
-        self.deliver(&[&event], |_| "it".into(), &mut tally);
-        Ok(Posted { address, answers: self.answers("no relay took the event", &tally)? })
+        let mut sent_counts = BTreeMap::new();
+        self.upload(&[&event], |_| "it".into(), &mut sent_counts);
+        Ok(Posted { address, outcomes: self.outcomes("no relay took the event", &sent_counts)? })
     }
 
-    /// Some relays keep replaced events, and some have not heard of the replacement.
+    /// The newest event at each address, over all relays: some keep replaced events, and some lack
+    /// the replacement.
     pub(crate) fn newest_at(
         &mut self,
         addresses: &BTreeSet<Coordinate>,

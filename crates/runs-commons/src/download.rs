@@ -1,39 +1,40 @@
-//! Getting releases and their files, from the disk if they are there and else from the relays.
+//! Gets releases and their files, from the store if they are there and otherwise from the relays.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use nostr_sdk::{EventId, Filter};
 use runs_release::{
-    Installed, MAX_DEPTH, MAX_PACKAGES, Package, PackageId, RELEASE_KIND, Release, Stored,
+    Installed, MAX_DEPTH, MAX_PACKAGES, PackageId, RELEASE_KIND, Release, StoredPackage,
+    VerifiedPackage,
 };
 use tracing::info;
 
-use crate::relays::Events;
+use crate::pool::Events;
 use crate::{Commons, Error, Result};
 
-/// For each release that could not be had, why not.
+/// Why each release that could not be fetched failed.
 pub(crate) type Failures = BTreeMap<EventId, Error>;
 
 impl Commons {
     pub fn release(&mut self, id: EventId) -> Result<Arc<Release>> {
-        match self.learn(&[id].into())?.remove(&id) {
+        match self.fetch_releases(&[id].into())?.remove(&id) {
             Some(failure) => Err(failure),
             None => Ok(self.releases[&id].clone()),
         }
     }
 
-    /// Puts releases on disk, each with the very dependencies that its author built it with.
-    pub fn download(&mut self, ids: &[EventId]) -> Result<Vec<Result<Stored>>> {
+    /// Installs releases, each with the exact dependencies that its author built with.
+    pub fn download(&mut self, ids: &[EventId]) -> Result<Vec<Result<StoredPackage>>> {
         let (mut all, mut failures) = (BTreeSet::new(), Failures::new());
         let mut level = BTreeSet::from_iter(ids.iter().copied());
         for _ in 0..MAX_DEPTH {
-            failures.extend(self.learn(&level)?);
-            let learnt = level.iter().filter_map(|id| self.releases.get(id));
-            all.extend(learnt.clone().map(|release| release.pin().id));
-            let next = learnt.flat_map(|release| release.contents().dependencies.values());
-            let room = MAX_PACKAGES.saturating_sub(all.len());
-            level = next.filter(|id| !all.contains(id)).take(room).copied().collect();
+            failures.extend(self.fetch_releases(&level)?);
+            let known = level.iter().filter_map(|id| self.releases.get(id));
+            all.extend(known.clone().map(|release| release.pin().id));
+            let next = known.flat_map(|release| release.contents().dependencies.values());
+            let capacity = MAX_PACKAGES.saturating_sub(all.len());
+            level = next.filter(|id| !all.contains(id)).take(capacity).copied().collect();
         }
         failures.extend(self.install(&all, Events::new())?);
         let outcome = |id| failures.remove(id).map_or_else(|| Ok(self.stored[id].clone()), Err);
@@ -41,8 +42,8 @@ impl Commons {
     }
 
     /// Adds these to the releases that are known, in one round trip at most.
-    pub(crate) fn learn(&mut self, ids: &BTreeSet<EventId>) -> Result<Failures> {
-        let unknown = self.learn_from_disk(ids);
+    pub(crate) fn fetch_releases(&mut self, ids: &BTreeSet<EventId>) -> Result<Failures> {
+        let unknown = self.load_releases_from_disk(ids);
         let mut events = self.get("Resolving", &unknown)?;
         let mut failures = Failures::new();
         for id in unknown {
@@ -53,22 +54,22 @@ impl Commons {
                 }
                 None => {
                     let what = format!("release {id} cannot be fetched");
-                    failures.insert(id, self.relays.blame(&what, "does not have it"));
+                    failures.insert(id, self.relays.unavailable(&what, "does not have it"));
                 }
             }
         }
         Ok(failures)
     }
 
-    /// Gives those that are still unknown.
-    pub(crate) fn learn_from_disk(&mut self, ids: &BTreeSet<EventId>) -> BTreeSet<EventId> {
+    /// Adds those that are in the store to the known releases, and returns the rest.
+    pub(crate) fn load_releases_from_disk(&mut self, ids: &BTreeSet<EventId>) -> BTreeSet<EventId> {
         for &id in ids {
             if !self.releases.contains_key(&id) {
                 let release = match self.is_stored(id) {
                     true => Some(self.stored[&id].package.release().clone()),
                     false => self
                         .store
-                        .salvage(id)
+                        .verified_events(id)
                         .find(|event| event.id == id)
                         .and_then(|event| Release::read(event).ok().map(Arc::new)),
                 };
@@ -78,7 +79,7 @@ impl Commons {
         ids.iter().filter(|id| !self.releases.contains_key(id)).copied().collect()
     }
 
-    /// Learns every release that the relays have of these packages.
+    /// Fetches every release event that the relays have for these packages.
     pub(crate) fn list_packages(&mut self, packages: &BTreeSet<PackageId>) -> Result<()> {
         let new = Vec::from_iter(packages.difference(&self.listed).cloned());
         let filter = |packages: &[PackageId]| {
@@ -93,7 +94,7 @@ impl Commons {
         Ok(())
     }
 
-    /// Anyone can sign anything, so events that are no releases are passed over.
+    /// Anyone can sign anything, so events that are not valid releases are skipped.
     pub(crate) fn list_releases(&mut self, doing: &'static str, filters: &[Filter]) -> Result<()> {
         let events = self.list(doing, filters)?.into_values();
         let releases = events.filter_map(|event| Release::read(event).ok());
@@ -112,7 +113,9 @@ impl Commons {
         mut events: Events,
     ) -> Result<Failures> {
         let absent = Vec::from_iter(ids.iter().copied().filter(|&id| !self.is_stored(id)));
-        events.extend(absent.iter().flat_map(|&id| self.store.salvage(id)).map(|it| (it.id, it)));
+        events.extend(
+            absent.iter().flat_map(|&id| self.store.verified_events(id)).map(|it| (it.id, it)),
+        );
         let parts = absent.iter().flat_map(|id| self.releases[id].contents().parts());
         let wanted = parts.filter(|id| !events.contains_key(id)).collect();
         events.extend(self.get("Fetching", &wanted)?);
@@ -124,7 +127,7 @@ impl Commons {
                     let Installed { folder, rescued } = self.store.install(&package)?;
                     info!(release = %package.release().pin(), folder = %folder.display(), "installed");
                     rescued.iter().for_each(|file| self.warn(file.to_string()));
-                    self.stored.insert(id, Stored { package: package.into(), folder });
+                    self.stored.insert(id, StoredPackage { package: package.into(), folder });
                 }
                 Err(failure) => _ = failures.insert(id, failure),
             }
@@ -132,16 +135,20 @@ impl Commons {
         Ok(failures)
     }
 
-    pub(crate) fn assemble(&self, release: Arc<Release>, events: &Events) -> Result<Package> {
+    pub(crate) fn assemble(
+        &self,
+        release: Arc<Release>,
+        events: &Events,
+    ) -> Result<VerifiedPackage> {
         let pin = release.pin().clone();
         let mut files = release.contents().files.iter();
         if let Some((path, _)) =
             files.find(|(_, ids)| ids.iter().any(|id| !events.contains_key(id)))
         {
             let what = format!("`{path}` of {pin} cannot be fetched");
-            return Err(self.relays.blame(&what, "does not have it"));
+            return Err(self.relays.unavailable(&what, "does not have it"));
         }
-        Package::assemble(release, events)
+        VerifiedPackage::assemble(release, events)
             .map_err(|why| Error::Refused(format!("{pin} is refused: {why}")))
     }
 

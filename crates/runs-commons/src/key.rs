@@ -1,4 +1,4 @@
-//! The user's signing key, which is stored encrypted as NIP-49 describes.
+//! The user's signing key, stored encrypted with a password as NIP-49 describes.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ const LOG_N: u8 = 16;
 
 /// A key as it is on disk.
 #[derive(Serialize, Deserialize)]
-pub struct LockedKey {
+pub struct EncryptedKey {
     format: String,
     version: u64,
     pub public_key: PublicKey,
@@ -44,31 +44,31 @@ pub fn parse(text: &str, source: &str) -> Result<Keys> {
     })
 }
 
-impl LockedKey {
-    pub fn new(keys: &Keys, password: &str) -> Result<LockedKey> {
+impl EncryptedKey {
+    pub fn new(keys: &Keys, password: &str) -> Result<EncryptedKey> {
         if password.is_empty() {
             return Err(Error::Key("the password must not be empty".into()));
         }
         let locked =
             EncryptedSecretKey::new(keys.secret_key(), password, LOG_N, KeySecurity::Unknown);
         let ncryptsec = locked.map_err(|error| Error::Key(error.to_string()))?;
-        Ok(LockedKey::of(keys, ncryptsec))
+        Ok(EncryptedKey::of(keys, ncryptsec))
     }
 
     /// Takes an `ncryptsec` from another program, which keeps its password.
-    pub fn import(text: &str, password: &str) -> Result<LockedKey> {
+    pub fn import(text: &str, password: &str) -> Result<EncryptedKey> {
         let ncryptsec = EncryptedSecretKey::from_bech32(text.trim())
             .map_err(|_| Error::Key("the `ncryptsec` is cut short or mistyped".into()))?;
-        Ok(LockedKey::of(&decrypt(&ncryptsec, password)?, ncryptsec))
+        Ok(EncryptedKey::of(&decrypt(&ncryptsec, password)?, ncryptsec))
     }
 
-    pub fn read(home: &Path) -> Result<Option<LockedKey>> {
+    pub fn read(home: &Path) -> Result<Option<EncryptedKey>> {
         let path = path(home);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             other => other.map_err(FileError::at("read", &path))?,
         };
-        match runs_files::json::from_slice::<LockedKey>(&bytes) {
+        match runs_files::json::from_slice::<EncryptedKey>(&bytes) {
             Ok(key) if (&*key.format, key.version) == (FORMAT, VERSION) => Ok(Some(key)),
             _ => Err(FileError::at("read", &path)("it is damaged, or from a later `runs`").into()),
         }
@@ -92,8 +92,8 @@ impl LockedKey {
         decrypt(&self.ncryptsec, password)
     }
 
-    fn of(keys: &Keys, ncryptsec: EncryptedSecretKey) -> LockedKey {
-        LockedKey {
+    fn of(keys: &Keys, ncryptsec: EncryptedSecretKey) -> EncryptedKey {
+        EncryptedKey {
             format: FORMAT.into(),
             version: VERSION,
             public_key: keys.public_key(),

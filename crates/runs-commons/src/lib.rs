@@ -1,16 +1,19 @@
-//! Publishing, finding and fetching packages over Nostr, and a relay for one machine.
+//! The Nostr client that publishes, finds and fetches packages, and a relay for localhost.
 //!
-//! Nothing that a relay says is believed: an event counts only if it verifies and was asked for.
-//! Calls block, and no relay is contacted until one of them needs something that is not on disk.
+//! Relays are untrusted: an event is used only if it verifies and matches the request. Calls block,
+//! and no relay is contacted until a call needs something that is not on disk.
+//!
+//! `connection` speaks to one relay and `pool` to several. `resolve`, `download` and `sync` fetch
+//! dependencies; `search` and `publish` serve those commands.
 
 mod aems;
+mod connection;
 mod download;
-mod find;
 pub mod key;
+mod pool;
 mod publish;
-mod relay;
-mod relays;
 mod resolve;
+mod search;
 mod server;
 mod settings;
 mod sync;
@@ -21,28 +24,28 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use nostr::{self, Keys};
-use runs_release::{EventId, FileError, PackageId, RelayUrl, Release, Store, Stored};
+use runs_release::{EventId, FileError, PackageId, RelayUrl, Release, Store, StoredPackage};
 
 pub use crate::aems::Posted;
-pub use crate::find::Ancestor;
-pub use crate::publish::{Answer, Draft, DraftFile, Published};
-use crate::relays::Relays;
+use crate::pool::RelayPool;
+pub use crate::publish::{Draft, DraftFile, Published, RelayOutcome};
+pub use crate::search::Ancestor;
 pub use crate::server::LocalRelay;
 pub use crate::settings::Settings;
 pub use crate::sync::{Synced, Update};
 
-/// One command's dealings with some relays. It remembers what they sent, and which of them failed.
+/// A client for one command. It caches what the relays sent, and remembers which of them failed.
 pub struct Commons {
     home: PathBuf,
     store: Store,
-    relays: Relays,
+    relays: RelayPool,
     observer: Rc<dyn Fn(Progress)>,
     releases: BTreeMap<EventId, Arc<Release>>,
-    /// The releases that were found sound on disk.
-    stored: BTreeMap<EventId, Stored>,
+    /// The releases that were verified on disk.
+    stored: BTreeMap<EventId, StoredPackage>,
     /// The packages of which `releases` has all that the relays do.
     listed: BTreeSet<PackageId>,
-    sightings: BTreeMap<EventId, BTreeSet<RelayUrl>>,
+    seen_on: BTreeMap<EventId, BTreeSet<RelayUrl>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,10 +63,10 @@ pub enum Progress {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// What was asked for is wrong, and would be on any relay.
+    /// The request is invalid, and would be on any relay.
     #[error("{0}")]
     Refused(String),
-    /// The relays did not serve. The message says what each did.
+    /// The relays could not provide it. The message says what each one did.
     #[error("{0}")]
     Unavailable(String),
     #[error("{0}")]
@@ -87,26 +90,26 @@ impl Commons {
         Ok(Commons {
             home: home.into(),
             store: Store::new(home, folder),
-            relays: Relays::new(relays, timeout)?,
+            relays: RelayPool::new(relays, timeout)?,
             observer: Rc::new(observer),
             releases: BTreeMap::new(),
             stored: BTreeMap::new(),
             listed: BTreeSet::new(),
-            sightings: BTreeMap::new(),
+            seen_on: BTreeMap::new(),
         })
     }
 
-    /// So that no password is asked for in vain.
+    /// Fails if no relay is configured. Call it before asking for a password.
     pub fn check_has_relays(&self) -> Result<()> {
         match self.relays.all.is_empty() {
-            true => Err(self.relays.blame("nothing can be sent", "")),
+            true => Err(self.relays.unavailable("nothing can be sent", "")),
             false => Ok(()),
         }
     }
 
     /// The relays that have listed an event.
     pub fn relays_with(&self, id: EventId) -> Vec<RelayUrl> {
-        self.sightings.get(&id).into_iter().flatten().cloned().collect()
+        self.seen_on.get(&id).into_iter().flatten().cloned().collect()
     }
 
     fn warn(&self, warning: String) {

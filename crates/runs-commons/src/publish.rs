@@ -1,10 +1,10 @@
-//! Publishing a package: its files first and its release last, so that no relay has a release
-//! that it cannot serve.
+//! Publishes a package, idempotently. Files are sent first and the release last, so that no relay
+//! has a release that it cannot serve.
 
-mod deliver;
 mod outbox;
 mod signer;
 mod split;
+mod upload;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,17 +13,17 @@ use std::time::Duration;
 
 use nostr_sdk::{EventBuilder, EventId, Keys, RelayUrl, Tag, Timestamp};
 use runs_release::{
-    Contents, FILE_KIND, LATEST_KIND, MAX_PACKAGE_BYTES, Package, PackageId, Release,
+    Contents, FILE_KIND, LATEST_KIND, MAX_PACKAGE_BYTES, PackageId, Release, VerifiedPackage,
 };
 use tracing::info_span;
 
-use self::deliver::Tally;
 use self::outbox::Outbox;
 use self::signer::Signer;
 pub(crate) use self::signer::sign;
 use self::split::Limits;
-use crate::relay::SendFailure;
-use crate::relays::Events;
+use self::upload::SentCounts;
+use crate::connection::SendFailure;
+use crate::pool::Events;
 use crate::{Commons, Error, Result};
 
 /// Relays refuse old events, so an older file is signed again unless they all have it.
@@ -35,8 +35,8 @@ pub struct Draft {
     /// Its `files` and `previous_note_id` are still to be filled in.
     pub contents: Contents,
     pub files: BTreeMap<String, DraftFile>,
-    /// At any depth.
-    pub dependencies: Vec<Arc<Package>>,
+    /// Its transitive dependencies.
+    pub dependencies: Vec<Arc<VerifiedPackage>>,
 }
 
 pub struct DraftFile {
@@ -49,11 +49,12 @@ pub struct Published {
     pub release: Arc<Release>,
     /// False if this very release had been signed before.
     pub is_new: bool,
-    /// At least one is no failure.
-    pub answers: Vec<Answer>,
+    /// At least one of them succeeded.
+    pub outcomes: Vec<RelayOutcome>,
 }
 
-pub struct Answer {
+/// How sending to one relay ended.
+pub struct RelayOutcome {
     pub relay: RelayUrl,
     /// How many events it lacked, and took.
     pub sent: usize,
@@ -61,20 +62,20 @@ pub struct Answer {
 }
 
 impl Draft {
-    /// Fails if no one could fetch it.
+    /// Fails if the release would break a limit or a rule on paths, so that no one could fetch it.
     pub fn check(&self) -> Result<()> {
         let mut contents = self.contents.clone();
         contents.files = self.files.keys().map(|path| (path.clone(), Vec::new())).collect();
         if self.files.values().map(|file| file.text.len()).sum::<usize>() > MAX_PACKAGE_BYTES {
-            return Err(unfit("it is larger than the limit of 64 MiB".into()));
+            return Err(unpublishable("it is larger than the limit of 64 MiB".into()));
         }
-        contents.check().map_err(unfit)
+        contents.check().map_err(unpublishable)
     }
 }
 
 impl Commons {
-    /// Doing it again changes nothing but to give each relay what it still lacks.
-    /// `with_dependencies` copies those to the relays too.
+    /// Repeating it only sends each relay what it still lacks. `with_dependencies` copies the
+    /// dependencies to the relays too.
     pub fn publish(
         &mut self,
         draft: &Draft,
@@ -83,7 +84,8 @@ impl Commons {
     ) -> Result<Published> {
         draft.check()?;
         let id = PackageId { prefix: draft.contents.umbrella.clone(), author: keys.public_key() };
-        let _span = info_span!("publish", package = %id, version = %draft.contents.version).entered();
+        let _span =
+            info_span!("publish", package = %id, version = %draft.contents.version).entered();
         let mut outbox = Outbox::open(&self.home, &id)?;
         self.list_packages(&[id.clone()].into())?;
         let signed = outbox.events.values().filter(|event| event.kind != FILE_KIND);
@@ -92,55 +94,55 @@ impl Commons {
         let mut history = Vec::from_iter(self.releases_of(&id).cloned());
         history.sort_by(|a, b| a.pin().version.cmp(&b.pin().version));
 
-        let mut tally = Tally::new();
+        let mut sent_counts = SentCounts::new();
         let order = |it: &Release| it.pin().version.cmp_precedence(&draft.contents.version);
         let existing = history.iter().find(|release| order(release).is_eq());
         let package = match existing {
             Some(release) => {
                 let package = self.check_is_unchanged(draft, release, &outbox)?;
-                self.deliver_files(&package, &mut tally);
+                self.upload_files(&package, &mut sent_counts);
                 package
             }
             None => {
                 let previous = history.iter().rfind(|release| order(release).is_lt());
                 let latest = history.iter().map(|release| release.event().created_at + 1).max();
                 let now = latest.unwrap_or_default().max(Timestamp::now());
-                self.sign_and_deliver_files(
+                self.sign_and_upload_files(
                     Signer { draft, keys, previous, now },
                     &mut outbox,
-                    &mut tally,
+                    &mut sent_counts,
                 )?
             }
         };
-        self.provide_dependencies(draft, with_dependencies, &mut tally);
-        self.answers(UNPUBLISHED, &tally)?;
+        self.provide_dependencies(draft, with_dependencies, &mut sent_counts);
+        self.outcomes(UNPUBLISHED, &sent_counts)?;
 
         let release = package.release().clone();
         let event = release.event();
         outbox.events.extend(package.events().map(|event| (event.id, event.clone())));
         outbox.save()?;
         let asked = self.relays.working().count();
-        let failures = self.deliver(&[event], |_| "the release".into(), &mut tally);
+        let failures = self.upload(&[event], |_| "the release".into(), &mut sent_counts);
         let refusals = failures.iter().filter(|(_, it)| matches!(it, SendFailure::Refused { .. }));
         if existing.is_none() && refusals.count() == asked {
-            // It is surely nowhere, so its version is free again.
+            // Every relay refused it, so its version is free again.
             outbox.events.remove(&event.id);
             outbox.save()?;
         }
-        let answers = self.answers(UNPUBLISHED, &tally)?;
+        let outcomes = self.outcomes(UNPUBLISHED, &sent_counts)?;
         if history.iter().all(|release| order(release).is_le()) {
-            self.announce(&release, keys);
+            self.publish_latest_pointer(&release, keys);
         }
-        Ok(Published { release, is_new: existing.is_none(), answers })
+        Ok(Published { release, is_new: existing.is_none(), outcomes })
     }
 
-    /// Gives the package as it was published, if the draft is that same package.
+    /// Returns the package as it was published, if the draft is that same package.
     fn check_is_unchanged(
         &mut self,
         draft: &Draft,
         release: &Arc<Release>,
         outbox: &Outbox,
-    ) -> Result<Package> {
+    ) -> Result<VerifiedPackage> {
         let events = self.parts_of(release, outbox)?;
         let package = self.assemble(release.clone(), &events)?;
         let (old, new) = (package.files(), &draft.files);
@@ -162,59 +164,61 @@ impl Commons {
         )))
     }
 
-    fn sign_and_deliver_files(
+    fn sign_and_upload_files(
         &mut self,
         signer: Signer,
         outbox: &mut Outbox,
-        tally: &mut Tally,
-    ) -> Result<Package> {
+        sent_counts: &mut SentCounts,
+    ) -> Result<VerifiedPackage> {
         let advertised = self.advertised_limits();
         let mut reusable = self.reusable_parts(signer.previous, outbox)?;
         let (package, limits) = self.sign_to_fit(&signer, &advertised, &reusable)?;
         outbox.keep_files(&package)?;
         reusable.extend(package.events().map(|event| (event.id, event.clone())));
-        let mut failures = self.deliver_files(&package, tally);
+        let mut failures = self.upload_files(&package, sent_counts);
 
         // Some relays have a small limit and do not advertise it.
         failures.retain(|(_, failure)| {
             matches!(failure, SendFailure::Refused { event, reason }
-                if reason.starts_with("invalid") && Limits::CAUTIOUS.excess(&reusable[event]).is_some())
+                if reason.starts_with("invalid") && Limits::CONSERVATIVE.violation(&reusable[event]).is_some())
         });
-        let finer = failures
+        let smaller = failures
             .first()
-            .and_then(|_| signer.sign(limits.and(Limits::CAUTIOUS), &reusable).ok());
+            .and_then(|_| signer.sign(limits.min(Limits::CONSERVATIVE), &reusable).ok());
         // More parts make a longer release, which must not cost it the other relays.
-        let Some(finer) = finer.filter(|it| limits.excess(it.release().event()).is_none()) else {
+        let Some(smaller) = smaller.filter(|it| limits.violation(it.release().event()).is_none())
+        else {
             return Ok(package);
         };
         for relay in &mut self.relays.all {
             relay.failure.take_if(|_| failures.iter().any(|(url, _)| *url == relay.url));
         }
-        outbox.keep_files(&finer)?;
-        self.deliver_files(&finer, tally);
-        Ok(finer)
+        outbox.keep_files(&smaller)?;
+        self.upload_files(&smaller, sent_counts);
+        Ok(smaller)
     }
 
-    /// Cuts the files for the strictest relay that can take the outcome. Stricter ones have failed.
+    /// Splits the files for the strictest relay that can take the result. Stricter ones are marked
+    /// as failed.
     fn sign_to_fit(
         &mut self,
         signer: &Signer,
         advertised: &BTreeMap<RelayUrl, Limits>,
         reusable: &Events,
-    ) -> Result<(Package, Limits)> {
+    ) -> Result<(VerifiedPackage, Limits)> {
         loop {
             let limits = self.relays.working().map(|relay| advertised[&relay.url]);
-            let limits = limits.filter(|it| it.is_usable()).fold(Limits::USUAL, Limits::and);
+            let limits = limits.filter(|it| it.is_usable()).fold(Limits::DEFAULT, Limits::min);
             let package = signer.sign(limits, reusable)?;
             let working = self.relays.all.iter_mut().filter(|relay| relay.failure.is_none());
             let exceeded = working.filter_map(|relay| {
                 let own = advertised[&relay.url];
-                let (event, excess) =
-                    package.events().find_map(|it| Some((it, own.excess(it)?)))?;
+                let (event, violation) =
+                    package.events().find_map(|it| Some((it, own.violation(it)?)))?;
                 Some((
                     own,
                     relay,
-                    format!("cannot take {}, which {excess}", name_in(&package, event.id)),
+                    format!("cannot take {}, which {violation}", name_in(&package, event.id)),
                 ))
             });
             match exceeded.min_by_key(|(own, ..)| own.message_bytes.min(own.content_bytes)) {
@@ -226,13 +230,14 @@ impl Commons {
 
     fn advertised_limits(&self) -> BTreeMap<RelayUrl, Limits> {
         let timeout = self.relays.timeout;
-        let ask = |url: RelayUrl| move || (url.clone(), Limits::advertised(&url, timeout));
-        let asking =
-            Vec::from_iter(self.relays.working().map(|it| ask(it.url.clone())).map(thread::spawn));
-        asking.into_iter().map(|it| it.join().expect("asking does not panic")).collect()
+        let query = |url: RelayUrl| move || (url.clone(), Limits::advertised(&url, timeout));
+        let threads = Vec::from_iter(
+            self.relays.working().map(|it| query(it.url.clone())).map(thread::spawn),
+        );
+        threads.into_iter().map(|it| it.join().expect("the request does not panic")).collect()
     }
 
-    /// The events of files that were signed before, less those that a relay might find too old.
+    /// The file events that were signed before, except those that a relay might refuse as too old.
     fn reusable_parts(
         &mut self,
         previous: Option<&Arc<Release>>,
@@ -247,8 +252,10 @@ impl Commons {
         let oldest = Timestamp::now() - MAX_REUSED_AGE;
         let old =
             BTreeSet::from_iter(parts.values().filter(|it| it.created_at < oldest).map(|it| it.id));
-        let held = self.held(&old);
-        parts.retain(|id, _| !old.contains(id) || held.values().all(|held| held.contains(id)));
+        let present = self.events_on_relays(&old);
+        parts.retain(|id, _| {
+            !old.contains(id) || present.values().all(|present| present.contains(id))
+        });
         Ok(parts)
     }
 
@@ -261,31 +268,39 @@ impl Commons {
         Ok(events)
     }
 
-    fn deliver_files(
+    fn upload_files(
         &mut self,
-        package: &Package,
-        tally: &mut Tally,
+        package: &VerifiedPackage,
+        sent_counts: &mut SentCounts,
     ) -> Vec<(RelayUrl, SendFailure)> {
         let mut parts = Vec::from_iter(package.events().filter(|event| event.kind == FILE_KIND));
         // If any is too large, that is known at once.
         parts.sort_by_key(|event| std::cmp::Reverse(event.content.len()));
-        self.deliver(&parts, |id| name_in(package, id), tally)
+        self.upload(&parts, |id| name_in(package, id), sent_counts)
     }
 
     /// Whoever fetches a release asks only their own relays for its dependencies.
-    fn provide_dependencies(&mut self, draft: &Draft, should_copy: bool, tally: &mut Tally) {
+    fn provide_dependencies(
+        &mut self,
+        draft: &Draft,
+        should_copy: bool,
+        sent_counts: &mut SentCounts,
+    ) {
         let releases = draft.dependencies.iter().map(|package| package.release());
         if should_copy {
             let events = draft.dependencies.iter().flat_map(|package| package.events());
             let events = BTreeMap::from_iter(events.map(|event| (event.id, event))).into_values();
             let (parts, releases): (Vec<_>, Vec<_>) = events.partition(|it| it.kind == FILE_KIND);
             for events in [parts, releases] {
-                self.deliver(&events, |_| "a dependency".into(), tally);
+                self.upload(&events, |_| "a dependency".into(), sent_counts);
             }
             return;
         }
-        for (url, held) in self.held(&releases.clone().map(|it| it.pin().id).collect()) {
-            let lacking = releases.clone().map(|it| it.pin()).filter(|pin| !held.contains(&pin.id));
+        for (url, present) in
+            self.events_on_relays(&releases.clone().map(|it| it.pin().id).collect())
+        {
+            let lacking =
+                releases.clone().map(|it| it.pin()).filter(|pin| !present.contains(&pin.id));
             let lacking = Vec::from_iter(lacking.map(ToString::to_string)).join(", ");
             if !lacking.is_empty() {
                 self.warn(format!(
@@ -295,12 +310,13 @@ impl Commons {
         }
     }
 
-    /// Makes this the author's latest release. It is whole without that, so a refusal only warns.
-    fn announce(&mut self, release: &Release, keys: &Keys) {
+    /// Points the author's latest-release event at this one. That is optional, so a refusal only
+    /// warns.
+    fn publish_latest_pointer(&mut self, release: &Release, keys: &Keys) {
         let tags = [Tag::identifier(&release.pin().package.prefix), Tag::event(release.pin().id)];
         let latest = EventBuilder::new(LATEST_KIND, "").tags(tags);
         let latest = sign(latest.custom_created_at(release.event().created_at), keys);
-        let troubles = self.relays.each(async |relay| {
+        let warnings = self.relays.each(async |relay| {
             let failure = relay.send(&[&latest], || {}).await.err()?;
             Some(format!(
                 "{} {}",
@@ -308,15 +324,15 @@ impl Commons {
                 failure.describe("to mark this release as the latest")
             ))
         });
-        troubles.into_iter().flatten().for_each(|trouble| self.warn(trouble));
+        warnings.into_iter().flatten().for_each(|warning| self.warn(warning));
     }
 }
 
-fn name_in(package: &Package, id: EventId) -> String {
+fn name_in(package: &VerifiedPackage, id: EventId) -> String {
     let file = package.release().contents().files.iter().find(|(_, ids)| ids.contains(&id));
     file.map_or("the release".into(), |(path, _)| format!("`{path}`"))
 }
 
-fn unfit(why: String) -> Error {
+fn unpublishable(why: String) -> Error {
     Error::Refused(format!("the package cannot be published: {why}"))
 }

@@ -1,6 +1,6 @@
-//! A relay on loopback that keeps what it is sent.
+//! `runs relay`: a relay on the loopback interface, which stores what it is sent.
 
-mod log;
+mod event_log;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -22,10 +22,10 @@ use tokio::runtime::{Builder, Runtime};
 use tracing::info;
 use tungstenite::handshake::derive_accept_key;
 
-use self::log::Log;
+use self::event_log::EventLog;
 use crate::{Error, Result};
 
-/// It is listening, and answers once it is served.
+/// A relay that is bound to its port, and answers once [`LocalRelay::serve`] is called.
 pub struct LocalRelay {
     pub address: SocketAddr,
     listener: TcpListener,
@@ -38,7 +38,7 @@ impl LocalRelay {
     pub fn open(folder: &Path, port: u16) -> Result<LocalRelay> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let path = folder.join("events.jsonl");
-        let log = runtime.block_on(Log::open(&path)).map_err(FileError::at("open", &path))?;
+        let log = runtime.block_on(EventLog::open(&path)).map_err(FileError::at("open", &path))?;
         let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port)));
         let listener = listener.map_err(|error| {
             Error::Unavailable(format!("cannot listen on port {port}: {error}"))

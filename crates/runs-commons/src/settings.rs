@@ -1,4 +1,4 @@
-//! The user's own `settings.toml`.
+//! Reads the user's `settings.toml`: default relays and the timeout.
 
 use std::io;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! Bringing a package's lock and its dependencies on disk into line with its manifest.
+//! Makes a package's lock and its installed dependencies match its manifest: resolve, fetch, then
+//! save.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -6,13 +7,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use runs_release::{
-    Coordinate, Event, LOCK_NAME, Lock, Needs, Package, PackageId, Store, aems, printable,
+    Coordinate, Event, LOCK_NAME, Lock, Needs, PackageId, Store, VerifiedPackage, aems, printable,
 };
 use tracing::{info, info_span};
 
 use crate::{Commons, Error, Progress, Result};
 
-/// What may move on from what the lock has, though that would still do.
+/// Which locked dependencies to resolve again, even though they still meet their requirements.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Update {
     Nothing,
@@ -21,12 +22,13 @@ pub enum Update {
     Only(Vec<String>),
 }
 
-/// Everything is in the cache, and the package's own folder is as it was until this is saved.
+/// The result of a sync. The cache has everything, and the package's folder is unchanged until this
+/// is saved.
 #[must_use]
 pub struct Synced {
     pub old: Lock,
     pub new: Lock,
-    pub packages: Vec<Arc<Package>>,
+    pub packages: Vec<Arc<VerifiedPackage>>,
     /// How many of them were not on disk before, or were damaged.
     pub fetched: usize,
     folder: PathBuf,
@@ -35,24 +37,29 @@ pub struct Synced {
 }
 
 impl Commons {
-    pub fn sync(&mut self, needs: &Needs, update: &Update) -> Result<Synced> {
-        let _span = info_span!("sync", package = %needs.folder.display()).entered();
-        let old = Lock::read(&needs.folder)?;
-        update.check(needs, &old)?;
+    pub fn sync(&mut self, dependencies: &Needs, update: &Update) -> Result<Synced> {
+        let _span = info_span!("sync", package = %dependencies.folder.display()).entered();
+        let old = Lock::read(&dependencies.folder)?;
+        update.check(dependencies, &old)?;
         let is_updated = |package: &PackageId| {
-            let asks = needs.asks.iter().filter(|ask| update.covers(&ask.key));
+            let requests =
+                dependencies.requests.iter().filter(|request| update.covers(&request.key));
             update.covers(&package.prefix)
-                || asks.filter_map(|ask| old.find(&ask.want)).any(|pin| pin.package == *package)
+                || requests
+                    .filter_map(|request| old.find(&request.requirement))
+                    .any(|pin| pin.package == *package)
         };
-        let releases = self.resolve(&needs.asks, &old, is_updated)?;
-        let manifestations = self.pin_manifestations(needs, &old, update)?;
+        let releases = self.resolve(&dependencies.requests, &old, is_updated)?;
+        let manifestations = self.pin_manifestations(dependencies, &old, update)?;
 
         let absent = Vec::from_iter(releases.values().filter(|pin| !self.is_stored(pin.id)));
         info!(releases = releases.len(), absent = absent.len(), "resolved");
         // A new version shares most of its files with the old.
         let earlier = absent.iter().filter_map(|pin| old.releases.get(&pin.package));
-        let shared =
-            earlier.flat_map(|pin| self.store.salvage(pin.id)).map(|it| (it.id, it)).collect();
+        let shared = earlier
+            .flat_map(|pin| self.store.verified_events(pin.id))
+            .map(|it| (it.id, it))
+            .collect();
         let failures = self.install(&absent.iter().map(|pin| pin.id).collect(), shared)?;
         if let Some(failure) = failures.into_values().next() {
             return Err(failure);
@@ -62,7 +69,7 @@ impl Commons {
             fetched: absent.len(),
             old,
             new: Lock { releases, manifestations },
-            folder: needs.folder.clone(),
+            folder: dependencies.folder.clone(),
             store: self.store.clone(),
             observer: self.observer.clone(),
         })
@@ -70,29 +77,33 @@ impl Commons {
 
     fn pin_manifestations(
         &mut self,
-        needs: &Needs,
+        dependencies: &Needs,
         lock: &Lock,
         update: &Update,
     ) -> Result<BTreeMap<Coordinate, Event>> {
-        let is_open = |(name, address): &&(String, Coordinate)| {
+        let needs_lookup = |(name, address): &&(String, Coordinate)| {
             update.covers(name) || !lock.manifestations.contains_key(address)
         };
-        let open = needs.manifestations.iter().filter(is_open).map(|(_, address)| address.clone());
-        let found = self.newest_at(&BTreeSet::from_iter(open))?;
+        let addresses = dependencies
+            .manifestations
+            .iter()
+            .filter(needs_lookup)
+            .map(|(_, address)| address.clone());
+        let found = self.newest_at(&BTreeSet::from_iter(addresses))?;
         let pin = |(name, address): &(String, Coordinate)| {
             let name = printable(name);
             let known = [found.get(address), lock.manifestations.get(address)];
             let Some(event) = known.into_iter().flatten().max_by_key(|event| event.created_at)
             else {
                 let what = format!("the Manifestation `{name}` cannot be fetched");
-                return Err(self.relays.blame(&what, "does not have it"));
+                return Err(self.relays.unavailable(&what, "does not have it"));
             };
             aems::check_manifestation(event).map_err(|why| {
                 Error::Refused(format!("the Manifestation `{name}` is refused: {why}"))
             })?;
             Ok((address.clone(), event.clone()))
         };
-        needs.manifestations.iter().map(pin).collect()
+        dependencies.manifestations.iter().map(pin).collect()
     }
 }
 
@@ -121,10 +132,10 @@ impl Update {
         }
     }
 
-    fn check(&self, needs: &Needs, lock: &Lock) -> Result<()> {
+    fn check(&self, dependencies: &Needs, lock: &Lock) -> Result<()> {
         let Update::Only(names) = self else { return Ok(()) };
-        let keys = needs.asks.iter().map(|ask| &ask.key);
-        let keys = keys.chain(needs.manifestations.iter().map(|(name, _)| name));
+        let keys = dependencies.requests.iter().map(|request| &request.key);
+        let keys = keys.chain(dependencies.manifestations.iter().map(|(name, _)| name));
         let known = BTreeSet::from_iter(keys.chain(lock.releases.keys().map(|it| &it.prefix)));
         match names.iter().find(|name| !known.contains(name)) {
             Some(name) => Err(Error::Refused(format!(

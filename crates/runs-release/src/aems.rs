@@ -1,4 +1,4 @@
-//! AEMS events, and their `property` tags as JSON.
+//! AEMS events: their kinds and addresses, and conversion between `property` tags and JSON.
 
 use nostr::{Kind, Tag, TagKind};
 use serde_json::{Map, Value as Json};
@@ -14,7 +14,7 @@ pub const STATE: Kind = Kind::Custom(30053);
 pub const MAX_IDENTIFIER_BYTES: usize = 255;
 
 const PROPERTY: &str = "property";
-/// Of the dots in a property's name.
+/// The most dot-separated parts in a property's name.
 const MAX_NESTING: usize = 32;
 
 pub fn address(event: &Event) -> Coordinate {
@@ -42,7 +42,7 @@ pub fn check_manifestation(event: &Event) -> Result<(), String> {
     properties(event).map(drop)
 }
 
-/// An event's properties as an object. A dot in a name leads into an inner one.
+/// An event's properties as an object. A dot in a name means a nested object.
 pub fn properties(event: &Event) -> Result<Map<String, Json>, String> {
     let mut all = Map::new();
     for tag in event.tags.iter().map(Tag::as_slice) {
@@ -50,18 +50,19 @@ pub fn properties(event: &Event) -> Result<Map<String, Json>, String> {
             [kind, name, text, rest @ ..] if kind == PROPERTY => (name, text, rest.first()),
             _ => continue,
         };
-        let flawed = |flaw: &str| format!("the property `{}` {flaw}", printable(name));
-        let value = read_value(text, ty.map(String::as_str)).map_err(|flaw| flawed(&flaw))?;
+        let error_for = |problem: &str| format!("the property `{}` {problem}", printable(name));
+        let value =
+            read_value(text, ty.map(String::as_str)).map_err(|problem| error_for(&problem))?;
         let mut steps: Vec<_> = name.split('.').collect();
         if steps.len() > MAX_NESTING {
-            return Err(flawed("is nested too deeply"));
+            return Err(error_for("is nested too deeply"));
         }
         let last = steps.pop().unwrap_or_default();
         let object = steps.into_iter().try_fold(&mut all, |object, step| {
             object.entry(step).or_insert_with(|| Map::new().into()).as_object_mut()
         });
         if object.is_none_or(|object| object.insert(last.into(), value).is_some()) {
-            return Err(flawed("is given twice"));
+            return Err(error_for("is given twice"));
         }
     }
     Ok(all)
@@ -74,9 +75,9 @@ pub fn property_tags(object: &Map<String, Json>) -> Vec<Tag> {
     tags
 }
 
-fn flatten(above: &str, object: &Map<String, Json>, tags: &mut Vec<Tag>) {
+fn flatten(prefix: &str, object: &Map<String, Json>, tags: &mut Vec<Tag>) {
     for (key, value) in object {
-        let name = format!("{above}{key}");
+        let name = format!("{prefix}{key}");
         let (text, ty) = match value {
             Json::Object(inner) if !inner.is_empty() => {
                 flatten(&format!("{name}."), inner, tags);
@@ -84,7 +85,7 @@ fn flatten(above: &str, object: &Map<String, Json>, tags: &mut Vec<Tag>) {
             }
             Json::String(text) => (text.clone(), "string"),
             Json::Bool(flag) => (flag.to_string(), "boolean"),
-            Json::Number(number) if is_whole(number) => (number.to_string(), "integer"),
+            Json::Number(number) if is_integer(number) => (number.to_string(), "integer"),
             Json::Number(number) => (number.to_string(), "float"),
             other => (other.to_string(), "json"),
         };
@@ -100,7 +101,7 @@ fn read_value(text: &str, ty: Option<&str>) -> Result<Json, String> {
         other => other.ok(),
     };
     match (ty, json) {
-        (Some("integer"), Some(Json::Number(number))) if is_whole(&number) => Ok(number.into()),
+        (Some("integer"), Some(Json::Number(number))) if is_integer(&number) => Ok(number.into()),
         (Some("float" | "number") | None, Some(Json::Number(number))) => Ok(number.into()),
         (Some("boolean") | None, Some(Json::Bool(flag))) => Ok(flag.into()),
         (Some("json"), Some(value)) => Ok(value),
@@ -111,6 +112,6 @@ fn read_value(text: &str, ty: Option<&str>) -> Result<Json, String> {
     }
 }
 
-fn is_whole(number: &serde_json::Number) -> bool {
+fn is_integer(number: &serde_json::Number) -> bool {
     !number.as_str().contains(['.', 'e', 'E'])
 }

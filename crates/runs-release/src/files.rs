@@ -1,4 +1,4 @@
-//! Reading a file with care, writing one whole, and keeping events in one.
+//! File I/O: size-limited reads, atomic writes, and the JSON file format for a list of events.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -10,7 +10,7 @@ use crate::{Event, MAX_PACKAGE_BYTES};
 
 const FORMAT: &str = "runs-events";
 const VERSION: u64 = 1;
-/// JSON may spell a byte with six, and each event has its tags and its signature.
+/// A JSON escape takes up to six bytes, and each event also has tags and a signature.
 const MAX_EVENTS_BYTES: usize = 8 * MAX_PACKAGE_BYTES;
 
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +22,7 @@ pub struct FileError {
 }
 
 impl FileError {
-    /// For `map_err`.
+    /// Returns a closure for `map_err`.
     pub fn at<E: ToString>(action: &'static str, path: &Path) -> impl Fn(E) -> FileError {
         move |cause| FileError { action, path: path.into(), reason: cause.to_string() }
     }
@@ -41,7 +41,7 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
         .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not saved as UTF-8"))
 }
 
-/// A pipe, a device or a file of more than `limit` bytes is not opened.
+/// Reads a regular file. A pipe, a device or a file of more than `limit` bytes is not opened.
 pub fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -54,13 +54,13 @@ pub fn read_bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
         };
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, reason));
     }
-    // Some of a system's own files claim to be empty, and have no end.
+    // Some special files, as in `/proc`, report a length of 0 and never end.
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// Writes a file whole or not at all, and first makes its folder.
+/// Writes a file atomically, creating its folder if needed.
 pub fn write_text(path: &Path, contents: &str) -> Result<(), FileError> {
     let write = || -> io::Result<()> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;

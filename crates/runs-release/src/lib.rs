@@ -1,17 +1,21 @@
-//! Published packages at rest: the events that they are made of, the lock file that pins them, and
-//! the folders that they are unpacked in. `docs/events.md` describes the events.
+//! Published packages on disk: the Nostr events that they are made of, the lock file that pins
+//! them, and the store that they are unpacked in. `docs/events.md` describes the events.
 //!
-//! Nothing here uses the network. A [`Release`] or a [`Package`] exists only if it was verified.
+//! Nothing here uses the network. A [`Release`] or a [`VerifiedPackage`] can only be constructed by
+//! verifying it. An id is a hash, so it proves what a release contains but not who wrote it: anyone
+//! can put an event that names another author in `vendor/`, and its id in the lock. That is why
+//! loading from disk checks the signature too, and why this crate needs secp256k1.
 
 pub mod aems;
 mod files;
 mod lock;
 mod manifest;
+mod nip19;
 mod package;
 mod paths;
 mod release;
+mod requirement;
 mod store;
-mod want;
 
 use nostr::Kind;
 pub use nostr::nips::nip01::Coordinate;
@@ -21,13 +25,14 @@ pub use nostr::{Event, EventId, PublicKey, RelayUrl};
 pub use crate::files::{FileError, read_bytes, read_events, read_text, write_events, write_text};
 pub use crate::lock::{LOCK_NAME, Lock};
 pub use crate::manifest::{MANIFEST_NAME, table_as_json};
-pub use crate::package::Package;
+pub use crate::nip19::{naddr, nevent, npub, read_nevent};
+pub use crate::package::VerifiedPackage;
 pub use crate::paths::check_paths;
-pub use crate::release::{Contents, Release, Requirement, Settings};
-pub use crate::store::{Installed, LoadError, Rescued, Store, Stored, VENDOR_NAME};
-pub use crate::want::{Ask, Needs, PackageId, Pin, Want, naddr, nevent, npub, read_nevent};
+pub use crate::release::{Contents, ManifestTable, Release, Requirement};
+pub use crate::requirement::{DependencyRequest, Needs, PackageId, Pin, ReleaseRequirement};
+pub use crate::store::{Installed, LoadError, RescuedFile, Store, StoredPackage, VENDOR_NAME};
 
-/// The standard allots no kinds, so these three are ours.
+/// The standard allocates no event kinds, so these three are this toolchain's choice.
 pub const FILE_KIND: Kind = Kind::Custom(2871);
 pub const RELEASE_KIND: Kind = Kind::Custom(2872);
 pub const LATEST_KIND: Kind = Kind::Custom(38717);
@@ -37,18 +42,18 @@ pub const TOPIC: &str = "runs";
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub const MAX_PACKAGE_BYTES: usize = 64 << 20;
-/// Of one release.
+/// The most files in one release.
 pub const MAX_FILES: usize = 4096;
-/// The events of all of one release's files.
+/// The most file events in one release.
 pub const MAX_PARTS: usize = 16_384;
-/// In one build.
+/// The most packages in one build.
 pub const MAX_PACKAGES: usize = 1024;
-/// Dependencies of dependencies.
+/// The deepest dependency graph.
 pub const MAX_DEPTH: usize = 64;
 
-/// A stranger's words, cut short and with nothing in them that a terminal would obey.
+/// Makes untrusted text safe to show: truncates it, and replaces control characters.
 pub fn printable(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 200;
-    let shown = text.chars().take(MOST_CHARACTERS).map(|c| if c.is_control() { ' ' } else { c });
-    shown.chain(text.chars().nth(MOST_CHARACTERS).map(|_| '…')).collect()
+    const MAX_CHARACTERS: usize = 200;
+    let shown = text.chars().take(MAX_CHARACTERS).map(|c| if c.is_control() { ' ' } else { c });
+    shown.chain(text.chars().nth(MAX_CHARACTERS).map(|_| '…')).collect()
 }

@@ -1,4 +1,4 @@
-//! `runs.lock`: the one release of each package in a build, and each Manifestation itself.
+//! `runs.lock`, which pins one release of each package in a build and embeds each Manifestation.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -9,8 +9,8 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use crate::release::is_prefix;
 use crate::{
-    Coordinate, Event, EventId, FileError, MAX_FILE_BYTES, PackageId, Pin, PublicKey, Want, aems,
-    npub, read_text, write_text,
+    Coordinate, Event, EventId, FileError, MAX_FILE_BYTES, PackageId, Pin, PublicKey,
+    ReleaseRequirement, aems, npub, read_text, write_text,
 };
 
 pub const LOCK_NAME: &str = "runs.lock";
@@ -22,7 +22,7 @@ const HEADING: &str =
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Lock {
     pub releases: BTreeMap<PackageId, Pin>,
-    /// Relays drop an event that has been replaced, so its id alone would not do.
+    /// Whole events, since relays drop an addressable event once it is replaced.
     pub manifestations: BTreeMap<Coordinate, Event>,
 }
 
@@ -55,9 +55,9 @@ impl Lock {
         write_text(&folder.join(LOCK_NAME), &format!("{HEADING}{document}"))
     }
 
-    /// The pinned release that will do.
-    pub fn find(&self, want: &Want) -> Option<&Pin> {
-        self.releases.values().find(|pin| want.admits(pin))
+    /// The pinned release that meets a requirement.
+    pub fn find(&self, requirement: &ReleaseRequirement) -> Option<&Pin> {
+        self.releases.values().find(|pin| requirement.matches(pin))
     }
 
     fn parse(text: &str) -> Result<Lock, String> {

@@ -1,16 +1,16 @@
-//! Between a manifest and a release. A release carries settings and no `runs.toml`, so the two
-//! cannot disagree.
+//! Conversion between a manifest and a release. A release carries the manifest's tables as JSON and
+//! has no `runs.toml`, so the two cannot disagree.
 
 use serde_json::Value as Json;
 use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use crate::{RelayUrl, Release, Settings, Want, aems, naddr, nevent, npub};
+use crate::{ManifestTable, RelayUrl, Release, ReleaseRequirement, aems, naddr, nevent, npub};
 
 pub const MANIFEST_NAME: &str = "runs.toml";
 
 impl Release {
-    /// The manifest that says what this release says. Vendored copies are compared with it, so its
-    /// text must stay the same from one version of the toolchain to the next.
+    /// Generates the release's manifest. Vendored copies are compared with it, so its text must
+    /// stay the same from one version of the toolchain to the next.
     pub fn manifest(&self) -> DocumentMut {
         let contents = self.contents();
         let package = [
@@ -22,27 +22,29 @@ impl Release {
             ("forked_from", contents.forked_from.map(|id| nevent(id, None, &[]))),
         ];
         let package = package.into_iter().filter_map(|(key, text)| Some((key, text?)));
-        let dependencies = contents.wants().map(|(key, want, _)| (key, want.to_toml(key, &[])));
+        let dependencies = contents
+            .dependency_requirements()
+            .map(|(key, requirement, _)| (key, requirement.to_toml(key, &[])));
         let pinned = contents.aems.iter().map(|(name, it)| (name, naddr(&aems::address(it), &[])));
         let tables: [(&str, Table); 6] = [
             ("package", package.collect()),
             ("dependencies", dependencies.collect()),
-            ("game", entries(&contents.game).collect()),
-            ("replace", entries(&contents.replace).collect()),
+            ("game", toml_pairs(&contents.game).collect()),
+            ("replace", toml_pairs(&contents.replace).collect()),
             ("aems", pinned.collect()),
-            ("input", entries(&contents.input).collect()),
+            ("input", toml_pairs(&contents.input).collect()),
         ];
         let tables = tables.into_iter().filter(|(_, table)| !table.is_empty());
         Table::from_iter(tables.map(|(name, table)| (name, Item::Table(table)))).into()
     }
 }
 
-impl Want {
+impl ReleaseRequirement {
     /// The value of its line in `[dependencies]`.
     pub fn to_toml(&self, key: &str, relays: &[RelayUrl]) -> Value {
         let (package, versions) = match self {
-            Want::Exact { id, author } => return nevent(*id, *author, relays).into(),
-            Want::Range { package, versions } => (package, versions.to_string()),
+            ReleaseRequirement::Exact { id, author } => return nevent(*id, *author, relays).into(),
+            ReleaseRequirement::Range { package, versions } => (package, versions.to_string()),
         };
         let mut line = InlineTable::from_iter([("author", npub(&package.author))]);
         if package.prefix != key {
@@ -57,11 +59,11 @@ impl Want {
 }
 
 /// A table of a manifest as a release carries it.
-pub fn table_as_json(table: &dyn TableLike) -> Settings {
-    let entry = |(key, item): (&str, &Item)| {
+pub fn table_as_json(table: &dyn TableLike) -> ManifestTable {
+    let pair = |(key, item): (&str, &Item)| {
         Some((key.to_owned(), to_json(&item.clone().into_value().ok()?)))
     };
-    table.iter().filter_map(entry).collect()
+    table.iter().filter_map(pair).collect()
 }
 
 fn to_json(value: &Value) -> Json {
@@ -76,8 +78,8 @@ fn to_json(value: &Value) -> Json {
     }
 }
 
-fn entries(settings: &Settings) -> impl Iterator<Item = (&str, Value)> {
-    settings.iter().filter_map(|(key, json)| Some((&**key, to_toml(json)?)))
+fn toml_pairs(table: &ManifestTable) -> impl Iterator<Item = (&str, Value)> {
+    table.iter().filter_map(|(key, json)| Some((&**key, to_toml(json)?)))
 }
 
 fn to_toml(json: &Json) -> Option<Value> {
@@ -89,6 +91,6 @@ fn to_toml(json: &Json) -> Option<Value> {
         }
         Json::String(text) => text.into(),
         Json::Array(elements) => elements.iter().filter_map(to_toml).collect(),
-        Json::Object(object) => entries(object).collect(),
+        Json::Object(object) => toml_pairs(object).collect(),
     })
 }

@@ -1,4 +1,4 @@
-//! A release with the text of all its files.
+//! A release with the verified text of all its files.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,19 +6,19 @@ use std::sync::Arc;
 use crate::{Event, EventId, FILE_KIND, MAX_FILE_BYTES, MAX_PACKAGE_BYTES, Release};
 
 #[derive(Debug, PartialEq)]
-pub struct Package {
+pub struct VerifiedPackage {
     release: Arc<Release>,
     parts: Vec<Event>,
     files: BTreeMap<String, Arc<str>>,
 }
 
-impl Package {
-    /// Joins each file from its events. A file's id is its hash, and the release's signature covers
-    /// that id, so its own signature adds nothing here.
+impl VerifiedPackage {
+    /// Joins each file from its events. A file event's id is its hash and the release's signature
+    /// covers that id, so the file event's own signature need not be checked.
     pub fn assemble(
         release: Arc<Release>,
         events: &BTreeMap<EventId, Event>,
-    ) -> Result<Package, String> {
+    ) -> Result<VerifiedPackage, String> {
         let (mut files, mut parts, mut total) = (BTreeMap::new(), BTreeMap::new(), 0);
         for (path, ids) in &release.contents().files {
             let mut text = String::new();
@@ -26,7 +26,7 @@ impl Package {
                 let part =
                     events.get(id).ok_or_else(|| format!("a part of `{path}` is missing"))?;
                 total += part.content.len();
-                let flaw = if text.len() + part.content.len() > MAX_FILE_BYTES {
+                let problem = if text.len() + part.content.len() > MAX_FILE_BYTES {
                     "is larger than the limit of 16 MiB"
                 } else if total > MAX_PACKAGE_BYTES {
                     "takes the package past the limit of 64 MiB"
@@ -41,12 +41,12 @@ impl Package {
                     parts.entry(id).or_insert_with(|| part.clone());
                     continue;
                 };
-                return Err(format!("`{path}` {flaw}"));
+                return Err(format!("`{path}` {problem}"));
             }
             files.insert(path.clone(), text.into());
         }
         let parts = parts.into_values().collect();
-        Ok(Package { release, parts, files })
+        Ok(VerifiedPackage { release, parts, files })
     }
 
     pub fn release(&self) -> &Arc<Release> {

@@ -1,4 +1,5 @@
-//! Which paths a release may have: those that mean the same file, inside the package, on every system.
+//! Validates the paths in a release: each must name the same file, inside the package, on every
+//! operating system.
 
 use std::collections::BTreeMap;
 
@@ -10,23 +11,23 @@ pub fn check_paths<'a>(paths: impl IntoIterator<Item = &'a str>) -> Result<(), S
     // Each file and folder by its name in lower case, with its spelling and whether it is a file.
     let mut seen = BTreeMap::new();
     for path in paths {
-        if let Some(flaw) = path.split('/').find_map(flaw) {
-            return Err(format!("the path `{}` {flaw}", printable(path)));
+        if let Some(problem) = path.split('/').find_map(name_problem) {
+            return Err(format!("the path `{}` {problem}", printable(path)));
         }
         if path.len() > MAX_PATH_BYTES {
             return Err(format!("the path `{}` is longer than 255 bytes", printable(path)));
         }
         let folders = path.match_indices('/').map(|(end, _)| (&path[..end], false));
-        for entry in folders.chain([(path, true)]) {
-            if *seen.entry(entry.0.to_lowercase()).or_insert(entry) != entry {
-                return Err(format!("two paths share the name `{}`, ignoring case", entry.0));
+        for component in folders.chain([(path, true)]) {
+            if *seen.entry(component.0.to_lowercase()).or_insert(component) != component {
+                return Err(format!("two paths share the name `{}`, ignoring case", component.0));
             }
         }
     }
     Ok(())
 }
 
-fn flaw(name: &str) -> Option<&'static str> {
+fn name_problem(name: &str) -> Option<&'static str> {
     let lower = name.to_lowercase();
     let is_device = matches!(
         lower.split('.').next().unwrap_or_default().trim_end().as_bytes(),

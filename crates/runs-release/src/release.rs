@@ -1,4 +1,5 @@
-//! The release event, which names everything else in a package by its hash.
+//! The release event: parsing, validating and building it. It names every file and dependency by
+//! its hash.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +10,7 @@ use serde_json::Value as Json;
 
 use crate::{
     Event, EventId, MAX_FILES, MAX_PACKAGES, MAX_PARTS, PackageId, Pin, PublicKey, RELEASE_KIND,
-    TOPIC, Want, aems, check_paths, printable,
+    ReleaseRequirement, TOPIC, aems, check_paths, printable,
 };
 
 const MAX_NAME_BYTES: usize = 64;
@@ -23,7 +24,7 @@ pub struct Release {
 }
 
 /// A table of the manifest, as JSON.
-pub type Settings = serde_json::Map<String, Json>;
+pub type ManifestTable = serde_json::Map<String, Json>;
 
 /// The JSON in a release event.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,19 +45,20 @@ pub struct Contents {
     pub files: BTreeMap<String, Vec<EventId>>,
     #[serde(default)]
     pub dependencies: BTreeMap<String, EventId>,
-    /// For those dependencies that other releases may stand in for.
+    /// The version range of each dependency that is not pinned to one release.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub requirements: BTreeMap<String, Requirement>,
-    #[serde(default, skip_serializing_if = "Settings::is_empty")]
-    pub game: Settings,
-    #[serde(default, skip_serializing_if = "Settings::is_empty")]
-    pub input: Settings,
-    #[serde(default, skip_serializing_if = "Settings::is_empty")]
-    pub replace: Settings,
+    #[serde(default, skip_serializing_if = "ManifestTable::is_empty")]
+    pub game: ManifestTable,
+    #[serde(default, skip_serializing_if = "ManifestTable::is_empty")]
+    pub input: ManifestTable,
+    #[serde(default, skip_serializing_if = "ManifestTable::is_empty")]
+    pub replace: ManifestTable,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub aems: BTreeMap<String, Event>,
 }
 
+/// An entry of [`Contents::requirements`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Requirement {
     pub author: PublicKey,
@@ -65,7 +67,7 @@ pub struct Requirement {
 }
 
 impl Release {
-    /// Verifies an event and reads it, or says why it is no release.
+    /// Verifies an event's id and signature, and parses it. The error says why it is not a release.
     pub fn read(event: Event) -> Result<Release, String> {
         event.verify().map_err(|_| "its id or its signature is wrong")?;
         if event.kind != RELEASE_KIND {
@@ -105,21 +107,23 @@ impl Release {
 impl Contents {
     pub const FORMAT: u64 = 1;
 
-    /// Each dependency's key, what will do for it, and the release that its author built with.
-    pub fn wants(&self) -> impl Iterator<Item = (&str, Want, EventId)> {
+    /// Each dependency's key, its requirement, and the release that the author built with.
+    pub fn dependency_requirements(
+        &self,
+    ) -> impl Iterator<Item = (&str, ReleaseRequirement, EventId)> {
         self.dependencies.iter().map(|(key, &id)| {
-            let want = match self.requirements.get(key) {
-                Some(Requirement { author, umbrella, version }) => Want::Range {
+            let requirement = match self.requirements.get(key) {
+                Some(Requirement { author, umbrella, version }) => ReleaseRequirement::Range {
                     package: PackageId { prefix: umbrella.clone(), author: *author },
                     versions: version.clone(),
                 },
-                None => Want::Exact { id, author: None },
+                None => ReleaseRequirement::Exact { id, author: None },
             };
-            (&**key, want, id)
+            (&**key, requirement, id)
         })
     }
 
-    /// The events of all its files.
+    /// The ids of all its file events.
     pub fn parts(&self) -> BTreeSet<EventId> {
         self.files.values().flatten().copied().collect()
     }

@@ -1,7 +1,8 @@
-//! Where releases are unpacked: the user's cache, and a package's `vendor` folder.
+//! The content-addressed store of releases: the user's cache, and a package's `vendor` folder.
 //!
-//! Both have a folder for each release, named by its id. That holds the signed events and, for
-//! editors and debuggers to show, the files. A folder appears whole, by a rename.
+//! Each release has a *root*, a folder named by its id. The root holds the signed events in
+//! `events.json`, and a `PREFIX-VERSION` folder of the files for editors and debuggers to show. A
+//! root is staged elsewhere and renamed into place, so it is never seen half written.
 
 mod rescue;
 
@@ -12,31 +13,32 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use self::rescue::Rescued;
+pub use self::rescue::RescuedFile;
 use self::rescue::rescue;
 use crate::files::events_as_text;
 use crate::{
-    Event, EventId, FileError, MANIFEST_NAME, Package, Release, read_bytes, read_events, write_text,
+    Event, EventId, FileError, MANIFEST_NAME, Release, VerifiedPackage, read_bytes, read_events,
+    write_text,
 };
 
 const EVENTS_NAME: &str = "events.json";
 pub const VENDOR_NAME: &str = "vendor";
 const ATTRIBUTES_NAME: &str = ".gitattributes";
 /// Only the holder of the lock uses this, so whatever it finds there was left by a dead process.
-const DRAFT_NAME: &str = ".runs-draft";
+const STAGING_NAME: &str = ".runs-draft";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Store {
     cache: PathBuf,
     vendor: Option<PathBuf>,
-    /// Where files are kept that someone changed or added in either.
-    shelter: PathBuf,
+    /// Where files that a user changed or added in a root are copied before it is replaced.
+    rescue_folder: PathBuf,
 }
 
-/// A package whose files on disk were found to be what its author signed.
+/// A package whose files on disk were verified against its events.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Stored {
-    pub package: Arc<Package>,
+pub struct StoredPackage {
+    pub package: Arc<VerifiedPackage>,
     /// Where its files and its manifest are.
     pub folder: PathBuf,
 }
@@ -46,7 +48,7 @@ pub struct Stored {
 pub struct Installed {
     /// Where its files and its manifest are.
     pub folder: PathBuf,
-    pub rescued: Vec<Rescued>,
+    pub rescued: Vec<RescuedFile>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -58,52 +60,52 @@ pub enum LoadError {
 }
 
 impl Store {
-    /// The cache in a `RUNS_HOME`, behind the `vendor` folder of the package in `folder`.
+    /// The cache in a `RUNS_HOME`. The `vendor` folder of the package in `folder` takes precedence.
     pub fn new(home: &Path, folder: Option<&Path>) -> Store {
         let vendor = folder.map(|it| it.join(VENDOR_NAME));
-        Store { cache: home.join("cache"), vendor, shelter: home.join("rescued") }
+        Store { cache: home.join("cache"), vendor, rescue_folder: home.join("rescued") }
     }
 
-    /// Whether a folder is one that a store unpacked a release's files in, sound or not.
+    /// Whether a store unpacked a release's files in this folder. They may be damaged.
     pub fn is_unpacked(folder: &Path) -> bool {
-        let entry = folder.parent().filter(|entry| id_of(entry).is_some() && !folder.is_file());
-        entry.is_some_and(|entry| {
-            is_entry(entry) || entry.parent().is_some_and(|store| store.ends_with(VENDOR_NAME))
+        let root = folder.parent().filter(|root| id_of(root).is_some() && !folder.is_file());
+        root.is_some_and(|root| {
+            is_release_root(root) || root.parent().is_some_and(|store| store.ends_with(VENDOR_NAME))
         })
     }
 
-    /// If a package's folder is one that a store unpacked: the release, and a store that has it.
-    pub fn around(home: &Path, folder: &Path) -> Option<(EventId, Store)> {
-        let (entry, own) = (folder.parent()?, Store::new(home, None));
-        let (id, parent) = (id_of(entry)?, entry.parent()?);
+    /// If a store unpacked a release in this folder, the release's id and that store.
+    pub fn containing(home: &Path, folder: &Path) -> Option<(EventId, Store)> {
+        let (root, own) = (folder.parent()?, Store::new(home, None));
+        let (id, parent) = (id_of(root)?, root.parent()?);
         let is_unpacked = Store::is_unpacked(folder) || parent == own.cache && folder.is_dir();
         is_unpacked.then(|| (id, Store { vendor: Some(parent.into()), ..own }))
     }
 
-    /// The folder that has a release, or else the one in the cache that would.
-    pub fn entry(&self, id: EventId) -> PathBuf {
+    /// A release's root: the vendored one if it exists, and otherwise the cache's.
+    pub fn root_of(&self, id: EventId) -> PathBuf {
         let vendored = self.vendor.as_ref().map(|vendor| vendor.join(id.to_hex()));
         vendored.filter(|it| it.exists()).unwrap_or_else(|| self.cache.join(id.to_hex()))
     }
 
-    pub fn load(&self, id: EventId) -> Result<Stored, LoadError> {
-        load(&self.entry(id), id)
+    pub fn load(&self, id: EventId) -> Result<StoredPackage, LoadError> {
+        load(&self.root_of(id), id)
     }
 
-    /// Those of a release's events that are here and sound, even if the rest is damaged.
-    pub fn salvage(&self, id: EventId) -> impl Iterator<Item = Event> + use<> {
-        let events = read_events(&self.entry(id).join(EVENTS_NAME)).unwrap_or_default();
+    /// The events in a release's root that pass verification, even if others are damaged.
+    pub fn verified_events(&self, id: EventId) -> impl Iterator<Item = Event> + use<> {
+        let events = read_events(&self.root_of(id).join(EVENTS_NAME)).unwrap_or_default();
         events.into_iter().filter(|event| event.verify().is_ok())
     }
 
-    /// Unpacks a package, unless it is here and sound.
-    pub fn install(&self, package: &Package) -> Result<Installed, FileError> {
-        self.install_at(&self.entry(package.release().pin().id), package)
+    /// Unpacks a package, unless an intact copy is there already.
+    pub fn install(&self, package: &VerifiedPackage) -> Result<Installed, FileError> {
+        self.install_at(&self.root_of(package.release().pin().id), package)
     }
 
     /// Unpacks a release again from its own events. `None` if those are damaged too.
     pub fn restore(&self, id: EventId) -> Result<Option<Installed>, FileError> {
-        signed(&self.entry(id), id).ok().map(|package| self.install(&package)).transpose()
+        read_package(&self.root_of(id), id).ok().map(|package| self.install(&package)).transpose()
     }
 
     /// Whether the `vendor` folder has any release in it.
@@ -112,78 +114,82 @@ impl Store {
     }
 
     /// Makes these the releases in the `vendor` folder. Whatever else is in it stays.
-    pub fn vendor(&self, packages: &[Arc<Package>]) -> Result<Vec<Rescued>, FileError> {
+    pub fn vendor(&self, packages: &[Arc<VerifiedPackage>]) -> Result<Vec<RescuedFile>, FileError> {
         let Some(vendor) = &self.vendor else { return Ok(Vec::new()) };
         let (mut stale, mut rescued) = (self.vendored(), Vec::new());
         for package in packages {
-            let entry = vendor.join(package.release().pin().id.to_hex());
-            rescued.extend(self.install_at(&entry, package)?.rescued);
-            stale.remove(&entry);
+            let root = vendor.join(package.release().pin().id.to_hex());
+            rescued.extend(self.install_at(&root, package)?.rescued);
+            stale.remove(&root);
             // Otherwise git may change their line ends, and so their hashes.
-            let attributes = entry.join(ATTRIBUTES_NAME);
+            let attributes = root.join(ATTRIBUTES_NAME);
             if !attributes.exists() {
                 write_text(&attributes, "* -text\n")?;
             }
         }
-        for entry in stale {
-            let package = id_of(&entry).and_then(|id| signed(&entry, id).ok());
-            let removed = self.remove(&entry, package.as_ref());
-            rescued.extend(removed.map_err(FileError::at("remove", &entry))?);
+        for root in stale {
+            let package = id_of(&root).and_then(|id| read_package(&root, id).ok());
+            let removed = self.remove(&root, package.as_ref());
+            rescued.extend(removed.map_err(FileError::at("remove", &root))?);
         }
         Ok(rescued)
     }
 
     fn vendored(&self) -> BTreeSet<PathBuf> {
-        let entries = self.vendor.iter().flat_map(fs::read_dir).flatten().flatten();
-        entries.map(|entry| entry.path()).filter(|path| is_entry(path)).collect()
+        let children = self.vendor.iter().flat_map(fs::read_dir).flatten().flatten();
+        children.map(|child| child.path()).filter(|path| is_release_root(path)).collect()
     }
 
-    fn install_at(&self, entry: &Path, package: &Package) -> Result<Installed, FileError> {
-        let install = || -> io::Result<Vec<Rescued>> {
+    fn install_at(&self, root: &Path, package: &VerifiedPackage) -> Result<Installed, FileError> {
+        let install = || -> io::Result<Vec<RescuedFile>> {
             fs::create_dir_all(&self.cache)?;
             let lock = File::create(self.cache.join(".lock"))?;
             lock.lock()?;
-            if load(entry, package.release().pin().id).is_ok() {
+            if load(root, package.release().pin().id).is_ok() {
                 return Ok(Vec::new());
             }
-            let draft = entry.with_file_name(DRAFT_NAME);
-            remove_if_there(&draft)?;
-            let folder = folder_in(&draft, package.release());
-            write_read_only(&draft.join(EVENTS_NAME), &events_as_text(package.events()))?;
-            for (path, text) in unpacked(package) {
+            let staging = root.with_file_name(STAGING_NAME);
+            remove_if_there(&staging)?;
+            let folder = files_folder(&staging, package.release());
+            write_read_only(&staging.join(EVENTS_NAME), &events_as_text(package.events()))?;
+            for (path, text) in unpacked_files(package) {
                 write_read_only(&folder.join(path), &text)?;
             }
-            if entry.join(ATTRIBUTES_NAME).is_file() {
-                fs::copy(entry.join(ATTRIBUTES_NAME), draft.join(ATTRIBUTES_NAME))?;
+            if root.join(ATTRIBUTES_NAME).is_file() {
+                fs::copy(root.join(ATTRIBUTES_NAME), staging.join(ATTRIBUTES_NAME))?;
             }
-            let rescued = self.remove(entry, Some(package))?;
-            fs::rename(draft, entry)?;
+            let rescued = self.remove(root, Some(package))?;
+            fs::rename(staging, root)?;
             Ok(rescued)
         };
-        let rescued = install().map_err(FileError::at("write", entry))?;
-        Ok(Installed { folder: folder_in(entry, package.release()), rescued })
+        let rescued = install().map_err(FileError::at("write", root))?;
+        Ok(Installed { folder: files_folder(root, package.release()), rescued })
     }
 
-    /// Nothing is lost but what can be fetched again.
-    fn remove(&self, entry: &Path, package: Option<&Package>) -> io::Result<Vec<Rescued>> {
-        let rescued = rescue(entry, package, &self.shelter)?;
-        remove_if_there(entry)?;
+    /// Removes a root, after copying out any file that cannot be fetched again.
+    fn remove(
+        &self,
+        root: &Path,
+        package: Option<&VerifiedPackage>,
+    ) -> io::Result<Vec<RescuedFile>> {
+        let rescued = rescue(root, package, &self.rescue_folder)?;
+        remove_if_there(root)?;
         Ok(rescued)
     }
 }
 
-impl Stored {
-    /// Whether all is on disk as it would be written now. No signature is checked again.
+impl StoredPackage {
+    /// Whether the copy on disk is still byte for byte what was verified. This checks no signature.
     pub fn is_intact(&self) -> bool {
         let events = self.folder.with_file_name(EVENTS_NAME);
-        holds(&events, &events_as_text(self.package.events())) && self.check_files().is_ok()
+        has_text(&events, &events_as_text(self.package.events())) && self.check_files().is_ok()
     }
 
     fn check_files(&self) -> Result<(), String> {
         let mut expected = BTreeSet::new();
-        for (path, text) in unpacked(&self.package) {
+        for (path, text) in unpacked_files(&self.package) {
             let file = self.folder.join(path);
-            if !holds(&file, &text) {
+            if !has_text(&file, &text) {
                 return Err(format!("`{path}` is not what its author signed"));
             }
             expected.insert(file);
@@ -200,65 +206,67 @@ impl Stored {
     }
 }
 
-fn load(entry: &Path, id: EventId) -> Result<Stored, LoadError> {
-    if !entry.exists() {
+fn load(root: &Path, id: EventId) -> Result<StoredPackage, LoadError> {
+    if !root.exists() {
         return Err(LoadError::Missing);
     }
-    let verify = || -> Result<Stored, String> {
-        let package = signed(entry, id)?;
-        let stored =
-            Stored { folder: folder_in(entry, package.release()), package: package.into() };
+    let verify = || -> Result<StoredPackage, String> {
+        let package = read_package(root, id)?;
+        let stored = StoredPackage {
+            folder: files_folder(root, package.release()),
+            package: package.into(),
+        };
         stored.check_files().map(|()| stored)
     };
-    verify().map_err(|reason| LoadError::Damaged { folder: entry.into(), reason })
+    verify().map_err(|reason| LoadError::Damaged { folder: root.into(), reason })
 }
 
-/// The package that an entry's events make, whatever has become of its files.
-fn signed(entry: &Path, id: EventId) -> Result<Package, String> {
-    let events = read_events(&entry.join(EVENTS_NAME));
+/// Verifies and assembles the package from a root's events, ignoring its unpacked files.
+fn read_package(root: &Path, id: EventId) -> Result<VerifiedPackage, String> {
+    let events = read_events(&root.join(EVENTS_NAME));
     let events = events.map_err(|_| format!("`{EVENTS_NAME}` cannot be read"))?;
     let mut events: BTreeMap<_, _> = events.into_iter().map(|it| (it.id, it)).collect();
     let release = Release::read(events.remove(&id).ok_or("the release is missing")?)?;
-    Package::assemble(release.into(), &events)
+    VerifiedPackage::assemble(release.into(), &events)
 }
 
-fn unpacked(package: &Package) -> impl Iterator<Item = (&str, Arc<str>)> {
+fn unpacked_files(package: &VerifiedPackage) -> impl Iterator<Item = (&str, Arc<str>)> {
     let manifest = (MANIFEST_NAME, package.release().manifest().to_string().into());
     package.files().iter().map(|(path, text)| (&**path, text.clone())).chain([manifest])
 }
 
-fn holds(file: &Path, text: &str) -> bool {
+fn has_text(file: &Path, text: &str) -> bool {
     read_bytes(file, text.len()).is_ok_and(|bytes| bytes == text.as_bytes())
 }
 
 /// The files at any depth, skipping each file or folder whose name `is_included` rejects.
 fn files_below(folder: &Path, is_included: fn(&OsStr) -> bool) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let included = entries.filter(|entry| is_included(&entry.file_name()));
-    let files = included.flat_map(|entry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => files_below(&entry.path(), is_included),
-        _ => vec![entry.path()],
+    let children = fs::read_dir(folder).into_iter().flatten().flatten();
+    let included = children.filter(|child| is_included(&child.file_name()));
+    let files = included.flat_map(|child| match child.file_type() {
+        Ok(kind) if kind.is_dir() => files_below(&child.path(), is_included),
+        _ => vec![child.path()],
     });
     files.collect()
 }
 
-fn is_entry(folder: &Path) -> bool {
+fn is_release_root(folder: &Path) -> bool {
     id_of(folder).is_some() && folder.join(EVENTS_NAME).exists()
 }
 
-fn folder_in(entry: &Path, release: &Release) -> PathBuf {
-    entry.join(format!("{}-{}", release.pin().package.prefix, release.pin().version))
+fn files_folder(root: &Path, release: &Release) -> PathBuf {
+    root.join(format!("{}-{}", release.pin().package.prefix, release.pin().version))
 }
 
-fn id_of(entry: &Path) -> Option<EventId> {
-    EventId::from_hex(entry.file_name()?.to_str()?).ok()
+fn id_of(root: &Path) -> Option<EventId> {
+    EventId::from_hex(root.file_name()?.to_str()?).ok()
 }
 
 fn remove_if_there(folder: &Path) -> io::Result<()> {
     if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }
 }
 
-/// Nothing is synced to disk: what a power cut tears is found at the next load, and fetched again.
+/// There is no fsync: a file that a power cut damages is detected at the next load, and refetched.
 fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     fs::write(path, text)?;

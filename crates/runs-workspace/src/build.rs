@@ -1,4 +1,4 @@
-//! From a package and its manifest to something that can run.
+//! Compiles a package's game, its view or one call to IR, with the settings in its manifest.
 
 use indexmap::IndexSet;
 use runs_analysis::{
@@ -16,7 +16,7 @@ pub(crate) const BAD_MANIFEST: &str = "a manifest has errors";
 #[error("{message}")]
 pub struct BuildError {
     pub message: String,
-    /// The errors that stand in the way. With none, it is the name asked for that is wrong.
+    /// The errors that prevent the build. If there are none, the requested name is wrong.
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -34,7 +34,7 @@ impl Snapshot {
         self.build(package, || compile_game(&self.db, package, &settings))
     }
 
-    /// What draws the package's game, if its manifest names anything.
+    /// The package's view, if its manifest names one.
     pub fn view(&self, package: Package, game: &Game) -> Result<Option<Entry>, BuildError> {
         let compile = |name: String| {
             self.build(package, || compile_view(&self.db, package, &game.tick, &name))
@@ -42,7 +42,7 @@ impl Snapshot {
         self.settings(package).view.map(compile).transpose()
     }
 
-    /// One call of a Processor or a sub-Network, with room for these inputs.
+    /// One call of a Processor or a sub-Network, with lists sized for these inputs.
     pub fn call(
         &self,
         package: Package,
@@ -82,8 +82,10 @@ impl Snapshot {
             CompileError::Source(errors) => diagnostics.extend(errors),
             CompileError::BadEntry { name, reason } => {
                 let manifest = self.info(package).and_then(|info| info.manifest.as_ref());
-                if let Some(blamed) = manifest.and_then(|it| it.blame(name.as_deref(), &reason)) {
-                    diagnostics.push(blamed);
+                if let Some(diagnostic) =
+                    manifest.and_then(|it| it.entry_point_error(name.as_deref(), &reason))
+                {
+                    diagnostics.push(diagnostic);
                     message = BAD_MANIFEST.into();
                 } else {
                     let cause = match &name {
@@ -105,7 +107,7 @@ impl Snapshot {
         message: String,
         mut diagnostics: Vec<Diagnostic>,
     ) -> BuildError {
-        diagnostics.iter_mut().for_each(|it| self.blame_ignore_file(package, it));
+        diagnostics.iter_mut().for_each(|it| self.add_ignore_note(package, it));
         sort(&mut diagnostics);
         BuildError { message, diagnostics }
     }
@@ -119,6 +121,7 @@ impl Snapshot {
             .filter(|it| matches!(it.code, Code::Syntax | Code::Unsupported | Code::LimitExceeded))
     }
 
+    /// The package and its transitive dependencies, breadth first.
     pub(crate) fn with_dependencies(&self, package: Package) -> Vec<&PackageInfo> {
         let mut seen = IndexSet::from([package]);
         let mut infos = Vec::new();

@@ -1,4 +1,5 @@
-//! Where the bundled packages are on disk, so that editors and debuggers can show them.
+//! Writes read-only copies of the bundled packages to disk, so that editors and debuggers can show
+//! them, and detects damage to the copies.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -24,11 +25,11 @@ pub(crate) fn root(home: &Path) -> PathBuf {
     home.join("bundled").join(&hasher.finalize().to_hex()[..16])
 }
 
-/// Each file appears whole, so several servers may do this at once.
+/// Each file is written atomically, so several servers may do this at once.
 pub(crate) fn write(root: &Path) -> io::Result<()> {
     for (path, text) in BUNDLED_FILES.iter().chain(BUNDLED_PATTERNS) {
         let path = root.join(path);
-        if holds(&path, text) {
+        if has_text(&path, text) {
             continue;
         }
         let folder = path.parent().unwrap_or(root);
@@ -49,13 +50,13 @@ pub(crate) fn damage(root: &Path) -> Vec<Diagnostic> {
     let problem = |(path, _): &(&str, &str)| {
         let message =
             format!("this copy of the bundled `{path}` is damaged; games use the original");
-        let at = disk::start_of(&root.join(path));
+        let at = disk::file_start(&root.join(path));
         let problem = Diagnostic::new(Code::MissingDependency, at, message);
         Diagnostic { help: Some("run `runs fetch`".into()), ..problem }
     };
-    files.filter(|(path, text)| !holds(&root.join(path), text)).map(problem).collect()
+    files.filter(|(path, text)| !has_text(&root.join(path), text)).map(problem).collect()
 }
 
-fn holds(path: &Path, text: &str) -> bool {
+fn has_text(path: &Path, text: &str) -> bool {
     disk::read_text(path).is_ok_and(|found| found == text)
 }

@@ -1,49 +1,53 @@
-//! What a package needs from the commons, and what it has from there.
+//! Queries about dependencies from the commons: which ones the manifests request, which are
+//! missing, and which releases are loaded.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Package};
-use runs_release::{Ask, Needs, Release};
+use runs_release::{DependencyRequest, Needs, Release};
 
 use crate::build::BAD_MANIFEST;
 use crate::{BuildError, CommonsSettings, PackageInfo, Snapshot};
 
 impl Snapshot {
-    /// It fails if a manifest has errors that fetching would not mend.
+    /// What the manifests request. Fails if one has errors that fetching would not fix.
     pub fn needs(&self, package: Package) -> Result<Needs, BuildError> {
-        let lasting = |info: &&PackageInfo| {
+        let manifest_errors = |info: &&PackageInfo| {
             let is_in_manifest =
                 |it: &Diagnostic| info.manifest.iter().any(|m| m.file == it.location.file);
             let errors = info.problems.iter().filter(|it| it.is_error() && is_in_manifest(it));
             Vec::from_iter(errors.filter(|it| it.code != Code::MissingDependency).cloned())
         };
-        let diagnostics = Vec::from_iter(self.editable_for(package).iter().flat_map(lasting));
+        let diagnostics =
+            Vec::from_iter(self.local_packages(package).iter().flat_map(manifest_errors));
         match diagnostics.is_empty() {
-            true => Ok(self.legible_needs(package)),
+            true => Ok(self.remote_dependencies_lossy(package)),
             false => Err(BuildError { message: BAD_MANIFEST.into(), diagnostics }),
         }
     }
 
-    /// What the manifests ask for, leaving out their lines that have mistakes.
-    pub fn legible_needs(&self, package: Package) -> Needs {
-        let mut needs = Needs::default();
-        for info in self.editable_for(package) {
+    /// What the manifests request, skipping the lines that have errors.
+    pub fn remote_dependencies_lossy(&self, package: Package) -> Needs {
+        let mut dependencies = Needs::default();
+        for info in self.local_packages(package) {
             let Some(manifest) = &info.manifest else { continue };
             let CommonsSettings { relays, hints, manifestations, .. } = &manifest.commons;
             if info.package == package {
-                (needs.folder, needs.own_relays) = (info.folder.clone(), relays.clone());
+                (dependencies.folder, dependencies.own_relays) =
+                    (info.folder.clone(), relays.clone());
             }
-            needs.asks.extend(manifest.dependencies.iter().filter_map(|line| {
-                let (by, key) = (manifest.prefix.as_deref()?.into(), line.prefix.to_string());
-                Some(Ask { by, key, want: line.want.clone()?.0 })
+            dependencies.requests.extend(manifest.dependencies.iter().filter_map(|line| {
+                let (dependent, key) =
+                    (manifest.prefix.as_deref()?.into(), line.prefix.to_string());
+                Some(DependencyRequest { dependent, key, requirement: line.requirement.clone()?.0 })
             }));
             let addresses =
                 manifestations.iter().filter_map(|(name, it, _)| Some((name.clone(), it.clone()?)));
-            needs.manifestations.extend(addresses);
-            needs.relays.extend(relays.iter().chain(hints).cloned());
+            dependencies.manifestations.extend(addresses);
+            dependencies.relays.extend(relays.iter().chain(hints).cloned());
         }
-        needs
+        dependencies
     }
 
     /// The opened packages that lack something from the commons, themselves or through a path
@@ -54,12 +58,12 @@ impl Snapshot {
         let lacks = |info: &&PackageInfo| {
             info.problems.iter().any(|problem| problem.code == Code::MissingDependency)
         };
-        let is_meant = |package: &Package| {
+        let is_selected = |package: &Package| {
             let mut lacking = self.with_dependencies(*package).into_iter().filter(lacks);
             lacking.any(|info| through.is_none_or(|it| it == *package || it == info.package))
         };
         let opened = self.packages().filter(|it| it.is_opened && !it.is_unusable_release);
-        opened.map(|it| it.package).filter(is_meant).collect()
+        opened.map(|it| it.package).filter(is_selected).collect()
     }
 
     /// The release that a package was loaded from. Such a package cannot be edited.
@@ -67,8 +71,8 @@ impl Snapshot {
         Some(self.info(package)?.release.as_ref()?.release())
     }
 
-    /// At any depth.
-    pub fn releases_used_by(&self, package: Package) -> Vec<Arc<runs_release::Package>> {
+    /// The releases among a package's transitive dependencies.
+    pub fn releases_used_by(&self, package: Package) -> Vec<Arc<runs_release::VerifiedPackage>> {
         self.with_dependencies(package).iter().filter_map(|info| info.release.clone()).collect()
     }
 
@@ -78,7 +82,7 @@ impl Snapshot {
     }
 
     /// The package, and its path dependencies at any depth.
-    fn editable_for(&self, package: Package) -> Vec<&PackageInfo> {
+    fn local_packages(&self, package: Package) -> Vec<&PackageInfo> {
         self.with_dependencies(package).into_iter().filter(|info| info.release.is_none()).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! The names of keys, pointer buttons and gamepad controls.
+//! The names of keys, pointer buttons and gamepad controls that `[input]` accepts.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! Reading the files and Manifestations that `source:` lines name.
+//! Reads the data files and Manifestations that `source:` lines name.
 
 use std::path::{Component, Path};
 use std::sync::Arc;
@@ -8,7 +8,8 @@ use runs_analysis::{Database, MANIFESTATION_SOURCE};
 use crate::overlays::Overlays;
 use crate::{PackageInfo, disk};
 
-/// The text of what a `source:` names, or why it cannot be had. `None` if the manifest says why.
+/// The text that a `source:` names, or why it cannot be read. `None` if the manifest has a
+/// diagnostic for it already.
 pub(crate) fn load(
     info: &PackageInfo,
     written: &str,
@@ -20,7 +21,7 @@ pub(crate) fn load(
     }
     let text = match &info.release {
         Some(package) => {
-            let text = package.files().get(&plain(written)).filter(|_| stays_inside(written));
+            let text = package.files().get(&normalize(written)).filter(|_| stays_inside(written));
             text.cloned().ok_or_else(|| "the release has no such file".into())
         }
         None => read(&info.folder, written, overlays),
@@ -28,17 +29,17 @@ pub(crate) fn load(
     Some(text.map(|text| text.strip_prefix('\u{feff}').map_or(text.clone(), Arc::from)))
 }
 
-/// The `source:` names of a package that mean the file with this identity.
-pub(crate) fn names_of(db: &Database, info: &PackageInfo, identity: &Path) -> Vec<String> {
-    let means_it = |written: &&String| {
-        Path::new(written).file_name() == identity.file_name()
-            && disk::identity(&info.folder.join(written)) == identity
+/// The `source:` names of a package that resolve to this canonical path.
+pub(crate) fn names_of(db: &Database, info: &PackageInfo, canonical: &Path) -> Vec<String> {
+    let is_same_file = |written: &&String| {
+        Path::new(written).file_name() == canonical.file_name()
+            && disk::canonical(&info.folder.join(written)) == canonical
     };
-    info.package.data(db).keys().filter(means_it).cloned().collect()
+    info.package.data(db).keys().filter(is_same_file).cloned().collect()
 }
 
-/// A path that stays inside, with no `.` or `..` in it.
-pub(crate) fn plain(written: &str) -> String {
+/// Removes `.` and `..` lexically from a path that [stays inside](stays_inside).
+pub(crate) fn normalize(written: &str) -> String {
     let mut parts = Vec::new();
     for part in written.split('/') {
         match part {
@@ -57,7 +58,7 @@ fn read(folder: &Path, written: &str, overlays: &Overlays) -> Result<Arc<str>, S
     if !stays_inside(written) {
         return Err("the path must be relative to the package, and stay inside it".into());
     }
-    let text = overlays.read_in(&disk::identity(folder), &disk::identity(&folder.join(written)));
+    let text = overlays.read_in(&disk::canonical(folder), &disk::canonical(&folder.join(written)));
     text.map_err(|cause| cause.to_string())
 }
 

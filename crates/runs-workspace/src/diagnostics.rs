@@ -1,4 +1,4 @@
-//! Which diagnostics are shown: all of an opened package's, and the errors of a dependency.
+//! Collects diagnostics: all of an opened package's, and only the errors of a dependency.
 
 use runs_analysis::{
     Code, CompileError, Diagnostic, File, Package, compile_game, compile_view, file_diagnostics,
@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::{Manifest, PackageInfo, Snapshot};
 
 impl Snapshot {
-    /// Everything, computed on all cores, by path and then by position.
+    /// All diagnostics, computed in parallel and sorted by path and offset.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let mut all = self.for_files(&self.files(), Snapshot::file_diagnostics).concat();
         all.extend(self.packages().flat_map(|info| self.package_diagnostics(info.package)));
@@ -17,7 +17,7 @@ impl Snapshot {
         all
     }
 
-    /// What is wrong in the source or Score at a path, if there is one.
+    /// The diagnostics of the source or Score at a path, if there is one.
     pub fn diagnostics_at(&self, path: &std::path::Path) -> Option<Vec<Diagnostic>> {
         let Some(score) = self.score(path) else {
             return Some(self.file_diagnostics(self.file(path)?));
@@ -25,53 +25,54 @@ impl Snapshot {
         let mut found = self.scores.diagnostics(score);
         found.retain(|it| it.location.file.path == self.scores.file(score).path);
         if let Some(package) = self.package_at(path) {
-            found.iter_mut().for_each(|it| self.blame_ignore_file(package, it));
+            found.iter_mut().for_each(|it| self.add_ignore_note(package, it));
         }
         Some(found)
     }
 
-    /// What is wrong in one source, by itself or with the changes that a variant makes.
+    /// The diagnostics of one source, and the errors that a variant's changes cause in it.
     pub fn file_diagnostics(&self, file: File) -> Vec<Diagnostic> {
         let Some(info) = self.info(file.package(&self.db)) else { return Vec::new() };
         // With no prefix and no dependencies, one mistake in the manifest would show at every name.
-        let is_sound = |found: &Diagnostic| !info.is_nameless() || found.code == Code::Syntax;
+        let is_meaningful = |found: &Diagnostic| !info.lacks_prefix() || found.code == Code::Syntax;
         let found = file_diagnostics(&self.db, file).iter();
         let mut found: Vec<_> =
-            found.filter(|found| info.shows(found) && is_sound(found)).cloned().collect();
+            found.filter(|found| info.shows(found) && is_meaningful(found)).cloned().collect();
         let own: FxHashSet<_> =
             found.iter().map(|it| (it.code, it.location.range.clone())).collect();
         let is_new = |it: &&Diagnostic| !own.contains(&(it.code, it.location.range.clone()));
         let copies = self.index.copies.get(&file).into_iter().flatten();
         let varied = copies.flat_map(|&copy| file_diagnostics(&self.db, copy));
         found.extend(varied.filter(|it| it.is_error()).filter(is_new).cloned());
-        found.iter_mut().for_each(|it| self.blame_ignore_file(info.package, it));
+        found.iter_mut().for_each(|it| self.add_ignore_note(info.package, it));
         found
     }
 
-    /// What no source's diagnostics hold: mistakes in the manifest and in Scores, files that cannot be read, and
-    /// a `tick`, `init` or `view` that cannot serve. The last may lie in a source, and takes a build to find.
+    /// The diagnostics that belong to no one source: those of the manifest and of Scores,
+    /// unreadable files, and an unusable `tick`, `init` or `view`. The last takes a build to find,
+    /// and may be located in a source.
     pub fn package_diagnostics(&self, package: Package) -> Vec<Diagnostic> {
         let Some(info) = self.info(package) else { return Vec::new() };
         let mut found: Vec<_> = info.problems.iter().filter(|it| info.shows(it)).cloned().collect();
         found.extend(self.score_diagnostics(package));
         if let Some(manifest) = &info.manifest
             && info.is_opened
-            && !info.is_nameless()
+            && !info.lacks_prefix()
         {
             found.extend(self.replacement_diagnostics(info));
             found.extend(manifest.input_problems.iter().cloned());
-            found.extend(self.entry_diagnostics(package, manifest));
+            found.extend(self.entry_point_diagnostics(package, manifest));
         }
-        found.iter_mut().for_each(|it| self.blame_ignore_file(package, it));
+        found.iter_mut().for_each(|it| self.add_ignore_note(package, it));
         found
     }
 
     pub(crate) fn replacement_diagnostics(&self, info: &PackageInfo) -> Vec<Diagnostic> {
-        let places = info.manifest.as_ref().map_or(&[][..], |it| &it.variation.places);
+        let places = info.manifest.as_ref().map_or(&[][..], |it| &it.variant.places);
         replacement_diagnostics(&self.db, info.package, places)
     }
 
-    fn entry_diagnostics(&self, package: Package, manifest: &Manifest) -> Vec<Diagnostic> {
+    fn entry_point_diagnostics(&self, package: Package, manifest: &Manifest) -> Vec<Diagnostic> {
         let names: Vec<_> = [&manifest.game.tick, &manifest.game.init, &manifest.game.view]
             .into_iter()
             .flatten()
@@ -88,19 +89,19 @@ impl Snapshot {
             });
             errors.extend(view.err());
         }
-        let is_unseen = |error: &Diagnostic| {
+        let is_unreported = |error: &Diagnostic| {
             let is_same =
                 |it: &Diagnostic| (it.code, &it.location) == (error.code, &error.location);
             let file = self.file(&error.location.file.path);
             !file.is_some_and(|file| self.file_diagnostics(file).iter().any(is_same))
         };
         let diagnostics = errors.into_iter().flat_map(|error| match error {
-            CompileError::Source(errors) => errors.into_iter().filter(is_unseen).collect(),
+            CompileError::Source(errors) => errors.into_iter().filter(is_unreported).collect(),
             CompileError::BadEntry { name: Some(name), .. } if self.is_unloaded(package, &name) => {
                 Vec::new()
             }
             CompileError::BadEntry { name, reason } => {
-                Vec::from_iter(manifest.blame(name.as_deref(), &reason))
+                Vec::from_iter(manifest.entry_point_error(name.as_deref(), &reason))
             }
         });
         diagnostics.chain(unbound).collect()
@@ -117,7 +118,7 @@ impl Snapshot {
 impl Manifest {
     /// A diagnostic at the `tick`, `init` or `view` that has this name. With no name, no tick was found,
     /// which is the manifest's mistake only if it has an `init` to wire to one.
-    pub(crate) fn blame(&self, name: Option<&str>, reason: &str) -> Option<Diagnostic> {
+    pub(crate) fn entry_point_error(&self, name: Option<&str>, reason: &str) -> Option<Diagnostic> {
         let at = match name {
             Some(_) if name == self.game.tick.as_deref() => &self.tick_at,
             Some(_) if name == self.game.view.as_deref() => &self.view_at,

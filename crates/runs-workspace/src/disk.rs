@@ -1,4 +1,4 @@
-//! Reading files, and telling whether two paths are one.
+//! Reads files, and canonicalizes paths so that two paths to one file compare equal.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -19,8 +19,9 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     runs_release::read_text(path, MAX_FILE_SIZE)
 }
 
-/// Refuses a file that a link takes out of a folder. Both are identities.
-pub(crate) fn confine(folder: &Path, file: &Path) -> io::Result<()> {
+/// Fails if a file is outside a folder, or is a link that leads out of it. Both paths are
+/// canonical.
+pub(crate) fn check_inside(folder: &Path, file: &Path) -> io::Result<()> {
     let target = file.is_symlink().then(|| file.canonicalize().ok()).flatten();
     match target.as_deref().unwrap_or(file).starts_with(folder) {
         true => Ok(()),
@@ -48,9 +49,10 @@ pub(crate) fn folders_from(folder: &Path) -> Vec<PathBuf> {
     [folder.to_owned()].into_iter().chain(below.flat_map(|path| folders_from(&path))).collect()
 }
 
-/// The same for every spelling of a path, whether or not it exists. A link to a file is a file of
-/// its own. A relative path names an editor's buffer, and is only itself.
-pub(crate) fn identity(path: &Path) -> PathBuf {
+/// Resolves the links in a path's folders. Unlike [`Path::canonicalize`], the path need not exist,
+/// and a link to a file is not resolved. A relative path names an unsaved buffer, and is returned
+/// as it is.
+pub(crate) fn canonical(path: &Path) -> PathBuf {
     if path.is_relative() {
         return path.to_owned();
     }
@@ -62,7 +64,7 @@ pub(crate) fn identity(path: &Path) -> PathBuf {
 }
 
 /// An absolute path with no `..` in it. Links stay as written unless a `..` goes through one.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn normalize(path: &Path) -> PathBuf {
     let mut short = PathBuf::new();
     for component in path.components() {
         match component {
@@ -70,18 +72,18 @@ pub(crate) fn tidy(path: &Path) -> PathBuf {
             other => short.push(other),
         }
     }
-    let real = identity(path);
-    if !path.exists() || identity(&short) == real { short } else { real }
+    let real = canonical(path);
+    if !path.exists() || canonical(&short) == real { short } else { real }
 }
 
 pub(crate) fn unreadable(path: &Path, cause: &io::Error) -> Diagnostic {
     let name = path.file_name().unwrap_or_default().display();
     let is_too_large = cause.kind() == io::ErrorKind::FileTooLarge;
     let code = if is_too_large { Code::LimitExceeded } else { Code::UnreadableFile };
-    Diagnostic::new(code, start_of(path), format!("`{name}` cannot be read: {cause}"))
+    Diagnostic::new(code, file_start(path), format!("`{name}` cannot be read: {cause}"))
 }
 
-/// Where to report on a file whose text is not at hand.
-pub(crate) fn start_of(path: &Path) -> Location {
+/// A location for a diagnostic about a file whose text is not loaded.
+pub(crate) fn file_start(path: &Path) -> Location {
     Location { file: Arc::new(SourceFile { path: path.to_owned(), text: "".into() }), range: 0..0 }
 }

@@ -1,7 +1,11 @@
-//! Which files are ignored: those that git ignores, and those that an `.ignore` file names.
+//! Decides which files are ignored, by the rules of gitignore(5) and by `.ignore` files.
+//!
+//! [`Rules`] is a stack of ignore files that grows as a walk descends, and starts again at the top
+//! of each repository. The last matching pattern wins, an ignored folder's contents stay ignored,
+//! and git's patterns do not apply to tracked files.
 
 mod explain;
-mod pattern;
+mod glob;
 mod repository;
 
 use std::fmt;
@@ -24,25 +28,25 @@ pub(crate) const IGNORE_FILES: [&str; 2] = [GITIGNORE, DOT_IGNORE];
 /// Each line of an ignore file becomes a regular expression.
 const MAX_IGNORE_BYTES: usize = 128 << 10;
 
-/// An ignore file that cannot be read, so that there is no telling what is ignored.
+/// The error for an ignore file that cannot be read.
 pub(crate) type Unreadable = Box<Diagnostic>;
 
-/// The rules that hold in one folder. All paths here are identities.
+/// The rules that apply in one folder. All paths here are canonical.
 #[derive(Clone, Default)]
 pub(crate) struct Rules {
     repository: Option<Arc<Repository>>,
     /// In both of these a later file overrides an earlier, and any `.ignore` overrides git's.
     git_files: Vec<Arc<IgnoreFile>>,
     dot_ignore_files: Vec<Arc<IgnoreFile>>,
-    /// The line that names the folder itself, and so all that is in it.
+    /// The rule that ignores the folder itself, and so everything in it.
     inherited: Option<Rule>,
-    is_git_alone: bool,
+    is_git_only: bool,
 }
 
 struct IgnoreFile {
     path: PathBuf,
     matcher: Gitignore,
-    /// Each line as it is written, by what the matcher was given for it.
+    /// Maps each glob that the matcher was given back to the line as it is written.
     lines: FxHashMap<String, String>,
 }
 
@@ -64,59 +68,60 @@ pub struct Ignored {
 }
 
 impl Rules {
-    /// The rules for the sources of the package in a folder. What they are read from is added to
-    /// `watched`.
+    /// The rules for the sources of the package in a folder. The files that they depend on are
+    /// added to `watched`.
     pub(crate) fn for_package(
         folder: &Path,
         watched: &mut Vec<PathBuf>,
     ) -> Result<Rules, Unreadable> {
         let rules = Rules::default().descend_to(folder, watched)?;
         let is_ignored_whole = match disk::has_manifest(folder) {
-            true => rules.ignoring(&folder.join(MANIFEST_NAME), false).is_some(),
+            true => rules.rule_ignoring(&folder.join(MANIFEST_NAME), false).is_some(),
             false => rules.inherited.is_some() && !rules.is_tracked(folder),
         };
-        // Such as a game below a home folder that is a repository of dotfiles. That repository does
-        // not hold the package, and has no say in what is part of it.
+        // A repository that ignores the whole package, such as one of dotfiles in the home folder,
+        // does not decide which files belong to it.
         let is_from_above = rules.repository.as_ref().is_some_and(|it| it.top != folder);
         if is_ignored_whole && is_from_above { Rules::default().read(folder) } else { Ok(rules) }
     }
 
-    /// The rules of git itself in a package's folder.
-    pub(crate) fn of_git(folder: &Path) -> Result<Rules, Unreadable> {
-        Rules { is_git_alone: true, ..Rules::default() }.descend_to(folder, &mut Vec::new())
+    /// Only git's rules in a package's folder, with no `.ignore` files.
+    pub(crate) fn git_only(folder: &Path) -> Result<Rules, Unreadable> {
+        Rules { is_git_only: true, ..Rules::default() }.descend_to(folder, &mut Vec::new())
     }
 
     /// The rules in a folder that is directly in this one.
     pub(crate) fn enter(&self, folder: &Path) -> Result<Rules, Unreadable> {
         match Repository::at(folder) {
-            Some(repository) => self.start_afresh(repository),
+            Some(repository) => self.enter_repository(repository),
             None => Rules { inherited: self.matching(folder, true), ..self.clone() }.read(folder),
         }
     }
 
-    /// What ignores an entry of this folder. As for git, no rule of its own holds for what it tracks.
-    pub(crate) fn ignoring(&self, path: &Path, is_folder: bool) -> Option<Rule> {
+    /// The rule that ignores a child of this folder. As in git, tracked files are exempt from git's
+    /// rules.
+    pub(crate) fn rule_ignoring(&self, path: &Path, is_folder: bool) -> Option<Rule> {
         let rule = self.matching(path, is_folder)?;
         (rule.file.ends_with(DOT_IGNORE) || !self.is_tracked(path)).then_some(rule)
     }
 
-    /// What ignores a file at any depth below this folder.
-    pub(crate) fn ignoring_below(
+    /// The rule that ignores a file at any depth below this folder.
+    pub(crate) fn rule_ignoring_descendant(
         &self,
         folder: &Path,
         file: &Path,
     ) -> Result<Option<Rule>, Unreadable> {
         let mut rules = self.clone();
         for step in folders_between(folder, file.parent().unwrap_or(folder)) {
-            if let Some(rule) = rules.ignoring(step, true) {
+            if let Some(rule) = rules.rule_ignoring(step, true) {
                 return Ok(Some(rule));
             }
             rules = rules.enter(step)?;
         }
-        Ok(rules.ignoring(file, false))
+        Ok(rules.rule_ignoring(file, false))
     }
 
-    /// Git's index, if what it tracks has made a difference or could.
+    /// The path of git's index, if it had to be read.
     pub(crate) fn consulted_index(&self) -> Option<PathBuf> {
         self.repository.as_ref()?.consulted_index()
     }
@@ -132,15 +137,15 @@ impl Rules {
         let above = folder.ancestors().skip(1).take_while(|it| it.starts_with(&top));
         watched.extend(above.flat_map(|it| IGNORE_FILES.map(|name| it.join(name))));
         watched.extend(repository.exclude_files.iter().cloned());
-        let rules = self.start_afresh(repository)?;
+        let rules = self.enter_repository(repository)?;
         folders_between(&top, folder).try_fold(rules, |rules, step| rules.enter(step))
     }
 
-    fn start_afresh(&self, repository: Repository) -> Result<Rules, Unreadable> {
+    fn enter_repository(&self, repository: Repository) -> Result<Rules, Unreadable> {
         let repository = Arc::new(repository);
         let mut rules = Rules {
             repository: Some(repository.clone()),
-            is_git_alone: self.is_git_alone,
+            is_git_only: self.is_git_only,
             ..Rules::default()
         };
         // `/dev/null` is a usual way to name no file.
@@ -153,7 +158,7 @@ impl Rules {
     /// Adds a folder's own ignore files.
     fn read(mut self, folder: &Path) -> Result<Rules, Unreadable> {
         self.add(folder, &folder.join(GITIGNORE))?;
-        if !self.is_git_alone {
+        if !self.is_git_only {
             self.add(folder, &folder.join(DOT_IGNORE))?;
         }
         Ok(self)
@@ -168,28 +173,29 @@ impl Rules {
             Err(_) if file.is_dir() => return Ok(()),
             other => other.map_err(|cause| disk::unreadable(file, &cause))?,
         };
-        let is_gits = !file.ends_with(DOT_IGNORE);
-        let ignores_case = is_gits && self.repository.as_ref().is_some_and(|it| it.ignores_case);
+        let is_git_file = !file.ends_with(DOT_IGNORE);
+        let ignores_case =
+            is_git_file && self.repository.as_ref().is_some_and(|it| it.ignores_case);
         let mut builder = GitignoreBuilder::new(folder);
         _ = builder.case_insensitive(ignores_case);
         let mut lines = FxHashMap::default();
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
             // For git too, a malformed pattern matches nothing.
-            let glob = if is_gits { pattern::as_glob(line) } else { Some(line.into()) };
+            let glob = if is_git_file { glob::from_git_pattern(line) } else { Some(line.into()) };
             if let Some(glob) = glob.filter(|glob| builder.add_line(None, glob).is_ok()) {
                 lines.insert(glob.trim_end().into(), line.trim_end().into());
             }
         }
         let matcher =
             builder.build().map_err(|it| disk::unreadable(file, &io::Error::other(it)))?;
-        let files = if is_gits { &mut self.git_files } else { &mut self.dot_ignore_files };
+        let files = if is_git_file { &mut self.git_files } else { &mut self.dot_ignore_files };
         files.push(IgnoreFile { path: file.into(), matcher, lines }.into());
         Ok(())
     }
 
     fn matching(&self, path: &Path, is_folder: bool) -> Option<Rule> {
-        // The outer `None` is for a path that no line names, and the inner for one that `!` does.
-        let verdict = |files: &[Arc<IgnoreFile>]| {
+        // The outer `None` means that no pattern matches, and the inner that a `!` pattern does.
+        let last_match = |files: &[Arc<IgnoreFile>]| {
             files.iter().rev().find_map(|file| match file.matcher.matched(path, is_folder) {
                 Match::None => None,
                 Match::Whitelist(_) => Some(None),
@@ -199,8 +205,8 @@ impl Rules {
                 }
             })
         };
-        verdict(&self.dot_ignore_files)
-            .unwrap_or_else(|| self.inherited.clone().or_else(|| verdict(&self.git_files)?))
+        last_match(&self.dot_ignore_files)
+            .unwrap_or_else(|| self.inherited.clone().or_else(|| last_match(&self.git_files)?))
     }
 
     fn is_tracked(&self, path: &Path) -> bool {

@@ -1,4 +1,4 @@
-//! The manifest's `[input]`, checked against what the game requires.
+//! Type-checks the manifest's `[input]` against the tick's `requires:`, and produces the bindings.
 
 use runs_analysis::{Code, Diagnostic, Location, Package, near_miss};
 use runs_ir::{Encoding, Game, Type};
@@ -6,7 +6,7 @@ use runs_ir::{Encoding, Game, Type};
 use crate::diagnostics::sort;
 use crate::{BuildError, Manifest, Snapshot};
 
-/// One line of `[input]`, which suits the game that it was checked against.
+/// A line of `[input]` that was checked against a game.
 #[derive(Debug, Clone, PartialEq)]
 pub struct InputBinding {
     /// As written, such as `pads[1].turn`.
@@ -17,8 +17,8 @@ pub struct InputBinding {
     pub source: InputSource,
 }
 
-/// Controls have their one full name: a key is its `KeyboardEvent.code`, and a gamepad has its
-/// number, as in `Gamepad1A`.
+/// Controls have canonical names: a key is its `KeyboardEvent.code`, and a gamepad has its number,
+/// as in `Gamepad1A`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum InputSource {
     Held(Vec<String>),
@@ -34,7 +34,7 @@ pub enum InputSource {
     PointerY,
 }
 
-/// A line as it was read.
+/// A line of `[input]` that is parsed but not yet checked.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct InputLine {
     pub path: String,
@@ -83,7 +83,7 @@ impl InputLine {
         let refuse = |at, message: String, help| {
             Box::new(Diagnostic { help, ..Diagnostic::new(Code::BadManifest, at, message) })
         };
-        let (steps, ty) = match follow(requires, &path) {
+        let (steps, ty) = match resolve_path(requires, &path) {
             Ok(found) => found,
             Err(help) => {
                 return Err(refuse(path_at, format!("`{path}` is not in `requires:`"), Some(help)));
@@ -114,8 +114,8 @@ impl InputLine {
     }
 }
 
-/// A path's steps and the type at its end, or else help with it.
-fn follow(requires: &Type, path: &str) -> Result<(Vec<String>, Type), String> {
+/// A path's steps and the type at its end. The error is a help message.
+fn resolve_path(requires: &Type, path: &str) -> Result<(Vec<String>, Type), String> {
     let (mut steps, mut ty) = (Vec::new(), requires);
     for part in path.split('.') {
         let mut pieces = part.split('[');

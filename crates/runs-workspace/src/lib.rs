@@ -1,18 +1,23 @@
-//! Finds packages on disk and in an editor, and feeds them to the analyzer's database.
+//! Finds packages on disk and in an editor, and keeps the analyzer's database in step with them.
 //!
-//! A [`Workspace`] is the one writer. It dereferences to a [`Snapshot`], which answers questions
-//! and can be cloned for another thread.
+//! A [`Workspace`] is the only writer. It dereferences to a [`Snapshot`], which answers queries and
+//! can be cloned for another thread.
 //!
-//! Paths keep the spelling that they were given, and two spellings of one file are one file.
+//! Loading has three steps: `listing` walks a folder and applies `ignores`; `scan` reads manifests
+//! and follows dependencies; `database_sync` sets the salsa inputs that differ. `watcher` says when
+//! to load again.
+//!
+//! Paths are shown as they were given, and compared in canonical form (`disk::canonical`), so two
+//! paths to one file are one file.
 
 mod build;
 mod bundled;
 mod commons;
 mod control;
 mod data;
+mod database_sync;
 mod diagnostics;
 mod disk;
-mod feed;
 mod ignores;
 mod input;
 mod listing;
@@ -41,4 +46,4 @@ pub use snapshot::{PackageInfo, Snapshot};
 pub use test_files::is_test;
 pub use unsupported::unsupported_notation;
 pub use watcher::WatchError;
-pub use workspace::{Mended, OpenError, Workspace};
+pub use workspace::{OpenError, Repairs, Workspace};

@@ -1,4 +1,5 @@
-//! What is below a folder, less what is ignored, hidden or in a nested package.
+//! Walks a package's folder and sorts its files by kind, skipping what is ignored, hidden or in a
+//! nested package.
 
 use std::fs::DirEntry;
 use std::io;
@@ -12,7 +13,7 @@ use tracing::debug;
 use crate::ignores::{Ignored, Rules};
 use crate::{disk, unsupported};
 
-/// All is sorted.
+/// The result of a walk. Each folder's children are visited in order of their names.
 #[derive(Default)]
 pub(crate) struct Listing {
     pub sources: Vec<PathBuf>,
@@ -23,16 +24,17 @@ pub(crate) struct Listing {
     pub packages: Vec<PathBuf>,
     /// The sources, Scores and folders that are ignored.
     pub ignored: Vec<Ignored>,
-    /// The sources and Scores that are links, and what else decides which files are ignored.
+    /// More paths to watch: sources and Scores that are links, and the files that ignore rules
+    /// depend on.
     pub watched: Vec<PathBuf>,
     pub problems: Vec<Diagnostic>,
-    /// The identity of the folder.
+    /// The folder's canonical path.
     real: PathBuf,
 }
 
 impl Listing {
     pub(crate) fn of(root: &Path) -> Listing {
-        let real = disk::identity(root);
+        let real = disk::canonical(root);
         let mut listing =
             Listing { folders: vec![root.into()], real: real.clone(), ..Listing::default() };
         match Rules::for_package(&real, &mut listing.watched) {
@@ -49,14 +51,14 @@ impl Listing {
         listing
     }
 
-    /// `real` is the folder's identity. No link to a folder is followed.
+    /// `real` is the folder's canonical path. Links to folders are not followed.
     fn walk(&mut self, folder: &Path, real: &Path, rules: &Rules) {
         let entries = visible_entries(folder)
             .inspect_err(|cause| self.problems.push(disk::unreadable(folder, cause)));
         for entry in entries.unwrap_or_default() {
             let (path, real) = (entry.path(), real.join(entry.file_name()));
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            if let Some(rule) = rules.ignoring(&real, is_folder) {
+            if let Some(rule) = rules.rule_ignoring(&real, is_folder) {
                 if is_folder || disk::is_source(&path) || is_score(&path) {
                     let ignored = Ignored { path: real, rule, package: self.real.clone() };
                     debug!("{ignored}");

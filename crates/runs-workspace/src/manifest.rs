@@ -1,4 +1,5 @@
-//! Reading `runs.toml`. Each mistake is a diagnostic at its place, and reading goes on around it.
+//! Parses and validates `runs.toml`, with error recovery: each mistake becomes a diagnostic at its
+//! span, and the rest is still read.
 
 mod commons;
 mod input;
@@ -11,11 +12,11 @@ use runs_analysis::{
     Code, DEFAULT_LIST_LIMIT, Diagnostic, Fix, GameSettings, Location, RESERVED_PREFIXES, near_miss,
 };
 use runs_ir::{Name, SourceFile};
-use runs_release::Want;
+use runs_release::ReleaseRequirement;
 use toml_edit::{Document, Item, TableLike};
 
 pub use self::commons::CommonsSettings;
-use self::variant::Variation;
+use self::variant::VariantSettings;
 use crate::input::InputLine;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -29,8 +30,8 @@ pub struct Manifest {
     pub game: GameSettings,
     pub list_limit: u32,
     pub commons: CommonsSettings,
-    pub(crate) dependencies: Vec<Requirement>,
-    pub(crate) variation: Variation,
+    pub(crate) dependencies: Vec<DependencyLine>,
+    pub(crate) variant: VariantSettings,
     pub(crate) input: Vec<InputLine>,
     pub(crate) input_problems: Vec<Diagnostic>,
     /// Where the values of `tick`, `init` and `view` are.
@@ -41,12 +42,12 @@ pub struct Manifest {
 
 /// A line of `[dependencies]`.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Requirement {
+pub(crate) struct DependencyLine {
     pub prefix: Name,
     pub prefix_at: Location,
-    /// It has one of these, unless the line has a mistake, which has been reported.
+    /// Exactly one of these is set, unless the line has an error, which has been reported.
     pub path: Option<(String, Location)>,
-    pub want: Option<(Want, Location)>,
+    pub requirement: Option<(ReleaseRequirement, Location)>,
 }
 
 impl Manifest {
@@ -77,7 +78,7 @@ impl Manifest {
             list_limit: DEFAULT_LIST_LIMIT,
             commons: CommonsSettings::default(),
             dependencies: Vec::new(),
-            variation: Variation::default(),
+            variant: VariantSettings::default(),
             input: Vec::new(),
             input_problems: Vec::new(),
             tick_at: None,
@@ -87,7 +88,7 @@ impl Manifest {
     }
 }
 
-/// The lines of a table are compared with each other, which for a million would never end.
+/// Some checks are quadratic in the number of a table's lines.
 const MAX_BYTES: usize = 256 << 10;
 const TABLES: &[&str] = &["package", "dependencies", "game", "replace", "aems", "input", "commons"];
 const PACKAGE_KEYS: &[&str] =
@@ -183,7 +184,7 @@ impl Reader {
 
     fn game(&mut self, setting: &Setting) {
         let at = Some(self.locate(setting.value_at.clone()));
-        self.manifest.variation.own_keys.push(setting.key.into());
+        self.manifest.variant.own_keys.push(setting.key.into());
         match setting.key {
             "tick" => (self.manifest.game.tick, self.manifest.tick_at) = (self.string(setting), at),
             "init" => (self.manifest.game.init, self.manifest.init_at) = (self.string(setting), at),
@@ -207,7 +208,7 @@ impl Reader {
                     self.manifest.game.tick_budget = budget as u64;
                 }
             }
-            "from" => self.manifest.variation.from = self.string(setting).map(Name::from).zip(at),
+            "from" => self.manifest.variant.from = self.string(setting).map(Name::from).zip(at),
             _ => self.unknown(setting, "`[game]`", GAME_KEYS),
         }
     }
@@ -218,12 +219,12 @@ impl Reader {
         for part in parts.iter().filter(|part| !DEPENDENCY_KEYS.contains(&part.key)) {
             self.unknown(part, "a dependency", DEPENDENCY_KEYS);
         }
-        let (mut path, mut want) = (None, None);
-        let is_pasted = |text: &str| text.contains("nevent1") || text.contains("note1");
-        if line.value.as_str().is_some_and(is_pasted) {
-            want = self.exact_release(line);
+        let (mut path, mut requirement) = (None, None);
+        let is_nip19 = |text: &str| text.contains("nevent1") || text.contains("note1");
+        if line.value.as_str().is_some_and(is_nip19) {
+            requirement = self.exact_release(line);
         } else if parts.iter().any(|part| part.key == "author") {
-            want = self.range_of_releases(line, &parts);
+            requirement = self.range_of_releases(line, &parts);
         } else if let Some(part) = parts.iter().find(|part| part.key == "path") {
             path = self.string(part).map(|path| (path, self.locate(part.value_at.clone())));
         } else {
@@ -231,9 +232,10 @@ impl Reader {
             self.report(Code::BadManifest, line.value_at.clone(), message).help =
                 Some(PATH_HELP.into());
         }
-        let want = want.map(|want| (want, self.locate(line.value_at.clone())));
+        let requirement =
+            requirement.map(|requirement| (requirement, self.locate(line.value_at.clone())));
         let prefix_at = self.locate(line.key_at.clone());
-        self.manifest.dependencies.push(Requirement { prefix, prefix_at, path, want });
+        self.manifest.dependencies.push(DependencyLine { prefix, prefix_at, path, requirement });
     }
 
     fn prefix(&mut self, text: &str, at: &Range<usize>) -> Option<Name> {

@@ -1,4 +1,4 @@
-//! The texts that an editor holds, which stand in for what is on disk.
+//! Overlays: the texts of an editor's buffers, which take precedence over the files on disk.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,42 +11,43 @@ use crate::disk;
 
 #[derive(Default)]
 pub(crate) struct Overlays {
-    /// From the editor's spelling, so that a keystroke need not ask the disk.
-    identities: IndexMap<PathBuf, PathBuf>,
+    /// Cached by the editor's path, so that a keystroke makes no system call.
+    canonical_paths: IndexMap<PathBuf, PathBuf>,
     texts: FxHashMap<PathBuf, Arc<str>>,
 }
 
 impl Overlays {
-    /// Gives the file's identity, and whether the editor held it before.
+    /// Returns the file's canonical path, and whether it had an overlay before.
     pub(crate) fn set(&mut self, path: &Path, text: Arc<str>) -> (PathBuf, bool) {
-        let identity =
-            self.identities.entry(path.to_owned()).or_insert_with(|| disk::identity(path));
-        (identity.clone(), self.texts.insert(identity.clone(), text).is_some())
+        let canonical =
+            self.canonical_paths.entry(path.to_owned()).or_insert_with(|| disk::canonical(path));
+        (canonical.clone(), self.texts.insert(canonical.clone(), text).is_some())
     }
 
-    /// Gives the file's identity.
+    /// Returns the file's canonical path.
     pub(crate) fn remove(&mut self, path: &Path) -> PathBuf {
-        let identity = self.identities.get(path).cloned().unwrap_or_else(|| disk::identity(path));
-        self.identities.retain(|_, other| *other != identity);
-        self.texts.remove(&identity);
-        identity
+        let canonical =
+            self.canonical_paths.get(path).cloned().unwrap_or_else(|| disk::canonical(path));
+        self.canonical_paths.retain(|_, other| *other != canonical);
+        self.texts.remove(&canonical);
+        canonical
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.identities.keys().map(PathBuf::as_path)
+        self.canonical_paths.keys().map(PathBuf::as_path)
     }
 
-    /// The editor's text of the file with this identity, or else the disk's.
-    pub(crate) fn read(&self, identity: &Path) -> io::Result<Arc<str>> {
-        match self.texts.get(identity) {
+    /// The overlay at this canonical path, or else the file's text on disk.
+    pub(crate) fn read(&self, canonical: &Path) -> io::Result<Arc<str>> {
+        match self.texts.get(canonical) {
             Some(text) => Ok(text.clone()),
-            None => disk::read_text(identity).map(Arc::from),
+            None => disk::read_text(canonical).map(Arc::from),
         }
     }
 
-    /// The same, for a file that must lie in the folder with this identity.
-    pub(crate) fn read_in(&self, folder: &Path, identity: &Path) -> io::Result<Arc<str>> {
-        disk::confine(folder, identity)?;
-        self.read(identity)
+    /// The same, for a file that must be inside a folder. Both paths are canonical.
+    pub(crate) fn read_in(&self, folder: &Path, canonical: &Path) -> io::Result<Arc<str>> {
+        disk::check_inside(folder, canonical)?;
+        self.read(canonical)
     }
 }

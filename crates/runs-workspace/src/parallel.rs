@@ -1,4 +1,4 @@
-//! Running a query for many files on all cores.
+//! Runs a query for many files in parallel, on a rayon pool with large stacks.
 
 use std::sync::LazyLock;
 

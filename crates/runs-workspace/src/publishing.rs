@@ -1,4 +1,4 @@
-//! Which of a package's files become public.
+//! Selects the files that a release carries. None may be ignored by git or be outside the package.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -35,8 +35,8 @@ impl Snapshot {
         &self,
         info: &PackageInfo,
     ) -> Result<BTreeMap<String, Arc<str>>, PublishError> {
-        let privacy = Privacy::of(&info.folder)?;
-        privacy.check(&info.folder.join(MANIFEST_NAME)).map_err(|error| match error {
+        let filter = PublishFilter::of(&info.folder)?;
+        filter.check(&info.folder.join(MANIFEST_NAME)).map_err(|error| match error {
             PublishError::Ignored(manifest) => PublishError::IgnoredPackage(manifest),
             other => other,
         })?;
@@ -44,17 +44,19 @@ impl Snapshot {
         let sources = info.package.files(&self.db).iter().map(|file| file.source(&self.db));
         let scores = self.scores_of(info.package).map(|score| self.scores.file(score));
         for file in sources.chain(scores) {
-            privacy.check(&file.path)?;
+            filter.check(&file.path)?;
             files.insert(name_in(&info.folder, &file.path)?, file.text.clone());
         }
 
         let data = info.package.data(&self.db).keys();
         let data = data.filter(|written| !written.starts_with(MANIFESTATION_SOURCE));
-        let mut others = Vec::from_iter(data.map(|written| info.folder.join(data::plain(written))));
-        others.iter().try_for_each(|path| privacy.check(path))?;
-        let is_wanted = |path: &PathBuf| path.strip_prefix(&info.folder).is_ok_and(is_companion);
-        for path in Listing::of(&info.folder).others.into_iter().filter(is_wanted) {
-            match privacy.check(&path) {
+        let mut others =
+            Vec::from_iter(data.map(|written| info.folder.join(data::normalize(written))));
+        others.iter().try_for_each(|path| filter.check(path))?;
+        let is_published =
+            |path: &PathBuf| path.strip_prefix(&info.folder).is_ok_and(is_test_or_document);
+        for path in Listing::of(&info.folder).others.into_iter().filter(is_published) {
+            match filter.check(&path) {
                 Ok(()) => others.push(path),
                 Err(PublishError::Ignored(_)) => {}
                 Err(error) => return Err(error),
@@ -68,17 +70,17 @@ impl Snapshot {
     }
 }
 
-/// Tells the files of a package that must stay private.
-struct Privacy<'a> {
+/// Rejects the files of a package that must stay private.
+struct PublishFilter<'a> {
     folder: &'a Path,
     real: PathBuf,
     rules: Rules,
 }
 
-impl Privacy<'_> {
-    fn of(folder: &Path) -> Result<Privacy<'_>, PublishError> {
-        let real = disk::identity(folder);
-        Ok(Privacy { folder, rules: Rules::of_git(&real)?, real })
+impl PublishFilter<'_> {
+    fn of(folder: &Path) -> Result<PublishFilter<'_>, PublishError> {
+        let real = disk::canonical(folder);
+        Ok(PublishFilter { folder, rules: Rules::git_only(&real)?, real })
     }
 
     /// A link could make public what its author never meant to, so both of its ends are checked.
@@ -90,7 +92,7 @@ impl Privacy<'_> {
         let written = self.real.join(path.strip_prefix(self.folder).unwrap_or(path));
         let other_end = (target != written).then_some(target);
         for path in [written].into_iter().chain(other_end) {
-            if let Some(rule) = self.rules.ignoring_below(&self.real, &path)? {
+            if let Some(rule) = self.rules.rule_ignoring_descendant(&self.real, &path)? {
                 let package = self.real.clone();
                 return Err(PublishError::Ignored(Ignored { path, rule, package }));
             }
@@ -115,7 +117,7 @@ fn name_in(folder: &Path, path: &Path) -> Result<String, FileError> {
 }
 
 /// Whether a file is a test, or a README or licence beside the manifest.
-fn is_companion(path: &Path) -> bool {
+fn is_test_or_document(path: &Path) -> bool {
     let upper = path.to_string_lossy().to_uppercase();
     let stem = upper.strip_suffix(".MD").or(upper.strip_suffix(".TXT")).unwrap_or(&upper);
     let is_document =

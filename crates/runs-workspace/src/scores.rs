@@ -1,22 +1,22 @@
-//! The MAPS files of the packages that were found.
+//! Builds the MAPS library from the scanned packages, and looks up Scores in it.
 
 use std::path::Path;
 
 use runs_analysis::{Diagnostic, Package};
 use runs_maps::{Document, DocumentId, Library, Shelf};
 
-use crate::scan::{Found, Source};
+use crate::scan::{ScannedFile, ScannedPackage};
 use crate::{Snapshot, disk};
 
 impl Snapshot {
-    /// Its shelves are in the order of [`Snapshot::packages`].
+    /// Its packages are in the order of [`Snapshot::packages`].
     pub fn scores(&self) -> &Library {
         &self.scores
     }
 
-    /// The Score, Pattern or Content Instance at a path, in any spelling.
+    /// The Score, Pattern or Content Instance at a path, which need not be canonical.
     pub fn score(&self, path: &Path) -> Option<DocumentId> {
-        runs_maps::is_score(path).then(|| self.scores.find(&disk::identity(path)))?
+        runs_maps::is_score(path).then(|| self.scores.find(&disk::canonical(path)))?
     }
 
     pub fn scores_of(&self, package: Package) -> impl Iterator<Item = DocumentId> {
@@ -24,7 +24,7 @@ impl Snapshot {
         shelf.into_iter().flat_map(|shelf| self.scores.documents(shelf))
     }
 
-    /// What may have kept a package's dependencies or Patterns from being read.
+    /// The errors from loading a package: in its manifest, or in reading its files.
     pub fn loading_errors(&self, package: Package) -> Vec<Diagnostic> {
         let problems = self.info(package).into_iter().flat_map(|info| &info.problems);
         problems.filter(|problem| problem.is_error()).cloned().collect()
@@ -35,19 +35,19 @@ impl Snapshot {
     }
 }
 
-pub(crate) fn library(found: &[Found], bundled_root: &Path) -> Library {
-    let document = |Source { identity, file }: &Source| {
+pub(crate) fn library(scanned: &[ScannedPackage], bundled_root: &Path) -> Library {
+    let document = |ScannedFile { canonical, file }: &ScannedFile| {
         let file = runs_ir::SourceFile { path: file.path.clone(), text: file.text.clone() };
-        Document::new(file, identity.clone())
+        Document::new(file, canonical.clone())
     };
-    let shelf = |found: &Found| {
-        let neighbours = found.neighbours.iter().map(document).map(Document::into_neighbour);
+    let shelf = |scanned: &ScannedPackage| {
+        let neighbours = scanned.neighbours.iter().map(document).map(Document::into_neighbour);
         Shelf {
-            prefix: found.manifest.as_ref().and_then(|manifest| manifest.prefix.clone()),
-            is_opened: found.is_opened,
-            documents: found.scores.iter().map(document).chain(neighbours).collect(),
-            dependencies: found.dependencies.clone(),
+            prefix: scanned.manifest.as_ref().and_then(|manifest| manifest.prefix.clone()),
+            is_opened: scanned.is_opened,
+            documents: scanned.scores.iter().map(document).chain(neighbours).collect(),
+            dependencies: scanned.dependencies.clone(),
         }
     };
-    Library::new(found.iter().map(shelf).collect(), bundled_root)
+    Library::new(scanned.iter().map(shelf).collect(), bundled_root)
 }

@@ -1,4 +1,4 @@
-//! The workspace at one moment, for reading.
+//! A read-only view of the workspace: the database, and an index of packages and files by path.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use runs_analysis::{Database, Diagnostic, File, Package};
 use rustc_hash::FxHashMap;
 
-use crate::scan::Contents;
+use crate::scan::FolderContents;
 use crate::{Ignored, Manifest, disk};
 
 /// Cheap to clone, and a clone can go to another thread. A change to the workspace waits until
@@ -23,27 +23,27 @@ pub struct Snapshot {
 #[derive(Debug, Clone, PartialEq)]
 pub struct PackageInfo {
     pub package: Package,
-    /// Where its manifest, its lone file, its data and its tests are.
+    /// Where its manifest or its only file is. Data and tests are relative to this.
     pub folder: PathBuf,
     pub manifest: Option<Manifest>,
     /// False if it is here only as a dependency.
     pub is_opened: bool,
     /// What it was loaded from, if it is from the commons.
-    pub release: Option<Arc<runs_release::Package>>,
+    pub release: Option<Arc<runs_release::VerifiedPackage>>,
     /// It stands for the folder of a release that cannot be loaded, and has no sources.
     pub is_unusable_release: bool,
     /// Why it is no part of the package around it, if that is because it is ignored.
-    pub(crate) left_out: Option<Ignored>,
+    pub(crate) ignored_by: Option<Ignored>,
     pub(crate) manifestations: FxHashMap<String, Option<Arc<str>>>,
     /// Mistakes in the manifest, and files that cannot be read.
     pub(crate) problems: Vec<Diagnostic>,
     /// This includes a dependency that the analyzer is not given, since its manifest is broken.
     pub(crate) dependencies: Vec<Package>,
-    pub(crate) contents: Arc<Contents>,
+    pub(crate) contents: Arc<FolderContents>,
     pub(crate) watched: Vec<PathBuf>,
 }
 
-/// Each of a package's sources, under its spelling and under its identity.
+/// Each of a package's sources, under both its path as given and its canonical path.
 pub(crate) type FilesByPath = FxHashMap<PathBuf, File>;
 
 #[derive(Default)]
@@ -54,7 +54,7 @@ pub(crate) struct Index {
     /// What variants see in place of each source.
     pub copies: FxHashMap<File, Vec<File>>,
     pub damaged_bundled: Vec<Diagnostic>,
-    /// The folders of releases and of the bundled packages, in which any change is damage or mending.
+    /// The folders of releases and of the bundled packages, where any change is damage or a repair.
     pub read_only_folders: Vec<PathBuf>,
 }
 
@@ -74,9 +74,9 @@ impl Snapshot {
         self.index.packages.get(&package).or_else(|| self.packages().find(is_original))
     }
 
-    /// The source at a path, in any spelling. It may be a bundled one.
+    /// The source at a path, which need not be canonical. It may be a bundled one.
     pub fn file(&self, path: &Path) -> Option<File> {
-        self.index.file(path).or_else(|| self.index.file(&disk::identity(path)))
+        self.index.file(path).or_else(|| self.index.file(&disk::canonical(path)))
     }
 
     /// The package of a source, or else the innermost one whose folder holds the path.
@@ -84,8 +84,8 @@ impl Snapshot {
         if let Some(file) = self.file(path) {
             return Some(file.package(&self.db));
         }
-        let identity = disk::identity(path);
-        identity.ancestors().find_map(|folder| {
+        let canonical = disk::canonical(path);
+        canonical.ancestors().find_map(|folder| {
             let is_there = |info: &&PackageInfo| info.contents.root() == Some(folder);
             Some(self.packages().find(is_there)?.package)
         })
@@ -98,7 +98,8 @@ impl Snapshot {
 }
 
 impl Index {
-    /// This does not ask the disk, so it knows only a source's own spelling and its identity.
+    /// This makes no system call, so it finds a source only by its path as given or its canonical
+    /// path.
     pub(crate) fn file(&self, path: &Path) -> Option<File> {
         self.files.values().find_map(|files| files.get(path)).copied()
     }
@@ -106,7 +107,7 @@ impl Index {
 
 impl PackageInfo {
     /// Whether the manifest is so broken that names in the sources cannot be resolved.
-    pub(crate) fn is_nameless(&self) -> bool {
+    pub(crate) fn lacks_prefix(&self) -> bool {
         self.manifest.as_ref().is_some_and(|manifest| manifest.prefix.is_none())
     }
 }

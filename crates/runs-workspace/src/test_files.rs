@@ -1,4 +1,4 @@
-//! Which of a package's files are its tests.
+//! Test discovery: finds the JSON files in a package's `tests` folder.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -24,36 +24,38 @@ impl PackageInfo {
         Ok(found)
     }
 
-    /// Links are followed, so `entered` has the identity of each folder that has been.
+    /// Links are followed, so `entered` records each folder's canonical path, to stop at cycles.
     fn find_tests(
         &self,
         folder: &Path,
         entered: &mut Vec<PathBuf>,
         found: &mut Vec<PathBuf>,
     ) -> io::Result<()> {
-        let identity = disk::identity(folder);
+        let canonical = disk::canonical(folder);
         let is_nested_package = !entered.is_empty() && disk::has_manifest(folder);
-        if is_nested_package || entered.contains(&identity) {
+        if is_nested_package || entered.contains(&canonical) {
             return Ok(());
         }
-        self.confine(folder)?;
-        entered.push(identity);
+        self.check_inside(folder)?;
+        entered.push(canonical);
         for path in visible_entries(folder)?.iter().map(|entry| entry.path()) {
             if path.is_dir() {
                 self.find_tests(&path, entered, found)?;
             } else if path.strip_prefix(&self.folder).is_ok_and(is_test) {
-                self.confine(&path)?;
+                self.check_inside(&path)?;
                 found.push(path);
             }
         }
         Ok(())
     }
 
-    fn confine(&self, path: &Path) -> io::Result<()> {
-        disk::confine(&disk::identity(&self.folder), &disk::identity(path)).map_err(|cause| {
-            let path = path.strip_prefix(&self.folder).unwrap_or(path);
-            io::Error::other(format!("`{}`: {cause}", path.display()))
-        })
+    fn check_inside(&self, path: &Path) -> io::Result<()> {
+        disk::check_inside(&disk::canonical(&self.folder), &disk::canonical(path)).map_err(
+            |cause| {
+                let path = path.strip_prefix(&self.folder).unwrap_or(path);
+                io::Error::other(format!("`{}`: {cause}", path.display()))
+            },
+        )
     }
 }
 
@@ -61,7 +63,7 @@ impl Snapshot {
     /// A package's [test files](PackageInfo::test_files), less those that a `source:` reads as data.
     pub fn tests_to_run(&self, info: &PackageInfo) -> io::Result<Vec<PathBuf>> {
         let mut files = info.test_files()?;
-        files.retain(|path| data::names_of(&self.db, info, &disk::identity(path)).is_empty());
+        files.retain(|path| data::names_of(&self.db, info, &disk::canonical(path)).is_empty());
         Ok(files)
     }
 }

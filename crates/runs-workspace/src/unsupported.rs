@@ -1,4 +1,4 @@
-//! Files that look like RUNS or MAPS, and that this toolchain does not read.
+//! Diagnostics for files in notations of RUNS or MAPS that this toolchain does not read.
 
 use std::path::Path;
 
@@ -41,7 +41,8 @@ pub fn unsupported_notation(path: &Path) -> Option<Diagnostic> {
     Some(notation_of(path)?.at(path, Code::Unsupported))
 }
 
-/// What to say of a file that was found in a folder. Beside files that are read, it stops nothing.
+/// The diagnostic for such a file in a folder. It is an error only if the folder has nothing else
+/// to read.
 pub(crate) fn in_folder(path: &Path, has_nothing_else: bool) -> Option<Diagnostic> {
     let notation = notation_of(path).filter(|it| has_nothing_else || !it.is_common)?;
     Some(notation.at(path, if has_nothing_else { Code::Unsupported } else { Code::Unused }))
@@ -54,7 +55,7 @@ fn notation_of(path: &Path) -> Option<&'static Notation> {
 
 impl Notation {
     fn at(&self, path: &Path, code: Code) -> Diagnostic {
-        let problem = Diagnostic::new(code, disk::start_of(path), self.message);
+        let problem = Diagnostic::new(code, disk::file_start(path), self.message);
         Diagnostic { help: Some(self.help.into()), ..problem }
     }
 }

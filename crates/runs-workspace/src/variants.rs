@@ -1,9 +1,10 @@
-//! Giving each variant copies of its dependencies, and keeping those up to date.
+//! Gives each variant its own copies of its dependencies in the database, so that its `extend` and
+//! `[replace]` do not affect the originals.
 
 use runs_analysis::{Code, Copies, Database, Dependency, Diagnostic, File, Package, is_variant};
 use rustc_hash::FxHashMap;
 
-use crate::scan::{Found, Slot};
+use crate::scan::{PackageIndex, ScannedPackage};
 
 #[derive(Default)]
 pub(crate) struct Variants {
@@ -13,7 +14,7 @@ pub(crate) struct Variants {
 }
 
 impl Variants {
-    /// Brings the copies up to date, and gives what each variant should depend on.
+    /// Brings the copies up to date, and returns what each variant should depend on.
     pub(crate) fn update(&mut self, db: &mut Database) -> Vec<(Package, Vec<Dependency>)> {
         let update = |(variant, originals): &(Package, Vec<Dependency>)| {
             (*variant, self.copies.update(db, *variant, originals))
@@ -22,7 +23,7 @@ impl Variants {
     }
 
     /// Whether a package has become a variant or has stopped being one.
-    pub(crate) fn is_mistaken_about(&self, db: &Database, package: Package) -> bool {
+    pub(crate) fn is_outdated_for(&self, db: &Database, package: Package) -> bool {
         is_variant(db, package) != self.originals.iter().any(|(variant, _)| *variant == package)
     }
 
@@ -32,31 +33,34 @@ impl Variants {
         db: &Database,
         packages: &[Package],
     ) -> FxHashMap<File, Vec<File>> {
-        let mut found = FxHashMap::<_, Vec<_>>::default();
+        let mut copies = FxHashMap::<_, Vec<_>>::default();
         for &(variant, _) in &self.originals {
             let seen = runs_analysis::packages_seen_from(db, variant);
             for &file in packages.iter().flat_map(|package| package.files(db)) {
                 let copy = self.copies.of_file(variant, file);
                 if let Some(copy) = copy.filter(|copy| seen.contains(&copy.package(db))) {
-                    found.entry(file).or_default().push(copy);
+                    copies.entry(file).or_default().push(copy);
                 }
             }
         }
-        found
+        copies
     }
 }
 
-/// Only the package being run may be a variant, so this takes each away from those that depend on it.
-pub(crate) fn refuse_as_dependencies(found: &mut Found, is_variant: impl Fn(Slot) -> bool) {
-    let Some(manifest) = &found.manifest else { return };
-    for (prefix, slot) in &mut found.dependencies {
-        if slot.take_if(|slot| is_variant(*slot)).is_some()
+/// Reports and removes each dependency on a variant, since only the package being run may be one.
+pub(crate) fn refuse_as_dependencies(
+    scanned: &mut ScannedPackage,
+    is_variant: impl Fn(PackageIndex) -> bool,
+) {
+    let Some(manifest) = &scanned.manifest else { return };
+    for (prefix, index) in &mut scanned.dependencies {
+        if index.take_if(|index| is_variant(*index)).is_some()
             && let Some(line) = manifest.dependencies.iter().find(|line| line.prefix == *prefix)
         {
             let message = format!(
                 "`{prefix}` has `extend` or `[replace]`, which only the package being run may"
             );
-            found.problems.push(Diagnostic {
+            scanned.problems.push(Diagnostic {
                 help: Some("depend on what it varies, or change a copy of it".into()),
                 ..Diagnostic::new(Code::BadVariant, line.prefix_at.clone(), message)
             });

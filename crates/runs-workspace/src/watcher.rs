@@ -1,7 +1,8 @@
-//! Noticing that a workspace's files have changed on disk.
+//! Watches a workspace's files with `notify`, and debounces the events into batches of changed
+//! paths.
 //!
-//! Folders are watched rather than files, since saving by rename replaces a file. Each is watched
-//! alone, so an ignored folder costs nothing however large it is.
+//! Folders are watched rather than files, since saving by rename replaces a file. Watches are not
+//! recursive, so an ignored folder costs nothing however large it is.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -17,12 +18,12 @@ use tracing::{debug, info};
 use crate::ignores::IGNORE_FILES;
 use crate::{MANIFEST_NAME, STACK_BYTES, Snapshot, data, disk, unsupported_notation};
 
-/// A save is over when nothing has happened for this long.
-const QUIET: Duration = Duration::from_millis(25);
-/// Or for this long, if each file that it touched is known to be whole again.
-const QUIET_WHEN_WHOLE: Duration = Duration::from_millis(1);
+/// A batch ends when there has been no event for this long.
+const DEBOUNCE: Duration = Duration::from_millis(25);
+/// Or for this long, if each file in it is known to be completely written.
+const DEBOUNCE_WHEN_COMPLETE: Duration = Duration::from_millis(1);
 /// Files that never stop changing are still reported this often.
-const LONGEST_WAIT: Duration = Duration::from_millis(500);
+const MAX_DEBOUNCE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot watch for changes: {0}")]
@@ -31,22 +32,22 @@ pub struct WatchError(#[from] notify::Error);
 /// Dropping it stops its threads.
 pub(crate) struct Watcher {
     backend: RecommendedWatcher,
-    interest: Arc<Mutex<Interest>>,
+    watch_set: Arc<Mutex<WatchSet>>,
     changes: mpsc::Sender<Vec<Change>>,
-    /// The paths of each burst of changes that is over.
+    /// The changed paths of each finished batch.
     bursts: mpsc::Receiver<FxHashSet<PathBuf>>,
     /// Some folder could not be watched, so anything may have changed.
-    is_partly_blind: bool,
-    /// Why that began, until it has been told.
+    has_unwatched_folder: bool,
+    /// The cause of that, until the owner takes it.
     pub error: Option<WatchError>,
 }
 
-/// Stands for a change that cannot be put down to one path.
-const ANYTHING: &str = "";
+/// Marks a change whose path is not known.
+const UNKNOWN_PATH: &str = "";
 
-/// All paths are identities.
+/// What to watch, and which events are relevant. All paths are canonical.
 #[derive(Clone, Default)]
-struct Interest {
+struct WatchSet {
     /// Folders in which any source, manifest, ignore file or folder matters.
     folders: FxHashSet<PathBuf>,
     /// Folders in which anything visible matters, since nothing there should change.
@@ -54,31 +55,31 @@ struct Interest {
     /// Other paths that matter.
     paths: FxHashSet<PathBuf>,
     /// Those of them that links lead to.
-    targets: FxHashSet<PathBuf>,
+    link_targets: FxHashSet<PathBuf>,
     /// The folders that the backend is known to be watching.
     watched: FxHashSet<PathBuf>,
 }
 
-/// Something that matters has happened to a path.
+/// A relevant event at one path.
 struct Change {
     path: PathBuf,
-    /// It was closed after writing, or renamed into place. Not every system tells of the first.
-    is_whole: bool,
+    /// It was closed after writing, or renamed into place. Not every system reports the first.
+    is_complete: bool,
 }
 
 impl Watcher {
-    /// `on_change` is called on another thread, once for each burst of changes.
+    /// `on_change` is called on another thread, once for each batch of changes.
     pub(crate) fn new(mut on_change: impl FnMut() + Send + 'static) -> Result<Watcher, WatchError> {
-        let interest = Arc::<Mutex<Interest>>::default();
+        let watch_set = Arc::<Mutex<WatchSet>>::default();
         let ((changes, changed), (ended, bursts)) = (mpsc::channel(), mpsc::channel());
         let handler = {
-            let (interest, changes) = (interest.clone(), changes.clone());
+            let (watch_set, changes) = (watch_set.clone(), changes.clone());
             move |event: notify::Result<Event>| {
                 let found = match event {
-                    Ok(event) if !event.need_rescan() => lock(&interest).take_in(&event),
+                    Ok(event) if !event.need_rescan() => lock(&watch_set).relevant_changes(&event),
                     other => {
                         debug!(event = ?other, "events may have been lost");
-                        vec![Change { path: ANYTHING.into(), is_whole: false }]
+                        vec![Change { path: UNKNOWN_PATH.into(), is_complete: false }]
                     }
                 };
                 if !found.is_empty() {
@@ -88,91 +89,99 @@ impl Watcher {
         };
         let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
         let backend = RecommendedWatcher::new(handler, Config::default().with_event_kinds(kinds))?;
-        let tell = move || {
+        let notify_owner = move || {
             while let Ok(first) = changed.recv() {
-                _ = ended.send(burst(first, &changed));
+                _ = ended.send(debounce(first, &changed));
                 on_change();
             }
         };
         let thread = std::thread::Builder::new().name("watcher".into()).stack_size(STACK_BYTES);
-        thread.spawn(tell).map_err(notify::Error::io)?;
-        Ok(Watcher { backend, interest, changes, bursts, is_partly_blind: false, error: None })
+        thread.spawn(notify_owner).map_err(notify::Error::io)?;
+        Ok(Watcher {
+            backend,
+            watch_set,
+            changes,
+            bursts,
+            has_unwatched_folder: false,
+            error: None,
+        })
     }
 
-    /// The identities of what has changed since the last call. `None` if that could be anything.
+    /// The canonical paths that changed since the last call. `None` if anything may have.
     pub(crate) fn take_changes(&mut self) -> Option<FxHashSet<PathBuf>> {
         let changed: FxHashSet<_> = self.bursts.try_iter().flatten().collect();
-        let interest = lock(&self.interest);
-        let is_unknown = self.is_partly_blind
-            || changed.contains(Path::new(ANYTHING))
-            || !changed.is_disjoint(&interest.targets)
-            || changed.iter().any(|path| interest.is_read_only(path));
+        let watch_set = lock(&self.watch_set);
+        let is_unknown = self.has_unwatched_folder
+            || changed.contains(Path::new(UNKNOWN_PATH))
+            || !changed.is_disjoint(&watch_set.link_targets)
+            || changed.iter().any(|path| watch_set.is_read_only(path));
         (!is_unknown).then_some(changed)
     }
 
     /// Watches what the snapshot was read from. Whatever is new to it counts as changed, since it
     /// may have changed after it was read.
-    pub(crate) fn follow(&mut self, snapshot: &Snapshot) {
-        let new = Interest::of(snapshot);
+    pub(crate) fn update_watches(&mut self, snapshot: &Snapshot) {
+        let new = WatchSet::of(snapshot);
         // The lock is let go before the backend is called, whose thread may be waiting for it.
-        let old = std::mem::replace(&mut *lock(&self.interest), new.clone());
+        let old = std::mem::replace(&mut *lock(&self.watch_set), new.clone());
         for folder in old.watched.difference(&new.watched) {
             _ = self.backend.unwatch(folder);
         }
         // A `source:` that is being typed names one missing file after another.
-        let mut doubtful =
+        let mut possibly_changed =
             Vec::from_iter(new.paths.difference(&old.paths).filter(|it| it.exists()));
-        doubtful.extend(new.folders.difference(&old.folders));
-        let was_blind = std::mem::take(&mut self.is_partly_blind);
+        possibly_changed.extend(new.folders.difference(&old.folders));
+        let had_unwatched_folder = std::mem::take(&mut self.has_unwatched_folder);
         for folder in new.watched.difference(&old.watched) {
             match self.backend.watch(folder, RecursiveMode::NonRecursive) {
-                Ok(()) => doubtful.push(folder),
+                Ok(()) => possibly_changed.push(folder),
                 Err(error) => {
-                    lock(&self.interest).watched.remove(folder);
-                    // A folder that is gone or closed to us has nothing to tell.
+                    lock(&self.watch_set).watched.remove(folder);
+                    // A folder that is missing or unreadable would have no events anyway.
                     if folder.read_dir().is_ok() {
                         info!(folder = %folder.display(), %error, "cannot watch a folder");
-                        self.is_partly_blind = true;
-                        self.error = self.error.take().or((!was_blind).then(|| error.into()));
+                        self.has_unwatched_folder = true;
+                        self.error =
+                            self.error.take().or((!had_unwatched_folder).then(|| error.into()));
                     }
                 }
             }
         }
-        if !doubtful.is_empty() {
+        if !possibly_changed.is_empty() {
             debug!(folders = new.watched.len(), "watching");
-            let change = |path: &PathBuf| Change { path: path.clone(), is_whole: false };
-            _ = self.changes.send(doubtful.into_iter().map(change).collect());
+            let change = |path: &PathBuf| Change { path: path.clone(), is_complete: false };
+            _ = self.changes.send(possibly_changed.into_iter().map(change).collect());
         }
     }
 }
 
-impl Interest {
-    fn of(snapshot: &Snapshot) -> Interest {
-        let mut interest = Interest::default();
+impl WatchSet {
+    fn of(snapshot: &Snapshot) -> WatchSet {
+        let mut watch_set = WatchSet::default();
         for info in snapshot.packages() {
-            interest.folders.extend(info.contents.folders.iter().cloned());
+            watch_set.folders.extend(info.contents.folders.iter().cloned());
             let names = info.package.data(snapshot.db()).keys();
             let data = names.filter(|it| data::stays_inside(it)).map(|it| info.folder.join(it));
             let others = info.watched.iter().chain(info.contents.folders.first()).cloned();
             for path in others.chain(data).filter(|path| path.is_absolute()) {
-                let identity = disk::identity(&path);
-                interest.add_path(&identity);
-                if let Some(target) = path.canonicalize().ok().filter(|it| *it != identity) {
-                    interest.add_path(&target);
-                    interest.targets.insert(target);
+                let canonical = disk::canonical(&path);
+                watch_set.add_path(&canonical);
+                if let Some(target) = path.canonicalize().ok().filter(|it| *it != canonical) {
+                    watch_set.add_path(&target);
+                    watch_set.link_targets.insert(target);
                 }
             }
         }
         for folder in &snapshot.index.read_only_folders {
-            interest.add_path(folder);
-            interest.read_only.insert(folder.clone());
-            interest.watched.extend(folder.is_dir().then(|| folder.clone()));
+            watch_set.add_path(folder);
+            watch_set.read_only.insert(folder.clone());
+            watch_set.watched.extend(folder.is_dir().then(|| folder.clone()));
         }
-        interest.watched.extend(interest.folders.iter().cloned());
-        interest
+        watch_set.watched.extend(watch_set.folders.iter().cloned());
+        watch_set
     }
 
-    /// A path whose folder is missing is awaited from the nearest one that is there.
+    /// If the path's folder is missing, this watches its nearest existing ancestor.
     fn add_path(&mut self, path: &Path) {
         for (step, folder) in path.ancestors().zip(path.ancestors().skip(1)) {
             self.paths.insert(step.to_owned());
@@ -183,17 +192,17 @@ impl Interest {
         }
     }
 
-    /// What matters in an event.
-    fn take_in(&mut self, event: &Event) -> Vec<Change> {
-        let is_whole = matches!(
+    /// Filters an event's paths.
+    fn relevant_changes(&mut self, event: &Event) -> Vec<Change> {
+        let is_complete = matches!(
             event.kind,
             EventKind::Access(AccessKind::Close(AccessMode::Write))
                 | EventKind::Modify(ModifyKind::Name(RenameMode::To))
         );
-        let matters = |path: &&PathBuf| match event.kind {
+        let is_relevant = |path: &&PathBuf| match event.kind {
             // Each end of such a rename has had an event of its own.
             EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => false,
-            EventKind::Access(_) if !is_whole => false,
+            EventKind::Access(_) if !is_complete => false,
             EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
                 if self.watched.contains(*path) =>
             {
@@ -203,9 +212,10 @@ impl Interest {
             }
             _ => self.paths.contains(*path) || self.is_listed(path) || self.is_read_only(path),
         };
-        let paths = event.paths.iter().filter(matters);
-        let paths = paths.inspect(|path| debug!(path = %path.display(), kind = ?event.kind, "event"));
-        paths.map(|path| Change { path: path.clone(), is_whole }).collect()
+        let paths = event.paths.iter().filter(is_relevant);
+        let paths =
+            paths.inspect(|path| debug!(path = %path.display(), kind = ?event.kind, "event"));
+        paths.map(|path| Change { path: path.clone(), is_complete }).collect()
     }
 
     fn is_read_only(&self, path: &Path) -> bool {
@@ -229,23 +239,28 @@ impl Interest {
     }
 }
 
-/// Waits for a burst of changes to end, and gives their paths.
-fn burst(first: Vec<Change>, changes: &mpsc::Receiver<Vec<Change>>) -> FxHashSet<PathBuf> {
+/// Waits for a batch of changes to end, and returns their paths.
+fn debounce(first: Vec<Change>, changes: &mpsc::Receiver<Vec<Change>>) -> FxHashSet<PathBuf> {
     let (start, mut next) = (Instant::now(), Some(first));
     let (mut changed, mut unfinished) = (FxHashSet::default(), FxHashSet::default());
     while let Some(found) = next {
-        for Change { path, is_whole } in found {
-            _ = if is_whole { unfinished.remove(&path) } else { unfinished.insert(path.clone()) };
+        for Change { path, is_complete } in found {
+            _ = if is_complete {
+                unfinished.remove(&path)
+            } else {
+                unfinished.insert(path.clone())
+            };
             changed.insert(path);
         }
-        let quiet = if unfinished.is_empty() { QUIET_WHEN_WHOLE } else { QUIET };
-        next = (start.elapsed() < LONGEST_WAIT).then(|| changes.recv_timeout(quiet).ok()).flatten();
+        let timeout = if unfinished.is_empty() { DEBOUNCE_WHEN_COMPLETE } else { DEBOUNCE };
+        next =
+            (start.elapsed() < MAX_DEBOUNCE).then(|| changes.recv_timeout(timeout).ok()).flatten();
     }
     changed
 }
 
-fn lock(interest: &Mutex<Interest>) -> MutexGuard<'_, Interest> {
-    interest.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(watch_set: &Mutex<WatchSet>) -> MutexGuard<'_, WatchSet> {
+    watch_set.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
@@ -254,9 +269,9 @@ mod tests {
 
     use super::*;
 
-    /// From outside, an event that is passed over looks like one that has not come yet.
+    /// A unit test, since from outside a filtered event looks like one that has not arrived yet.
     #[test]
-    fn reading_and_stray_files_do_not_matter() {
+    fn reads_and_unrelated_files_are_not_changes() {
         let (read, create) =
             (EventKind::Access(AccessKind::Any), EventKind::Create(CreateKind::File));
         let cases = [
@@ -267,13 +282,13 @@ mod tests {
             (create, "/game/a.runs~", false),
             (create, "/beside/a.runs", false),
         ];
-        for (kind, path, matters) in cases {
+        for (kind, path, is_relevant) in cases {
             let game = FxHashSet::from_iter([PathBuf::from("/game")]);
             let (folders, paths) = (game.clone(), game.clone());
-            let mut interest = Interest { folders, paths, watched: game, ..Interest::default() };
+            let mut watch_set = WatchSet { folders, paths, watched: game, ..WatchSet::default() };
             assert_eq!(
-                !interest.take_in(&Event::new(kind).add_path(path.into())).is_empty(),
-                matters,
+                !watch_set.relevant_changes(&Event::new(kind).add_path(path.into())).is_empty(),
+                is_relevant,
                 "{path}"
             );
         }

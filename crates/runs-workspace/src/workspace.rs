@@ -1,10 +1,10 @@
-//! The owner of the database: what is open, and keeping it current.
+//! The [`Workspace`], which owns the database and applies changes to it incrementally.
 //!
-//! A new text for a known file costs only that file. A changed manifest costs a scan that keeps
-//! each package's sources. Anything else, such as a file that comes or goes, has all read again.
+//! New text for a known file sets only that file. A changed manifest causes a scan that reuses each
+//! package's sources. Anything else, such as an added or removed file, causes a full reload.
 
 mod loading;
-mod mending;
+mod repair;
 
 use std::io;
 use std::ops::Deref;
@@ -16,10 +16,10 @@ use runs_ir::SourceFile;
 use rustc_hash::FxHashMap;
 use tracing::{debug, info, info_span};
 
-pub use self::mending::Mended;
-use crate::feed::Inputs;
+pub use self::repair::Repairs;
+use crate::database_sync::DatabaseSync;
 use crate::overlays::Overlays;
-use crate::scan::Shelf;
+use crate::scan::ReleaseCache;
 use crate::variants::Variants;
 use crate::watcher::Watcher;
 use crate::{MANIFEST_NAME, PackageInfo, Snapshot, WatchError, bundled, data, disk};
@@ -30,14 +30,14 @@ pub struct Workspace {
     current: Snapshot,
     roots: Vec<PathBuf>,
     overlays: Overlays,
-    inputs: Inputs,
+    sync: DatabaseSync,
     variants: Variants,
-    shelf: Shelf,
+    releases: ReleaseCache,
     bundled_root: PathBuf,
     /// Whether the bundled packages have been put on disk for the user to see.
     shows_bundled: bool,
-    /// The package that each root meant at the last refresh.
-    meanings: FxHashMap<PathBuf, Package>,
+    /// The package of each root, as of the last load.
+    root_packages: FxHashMap<PathBuf, Package>,
     watcher: Option<Watcher>,
 }
 
@@ -54,62 +54,62 @@ impl Workspace {
     pub fn new(home: &Path) -> Workspace {
         let bundled_root = bundled::root(home);
         let db = Database::new(&bundled_root);
-        let index = Arc::new(loading::first_index(&db));
+        let index = Arc::new(loading::bundled_index(&db));
         let mut workspace = Workspace {
             current: Snapshot { db, index, scores: Arc::default() },
             roots: Vec::new(),
             overlays: Overlays::default(),
-            inputs: Inputs::default(),
+            sync: DatabaseSync::default(),
             variants: Variants::default(),
-            shelf: Shelf::new(home),
+            releases: ReleaseCache::new(home),
             bundled_root,
             shows_bundled: false,
-            meanings: FxHashMap::default(),
+            root_packages: FxHashMap::default(),
             watcher: None,
         };
         workspace.refresh();
         workspace
     }
 
-    /// Adds a root, and gives the package that it means. A file or folder inside a package means
-    /// that package. Any other is a package of its own, and such a folder also opens the packages
-    /// below it.
+    /// Adds a root, and returns its package. A file or folder inside a package opens that package.
+    /// Any other is a package of its own, and such a folder also opens the packages below it.
     pub fn open(&mut self, path: &Path) -> Result<Package, OpenError> {
         let absolute = path.metadata().and_then(|_| std::path::absolute(path));
-        let root = disk::tidy(&absolute.map_err(|cause| OpenError { path: path.into(), cause })?);
+        let root =
+            disk::normalize(&absolute.map_err(|cause| OpenError { path: path.into(), cause })?);
         info!(root = %root.display(), "opening");
         if !self.roots.contains(&root) {
             self.roots.push(root.clone());
         }
         self.refresh();
         let vanished = || OpenError { path: path.into(), cause: io::ErrorKind::NotFound.into() };
-        self.meanings.get(&root).copied().ok_or_else(vanished)
+        self.root_packages.get(&root).copied().ok_or_else(vanished)
     }
 
-    /// Takes back [`Workspace::open`].
+    /// Undoes [`Workspace::open`].
     pub fn remove_root(&mut self, path: &Path) {
-        let identity = disk::identity(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
+        let canonical = disk::canonical(&std::path::absolute(path).unwrap_or_else(|_| path.into()));
         info!(root = %path.display(), "removing a root");
-        self.roots.retain(|root| disk::identity(root) != identity);
+        self.roots.retain(|root| disk::canonical(root) != canonical);
         self.refresh();
     }
 
-    /// Has an editor's text stand in for a source, a Score, a manifest or a data file. A source outside all
-    /// roots brings in its package, and one that is not on disk is a package of its own. A relative
+    /// Overrides a source, a Score, a manifest or a data file with an editor's text. A source outside
+    /// all roots brings in its package, and one that is not on disk is a package of its own. A relative
     /// path, such as `untitled:1`, names a buffer that is in no folder.
     ///
     /// For a source that is known, this reads nothing from disk but data that it newly names.
     pub fn set_overlay(&mut self, path: &Path, text: &str) {
-        let (identity, was_held) = self.overlays.set(path, text.into());
-        if !self.reread(&identity) && !was_held {
+        let (canonical, had_overlay) = self.overlays.set(path, text.into());
+        if !self.reread(&canonical) && !had_overlay {
             self.refresh();
         }
     }
 
-    /// Goes back to what is on disk.
+    /// Removes a file's overlay, so that its text on disk is used again.
     pub fn close(&mut self, path: &Path) {
-        let identity = self.overlays.remove(path);
-        match is_plain_file(&identity) && self.reread(&identity) {
+        let canonical = self.overlays.remove(path);
+        match is_plain_file(&canonical) && self.reread(&canonical) {
             // Its package may have been here for its sake alone.
             true => self.rescan(),
             false => _ = self.refresh(),
@@ -118,16 +118,16 @@ impl Workspace {
 
     /// Reads everything again, and says whether anything differs.
     pub fn refresh(&mut self) -> bool {
-        self.inputs.changed = false;
+        self.sync.changed = false;
         self.load_all();
-        self.inputs.changed
+        self.sync.changed
     }
 
-    /// From now on, `on_change` is called on another thread after each burst of changes to what the
-    /// workspace is read from, and once soon. Its owner should then [catch up](Self::catch_up).
+    /// Starts watching. `on_change` is called on another thread after each batch of changes to the
+    /// workspace's files, and once at the start. The owner should then [catch up](Self::catch_up).
     pub fn watch(&mut self, on_change: impl FnMut() + Send + 'static) -> Result<(), WatchError> {
         self.watcher = Some(Watcher::new(on_change)?);
-        self.follow();
+        self.update_watches();
         self.take_watch_error().map_or(Ok(()), Err)
     }
 
@@ -135,17 +135,17 @@ impl Workspace {
     /// anything differs.
     pub fn catch_up(&mut self) -> bool {
         let _span = info_span!("catch_up").entered();
-        self.inputs.changed = false;
+        self.sync.changed = false;
         let changed = self.watcher.as_mut().and_then(Watcher::take_changes);
         match &changed {
             Some(paths) => info!(?paths, "changed on disk"),
             None => info!("anything may have changed on disk"),
         }
-        let is_enough = |path: &PathBuf| is_plain_file(path) && self.reread(path);
-        if !changed.is_some_and(|changed| changed.iter().all(is_enough)) {
+        let reread_one = |path: &PathBuf| is_plain_file(path) && self.reread(path);
+        if !changed.is_some_and(|changed| changed.iter().all(reread_one)) {
             self.load_all();
         }
-        self.inputs.changed
+        self.sync.changed
     }
 
     /// Why a folder that came into the workspace cannot be watched. It is given once.
@@ -153,29 +153,29 @@ impl Workspace {
         self.watcher.as_mut()?.error.take()
     }
 
-    /// The package that an opened path means now. Adding or removing a manifest can change it.
+    /// The current package of an opened path. Adding or removing a manifest can change it.
     pub fn package_of_root(&self, path: &Path) -> Option<Package> {
-        self.meanings.get(&disk::tidy(&std::path::absolute(path).ok()?)).copied()
+        self.root_packages.get(&disk::normalize(&std::path::absolute(path).ok()?)).copied()
     }
 
     pub fn snapshot(&self) -> Snapshot {
         self.current.clone()
     }
 
-    /// Takes in the present text of one file. Says whether it is known, and that was all it took.
-    fn reread(&mut self, identity: &Path) -> bool {
-        let is_beside = |info: &PackageInfo| info.contents.root() == identity.parent();
-        if let Some(file) = self.index.file(identity) {
-            self.overlays.read(identity).map(|text| self.edit_source(file, text)).is_ok()
-        } else if self.scores.find(identity).is_some() {
-            self.overlays.read(identity).map(|text| self.edit_score(identity, &text)).is_ok()
-        } else if identity.ends_with(MANIFEST_NAME)
+    /// Rereads one known file. Returns false if that is not enough, and a full reload is needed.
+    fn reread(&mut self, canonical: &Path) -> bool {
+        let is_beside = |info: &PackageInfo| info.contents.root() == canonical.parent();
+        if let Some(file) = self.index.file(canonical) {
+            self.overlays.read(canonical).map(|text| self.edit_source(file, text)).is_ok()
+        } else if self.scores.find(canonical).is_some() {
+            self.overlays.read(canonical).map(|text| self.edit_score(canonical, &text)).is_ok()
+        } else if canonical.ends_with(MANIFEST_NAME)
             && self.packages().any(|info| info.manifest.is_some() && is_beside(info))
         {
             self.rescan();
             true
         } else {
-            self.reread_data(identity)
+            self.reread_data(canonical)
         }
     }
 
@@ -188,26 +188,27 @@ impl Workspace {
             return;
         }
         debug!(path = %file.source(db).path.display(), "source changed");
-        self.inputs.changed = true;
+        self.sync.changed = true;
         index.copies.get(&file).into_iter().flatten().for_each(|copy| copy.set_text(db, &text));
         self.update_data(package, |_| false);
-        if self.variants.is_mistaken_about(self.db(), package) {
+        if self.variants.is_outdated_for(self.db(), package) {
             self.rescan();
         }
     }
 
-    fn edit_score(&mut self, identity: &Path, text: &str) {
+    fn edit_score(&mut self, canonical: &Path, text: &str) {
         let differs = |score| *self.scores.file(score).text != *text;
-        if self.scores.find(identity).is_some_and(differs) && self.release_at(identity).is_none() {
-            debug!(path = %identity.display(), "Score changed");
-            Arc::make_mut(&mut self.current.scores).set_text(identity, text);
-            self.inputs.changed = true;
+        if self.scores.find(canonical).is_some_and(differs) && self.release_at(canonical).is_none()
+        {
+            debug!(path = %canonical.display(), "Score changed");
+            Arc::make_mut(&mut self.current.scores).set_text(canonical, text);
+            self.sync.changed = true;
         }
     }
 
     /// Says whether any package has the file as data.
-    fn reread_data(&mut self, identity: &Path) -> bool {
-        let names = |info: &PackageInfo| (info.package, data::names_of(self.db(), info, identity));
+    fn reread_data(&mut self, canonical: &Path) -> bool {
+        let names = |info: &PackageInfo| (info.package, data::names_of(self.db(), info, canonical));
         let users = Vec::from_iter(self.packages().map(names).filter(|(_, it)| !it.is_empty()));
         for (package, names) in &users {
             self.update_data(*package, |name| names.iter().any(|it| it == name));
@@ -218,13 +219,13 @@ impl Workspace {
     fn update_data(&mut self, package: Package, is_stale: impl Fn(&str) -> bool) {
         if self.load_data(package, is_stale) {
             self.update_variants();
-            self.follow();
+            self.update_watches();
         }
     }
 
-    fn follow(&mut self) {
+    fn update_watches(&mut self) {
         if let Some(watcher) = &mut self.watcher {
-            watcher.follow(&self.current);
+            watcher.update_watches(&self.current);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the commands of the commons share.
+//! Shared by the commands that use relays: the `--relay` option, connecting, and status lines.
 
 mod name;
 mod progress;
@@ -8,11 +8,11 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use runs_analysis::Package;
-use runs_commons::{Answer, Commons, Settings, Synced, Update};
+use runs_commons::{Commons, RelayOutcome, Settings, Synced, Update};
 use runs_release::{MANIFEST_NAME, Needs, RelayUrl, printable};
 use runs_workspace::Workspace;
 
-pub(crate) use self::name::{Found, ReleaseArgs, ReleaseName};
+pub(crate) use self::name::{FoundRelease, ReleaseArgs, ReleaseName};
 use crate::output::{self, BAD, GOOD, count};
 use crate::project;
 
@@ -24,18 +24,21 @@ pub(crate) struct RelayArgs {
 }
 
 impl RelayArgs {
-    /// To read from these relays, those of `needs` and of `hints`, and the user's own.
+    /// A client that reads from these relays, those of `dependencies` and `hints`, and the user's
+    /// own.
     pub(crate) fn reading(
         &self,
-        needs: Option<&Needs>,
+        dependencies: Option<&Needs>,
         hints: &[RelayUrl],
     ) -> anyhow::Result<Commons> {
-        let named = self.relays.iter().chain(hints).chain(needs.iter().flat_map(|it| &it.relays));
+        let named =
+            self.relays.iter().chain(hints).chain(dependencies.iter().flat_map(|it| &it.relays));
         let settings = Settings::read(&runs_workspace::home())?.with(named.cloned());
-        connect(needs.map(|needs| &*needs.folder), settings)
+        connect(dependencies.map(|dependencies| &*dependencies.folder), settings)
     }
 
-    /// To write to these relays alone, or if there are none, to `usual` and the user's own.
+    /// Settings that write only to these relays, or if there are none, to `usual` and the user's
+    /// own.
     pub(crate) fn writing(&self, usual: &[RelayUrl]) -> anyhow::Result<Settings> {
         let settings = Settings::read(&runs_workspace::home())?;
         Ok(match self.relays.is_empty() {
@@ -47,8 +50,8 @@ impl RelayArgs {
     /// Resolves and fetches what the package at a path needs. Nothing is saved yet.
     pub(crate) fn sync(&self, path: &Path, update: &Update) -> anyhow::Result<Synced> {
         let (workspace, package) = open_package(path)?;
-        let needs = workspace.needs(package)?;
-        Ok(self.reading(Some(&needs), &[])?.sync(&needs, update)?)
+        let dependencies = workspace.needs(package)?;
+        Ok(self.reading(Some(&dependencies), &[])?.sync(&dependencies, update)?)
     }
 }
 
@@ -65,23 +68,27 @@ pub(crate) fn open_package(path: &Path) -> anyhow::Result<(Workspace, Package)> 
         "this is a fetched release; `runs fork` makes a copy to work on"
     );
     info.and_then(|info| info.manifest.as_ref()).with_context(|| {
-        let (path, help) = (path.display(), project::way_on(&workspace));
+        let (path, help) = (path.display(), project::no_package_help(&workspace));
         format!("`{path}` is in no package: there is no {MANIFEST_NAME}\n  {help}")
     })?;
     Ok((workspace, package))
 }
 
-/// The needs of the package that the current folder is in, for a command that works without one.
-pub(crate) fn needs_here() -> anyhow::Result<Option<Needs>> {
+/// The dependencies of the package around the current folder, for a command that also works outside
+/// one.
+pub(crate) fn current_dependencies() -> anyhow::Result<Option<Needs>> {
     let mut folders = output::base().ancestors();
     let Some(folder) = folders.find(|folder| folder.join(MANIFEST_NAME).exists()) else {
         return Ok(None);
     };
     let (workspace, package) = project::open(folder)?;
-    Ok(workspace.release_of(package).is_none().then(|| workspace.legible_needs(package)))
+    Ok(workspace
+        .release_of(package)
+        .is_none()
+        .then(|| workspace.remote_dependencies_lossy(package)))
 }
 
-/// Writes the lock, and tells how it changed.
+/// Writes the lock, and prints how it changed.
 pub(crate) fn save(synced: &Synced) -> anyhow::Result<()> {
     synced.save()?;
     let Synced { old, new, .. } = synced;
@@ -108,9 +115,9 @@ pub(crate) fn save(synced: &Synced) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Tells what each relay said, and gives those that have it all.
-pub(crate) fn report(answers: &[Answer]) -> Vec<RelayUrl> {
-    for Answer { relay, sent, failure } in answers {
+/// Prints each relay's outcome, and returns the relays that succeeded.
+pub(crate) fn report(outcomes: &[RelayOutcome]) -> Vec<RelayUrl> {
+    for RelayOutcome { relay, sent, failure } in outcomes {
         match (failure, sent) {
             (Some(failure), _) => {
                 anstream::eprintln!("{BAD}{:>10}{BAD:#} {relay} {failure}", "Failed")
@@ -119,7 +126,7 @@ pub(crate) fn report(answers: &[Answer]) -> Vec<RelayUrl> {
             (None, _) => status("Accepted", format!("{relay} took {}", count(*sent, "event"))),
         }
     }
-    answers.iter().filter(|it| it.failure.is_none()).map(|it| it.relay.clone()).collect()
+    outcomes.iter().filter(|it| it.failure.is_none()).map(|it| it.relay.clone()).collect()
 }
 
 pub(crate) fn status(verb: &str, what: impl std::fmt::Display) {

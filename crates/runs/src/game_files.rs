@@ -1,4 +1,4 @@
-//! The saves and recordings that `runs run` and `runs play` read and write.
+//! The `--load`, `--save`, `--record` and `--replay` options of `runs run` and `runs play`.
 
 use std::path::{Path, PathBuf};
 
@@ -24,8 +24,8 @@ pub(crate) struct GameFiles {
 }
 
 impl GameFiles {
-    /// Finds out now what would otherwise cost a whole run, or a file. A save may replace the one
-    /// that it was loaded from.
+    /// Checks before the run that each output can be written without destroying a file. A save may
+    /// replace the one that it was loaded from.
     pub(crate) fn check_outputs(&self, inputs: Option<&PathBuf>) -> anyhow::Result<()> {
         let GameFiles { load, save, record, replay } = self;
         let outputs =
@@ -58,7 +58,8 @@ impl GameFiles {
     }
 }
 
-/// Each has where the file that it replaced is kept, if it is.
+/// Reports backups and errors. Each `Ok` has the path of the replaced file's backup, if one was
+/// made.
 pub(crate) fn tell_outcomes(
     saved: Result<Option<PathBuf>, FileError>,
     recorded: Result<Option<PathBuf>, FileError>,

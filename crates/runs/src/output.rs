@@ -1,4 +1,4 @@
-//! What the commands print, and how they exit. Results go to stdout, and all else to stderr.
+//! Terminal output and exit statuses. Results go to stdout, and everything else to stderr.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -13,7 +13,7 @@ use runs_workspace::BuildError;
 /// `anstream` takes these out again unless it is writing to a terminal that wants colour.
 pub(crate) const BAD: Style = AnsiColor::BrightRed.on_default().bold();
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
-const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+const WARNING_STYLE: Style = AnsiColor::Yellow.on_default().bold();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -60,7 +60,7 @@ pub(crate) fn say(line: impl Display) {
 }
 
 pub(crate) fn warn(warning: impl Display) {
-    say(format_args!("{DOUBTFUL}warning{DOUBTFUL:#}: {warning}"));
+    say(format_args!("{WARNING_STYLE}warning{WARNING_STYLE:#}: {warning}"));
 }
 
 pub(crate) fn error(error: impl Display) {
@@ -87,7 +87,7 @@ pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
     }
 }
 
-/// Tells why a command stopped, unless that is because its reader went away.
+/// Prints a command's error, unless it is a broken pipe, and chooses the exit status.
 pub(crate) fn report_failure(error: &anyhow::Error) -> Status {
     if error.downcast_ref::<io::Error>().is_some_and(is_closed_pipe) {
         return Status::Fine;
@@ -103,7 +103,8 @@ pub(crate) fn report_failure(error: &anyhow::Error) -> Status {
     }
 }
 
-/// For a command whose status is a verdict, which stands even if no one reads the reasons.
+/// Turns a broken pipe into `Ok(false)`, for a command whose exit status matters even if no one
+/// reads its output.
 pub(crate) fn unless_closed(outcome: io::Result<()>) -> io::Result<bool> {
     match outcome {
         Err(error) if is_closed_pipe(&error) => Ok(false),

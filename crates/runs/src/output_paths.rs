@@ -1,4 +1,4 @@
-//! The paths that a command is asked to write.
+//! Validates the output paths that a command is given.
 
 use std::path::Path;
 

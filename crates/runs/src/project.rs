@@ -1,4 +1,4 @@
-//! What several commands are given, and how they read it.
+//! Opens the `PATH` argument that most commands take, and defines the `--engine` option.
 
 use std::path::Path;
 
@@ -10,8 +10,8 @@ use runs_workspace::{BuildError, PackageInfo, Snapshot, Workspace, unsupported_n
 
 use crate::output;
 
-const MOST_PACKAGES_SHOWN: usize = 8;
-const MOST_IGNORED_SHOWN: usize = 8;
+const MAX_PACKAGES_SHOWN: usize = 8;
+const MAX_IGNORED_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
 pub(crate) struct EngineChoice {
@@ -37,7 +37,7 @@ impl EngineChoice {
     }
 }
 
-/// Opens a `PATH` argument, and gives the package that it means.
+/// Opens a `PATH` argument, and returns its package.
 pub(crate) fn open(path: &Path) -> anyhow::Result<(Workspace, Package)> {
     let (workspace, package) = open_any(path)?;
     let mut diagnostics = workspace.loading_errors(package);
@@ -67,7 +67,7 @@ pub(crate) fn open_code(path: &Path) -> anyhow::Result<(Workspace, Package)> {
         && package.files(workspace.db()).is_empty()
         && workspace.loading_errors(package).is_empty();
     if is_bare {
-        let (ignored, help) = (ignored_sources(&workspace, package), way_on(&workspace));
+        let (ignored, help) = (ignored_sources(&workspace, package), no_package_help(&workspace));
         bail!("`{}` has no RUNS source of its own{ignored}\n  {help}", path.display());
     }
     Ok((workspace, package))
@@ -78,8 +78,8 @@ pub(crate) fn open_code(path: &Path) -> anyhow::Result<(Workspace, Package)> {
 pub(crate) fn ignored_sources(snapshot: &Snapshot, package: Package) -> String {
     let ignored = snapshot.info(package).into_iter().flat_map(PackageInfo::ignored_sources);
     let mut lines = Vec::from_iter(ignored.map(|it| format!("\n  {it}")));
-    if lines.len() > MOST_IGNORED_SHOWN {
-        lines.truncate(MOST_IGNORED_SHOWN);
+    if lines.len() > MAX_IGNORED_SHOWN {
+        lines.truncate(MAX_IGNORED_SHOWN);
         lines.push("\n  and more".into());
     }
     lines.concat()
@@ -98,16 +98,16 @@ pub(crate) fn warn_if_all_is_ignored(snapshot: &Snapshot) {
     }
 }
 
-/// What to do from a folder that is not a package.
-pub(crate) fn way_on(workspace: &Workspace) -> String {
+/// The help for a folder that is not a package.
+pub(crate) fn no_package_help(workspace: &Workspace) -> String {
     let below = workspace.packages().filter(|info| info.is_opened && info.manifest.is_some());
     let mut names = Vec::from_iter(below.map(|it| format!("`{}`", output::shown(&it.folder))));
     if names.is_empty() {
         return "`runs new NAME` makes a package".into();
     }
     names.sort();
-    if names.len() > MOST_PACKAGES_SHOWN {
-        let more = names.drain(MOST_PACKAGES_SHOWN..).count();
+    if names.len() > MAX_PACKAGES_SHOWN {
+        let more = names.drain(MAX_PACKAGES_SHOWN..).count();
         names.push(format!("and {more} more"));
     }
     format!("name a package that is below it: {}", names.join(", "))

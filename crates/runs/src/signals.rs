@@ -1,4 +1,4 @@
-//! The signals that ask a process to end: Ctrl-C, a request to terminate, and a terminal that closes.
+//! Handles the signals that ask a process to end: Ctrl-C, termination, and a terminal's hangup.
 
 use std::{io, thread};
 
@@ -44,7 +44,7 @@ mod unix {
             })
         }
 
-        /// Gives its number.
+        /// Returns its number.
         pub(super) async fn next(&mut self) -> u8 {
             let hangup = async { self.hangup.as_mut()?.recv().await };
             let number = tokio::select! {
@@ -82,7 +82,7 @@ mod windows {
             Ok(Listener(ctrl_c()?, ctrl_break()?, ctrl_close()?))
         }
 
-        /// Gives the number of the like signal on Unix.
+        /// Returns the number of the equivalent signal on Unix.
         pub(super) async fn next(&mut self) -> u8 {
             tokio::select! { _ = self.0.recv() => 2, _ = self.1.recv() => 15, _ = self.2.recv() => 1 }
         }

@@ -1,19 +1,21 @@
-//! Every event that this machine has signed for a package, written down before it is sent.
+//! A write-ahead log of every event that this machine has signed for a package.
 //!
-//! So a second try sends the same events as the first, and a version stays taken even on a relay
-//! that has never heard of it.
+//! So a retry sends the same events as the first attempt, and a version stays taken even on a relay
+//! that has never seen it.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use runs_release::{FILE_KIND, FileError, Package, PackageId, npub, read_events, write_events};
+use runs_release::{
+    FILE_KIND, FileError, PackageId, VerifiedPackage, npub, read_events, write_events,
+};
 
-use crate::relays::Events;
+use crate::pool::Events;
 
 pub(super) struct Outbox {
     pub events: Events,
     path: PathBuf,
-    /// Two publishers of one package take turns.
+    /// Serializes processes that publish the same package.
     _lock: File,
 }
 
@@ -29,7 +31,7 @@ impl Outbox {
         Ok(Outbox { events: events.map(|event| (event.id, event)).collect(), path, _lock: lock })
     }
 
-    pub(super) fn keep_files(&mut self, package: &Package) -> Result<(), FileError> {
+    pub(super) fn keep_files(&mut self, package: &VerifiedPackage) -> Result<(), FileError> {
         let parts = package.events().filter(|event| event.kind == FILE_KIND);
         self.events.extend(parts.map(|event| (event.id, event.clone())));
         self.save()

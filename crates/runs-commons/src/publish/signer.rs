@@ -1,15 +1,15 @@
-//! From a draft to signed events, signing nothing again that need not be.
+//! Turns a draft into signed events, reusing the file events that have not changed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nostr_sdk::{Event, EventBuilder, Keys, Tag, Timestamp};
-use runs_release::{FILE_KIND, Package, Release};
+use runs_release::{FILE_KIND, Release, VerifiedPackage};
 
 use super::split::{Limits, split};
-use super::{Draft, unfit};
+use super::{Draft, unpublishable};
 use crate::Result;
-use crate::relays::Events;
+use crate::pool::Events;
 
 pub(super) struct Signer<'a> {
     pub draft: &'a Draft,
@@ -20,7 +20,7 @@ pub(super) struct Signer<'a> {
 }
 
 impl Signer<'_> {
-    pub(super) fn sign(&self, limits: Limits, reusable: &Events) -> Result<Package> {
+    pub(super) fn sign(&self, limits: Limits, reusable: &Events) -> Result<VerifiedPackage> {
         let mut contents = self.draft.contents.clone();
         contents.previous_note_id = self.previous.map(|release| release.pin().id);
         let by_content = BTreeMap::from_iter(reusable.values().map(|it| (&*it.content, it)));
@@ -43,13 +43,14 @@ impl Signer<'_> {
             events.extend(parts.into_iter().map(|event| (event.id, event)));
         }
         let release = sign(contents.to_event().custom_created_at(self.now), self.keys);
-        Package::assemble(Release::read(release).map_err(unfit)?.into(), &events).map_err(unfit)
+        VerifiedPackage::assemble(Release::read(release).map_err(unpublishable)?.into(), &events)
+            .map_err(unpublishable)
     }
 
-    /// A file's events in the previous release, however it was cut then, if they will still do.
+    /// A file's events from the previous release, if its text is unchanged and they fit the limits.
     fn unchanged(&self, path: &str, limits: Limits, reusable: &Events) -> Option<Vec<Event>> {
         let ids = self.previous?.contents().files.get(path)?;
-        let fitting = |id| reusable.get(id).filter(|event| limits.excess(event).is_none());
+        let fitting = |id| reusable.get(id).filter(|event| limits.violation(event).is_none());
         let parts: Vec<_> = ids.iter().map(fitting).collect::<Option<_>>()?;
         let mut rest = &*self.draft.files[path].text;
         for part in &parts {

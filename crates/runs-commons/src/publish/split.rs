@@ -1,4 +1,4 @@
-//! Cutting a file into events that relays will take.
+//! Splits a file into events that fit the relays' size limits (NIP-11).
 
 use std::time::Duration;
 
@@ -12,10 +12,10 @@ use super::DraftFile;
 const ENVELOPE_BYTES: usize = 400;
 /// `["t",""],`
 const TAG_BYTES: usize = 9;
-/// No limit below this is believed, so that one relay cannot have a package ground to dust.
+/// Smaller limits are ignored, so that one relay cannot force a huge number of parts.
 const SMALLEST_BYTES: usize = 1024;
 
-/// What a relay takes in one event.
+/// A relay's limits on one event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Limits {
     pub message_bytes: usize,
@@ -27,11 +27,12 @@ impl Limits {
     pub(crate) const NONE: Limits =
         Limits { message_bytes: usize::MAX, content_bytes: usize::MAX, tags: usize::MAX };
     /// Within strfry's defaults, so that a release can be copied to most relays later.
-    pub(crate) const USUAL: Limits = Limits { message_bytes: 64_000, tags: 2000, ..Limits::NONE };
+    pub(crate) const DEFAULT: Limits = Limits { message_bytes: 64_000, tags: 2000, ..Limits::NONE };
     /// For a relay that refuses large events without having said so.
-    pub(crate) const CAUTIOUS: Limits = Limits { content_bytes: 4096, tags: 100, ..Limits::USUAL };
+    pub(crate) const CONSERVATIVE: Limits =
+        Limits { content_bytes: 4096, tags: 100, ..Limits::DEFAULT };
 
-    /// What a relay says of itself, as NIP-11 describes.
+    /// The limits in a relay's NIP-11 document.
     pub(crate) fn advertised(url: &RelayUrl, timeout: Duration) -> Limits {
         // Only the relay that was named is contacted: no proxy, and nowhere that it points to.
         let config = ureq::config::Config::builder().proxy(None).max_redirects(0);
@@ -53,7 +54,7 @@ impl Limits {
         }
     }
 
-    pub(crate) fn and(self, other: Limits) -> Limits {
+    pub(crate) fn min(self, other: Limits) -> Limits {
         Limits {
             message_bytes: self.message_bytes.min(other.message_bytes),
             content_bytes: self.content_bytes.min(other.content_bytes),
@@ -65,8 +66,8 @@ impl Limits {
         self.message_bytes.min(self.content_bytes) >= SMALLEST_BYTES && self.tags >= 3
     }
 
-    /// Which limit an event is past, if any.
-    pub(crate) fn excess(self, event: &Event) -> Option<String> {
+    /// Describes the first limit that an event exceeds, if any.
+    pub(crate) fn violation(self, event: &Event) -> Option<String> {
         let measures = [
             (event.as_json().len() + r#"["EVENT",]"#.len(), self.message_bytes, "bytes"),
             (event.content.chars().count(), self.content_bytes, "characters of content"),
@@ -92,8 +93,9 @@ pub(crate) fn split(file: &DraftFile, limits: Limits) -> Vec<(&str, Vec<Tag>)> {
             while let Some((_, name)) = names.next_if(|(declared, _)| *declared <= start + at) {
                 (bytes, tags) = (bytes + name.len() + TAG_BYTES, tags + 1);
             }
-            let is_over = bytes > limits.message_bytes || at + c.len_utf8() > limits.content_bytes;
-            at > 0 && (is_over || tags > limits.tags)
+            let is_too_long =
+                bytes > limits.message_bytes || at + c.len_utf8() > limits.content_bytes;
+            at > 0 && (is_too_long || tags > limits.tags)
         });
         let length =
             too_far.map_or(rest.len(), |(at, _)| rest[..at].rfind('\n').map_or(at, |it| it + 1));
@@ -105,7 +107,7 @@ pub(crate) fn split(file: &DraftFile, limits: Limits) -> Vec<(&str, Vec<Tag>)> {
     parts
 }
 
-/// In a JSON string.
+/// A character's length in a JSON string.
 fn escaped_length(c: char) -> usize {
     match c {
         '"' | '\\' | '\n' | '\r' | '\t' => 2,

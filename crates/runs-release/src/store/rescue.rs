@@ -1,57 +1,58 @@
-//! Keeping what someone changed or added in a release's folder, before that is replaced or removed.
+//! Backs up the files that a user changed or added in a release's root, before the root is replaced
+//! or removed.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
-use super::{ATTRIBUTES_NAME, EVENTS_NAME, files_below, folder_in, unpacked};
-use crate::{Package, printable};
+use super::{ATTRIBUTES_NAME, EVENTS_NAME, files_below, files_folder, unpacked_files};
+use crate::{VerifiedPackage, printable};
 
-/// A file that its release's author did not sign.
+/// A file that differed from the release, and where it was copied.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Rescued {
-    pub was_at: PathBuf,
-    pub kept_at: PathBuf,
+pub struct RescuedFile {
+    pub original: PathBuf,
+    pub copy: PathBuf,
 }
 
-/// Copies each such file of an entry into a new folder in `shelter`. With no `package` to compare
-/// them with, any of them may be one.
+/// Copies the files that differ from `package` to a new folder in `rescue_folder`. With no
+/// `package` to compare with, it copies them all.
 pub(super) fn rescue(
-    entry: &Path,
-    package: Option<&Package>,
-    shelter: &Path,
-) -> io::Result<Vec<Rescued>> {
+    root: &Path,
+    package: Option<&VerifiedPackage>,
+    rescue_folder: &Path,
+) -> io::Result<Vec<RescuedFile>> {
     let mut signed = BTreeMap::new();
     if let Some(package) = package {
-        let folder = folder_in(entry, package.release());
-        signed.extend(unpacked(package).map(|(path, text)| (folder.join(path), text)));
+        let folder = files_folder(root, package.release());
+        signed.extend(unpacked_files(package).map(|(path, text)| (folder.join(path), text)));
     }
-    let metadata_files = [EVENTS_NAME, ATTRIBUTES_NAME].map(|name| entry.join(name));
+    let metadata_files = [EVENTS_NAME, ATTRIBUTES_NAME].map(|name| root.join(name));
     // macOS writes `.DS_Store` in any folder that is looked at.
-    let mut files = files_below(entry, |name| name != ".DS_Store");
+    let mut files = files_below(root, |name| name != ".DS_Store");
     files.retain(|file| {
-        let is_signed = signed.get(file).is_some_and(|text| super::holds(file, text));
-        let has_contents = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
-        has_contents && !is_signed && !metadata_files.contains(file)
+        let is_signed = signed.get(file).is_some_and(|text| super::has_text(file, text));
+        let is_nonempty = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+        is_nonempty && !is_signed && !metadata_files.contains(file)
     });
     if files.is_empty() {
         return Ok(Vec::new());
     }
-    fs::create_dir_all(shelter)?;
-    let folder = tempfile::Builder::new().prefix("").tempdir_in(shelter)?.keep();
-    let copy = |was_at: PathBuf| {
-        let kept_at = folder.join(was_at.strip_prefix(entry).expect("it was found there"));
-        fs::create_dir_all(kept_at.parent().unwrap_or(&folder))?;
-        fs::copy(&was_at, &kept_at)?;
-        Ok(Rescued { was_at, kept_at })
+    fs::create_dir_all(rescue_folder)?;
+    let folder = tempfile::Builder::new().prefix("").tempdir_in(rescue_folder)?.keep();
+    let copy_file = |original: PathBuf| {
+        let copy = folder.join(original.strip_prefix(root).expect("it was found there"));
+        fs::create_dir_all(copy.parent().unwrap_or(&folder))?;
+        fs::copy(&original, &copy)?;
+        Ok(RescuedFile { original, copy })
     };
-    files.into_iter().map(copy).collect()
+    files.into_iter().map(copy_file).collect()
 }
 
-impl fmt::Display for Rescued {
+impl fmt::Display for RescuedFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = printable(&self.was_at.file_name().unwrap_or_default().to_string_lossy());
-        let kept_at = self.kept_at.display();
-        write!(f, "`{name}` was not what its release's author signed, and is kept as `{kept_at}`")
+        let name = printable(&self.original.file_name().unwrap_or_default().to_string_lossy());
+        let copy = self.copy.display();
+        write!(f, "`{name}` was not what its release's author signed, and is kept as `{copy}`")
     }
 }

@@ -1,4 +1,5 @@
-//! Telling that a name is unknown because the file that declares it is ignored.
+//! Adds a note to an unknown-name error when an ignored file declares that name. The ignored files
+//! are searched lazily and breadth first, up to a limit.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -11,8 +12,8 @@ use super::Ignored;
 use crate::{PackageInfo, Snapshot, disk};
 
 /// An ignored folder may be of any size, so the search through them all ends at either of these.
-const MOST_ENTRIES: usize = 5000;
-const MOST_FILES: usize = 200;
+const MAX_ENTRIES: usize = 5000;
+const MAX_FILES: usize = 200;
 
 /// An ignored source or Score, and what it would add to the package.
 #[derive(Debug, PartialEq)]
@@ -35,10 +36,10 @@ impl PackageInfo {
 
 impl Snapshot {
     /// Adds a note to an error that would not be there if a file were not ignored.
-    pub(crate) fn blame_ignore_file(&self, package: Package, problem: &mut Diagnostic) {
+    pub(crate) fn add_ignore_note(&self, package: Package, problem: &mut Diagnostic) {
         let Some(name) = unknown_name(problem) else { return };
-        let left_out = self.info(package).and_then(|info| info.left_out.as_ref());
-        let note = match left_out {
+        let ignored_by = self.info(package).and_then(|info| info.ignored_by.as_ref());
+        let note = match ignored_by {
             Some(ignored) => {
                 Some(format!("this file is checked apart from its package: {ignored}"))
             }
@@ -71,7 +72,7 @@ impl Snapshot {
     }
 }
 
-/// The name at an error that may be about a missing declaration, less any quotes, folder or version.
+/// The name at an error that may be about a missing declaration, without quotes, folder or version.
 fn unknown_name(problem: &Diagnostic) -> Option<&str> {
     use Code::*;
     let may_be_missing = matches!(
@@ -97,17 +98,17 @@ fn unknown_name(problem: &Diagnostic) -> Option<&str> {
 
 fn search(ignored: &[Ignored]) -> Vec<IgnoredNames> {
     let mut queue = VecDeque::from_iter(ignored.iter().cloned());
-    let (mut found, mut room) = (Vec::new(), MOST_ENTRIES);
-    while found.len() < MOST_FILES
+    let (mut found, mut entries_left) = (Vec::new(), MAX_ENTRIES);
+    while found.len() < MAX_FILES
         && let Some(next) = queue.pop_front()
     {
         let Ok(metadata) = next.path.symlink_metadata() else { continue };
         if metadata.is_file() {
             found.extend(IgnoredNames::read(next));
         } else if metadata.is_dir() && !disk::has_manifest(&next.path) {
-            let entries = next.path.read_dir().into_iter().flatten().flatten().take(room);
+            let entries = next.path.read_dir().into_iter().flatten().flatten().take(entries_left);
             let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-            room -= paths.len();
+            entries_left -= paths.len();
             paths.retain(|path| !disk::is_hidden(path));
             paths.sort();
             queue.extend(paths.into_iter().map(|path| Ignored { path, ..next.clone() }));

@@ -1,6 +1,6 @@
-//! What a git repository adds to its `.gitignore` files: more patterns, and the files that it tracks.
+//! Finds a git repository's exclude files and the files that it tracks.
 //!
-//! Only `git` can be trusted to read its settings and its index. Where it is not installed, the
+//! Its configuration and its index are read by running `git`. Where that is not installed, the
 //! patterns alone decide.
 
 use std::collections::BTreeSet;
@@ -24,42 +24,42 @@ impl Repository {
     /// The repository whose working tree starts at this very folder.
     pub(super) fn at(top: &Path) -> Option<Repository> {
         let dot_git = top.join(".git");
-        let own = match disk::read_text(&dot_git) {
+        let git_dir = match disk::read_text(&dot_git) {
             Ok(text) => top.join(text.strip_prefix("gitdir: ")?.trim_end()),
             Err(_) => dot_git,
         };
-        own.join("HEAD").symlink_metadata().ok()?;
-        let shared = disk::read_text(&own.join("commondir"));
-        let shared = shared.map_or(own.clone(), |text| own.join(text.trim_end()));
+        git_dir.join("HEAD").symlink_metadata().ok()?;
+        let common_dir = disk::read_text(&git_dir.join("commondir"));
+        let common_dir = common_dir.map_or(git_dir.clone(), |text| git_dir.join(text.trim_end()));
 
         let keys = r"^core\.(excludesfile|ignorecase)$";
-        let settings = ask_git(top, &["config", "-z", "--type=path", "--get-regexp", keys]);
+        let settings = git_output(top, &["config", "-z", "--type=path", "--get-regexp", keys]);
         let setting = |key: &str| {
             settings.iter().rev().find_map(|entry| entry.strip_prefix(key)?.strip_prefix('\n'))
         };
-        let users = setting("core.excludesfile").map(|path| top.join(path));
-        let users = users.or_else(ignore::gitignore::gitconfig_excludes_path);
+        let global_excludes = setting("core.excludesfile").map(|path| top.join(path));
+        let global_excludes = global_excludes.or_else(ignore::gitignore::gitconfig_excludes_path);
         let is_true = |value: &str| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase());
         Some(Repository {
             top: top.into(),
-            exclude_files: users
+            exclude_files: global_excludes
                 .into_iter()
-                .chain([disk::identity(&shared).join("info/exclude")])
+                .chain([disk::canonical(&common_dir).join("info/exclude")])
                 .collect(),
             ignores_case: setting("core.ignorecase").is_some_and(is_true),
-            index: own.join("index"),
+            index: git_dir.join("index"),
             tracked: OnceLock::new(),
         })
     }
 
-    /// The file whose coming makes a folder the top of a repository.
+    /// The file that is created when a folder becomes the top of a repository.
     pub(super) fn marker(folder: &Path) -> PathBuf {
         folder.join(".git/HEAD")
     }
 
     /// Whether git tracks this file, or any below this folder.
     pub(super) fn tracks(&self, path: &Path) -> bool {
-        let list = || ask_git(&self.top, &["ls-files", "-z"]).into_iter().map(PathBuf::from);
+        let list = || git_output(&self.top, &["ls-files", "-z"]).into_iter().map(PathBuf::from);
         let tracked = self.tracked.get_or_init(|| list().collect());
         let path = path.strip_prefix(&self.top).unwrap_or(path);
         tracked.range(path.to_owned()..).next().is_some_and(|first| first.starts_with(path))
@@ -71,7 +71,7 @@ impl Repository {
 }
 
 /// The entries that git prints with `-z`. There are none if it fails.
-fn ask_git(top: &Path, arguments: &[&str]) -> Vec<String> {
+fn git_output(top: &Path, arguments: &[&str]) -> Vec<String> {
     let mut git = Command::new("git");
     // A repository's settings can name programs to run, and opening a folder must run none.
     git.args(["-c", "core.fsmonitor="]).env("GIT_ALLOW_PROTOCOL", "");

@@ -1,7 +1,9 @@
-//! The parts of a manifest that name things in the commons.
+//! Parses the parts of a manifest that refer to the commons: releases, Manifestations and relays.
 
 use runs_analysis::{Code, Location};
-use runs_release::{Coordinate, EventId, PackageId, PublicKey, RelayUrl, Want, aems, read_nevent};
+use runs_release::{
+    Coordinate, EventId, PackageId, PublicKey, RelayUrl, ReleaseRequirement, aems, read_nevent,
+};
 use toml_edit::Item;
 
 use super::{Reader, Setting};
@@ -26,29 +28,35 @@ impl Reader {
     }
 
     pub(super) fn forked_from(&mut self, setting: &Setting) {
-        let name = self.pasted(setting, "a release", read_nevent);
+        let name = self.nip19_name(setting, "a release", read_nevent);
         self.manifest.commons.forked_from = name.as_ref().map(|name| name.event_id);
         self.manifest.commons.hints.extend(name.into_iter().flat_map(|name| name.relays));
     }
 
     pub(super) fn manifestation(&mut self, line: &Setting) {
         let read = |text: &str| aems::read_naddr(text, aems::MANIFESTATION);
-        let (address, relays) =
-            self.pasted(line, "a Manifestation", read).map(|it| (it.coordinate, it.relays)).unzip();
+        let (address, relays) = self
+            .nip19_name(line, "a Manifestation", read)
+            .map(|it| (it.coordinate, it.relays))
+            .unzip();
         let at = self.locate(line.value_at.clone());
         self.manifest.commons.manifestations.push((line.key.into(), address, at));
         self.manifest.commons.hints.extend(relays.into_iter().flatten());
     }
 
     /// `physics = "nevent1..."`
-    pub(super) fn exact_release(&mut self, line: &Setting) -> Option<Want> {
-        let name = self.pasted(line, "a release", read_nevent)?;
+    pub(super) fn exact_release(&mut self, line: &Setting) -> Option<ReleaseRequirement> {
+        let name = self.nip19_name(line, "a release", read_nevent)?;
         self.manifest.commons.hints.extend(name.relays);
-        Some(Want::Exact { id: name.event_id, author: name.author })
+        Some(ReleaseRequirement::Exact { id: name.event_id, author: name.author })
     }
 
     /// `noise = { author = "npub1...", version = "1.2" }`
-    pub(super) fn range_of_releases(&mut self, line: &Setting, parts: &[Setting]) -> Option<Want> {
+    pub(super) fn range_of_releases(
+        &mut self,
+        line: &Setting,
+        parts: &[Setting],
+    ) -> Option<ReleaseRequirement> {
         let part = |key| parts.iter().find(|part| part.key == key);
         let (Some(author), Some(version), None) = (part("author"), part("version"), part("path"))
         else {
@@ -70,7 +78,7 @@ impl Reader {
         let relays = part("relays").map(|relays| self.relays(relays));
         self.manifest.commons.hints.extend(relays.into_iter().flatten());
         let package = PackageId { prefix: prefix.into(), author: author? };
-        Some(Want::Range { package, versions: versions? })
+        Some(ReleaseRequirement::Range { package, versions: versions? })
     }
 
     fn relays(&mut self, setting: &Setting) -> Vec<RelayUrl> {
@@ -80,14 +88,14 @@ impl Reader {
         self.expect(setting, "a list of ws:// or wss:// URLs", parse).unwrap_or_default()
     }
 
-    fn pasted<T>(
+    fn nip19_name<T>(
         &mut self,
         setting: &Setting,
         wanted: &str,
         read: impl FnOnce(&str) -> Result<T, String>,
     ) -> Option<T> {
-        let complain = |why| format!("`{}` does not name {wanted}: {why}", setting.key);
-        let name = read(&self.string(setting)?).map_err(complain);
+        let message_for = |why| format!("`{}` does not name {wanted}: {why}", setting.key);
+        let name = read(&self.string(setting)?).map_err(message_for);
         name.map_err(|message| {
             _ = self.report(Code::BadManifest, setting.value_at.clone(), message)
         })

@@ -1,4 +1,4 @@
-//! Reading the lines of `[input]`. Whether they suit the game is for [`crate::input`] to say.
+//! Parses the lines of `[input]`. [`crate::input`] checks them against the game.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use crate::input::InputLine;
 const FORMS: &[&str] = &["held", "pressed", "negative", "positive", "analog"];
 
 /// A control, with its name as written and where that is.
-type Named = (Control, String, Range<usize>);
+type LocatedControl = (Control, String, Range<usize>);
 
 impl Reader {
     /// The mistakes are kept apart from the manifest's others, since they stop only the player.
@@ -31,8 +31,8 @@ impl Reader {
                 let parent = format!("{path}.");
                 return settings(table).iter().for_each(|line| self.input_line(&parent, line));
             }
-            Some(table) => self.spelt_out(line, &settings(table)),
-            None => self.short(line),
+            Some(table) => self.table_form(line, &settings(table)),
+            None => self.short_form(line),
         };
         if let Some(source) = source {
             let [path_at, source_at] =
@@ -41,21 +41,21 @@ impl Reader {
         }
     }
 
-    fn short(&mut self, line: &Setting) -> Option<InputSource> {
+    fn short_form(&mut self, line: &Setting) -> Option<InputSource> {
         let controls = self.controls(line)?;
         Some(match &controls[..] {
             [(Control::Pointer, ..)] => InputSource::Pointer,
             [(Control::PointerX, ..)] => InputSource::PointerX,
             [(Control::PointerY, ..)] => InputSource::PointerY,
             [(Control::Analog(_), ..), ..] => {
-                let analog = self.only("analog", controls)?;
+                let analog = self.names_of_kind("analog", controls)?;
                 InputSource::Axis { negative: Vec::new(), positive: Vec::new(), analog }
             }
-            _ => InputSource::Held(self.only("held", controls)?),
+            _ => InputSource::Held(self.names_of_kind("held", controls)?),
         })
     }
 
-    fn spelt_out(&mut self, line: &Setting, parts: &[Setting]) -> Option<InputSource> {
+    fn table_form(&mut self, line: &Setting, parts: &[Setting]) -> Option<InputSource> {
         let mut lists = [const { Vec::new() }; FORMS.len()];
         let earlier = self.problems.len();
         for part in parts {
@@ -63,7 +63,8 @@ impl Reader {
                 self.unknown(part, "a binding", FORMS);
                 continue;
             };
-            let names = self.controls(part).and_then(|controls| self.only(part.key, controls));
+            let names =
+                self.controls(part).and_then(|controls| self.names_of_kind(part.key, controls));
             lists[position] = names.unwrap_or_default();
         }
         if self.problems.len() > earlier {
@@ -85,7 +86,7 @@ impl Reader {
         }
     }
 
-    fn controls(&mut self, setting: &Setting) -> Option<Vec<Named>> {
+    fn controls(&mut self, setting: &Setting) -> Option<Vec<LocatedControl>> {
         let wanted = "the name of a key or a control, such as \"Space\", or a list of names";
         let names = self.expect(setting, wanted, |item: &Item| {
             let values: Vec<_> = match item.as_value()? {
@@ -99,7 +100,7 @@ impl Reader {
         found.into_iter().collect()
     }
 
-    fn control(&mut self, name: &str, at: Range<usize>) -> Option<Named> {
+    fn control(&mut self, name: &str, at: Range<usize>) -> Option<LocatedControl> {
         let meant = match Control::named(name) {
             Ok(control) => return Some((control, name.to_owned(), at)),
             Err(meant) => meant,
@@ -118,8 +119,8 @@ impl Reader {
     }
 
     /// The controls' full names, if they are all of the kind that this one of [`FORMS`] takes.
-    fn only(&mut self, form: &str, controls: Vec<Named>) -> Option<Vec<String>> {
-        let full_name = |(control, written, at): Named| match (control, form == "analog") {
+    fn names_of_kind(&mut self, form: &str, controls: Vec<LocatedControl>) -> Option<Vec<String>> {
+        let full_name = |(control, written, at): LocatedControl| match (control, form == "analog") {
             (Control::Button(name), false) | (Control::Analog(name), true) => Some(name),
             (_, is_analog) => {
                 let kind = if is_analog { "an analog control" } else { "a key or a button" };

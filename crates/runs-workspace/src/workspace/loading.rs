@@ -1,4 +1,4 @@
-//! Scanning the roots, and bringing the database and the index into line with what is found.
+//! Runs a scan from the roots, and updates the database and the index to match it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use runs_analysis::{
 use tracing::{debug, debug_span};
 
 use super::Workspace;
-use crate::scan::{Found, Kept, Scan, Slot};
+use crate::scan::{PackageIndex, ReusableFolders, Scan, ScannedPackage};
 use crate::snapshot::{FilesByPath, Index};
 use crate::variants::refuse_as_dependencies;
 use crate::{PackageInfo, Snapshot, bundled, data, disk, scores};
@@ -27,22 +27,23 @@ impl Workspace {
 
     /// Reads everything again.
     pub(super) fn load_all(&mut self) {
-        self.shelf.forget_changed();
-        self.load(Kept::default());
+        self.releases.forget_changed();
+        self.load(ReusableFolders::default());
     }
 
-    fn load(&mut self, kept: Kept) {
-        let _span = debug_span!("load", reused_folders = kept.len()).entered();
+    fn load(&mut self, reusable: ReusableFolders) {
+        let _span = debug_span!("load", reused_folders = reusable.len()).entered();
         let old = self.current.index.clone();
-        let (packages, mut found): (Vec<_>, Vec<_>) = self.scan(kept).into_iter().unzip();
-        let files = self.load_sources(&found, &packages);
-        let scores = scores::library(&found, &self.bundled_root);
+        let (packages, mut scanned): (Vec<_>, Vec<_>) = self.scan(reusable).into_iter().unzip();
+        let files = self.load_sources(&scanned, &packages);
+        let scores = scores::library(&scanned, &self.bundled_root);
         if self.current.scores.shelves() != scores.shelves() {
-            (self.current.scores, self.inputs.changed) = (scores.into(), true);
+            (self.current.scores, self.sync.changed) = (scores.into(), true);
         }
-        let infos = packages.iter().copied().zip(self.connect(&mut found, &packages)).collect();
+        let infos =
+            packages.iter().copied().zip(self.link_dependencies(&mut scanned, &packages)).collect();
         let bundled_root = self.shows_bundled.then_some(&self.bundled_root);
-        let read_only = self.shelf.entries().chain(bundled_root).map(|it| disk::identity(it));
+        let read_only = self.releases.roots().chain(bundled_root).map(|it| disk::canonical(it));
         self.current.index = Arc::new(Index {
             packages: infos,
             files,
@@ -50,19 +51,23 @@ impl Workspace {
             read_only_folders: read_only.flat_map(|it| disk::folders_from(&it)).collect(),
             ..Index::default()
         });
-        self.inputs.changed |= old.damaged_bundled != self.current.damaged_bundled()
-            || !old.packages.values().map(gist).eq(self.current.packages().map(gist));
+        self.sync.changed |= old.damaged_bundled != self.current.damaged_bundled()
+            || !old
+                .packages
+                .values()
+                .map(significant_fields)
+                .eq(self.current.packages().map(significant_fields));
 
-        for (found, &package) in found.iter().zip(&packages) {
+        for (scanned, &package) in scanned.iter().zip(&packages) {
             let is_stale =
-                |name: &str| found.sources.is_some() || name.starts_with(MANIFESTATION_SOURCE);
+                |name: &str| scanned.sources.is_some() || name.starts_with(MANIFESTATION_SOURCE);
             self.load_data(package, is_stale);
         }
         self.update_variants();
         let Snapshot { db, index, .. } = &mut self.current;
         Arc::get_mut(index).expect("it is new").copies = self.variants.copies_of(db, &packages);
-        debug!(packages = packages.len(), changed = self.inputs.changed, "loaded");
-        self.follow();
+        debug!(packages = packages.len(), changed = self.sync.changed, "loaded");
+        self.update_watches();
     }
 
     /// Reads the data that is newly named or stale, and says whether anything differs.
@@ -70,84 +75,103 @@ impl Workspace {
         let Snapshot { db, index, .. } = &mut self.current;
         let (info, old) = (&index.packages[&package], package.data(db));
         let load = |written: &String| {
-            let kept = old.get(written).filter(|_| !is_stale(written)).cloned();
-            Some((written.clone(), kept.or_else(|| data::load(info, written, &self.overlays))?))
+            let reusable = old.get(written).filter(|_| !is_stale(written)).cloned();
+            Some((written.clone(), reusable.or_else(|| data::load(info, written, &self.overlays))?))
         };
         let new: BTreeMap<_, _> = data_sources(db, package).iter().filter_map(load).collect();
         let differs = new != *old;
         if differs {
             debug!(package = %info.folder.display(), files = new.len(), "data changed");
-            self.inputs.set(package.set_data(db), new);
+            self.sync.set(package.set_data(db), new);
             package.renew_allowance(db);
         }
         differs
     }
 
-    fn scan(&mut self, kept: Kept) -> Vec<(Package, Found)> {
+    fn scan(&mut self, reusable: ReusableFolders) -> Vec<(Package, ScannedPackage)> {
         let Snapshot { db, index, .. } = &mut self.current;
-        let bundled_root = disk::identity(&self.bundled_root);
-        let is_bundled = |path: &Path| disk::identity(path).starts_with(&bundled_root);
+        let bundled_root = disk::canonical(&self.bundled_root);
+        let is_bundled = |path: &Path| disk::canonical(path).starts_with(&bundled_root);
 
-        self.meanings.clear();
-        self.shelf.start_scan();
-        let mut scan = Scan::new(&self.roots, &self.overlays, &mut self.shelf, kept);
-        let mut slots = Vec::new();
+        self.root_packages.clear();
+        self.releases.start_scan();
+        let mut scan = Scan::new(&self.roots, &self.overlays, &mut self.releases, reusable);
+        let mut root_indices = Vec::new();
         for root in &self.roots {
-            match index.file(&disk::identity(root)).filter(|_| is_bundled(root)) {
-                Some(file) => _ = self.meanings.insert(root.clone(), file.package(db)),
-                None => slots.push((root.clone(), scan.open(root))),
+            match index.file(&disk::canonical(root)).filter(|_| is_bundled(root)) {
+                Some(file) => _ = self.root_packages.insert(root.clone(), file.package(db)),
+                None => root_indices.push((root.clone(), scan.open(root))),
             }
         }
-        self.overlays.paths().filter(|path| !is_bundled(path)).for_each(|it| scan.adopt(it));
-        let named = |(identity, found): (PathBuf, _)| (self.inputs.package(db, &identity), found);
-        let found: Vec<_> = scan.packages.into_iter().map(named).collect();
-        self.meanings.extend(slots.into_iter().map(|(root, slot)| (root, found[slot].0)));
-        found
+        self.overlays
+            .paths()
+            .filter(|path| !is_bundled(path))
+            .for_each(|it| scan.open_for_overlay(it));
+        let named =
+            |(canonical, scanned): (PathBuf, _)| (self.sync.package(db, &canonical), scanned);
+        let scanned: Vec<_> = scan.packages.into_iter().map(named).collect();
+        self.root_packages.extend(
+            root_indices.into_iter().map(|(root, package_index)| (root, scanned[package_index].0)),
+        );
+        scanned
     }
 
     fn load_sources(
         &mut self,
-        found: &[Found],
+        scanned: &[ScannedPackage],
         packages: &[Package],
     ) -> IndexMap<Package, Arc<FilesByPath>> {
         let Snapshot { db, index: old, .. } = &mut self.current;
         let mut files: IndexMap<_, _> =
             bundled_packages(db).map(|it| (it, old.files[&it].clone())).collect();
         let mut edited = Vec::new();
-        for (Found { manifest, sources, .. }, &package) in found.iter().zip(packages) {
-            self.inputs.configure(db, package, manifest.as_ref());
+        for (ScannedPackage { manifest, sources, .. }, &package) in scanned.iter().zip(packages) {
+            self.sync.set_manifest(db, package, manifest.as_ref());
             let Some(sources) = sources else {
                 files.insert(package, old.files[&package].clone());
                 continue;
             };
-            edited.extend(self.inputs.set_sources(db, package, sources));
+            edited.extend(self.sync.set_sources(db, package, sources));
             files.insert(
                 package,
-                by_path(db, package, sources.iter().map(|it| it.identity.clone())),
+                by_path(db, package, sources.iter().map(|it| it.canonical.clone())),
             );
         }
         for &gone in old.packages.keys().filter(|it| !files.contains_key(*it)) {
-            self.inputs.set_sources(db, gone, &[]);
+            self.sync.set_sources(db, gone, &[]);
         }
         self.parse_ahead(&edited);
         files
     }
 
-    /// Gives the packages their dependencies. A variant's wait for [`Workspace::update_variants`].
-    fn connect(&mut self, found: &mut [Found], packages: &[Package]) -> Vec<PackageInfo> {
+    /// Sets each package's dependencies. A variant's are set by [`Workspace::update_variants`].
+    fn link_dependencies(
+        &mut self,
+        scanned: &mut [ScannedPackage],
+        packages: &[Package],
+    ) -> Vec<PackageInfo> {
         let db = &mut self.current.db;
         let is_variant: Vec<_> = packages.iter().map(|&package| is_variant(db, package)).collect();
-        found.iter_mut().for_each(|found| refuse_as_dependencies(found, |slot| is_variant[slot]));
-        let infos: Vec<_> = (0..found.len()).map(|slot| info(slot, found, packages)).collect();
+        scanned.iter_mut().for_each(|scanned| {
+            refuse_as_dependencies(scanned, |package_index| is_variant[package_index])
+        });
+        let infos: Vec<_> = (0..scanned.len())
+            .map(|package_index| info(package_index, scanned, packages))
+            .collect();
         self.variants.originals.clear();
-        for (slot, &package) in packages.iter().enumerate() {
-            let dependencies = found[slot].dependencies.iter().map(|(prefix, slot)| Dependency {
-                prefix: prefix.clone(),
-                package: slot.filter(|&it| !infos[it].is_nameless()).map(|it| packages[it]),
-            });
-            match is_variant[slot] {
+        for (package_index, &package) in packages.iter().enumerate() {
+            let dependencies =
+                scanned[package_index].dependencies.iter().map(|(prefix, package_index)| {
+                    Dependency {
+                        prefix: prefix.clone(),
+                        package: package_index
+                            .filter(|&it| !infos[it].lacks_prefix())
+                            .map(|it| packages[it]),
+                    }
+                });
+            match is_variant[package_index] {
                 true => self.variants.originals.push((package, dependencies.collect())),
-                false => self.inputs.depend(db, package, dependencies.collect()),
+                false => self.sync.set_dependencies(db, package, dependencies.collect()),
             }
         }
         infos
@@ -155,7 +179,7 @@ impl Workspace {
 
     pub(super) fn update_variants(&mut self) {
         for (variant, copies) in self.variants.update(&mut self.current.db) {
-            self.inputs.depend(&mut self.current.db, variant, copies);
+            self.sync.set_dependencies(&mut self.current.db, variant, copies);
         }
     }
 
@@ -169,10 +193,11 @@ impl Workspace {
 }
 
 /// An index of the bundled packages alone.
-pub(super) fn first_index(db: &Database) -> Index {
+pub(super) fn bundled_index(db: &Database) -> Index {
     let files = |package: Package| {
-        let identities = package.files(db).iter().map(|file| disk::identity(&file.source(db).path));
-        (package, by_path(db, package, identities))
+        let canonical_paths =
+            package.files(db).iter().map(|file| disk::canonical(&file.source(db).path));
+        (package, by_path(db, package, canonical_paths))
     };
     Index { files: bundled_packages(db).map(files).collect(), ..Index::default() }
 }
@@ -180,32 +205,36 @@ pub(super) fn first_index(db: &Database) -> Index {
 fn by_path(
     db: &Database,
     package: Package,
-    identities: impl Iterator<Item = PathBuf>,
+    canonical_paths: impl Iterator<Item = PathBuf>,
 ) -> Arc<FilesByPath> {
     let both =
-        |(&file, identity): (&File, _)| [(identity, file), (file.source(db).path.clone(), file)];
-    Arc::new(package.files(db).iter().zip(identities).flat_map(both).collect())
+        |(&file, canonical): (&File, _)| [(canonical, file), (file.source(db).path.clone(), file)];
+    Arc::new(package.files(db).iter().zip(canonical_paths).flat_map(both).collect())
 }
 
-fn info(slot: Slot, found: &[Found], packages: &[Package]) -> PackageInfo {
-    let found = &found[slot];
+fn info(
+    package_index: PackageIndex,
+    scanned: &[ScannedPackage],
+    packages: &[Package],
+) -> PackageInfo {
+    let scanned = &scanned[package_index];
     PackageInfo {
-        package: packages[slot],
-        folder: found.folder.clone(),
-        manifest: found.manifest.clone(),
-        is_opened: found.is_opened,
-        release: found.release.clone(),
-        is_unusable_release: found.is_unusable_release,
-        left_out: found.left_out.clone(),
-        manifestations: found.manifestations.clone(),
-        problems: found.problems.clone(),
-        dependencies: found.dependencies.iter().filter_map(|it| Some(packages[it.1?])).collect(),
-        contents: found.contents.clone(),
-        watched: found.watched.clone(),
+        package: packages[package_index],
+        folder: scanned.folder.clone(),
+        manifest: scanned.manifest.clone(),
+        is_opened: scanned.is_opened,
+        release: scanned.release.clone(),
+        is_unusable_release: scanned.is_unusable_release,
+        ignored_by: scanned.ignored_by.clone(),
+        manifestations: scanned.manifestations.clone(),
+        problems: scanned.problems.clone(),
+        dependencies: scanned.dependencies.iter().filter_map(|it| Some(packages[it.1?])).collect(),
+        contents: scanned.contents.clone(),
+        watched: scanned.watched.clone(),
     }
 }
 
-/// What can change a diagnostic or a build, as a new empty folder cannot.
-fn gist(info: &PackageInfo) -> impl PartialEq {
-    (info.package, info.is_opened, &info.manifest, &info.problems, &info.left_out)
+/// The fields that can change a diagnostic or a build. A new empty folder, for one, cannot.
+fn significant_fields(info: &PackageInfo) -> impl PartialEq {
+    (info.package, info.is_opened, &info.manifest, &info.problems, &info.ignored_by)
 }

@@ -1,4 +1,4 @@
-//! An editor's buffers, and changes behind its back.
+//! Overlays from an editor, and changes on disk that a refresh finds.
 
 use std::fs;
 use std::path::Path;
@@ -16,7 +16,7 @@ fn two_files() -> Folder {
 }
 
 #[test]
-fn an_overlay_stands_in_until_it_is_closed() {
+fn an_overlay_replaces_the_file_until_it_is_closed() {
     let folder = two_files();
     let mut workspace = folder.open("");
     for (path, text) in [("a.runs", ""), ("runs.toml", "[package]\nprefix = \"other\"\n")] {
@@ -39,7 +39,7 @@ fn a_keystroke_reads_no_other_source() {
 }
 
 #[test]
-fn a_keystroke_closes_and_opens_a_circle_through_other_files() {
+fn a_keystroke_makes_and_breaks_a_cycle_through_other_files() {
     let folder = Folder::new(&[
         ("a.runs", "const A = 1\n"),
         ("b.runs", "const B = C\nconst C = A\n"),

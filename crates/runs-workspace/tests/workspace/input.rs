@@ -18,7 +18,7 @@ network tick
 
 /// For each `[input]` table, a line for each diagnostic, or else for each binding.
 fn check(tables: &[&str], expected: Expect) {
-    let mut said = String::new();
+    let mut output = String::new();
     for table in tables {
         let manifest = format!("[package]\nprefix = \"game\"\n[input]\n{table}");
         let folder = Folder::new(&[("runs.toml", &manifest), ("game.runs", GAME)]);
@@ -26,18 +26,19 @@ fn check(tables: &[&str], expected: Expect) {
         let diagnostics = workspace.diagnostics();
         for (place, found) in folder.problems(&workspace).iter().zip(&diagnostics) {
             let help = found.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
-            said += &format!("{place}: {}{help}\n", found.message);
+            output += &format!("{place}: {}{help}\n", found.message);
         }
         let package = workspace.packages().next().unwrap().package;
         let game = workspace.game(package, None).expect("`[input]` stops only the player");
         match workspace.input(package, &game) {
             Ok(bindings) => {
-                said.extend(bindings.iter().map(|it| format!("{:?} {:?}\n", it.steps, it.source)));
+                output
+                    .extend(bindings.iter().map(|it| format!("{:?} {:?}\n", it.steps, it.source)));
             }
             Err(error) => assert_eq!(error.diagnostics, diagnostics),
         }
     }
-    expected.assert_eq(&said);
+    expected.assert_eq(&output);
 }
 
 #[test]

@@ -2,12 +2,12 @@
 
 mod data;
 mod editing;
-#[cfg(unix)]
-mod hostile;
 mod input;
 mod manifests;
 mod opening;
 mod releases;
+#[cfg(unix)]
+mod special_files;
 mod watching;
 
 use std::fs;

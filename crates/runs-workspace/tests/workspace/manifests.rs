@@ -17,16 +17,16 @@ processor setup
 
 /// A line for each diagnostic of each manifest.
 fn check(manifests: &[&str], expected: Expect) {
-    let mut said = String::new();
+    let mut output = String::new();
     for manifest in manifests {
         let folder = Folder::new(&[("runs.toml", manifest), ("game.runs", GAME)]);
         let workspace = folder.open("");
         for (place, found) in folder.problems(&workspace).iter().zip(workspace.diagnostics()) {
             let help = found.help.map_or(String::new(), |help| format!(" ({help})"));
-            said += &format!("{place}: {}{help}\n", found.message);
+            output += &format!("{place}: {}{help}\n", found.message);
         }
     }
-    expected.assert_eq(&said);
+    expected.assert_eq(&output);
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn every_key_is_read_however_the_file_is_saved() {
 }
 
 #[test]
-fn a_manifest_with_no_prefix_draws_no_cascade() {
+fn a_manifest_with_no_prefix_causes_no_cascading_errors() {
     check(
         &[
             "",
@@ -121,7 +121,7 @@ fn what_would_change_meaning_is_not_ignored() {
 }
 
 #[test]
-fn tick_and_init_must_serve() {
+fn tick_and_init_must_be_runnable() {
     check(
         &[
             &format!("{MANIFEST}[game]\ntick = \"tock\"\ninit = \"ship\"\n"),

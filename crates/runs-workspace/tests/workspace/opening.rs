@@ -1,4 +1,4 @@
-//! What a path means, and which files and dependencies come with it.
+//! Which package a path opens, and which files and dependencies come with it.
 
 use std::fs;
 
@@ -127,8 +127,8 @@ fn a_dependency_that_cannot_be_loaded_is_one_diagnostic() {
         ]);
         let workspace = folder.open("game");
         assert_eq!(folder.problems(&workspace), [problem]);
-        let said = &workspace.diagnostics()[0].message;
-        assert!(said.contains(message), "{said}");
+        let output = &workspace.diagnostics()[0].message;
+        assert!(output.contains(message), "{output}");
     }
 }
 

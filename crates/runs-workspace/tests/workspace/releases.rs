@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use nostr::{EventBuilder, Keys};
-use runs_release::{FILE_KIND, Lock, Package, RELEASE_KIND, Release, Store, npub};
+use runs_release::{FILE_KIND, Lock, RELEASE_KIND, Release, Store, VerifiedPackage, npub};
 use serde_json::{Value as Json, json};
 
 use crate::{Folder, MANIFEST};
@@ -25,7 +25,8 @@ fn install(folder: &Folder, prefix: &str, dependencies: Json) -> (Release, PathB
     });
     let event = EventBuilder::new(RELEASE_KIND, contents.to_string()).sign_with_keys(&keys);
     let release = Release::read(event.unwrap()).unwrap();
-    let package = Package::assemble(release.clone().into(), &[(file.id, file)].into()).unwrap();
+    let package =
+        VerifiedPackage::assemble(release.clone().into(), &[(file.id, file)].into()).unwrap();
     let installed = Store::new(&folder.path(".home"), None).install(&package).unwrap();
     let mut lock = Lock::read(&folder.root).unwrap();
     lock.releases.insert(release.pin().package.clone(), release.pin().clone());
@@ -87,7 +88,7 @@ fn a_repair_keeps_hidden_files_that_were_added() {
     fs::write(files.join(".patches/fix.diff"), "mine").unwrap();
     fs::write(files.join(".DS_Store"), "Finder's").unwrap();
     let rescued = folder.open("").mend().unwrap().rescued;
-    let kept = rescued.iter().map(|file| fs::read_to_string(&file.kept_at).unwrap());
+    let kept = rescued.iter().map(|file| fs::read_to_string(&file.copy).unwrap());
     assert_eq!(Vec::from_iter(kept), ["mine"]);
     assert_eq!(fs::read_to_string(files.join("a.runs")).unwrap(), SOURCE);
 }

@@ -24,7 +24,7 @@ impl Watched {
         let mut workspace = folder.open(root);
         let (changed, changes) = mpsc::channel();
         workspace.watch(move || _ = changed.send(())).unwrap();
-        // The call that comes unasked must not pass for a change.
+        // The watcher's first call is not a change.
         changes.recv().unwrap();
         workspace.catch_up();
         Watched { folder, workspace, changes }
@@ -32,7 +32,7 @@ impl Watched {
 
     /// Catches up only when the watcher says to.
     #[track_caller]
-    fn comes_to(&mut self, problems: &[&str]) {
+    fn wait_for(&mut self, problems: &[&str]) {
         while self.folder.problems(&self.workspace) != problems {
             let change = self.changes.recv_timeout(Duration::from_secs(60));
             assert!(change.is_ok(), "stuck at {:?}", self.folder.problems(&self.workspace));
@@ -46,10 +46,10 @@ fn new_folders_are_seen_also_under_an_old_name() {
     let mut it = Watched::new(&[], "");
     for _ in 0..2 {
         it.folder.write("deep/er/a.runs", BROKEN);
-        it.comes_to(&["deep/er/a.runs:1:10 unknown-type"]);
+        it.wait_for(&["deep/er/a.runs:1:10 unknown-type"]);
         fs::remove_dir_all(it.folder.path("deep")).unwrap();
         it.folder.write("deep/er/a.runs", "");
-        it.comes_to(&[]);
+        it.wait_for(&[]);
     }
 }
 
@@ -57,13 +57,13 @@ fn new_folders_are_seen_also_under_an_old_name() {
 fn a_dependency_is_awaited_and_then_watched() {
     let mut it =
         Watched::new(&[("game/runs.toml", &manifest("game", &[("l", "../x/lib")]))], "game");
-    it.comes_to(&["game/runs.toml:4:14 bad-manifest"]);
+    it.wait_for(&["game/runs.toml:4:14 bad-manifest"]);
     it.folder.write("x/lib/runs.toml", manifest("lib", &[]));
-    it.comes_to(&[]);
+    it.wait_for(&[]);
     it.folder.write("x/lib/a.runs", BROKEN);
-    it.comes_to(&["x/lib/a.runs:1:10 unknown-type"]);
+    it.wait_for(&["x/lib/a.runs:1:10 unknown-type"]);
     it.folder.write("x/lib/.gitignore", "a.runs");
-    it.comes_to(&[]);
+    it.wait_for(&[]);
 }
 
 #[test]
@@ -71,9 +71,9 @@ fn data_is_watched_even_in_a_hidden_folder() {
     let mut it =
         Watched::new(&[("a.runs", "const A: int\n  source: \".data/a.json\"\n")], "a.runs");
     for _ in 0..2 {
-        it.comes_to(&["a.runs:2:11 bad-data"]);
+        it.wait_for(&["a.runs:2:11 bad-data"]);
         it.folder.write(".data/a.json", "1");
-        it.comes_to(&[]);
+        it.wait_for(&[]);
         it.folder.write(".data/a.json", "true");
     }
 }
@@ -84,14 +84,14 @@ fn what_an_unsaved_text_brings_in_is_watched() {
     let mut it = Watched::new(&files, "game");
     it.workspace.set_overlay(&it.folder.path("game/a.runs"), DATA);
     it.folder.write("game/a.json", "true");
-    it.comes_to(&["game/a.runs:2:11 bad-data"]);
+    it.wait_for(&["game/a.runs:2:11 bad-data"]);
     it.workspace.close(&it.folder.path("game/a.runs"));
 
     it.folder.write("lib/runs.toml", manifest("lib", &[]));
     let depending = manifest("game", &[("l", "../lib")]);
     it.workspace.set_overlay(&it.folder.path("game/runs.toml"), &depending);
     it.folder.write("lib/a.runs", BROKEN);
-    it.comes_to(&["lib/a.runs:1:10 unknown-type"]);
+    it.wait_for(&["lib/a.runs:1:10 unknown-type"]);
 }
 
 #[test]
@@ -105,17 +105,17 @@ fn all_that_decides_what_is_ignored_is_watched() {
     git(&it, "", &["init", "-q"]);
     it.workspace.refresh();
     it.folder.write(".git/info/exclude", "a.runs");
-    it.comes_to(&[]);
+    it.wait_for(&[]);
     it.folder.write(".gitignore", "!a.runs");
-    it.comes_to(&seen);
+    it.wait_for(&seen);
     it.folder.write(".gitignore", "");
-    it.comes_to(&[]);
+    it.wait_for(&[]);
     git(&it, "game", &["add", "--force", "a.runs"]);
-    it.comes_to(&seen);
+    it.wait_for(&seen);
     git(&it, "game", &["rm", "-q", "--cached", "a.runs"]);
-    it.comes_to(&[]);
+    it.wait_for(&[]);
     git(&it, "game", &["init", "-q"]);
-    it.comes_to(&seen);
+    it.wait_for(&seen);
 }
 
 #[cfg(unix)]
@@ -125,9 +125,9 @@ fn a_linked_source_is_watched_at_its_target() {
         let mut it = Watched::new(&[("inner/runs.toml", MANIFEST), (target, "")], "");
         it.folder.link("b.runs", target);
         it.folder.write("c.runs", "const C = B\n");
-        it.comes_to(&["c.runs:1:11 unknown-name"]);
+        it.wait_for(&["c.runs:1:11 unknown-name"]);
         it.folder.write(target, "const B = 1\n");
-        it.comes_to(&[]);
+        it.wait_for(&[]);
     }
 }
 
@@ -156,7 +156,7 @@ fn a_save_has_no_other_source_read() {
         }
         it.folder.write(".new", text);
         fs::rename(it.folder.path(".new"), it.folder.path(path)).unwrap();
-        it.comes_to(&clean);
+        it.wait_for(&clean);
     }
     assert!(it.workspace.refresh());
 }
@@ -177,23 +177,23 @@ fn after_any_changes_it_agrees_with_a_fresh_workspace() {
         ("lib/x.runs", &["const X = 1\n", "record thing\n  on: bool = true\n", BROKEN]),
     ];
     let mut it = Watched::new(&texts.map(|(path, texts)| (path, texts[0])), "game");
-    let (mut random, mut held) = (fastrand::Rng::with_seed(7), BTreeMap::new());
+    let (mut random, mut overlays) = (fastrand::Rng::with_seed(7), BTreeMap::new());
     for _ in 0..30 {
         let (name, texts) = texts[random.usize(..texts.len())];
         let (path, text) = (it.folder.path(name), texts[random.usize(..texts.len())]);
         match random.u8(..8) {
             0 => _ = fs::remove_file(&path),
-            1 | 2 if held.remove(&path).is_some() => it.workspace.close(&path),
+            1 | 2 if overlays.remove(&path).is_some() => it.workspace.close(&path),
             1 | 2 => {
                 it.workspace.set_overlay(&path, text);
-                held.insert(path, text);
+                overlays.insert(path, text);
             }
             _ => it.folder.write(name, text),
         }
         let mut fresh = it.folder.open("game");
-        held.iter().for_each(|(path, text)| fresh.set_overlay(path, text));
+        overlays.iter().for_each(|(path, text)| fresh.set_overlay(path, text));
         fresh.refresh();
         let expected = it.folder.problems(&fresh);
-        it.comes_to(&Vec::from_iter(expected.iter().map(String::as_str)));
+        it.wait_for(&Vec::from_iter(expected.iter().map(String::as_str)));
     }
 }

@@ -1,11 +1,13 @@
-//! `runs add`
+//! `runs add`: fetches a release or a Manifestation, and adds its line to the manifest.
 
 use std::path::PathBuf;
 
 use anyhow::Context;
 use runs_commons::{Commons, Update};
 use runs_files::write_atomically;
-use runs_release::{Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, Want, aems, naddr};
+use runs_release::{
+    Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, ReleaseRequirement, aems, naddr,
+};
 use runs_runtime::without_bom;
 use toml_edit::{DocumentMut, Item, Value};
 
@@ -36,7 +38,7 @@ enum Name {
 }
 
 /// A line for the manifest.
-struct Line {
+struct ManifestLine {
     table: &'static str,
     key: String,
     value: Value,
@@ -48,8 +50,8 @@ impl Args {
         let manifest =
             workspace.info(package).and_then(|it| it.manifest.clone()).expect("it has one");
         // The line that is replaced may be the one with the mistake.
-        let needs = match manifest.prefix {
-            Some(_) => workspace.legible_needs(package),
+        let dependencies = match manifest.prefix {
+            Some(_) => workspace.remote_dependencies_lossy(package),
             None => workspace.needs(package)?,
         };
         let own = manifest.prefix.as_deref().unwrap_or_default();
@@ -57,17 +59,19 @@ impl Args {
             Name::Release(name) => name.hints(),
             Name::Manifestation(name) => &name.relays,
         };
-        let mut commons = self.relays.reading(Some(&needs), hints)?;
+        let mut commons = self.relays.reading(Some(&dependencies), hints)?;
         let mut hints = [hints, &self.relays.relays].concat();
         hints.sort();
         hints.dedup();
         let line = match &self.name {
-            Name::Release(name) => self.dependency(name, own, &needs, &hints, &mut commons)?,
-            Name::Manifestation(name) => self.manifestation(name, &needs, &hints)?,
+            Name::Release(name) => {
+                self.dependency(name, own, &dependencies, &hints, &mut commons)?
+            }
+            Name::Manifestation(name) => self.manifestation(name, &dependencies, &hints)?,
         };
 
         // The manifest is written only once all that it then asks for has been fetched.
-        let text = line.put_in(&manifest.file.text)?;
+        let text = line.insert_into(&manifest.file.text)?;
         workspace.set_overlay(&manifest.file.path, &text);
         let synced = commons.sync(&workspace.needs(package)?, &Update::Nothing)?;
         write_atomically(&manifest.file.path, text.as_bytes())
@@ -81,24 +85,26 @@ impl Args {
         &self,
         name: &ReleaseName,
         own: &str,
-        needs: &Needs,
+        dependencies: &Needs,
         hints: &[RelayUrl],
         commons: &mut Commons,
-    ) -> anyhow::Result<Line> {
-        let release = name.find(commons, Some(needs))?;
+    ) -> anyhow::Result<ManifestLine> {
+        let release = name.find(commons, Some(dependencies))?;
         let pin = release.pin();
-        let want = match name {
-            ReleaseName::Exact(_) => Want::Exact { id: pin.id, author: Some(pin.package.author) },
-            ReleaseName::Newest(_, Some(range), _) => {
-                Want::Range { package: pin.package.clone(), versions: range.clone() }
+        let requirement = match name {
+            ReleaseName::Exact(_) => {
+                ReleaseRequirement::Exact { id: pin.id, author: Some(pin.package.author) }
             }
-            _ => Want::Range {
+            ReleaseName::Newest(_, Some(range), _) => {
+                ReleaseRequirement::Range { package: pin.package.clone(), versions: range.clone() }
+            }
+            _ => ReleaseRequirement::Range {
                 package: pin.package.clone(),
                 versions: pin.version.to_string().parse()?,
             },
         };
-        let key = self.key_for(&pin.package, own, needs, commons)?;
-        Ok(Line { table: "dependencies", value: want.to_toml(&key, hints), key })
+        let key = self.key_for(&pin.package, own, dependencies, commons)?;
+        Ok(ManifestLine { table: "dependencies", value: requirement.to_toml(&key, hints), key })
     }
 
     /// The key that was asked for, or else the one that the package has here, or else its prefix.
@@ -106,52 +112,58 @@ impl Args {
         &self,
         package: &PackageId,
         own: &str,
-        needs: &Needs,
+        dependencies: &Needs,
         commons: &mut Commons,
     ) -> anyhow::Result<String> {
-        let lock = Lock::read(&needs.folder)?;
-        let mut package_of = |want: &Want| match (want, lock.find(want)) {
-            (Want::Range { package, .. }, _) => Some(package.clone()),
-            (_, Some(pin)) => Some(pin.package.clone()),
-            (Want::Exact { id, .. }, None) => {
-                Some(commons.release(*id).ok()?.pin().package.clone())
-            }
-        };
-        let lines = needs.asks.iter().filter(|ask| ask.by == own);
-        let lines = Vec::from_iter(lines.filter_map(|it| Some((&it.key, package_of(&it.want)?))));
+        let lock = Lock::read(&dependencies.folder)?;
+        let mut package_of =
+            |requirement: &ReleaseRequirement| match (requirement, lock.find(requirement)) {
+                (ReleaseRequirement::Range { package, .. }, _) => Some(package.clone()),
+                (_, Some(pin)) => Some(pin.package.clone()),
+                (ReleaseRequirement::Exact { id, .. }, None) => {
+                    Some(commons.release(*id).ok()?.pin().package.clone())
+                }
+            };
+        let lines = dependencies.requests.iter().filter(|request| request.dependent == own);
+        let lines =
+            Vec::from_iter(lines.filter_map(|it| Some((&it.key, package_of(&it.requirement)?))));
         let present = lines.iter().find(|(_, other)| other == package).map(|(key, _)| *key);
         let key = self.key.as_ref().or(present).unwrap_or(&package.prefix);
-        let holder = match lines.iter().find(|(other, _)| *other == key) {
+        let conflict = match lines.iter().find(|(other, _)| *other == key) {
             _ if key == own => "is this package's own prefix".into(),
             Some((_, other)) if other != package => format!("already means {other} in {own}"),
             _ => return Ok(key.clone()),
         };
         let help = "give it another with `--as KEY`";
-        Err(refusal(format!("{package} cannot be seen as `{key}`, which {holder}\n  {help}")))
+        Err(refusal(format!("{package} cannot be seen as `{key}`, which {conflict}\n  {help}")))
     }
 
     fn manifestation(
         &self,
         name: &Nip19Coordinate,
-        needs: &Needs,
+        dependencies: &Needs,
         hints: &[RelayUrl],
-    ) -> anyhow::Result<Line> {
+    ) -> anyhow::Result<ManifestLine> {
         let own_name = name.identifier.rsplit(':').next().unwrap_or_default();
         let key =
             self.key.clone().unwrap_or(own_name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
-        if needs.manifestations.iter().any(|(other, it)| *other == key && *it != name.coordinate) {
+        if dependencies
+            .manifestations
+            .iter()
+            .any(|(other, it)| *other == key && *it != name.coordinate)
+        {
             let why = format!(
                 "`{key}` already means another Manifestation; name this one with `--as KEY`"
             );
             return Err(refusal(why));
         }
-        Ok(Line { table: "aems", key, value: naddr(name, hints).into() })
+        Ok(ManifestLine { table: "aems", key, value: naddr(name, hints).into() })
     }
 }
 
-impl Line {
+impl ManifestLine {
     /// The rest of the manifest keeps its comments, its line ends and its BOM.
-    fn put_in(&self, manifest: &str) -> anyhow::Result<String> {
+    fn insert_into(&self, manifest: &str) -> anyhow::Result<String> {
         let body = without_bom(manifest);
         let mut document: DocumentMut = body.parse()?;
         let table = document.entry(self.table).or_insert(toml_edit::table()).as_table_like_mut();

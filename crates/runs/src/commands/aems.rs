@@ -1,4 +1,4 @@
-//! `runs aems`
+//! `runs aems`: publishes AEMS events, and copies a record between a save and an Asset's State.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -152,14 +152,14 @@ impl Transfer {
         let record = record_at(&mut state, &self.place)?;
         let address = Coordinate { kind: STATE, ..self.asset.coordinate.clone() };
         let event = reading(&self.relays, &self.asset)?.current(&address, "State of the Asset")?;
-        let misfit =
+        let mismatch =
             |why: String| refusal(format!("the State does not fit `{}`: {why}", self.place));
-        let properties = aems::properties(&event).map_err(misfit)?;
+        let properties = aems::properties(&event).map_err(mismatch)?;
         if !properties.keys().any(|name| record.contains_key(name)) {
-            return Err(misfit("none of its properties is a field there".into()));
+            return Err(mismatch("none of its properties is a field there".into()));
         }
-        overlay(record, properties);
-        save.set_state(&state).map_err(|error| misfit(printable(&error.to_string())))?;
+        write_back(record, properties);
+        save.set_state(&state).map_err(|error| mismatch(printable(&error.to_string())))?;
         game_files::tell_outcomes(save.write(&self.file), Ok(None))?;
         status("Loaded", format!("`{}` of `{}`", self.place, self.file.display()));
         Ok(())
@@ -169,17 +169,19 @@ impl Transfer {
 impl Post<'_> {
     fn send(self, commons: &mut Commons, keys: &Keys) -> anyhow::Result<()> {
         let posted = commons.post(keys, self.kind, self.id, self.tags, &self.content)?;
-        let relays = commons::report(&posted.answers);
+        let relays = commons::report(&posted.outcomes);
         Ok(writeln!(io::stdout(), "{}", naddr(&posted.address, &relays))?)
     }
 }
 
 fn reading(relays: &RelayArgs, name: &Nip19Coordinate) -> anyhow::Result<Commons> {
-    relays.reading(commons::needs_here()?.as_ref(), &name.relays)
+    relays.reading(commons::current_dependencies()?.as_ref(), &name.relays)
 }
 
 fn writing(relays: &RelayArgs, hints: &[RelayUrl]) -> anyhow::Result<Commons> {
-    let usual = commons::needs_here()?.map(|needs| needs.own_relays).unwrap_or_default();
+    let usual = commons::current_dependencies()?
+        .map(|dependencies| dependencies.own_relays)
+        .unwrap_or_default();
     commons::connect(None, relays.writing(&[hints, &usual].concat())?)
 }
 
@@ -216,10 +218,10 @@ fn record_at<'a>(state: &'a mut Json, place: &str) -> anyhow::Result<&'a mut Obj
 }
 
 /// As when a Processor's output is written back: only the fields that both have change.
-fn overlay(record: &mut Object, properties: Object) {
+fn write_back(record: &mut Object, properties: Object) {
     for (name, value) in properties {
         match (record.get_mut(&name), value) {
-            (Some(Json::Object(inner)), Json::Object(value)) => overlay(inner, value),
+            (Some(Json::Object(inner)), Json::Object(value)) => write_back(inner, value),
             (Some(field), value) => *field = value,
             (None, _) => {
                 output::warn(format!("no field takes the property `{}`", printable(&name)))

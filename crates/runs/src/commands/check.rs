@@ -1,4 +1,4 @@
-//! `runs check`
+//! `runs check`: prints a package's diagnostics.
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `runs completions`
+//! `runs completions`: prints a shell's completion script.
 
 use std::io::{self, Write};
 
@@ -25,7 +25,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        // Only completion is given the codes, since clap would list them all after each slip.
+        // Only completion is given the codes, since clap would list them all in each usage error.
         let codes = PossibleValuesParser::new(explain::codes().map(|(code, _)| code));
         let mut command = Command::command()
             .mut_subcommand("explain", |it| it.mut_arg("code", |arg| arg.value_parser(codes)));

@@ -1,4 +1,4 @@
-//! `runs eval`
+//! `runs eval`: calls one Processor or sub-Network, with JSON for inputs and outputs.
 
 use std::path::PathBuf;
 

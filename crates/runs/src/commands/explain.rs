@@ -1,4 +1,4 @@
-//! `runs explain`
+//! `runs explain`: prints the documentation of a diagnostic or fault code.
 
 use std::io::{self, Write};
 

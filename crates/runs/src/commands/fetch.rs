@@ -1,4 +1,4 @@
-//! `runs fetch`
+//! `runs fetch`: repairs damaged copies, then resolves and installs a package's dependencies.
 
 use std::path::PathBuf;
 
@@ -24,13 +24,13 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (mut workspace, _) = project::open(&self.path)?;
-        let mended = workspace.mend()?;
-        mended.restored.iter().for_each(|it| commons::status("Restored", output::shown(it)));
-        mended.rescued.iter().for_each(output::warn);
+        let repairs = workspace.mend()?;
+        repairs.restored.iter().for_each(|it| commons::status("Restored", output::shown(it)));
+        repairs.rescued.iter().for_each(output::warn);
         // The path may be that of a damaged copy, which is no package to fetch for.
         let package = workspace.package_of_root(&self.path).and_then(|it| workspace.info(it));
         let is_own = package.is_some_and(|it| it.manifest.is_some() && it.release.is_none());
-        if !is_own && !mended.restored.is_empty() {
+        if !is_own && !repairs.restored.is_empty() {
             return Ok(Status::Fine);
         }
 
@@ -41,7 +41,7 @@ impl Args {
             ));
         }
         commons::save(&synced)?;
-        if synced.new == synced.old && synced.fetched == 0 && mended.restored.is_empty() {
+        if synced.new == synced.old && synced.fetched == 0 && repairs.restored.is_empty() {
             commons::status("Unchanged", "all that it needs is here");
         }
         Ok(Status::Fine)

@@ -1,4 +1,4 @@
-//! `runs fmt`
+//! `runs fmt`: formats a package's sources in place, or lists those that would change.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -26,19 +26,19 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (workspace, _) = project::open(&self.path)?;
         project::warn_if_all_is_ignored(&workspace);
-        let (mut files, mut obstacles) = (Vec::<File>::new(), Vec::new());
+        let (mut files, mut errors) = (Vec::<File>::new(), Vec::new());
         // A release must stay as its author signed it.
         for info in workspace.packages().filter(|info| info.is_opened && info.release.is_none()) {
             files.extend(info.package.files(workspace.db()));
             let problems = workspace.package_diagnostics(info.package).into_iter();
-            obstacles.extend(problems.filter(|problem| is_unread_source(&workspace, problem)));
+            errors.extend(problems.filter(|problem| is_unread_source(&workspace, problem)));
         }
 
         let (mut changed, mut has_io_error) = (Vec::new(), false);
         for &file in &files {
             let source = file.source(workspace.db());
             match runs_syntax::format(&source.text) {
-                None => obstacles.extend(syntax_errors(&workspace, file)),
+                None => errors.extend(syntax_errors(&workspace, file)),
                 Some(text) if *text == *source.text => {}
                 Some(_) if self.check => changed.push(&source.path),
                 Some(text) => match write_atomically(&source.path, text.as_bytes()) {
@@ -55,20 +55,20 @@ impl Args {
         let mut out = io::stdout().lock();
         let listing = changed.iter().try_for_each(|path| writeln!(out, "{}", output::shown(path)));
         if output::unless_closed(listing)? {
-            self.summarise(changed.len(), files.len(), &obstacles);
+            self.summarise(changed.len(), files.len(), &errors);
         }
         Ok(if has_io_error {
             Status::Unusable
-        } else if !obstacles.is_empty() || self.check && !changed.is_empty() {
+        } else if !errors.is_empty() || self.check && !changed.is_empty() {
             Status::Failed
         } else {
             Status::Fine
         })
     }
 
-    fn summarise(&self, changed: usize, all: usize, obstacles: &[Diagnostic]) {
-        output::show_diagnostics(obstacles);
-        let broken: HashSet<_> = obstacles.iter().map(|it| &it.location.file.path).collect();
+    fn summarise(&self, changed: usize, all: usize, errors: &[Diagnostic]) {
+        output::show_diagnostics(errors);
+        let broken: HashSet<_> = errors.iter().map(|it| &it.location.file.path).collect();
         let verb = if self.check { "Would change" } else { "Changed" };
         let rest = match broken.len() {
             0 => String::new(),

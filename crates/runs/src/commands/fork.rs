@@ -1,4 +1,4 @@
-//! `runs fork`
+//! `runs fork`: copies a release into a new package, which records its origin.
 
 mod rename;
 
@@ -11,7 +11,7 @@ use runs_commons::{Commons, Update};
 use runs_release::{Lock, MANIFEST_NAME, Release, aems, nevent};
 
 use super::new::{create, read_prefix};
-use crate::commons::{self, Found, ReleaseArgs, status};
+use crate::commons::{self, FoundRelease, ReleaseArgs, status};
 use crate::output::Status;
 
 /// Make a copy of a release to change, which records where it came from
@@ -28,7 +28,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let Found { release, mut commons, hints } = self.release.find()?;
+        let FoundRelease { release, mut commons, hints } = self.release.find()?;
         let pin = release.pin();
         let prefix = self.prefix.as_ref().unwrap_or(&pin.package.prefix);
         let folder = self.folder.clone().unwrap_or(prefix.into());
@@ -50,7 +50,7 @@ impl Args {
         });
         let files = BTreeMap::from_iter(files.chain([(MANIFEST_NAME, manifest.to_string())]));
 
-        // The folder appears whole or not at all.
+        // Staged in a temporary folder and renamed, so that a failure leaves nothing behind.
         let cannot_write = || format!("cannot write `{}`", folder.display());
         let parent = std::path::absolute(&folder)?
             .parent()

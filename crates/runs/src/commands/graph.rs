@@ -1,4 +1,4 @@
-//! `runs graph`
+//! `runs graph`: prints a Network as SVG, DOT or Mermaid.
 
 use std::io::{self, Write};
 use std::path::PathBuf;

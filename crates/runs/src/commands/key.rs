@@ -1,10 +1,10 @@
-//! `runs key`
+//! `runs key`: generates, imports, exports and unlocks the signing key.
 
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use anyhow::{Context, ensure};
 use runs_commons::Keys;
-use runs_commons::key::{self, LockedKey};
+use runs_commons::key::{self, EncryptedKey};
 use runs_release::{ToBech32, npub};
 use runs_runtime::without_bom;
 use runs_workspace::home;
@@ -38,7 +38,7 @@ enum Action {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let stored = LockedKey::read(&home())?;
+        let stored = EncryptedKey::read(&home())?;
         let line = match (self.action, stored) {
             (None, _) if let Some(keys) = key::from_environment()? => npub(&keys.public_key()),
             (Some(Action::Import { misplaced: Some(_) }), _) => anyhow::bail!(
@@ -53,7 +53,7 @@ impl Args {
                 key::path(&home()).display()
             ),
             (None | Some(Action::New), None) => {
-                store(LockedKey::new(&Keys::generate(), &new_password()?)?)?
+                store(EncryptedKey::new(&Keys::generate(), &new_password()?)?)?
             }
             (Some(Action::Import { .. }), None) => store(import()?)?,
         };
@@ -66,13 +66,13 @@ impl Args {
 pub(crate) fn unlock() -> anyhow::Result<Keys> {
     match key::from_environment()? {
         Some(keys) => Ok(keys),
-        None => Ok(LockedKey::read(&home())?
+        None => Ok(EncryptedKey::read(&home())?
             .context(NO_KEY)?
             .unlock(&password("Password for your key: ")?)?),
     }
 }
 
-fn import() -> anyhow::Result<LockedKey> {
+fn import() -> anyhow::Result<EncryptedKey> {
     let mut text = String::new();
     match io::stdin().is_terminal() {
         true => text = rpassword::prompt_password("Secret key: ")?,
@@ -80,13 +80,13 @@ fn import() -> anyhow::Result<LockedKey> {
     }
     Ok(match without_bom(&text).trim() {
         text if text.starts_with("ncryptsec1") => {
-            LockedKey::import(text, &password("Its password: ")?)?
+            EncryptedKey::import(text, &password("Its password: ")?)?
         }
-        text => LockedKey::new(&key::parse(text, "the input")?, &new_password()?)?,
+        text => EncryptedKey::new(&key::parse(text, "the input")?, &new_password()?)?,
     })
 }
 
-fn store(key: LockedKey) -> anyhow::Result<String> {
+fn store(key: EncryptedKey) -> anyhow::Result<String> {
     key.write(&home())?;
     status("Stored", key::path(&home()).display());
     anstream::eprintln!(

@@ -1,10 +1,10 @@
-//! `runs lineage`
+//! `runs lineage`: lists a release's earlier versions and the releases that it was forked from.
 
 use std::io::{self, Write};
 
 use runs_release::{Release, npub};
 
-use crate::commons::{Found, ReleaseArgs};
+use crate::commons::{FoundRelease, ReleaseArgs};
 use crate::output::{self, Status};
 
 /// Show the versions that led to a release, and what it was forked from
@@ -16,7 +16,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let Found { release, mut commons, .. } = self.release.find()?;
+        let FoundRelease { release, mut commons, .. } = self.release.find()?;
         let mut out = io::stdout();
         writeln!(out, "{:11} {}", "", describe(&release))?;
         for ancestor in commons.lineage(&release) {

@@ -1,4 +1,4 @@
-//! `runs lsp`
+//! `runs lsp`: starts the language server on standard input and output.
 
 use crate::output::Status;
 

@@ -1,4 +1,4 @@
-//! `runs maps`
+//! `runs maps`: its subcommands, and loading the Score that they work on.
 
 mod analyze;
 mod scaffold;
@@ -66,7 +66,7 @@ impl Args {
 }
 
 impl Score {
-    /// It prints the Score's warnings.
+    /// Loads the Score, and prints its warnings.
     fn load(&self) -> anyhow::Result<Net> {
         let shown = self.file.display();
         let files = [&self.file].into_iter().chain(&self.instance);

@@ -1,4 +1,4 @@
-//! `runs new`
+//! `runs new`: creates a package from the Pong example.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -66,7 +66,7 @@ fn prefix_for(folder: &Path) -> anyhow::Result<String> {
     read_prefix(&prefix).map_err(|why| anyhow!("`{name}` gives no prefix: {why}"))
 }
 
-/// Takes only what source can spell before a `:`.
+/// Accepts only what the lexer would read as a prefix.
 pub(super) fn read_prefix(text: &str) -> Result<String, String> {
     let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

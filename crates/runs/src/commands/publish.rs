@@ -1,6 +1,6 @@
-//! `runs publish`
+//! `runs publish`: checks a package, drafts its release, asks for confirmation, and sends it.
 
-mod consent;
+mod confirm;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -9,7 +9,9 @@ use std::path::PathBuf;
 use anyhow::Context;
 use runs_analysis::{Code, Diagnostic, ItemKind, Package, file_items};
 use runs_commons::{Draft, DraftFile};
-use runs_release::{Contents, Lock, RelayUrl, Requirement, Want, nevent, npub, table_as_json};
+use runs_release::{
+    Contents, Lock, RelayUrl, ReleaseRequirement, Requirement, nevent, npub, table_as_json,
+};
 use runs_workspace::{BuildError, Manifest, PackageInfo, PublishError, Snapshot};
 use toml_edit::{Document, Item};
 
@@ -65,10 +67,10 @@ impl Args {
         commons.check_has_relays()?;
         anstream::eprint!("{summary}");
         if !self.yes {
-            consent::ask()?;
+            confirm::prompt()?;
         }
         let published = commons.publish(&draft, &key::unlock()?, self.with_dependencies)?;
-        let relays = commons::report(&published.answers);
+        let relays = commons::report(&published.outcomes);
         let pin = published.release.pin();
         let verb = if published.is_new { "Published" } else { "Unchanged" };
         status(verb, format!("{pin} by {}", npub(&pin.package.author)));
@@ -174,17 +176,18 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
         replace: table("replace"),
         aems: BTreeMap::new(),
     };
-    let (needs, lock) = (snapshot.needs(info.package)?, Lock::read(&info.folder)?);
+    let (dependencies, lock) = (snapshot.needs(info.package)?, Lock::read(&info.folder)?);
     const STALE: &str = "runs.lock has just changed; try again";
-    for ask in needs.asks {
-        contents.dependencies.insert(ask.key.clone(), lock.find(&ask.want).context(STALE)?.id);
-        if let Want::Range { package, versions: version } = ask.want {
-            let requirement =
-                Requirement { author: package.author, umbrella: package.prefix, version };
-            contents.requirements.insert(ask.key, requirement);
+    for request in dependencies.requests {
+        contents
+            .dependencies
+            .insert(request.key.clone(), lock.find(&request.requirement).context(STALE)?.id);
+        if let ReleaseRequirement::Range { package, versions: version } = request.requirement {
+            let range = Requirement { author: package.author, umbrella: package.prefix, version };
+            contents.requirements.insert(request.key, range);
         }
     }
-    for (name, address) in needs.manifestations {
+    for (name, address) in dependencies.manifestations {
         contents.aems.insert(name, lock.manifestations.get(&address).context(STALE)?.clone());
     }
     Ok(Draft { contents, files, dependencies: snapshot.releases_used_by(info.package) })

@@ -1,4 +1,4 @@
-//! `runs relay`
+//! `runs relay`: serves a Nostr relay on localhost.
 
 use std::io::{self, Write};
 use std::path::PathBuf;

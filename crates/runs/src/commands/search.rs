@@ -1,4 +1,4 @@
-//! `runs search`
+//! `runs search`: finds published packages by keyword, or by a record that they accept.
 
 mod fits;
 
@@ -9,11 +9,11 @@ use std::sync::Arc;
 use runs_release::{PublicKey, Release, nevent, npub, printable};
 use serde_json::json;
 
-use self::fits::Record;
+use self::fits::RecordQuery;
 use crate::commons::{self, RelayArgs};
 use crate::output::{self, Format, Status, count};
 
-const MOST_NAMES_SHOWN: usize = 8;
+const MAX_NAMES_SHOWN: usize = 8;
 
 /// Find published packages, by name or by what they would work on
 #[derive(clap::Args)]
@@ -42,17 +42,18 @@ type Hit = (Arc<Release>, Vec<String>);
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let record = self.fits.as_ref().map(|name| Record::find(&self.path, name)).transpose()?;
-        let needs = match &record {
-            Some(record) => Some(record.needs()),
-            None => commons::needs_here()?,
+        let record =
+            self.fits.as_ref().map(|name| RecordQuery::find(&self.path, name)).transpose()?;
+        let dependencies = match &record {
+            Some(record) => Some(record.dependencies()),
+            None => commons::current_dependencies()?,
         };
-        let relays = needs.map(|needs| needs.relays).unwrap_or_default();
+        let relays = dependencies.map(|dependencies| dependencies.relays).unwrap_or_default();
         let mut commons = self.relays.reading(None, &relays)?;
         let words = self.words.as_deref().unwrap_or_default();
         let releases = commons.search(words, self.author)?;
         let hits = match record {
-            Some(record) => record.takers(&releases, &mut commons)?,
+            Some(record) => record.accepting_releases(&releases, &mut commons)?,
             None => releases.into_iter().map(|release| named(release, words)).collect(),
         };
         for (release, names) in &hits {
@@ -71,9 +72,9 @@ impl Args {
                 }))?;
                 continue;
             }
-            let most = if self.fits.is_some() { usize::MAX } else { MOST_NAMES_SHOWN };
-            let more = (names.len() > most).then(|| format!("and {} more", names.len() - most));
-            let details = description.iter().chain(names.iter().take(most)).chain(&more);
+            let limit = if self.fits.is_some() { usize::MAX } else { MAX_NAMES_SHOWN };
+            let more = (names.len() > limit).then(|| format!("and {} more", names.len() - limit));
+            let details = description.iter().chain(names.iter().take(limit)).chain(&more);
             let details: String = details.map(|line| format!("  {}\n", printable(line))).collect();
             writeln!(io::stdout(), "{pin} by {author}\n{details}  runs add {name}\n")?;
         }

@@ -1,4 +1,4 @@
-//! `runs setup`
+//! `runs setup`: installs the grammar, the queries and the language settings in Helix.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -1,8 +1,8 @@
-//! `runs test`
+//! `runs test`: selects the test files, runs them, and reports the results.
 
 mod compare;
 mod file;
-mod judge;
+mod runner;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use runs_workspace::{BuildError, Snapshot};
 use serde_json::json;
 
 use self::file::{Case, TestFile};
-use self::judge::{Judge, Verdict};
+use self::runner::{TestResult, TestRunner};
 use crate::output::{self, BAD, Format, GOOD, Status, count};
 use crate::project::{self, EngineChoice};
 
@@ -36,7 +36,7 @@ pub(crate) struct Args {
     engine: EngineChoice,
 }
 
-struct Tally {
+struct Reporter {
     format: Format,
     passed: usize,
     failed: usize,
@@ -51,22 +51,22 @@ impl Args {
             files.iter().try_for_each(|(_, path)| self.print_name(path))?;
             return Ok(Status::Fine);
         }
-        let mut tally = Tally { format: self.format, passed: 0, failed: 0, warnings: 0 };
+        let mut reporter = Reporter { format: self.format, passed: 0, failed: 0, warnings: 0 };
         for (package, path) in files {
-            let judge = Judge { snapshot: &workspace, package, engine: self.engine.get() };
+            let runner = TestRunner { snapshot: &workspace, package, engine: self.engine.get() };
             match TestFile::read(&path) {
                 Ok(TestFile::Scenario(scenario)) => {
-                    tally.add(&path, None, judge.scenario(&scenario), scenario.warning())?;
+                    reporter.add(&path, None, runner.scenario(&scenario), scenario.warning())?;
                 }
                 Ok(TestFile::Cases { processor, cases }) => {
-                    for (number, (case, verdict)) in (1..).zip(judge.cases(&processor, &cases)) {
-                        tally.add(&path, Some((number, case)), verdict, case.warning())?;
+                    for (number, (case, result)) in (1..).zip(runner.cases(&processor, &cases)) {
+                        reporter.add(&path, Some((number, case)), result, case.warning())?;
                     }
                 }
-                Err(error) => tally.add(&path, None, Err(error), None)?,
+                Err(error) => reporter.add(&path, None, Err(error), None)?,
             }
         }
-        let Tally { format, passed, failed, warnings } = tally;
+        let Reporter { format, passed, failed, warnings } = reporter;
         let mut summary = match passed + failed {
             0 => "No tests: they are the `.json` files in a package's `tests` folder".into(),
             all => format!("{}: {passed} passed, {failed} failed", count(all, "test")),
@@ -110,15 +110,15 @@ impl Args {
     }
 }
 
-impl Tally {
+impl Reporter {
     fn add(
         &mut self,
         path: &Path,
         case: Option<(usize, &Case)>,
-        verdict: Verdict,
+        result: TestResult,
         warning: Option<&str>,
     ) -> io::Result<()> {
-        let reasons = verdict.unwrap_or_else(|error| {
+        let reasons = result.unwrap_or_else(|error| {
             let diagnostics = error.downcast_ref::<BuildError>().into_iter();
             let shown = diagnostics.flat_map(|it| &it.diagnostics);
             let shown = shown.map(|it| it.render(output::base(), self.format == Format::Human));

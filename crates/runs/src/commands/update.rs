@@ -1,4 +1,4 @@
-//! `runs update`
+//! `runs update`: resolves dependencies again, to the newest releases that the manifests allow.
 
 use std::path::PathBuf;
 

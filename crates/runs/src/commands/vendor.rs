@@ -1,4 +1,4 @@
-//! `runs vendor`
+//! `runs vendor`: copies every dependency into the package's `vendor` folder.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! The ways to name a release on the command line.
+//! Parses the ways to name a release on the command line, and looks the release up.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use runs_release::{
 };
 use semver::VersionReq;
 
-use super::{RelayArgs, needs_here, refusal};
+use super::{RelayArgs, current_dependencies, refusal};
 
 /// For a command that is about one release, and works outside any package.
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub(crate) struct ReleaseArgs {
     relays: RelayArgs,
 }
 
-pub(crate) struct Found {
+pub(crate) struct FoundRelease {
     pub release: Arc<Release>,
     pub commons: Commons,
     /// Where someone else might find it.
@@ -39,12 +39,13 @@ pub(crate) enum ReleaseName {
 }
 
 impl ReleaseArgs {
-    pub(crate) fn find(&self) -> anyhow::Result<Found> {
-        let (needs, named) = (needs_here()?, self.release.hints());
-        let mut commons = self.relays.reading(needs.as_ref(), named)?;
-        let release = self.release.find(&mut commons, needs.as_ref())?;
-        let usual = needs.filter(|_| named.is_empty()).map(|it| it.relays).unwrap_or_default();
-        Ok(Found { release, commons, hints: [named, &self.relays.relays, &usual].concat() })
+    pub(crate) fn find(&self) -> anyhow::Result<FoundRelease> {
+        let (dependencies, named) = (current_dependencies()?, self.release.hints());
+        let mut commons = self.relays.reading(dependencies.as_ref(), named)?;
+        let release = self.release.find(&mut commons, dependencies.as_ref())?;
+        let usual =
+            dependencies.filter(|_| named.is_empty()).map(|it| it.relays).unwrap_or_default();
+        Ok(FoundRelease { release, commons, hints: [named, &self.relays.relays, &usual].concat() })
     }
 }
 
@@ -88,17 +89,26 @@ impl ReleaseName {
     pub(crate) fn find(
         &self,
         commons: &mut Commons,
-        needs: Option<&Needs>,
+        dependencies: Option<&Needs>,
     ) -> anyhow::Result<Arc<Release>> {
         match self {
             ReleaseName::Exact(name) => Ok(commons.exact(name)?),
             ReleaseName::Newest(package, range, _) => Ok(commons.newest(package, range.as_ref())?),
             ReleaseName::Dependency(key) => {
-                let lock =
-                    needs.map(|needs| Lock::read(&needs.folder)).transpose()?.unwrap_or_default();
-                let asks = needs.iter().flat_map(|needs| &needs.asks).filter(|ask| ask.key == *key);
+                let lock = dependencies
+                    .map(|dependencies| Lock::read(&dependencies.folder))
+                    .transpose()?
+                    .unwrap_or_default();
+                let requests = dependencies
+                    .iter()
+                    .flat_map(|dependencies| &dependencies.requests)
+                    .filter(|request| request.key == *key);
                 let by_prefix = lock.releases.values().filter(|pin| pin.package.prefix == *key);
-                match asks.filter_map(|ask| lock.find(&ask.want)).chain(by_prefix).next() {
+                match requests
+                    .filter_map(|request| lock.find(&request.requirement))
+                    .chain(by_prefix)
+                    .next()
+                {
                     Some(pin) => Ok(commons.release(pin.id)?),
                     None => Err(refusal(format!(
                         "`{key}` is not a fetched dependency here, and anyone may publish under that prefix\n  \

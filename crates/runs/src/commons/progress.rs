@@ -1,4 +1,4 @@
-//! A bar on the terminal while relays are being waited for.
+//! Shows the commons' progress as a bar on the terminal.
 
 use std::cell::RefCell;
 

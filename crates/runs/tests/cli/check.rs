@@ -57,7 +57,7 @@ fn colour_follows_the_environment() {
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly_and_keeps_the_verdict() {
+fn a_closed_pipe_ends_quietly_and_keeps_the_exit_status() {
     let project = counter();
     project.write("typo.runs", TYPO);
     let cases: [(&[&str], i32); 5] = [

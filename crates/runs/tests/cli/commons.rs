@@ -4,16 +4,16 @@ mod aems;
 mod cache;
 mod depending;
 mod editor;
-mod finding;
 mod keys;
 #[cfg(unix)]
 mod killed;
-mod mending;
 mod mock;
 mod privacy;
 mod publishing;
+mod repair;
 mod repeated_keys;
 mod samples;
+mod searching;
 mod trust;
 
 use std::fs;
@@ -26,7 +26,7 @@ use runs_commons::nostr::{Event, EventBuilder, Tag, Timestamp};
 use runs_release::{FILE_KIND, RELEASE_KIND, npub};
 use serde_json::{Value as Json, json};
 
-use self::mock::{Mock, Quirks};
+use self::mock::{Behavior, MockRelay};
 use crate::support::{Outcome, Project};
 
 const MOTION: &str = "\
@@ -43,7 +43,7 @@ processor drift
   body.x += body.speed
 ";
 
-/// Someone with a key, and a machine of their own with a package on it.
+/// A user: a key, a `RUNS_HOME` and a package.
 struct Author {
     project: Project,
     keys: Keys,
@@ -57,7 +57,7 @@ struct LocalRelay {
 
 /// A release that is put together here, as another implementation might.
 #[derive(Clone)]
-struct Crafted {
+struct TestRelease {
     release: Event,
     parts: Vec<Event>,
 }
@@ -93,15 +93,15 @@ impl Author {
         outcome
     }
 
-    /// Gives the last line printed.
+    /// Returns the last line printed.
     #[track_caller]
-    fn says(&self, args: &[&str]) -> String {
+    fn last_line(&self, args: &[&str]) -> String {
         self.ok(args).stdout.lines().last().unwrap().into()
     }
 
     #[track_caller]
     fn publish(&self, url: &str) -> String {
-        self.says(&["publish", "--relay", url])
+        self.last_line(&["publish", "--relay", url])
     }
 
     fn append(&self, lines: &str) {
@@ -130,7 +130,7 @@ impl Author {
         self.run(&["check", "--format", "json"]).stdout.lines().map(brief).collect()
     }
 
-    fn cached(&self, release: &Crafted) -> PathBuf {
+    fn cached(&self, release: &TestRelease) -> PathBuf {
         self.project.home().join("cache").join(release.release.id.to_hex())
     }
 
@@ -140,7 +140,7 @@ impl Author {
 }
 
 /// A limit for a relay that is meant to answer, which only a hang reaches.
-const PATIENT: f64 = 120.0;
+const LONG_TIMEOUT: f64 = 120.0;
 
 impl LocalRelay {
     fn start(project: &Project) -> LocalRelay {
@@ -158,11 +158,11 @@ impl Drop for LocalRelay {
     }
 }
 
-impl Crafted {
+impl TestRelease {
     /// Its one file declares `VERSION`. `more` adds to the release's content.
-    fn new(keys: &Keys, prefix: &str, version: &str, more: Json) -> Crafted {
+    fn new(keys: &Keys, prefix: &str, version: &str, more: Json) -> TestRelease {
         let text = format!("const VERSION: string = \"{version}\"\n");
-        Crafted::with_files(keys, prefix, version, &[("main.runs", &text)], more)
+        TestRelease::with_files(keys, prefix, version, &[("main.runs", &text)], more)
     }
 
     fn with_files(
@@ -171,7 +171,7 @@ impl Crafted {
         version: &str,
         files: &[(&str, &str)],
         more: Json,
-    ) -> Crafted {
+    ) -> TestRelease {
         let part = |(_, text): &(&str, &str)| {
             EventBuilder::new(FILE_KIND, *text)
                 .tag(Tag::hashtag("runs"))
@@ -184,29 +184,29 @@ impl Crafted {
         content.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         let release = EventBuilder::new(RELEASE_KIND, content.to_string())
             .tags(["runs", prefix].map(Tag::hashtag));
-        Crafted { release: release.sign_with_keys(keys).unwrap(), parts }
+        TestRelease { release: release.sign_with_keys(keys).unwrap(), parts }
     }
 
-    fn physics(keys: &Keys, version: &str) -> Crafted {
-        Crafted::new(keys, "physics", version, json!({}))
+    fn physics(keys: &Keys, version: &str) -> TestRelease {
+        TestRelease::new(keys, "physics", version, json!({}))
     }
 
     /// Built with `dependency`, and content with any release of it in `range`.
-    fn using(prefix: &str, dependency: &Crafted, range: Option<&str>) -> Crafted {
+    fn using(prefix: &str, dependency: &TestRelease, range: Option<&str>) -> TestRelease {
         let content: Json = dependency.release.content.parse().unwrap();
         let key = content["umbrella"].as_str().unwrap();
         let mut more = json!({ "dependencies": { key: dependency.release.id } });
         if let Some(range) = range {
             more["requirements"] = json!({ key: { "author": dependency.release.pubkey, "umbrella": key, "version": range } });
         }
-        Crafted::new(&Keys::generate(), prefix, "1.0.0", more)
+        TestRelease::new(&Keys::generate(), prefix, "1.0.0", more)
     }
 
-    fn at(self, keys: &Keys, second: u64) -> Crafted {
+    fn at(self, keys: &Keys, second: u64) -> TestRelease {
         let release = EventBuilder::new(RELEASE_KIND, self.release.content).tags(self.release.tags);
         let release =
             release.custom_created_at(Timestamp::from_secs(second)).sign_with_keys(keys).unwrap();
-        Crafted { release, ..self }
+        TestRelease { release, ..self }
     }
 
     /// With no relay in it.
@@ -215,9 +215,9 @@ impl Crafted {
     }
 }
 
-fn relay_with(releases: &[&Crafted], quirks: Quirks) -> Mock {
-    let mock = Mock::start(quirks);
-    releases.iter().for_each(|release| mock.hold(release));
+fn relay_with(releases: &[&TestRelease], behavior: Behavior) -> MockRelay {
+    let mock = MockRelay::start(behavior);
+    releases.iter().for_each(|release| mock.add_release(release));
     mock
 }
 

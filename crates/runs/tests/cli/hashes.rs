@@ -9,7 +9,7 @@ use crate::support::Project;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 /// The interpreter is left out of longer runs.
-const MOST_INTERPRETED_TICKS: u64 = 1800;
+const MAX_INTERPRETED_TICKS: u64 = 1800;
 
 #[test]
 fn every_example_game_ends_in_the_same_state_as_ever() {
@@ -28,7 +28,7 @@ fn every_example_game_ends_in_the_same_state_as_ever() {
         for run in runs.as_array().unwrap() {
             let ticks = run["ticks"].as_u64().unwrap();
             let inputs = root.join(run["inputs"].as_str().unwrap());
-            let engines = if ticks > MOST_INTERPRETED_TICKS { 1 } else { 2 };
+            let engines = if ticks > MAX_INTERPRETED_TICKS { 1 } else { 2 };
             for engine in &["jit", "interp"][..engines] {
                 let [folder, inputs] = [&folder, &inputs].map(|it| it.to_str().unwrap());
                 let ticks = ticks.to_string();

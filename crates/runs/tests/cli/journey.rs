@@ -27,7 +27,7 @@ fn from_a_new_game_to_a_native_build_of_its_variant() {
     build(&reader);
 }
 
-/// A typo is reported as it is typed, and goes when it is mended.
+/// A typo is reported as it is typed, and cleared when it is fixed.
 fn edit(project: &Project) {
     let (mut editor, source) = (Lsp::start(project), project.read("pong/game.runs"));
     let document = uri(&project.root.join("pong/game.runs"));

@@ -3,7 +3,7 @@
 use crate::support::{Outcome, Project};
 use crate::{COUNTER, counter};
 
-/// Each file of [`stocked`] that a command names, and that command.
+/// Each file of [`game_with_files`] that a command names, and that command.
 const READERS: [(&str, &[&str]); 4] = [
     ("inputs.jsonl", &["run", "--inputs", "inputs.jsonl"]),
     ("tests/play.json", &["test"]),
@@ -12,7 +12,7 @@ const READERS: [(&str, &[&str]); 4] = [
 ];
 
 /// The game, with a save and a recording of it.
-fn stocked() -> Project {
+fn game_with_files() -> Project {
     let project = counter();
     let files = ["--save", "save.json", "--record", "run.jsonl"];
     project.run(&[READERS[0].1, &files].concat()).json(0);
@@ -28,7 +28,7 @@ fn boms_line_ends_and_blank_lines_change_nothing() {
         |text| format!("\n{}", text.replace('\n', "  \n \n")),
         |text| text.trim_end().into(),
     ];
-    let project = stocked();
+    let project = game_with_files();
     let sources = COUNTER[..3].iter().map(|(path, _)| (*path, READERS[0].1));
     for (path, args) in sources.chain(READERS) {
         let (text, clean) = (project.read(path), project.run(args));
@@ -46,7 +46,7 @@ fn boms_line_ends_and_blank_lines_change_nothing() {
 
 #[test]
 fn a_file_that_is_not_utf8_is_named() {
-    let project = stocked();
+    let project = game_with_files();
     for (path, args) in READERS {
         let text = project.read(path);
         let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();

@@ -1,4 +1,4 @@
-//! Help, completions, and what a stranger is told after a slip.
+//! Help, completions, and the messages for wrong usage.
 
 use crate::counter;
 use crate::support::Project;

@@ -223,7 +223,7 @@ fn mistakes_under_replace_are_reported_at_their_lines() {
 }
 
 #[test]
-fn only_the_first_lines_under_replace_get_a_guess() {
+fn only_the_first_lines_under_replace_get_a_suggestion() {
     let project = project();
     let each = |line: fn(usize) -> String| (0..250).map(line).collect::<String>();
     project.write("hard/b.runs", each(|i| format!("const LEVEL_{i} = 1\n")));
@@ -235,7 +235,7 @@ fn only_the_first_lines_under_replace_get_a_guess() {
 }
 
 #[test]
-fn a_replacement_must_serve_every_use() {
+fn a_replacement_must_fit_every_use() {
     let project = project();
     project.edit("hard/a.runs", "    lift: int\n", "    lift: int\n    more: int\n");
     check_refused(
@@ -249,7 +249,7 @@ fn a_replacement_must_serve_every_use() {
 }
 
 #[test]
-fn circles_through_dependencies_are_errors() {
+fn cycles_through_dependencies_are_errors() {
     let project = project();
     project.edit("hard/a.runs", "const PULL = 10", "const PULL = base:steer({}, 0).height");
     check_refused(

@@ -1,4 +1,4 @@
-//! Changing a package's prefix wherever it is written.
+//! Renames a package's prefix in its manifest, sources, Scores and tests.
 
 use std::ops::Range;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! `runs maps analyze`
+//! `runs maps analyze`: reachability and deadlock analysis of a Score.
 
 use std::io::{self, IsTerminal};
 

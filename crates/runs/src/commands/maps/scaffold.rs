@@ -1,4 +1,4 @@
-//! `runs maps scaffold`
+//! `runs maps scaffold`: generates a RUNS package from a Score.
 
 use std::path::PathBuf;
 

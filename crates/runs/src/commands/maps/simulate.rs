@@ -1,4 +1,4 @@
-//! `runs maps simulate`
+//! `runs maps simulate`: Monte Carlo simulation of a Score.
 
 use clap::value_parser;
 use runs_maps::{Plan, SimulationError, limits};

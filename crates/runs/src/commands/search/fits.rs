@@ -1,5 +1,5 @@
-//! Which published Processors would work on a record. Only their source can say, so each candidate
-//! is fetched and analysed beside the record's own package. None of it is added to that package.
+//! `runs search --fits`: finds published Processors that accept a record structurally. Each
+//! candidate is fetched and analysed in the record's workspace, without becoming a dependency.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,16 +16,16 @@ use runs_workspace::Workspace;
 use super::Hit;
 use crate::{output, project};
 
-const MOST_CANDIDATES: usize = 200;
+const MAX_CANDIDATES: usize = 200;
 
-pub(super) struct Record {
+pub(super) struct RecordQuery {
     workspace: Workspace,
     package: Package,
     ty: Type,
 }
 
-impl Record {
-    pub(super) fn find(path: &Path, name: &str) -> anyhow::Result<Record> {
+impl RecordQuery {
+    pub(super) fn find(path: &Path, name: &str) -> anyhow::Result<RecordQuery> {
         let (workspace, package) = project::open(path)?;
         let db = workspace.db();
         let item = lookup(db, package, name)
@@ -39,26 +39,26 @@ impl Record {
         };
         // A field whose type is unknown would fit anything.
         anyhow::ensure!(is_known(&ty), "`{name}` has errors; `runs check` shows them");
-        Ok(Record { workspace, package, ty })
+        Ok(RecordQuery { workspace, package, ty })
     }
 
-    pub(super) fn needs(&self) -> Needs {
-        self.workspace.legible_needs(self.package)
+    pub(super) fn dependencies(&self) -> Needs {
+        self.workspace.remote_dependencies_lossy(self.package)
     }
 
-    pub(super) fn takers(
+    pub(super) fn accepting_releases(
         mut self,
         releases: &[Arc<Release>],
         commons: &mut Commons,
     ) -> anyhow::Result<Vec<Hit>> {
-        if releases.len() > MOST_CANDIDATES {
+        if releases.len() > MAX_CANDIDATES {
             output::warn(format!(
-                "only {MOST_CANDIDATES} of {} packages are tried; narrow the search with words or \
+                "only {MAX_CANDIDATES} of {} packages are tried; narrow the search with words or \
                  `--author`",
                 releases.len()
             ));
         }
-        let ids = Vec::from_iter(releases.iter().take(MOST_CANDIDATES).map(|it| it.pin().id));
+        let ids = Vec::from_iter(releases.iter().take(MAX_CANDIDATES).map(|it| it.pin().id));
         let mut hits = Vec::new();
         for (release, stored) in releases.iter().zip(commons.download(&ids)?) {
             let Ok(stored) = stored.inspect_err(|why| output::warn(why)) else {
@@ -68,7 +68,7 @@ impl Record {
             if self.workspace.release_of(package).is_none() {
                 let pin = release.pin();
                 output::warn(format!("{pin} is left out, since it needs what cannot be fetched"));
-            } else if let names @ [_, ..] = &self.takers_in(package)[..] {
+            } else if let names @ [_, ..] = &self.accepting_processors(package)[..] {
                 hits.push((release.clone(), names.to_vec()));
             }
             self.workspace.remove_root(&stored.folder);
@@ -77,9 +77,9 @@ impl Record {
     }
 
     /// Each as its name, with the inputs that the record or a list of such records can be given to.
-    fn takers_in(&self, package: Package) -> Vec<String> {
+    fn accepting_processors(&self, package: Package) -> Vec<String> {
         let db = self.workspace.db();
-        let takes_it = |input: &&Field| {
+        let accepts_record = |input: &&Field| {
             let shape = input.ty.innermost();
             shape.as_record().is_some_and(|it| !it.fields().is_empty())
                 && is_known(shape)
@@ -96,7 +96,7 @@ impl Record {
         });
         let described = callable.filter_map(|item| {
             let Meaning::Code(signature) = meaning(db, item) else { return None };
-            let inputs = signature.inputs.iter().filter(takes_it);
+            let inputs = signature.inputs.iter().filter(accepts_record);
             let inputs =
                 Vec::from_iter(inputs.map(|input| format!("{}: {}", input.name, input.ty)));
             let others = if inputs.len() < signature.inputs.len() { ", ..." } else { "" };

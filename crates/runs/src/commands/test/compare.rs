@@ -1,20 +1,20 @@
-//! Comparing a value with what a test expects of it.
+//! Structural comparison of a value with the JSON that a test expects.
 //!
-//! What is expected is read as the value's type, so `0.1` matches the `fixed16` or `float32` that
-//! an input of `0.1` would be. There is no other tolerance.
+//! The JSON is read as the value's type, so `0.1` matches the `fixed16` or `float32` that an input
+//! of `0.1` would be. There is no other tolerance.
 
 use runs_analysis::near_miss;
 use runs_ir::{Type, Value, json};
 use serde_json::Value as Json;
 
-const MOST_SHOWN: usize = 20;
+const MAX_SHOWN: usize = 20;
 
 /// A line for each path at which they differ. An expected object may leave out keys.
 pub(super) fn differences(name: &str, ty: &Type, expected: &Json, got: &Value) -> Vec<String> {
     let mut found = Vec::new();
     compare(name, ty, expected, got, &mut found);
-    if found.len() > MOST_SHOWN {
-        let more = found.drain(MOST_SHOWN..).count();
+    if found.len() > MAX_SHOWN {
+        let more = found.drain(MAX_SHOWN..).count();
         found.push(format!("and {more} more"));
     }
     found

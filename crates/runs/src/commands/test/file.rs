@@ -1,4 +1,4 @@
-//! The two forms of a test file.
+//! Parses a test file, which is either cases for one Processor or a scenario of ticks.
 
 use std::path::Path;
 

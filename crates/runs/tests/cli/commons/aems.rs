@@ -35,9 +35,9 @@ network tick
 ";
 
 /// Has published a Manifestation, and depends on it.
-struct Smith {
+struct Publisher {
     author: Author,
-    relay: Mock,
+    relay: MockRelay,
     entity: String,
 }
 
@@ -45,22 +45,23 @@ fn sword(damage: i64) -> Json {
     json!({ "damage": damage, "name": "Flame \"é\"", "tip": { "x": 0.5, "y": 2 }, "runes": [1, 2], "lore": "unused" })
 }
 
-impl Smith {
-    fn new() -> (Smith, String) {
+impl Publisher {
+    fn new() -> (Publisher, String) {
         let (author, relay) =
-            (Author::new("rpg", &[("game.runs", GAME)]), Mock::start(Quirks::default()));
+            (Author::new("rpg", &[("game.runs", GAME)]), MockRelay::start(Behavior::default()));
         author.append(&format!("[commons]\nrelays = [\"{}\"]", relay.url));
-        let smith = Smith { entity: author.says(&["aems", "entity", "sword"]), author, relay };
-        let name = smith.forge(sword(120));
-        smith.author.ok(&["add", &name]);
-        (smith, name)
+        let publisher =
+            Publisher { entity: author.last_line(&["aems", "entity", "sword"]), author, relay };
+        let name = publisher.publish_sword(sword(120));
+        publisher.author.ok(&["add", &name]);
+        (publisher, name)
     }
 
     /// The relay keeps the events that this replaces, as some do.
-    fn forge(&self, properties: Json) -> String {
+    fn publish_sword(&self, properties: Json) -> String {
         self.author.project.write("sword.json", format!("\u{feff}{properties}\r\n"));
         let id = "rpg:flame-blade";
-        self.author.says(&[
+        self.author.last_line(&[
             "aems",
             "manifestation",
             id,
@@ -78,8 +79,8 @@ fn held(author: &Author, path: &str) -> Json {
 
 #[test]
 fn a_manifestation_is_pinned_and_travels_with_the_lock_and_the_release() {
-    let (smith, _) = Smith::new();
-    let Smith { author, relay, .. } = &smith;
+    let (publisher, _) = Publisher::new();
+    let Publisher { author, relay, .. } = &publisher;
     let expected = json!({ "damage": 120, "name": "Flame \"é\"", "tip": { "x": 0.5, "y": 2.0 }, "runes": [1, 2], "is_cursed": true });
     assert_eq!(held(author, "."), expected);
     let [entity, manifestation] = &relay.state().events.clone()[..] else { panic!() };
@@ -90,7 +91,7 @@ fn a_manifestation_is_pinned_and_travels_with_the_lock_and_the_release() {
     );
 
     let release = author.publish(&relay.url);
-    smith.forge(sword(7));
+    publisher.publish_sword(sword(7));
     author.ok(&["fetch"]);
     assert_eq!(held(author, ".")["damage"], 120);
     author.ok(&["update", "flame_blade"]);
@@ -109,7 +110,7 @@ fn a_manifestation_is_pinned_and_travels_with_the_lock_and_the_release() {
 
 #[test]
 fn a_manifestation_must_have_the_shape() {
-    let (smith, _) = Smith::new();
+    let (publisher, _) = Publisher::new();
     let misfits = [
         ("damage", json!(1.5), "damage"),
         ("runes", json!([300]), "runes[0]"),
@@ -122,26 +123,29 @@ fn a_manifestation_must_have_the_shape() {
     for (name, value, reason) in misfits {
         let mut properties = sword(1);
         properties[name] = value;
-        smith.forge(properties);
-        smith.author.ok(&["update"]);
+        publisher.publish_sword(properties);
+        publisher.author.ok(&["update"]);
         assert_has(
-            &smith.author.problems()[0],
+            &publisher.author.problems()[0],
             &["game.runs bad-data:", "does not fit `rpg:sword`", reason],
         );
     }
-    fs::remove_file(smith.author.project.root.join("runs.lock")).unwrap();
+    fs::remove_file(publisher.author.project.root.join("runs.lock")).unwrap();
     assert_eq!(
-        smith.author.problems(),
+        publisher.author.problems(),
         ["runs.toml missing-dependency: `flame_blade` has not been fetched"]
     );
-    smith.author.project.edit("runs.toml", "flame_blade", "# flame_blade");
-    assert_has(&smith.author.problems()[0], &["the manifest has no `flame_blade` under `[aems]`"]);
+    publisher.author.project.edit("runs.toml", "flame_blade", "# flame_blade");
+    assert_has(
+        &publisher.author.problems()[0],
+        &["the manifest has no `flame_blade` under `[aems]`"],
+    );
 }
 
 #[test]
 fn a_record_goes_from_a_save_to_an_asset_and_back() {
-    let (Smith { author, relay, .. }, manifestation) = Smith::new();
-    let asset = author.says(&["aems", "asset", "mine", "--manifestation", &manifestation]);
+    let (Publisher { author, relay, .. }, manifestation) = Publisher::new();
+    let asset = author.last_line(&["aems", "asset", "mine", "--manifestation", &manifestation]);
     let transfer =
         |action, file, place| author.run(&["aems", action, file, place, "--asset", &asset]);
     author.ok(&["run", "--ticks", "0", "--save", "new.json"]);

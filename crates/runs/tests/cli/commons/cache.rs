@@ -3,11 +3,11 @@
 use super::*;
 
 /// A player who depends on `combat` and `physics`, and has fetched nothing.
-fn setting() -> (Author, Mock, [Crafted; 2]) {
+fn setup() -> (Author, MockRelay, [TestRelease; 2]) {
     let keys = Keys::generate();
-    let physics = Crafted::physics(&keys, "1.0.0");
-    let combat = Crafted::using("combat", &physics, Some("^1"));
-    let (relay, player) = (relay_with(&[&physics, &combat], Quirks::default()), Author::player());
+    let physics = TestRelease::physics(&keys, "1.0.0");
+    let combat = TestRelease::using("combat", &physics, Some("^1"));
+    let (relay, player) = (relay_with(&[&physics, &combat], Behavior::default()), Author::player());
     player.append(&format!("[commons]\nrelays = [\"{}\"]", relay.url));
     player.append(&format!(
         "[dependencies]\ncombat = \"{}\"\n{}",
@@ -19,7 +19,7 @@ fn setting() -> (Author, Mock, [Crafted; 2]) {
 
 #[test]
 fn nothing_touches_the_network_once_all_is_here_nor_before_it_is_asked_to() {
-    let (player, relay, [physics, _]) = setting();
+    let (player, relay, [physics, _]) = setup();
     player.run(&["eval", ".", "read"]).refused(1, "run `runs fetch`");
     assert_eq!(relay.state().connections, 0);
     player.ok(&["fetch"]);
@@ -43,8 +43,8 @@ fn nothing_touches_the_network_once_all_is_here_nor_before_it_is_asked_to() {
 }
 
 #[test]
-fn a_damaged_copy_is_never_used_and_fetching_mends_it() {
-    let (player, relay, [physics, combat]) = setting();
+fn a_damaged_copy_is_never_used_and_fetching_repairs_it() {
+    let (player, relay, [physics, combat]) = setup();
     player.ok(&["fetch"]);
     let entry = player.cached(&physics);
     let (events, folder) = (entry.join("events.json"), entry.join("physics-1.0.0"));
@@ -92,12 +92,12 @@ fn a_damaged_copy_is_never_used_and_fetching_mends_it() {
 }
 
 #[test]
-fn a_lock_is_not_believed_either() {
-    let (player, relay, [physics, _]) = setting();
+fn a_lock_is_verified() {
+    let (player, relay, [physics, _]) = setup();
     player.ok(&["fetch"]);
     let lock = player.project.read("runs.lock");
-    let impostor = Crafted::physics(&Keys::generate(), "1.0.0");
-    relay.hold(&impostor);
+    let impostor = TestRelease::physics(&Keys::generate(), "1.0.0");
+    relay.add_release(&impostor);
     player.ok(&["fork", &impostor.nevent(), "../so that it is cached"]);
     player.project.edit("runs.lock", &physics.release.id.to_hex(), &impostor.release.id.to_hex());
     player.run(&["eval", ".", "read"]).refused(1, "is not what runs.lock says that it is");
@@ -122,9 +122,9 @@ fn several_processes_fill_one_cache_and_a_killed_one_leaves_it_sound() {
         Vec::from_iter((0..150).map(|n| (format!("part/{n}.runs"), format!("const N{n} = {n}\n"))));
     let files = files.iter().map(|(path, text)| (&**path, &**text));
     let files = Vec::from_iter(files.chain([("v.runs", "const VERSION: string = \"whole\"\n")]));
-    let physics = Crafted::with_files(&keys, "physics", "1.0.0", &files, json!({}));
-    let (relay, player) = (relay_with(&[&physics], Quirks::default()), Author::player());
-    player.use_relays(&[&relay.url], PATIENT);
+    let physics = TestRelease::with_files(&keys, "physics", "1.0.0", &files, json!({}));
+    let (relay, player) = (relay_with(&[&physics], Behavior::default()), Author::player());
+    player.use_relays(&[&relay.url], LONG_TIMEOUT);
     player.ok(&["add", &physics.nevent()]);
     let start = || player.command(&["fetch"]).stderr(Stdio::null()).spawn().unwrap();
 
@@ -145,7 +145,7 @@ fn several_processes_fill_one_cache_and_a_killed_one_leaves_it_sound() {
     fs::write(draft.join("torn.runs"), "const").unwrap();
     // None is answered until all have found the cache empty.
     let (watched, before) = (relay.clone(), relay.state().connections);
-    relay.state().quirks.stalls =
+    relay.state().behavior.stalls =
         Some(std::sync::Arc::new(move || watched.state().connections < before + 3));
     let statuses = [start(), start(), start()].map(|mut child| child.wait().unwrap().code());
     assert_eq!(statuses, [Some(0); 3]);
@@ -155,7 +155,7 @@ fn several_processes_fill_one_cache_and_a_killed_one_leaves_it_sound() {
 
 #[test]
 fn no_command_writes_over_a_file_that_is_not_its_own() {
-    let (player, _relay, [physics, _]) = setting();
+    let (player, _relay, [physics, _]) = setup();
     let name = physics.nevent();
     let cases: [(&str, &[&str], i32, &str); 7] = [
         ("vendor", &["vendor"], 2, "is not a folder"),

@@ -1,15 +1,15 @@
-//! Which releases `add`, `fetch` and `update` choose, and how many trips that takes.
+//! Which releases `add`, `fetch` and `update` choose, and how many round trips that takes.
 
 use super::*;
 
-fn player_of(relay: &Mock, dependencies: &[String]) -> Author {
+fn player_of(relay: &MockRelay, dependencies: &[String]) -> Author {
     let player = Author::player();
-    player.use_relays(&[&relay.url], PATIENT);
+    player.use_relays(&[&relay.url], LONG_TIMEOUT);
     player.append(&format!("[dependencies]\n{}", dependencies.join("\n")));
     player
 }
 
-fn exact(key: &str, release: &Crafted) -> String {
+fn exact(key: &str, release: &TestRelease) -> String {
     format!("{key} = \"{}\"", release.nevent())
 }
 
@@ -21,16 +21,16 @@ fn locked(player: &Author) -> Vec<String> {
 #[test]
 fn a_lock_holds_until_it_is_updated() {
     let keys = Keys::generate();
-    let [old, first, newer, breaking, beta] =
-        ["1.1.0", "1.2.0", "1.10.0", "2.0.0", "1.11.0-beta"].map(|it| Crafted::physics(&keys, it));
-    let impostor = Crafted::physics(&Keys::generate(), "1.99.0");
-    let relay = relay_with(&[&old, &first, &impostor], Quirks::default());
+    let [old, first, newer, breaking, beta] = ["1.1.0", "1.2.0", "1.10.0", "2.0.0", "1.11.0-beta"]
+        .map(|it| TestRelease::physics(&keys, it));
+    let impostor = TestRelease::physics(&Keys::generate(), "1.99.0");
+    let relay = relay_with(&[&old, &first, &impostor], Behavior::default());
     let player = player_of(&relay, &[range("physics", &keys, "1.1")]);
     player.run(&["fetch", "--locked"]).refused(1, "`--locked` was given");
     player.ok(&["fetch"]);
     assert_eq!(player.physics_version(), "1.2.0");
 
-    [&newer, &breaking, &beta].into_iter().for_each(|release| relay.hold(release));
+    [&newer, &breaking, &beta].into_iter().for_each(|release| relay.add_release(release));
     player.clear_cache();
     player.ok(&["fetch", "--locked"]);
     assert_eq!(player.physics_version(), "1.2.0");
@@ -38,8 +38,8 @@ fn a_lock_holds_until_it_is_updated() {
     assert_has(&player.ok(&["update", "physics"]).stderr, &["physics 1.2.0 -> 1.10.0"]);
     assert_eq!(player.physics_version(), "1.10.0");
 
-    let forgetful = relay_with(&[&old], Quirks::default());
-    player.use_relays(&[&forgetful.url], PATIENT);
+    let forgetful = relay_with(&[&old], Behavior::default());
+    player.use_relays(&[&forgetful.url], LONG_TIMEOUT);
     player.ok(&["update"]);
     assert_eq!(player.physics_version(), "1.10.0");
 
@@ -52,10 +52,12 @@ fn a_lock_holds_until_it_is_updated() {
 #[test]
 fn a_build_has_one_release_of_each_package() {
     let keys = Keys::generate();
-    let [low, high, newest] = ["1.0.0", "1.3.0", "1.5.0"].map(|it| Crafted::physics(&keys, it));
-    let (combat, racing) =
-        (Crafted::using("combat", &low, Some("^1")), Crafted::using("racing", &high, Some("^1.2")));
-    let relay = relay_with(&[&low, &high, &newest, &combat, &racing], Quirks::default());
+    let [low, high, newest] = ["1.0.0", "1.3.0", "1.5.0"].map(|it| TestRelease::physics(&keys, it));
+    let (combat, racing) = (
+        TestRelease::using("combat", &low, Some("^1")),
+        TestRelease::using("racing", &high, Some("^1.2")),
+    );
+    let relay = relay_with(&[&low, &high, &newest, &combat, &racing], Behavior::default());
     let player = player_of(&relay, &[exact("combat", &combat), exact("racing", &racing)]);
     player.ok(&["fetch"]);
     assert_eq!(locked(&player), ["combat 1.0.0", "physics 1.3.0", "racing 1.0.0"]);
@@ -73,11 +75,11 @@ fn a_build_has_one_release_of_each_package() {
 #[test]
 fn a_conflict_says_who_asked_for_what_and_changes_nothing() {
     let keys = Keys::generate();
-    let [one, two] = ["1.0.0", "2.0.0"].map(|it| Crafted::physics(&keys, it));
+    let [one, two] = ["1.0.0", "2.0.0"].map(|it| TestRelease::physics(&keys, it));
     let (combat, pinned) =
-        (Crafted::using("combat", &one, Some("^1")), Crafted::using("pinned", &one, None));
-    let arena = Crafted::using("arena", &combat, None);
-    let relay = relay_with(&[&one, &two, &combat, &arena, &pinned], Quirks::default());
+        (TestRelease::using("combat", &one, Some("^1")), TestRelease::using("pinned", &one, None));
+    let arena = TestRelease::using("arena", &combat, None);
+    let relay = relay_with(&[&one, &two, &combat, &arena, &pinned], Behavior::default());
     let player = player_of(&relay, &[range("physics", &keys, "2")]);
     player.ok(&["fetch"]);
     let files = || ["runs.toml", "runs.lock"].map(|path| player.project.read(path));
@@ -99,9 +101,9 @@ fn a_conflict_says_who_asked_for_what_and_changes_nothing() {
 
 #[test]
 fn two_authors_may_share_a_prefix() {
-    let [ours, theirs] = ["1.0.0", "7.0.0"].map(|it| Crafted::physics(&Keys::generate(), it));
-    let game = Crafted::new(&Keys::generate(), "game", "1.0.0", json!({}));
-    let relay = relay_with(&[&ours, &theirs, &game], Quirks::default());
+    let [ours, theirs] = ["1.0.0", "7.0.0"].map(|it| TestRelease::physics(&Keys::generate(), it));
+    let game = TestRelease::new(&Keys::generate(), "game", "1.0.0", json!({}));
+    let relay = relay_with(&[&ours, &theirs, &game], Behavior::default());
     let player = player_of(&relay, &[exact("physics", &ours)]);
     let other = format!("{}/physics", npub(&theirs.release.pubkey));
     let holder = format!("already means {}/physics in game", npub(&ours.release.pubkey));
@@ -119,35 +121,35 @@ fn two_authors_may_share_a_prefix() {
 fn a_version_that_was_signed_twice_is_not_picked_for_us() {
     let keys = Keys::generate();
     let (first, second) = (
-        Crafted::physics(&keys, "1.0.0"),
-        Crafted::new(&keys, "physics", "1.0.0", json!({ "license": "MIT" })),
+        TestRelease::physics(&keys, "1.0.0"),
+        TestRelease::new(&keys, "physics", "1.0.0", json!({ "license": "MIT" })),
     );
-    let relay = relay_with(&[&first, &second], Quirks::default());
+    let relay = relay_with(&[&first, &second], Behavior::default());
     let outcome = player_of(&relay, &[range("physics", &keys, "1")]).run(&["fetch"]);
     outcome.refused(1, "physics 1.0.0 was published more than once");
     assert_has(&outcome.stderr, &[&first.nevent(), &second.nevent()]);
 }
 
 #[test]
-fn a_circle_of_ranges_is_refused() {
+fn a_cycle_of_ranges_is_refused() {
     let keys = Keys::generate();
-    let first = Crafted::physics(&keys, "1.0.0");
-    let combat = Crafted::using("combat", &first, Some("^1"));
-    let second = Crafted::new(
+    let first = TestRelease::physics(&keys, "1.0.0");
+    let combat = TestRelease::using("combat", &first, Some("^1"));
+    let second = TestRelease::new(
         &keys,
         "physics",
         "1.1.0",
         json!({ "dependencies": { "combat": combat.release.id } }),
     );
-    let relay = relay_with(&[&first, &combat, &second], Quirks::default());
+    let relay = relay_with(&[&first, &combat, &second], Behavior::default());
     let player = player_of(&relay, &[range("physics", &keys, "1")]);
     player.run(&["fetch"]).refused(1, "in a circle: combat -> physics -> combat");
 }
 
 #[test]
 fn a_path_dependency_takes_its_releases_from_our_lock() {
-    let physics = Crafted::physics(&Keys::generate(), "1.0.0");
-    let relay = relay_with(&[&physics], Quirks::default());
+    let physics = TestRelease::physics(&Keys::generate(), "1.0.0");
+    let relay = relay_with(&[&physics], Behavior::default());
     let player = player_of(&relay, &["physics = { path = \"near\" }".into()]);
     let manifest =
         format!("[package]\nprefix = \"near\"\n[dependencies]\n{}", exact("far", &physics));
@@ -160,9 +162,9 @@ fn a_path_dependency_takes_its_releases_from_our_lock() {
 
 #[test]
 fn adding_keeps_the_manifest_as_it_was_saved() {
-    let physics = Crafted::physics(&Keys::generate(), "1.0.0");
-    let (relay, player) = (relay_with(&[&physics], Quirks::default()), Author::player());
-    player.use_relays(&[&relay.url], PATIENT);
+    let physics = TestRelease::physics(&Keys::generate(), "1.0.0");
+    let (relay, player) = (relay_with(&[&physics], Behavior::default()), Author::player());
+    player.use_relays(&[&relay.url], LONG_TIMEOUT);
     let saved = "\u{feff}# Mine\r\n[dependencies]\r\n\r\n[package]\r\nprefix = 'game'  # short\r\n";
     player.project.write("runs.toml", saved);
     player.ok(&["add", &format!("nostr:{}\n", physics.nevent())]);
@@ -179,15 +181,15 @@ fn adding_keeps_the_manifest_as_it_was_saved() {
 }
 
 #[test]
-fn fifty_packages_of_twenty_files_take_a_trip_for_each_level() {
+fn fifty_packages_of_twenty_files_take_a_round_trip_for_each_level() {
     const DEPTH: usize = 5;
     // It answers no request for files until all thousand have been asked for.
-    let gathers = |state: &mock::State| {
+    let buffers = |state: &mock::State| {
         let counts = state.requests.iter().map(|it| it.ids.as_ref().unwrap().len());
         (1..1000).contains(&counts.filter(|&count| count > 50).sum::<usize>())
     };
-    let relay = Mock::start(Quirks { gathers: Some(gathers), ..Quirks::default() });
-    let (keys, mut below) = (Keys::generate(), Vec::<(String, Crafted)>::new());
+    let relay = MockRelay::start(Behavior { buffers: Some(buffers), ..Behavior::default() });
+    let (keys, mut below) = (Keys::generate(), Vec::<(String, TestRelease)>::new());
     for level in 0..DEPTH {
         let dependencies =
             Json::from_iter(below.iter().map(|(key, it)| (key.clone(), json!(it.release.id))));
@@ -197,15 +199,15 @@ fn fifty_packages_of_twenty_files_take_a_trip_for_each_level() {
                 (0..20).map(|n| (format!("{n}.runs"), format!("const {prefix}_{n} = 1\n"))),
             );
             let files = Vec::from_iter(files.iter().map(|(path, text)| (&**path, &**text)));
-            let crafted = Crafted::with_files(
+            let release = TestRelease::with_files(
                 &keys,
                 &prefix,
                 "1.0.0",
                 &files,
                 json!({ "dependencies": dependencies }),
             );
-            relay.hold(&crafted);
-            (prefix, crafted)
+            relay.add_release(&release);
+            (prefix, release)
         };
         below = (0..10).map(package).collect();
     }

@@ -27,15 +27,16 @@ network tick
 ";
 
 /// A player who depends on `combat`, which depends on `physics`. Nothing has been fetched.
-fn setting() -> (Author, Mock, Crafted) {
+fn setup() -> (Author, MockRelay, TestRelease) {
     let keys = Keys::generate();
     let physics =
-        Crafted::with_files(&keys, "physics", "1.2.3", &[("motion.runs", MOTION)], json!({}));
+        TestRelease::with_files(&keys, "physics", "1.2.3", &[("motion.runs", MOTION)], json!({}));
     let more = json!({ "dependencies": { "physics": physics.release.id } });
-    let combat = Crafted::with_files(&keys, "combat", "1.0.0", &[("combat.runs", COMBAT)], more);
-    let relay = relay_with(&[&physics, &combat], Quirks::default());
+    let combat =
+        TestRelease::with_files(&keys, "combat", "1.0.0", &[("combat.runs", COMBAT)], more);
+    let relay = relay_with(&[&physics, &combat], Behavior::default());
     let player = Author::new("game", &[("game.runs", GAME)]);
-    player.use_relays(&[&relay.url], PATIENT);
+    player.use_relays(&[&relay.url], LONG_TIMEOUT);
     player.append(&format!("[dependencies]\ncombat = \"{}\"", combat.nevent()));
     (player, relay, physics)
 }
@@ -46,10 +47,10 @@ fn uris(player: &Author) -> [String; 2] {
 
 #[test]
 fn a_missing_dependency_is_one_diagnostic_whose_action_fetches_it_while_typing_goes_on() {
-    let (player, relay, _) = setting();
+    let (player, relay, _) = setup();
     let is_stalled = Arc::new(AtomicBool::new(true));
     let flag = is_stalled.clone();
-    relay.state().quirks.stalls = Some(Arc::new(move || flag.load(Ordering::SeqCst)));
+    relay.state().behavior.stalls = Some(Arc::new(move || flag.load(Ordering::SeqCst)));
     let [manifest, game] = uris(&player);
     let mut lsp =
         Lsp::start_with(&player.project, json!({ "window": { "workDoneProgress": true } }));
@@ -94,7 +95,7 @@ fn a_missing_dependency_is_one_diagnostic_whose_action_fetches_it_while_typing_g
 
 #[test]
 fn a_failed_fetch_is_shown_and_one_from_a_terminal_is_noticed() {
-    let (player, relay, physics) = setting();
+    let (player, relay, physics) = setup();
     let ([manifest, _], events) = (uris(&player), std::mem::take(&mut relay.state().events));
     let mut lsp = Lsp::start(&player.project);
     lsp.diagnostics(&manifest, &["missing-dependency"]);
@@ -119,7 +120,7 @@ fn a_failed_fetch_is_shown_and_one_from_a_terminal_is_noticed() {
 
 #[test]
 fn navigation_reaches_into_dependencies_of_dependencies_which_stay_as_they_are() {
-    let (player, _relay, physics) = setting();
+    let (player, _relay, physics) = setup();
     player.ok(&["fetch"]);
     let ([_, game], mut lsp) = (uris(&player), Lsp::start(&player.project));
     lsp.open(&game, GAME);

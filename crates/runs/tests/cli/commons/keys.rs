@@ -19,7 +19,7 @@ fn run(project: &Project, args: &[&str], password: &str, input: &str) -> Outcome
 fn an_imported_key_is_stored_encrypted_and_signs() {
     let Author { project, keys } = Author::new("physics", &[("motion.runs", MOTION)]);
     let (nsec, public) = (keys.secret_key().to_bech32().unwrap(), npub(&keys.public_key()) + "\n");
-    let relay = Mock::start(Quirks::default());
+    let relay = MockRelay::start(Behavior::default());
     let publish = ["publish", "--relay", &relay.url];
     let outcomes = [
         run(&project, &publish, "", ""),

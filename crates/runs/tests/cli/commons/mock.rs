@@ -1,4 +1,4 @@
-//! A relay on loopback that misbehaves as it is told to, and remembers what it was asked.
+//! A mock relay on loopback, with configurable faults, which records the requests that it gets.
 
 use std::cmp::Reverse;
 use std::io::{Read, Write};
@@ -12,17 +12,17 @@ use runs_commons::nostr::{Event, Filter};
 use serde_json::{Value as Json, json};
 use tungstenite::Message;
 
-use super::Crafted;
+use super::TestRelease;
 
 #[derive(Clone)]
-pub(super) struct Mock {
+pub(super) struct MockRelay {
     pub url: String,
     shared: Arc<(Mutex<State>, Condvar)>,
 }
 
 #[derive(Default)]
 pub(super) struct State {
-    pub quirks: Quirks,
+    pub behavior: Behavior,
     pub events: Vec<Event>,
     pub connections: usize,
     pub requests: Vec<Filter>,
@@ -33,23 +33,23 @@ pub(super) struct State {
 }
 
 #[derive(Default, Clone)]
-pub(super) struct Quirks {
+pub(super) struct Behavior {
     /// The most events that it gives for one request.
     pub page: Option<usize>,
     /// Changes each event on its way out.
     pub tamper: Option<fn(&mut Json)>,
     /// Changes the text of each message on its way out.
-    pub respell: Option<fn(String) -> String>,
+    pub rewrite: Option<fn(String) -> String>,
     pub ignores_filters: bool,
     pub ending: Ending,
     /// It answers no request while this is true.
     pub stalls: Option<Condition>,
     /// It keeps its answers back while this is true, but goes on reading.
-    pub gathers: Option<fn(&State) -> bool>,
+    pub buffers: Option<fn(&State) -> bool>,
     /// For its NIP-11 document.
     pub limitation: Json,
     /// Says what to do about an event, in place of taking it.
-    pub objection: Option<fn(&State, &Event) -> Option<Objection>>,
+    pub rejection: Option<fn(&State, &Event) -> Option<Rejection>>,
 }
 
 pub(super) type Condition = Arc<dyn Fn() -> bool + Send + Sync>;
@@ -63,23 +63,23 @@ pub(super) enum Ending {
     Closed(&'static str),
     Silence,
     /// Notices and nonsense, for ever.
-    Chatter,
+    Noise,
     HangUp,
 }
 
-pub(super) enum Objection {
+pub(super) enum Rejection {
     Refuse(&'static str),
     RefuseWithoutId(&'static str),
     HangUp,
 }
 
-impl Mock {
-    pub(super) fn start(quirks: Quirks) -> Mock {
+impl MockRelay {
+    pub(super) fn start(behavior: Behavior) -> MockRelay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("ws://{}", listener.local_addr().unwrap());
-        let mock = Mock {
+        let mock = MockRelay {
             url,
-            shared: Arc::new((Mutex::new(State { quirks, ..State::default() }), Condvar::new())),
+            shared: Arc::new((Mutex::new(State { behavior, ..State::default() }), Condvar::new())),
         };
         let server = mock.clone();
         thread::spawn(move || {
@@ -103,8 +103,8 @@ impl Mock {
         self.shared.0.lock().unwrap()
     }
 
-    pub(super) fn hold(&self, crafted: &Crafted) {
-        self.state().events.extend(crafted.parts.iter().chain([&crafted.release]).cloned());
+    pub(super) fn add_release(&self, release: &TestRelease) {
+        self.state().events.extend(release.parts.iter().chain([&release.release]).cloned());
     }
 
     /// The kinds of the events that were sent to it since this was last asked.
@@ -112,11 +112,11 @@ impl Mock {
         self.state().received.drain(..).map(|event| event.kind.as_u16()).collect()
     }
 
-    pub(super) fn wait_until(&self, is_so: impl Fn(&State) -> bool) {
+    pub(super) fn wait_until(&self, condition: impl Fn(&State) -> bool) {
         let waited =
             self.shared
                 .1
-                .wait_timeout_while(self.state(), Duration::from_secs(120), |it| !is_so(it));
+                .wait_timeout_while(self.state(), Duration::from_secs(120), |it| !condition(it));
         assert!(!waited.unwrap().1.timed_out());
     }
 
@@ -132,7 +132,7 @@ impl Mock {
         };
         if String::from_utf8_lossy(&head[..length]).contains("application/nostr+json") {
             stream.read_exact(&mut head[..length]).ok()?;
-            let body = json!({ "limitation": self.state().quirks.limitation }).to_string();
+            let body = json!({ "limitation": self.state().behavior.limitation }).to_string();
             return write!(
                 stream,
                 "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}",
@@ -144,7 +144,7 @@ impl Mock {
         let mut replies = Vec::new();
         loop {
             let message: Json = socket.read().ok()?.to_text().ok()?.parse().ok()?;
-            let quirks = self.state().quirks.clone();
+            let behavior = self.state().behavior.clone();
             match message[0].as_str()? {
                 "EVENT" => {
                     replies.push(self.store(serde_json::from_value(message[1].clone()).unwrap())?)
@@ -155,19 +155,19 @@ impl Mock {
                 _ => self.state().closed += 1,
             }
             self.shared.1.notify_all();
-            while quirks.stalls.as_ref().is_some_and(|stalls| stalls()) {
+            while behavior.stalls.as_ref().is_some_and(|stalls| stalls()) {
                 thread::sleep(Duration::from_millis(5));
             }
-            if quirks.gathers.is_some_and(|gathers| gathers(&self.state())) {
+            if behavior.buffers.is_some_and(|buffers| buffers(&self.state())) {
                 continue;
             }
-            let respell = quirks.respell.unwrap_or(std::convert::identity);
+            let rewrite = behavior.rewrite.unwrap_or(std::convert::identity);
             for reply in replies.drain(..) {
-                socket.send(Message::text(respell(reply.to_string()))).ok()?;
+                socket.send(Message::text(rewrite(reply.to_string()))).ok()?;
             }
-            match quirks.ending {
+            match behavior.ending {
                 Ending::HangUp => return None,
-                Ending::Chatter => loop {
+                Ending::Noise => loop {
                     for noise in [r#"["NOTICE","\u001b[2Jplease hold"]"#, "{]", r#"["EOSE"]"#] {
                         socket.send(Message::text(noise)).ok()?;
                     }
@@ -181,35 +181,35 @@ impl Mock {
     fn store(&self, event: Event) -> Option<Json> {
         let mut state = self.state();
         state.received.push(event.clone());
-        match state.quirks.objection.and_then(|objection| objection(&state, &event)) {
-            Some(Objection::HangUp) => None,
-            Some(Objection::Refuse(reason)) => Some(json!(["OK", event.id, false, reason])),
-            Some(Objection::RefuseWithoutId(reason)) => Some(json!(["OK", "", false, reason])),
+        match state.behavior.rejection.and_then(|rejection| rejection(&state, &event)) {
+            Some(Rejection::HangUp) => None,
+            Some(Rejection::Refuse(reason)) => Some(json!(["OK", event.id, false, reason])),
+            Some(Rejection::RefuseWithoutId(reason)) => Some(json!(["OK", "", false, reason])),
             None => Some(json!(["OK", state.events.push_mut(event).id, true, ""])),
         }
     }
 
     fn answer(&self, name: &Json, filter: Filter) -> Vec<Json> {
         let state = &mut *self.state();
-        let quirks = &state.quirks;
+        let behavior = &state.behavior;
         let matches = |event: &&Event| {
-            quirks.ignores_filters || filter.match_event(event, MatchEventOptions::new())
+            behavior.ignores_filters || filter.match_event(event, MatchEventOptions::new())
         };
         let mut events = Vec::from_iter(state.events.iter().filter(matches));
         events.sort_by_key(|event| (Reverse(event.created_at), event.id));
         let reply = |event: &Event| {
             let mut event = json!(event);
-            quirks.tamper.inspect(|tamper| tamper(&mut event));
+            behavior.tamper.inspect(|tamper| tamper(&mut event));
             json!(["EVENT", name, event])
         };
-        let end = match quirks.ending {
+        let end = match behavior.ending {
             Ending::Eose => Some(json!(["EOSE", name])),
             Ending::EoseWithMore => Some(json!(["EOSE", name, ["more"]])),
             Ending::Closed(reason) => Some(json!(["CLOSED", name, reason])),
-            Ending::Silence | Ending::Chatter | Ending::HangUp => None,
+            Ending::Silence | Ending::Noise | Ending::HangUp => None,
         };
         let replies =
-            events.into_iter().take(quirks.page.unwrap_or(500)).map(reply).chain(end).collect();
+            events.into_iter().take(behavior.page.unwrap_or(500)).map(reply).chain(end).collect();
         state.requests.push(filter);
         replies
     }

@@ -1,4 +1,4 @@
-//! What `runs publish` keeps back, and its asking first.
+//! Which files `runs publish` leaves out, and its confirmation prompt.
 
 use super::*;
 use crate::check::ignoring::{git, isolated};
@@ -9,14 +9,14 @@ fn physics() -> Author {
     author
 }
 
-fn publish(author: &Author, relay: &Mock) -> Outcome {
+fn publish(author: &Author, relay: &MockRelay) -> Outcome {
     Outcome::of(isolated(&author.project, &mut author.command(&["publish", "--relay", &relay.url])))
 }
 
 #[test]
 fn no_file_that_git_ignores_is_sent() {
     for ignore_file in [".gitignore", ".git/info/exclude", "../home/.config/git/ignore"] {
-        let (author, relay) = (physics(), Mock::start(Quirks::default()));
+        let (author, relay) = (physics(), MockRelay::start(Behavior::default()));
         let ignored = ["own.runs", "own.maps.yaml", "README.md", "tests/own/a.json", "notes.txt"];
         ignored.iter().for_each(|path| author.project.write(path, "# private\n"));
         author.project.write(ignore_file, "own*\nREADME.md\n*.txt\n");
@@ -40,7 +40,7 @@ fn no_file_that_git_ignores_is_sent() {
 
 #[test]
 fn a_release_that_needs_an_ignored_file_or_has_nothing_is_refused() {
-    let relay = Mock::start(Quirks::default());
+    let relay = MockRelay::start(Behavior::default());
     let refused = |files: &[(&str, &str)], reason: &str| {
         let author = physics();
         files.iter().for_each(|(path, text)| author.project.write(path, text));
@@ -74,7 +74,7 @@ fn on_a_terminal_it_asks_before_any_relay_is_contacted() {
     use std::io::{Read, Write};
 
     let on_terminal = |more: &str, answer: Option<&str>| {
-        let (author, relay) = (physics(), Mock::start(Quirks::default()));
+        let (author, relay) = (physics(), MockRelay::start(Behavior::default()));
         let runs = author.command(&[]);
         let mut script = Command::new("script");
         script.args([

@@ -2,7 +2,7 @@
 
 use runs_commons::nostr::JsonUtil;
 
-use super::mock::Objection;
+use super::mock::Rejection;
 use super::*;
 
 const FILE: u16 = 2871;
@@ -73,8 +73,8 @@ fn a_package_goes_through_the_local_relay_which_keeps_it() {
 }
 
 #[test]
-fn what_no_one_could_use_is_refused_before_any_relay_hears_of_it() {
-    let relay = Mock::start(Quirks::default());
+fn an_unusable_release_is_refused_before_any_relay_is_contacted() {
+    let relay = MockRelay::start(Behavior::default());
     let refused = |change: &dyn Fn(&Author), status, reason| {
         let author = physics();
         change(&author);
@@ -109,7 +109,7 @@ fn what_no_one_could_use_is_refused_before_any_relay_hears_of_it() {
 
 #[test]
 fn a_new_version_sends_only_what_changed_and_the_release_after_it() {
-    let (author, relay) = (physics(), Mock::start(Quirks::default()));
+    let (author, relay) = (physics(), MockRelay::start(Behavior::default()));
     let first = author.publish(&relay.url);
     assert_eq!(relay.take_kinds(), [FILE, FILE, RELEASE, LATEST]);
     assert_eq!(author.publish(&relay.url), first);
@@ -141,14 +141,18 @@ fn a_file_too_old_for_a_relay_that_lacks_it_is_signed_again() {
     author.project.write("a.runs", text);
     let old = EventBuilder::new(FILE_KIND, text).custom_created_at(Timestamp::from_secs(1_000_000));
     let old = old.sign_with_keys(&author.keys).unwrap();
-    let first =
-        Crafted::new(&author.keys, "physics", "0.1.0", json!({ "files": { "a.runs": [old.id] } }));
-    let holder = relay_with(&[&Crafted { parts: vec![old], ..first }], Quirks::default());
+    let first = TestRelease::new(
+        &author.keys,
+        "physics",
+        "0.1.0",
+        json!({ "files": { "a.runs": [old.id] } }),
+    );
+    let holder = relay_with(&[&TestRelease { parts: vec![old], ..first }], Behavior::default());
     author.publish(&holder.url);
     assert_eq!(holder.take_kinds(), [RELEASE, LATEST]);
 
     author.project.edit("runs.toml", "1.0.0", "1.1.0");
-    let newcomer = Mock::start(Quirks::default());
+    let newcomer = MockRelay::start(Behavior::default());
     author.ok(&["publish", "--relay", &holder.url, "--relay", &newcomer.url]);
     assert!(newcomer.state().events.iter().all(|it| it.created_at.as_secs() > 1_000_000));
     assert_eq!(newcomer.take_kinds(), [FILE, RELEASE, LATEST]);
@@ -157,7 +161,7 @@ fn a_file_too_old_for_a_relay_that_lacks_it_is_signed_again() {
 #[test]
 fn a_version_is_never_given_other_content() {
     let (author, relay, empty) =
-        (physics(), Mock::start(Quirks::default()), Mock::start(Quirks::default()));
+        (physics(), MockRelay::start(Behavior::default()), MockRelay::start(Behavior::default()));
     author.publish(&relay.url);
     relay.take_kinds();
     author.append("[game]\ntick_rate = 30");
@@ -174,38 +178,39 @@ fn a_version_is_never_given_other_content() {
 fn an_interrupted_publish_carries_on_where_it_stopped() {
     let author = physics();
     let after_one =
-        |state: &mock::State, _: &Event| (state.events.len() == 1).then_some(Objection::HangUp);
-    let relay = Mock::start(Quirks { objection: Some(after_one), ..Quirks::default() });
+        |state: &mock::State, _: &Event| (state.events.len() == 1).then_some(Rejection::HangUp);
+    let relay = MockRelay::start(Behavior { rejection: Some(after_one), ..Behavior::default() });
     author.run(&["publish", "--relay", &relay.url]).refused(2, "closed the connection");
     let unanswered = relay.state().received[1].clone();
     assert_eq!(relay.take_kinds(), [FILE, FILE]);
 
-    relay.state().quirks.objection =
-        Some(|_, event| (event.kind == RELEASE_KIND).then_some(Objection::HangUp));
+    relay.state().behavior.rejection =
+        Some(|_, event| (event.kind == RELEASE_KIND).then_some(Rejection::HangUp));
     author.run(&["publish", "--relay", &relay.url]).refused(2, "closed the connection");
     let [file, release] = &relay.state().received.clone()[..] else { panic!() };
     assert_eq!(*file, unanswered);
 
     relay.take_kinds();
-    relay.state().quirks.objection = None;
+    relay.state().behavior.rejection = None;
     let name = author.publish(&relay.url);
     assert_eq!(runs_release::read_nevent(&name).unwrap().event_id, release.id);
     assert_eq!(relay.take_kinds(), [RELEASE, LATEST]);
 }
 
 #[test]
-fn each_relay_is_answered_for_and_one_is_enough() {
-    let objecting =
-        |objection| Mock::start(Quirks { objection: Some(objection), ..Quirks::default() });
-    let paid = objecting(|_, _| Some(Objection::RefuseWithoutId("blocked: members only")));
+fn each_relays_outcome_is_reported_and_one_is_enough() {
+    let objecting = |rejection| {
+        MockRelay::start(Behavior { rejection: Some(rejection), ..Behavior::default() })
+    };
+    let paid = objecting(|_, _| Some(Rejection::RefuseWithoutId("blocked: members only")));
     let picky =
-        objecting(|_, it| (it.kind == RELEASE_KIND).then_some(Objection::Refuse("invalid: no")));
+        objecting(|_, it| (it.kind == RELEASE_KIND).then_some(Rejection::Refuse("invalid: no")));
     let busy = objecting(|state, _| {
-        (state.received.len() % 2 == 1).then_some(Objection::Refuse("rate-limited: slow down"))
+        (state.received.len() % 2 == 1).then_some(Rejection::Refuse("rate-limited: slow down"))
     });
-    let (author, dead) = (physics(), Mock::dead_url());
+    let (author, dead) = (physics(), MockRelay::dead_url());
     let publish = |urls: &[&str]| {
-        author.use_relays(urls, PATIENT);
+        author.use_relays(urls, LONG_TIMEOUT);
         author.run(&["publish"])
     };
     let said = [
@@ -233,27 +238,27 @@ fn files_are_cut_to_fit_and_come_back_byte_for_byte() {
     type Fits = fn(&Event) -> bool;
     let unsaid = |_: &mock::State, it: &Event| {
         (it.content.chars().count() > 4096)
-            .then_some(Objection::RefuseWithoutId("invalid: too long"))
+            .then_some(Rejection::RefuseWithoutId("invalid: too long"))
     };
-    let advertising = |limitation| Quirks { limitation, ..Quirks::default() };
-    let cases: [(Quirks, Fits); 4] = [
+    let advertising = |limitation| Behavior { limitation, ..Behavior::default() };
+    let cases: [(Behavior, Fits); 4] = [
         (advertising(json!({ "max_message_length": 9000 })), |it| it.as_json().len() + 10 <= 9000),
         (advertising(json!({ "max_content_length": 8000 })), |it| {
             it.content.chars().count() <= 8000
         }),
         (advertising(json!({ "max_event_tags": 40 })), |it| it.tags.len() <= 40),
-        (Quirks { objection: Some(unsaid), ..Quirks::default() }, |it| {
+        (Behavior { rejection: Some(unsaid), ..Behavior::default() }, |it| {
             it.content.chars().count() <= 4096
         }),
     ];
-    for (quirks, fits) in cases {
+    for (behavior, fits) in cases {
         let mut source = long_source();
-        if quirks.objection.is_some() {
+        if behavior.rejection.is_some() {
             // The release lists every name, and cannot be cut.
             source = source.replace("const NAME_1", "# NAME_1").replace("const NAME_2", "# NAME_2");
         }
         let (author, relay) =
-            (Author::new("physics", &[("long.runs", &source)]), Mock::start(quirks));
+            (Author::new("physics", &[("long.runs", &source)]), MockRelay::start(behavior));
         let user = Author::new("game", &[]);
         user.ok(&["add", &author.publish(&relay.url)]);
         assert_eq!(fs::read_to_string(unpacked(&user, "long.runs")).unwrap(), source);
@@ -268,12 +273,14 @@ fn files_are_cut_to_fit_and_come_back_byte_for_byte() {
 
 #[test]
 fn a_relay_too_strict_for_the_release_does_not_shape_it() {
-    let strict = Mock::start(Quirks {
+    let strict = MockRelay::start(Behavior {
         limitation: json!({ "max_message_length": 1200 }),
-        ..Quirks::default()
+        ..Behavior::default()
     });
-    let (author, usual) =
-        (Author::new("physics", &[("long.runs", &long_source())]), Mock::start(Quirks::default()));
+    let (author, usual) = (
+        Author::new("physics", &[("long.runs", &long_source())]),
+        MockRelay::start(Behavior::default()),
+    );
     let outcome = author.ok(&["publish", "--relay", &strict.url, "--relay", &usual.url]);
     assert_has(&outcome.stderr, &["cannot take the release, which has", "and the limit is 1200"]);
     assert_eq!((strict.take_kinds(), usual.take_kinds()), (vec![], vec![FILE, RELEASE, LATEST]));
@@ -281,9 +288,9 @@ fn a_relay_too_strict_for_the_release_does_not_shape_it() {
 
 #[test]
 fn dependencies_are_copied_to_a_relay_only_when_asked() {
-    let physics = Crafted::physics(&Keys::generate(), "1.0.0");
+    let physics = TestRelease::physics(&Keys::generate(), "1.0.0");
     let (first, second) =
-        (relay_with(&[&physics], Quirks::default()), Mock::start(Quirks::default()));
+        (relay_with(&[&physics], Behavior::default()), MockRelay::start(Behavior::default()));
     let author = Author::player();
     author.ok(&["add", &physics.nevent(), "--relay", &first.url]);
     let outcome = author.ok(&["publish", "--relay", &second.url]);

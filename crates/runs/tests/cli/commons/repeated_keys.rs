@@ -10,22 +10,22 @@ const REPEATED: &str = "is repeated";
 #[test]
 fn in_a_release_and_in_a_relays_message() {
     let (keys, player) = (Keys::generate(), Author::player());
-    let sound = Crafted::physics(&keys, "1.0.0");
+    let sound = TestRelease::physics(&keys, "1.0.0");
     let content = sound.release.content.replacen('{', r#"{"version":"9.0.0","#, 1);
     let release = EventBuilder::new(RELEASE_KIND, content).sign_with_keys(&keys).unwrap();
-    let twofold = Crafted { release, ..sound.clone() };
-    let relay = relay_with(&[&twofold, &sound], Quirks::default());
+    let twofold = TestRelease { release, ..sound.clone() };
+    let relay = relay_with(&[&twofold, &sound], Behavior::default());
     player.run(&["add", &twofold.nevent(), "--relay", &relay.url]).refused(1, REPEATED);
 
-    relay.state().quirks.respell = Some(|text| text.replacen('{', r#"{"content":"","#, 1));
+    relay.state().behavior.rewrite = Some(|text| text.replacen('{', r#"{"content":"","#, 1));
     player.run(&["add", &sound.nevent(), "--relay", &relay.url]).refused(2, REPEATED);
 }
 
 #[test]
 fn in_properties() {
-    let (author, relay) = (Author::player(), Mock::start(Quirks::default()));
-    author.use_relays(&[&relay.url], PATIENT);
-    let entity = author.says(&["aems", "entity", "sword"]);
+    let (author, relay) = (Author::player(), MockRelay::start(Behavior::default()));
+    author.use_relays(&[&relay.url], LONG_TIMEOUT);
+    let entity = author.last_line(&["aems", "entity", "sword"]);
     author.project.write("sword.json", r#"{"damage": 1, "damage": 2}"#);
     author
         .run(&["aems", "manifestation", "a", "--entity", &entity, "--properties", "sword.json"])

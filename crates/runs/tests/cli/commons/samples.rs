@@ -27,7 +27,7 @@ fn version_1_of_each_format_opens() {
     assert_eq!(project.run(&["fetch", "--locked", "--relay", &relay.url]).status, 0);
     assert_eq!(state(), json!({ "blade": { "damage": 18 } }), "from the relay's log");
 
-    let empty = Mock::start(Quirks::default());
+    let empty = MockRelay::start(Behavior::default());
     let mut publish = project.command(&["publish", "forge", "--relay", &empty.url]);
     let published =
         Outcome::of(publish.env_remove("RUNS_SECRET_KEY").env("RUNS_KEY_PASSWORD", "sample"));

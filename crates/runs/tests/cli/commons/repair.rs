@@ -1,4 +1,5 @@
-//! Damage to the copies of releases and of the bundled packages, while they are in use.
+//! Detecting and repairing damage to the copies of releases and bundled packages, while they are in
+//! use.
 
 use super::*;
 use crate::support::lsp::{Lsp, path, uri};
@@ -13,12 +14,12 @@ const UP = math:normalize_vec2({ x = 0.0, y = 2.0 })
 ";
 
 /// A player who has fetched `physics`, and the folder of its files.
-fn setting(is_vendored: bool) -> (Author, Mock, PathBuf) {
+fn setup(is_vendored: bool) -> (Author, MockRelay, PathBuf) {
     let files = [("src/motion.runs", MOTION)];
-    let physics = Crafted::with_files(&Keys::generate(), "physics", "1.0.0", &files, json!({}));
-    let relay = relay_with(&[&physics], Quirks::default());
+    let physics = TestRelease::with_files(&Keys::generate(), "physics", "1.0.0", &files, json!({}));
+    let relay = relay_with(&[&physics], Behavior::default());
     let player = Author::new("game", &[("game.runs", GAME)]);
-    player.use_relays(&[&relay.url], PATIENT);
+    player.use_relays(&[&relay.url], LONG_TIMEOUT);
     player.ok(&["add", &physics.nevent()]);
     let mut entry = player.cached(&physics);
     if is_vendored {
@@ -36,14 +37,14 @@ fn fetch(lsp: &mut Lsp, should_restore: bool) {
 }
 
 #[test]
-fn an_open_editor_notices_damage_to_a_release_and_its_command_mends_it() {
+fn an_open_editor_notices_damage_to_a_release_and_its_command_repairs_it() {
     for is_vendored in [false, true] {
-        let (player, _relay, folder) = setting(is_vendored);
+        let (player, _relay, folder) = setup(is_vendored);
         let (source, mut lsp) = (folder.join("src/motion.runs"), Lsp::start(&player.project));
         let manifest = uri(&player.project.root.join("runs.toml"));
         lsp.open(&uri(&source), MOTION);
         lsp.at("hover", &uri(&source), 0, 8);
-        // The last takes a relay to mend.
+        // Repairing the last needs a relay.
         let damages: [(&dyn Fn(), bool); 4] = [
             (&|| overwrite(&source, ""), true),
             (&|| fs::write(folder.join("src/more.runs"), "").unwrap(), true),
@@ -64,8 +65,8 @@ fn an_open_editor_notices_damage_to_a_release_and_its_command_mends_it() {
 }
 
 #[test]
-fn so_it_does_to_a_bundled_source() {
-    let (player, _relay, _) = setting(false);
+fn an_open_editor_notices_and_repairs_a_damaged_bundled_source() {
+    let (player, _relay, _) = setup(false);
     let (game, mut lsp) =
         (uri(&player.project.root.join("game.runs")), Lsp::start(&player.project));
     lsp.open(&game, GAME);
@@ -85,8 +86,8 @@ fn so_it_does_to_a_bundled_source() {
 }
 
 #[test]
-fn a_watching_run_reports_damage_and_reloads_once_it_is_mended() {
-    let (player, _relay, folder) = setting(false);
+fn a_watching_run_reports_damage_and_reloads_once_it_is_repaired() {
+    let (player, _relay, folder) = setup(false);
     let mut game = player.project.start(&["run", "--stdio", "--watch"]);
     assert_eq!(game.receive()["event"], "ready");
     overwrite(&folder.join("src/motion.runs"), "wwww");
@@ -97,7 +98,7 @@ fn a_watching_run_reports_damage_and_reloads_once_it_is_mended() {
 
 #[test]
 fn what_was_changed_or_added_in_a_copy_is_kept_when_the_copy_goes() {
-    let (player, _relay, folder) = setting(true);
+    let (player, _relay, folder) = setup(true);
     let kept = |outcome: Outcome| {
         let paths = outcome.stderr.lines().filter_map(|line| line.split_once("is kept as `"));
         let read =
@@ -117,8 +118,8 @@ fn what_was_changed_or_added_in_a_copy_is_kept_when_the_copy_goes() {
 #[test]
 fn formatting_leaves_a_release_alone() {
     let files = [("a.runs", "const   A=1\n")];
-    let physics = Crafted::with_files(&Keys::generate(), "physics", "1.0.0", &files, json!({}));
-    let (relay, player) = (relay_with(&[&physics], Quirks::default()), Author::new("game", &[]));
+    let physics = TestRelease::with_files(&Keys::generate(), "physics", "1.0.0", &files, json!({}));
+    let (relay, player) = (relay_with(&[&physics], Behavior::default()), Author::new("game", &[]));
     player.ok(&["add", &physics.nevent(), "--relay", &relay.url]);
     player.ok(&["vendor"]);
     player.ok(&["fmt", ".."]);

@@ -1,4 +1,5 @@
-//! Asking several relays at once, so that no one of them decides the answer or holds it up.
+//! Sends each request to all relays concurrently and merges the results, so that no single relay
+//! can decide or delay the answer.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,42 +12,42 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Notify;
 use tracing::{Instrument, info, info_span};
 
-use crate::relay::Relay;
+use crate::connection::Connection;
 use crate::{Commons, Error, Progress, Result};
 
-/// Of the content that one request may bring in.
+/// The most content that one request may download.
 const MAX_DOWNLOAD_BYTES: usize = 512 << 20;
 
 pub(crate) type Events = BTreeMap<EventId, Event>;
 
-pub(crate) struct Relays {
-    pub all: Vec<Relay>,
+pub(crate) struct RelayPool {
+    pub all: Vec<Connection>,
     pub timeout: Duration,
     runtime: Option<Runtime>,
 }
 
-impl Relays {
-    pub(crate) fn new(mut urls: Vec<RelayUrl>, timeout: Duration) -> io::Result<Relays> {
+impl RelayPool {
+    pub(crate) fn new(mut urls: Vec<RelayUrl>, timeout: Duration) -> io::Result<RelayPool> {
         #[expect(deprecated, reason = "the SDK's transport is built on ring, and one is enough")]
         let provider = rustls::crypto::ring::default_provider();
         // It fails only if this was done before.
         _ = provider.install_default();
         let mut seen = BTreeSet::new();
         urls.retain(|url| seen.insert(url.clone()));
-        let all = urls.into_iter().map(|url| Relay::new(url, timeout)).collect();
-        Ok(Relays {
+        let all = urls.into_iter().map(|url| Connection::new(url, timeout)).collect();
+        Ok(RelayPool {
             all,
             timeout,
             runtime: Some(Builder::new_current_thread().enable_all().build()?),
         })
     }
 
-    pub(crate) fn working(&self) -> impl Iterator<Item = &Relay> {
+    pub(crate) fn working(&self) -> impl Iterator<Item = &Connection> {
         self.all.iter().filter(|relay| relay.failure.is_none())
     }
 
-    /// Does something with every working relay at once, and waits for all of them.
-    pub(crate) fn each<T>(&mut self, work: impl AsyncFn(&mut Relay) -> T) -> Vec<T> {
+    /// Runs `work` on every working relay concurrently, and waits for all of them.
+    pub(crate) fn each<T>(&mut self, work: impl AsyncFn(&mut Connection) -> T) -> Vec<T> {
         let working = self.all.iter_mut().filter(|relay| relay.failure.is_none());
         let runtime = self.runtime.as_ref().expect("only dropping takes it");
         let work = &work;
@@ -63,8 +64,8 @@ impl Relays {
         })))
     }
 
-    /// An error that says what each relay did. `otherwise` is said of those that answered.
-    pub(crate) fn blame(&self, what: &str, otherwise: &str) -> Error {
+    /// An error with a line for each relay: its failure, or `otherwise` if it answered.
+    pub(crate) fn unavailable(&self, what: &str, otherwise: &str) -> Error {
         if self.all.is_empty() {
             return Error::Unavailable(format!(
                 "{what}, since no relay is named\n  \
@@ -72,19 +73,25 @@ impl Relays {
                  `runs relay` serves one on this machine"
             ));
         }
-        let line = |relay: &Relay| {
-            let lies = match relay.lies {
+        let line = |relay: &Connection| {
+            let invalid_events = match relay.invalid_events {
                 0 => String::new(),
                 1 => "sent an event that was forged or not asked for, and ".into(),
-                lies => format!("sent {lies} events that were forged or not asked for, and "),
+                invalid_events => {
+                    format!("sent {invalid_events} events that were forged or not asked for, and ")
+                }
             };
-            format!("\n  {} {lies}{}", relay.url, relay.failure.as_deref().unwrap_or(otherwise))
+            format!(
+                "\n  {} {invalid_events}{}",
+                relay.url,
+                relay.failure.as_deref().unwrap_or(otherwise)
+            )
         };
         Error::Unavailable(format!("{what}{}", self.all.iter().map(line).collect::<String>()))
     }
 }
 
-impl Drop for Relays {
+impl Drop for RelayPool {
     /// Dropping a runtime would wait for a dead relay's name to be looked up.
     fn drop(&mut self) {
         self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
@@ -98,9 +105,9 @@ impl Commons {
         if ids.is_empty() {
             return Ok(Events::new());
         }
-        let (found, is_over) = (RefCell::new((Events::new(), 0)), Notify::new());
+        let (found, is_finished) = (RefCell::new((Events::new(), 0)), Notify::new());
         let step = |done| (self.observer)(Progress::Step { doing, done, total: ids.len() });
-        let take = |event: Event| {
+        let on_event = |event: Event| {
             let (events, bytes) = &mut *found.borrow_mut();
             let size = event.content.len();
             if events.insert(event.id, event).is_none() {
@@ -108,14 +115,14 @@ impl Commons {
                 step(events.len());
             }
             if events.len() == ids.len() || *bytes > MAX_DOWNLOAD_BYTES {
-                is_over.notify_waiters();
+                is_finished.notify_waiters();
             }
         };
         step(0);
         self.relays.each(async |relay| {
             tokio::select! {
-                () = is_over.notified() => {}
-                () = relay.get(ids, &take) => {}
+                () = is_finished.notified() => {}
+                () = relay.get(ids, &on_event) => {}
             }
         });
         (self.observer)(Progress::Idle);
@@ -132,21 +139,21 @@ impl Commons {
     /// waited for. It fails only if none answers.
     pub(crate) fn list(&mut self, doing: &'static str, filters: &[Filter]) -> Result<Events> {
         (self.observer)(Progress::Step { doing, done: 0, total: 0 });
-        let answers = self.relays.each(async |relay| {
+        let outcomes = self.relays.each(async |relay| {
             let events = relay.list(filters).await;
-            let cut_off = relay.is_endless.then(|| "has more than can be listed".to_owned());
+            let cut_off = relay.is_truncated.then(|| "has more than can be listed".to_owned());
             (relay.url.clone(), events, relay.failure.clone().or(cut_off))
         });
         (self.observer)(Progress::Idle);
         if self.relays.working().next().is_none() {
-            return Err(self.relays.blame("nothing can be looked up", ""));
+            return Err(self.relays.unavailable("nothing can be looked up", ""));
         }
         let mut all = Events::new();
-        for (url, events, trouble) in answers {
-            trouble.into_iter().for_each(|trouble| self.warn(format!("{url} {trouble}")));
+        for (url, events, warning) in outcomes {
+            warning.into_iter().for_each(|warning| self.warn(format!("{url} {warning}")));
             events
                 .keys()
-                .for_each(|&id| _ = self.sightings.entry(id).or_default().insert(url.clone()));
+                .for_each(|&id| _ = self.seen_on.entry(id).or_default().insert(url.clone()));
             all.extend(events);
         }
         info!(step = doing, events = all.len(), "listed");

@@ -1,4 +1,5 @@
-//! Packages whose files are not what their names say. Each is one diagnostic, and none is opened.
+//! Pipes, outward links, huge files and bad encodings in place of a package's files. Each gives one
+//! diagnostic.
 
 use std::fs;
 use std::process::Command;
@@ -8,18 +9,18 @@ use crate::{Folder, MANIFEST};
 const RELEASE: &str = "note1qqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqqn2l0z3";
 
 /// Puts something at a path in place of a file.
-type Trap = fn(&Folder, &str);
+type Replacement = fn(&Folder, &str);
 
-const OUTWARD: Trap = |folder, path| folder.link(path, "secret");
-const PIPE: Trap = |folder, path| {
+const LINK_OUT: Replacement = |folder, path| folder.link(path, "secret");
+const PIPE: Replacement = |folder, path| {
     assert!(Command::new("mkfifo").arg(folder.path(path)).status().unwrap().success());
 };
-const HUGE: Trap =
+const HUGE: Replacement =
     |folder, path| fs::File::create(folder.path(path)).unwrap().set_len(1 << 36).unwrap();
-const LATIN: Trap = |folder, path| folder.write(path, b"# caf\xe9\n");
+const LATIN: Replacement = |folder, path| folder.write(path, b"# caf\xe9\n");
 
-/// The messages for a package with a trap at this path.
-fn messages(path: &str, trap: Trap) -> Vec<String> {
+/// The diagnostics' messages for a package with this file replaced.
+fn messages(path: &str, replace: Replacement) -> Vec<String> {
     let needs_lock = path.ends_with(".lock");
     let pinned = format!("{MANIFEST}[dependencies]\nlib = \"{RELEASE}\"\n");
     let folder = Folder::new(&[
@@ -30,22 +31,22 @@ fn messages(path: &str, trap: Trap) -> Vec<String> {
         ("game/a.json", "1"),
     ]);
     _ = fs::remove_file(folder.path(path));
-    trap(&folder, path);
+    replace(&folder, path);
     folder.open("game").diagnostics().into_iter().map(|it| it.message).collect()
 }
 
 #[track_caller]
-fn check(path: &str, trap: Trap, cause: &str) {
-    let (name, messages) = (path.rsplit('/').next().unwrap(), messages(path, trap));
+fn check(path: &str, replace: Replacement, cause: &str) {
+    let (name, messages) = (path.rsplit('/').next().unwrap(), messages(path, replace));
     let [only] = &messages[..] else { panic!("{path}, {cause}: {messages:#?}") };
     assert!(only.contains(name) && only.contains(cause), "{path}, {cause}: {only}");
 }
 
 #[test]
-fn each_kind_of_file_is_read_with_care() {
+fn no_special_file_is_read_in_place_of_a_packages_file() {
     for name in ["b.runs", "s.maps.yaml", "runs.toml", "runs.lock", "a.json"] {
         let path = format!("game/{name}");
-        check(&path, OUTWARD, "a link leads out of the package");
+        check(&path, LINK_OUT, "a link leads out of the package");
         check(&path, PIPE, "not a regular file");
         check(&path, HUGE, "larger than 16 MiB");
         check(&path, LATIN, "not saved as UTF-8");
@@ -53,7 +54,7 @@ fn each_kind_of_file_is_read_with_care() {
 }
 
 #[test]
-fn so_is_an_ignore_file_at_any_height() {
+fn nor_in_place_of_an_ignore_file_at_any_level() {
     for path in [".gitignore", "game/.ignore", "game/deep/.gitignore"] {
         check(path, PIPE, "not a regular file");
         check(path, HUGE, "larger than 128 KiB");
@@ -62,7 +63,7 @@ fn so_is_an_ignore_file_at_any_height() {
 }
 
 #[test]
-fn links_that_go_round_in_circles_end() {
+fn link_cycles_terminate() {
     check("game/b.runs", |folder, path| folder.link(path, path), "cannot be read");
     check("game/a.json", |folder, path| folder.link(path, path), "cannot be read");
     assert_eq!(messages("game/deep/up", |folder, path| folder.link(path, "game")), [""; 0]);

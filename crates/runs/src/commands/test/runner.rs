@@ -1,4 +1,4 @@
-//! Running one test.
+//! The test runner: compiles and runs one test, and compares the outcome with what it expects.
 
 use runs_analysis::Package;
 use runs_ir::{Region, Type, Value};
@@ -10,41 +10,41 @@ use super::file::{Case, Scenario};
 use crate::output;
 
 /// How the outcome differs from what was expected, or why the test cannot be run.
-pub(super) type Verdict = anyhow::Result<Vec<String>>;
+pub(super) type TestResult = anyhow::Result<Vec<String>>;
 
-pub(super) struct Judge<'a> {
+pub(super) struct TestRunner<'a> {
     pub snapshot: &'a Snapshot,
     pub package: Package,
     pub engine: Engine,
 }
 
-impl Judge<'_> {
+impl TestRunner<'_> {
     /// If the Processor cannot be built, only the first case is reported.
-    pub(super) fn cases<'c>(&self, name: &str, cases: &'c [Case]) -> Vec<(&'c Case, Verdict)> {
-        let mut verdicts = Vec::new();
+    pub(super) fn cases<'c>(&self, name: &str, cases: &'c [Case]) -> Vec<(&'c Case, TestResult)> {
+        let mut results = Vec::new();
         let mut last = None;
         for case in cases {
             match self.prepare(name, case, last.take()) {
-                Ok(call) => verdicts.push((case, judge_call(last.insert(call), case))),
+                Ok(call) => results.push((case, run_case(last.insert(call), case))),
                 Err(error) => {
-                    verdicts.push((case, Err(error)));
-                    if verdicts.len() == 1 {
+                    results.push((case, Err(error)));
+                    if results.len() == 1 {
                         break;
                     }
                 }
             }
         }
-        verdicts
+        results
     }
 
-    pub(super) fn scenario(&self, scenario: &Scenario) -> Verdict {
+    pub(super) fn scenario(&self, scenario: &Scenario) -> TestResult {
         let game = self.snapshot.game(self.package, scenario.entry.as_deref())?;
         let expected_fault = scenario.expected_fault.as_deref();
         let mut runner =
             match Runner::start_with_seed(Build::new(game, self.engine)?, scenario.seed) {
                 Ok(runner) => runner,
                 Err(StartError::Init(report)) => {
-                    return Ok(judge_fault(expected_fault, report.fault));
+                    return Ok(compare_fault(expected_fault, report.fault));
                 }
                 Err(error) => return Err(error.into()),
             };
@@ -60,7 +60,7 @@ impl Judge<'_> {
             script.next().into_iter().for_each(|inputs| runner.hold(inputs));
             runner.tick()
         });
-        let mut reasons = judge_fault(expected_fault, played.err());
+        let mut reasons = compare_fault(expected_fault, played.err());
         if reasons.is_empty() {
             let (memory, (ty, produced)) = (runner.memory(), produced(&runner));
             let (state_type, state) = (memory.ty(Region::State), memory.get(Region::State));
@@ -70,7 +70,7 @@ impl Judge<'_> {
         Ok(reasons)
     }
 
-    /// The last case's code serves again, unless this one's lists need more room.
+    /// Reuses the previous case's code, unless this case's lists need more capacity.
     fn prepare(&self, name: &str, case: &Case, last: Option<Call>) -> anyhow::Result<Call> {
         let entry = self.snapshot.call(self.package, name, &case.inputs)?;
         match last.filter(|last| last.entry().requires == entry.requires) {
@@ -80,20 +80,20 @@ impl Judge<'_> {
     }
 }
 
-fn judge_call(call: &mut Call, case: &Case) -> Verdict {
+fn run_case(call: &mut Call, case: &Case) -> TestResult {
     match (call.run(&case.inputs), &case.expected_outputs) {
         (Err(CallError::Inputs(error)), _) => Err(error.inside("inputs").into()),
         (Err(CallError::Fault(fault)), _) => {
-            Ok(judge_fault(case.expected_fault.as_deref(), Some(fault)))
+            Ok(compare_fault(case.expected_fault.as_deref(), Some(fault)))
         }
         (Ok(got), Some(expected)) => {
             Ok(differences("outputs", &call.entry().produces, expected, &got))
         }
-        (Ok(_), None) => Ok(judge_fault(case.expected_fault.as_deref(), None)),
+        (Ok(_), None) => Ok(compare_fault(case.expected_fault.as_deref(), None)),
     }
 }
 
-fn judge_fault(expected: Option<&str>, got: Option<FaultReport>) -> Vec<String> {
+fn compare_fault(expected: Option<&str>, got: Option<FaultReport>) -> Vec<String> {
     if expected == got.as_ref().map(|got| got.fault.kind.code()) {
         return Vec::new();
     }

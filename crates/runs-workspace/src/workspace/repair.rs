@@ -1,21 +1,22 @@
-//! Restoring the copies on disk of releases and of the bundled packages.
+//! Repairs damaged copies of releases and of the bundled packages, with no network.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
 use runs_analysis::Diagnostic;
-use runs_release::{FileError, Rescued};
+use runs_release::{FileError, RescuedFile};
 use rustc_hash::FxHashSet;
 use tracing::info;
 
 use super::Workspace;
 use crate::{Snapshot, bundled, disk};
 
+/// What a repair did.
 #[derive(Debug, Default)]
-pub struct Mended {
+pub struct Repairs {
     /// The folders that were damaged.
     pub restored: Vec<PathBuf>,
-    pub rescued: Vec<Rescued>,
+    pub rescued: Vec<RescuedFile>,
 }
 
 impl Workspace {
@@ -33,29 +34,29 @@ impl Workspace {
     }
 
     /// Restores each damaged copy that can be restored with no relay.
-    pub fn mend(&mut self) -> Result<Mended, FileError> {
+    pub fn mend(&mut self) -> Result<Repairs, FileError> {
         self.refresh();
-        let mut mended = Mended::default();
+        let mut repairs = Repairs::default();
         let root = &self.bundled_root;
         if (self.shows_bundled || root.exists()) && !bundled::damage(root).is_empty() {
             bundled::write(root).map_err(FileError::at("write", root))?;
             info!(folder = %root.display(), "restored the bundled packages");
-            mended.restored.push(root.clone());
+            repairs.restored.push(root.clone());
             self.refresh();
         }
         // A scan stops at the first damaged release, so each repair may reveal another.
         let mut tried = FxHashSet::default();
         while let Some((store, id)) =
-            self.shelf.damaged().into_iter().find(|(store, id)| tried.insert(store.entry(*id)))
+            self.releases.damaged().into_iter().find(|(store, id)| tried.insert(store.root_of(*id)))
         {
             if let Some(installed) = store.restore(id)? {
                 info!(folder = %installed.folder.display(), "restored a release");
-                mended.restored.push(installed.folder);
-                mended.rescued.extend(installed.rescued);
+                repairs.restored.push(installed.folder);
+                repairs.rescued.extend(installed.rescued);
                 self.refresh();
             }
         }
-        Ok(mended)
+        Ok(repairs)
     }
 }
 
@@ -68,14 +69,14 @@ impl Snapshot {
 
     /// Whether a path is a damaged bundled file, or in a release that cannot be loaded.
     pub fn is_in_damaged_copy(&self, path: &Path) -> bool {
-        let identity = disk::identity(path);
-        let is_here = |it: &Diagnostic| disk::identity(&it.location.file.path) == identity;
+        let canonical = disk::canonical(path);
+        let is_here = |it: &Diagnostic| disk::canonical(&it.location.file.path) == canonical;
         let info = self.package_at(path).and_then(|package| self.info(package));
         self.damaged_bundled().iter().any(is_here) || info.is_some_and(|it| it.is_unusable_release)
     }
 }
 
-impl Mended {
+impl Repairs {
     /// What to tell the user. There is nothing if no copy was damaged.
     pub fn messages(&self) -> Vec<String> {
         let restored = self.restored.iter().map(|it| format!("Restored `{}`.", it.display()));

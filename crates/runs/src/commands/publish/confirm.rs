@@ -1,11 +1,11 @@
-//! Asking a person before anything becomes public.
+//! The confirmation prompt before publishing.
 
 use std::io::{self, IsTerminal};
 
 use crate::commons::refusal;
 
-/// With no terminal there is no one to ask, and running the command is consent.
-pub(super) fn ask() -> anyhow::Result<()> {
+/// Fails unless the user confirms. With no terminal, as in a script, it does not ask.
+pub(super) fn prompt() -> anyhow::Result<()> {
     if !io::stdin().is_terminal() && !io::stderr().is_terminal() {
         return Ok(());
     }

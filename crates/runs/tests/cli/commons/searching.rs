@@ -11,26 +11,26 @@ fn found(user: &Author, args: &[&str]) -> Vec<Json> {
 fn search_gives_the_newest_of_each_package_that_matches() {
     let (keys, other) = (Keys::generate(), Keys::generate());
     let releases = [
-        Crafted::new(&keys, "gravity", "1.9.0", json!({})),
-        Crafted::new(&keys, "gravity", "1.10.0", json!({})),
-        Crafted::new(&keys, "gravity", "2.0.0-beta", json!({})),
-        Crafted::new(
+        TestRelease::new(&keys, "gravity", "1.9.0", json!({})),
+        TestRelease::new(&keys, "gravity", "1.10.0", json!({})),
+        TestRelease::new(&keys, "gravity", "2.0.0-beta", json!({})),
+        TestRelease::new(
             &other,
             "arcade",
             "1.0.0",
             json!({ "components": ["arcade:GRAVITY", "arcade:ship"] }),
         ),
-        Crafted::new(
+        TestRelease::new(
             &other,
             "advert",
             "1.0.0",
             json!({ "description": "No gravity\n\u{1b}[2Jat all" }),
         ),
-        Crafted::new(&other, "noise", "1.0.0", json!({})),
-        Crafted::new(&other, "gravity", "junk", json!({})),
+        TestRelease::new(&other, "noise", "1.0.0", json!({})),
+        TestRelease::new(&other, "gravity", "junk", json!({})),
     ];
-    let (relay, user) = (relay_with(&releases.each_ref(), Quirks::default()), Author::player());
-    user.use_relays(&[&Mock::dead_url(), &relay.url], PATIENT);
+    let (relay, user) = (relay_with(&releases.each_ref(), Behavior::default()), Author::player());
+    user.use_relays(&[&MockRelay::dead_url(), &relay.url], LONG_TIMEOUT);
     let brief = |args: &[&str]| {
         Json::from_iter(
             found(&user, args).iter().map(|it| json!([it["prefix"], it["version"], it["matches"]])),
@@ -76,15 +76,17 @@ processor broken
   let a = unknown
 ";
     let keys = Keys::generate();
-    let physics = Crafted::with_files(&keys, "physics", "1.0.0", &[("a.runs", MOTION)], json!({}));
+    let physics =
+        TestRelease::with_files(&keys, "physics", "1.0.0", &[("a.runs", MOTION)], json!({}));
     let more = json!({ "dependencies": { "physics": physics.release.id } });
-    let crowd = Crafted::with_files(&keys, "crowd", "1.0.0", &[("a.runs", OTHERS)], more);
-    let lost = Crafted { parts: Vec::new(), ..Crafted::new(&keys, "lost", "1.0.0", json!({})) };
-    let relay = relay_with(&[&physics, &crowd, &lost], Quirks::default());
+    let crowd = TestRelease::with_files(&keys, "crowd", "1.0.0", &[("a.runs", OTHERS)], more);
+    let lost =
+        TestRelease { parts: Vec::new(), ..TestRelease::new(&keys, "lost", "1.0.0", json!({})) };
+    let relay = relay_with(&[&physics, &crowd, &lost], Behavior::default());
     let source =
         "record ship\n  fuel: int\n  speed: int\n  x: int\nrecord typo\n  x: nit\nconst A = 1\n";
     let user = Author::new("game", &[("game.runs", source)]);
-    user.use_relays(&[&relay.url], PATIENT);
+    user.use_relays(&[&relay.url], LONG_TIMEOUT);
     let matches =
         Json::from_iter(found(&user, &["--fits", "ship"]).iter().map(|it| it["matches"].clone()));
     assert_eq!(
@@ -99,8 +101,9 @@ processor broken
 #[test]
 fn a_fork_is_a_working_copy_whose_lineage_leads_back() {
     let keys = Keys::generate();
-    let [used, newer] = ["1.0.0", "1.1.0"].map(|it| Crafted::new(&keys, "noise", it, json!({})));
-    let relay = relay_with(&[&used], Quirks::default());
+    let [used, newer] =
+        ["1.0.0", "1.1.0"].map(|it| TestRelease::new(&keys, "noise", it, json!({})));
+    let relay = relay_with(&[&used], Behavior::default());
     let test =
         r#"{"processor": "physics:drift", "cases": [{"inputs": {}, "expected_outputs": {}}]}"#;
     let tricky =
@@ -115,7 +118,7 @@ fn a_fork_is_a_working_copy_whose_lineage_leads_back() {
     author.publish(&relay.url);
     author.project.edit("runs.toml", "1.0.0", "1.1.0");
     let original = author.publish(&relay.url);
-    relay.hold(&newer);
+    relay.add_release(&newer);
 
     let forker = Author { project: Project::new(&[]), keys: Keys::generate() };
     forker.run(&["fork", &original, "--prefix", "no-good"]).refused(2, "start with a letter");
@@ -134,7 +137,7 @@ fn a_fork_is_a_working_copy_whose_lineage_leads_back() {
 
     forker.ok(&["publish", "moon", "--relay", &relay.url]);
     forker.project.edit("moon/runs.toml", "1.1.0", "2.0.0");
-    let fork = forker.says(&["publish", "moon", "--relay", &relay.url]);
+    let fork = forker.last_line(&["publish", "moon", "--relay", &relay.url]);
     let reader = Author::player();
     let lineage = || {
         let lines = reader.ok(&["lineage", &fork]).stdout;
@@ -166,8 +169,8 @@ fn a_fork_has_its_new_prefix_in_every_kind_of_file() {
         ("lever.maps.yaml", "pattern: demo:lever\nversion: 1.0\nstates: [up]\n"),
         ("room.maps.yaml", "description: demo:lever\nimports: [\"demo:lever@1.0\"]\n"),
     ];
-    let noise = Crafted::new(&Keys::generate(), "noise", "1.0.0", json!({}));
-    let relay = relay_with(&[&noise], Quirks::default());
+    let noise = TestRelease::new(&Keys::generate(), "noise", "1.0.0", json!({}));
+    let relay = relay_with(&[&noise], Behavior::default());
     let author = Author::new("demo", &[crate::COUNTER, &files].concat());
     author.append("[game]\ninit = \"demo:setup\"");
     author.ok(&["add", &noise.nevent(), "--relay", &relay.url]);
@@ -184,7 +187,8 @@ fn a_fork_has_its_new_prefix_in_every_kind_of_file() {
 
 #[test]
 fn house_rules_for_a_published_game_are_published_and_played_in_turn() {
-    let (relay, author) = (Mock::start(Quirks::default()), Author::new("demo", crate::COUNTER));
+    let (relay, author) =
+        (MockRelay::start(Behavior::default()), Author::new("demo", crate::COUNTER));
     author.append("[game]\ntick = \"tick\"\ninit = \"demo:setup\"\n[input]\nby = { negative = \"A\", positive = \"D\" }");
     let varier = Author::new("hard", &[("hard.runs", "const STEP: int = 1000\n")]);
     varier.ok(&["add", &author.publish(&relay.url)]);
@@ -202,7 +206,7 @@ fn house_rules_for_a_published_game_are_published_and_played_in_turn() {
 fn a_score_imports_a_pattern_from_a_release() {
     let pattern = "pattern: lamp\nversion: 1.0\nstates:\n  - id: dark\n";
     let (relay, author) = (
-        Mock::start(Quirks::default()),
+        MockRelay::start(Behavior::default()),
         Author::new("kit", &[("patterns/lamp.maps.yaml", pattern)]),
     );
     let user = Author::new(

@@ -1,5 +1,5 @@
-//! Giving the database what a scan found. Only an input that differs is set, since setting one
-//! cancels running queries and makes salsa verify what read it.
+//! Writes a scan's results to the salsa database. Only inputs that differ are set, since setting
+//! one cancels running queries and makes salsa revalidate those that read it.
 
 use std::path::{Path, PathBuf};
 
@@ -10,34 +10,34 @@ use salsa::{Durability, Setter};
 use tracing::debug;
 
 use crate::Manifest;
-use crate::scan::Source;
+use crate::scan::ScannedFile;
 
-/// Every input that was ever made. salsa cannot delete one, so they are used again.
+/// Tracks every input that was created. salsa cannot delete one, so they are reused.
 #[derive(Default)]
-pub(crate) struct Inputs {
+pub(crate) struct DatabaseSync {
     packages: FxHashMap<PathBuf, Package>,
     files: FxHashMap<(Package, PathBuf), File>,
     /// Whether anything was set since this was last cleared.
     pub changed: bool,
 }
 
-impl Inputs {
-    pub(crate) fn package(&mut self, db: &mut Database, identity: &Path) -> Package {
-        let make = || db.add_package(&identity.to_string_lossy(), None);
-        *self.packages.entry(identity.to_owned()).or_insert_with(make)
+impl DatabaseSync {
+    pub(crate) fn package(&mut self, db: &mut Database, canonical: &Path) -> Package {
+        let make = || db.add_package(&canonical.to_string_lossy(), None);
+        *self.packages.entry(canonical.to_owned()).or_insert_with(make)
     }
 
-    /// Makes these the sources of a package, and gives the files that have new text.
+    /// Sets a package's sources, and returns the files whose text is new.
     pub(crate) fn set_sources(
         &mut self,
         db: &mut Database,
         package: Package,
-        sources: &[Source],
+        sources: &[ScannedFile],
     ) -> Vec<File> {
         let (mut files, mut edited) = (Vec::new(), Vec::new());
-        for Source { identity, file: SourceFile { path, text } } in sources {
+        for ScannedFile { canonical, file: SourceFile { path, text } } in sources {
             let mut is_new = false;
-            let file = *self.files.entry((package, identity.clone())).or_insert_with(|| {
+            let file = *self.files.entry((package, canonical.clone())).or_insert_with(|| {
                 is_new = true;
                 File::create(db, package, path.clone(), text)
             });
@@ -62,8 +62,8 @@ impl Inputs {
         edited
     }
 
-    /// Sets what the analyzer needs of a manifest, but for the dependencies.
-    pub(crate) fn configure(
+    /// Sets the inputs that come from a manifest, except the dependencies.
+    pub(crate) fn set_manifest(
         &mut self,
         db: &mut Database,
         package: Package,
@@ -77,19 +77,24 @@ impl Inputs {
         if package.list_limit(db) != list_limit {
             self.set(package.set_list_limit(db), list_limit);
         }
-        let variation = manifest.map(|it| it.variation.clone()).unwrap_or_default();
-        let game_from = variation.from.map(|(prefix, _)| prefix);
+        let variant = manifest.map(|it| it.variant.clone()).unwrap_or_default();
+        let game_from = variant.from.map(|(prefix, _)| prefix);
         if *package.game_from(db) != game_from {
             self.set(package.set_game_from(db), game_from);
         }
-        if *package.replacements(db) != variation.replacements {
-            self.set(package.set_replacements(db), variation.replacements);
+        if *package.replacements(db) != variant.replacements {
+            self.set(package.set_replacements(db), variant.replacements);
         }
     }
 
-    pub(crate) fn depend(&mut self, db: &mut Database, package: Package, on: Vec<Dependency>) {
-        if *package.dependencies(db) != on {
-            self.set(package.set_dependencies(db), on);
+    pub(crate) fn set_dependencies(
+        &mut self,
+        db: &mut Database,
+        package: Package,
+        dependencies: Vec<Dependency>,
+    ) {
+        if *package.dependencies(db) != dependencies {
+            self.set(package.set_dependencies(db), dependencies);
         }
     }
 

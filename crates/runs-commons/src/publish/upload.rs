@@ -1,4 +1,4 @@
-//! Getting signed events onto the relays.
+//! Uploads signed events to the relays, skipping those that a relay has already.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,30 +6,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use nostr_sdk::{Event, EventId, RelayUrl};
 use tracing::info;
 
-use super::Answer;
-use crate::relay::SendFailure;
+use super::RelayOutcome;
+use crate::connection::SendFailure;
 use crate::{Commons, Progress, Result};
 
 /// How many events each relay was sent.
-pub(crate) type Tally = BTreeMap<RelayUrl, usize>;
+pub(crate) type SentCounts = BTreeMap<RelayUrl, usize>;
 
 impl Commons {
-    /// Sends each working relay those of the events that it lacks. One that does not take them all
-    /// has failed from then on, and is among those given back.
-    pub(crate) fn deliver(
+    /// Sends each working relay the events that it lacks. A relay that does not accept them all is
+    /// marked as failed, and is returned with its failure.
+    pub(crate) fn upload(
         &mut self,
         events: &[&Event],
         name_of: impl Fn(EventId) -> String,
-        tally: &mut Tally,
+        sent_counts: &mut SentCounts,
     ) -> Vec<(RelayUrl, SendFailure)> {
-        let held = self.held(&events.iter().map(|event| event.id).collect());
-        let total = held.values().map(|ids| events.len().saturating_sub(ids.len())).sum();
-        let (done, tally) = (Cell::new(0), RefCell::new(tally));
+        let present = self.events_on_relays(&events.iter().map(|event| event.id).collect());
+        let total = present.values().map(|ids| events.len().saturating_sub(ids.len())).sum();
+        let (done, sent_counts) = (Cell::new(0), RefCell::new(sent_counts));
         let failures = self.relays.each(async |relay| {
             let url = relay.url.clone();
-            let lacking = events.iter().copied().filter(|event| !held[&url].contains(&event.id));
+            let lacking = events.iter().copied().filter(|event| !present[&url].contains(&event.id));
             let on_accepted = || {
-                *tally.borrow_mut().entry(url.clone()).or_default() += 1;
+                *sent_counts.borrow_mut().entry(url.clone()).or_default() += 1;
                 done.update(|done| done + 1);
                 (self.observer)(Progress::Step { doing: "Publishing", done: done.get(), total });
             };
@@ -47,29 +47,33 @@ impl Commons {
     }
 
     /// Which of these events each working relay has.
-    pub(super) fn held(
+    pub(super) fn events_on_relays(
         &mut self,
         ids: &BTreeSet<EventId>,
     ) -> BTreeMap<RelayUrl, BTreeSet<EventId>> {
-        let answers = self.relays.each(async |relay| {
-            let mut held = BTreeSet::new();
-            relay.get(ids, |event| _ = held.insert(event.id)).await;
-            relay.failure.is_none().then(|| (relay.url.clone(), held))
+        let outcomes = self.relays.each(async |relay| {
+            let mut present = BTreeSet::new();
+            relay.get(ids, |event| _ = present.insert(event.id)).await;
+            relay.failure.is_none().then(|| (relay.url.clone(), present))
         });
-        answers.into_iter().flatten().collect()
+        outcomes.into_iter().flatten().collect()
     }
 
     /// What each relay did, unless every one of them failed.
-    pub(crate) fn answers(&self, if_none: &str, tally: &Tally) -> Result<Vec<Answer>> {
+    pub(crate) fn outcomes(
+        &self,
+        if_none: &str,
+        sent_counts: &SentCounts,
+    ) -> Result<Vec<RelayOutcome>> {
         if self.relays.working().next().is_none() {
-            return Err(self.relays.blame(if_none, ""));
+            return Err(self.relays.unavailable(if_none, ""));
         }
-        let answers = self.relays.all.iter().map(|relay| Answer {
+        let outcomes = self.relays.all.iter().map(|relay| RelayOutcome {
             relay: relay.url.clone(),
-            sent: tally.get(&relay.url).copied().unwrap_or(0),
+            sent: sent_counts.get(&relay.url).copied().unwrap_or(0),
             failure: relay.failure.clone(),
         });
-        Ok(answers.collect())
+        Ok(outcomes.collect())
     }
 }
 

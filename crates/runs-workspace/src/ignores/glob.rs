@@ -1,25 +1,26 @@
-//! Where git's patterns differ from those of the `ignore` crate.
+//! Translates git's pattern syntax to that of the `ignore` crate. They differ in braces, runs of
+//! `*` and character classes.
 
 use std::collections::BTreeSet;
 
-/// The line that means to the crate what this one means to git. `None` if it matches nothing.
-pub(super) fn as_glob(line: &str) -> Option<String> {
+/// The crate's equivalent of a line of `.gitignore`. `None` if the line is malformed.
+pub(super) fn from_git_pattern(line: &str) -> Option<String> {
     let (mut glob, mut rest) = (String::new(), line);
     while let Some(character) = next(&mut rest) {
         match character {
             '\\' => glob.extend([character, next(&mut rest)?]),
             '{' | '}' => glob.extend(['\\', character]),
             '*' if rest.starts_with("**") => {}
-            '[' => glob += &class(&mut rest)?,
+            '[' => glob += &character_class(&mut rest)?,
             _ => glob.push(character),
         }
     }
     Some(glob)
 }
 
-/// Reads what follows a `[`. Git has escapes and names such as `[:digit:]` there, and takes a range
-/// that runs backwards. The crate does not, so it is given each member.
-fn class(rest: &mut &str) -> Option<String> {
+/// Parses a class, after its `[`. Git allows escapes, names such as `[:digit:]` and reversed
+/// ranges, and the crate does not, so the class is expanded to a list of its members.
+fn character_class(rest: &mut &str) -> Option<String> {
     let is_negated = rest.starts_with(['!', '^']);
     *rest = &rest[usize::from(is_negated)..];
     let (mut members, mut range_start) = (BTreeSet::new(), None);

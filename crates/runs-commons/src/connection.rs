@@ -1,7 +1,8 @@
-//! Talking to one relay.
+//! The NIP-01 client for one relay: pipelined subscriptions, pagination, and sending events with
+//! backoff.
 //!
-//! This uses the SDK's transport and not its pool, which drops a forged event or an `OK` with no id
-//! without a word, and reports a timeout as an empty answer. We must say what each relay did.
+//! This uses the SDK's transport but not its pool, which silently drops a forged event or an `OK`
+//! with no id, and reports a timeout as an empty answer. Our errors must say what each relay did.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
@@ -29,14 +30,14 @@ const MAX_LISTED: usize = 10_000;
 const MAX_LISTED_BYTES: usize = 128 << 20;
 const MAX_LISTING_TIMEOUTS: u32 = 6;
 
-pub(crate) struct Relay {
+pub(crate) struct Connection {
     pub url: RelayUrl,
-    /// What it did, after which it is asked nothing more.
+    /// Why it failed. A failed relay gets no more requests.
     pub failure: Option<String>,
     /// How many events it sent that were forged, or not asked for.
-    pub lies: usize,
+    pub invalid_events: usize,
     /// Whether a listing had to be cut off.
-    pub is_endless: bool,
+    pub is_truncated: bool,
     timeout: Duration,
     socket: Option<(WebSocketSink, WebSocketStream)>,
     /// A request outlives its caller when another relay answers first.
@@ -59,13 +60,13 @@ struct Request {
 
 type Page = BTreeMap<EventId, Timestamp>;
 
-impl Relay {
-    pub(crate) fn new(url: RelayUrl, timeout: Duration) -> Relay {
-        Relay {
+impl Connection {
+    pub(crate) fn new(url: RelayUrl, timeout: Duration) -> Connection {
+        Connection {
             url,
             failure: None,
-            lies: 0,
-            is_endless: false,
+            invalid_events: 0,
+            is_truncated: false,
             timeout,
             socket: None,
             open: BTreeMap::new(),
@@ -74,35 +75,35 @@ impl Relay {
         }
     }
 
-    /// Hands over each of these events that it has.
-    pub(crate) async fn get(&mut self, ids: &BTreeSet<EventId>, mut take: impl FnMut(Event)) {
+    /// Calls `on_event` with each of these events that the relay has.
+    pub(crate) async fn get(&mut self, ids: &BTreeSet<EventId>, mut on_event: impl FnMut(Event)) {
         let by_id = |ids: &[EventId]| Filter::new().ids(ids.iter().copied()).limit(ids.len());
         let filters =
             Vec::from_iter(ids.iter().copied()).chunks(IDS_PER_REQUEST).map(by_id).collect();
         // A short page may be the relay's limit, so only an empty one means that it has no more.
-        let the_rest = |Request { filter, page }: Request| {
+        let remaining = |Request { filter, page }: Request| {
             let rest = filter.ids.into_iter().flatten().filter(|id| !page.contains_key(id));
             let rest = Vec::from_iter(rest);
             Vec::from_iter((!page.is_empty() && !rest.is_empty()).then(|| by_id(&rest)))
         };
-        let take = |event| {
-            take(event);
+        let on_event = |event| {
+            on_event(event);
             true
         };
-        self.failure = self.read(filters, take, the_rest).await.err();
+        self.failure = self.read(filters, on_event, remaining).await.err();
     }
 
     /// Every event that matches one of the filters.
     pub(crate) async fn list(&mut self, filters: &[Filter]) -> BTreeMap<EventId, Event> {
-        let (mut events, mut bytes, mut is_endless) = (BTreeMap::new(), 0, false);
+        let (mut events, mut bytes, mut is_truncated) = (BTreeMap::new(), 0, false);
         let end = Instant::now() + self.timeout * MAX_LISTING_TIMEOUTS;
-        let take = |event: Event| {
+        let on_event = |event: Event| {
             bytes += event.content.len()
                 + event.tags.iter().flat_map(|tag| tag.as_slice()).map(String::len).sum::<usize>();
             events.insert(event.id, event);
-            is_endless =
+            is_truncated =
                 events.len() >= MAX_LISTED || bytes > MAX_LISTED_BYTES || Instant::now() > end;
-            !is_endless
+            !is_truncated
         };
         let mut longest_page = 0;
         let next_pages = |request: Request| {
@@ -110,8 +111,8 @@ impl Relay {
             request.next_pages(longest_page)
         };
         let filters = filters.iter().map(|filter| filter.clone().limit(PAGE_SIZE)).collect();
-        self.failure = self.read(filters, take, next_pages).await.err();
-        self.is_endless |= is_endless;
+        self.failure = self.read(filters, on_event, next_pages).await.err();
+        self.is_truncated |= is_truncated;
         events
     }
 
@@ -133,17 +134,18 @@ impl Relay {
             while waiting.len() < window
                 && let Some(event) = queue.pop_front()
             {
-                self.say(json!(["EVENT", event])).await.map_err(SendFailure::Broken)?;
+                self.send_message(json!(["EVENT", event])).await.map_err(SendFailure::Broken)?;
                 waiting.push_back(event);
                 deadline = Instant::now() + self.timeout;
             }
-            let message = self.hear(deadline).await.map_err(SendFailure::Broken)?;
+            let message = self.receive_message(deadline).await.map_err(SendFailure::Broken)?;
             let [kind, Json::String(id), Json::Bool(is_stored), rest @ ..] = &message[..] else {
                 continue;
             };
             // Some relays refuse with an empty id. They answer in order.
-            let is_meant = |it: &&Event| it.id.to_hex() == *id || id.is_empty() && !is_stored;
-            let position = waiting.iter().position(is_meant).filter(|_| kind == "OK");
+            let is_acknowledged =
+                |it: &&Event| it.id.to_hex() == *id || id.is_empty() && !is_stored;
+            let position = waiting.iter().position(is_acknowledged).filter(|_| kind == "OK");
             let Some(event) = position.and_then(|it| waiting.remove(it)) else { continue };
             let reason = rest.first().and_then(Json::as_str).unwrap_or_default();
             debug!(event = %event.id, is_stored, reason = printable(reason), "acknowledged");
@@ -167,16 +169,16 @@ impl Relay {
         Ok(())
     }
 
-    /// Asks for each filter, and for those that `follow` makes of each answer. `take` gets every
-    /// event that is sound and was asked for, and says whether to go on.
+    /// Subscribes to each filter, and to those that `next_filters` derives from each result.
+    /// `on_event` gets every event that verifies and matches, and returns whether to continue.
     async fn read(
         &mut self,
         mut queue: VecDeque<Filter>,
-        mut take: impl FnMut(Event) -> bool,
-        mut follow: impl FnMut(Request) -> Vec<Filter>,
+        mut on_event: impl FnMut(Event) -> bool,
+        mut next_filters: impl FnMut(Request) -> Vec<Filter>,
     ) -> Result<(), String> {
         while let Some((name, _)) = self.open.pop_first() {
-            self.say(json!(["CLOSE", name])).await?;
+            self.send_message(json!(["CLOSE", name])).await?;
         }
         let mut window = REQUESTS_AT_ONCE;
         let mut deadline = Instant::now() + self.timeout;
@@ -186,34 +188,41 @@ impl Relay {
             {
                 self.requests_made += 1;
                 let name = format!("runs-{}", self.requests_made);
-                debug!(subscription = name, ids = filter.ids.as_ref().map(BTreeSet::len), "requesting");
-                self.say(json!(["REQ", name, filter])).await?;
+                debug!(
+                    subscription = name,
+                    ids = filter.ids.as_ref().map(BTreeSet::len),
+                    "requesting"
+                );
+                self.send_message(json!(["REQ", name, filter])).await?;
                 self.open.insert(name, Request { filter, page: Page::new() });
                 deadline = Instant::now() + self.timeout;
             }
-            let mut message = self.hear(deadline).await?;
+            let mut message = self.receive_message(deadline).await?;
             let [Json::String(kind), Json::String(name), rest @ ..] = &mut message[..] else {
                 continue;
             };
             let Some(request) = self.open.get_mut(name) else { continue };
             match (&**kind, rest) {
                 ("EVENT", [event, ..]) => {
-                    let Some(event) = request.admit(event.take()) else {
-                        debug!(subscription = name, "dropped an event that is forged or unrequested");
-                        self.lies += 1;
+                    let Some(event) = request.validate(event.take()) else {
+                        debug!(
+                            subscription = name,
+                            "dropped an event that is forged or unrequested"
+                        );
+                        self.invalid_events += 1;
                         continue;
                     };
                     if request.page.insert(event.id, event.created_at).is_some() {
                         continue;
                     }
-                    if !take(event) {
+                    if !on_event(event) {
                         return Ok(());
                     }
                 }
                 ("CLOSED", [Json::String(reason), ..])
-                    if !reason.is_empty() && !request.is_met() =>
+                    if !reason.is_empty() && !request.is_complete() =>
                 {
-                    // It may only mind how many are open.
+                    // It may only limit the number of subscriptions, so retry them one at a time.
                     if window == 1 && self.open.len() == 1 {
                         return Err(format!("refused the request: {}", printable(reason)));
                     }
@@ -222,9 +231,9 @@ impl Relay {
                 }
                 ("EOSE" | "CLOSED", _) => {
                     debug!(subscription = name, events = request.page.len(), "end of results");
-                    queue.extend(self.open.remove(name).into_iter().flat_map(&mut follow));
+                    queue.extend(self.open.remove(name).into_iter().flat_map(&mut next_filters));
                     if kind == "EOSE" {
-                        self.say(json!(["CLOSE", name])).await?;
+                        self.send_message(json!(["CLOSE", name])).await?;
                     }
                 }
                 _ => continue,
@@ -234,11 +243,12 @@ impl Relay {
         Ok(())
     }
 
-    async fn say(&mut self, message: Json) -> Result<(), String> {
+    async fn send_message(&mut self, message: Json) -> Result<(), String> {
         if self.socket.is_none() {
             let (url, mode) = ((&self.url).into(), ConnectionMode::Direct);
             let connecting = DefaultWebsocketTransport.connect(url, &mode, self.timeout * 2);
-            let socket = timeout(self.timeout, connecting).await.map_err(|_| self.silence())?;
+            let socket =
+                timeout(self.timeout, connecting).await.map_err(|_| self.timeout_message())?;
             let unreachable =
                 |error| format!("could not be reached: {}", printable(&format!("{error}")));
             self.socket = Some(socket.map_err(unreachable)?);
@@ -248,13 +258,13 @@ impl Relay {
         match timeout(self.timeout, sink.send(Message::Text(message.to_string()))).await {
             Ok(Ok(())) => Ok(()),
             Ok(Err(_)) => Err(self.with_notice("closed the connection".into())),
-            Err(_) => Err(self.silence()),
+            Err(_) => Err(self.timeout_message()),
         }
     }
 
-    /// The next message. It is empty if it made no sense.
-    async fn hear(&mut self, deadline: Instant) -> Result<Vec<Json>, String> {
-        // A relay that never stops talking must neither starve the others nor outlast its time.
+    /// The next message, or an empty one if it is not a JSON array.
+    async fn receive_message(&mut self, deadline: Instant) -> Result<Vec<Json>, String> {
+        // A relay that sends without pause must neither starve the others nor outlast its deadline.
         tokio::task::yield_now().await;
         let (_, stream) = self.socket.as_mut().expect("something was said first");
         let text = match timeout_at(deadline, stream.next()).await {
@@ -262,11 +272,11 @@ impl Relay {
                 return Err(self.with_notice("closed the connection".into()));
             }
             Ok(Some(Ok(_))) if Instant::now() > deadline + self.timeout => {
-                return Err(self.silence());
+                return Err(self.timeout_message());
             }
             Ok(Some(Ok(Message::Text(text)))) => text,
             Ok(Some(Ok(_))) => String::new(),
-            Err(_) => return Err(self.silence()),
+            Err(_) => return Err(self.timeout_message()),
         };
         let message = match runs_files::json::from_str(&text) {
             Ok(Json::Array(message)) => message,
@@ -285,7 +295,7 @@ impl Relay {
         Ok(message)
     }
 
-    fn silence(&self) -> String {
+    fn timeout_message(&self) -> String {
         self.with_notice(format!("did not answer within {} s", self.timeout.as_secs_f64()))
     }
 
@@ -295,13 +305,13 @@ impl Relay {
 }
 
 impl Request {
-    fn admit(&self, json: Json) -> Option<Event> {
+    fn validate(&self, json: Json) -> Option<Event> {
         let event = serde_json::from_value(json).ok()?;
         (self.filter.match_event(&event, MatchEventOptions::new()) && event.verify().is_ok())
             .then_some(event)
     }
 
-    fn is_met(&self) -> bool {
+    fn is_complete(&self) -> bool {
         self.filter.ids.as_ref().is_some_and(|ids| ids.len() == self.page.len())
     }
 

@@ -1,4 +1,4 @@
-//! Finding releases, and where they came from.
+//! Finds releases by keyword, by name or by version range, and traces a release's lineage.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,9 +37,9 @@ impl Commons {
         let newest = BTreeMap::from_iter(all.into_iter().map(|it| (&it.pin().package, it)));
         let words = words.to_lowercase();
         let ranked =
-            newest.into_values().filter_map(|it| Some((distance(it, &words)?, it.clone())));
+            newest.into_values().filter_map(|it| Some((match_rank(it, &words)?, it.clone())));
         let mut found = Vec::from_iter(ranked);
-        found.sort_by_key(|(distance, _)| *distance);
+        found.sort_by_key(|(match_rank, _)| *match_rank);
         Ok(found.into_iter().map(|(_, release)| release).collect())
     }
 
@@ -63,9 +63,9 @@ impl Commons {
             let range = range.map(|range| format!(" {range}")).unwrap_or_default();
             return Err(self
                 .relays
-                .blame(&format!("{package}{range} cannot be found"), "has no such release"));
+                .unavailable(&format!("{package}{range} cannot be found"), "has no such release"));
         };
-        self.check_is_only(newest.pin())?;
+        self.check_version_is_unique(newest.pin())?;
         Ok(newest.clone())
     }
 
@@ -78,7 +78,7 @@ impl Commons {
             let (package, contents) = (&child.pin().package, child.contents());
             let Some(id) = contents.previous_note_id.or(contents.forked_from) else { break };
             let is_origin = contents.previous_note_id.is_none();
-            if !is_origin && !self.learn_from_disk(&[id].into()).is_empty() {
+            if !is_origin && !self.load_releases_from_disk(&[id].into()).is_empty() {
                 // One listing saves a trip for each version. If it fails, so will the request by id.
                 _ = self.list_packages(&[package.clone()].into());
             }
@@ -112,7 +112,7 @@ fn recency(release: &Release) -> impl Ord {
 }
 
 /// How closely a release matches words in lower case, if it does at all.
-fn distance(release: &Release, words: &str) -> Option<usize> {
+fn match_rank(release: &Release, words: &str) -> Option<usize> {
     let contents = release.contents();
     let prefix = contents.umbrella.to_lowercase();
     let has_words = |text: &String| text.to_lowercase().contains(words);

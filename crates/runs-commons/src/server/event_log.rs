@@ -1,4 +1,5 @@
-//! What the local relay has accepted: a header, and then one event a line.
+//! The local relay's storage: an append-only log with a header and one event a line, replayed into
+//! memory at startup.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -14,15 +15,15 @@ use tracing::{debug, info};
 
 const HEADER: &str = "{\"format\":\"runs-relay\",\"version\":1}\n";
 
-/// As the relay's policy, it admits an event once that is safely on disk.
+/// It is the relay's write policy, so that an event is accepted only once it is synced to disk.
 #[derive(Debug)]
-pub(super) struct Log {
+pub(super) struct EventLog {
     pub database: Arc<MemoryDatabase>,
     file: Mutex<File>,
 }
 
-impl Log {
-    pub(super) async fn open(path: &Path) -> io::Result<Log> {
+impl EventLog {
+    pub(super) async fn open(path: &Path) -> io::Result<EventLog> {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         // Windows cannot shorten a file that is opened to append.
         let mut file =
@@ -53,7 +54,7 @@ impl Log {
         }
         file.set_len(whole as u64)?;
         info!(path = %path.display(), bytes = whole, "replayed the event log");
-        Ok(Log { database, file: Mutex::new(file) })
+        Ok(EventLog { database, file: Mutex::new(file) })
     }
 
     fn append(&self, event: &Event) -> io::Result<()> {
@@ -64,7 +65,7 @@ impl Log {
     }
 }
 
-impl WritePolicy for Log {
+impl WritePolicy for EventLog {
     fn admit_event<'a>(
         &'a self,
         event: &'a Event,
