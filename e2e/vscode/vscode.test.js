@@ -269,6 +269,26 @@ step("keys stay with the game when a breakpoint hits, and Continue gives it them
   await gameHasKeyboard();
 });
 
+step("so they do at a fault, and through a restart", async () => {
+  await code.goTo(39, 99);
+  await code.keys.insertText(" + (1 / (0 * (probe.position.y as int))) as float");
+  await code.keys.press("Control+S");
+  await code.open("runs.toml");
+  await player.click("#stage");
+  await gameHasKeyboard();
+  const pressUntilFault = () => code.keys.press("Space").then(() => code.page.locator(STATE).allTextContents());
+  await until(pressUntilFault, /division-by-zero/);
+  await stopsAt(/probe.velocity.x/);
+  await code.keys.press("Escape");
+  await code.keys.press("Control+Shift+F5");
+  await until(() => code.keys.press("w").then(() => player.isDetached()), /true/);
+  player = await code.frameWith("#stage");
+  await gameHasKeyboard();
+  assert.equal(await code.page.locator(".tab.dirty").count(), 0);
+  writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace(/\+= 1 \+ .*/, "+= 1"));
+  await code.status(/RUNS: reloaded/);
+});
+
 step("a fault that typing causes leaves the cursor, and its mending leaves no trace", async () => {
   await code.goTo(1, 99);
   await code.keys.type(" - 71");

@@ -53,7 +53,7 @@ export class Focus implements vscode.Disposable {
     if (command === "pause") [this.hasAskedToPause, this.isEditing] = [true, false];
     if (command === "terminate" || command === "disconnect") {
       this.hasAskedToEnd = true;
-      if (given?.restart) this.player.keepIfActive(this.session);
+      if (given?.restart) this.player.keepIfFocused(this.session);
     }
   }
 
@@ -62,7 +62,7 @@ export class Focus implements vscode.Disposable {
     if (event === "stopped") return this.passStop(message);
     if (event === "continued") this.leaveStop();
     if (event === "runs/reloaded") this.isEditing ||= !this.isStopped && !this.player.hasKeyboard;
-    if (event === "terminated" && !this.hasAskedToEnd) this.player.keepIfActive(this.session);
+    if (event === "terminated" && !this.hasAskedToEnd) this.player.keepIfFocused(this.session);
     this.send(message);
   }
 
@@ -80,6 +80,8 @@ export class Focus implements vscode.Disposable {
       this.withheld = message;
       return;
     }
+    // VS Code's box for an exception would take the keyboard, and the player shows the fault itself.
+    if (body.reason === "exception" && this.player.hasKeyboard) body.reason = "fault";
     const isPlayersPause = body.reason === "pause" && !this.hasAskedToPause;
     const takesKeyboard = vscode.workspace.getConfiguration("debug").get("focusEditorOnBreak", true);
     body.preserveFocusHint ||=

@@ -30,6 +30,7 @@ export class PlayerPanel implements vscode.Disposable {
   private readonly listeners: vscode.Disposable;
   private game: Game | undefined;
   private panel: vscode.WebviewPanel | undefined;
+  private isFocused = false;
 
   constructor(private readonly extension: vscode.Uri) {
     this.listeners = vscode.Disposable.from(
@@ -51,16 +52,20 @@ export class PlayerPanel implements vscode.Disposable {
     );
   }
 
+  /** A stop can make the source the active editor, so only the panel's own page knows this. */
   get hasKeyboard(): boolean {
-    return this.panel?.active ?? false;
+    return this.panel !== undefined && this.isFocused;
   }
 
   giveKeyboard(session: vscode.DebugSession): void {
-    if (session === this.game?.session) this.panel?.reveal();
+    if (session !== this.game?.session) return;
+    this.panel?.reveal();
+    // The next stop may come sooner than the page's word.
+    this.isFocused = true;
   }
 
   /** The game is ending under the user's fingers. Closing its panel would send their keys to the source. */
-  keepIfActive(session: vscode.DebugSession): void {
+  keepIfFocused(session: vscode.DebugSession): void {
     if (session === this.game?.session) this.game.outlastsSession = this.hasKeyboard;
   }
 
@@ -77,14 +82,11 @@ export class PlayerPanel implements vscode.Disposable {
     } else {
       this.panel = await openPanel("player", session.name, this.extension);
       this.panel.onDidDispose(() => (this.panel = undefined));
-      this.panel.onDidChangeViewState(() => this.hasKeyboard && this.keyboard.fire());
-      this.panel.webview.onDidReceiveMessage(({ key }: FromPlayer) => {
-        const command = KEYS.get(key);
-        if (command) void vscode.commands.executeCommand(`workbench.action.${command}`);
-      });
+      this.panel.webview.onDidReceiveMessage((message: FromPlayer) => this.hear(message));
       // The game may have ended while the panel opened.
       if (!this.game) return void this.panel.dispose();
     }
+    this.isFocused = true;
     const source = escapeHtml(address.href);
     const body = `<iframe title="The game" src="${source}" allow="autoplay; gamepad"></iframe>`;
     this.panel.title = session.name;
@@ -94,5 +96,15 @@ export class PlayerPanel implements vscode.Disposable {
 
   dispose(): void {
     this.listeners.dispose();
+  }
+
+  private hear(message: FromPlayer): void {
+    if ("key" in message) {
+      const command = KEYS.get(message.key);
+      if (command) void vscode.commands.executeCommand(`workbench.action.${command}`);
+      return;
+    }
+    this.isFocused = message.hasKeyboard;
+    if (this.isFocused) this.keyboard.fire();
   }
 }

@@ -9,7 +9,5 @@ export interface Line {
 /** `stack` is where the game is stopped, from the outermost frame inwards. */
 export type ToGraph = { svg: string } | { problem: string } | { stack: Line[] };
 
-/** A function key that was pressed in the player, such as "Shift+F5". */
-export interface FromPlayer {
-  key: string;
-}
+/** `key` is a function key that was pressed in the player, such as "Shift+F5". */
+export type FromPlayer = { key: string } | { hasKeyboard: boolean };
