@@ -186,8 +186,11 @@ step("renames reach a test that has unsaved text", async () => {
   await code.command("File: Save All Files");
   await until(() => readFileSync(test, "utf8").split('"tally"').length, /^5$/);
   assert.equal(readFileSync(test, "utf8"), `\n${cases.replaceAll('"score"', '"tally"')}`);
+  await until(() => code.page.locator(".tab.dirty").count(), /^0$/);
   writeFileSync(test, cases);
   writeFileSync(inGame("game.runs"), source);
+  // VS Code may take a write this soon after a save for its own.
+  await code.revert();
   await code.shows(CODE, /output score = total/);
 });
 
@@ -254,8 +257,7 @@ step("so does typing, if the user asks for that", async () => {
 step("keys stay with the game when a breakpoint hits, and Continue gives it them again", async () => {
   await code.goTo(39);
   await code.keys.press("F9");
-  await player.click("#stage");
-  await gameHasKeyboard();
+  await clickGame();
   await code.keys.down("Space");
   await stopsAt(/probe.velocity.x/);
   await code.shows(".debug-variables", /probe/);
@@ -274,8 +276,7 @@ step("so they do at a fault, and through a restart", async () => {
   await code.keys.insertText(" + (1 / (0 * (probe.position.y as int))) as float");
   await code.keys.press("Control+S");
   await code.open("runs.toml");
-  await player.click("#stage");
-  await gameHasKeyboard();
+  await clickGame();
   const pressUntilFault = () => code.keys.press("Space").then(() => code.page.locator(STATE).allTextContents());
   await until(pressUntilFault, /division-by-zero/);
   await stopsAt(/probe.velocity.x/);
@@ -390,8 +391,7 @@ step("a data breakpoint stops where the value changes", async () => {
 
 step("the debugger's keys work while the player has the keyboard", async () => {
   const press = async (key) => {
-    await player.click("#stage");
-    await gameHasKeyboard();
+    await clickGame();
     await code.keys.press(key);
   };
   await press("F5");
@@ -457,15 +457,20 @@ step("in a dependency's file, F5 plays the game that was played last", async () 
 });
 
 step("a game that ends by itself keeps its panel, and so the keyboard", async () => {
-  const configuration = { type: "runs", request: "launch", name: "Short", program: "chess", play: true, ticks: 90 };
+  const configuration = { type: "runs", request: "launch", name: "Short", program: "chess", play: true };
+  Object.assign(configuration, { stopOnEntry: true, ticks: 3 });
   writeFileSync(inGame(".vscode/launch.json"), JSON.stringify({ version: "0.2.0", configurations: [configuration] }));
   await code.open("launch.json");
   await code.keys.press("F5");
   player = await code.frameWith("#stage");
+  await code.shows("#mode", /Paused/, player);
+  await code.shows(".debug-call-stack", /chess:/);
+  await clickGame();
+  await code.keys.press("F5");
   await code.shows("#mode", /Disconnected/, player);
   await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
   await gameHasKeyboard();
-  await code.command("View: Close Editor");
+  await code.command("View: Close All Editors");
 });
 
 step("launch.json has a schema, and its keys reach the game", async () => {
@@ -488,11 +493,18 @@ function gameHasKeyboard() {
   return until(() => player.evaluate("document.hasFocus()"), /true/);
 }
 
+/** The panel's page tells the extension at the next turn of its timer. */
+async function clickGame() {
+  await player.click("#stage");
+  await gameHasKeyboard();
+  await player.parentFrame().evaluate("new Promise((done) => setTimeout(done, 100))");
+}
+
 /** Waits until the debugger points at one line, which has this text. */
 function stopsAt(pattern) {
   const read = async () => {
     const marker = code.page.locator(".view-overlays > div:has(.debug-top-stack-frame-line)");
-    const top = await marker.evaluateAll((rows) => rows.map((row) => row.style.top).join());
+    const top = await marker.evaluateAll((rows) => (rows.length === 1 ? rows[0].style.top : "none"));
     const line = await code.page.locator(`${CODE}[style*="top:${top}"]`).allTextContents();
     return line.join().replaceAll("\u00a0", " ");
   };

@@ -37,8 +37,9 @@ export class PlayerPanel implements vscode.Disposable {
       this.keyboard,
       vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
         if (session.type !== "runs" || event !== "runs/player") return;
-        // The old game ends only now, so a launch that fails does not cost it.
-        if (this.game) void vscode.debug.stopDebugging(this.game.session);
+        // The old game ends only now, so a launch that fails does not cost it. A restart keeps its session.
+        const old = this.game?.session;
+        if (old && old.id !== session.id) void vscode.debug.stopDebugging(old);
         this.game = { session, url: (body as { url: string }).url, outlastsSession: false };
         void this.show();
       }),
