@@ -4,8 +4,8 @@
 //! analyzer is asked what belongs where the marker is. Keys and declaration words go by layout.
 
 mod candidates;
+mod context;
 mod keys;
-mod mend;
 
 use std::ops::Range;
 
@@ -52,7 +52,7 @@ pub fn completions(db: &dyn Db, position: Position) -> Completions {
         let keys = keys::offer(text, range.start);
         candidates.items.extend(keys.items);
         if keys.may_be_code
-            && let Some(cursor) = mend::ask(db, position.file, range.clone())
+            && let Some(cursor) = context::analyze(db, position.file, range.clone())
         {
             candidates.add(cursor);
         }

@@ -1,22 +1,21 @@
-//! Quick fixes: the text that mends a diagnostic.
-
-use std::ops::Range;
+//! Quick fixes. The analyzer says what kind of fix a diagnostic has, and this builds its edits with
+//! [`runs_syntax::edit`].
 
 use runs_analysis::{
-    Db, Diagnostic, File, Fix, Item, Location, Package, RESERVED_PREFIXES, Remedy,
-    bundled_packages, find,
+    Db, Diagnostic, File, Fix, Location, Package, RESERVED_PREFIXES, Remedy, bundled_packages, find,
 };
 use runs_ir::{DeclName, Field, Type};
-use runs_syntax::ast::{self, Assignment, AstNode};
+use runs_syntax::ast::{self, Assignment, AstNode, FieldListKind};
+use runs_syntax::edit::make;
 
-use crate::lines::{indentation_at, line_at, line_end};
-use crate::locate::{Position, is_in_name, item_at, node_around, range_of, syntax_of};
-use crate::spelling::{placeholder, written_type};
+use crate::edit::edit_file;
+use crate::locate::{Position, is_in_name, item_at, node_around, range_of, syntax_of, text_range};
+use crate::spelling::{default_literal, written_type};
 
-/// The ways to mend a diagnostic of a source file, likeliest first.
+/// The fixes for a diagnostic of a source file, likeliest first.
 pub fn fixes(db: &dyn Db, file: File, diagnostic: &Diagnostic) -> Vec<Fix> {
     let at = &diagnostic.location;
-    let worked_out = diagnostic.remedy.as_ref().and_then(|remedy| match remedy {
+    let computed = diagnostic.remedy.as_ref().and_then(|kind| match kind {
         Remedy::Cast { to, is_related: false } => cast(db, file, at, to),
         Remedy::Cast { to, is_related: true } => cast(db, file, &diagnostic.related.first()?.0, to),
         Remedy::AddFields(fields) => add_fields(db, file.package(db), fields),
@@ -28,16 +27,16 @@ pub fn fixes(db: &dyn Db, file: File, diagnostic: &Diagnostic) -> Vec<Fix> {
         Remedy::SetOutput { place, ty } => set_output(db, file, diagnostic, place, ty),
         _ => None,
     });
-    diagnostic.fix.iter().cloned().chain(worked_out).collect()
+    diagnostic.fix.iter().cloned().chain(computed).collect()
 }
 
 fn cast(db: &dyn Db, file: File, at: &Location, to: &Type) -> Option<Fix> {
-    let to = written_type(db, file.package(db), to)?;
-    let value = &at.file.text[at.range.clone()];
+    let ty = type_node(db, file.package(db), to)?;
     let expr = node_around::<ast::Expr>(db, file, &at.range)?;
-    let is_loose = matches!(expr, ast::Expr::Binary(_) | ast::Expr::If(_));
-    let text = if is_loose { format!("({value}) as {to}") } else { format!("{value} as {to}") };
-    Some(Fix { title: format!("Convert with `as {to}`"), edits: vec![(at.clone(), text)] })
+    Some(Fix {
+        title: format!("Convert with `as {}`", ty.syntax()),
+        edits: edit_file(db, file, |editor| editor.add_cast(&expr, text_range(&at.range), &ty)),
+    })
 }
 
 fn add_fields(db: &dyn Db, package: Package, fields: &[(DeclName, Field)]) -> Option<Fix> {
@@ -45,18 +44,17 @@ fn add_fields(db: &dyn Db, package: Package, fields: &[(DeclName, Field)]) -> Op
     for (name, field) in fields {
         let record = find(db, package, name)
             .filter(|record| bundled_packages(db).all(|p| p != record.package(db)))?;
-        let ty = written_type(db, record.package(db), &field.ty)?;
-        let (file, syntax) = (record.file(db), syntax_of(db, record)?);
-        // With a default, the record's literals and saves stay whole.
-        let own = field.default.as_ref().filter(|_| field.ty.depth() == 0);
-        let default = own.map(|own| own.display(&field.ty)).or_else(|| placeholder(&field.ty))?;
-        let line = format!("{}: {ty} = {default}", field.name);
-        let edit = match syntax.fields().last() {
-            Some(last) => lines_after(db, file, range_of(&last), &[line]),
-            None => lines_after(db, file, range_of(&syntax), &[format!("  {line}")]),
+        // With a default, the record's literals and saves stay valid.
+        let default = match field.default.as_ref().filter(|_| field.ty.depth() == 0) {
+            Some(own) => make::expr(&own.display(&field.ty))?,
+            None => default_expr(&field.ty)?,
         };
-        if !edits.contains(&edit) {
-            edits.push(edit);
+        let ty = type_node(db, record.package(db), &field.ty)?;
+        let (syntax, new) = (syntax_of(db, record)?, make::field(&field.name, &ty, Some(&default))?);
+        for edit in edit_file(db, record.file(db), |editor| editor.add_field(&syntax, &new)) {
+            if !edits.contains(&edit) {
+                edits.push(edit);
+            }
         }
     }
     let title = match fields {
@@ -68,14 +66,12 @@ fn add_fields(db: &dyn Db, package: Package, fields: &[(DeclName, Field)]) -> Op
 
 fn fill_literal(db: &dyn Db, file: File, at: &Location, fields: &[Field]) -> Option<Fix> {
     let literal = node_around::<ast::RecordExpr>(db, file, &at.range)?;
-    let entries =
-        fields.iter().map(|field| Some(format!("{} = {}", field.name, placeholder(&field.ty)?)));
-    let entries = entries.collect::<Option<Vec<_>>>()?.join(", ");
-    let edit = match literal.entries().last().map(|last| range_of(&last).end) {
-        Some(end) => (Location { range: end..end, ..at.clone() }, format!(", {entries}")),
-        None => (at.clone(), format!("{{ {entries} }}")),
-    };
-    Some(Fix { title: "Add the missing fields".to_owned(), edits: vec![edit] })
+    let entries = fields.iter().map(|field| make::entry(&field.name, &default_expr(&field.ty)?));
+    let entries: Vec<_> = entries.collect::<Option<_>>()?;
+    Some(Fix {
+        title: "Add the missing fields".to_owned(),
+        edits: edit_file(db, file, |editor| editor.add_entries(&literal, &entries)),
+    })
 }
 
 fn add_arcs(db: &dyn Db, file: File, at: &Location, guards: &[String]) -> Option<Fix> {
@@ -83,14 +79,13 @@ fn add_arcs(db: &dyn Db, file: File, at: &Location, guards: &[String]) -> Option
         Some(dispatch) => ast::Step::cast(dispatch.syntax().parent()?)?.arcs()?,
         None => node_around::<ast::Arcs>(db, file, &at.range)?,
     };
-    let lines: Vec<_> = guards
-        .iter()
-        .flat_map(|guard| [format!("- guard: {guard}"), "  skip: true".to_owned()])
-        .collect();
+    let last = arcs.steps().last()?;
+    let new = guards.iter().map(|guard| make::skip_arc(&make::expr(guard)?));
+    let new: Vec<_> = new.collect::<Option<_>>()?;
     let title = if guards.len() == 1 { "Add the missing arc" } else { "Add the missing arcs" };
     Some(Fix {
         title: title.to_owned(),
-        edits: vec![lines_after(db, file, range_of(&arcs.steps().last()?), &lines)],
+        edits: edit_file(db, file, |editor| editor.insert_after(last.syntax(), &new)),
     })
 }
 
@@ -110,19 +105,26 @@ fn create_processor(
     {
         return None;
     }
-    let mut lines = vec![String::new(), format!("processor {name}")];
-    for (section, ports) in [("inputs", inputs), ("outputs", outputs)] {
-        lines.extend((!ports.is_empty() || section == "outputs").then(|| format!("  {section}:")));
-        let ty =
-            |port: &Field| written_type(db, package, &port.ty).unwrap_or_else(|| "int".to_owned());
-        lines.extend(ports.iter().map(|port| format!("    {}: {}", port.name, ty(port))));
+    let port = |port: &Field| {
+        let ty = type_node(db, package, &port.ty).or_else(|| make::ty("int"))?;
+        make::field(&port.name, &ty, None)
+    };
+    let section = |kind, ports: &[Field]| {
+        Some(make::field_list(kind, &ports.iter().map(port).collect::<Option<Vec<_>>>()?))
+    };
+    let mut sections = Vec::new();
+    if !inputs.is_empty() {
+        sections.push(section(FieldListKind::Inputs, inputs)?);
     }
-    for output in outputs.iter().filter(|output| !inputs.contains(output)) {
-        lines.push(format!("  output {} = {}", output.name, placeholder(&output.ty)?));
-    }
-    let caller = item_at(db, Position { file, offset: at.range.start })?;
-    let edit = lines_after(db, file, caller.range(db).into(), &lines);
-    Some(Fix { title: format!("Create the Processor `{name}`"), edits: vec![edit] })
+    sections.push(section(FieldListKind::Outputs, outputs)?);
+    let body = (outputs.iter().filter(|output| !inputs.contains(output)))
+        .map(|output| make::output_stmt(&make::expr(&output.name)?, &default_expr(&output.ty)?));
+    let processor = make::processor(name, &sections, &body.collect::<Option<Vec<_>>>()?)?;
+    let caller = syntax_of(db, item_at(db, Position { file, offset: at.range.start })?)?;
+    Some(Fix {
+        title: format!("Create the Processor `{name}`"),
+        edits: edit_file(db, file, |editor| editor.insert_after(caller.syntax(), &[processor])),
+    })
 }
 
 fn set_output(
@@ -132,30 +134,34 @@ fn set_output(
     place: &str,
     ty: &Type,
 ) -> Option<Fix> {
-    let item = item_at(db, Position { file, offset: diagnostic.location.range.start })?;
-    let line = format!("{place} = {}", placeholder(ty).filter(|_| !place.contains("[_]"))?);
-    let edit = match syntax_of(db, item)? {
+    let offset = diagnostic.location.range.start;
+    let target = make::expr(place).filter(|_| !place.contains("[_]"))?;
+    let value = default_expr(ty)?;
+    let edits = match syntax_of(db, item_at(db, Position { file, offset })?)? {
         ast::Declaration::Bundle(bundle) => {
-            lines_after(db, file, range_of(&bundle.outputs().last()?.statements().last()?), &[line])
+            let last = bundle.outputs().last()?.statements().last()?;
+            let new = make::assignment(&target, &value)?;
+            edit_file(db, file, |editor| editor.insert_after(last.syntax(), &[new]))
         }
         ast::Declaration::Processor(processor) => {
-            let line = if is_assigned(&processor, place) { line } else { format!("output {line}") };
-            let statements: Vec<_> =
-                processor.statements().map(|statement| range_of(&statement)).collect();
+            let new = match is_assigned(&processor, place) {
+                true => make::assignment(&target, &value)?,
+                false => make::output_stmt(&target, &value)?,
+            };
+            let statements: Vec<_> = processor.statements().collect();
             let is_never_set = diagnostic.related.is_empty()
-                && statements
-                    .first()
-                    .is_some_and(|first| diagnostic.location.range.start < first.start);
-            match (statements.first(), statements.last()) {
-                (_, Some(last)) if is_never_set => lines_after(db, file, last.clone(), &[line]),
-                // A first value serves every path, and later writes replace it.
-                (Some(first), _) => line_before(db, file, first.start, &line),
-                _ => lines_after(db, file, last_section(db, item)?, &[line]),
-            }
+                && statements.first().is_some_and(|first| offset < range_of(first).start);
+            let last_section = processor.syntax().last_child()?;
+            edit_file(db, file, |editor| match &statements[..] {
+                [.., last] if is_never_set => editor.insert_after(last.syntax(), &[new]),
+                // An initial value serves every path, and later writes replace it.
+                [first, ..] => editor.insert_before(first.syntax(), &new),
+                [] => editor.insert_after(&last_section, &[new]),
+            })
         }
         _ => return None,
     };
-    Some(Fix { title: format!("Set `{place}`"), edits: vec![edit] })
+    Some(Fix { title: format!("Set `{place}`"), edits })
 }
 
 /// Whether the body writes the place's output by assignment, which `output` must not be mixed with.
@@ -167,29 +173,10 @@ fn is_assigned(processor: &ast::ProcessorDecl, place: &str) -> bool {
         .any(|other| root(&other.syntax().to_string()) == root(place))
 }
 
-fn last_section(db: &dyn Db, item: Item<'_>) -> Option<Range<usize>> {
-    Some(syntax_of(db, item)?.syntax().last_child()?.text_range().into())
+fn type_node(db: &dyn Db, package: Package, ty: &Type) -> Option<ast::Type> {
+    make::ty(&written_type(db, package, ty)?)
 }
 
-/// Adds lines after the one on which `sibling` ends, indented as it starts.
-fn lines_after(
-    db: &dyn Db,
-    file: File,
-    sibling: Range<usize>,
-    lines: &[String],
-) -> (Location, String) {
-    let source = file.source(db);
-    let (indentation, line_end) =
-        (indentation_at(&source.text, sibling.start), line_end(&source.text));
-    let end = line_at(&source.text, sibling.end).end;
-    let text = lines
-        .iter()
-        .flat_map(|line| [line_end, if line.is_empty() { "" } else { indentation }, line]);
-    (Location { file: source.clone(), range: end..end }, text.collect())
-}
-
-fn line_before(db: &dyn Db, file: File, sibling: usize, line: &str) -> (Location, String) {
-    let source = file.source(db);
-    let text = [line, line_end(&source.text), indentation_at(&source.text, sibling)].concat();
-    (Location { file: source.clone(), range: sibling..sibling }, text)
+fn default_expr(ty: &Type) -> Option<ast::Expr> {
+    make::expr(&default_literal(ty)?)
 }

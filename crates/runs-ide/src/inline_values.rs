@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use runs_analysis::{Db, Usage};
+use runs_syntax::lines::line_at;
 
-use crate::lines::line_at;
 use crate::locate::{Kind, Position, item_at};
 use crate::semantic::semantic_tokens;
 

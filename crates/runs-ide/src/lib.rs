@@ -4,13 +4,13 @@
 //! looks beyond one file is given the packages that the user works on, dependencies included.
 
 mod completion;
+mod edit;
 mod firings;
 mod fixes;
 mod hierarchy;
 mod hover;
 mod inlay;
 mod inline_values;
-mod lines;
 mod locate;
 mod navigation;
 mod outline;
@@ -22,6 +22,7 @@ mod signature_help;
 mod spelling;
 
 pub use completion::{Completion, Completions, completions, describe_completion};
+pub use edit::Edit;
 pub use fixes::fixes;
 pub use hierarchy::{CallSites, callable_at, incoming_calls, outgoing_calls};
 pub use hover::{Hover, hover};
@@ -32,6 +33,6 @@ pub use navigation::{definition, implementations, type_definition};
 pub use outline::{Heading, document_outline, workspace_symbols};
 pub use ranges::{Fold, folds, selection_ranges};
 pub use references::{Reference, highlights, references};
-pub use rename::{Companions, Edit, Renaming, Replay, prepare_rename, rename, renames_made};
+pub use rename::{Companions, Renaming, Replay, prepare_rename, rename, renames_made};
 pub use semantic::{Token, semantic_tokens};
 pub use signature_help::{SignatureHelp, signature_help};

@@ -173,8 +173,7 @@ pub(crate) fn node_around<N: AstNode<Language = Runs>>(
     file: File,
     range: &Range<usize>,
 ) -> Option<N> {
-    let range = TextRange::new(size(range.start), size(range.end));
-    root(db, file).covering_element(range).ancestors().find_map(N::cast)
+    root(db, file).covering_element(text_range(range)).ancestors().find_map(N::cast)
 }
 
 pub(crate) fn syntax_of(db: &dyn Db, item: Item<'_>) -> Option<ast::Declaration> {
@@ -186,13 +185,17 @@ pub(crate) fn token_before(
     db: &dyn Db,
     Position { file, offset }: Position,
 ) -> Option<SyntaxToken> {
-    root(db, file).token_at_offset(size(offset)).left_biased()
+    root(db, file).token_at_offset(text_size(offset)).left_biased()
 }
 
 pub(crate) fn range_of(node: &impl AstNode<Language = Runs>) -> Range<usize> {
     node.syntax().text_range().into()
 }
 
-pub(crate) fn size(offset: usize) -> TextSize {
+pub(crate) fn text_range(range: &Range<usize>) -> TextRange {
+    TextRange::new(text_size(range.start), text_size(range.end))
+}
+
+pub(crate) fn text_size(offset: usize) -> TextSize {
     TextSize::new(offset as u32)
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use runs_analysis::{Db, File};
 use runs_syntax::SyntaxKind::{self, *};
 use runs_syntax::ast::{self, AstNode};
+use runs_syntax::lines::line_at;
 
-use crate::lines::line_at;
-use crate::locate::{Position, root, size};
+use crate::locate::{Position, root, text_size};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fold {
@@ -44,7 +44,7 @@ pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
 
 /// From the token at a position outwards, each larger than the last.
 pub fn selection_ranges(db: &dyn Db, position: Position) -> Vec<Range<usize>> {
-    let tokens = root(db, position.file).token_at_offset(size(position.offset));
+    let tokens = root(db, position.file).token_at_offset(text_size(position.offset));
     let Some(token) = tokens.max_by_key(|token| {
         (!token.kind().is_trivia(), token.text().ends_with(crate::locate::is_in_name))
     }) else {

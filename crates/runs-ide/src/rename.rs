@@ -27,11 +27,9 @@ pub use self::companions::Companions;
 use self::game::Game;
 pub use self::progress::renames_made;
 pub use self::replay::Replay;
+use crate::edit::Edit;
 use crate::locate::{Named, Position, connected, identifier_in, is_in_name, named_at, owner};
 use crate::references::{files_seen_from, items_spelling};
-
-/// A place, and the text that it gets.
-pub type Edit = (Location, String);
 
 /// The edits, in order of their places, or why they must not be made.
 pub type Renaming = Result<Vec<Edit>, String>;

@@ -34,7 +34,7 @@ pub(crate) fn shown_field(db: &dyn Db, package: Package, field: &Field) -> Strin
 }
 
 /// The plainest literal of a type, to be edited. `None` if it would be too long to read.
-pub(crate) fn placeholder(ty: &Type) -> Option<String> {
+pub(crate) fn default_literal(ty: &Type) -> Option<String> {
     fn within(ty: &Type, parts_left: &mut usize) -> Option<String> {
         *parts_left = parts_left.checked_sub(1)?;
         Some(match ty {

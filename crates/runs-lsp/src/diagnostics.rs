@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use runs_analysis::{Code, Diagnostic, Severity};
 use runs_workspace::STACK_BYTES;
@@ -13,6 +13,7 @@ use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::ErrorCode;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
+use tracing::{debug, info};
 
 use crate::refresh::Changed;
 use crate::view::{View, guarded};
@@ -116,23 +117,31 @@ impl Publisher {
     }
 
     fn publish_document(&mut self, uri: Uri) {
+        let started = Instant::now();
         let view = self.world.lock().view();
         let path = path_of(&uri);
         let Some(version) = view.document(&path).map(|it| it.version) else { return };
-        let found = guarded(move || {
+        let found: Result<Option<Vec<_>>, _> = guarded(move || {
             let convert = |found: &Diagnostic| Some(to_lsp(&view, found)?.1);
             Ok(view
                 .snapshot
                 .diagnostics_at(&path)
                 .map(|it| it.iter().filter_map(convert).collect()))
         });
-        if let Ok(Some(found)) = found {
-            self.publish(uri, found, Some(version));
+        let elapsed = started.elapsed();
+        match found {
+            Ok(Some(found)) => {
+                info!(uri = uri.as_str(), version, count = found.len(), ?elapsed, "checked a document");
+                self.publish(uri, found, Some(version));
+            }
+            Ok(None) => {}
+            Err(error) => debug!(uri = uri.as_str(), %error, ?elapsed, "stopped checking a document"),
         }
     }
 
     /// Says whether it is done with, as it is not if another edit came first.
     fn publish_workspace(&mut self) -> bool {
+        let started = Instant::now();
         let view = self.world.lock().view();
         let mut all: HashMap<_, _> =
             self.shown.keys().map(|uri| (uri.clone(), Vec::new())).collect();
@@ -161,8 +170,13 @@ impl Publisher {
         });
         let all = match outcome {
             Ok(all) => all,
-            Err(error) => return error.code != ErrorCode::ContentModified,
+            Err(error) => {
+                debug!(%error, elapsed = ?started.elapsed(), "stopped checking the workspace");
+                return error.code != ErrorCode::ContentModified;
+            }
         };
+        let count: usize = all.iter().map(|(_, _, found)| found.len()).sum();
+        info!(count, elapsed = ?started.elapsed(), "checked the workspace");
         for (version, uri, found) in all {
             if self.shown.get(&uri) != Some(&found) {
                 self.publish(uri, found, version);

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Instant;
 
 use runs_analysis::Code;
 use runs_commons::{Commons, Progress, Settings, Update};
@@ -12,6 +13,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::request::WorkDoneProgressCreate;
 use tower_lsp_server::ls_types::*;
+use tracing::info;
 
 use crate::diagnostics::to_lsp;
 use crate::repair::parse_uri;
@@ -122,10 +124,16 @@ fn fetch(needs: &Needs, home: &Path, report: watch::Sender<String>) -> runs_comm
         Progress::Warning(warning) => _ = report.send(warning),
         Progress::Idle => {}
     };
-    let settings = Settings::read(home)?.with(needs.relays.clone());
-    Commons::new(home, Some(&needs.folder), settings, observer)?
-        .sync(needs, &Update::Nothing)?
-        .save()
+    let sync = || {
+        let settings = Settings::read(home)?.with(needs.relays.clone());
+        Commons::new(home, Some(&needs.folder), settings, observer)?
+            .sync(needs, &Update::Nothing)?
+            .save()
+    };
+    let (started, package) = (Instant::now(), needs.folder.display());
+    sync()
+        .inspect(|()| info!(%package, elapsed = ?started.elapsed(), "fetched dependencies"))
+        .inspect_err(|error| info!(%package, %error, elapsed = ?started.elapsed(), "a fetch failed"))
 }
 
 async fn new_token(client: &Client, shows_progress: bool) -> Option<ProgressToken> {

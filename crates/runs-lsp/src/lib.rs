@@ -8,8 +8,9 @@ mod capabilities;
 mod client;
 mod diagnostics;
 mod fetch;
-mod gate;
+mod input;
 mod lines;
+mod logging;
 mod markup;
 mod refresh;
 mod repair;
@@ -50,16 +51,16 @@ pub fn serve(home: &Path) -> io::Result<bool> {
         };
         let (service, socket) =
             LspService::build(start).custom_method("runs/graph", server::Server::graph).finish();
-        let (inlet, outlet) = tokio::io::duplex(1 << 16);
-        let server = tower_lsp_server::Server::new(outlet, tokio::io::stdout(), socket);
-        let gate = gate::pass_on(tokio::io::BufReader::new(tokio::io::stdin()), inlet);
+        let (writer, reader) = tokio::io::duplex(1 << 16);
+        let server = tower_lsp_server::Server::new(reader, tokio::io::stdout(), socket);
+        let service = logging::LogRequests(repair::Repairing(service));
         tokio::select! {
             biased;
-            () = server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(repair::Repairing(service)) => Ok(()),
-            Err(refusal) = gate => Err(refusal),
+            () = server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(service) => Ok(()),
+            Err(error) = input::forward_stdin(writer) => Err(error),
         }
     });
-    // A read of stdin may still be waiting.
+    // Work that is still running is of no use now.
     runtime.shutdown_background();
     workers.shutdown_background();
     // An editor that saves and quits leaves no time for the pause before this.

@@ -30,14 +30,14 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token> {
             RBracket => open_lists = open_lists.saturating_sub(1),
             _ => {}
         }
-        let range = TextRange::at(size(offset), size(len));
+        let range = TextRange::at(text_size(offset), text_size(len));
         offset += len;
         Some(Token { kind, range })
     })
 }
 
 /// Offsets fit in 32 bits because longer texts are refused before they are cut.
-pub(crate) fn size(offset: usize) -> TextSize {
+pub(crate) fn text_size(offset: usize) -> TextSize {
     TextSize::new(offset as u32)
 }
 

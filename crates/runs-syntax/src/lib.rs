@@ -8,8 +8,11 @@
 //! two nodes belong to their parent. No node but the root is empty: a missing part is absent.
 
 pub mod ast;
+pub mod edit;
+pub mod lines;
 
 mod error;
+mod fixup;
 mod foreign;
 mod format;
 mod kind;
@@ -24,6 +27,7 @@ use rowan::{GreenNode, GreenToken};
 pub use rowan::{TextRange, TextSize};
 
 pub use crate::error::{ErrorCode, Fix, SyntaxError, TextEdit};
+pub use crate::fixup::parse_with_placeholder;
 pub use crate::format::format;
 pub use crate::kind::{Runs, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
 use crate::parser::Goal;

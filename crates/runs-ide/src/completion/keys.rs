@@ -2,8 +2,9 @@
 //!
 //! A half-typed key leaves little of a tree, so these go by the indentation of the lines above.
 
+use runs_syntax::lines::line_at;
+
 use super::Completion;
-use crate::lines::line_at;
 use crate::locate::{Kind, is_in_name};
 
 pub(super) struct Offer {

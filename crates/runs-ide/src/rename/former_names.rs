@@ -1,14 +1,15 @@
 //! The `was:` lines that carry renamed parts of the state through a reload, and out of old saves.
 
 use indexmap::IndexSet;
-use runs_analysis::{Db, Item, ItemKind, Location, Package, Symbol, package_items};
+use runs_analysis::{Db, Item, ItemKind, Package, Symbol, package_items};
 use runs_ir::Type;
 use runs_syntax::SyntaxNode;
 use runs_syntax::ast::{self, AstNode, FieldListKind};
+use runs_syntax::edit::make;
 
 use super::{Edit, Game};
-use crate::lines::{indentation_at, line_at, line_end};
-use crate::locate::{node_around, owner, range_of, syntax_of};
+use crate::edit::edit_file;
+use crate::locate::{node_around, owner, syntax_of};
 use crate::spelling::signature_of;
 
 /// Notes the old name under each renamed part that some game holds.
@@ -26,7 +27,7 @@ pub(super) fn edits(
         let package = game.companions.package;
         let held = held_parts(db, game);
         let parts = renamed.iter().filter(|symbol| held.contains(*symbol));
-        edits.extend(parts.filter_map(|part| note_former_name(db, package, part, new)));
+        edits.extend(parts.filter_map(|part| note_former_name(db, package, part, new)).flatten());
     }
     edits
 }
@@ -59,31 +60,22 @@ fn held_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
     parts
 }
 
-fn note_former_name(db: &dyn Db, package: Package, part: &Symbol, new: &str) -> Option<Edit> {
+fn note_former_name(db: &dyn Db, package: Package, part: &Symbol, new: &str) -> Option<Vec<Edit>> {
     let Symbol::Part(_, old) = part else { return None };
     let declarer = owner(db, package, part)?.part_declarer(db, old)?;
     let node = declaration_of(db, declarer, old)?;
-    let file = declarer.file(db).source(db);
-    let text = &file.text;
-    let edit = |range, text: String| Some((Location { file: file.clone(), range }, text));
-
     let annotations = node.children().filter_map(ast::Annotation::cast);
-    let lines: Vec<_> =
+    let existing: Vec<_> =
         annotations.filter(|it| it.key().is_some_and(|key| key.syntax().text() == "was")).collect();
-    let saying = |name: &str| lines.iter().filter_map(|it| it.text()).find(|it| it.text() == name);
-    if let Some(outdated) = saying(new) {
-        return edit(outdated.text_range().into(), old.to_string());
-    }
-    if saying(old).is_some() {
-        return None;
-    }
-    // The newest name goes first, since that is the one to try first.
-    if let Some(start) = lines.first().map(|first| range_of(first).start) {
-        let line = format!("was: {old}{}{}", line_end(text), indentation_at(text, start));
-        return edit(start..start, line);
-    }
-    let end = line_at(text, node.text_range().end().into()).end;
-    edit(end..end, format!("{}{}was: {old}", line_end(text), indentation_under(text, &node)))
+    let find = |name: &str| existing.iter().filter_map(|it| it.text()).find(|it| it.text() == name);
+    let annotation = make::annotation("was", old)?;
+    Some(edit_file(db, declarer.file(db), |editor| match (find(new), existing.first()) {
+        (Some(outdated), _) => editor.replace_token(&outdated, old),
+        _ if find(old).is_some() => {}
+        // The newest name goes first, since that is the one to try first.
+        (None, Some(first)) => editor.insert_before(first.syntax(), &annotation),
+        (None, None) => editor.add_annotation(&node, &annotation),
+    }))
 }
 
 /// A port can be declared twice, and the state takes its `was:` from where it comes in.
@@ -102,19 +94,4 @@ fn declaration_of(db: &dyn Db, declarer: Item<'_>, name: &str) -> Option<SyntaxN
     };
     let field = syntax_of(db, declarer)?.fields().find(|it| is_named(it) && !is_outgoing(it))?;
     Some(field.syntax().clone())
-}
-
-/// That of the keys under a field or a member, or one step in if it has none.
-fn indentation_under(text: &str, node: &SyntaxNode) -> String {
-    let is_key = |child: &SyntaxNode| {
-        let kind = child.kind();
-        ast::DefaultValue::can_cast(kind)
-            || ast::Source::can_cast(kind)
-            || ast::Annotation::can_cast(kind)
-    };
-    let indentation = |node: &SyntaxNode| indentation_at(text, node.text_range().start().into());
-    match node.children().find(is_key) {
-        Some(key) => indentation(&key).to_owned(),
-        None => format!("{}  ", indentation(node)),
-    }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use runs_analysis::{Diagnostic, Location};
+use runs_syntax::lines::line_ending;
 
 use super::{Borrowing, Family, Position, Symbol, symbol_at};
 use crate::library::{DocumentId, Library};
@@ -66,7 +67,7 @@ fn add_renaming(
     let before = |key: usize, is_flow: bool, new: &str| {
         let key = text[..key].trim_end_matches(['"', '\'']).len();
         let column = text[..key].chars().rev().take_while(|it| !matches!(it, '\n' | '\r')).count();
-        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let line_end = line_ending(text);
         (
             key..key,
             if is_flow { format!("{new}, ") } else { format!("{new}{line_end}{:column$}", "") },

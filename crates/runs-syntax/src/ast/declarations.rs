@@ -60,7 +60,8 @@ nodes! {
     Bound { length -> Expr }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Ordered as the sections are usually written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FieldListKind {
     Fields,
     Inputs,
@@ -70,7 +71,23 @@ pub enum FieldListKind {
     State,
 }
 
-/// A name with a type and a first value: a field, a port, or a `field` or `const` declaration.
+impl FieldListKind {
+    const ALL: [Self; 6] =
+        [Self::Fields, Self::Inputs, Self::Outputs, Self::Requires, Self::Produces, Self::State];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Fields => "fields",
+            Self::Inputs => "inputs",
+            Self::Outputs => "outputs",
+            Self::Requires => "requires",
+            Self::Produces => "produces",
+            Self::State => "state",
+        }
+    }
+}
+
+/// A name with a type and an initial value: a field, a port, or a `field` or `const` declaration.
 pub trait FieldLike: AstNode<Language = crate::Runs> {
     fn name(&self) -> Option<Name> {
         support::child(self.syntax())
@@ -146,14 +163,7 @@ impl ProcessorDecl {
 impl FieldList {
     /// Which section it is, or is meant to be if its key is misspelt.
     pub fn kind(&self) -> FieldListKind {
-        let sections = [
-            ("fields", FieldListKind::Fields),
-            ("inputs", FieldListKind::Inputs),
-            ("outputs", FieldListKind::Outputs),
-            ("requires", FieldListKind::Requires),
-            ("produces", FieldListKind::Produces),
-            ("state", FieldListKind::State),
-        ];
+        let sections = FieldListKind::ALL.map(|kind| (kind.keyword(), kind));
         closest(token(&self.0, SyntaxKind::Keyword), &sections)
     }
 }

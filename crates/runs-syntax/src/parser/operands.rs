@@ -7,7 +7,7 @@ use super::expressions::{Context, Parsed, starts_expression};
 use super::report::quote;
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
-use crate::lexer::size;
+use crate::lexer::text_size;
 use crate::literal::{self, StringError};
 
 impl Parser<'_> {
@@ -28,12 +28,12 @@ impl Parser<'_> {
         match literal::unescape(self.word(0)) {
             Ok(_) => {}
             Err(StringError::Unclosed) => {
-                let quote = TextRange::at(self.range(0).start(), size(1));
+                let quote = TextRange::at(self.range(0).start(), text_size(1));
                 let error = SyntaxError::new(quote, "this string is never closed");
                 self.fail(error.help("add `\"` before the end of the line"));
             }
             Err(StringError::UnknownEscape(at)) => {
-                let range = TextRange::new(size(at.start), size(at.end)) + self.range(0).start();
+                let range = TextRange::new(text_size(at.start), text_size(at.end)) + self.range(0).start();
                 let message = format!("`{}` is not an escape", &self.text[range]);
                 let help = r#"a string can hold `\"`, `\\`, `\n` and `\t`"#;
                 self.fail(SyntaxError::new(range, message).help(help));
@@ -157,7 +157,7 @@ impl Parser<'_> {
         match (last, self.current) {
             (_, End) if goes_on => error.help("to go on in the next line, open a `(` in this one"),
             (PlusPlus, End) => error.help("`++` joins lists; to count up, write `n += 1`"),
-            (Minus, End) if self.end_of(self.pos - 1) + size(1) == self.gap().end() => {
+            (Minus, End) if self.end_of(self.pos - 1) + text_size(1) == self.gap().end() => {
                 error.help("to count down, write `n -= 1`")
             }
             (Star, Star) => error.help("RUNS has no power operator"),

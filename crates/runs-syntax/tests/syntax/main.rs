@@ -1,6 +1,8 @@
 //! Tests of the parser through its public interface.
 
 mod docs;
+mod edit;
+mod fixup;
 mod format;
 mod limits;
 mod properties;
