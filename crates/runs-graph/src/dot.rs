@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::{GUARD_COLOUR, Graph, Kind, Node, NodeId, Tie};
+use crate::model::{GUARD_COLOUR, Graph, NodeKind, Node, NodeId, RankConstraint};
 
 pub(crate) struct Dot<'a>(pub &'a Graph);
 
@@ -40,10 +40,10 @@ impl fmt::Display for Dot<'_> {
             }
             writeln!(f)?;
         }
-        for Tie { above, below, rows } in &graph.ties {
+        for RankConstraint { above, below, min_ranks } in &graph.rank_constraints {
             // Arcs stay side by side at the top of their group.
             let weight = if graph.nodes[below.0].group == Some(*above) { 8 } else { 1 };
-            writeln!(f, "  {above} -> {below} [style=invis, minlen={rows}, weight={weight}]")?;
+            writeln!(f, "  {above} -> {below} [style=invis, minlen={min_ranks}, weight={weight}]")?;
         }
         writeln!(f, "}}")
     }
@@ -51,12 +51,12 @@ impl fmt::Display for Dot<'_> {
 
 fn write_node(f: &mut fmt::Formatter<'_>, indent: &str, id: NodeId, node: &Node) -> fmt::Result {
     let style = match node.kind {
-        Kind::Record(_) => r#"style="filled,rounded""#,
-        Kind::Processor => r#"style="filled,bold""#,
-        Kind::Closed => r#"style="filled,bold", peripheries=2"#,
-        Kind::Action => r#"style="filled,dashed""#,
-        Kind::Network => r#"style="filled,rounded", labeljust=l"#,
-        Kind::Phase => r#"style="filled,rounded,dashed", labeljust=l"#,
+        NodeKind::Record(_) => r#"style="filled,rounded""#,
+        NodeKind::Processor => r#"style="filled,bold""#,
+        NodeKind::Collapsed => r#"style="filled,bold", peripheries=2"#,
+        NodeKind::Action => r#"style="filled,dashed""#,
+        NodeKind::Network => r#"style="filled,rounded", labeljust=l"#,
+        NodeKind::Phase => r#"style="filled,rounded,dashed", labeljust=l"#,
     };
     let ((line, fill), text) = (node.kind.colours(), label(&node.lines()));
     let attributes = format!(r#"label={text}, {style}, color="{line}", fillcolor="{fill}""#);

@@ -1,18 +1,21 @@
-//! Draws a Network as a bipartite graph of Records and firings.
+//! Draws a Network as a bipartite dataflow graph of Records and firings, in SVG, DOT or Mermaid.
 //!
-//! A Record is drawn again wherever it is written, so the graph has no cycles and reads from top to
-//! bottom in the order of the phases. [`Graph::of_net`] draws a MAPS Score in the same style.
+//! A Record is drawn again wherever it is written, as in SSA form, so the graph is acyclic and
+//! reads from top to bottom in the order of the phases. The net of a MAPS Score is drawn in the
+//! same style.
+//!
+//! `network` and `net` build the `model`, and `svg`, `dot` and `mermaid` write it.
 
 mod dot;
-mod ledger;
+mod def_use;
 mod mermaid;
 mod model;
 mod net;
-mod order;
+mod constraints;
 mod scope;
 mod svg;
 mod text;
-mod trace;
+mod network;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -27,7 +30,7 @@ impl Graph {
     /// The graph of a program's root, which is one firing if it is a Processor. `produced` names
     /// the state that the host also reads, as [`runs_ir::Game::produced`] does.
     pub fn new(program: &Program, produced: &[Name]) -> Graph {
-        trace::graph(program, produced)
+        network::graph(program, produced)
     }
 
     /// Gives the paths below `base` relative to it, so that a picture can be shared.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use crate::model::{GUARD_COLOUR, Graph, Kind, Tie};
+use crate::model::{GUARD_COLOUR, Graph, NodeKind, RankConstraint};
 
 pub(crate) struct Mermaid<'a>(pub &'a Graph);
 
@@ -17,11 +17,11 @@ impl fmt::Display for Mermaid<'_> {
             let Some((id, node)) = node else { return writeln!(f, "{indent}end") };
             let text = label(&node.lines());
             match node.kind {
-                Kind::Record(_) => writeln!(f, "{indent}{id}([{text}])"),
-                Kind::Processor | Kind::Action => writeln!(f, "{indent}{id}[{text}]"),
-                Kind::Closed => writeln!(f, "{indent}{id}[[{text}]]"),
+                NodeKind::Record(_) => writeln!(f, "{indent}{id}([{text}])"),
+                NodeKind::Processor | NodeKind::Action => writeln!(f, "{indent}{id}[{text}]"),
+                NodeKind::Collapsed => writeln!(f, "{indent}{id}[[{text}]]"),
                 // Mermaid misplaces an edge that ends at a subgraph, so a node is the heading.
-                Kind::Network | Kind::Phase => {
+                NodeKind::Network | NodeKind::Phase => {
                     writeln!(f, "{indent}subgraph g{id} [\" \"]\n{indent}  {id}{{{{{text}}}}}")
                 }
             }
@@ -34,7 +34,7 @@ impl fmt::Display for Mermaid<'_> {
                 if edge.is_upward { (edge.to, edge.from) } else { (edge.from, edge.to) };
             writeln!(f, "  {from} {arrow}{text} {to}")?;
         }
-        for Tie { above, below, .. } in graph.ties.iter().filter(|tie| tie.is_sequence()) {
+        for RankConstraint { above, below, .. } in graph.rank_constraints.iter().filter(|constraint| constraint.is_sequence()) {
             writeln!(f, "  {above} ~~~ {below}")?;
         }
         write_styles(f, graph)

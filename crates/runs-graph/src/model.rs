@@ -1,4 +1,4 @@
-//! What is drawn, in a form that every writer shares.
+//! The graph model that all output formats share.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,10 +10,10 @@ use runs_ir::{Site, Source, SourceFile};
 pub struct Graph {
     pub(crate) title: String,
     /// What the kinds of node mean.
-    pub(crate) key: &'static [(Kind, &'static str)],
+    pub(crate) legend: &'static [(NodeKind, &'static str)],
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Vec<Edge>,
-    pub(crate) ties: Vec<Tie>,
+    pub(crate) rank_constraints: Vec<RankConstraint>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ pub(crate) struct NodeId(pub usize);
 
 #[derive(Debug)]
 pub(crate) struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     /// Its place among the phases, such as `2b.1`. A Record has none.
     pub number: String,
     pub name: String,
@@ -34,11 +34,11 @@ pub(crate) struct Node {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum NodeKind {
     Record(Role),
     Processor,
     /// A sub-Network whose phases are not shown.
-    Closed,
+    Collapsed,
     /// A `skip:` or a `remove:`.
     Action,
     /// An open sub-Network.
@@ -73,12 +73,12 @@ pub(crate) struct Edge {
     pub is_upward: bool,
 }
 
-/// An edge that is not drawn. It only keeps one node some rows above another.
+/// An invisible edge, which keeps one node some ranks above another.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Tie {
+pub(crate) struct RankConstraint {
     pub above: NodeId,
     pub below: NodeId,
-    pub rows: u8,
+    pub min_ranks: u8,
 }
 
 #[derive(Debug, Clone)]
@@ -92,12 +92,12 @@ pub(crate) type Colours = (&'static str, &'static str);
 
 pub(crate) const GUARD_COLOUR: &str = "#b4530a";
 
-pub(crate) const NETWORK_KEY: &[(Kind, &str)] = &[
-    (Kind::Record(Role::Requires), "requires"),
-    (Kind::Record(Role::State), "state"),
-    (Kind::Record(Role::Produces), "produces"),
-    (Kind::Record(Role::Local), "within the tick"),
-    (Kind::Processor, "Processor"),
+pub(crate) const NETWORK_LEGEND: &[(NodeKind, &str)] = &[
+    (NodeKind::Record(Role::Requires), "requires"),
+    (NodeKind::Record(Role::State), "state"),
+    (NodeKind::Record(Role::Produces), "produces"),
+    (NodeKind::Record(Role::Local), "within the tick"),
+    (NodeKind::Processor, "Processor"),
 ];
 
 impl Graph {
@@ -149,44 +149,44 @@ impl Edge {
     }
 }
 
-impl Tie {
+impl RankConstraint {
     /// Whether it joins two phases, which have a row of Records between them.
     pub(crate) fn is_sequence(&self) -> bool {
-        self.rows > 1
+        self.min_ranks > 1
     }
 }
 
-impl Kind {
+impl NodeKind {
     pub(crate) fn is_group(self) -> bool {
-        matches!(self, Kind::Network | Kind::Phase)
+        matches!(self, NodeKind::Network | NodeKind::Phase)
     }
 
     /// Its class in SVG and Mermaid.
     pub(crate) fn class(self) -> &'static str {
         match self {
-            Kind::Record(Role::Requires) => "requires",
-            Kind::Record(Role::State) => "state",
-            Kind::Record(Role::Published) => "published",
-            Kind::Record(Role::Produces) => "produces",
-            Kind::Record(Role::Local) => "local",
-            Kind::Processor => "processor",
-            Kind::Closed => "closed",
-            Kind::Action => "action",
-            Kind::Network => "network",
-            Kind::Phase => "phase",
+            NodeKind::Record(Role::Requires) => "requires",
+            NodeKind::Record(Role::State) => "state",
+            NodeKind::Record(Role::Published) => "published",
+            NodeKind::Record(Role::Produces) => "produces",
+            NodeKind::Record(Role::Local) => "local",
+            NodeKind::Processor => "processor",
+            NodeKind::Collapsed => "closed",
+            NodeKind::Action => "action",
+            NodeKind::Network => "network",
+            NodeKind::Phase => "phase",
         }
     }
 
     pub(crate) fn colours(self) -> Colours {
         match self {
-            Kind::Record(Role::Requires) => ("#1f8a5b", "#e3f6ec"),
-            Kind::Record(Role::State) => ("#2b6cd4", "#e6effd"),
-            Kind::Record(Role::Published) => ("#a23fb8", "#e6effd"),
-            Kind::Record(Role::Produces) => ("#a23fb8", "#f8e9fb"),
-            Kind::Record(Role::Local) | Kind::Action => ("#8791a1", "#ffffff"),
-            Kind::Processor | Kind::Closed => ("#2a3342", "#ffffff"),
-            Kind::Network => ("#aeb7c6", "#eef1f6"),
-            Kind::Phase => ("#aeb7c6", "#f8f9fb"),
+            NodeKind::Record(Role::Requires) => ("#1f8a5b", "#e3f6ec"),
+            NodeKind::Record(Role::State) => ("#2b6cd4", "#e6effd"),
+            NodeKind::Record(Role::Published) => ("#a23fb8", "#e6effd"),
+            NodeKind::Record(Role::Produces) => ("#a23fb8", "#f8e9fb"),
+            NodeKind::Record(Role::Local) | NodeKind::Action => ("#8791a1", "#ffffff"),
+            NodeKind::Processor | NodeKind::Collapsed => ("#2a3342", "#ffffff"),
+            NodeKind::Network => ("#aeb7c6", "#eef1f6"),
+            NodeKind::Phase => ("#aeb7c6", "#f8f9fb"),
         }
     }
 }

@@ -1,17 +1,17 @@
-//! Makes a graph of a MAPS net, which has cycles.
+//! Builds the graph of a MAPS net, which has cycles.
 //!
-//! Nodes go down the page in the order that play reaches them. An Arc that leads back is laid out
-//! as if it led forward, and has its arrowhead at the top.
+//! Nodes are ranked in breadth-first order from the starting States. A back edge is reversed for
+//! the layout, and has its arrowhead at the top.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use runs_ir::SourceFile;
 
-use crate::model::{Edge, Graph, Kind, Location, Node, NodeId, Role};
+use crate::model::{Edge, Graph, NodeKind, Location, Node, NodeId, Role};
 use crate::text;
 
-const KEY: &[(Kind, &str)] = &[
+const LEGEND: &[(NodeKind, &str)] = &[
     (NetRole::Start.kind(), "State with a token at the start"),
     (NetRole::State.kind(), "State"),
     (NetRole::Verb.kind(), "Verb"),
@@ -45,7 +45,7 @@ pub struct NetArc {
 
 impl Graph {
     pub fn of_net(title: &str, nodes: Vec<NetNode>, arcs: Vec<NetArc>) -> Graph {
-        let order = order_of_play(&nodes, &arcs);
+        let order = breadth_first_order(&nodes, &arcs);
         let wrap = |lines: Vec<String>| {
             lines.iter().flat_map(|line| text::wrap(&text::visible(line))).collect()
         };
@@ -72,27 +72,27 @@ impl Graph {
         });
         Graph {
             title: text::visible(title),
-            key: KEY,
+            legend: LEGEND,
             nodes: nodes.collect(),
             edges: edges.collect(),
-            ties: Vec::new(),
+            rank_constraints: Vec::new(),
         }
     }
 }
 
 impl NetRole {
-    const fn kind(self) -> Kind {
+    const fn kind(self) -> NodeKind {
         match self {
-            NetRole::Start => Kind::Record(Role::Requires),
-            NetRole::State => Kind::Record(Role::State),
-            NetRole::Verb => Kind::Processor,
-            NetRole::Marks => Kind::Action,
+            NetRole::Start => NodeKind::Record(Role::Requires),
+            NetRole::State => NodeKind::Record(Role::State),
+            NetRole::Verb => NodeKind::Processor,
+            NetRole::Marks => NodeKind::Action,
         }
     }
 }
 
-/// Each node's turn in a search from the starting States, and then from whatever that missed.
-fn order_of_play(nodes: &[NetNode], arcs: &[NetArc]) -> Vec<Option<usize>> {
+/// Each node's index in a search from the starting States, and then from whatever that missed.
+fn breadth_first_order(nodes: &[NetNode], arcs: &[NetArc]) -> Vec<Option<usize>> {
     let mut targets = vec![Vec::new(); nodes.len()];
     arcs.iter().for_each(|arc| targets[arc.from].push(arc.to));
     let mut pending: VecDeque<_> =

@@ -1,28 +1,29 @@
-//! What the names of one function stand for: which versions a read sees, and where a write lands.
+//! The reaching definitions of one function's names: which versions a read sees, and where a write
+//! goes.
 //!
-//! The ports of an open sub-Network stand for its caller's Records, so data is followed straight
-//! through it.
+//! The ports of an expanded sub-Network stand for its caller's Records, so data is followed
+//! straight through it.
 
 use indexmap::{IndexMap, IndexSet};
 use runs_ir::{Expr, ExprKind, Linked, LocalId, Name, Place, Projection, Stmt, StmtKind, Type};
 
-use crate::ledger::{Ledger, RecordId, VersionId};
+use crate::def_use::{DefUse, RecordId, VersionId};
 use crate::model::{NodeId, Role};
 use crate::text;
 
 pub(crate) struct Scope<'a> {
     pub function: &'a Linked,
     pub values: Values,
-    pub homes: IndexMap<Key, Vec<Home>>,
-    /// The `slot` of the dispatch that is being traced, and its list.
+    pub destinations: IndexMap<Variable, Vec<Destination>>,
+    /// The `slot` of the dispatch that is being visited, and its list.
     pub dispatch: Option<(LocalId, &'a Place)>,
 }
 
-pub(crate) type Values = IndexMap<Key, Vec<Origin>>;
+pub(crate) type Values = IndexMap<Variable, Vec<Origin>>;
 
 /// The locals that share a name are one Record to the reader.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
+pub(crate) enum Variable {
     Named(Name),
     Temporary(LocalId),
 }
@@ -36,28 +37,28 @@ pub(crate) struct Origin {
     pub is_exact: bool,
 }
 
-/// A part of a Record that a write lands in.
+/// A part of a Record that a write goes to.
 #[derive(Clone)]
-pub(crate) struct Home {
+pub(crate) struct Destination {
     pub record: RecordId,
     pub path: String,
 }
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(function: &'a Linked) -> Scope<'a> {
-        Scope { function, values: Values::new(), homes: IndexMap::new(), dispatch: None }
+        Scope { function, values: Values::new(), destinations: IndexMap::new(), dispatch: None }
     }
 
-    pub(crate) fn key(&self, local: LocalId) -> Key {
+    pub(crate) fn key(&self, local: LocalId) -> Variable {
         let name = &self.function.code.local(local).name;
         let is_slot = self.dispatch.is_some_and(|(slot, _)| slot == local);
-        if name.is_empty() || is_slot { Key::Temporary(local) } else { Key::Named(name.clone()) }
+        if name.is_empty() || is_slot { Variable::Temporary(local) } else { Variable::Named(name.clone()) }
     }
 
     /// Remembers what a value was made from, if `statement` sets one aside for a later phase.
-    pub(crate) fn pass(&mut self, statement: &Stmt) {
+    pub(crate) fn track_temporary(&mut self, statement: &Stmt) {
         if let StmtKind::Assign { place, value } = &statement.kind
-            && let key @ Key::Temporary(_) = self.key(place.local)
+            && let key @ Variable::Temporary(_) = self.key(place.local)
         {
             self.values.insert(key, self.origins(value));
         }
@@ -95,42 +96,42 @@ impl<'a> Scope<'a> {
         origins.map(|origin| Origin { is_exact: false, ..origin }).collect()
     }
 
-    /// Where a write to `place` lands. A name that is new becomes a Record.
-    pub(crate) fn homes_at(&mut self, place: &Place, ledger: &mut Ledger) -> Vec<Home> {
+    /// Where a write to `place` goes. A name that is new becomes a Record.
+    pub(crate) fn destinations_at(&mut self, place: &Place, def_use: &mut DefUse) -> Vec<Destination> {
         let (key, path) = (self.key(place.local), self.path(place));
-        if matches!(key, Key::Temporary(_)) {
+        if matches!(key, Variable::Temporary(_)) {
             return Vec::new();
         }
         let local = self.function.code.local(place.local);
-        let new = || vec![Home { record: ledger.declare(local, Role::Local), path: String::new() }];
-        let homes = self.homes.entry(key).or_insert_with(new).iter().cloned();
-        homes.map(|home| Home { path: home.path + &path, ..home }).collect()
+        let new = || vec![Destination { record: def_use.declare(local, Role::Local), path: String::new() }];
+        let destinations = self.destinations.entry(key).or_insert_with(new).iter().cloned();
+        destinations.map(|destination| Destination { path: destination.path + &path, ..destination }).collect()
     }
 
     /// The values that were written at or after `time`.
-    pub(crate) fn written_since(&self, time: VersionId) -> Vec<(Key, VersionId)> {
-        let named = self.values.iter().filter(|(key, _)| self.homes.contains_key(*key));
+    pub(crate) fn written_since(&self, time: VersionId) -> Vec<(Variable, VersionId)> {
+        let named = self.values.iter().filter(|(key, _)| self.destinations.contains_key(*key));
         let all = named.flat_map(|(key, origins)| origins.iter().map(move |it| (key, it.version)));
         all.filter(|&(_, version)| version >= time).map(|(key, it)| (key.clone(), it)).collect()
     }
 
     /// Makes each name read what was `written` to it, as one version of each Record, in `group`.
-    pub(crate) fn settle(
+    pub(crate) fn merge_writes(
         &mut self,
-        written: &[(Key, VersionId)],
+        written: &[(Variable, VersionId)],
         group: Option<NodeId>,
-        ledger: &mut Ledger,
+        def_use: &mut DefUse,
     ) {
         let mut by_record = IndexMap::<_, IndexSet<_>>::new();
         for &(_, version) in written {
-            by_record.entry(ledger.record(version)).or_default().insert(version);
+            by_record.entry(def_use.record(version)).or_default().insert(version);
         }
-        let merge = |(record, versions)| (record, ledger.merge(&Vec::from_iter(versions), group));
+        let merge = |(record, versions)| (record, def_use.merge(&Vec::from_iter(versions), group));
         let merged: IndexMap<RecordId, VersionId> = by_record.into_iter().map(merge).collect();
         for (key, _) in written {
-            let origins = self.homes[key].iter().filter_map(|home| {
-                let version = *merged.get(&home.record)?;
-                Some(Origin { version, path: home.path.clone(), is_exact: true })
+            let origins = self.destinations[key].iter().filter_map(|destination| {
+                let version = *merged.get(&destination.record)?;
+                Some(Origin { version, path: destination.path.clone(), is_exact: true })
             });
             self.values.insert(key.clone(), origins.collect());
         }
@@ -145,7 +146,7 @@ impl<'a> Scope<'a> {
                 (Projection::Field(position), Type::Record(record)) => {
                     path += &format!(".{}", record.fields()[*position].name);
                 }
-                (Projection::Index { index, .. }, _) => path += &format!("[{}]", self.spell(index)),
+                (Projection::Index { index, .. }, _) => path += &format!("[{}]", self.expr_text(index)),
                 _ => {}
             }
             ty = step.part_of(ty);
@@ -153,11 +154,11 @@ impl<'a> Scope<'a> {
         path
     }
 
-    pub(crate) fn spell_place(&self, place: &Place) -> String {
+    pub(crate) fn place_text(&self, place: &Place) -> String {
         format!("{}{}", self.function.code.local(place.local).name, self.path(place))
     }
 
-    pub(crate) fn spell(&self, expr: &Expr) -> String {
+    pub(crate) fn expr_text(&self, expr: &Expr) -> String {
         match (&expr.kind, self.dispatch) {
             (ExprKind::Local(local), Some((slot, _))) if *local == slot => "slot".to_owned(),
             _ => text::quote(self.function.source.text(expr.site)),

@@ -1,14 +1,14 @@
-//! Writes a graph as a picture that needs no other file.
+//! Writes a graph as a self-contained SVG image.
 
 mod layout;
 mod routes;
-mod rows;
+mod ranks;
 
 use std::fmt::{self, Formatter};
 
 use self::layout::{Layout, NAME_HEIGHT, NOTE_HEIGHT, PADDING, Rect};
 use self::routes::Route;
-use crate::model::{Edge, Graph, Kind, Location, Node};
+use crate::model::{Edge, Graph, NodeKind, Location, Node};
 use crate::text;
 
 const MARGIN: f64 = 24.0;
@@ -37,8 +37,8 @@ impl Svg<'_> {
 impl fmt::Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Svg { graph, layout } = self;
-        let key_width = graph.key.iter().map(|(_, word)| key_entry_width(word)).sum::<f64>();
-        let inner = layout.width.max(key_width).max(layout::name_width(&graph.title));
+        let legend_width = graph.legend.iter().map(|(_, word)| legend_entry_width(word)).sum::<f64>();
+        let inner = layout.width.max(legend_width).max(layout::name_width(&graph.title));
         let (width, height) = (inner + 2.0 * MARGIN, layout.height + HEADER + 2.0 * MARGIN);
         let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
         writeln!(
@@ -79,17 +79,17 @@ fn write_header(f: &mut Formatter<'_>, graph: &Graph) -> fmt::Result {
     let (mut x, y) = (MARGIN, MARGIN + 36.0);
     let title = escape(&graph.title);
     writeln!(f, r#"<text class="name caption" x="{x}" y="{}">{title}</text>"#, MARGIN + 12.0)?;
-    for &(kind, word) in graph.key {
+    for &(kind, word) in graph.legend {
         let swatch = Rect { x: x + 10.0, y, width: 20.0, height: 12.0 };
         let (class, radius) = (kind.class(), radius(kind, swatch));
         write!(f, r#"<g class="{class}"><rect {swatch} rx="{radius}"/></g>"#)?;
         writeln!(f, r#"<text class="caption" x="{:.1}" y="{}">{word}</text>"#, x + 26.0, y + 4.0)?;
-        x += key_entry_width(word);
+        x += legend_entry_width(word);
     }
     Ok(())
 }
 
-fn key_entry_width(word: &str) -> f64 {
+fn legend_entry_width(word: &str) -> f64 {
     layout::note_width(&[word]) + 44.0
 }
 
@@ -151,8 +151,8 @@ fn write_lines(
     Ok(())
 }
 
-fn radius(kind: Kind, rect: Rect) -> f64 {
-    if matches!(kind, Kind::Record(_)) { (rect.height / 2.0).min(20.0) } else { 3.0 }
+fn radius(kind: NodeKind, rect: Rect) -> f64 {
+    if matches!(kind, NodeKind::Record(_)) { (rect.height / 2.0).min(20.0) } else { 3.0 }
 }
 
 /// Makes text fit for an element or a quoted attribute.

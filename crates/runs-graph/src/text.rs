@@ -1,9 +1,9 @@
-//! Makes pieces of source fit for a label.
+//! Escapes, wraps and truncates source text for labels.
 
 use std::iter::once;
 
 const WIDTH: usize = 40;
-const MOST_LINES: usize = 4;
+const MAX_LINES: usize = 4;
 
 /// Source on one line, without its comments, and with what cannot be shown spelt out.
 pub(crate) fn quote(source: &str) -> String {
@@ -34,10 +34,10 @@ pub(crate) fn wrap(text: &str) -> Vec<String> {
 
 /// The first few lines, and `…` for any more.
 pub(crate) fn clip(lines: Vec<String>) -> Vec<String> {
-    if lines.len() <= MOST_LINES {
+    if lines.len() <= MAX_LINES {
         return lines;
     }
-    lines.into_iter().take(MOST_LINES - 1).chain(once("…".to_owned())).collect()
+    lines.into_iter().take(MAX_LINES - 1).chain(once("…".to_owned())).collect()
 }
 
 fn without_comment(line: &str) -> &str {

@@ -1,11 +1,11 @@
-//! Adding our settings to a user's `languages.toml`.
+//! Merges the RUNS settings into a user's `languages.toml`, keeping its formatting.
 
 use std::path::Path;
 
 use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, TomlError, Value};
 
-const OURS: &str = include_str!("../../../editors/helix/languages.toml");
+const RUNS_SETTINGS: &str = include_str!("../../../editors/helix/languages.toml");
 
 #[derive(Debug, thiserror::Error)]
 pub enum LanguagesError {
@@ -21,11 +21,11 @@ pub enum LanguagesError {
 pub fn with_runs(text: &str, command: &str) -> Result<String, LanguagesError> {
     let mut theirs: DocumentMut = text.parse()?;
     let before = theirs.to_string();
-    let mut ours: DocumentMut = OURS.parse().expect("our own settings are TOML");
-    Portable { command }.visit_document_mut(&mut ours);
+    let mut ours: DocumentMut = RUNS_SETTINGS.parse().expect("our own settings are TOML");
+    PrepareForMerge { command }.visit_document_mut(&mut ours);
 
     let languages = ours.remove("language").and_then(|it| it.into_array_of_tables().ok());
-    fill(theirs.as_table_mut(), ours.as_table());
+    add_missing_keys(theirs.as_table_mut(), ours.as_table());
     for language in languages.into_iter().flatten() {
         add_language(theirs.entry("language").or_insert(ArrayOfTables::new().into()), language)?;
     }
@@ -45,7 +45,7 @@ fn add_language(list: &mut Item, ours: Table) -> Result<(), LanguagesError> {
     let mut entries = (0..).map_while(|index| list.get(index)?.as_table_like());
     let known = entries.position(|entry| name_of(entry) == name_of(&ours));
     if let Some(theirs) = known.and_then(|index| list.get_mut(index)?.as_table_like_mut()) {
-        fill(theirs, &ours);
+        add_missing_keys(theirs, &ours);
         return Ok(());
     }
     match list {
@@ -56,14 +56,14 @@ fn add_language(list: &mut Item, ours: Table) -> Result<(), LanguagesError> {
     Ok(())
 }
 
-fn fill(theirs: &mut dyn TableLike, ours: &dyn TableLike) {
+fn add_missing_keys(theirs: &mut dyn TableLike, ours: &dyn TableLike) {
     for (key, item) in ours.iter() {
         let Some(known) = theirs.get_mut(key) else {
             theirs.insert(key, item.clone());
             continue;
         };
         if let (Some(known), Some(table)) = (known.as_table_like_mut(), item.as_table_like()) {
-            fill(known, table);
+            add_missing_keys(known, table);
         } else if let (Item::Value(known), Some(command)) = (known, item.as_str())
             && key == "command"
             && known.as_str().is_some_and(|known| known != command && is_path_of_runs(known))
@@ -86,11 +86,11 @@ fn set_text(value: &mut Value, text: &str) {
 }
 
 /// Readies our settings to be moved into another document.
-struct Portable<'a> {
+struct PrepareForMerge<'a> {
     command: &'a str,
 }
 
-impl VisitMut for Portable<'_> {
+impl VisitMut for PrepareForMerge<'_> {
     fn visit_table_mut(&mut self, table: &mut Table) {
         table.set_position(None);
         table.decor_mut().clear();

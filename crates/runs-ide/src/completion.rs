@@ -1,11 +1,12 @@
-//! What could be typed next.
+//! Code completion.
 //!
-//! The word at the cursor is replaced by a marker, the line is mended until it parses, and the
-//! analyzer is asked what belongs where the marker is. Keys and declaration words go by layout.
+//! [`context`] asks the analyzer what kind of name belongs at the cursor, and [`candidates`] lists
+//! such names. [`keywords`] adds the keys and snippets that start a line. All are then filtered and
+//! ranked by a subsequence match against what has been typed.
 
 mod candidates;
 mod context;
-mod keys;
+mod keywords;
 
 use std::ops::Range;
 
@@ -14,8 +15,8 @@ use runs_syntax::SyntaxKind;
 
 use self::candidates::Candidates;
 use crate::hover::documentation;
-use crate::locate::{Kind, Position, is_in_name, token_before};
-use crate::spelling::shown_signature;
+use crate::locate::{SemanticKind, FilePosition, is_name_char, token_before};
+use crate::display::display_signature;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completions {
@@ -30,7 +31,7 @@ pub struct Completions {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completion {
     pub label: String,
-    pub kind: Kind,
+    pub kind: SemanticKind,
     /// A declaration's detail and documentation wait for [`describe_completion`].
     pub detail: Option<String>,
     pub documentation: Option<String>,
@@ -39,19 +40,19 @@ pub struct Completion {
     pub snippet: String,
 }
 
-pub fn completions(db: &dyn Db, position: Position) -> Completions {
+pub fn completions(db: &dyn Db, position: FilePosition) -> Completions {
     let text = &position.file.source(db).text;
     let range = word_at(db, position.file.package(db), text, position.offset);
     let typed = &text[range.start..position.offset];
-    let is_prose = token_before(db, position).is_some_and(|token| match token.kind() {
+    let is_free_text = token_before(db, position).is_some_and(|token| match token.kind() {
         SyntaxKind::Comment => usize::from(token.text_range().start()) < position.offset,
         kind => kind == SyntaxKind::Text,
     });
     let mut candidates = Candidates::new(db, position, typed, text[range.end..].starts_with('('));
-    if !is_prose && !typed.starts_with(|first: char| first.is_ascii_digit()) {
-        let keys = keys::offer(text, range.start);
-        candidates.items.extend(keys.items);
-        if keys.may_be_code
+    if !is_free_text && !typed.starts_with(|first: char| first.is_ascii_digit()) {
+        let keywords = keywords::completions(text, range.start);
+        candidates.items.extend(keywords.items);
+        if keywords.may_be_code
             && let Some(cursor) = context::analyze(db, position.file, range.clone())
         {
             candidates.add(cursor);
@@ -68,16 +69,16 @@ pub fn completions(db: &dyn Db, position: Position) -> Completions {
 pub fn describe_completion(db: &dyn Db, file: File, label: &str) -> Option<Completion> {
     let item = lookup(db, file.package(db), label)?;
     let detail = match meaning(db, item) {
-        Meaning::Code(signature) => Some(shown_signature(db, file.package(db), signature)),
+        Meaning::Code(signature) => Some(display_signature(db, file.package(db), signature)),
         Meaning::Constant(constant) => constant.typed.as_ref().map(|(ty, value)| value.display(ty)),
         _ => None,
     };
     let documentation = documentation(db, item, None);
-    Some(Completion { detail, documentation, ..Completion::new(label, Kind::Item(item.kind(db))) })
+    Some(Completion { detail, documentation, ..Completion::new(label, SemanticKind::Item(item.kind(db))) })
 }
 
 impl Completion {
-    fn new(label: impl Into<String>, kind: Kind) -> Completion {
+    fn new(label: impl Into<String>, kind: SemanticKind) -> Completion {
         let label = label.into();
         Completion { snippet: label.clone(), label, kind, detail: None, documentation: None }
     }
@@ -112,9 +113,9 @@ pub(crate) fn match_quality(typed: &str, name: &str) -> Option<u8> {
 
 /// The name around an offset, with its prefix. In `fuel:int`, what is before the colon is none.
 fn word_at(db: &dyn Db, package: Package, text: &str, offset: usize) -> Range<usize> {
-    let start_of = |end: usize| text[..end].trim_end_matches(is_in_name).len();
+    let start_of = |end: usize| text[..end].trim_end_matches(is_name_char).len();
     let (start, end) =
-        (start_of(offset), text.len() - text[offset..].trim_start_matches(is_in_name).len());
+        (start_of(offset), text.len() - text[offset..].trim_start_matches(is_name_char).len());
     if !text[..start].ends_with(':') {
         return start..end;
     }

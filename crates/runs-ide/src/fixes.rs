@@ -9,8 +9,8 @@ use runs_syntax::ast::{self, Assignment, AstNode, FieldListKind};
 use runs_syntax::edit::make;
 
 use crate::edit::edit_file;
-use crate::locate::{Position, is_in_name, item_at, node_around, range_of, syntax_of, text_range};
-use crate::spelling::{default_literal, written_type};
+use crate::locate::{FilePosition, is_name_char, item_at, node_around, range_of, syntax_of, text_range};
+use crate::display::{default_literal, type_source};
 
 /// The fixes for a diagnostic of a source file, likeliest first.
 pub fn fixes(db: &dyn Db, file: File, diagnostic: &Diagnostic) -> Vec<Fix> {
@@ -120,7 +120,7 @@ fn create_processor(
     let body = (outputs.iter().filter(|output| !inputs.contains(output)))
         .map(|output| make::output_stmt(&make::expr(&output.name)?, &default_expr(&output.ty)?));
     let processor = make::processor(name, &sections, &body.collect::<Option<Vec<_>>>()?)?;
-    let caller = syntax_of(db, item_at(db, Position { file, offset: at.range.start })?)?;
+    let caller = syntax_of(db, item_at(db, FilePosition { file, offset: at.range.start })?)?;
     Some(Fix {
         title: format!("Create the Processor `{name}`"),
         edits: edit_file(db, file, |editor| editor.insert_after(caller.syntax(), &[processor])),
@@ -137,7 +137,7 @@ fn set_output(
     let offset = diagnostic.location.range.start;
     let target = make::expr(place).filter(|_| !place.contains("[_]"))?;
     let value = default_expr(ty)?;
-    let edits = match syntax_of(db, item_at(db, Position { file, offset })?)? {
+    let edits = match syntax_of(db, item_at(db, FilePosition { file, offset })?)? {
         ast::Declaration::Bundle(bundle) => {
             let last = bundle.outputs().last()?.statements().last()?;
             let new = make::assignment(&target, &value)?;
@@ -166,7 +166,7 @@ fn set_output(
 
 /// Whether the body writes the place's output by assignment, which `output` must not be mixed with.
 fn is_assigned(processor: &ast::ProcessorDecl, place: &str) -> bool {
-    let root = |place: &str| place.split(|letter| !is_in_name(letter)).next().map(str::to_owned);
+    let root = |place: &str| place.split(|letter| !is_name_char(letter)).next().map(str::to_owned);
     let assignments = processor.syntax().descendants().filter_map(ast::AssignStmt::cast);
     assignments
         .filter_map(|statement| statement.place())
@@ -174,7 +174,7 @@ fn is_assigned(processor: &ast::ProcessorDecl, place: &str) -> bool {
 }
 
 fn type_node(db: &dyn Db, package: Package, ty: &Type) -> Option<ast::Type> {
-    make::ty(&written_type(db, package, ty)?)
+    make::ty(&type_source(db, package, ty)?)
 }
 
 fn default_expr(ty: &Type) -> Option<ast::Expr> {

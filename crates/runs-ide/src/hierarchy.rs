@@ -1,25 +1,25 @@
-//! Who runs whom, through calls and through wiring.
+//! The call hierarchy: incoming and outgoing calls, counting phases and arcs as calls.
 
 use indexmap::IndexMap;
 use runs_analysis::{Db, Item, Location, Package, Symbol, Usage, notes_of};
 
-use crate::locate::{Position, named_at, owner};
-use crate::outline::Heading;
+use crate::locate::{FilePosition, named_at, owner};
+use crate::outline::OutlineEntry;
 use crate::references::{distinct_files, uses};
 
 /// The other end of some calls, and where the calls are written.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CallSites {
-    pub other: Heading,
+    pub other: OutlineEntry,
     pub sites: Vec<Location>,
 }
 
 /// The Processor or Network that is named at a position.
-pub fn callable_at(db: &dyn Db, position: Position) -> Option<Heading> {
-    Some(Heading::of(db, callable(db, position)?))
+pub fn callable_at(db: &dyn Db, position: FilePosition) -> Option<OutlineEntry> {
+    Some(OutlineEntry::of(db, callable(db, position)?))
 }
 
-pub fn incoming_calls(db: &dyn Db, packages: &[Package], position: Position) -> Vec<CallSites> {
+pub fn incoming_calls(db: &dyn Db, packages: &[Package], position: FilePosition) -> Vec<CallSites> {
     let Some(named) = callable(db, position).and(named_at(db, position)) else { return Vec::new() };
     let calls = uses(db, &distinct_files(db, packages), &named).into_iter();
     grouped(
@@ -30,7 +30,7 @@ pub fn incoming_calls(db: &dyn Db, packages: &[Package], position: Position) -> 
     )
 }
 
-pub fn outgoing_calls(db: &dyn Db, position: Position) -> Vec<CallSites> {
+pub fn outgoing_calls(db: &dyn Db, position: FilePosition) -> Vec<CallSites> {
     let Some(caller) = callable(db, position) else { return Vec::new() };
     let calls =
         notes_of(db, caller).occurrences.iter().filter(|(_, found)| found.usage != Usage::Declare);
@@ -40,7 +40,7 @@ pub fn outgoing_calls(db: &dyn Db, position: Position) -> Vec<CallSites> {
     grouped(db, calls)
 }
 
-fn callable(db: &dyn Db, position: Position) -> Option<Item<'_>> {
+fn callable(db: &dyn Db, position: FilePosition) -> Option<Item<'_>> {
     as_callable(db, position.file.package(db), named_at(db, position)?.symbol)
 }
 
@@ -57,6 +57,6 @@ fn grouped<'db>(
     calls.for_each(|(item, site)| groups.entry(item).or_default().push(site));
     groups
         .into_iter()
-        .map(|(item, sites)| CallSites { other: Heading::of(db, item), sites })
+        .map(|(item, sites)| CallSites { other: OutlineEntry::of(db, item), sites })
         .collect()
 }

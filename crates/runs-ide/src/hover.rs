@@ -1,4 +1,4 @@
-//! What to say about the thing under the pointer.
+//! Hover: the signature, computed facts and documentation of the name or literal at a position.
 
 use std::ops::Range;
 
@@ -9,22 +9,22 @@ use runs_analysis::{
 use runs_ir::{Encoding, Field, Name, Repr, Type, Value};
 use runs_syntax::ast::{self, AstNode, Documented};
 
-use crate::firings::most_firings;
-use crate::locate::{Named, Position, aliases, item_at, named_at, node_around, owner, syntax_of};
-use crate::spelling::{MOST_PARTS_SHOWN, declared_type, shown_field, shown_type, signature_of};
+use crate::firing_bound::max_firings;
+use crate::locate::{ResolvedName, FilePosition, aliases, item_at, named_at, node_around, owner, syntax_of};
+use crate::display::{MAX_PARTS_SHOWN, declared_type, display_field, display_type, signature_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hover {
     pub range: Range<usize>,
     /// As source would say it.
     pub code: String,
-    /// Sentences that the toolchain worked out.
+    /// Sentences about what the analyzer computed.
     pub facts: Vec<String>,
     /// The author's comment.
     pub documentation: Option<String>,
 }
 
-pub fn hover(db: &dyn Db, position: Position) -> Option<Hover> {
+pub fn hover(db: &dyn Db, position: FilePosition) -> Option<Hover> {
     let package = position.file.package(db);
     let Some(named) = named_at(db, position) else { return hover_value(db, position) };
     let mut hover = Hover {
@@ -39,20 +39,20 @@ pub fn hover(db: &dyn Db, position: Position) -> Option<Hover> {
     match (symbol, owner(db, package, symbol)) {
         (Symbol::Item(_), Some(item)) => {
             describe_item(db, package, item, &mut hover);
-            hover.facts.extend(literal_here(db, &named));
+            hover.facts.extend(constant_value_at(db, &named));
         }
         (Symbol::Part(_, part), Some(item)) => describe_part(db, package, item, part, &mut hover),
         (Symbol::BuiltIn(name), _) => describe_built_in(name, &mut hover),
         _ => {
-            let ty = type_here(db, &named)?;
-            hover.code = format!("{}: {}", named.identifier(db).0, shown_type(db, package, ty));
+            let ty = type_at(db, &named)?;
+            hover.code = format!("{}: {}", named.identifier(db).0, display_type(db, package, ty));
         }
     }
     Some(hover)
 }
 
 /// The type of what a name stands for where it is written.
-pub(crate) fn type_here<'db>(db: &'db dyn Db, named: &Named<'db>) -> Option<&'db Type> {
+pub(crate) fn type_at<'db>(db: &'db dyn Db, named: &ResolvedName<'db>) -> Option<&'db Type> {
     let (site, _) = Notes::site_at(db, named.item, &named.notes.types, named.range.start)?;
     Some(&named.notes.types[&site])
 }
@@ -69,7 +69,7 @@ pub(crate) fn documentation(db: &dyn Db, item: Item<'_>, part: Option<&str>) -> 
 }
 
 /// A literal, or the `.` of a dispatch.
-fn hover_value(db: &dyn Db, position: Position) -> Option<Hover> {
+fn hover_value(db: &dyn Db, position: FilePosition) -> Option<Hover> {
     let (item, package) = (item_at(db, position)?, position.file.package(db));
     let notes = notes_of(db, item);
     let literal = Notes::site_at(db, item, &notes.values, position.offset);
@@ -85,14 +85,14 @@ fn hover_value(db: &dyn Db, position: Position) -> Option<Hover> {
     };
     Some(Hover {
         range,
-        code: format!("{code}: {}", shown_type(db, package, ty)),
+        code: format!("{code}: {}", display_type(db, package, ty)),
         facts,
         documentation: None,
     })
 }
 
 /// What an untyped constant comes to where it is used.
-fn literal_here(db: &dyn Db, named: &Named<'_>) -> Option<String> {
+fn constant_value_at(db: &dyn Db, named: &ResolvedName<'_>) -> Option<String> {
     let (site, range) = Notes::site_at(db, named.item, &named.notes.values, named.range.start)?;
     let ty = named.notes.types.get(&site).filter(|_| range == named.range)?;
     Some(format!("Here it is `{}`, as `{ty}`.", named.notes.values[&site].display(ty)))
@@ -113,11 +113,11 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
     let word = syntax.as_ref().and_then(|syntax| syntax.syntax().first_token());
     let heading = format!("{} {}", word.as_ref().map_or("", |word| word.text()), item.name(db));
     let fields =
-        |fields: &[Field]| fields.iter().map(|field| shown_field(db, package, field)).collect();
+        |fields: &[Field]| fields.iter().map(|field| display_field(db, package, field)).collect();
     let mut lines = vec![heading];
     match (item.kind(db), meaning(db, item)) {
         (ItemKind::Field, Meaning::Type(ty)) => {
-            lines[0] += &format!(": {}", shown_type(db, package, ty))
+            lines[0] += &format!(": {}", display_type(db, package, ty))
         }
         (_, Meaning::Type(ty @ Type::Record(record))) => {
             lines.extend(indented(fields(record.fields())));
@@ -130,7 +130,7 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
         (_, Meaning::Constant(constant)) => {
             let typed = constant.typed.iter();
             lines[0].extend(typed.map(|(ty, value)| {
-                format!(": {} = {}", shown_type(db, package, ty), value.display(ty))
+                format!(": {} = {}", display_type(db, package, ty), value.display(ty))
             }));
         }
         (kind, Meaning::Code(signature)) => {
@@ -175,9 +175,9 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
     let more = lines
         .len()
-        .checked_sub(MOST_PARTS_SHOWN + 1)
+        .checked_sub(MAX_PARTS_SHOWN + 1)
         .map(|rest| format!("# and {} more", rest + 1));
-    lines.into_iter().take(MOST_PARTS_SHOWN).chain(more).map(|line| format!("  {line}"))
+    lines.into_iter().take(MAX_PARTS_SHOWN).chain(more).map(|line| format!("  {line}"))
 }
 
 fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hover: &mut Hover) {
@@ -205,7 +205,7 @@ fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hov
         _ => (None, ""),
     };
     if let Some((_, field)) = field {
-        hover.code = with_former_names(shown_field(db, package, field), &field.was);
+        hover.code = with_former_names(display_field(db, package, field), &field.was);
         hover.facts.push(format!("{role} of `{name}`."));
     }
     hover.documentation = documentation(db, owner, Some(part));
@@ -250,7 +250,7 @@ fn describe_number(ty: &Type) -> Option<String> {
 
 fn describe_firings(db: &dyn Db, network: Item<'_>) -> String {
     let each = if network.kind(db) == ItemKind::Network { "a tick" } else { "a run" };
-    match most_firings(db, network) {
+    match max_firings(db, network) {
         Some(1) => format!("It fires at most 1 Processor {each}."),
         Some(most) => format!("It fires at most {most} Processors {each}."),
         None => format!("How many Processors it fires {each} is known only when it runs."),

@@ -1,15 +1,18 @@
-//! What an editor can ask about RUNS source, as plain functions from a position to data.
+//! Editor features for RUNS, as pure functions from a file position to data.
 //!
 //! Nothing here knows a protocol or does I/O. Offsets and ranges are in bytes. A function that
 //! looks beyond one file is given the packages that the user works on, dependencies included.
+//!
+//! Each feature has a module of its name. They share `locate` (position to symbol), `display`
+//! (types as text) and `edit` (structural edits).
 
 mod completion;
 mod edit;
-mod firings;
+mod firing_bound;
 mod fixes;
 mod hierarchy;
 mod hover;
-mod inlay;
+mod inlay_hints;
 mod inline_values;
 mod locate;
 mod navigation;
@@ -17,22 +20,22 @@ mod outline;
 mod ranges;
 mod references;
 mod rename;
-mod semantic;
+mod semantic_tokens;
 mod signature_help;
-mod spelling;
+mod display;
 
 pub use completion::{Completion, Completions, completions, describe_completion};
 pub use edit::Edit;
 pub use fixes::fixes;
 pub use hierarchy::{CallSites, callable_at, incoming_calls, outgoing_calls};
 pub use hover::{Hover, hover};
-pub use inlay::{Hint, HintKind, inlay_hints};
+pub use inlay_hints::{Hint, HintKind, inlay_hints};
 pub use inline_values::inline_values;
-pub use locate::{Kind, Position};
+pub use locate::{SemanticKind, FilePosition};
 pub use navigation::{definition, implementations, type_definition};
-pub use outline::{Heading, document_outline, workspace_symbols};
+pub use outline::{OutlineEntry, document_outline, workspace_symbols};
 pub use ranges::{Fold, folds, selection_ranges};
 pub use references::{Reference, highlights, references};
-pub use rename::{Companions, Renaming, Replay, prepare_rename, rename, renames_made};
-pub use semantic::{Token, semantic_tokens};
+pub use rename::{NonSourceFiles, RenameResult, RecordedRename, prepare_rename, rename, detect_renames};
+pub use semantic_tokens::{Token, semantic_tokens};
 pub use signature_help::{SignatureHelp, signature_help};

@@ -1,4 +1,5 @@
-//! From a position to what is there, and from a symbol to where it is declared.
+//! Maps a position to its declaration, syntax node and symbol, and a symbol to where it is
+//! declared.
 
 use std::ops::Range;
 
@@ -12,14 +13,14 @@ use runs_syntax::ast::{self, AstNode};
 use runs_syntax::{Runs, SyntaxNode, SyntaxToken, TextRange, TextSize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Position {
+pub struct FilePosition {
     pub file: File,
     pub offset: usize,
 }
 
-/// What sort of thing a name or a token is.
+/// The classification of a name or a token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum SemanticKind {
     Item(ItemKind),
     Field,
     Member,
@@ -35,8 +36,8 @@ pub enum Kind {
     Comment,
 }
 
-/// A name in the source.
-pub(crate) struct Named<'db> {
+/// A name in the source, and the symbol that it resolves to.
+pub(crate) struct ResolvedName<'db> {
     pub(crate) item: Item<'db>,
     pub(crate) notes: &'db Notes,
     pub(crate) symbol: &'db Symbol,
@@ -45,21 +46,21 @@ pub(crate) struct Named<'db> {
 }
 
 /// The declaration that a position is in or follows.
-pub(crate) fn item_at(db: &dyn Db, Position { file, offset }: Position) -> Option<Item<'_>> {
+pub(crate) fn item_at(db: &dyn Db, FilePosition { file, offset }: FilePosition) -> Option<Item<'_>> {
     let items = file_items(db, file);
     items[..items.partition_point(|item| usize::from(item.range(db).start()) <= offset)]
         .last()
         .copied()
 }
 
-pub(crate) fn named_at(db: &dyn Db, position: Position) -> Option<Named<'_>> {
+pub(crate) fn named_at(db: &dyn Db, position: FilePosition) -> Option<ResolvedName<'_>> {
     let item = item_at(db, position)?;
     let notes = notes_of(db, item);
     let (site, range) = Notes::site_at(db, item, &notes.occurrences, position.offset)?;
-    Some(Named { item, notes, symbol: &notes.occurrences[&site].symbol, range })
+    Some(ResolvedName { item, notes, symbol: &notes.occurrences[&site].symbol, range })
 }
 
-/// The symbols that a reader takes for one thing with this one, within a declaration: a name that
+/// The symbols that are aliases of this one, within a declaration: a name that
 /// several branches bind, and an output as a field of its call's result.
 pub(crate) fn aliases(
     db: &dyn Db,
@@ -67,23 +68,23 @@ pub(crate) fn aliases(
     notes: &Notes,
     symbol: &Symbol,
 ) -> IndexSet<Symbol> {
-    let is_one_thing = |tie: &&(Symbol, Symbol)| match tie {
+    let is_alias = |link: &&(Symbol, Symbol)| match link {
         (Symbol::Local(..), Symbol::Local(..)) => true,
         (Symbol::ShapeField(..), port @ Symbol::Part(..)) => {
-            kind_of(db, package, port) == Some(Kind::Port)
+            kind_of(db, package, port) == Some(SemanticKind::Port)
         }
         _ => false,
     };
-    connected(symbol, notes.ties.iter().filter(is_one_thing))
+    connected(symbol, notes.ties.iter().filter(is_alias))
 }
 
-/// A symbol, and all that any chain of the ties leads to.
+/// A symbol, and its connected component in the graph of name links.
 pub(crate) fn connected<'a>(
     start: &Symbol,
-    ties: impl Iterator<Item = &'a (Symbol, Symbol)>,
+    links: impl Iterator<Item = &'a (Symbol, Symbol)>,
 ) -> IndexSet<Symbol> {
     let mut neighbours = rustc_hash::FxHashMap::<_, Vec<_>>::default();
-    for (a, b) in ties {
+    for (a, b) in links {
         neighbours.entry(a).or_default().push(b);
         neighbours.entry(b).or_default().push(a);
     }
@@ -122,29 +123,29 @@ pub(crate) fn declaration(db: &dyn Db, package: Package, symbol: &Symbol) -> Opt
     }
 }
 
-pub(crate) fn kind_of(db: &dyn Db, package: Package, symbol: &Symbol) -> Option<Kind> {
+pub(crate) fn kind_of(db: &dyn Db, package: Package, symbol: &Symbol) -> Option<SemanticKind> {
     Some(match symbol {
-        Symbol::Item(_) => Kind::Item(owner(db, package, symbol)?.kind(db)),
+        Symbol::Item(_) => SemanticKind::Item(owner(db, package, symbol)?.kind(db)),
         Symbol::Part(..) => kind_of_parts(owner(db, package, symbol)?.kind(db)),
-        Symbol::Local(..) => Kind::Local,
-        Symbol::ShapeField(..) => Kind::Field,
-        Symbol::BuiltIn(name) if name == "slot" => Kind::Local,
+        Symbol::Local(..) => SemanticKind::Local,
+        Symbol::ShapeField(..) => SemanticKind::Field,
+        Symbol::BuiltIn(name) if name == "slot" => SemanticKind::Local,
         Symbol::BuiltIn(name) if BUILT_IN_FUNCTIONS.iter().any(|f| f.name == name) => {
-            Kind::BuiltInFunction
+            SemanticKind::BuiltInFunction
         }
-        Symbol::BuiltIn(_) => Kind::BuiltInType,
+        Symbol::BuiltIn(_) => SemanticKind::BuiltInType,
     })
 }
 
-pub(crate) fn kind_of_parts(owner: ItemKind) -> Kind {
+pub(crate) fn kind_of_parts(owner: ItemKind) -> SemanticKind {
     match owner {
-        ItemKind::Enum => Kind::Member,
-        _ if owner.is_code() => Kind::Port,
-        _ => Kind::Field,
+        ItemKind::Enum => SemanticKind::Member,
+        _ if owner.is_code() => SemanticKind::Port,
+        _ => SemanticKind::Field,
     }
 }
 
-impl Named<'_> {
+impl ResolvedName<'_> {
     /// The name alone, without a prefix or quotes.
     pub(crate) fn identifier(&self, db: &dyn Db) -> (Name, Range<usize>) {
         let text = &self.item.file(db).source(db).text;
@@ -156,10 +157,10 @@ impl Named<'_> {
 /// The name in a range that may also hold a prefix or quotes.
 pub(crate) fn identifier_in(text: &str, range: Range<usize>) -> Range<usize> {
     let written = text[range.clone()].trim_end_matches(['"', '\'']);
-    range.start + written.trim_end_matches(is_in_name).len()..range.start + written.len()
+    range.start + written.trim_end_matches(is_name_char).len()..range.start + written.len()
 }
 
-pub(crate) fn is_in_name(letter: char) -> bool {
+pub(crate) fn is_name_char(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
@@ -183,7 +184,7 @@ pub(crate) fn syntax_of(db: &dyn Db, item: Item<'_>) -> Option<ast::Declaration>
 /// The token that ends at an offset, or that it is inside.
 pub(crate) fn token_before(
     db: &dyn Db,
-    Position { file, offset }: Position,
+    FilePosition { file, offset }: FilePosition,
 ) -> Option<SyntaxToken> {
     root(db, file).token_at_offset(text_size(offset)).left_biased()
 }

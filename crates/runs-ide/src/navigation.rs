@@ -1,4 +1,4 @@
-//! Going from a name to a declaration.
+//! Go to definition, type definition and implementation.
 
 use runs_analysis::{
     Db, ItemKind, Location, Notes, Package, Symbol, Usage, file_items, find, fits, notes_of,
@@ -6,13 +6,13 @@ use runs_analysis::{
 };
 use runs_ir::Type;
 
-use crate::hover::type_here;
-use crate::locate::{Named, Position, aliases, declaration, item_at, named_at, owner};
+use crate::hover::type_at;
+use crate::locate::{ResolvedName, FilePosition, aliases, declaration, item_at, named_at, owner};
 use crate::references::distinct_files;
-use crate::spelling::{declared_type, signature_of};
+use crate::display::{declared_type, signature_of};
 
 /// Where a name is declared. One that several branches bind has a place in each.
-pub fn definition(db: &dyn Db, position: Position) -> Vec<Location> {
+pub fn definition(db: &dyn Db, position: FilePosition) -> Vec<Location> {
     let package = position.file.package(db);
     let Some(named) = named_at(db, position) else { return Vec::new() };
     let aliases = aliases(db, package, named.notes, named.symbol);
@@ -30,7 +30,7 @@ pub fn definition(db: &dyn Db, position: Position) -> Vec<Location> {
 }
 
 /// The declaration of the type of what is at a position, or of its elements.
-pub fn type_definition(db: &dyn Db, position: Position) -> Option<Location> {
+pub fn type_definition(db: &dyn Db, position: FilePosition) -> Option<Location> {
     let package = position.file.package(db);
     let ty = match named_at(db, position) {
         Some(named) => {
@@ -38,7 +38,7 @@ pub fn type_definition(db: &dyn Db, position: Position) -> Option<Location> {
                 .filter(|_| matches!(named.symbol, Symbol::Item(_)));
             match callee.and_then(|callee| signature_of(db, callee)) {
                 Some(signature) => &signature.outputs.first()?.ty,
-                None => type_here(db, &named)?,
+                None => type_at(db, &named)?,
             }
         }
         None => {
@@ -51,9 +51,9 @@ pub fn type_definition(db: &dyn Db, position: Position) -> Option<Location> {
 }
 
 /// The other records that fit the one at a position, or what variants replace a declaration with.
-pub fn implementations(db: &dyn Db, packages: &[Package], position: Position) -> Vec<Location> {
+pub fn implementations(db: &dyn Db, packages: &[Package], position: FilePosition) -> Vec<Location> {
     let named = named_at(db, position).filter(|named| matches!(named.symbol, Symbol::Item(_)));
-    let Some(Named { symbol, .. }) = named else { return Vec::new() };
+    let Some(ResolvedName { symbol, .. }) = named else { return Vec::new() };
     let item = owner(db, position.file.package(db), symbol);
     let Some(shape @ Type::Record(_)) = item.and_then(|item| declared_type(db, item)) else {
         let replacement = |&package: &Package| replacement_of(db, owner(db, package, symbol)?);

@@ -1,4 +1,4 @@
-//! Lists of declarations: a file's outline, and a search of the whole workspace.
+//! Document symbols and workspace symbol search.
 
 use std::ops::Range;
 
@@ -6,46 +6,46 @@ use runs_analysis::{Db, File, Item, Location, Package, file_items};
 use runs_syntax::ast::{self, AstNode, FieldLike};
 
 use crate::completion::match_quality;
-use crate::locate::{Kind, kind_of_parts, range_of, syntax_of};
+use crate::locate::{SemanticKind, kind_of_parts, range_of, syntax_of};
 use crate::references::distinct_files;
 
 /// A search shows no more than this, and is narrowed by typing.
-const MOST_FOUND: usize = 256;
+const MAX_RESULTS: usize = 256;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Heading {
+pub struct OutlineEntry {
     pub name: String,
-    pub kind: Kind,
+    pub kind: SemanticKind,
     /// A field's type, or a port's section and type.
     pub detail: Option<String>,
     pub name_location: Location,
     /// All of it.
     pub range: Range<usize>,
-    pub parts: Vec<Heading>,
+    pub parts: Vec<OutlineEntry>,
 }
 
-pub fn document_outline(db: &dyn Db, file: File) -> Vec<Heading> {
+pub fn document_outline(db: &dyn Db, file: File) -> Vec<OutlineEntry> {
     file_items(db, file)
         .iter()
-        .map(|&item| Heading { parts: parts(db, item), ..Heading::of(db, item) })
+        .map(|&item| OutlineEntry { parts: parts(db, item), ..OutlineEntry::of(db, item) })
         .collect()
 }
 
 /// The declarations whose names have the query's letters in order, best first.
-pub fn workspace_symbols(db: &dyn Db, packages: &[Package], query: &str) -> Vec<Heading> {
+pub fn workspace_symbols(db: &dyn Db, packages: &[Package], query: &str) -> Vec<OutlineEntry> {
     let items = distinct_files(db, packages).into_iter().flat_map(|file| file_items(db, file));
     let mut found: Vec<_> = items
         .filter_map(|&item| Some((match_quality(query, &item.name(db).qualified)?, item)))
         .collect();
     found.sort_by_key(|&(quality, _)| quality);
-    found.into_iter().take(MOST_FOUND).map(|(_, item)| Heading::of(db, item)).collect()
+    found.into_iter().take(MAX_RESULTS).map(|(_, item)| OutlineEntry::of(db, item)).collect()
 }
 
-impl Heading {
-    pub(crate) fn of(db: &dyn Db, item: Item<'_>) -> Heading {
-        Heading {
+impl OutlineEntry {
+    pub(crate) fn of(db: &dyn Db, item: Item<'_>) -> OutlineEntry {
+        OutlineEntry {
             name: item.name(db).to_string(),
-            kind: Kind::Item(item.kind(db)),
+            kind: SemanticKind::Item(item.kind(db)),
             detail: None,
             name_location: item.name_location(db),
             range: item.range(db).into(),
@@ -54,12 +54,12 @@ impl Heading {
     }
 }
 
-fn parts(db: &dyn Db, item: Item<'_>) -> Vec<Heading> {
+fn parts(db: &dyn Db, item: Item<'_>) -> Vec<OutlineEntry> {
     let part = |name: Option<ast::Name>, range, detail| {
         let name_location =
             Location { file: item.file(db).source(db).clone(), range: range_of(name.as_ref()?) };
         let kind = kind_of_parts(item.kind(db));
-        Some(Heading {
+        Some(OutlineEntry {
             name: name?.syntax().to_string(),
             kind,
             detail,

@@ -1,4 +1,4 @@
-//! Ranges that follow the tree: what folds, and what a selection grows to.
+//! Folding ranges and selection ranges, both read off the syntax tree.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use runs_syntax::SyntaxKind::{self, *};
 use runs_syntax::ast::{self, AstNode};
 use runs_syntax::lines::line_at;
 
-use crate::locate::{Position, root, text_size};
+use crate::locate::{FilePosition, root, text_size};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fold {
@@ -43,10 +43,10 @@ pub fn folds(db: &dyn Db, file: File) -> Vec<Fold> {
 }
 
 /// From the token at a position outwards, each larger than the last.
-pub fn selection_ranges(db: &dyn Db, position: Position) -> Vec<Range<usize>> {
+pub fn selection_ranges(db: &dyn Db, position: FilePosition) -> Vec<Range<usize>> {
     let tokens = root(db, position.file).token_at_offset(text_size(position.offset));
     let Some(token) = tokens.max_by_key(|token| {
-        (!token.kind().is_trivia(), token.text().ends_with(crate::locate::is_in_name))
+        (!token.kind().is_trivia(), token.text().ends_with(crate::locate::is_name_char))
     }) else {
         return Vec::new();
     };

@@ -1,4 +1,5 @@
-//! Everywhere that a name is used.
+//! Find references and document highlights. A text search narrows down the declarations, and their
+//! resolved names decide.
 
 use indexmap::IndexSet;
 use runs_analysis::{
@@ -6,7 +7,7 @@ use runs_analysis::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::locate::{Named, Position, aliases, named_at};
+use crate::locate::{ResolvedName, FilePosition, aliases, named_at};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {
@@ -14,14 +15,14 @@ pub struct Reference {
     pub usage: Usage,
 }
 
-pub fn references(db: &dyn Db, packages: &[Package], position: Position) -> Vec<Reference> {
+pub fn references(db: &dyn Db, packages: &[Package], position: FilePosition) -> Vec<Reference> {
     let Some(named) = named_at(db, position) else { return Vec::new() };
     let files = distinct_files(db, packages);
     uses(db, &files, &named).into_iter().map(|(_, reference)| reference).collect()
 }
 
 /// The references in the position's own file.
-pub fn highlights(db: &dyn Db, position: Position) -> Vec<Reference> {
+pub fn highlights(db: &dyn Db, position: FilePosition) -> Vec<Reference> {
     let Some(named) = named_at(db, position) else { return Vec::new() };
     uses(db, &[position.file], &named).into_iter().map(|(_, reference)| reference).collect()
 }
@@ -30,14 +31,14 @@ pub fn highlights(db: &dyn Db, position: Position) -> Vec<Reference> {
 pub(crate) fn uses<'db>(
     db: &'db dyn Db,
     files: &[File],
-    named: &Named<'db>,
+    named: &ResolvedName<'db>,
 ) -> Vec<(Item<'db>, Reference)> {
     let wanted = aliases(db, named.item.package(db), named.notes, named.symbol);
     let symbol =
         wanted.iter().find(|symbol| matches!(symbol, Symbol::Part(..))).unwrap_or(named.symbol);
     let items = match symbol {
         Symbol::Local(..) | Symbol::ShapeField(..) => vec![named.item],
-        _ => items_spelling(db, files, &named.identifier(db).0),
+        _ => items_containing(db, files, &named.identifier(db).0),
     };
     let in_item = |item: Item<'db>| {
         let wanted = aliases(db, item.package(db), notes_of(db, item), symbol);
@@ -58,7 +59,7 @@ fn occurrences(db: &dyn Db, item: Item<'_>, symbols: &IndexSet<Symbol>) -> Vec<R
 }
 
 /// The declarations in whose text a name stands. No other can use it.
-pub(crate) fn items_spelling<'db>(db: &'db dyn Db, files: &[File], name: &str) -> Vec<Item<'db>> {
+pub(crate) fn items_containing<'db>(db: &'db dyn Db, files: &[File], name: &str) -> Vec<Item<'db>> {
     let in_file = |&file: &File| {
         let text = &file.source(db).text;
         let items = if text.contains(name) { file_items(db, file) } else { &[] };

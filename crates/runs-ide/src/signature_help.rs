@@ -1,4 +1,4 @@
-//! The inputs of the call that is being typed.
+//! Signature help: the inputs of the call that is being typed, and which one the cursor is at.
 
 use std::ops::Range;
 
@@ -7,8 +7,8 @@ use runs_syntax::SyntaxKind;
 use runs_syntax::ast::{self, AstNode};
 
 use crate::hover::documentation;
-use crate::locate::{Position, token_before};
-use crate::spelling::{shown_ports, signature_of};
+use crate::locate::{FilePosition, token_before};
+use crate::display::{display_ports, signature_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SignatureHelp {
@@ -20,7 +20,7 @@ pub struct SignatureHelp {
     pub active: usize,
 }
 
-pub fn signature_help(db: &dyn Db, position: Position) -> Option<SignatureHelp> {
+pub fn signature_help(db: &dyn Db, position: FilePosition) -> Option<SignatureHelp> {
     let package = position.file.package(db);
     let (call, active) = open_call(db, position)?;
     let name = call.callee()?.syntax().to_string();
@@ -30,8 +30,8 @@ pub fn signature_help(db: &dyn Db, position: Position) -> Option<SignatureHelp> 
             let comments =
                 signature.inputs.iter().map(|input| documentation(db, callee, Some(&input.name)));
             let inputs =
-                shown_ports(db, package, &signature.inputs).into_iter().zip(comments).collect();
-            let outputs = shown_ports(db, package, &signature.outputs).join(", ");
+                display_ports(db, package, &signature.inputs).into_iter().zip(comments).collect();
+            let outputs = display_ports(db, package, &signature.outputs).join(", ");
             (inputs, format!(") -> ({outputs})"), documentation(db, callee, None))
         }
         None => {
@@ -61,7 +61,7 @@ pub(crate) fn callee_of<'db>(
 }
 
 /// The innermost call whose brackets are open at a position, and how many commas it has had.
-fn open_call(db: &dyn Db, position: Position) -> Option<(ast::CallExpr, usize)> {
+fn open_call(db: &dyn Db, position: FilePosition) -> Option<(ast::CallExpr, usize)> {
     let mut token = token_before(db, position)?;
     // An unclosed call ends at its last token, and the spaces after that are outside it.
     while token.kind() == SyntaxKind::Whitespace {

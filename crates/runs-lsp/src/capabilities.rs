@@ -1,15 +1,15 @@
-//! What the server offers.
+//! The server capabilities, static and dynamically registered.
 
 use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
-use crate::client::ClientTraits;
+use crate::client::ClientFeatures;
 use crate::fetch;
 use crate::lines::Encoding;
 use crate::requests::{APPLY_FIX, semantic_legend};
 
 /// Asks a client to share tests and data files too, so that a rename can edit them as any other.
-pub(crate) fn sharing_json() -> Vec<Registration> {
+pub(crate) fn json_sync_registrations() -> Vec<Registration> {
     let selector = json!([{ "scheme": "file", "pattern": "**/*.[jJ][sS][oO][nN]" }]);
     let registration = |event: &str| {
         let mut options = json!({ "documentSelector": selector });
@@ -25,7 +25,7 @@ pub(crate) fn sharing_json() -> Vec<Registration> {
     ["didOpen", "didChange", "didClose"].map(registration).into()
 }
 
-pub(crate) fn offered(client: &ClientTraits) -> ServerCapabilities {
+pub(crate) fn server_capabilities(client: &ClientFeatures) -> ServerCapabilities {
     let on = |characters: &str| Some(characters.chars().map(String::from).collect());
     let folders = WorkspaceFoldersServerCapabilities {
         supported: Some(true),

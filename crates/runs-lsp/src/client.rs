@@ -1,4 +1,5 @@
-//! What the client has said that it can do. Whatever it has not declared is not sent to it.
+//! The client capabilities that the server acts on. A client is sent nothing that it has not
+//! declared.
 
 use serde_json::{Value, json};
 use tower_lsp_server::ls_types::*;
@@ -6,13 +7,13 @@ use tower_lsp_server::ls_types::*;
 use crate::lines::Encoding;
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct ClientTraits {
+pub(crate) struct ClientFeatures {
     pub(crate) encoding: Encoding,
     /// It is an editor, which may hold unsaved text of any file, and not a tool that takes an edit
     /// and ends.
     pub(crate) is_editor: bool,
     /// It can be asked to share more kinds of file than it was set up to.
-    pub(crate) shares_on_request: bool,
+    pub(crate) has_dynamic_sync: bool,
     pub(crate) applies_edits: bool,
     pub(crate) has_versioned_edits: bool,
     pub(crate) prepares_renames: bool,
@@ -31,14 +32,14 @@ pub(crate) struct ClientTraits {
     pub(crate) has_all_workspace_symbol_kinds: bool,
     pub(crate) has_nested_symbols: bool,
     pub(crate) has_label_offsets: bool,
-    pub(crate) most_folds: Option<usize>,
+    pub(crate) max_folds: Option<usize>,
 
     pub(crate) completion_markup: Markup,
     pub(crate) hover_markup: Markup,
     pub(crate) signature_markup: Markup,
 
     pub(crate) has_related_information: bool,
-    pub(crate) fades_unused_code: bool,
+    pub(crate) has_unnecessary_tag: bool,
     pub(crate) refuses_diagnostic_versions: bool,
 
     /// The types and modifiers that it knows, if it lists them.
@@ -55,8 +56,8 @@ pub(crate) enum Markup {
     Markdown,
 }
 
-impl ClientTraits {
-    pub(crate) fn of(params: &InitializeParams) -> ClientTraits {
+impl ClientFeatures {
+    pub(crate) fn of(params: &InitializeParams) -> ClientFeatures {
         // As JSON, a capability has the path that the specification gives it.
         let declared = json!(params.capabilities);
         let at = |path: &str| path.split('.').fold(&declared, |value, key| &value[key]);
@@ -70,13 +71,13 @@ impl ClientTraits {
         };
         let tokens = params.capabilities.text_document.as_ref();
         let tokens = tokens.and_then(|it| it.semantic_tokens.clone());
-        ClientTraits {
+        ClientFeatures {
             encoding: match lists("general.positionEncodings", json!(PositionEncodingKind::UTF8)) {
                 true => Encoding::Utf8,
                 false => Encoding::Utf16,
             },
             is_editor: params.client_info.is_some() && is_on("workspace.applyEdit"),
-            shares_on_request: is_on("textDocument.synchronization.dynamicRegistration"),
+            has_dynamic_sync: is_on("textDocument.synchronization.dynamicRegistration"),
             applies_edits: is_on("workspace.applyEdit"),
             has_versioned_edits: is_on("workspace.workspaceEdit.documentChanges"),
             prepares_renames: is_on("textDocument.rename.prepareSupport"),
@@ -104,7 +105,7 @@ impl ClientTraits {
             has_label_offsets: is_on(
                 "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport",
             ),
-            most_folds: at("textDocument.foldingRange.rangeLimit").as_u64().map(|it| it as usize),
+            max_folds: at("textDocument.foldingRange.rangeLimit").as_u64().map(|it| it as usize),
 
             completion_markup: preferred(
                 "textDocument.completion.completionItem.documentationFormat",
@@ -115,7 +116,7 @@ impl ClientTraits {
             ),
 
             has_related_information: is_on("textDocument.publishDiagnostics.relatedInformation"),
-            fades_unused_code: lists(
+            has_unnecessary_tag: lists(
                 "textDocument.publishDiagnostics.tagSupport.valueSet",
                 json!(DiagnosticTag::UNNECESSARY),
             ),

@@ -1,7 +1,8 @@
-//! Publishing diagnostics, and what else waits for a pause, on a thread of their own.
+//! Computes and publishes diagnostics on a background thread, which also runs the other debounced
+//! work.
 //!
-//! The file that is being typed in is checked at once. The rest of the workspace waits for a pause,
-//! so a keystroke costs the same in any size of package.
+//! The file that is being typed in is checked at once. The rest of the workspace is debounced, so a
+//! keystroke costs the same in any size of package.
 
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -15,44 +16,44 @@ use tower_lsp_server::jsonrpc::ErrorCode;
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 use tracing::{debug, info};
 
-use crate::refresh::Changed;
-use crate::view::{View, guarded};
-use crate::world::{SharedWorld, path_of};
+use crate::refresh::ChangesSinceRefresh;
+use crate::snapshot::{ServerSnapshot, catch_panic_or_cancel};
+use crate::state::{SharedState, path_of};
 
-const PAUSE: Duration = Duration::from_millis(150);
+const DEBOUNCE: Duration = Duration::from_millis(150);
 /// Long enough for an editor to save its other files too.
-const PAUSE_AFTER_SAVE: Duration = Duration::from_millis(50);
+const DEBOUNCE_AFTER_SAVE: Duration = Duration::from_millis(50);
 
 pub(crate) enum Change {
     Edited(Uri),
-    Elsewhere,
+    Workspace,
     /// A file was written while renames may be waiting for that.
     Saved,
 }
 
 struct Publisher {
-    world: SharedWorld,
+    state: SharedState,
     client: Client,
     runtime: Handle,
     /// What the editor is showing, where that is anything.
-    shown: HashMap<Uri, Vec<lsp::Diagnostic>>,
+    published: HashMap<Uri, Vec<lsp::Diagnostic>>,
 }
 
 /// Starts publishing after each change that is sent.
-pub(crate) fn start(world: SharedWorld, client: Client) -> Sender<Change> {
+pub(crate) fn start(state: SharedState, client: Client) -> Sender<Change> {
     let (sender, changes) = mpsc::channel();
     let mut publisher =
-        Publisher { world, client, runtime: Handle::current(), shown: HashMap::new() };
+        Publisher { state, client, runtime: Handle::current(), published: HashMap::new() };
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     thread.spawn(move || publisher.run(&changes)).expect("a thread can be started");
     sender
 }
 
-pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::Diagnostic)> {
-    let lsp::Location { uri, range } = view.location(&diagnostic.location)?;
+pub(crate) fn to_lsp(snapshot: &ServerSnapshot, diagnostic: &Diagnostic) -> Option<(Uri, lsp::Diagnostic)> {
+    let lsp::Location { uri, range } = snapshot.location(&diagnostic.location)?;
     let related = diagnostic.related.iter().filter_map(|(at, message)| {
         Some(lsp::DiagnosticRelatedInformation {
-            location: view.location(at)?,
+            location: snapshot.location(at)?,
             message: message.clone(),
         })
     });
@@ -67,8 +68,8 @@ pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::
         code: Some(lsp::NumberOrString::String(diagnostic.code.name().to_owned())),
         source: Some("runs".to_owned()),
         message: lines.cloned().collect::<Vec<_>>().join("\n"),
-        related_information: view.client.has_related_information.then(|| related.collect()),
-        tags: (is_unused && view.client.fades_unused_code)
+        related_information: snapshot.client.has_related_information.then(|| related.collect()),
+        tags: (is_unused && snapshot.client.has_unnecessary_tag)
             .then(|| vec![lsp::DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     };
@@ -77,29 +78,29 @@ pub(crate) fn to_lsp(view: &View, diagnostic: &Diagnostic) -> Option<(Uri, lsp::
 
 impl Publisher {
     fn run(&mut self, changes: &Receiver<Change>) {
-        let (mut pause, mut changed) = (Duration::MAX, Changed::default());
+        let (mut debounce, mut changed) = (Duration::MAX, ChangesSinceRefresh::default());
         loop {
-            match changes.recv_timeout(pause) {
+            match changes.recv_timeout(debounce) {
                 Ok(first) => {
                     let mut edited = Vec::new();
                     for change in [first].into_iter().chain(changes.try_iter()) {
                         changed.add(&change);
                         match change {
                             Change::Edited(uri) if !edited.contains(&uri) => edited.push(uri),
-                            Change::Saved => pause = PAUSE_AFTER_SAVE,
+                            Change::Saved => debounce = DEBOUNCE_AFTER_SAVE,
                             _ => {}
                         }
                     }
                     edited.into_iter().for_each(|uri| self.publish_document(uri));
-                    pause = pause.min(PAUSE);
+                    debounce = debounce.min(DEBOUNCE);
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    if self.follow_renames() {
-                        changed.add(&Change::Elsewhere);
+                    if self.sync_renames() {
+                        changed.add(&Change::Workspace);
                     }
-                    pause = if self.publish_workspace() { Duration::MAX } else { PAUSE };
-                    let view = self.world.lock().view();
-                    std::mem::take(&mut changed).refresh(&view, &self.client, &self.runtime);
+                    debounce = if self.publish_workspace() { Duration::MAX } else { DEBOUNCE };
+                    let snapshot = self.state.lock().snapshot();
+                    std::mem::take(&mut changed).refresh(&snapshot, &self.client, &self.runtime);
                 }
                 Err(RecvTimeoutError::Disconnected) => return,
             }
@@ -107,24 +108,24 @@ impl Publisher {
     }
 
     /// Says whether the workspace changed.
-    fn follow_renames(&self) -> bool {
-        let has_changed = guarded(|| Ok(self.world.lock().follow_renames()));
-        let troubles = std::mem::take(&mut self.world.lock().troubles);
-        for trouble in troubles {
-            self.runtime.block_on(self.client.show_message(lsp::MessageType::WARNING, trouble));
+    fn sync_renames(&self) -> bool {
+        let has_changed = catch_panic_or_cancel(|| Ok(self.state.lock().sync_renames()));
+        let warnings = std::mem::take(&mut self.state.lock().warnings);
+        for warning in warnings {
+            self.runtime.block_on(self.client.show_message(lsp::MessageType::WARNING, warning));
         }
         has_changed != Ok(false)
     }
 
     fn publish_document(&mut self, uri: Uri) {
         let started = Instant::now();
-        let view = self.world.lock().view();
+        let snapshot = self.state.lock().snapshot();
         let path = path_of(&uri);
-        let Some(version) = view.document(&path).map(|it| it.version) else { return };
-        let found: Result<Option<Vec<_>>, _> = guarded(move || {
-            let convert = |found: &Diagnostic| Some(to_lsp(&view, found)?.1);
-            Ok(view
-                .snapshot
+        let Some(version) = snapshot.document(&path).map(|it| it.version) else { return };
+        let found: Result<Option<Vec<_>>, _> = catch_panic_or_cancel(move || {
+            let convert = |found: &Diagnostic| Some(to_lsp(&snapshot, found)?.1);
+            Ok(snapshot
+                .workspace
                 .diagnostics_at(&path)
                 .map(|it| it.iter().filter_map(convert).collect()))
         });
@@ -139,32 +140,32 @@ impl Publisher {
         }
     }
 
-    /// Says whether it is done with, as it is not if another edit came first.
+    /// Gives `false` if an edit cancelled it, so that it must run again.
     fn publish_workspace(&mut self) -> bool {
         let started = Instant::now();
-        let view = self.world.lock().view();
+        let snapshot = self.state.lock().snapshot();
         let mut all: HashMap<_, _> =
-            self.shown.keys().map(|uri| (uri.clone(), Vec::new())).collect();
-        let outcome = guarded(move || {
-            let snapshot = &view.snapshot;
+            self.published.keys().map(|uri| (uri.clone(), Vec::new())).collect();
+        let outcome = catch_panic_or_cancel(move || {
+            let workspace = &snapshot.workspace;
             // A bug that one file runs into must not hide what is wrong in the others.
-            let mut parts = snapshot.for_files(&snapshot.files(), |snapshot, file| {
-                guarded(|| Ok(snapshot.file_diagnostics(file)))
+            let mut parts = workspace.for_files(&workspace.files(), |workspace, file| {
+                catch_panic_or_cancel(|| Ok(workspace.file_diagnostics(file)))
             });
             parts.extend(
-                view.packages()
+                snapshot.packages()
                     .into_iter()
-                    .map(|package| guarded(|| Ok(snapshot.package_diagnostics(package)))),
+                    .map(|package| catch_panic_or_cancel(|| Ok(workspace.package_diagnostics(package)))),
             );
-            parts.push(Ok(snapshot.damaged_bundled().to_vec()));
-            salsa::Database::unwind_if_revision_cancelled(view.db());
+            parts.push(Ok(workspace.damaged_bundled().to_vec()));
+            salsa::Database::unwind_if_revision_cancelled(snapshot.db());
             for (uri, found) in
-                parts.iter().flatten().flatten().filter_map(|found| to_lsp(&view, found))
+                parts.iter().flatten().flatten().filter_map(|found| to_lsp(&snapshot, found))
             {
                 all.entry(uri).or_default().push(found);
             }
             let versioned = |(uri, found)| {
-                (view.document(&path_of(&uri)).map(|document| document.version), uri, found)
+                (snapshot.document(&path_of(&uri)).map(|document| document.version), uri, found)
             };
             Ok(all.into_iter().map(versioned).collect::<Vec<_>>())
         });
@@ -178,7 +179,7 @@ impl Publisher {
         let count: usize = all.iter().map(|(_, _, found)| found.len()).sum();
         info!(count, elapsed = ?started.elapsed(), "checked the workspace");
         for (version, uri, found) in all {
-            if self.shown.get(&uri) != Some(&found) {
+            if self.published.get(&uri) != Some(&found) {
                 self.publish(uri, found, version);
             }
         }
@@ -187,10 +188,10 @@ impl Publisher {
 
     fn publish(&mut self, uri: Uri, found: Vec<lsp::Diagnostic>, version: Option<i32>) {
         match found.is_empty() {
-            true => self.shown.remove(&uri),
-            false => self.shown.insert(uri.clone(), found.clone()),
+            true => self.published.remove(&uri),
+            false => self.published.insert(uri.clone(), found.clone()),
         };
-        let version = version.filter(|_| !self.world.lock().client.refuses_diagnostic_versions);
+        let version = version.filter(|_| !self.state.lock().client.refuses_diagnostic_versions);
         self.runtime.block_on(self.client.publish_diagnostics(uri, found, version));
     }
 }

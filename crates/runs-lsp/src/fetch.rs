@@ -1,5 +1,5 @@
-//! Dependencies from the commons: fetching or mending them when the user asks, and saying
-//! where they are from.
+//! The command that fetches missing dependencies from the commons and repairs damaged ones, its
+//! code action, and the provenance shown in a hover.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -16,38 +16,38 @@ use tower_lsp_server::ls_types::*;
 use tracing::info;
 
 use crate::diagnostics::to_lsp;
-use crate::repair::parse_uri;
-use crate::view::View;
-use crate::world::{World, path_of};
+use crate::normalize::parse_uri;
+use crate::snapshot::ServerSnapshot;
+use crate::state::{ServerState, path_of};
 
 /// It takes the URI of a file or folder of a package. With none, it is for every open package.
 pub(crate) const COMMAND: &str = "runs.fetchDependencies";
 const TITLE: &str = "Fetch dependencies";
 
 /// What to fetch. It holds no snapshot, so edits go on while it runs.
-pub(crate) struct Job {
+pub(crate) struct FetchJob {
     /// What has been restored already, in words for the user.
-    mended: Vec<String>,
+    repairs: Vec<String>,
     packages: Vec<Needs>,
     shows_progress: bool,
 }
 
 /// Offered in a damaged copy, and anywhere in a package that lacks something, since not every editor
 /// serves manifests.
-pub(crate) fn action(view: &View, path: &Path) -> Option<CodeAction> {
-    let snapshot = &view.snapshot;
-    let info = snapshot.package_at(path).and_then(|package| snapshot.info(package));
-    let arguments = match snapshot.is_in_damaged_copy(path) {
+pub(crate) fn action(snapshot: &ServerSnapshot, path: &Path) -> Option<CodeAction> {
+    let workspace = &snapshot.workspace;
+    let info = workspace.package_at(path).and_then(|package| workspace.info(package));
+    let arguments = match workspace.is_in_damaged_copy(path) {
         true => None,
         false => {
-            snapshot.unfetched(Some(info?.package)).first()?;
+            workspace.unfetched(Some(info?.package)).first()?;
             Some(vec![Uri::from_file_path(&info?.folder)?.as_str().into()])
         }
     };
-    let of_package = info.map(|it| snapshot.package_diagnostics(it.package)).unwrap_or_default();
-    let found = of_package.iter().chain(snapshot.damaged_bundled());
+    let of_package = info.map(|it| workspace.package_diagnostics(it.package)).unwrap_or_default();
+    let found = of_package.iter().chain(workspace.damaged_bundled());
     let missing = found.filter(|it| it.code == Code::MissingDependency);
-    let here = missing.filter_map(|it| to_lsp(view, it)).filter(|(uri, _)| path_of(uri) == path);
+    let here = missing.filter_map(|it| to_lsp(snapshot, it)).filter(|(uri, _)| path_of(uri) == path);
     Some(CodeAction {
         title: TITLE.into(),
         kind: Some(CodeActionKind::QUICKFIX),
@@ -58,39 +58,39 @@ pub(crate) fn action(view: &View, path: &Path) -> Option<CodeAction> {
 }
 
 /// For a name that a release declares.
-pub(crate) fn provenance(view: &View, position: runs_ide::Position) -> Option<String> {
-    let declared = runs_ide::definition(view.db(), position).into_iter().next()?;
-    let pin = view.snapshot.release_at(&declared.file.path)?.pin();
+pub(crate) fn provenance(snapshot: &ServerSnapshot, position: runs_ide::FilePosition) -> Option<String> {
+    let declared = runs_ide::definition(snapshot.db(), position).into_iter().next()?;
+    let pin = snapshot.workspace.release_at(&declared.file.path)?.pin();
     Some(format!("From `{pin}` by `{}`, event `{}`.", npub(&pin.package.author), pin.id))
 }
 
-impl Job {
+impl FetchJob {
     /// Restores what is damaged and needs no relay, and finds what is left to fetch.
-    pub(crate) fn new(world: &mut World, params: ExecuteCommandParams) -> Result<Job> {
+    pub(crate) fn new(state: &mut ServerState, params: ExecuteCommandParams) -> Result<FetchJob> {
         if params.command != COMMAND {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
         let cannot = |why: String| Error::invalid_params(format!("cannot fetch: {why}"));
-        let mended = world.workspace.mend().map_err(|why| cannot(why.to_string()))?.messages();
-        let view = world.view();
+        let repairs = state.workspace.mend().map_err(|why| cannot(why.to_string()))?.messages();
+        let snapshot = state.snapshot();
         let named = |argument: &LSPAny| {
-            let package = || view.snapshot.package_at(&path_of(&parse_uri(argument.as_str()?)?));
+            let package = || snapshot.workspace.package_at(&path_of(&parse_uri(argument.as_str()?)?));
             package().ok_or_else(|| Error::invalid_params(format!("{argument} is in no package")))
         };
         let through = params.arguments.first().map(named).transpose()?;
-        let needs = view.snapshot.unfetched(through).into_iter().map(|it| view.snapshot.needs(it));
+        let needs = snapshot.workspace.unfetched(through).into_iter().map(|it| snapshot.workspace.needs(it));
         let packages = needs.collect::<std::result::Result<_, _>>();
         let packages = packages.map_err(|why| cannot(why.to_string()))?;
-        Ok(Job { mended, packages, shows_progress: view.client.shows_progress })
+        Ok(FetchJob { repairs, packages, shows_progress: snapshot.client.shows_progress })
     }
 
     /// The user is told of a repair or a failure, and if there was nothing to do.
     pub(crate) async fn run(self, client: &Client, home: &Path) {
-        for repair in &self.mended {
+        for repair in &self.repairs {
             client.show_message(MessageType::INFO, repair).await;
         }
         if self.packages.is_empty() {
-            if self.mended.is_empty() {
+            if self.repairs.is_empty() {
                 client.show_message(MessageType::INFO, "No dependency is missing.").await;
             }
             return;

@@ -1,8 +1,12 @@
 //! The Language Server Protocol, over `runs-ide` and a `runs-workspace`.
 //!
-//! Handlers share one task. Each applies its change or takes its snapshot before it first waits,
-//! so every request sees the text that came before it. The work is done on another thread, where a
+//! Handlers share one task. Each applies its change or takes its snapshot before it first waits, so
+//! every request sees the text that came before it. The work is done on another thread, where a
 //! newer edit cancels it and a panic costs that request alone. Only completion is not cancelled.
+//!
+//! A message passes through `input` (size limits), `logging`, `normalize` and `server` (dispatch)
+//! to a handler in `requests`. To add a request, write its handler there, route it in `server`, and
+//! advertise it in `capabilities`.
 
 mod capabilities;
 mod client;
@@ -13,12 +17,12 @@ mod lines;
 mod logging;
 mod markup;
 mod refresh;
-mod repair;
+mod normalize;
 mod requests;
 mod server;
-mod unshared;
-mod view;
-mod world;
+mod deferred_renames;
+mod snapshot;
+mod state;
 
 use std::io;
 use std::path::Path;
@@ -30,9 +34,9 @@ use tokio::runtime::Builder;
 use tower_lsp_server::LspService;
 
 /// Slow requests must not keep a later edit, which would cancel them, from being read.
-const MOST_REQUESTS_AT_ONCE: usize = 256;
+const MAX_CONCURRENT_REQUESTS: usize = 256;
 /// More would rarely be busy, and each has a large stack.
-const MOST_WORKERS: usize = 3;
+const MAX_WORKERS: usize = 3;
 
 /// Serves on stdin and stdout until `exit`, or until stdin closes. Says whether `shutdown` came
 /// first. `home` is where the bundled packages are put on disk.
@@ -40,23 +44,23 @@ pub fn serve(home: &Path) -> io::Result<bool> {
     let runtime = Builder::new_current_thread().enable_time().build()?;
     // These are apart from the threads that read and write, which must never wait behind a request.
     let workers = Builder::new_current_thread()
-        .max_blocking_threads(MOST_WORKERS)
+        .max_blocking_threads(MAX_WORKERS)
         .thread_stack_size(STACK_BYTES)
         .build()?;
-    let (world, was_shut_down) = (world::SharedWorld::new(home), Arc::new(AtomicBool::new(false)));
+    let (state, was_shut_down) = (state::SharedState::new(home), Arc::new(AtomicBool::new(false)));
     let outcome = runtime.block_on(async {
         let start = |client| {
-            let (world, workers) = (world.clone(), workers.handle().clone());
-            server::Server::new(client, world, workers, home, was_shut_down.clone())
+            let (state, workers) = (state.clone(), workers.handle().clone());
+            server::Server::new(client, state, workers, home, was_shut_down.clone())
         };
         let (service, socket) =
             LspService::build(start).custom_method("runs/graph", server::Server::graph).finish();
         let (writer, reader) = tokio::io::duplex(1 << 16);
         let server = tower_lsp_server::Server::new(reader, tokio::io::stdout(), socket);
-        let service = logging::LogRequests(repair::Repairing(service));
+        let service = logging::LogRequests(normalize::NormalizeRequests(service));
         tokio::select! {
             biased;
-            () = server.concurrency_level(MOST_REQUESTS_AT_ONCE).serve(service) => Ok(()),
+            () = server.concurrency_level(MAX_CONCURRENT_REQUESTS).serve(service) => Ok(()),
             Err(error) = input::forward_stdin(writer) => Err(error),
         }
     });
@@ -64,6 +68,6 @@ pub fn serve(home: &Path) -> io::Result<bool> {
     runtime.shutdown_background();
     workers.shutdown_background();
     // An editor that saves and quits leaves no time for the pause before this.
-    world.lock().save_renames();
+    state.lock().save_renames();
     outcome.map(|()| was_shut_down.load(Ordering::Relaxed))
 }

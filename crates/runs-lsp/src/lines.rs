@@ -1,4 +1,4 @@
-//! Between byte offsets and the protocol's lines and columns.
+//! The text of a document as a rope, with conversion between byte offsets and LSP positions.
 
 use ropey::Rope;
 use tower_lsp_server::ls_types::{Position, Range, TextDocumentContentChangeEvent};
@@ -15,20 +15,20 @@ pub(crate) enum Encoding {
 pub(crate) struct Lines {
     rope: Rope,
     /// The bytes before the text that the editor shows.
-    hidden: usize,
+    bom_len: usize,
     encoding: Encoding,
 }
 
 impl Lines {
     /// The text as an editor sent it.
     pub(crate) fn of_buffer(text: &str, encoding: Encoding) -> Lines {
-        Lines { rope: Rope::from_str(text), hidden: 0, encoding }
+        Lines { rope: Rope::from_str(text), bom_len: 0, encoding }
     }
 
     /// A file that is not open. An editor that opens it leaves out its byte order mark.
     pub(crate) fn of_file(text: &str, encoding: Encoding) -> Lines {
         let shown = text.strip_prefix('\u{feff}').unwrap_or(text);
-        Lines { hidden: text.len() - shown.len(), ..Lines::of_buffer(shown, encoding) }
+        Lines { bom_len: text.len() - shown.len(), ..Lines::of_buffer(shown, encoding) }
     }
 
     pub(crate) fn text(&self) -> String {
@@ -46,7 +46,7 @@ impl Lines {
     }
 
     pub(crate) fn offset(&self, position: Position) -> usize {
-        self.hidden + self.rope.char_to_byte(self.character(position))
+        self.bom_len + self.rope.char_to_byte(self.character(position))
     }
 
     pub(crate) fn offsets(&self, range: Range) -> std::ops::Range<usize> {
@@ -55,7 +55,7 @@ impl Lines {
 
     pub(crate) fn position(&self, offset: usize) -> Position {
         let character =
-            self.rope.byte_to_char(offset.saturating_sub(self.hidden).min(self.rope.len_bytes()));
+            self.rope.byte_to_char(offset.saturating_sub(self.bom_len).min(self.rope.len_bytes()));
         let line = self.rope.char_to_line(character);
         let column = self.units(character.min(self.line_end(line)))
             - self.units(self.rope.line_to_char(line));

@@ -1,4 +1,4 @@
-//! Comments and code, as Markdown or as plain text.
+//! Renders comments and code as Markdown or as plain text.
 
 use tower_lsp_server::ls_types::{Documentation, HoverContents, MarkupContent, MarkupKind};
 
@@ -45,7 +45,7 @@ fn fenced(code: &str) -> String {
     format!("{fence}runs\n{code}\n{fence}")
 }
 
-/// An author's comment. A stranger may have written it, so it stays text, but for `code` in it.
+/// An author's comment. It is untrusted, so it stays text, but for `code` in it.
 fn escaped(comment: &str) -> String {
     let is_balanced = comment.matches('`').count().is_multiple_of(2) && !comment.contains("``");
     let escape = |text: &str| {

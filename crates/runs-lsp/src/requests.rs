@@ -1,18 +1,18 @@
-//! Each request, as a function from its parameters to its answer.
+//! Request handlers. Each is a function from a snapshot and the parameters to the response.
 
-mod completing;
-mod fixing;
-mod navigating;
-mod playing;
-mod renaming;
+mod completion;
+mod code_actions;
+mod navigation;
+mod run_and_debug;
+mod rename;
 mod scores;
-mod showing;
+mod annotations;
 mod symbols;
 
-pub(crate) use completing::*;
-pub(crate) use fixing::*;
-pub(crate) use navigating::*;
-pub(crate) use playing::*;
-pub(crate) use renaming::*;
-pub(crate) use showing::*;
+pub(crate) use completion::*;
+pub(crate) use code_actions::*;
+pub(crate) use navigation::*;
+pub(crate) use run_and_debug::*;
+pub(crate) use rename::*;
+pub(crate) use annotations::*;
 pub(crate) use symbols::*;

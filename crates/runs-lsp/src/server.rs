@@ -1,4 +1,5 @@
-//! Each message of the protocol, sent on to what handles it.
+//! Dispatches each protocol message: notifications change the state, and requests run on a
+//! snapshot.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,18 +14,18 @@ use tower_lsp_server::ls_types::request::{GotoImplementationParams, GotoTypeDefi
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use crate::client::ClientTraits;
+use crate::client::ClientFeatures;
 use crate::diagnostics::{self, Change};
-use crate::view::{View, guarded};
-use crate::world::{SharedWorld, World, path_of};
+use crate::snapshot::{ServerSnapshot, catch_panic_or_cancel};
+use crate::state::{SharedState, ServerState, path_of};
 use crate::{capabilities, fetch, requests};
 
 /// Neovim holds back a buffer's edits for up to 150 ms after its last ones, even past a request.
-const EDITS_ARRIVE_WITHIN: Duration = Duration::from_millis(250);
+const MAX_EDIT_DELAY: Duration = Duration::from_millis(250);
 
 pub(crate) struct Server {
     client: Client,
-    world: SharedWorld,
+    state: SharedState,
     workers: Handle,
     changes: Sender<Change>,
     home: PathBuf,
@@ -35,94 +36,94 @@ pub(crate) struct Server {
 impl Server {
     pub(crate) fn new(
         client: Client,
-        world: SharedWorld,
+        state: SharedState,
         workers: Handle,
         home: &Path,
         was_shut_down: Arc<AtomicBool>,
     ) -> Server {
-        let changes = diagnostics::start(world.clone(), client.clone());
+        let changes = diagnostics::start(state.clone(), client.clone());
         let (home, roots) = (home.into(), OnceLock::new());
-        Server { client, world, workers, changes, home, roots, was_shut_down }
+        Server { client, state, workers, changes, home, roots, was_shut_down }
     }
 
-    pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::Drawing> {
+    pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::GraphResponse> {
         let graph = self.read(params, requests::graph).await?;
-        self.elsewhere(|| Ok(requests::lay_out(graph))).await
+        self.run_on_worker(|| Ok(requests::lay_out(graph))).await
     }
 
-    /// Changes the world, and tells the user of any trouble.
-    async fn try_write(&self, change: Change, apply: impl FnOnce(&mut World) -> Vec<String>) {
-        let troubles = guarded(|| {
-            let world = &mut *self.world.lock();
-            let mut troubles = apply(world);
-            troubles.extend(world.workspace.take_watch_error().map(|error| error.to_string()));
-            Ok(troubles)
+    /// Changes the state, and shows the user any warnings.
+    async fn try_write(&self, change: Change, apply: impl FnOnce(&mut ServerState) -> Vec<String>) {
+        let warnings = catch_panic_or_cancel(|| {
+            let state = &mut *self.state.lock();
+            let mut warnings = apply(state);
+            warnings.extend(state.workspace.take_watch_error().map(|error| error.to_string()));
+            Ok(warnings)
         });
         _ = self.changes.send(change);
-        for trouble in troubles.unwrap_or_else(|error| vec![error.message.into()]) {
-            self.client.show_message(MessageType::WARNING, trouble).await;
+        for warning in warnings.unwrap_or_else(|error| vec![error.message.into()]) {
+            self.client.show_message(MessageType::WARNING, warning).await;
         }
     }
 
-    async fn write(&self, change: Change, apply: impl FnOnce(&mut World)) {
-        let apply = |world: &mut World| {
-            apply(world);
+    async fn write(&self, change: Change, apply: impl FnOnce(&mut ServerState)) {
+        let apply = |state: &mut ServerState| {
+            apply(state);
             Vec::new()
         };
         self.try_write(change, apply).await;
     }
 
     async fn refresh(&self) {
-        self.write(Change::Elsewhere, |world| _ = world.workspace.refresh()).await;
+        self.write(Change::Workspace, |state| _ = state.workspace.refresh()).await;
     }
 
-    async fn try_read<P, T>(&self, params: P, answer: fn(&View, P) -> Result<T>) -> Result<T>
+    async fn try_read<P, T>(&self, params: P, answer: fn(&ServerSnapshot, P) -> Result<T>) -> Result<T>
     where
         P: Send + 'static,
         T: Send + 'static,
     {
-        let view = self.world.lock().view();
-        self.elsewhere(move || answer(&view, params)).await
+        let snapshot = self.state.lock().snapshot();
+        self.run_on_worker(move || answer(&snapshot, params)).await
     }
 
-    async fn read<P, T>(&self, params: P, answer: fn(&View, P) -> T) -> Result<T>
+    async fn read<P, T>(&self, params: P, answer: fn(&ServerSnapshot, P) -> T) -> Result<T>
     where
         P: Send + 'static,
         T: Send + 'static,
     {
-        self.try_read((params, answer), |view, (params, answer)| Ok(answer(view, params))).await
+        self.try_read((params, answer), |snapshot, (params, answer)| Ok(answer(snapshot, params))).await
     }
 
     /// Not every editor reports what other programs do to files, so the server watches for itself.
     fn watch(&self, workspace: &mut Workspace) -> std::result::Result<(), WatchError> {
-        let (world, changes) = (self.world.clone(), self.changes.clone());
+        let (state, changes) = (self.state.clone(), self.changes.clone());
         workspace.watch(move || {
-            if guarded(|| Ok(world.lock().workspace.catch_up())) != Ok(false) {
-                _ = changes.send(Change::Elsewhere);
+            if catch_panic_or_cancel(|| Ok(state.lock().workspace.catch_up())) != Ok(false) {
+                _ = changes.send(Change::Workspace);
             }
-            note_save(&world, &changes);
+            notify_saved(&state, &changes);
         })
     }
 
     /// Does the work on another thread.
-    async fn elsewhere<T: Send + 'static>(
+    async fn run_on_worker<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let work = self.workers.spawn_blocking(|| guarded(work));
+        let work = self.workers.spawn_blocking(|| catch_panic_or_cancel(work));
         work.await.unwrap_or_else(|_| Err(Error::internal_error()))
     }
 
     /// A rename that did not see an edit of another file would garble that file.
     async fn wait_for_late_edits(&self, uri: &Uri) -> Result<()> {
         let (version, last_edit) = {
-            let world = self.world.lock();
-            (world.version(uri), world.last_edit.filter(|_| world.client.is_editor))
+            let state = self.state.lock();
+            (state.version(uri), state.last_edit.filter(|_| state.client.is_editor))
         };
-        if let Some(left) = last_edit.and_then(|it| EDITS_ARRIVE_WITHIN.checked_sub(it.elapsed())) {
+        if let Some(left) = last_edit.and_then(|it| MAX_EDIT_DELAY.checked_sub(it.elapsed())) {
             tokio::time::sleep(left).await;
         }
-        match self.world.lock().version(uri) == version {
+        match self.state.lock().version(uri) == version {
             true => Ok(()),
             false => Err(Error::content_modified()),
         }
@@ -135,22 +136,22 @@ impl Server {
     }
 }
 
-fn note_save(world: &SharedWorld, changes: &Sender<Change>) {
-    if !world.lock().renames.is_empty() {
+fn notify_saved(state: &SharedState, changes: &Sender<Change>) {
+    if !state.lock().renames.is_empty() {
         _ = changes.send(Change::Saved);
     }
 }
 
-/// Gives what went wrong.
-fn open_roots(world: &mut World, roots: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
-    let failures = roots.into_iter().filter_map(|root| world.workspace.open(&root).err());
+/// Gives the warnings to show.
+fn open_roots(state: &mut ServerState, roots: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
+    let failures = roots.into_iter().filter_map(|root| state.workspace.open(&root).err());
     failures.map(|error| error.to_string()).collect()
 }
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let client = Arc::new(ClientTraits::of(&params));
-        self.world.lock().client = client.clone();
+        let client = Arc::new(ClientFeatures::of(&params));
+        self.state.lock().client = client.clone();
         #[expect(deprecated, reason = "some clients send no folders")]
         let lone_root = params.root_uri;
         let folders = params
@@ -163,29 +164,29 @@ impl LanguageServer for Server {
             version: Some(env!("CARGO_PKG_VERSION").to_owned()),
         };
         Ok(InitializeResult {
-            capabilities: capabilities::offered(&client),
+            capabilities: capabilities::server_capabilities(&client),
             server_info: Some(info),
             ..Default::default()
         })
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        let start = |world: &mut World| {
-            let unwritten = world.workspace.show_bundled().err();
-            let mut troubles = Vec::from_iter(
+        let start = |state: &mut ServerState| {
+            let unwritten = state.workspace.show_bundled().err();
+            let mut warnings = Vec::from_iter(
                 unwritten.map(|error| format!("cannot put the bundled packages on disk: {error}")),
             );
-            troubles.extend(self.watch(&mut world.workspace).err().map(|it| it.to_string()));
-            [troubles, open_roots(world, self.roots.get().cloned().unwrap_or_default())].concat()
+            warnings.extend(self.watch(&mut state.workspace).err().map(|it| it.to_string()));
+            [warnings, open_roots(state, self.roots.get().cloned().unwrap_or_default())].concat()
         };
-        self.try_write(Change::Elsewhere, start).await;
-        let shares_on_request = self.world.lock().client.shares_on_request;
-        if shares_on_request {
-            let (client, world) = (self.client.clone(), self.world.clone());
+        self.try_write(Change::Workspace, start).await;
+        let has_dynamic_sync = self.state.lock().client.has_dynamic_sync;
+        if has_dynamic_sync {
+            let (client, state) = (self.client.clone(), self.state.clone());
             // The server could not end while a handler was waiting for the answer.
             tokio::spawn(async move {
-                if client.register_capability(capabilities::sharing_json()).await.is_err() {
-                    Arc::make_mut(&mut world.lock().client).shares_on_request = false;
+                if client.register_capability(capabilities::json_sync_registrations()).await.is_err() {
+                    Arc::make_mut(&mut state.lock().client).has_dynamic_sync = false;
                 }
             });
         }
@@ -194,8 +195,8 @@ impl LanguageServer for Server {
     async fn shutdown(&self) -> Result<()> {
         self.was_shut_down.store(true, Ordering::Relaxed);
         // Helix ends the process as soon as it has the answer.
-        guarded(|| {
-            self.world.lock().save_renames();
+        catch_panic_or_cancel(|| {
+            self.state.lock().save_renames();
             Ok(())
         })
     }
@@ -204,14 +205,14 @@ impl LanguageServer for Server {
         &self,
         DidChangeWorkspaceFoldersParams { event }: DidChangeWorkspaceFoldersParams,
     ) {
-        let change = |world: &mut World| {
+        let change = |state: &mut ServerState| {
             event
                 .removed
                 .iter()
-                .for_each(|folder| world.workspace.remove_root(&path_of(&folder.uri)));
-            open_roots(world, event.added.iter().map(|folder| path_of(&folder.uri)))
+                .for_each(|folder| state.workspace.remove_root(&path_of(&folder.uri)));
+            open_roots(state, event.added.iter().map(|folder| path_of(&folder.uri)))
         };
-        self.try_write(Change::Elsewhere, change).await;
+        self.try_write(Change::Workspace, change).await;
     }
 
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
@@ -220,9 +221,9 @@ impl LanguageServer for Server {
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
         let change = Change::Edited(params.text_document.uri.clone());
-        let mut owed = None;
-        self.write(change, |world| owed = world.open(params.text_document)).await;
-        if let Some(edit) = owed {
+        let mut pending_edit = None;
+        self.write(change, |state| pending_edit = state.open(params.text_document)).await;
+        if let Some(edit) = pending_edit {
             let client = self.client.clone();
             tokio::spawn(async move { client.apply_edit(edit).await });
         }
@@ -230,23 +231,23 @@ impl LanguageServer for Server {
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
-        let edit = |world: &mut World| world.change(&uri, version, &params.content_changes);
+        let edit = |state: &mut ServerState| state.change(&uri, version, &params.content_changes);
         self.write(Change::Edited(uri.clone()), edit).await;
     }
 
     async fn did_save(&self, _: DidSaveTextDocumentParams) {
-        note_save(&self.world, &self.changes);
+        notify_saved(&self.state, &self.changes);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        self.write(Change::Elsewhere, |world| world.close(&params.text_document.uri)).await;
+        self.write(Change::Workspace, |state| state.close(&params.text_document.uri)).await;
     }
 
     /// This one makes the next keystroke wait. If that cancelled it, an editor would not ask again
     /// for the rest of the word.
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        let view = self.world.lock().view();
-        guarded(|| Ok(requests::completion(&view, params)))
+        let snapshot = self.state.lock().snapshot();
+        catch_panic_or_cancel(|| Ok(requests::completion(&snapshot, params)))
     }
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
@@ -367,13 +368,13 @@ impl LanguageServer for Server {
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         self.wait_for_late_edits(&params.text_document_position.text_document.uri).await?;
-        if guarded(|| Ok(self.world.lock().follow_renames()))? {
-            _ = self.changes.send(Change::Elsewhere);
+        if catch_panic_or_cancel(|| Ok(self.state.lock().sync_renames()))? {
+            _ = self.changes.send(Change::Workspace);
         }
-        let requests::Renamed { edit, rest, notice } =
+        let requests::RenameOutcome { edit, deferred, notice } =
             self.try_read(params, requests::rename).await?;
-        if let Some(rest) = rest {
-            self.world.lock().renames.push(rest);
+        if let Some(deferred) = deferred {
+            self.state.lock().renames.push(deferred);
         }
         if let Some(notice) = notice {
             self.client.show_message(MessageType::INFO, notice).await;
@@ -389,8 +390,8 @@ impl LanguageServer for Server {
         if params.command == requests::APPLY_FIX {
             return self.apply_fix(params).await.map(|()| None);
         }
-        let job = guarded(|| fetch::Job::new(&mut self.world.lock(), params));
-        _ = self.changes.send(Change::Elsewhere);
+        let job = catch_panic_or_cancel(|| fetch::FetchJob::new(&mut self.state.lock(), params));
+        _ = self.changes.send(Change::Workspace);
         job?.run(&self.client, &self.home).await;
         self.refresh().await;
         Ok(None)

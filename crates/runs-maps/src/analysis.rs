@@ -1,12 +1,13 @@
-//! What can happen in a Score, found by visiting its configurations.
+//! Reachability analysis of a Score, which is a Petri net with guards.
 //!
-//! If there are too many to visit, what was seen is still true, and the rest must be proved another
-//! way. [`growth`] proves that a Mark has no bound, and [`bounds`] that something never happens.
+//! [`explore`] visits its configurations (markings). If there are too many, what was seen is still
+//! true, and the rest must be proved another way: [`coverability`] proves that a Mark is unbounded,
+//! and [`bounds`] that something never happens.
 
 mod bounds;
 mod explore;
-mod growth;
-mod reasons;
+mod coverability;
+mod dead_verbs;
 mod report;
 mod store;
 
@@ -16,7 +17,7 @@ use crate::net::{GuardFault, Net};
 /// It prints as a report for people.
 pub struct Analysis<'a> {
     net: &'a Net,
-    seen: Exploration,
+    explored: Exploration,
     /// The places that are proved to have no bound.
     unbounded: Vec<usize>,
     /// The States that are proved never to hold a token.
@@ -39,20 +40,20 @@ impl Net {
         limit: u32,
         mut progress: impl FnMut(Progress),
     ) -> Result<Analysis<'_>, GuardFault> {
-        let seen = explore::run(self, limit, &mut |configurations| {
+        let explored = explore::run(self, limit, &mut |configurations| {
             progress(Progress { configurations, is_proving: false });
         })?;
-        let (unbounded, bounds) = if seen.is_complete {
-            (Vec::new(), seen.bounds.clone())
+        let (unbounded, bounds) = if explored.is_complete {
+            (Vec::new(), explored.bounds.clone())
         } else {
-            let unbounded = growth::unbounded(self, &seen);
+            let unbounded = coverability::unbounded(self, &explored);
             let bounds = bounds::prove(self, &unbounded, limit, &mut |configurations| {
                 progress(Progress { configurations, is_proving: true });
             });
             (unbounded, bounds)
         };
-        let unreachable = self.states().filter(|&state| bounds.spans[state].high == 0).collect();
-        let dead = reasons::of_dead_verbs(self, &bounds, seen.is_complete.then_some(&seen.store));
-        Ok(Analysis { net: self, seen, unbounded, unreachable, dead })
+        let unreachable = self.states().filter(|&state| bounds.intervals[state].high == 0).collect();
+        let dead = dead_verbs::explain(self, &bounds, explored.is_complete.then_some(&explored.store));
+        Ok(Analysis { net: self, explored, unbounded, unreachable, dead })
     }
 }

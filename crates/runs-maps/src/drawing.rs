@@ -6,7 +6,7 @@ use runs_graph::{Graph, NetArc, NetNode, NetRole};
 
 use crate::guard::Expr;
 use crate::net::{Net, at_least};
-use crate::words::{count, number};
+use crate::formatting::{count, number};
 
 impl Net {
     pub fn graph(&self) -> Graph {

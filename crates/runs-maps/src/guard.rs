@@ -1,12 +1,13 @@
-//! Guards: conditions on Marks. They mean what the same text means in RUNS, over `int`.
+//! The AST of guards, with their evaluation and printing. A guard is a condition on Marks, and
+//! means what the same text means in RUNS, over `int`.
 
 mod parse;
-mod span;
+mod interval;
 
 use std::fmt;
 
-pub(crate) use parse::{Mistake, is_keyword, names, parse};
-pub(crate) use span::Span;
+pub(crate) use parse::{GuardError, is_keyword, names, parse};
+pub(crate) use interval::Interval;
 
 /// `M` names a Mark. The parser sees to it that each operand is a number or a condition as needed.
 #[derive(Debug, Clone, PartialEq)]
@@ -38,7 +39,7 @@ pub(crate) enum Op {
 
 /// How tightly a form binds, from the loosest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Level {
+pub(crate) enum Precedence {
     Or,
     And,
     Not,
@@ -58,20 +59,20 @@ pub enum Fault {
     Overflow,
 }
 
-const OPERATORS: [(Op, &str, Level); 13] = [
-    (Op::Or, "or", Level::Or),
-    (Op::And, "and", Level::And),
-    (Op::Less, "<", Level::Comparison),
-    (Op::AtMost, "<=", Level::Comparison),
-    (Op::Equal, "==", Level::Comparison),
-    (Op::Unequal, "!=", Level::Comparison),
-    (Op::AtLeast, ">=", Level::Comparison),
-    (Op::Greater, ">", Level::Comparison),
-    (Op::Add, "+", Level::Sum),
-    (Op::Subtract, "-", Level::Sum),
-    (Op::Multiply, "*", Level::Product),
-    (Op::Divide, "/", Level::Product),
-    (Op::Remainder, "%", Level::Product),
+const OPERATORS: [(Op, &str, Precedence); 13] = [
+    (Op::Or, "or", Precedence::Or),
+    (Op::And, "and", Precedence::And),
+    (Op::Less, "<", Precedence::Comparison),
+    (Op::AtMost, "<=", Precedence::Comparison),
+    (Op::Equal, "==", Precedence::Comparison),
+    (Op::Unequal, "!=", Precedence::Comparison),
+    (Op::AtLeast, ">=", Precedence::Comparison),
+    (Op::Greater, ">", Precedence::Comparison),
+    (Op::Add, "+", Precedence::Sum),
+    (Op::Subtract, "-", Precedence::Sum),
+    (Op::Multiply, "*", Precedence::Product),
+    (Op::Divide, "/", Precedence::Product),
+    (Op::Remainder, "%", Precedence::Product),
 ];
 
 impl<M> Expr<M> {
@@ -126,19 +127,19 @@ impl<M> Expr<M> {
     }
 
     /// As text that can stand where a form of this level is expected.
-    pub(crate) fn at_level(&self, level: Level) -> String
+    pub(crate) fn parenthesized_for(&self, precedence: Precedence) -> String
     where
         M: fmt::Display,
     {
-        if self.level() < level { format!("({self})") } else { self.to_string() }
+        if self.precedence() < precedence { format!("({self})") } else { self.to_string() }
     }
 
-    fn level(&self) -> Level {
+    fn precedence(&self) -> Precedence {
         match self {
-            Expr::Number(_) | Expr::Truth(_) | Expr::Mark(_) => Level::Atom,
-            Expr::Negate(_) => Level::Negation,
-            Expr::Not(_) => Level::Not,
-            Expr::Binary(op, _) => op.level(),
+            Expr::Number(_) | Expr::Truth(_) | Expr::Mark(_) => Precedence::Atom,
+            Expr::Negate(_) => Precedence::Negation,
+            Expr::Not(_) => Precedence::Not,
+            Expr::Binary(op, _) => op.precedence(),
         }
     }
 }
@@ -149,19 +150,19 @@ impl<M: fmt::Display> fmt::Display for Expr<M> {
             Expr::Number(number) => write!(f, "{number}"),
             Expr::Truth(truth) => write!(f, "{truth}"),
             Expr::Mark(mark) => write!(f, "{mark}"),
-            Expr::Negate(operand) => write!(f, "-{}", operand.at_level(Level::Atom)),
-            Expr::Not(operand) => write!(f, "not {}", operand.at_level(Level::Atom)),
+            Expr::Negate(operand) => write!(f, "-{}", operand.parenthesized_for(Precedence::Atom)),
+            Expr::Not(operand) => write!(f, "not {}", operand.parenthesized_for(Precedence::Atom)),
             Expr::Binary(op, operands) => {
-                let (_, word, level) = OPERATORS[*op as usize];
+                let (_, word, precedence) = OPERATORS[*op as usize];
                 let [left, right] = &**operands;
-                write!(f, "{} {word} {}", left.at_level(level), right.at_level(level.tighter()))
+                write!(f, "{} {word} {}", left.parenthesized_for(precedence), right.parenthesized_for(precedence.tighter()))
             }
         }
     }
 }
 
 impl Op {
-    pub(crate) fn level(self) -> Level {
+    pub(crate) fn precedence(self) -> Precedence {
         OPERATORS[self as usize].2
     }
 
@@ -186,16 +187,16 @@ impl Op {
     }
 }
 
-impl Level {
-    fn tighter(self) -> Level {
+impl Precedence {
+    fn tighter(self) -> Precedence {
         match self {
-            Level::Or => Level::And,
-            Level::And => Level::Not,
-            Level::Not => Level::Comparison,
-            Level::Comparison => Level::Sum,
-            Level::Sum => Level::Product,
-            Level::Product => Level::Negation,
-            Level::Negation | Level::Atom => Level::Atom,
+            Precedence::Or => Precedence::And,
+            Precedence::And => Precedence::Not,
+            Precedence::Not => Precedence::Comparison,
+            Precedence::Comparison => Precedence::Sum,
+            Precedence::Sum => Precedence::Product,
+            Precedence::Product => Precedence::Negation,
+            Precedence::Negation | Precedence::Atom => Precedence::Atom,
         }
     }
 }

@@ -17,9 +17,9 @@ use runs_ir::Name;
 
 use crate::library::{DocumentId, Library};
 use crate::link::{Linked, Linker};
-use crate::rules::{Definition, Sort};
-use crate::sheet::{Id, Import, Role};
-use crate::words::number;
+use crate::rules::{Definition, IdKind};
+use crate::ast::{Id, Import, Role};
+use crate::formatting::number;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Position {
@@ -39,8 +39,8 @@ pub struct Hover {
     pub paragraphs: Vec<String>,
 }
 
-pub struct Heading {
-    pub sort: Sort,
+pub struct OutlineEntry {
+    pub kind: IdKind,
     pub name: Name,
     pub range: Range<usize>,
 }
@@ -49,7 +49,7 @@ pub struct Heading {
 pub fn definition(library: &Library, at: Position) -> Option<Location> {
     let linked = Linker::new(library).link(at.document);
     if let Some((_, target)) = file_named_at(library, &linked, at) {
-        let range = library.sheet(target).pattern.as_ref().map_or(0..0, |(_, range)| range.clone());
+        let range = library.ast(target).pattern.as_ref().map_or(0..0, |(_, range)| range.clone());
         return Some(Location { file: library.file(target).clone(), range });
     }
     let (_, symbol) = symbol_at(library, at)?;
@@ -58,13 +58,13 @@ pub fn definition(library: &Library, at: Position) -> Option<Location> {
 
 pub fn references(library: &Library, at: Position) -> Vec<Reference> {
     let Some((_, symbol)) = symbol_at(library, at) else { return Vec::new() };
-    let family = Family::of(library, symbol);
-    let outside = family
-        .borrowings
+    let rename_set = RenameSet::of(library, symbol);
+    let outside = rename_set
+        .foreign_imports
         .iter()
         .map(|it| Reference { location: it.definition.clone(), is_definition: true });
     let mut all: Vec<_> = outside.collect();
-    all.extend(family.references);
+    all.extend(rename_set.references);
     all.dedup_by(|a, b| a.location == b.location);
     all
 }
@@ -73,14 +73,14 @@ pub fn hover(library: &Library, at: Position) -> Option<Hover> {
     let linked = Linker::new(library).link(at.document);
     if let Some((id, target)) = file_named_at(library, &linked, at) {
         let inside = Linker::new(library).link(target);
-        let ids = Sort::ALL
-            .map(|sort| (sort, inside.names(sort).map(|it| format!("`{it}`")).collect::<Vec<_>>()));
+        let ids = IdKind::ALL
+            .map(|kind| (kind, inside.names(kind).map(|it| format!("`{it}`")).collect::<Vec<_>>()));
         let ids = ids
             .iter()
             .filter(|(_, ids)| !ids.is_empty())
-            .map(|(sort, ids)| format!("{sort}s: {}", ids.join(", ")));
+            .map(|(kind, ids)| format!("{kind}s: {}", ids.join(", ")));
         let paragraphs =
-            library.sheet(target).description.iter().map(Name::to_string).chain(ids).collect();
+            library.ast(target).description.iter().map(Name::to_string).chain(ids).collect();
         return Some(Hover { range: id.range.clone(), title: id.name.to_string(), paragraphs });
     }
     let (range, Symbol { document, key }) = symbol_at(library, at)?;
@@ -89,7 +89,7 @@ pub fn hover(library: &Library, at: Position) -> Option<Hover> {
     let paragraphs = [
         definition.description.as_ref().map(Name::to_string),
         definition.visibility.as_ref().map(|rule| format!("Visibility: {rule}")),
-        (key.0 == Sort::Mark).then(|| format!("Starts at {}.", number(definition.default))),
+        (key.0 == IdKind::Mark).then(|| format!("Starts at {}.", number(definition.default))),
     ];
     Some(Hover {
         range,
@@ -99,45 +99,45 @@ pub fn hover(library: &Library, at: Position) -> Option<Hover> {
 }
 
 /// What a file itself defines, in written order.
-pub fn outline(library: &Library, document: DocumentId) -> Vec<Heading> {
-    let rules = library.sheet(document).rules.iter();
-    let mut headings: Vec<_> = rules
-        .map(|((sort, name), it)| Heading {
-            sort: *sort,
+pub fn outline(library: &Library, document: DocumentId) -> Vec<OutlineEntry> {
+    let rules = library.ast(document).rules.iter();
+    let mut entries: Vec<_> = rules
+        .map(|((kind, name), it)| OutlineEntry {
+            kind: *kind,
             name: name.clone(),
             range: it.location.range.clone(),
         })
         .collect();
-    headings.sort_by_key(|heading| heading.range.start);
-    headings
+    entries.sort_by_key(|heading| heading.range.start);
+    entries
 }
 
 /// An id, as one file spells it.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Symbol {
     document: DocumentId,
-    key: (Sort, Name),
+    key: (IdKind, Name),
 }
 
 /// Everything that must change together with an id.
-struct Family<'a> {
+struct RenameSet<'a> {
     references: Vec<Reference>,
-    borrowings: Vec<Borrowing<'a>>,
+    foreign_imports: Vec<ForeignImport<'a>>,
     /// The files that mean it by its name.
     members: IndexSet<DocumentId>,
 }
 
 /// An import that brings the id in from a Pattern that is not the user's own.
-struct Borrowing<'a> {
+struct ForeignImport<'a> {
     importer: DocumentId,
     import: &'a Import,
     definition: Location,
 }
 
-impl<'a> Family<'a> {
-    fn of(library: &'a Library, symbol: Symbol) -> Family<'a> {
+impl<'a> RenameSet<'a> {
+    fn of(library: &'a Library, symbol: Symbol) -> RenameSet<'a> {
         let key = &symbol.key;
-        let is_in_reach = |id: &DocumentId| library.shelf(*id).is_opened || *id == symbol.document;
+        let is_in_reach = |id: &DocumentId| library.package(*id).is_opened || *id == symbol.document;
         let all: IndexMap<_, Rc<Linked>> = library
             .all()
             .filter(is_in_reach)
@@ -147,7 +147,7 @@ impl<'a> Family<'a> {
             import.renamed(&key.1).is_none()
                 && all.get(&pattern).is_some_and(|it| it.rules.contains_key(key))
         };
-        let ties: Vec<_> = all
+        let links: Vec<_> = all
             .iter()
             .flat_map(|(&id, linked)| {
                 let shared = imports(library, id, linked)
@@ -157,25 +157,25 @@ impl<'a> Family<'a> {
             .collect();
         let (mut members, mut next) = (IndexSet::from([symbol.document]), 0);
         while let Some(&member) = members.get_index(next) {
-            members.extend(ties.iter().filter(|tie| tie.contains(&member)).flatten());
+            members.extend(links.iter().filter(|link| link.contains(&member)).flatten());
             next += 1;
         }
 
-        let mut family =
-            Family { references: Vec::new(), borrowings: Vec::new(), members: members.clone() };
+        let mut rename_set =
+            RenameSet { references: Vec::new(), foreign_imports: Vec::new(), members: members.clone() };
         for (&id, linked) in &all {
             let is_member = members.contains(&id);
             let mut add = |written: &Id, is_definition| {
                 let location =
                     Location { file: library.file(id).clone(), range: written.range.clone() };
-                family.references.extend(
+                rename_set.references.extend(
                     (written.name == key.1).then_some(Reference { location, is_definition }),
                 );
             };
-            for mention in
-                library.sheet(id).mentions.iter().filter(|it| is_member && it.sort == key.0)
+            for id_use in
+                library.ast(id).id_uses.iter().filter(|it| is_member && it.kind == key.0)
             {
-                add(&mention.id, mention.role == Role::Definition);
+                add(&id_use.id, id_use.role == Role::Definition);
             }
             for (import, pattern) in imports(library, id, linked) {
                 let rules = &Linker::new(library).link(pattern).rules;
@@ -188,21 +188,21 @@ impl<'a> Family<'a> {
                     is_member.then(|| add(to, true));
                 }
                 if is_member && !all.contains_key(&pattern) && import.renamed(&key.1).is_none() {
-                    let borrowing = |it: &Definition| Borrowing {
+                    let foreign_import = |it: &Definition| ForeignImport {
                         importer: id,
                         import,
                         definition: it.location.clone(),
                     };
-                    family.borrowings.extend(rules.get(key).map(borrowing));
+                    rename_set.foreign_imports.extend(rules.get(key).map(foreign_import));
                 }
             }
         }
-        let references = &mut family.references;
+        let references = &mut rename_set.references;
         references.sort_by(|Reference { location: a, .. }, Reference { location: b, .. }| {
             (&a.file.path, a.range.start).cmp(&(&b.file.path, b.range.start))
         });
         references.dedup_by(|a, b| a.location == b.location);
-        family
+        rename_set
     }
 }
 
@@ -213,7 +213,7 @@ fn imports<'a>(
     linked: &Linked,
 ) -> impl Iterator<Item = (&'a Import, DocumentId)> {
     library
-        .sheet(id)
+        .ast(id)
         .imports
         .iter()
         .zip(&linked.imports)
@@ -221,23 +221,23 @@ fn imports<'a>(
 }
 
 fn symbol_at(library: &Library, at: Position) -> Option<(Range<usize>, Symbol)> {
-    let (sheet, linked) = (library.sheet(at.document), Linker::new(library).link(at.document));
-    let found = |id: &Id, sort, document| {
-        (id.range.clone(), Symbol { document, key: (sort, id.name.clone()) })
+    let (ast, linked) = (library.ast(at.document), Linker::new(library).link(at.document));
+    let found = |id: &Id, kind, document| {
+        (id.range.clone(), Symbol { document, key: (kind, id.name.clone()) })
     };
-    if let Some(mention) = sheet.mentions.iter().find(|it| it.id.touches(at.offset)) {
-        return Some(found(&mention.id, mention.sort, at.document));
+    if let Some(id_use) = ast.id_uses.iter().find(|it| it.id.touches(at.offset)) {
+        return Some(found(&id_use.id, id_use.kind, at.document));
     }
     imports(library, at.document, &linked).find_map(|(import, pattern)| {
         let (from, to) = import
             .renames
             .iter()
             .find(|(from, to)| from.touches(at.offset) || to.touches(at.offset))?;
-        let sort = Linker::new(library).link(pattern).sorts_of(&from.name).next()?;
+        let kind = Linker::new(library).link(pattern).kinds_of(&from.name).next()?;
         Some(if from.touches(at.offset) {
-            found(from, sort, pattern)
+            found(from, kind, pattern)
         } else {
-            found(to, sort, at.document)
+            found(to, kind, at.document)
         })
     })
 }
@@ -249,7 +249,7 @@ fn file_named_at<'a>(
 ) -> Option<(&'a Id, DocumentId)> {
     let patterns =
         imports(library, at.document, linked).map(|(import, pattern)| (&import.written, pattern));
-    let score = library.sheet(at.document).score.as_ref().zip(linked.score);
+    let score = library.ast(at.document).score.as_ref().zip(linked.score);
     patterns.chain(score).find(|(id, _)| id.touches(at.offset))
 }
 

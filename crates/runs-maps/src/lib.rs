@@ -24,10 +24,10 @@ mod link;
 mod net;
 mod rules;
 mod scaffold;
-mod sheet;
+mod ast;
 mod simulation;
 mod start;
-mod words;
+mod formatting;
 mod yaml;
 
 pub use analysis::{Analysis, Progress};
@@ -37,7 +37,7 @@ pub use library::{
     pattern_mentions,
 };
 pub use net::{GuardFault, MarkError, Net};
-pub use rules::Sort;
+pub use rules::IdKind;
 pub use scaffold::Scaffold;
 pub use simulation::{Plan, Simulation, SimulationError};
-pub use words::number;
+pub use formatting::number;

@@ -1,4 +1,4 @@
-//! The MAPS files of some packages, and finding a Pattern among them.
+//! The MAPS files of some packages, parsed on demand, and the lookup of Patterns among them.
 
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
@@ -10,8 +10,8 @@ use runs_ir::{Name, SourceFile};
 use crate::limits;
 use crate::link::Linker;
 use crate::net::Net;
-use crate::sheet::{self, PatternName, Sheet};
-use crate::words::{number, one_line};
+use crate::ast::{self, PatternName, Ast};
+use crate::formatting::{number, one_line};
 
 /// The path and text of each Pattern under `maps:`.
 pub const BUNDLED_PATTERNS: &[(&str, &str)] = &[
@@ -33,25 +33,25 @@ pub fn is_score(path: &Path) -> bool {
 
 /// The name of the Pattern in a file's text, less its prefix and its version.
 pub fn declared_pattern(text: &str) -> Option<String> {
-    Some(sheet_of(text).pattern?.0.name.to_string())
+    Some(ast_of(text).pattern?.0.name.to_string())
 }
 
 /// Where a file's text names a Pattern, to declare it or to import it.
 pub fn pattern_mentions(text: &str) -> Vec<Range<usize>> {
-    let Sheet { pattern, imports, .. } = sheet_of(text);
+    let Ast { pattern, imports, .. } = ast_of(text);
     let imported = imports.into_iter().map(|import| import.written.range);
     pattern.map(|(_, range)| range).into_iter().chain(imported).collect()
 }
 
-fn sheet_of(text: &str) -> Sheet {
-    sheet::read(&Arc::new(SourceFile { path: PathBuf::new(), text: text.into() }))
+fn ast_of(text: &str) -> Ast {
+    ast::read(&Arc::new(SourceFile { path: PathBuf::new(), text: text.into() }))
 }
 
 /// A clone shares what has been read of each file.
 #[derive(Clone, Default)]
 pub struct Library {
     /// The last has the bundled Patterns.
-    shelves: Vec<Shelf>,
+    packages: Vec<Shelf>,
 }
 
 /// One package's files.
@@ -61,7 +61,7 @@ pub struct Shelf {
     /// False for a dependency, whose files are not the user's to edit.
     pub is_opened: bool,
     pub documents: Vec<Document>,
-    /// Each prefix, and the position of its shelf unless it could not be loaded.
+    /// Each prefix, and the position of its package unless it could not be loaded.
     pub dependencies: Vec<(Name, Option<usize>)>,
 }
 
@@ -70,19 +70,19 @@ pub struct Document {
     pub(crate) file: Arc<SourceFile>,
     identity: PathBuf,
     is_neighbour: bool,
-    sheet: Arc<OnceLock<Sheet>>,
+    ast: Arc<OnceLock<Ast>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DocumentId {
-    shelf: usize,
+    package: usize,
     position: usize,
 }
 
 impl Document {
     /// `identity` is the same for every spelling of the file's path.
     pub fn new(file: SourceFile, identity: PathBuf) -> Document {
-        Document { file: Arc::new(file), identity, is_neighbour: false, sheet: Arc::default() }
+        Document { file: Arc::new(file), identity, is_neighbour: false, ast: Arc::default() }
     }
 
     /// A file that lies beside a lone one. It is only checked where that one uses it.
@@ -90,8 +90,8 @@ impl Document {
         Document { is_neighbour: true, ..self }
     }
 
-    pub(crate) fn sheet(&self) -> &Sheet {
-        self.sheet.get_or_init(|| sheet::read(&self.file))
+    pub(crate) fn ast(&self) -> &Ast {
+        self.ast.get_or_init(|| ast::read(&self.file))
     }
 }
 
@@ -103,31 +103,31 @@ impl PartialEq for Document {
 
 impl Library {
     /// The bundled Patterns are said to be under `bundled_root`.
-    pub fn new(mut shelves: Vec<Shelf>, bundled_root: &Path) -> Library {
+    pub fn new(mut packages: Vec<Shelf>, bundled_root: &Path) -> Library {
         let documents = BUNDLED_PATTERNS.iter().map(|&(path, text)| {
             let path = bundled_root.join(path);
             Document::new(SourceFile { path: path.clone(), text: text.into() }, path)
         });
         let prefix = Some(BUNDLED_PREFIX.into());
-        shelves.push(Shelf { prefix, documents: documents.collect(), ..Shelf::default() });
-        Library { shelves }
+        packages.push(Shelf { prefix, documents: documents.collect(), ..Shelf::default() });
+        Library { packages }
     }
 
     /// A library of one file, with no manifest.
     pub fn of_one(path: &str, text: &str) -> (Library, DocumentId) {
         let document =
             Document::new(SourceFile { path: path.into(), text: text.into() }, path.into());
-        let shelf = Shelf { is_opened: true, documents: vec![document], ..Shelf::default() };
-        (Library::new(vec![shelf], Path::new("<bundled>")), DocumentId { shelf: 0, position: 0 })
+        let package = Shelf { is_opened: true, documents: vec![document], ..Shelf::default() };
+        (Library::new(vec![package], Path::new("<bundled>")), DocumentId { package: 0, position: 0 })
     }
 
     pub fn shelves(&self) -> &[Shelf] {
-        &self.shelves
+        &self.packages
     }
 
-    /// A shelf's own files, which do not include neighbours.
-    pub fn documents(&self, shelf: usize) -> impl Iterator<Item = DocumentId> {
-        self.on_shelf(shelf).filter(|&id| !self.document(id).is_neighbour)
+    /// A package's own files, which do not include neighbours.
+    pub fn documents(&self, package: usize) -> impl Iterator<Item = DocumentId> {
+        self.in_package(package).filter(|&id| !self.document(id).is_neighbour)
     }
 
     pub fn find(&self, identity: &Path) -> Option<DocumentId> {
@@ -142,17 +142,17 @@ impl Library {
     /// The qualified name of the Pattern in a file, less its version, after its offset.
     pub fn declaration(&self, id: DocumentId) -> Option<(usize, String)> {
         let ((name, range), prefix) =
-            self.sheet(id).pattern.as_ref().zip(self.shelf(id).prefix.as_ref())?;
+            self.ast(id).pattern.as_ref().zip(self.package(id).prefix.as_ref())?;
         Some((range.start, format!("{prefix}:{}", name.name)))
     }
 
     /// Changes the text of a file, unless it is a bundled one.
     pub fn set_text(&mut self, identity: &Path, text: &str) {
         let documents =
-            self.shelves.iter_mut().rev().skip(1).flat_map(|shelf| &mut shelf.documents);
+            self.packages.iter_mut().rev().skip(1).flat_map(|package| &mut package.documents);
         for document in documents.filter(|document| document.identity == identity) {
             let file = Arc::new(SourceFile { path: document.file.path.clone(), text: text.into() });
-            (document.file, document.sheet) = (file, Arc::default());
+            (document.file, document.ast) = (file, Arc::default());
         }
     }
 
@@ -161,11 +161,11 @@ impl Library {
     pub fn diagnostics(&self, id: DocumentId) -> Vec<Diagnostic> {
         let mut linker = Linker::new(self);
         linker.link(id);
-        let is_shown = |(owner, problem): &(DocumentId, Diagnostic)| match *owner == id {
-            true => problem.is_error() || self.shelf(id).is_opened,
-            false => problem.is_error() && self.document(*owner).is_neighbour,
+        let is_shown = |(owner, diagnostic): &(DocumentId, Diagnostic)| match *owner == id {
+            true => diagnostic.is_error() || self.package(id).is_opened,
+            false => diagnostic.is_error() && self.document(*owner).is_neighbour,
         };
-        in_order(linker.problems.into_iter().filter(is_shown))
+        in_order(linker.diagnostics.into_iter().filter(is_shown))
     }
 
     /// A Score with its Patterns merged, ready to play. `id` may be a Content Instance that names
@@ -180,35 +180,35 @@ impl Library {
         let linked = linker.link(id);
         let instance = instance.map(|file| Document::new(file, PathBuf::new()));
         let score = linker.score_to_play(id, &linked, instance.as_ref());
-        let is_shown = |(owner, problem): &(DocumentId, Diagnostic)| {
-            problem.is_error() || self.shelf(*owner).is_opened
+        let is_shown = |(owner, diagnostic): &(DocumentId, Diagnostic)| {
+            diagnostic.is_error() || self.package(*owner).is_opened
         };
-        let problems = in_order(linker.problems.into_iter().filter(is_shown));
-        let Some(score) = score.filter(|_| !problems.iter().any(Diagnostic::is_error)) else {
-            return Err(problems);
+        let diagnostics = in_order(linker.diagnostics.into_iter().filter(is_shown));
+        let Some(score) = score.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)) else {
+            return Err(diagnostics);
         };
-        let mut net = Net::new(self.file(score), self.sheet(score), &linked.rules, problems);
+        let mut net = Net::new(self.file(score), self.ast(score), &linked.rules, diagnostics);
         let folder = self.file(score).path.parent().unwrap_or(Path::new(""));
         for instance in (id != score).then(|| self.document(id)).into_iter().chain(&instance) {
             let path = &instance.file.path;
             // A report may be shared, so it has no path from beyond the Score's folder.
             let below = path.strip_prefix(folder).map(Path::as_os_str).ok();
             let name = below.or(path.file_name()).unwrap_or_default().to_string_lossy();
-            net.apply_instance(one_line(&name), instance.sheet());
+            net.apply_instance(one_line(&name), instance.ast());
         }
         Ok(net)
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = DocumentId> {
-        (0..self.shelves.len()).flat_map(|shelf| self.on_shelf(shelf))
+        (0..self.packages.len()).flat_map(|package| self.in_package(package))
     }
 
-    pub(crate) fn sheet(&self, id: DocumentId) -> &Sheet {
-        self.document(id).sheet()
+    pub(crate) fn ast(&self, id: DocumentId) -> &Ast {
+        self.document(id).ast()
     }
 
-    pub(crate) fn shelf(&self, id: DocumentId) -> &Shelf {
-        &self.shelves[id.shelf]
+    pub(crate) fn package(&self, id: DocumentId) -> &Shelf {
+        &self.packages[id.package]
     }
 
     pub(crate) fn identity(&self, id: DocumentId) -> &Path {
@@ -216,23 +216,23 @@ impl Library {
     }
 
     pub(crate) fn is_bundled(&self, id: DocumentId) -> bool {
-        id.shelf + 1 == self.shelves.len()
+        id.package + 1 == self.packages.len()
     }
 
     /// Each Pattern that a file can import, by each name that it can use.
     pub(crate) fn patterns_seen_from(&self, id: DocumentId) -> Vec<(PatternName, DocumentId)> {
-        let own = self.shelf(id);
+        let own = self.package(id);
         let dependencies =
             own.dependencies.iter().filter_map(|(prefix, it)| Some((Some(prefix), (*it)?)));
-        let bundled = self.shelves.len() - 1;
-        let shelves = [(self.shelves[bundled].prefix.as_ref(), bundled), (None, id.shelf)]
+        let bundled = self.packages.len() - 1;
+        let packages = [(self.packages[bundled].prefix.as_ref(), bundled), (None, id.package)]
             .into_iter()
-            .chain(own.prefix.as_ref().map(|prefix| (Some(prefix), id.shelf)))
+            .chain(own.prefix.as_ref().map(|prefix| (Some(prefix), id.package)))
             .chain(dependencies);
         let mut seen = Vec::new();
-        for (prefix, shelf) in shelves {
-            for other in self.on_shelf(shelf) {
-                let Some((name, _)) = &self.sheet(other).pattern else { continue };
+        for (prefix, package) in packages {
+            for other in self.in_package(package) {
+                let Some((name, _)) = &self.ast(other).pattern else { continue };
                 // With no manifest, a Pattern has whatever prefix it is written with.
                 let written = name.prefix.as_ref().filter(|_| own.prefix.is_none());
                 seen.push((
@@ -245,7 +245,7 @@ impl Library {
     }
 
     pub(crate) fn beside(&self, id: DocumentId) -> impl Iterator<Item = DocumentId> {
-        self.on_shelf(id.shelf)
+        self.in_package(id.package)
     }
 
     /// The file of the same package that a relative path leads to.
@@ -262,35 +262,35 @@ impl Library {
     }
 
     fn document(&self, id: DocumentId) -> &Document {
-        &self.shelves[id.shelf].documents[id.position]
+        &self.packages[id.package].documents[id.position]
     }
 
-    fn on_shelf(&self, shelf: usize) -> impl Iterator<Item = DocumentId> + use<> {
-        (0..self.shelves[shelf].documents.len()).map(move |position| DocumentId { shelf, position })
+    fn in_package(&self, package: usize) -> impl Iterator<Item = DocumentId> + use<> {
+        (0..self.packages[package].documents.len()).map(move |position| DocumentId { package, position })
     }
 }
 
 /// Offers what was probably meant in place of the text at a diagnostic.
-pub(crate) fn suggest(problem: &mut Diagnostic, meant: Option<impl AsRef<str>>) {
+pub(crate) fn suggest(diagnostic: &mut Diagnostic, meant: Option<impl AsRef<str>>) {
     let Some(meant) = meant.as_ref().map(AsRef::as_ref) else { return };
-    problem.help = Some(format!("did you mean `{meant}`?"));
-    let edits = vec![(problem.location.clone(), meant.to_owned())];
-    problem.fix = Some(Fix { title: format!("Change to `{meant}`"), edits });
+    diagnostic.help = Some(format!("did you mean `{meant}`?"));
+    let edits = vec![(diagnostic.location.clone(), meant.to_owned())];
+    diagnostic.fix = Some(Fix { title: format!("Change to `{meant}`"), edits });
 }
 
 /// An alias repeats the mistakes of its anchor, at the same place. Of too many, errors are kept first.
-fn in_order(problems: impl Iterator<Item = (DocumentId, Diagnostic)>) -> Vec<Diagnostic> {
+fn in_order(diagnostics: impl Iterator<Item = (DocumentId, Diagnostic)>) -> Vec<Diagnostic> {
     fn key(it: &Diagnostic) -> impl Ord {
         (&it.location.file.path, it.location.range.start, &it.message)
     }
-    let mut problems: Vec<_> = problems.map(|(_, problem)| problem).collect();
-    problems.sort_by(|a, b| (!a.is_error(), key(a)).cmp(&(!b.is_error(), key(b))));
-    problems.dedup_by(|a, b| key(a) == key(b));
-    let more = problems.len().saturating_sub(limits::DIAGNOSTICS);
-    problems.truncate(limits::DIAGNOSTICS);
-    problems.sort_by(|a, b| key(a).cmp(&key(b)));
-    if let Some(last) = problems.last_mut().filter(|_| more > 0) {
+    let mut diagnostics: Vec<_> = diagnostics.map(|(_, diagnostic)| diagnostic).collect();
+    diagnostics.sort_by(|a, b| (!a.is_error(), key(a)).cmp(&(!b.is_error(), key(b))));
+    diagnostics.dedup_by(|a, b| key(a) == key(b));
+    let more = diagnostics.len().saturating_sub(limits::DIAGNOSTICS);
+    diagnostics.truncate(limits::DIAGNOSTICS);
+    diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
+    if let Some(last) = diagnostics.last_mut().filter(|_| more > 0) {
         last.notes.push(format!("{} more are not shown", number(more)));
     }
-    problems
+    diagnostics
 }

@@ -1,7 +1,7 @@
-//! A Score that is ready to play.
+//! A linked Score as a Petri net, with its firing rule.
 //!
-//! A State and a Mark are both a place that holds an amount, and a configuration is the amount of
-//! each place: the States in order, and then the Marks.
+//! A State and a Mark are both a place that holds an amount, and a configuration (a marking) is the
+//! amount of each place: the States in order, and then the Marks.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,9 +13,9 @@ use rustc_hash::FxHashMap;
 use crate::guard::{Expr, Fault, Op};
 use crate::library::SUFFIX;
 use crate::limits;
-use crate::rules::{Arc, Definition, Rules, Sort};
-use crate::sheet::Sheet;
-use crate::words::{listing, number, one_line};
+use crate::rules::{Arc, Definition, Rules, IdKind};
+use crate::ast::Ast;
+use crate::formatting::{join_list, number, one_line};
 
 #[derive(Debug, Clone)]
 pub struct Net {
@@ -95,22 +95,22 @@ impl Net {
     /// The rules must have passed the linker's checks.
     pub(crate) fn new(
         file: &SourceFile,
-        sheet: &Sheet,
+        ast: &Ast,
         rules: &Rules,
         warnings: Vec<Diagnostic>,
     ) -> Net {
-        let of = |sort| rules.iter().filter(move |(key, _)| key.0 == sort);
-        let places = || of(Sort::State).chain(of(Sort::Mark));
+        let of = |kind| rules.iter().filter(move |(key, _)| key.0 == kind);
+        let places = || of(IdKind::State).chain(of(IdKind::Mark));
         let positions: FxHashMap<_, _> = places().map(|(key, _)| key).zip(0..).collect();
-        let mut position = |sort, name: &Name| positions[&(sort, name.clone())];
-        let verbs = of(Sort::Verb).map(|((_, id), definition)| {
+        let mut position = |kind, name: &Name| positions[&(kind, name.clone())];
+        let verbs = of(IdKind::Verb).map(|((_, id), definition)| {
             Verb::new(
                 id,
                 definition,
                 definition.arcs.iter().map(|arc| arc.map(&mut position)).collect(),
             )
         });
-        let place = |((_, id), it): (&(Sort, Name), &Definition)| Place {
+        let place = |((_, id), it): (&(IdKind, Name), &Definition)| Place {
             id: id.clone(),
             description: it.description.clone(),
             visibility: it.visibility.clone(),
@@ -119,40 +119,40 @@ impl Net {
         let name = file.path.file_name().unwrap_or_default().to_string_lossy();
         let mut net = Net {
             title: one_line(name.trim_end_matches(SUFFIX)),
-            description: sheet.description.clone(),
+            description: ast.description.clone(),
             places: places().map(place).collect(),
             verbs: verbs.collect(),
             start: places().map(|(_, definition)| definition.default).collect(),
             instances: Vec::new(),
             set_by: FxHashMap::default(),
-            state_count: of(Sort::State).count(),
+            state_count: of(IdKind::State).count(),
             warnings,
         };
         net.start[0] = 1;
-        net.arrange(sheet);
+        net.set_initial_configuration(ast);
         net
     }
 
-    pub(crate) fn apply_instance(&mut self, name: String, sheet: &Sheet) {
-        self.arrange(sheet);
+    pub(crate) fn apply_instance(&mut self, name: String, ast: &Ast) {
+        self.set_initial_configuration(ast);
         for mark in self.marks() {
-            if sheet.rules.contains_key(&(Sort::Mark, self.id(mark).clone())) {
+            if ast.rules.contains_key(&(IdKind::Mark, self.id(mark).clone())) {
                 self.set_by.insert(mark, name.clone());
             }
         }
         self.instances.push(name);
     }
 
-    /// Starts with a sheet's tokens, if it places any, and with the amounts of its Marks.
-    fn arrange(&mut self, sheet: &Sheet) {
-        if let Some(initial) = &sheet.initial {
+    /// Starts with a file's tokens, if it places any, and with the amounts of its Marks.
+    fn set_initial_configuration(&mut self, ast: &Ast) {
+        if let Some(initial) = &ast.initial {
             let states: FxHashMap<_, _> =
                 self.states().map(|it| (self.id(it).clone(), it)).collect();
             self.start[..self.state_count].fill(0);
             initial.iter().for_each(|(state, tokens)| self.start[states[state]] += tokens);
         }
         for mark in self.marks() {
-            if let Some(definition) = sheet.rules.get(&(Sort::Mark, self.id(mark).clone())) {
+            if let Some(definition) = ast.rules.get(&(IdKind::Mark, self.id(mark).clone())) {
                 self.start[mark] = definition.default;
             }
         }
@@ -175,16 +175,16 @@ impl Net {
     }
 
     /// The States that hold a token.
-    pub(crate) fn held(&self, amounts: &[i64]) -> Vec<usize> {
+    pub(crate) fn occupied(&self, amounts: &[i64]) -> Vec<usize> {
         self.states().filter(|&state| amounts[state] > 0).collect()
     }
 
     /// Such as "hall and cellar".
-    pub(crate) fn whereabouts(&self, states: &[usize]) -> String {
-        const MOST_SHOWN: usize = 5;
-        let shown = states.iter().take(MOST_SHOWN).map(|&state| self.id(state).to_string());
-        let more = states.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
-        let all = listing(shown.chain(more.map(|more| format!("{more} more"))), "and");
+    pub(crate) fn describe_states(&self, states: &[usize]) -> String {
+        const MAX_SHOWN: usize = 5;
+        let shown = states.iter().take(MAX_SHOWN).map(|&state| self.id(state).to_string());
+        let more = states.len().checked_sub(MAX_SHOWN).filter(|&more| more > 0);
+        let all = join_list(shown.chain(more.map(|more| format!("{more} more"))), "and");
         if states.is_empty() { "no State".to_owned() } else { all }
     }
 

@@ -8,16 +8,16 @@ use runs_ir::Name;
 
 use crate::guard::Expr;
 
-/// Each sort has ids of its own, so a State and a Verb may share one.
+/// Each kind has ids of its own, so a State and a Verb may share one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Sort {
+pub enum IdKind {
     State,
     Mark,
     Verb,
 }
 
 /// Every definition, in order.
-pub(crate) type Rules = IndexMap<(Sort, Name), Definition>;
+pub(crate) type Rules = IndexMap<(IdKind, Name), Definition>;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Definition {
@@ -42,11 +42,11 @@ pub(crate) struct Arc<P> {
     pub produce: Vec<(P, i64)>,
 }
 
-impl Sort {
-    pub(crate) const ALL: [Sort; 3] = [Sort::State, Sort::Mark, Sort::Verb];
+impl IdKind {
+    pub(crate) const ALL: [IdKind; 3] = [IdKind::State, IdKind::Mark, IdKind::Verb];
 }
 
-impl fmt::Display for Sort {
+impl fmt::Display for IdKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self, f)
     }
@@ -57,19 +57,19 @@ impl Definition {
         Definition { location, description: None, visibility: None, default: 0, arcs: Vec::new() }
     }
 
-    pub(crate) fn plays_like(&self, other: &Definition) -> bool {
+    pub(crate) fn is_equivalent(&self, other: &Definition) -> bool {
         self.default == other.default && self.arcs == other.arcs
     }
 }
 
 impl<P> Arc<P> {
-    pub(crate) fn map<Q>(&self, rename: &mut impl FnMut(Sort, &P) -> Q) -> Arc<Q> {
+    pub(crate) fn map<Q>(&self, rename: &mut impl FnMut(IdKind, &P) -> Q) -> Arc<Q> {
         let [min, consume, produce] = [&self.min, &self.consume, &self.produce].map(|amounts| {
-            amounts.iter().map(|(mark, amount)| (rename(Sort::Mark, mark), *amount)).collect()
+            amounts.iter().map(|(mark, amount)| (rename(IdKind::Mark, mark), *amount)).collect()
         });
         let guard =
-            self.guard.as_ref().map(|guard| guard.map(&mut |mark| rename(Sort::Mark, mark)));
-        let state = rename(Sort::State, &self.state);
+            self.guard.as_ref().map(|guard| guard.map(&mut |mark| rename(IdKind::Mark, mark)));
+        let state = rename(IdKind::State, &self.state);
         Arc { is_effect: self.is_effect, state, guard, min, consume, produce }
     }
 }

@@ -1,4 +1,4 @@
-//! Writes a Score as a RUNS package. One tick is one Verb.
+//! Generates a RUNS package from a Score. One tick fires one Verb.
 
 mod names;
 
@@ -8,7 +8,7 @@ use runs_ir::Name;
 use serde_json::{Value as Json, json};
 
 use self::names::{Names, Record};
-use crate::guard::Level;
+use crate::guard::Precedence;
 use crate::net::{Net, Verb};
 
 /// The playthrough that the package's test repeats.
@@ -88,7 +88,7 @@ impl Scaffold<'_> {
                 write!(
                     f,
                     " and {}",
-                    condition.map(&mut |&place| &names.places[place]).at_level(Level::Not)
+                    condition.map(&mut |&place| &names.places[place]).parenthesized_for(Precedence::Not)
                 )?;
             }
             writeln!(f, "\n      processor: {name}({})", self.records_of(verb).join(", "))?;

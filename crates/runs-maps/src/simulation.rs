@@ -1,6 +1,7 @@
-//! Random playthroughs, in which each enabled Verb is as likely as any other.
+//! Monte Carlo simulation: random playthroughs, in which each enabled Verb is as likely as any
+//! other.
 //!
-//! They advance together, a step at a time, so a Mark's spread is read off and no history is kept.
+//! They advance in lockstep, so a Mark's distribution is sampled as they go and no history is kept.
 
 mod chart;
 mod page;
@@ -10,10 +11,10 @@ use indexmap::IndexMap;
 
 use crate::limits;
 use crate::net::{GuardFault, Net};
-use crate::words::number;
+use crate::formatting::number;
 
 /// When there are more samples than this, every other one is dropped.
-const MOST_SAMPLES: usize = 200;
+const MAX_SAMPLES: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Plan {
@@ -26,11 +27,11 @@ pub struct Plan {
 /// It prints as a report for people.
 pub struct Simulation<'a> {
     net: &'a Net,
-    plan: Plan,
+    options: Plan,
     /// For each State, when the playthroughs first reached it.
-    arrivals: Vec<Times>,
+    arrivals: Vec<CumulativeCounts>,
     /// When the playthroughs met a deadlock, by which States held tokens. The commonest is first.
-    endings: IndexMap<Vec<usize>, Times>,
+    endings: IndexMap<Vec<usize>, CumulativeCounts>,
     /// How often each Verb fired.
     firings: Vec<u64>,
     /// The last is of the last step that any playthrough took.
@@ -47,16 +48,16 @@ pub enum SimulationError {
 
 /// Steps in order, each with how many playthroughs had done something by then.
 #[derive(Default, Clone)]
-struct Times(Vec<(u32, u32)>);
+struct CumulativeCounts(Vec<(u32, u32)>);
 
 struct Sample {
     step: u32,
     /// For each Mark, over all playthroughs. One that has ended keeps its last amounts.
-    spreads: Vec<Spread>,
+    distributions: Vec<Distribution>,
 }
 
 #[derive(Clone, Copy)]
-struct Spread {
+struct Distribution {
     min: i64,
     p10: i64,
     median: i64,
@@ -74,17 +75,17 @@ struct Playthrough {
 
 impl Net {
     /// The same plan gives the same result on every platform.
-    pub fn simulate(&self, plan: Plan) -> Result<Simulation<'_>, SimulationError> {
-        let playthroughs = plan.playthroughs.clamp(1, limits::PLAYTHROUGHS);
-        let plan = Plan { playthroughs, steps: plan.steps.min(limits::STEPS), ..plan };
+    pub fn simulate(&self, options: Plan) -> Result<Simulation<'_>, SimulationError> {
+        let playthroughs = options.playthroughs.clamp(1, limits::PLAYTHROUGHS);
+        let options = Plan { playthroughs, steps: options.steps.min(limits::STEPS), ..options };
         let most = limits::SIMULATED_AMOUNTS / self.places.len();
         if playthroughs as usize > most {
             return Err(SimulationError::TooLarge(most));
         }
         let mut simulation = Simulation {
             net: self,
-            plan,
-            arrivals: vec![Times::default(); self.states().len()],
+            options,
+            arrivals: vec![CumulativeCounts::default(); self.states().len()],
             endings: IndexMap::new(),
             firings: vec![0; self.verbs.len()],
             samples: Vec::new(),
@@ -97,22 +98,22 @@ impl Net {
 
 impl Simulation<'_> {
     fn run(&mut self) -> Result<(), GuardFault> {
-        let mut seeds = fastrand::Rng::with_seed(self.plan.seed);
+        let mut seeds = fastrand::Rng::with_seed(self.options.seed);
         let mut all: Vec<_> =
-            (0..self.plan.playthroughs).map(|_| self.begin(seeds.fork())).collect();
+            (0..self.options.playthroughs).map(|_| self.begin(seeds.fork())).collect();
         let (mut enabled, mut stride) = (Vec::new(), 1);
-        for step in 0..=self.plan.steps {
+        for step in 0..=self.options.steps {
             let sample =
-                (step % stride == 0 || step == self.plan.steps).then(|| self.sample(step, &all));
+                (step % stride == 0 || step == self.options.steps).then(|| self.sample(step, &all));
             for playthrough in all.iter_mut().filter(|it| !it.has_ended) {
                 self.advance(playthrough, step, &mut enabled)?;
             }
-            if step == self.plan.steps || all.iter().all(|it| it.has_ended) {
+            if step == self.options.steps || all.iter().all(|it| it.has_ended) {
                 self.samples.push(sample.unwrap_or_else(|| self.sample(step, &all)));
                 break;
             }
             self.samples.extend(sample);
-            if self.samples.len() > MOST_SAMPLES {
+            if self.samples.len() > MAX_SAMPLES {
                 stride *= 2;
                 self.samples.retain(|sample| sample.step % stride == 0);
             }
@@ -122,7 +123,7 @@ impl Simulation<'_> {
 
     fn begin(&mut self, random: fastrand::Rng) -> Playthrough {
         let amounts = self.net.start.clone();
-        self.net.held(&amounts).into_iter().for_each(|state| self.arrivals[state].add(0));
+        self.net.occupied(&amounts).into_iter().for_each(|state| self.arrivals[state].add(0));
         let has_reached = self.net.states().map(|state| amounts[state] > 0).collect();
         Playthrough { amounts, has_reached, random, has_ended: false }
     }
@@ -143,8 +144,8 @@ impl Simulation<'_> {
         })?;
         if enabled.is_empty() {
             *has_ended = true;
-            self.endings.entry(net.held(amounts)).or_default().add(step);
-        } else if step < self.plan.steps {
+            self.endings.entry(net.occupied(amounts)).or_default().add(step);
+        } else if step < self.options.steps {
             let verb = enabled[random.u32(..enabled.len() as u32) as usize];
             self.firings[verb] += 1;
             net.verbs[verb].fire(amounts);
@@ -158,12 +159,12 @@ impl Simulation<'_> {
     }
 
     fn sample(&self, step: u32, all: &[Playthrough]) -> Sample {
-        let spread = |mark: usize| Spread::of(all.iter().map(|it| it.amounts[mark]).collect());
-        Sample { step, spreads: self.net.marks().map(spread).collect() }
+        let distribution = |mark: usize| Distribution::of(all.iter().map(|it| it.amounts[mark]).collect());
+        Sample { step, distributions: self.net.marks().map(distribution).collect() }
     }
 }
 
-impl Times {
+impl CumulativeCounts {
     fn add(&mut self, step: u32) {
         let count = self.count() + 1;
         self.0.pop_if(|(last, _)| *last == step);
@@ -181,20 +182,20 @@ impl Times {
     }
 
     /// Over the playthroughs that got there, if any did.
-    fn spread(&self) -> Option<Spread> {
+    fn distribution(&self) -> Option<Distribution> {
         let mut steps = Vec::new();
         self.0.iter().for_each(|&(step, count)| steps.resize(count as usize, i64::from(step)));
-        (!steps.is_empty()).then(|| Spread::of(steps))
+        (!steps.is_empty()).then(|| Distribution::of(steps))
     }
 }
 
-impl Spread {
+impl Distribution {
     /// Each percentile is the least of the values that so many of them do not pass.
-    fn of(mut values: Vec<i64>) -> Spread {
+    fn of(mut values: Vec<i64>) -> Distribution {
         values.sort_unstable();
         let at = |percent: usize| values[(values.len() * percent).div_ceil(100).max(1) - 1];
         let mean =
             values.iter().map(|&it| i128::from(it)).sum::<i128>() as f64 / values.len() as f64;
-        Spread { min: at(0), p10: at(10), median: at(50), p90: at(90), max: at(100), mean }
+        Distribution { min: at(0), p10: at(10), median: at(50), p90: at(90), max: at(100), mean }
     }
 }

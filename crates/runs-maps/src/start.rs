@@ -1,24 +1,24 @@
-//! What a report was made from: the Score, its Content Instances, and how play starts.
+//! The opening of every report: the Score, its Content Instances, and the initial configuration.
 
 use std::fmt;
 
 use serde_json::{Value as Json, json};
 
 use crate::net::Net;
-use crate::words::{listing, number, section};
+use crate::formatting::{join_list, number, write_table};
 
 impl Net {
     /// The Score's name, and those of its Instances.
     pub(crate) fn heading(&self) -> String {
         match &self.instances[..] {
             [] => self.title.clone(),
-            instances => format!("{} with {}", self.title, listing(instances, "and")),
+            instances => format!("{} with {}", self.title, join_list(instances, "and")),
         }
     }
 
     /// Each State that starts with a token, and how many.
     pub(crate) fn starting_tokens(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.held(&self.start).into_iter().map(|state| (self.id(state).as_str(), self.start[state]))
+        self.occupied(&self.start).into_iter().map(|state| (self.id(state).as_str(), self.start[state]))
     }
 
     /// Each Mark, what it starts at, and what set it to that unless it was the Score.
@@ -34,7 +34,7 @@ impl Net {
             1 => state.to_owned(),
             _ => format!("{state} ×{}", number(tokens)),
         });
-        match listing(states, "and") {
+        match join_list(states, "and") {
             states if states.is_empty() => "at no State".to_owned(),
             states => format!("at {states}"),
         }
@@ -49,7 +49,7 @@ impl Net {
             let origin = origin.map(|origin| format!("from {origin}"));
             [mark.to_owned(), number(amount), origin.unwrap_or_default()]
         });
-        section(f, &format!("{heading}, with these Marks"), rows)
+        write_table(f, &format!("{heading}, with these Marks"), rows)
     }
 
     pub(crate) fn start_as_json(&self) -> Json {

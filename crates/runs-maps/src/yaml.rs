@@ -1,7 +1,7 @@
-//! A YAML file as a tree that knows where each value is written.
+//! Parses YAML into a tree with source ranges.
 //!
 //! The parser only gives events, so the limits hold before anything large is built. An alias shares
-//! its anchor's node, and is charged what a copy would cost.
+//! its anchor's node, and counts against the limit as a copy would.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -19,7 +19,7 @@ pub(crate) struct Node {
     /// Whether it is written between brackets or braces.
     pub is_flow: bool,
     depth: usize,
-    weight: usize,
+    expanded_size: usize,
 }
 
 pub(crate) enum Value {
@@ -27,25 +27,25 @@ pub(crate) enum Value {
     /// Any other scalar. What it means depends on its key, so `no` can be an id.
     Text(String),
     List(Vec<Rc<Node>>),
-    Map(Vec<Entry>),
+    Map(Vec<MapEntry>),
 }
 
-pub(crate) type Entry = (Rc<Node>, Rc<Node>);
+pub(crate) type MapEntry = (Rc<Node>, Rc<Node>);
 
-pub(crate) struct Refusal {
+pub(crate) struct YamlError {
     pub code: Code,
     pub range: Range<usize>,
     pub message: String,
 }
 
-/// After a refusal the tree holds what came before it, which an editor can still use.
-pub(crate) fn parse(source: &str) -> (Option<Rc<Node>>, Option<Refusal>) {
+/// After an error the tree holds what came before it, which an editor can still use.
+pub(crate) fn parse(source: &str) -> (Option<Rc<Node>>, Option<YamlError>) {
     let mut builder = Builder::default();
-    let refusal = builder.read(source).err();
+    let yaml_error = builder.read(source).err();
     while !builder.open.is_empty() {
         builder.close();
     }
-    (builder.root, refusal)
+    (builder.root, yaml_error)
 }
 
 /// Where each byte of a scalar's value is in `source[within]`. Quotes, folded lines and indentation
@@ -87,13 +87,13 @@ impl Node {
 
 #[derive(Default)]
 struct Builder {
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: FxHashMap<usize, Rc<Node>>,
     root: Option<Rc<Node>>,
-    weight: usize,
+    expanded_size: usize,
 }
 
-struct Open {
+struct OpenCollection {
     is_map: bool,
     is_flow: bool,
     anchor: usize,
@@ -102,7 +102,7 @@ struct Open {
 }
 
 impl Builder {
-    fn read(&mut self, source: &str) -> Result<(), Refusal> {
+    fn read(&mut self, source: &str) -> Result<(), YamlError> {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
         // The parser counts characters.
         let bytes: Vec<_> =
@@ -110,12 +110,12 @@ impl Builder {
         let byte = |character: usize| bytes.get(character).copied().unwrap_or(source.len());
         for event in Parser::new_from_str(text) {
             let (event, span) =
-                event.map_err(|error| refusal(&error, byte(error.marker().index())))?;
+                event.map_err(|error| yaml_error(&error, byte(error.marker().index())))?;
             let start = byte(span.start.index());
             let range = start..byte(span.end.index()).max(start);
             let outcome =
                 self.take(event, source, range.clone()).and_then(|()| self.check_limits());
-            outcome.map_err(|(code, message)| Refusal { code, range, message })?;
+            outcome.map_err(|(code, message)| YamlError { code, range, message })?;
         }
         Ok(())
     }
@@ -140,28 +140,28 @@ impl Builder {
                 let offsets = align(source, range.clone(), &text);
                 let range = locate(source, &offsets, 0..text.trim_end().len())
                     .unwrap_or(range.start..range.start);
-                let weight = 1 + text.len();
+                let expanded_size = 1 + text.len();
                 let value = if is_null { Value::Null } else { Value::Text(text.into_owned()) };
                 if self.open.is_empty() && self.root.is_some() && is_null {
                     return Ok(());
                 }
                 self.check_is_first_document()?;
-                self.weight += weight;
-                self.add(Rc::new(Node { value, range, is_flow: false, depth: 0, weight }), anchor);
+                self.expanded_size += expanded_size;
+                self.add(Rc::new(Node { value, range, is_flow: false, depth: 0, expanded_size }), anchor);
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 self.check_is_first_document()?;
                 let is_map = matches!(event, Event::MappingStart(..));
                 let is_flow = source[range.start..].starts_with(['[', '{']);
-                self.weight += 1;
-                self.open.push(Open { is_map, is_flow, anchor, range, items: Vec::new() });
+                self.expanded_size += 1;
+                self.open.push(OpenCollection { is_map, is_flow, anchor, range, items: Vec::new() });
             }
             Event::SequenceEnd | Event::MappingEnd => self.close(),
             Event::Alias(anchor) => {
                 let Some(node) = self.anchors.get(&anchor).cloned() else {
                     return syntax("this alias is inside the value that it stands for");
                 };
-                self.weight += node.weight;
+                self.expanded_size += node.expanded_size;
                 if self.open.len() + node.depth > limits::YAML_DEPTH {
                     return Err(too_deep());
                 }
@@ -183,7 +183,7 @@ impl Builder {
     }
 
     fn check_limits(&self) -> Result<(), (Code, String)> {
-        if self.weight > limits::EXPANDED_BYTES {
+        if self.expanded_size > limits::EXPANDED_BYTES {
             let most = limits::EXPANDED_BYTES >> 20;
             let message =
                 format!("with its aliases written out, this file is larger than {most} MiB");
@@ -193,12 +193,12 @@ impl Builder {
     }
 
     fn close(&mut self) {
-        let Some(Open { is_map, is_flow, anchor, range, items }) = self.open.pop() else { return };
+        let Some(OpenCollection { is_map, is_flow, anchor, range, items }) = self.open.pop() else { return };
         let node = Node {
             range: items.first().map_or(range, |first| first.range.clone()),
             is_flow,
             depth: 1 + items.iter().map(|item| item.depth).max().unwrap_or(0),
-            weight: 1 + items.iter().map(|item| item.weight).sum::<usize>(),
+            expanded_size: 1 + items.iter().map(|item| item.expanded_size).sum::<usize>(),
             value: if is_map { Value::Map(entries(&items)) } else { Value::List(items) },
         };
         self.add(Rc::new(node), anchor);
@@ -217,7 +217,7 @@ impl Builder {
 
 /// Pairs keys with values. `<<` brings in the keys of other mappings that this one lacks. A key that
 /// one mapping repeats stays repeated, `<<` too, so that it is reported.
-fn entries(items: &[Rc<Node>]) -> Vec<Entry> {
+fn entries(items: &[Rc<Node>]) -> Vec<MapEntry> {
     let keys = items.iter().step_by(2).map(|key| key.text());
     let may_merge = keys.clone().filter(|key| *key == Some("<<")).count() == 1;
     let (mut own, mut merged) = (Vec::new(), Vec::new());
@@ -243,12 +243,12 @@ fn entries(items: &[Rc<Node>]) -> Vec<Entry> {
     own
 }
 
-fn refusal(error: &ScanError, at: usize) -> Refusal {
+fn yaml_error(error: &ScanError, at: usize) -> YamlError {
     let (code, message) = match error.info() {
         "recursion limit exceeded" => too_deep(),
         cause => (Code::Syntax, format!("this is not valid YAML: {cause}")),
     };
-    Refusal { code, range: at..at, message }
+    YamlError { code, range: at..at, message }
 }
 
 fn too_deep() -> (Code, String) {

@@ -1,5 +1,6 @@
-//! Typed views of the tree. Any part of a node may be missing from broken text, so accessors give
-//! an `Option`, and where one gives `None` for a required part an error has been reported.
+//! The typed AST: views of the untyped tree. Any part of a node may be missing from broken text, so
+//! accessors give an `Option`, and where one gives `None` for a required part an error has been
+//! reported.
 
 mod declarations;
 mod docs;
@@ -136,7 +137,7 @@ fn first<N: AstNode<Language = crate::Runs>>(node: &SyntaxNode) -> Option<N> {
     N::cast(node.first_child_or_token()?.into_node()?)
 }
 
-/// The meaning of the word that `keyword` is, or that the parser took it as a slip for.
+/// The value for the word that `keyword` is, or that the parser took it as a typo for.
 fn closest<T: Copy>(keyword: Option<SyntaxToken>, meanings: &[(&str, T)]) -> T {
     let found = keyword.map(|token| token.text().to_ascii_lowercase()).unwrap_or_default();
     let distance = |word: &str| match word.starts_with(&found) {

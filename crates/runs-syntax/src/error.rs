@@ -1,4 +1,4 @@
-//! What the parser reports.
+//! Syntax errors, and the text edits that fix them.
 
 use rowan::TextRange;
 
@@ -19,7 +19,7 @@ pub enum ErrorCode {
     LimitExceeded,
 }
 
-/// Edits that mend an error. They are in order and do not overlap.
+/// Edits that fix an error. They are in order and do not overlap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,

@@ -1,5 +1,5 @@
-//! Checks on the text as a whole for things that are not RUNS 1.0: a later version, upstream's
-//! experimental form, and other languages' comments.
+//! Whole-file checks for syntax that is not RUNS 1.0: a later version, upstream's experimental
+//! dialect, and other languages' comments.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use crate::lexer::{self, BOM, Token};
 use crate::{ErrorCode, SyntaxError};
 
 /// Checks the version in a first line such as `#! runs-prim 1.0`.
-pub(crate) fn version(text: &str) -> Option<SyntaxError> {
+pub(crate) fn check_version(text: &str) -> Option<SyntaxError> {
     let first = lexer::tokens(text).find(|token| &text[token.range] != BOM)?;
     let line = text[first.range].trim_end();
     let range = TextRange::at(first.range.start(), TextSize::of(line));
@@ -35,7 +35,7 @@ pub(crate) fn version(text: &str) -> Option<SyntaxError> {
 }
 
 /// Finds the first line that only upstream's later experiment would write.
-pub(crate) fn later_form(text: &str, layout: &Layout, prose: &Prose) -> Option<SyntaxError> {
+pub(crate) fn check_experimental_dialect(text: &str, layout: &Layout, free_text_ranges: &FreeTextRanges) -> Option<SyntaxError> {
     let line = layout.lines.windows(2).find_map(|pair| {
         let (line, below) = (&pair[0], &pair[1]);
         let tokens = &layout.tokens[line.first..line.end];
@@ -49,7 +49,7 @@ pub(crate) fn later_form(text: &str, layout: &Layout, prose: &Prose) -> Option<S
             ("set", ..) => names(1) && line.assigns,
             _ => false,
         };
-        (is_later && !prose.holds(tokens[0])).then_some(tokens)
+        (is_later && !free_text_ranges.contains(tokens[0])).then_some(tokens)
     })?;
     let message = "this file is written in a later, experimental form of RUNS, which is not \
                    the language that this toolchain reads";
@@ -60,22 +60,22 @@ pub(crate) fn later_form(text: &str, layout: &Layout, prose: &Prose) -> Option<S
 }
 
 /// Reports `//` and `;` comments, once for each block of them.
-pub(crate) fn comments(text: &str, layout: &Layout, prose: &Prose, errors: &mut Vec<SyntaxError>) {
+pub(crate) fn check_comments(text: &str, layout: &Layout, free_text_ranges: &FreeTextRanges, errors: &mut Vec<SyntaxError>) {
     let mut found = Vec::<SyntaxError>::new();
     let mut block_end: Option<(TextSize, &str)> = None;
     for &token in layout.trivia.iter().filter(|token| token.kind == Comment) {
         let comment = &text[token.range];
         let marker = if comment.starts_with(';') { ";" } else { "//" };
-        if comment.starts_with('#') || prose.holds(token) {
+        if comment.starts_with('#') || free_text_ranges.contains(token) {
             continue;
         }
         let error = comment_error(token, comment, marker);
-        let goes_on = block_end.is_some_and(|(end, last_marker)| {
+        let continues = block_end.is_some_and(|(end, last_marker)| {
             let between = &text[TextRange::new(end, token.range.start())];
             marker == last_marker && between.trim().is_empty()
         });
         match found.last_mut().and_then(|last| last.fix.as_mut()) {
-            Some(fix) if goes_on => fix.edits.extend(error.fix.into_iter().flat_map(|f| f.edits)),
+            Some(fix) if continues => fix.edits.extend(error.fix.into_iter().flat_map(|f| f.edits)),
             _ => found.push(error),
         }
         block_end = Some((token.range.end(), marker));
@@ -105,12 +105,12 @@ pub(crate) fn comments(text: &str, layout: &Layout, prose: &Prose, errors: &mut 
     errors.append(&mut found);
 }
 
-/// The stretches of free text in a file, in order. Nothing in them is a mistake.
+/// The ranges of free text in a file, in order. Nothing in them is a mistake.
 #[derive(Default)]
-pub(crate) struct Prose(pub Vec<TextRange>);
+pub(crate) struct FreeTextRanges(pub Vec<TextRange>);
 
-impl Prose {
-    fn holds(&self, token: Token) -> bool {
+impl FreeTextRanges {
+    fn contains(&self, token: Token) -> bool {
         let after = self.0.partition_point(|range| range.start() <= token.range.start());
         self.0[..after].last().is_some_and(|range| range.contains(token.range.start()))
     }
@@ -119,14 +119,14 @@ impl Prose {
 fn comment_error(token: Token, comment: &str, marker: &str) -> SyntaxError {
     let rest = comment.trim_start_matches(|c| marker.contains(c));
     let range = TextRange::at(token.range.start(), TextSize::of(comment) - TextSize::of(rest));
-    let said = rest.split('#').next().unwrap_or_default().trim();
-    if marker == ";" && said.is_empty() {
+    let content = rest.split('#').next().unwrap_or_default().trim();
+    if marker == ";" && content.is_empty() {
         SyntaxError::new(range, "a line needs no `;` at its end").remove()
-    } else if marker == ";" && said.contains("= ") {
+    } else if marker == ";" && content.contains("= ") {
         SyntaxError::new(range, "`;` neither separates statements nor starts a comment")
             .help("give each statement a line of its own, and start a comment with `#`")
     } else if marker == "//"
-        && said.split([' ', ')', ']', ':']).next().is_some_and(|word| word.parse::<u64>().is_ok())
+        && content.split([' ', ')', ']', ':']).next().is_some_and(|word| word.parse::<u64>().is_ok())
     {
         SyntaxError::new(range, "RUNS has no `//`").help("`/` divides, and `#` starts a comment")
     } else {

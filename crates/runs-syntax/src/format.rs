@@ -1,5 +1,5 @@
-//! Prints a file in the one canonical style. Only white space changes, and no line is ever joined
-//! to another or split, so the work is done a line at a time.
+//! The formatter. Only white space changes, and no line is ever joined to another or split, so it
+//! works on a list of lines, with no line-breaking search.
 
 mod comments;
 mod lines;
@@ -12,7 +12,7 @@ use crate::lexer::BOM;
 use crate::{MAX_FILE_SIZE, Parse, SyntaxKind, parse};
 
 /// The columns in one level of indentation.
-const STEP: usize = 2;
+const INDENT_WIDTH: usize = 2;
 
 /// Gives `text` in the canonical style, or `None` if it has syntax errors.
 ///
@@ -23,7 +23,7 @@ pub fn format(text: &str) -> Option<String> {
     if !before.errors().is_empty() {
         return None;
     }
-    let mut lines = lines::of(&before.syntax());
+    let mut lines = lines::from_tree(&before.syntax());
     comments::indent(&mut lines);
     separate_declarations(&mut lines);
     comments::align(&mut lines);
@@ -32,7 +32,7 @@ pub fn format(text: &str) -> Option<String> {
         return Some(text.to_owned());
     }
     let formatted = print(&lines, text);
-    let is_safe = formatted == text || reads_alike(&before, &parse(&formatted));
+    let is_safe = formatted == text || has_same_structure(&before, &parse(&formatted));
     Some(if is_safe { formatted } else { text.to_owned() })
 }
 
@@ -68,22 +68,22 @@ fn print(lines: &[Line], original: &str) -> String {
         }
         text.extend(repeat_n(' ', line.indent.new));
         text.push_str(&line.text);
-        if let Some(remark) = &line.remark {
-            text.extend(repeat_n(' ', remark.column.new - line.width()));
-            text.push_str(&remark.text);
+        if let Some(trailing_comment) = &line.trailing_comment {
+            text.extend(repeat_n(' ', trailing_comment.column.new - line.width()));
+            text.push_str(&trailing_comment.text);
         }
         text.push_str(line_end);
     }
     text
 }
 
-fn reads_alike(before: &Parse, after: &Parse) -> bool {
-    let outline = |parse: &Parse| {
+fn has_same_structure(before: &Parse, after: &Parse) -> bool {
+    let structure = |parse: &Parse| {
         let steps = parse.syntax().preorder_with_tokens().map(|event| match event {
             rowan::WalkEvent::Enter(element) => (element.kind(), true),
             rowan::WalkEvent::Leave(element) => (element.kind(), false),
         });
         steps.filter(|(kind, _)| !kind.is_trivia())
     };
-    after.errors().is_empty() && outline(before).eq(outline(after))
+    after.errors().is_empty() && structure(before).eq(structure(after))
 }

@@ -4,7 +4,7 @@ pub type SyntaxNode = rowan::SyntaxNode<Runs>;
 pub type SyntaxToken = rowan::SyntaxToken<Runs>;
 pub type SyntaxElement = rowan::SyntaxElement<Runs>;
 
-/// Ties rowan's untyped tree to [`SyntaxKind`].
+/// Binds rowan's untyped tree to [`SyntaxKind`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Runs {}
 

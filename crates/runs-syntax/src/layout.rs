@@ -1,7 +1,7 @@
-//! Groups tokens into lines, measures their indentation and pairs their brackets.
+//! The pass between lexer and parser: groups tokens into lines, measures their indentation and
+//! matches their brackets.
 //!
-//! The parser decides where a line break matters, and what is gathered here lets it decide in
-//! constant time.
+//! The parser decides where a line break matters, and these tables let it decide in constant time.
 
 mod tabs;
 
@@ -39,7 +39,7 @@ pub(crate) struct Line {
     /// Whether it has an `=` or `+=` of its own, outside any brackets.
     pub assigns: bool,
     /// Whether it starts a statement or declaration in a way that no expression can go on.
-    pub starts_afresh: bool,
+    pub starts_statement: bool,
 }
 
 impl Layout {
@@ -84,7 +84,7 @@ impl Layout {
         let mut open: [Vec<usize>; 3] = Default::default();
         let stack_of = |closer| [RParen, RBracket, RBrace].iter().position(|&kind| kind == closer);
         for line in &self.lines {
-            if line.starts_afresh {
+            if line.starts_statement {
                 open.iter_mut().for_each(Vec::clear);
             }
             for index in line.first..line.end {
@@ -125,7 +125,7 @@ impl Line {
         self.ends_with_colon = kinds().next_back() == Some(Colon);
         self.has_then = kinds().any(|kind| kind == ThenKw);
         self.assigns = assigns(kinds());
-        self.starts_afresh = match tokens {
+        self.starts_statement = match tokens {
             [word, Token { kind: Ident, .. }, ..] => match word.kind {
                 LetKw | OutputKw | ForKw => true,
                 _ => DECLARATION_WORDS.contains(&&text[word.range]),

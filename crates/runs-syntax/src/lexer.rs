@@ -1,5 +1,5 @@
-//! Cuts text into tokens. No token spans lines and nothing is reported here, so the free text of
-//! an annotation can be cut like everything else and do no harm.
+//! The lexer. No token spans lines and no error is reported here, so the free text of an annotation
+//! can be lexed like everything else.
 
 use rowan::{TextRange, TextSize};
 
@@ -36,7 +36,7 @@ pub(crate) fn tokens(text: &str) -> impl Iterator<Item = Token> {
     })
 }
 
-/// Offsets fit in 32 bits because longer texts are refused before they are cut.
+/// Offsets fit in 32 bits because longer texts are refused before they are lexed.
 pub(crate) fn text_size(offset: usize) -> TextSize {
     TextSize::new(offset as u32)
 }

@@ -1,11 +1,19 @@
-//! The syntax of RUNS: text in, a lossless tree and its errors out.
+//! The syntax of RUNS: text in, a lossless concrete syntax tree (rowan) and its errors out.
 //!
-//! [`parse`] accepts any text, and the tree prints back as that text byte for byte. It takes time
-//! in proportion to the text, and a tree's depth is bounded by [`MAX_NESTING`], however long its
-//! chains of operators or `elif`s are. One mistake gives one error.
+//! [`parse`] accepts any text, and the tree prints back as that text byte for byte. It takes linear
+//! time, and a tree's depth is bounded by [`MAX_NESTING`], however long its chains of operators or
+//! `elif`s are. One mistake gives one error.
 //!
-//! A node starts and ends with a token that is not trivia, so comments and line breaks between
-//! two nodes belong to their parent. No node but the root is empty: a missing part is absent.
+//! A node starts and ends with a token that is not trivia, so comments and line breaks between two
+//! nodes belong to their parent. No node but the root is empty: a missing part is absent.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `lexer`, `layout`, `parser` | Text to tokens, tokens to lines, lines to a tree. |
+//! | [`ast`] | Typed accessors over the tree. |
+//! | [`edit`] | Building nodes, and editing a file with them. |
+//! | `fixup` | Making a half-typed line parse, for completion. |
+//! | `format` | The formatter. |
 
 pub mod ast;
 pub mod edit;
@@ -30,7 +38,7 @@ pub use crate::error::{ErrorCode, Fix, SyntaxError, TextEdit};
 pub use crate::fixup::parse_with_placeholder;
 pub use crate::format::format;
 pub use crate::kind::{Runs, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
-use crate::parser::Goal;
+use crate::parser::EntryPoint;
 
 /// The longest text that is parsed, in bytes.
 pub const MAX_FILE_SIZE: usize = 16 << 20;
@@ -46,31 +54,31 @@ pub struct Parse {
 }
 
 pub fn parse(text: &str) -> Parse {
-    parse_as(text, Goal::File)
+    parse_as(text, EntryPoint::File)
 }
 
 /// Parses a text that holds one expression, which [`ast::SourceFile::expression`] then gives.
 pub fn parse_expression(text: &str) -> Parse {
-    parse_as(text, Goal::Expression)
+    parse_as(text, EntryPoint::Expression)
 }
 
-fn parse_as(text: &str, goal: Goal) -> Parse {
+fn parse_as(text: &str, entry_point: EntryPoint) -> Parse {
     if text.len() > MAX_FILE_SIZE {
         let error = SyntaxError::new(TextRange::default(), "this file is larger than 16 MiB")
             .code(ErrorCode::LimitExceeded)
             .help("split it, or move its data to a file that a `source:` line names");
-        return Parse::refused(text, error);
+        return Parse::unparsed(text, error);
     }
     let mut errors = Vec::new();
     let mut layout = layout::Layout::new(text, &mut errors);
-    let (green, prose) = parser::parse(text, goal, &mut layout, &mut errors);
+    let (green, free_text_ranges) = parser::parse(text, entry_point, &mut layout, &mut errors);
     if !errors.is_empty()
-        && let Some(error) = foreign::later_form(text, &layout, &prose)
+        && let Some(error) = foreign::check_experimental_dialect(text, &layout, &free_text_ranges)
     {
-        return Parse::refused(text, error);
+        return Parse::unparsed(text, error);
     }
-    foreign::comments(text, &layout, &prose, &mut errors);
-    errors.extend(foreign::version(text));
+    foreign::check_comments(text, &layout, &free_text_ranges, &mut errors);
+    errors.extend(foreign::check_version(text));
     errors.sort_by_key(|error| error.range.start());
     Parse { green, errors: errors.into() }
 }
@@ -89,8 +97,8 @@ impl Parse {
         &self.errors
     }
 
-    /// A tree that holds the text and declares nothing.
-    fn refused(text: &str, error: SyntaxError) -> Self {
+    /// A tree that holds the text as one token, and so declares nothing.
+    fn unparsed(text: &str, error: SyntaxError) -> Self {
         let all = GreenToken::new(SyntaxKind::Unknown.into(), text);
         let green = GreenNode::new(SyntaxKind::SourceFile.into(), [all.into()]);
         Self { green, errors: [error].into() }

@@ -1,4 +1,4 @@
-//! The spelling of numbers and strings: which are well formed, and what they say.
+//! Validates and decodes number and string literals.
 
 use std::ops::Range;
 

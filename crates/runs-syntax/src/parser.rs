@@ -1,8 +1,9 @@
-//! A recursive-descent parser that works a line at a time. This file is its cursor over tokens
-//! and its tree builder; the grammar is in the submodules.
+//! A recursive-descent parser that works a line at a time. This file is its token cursor and its
+//! tree builder; the grammar is in the submodules.
 //!
-//! The cursor shows `End` at a line break until the grammar moves on with `enter_line`, so no
-//! mistake can run into the next statement. Inside a bracket that is closed, it shows no breaks.
+//! The cursor shows `End` at a line break until the grammar moves on with `enter_line`, so line
+//! ends are the synchronization points of error recovery. Inside a bracket that is closed, it shows
+//! no breaks.
 
 mod brackets;
 mod declarations;
@@ -19,30 +20,30 @@ mod statements;
 use rowan::{Checkpoint, GreenNode, GreenNodeBuilder, TextRange, TextSize};
 
 use crate::SyntaxKind::{self, *};
-use crate::foreign::Prose;
+use crate::foreign::FreeTextRanges;
 use crate::layout::{Layout, Line};
 use crate::{ErrorCode, MAX_NESTING, SyntaxError};
 
 /// What a text is read as.
 #[derive(Clone, Copy)]
-pub(crate) enum Goal {
+pub(crate) enum EntryPoint {
     File,
     Expression,
 }
 
 pub(crate) fn parse(
     text: &str,
-    goal: Goal,
+    entry_point: EntryPoint,
     layout: &mut Layout,
     errors: &mut Vec<SyntaxError>,
-) -> (GreenNode, Prose) {
+) -> (GreenNode, FreeTextRanges) {
     let mut parser = Parser {
         text,
         layout,
         builder: GreenNodeBuilder::new(),
         checkpoints: Vec::new(),
-        prose: Prose::default(),
-        reports: report::Reports::new(errors),
+        free_text_ranges: FreeTextRanges::default(),
+        error_state: report::ErrorState::new(errors),
         pos: 0,
         line: 0,
         next_trivia: 0,
@@ -51,16 +52,16 @@ pub(crate) fn parse(
         brackets: Vec::new(),
         context: expressions::Context::Value,
         depth: 0,
-        peak: 0,
+        deepest: 0,
     };
     parser.builder.start_node(SourceFile.into());
-    match goal {
-        Goal::File => parser.declarations(),
-        Goal::Expression => parser.lone_expression(),
+    match entry_point {
+        EntryPoint::File => parser.declarations(),
+        EntryPoint::Expression => parser.lone_expression(),
     }
     parser.flush_trivia();
     parser.builder.finish_node();
-    (parser.builder.finish(), parser.prose)
+    (parser.builder.finish(), parser.free_text_ranges)
 }
 
 struct Parser<'a> {
@@ -69,8 +70,8 @@ struct Parser<'a> {
     builder: GreenNodeBuilder<'static>,
     /// For each token taken, where the builder stood between the trivia before it and itself.
     checkpoints: Vec<Checkpoint>,
-    prose: Prose,
-    reports: report::Reports<'a>,
+    free_text_ranges: FreeTextRanges,
+    error_state: report::ErrorState<'a>,
     /// The index of the next token, and of the line that it is on.
     pos: usize,
     line: usize,
@@ -83,12 +84,12 @@ struct Parser<'a> {
     context: expressions::Context,
     depth: u32,
     /// The deepest level within the operand being parsed. A suffix pushes all of it down by one.
-    peak: u32,
+    deepest: u32,
 }
 
 /// Where a node starts.
 #[derive(Clone, Copy)]
-struct Mark {
+struct Marker {
     pos: usize,
 }
 
@@ -121,7 +122,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether token `n` is `kind` and has no space before it.
-    fn joined(&self, n: usize, kind: SyntaxKind) -> bool {
+    fn is_adjacent(&self, n: usize, kind: SyntaxKind) -> bool {
         self.nth(n) == kind && self.end_of(self.pos + n) == self.range(n).start()
     }
 
@@ -135,7 +136,7 @@ impl<'a> Parser<'a> {
         TextRange::empty(self.end_of(self.pos))
     }
 
-    fn range_since(&self, mark: Mark) -> TextRange {
+    fn range_since(&self, mark: Marker) -> TextRange {
         if mark.pos == self.pos {
             return self.gap();
         }
@@ -175,7 +176,7 @@ impl<'a> Parser<'a> {
         self.pos += count;
         let at_break = self.pos == self.layout.lines[self.line].end;
         self.line += usize::from(at_break);
-        self.current = if at_break && !self.bracket_goes_on() { End } else { self.nth(0) };
+        self.current = if at_break && !self.bracket_continues() { End } else { self.nth(0) };
     }
 
     fn flush_trivia(&mut self) {
@@ -188,12 +189,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn mark(&self) -> Mark {
-        Mark { pos: self.pos }
+    fn mark(&self) -> Marker {
+        Marker { pos: self.pos }
     }
 
     /// Makes a node of everything since `mark`, if there is anything.
-    fn wrap(&mut self, mark: Mark, kind: SyntaxKind) {
+    fn wrap(&mut self, mark: Marker, kind: SyntaxKind) {
         if mark.pos < self.pos {
             self.builder.start_node_at(self.checkpoints[mark.pos], kind.into());
             self.builder.finish_node();
@@ -214,24 +215,24 @@ impl<'a> Parser<'a> {
             return None;
         }
         self.depth += 1;
-        self.peak = self.peak.max(self.depth);
+        self.deepest = self.deepest.max(self.depth);
         let result = stacker::maybe_grow(256 << 10, 2 << 20, || contents(self));
         self.depth -= 1;
         Some(result)
     }
 
-    /// Runs `contents`, which parses something and then its suffixes, each after `deepen`.
+    /// Runs `contents`, which parses something and then its suffixes, each after `count_suffix_level`.
     fn chain<T>(&mut self, contents: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.peak, self.depth);
+        let outer = std::mem::replace(&mut self.deepest, self.depth);
         let result = contents(self);
-        self.peak = self.peak.max(outer);
+        self.deepest = self.deepest.max(outer);
         result
     }
 
-    fn deepen(&mut self) -> bool {
-        let fits = self.peak < MAX_NESTING;
+    fn count_suffix_level(&mut self) -> bool {
+        let fits = self.deepest < MAX_NESTING;
         if fits {
-            self.peak += 1;
+            self.deepest += 1;
         } else {
             self.too_deep();
         }

@@ -1,4 +1,4 @@
-//! Measures labels, and has dagre place them.
+//! Measures labels, and places them with dagre's layered (Sugiyama) layout.
 
 use std::collections::BTreeMap;
 use std::iter::once;
@@ -7,12 +7,12 @@ use dagre::graph::GraphOptions;
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point};
 
-use super::rows::Rows;
-use crate::model::{Edge, Graph, Node, NodeId, Tie};
+use super::ranks::Ranks;
+use crate::model::{Edge, Graph, Node, NodeId, RankConstraint};
 
 /// Laying out takes much more than linear time.
-const MOST_NODES: usize = 400;
-const MOST_EFFORT: usize = 5_000;
+const MAX_NODES: usize = 400;
+const MAX_LAYOUT_COST: usize = 5_000;
 
 /// The sizes of type, which the style sheet repeats. The font has a fixed pitch.
 const NAME_SIZE: f64 = 13.0;
@@ -60,18 +60,18 @@ impl Rect {
 
 /// Gives `None` for a graph that would take too long.
 pub(super) fn of(graph: &Graph) -> Option<Layout> {
-    let rows = (graph.nodes.len() <= MOST_NODES).then(|| Rows::of(graph))?;
-    if rows.effort(graph) > MOST_EFFORT {
+    let ranks = (graph.nodes.len() <= MAX_NODES).then(|| Ranks::of(graph))?;
+    if ranks.layout_cost(graph) > MAX_LAYOUT_COST {
         return None;
     }
     // dagre recurses along paths.
-    let mut layout = stacker::grow(64 << 20, || place(graph, &rows));
+    let mut layout = stacker::grow(64 << 20, || place(graph, &ranks));
     layout.make_room_for_bends(graph);
     Some(layout)
 }
 
-fn place(graph: &Graph, rows: &Rows) -> Layout {
-    let mut placed = problem(graph, rows);
+fn place(graph: &Graph, ranks: &Ranks) -> Layout {
+    let mut placed = dagre_graph(graph, ranks);
     let options =
         LayoutOptions { nodesep: 22.0, edgesep: 14.0, ranksep: 24.0, ..LayoutOptions::default() };
     dagre::layout(&mut placed, Some(options));
@@ -124,19 +124,19 @@ impl Layout {
     }
 }
 
-fn problem(graph: &Graph, rows: &Rows) -> dagre::graph::Graph<NodeLabel, EdgeLabel> {
+fn dagre_graph(graph: &Graph, ranks: &Ranks) -> dagre::graph::Graph<NodeLabel, EdgeLabel> {
     let options = GraphOptions { directed: true, multigraph: true, compound: true };
-    let mut problem = dagre::graph::Graph::with_options(options);
+    let mut dagre_graph = dagre::graph::Graph::with_options(options);
     for (id, node) in graph.nodes() {
         let (width, height) = size(node);
         let (name, mut parent) = (id.to_string(), node.group.map(frame_name));
-        problem.set_node(&name, Some(NodeLabel { width, height, ..NodeLabel::default() }));
+        dagre_graph.set_node(&name, Some(NodeLabel { width, height, ..NodeLabel::default() }));
         if node.kind.is_group() {
-            problem.set_node(frame_name(id), Some(NodeLabel::default()));
-            problem.set_parent(&frame_name(id), parent.as_deref());
+            dagre_graph.set_node(frame_name(id), Some(NodeLabel::default()));
+            dagre_graph.set_parent(&frame_name(id), parent.as_deref());
             parent = Some(frame_name(id));
         }
-        problem.set_parent(&name, parent.as_deref());
+        dagre_graph.set_parent(&name, parent.as_deref());
     }
     for edge in &graph.edges {
         let lines = edge.lines();
@@ -144,17 +144,17 @@ fn problem(graph: &Graph, rows: &Rows) -> dagre::graph::Graph<NodeLabel, EdgeLab
             width: if lines.is_empty() { 0.0 } else { note_width(&lines) + PADDING },
             height: lines.len() as f64 * NOTE_HEIGHT,
             labelpos: LabelPos::Center,
-            minlen: rows.between(edge.from, edge.to),
+            minlen: ranks.between(edge.from, edge.to),
             weight: 4,
             ..EdgeLabel::default()
         };
-        problem.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), name_of(edge));
+        dagre_graph.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), name_of(edge));
     }
-    for &Tie { above, below, .. } in rows.needed(graph) {
-        let label = EdgeLabel { minlen: rows.between(above, below), ..EdgeLabel::default() };
-        problem.set_edge(above.to_string(), below.to_string(), Some(label), Some("order"));
+    for &RankConstraint { above, below, .. } in ranks.needed(graph) {
+        let label = EdgeLabel { minlen: ranks.between(above, below), ..EdgeLabel::default() };
+        dagre_graph.set_edge(above.to_string(), below.to_string(), Some(label), Some("order"));
     }
-    problem
+    dagre_graph
 }
 
 /// Tells apart the two edges of a round trip.

@@ -1,5 +1,5 @@
-//! Shapes the edges. One goes straight down through a row of boxes and bends only between rows,
-//! so it never runs behind a box.
+//! Edge routing. An edge goes straight down through a row of boxes and bends only between rows, so
+//! it never runs behind a box.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -8,12 +8,12 @@ use super::layout::{Layout, Rect};
 use crate::model::{Graph, NodeId};
 
 /// The straight piece under an arrowhead.
-const SHAFT: f64 = 7.0;
+const ARROW_SHAFT: f64 = 7.0;
 
 /// The straight pieces of an edge, from the top. It prints as SVG path data.
-pub(super) struct Route(Vec<Piece>);
+pub(super) struct Route(Vec<Segment>);
 
-struct Piece {
+struct Segment {
     x: f64,
     top: f64,
     bottom: f64,
@@ -28,7 +28,7 @@ pub(super) fn of(graph: &Graph, layout: &Layout) -> Vec<Route> {
     }
     let through = |x, y| {
         let half = heights.get(&row(y)).map_or(0.0, |height| height / 2.0);
-        Piece { x, top: y - half, bottom: y + half }
+        Segment { x, top: y - half, bottom: y + half }
     };
 
     let ends = || graph.edges.iter().zip(&layout.crossings);
@@ -36,18 +36,18 @@ pub(super) fn of(graph: &Graph, layout: &Layout) -> Vec<Route> {
     let entries = ports(layout, ends().map(|(edge, via)| (edge.to, via.last().map(|it| it.x))));
     let routes = ends().enumerate().map(|(position, (edge, via))| {
         let (from, to) = (layout.boxes[edge.from.0], layout.boxes[edge.to.0]);
-        let mut first = Piece { top: from.top() + from.height, ..through(exits[position], from.y) };
+        let mut first = Segment { top: from.top() + from.height, ..through(exits[position], from.y) };
         if edge.is_upward {
-            first.bottom = first.bottom.max(first.top + SHAFT);
+            first.bottom = first.bottom.max(first.top + ARROW_SHAFT);
         }
-        let mut last = Piece { bottom: to.top(), ..through(entries[position], to.y) };
-        last.top = last.top.min(last.bottom - SHAFT);
+        let mut last = Segment { bottom: to.top(), ..through(entries[position], to.y) };
+        last.top = last.top.min(last.bottom - ARROW_SHAFT);
         // The empty rows are room to bend in.
-        let is_needed = |(at, point): &(usize, &dagre::Point)| {
+        let is_waypoint = |(at, point): &(usize, &dagre::Point)| {
             heights.get(&row(point.y)).is_some_and(|&height| height > 0.0)
                 || (1..via.len() - 1).contains(at)
         };
-        let between = via.iter().enumerate().filter(is_needed).map(|(_, it)| through(it.x, it.y));
+        let between = via.iter().enumerate().filter(is_waypoint).map(|(_, it)| through(it.x, it.y));
         Route([first].into_iter().chain(between).chain([last]).collect())
     });
     routes.collect()
@@ -76,7 +76,7 @@ impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let first = &self.0[0];
         write!(f, "M{:.1} {:.1}V{:.1}", first.x, first.top, first.bottom)?;
-        for (above, &Piece { x, top, bottom }) in self.0.iter().zip(&self.0[1..]) {
+        for (above, &Segment { x, top, bottom }) in self.0.iter().zip(&self.0[1..]) {
             if above.x != x {
                 let (from, middle) = (above.x, (above.bottom + top) / 2.0);
                 write!(f, "C{from:.1} {middle:.1} {x:.1} {middle:.1} {x:.1} {top:.1}")?;

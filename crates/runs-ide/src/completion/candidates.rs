@@ -1,4 +1,4 @@
-//! The names that can stand where the analyzer found the cursor, best first.
+//! Lists and ranks the names that fit a completion context.
 
 use runs_analysis::{
     BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Cursor, Db, Item, ItemKind, Package, Signature, Visible,
@@ -9,17 +9,17 @@ use rustc_hash::FxHashSet;
 
 use super::{Completion, match_quality};
 use crate::hover::documentation;
-use crate::locate::{Kind, Position, item_at};
-use crate::spelling::{shown_type, signature_of};
+use crate::locate::{SemanticKind, FilePosition, item_at};
+use crate::display::{display_type, signature_of};
 
 /// How many declarations of one kind a package offers at once, however large it is.
-const MOST_DECLARATIONS: usize = 100;
+const MAX_DECLARATIONS: usize = 100;
 /// The same among values, where they come after the variables and are found by typing.
-const MOST_AMONG_VALUES: usize = 24;
+const MAX_DECLARATIONS_AMONG_VALUES: usize = 24;
 
 pub(super) struct Candidates<'a> {
     db: &'a dyn Db,
-    position: Position,
+    position: FilePosition,
     package: Package,
     typed: &'a str,
     /// A `(` follows, so a callee needs none.
@@ -31,7 +31,7 @@ pub(super) struct Candidates<'a> {
 impl<'a> Candidates<'a> {
     pub(super) fn new(
         db: &'a dyn Db,
-        position: Position,
+        position: FilePosition,
         typed: &'a str,
         has_arguments: bool,
     ) -> Candidates<'a> {
@@ -56,15 +56,15 @@ impl<'a> Candidates<'a> {
             Cursor::Output(outputs) => {
                 let outputs: Vec<_> = outputs
                     .iter()
-                    .map(|output| self.typed(&output.name, &output.ty, Kind::Port))
+                    .map(|output| self.typed(&output.name, &output.ty, SemanticKind::Port))
                     .collect();
                 self.items.extend(outputs);
             }
             Cursor::Type => {
                 self.items.extend(
-                    BUILT_IN_TYPES.map(|(name, _)| Completion::new(name, Kind::BuiltInType)),
+                    BUILT_IN_TYPES.map(|(name, _)| Completion::new(name, SemanticKind::BuiltInType)),
                 );
-                let types = self.declarations(ItemKind::is_type, MOST_DECLARATIONS);
+                let types = self.declarations(ItemKind::is_type, MAX_DECLARATIONS);
                 self.items.splice(0..0, types);
             }
         }
@@ -86,29 +86,29 @@ impl<'a> Candidates<'a> {
             .sort_by_key(|variable| !expected.is_some_and(|expected| fits(&variable.ty, expected)));
         for Visible { name, ty, role } in variables {
             let kind = if matches!(role, Role::Local | Role::LoopVariable) {
-                Kind::Local
+                SemanticKind::Local
             } else {
-                Kind::Port
+                SemanticKind::Port
             };
             self.items.push(self.typed(name, ty, kind));
         }
         self.items.extend(keywords);
         // After a prefix, the user is looking through that package.
-        let most = if self.typed.contains(':') { MOST_DECLARATIONS } else { MOST_AMONG_VALUES };
-        let constants = self.declarations(|kind| kind == ItemKind::Const, most);
+        let max = if self.typed.contains(':') { MAX_DECLARATIONS } else { MAX_DECLARATIONS_AMONG_VALUES };
+        let constants = self.declarations(|kind| kind == ItemKind::Const, max);
         self.items.extend(constants);
         self.items.extend(
-            ["true", "false", "none", "not", "if"].map(|word| Completion::new(word, Kind::Keyword)),
+            ["true", "false", "none", "not", "if"].map(|word| Completion::new(word, SemanticKind::Keyword)),
         );
         for function in &BUILT_IN_FUNCTIONS {
             let completion = Completion {
                 detail: Some(format!("({})", function.inputs.join(", "))),
                 documentation: Some(function.documentation.to_owned()),
-                ..Completion::new(function.name, Kind::BuiltInFunction)
+                ..Completion::new(function.name, SemanticKind::BuiltInFunction)
             };
             self.items.push(self.called(completion, function.inputs.iter().copied()));
         }
-        for (completion, signature) in self.callables(most) {
+        for (completion, signature) in self.callables(max) {
             let inputs = signature.inputs.iter().map(|input| &*input.name);
             self.items.push(self.called(completion, inputs));
         }
@@ -119,8 +119,8 @@ impl<'a> Candidates<'a> {
     /// Those whose inputs all fit what is in scope come first, with their arguments filled in.
     fn callees(&mut self, scope: &[Visible]) {
         let mut callees = Vec::new();
-        for (completion, signature) in self.callables(MOST_DECLARATIONS) {
-            let arguments = arguments_for(signature, scope);
+        for (completion, signature) in self.callables(MAX_DECLARATIONS) {
+            let arguments = guess_arguments(signature, scope);
             let unfilled = arguments.iter().filter(|argument| argument.is_none()).count();
             let takes_element =
                 arguments.iter().flatten().any(|argument| argument.role == Role::Element);
@@ -147,7 +147,7 @@ impl<'a> Candidates<'a> {
         keys.sort_by_key(|(field, _)| field.may_be_left_out());
         let text = &self.position.file.source(self.db).text[self.position.offset..];
         let has_value = text
-            .trim_start_matches(crate::locate::is_in_name)
+            .trim_start_matches(crate::locate::is_name_char)
             .trim_start_matches(' ')
             .starts_with('=');
         let ending = if has_value { "" } else { " = $0" };
@@ -160,15 +160,15 @@ impl<'a> Candidates<'a> {
     fn parts(&self, ty: &Type) -> Vec<Completion> {
         let mut parts: Vec<_> = match ty {
             Type::Record(record) => {
-                record.fields().iter().map(|f| self.typed(&f.name, &f.ty, Kind::Field)).collect()
+                record.fields().iter().map(|f| self.typed(&f.name, &f.ty, SemanticKind::Field)).collect()
             }
             Type::Enum(of) => {
-                of.members.iter().map(|member| self.typed(member, ty, Kind::Member)).collect()
+                of.members.iter().map(|member| self.typed(member, ty, SemanticKind::Member)).collect()
             }
             _ => Vec::new(),
         };
         if let Some(owner) = ty.declaration().and_then(|name| find(self.db, self.package, name)) {
-            for part in parts.iter_mut().take(MOST_DECLARATIONS) {
+            for part in parts.iter_mut().take(MAX_DECLARATIONS) {
                 part.documentation = documentation(self.db, owner, Some(&part.label));
             }
         }
@@ -176,7 +176,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// The declarations of some kinds that match what was typed, those of this file first.
-    fn declarations(&mut self, wanted: fn(ItemKind) -> bool, most: usize) -> Vec<Completion> {
+    fn declarations(&mut self, wanted: fn(ItemKind) -> bool, max: usize) -> Vec<Completion> {
         let (db, package) = (self.db, self.package);
         let own = package.prefix(db).as_ref().map(|own| format!("{own}:"));
         let mut optional = ["runs:"].into_iter().chain(own.as_deref());
@@ -190,19 +190,19 @@ impl<'a> Candidates<'a> {
         let here = file_items(db, self.position.file).iter().map(|&it| (written(it), it.kind(db)));
         let here =
             here.filter(|(name, kind)| wanted(*kind) && match_quality(typed, name).is_some());
-        let (elsewhere, has_more) = names_like(db, package, wanted, typed, most);
+        let (elsewhere, has_more) = names_like(db, package, wanted, typed, max);
         self.is_incomplete |= has_more;
-        let all = here.take(most).chain(elsewhere.into_iter().map(|it| (it.written, it.kind)));
+        let all = here.take(max).chain(elsewhere.into_iter().map(|it| (it.written, it.kind)));
 
         let mut seen = FxHashSet::from_iter(item_at(db, self.position).map(written));
         all.filter(|(name, _)| seen.insert(name.clone()))
-            .map(|(name, kind)| Completion::new(format!("{prefix}{name}"), Kind::Item(kind)))
+            .map(|(name, kind)| Completion::new(format!("{prefix}{name}"), SemanticKind::Item(kind)))
             .filter(|it| prefix.is_empty() || lookup(db, package, &it.label).is_some())
             .collect()
     }
 
-    fn callables(&mut self, most: usize) -> Vec<(Completion, &'a Signature)> {
-        let found = self.declarations(|kind| kind.is_code() && kind != ItemKind::Network, most);
+    fn callables(&mut self, max: usize) -> Vec<(Completion, &'a Signature)> {
+        let found = self.declarations(|kind| kind.is_code() && kind != ItemKind::Network, max);
         let with_signature = |completion: Completion| {
             let item = lookup(self.db, self.package, &completion.label)?;
             Some((completion, signature_of(self.db, item)?))
@@ -210,9 +210,9 @@ impl<'a> Candidates<'a> {
         found.into_iter().filter_map(with_signature).collect()
     }
 
-    fn typed(&self, name: &str, ty: &Type, kind: Kind) -> Completion {
+    fn typed(&self, name: &str, ty: &Type, kind: SemanticKind) -> Completion {
         Completion {
-            detail: Some(shown_type(self.db, self.package, ty)),
+            detail: Some(display_type(self.db, self.package, ty)),
             ..Completion::new(name, kind)
         }
     }
@@ -233,7 +233,7 @@ impl<'a> Candidates<'a> {
 
 /// For each input, the variable that is most plainly meant for it: the one of its name, else the
 /// element, else the first other that fits.
-fn arguments_for<'s>(signature: &Signature, scope: &'s [Visible]) -> Vec<Option<&'s Visible>> {
+fn guess_arguments<'s>(signature: &Signature, scope: &'s [Visible]) -> Vec<Option<&'s Visible>> {
     let mut chosen: Vec<Option<&Visible>> = Vec::new();
     for Field { name, ty, .. } in &signature.inputs {
         let is_free = |variable: &&Visible| {
@@ -242,10 +242,10 @@ fn arguments_for<'s>(signature: &Signature, scope: &'s [Visible]) -> Vec<Option<
             !is_for_another && !chosen.contains(&Some(variable)) && fits(&variable.ty, ty)
         };
         // Any number fits any other of its type, which says nothing of what it is for.
-        let is_telling = |variable: &&Visible| {
+        let is_distinctive = |variable: &&Visible| {
             variable.name == *name || variable.role == Role::Element || ty.repr().is_none()
         };
-        let fitting = scope.iter().filter(is_free).filter(is_telling);
+        let fitting = scope.iter().filter(is_free).filter(is_distinctive);
         chosen.push(
             fitting.min_by_key(|variable| (variable.name != *name, variable.role != Role::Element)),
         );

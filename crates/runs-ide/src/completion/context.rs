@@ -8,11 +8,11 @@ use std::ops::Range;
 use runs_analysis::{CURSOR, Cursor, Db, File, file_items, probe};
 use runs_syntax::parse_with_placeholder;
 
-use crate::locate::{Position, item_at};
+use crate::locate::{FilePosition, item_at};
 
 pub(super) fn analyze(db: &dyn Db, file: File, word: Range<usize>) -> Option<Cursor> {
     let text = &file.source(db).text;
-    let item = item_at(db, Position { file, offset: word.start })?;
+    let item = item_at(db, FilePosition { file, offset: word.start })?;
     // The item's own range may stop short of a line that does not parse.
     let mut starts = file_items(db, file).iter().map(|it| usize::from(it.range(db).start()));
     let end = starts.find(|&next| next > word.end).unwrap_or(text.len());

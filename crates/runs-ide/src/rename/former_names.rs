@@ -1,4 +1,5 @@
-//! The `was:` lines that carry renamed parts of the state through a reload, and out of old saves.
+//! Adds the `was:` annotations that migrate renamed parts of the state through a reload, and out of
+//! old saves.
 
 use indexmap::IndexSet;
 use runs_analysis::{Db, Item, ItemKind, Package, Symbol, package_items};
@@ -10,9 +11,9 @@ use runs_syntax::edit::make;
 use super::{Edit, Game};
 use crate::edit::edit_file;
 use crate::locate::{node_around, owner, syntax_of};
-use crate::spelling::signature_of;
+use crate::display::signature_of;
 
-/// Notes the old name under each renamed part that some game holds.
+/// Records the old name under each renamed part of some game's state.
 pub(super) fn edits(
     db: &dyn Db,
     games: &[Game<'_>],
@@ -24,17 +25,17 @@ pub(super) fn edits(
     }
     let mut edits = Vec::new();
     for game in games {
-        let package = game.companions.package;
-        let held = held_parts(db, game);
+        let package = game.non_source.package;
+        let held = stateful_parts(db, game);
         let parts = renamed.iter().filter(|symbol| held.contains(*symbol));
-        edits.extend(parts.filter_map(|part| note_former_name(db, package, part, new)).flatten());
+        edits.extend(parts.filter_map(|part| add_former_name(db, package, part, new)).flatten());
     }
     edits
 }
 
 /// The state entries and held inputs of whatever can be the tick, and every field and member in them.
-fn held_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
-    let items = package_items(db, game.companions.package);
+fn stateful_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
+    let items = package_items(db, game.non_source.package);
     let networks = items.filter(|item| item.kind(db) == ItemKind::Network);
     let (mut parts, mut types) = (IndexSet::new(), IndexSet::new());
     for tick in game.tick.into_iter().chain(networks) {
@@ -60,7 +61,7 @@ fn held_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
     parts
 }
 
-fn note_former_name(db: &dyn Db, package: Package, part: &Symbol, new: &str) -> Option<Vec<Edit>> {
+fn add_former_name(db: &dyn Db, package: Package, part: &Symbol, new: &str) -> Option<Vec<Edit>> {
     let Symbol::Part(_, old) = part else { return None };
     let declarer = owner(db, package, part)?.part_declarer(db, old)?;
     let node = declaration_of(db, declarer, old)?;

@@ -1,15 +1,15 @@
-//! What a package runs as its game, and the names that this ties together.
+//! A package's entry points (`tick`, `init` and `view`), and the name links between their ports.
 
 use indexmap::IndexSet;
 use runs_analysis::{Db, GameSettings, Item, Symbol, tick_of};
 
-use super::Companions;
-use crate::spelling::signature_of;
+use super::NonSourceFiles;
+use crate::display::signature_of;
 
 pub(super) struct Game<'a> {
-    pub(super) companions: &'a Companions,
+    pub(super) non_source: &'a NonSourceFiles,
     /// The packages that it takes `[game]` and `[input]` from, nearest first.
-    pub(super) lenders: Vec<&'a Companions>,
+    pub(super) bases: Vec<&'a NonSourceFiles>,
     /// Only the names are the manifest's.
     pub(super) settings: GameSettings,
     pub(super) tick: Option<Item<'a>>,
@@ -20,16 +20,16 @@ pub(super) struct Game<'a> {
 impl<'a> Game<'a> {
     pub(super) fn of(
         db: &'a dyn Db,
-        packages: &'a [Companions],
-        companions: &'a Companions,
+        packages: &'a [NonSourceFiles],
+        non_source: &'a NonSourceFiles,
     ) -> Game<'a> {
         let [tick, init, view] =
-            ["tick", "init", "view"].map(|key| companions.game_key(db, packages, key));
-        let code = |name: Option<&str>| tick_of(db, companions.package, name).ok();
-        let lender = |borrower: &&'a Companions| borrower.lender(db, packages);
+            ["tick", "init", "view"].map(|key| non_source.game_key(db, packages, key));
+        let code = |name: Option<&str>| tick_of(db, non_source.package, name).ok();
+        let base = |derived: &&'a NonSourceFiles| derived.base(db, packages);
         Game {
-            companions,
-            lenders: std::iter::successors(lender(&companions), lender).collect(),
+            non_source,
+            bases: std::iter::successors(base(&non_source), base).collect(),
             tick: code(tick.as_deref()),
             init: init.as_deref().and_then(|name| code(Some(name))),
             view: view.as_deref().and_then(|name| code(Some(name))),
@@ -38,12 +38,12 @@ impl<'a> Game<'a> {
     }
 
     /// `init` and `view` are wired to the tick by name.
-    pub(super) fn ties(&self, db: &dyn Db) -> Vec<(Symbol, Symbol)> {
+    pub(super) fn name_links(&self, db: &dyn Db) -> Vec<(Symbol, Symbol)> {
         let Some((tick, of_tick)) = self.tick.and_then(|it| Some((it, signature_of(db, it)?)))
         else {
             return Vec::new();
         };
-        let mut ties = Vec::new();
+        let mut links = Vec::new();
         for wired in self.init.into_iter().chain(self.view) {
             let ports =
                 signature_of(db, wired).into_iter().flat_map(|s| s.inputs.iter().chain(&s.outputs));
@@ -51,10 +51,10 @@ impl<'a> Game<'a> {
                 let Some((_, state)) = of_tick.output(&port.name) else { continue };
                 let [a, b] =
                     [wired, tick].map(|owner| Symbol::Part(owner.name(db), port.name.clone()));
-                ties.extend([(a, b)].into_iter().chain(Symbol::shared_fields(&port.ty, &state.ty)));
+                links.extend([(a, b)].into_iter().chain(Symbol::shared_fields(&port.ty, &state.ty)));
             }
         }
-        ties
+        links
     }
 
     /// Whether the symbol is a port of the tick, of `init` or of `view`.

@@ -1,4 +1,4 @@
-//! The names in a manifest: under `[game]`, `[replace]` and `[input]`.
+//! Finds the names in a manifest: under `[game]`, `[replace]` and `[input]`.
 
 use std::ops::Range;
 
@@ -6,15 +6,15 @@ use runs_analysis::{Db, Location, Replacement, Symbol, lookup};
 use runs_ir::{Field, Type};
 use toml_edit::{Document, TableLike};
 
-use super::{Companions, Game, Mention};
-use crate::locate::{identifier_in, is_in_name};
-use crate::spelling::signature_of;
+use super::{NonSourceFiles, Game, NameUse};
+use crate::locate::{identifier_in, is_name_char};
+use crate::display::signature_of;
 
-impl Companions {
+impl NonSourceFiles {
     /// The names in its own manifest, and in each `[input]` that its game takes from another.
-    pub(super) fn manifest_names(&self, db: &dyn Db, game: &Game<'_>) -> Vec<Mention> {
-        let binders = [self].into_iter().chain(game.lenders.iter().copied());
-        let inputs = binders.filter_map(|binder| binder.bound_inputs(db, game));
+    pub(super) fn manifest_names(&self, db: &dyn Db, game: &Game<'_>) -> Vec<NameUse> {
+        let owners = [self].into_iter().chain(game.bases.iter().copied());
+        let inputs = owners.filter_map(|owner| owner.bound_inputs(db, game));
         self.named_declarations(db).into_iter().chain(inputs).flatten().collect()
     }
 
@@ -22,30 +22,30 @@ impl Companions {
     pub(super) fn game_key(
         &self,
         db: &dyn Db,
-        packages: &[Companions],
+        packages: &[NonSourceFiles],
         key: &str,
     ) -> Option<String> {
         let own = || Some(self.document()?.get("game")?.get(key)?.as_str()?.to_owned());
         own().or_else(|| {
-            let (from, lender) = (self.package.game_from(db).as_ref()?, self.lender(db, packages)?);
-            let name = lender.game_key(db, packages, key)?;
-            let prefix = format!("{}:", lender.package.prefix(db).as_ref()?);
+            let (from, base) = (self.package.game_from(db).as_ref()?, self.base(db, packages)?);
+            let name = base.game_key(db, packages, key)?;
+            let prefix = format!("{}:", base.package.prefix(db).as_ref()?);
             Some(format!("{from}:{}", name.strip_prefix(&prefix).unwrap_or(&name)))
         })
     }
 
     /// The package that the game is `from`.
-    pub(super) fn lender<'a>(
+    pub(super) fn base<'a>(
         &self,
         db: &dyn Db,
-        packages: &'a [Companions],
-    ) -> Option<&'a Companions> {
+        packages: &'a [NonSourceFiles],
+    ) -> Option<&'a NonSourceFiles> {
         let from = self.package.game_from(db).as_ref()?;
-        let lender = self.package.dependencies(db).iter().find(|it| it.prefix == *from)?.package?;
-        packages.iter().find(|it| it.package.key(db) == lender.key(db))
+        let base = self.package.dependencies(db).iter().find(|it| it.prefix == *from)?.package?;
+        packages.iter().find(|it| it.package.key(db) == base.key(db))
     }
 
-    fn named_declarations(&self, db: &dyn Db) -> Option<Vec<Mention>> {
+    fn named_declarations(&self, db: &dyn Db) -> Option<Vec<NameUse>> {
         let (file, document) = (self.manifest.as_ref()?, self.document()?);
         let table = |name| document.get(name).and_then(toml_edit::Item::as_table_like);
         let game = table("game").into_iter().flat_map(|game| {
@@ -62,7 +62,7 @@ impl Companions {
     }
 
     /// The names under `[input]`, as a game's tick has them.
-    fn bound_inputs(&self, db: &dyn Db, game: &Game<'_>) -> Option<Vec<Mention>> {
+    fn bound_inputs(&self, db: &dyn Db, game: &Game<'_>) -> Option<Vec<NameUse>> {
         let (file, document, tick) = (self.manifest.as_ref()?, self.document()?, game.tick?);
         let (input, ports) =
             (document.get("input")?.as_table_like()?, &signature_of(db, tick)?.inputs);
@@ -89,13 +89,13 @@ pub(super) fn replacements(manifest: &str) -> Vec<Replacement> {
 }
 
 /// Some text of a manifest, and where it is with its quotes.
-type Written<'a> = (&'a str, Range<usize>);
+type Spanned<'a> = (&'a str, Range<usize>);
 
-fn string(value: &toml_edit::Item) -> Option<Written<'_>> {
+fn string(value: &toml_edit::Item) -> Option<Spanned<'_>> {
     value.as_str().zip(value.span())
 }
 
-fn entries(table: &dyn TableLike) -> impl Iterator<Item = (Written<'_>, &toml_edit::Item)> {
+fn entries(table: &dyn TableLike) -> impl Iterator<Item = (Spanned<'_>, &toml_edit::Item)> {
     table.iter().filter_map(|(key, value)| Some(((key, table.key(key)?.span()?), value)))
 }
 
@@ -109,7 +109,7 @@ fn input_names(
 ) {
     for ((_, at), value) in entries(table) {
         let (mut start, mut record) = (at.start, None::<&Type>);
-        for word in text[at].split(|letter| !is_in_name(letter)) {
+        for word in text[at].split(|letter| !is_name_char(letter)) {
             let range = start..start + word.len();
             start = range.end + 1;
             let field = match record {

@@ -1,3 +1,5 @@
+//! Completion, mostly on lines that are half typed.
+
 use expect_test::{Expect, expect};
 use runs_ide::completions;
 

@@ -1,3 +1,5 @@
+//! Quick fixes, each applied with LF and with CRLF.
+
 use expect_test::{Expect, expect};
 use runs_analysis::file_diagnostics;
 
@@ -26,7 +28,7 @@ fn check(source: &str, expected: Expect) {
 }
 
 #[test]
-fn near_misses() {
+fn typos() {
     check(
         &in_body("ship.feul = 1"),
         expect![[r#"
@@ -176,7 +178,7 @@ fn casts() {
 }
 
 #[test]
-fn habits_and_tabs() {
+fn foreign_syntax_and_tabs() {
     check(
         &in_body("if turn > 0 && turn < 1:\n  ship.fuel = 1"),
         expect![[r#"

@@ -5,17 +5,17 @@ mod fixes;
 mod navigation;
 mod rename;
 mod robustness;
-mod showing;
+mod annotations;
 
 use runs_analysis::{Database, Dependency, File, Location, Package, file_diagnostics};
-use runs_ide::Position;
+use runs_ide::FilePosition;
 use salsa::Setter;
 
 /// The package `game`, which sees a package with the prefix `physics` as `phys`.
 struct Fixture {
     db: Database,
     packages: [Package; 2],
-    position: Position,
+    position: FilePosition,
 }
 
 const PHYSICS: &str = "\
@@ -76,12 +76,12 @@ impl Fixture {
         let mut position = None;
         let mut file = |package, path: &str, text: &str| {
             let file = File::create(&db, package, path.into(), &text.replace("$0", ""));
-            position = position.or(text.find("$0").map(|offset| Position { file, offset }));
+            position = position.or(text.find("$0").map(|offset| FilePosition { file, offset }));
             file
         };
         let files = vec![file(game, "main.runs", main), file(game, "ships.runs", ships)];
         let library = vec![file(physics, "physics.runs", PHYSICS)];
-        let position = position.unwrap_or(Position { file: files[0], offset: 0 });
+        let position = position.unwrap_or(FilePosition { file: files[0], offset: 0 });
         game.set_files(&mut db).to(files);
         game.set_dependencies(&mut db)
             .to(vec![Dependency { prefix: "phys".into(), package: Some(physics) }]);

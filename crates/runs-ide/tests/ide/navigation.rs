@@ -1,3 +1,5 @@
+//! Definitions, references, the call hierarchy, outlines and ranges.
+
 use expect_test::{Expect, expect};
 use runs_ide::*;
 
@@ -171,7 +173,7 @@ fn call_hierarchy_goes_through_calls_and_wiring() {
 #[test]
 fn outlines() {
     let fixture = Fixture::new("");
-    let line = |heading: &Heading| {
+    let line = |heading: &OutlineEntry| {
         format!("{:?} {} {}\n", heading.kind, heading.name, heading.detail.as_deref().unwrap_or(""))
     };
     let outline = document_outline(&fixture.db, fixture.files()[1]);

@@ -1,15 +1,17 @@
+//! Rename: what changes together, `was:` annotations, and conflicts.
+
 use std::sync::Arc;
 
 use expect_test::{Expect, expect};
 use runs_analysis::{file_items, notes_of};
-use runs_ide::{Companions, Position, Renaming, rename};
+use runs_ide::{NonSourceFiles, FilePosition, RenameResult, rename};
 use runs_ir::SourceFile;
 use salsa::Setter;
 
 use crate::{Fixture, SHIPS, in_arcs, in_body, in_phases, shown};
 
-fn attempt(fixture: &Fixture, position: Position, new: &str) -> Renaming {
-    let packages = fixture.packages.map(|package| Companions {
+fn attempt(fixture: &Fixture, position: FilePosition, new: &str) -> RenameResult {
+    let packages = fixture.packages.map(|package| NonSourceFiles {
         package,
         folder: "".into(),
         manifest: None,
@@ -134,10 +136,10 @@ fn renamed(source: &str, manifest: &str, renames: &[[&str; 2]]) -> Result<String
     let mut fixture = Fixture::with_ships(source, "");
     let manifest = Arc::new(SourceFile { path: "runs.toml".into(), text: manifest.into() });
     let (package, folder) = (fixture.packages[0], "".into());
-    let packages = [Companions { package, folder, manifest: Some(manifest), tests: Vec::new() }];
+    let packages = [NonSourceFiles { package, folder, manifest: Some(manifest), tests: Vec::new() }];
     for [old, new] in renames {
         assert_eq!(fixture.errors(), [""; 0]);
-        let position = Position { offset: fixture.text().find(old).unwrap(), ..fixture.position };
+        let position = FilePosition { offset: fixture.text().find(old).unwrap(), ..fixture.position };
         let edits = rename(&fixture.db, &packages, position, new)?;
         fixture.apply(&edits);
     }
@@ -366,8 +368,8 @@ fn manifests_data_and_tests_follow() {
         ];
         let manifest = Some(file("runs.toml", "[game]\ninit = 'game:begin'\n"));
         let packages = [
-            Companions { package: game, folder: "".into(), manifest, tests },
-            Companions { package: physics, folder: "".into(), manifest: None, tests: Vec::new() },
+            NonSourceFiles { package: game, folder: "".into(), manifest, tests },
+            NonSourceFiles { package: physics, folder: "".into(), manifest: None, tests: Vec::new() },
         ];
         let edits = rename(&db, &packages, position, new).unwrap();
         shown_all.extend(
@@ -411,7 +413,7 @@ fn no_rename_of_any_name_leaves_a_clean_package_broken() {
         {
             let mut copy = Fixture::new(&source);
             if let Ok(edits) =
-                attempt(&copy, Position { file: copy.files()[position], offset }, new)
+                attempt(&copy, FilePosition { file: copy.files()[position], offset }, new)
             {
                 copy.apply(&edits);
                 assert_eq!(copy.errors(), [""; 0], "at {offset} to {new}");

@@ -12,11 +12,11 @@ fn every_feature_answers_while_a_file_is_typed() {
     let whole = in_body(body)
         + bundle
         + &in_arcs("- guard: .fuel > 0\n  processor: burn(., cost)\n  binds:\n    _out: .stalled");
-    let Fixture { mut db, packages, position: Position { file, .. } } = Fixture::new("");
+    let Fixture { mut db, packages, position: FilePosition { file, .. } } = Fixture::new("");
     for (offset, _) in whole.char_indices() {
         let text = &whole[..offset];
         file.set_text(&mut db, text);
-        let position = Position { file, offset };
+        let position = FilePosition { file, offset };
         let mut ranges = vec![completions(&db, position).range];
         ranges.extend(hover(&db, position).map(|it| it.range));
         ranges.extend(highlights(&db, position).into_iter().map(|it| it.location.range));
@@ -32,9 +32,9 @@ fn every_feature_answers_while_a_file_is_typed() {
             [definition(&db, position), implementations(&db, &packages, position)].concat();
         places.extend(type_definition(&db, position));
         places.extend(incoming_calls(&db, &packages, position).into_iter().flat_map(|it| it.sites));
-        let mended =
+        let fixes_found =
             file_diagnostics(&db, file).iter().flat_map(|diagnostic| fixes(&db, file, diagnostic));
-        places.extend(mended.flat_map(|fix| fix.edits).map(|(at, _)| at));
+        places.extend(fixes_found.flat_map(|fix| fix.edits).map(|(at, _)| at));
         assert!(places.iter().all(|at| at.file.text.get(at.range.clone()).is_some()), "{text}");
         assert!(
             signature_help(&db, position).is_none_or(|help| help.label.ends_with(')')),

@@ -1,44 +1,44 @@
-//! The same requests, about a `*.maps.yaml` file.
+//! Handlers for `*.maps.yaml` files, which the other handlers delegate to.
 
-use runs_maps::ide::{self, Heading};
-use runs_maps::{DocumentId, Library, Sort};
+use runs_maps::ide::{self, OutlineEntry};
+use runs_maps::{DocumentId, Library, IdKind};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
-use super::completing::known_completion_kind;
-use super::renaming::refusal;
-use super::symbols::known_symbol_kind;
+use super::completion::supported_completion_kind;
+use super::rename::request_failed;
+use super::symbols::supported_symbol_kind;
 use crate::lines::Lines;
-use crate::view::View;
-use crate::world::path_of;
+use crate::snapshot::ServerSnapshot;
+use crate::state::path_of;
 
-pub(super) struct Score<'a> {
-    view: &'a View,
+pub(super) struct ScoreDocument<'a> {
+    snapshot: &'a ServerSnapshot,
     library: &'a Library,
     document: DocumentId,
     lines: Lines,
 }
 
-impl<'a> Score<'a> {
-    pub(super) fn of(view: &'a View, document: &TextDocumentIdentifier) -> Option<Score<'a>> {
+impl<'a> ScoreDocument<'a> {
+    pub(super) fn of(snapshot: &'a ServerSnapshot, document: &TextDocumentIdentifier) -> Option<ScoreDocument<'a>> {
         let (library, document) =
-            (view.snapshot.scores(), view.snapshot.score(&path_of(&document.uri))?);
-        Some(Score { view, library, document, lines: view.shown(library.file(document))?.1 })
+            (snapshot.workspace.scores(), snapshot.workspace.score(&path_of(&document.uri))?);
+        Some(ScoreDocument { snapshot, library, document, lines: snapshot.uri_and_lines(library.file(document))?.1 })
     }
 
     pub(super) fn completion(&self, params: &CompletionParams) -> Option<CompletionResponse> {
         let at = self.at(&params.text_document_position);
         let found = ide::completions(self.library, at);
-        // The colon of a key is no invitation.
+        // The colon of a key does not trigger completion.
         let is_triggered = params.context.as_ref().is_some_and(|it| it.trigger_character.is_some());
         if is_triggered && found.range.start == at.offset {
             return None;
         }
-        let (range, client) = (self.lines.range(&found.range), &self.view.client);
-        let kind = |sort| known_completion_kind(client, kinds(sort).0);
+        let (range, client) = (self.lines.range(&found.range), &self.snapshot.client);
+        let item_kind = |kind| supported_completion_kind(client, lsp_kinds(kind).0);
         let item = |(rank, item): (usize, ide::Completion)| CompletionItem {
-            kind: Some(item.sort.map_or(CompletionItemKind::KEYWORD, kind)),
-            detail: item.sort.map(|sort| sort.to_string()),
+            kind: Some(item.kind.map_or(CompletionItemKind::KEYWORD, item_kind)),
+            detail: item.kind.map(|kind| kind.to_string()),
             sort_text: Some(format!("{rank:05}")),
             text_edit: Some(TextEdit::new(range, item.text).into()),
             documentation: client
@@ -53,18 +53,18 @@ impl<'a> Score<'a> {
     pub(super) fn hover(&self, at: &TextDocumentPositionParams) -> Option<Hover> {
         let hover = ide::hover(self.library, self.at(at))?;
         let paragraphs = [&hover.title].into_iter().chain(&hover.paragraphs).map(|it| &**it);
-        let contents = self.view.client.hover_markup.hover(None, paragraphs);
+        let contents = self.snapshot.client.hover_markup.hover(None, paragraphs);
         Some(Hover { contents, range: Some(self.lines.range(&hover.range)) })
     }
 
     pub(super) fn definition(&self, at: &TextDocumentPositionParams) -> GotoDefinitionResponse {
-        self.view.locations(&ide::definition(self.library, self.at(at))).into()
+        self.snapshot.locations(&ide::definition(self.library, self.at(at))).into()
     }
 
     pub(super) fn references(&self, params: &ReferenceParams) -> Vec<Location> {
         let mut found = ide::references(self.library, self.at(&params.text_document_position));
         found.retain(|it| params.context.include_declaration || !it.is_definition);
-        self.view.locations(found.iter().map(|it| &it.location))
+        self.snapshot.locations(found.iter().map(|it| &it.location))
     }
 
     pub(super) fn highlights(&self, at: &TextDocumentPositionParams) -> Vec<DocumentHighlight> {
@@ -74,12 +74,12 @@ impl<'a> Score<'a> {
     }
 
     pub(super) fn symbols(&self) -> Vec<DocumentSymbol> {
-        let knows_all = self.view.client.has_all_document_symbol_kinds;
+        let knows_all = self.snapshot.client.has_all_document_symbol_kinds;
         #[expect(deprecated, reason = "the field must be given")]
-        let symbol = |Heading { sort, name, range }| DocumentSymbol {
+        let symbol = |OutlineEntry { kind, name, range }| DocumentSymbol {
             name: name.into(),
-            detail: Some(sort.to_string()),
-            kind: known_symbol_kind(kinds(sort).1, knows_all),
+            detail: Some(kind.to_string()),
+            kind: supported_symbol_kind(lsp_kinds(kind).1, knows_all),
             range: self.lines.range(&range),
             selection_range: self.lines.range(&range),
             children: None,
@@ -93,14 +93,14 @@ impl<'a> Score<'a> {
         &self,
         at: &TextDocumentPositionParams,
     ) -> Result<PrepareRenameResponse> {
-        let range = ide::prepare_rename(self.library, self.at(at)).map_err(refusal)?;
+        let range = ide::prepare_rename(self.library, self.at(at)).map_err(request_failed)?;
         Ok(PrepareRenameResponse::Range(self.lines.range(&range)))
     }
 
     pub(super) fn rename(&self, params: &RenameParams) -> Result<WorkspaceEdit> {
         let at = self.at(&params.text_document_position);
-        let edits = ide::rename(self.library, at, &params.new_name).map_err(refusal)?;
-        Ok(self.view.edit(edits.iter().map(|(at, text)| (at, &**text))))
+        let edits = ide::rename(self.library, at, &params.new_name).map_err(request_failed)?;
+        Ok(self.snapshot.edit(edits.iter().map(|(at, text)| (at, &**text))))
     }
 
     fn at(&self, at: &TextDocumentPositionParams) -> ide::Position {
@@ -108,10 +108,10 @@ impl<'a> Score<'a> {
     }
 }
 
-fn kinds(sort: Sort) -> (CompletionItemKind, SymbolKind) {
-    match sort {
-        Sort::State => (CompletionItemKind::ENUM_MEMBER, SymbolKind::ENUM_MEMBER),
-        Sort::Mark => (CompletionItemKind::VARIABLE, SymbolKind::VARIABLE),
-        Sort::Verb => (CompletionItemKind::FUNCTION, SymbolKind::FUNCTION),
+fn lsp_kinds(kind: IdKind) -> (CompletionItemKind, SymbolKind) {
+    match kind {
+        IdKind::State => (CompletionItemKind::ENUM_MEMBER, SymbolKind::ENUM_MEMBER),
+        IdKind::Mark => (CompletionItemKind::VARIABLE, SymbolKind::VARIABLE),
+        IdKind::Verb => (CompletionItemKind::FUNCTION, SymbolKind::FUNCTION),
     }
 }

@@ -1,15 +1,16 @@
-//! Proving that something never happens, when not every configuration can be visited.
+//! Proves bounds and dead Verbs when not every configuration can be visited: by exploring the net
+//! without its unbounded places, and by a worklist interval analysis.
 //!
-//! Both methods let more happen than really can, so what they rule out is ruled out for good.
+//! Both over-approximate what can happen, so what they rule out is truly impossible.
 
 use super::explore;
-use crate::guard::Span;
+use crate::guard::Interval;
 use crate::net::Net;
 
 #[derive(Clone)]
 pub(super) struct Bounds {
     /// What each place stays within.
-    pub spans: Vec<Span>,
+    pub intervals: Vec<Interval>,
     /// False for a Verb that is never enabled.
     pub may_fire: Vec<bool>,
 }
@@ -21,31 +22,31 @@ pub(super) fn prove(
     progress: &mut dyn FnMut(u32),
 ) -> Bounds {
     let searched = (!unbounded.is_empty()).then(|| search_without(net, unbounded, limit, progress));
-    spread(net, searched.flatten().as_ref())
+    propagate_intervals(net, searched.flatten().as_ref())
 }
 
-/// Searches the net that has as much or as little of some places as each Verb wants.
+/// Explores the net with some places removed, so that no condition on them ever fails.
 fn search_without(
     net: &Net,
-    forgotten: &[usize],
+    removed: &[usize],
     limit: u32,
     progress: &mut dyn FnMut(u32),
 ) -> Option<Bounds> {
-    let is_forgotten = |place: &usize| forgotten.binary_search(place).is_ok();
-    let mut smaller = net.clone();
-    for verb in &mut smaller.verbs {
-        verb.needs.retain(|(place, _)| !is_forgotten(place));
-        verb.changes.retain(|(place, _)| !is_forgotten(place));
-        verb.guards.iter_mut().for_each(|guard| *guard = guard.without(&is_forgotten, true));
+    let is_removed = |place: &usize| removed.binary_search(place).is_ok();
+    let mut relaxed = net.clone();
+    for verb in &mut relaxed.verbs {
+        verb.needs.retain(|(place, _)| !is_removed(place));
+        verb.changes.retain(|(place, _)| !is_removed(place));
+        verb.guards.iter_mut().for_each(|guard| *guard = guard.without(&is_removed, true));
     }
     let mut bounds =
-        explore::run(&smaller, limit, progress).ok().filter(|it| it.is_complete)?.bounds;
-    forgotten.iter().for_each(|&place| bounds.spans[place] = Span::at_least(0));
+        explore::run(&relaxed, limit, progress).ok().filter(|it| it.is_complete)?.bounds;
+    removed.iter().for_each(|&place| bounds.intervals[place] = Interval::at_least(0));
     Some(bounds)
 }
 
 /// Lets each Verb that might be enabled fire without end, but within bounds that are known already.
-pub(super) fn spread(net: &Net, known: Option<&Bounds>) -> Bounds {
+pub(super) fn propagate_intervals(net: &Net, known: Option<&Bounds>) -> Bounds {
     let mut bounds = Bounds::of_start(net);
     let mut readers = vec![Vec::new(); net.places.len()];
     let conditions: Vec<_> = net.verbs.iter().map(|verb| verb.conditions()).collect();
@@ -58,16 +59,16 @@ pub(super) fn spread(net: &Net, known: Option<&Bounds>) -> Bounds {
             || known.is_some_and(|known| !known.may_fire[verb])
             || conditions[verb]
                 .iter()
-                .any(|it| it.truth(&|&place| bounds.spans[place]) == Some(false))
+                .any(|it| it.truth(&|&place| bounds.intervals[place]) == Some(false))
         {
             continue;
         }
         bounds.may_fire[verb] = true;
         for &(place, change) in &net.verbs[verb].changes {
             let (most, before) =
-                (known.map_or(Span::at_least(0), |it| it.spans[place]), bounds.spans[place]);
-            bounds.spans[place].include(if change > 0 { most.high } else { most.low });
-            if bounds.spans[place] != before {
+                (known.map_or(Interval::at_least(0), |it| it.intervals[place]), bounds.intervals[place]);
+            bounds.intervals[place].include(if change > 0 { most.high } else { most.low });
+            if bounds.intervals[place] != before {
                 pending.extend(&readers[place]);
             }
         }
@@ -78,7 +79,7 @@ pub(super) fn spread(net: &Net, known: Option<&Bounds>) -> Bounds {
 impl Bounds {
     pub(super) fn of_start(net: &Net) -> Bounds {
         Bounds {
-            spans: net.start.iter().copied().map(Span::only).collect(),
+            intervals: net.start.iter().copied().map(Interval::only).collect(),
             may_fire: vec![false; net.verbs.len()],
         }
     }

@@ -1,32 +1,32 @@
-//! The breadth-first search.
+//! Explicit-state exploration: a breadth-first search of the reachable configurations.
 
 use std::collections::BTreeSet;
 
 use super::bounds::Bounds;
-use super::store::{Store, pack};
-use crate::guard::Span;
+use super::store::{ConfigurationStore, pack};
+use crate::guard::Interval;
 use crate::limits;
 use crate::net::{GuardFault, Net};
 
 const PROGRESS_EVERY: u32 = 250_000;
 /// How many sets of States the deadlocks, or the choices, are sorted into.
-const MOST_GROUPS: usize = 10;
+const MAX_GROUPS: usize = 10;
 
 pub(super) struct Exploration {
-    pub store: Store,
+    pub store: ConfigurationStore,
     pub is_complete: bool,
     /// What was seen. Only a complete search makes these true of all configurations.
     pub bounds: Bounds,
     /// For each State, the fewest Verbs that put a token on it.
     pub shortest: Vec<Option<u32>>,
-    pub deadlocks: Tally,
+    pub deadlocks: ConfigurationCounts,
     /// Where two enabled Verbs lead to different configurations.
-    pub choices: Tally,
+    pub choices: ConfigurationCounts,
 }
 
 /// A count of configurations, and the nearest of them by which States hold tokens.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct ConfigurationCounts {
     pub count: u32,
     pub groups: Vec<Group>,
 }
@@ -44,50 +44,50 @@ pub(super) fn run(
     limit: u32,
     progress: &mut dyn FnMut(u32),
 ) -> Result<Exploration, GuardFault> {
-    let mut seen = Exploration::of_start(net);
+    let mut explored = Exploration::of_start(net);
     let mut amounts = vec![0; net.places.len()];
     let (mut sparse, mut enabled, mut packed) = (Vec::new(), Vec::new(), Vec::new());
     let (mut id, mut depth, mut next_depth_at) = (0, 0, 1);
-    while id < seen.store.len() {
+    while id < explored.store.len() {
         if id == next_depth_at {
-            (depth, next_depth_at) = (depth + 1, seen.store.len());
+            (depth, next_depth_at) = (depth + 1, explored.store.len());
         }
-        seen.store.load(id, &mut sparse, &mut amounts);
+        explored.store.load(id, &mut sparse, &mut amounts);
         net.find_enabled(&amounts, &mut enabled).map_err(|(verb, fault)| GuardFault {
             verb: net.verbs[verb].id.clone(),
             fault,
-            when: super::report::after(net, &seen.store.way_to(id)),
+            when: super::report::after(net, &explored.store.path_to(id)),
         })?;
-        let held = &sparse[..sparse.partition_point(|(place, _)| net.states().contains(place))];
-        seen.note_options(net, id, held, &enabled);
+        let occupied = &sparse[..sparse.partition_point(|(place, _)| net.states().contains(place))];
+        explored.record_enabled(net, id, occupied, &enabled);
         for &verb in &enabled {
             let changes = &net.verbs[verb].changes;
             pack(&sparse, changes, &mut packed);
-            if seen.store.contains(&packed) {
+            if explored.store.contains(&packed) {
                 continue;
             }
-            if seen.store.len() >= limit.min(limits::CONFIGURATIONS)
-                || seen.store.size() > limits::STORED_BYTES
+            if explored.store.len() >= limit.min(limits::CONFIGURATIONS)
+                || explored.store.size() > limits::STORED_BYTES
             {
-                return Ok(seen);
+                return Ok(explored);
             }
-            seen.store.add(&packed, id, verb);
+            explored.store.add(&packed, id, verb);
             for &(place, change) in changes {
-                seen.note_amount(place, amounts[place] + change, depth + 1);
+                explored.record_amount(place, amounts[place] + change, depth + 1);
             }
-            if seen.store.len().is_multiple_of(PROGRESS_EVERY) {
-                progress(seen.store.len());
+            if explored.store.len().is_multiple_of(PROGRESS_EVERY) {
+                progress(explored.store.len());
             }
         }
         id += 1;
     }
-    seen.is_complete = true;
-    Ok(seen)
+    explored.is_complete = true;
+    Ok(explored)
 }
 
 impl Exploration {
     fn of_start(net: &Net) -> Exploration {
-        let (mut store, mut packed) = (Store::default(), Vec::new());
+        let (mut store, mut packed) = (ConfigurationStore::default(), Vec::new());
         pack(&Vec::from_iter(net.start.iter().copied().enumerate()), &[], &mut packed);
         store.add(&packed, 0, 0);
         Exploration {
@@ -95,36 +95,36 @@ impl Exploration {
             is_complete: false,
             bounds: Bounds::of_start(net),
             shortest: net.states().map(|state| (net.start[state] > 0).then_some(0)).collect(),
-            deadlocks: Tally::default(),
-            choices: Tally::default(),
+            deadlocks: ConfigurationCounts::default(),
+            choices: ConfigurationCounts::default(),
         }
     }
 
-    fn note_options(&mut self, net: &Net, id: u32, held: &[(usize, i64)], enabled: &[usize]) {
+    fn record_enabled(&mut self, net: &Net, id: u32, occupied: &[(usize, i64)], enabled: &[usize]) {
         enabled.iter().for_each(|&verb| self.bounds.may_fire[verb] = true);
         let changes = |verb: &usize| &net.verbs[*verb].changes;
         match enabled {
-            [] => self.deadlocks.add(id, held, enabled),
+            [] => self.deadlocks.add(id, occupied, enabled),
             [first, others @ ..] if others.iter().any(|other| changes(other) != changes(first)) => {
-                self.choices.add(id, held, enabled);
+                self.choices.add(id, occupied, enabled);
             }
             _ => {}
         }
     }
 
-    fn note_amount(&mut self, place: usize, amount: i64, depth: u32) {
-        Span::include(&mut self.bounds.spans[place], amount);
+    fn record_amount(&mut self, place: usize, amount: i64, depth: u32) {
+        Interval::include(&mut self.bounds.intervals[place], amount);
         if let Some(shortest) = self.shortest.get_mut(place).filter(|_| amount > 0) {
             shortest.get_or_insert(depth);
         }
     }
 }
 
-impl Tally {
-    fn add(&mut self, id: u32, held: &[(usize, i64)], enabled: &[usize]) {
+impl ConfigurationCounts {
+    fn add(&mut self, id: u32, occupied: &[(usize, i64)], enabled: &[usize]) {
         self.count += 1;
-        let states = || held.iter().map(|&(state, _)| state);
-        let has_room = self.groups.len() < MOST_GROUPS;
+        let states = || occupied.iter().map(|&(state, _)| state);
+        let has_room = self.groups.len() < MAX_GROUPS;
         let group =
             match self.groups.iter().position(|group| group.states.iter().copied().eq(states())) {
                 Some(position) => &mut self.groups[position],

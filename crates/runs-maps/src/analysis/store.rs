@@ -1,7 +1,7 @@
-//! The configurations that have been found, packed, with the step that first led to each.
+//! The visited set of the search: a hash set of packed configurations, each with its parent.
 //!
-//! Most States of a large Score are empty, so a configuration lists only the places that hold
-//! something, in a byte or two each.
+//! Most States of a large Score are empty, so a configuration is stored sparsely, as varints of the
+//! gap to each occupied place and its amount.
 
 use std::hash::Hasher;
 
@@ -12,21 +12,21 @@ use rustc_hash::FxHasher;
 pub(super) type Sparse = [(usize, i64)];
 
 #[derive(Default)]
-pub(super) struct Store {
+pub(super) struct ConfigurationStore {
     bytes: Vec<u8>,
-    entries: Vec<Entry>,
+    entries: Vec<StoredConfiguration>,
     /// Positions in `entries`, with their hashes, so that growing need not read the bytes.
     table: HashTable<(u32, u32)>,
 }
 
-struct Entry {
+struct StoredConfiguration {
     /// Where its bytes end.
     end: u32,
     parent: u32,
     verb: u32,
 }
 
-impl Store {
+impl ConfigurationStore {
     pub(super) fn len(&self) -> u32 {
         self.entries.len() as u32
     }
@@ -38,7 +38,7 @@ impl Store {
     pub(super) fn contains(&self, packed: &[u8]) -> bool {
         let hash = hash(packed);
         self.table
-            .find(spread(hash), |&(id, other)| other == hash && self.packed(id) == packed)
+            .find(widen_hash(hash), |&(id, other)| other == hash && self.packed(id) == packed)
             .is_some()
     }
 
@@ -46,8 +46,8 @@ impl Store {
     pub(super) fn add(&mut self, packed: &[u8], parent: u32, verb: usize) -> u32 {
         let (id, hash) = (self.len(), hash(packed));
         self.bytes.extend_from_slice(packed);
-        self.entries.push(Entry { end: self.bytes.len() as u32, parent, verb: verb as u32 });
-        self.table.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
+        self.entries.push(StoredConfiguration { end: self.bytes.len() as u32, parent, verb: verb as u32 });
+        self.table.insert_unique(widen_hash(hash), (id, hash), |&(_, hash)| widen_hash(hash));
         id
     }
 
@@ -55,15 +55,15 @@ impl Store {
     pub(super) fn load(&self, id: u32, sparse: &mut Vec<(usize, i64)>, amounts: &mut [i64]) {
         sparse.drain(..).for_each(|(place, _)| amounts[place] = 0);
         let (mut bytes, mut place) = (self.packed(id).iter(), 0);
-        while let Some(gap) = take_number(&mut bytes) {
+        while let Some(gap) = read_varint(&mut bytes) {
             place += gap as usize;
-            amounts[place] = take_number(&mut bytes).unwrap_or_default() as i64;
+            amounts[place] = read_varint(&mut bytes).unwrap_or_default() as i64;
             sparse.push((place, amounts[place]));
         }
     }
 
     /// The Verbs that lead from the start to a configuration.
-    pub(super) fn way_to(&self, mut id: u32) -> Vec<usize> {
+    pub(super) fn path_to(&self, mut id: u32) -> Vec<usize> {
         let mut verbs = Vec::new();
         while id != 0 {
             let entry = &self.entries[id as usize];
@@ -86,20 +86,20 @@ pub(super) fn pack(before: &Sparse, changes: &Sparse, packed: &mut Vec<u8>) {
     let mut last = 0;
     let mut put = |place: usize, amount: i64| {
         if amount != 0 {
-            put_number(packed, (place - last) as u64);
-            put_number(packed, amount as u64);
+            write_varint(packed, (place - last) as u64);
+            write_varint(packed, amount as u64);
             last = place;
         }
     };
     let mut rest = before;
     for &(place, mut amount) in changes {
-        while let [(held, held_amount), others @ ..] = rest
-            && *held <= place
+        while let [(occupied, held_amount), others @ ..] = rest
+            && *occupied <= place
         {
-            if *held == place {
+            if *occupied == place {
                 amount += held_amount
             } else {
-                put(*held, *held_amount)
+                put(*occupied, *held_amount)
             }
             rest = others;
         }
@@ -108,8 +108,8 @@ pub(super) fn pack(before: &Sparse, changes: &Sparse, packed: &mut Vec<u8>) {
     rest.iter().for_each(|&(place, amount)| put(place, amount));
 }
 
-/// Seven bits a byte, the lowest first.
-fn put_number(bytes: &mut Vec<u8>, mut number: u64) {
+/// LEB128: seven bits a byte, the lowest first.
+fn write_varint(bytes: &mut Vec<u8>, mut number: u64) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
         number >>= 7;
@@ -117,7 +117,7 @@ fn put_number(bytes: &mut Vec<u8>, mut number: u64) {
     bytes.push(number as u8);
 }
 
-fn take_number(bytes: &mut std::slice::Iter<u8>) -> Option<u64> {
+fn read_varint(bytes: &mut std::slice::Iter<u8>) -> Option<u64> {
     let (mut number, mut shift) = (0, 0);
     loop {
         let byte = *bytes.next()?;
@@ -136,6 +136,6 @@ fn hash(packed: &[u8]) -> u32 {
 }
 
 /// The table reads both ends of a hash.
-fn spread(hash: u32) -> u64 {
+fn widen_hash(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }

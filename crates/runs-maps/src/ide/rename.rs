@@ -1,4 +1,4 @@
-//! Renaming an id. One that comes from someone else's Pattern is renamed in the import.
+//! Rename. An id that comes from a Pattern that the user cannot edit is renamed in the import.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use runs_analysis::{Diagnostic, Location};
 use runs_syntax::lines::line_ending;
 
-use super::{Borrowing, Family, Position, Symbol, symbol_at};
+use super::{ForeignImport, RenameSet, Position, Symbol, symbol_at};
 use crate::library::{DocumentId, Library};
 use crate::link::Linker;
-use crate::sheet::{Room, check_id};
+use crate::ast::{InsertionPoint, check_id};
 
 /// The id that would be renamed, or why none can be.
 pub fn prepare_rename(library: &Library, at: Position) -> Result<Range<usize>, String> {
@@ -22,16 +22,16 @@ pub fn rename(
     new_name: &str,
 ) -> Result<Vec<(Location, String)>, String> {
     let (_, symbol) = renameable(library, at)?;
-    let (sort, old_name) = symbol.key.clone();
-    check_id(sort, new_name).map_err(|(_, reason)| reason)?;
+    let (kind, old_name) = symbol.key.clone();
+    check_id(kind, new_name).map_err(|(_, reason)| reason)?;
     if old_name == new_name {
         return Ok(Vec::new());
     }
-    if Linker::new(library).link(symbol.document).rules.contains_key(&(sort, new_name.into())) {
-        return Err(format!("there is already a {sort} `{new_name}`"));
+    if Linker::new(library).link(symbol.document).rules.contains_key(&(kind, new_name.into())) {
+        return Err(format!("there is already a {kind} `{new_name}`"));
     }
-    let Family { references, borrowings, members } = Family::of(library, symbol);
-    if let Some(&broken) = members.iter().find(|&&id| library.sheet(id).has_gaps) {
+    let RenameSet { references, foreign_imports, members } = RenameSet::of(library, symbol);
+    if let Some(&broken) = members.iter().find(|&&id| library.ast(id).is_incomplete) {
         return Err(format!(
             "{} has errors that could hide a use of the id",
             name_of(library, broken)
@@ -40,7 +40,7 @@ pub fn rename(
     let entry = format!("{old_name}: {new_name}");
     let mut edits: Vec<_> =
         references.into_iter().map(|it| (it.location, new_name.to_owned())).collect();
-    edits.extend(borrowings.iter().map(|borrowing| add_renaming(library, borrowing, &entry)));
+    edits.extend(foreign_imports.iter().map(|foreign_import| add_renaming(library, foreign_import, &entry)));
     edits.sort_by_key(|(location, _)| location.range.start);
     check_meaning_is_kept(library, &edits)?;
     Ok(edits)
@@ -49,7 +49,7 @@ pub fn rename(
 fn renameable(library: &Library, at: Position) -> Result<(Range<usize>, Symbol), String> {
     let (range, symbol) =
         symbol_at(library, at).ok_or("only a State, a Mark or a Verb can be renamed")?;
-    if !library.shelf(symbol.document).is_opened {
+    if !library.package(symbol.document).is_opened {
         let owner =
             if library.is_bundled(symbol.document) { "a bundled Pattern" } else { "a dependency" };
         return Err(format!("`{}` belongs to {owner}", symbol.key.1));
@@ -59,7 +59,7 @@ fn renameable(library: &Library, at: Position) -> Result<(Range<usize>, Symbol),
 
 fn add_renaming(
     library: &Library,
-    Borrowing { importer, import, .. }: &Borrowing,
+    ForeignImport { importer, import, .. }: &ForeignImport,
     entry: &str,
 ) -> (Location, String) {
     let file = library.file(*importer).clone();
@@ -73,10 +73,10 @@ fn add_renaming(
             if is_flow { format!("{new}, ") } else { format!("{new}{line_end}{:column$}", "") },
         )
     };
-    let (range, new) = match import.room {
-        Room::InRenames(key, is_flow) => before(key, is_flow, entry),
-        Room::InImport(key, is_flow) => before(key, is_flow, &format!("rename: {{ {entry} }}")),
-        Room::Nowhere => {
+    let (range, new) = match import.insertion_point {
+        InsertionPoint::InRenames(key, is_flow) => before(key, is_flow, entry),
+        InsertionPoint::InImport(key, is_flow) => before(key, is_flow, &format!("rename: {{ {entry} }}")),
+        InsertionPoint::BareName => {
             let Range { start, end } = import.written.range;
             let quote = usize::from(text[..start].ends_with(['"', '\'']));
             (
@@ -97,7 +97,7 @@ fn check_meaning_is_kept(library: &Library, edits: &[(Location, String)]) -> Res
             .or_insert_with(|| file.text.to_string())
             .replace_range(range.clone(), new);
     }
-    let own = || library.all().filter(|&id| library.shelf(id).is_opened);
+    let own = || library.all().filter(|&id| library.package(id).is_opened);
     let mut after = library.clone();
     for id in own() {
         texts

@@ -5,21 +5,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Linked, Linker};
 use crate::library::{DocumentId, suggest};
-use crate::rules::Sort;
-use crate::sheet::{Import, check_id};
-use crate::words::one_line;
+use crate::rules::IdKind;
+use crate::ast::{Import, check_id};
+use crate::formatting::one_line;
 
 impl Linker<'_> {
     pub(super) fn check_renames(&mut self, id: DocumentId, import: &Import, pattern: &Linked) {
         for (from, to) in &import.renames {
-            let sorts: Vec<_> = pattern.sorts_of(&from.name).collect();
+            let kinds: Vec<_> = pattern.kinds_of(&from.name).collect();
             if let Some((code, message)) =
-                sorts.iter().find_map(|&sort| check_id(sort, &to.name).err())
+                kinds.iter().find_map(|&kind| check_id(kind, &to.name).err())
             {
                 self.report(id, code, &to.range, message);
             }
-            if sorts.is_empty() && !pattern.has_gaps {
-                let meant = self.guess(&from.name, pattern.rules.keys().map(|(_, name)| name));
+            if kinds.is_empty() && !pattern.is_incomplete {
+                let meant = self.suggestion(&from.name, pattern.rules.keys().map(|(_, name)| name));
                 let message =
                     format!("`{}` has no id `{}`", import.written.name, one_line(&from.name));
                 suggest(self.report(id, Code::UnknownName, &from.range, message), meant);
@@ -27,29 +27,29 @@ impl Linker<'_> {
         }
     }
 
-    /// Any new name makes a State or a Mark, so a slip would leave one that is joined to nothing.
-    /// This warns of each that is written just once, and is a near miss of an id before it.
+    /// Any new name makes a State or a Mark, so a typo would leave one that is joined to nothing.
+    /// This warns of each that is written just once, and is a likely typo of an id before it.
     pub(super) fn check_new_names(&mut self, id: DocumentId, linked: &Linked) {
-        let sheet = self.library.sheet(id);
-        let targets = sheet.imports.iter().flat_map(|it| &it.renames).map(|(_, to)| to);
+        let ast = self.library.ast(id);
+        let targets = ast.imports.iter().flat_map(|it| &it.renames).map(|(_, to)| to);
         let mut uses = FxHashMap::<_, usize>::default();
-        for written in sheet.mentions.iter().map(|it| &it.id).chain(targets) {
+        for written in ast.id_uses.iter().map(|it| &it.id).chain(targets) {
             *uses.entry(&written.name).or_default() += 1;
         }
-        for import in &sheet.imports {
+        for import in &ast.imports {
             let siblings: FxHashSet<_> = import.renames.iter().map(|(_, to)| &to.name).collect();
             for (_, to) in import.renames.iter().filter(|(_, to)| uses[&to.name] == 1) {
-                let is_made_here = |sort: &Sort| {
-                    let made = &linked.rules[&(*sort, to.name.clone())].location;
-                    *sort != Sort::Verb && *made == self.location(id, &to.range)
+                let is_made_here = |kind: &IdKind| {
+                    let made = &linked.rules[&(*kind, to.name.clone())].location;
+                    *kind != IdKind::Verb && *made == self.location(id, &to.range)
                 };
-                let Some(sort) = linked.sorts_of(&to.name).find(is_made_here) else { continue };
-                let earlier = linked.names(sort).take_while(|&name| *name != to.name);
+                let Some(kind) = linked.kinds_of(&to.name).find(is_made_here) else { continue };
+                let earlier = linked.names(kind).take_while(|&name| *name != to.name);
                 let others =
                     earlier.filter(|it| !siblings.contains(it) && stem(it) != stem(&to.name));
-                if let Some(meant) = self.guess(&to.name, others) {
+                if let Some(meant) = self.suggestion(&to.name, others) {
                     let message =
-                        format!("`{}` is a new {sort}, which nothing else names", to.name);
+                        format!("`{}` is a new {kind}, which nothing else names", to.name);
                     suggest(self.report(id, Code::Unused, &to.range, message), Some(meant));
                 }
             }

@@ -1,4 +1,5 @@
-//! What RUNS calls each thing. An id stays as it is, unless RUNS cannot spell it or has a use for it.
+//! Name mangling: gives each id a unique RUNS identifier. An id stays as it is, unless it is not a
+//! valid identifier or is taken.
 
 use indexmap::IndexMap;
 use runs_analysis::{BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, RESERVED_PREFIXES};
@@ -8,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::net::Net;
 
 /// The names that every scaffold declares or uses.
-const OWN_WORDS: [&str; 7] = ["tick", "verb", "nothing", "fired", "states", "marks", "slot"];
+const RESERVED_NAMES: [&str; 7] = ["tick", "verb", "nothing", "fired", "states", "marks", "slot"];
 
 pub(super) struct Names {
     pub prefix: String,
@@ -34,12 +35,12 @@ struct Scope(FxHashSet<String>);
 impl Names {
     pub(super) fn of(net: &Net) -> Names {
         let mut package = Scope::default();
-        package.0.extend(OWN_WORDS.map(String::from));
+        package.0.extend(RESERVED_NAMES.map(String::from));
         package.0.extend(BUILT_IN_TYPES.iter().map(|it| it.0.to_owned()));
         package.0.extend(BUILT_IN_FUNCTIONS.iter().map(|it| it.name.to_owned()));
-        let verbs = package.claim_all(net.verbs.iter().map(|verb| &*verb.id));
+        let verbs = package.unique_names(net.verbs.iter().map(|verb| &*verb.id));
         let prefix = Scope(RESERVED_PREFIXES.into_iter().map(String::from).collect())
-            .claim(&net.title.to_lowercase());
+            .unique_name(&net.title.to_lowercase());
         let mut names = Names {
             prefix,
             places: vec![String::new(); net.places.len()],
@@ -74,14 +75,14 @@ impl Names {
             }
         }
         let words = branches.keys().copied().chain(leaves.iter().map(|&(word, _)| word));
-        let mut fields = Scope::default().claim_all(words);
+        let mut fields = Scope::default().unique_names(words);
         let places: Vec<_> =
             fields.drain(branches.len()..).zip(leaves.iter().map(|&(_, place)| place)).collect();
         for (field, place) in &places {
             self.places[*place] = format!("{}.{field}", group.path);
         }
         let groups: Vec<_> =
-            fields.into_iter().map(|field| (field.clone(), package.claim(&field))).collect();
+            fields.into_iter().map(|field| (field.clone(), package.unique_name(&field))).collect();
         self.records.push(Record { name, about, places, groups: groups.clone() });
         for ((field, name), (word, members)) in groups.into_iter().zip(branches) {
             let inner = Group { path: format!("{}.{field}", group.path), members };
@@ -98,16 +99,16 @@ struct Group<'a> {
 
 impl Scope {
     /// The ids that need no change go first, so that none of them loses its name to another.
-    fn claim_all<'a>(&mut self, ids: impl Iterator<Item = &'a str>) -> Vec<String> {
+    fn unique_names<'a>(&mut self, ids: impl Iterator<Item = &'a str>) -> Vec<String> {
         let kept: Vec<_> =
-            ids.map(|id| (id, spell(id) == id && self.0.insert(id.to_owned()))).collect();
+            ids.map(|id| (id, to_identifier(id) == id && self.0.insert(id.to_owned()))).collect();
         kept.into_iter()
-            .map(|(id, is_kept)| if is_kept { id.to_owned() } else { self.claim(id) })
+            .map(|(id, is_kept)| if is_kept { id.to_owned() } else { self.unique_name(id) })
             .collect()
     }
 
-    fn claim(&mut self, id: &str) -> String {
-        let name = spell(id);
+    fn unique_name(&mut self, id: &str) -> String {
+        let name = to_identifier(id);
         let mut candidates = [name.clone(), format!("{name}_")]
             .into_iter()
             .chain((self.0.len()..).map(|n| format!("{name}_{n}")));
@@ -117,7 +118,7 @@ impl Scope {
     }
 }
 
-fn spell(id: &str) -> String {
+fn to_identifier(id: &str) -> String {
     let name: String =
         id.chars().map(|it| if it.is_ascii_alphanumeric() { it } else { '_' }).collect();
     match name.starts_with(|it: char| it.is_ascii_alphabetic()) {

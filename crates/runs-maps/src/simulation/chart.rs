@@ -1,8 +1,8 @@
-//! A small chart of amounts over steps, as SVG.
+//! Renders a line chart of amounts over steps as SVG.
 
 use std::fmt;
 
-use crate::words::number;
+use crate::formatting::number;
 
 const WIDTH: f64 = 320.0;
 const HEIGHT: f64 = 150.0;

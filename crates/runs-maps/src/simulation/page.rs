@@ -1,12 +1,12 @@
-//! A simulation as a page of charts, which has no script and needs no other file.
+//! Renders a simulation as a self-contained HTML page of charts, with no script.
 
 use std::fmt::{self, Formatter};
 
 use runs_graph::escape;
 
 use super::chart::Chart;
-use super::{Simulation, Spread};
-use crate::words::{count, number};
+use super::{Simulation, Distribution};
+use crate::formatting::{count, number};
 
 impl Simulation<'_> {
     pub fn to_html(&self) -> String {
@@ -79,9 +79,9 @@ impl Simulation<'_> {
         for (state, times) in self.arrivals.iter().enumerate() {
             let line: Vec<_> =
                 steps.iter().map(|&step| 100.0 * self.share(times.count_by(step))).collect();
-            let detail = match times.spread() {
+            let detail = match times.distribution() {
                 None => "never reached".to_owned(),
-                Some(Spread { max: 0, .. }) => "from the start".to_owned(),
+                Some(Distribution { max: 0, .. }) => "from the start".to_owned(),
                 Some(it) => format!(
                     "soonest {}, median {}, 90% by {}",
                     number(it.min),
@@ -109,21 +109,21 @@ impl Simulation<'_> {
         }
         writeln!(f, "</p>\n<div class=\"charts marks\">")?;
         for (position, mark) in self.net.marks().enumerate() {
-            let spreads: Vec<_> =
-                self.samples.iter().map(|sample| sample.spreads[position]).collect();
+            let distributions: Vec<_> =
+                self.samples.iter().map(|sample| sample.distributions[position]).collect();
             let series =
-                |part: fn(&Spread) -> i64| spreads.iter().map(|it| part(it) as f64).collect();
+                |part: fn(&Distribution) -> i64| distributions.iter().map(|it| part(it) as f64).collect();
             let chart = Chart {
                 label: &escape(self.net.id(mark)),
                 steps,
-                top: (spreads.iter().map(|it| it.max as u64).fold(1, u64::max), ""),
+                top: (distributions.iter().map(|it| it.max as u64).fold(1, u64::max), ""),
                 bands: vec![
                     ("outer", [series(|it| it.min), series(|it| it.max)]),
                     ("inner", [series(|it| it.p10), series(|it| it.p90)]),
                 ],
                 line: series(|it| it.median),
             };
-            let Spread { min, max, mean, .. } = spreads[spreads.len() - 1];
+            let Distribution { min, max, mean, .. } = distributions[distributions.len() - 1];
             let detail = match min == max {
                 true => format!("always ends at {}", number(min)),
                 false => format!("ends at {} to {}, mean {mean:.2}", number(min), number(max)),

@@ -1,46 +1,46 @@
-//! A simulation as text and as JSON.
+//! Renders a simulation as text and as JSON.
 
 use std::fmt;
 
 use serde_json::{Value as Json, json};
 
-use super::{Simulation, Spread, Times};
-use crate::words::{count, number, section};
+use super::{Simulation, Distribution, CumulativeCounts};
+use crate::formatting::{count, number, write_table};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const MOST_BARS: usize = 20;
-const MOST_ENDINGS: usize = 10;
+const MAX_BARS: usize = 20;
+const MAX_ENDINGS: usize = 10;
 
 impl Simulation<'_> {
     pub fn to_json(&self) -> Json {
-        let Simulation { net, plan, .. } = self;
-        let state = |(state, times): (usize, &Times)| {
+        let Simulation { net, options, .. } = self;
+        let state = |(state, times): (usize, &CumulativeCounts)| {
             let summary = json!({
                 "reached": times.count(),
                 "share": self.share(times.count()),
-                "first_step": times.spread().map(Spread::to_json),
+                "first_step": times.distribution().map(Distribution::to_json),
             });
             (net.id(state).as_str(), summary)
         };
         let mark = |(position, mark): (usize, usize)| {
             let over_time = self.samples.iter().map(|sample| {
-                let mut spread = sample.spreads[position].to_json();
-                spread["step"] = sample.step.into();
-                spread
+                let mut distribution = sample.distributions[position].to_json();
+                distribution["step"] = sample.step.into();
+                distribution
             });
             (net.id(mark).as_str(), Json::from_iter(over_time))
         };
-        let ending = |(states, times): (&Vec<usize>, &Times)| {
+        let ending = |(states, times): (&Vec<usize>, &CumulativeCounts)| {
             json!({
                 "states": Json::from_iter(states.iter().map(|&state| net.id(state).as_str())),
                 "count": times.count(),
-                "step": times.spread().map(Spread::to_json),
+                "step": times.distribution().map(Distribution::to_json),
             })
         };
         json!({
-            "runs": plan.playthroughs,
-            "steps": plan.steps,
-            "seed": plan.seed,
+            "runs": options.playthroughs,
+            "steps": options.steps,
+            "seed": options.seed,
             "states": Json::from_iter(self.arrivals.iter().enumerate().map(state)),
             "marks": Json::from_iter(net.marks().enumerate().map(mark)),
             "verbs": Json::from_iter(net.verbs.iter().map(|it| it.id.as_str()).zip(self.firings.clone())),
@@ -52,12 +52,12 @@ impl Simulation<'_> {
 
     pub(super) fn summary(&self) -> String {
         let (playthroughs, steps) =
-            (count(self.plan.playthroughs, "random playthrough"), count(self.plan.steps, "Verb"));
-        format!("{playthroughs} of up to {steps}, from seed {}", self.plan.seed)
+            (count(self.options.playthroughs, "random playthrough"), count(self.options.steps, "Verb"));
+        format!("{playthroughs} of up to {steps}, from seed {}", self.options.seed)
     }
 
     pub(super) fn share(&self, playthroughs: u32) -> f64 {
-        f64::from(playthroughs) / f64::from(self.plan.playthroughs)
+        f64::from(playthroughs) / f64::from(self.options.playthroughs)
     }
 
     /// Only none is 0%, and only all is 100%.
@@ -72,14 +72,14 @@ impl Simulation<'_> {
 
     /// How the playthroughs ended: where, how many, and the median step.
     pub(super) fn outcomes(&self) -> Vec<(String, u32, Option<i64>)> {
-        let endings = self.endings.iter().take(MOST_ENDINGS).map(|(states, times)| {
+        let endings = self.endings.iter().take(MAX_ENDINGS).map(|(states, times)| {
             (
-                format!("at {}", self.net.whereabouts(states)),
+                format!("at {}", self.net.describe_states(states)),
                 times.count(),
-                times.spread().map(|it| it.median),
+                times.distribution().map(|it| it.median),
             )
         });
-        let others = self.endings.values().skip(MOST_ENDINGS).map(Times::count).sum();
+        let others = self.endings.values().skip(MAX_ENDINGS).map(CumulativeCounts::count).sum();
         let rest = [
             ("elsewhere".to_owned(), others, None),
             ("still playing".to_owned(), self.unfinished(), None),
@@ -88,18 +88,18 @@ impl Simulation<'_> {
     }
 
     pub(super) fn firings_each(&self, verb: usize) -> f64 {
-        self.firings[verb] as f64 / f64::from(self.plan.playthroughs)
+        self.firings[verb] as f64 / f64::from(self.options.playthroughs)
     }
 
     fn unfinished(&self) -> u32 {
-        self.plan.playthroughs - self.endings.values().map(Times::count).sum::<u32>()
+        self.options.playthroughs - self.endings.values().map(CumulativeCounts::count).sum::<u32>()
     }
 
     /// A Mark's mean, from the first step to the last.
     fn sparkline(&self, mark: usize) -> String {
-        let (last, bars) = (self.samples.len() - 1, self.samples.len().min(MOST_BARS));
+        let (last, bars) = (self.samples.len() - 1, self.samples.len().min(MAX_BARS));
         let means =
-            (0..bars).map(|bar| self.samples[bar * last / (bars - 1).max(1)].spreads[mark].mean);
+            (0..bars).map(|bar| self.samples[bar * last / (bars - 1).max(1)].distributions[mark].mean);
         let top = means.clone().fold(f64::MIN_POSITIVE, f64::max);
         means.map(|mean| BARS[(mean / top * 7.0).round() as usize]).collect()
     }
@@ -111,19 +111,19 @@ impl fmt::Display for Simulation<'_> {
         writeln!(f, "{}: {}.", net.heading(), self.summary())?;
         net.write_start(f)?;
         let states = self.arrivals.iter().enumerate().map(|(state, times)| {
-            let steps = times.spread().map(|it| [it.min, it.median, it.p90].map(number));
+            let steps = times.distribution().map(|it| [it.min, it.median, it.p90].map(number));
             let [soonest, median, late] = steps.unwrap_or_default();
             [net.id(state).to_string(), self.percent(times.count()), soonest, median, late]
         });
         let heads = ["State", "reached", "soonest", "median", "90% by"].map(String::from);
-        section(
+        write_table(
             f,
             "How often each State is reached, and after how many Verbs",
             [heads].into_iter().chain(states),
         )?;
 
         let last = &self.samples[self.samples.len() - 1];
-        let marks = net.marks().zip(&last.spreads).enumerate().map(|(position, (mark, it))| {
+        let marks = net.marks().zip(&last.distributions).enumerate().map(|(position, (mark, it))| {
             let [min, p10, median, p90, max] =
                 [it.min, it.p10, it.median, it.p90, it.max].map(number);
             [net.id(mark).to_string(), min, p10, median, p90, max, self.sparkline(position)]
@@ -131,7 +131,7 @@ impl fmt::Display for Simulation<'_> {
         let heads =
             ["Mark", "least", "10%", "median", "90%", "most", "mean over time"].map(String::from);
         let heads = (!net.marks().is_empty()).then_some(heads);
-        section(
+        write_table(
             f,
             &format!("Marks after {}", count(last.step, "Verb")),
             heads.into_iter().chain(marks),
@@ -142,18 +142,18 @@ impl fmt::Display for Simulation<'_> {
             .iter()
             .enumerate()
             .map(|(verb, it)| [it.id.to_string(), format!("{:.2}", self.firings_each(verb))]);
-        section(f, "Firings of each Verb in a mean playthrough", verbs)?;
+        write_table(f, "Firings of each Verb in a mean playthrough", verbs)?;
         let outcomes = self.outcomes().into_iter().map(|(place, playthroughs, median)| {
             let median = median.map(|step| format!("after a median of {}", count(step, "Verb")));
             [place, self.percent(playthroughs), median.unwrap_or_default()]
         });
-        section(f, "How playthroughs end", outcomes)
+        write_table(f, "How playthroughs end", outcomes)
     }
 }
 
-impl Spread {
+impl Distribution {
     fn to_json(self) -> Json {
-        let Spread { min, p10, median, p90, max, mean } = self;
+        let Distribution { min, p10, median, p90, max, mean } = self;
         json!({ "min": min, "p10": p10, "median": median, "p90": p90, "max": max, "mean": mean })
     }
 }

@@ -1,4 +1,4 @@
-//! Declarations, their sections and fields, and types.
+//! AST nodes for declarations, their sections and fields, and types.
 
 use rowan::ast::support;
 

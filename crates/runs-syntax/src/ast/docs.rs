@@ -17,35 +17,35 @@ impl Documented for Declaration {
     fn documentation(&self) -> Option<String> {
         let is_one_line = matches!(self, Self::Field(_) | Self::Const(_));
         // A file's opening comment often stands a blank line above what it describes.
-        gather(self.syntax(), Reach { past_blank_lines: true, under: is_one_line })
+        doc_comments(self.syntax(), CommentScope { past_blank_lines: true, under: is_one_line })
     }
 }
 
 impl Documented for Field {
     fn documentation(&self) -> Option<String> {
-        gather(self.syntax(), Reach { past_blank_lines: false, under: true })
+        doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under: true })
     }
 }
 
 impl Documented for Member {
     fn documentation(&self) -> Option<String> {
-        gather(self.syntax(), Reach { past_blank_lines: false, under: true })
+        doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under: true })
     }
 }
 
-struct Reach {
+struct CommentScope {
     past_blank_lines: bool,
     under: bool,
 }
 
-fn gather(node: &SyntaxNode, reach: Reach) -> Option<String> {
+fn doc_comments(node: &SyntaxNode, scope: CommentScope) -> Option<String> {
     let first = node.first_token()?;
     let indent = column(&first).unwrap_or_default();
-    let mut comments = above(&first, indent, &reach);
+    let mut comments = above(&first, indent, &scope);
     let end = node.text_range().end();
     let later = successors(Some(first), SyntaxToken::next_token)
         .take_while(|token| token.text_range().end() <= end || token.kind().is_trivia())
-        .take_while(|token| reach.under || token.kind() != Newline)
+        .take_while(|token| scope.under || token.kind() != Newline)
         .filter(|token| token.kind() == Comment)
         .take_while(|comment| column(comment).is_none_or(|column| column > indent));
     comments.extend(later);
@@ -55,11 +55,11 @@ fn gather(node: &SyntaxNode, reach: Reach) -> Option<String> {
 }
 
 /// The block of comments over `first`. Those indented further belong to what came before.
-fn above(first: &SyntaxToken, indent: usize, reach: &Reach) -> Vec<SyntaxToken> {
+fn above(first: &SyntaxToken, indent: usize, scope: &CommentScope) -> Vec<SyntaxToken> {
     let mut block = Vec::new();
     let mut line_breaks = 0;
     for token in successors(first.prev_token(), SyntaxToken::prev_token) {
-        let is_near = line_breaks < 2 || (reach.past_blank_lines && block.is_empty());
+        let is_near = line_breaks < 2 || (scope.past_blank_lines && block.is_empty());
         let is_own = column(&token).is_some_and(|column| column <= indent);
         match token.kind() {
             Whitespace => {}

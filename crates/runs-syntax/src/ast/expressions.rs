@@ -1,4 +1,4 @@
-//! Expressions.
+//! AST nodes for expressions.
 
 use super::*;
 use crate::literal;

@@ -1,4 +1,4 @@
-//! The wiring of a Network.
+//! AST nodes for the phases and arcs of a Network.
 
 use super::*;
 

@@ -1,4 +1,4 @@
-//! Statements.
+//! AST nodes for statements.
 
 use super::*;
 

@@ -1,9 +1,9 @@
-//! Turns a tree into lines, with their tokens spaced and their code indented.
+//! Flattens a tree into lines by one preorder walk, spacing their tokens and indenting their code.
 
 use rowan::{NodeOrToken, WalkEvent};
 
-use super::STEP;
-use super::spacing::{Placed, has_space};
+use super::INDENT_WIDTH;
+use super::spacing::{TokenInParent, has_space};
 use crate::SyntaxKind::{self, *};
 use crate::lexer::BOM;
 use crate::{SyntaxNode, SyntaxToken};
@@ -14,7 +14,7 @@ pub(super) struct Line {
     pub follows_blank: bool,
     pub indent: Column,
     pub text: String,
-    pub remark: Option<Remark>,
+    pub trailing_comment: Option<TrailingComment>,
     /// The indent of the field, member or constant that the line is part of. Comments that are
     /// indented further document it.
     pub owner: Option<Column>,
@@ -26,7 +26,7 @@ pub(super) struct Line {
 pub(super) enum Role {
     Declaration(SyntaxKind),
     /// The start of a field or a member.
-    Entry,
+    FieldOrMember,
     /// The start of anything else: a statement, a key, a line of an annotation's text.
     Code,
     /// More of an expression.
@@ -34,12 +34,12 @@ pub(super) enum Role {
     /// A continuation that starts with a closing bracket.
     Closer,
     Comment,
-    /// A comment that carries on the remark above it.
-    Overflow,
+    /// A comment that continues the trailing comment above it.
+    TrailingContinuation,
 }
 
 /// The comment at the end of a line of code.
-pub(super) struct Remark {
+pub(super) struct TrailingComment {
     pub column: Column,
     pub text: String,
 }
@@ -58,27 +58,27 @@ impl Line {
     }
 }
 
-pub(super) fn of(root: &SyntaxNode) -> Vec<Line> {
-    let file = Frame { kind: SourceFile, inner: 0, hangs: false, owner: None, margin: 0 };
-    let mut walker =
-        Walker { lines: Vec::new(), frames: vec![file], left: None, breaks: 1, column: 0, base: 0 };
+pub(super) fn from_tree(root: &SyntaxNode) -> Vec<Line> {
+    let file = Frame { kind: SourceFile, inner: 0, in_expression: false, owner: None, margin: 0 };
+    let mut builder =
+        LineBuilder { lines: Vec::new(), frames: vec![file], left: None, breaks: 1, column: 0, base: 0 };
     for event in root.preorder_with_tokens().skip(1) {
         match event {
-            WalkEvent::Enter(NodeOrToken::Node(node)) => walker.enter(&node),
-            WalkEvent::Enter(NodeOrToken::Token(token)) => walker.token(&token),
-            WalkEvent::Leave(NodeOrToken::Node(_)) => drop(walker.frames.pop()),
+            WalkEvent::Enter(NodeOrToken::Node(node)) => builder.enter(&node),
+            WalkEvent::Enter(NodeOrToken::Token(token)) => builder.token(&token),
+            WalkEvent::Leave(NodeOrToken::Node(_)) => drop(builder.frames.pop()),
             WalkEvent::Leave(NodeOrToken::Token(_)) => {}
         }
     }
-    walker.lines
+    builder.lines
 }
 
-struct Walker {
+struct LineBuilder {
     lines: Vec<Line>,
     /// The nodes around the next token, outermost first.
     frames: Vec<Frame>,
     /// The last token on this line.
-    left: Option<Placed>,
+    left: Option<TokenInParent>,
     /// The line breaks since the last token or comment.
     breaks: usize,
     /// The column of the next token, as written.
@@ -93,13 +93,13 @@ struct Frame {
     /// The indent of a line that starts directly in the node.
     inner: usize,
     /// Whether such a line is in the middle of an expression.
-    hangs: bool,
+    in_expression: bool,
     owner: Option<Column>,
     /// In an annotation, the column of the leftmost line of its text.
     margin: usize,
 }
 
-impl Walker {
+impl LineBuilder {
     fn frame(&mut self) -> &mut Frame {
         self.frames.last_mut().expect("the file's frame outlasts its tokens")
     }
@@ -117,13 +117,13 @@ impl Walker {
             // Items may stand right under a `guard:`, with no key of their own.
             Phases | Arcs if node.first_token().is_some_and(|it| it.kind() == Minus) => {}
             Field | Member | FieldList | Preconditions | Core | Wires | BundleOutput | Branch
-            | ForStmt | Phases | Arcs | Step | Binds | IfArm => frame.inner = base + STEP,
-            Annotation => (frame.inner, frame.margin) = (base + STEP, margin(node)),
+            | ForStmt | Phases | Arcs | Step | Binds | IfArm => frame.inner = base + INDENT_WIDTH,
+            Annotation => (frame.inner, frame.margin) = (base + INDENT_WIDTH, margin(node)),
             IfExpr => {
                 let is_flush = self.left.is_none() || breaks_after_then(node);
-                (frame.inner, frame.hangs) = (if is_flush { base } else { base + STEP }, true);
+                (frame.inner, frame.in_expression) = (if is_flush { base } else { base + INDENT_WIDTH }, true);
             }
-            _ if is_declaration(kind) => frame.inner = STEP,
+            _ if is_declaration(kind) => frame.inner = INDENT_WIDTH,
             _ => {}
         }
         if matches!(kind, Field | Member | FieldDecl | ConstDecl) {
@@ -154,7 +154,7 @@ impl Walker {
             self.start_line(Role::Comment, 0);
         } else if text.starts_with('#') {
             let column = Column { old: self.column, new: 0 };
-            self.line().remark = Some(Remark { column, text: text.to_owned() });
+            self.line().trailing_comment = Some(TrailingComment { column, text: text.to_owned() });
             return;
         } else if token.prev_token().is_some_and(|before| before.kind() == Whitespace) {
             // What starts with `//` or `;` is an annotation's text.
@@ -171,9 +171,9 @@ impl Walker {
         }
         self.line().text.push_str(text);
         match placed {
-            (Minus, Step | Wire) => self.base += STEP,
+            (Minus, Step | Wire) => self.base += INDENT_WIDTH,
             (LParen | LBracket | LBrace, _) => {
-                *self.frame() = Frame { inner: self.base + STEP, hangs: true, ..*self.frame() };
+                *self.frame() = Frame { inner: self.base + INDENT_WIDTH, in_expression: true, ..*self.frame() };
             }
             (Colon, Branch | ForStmt | FieldList | Preconditions | Core | Wires | BundleOutput)
             | (Colon, Phases | Arcs | Binds)
@@ -190,13 +190,13 @@ impl Walker {
         let frame = *self.frame();
         let role = match first {
             _ if first.is_closer() => Role::Closer,
-            _ if frame.hangs => Role::Continuation,
+            _ if frame.in_expression => Role::Continuation,
             _ if is_declaration(first) => Role::Declaration(first),
-            Field | Member => Role::Entry,
+            Field | Member => Role::FieldOrMember,
             _ => Role::Code,
         };
         self.base = match frame.kind {
-            _ if role == Role::Closer => frame.inner - STEP,
+            _ if role == Role::Closer => frame.inner - INDENT_WIDTH,
             Annotation => frame.inner + self.column - frame.margin,
             kind if is_declaration(kind) && self.column == 0 => 0,
             _ => frame.inner,
@@ -210,9 +210,9 @@ impl Walker {
             follows_blank: self.breaks > 1,
             indent: Column { old: self.column, new: indent },
             text: String::new(),
-            remark: None,
+            trailing_comment: None,
             owner: self.frame().owner,
-            is_parent: matches!(role, Role::Declaration(_) | Role::Entry),
+            is_parent: matches!(role, Role::Declaration(_) | Role::FieldOrMember),
         };
         self.lines.push(line);
         self.breaks = 0;

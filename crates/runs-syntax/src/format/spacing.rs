@@ -1,11 +1,11 @@
-//! Which neighbours on a line have a space between them.
+//! Whether two adjacent tokens on a line have a space between them.
 
 use crate::SyntaxKind::{self, *};
 
 /// The kind of a token, and of the node that it is directly in.
-pub(super) type Placed = (SyntaxKind, SyntaxKind);
+pub(super) type TokenInParent = (SyntaxKind, SyntaxKind);
 
-pub(super) fn has_space(left: Placed, right: Placed) -> bool {
+pub(super) fn has_space(left: TokenInParent, right: TokenInParent) -> bool {
     match (left, right) {
         ((LParen | LBracket, _), _) | ((LBrace, _), (RBrace, _)) => false,
         (_, (Comma | Semicolon | Colon | Question | RParen | RBracket, _)) => false,

@@ -1,5 +1,5 @@
-//! Works out what column a line indented with tabs was meant to start in, so that it costs one
-//! error and its fix leaves a program with the same structure.
+//! Error recovery for tabs. Infers the column that a tab-indented line was meant to start in, so
+//! that a run of them costs one error, and its fix leaves a program with the same structure.
 
 use super::Line;
 use crate::SyntaxKind::*;
@@ -14,17 +14,17 @@ pub(super) fn resolve(
     errors: &mut Vec<SyntaxError>,
 ) {
     let spaced = lines.iter().find(|line| !line.has_tab && line.indent > 0);
-    let ruler = Ruler { tokens, text, unit: spaced.map_or(2, |line| line.indent.min(8)) };
+    let resolver = TabResolver { tokens, text, unit: spaced.map_or(2, |line| line.indent.min(8)) };
     let mut open_levels = Vec::new();
     let mut at = 0;
     while at < lines.len() {
         let run = lines[at..].iter().take_while(|line| line.has_tab).count();
         if run > 0 {
             let column = match at.checked_sub(1) {
-                Some(above) => ruler.first_column(&lines[above..=at + run], &open_levels),
+                Some(above) => resolver.first_column(&lines[above..=at + run], &open_levels),
                 None => 0,
             };
-            errors.push(ruler.indent(&mut lines[at..at + run], column));
+            errors.push(resolver.indent(&mut lines[at..at + run], column));
         }
         for line in &lines[at..=at + run] {
             while open_levels.pop_if(|level| *level >= line.indent).is_some() {}
@@ -37,14 +37,14 @@ pub(super) fn resolve(
     }
 }
 
-struct Ruler<'a> {
+struct TabResolver<'a> {
     tokens: &'a [Token],
     text: &'a str,
     /// The width of one level in the lines that use spaces.
     unit: u32,
 }
 
-impl Ruler<'_> {
+impl TabResolver<'_> {
     /// Where a run starts. `lines` is the run with the line above it and the line below it.
     fn first_column(&self, lines: &[Line], open_levels: &[u32]) -> u32 {
         let (above, first, second) = (&lines[0], &lines[1], &lines[2]);
@@ -54,7 +54,7 @@ impl Ruler<'_> {
         let is_level = run.iter().all(|line| self.count(line) == (tabs, spaces));
         let opens = run.iter().any(|line| line.ends_with_colon);
         let is_open = open_levels.binary_search(&plain).is_ok();
-        let is_header = above.indent == 0 && above.starts_afresh && !above.assigns;
+        let is_header = above.indent == 0 && above.starts_statement && !above.assigns;
 
         // What is under the first line shows its level, even after a section with nothing in it.
         let heads_spaces = first.ends_with_colon && !second.has_tab && second.indent > self.unit;
@@ -63,15 +63,15 @@ impl Ruler<'_> {
             second.indent - self.unit
         } else if above.ends_with_colon || is_header {
             let may_own_below =
-                opens || self.is_detail(below) || self.is_item(first) != self.is_item(below);
-            let goes_on = is_level && !may_own_below && below.indent > above.indent;
-            if goes_on { below.indent } else { above.indent + self.unit }
+                opens || self.is_field_attribute(below) || self.is_item(first) != self.is_item(below);
+            let continues = is_level && !may_own_below && below.indent > above.indent;
+            if continues { below.indent } else { above.indent + self.unit }
         } else if tabs > 1 && spaces == 0 && (is_open || plain == above.indent + self.unit) {
             plain
         } else if self.is_entry(first) && self.is_item(above) {
             above.indent + 2
         } else if self.is_entry(first) && self.is_entry(above) {
-            above.indent + if self.is_detail(first) { self.unit } else { 0 }
+            above.indent + if self.is_field_attribute(first) { self.unit } else { 0 }
         } else if is_open && (opens || below.indent <= plain) {
             plain
         } else if self.is_item(first) && self.is_entry(above) {
@@ -110,7 +110,7 @@ impl Ruler<'_> {
     }
 
     /// Whether the line is one that stands under a field.
-    fn is_detail(&self, line: &Line) -> bool {
+    fn is_field_attribute(&self, line: &Line) -> bool {
         matches!(&self.text[self.tokens[line.first].range], "default" | "source")
     }
 

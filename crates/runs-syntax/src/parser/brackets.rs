@@ -1,4 +1,4 @@
-//! Brackets and the lists between them. A mistake inside a pair stays inside it, and a bracket
+//! Brackets and comma-separated lists. Error recovery stays inside a matched pair, and a bracket
 //! that is never closed ends with its statement.
 
 use super::Parser;
@@ -55,7 +55,7 @@ impl Parser<'_> {
     }
 
     /// Whether the line that the cursor has just reached continues the innermost bracket.
-    pub(super) fn bracket_goes_on(&self) -> bool {
+    pub(super) fn bracket_continues(&self) -> bool {
         match self.brackets.last().map(|bracket| bracket.closer) {
             None => false,
             Some(Some(closer)) => self.pos <= closer,
@@ -63,7 +63,7 @@ impl Parser<'_> {
                 let line = self.line();
                 let last = self.layout.tokens[self.pos - 1].kind;
                 let wants_more = last == Comma || last.closer().is_some();
-                wants_more && line.indent > self.line_indent && !line.starts_afresh
+                wants_more && line.indent > self.line_indent && !line.starts_statement
             }
         }
     }
@@ -121,7 +121,7 @@ impl Parser<'_> {
         self.brackets.pop();
         if bracket.closer == Some(self.pos) {
             self.bump();
-        } else if self.at(End) && self.bracket_goes_on() {
+        } else if self.at(End) && self.bracket_continues() {
             self.continue_line();
         }
     }

@@ -1,8 +1,8 @@
-//! Where declarations start and end, their first lines, and the kinds that have no sections.
+//! Parses declarations: their boundaries, their header lines, and the kinds that have no sections.
 
 use super::Parser;
 use super::expressions::Context;
-use super::lines::Level;
+use super::lines::BlockIndent;
 use super::report::{near_miss, quote};
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
@@ -19,8 +19,8 @@ impl Parser<'_> {
     pub(super) fn declarations(&mut self) {
         while self.nth(0) != End {
             self.enter_line();
-            self.reports.too_deep = false;
-            self.reports.adrift = false;
+            self.error_state.too_deep = false;
+            self.error_state.lost_indentation = false;
             match self.declaration_word() {
                 Some(word) => self.declaration(word),
                 None => self.stray_lines(),
@@ -34,9 +34,9 @@ impl Parser<'_> {
             return self.declaration_word().is_some();
         }
         // An indented `const` is more likely meant as `let`, and the others as a field's name.
-        let is_meant =
+        let is_declaration_word =
             matches!(self.word(0), "processor" | "bundle" | "network" | "record" | "enum");
-        is_meant && self.line().starts_afresh && self.has_lines_under()
+        is_declaration_word && self.line().starts_statement && self.has_lines_under()
     }
 
     /// Reports a line that has no place in the current declaration.
@@ -46,7 +46,7 @@ impl Parser<'_> {
         } else {
             self.expected(expected)
         };
-        self.abandon(error);
+        self.fail_and_skip(error);
     }
 
     /// The declaration word that the next line starts with, or is meant to.
@@ -150,7 +150,7 @@ impl Parser<'_> {
 
     fn number_type(&mut self) {
         self.end_header();
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         while self.in_declaration() {
             if self.at_annotation() {
                 self.enter_aligned(&mut level);
@@ -164,7 +164,7 @@ impl Parser<'_> {
 
     fn members(&mut self) {
         self.end_header();
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         // Among members that are flush with `enum`, a lone `record` is one more member.
         let is_flush = self.indent() == 0;
         while self.in_declaration() || (is_flush && self.nth(0) == Ident && self.nth(1) == End) {
@@ -192,13 +192,13 @@ impl Parser<'_> {
             let help = "`member as int` gives its position, from 0";
             self.fail(self.error("a member cannot be given a value").help(help));
         }
-        self.end_leaf();
+        self.end_leaf_line();
     }
 
     /// Parses a name and the annotations under it, and tells whether there was a name.
     fn member(&mut self) -> bool {
         let is_named = self.name(Name, "the name of a member");
-        let (indent, mut level) = (self.line_indent, Level::default());
+        let (indent, mut level) = (self.line_indent, BlockIndent::default());
         while is_named && self.at(End) && self.is_under(indent) && self.at_annotation() {
             self.enter_aligned(&mut level);
             self.annotation();
@@ -208,7 +208,7 @@ impl Parser<'_> {
 
     fn named_field(&mut self) {
         let has_value = self.type_and_value();
-        self.details_to_the_end(has_value);
+        self.remaining_attributes(has_value);
     }
 
     fn constant(&mut self) {
@@ -221,9 +221,9 @@ impl Parser<'_> {
         if !self.at(End) {
             self.assigned_value();
         }
-        let failures = self.reports.failures;
-        let failed = self.reports.failed;
-        if !self.details_to_the_end(has_value) && !failed && self.reports.failures == failures {
+        let failures = self.error_state.failures;
+        let failed = self.error_state.failed;
+        if !self.remaining_attributes(has_value) && !failed && self.error_state.failures == failures {
             self.report(missing.help("add `= value`, or a `source:` line under it"));
         }
     }
@@ -231,7 +231,7 @@ impl Parser<'_> {
     /// Parses `: type`, and `= value` if it is there, which it tells.
     pub(super) fn type_and_value(&mut self) -> bool {
         let name = self.previous();
-        if self.at(Ident) && !self.reports.failed {
+        if self.at(Ident) && !self.error_state.failed {
             self.missing_colon(format!("a `:` goes between {name} and its type"));
             self.ty();
         } else if self.eat(Colon) {
@@ -247,7 +247,7 @@ impl Parser<'_> {
     }
 
     /// Parses the rest of a `field` or `const`, and tells whether it has a value in the end.
-    fn details_to_the_end(&mut self, mut has_value: bool) -> bool {
+    fn remaining_attributes(&mut self, mut has_value: bool) -> bool {
         self.end_field_line();
         while self.in_declaration() {
             self.enter_line();
@@ -256,7 +256,7 @@ impl Parser<'_> {
             } else if self.word(0) == "const" && self.nth(1) == Ident {
                 break;
             } else {
-                self.detail(&mut has_value);
+                self.field_attribute(&mut has_value);
             }
         }
         has_value

@@ -1,8 +1,9 @@
-//! Operators, inline `if`, and the habits of other languages that turn up between operands.
+//! Parses operators by precedence climbing, and inline `if`. Other languages' operators, such as
+//! `&&` and `?:`, are reported and then parsed as what they mean.
 
 use rowan::TextRange;
 
-use super::{Mark, Parser};
+use super::{Marker, Parser};
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
 
@@ -10,7 +11,7 @@ use crate::SyntaxKind::{self, *};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Context {
     Value,
-    /// An `=` here can only be a slip for `==`.
+    /// An `=` here can only be a typo for `==`.
     Condition,
     /// The list of a `dispatch:`, which a bound may follow.
     Dispatched,
@@ -20,8 +21,8 @@ pub(super) enum Context {
 
 /// An expression that has been parsed.
 #[derive(Clone, Copy)]
-pub(super) struct Parsed {
-    pub start: Mark,
+pub(super) struct ParsedExpr {
+    pub start: Marker,
     pub kind: SyntaxKind,
     /// Whether it is a name, or a part of one, and so can be assigned to.
     pub is_place: bool,
@@ -55,18 +56,18 @@ pub(super) fn precedence(operator: SyntaxKind) -> Option<u8> {
 
 impl Parser<'_> {
     /// Parses a whole expression that `ends` should follow. If anything is wrong with it, it all
-    /// goes into an `ErrorExpr`, so that nobody draws conclusions from half of it.
+    /// goes into an `ErrorExpr`, so that the analyzer reports nothing about half of it.
     pub(super) fn root_expression(
         &mut self,
         context: Context,
         ends: impl Fn(&Self) -> bool,
-    ) -> Option<Parsed> {
-        let (start, failures) = (self.mark(), self.reports.failures);
+    ) -> Option<ParsedExpr> {
+        let (start, failures) = (self.mark(), self.error_state.failures);
         self.context = context;
         let parsed = self.expression();
         self.context = Context::Value;
         let stops_short = !self.at(End) && !ends(self);
-        if self.reports.failures == failures && !stops_short {
+        if self.error_state.failures == failures && !stops_short {
             return parsed;
         }
         self.wrap(start, ErrorExpr);
@@ -74,7 +75,7 @@ impl Parser<'_> {
     }
 
     /// Parses an expression that should end its line.
-    pub(super) fn last_expression(&mut self, context: Context) -> Option<Parsed> {
+    pub(super) fn last_expression(&mut self, context: Context) -> Option<ParsedExpr> {
         self.root_expression(context, |p| p.nth(1) == End && (p.at(Comma) || p.at(Semicolon)))
     }
 
@@ -93,15 +94,15 @@ impl Parser<'_> {
         });
     }
 
-    pub(super) fn expression(&mut self) -> Option<Parsed> {
+    pub(super) fn expression(&mut self) -> Option<ParsedExpr> {
         let first = self.binary(1)?;
-        let is_ternary = self.at(Question) && self.nth(1) != Question && !self.joined(1, Dot);
+        let is_ternary = self.at(Question) && self.nth(1) != Question && !self.is_adjacent(1, Dot);
         Some(if is_ternary { self.ternary(first.start) } else { first })
     }
 
-    pub(super) fn finish(&mut self, start: Mark, kind: SyntaxKind) -> Parsed {
+    pub(super) fn finish(&mut self, start: Marker, kind: SyntaxKind) -> ParsedExpr {
         self.wrap(start, kind);
-        Parsed { start, kind, is_place: false }
+        ParsedExpr { start, kind, is_place: false }
     }
 
     /// Parses the inline `if` that comes next. `else if` continues the same flat chain.
@@ -167,14 +168,14 @@ impl Parser<'_> {
         let opens_block = self.nth(0) == IfKw && line.ends_with_colon && !line.has_then;
         let is_key = |n| self.nth(n) == Ident && self.nth(n + 1) == Colon && !self.is_qualified(n);
         let is_entry = (is_key(0) && self.nth(2) != End) || (self.nth(0) == Minus && is_key(1));
-        let is_statement = line.starts_afresh || line.assigns || opens_block || is_entry;
+        let is_statement = line.starts_statement || line.assigns || opens_block || is_entry;
         if self.at(End) && starts_expression(self.nth(0)) && !is_statement {
             self.continue_line();
         }
     }
 
     /// Parses operators that bind at least as tightly as `loosest`: one flat node for each level.
-    fn binary(&mut self, loosest: u8) -> Option<Parsed> {
+    fn binary(&mut self, loosest: u8) -> Option<ParsedExpr> {
         let mut left = self.cast()?;
         while let Some((_, level)) = self.operator().filter(|&(_, level)| level >= loosest) {
             let mut operators = 0;
@@ -218,7 +219,7 @@ impl Parser<'_> {
         self.bump_as(meant);
     }
 
-    fn chained_comparison(&mut self, middle: Option<Mark>) {
+    fn chained_comparison(&mut self, middle: Option<Marker>) {
         let mut error = self.error("comparisons cannot be chained").help("write `a < b and b < c`");
         if let Some(middle) = middle.filter(|_| matches!(self.current, Lt | LtEq | Gt | GtEq)) {
             let again = format!(" and {}", &self.text[self.range_since(middle)]);
@@ -228,26 +229,26 @@ impl Parser<'_> {
     }
 
     /// Reports `a ? b : c`, and parses it as the inline `if` that it means.
-    fn ternary(&mut self, start: Mark) -> Parsed {
+    fn ternary(&mut self, start: Marker) -> ParsedExpr {
         let error = self.error("RUNS writes `if a then b else c` instead of `a ? b : c`");
         // The fix is known only after both arms, and no error within them may get in first.
-        let failed = std::mem::replace(&mut self.reports.failed, true);
-        let failures = self.reports.failures;
-        let is_outermost = self.reports.ternary_edits.is_empty();
+        let failed = std::mem::replace(&mut self.error_state.failed, true);
+        let failures = self.error_state.failures;
+        let is_outermost = self.error_state.ternary_edits.is_empty();
         let before = TextRange::empty(self.range_since(start).start());
-        self.reports.ternary_edits.push((before, "if "));
+        self.error_state.ternary_edits.push((before, "if "));
         let has_else = self.nested(|p| {
             p.ternary_arm(ThenKw, " then ");
             p.wrap(start, IfArm);
             p.at(Colon).then(|| p.node(IfArm, |p| p.ternary_arm(ElseKw, " else ")))
         });
-        self.reports.failed = failed;
+        self.error_state.failed = failed;
         let mut edits = Vec::new();
         if is_outermost {
-            edits.append(&mut self.reports.ternary_edits);
+            edits.append(&mut self.error_state.ternary_edits);
             edits.sort_by_key(|(range, _)| (range.start(), range.end()));
         }
-        if has_else.flatten().is_some() && self.reports.failures == failures {
+        if has_else.flatten().is_some() && self.error_state.failures == failures {
             self.report(error.fix("Write `if`, `then` and `else`", edits));
         } else {
             self.fail(error);
@@ -260,15 +261,15 @@ impl Parser<'_> {
         let (mark, is_first) = (self.range(0), self.pos == self.line().first);
         let start = if is_first { mark.start() } else { self.gap().end() };
         let end = if self.nth(1) == End { mark.end() } else { self.range(1).start() };
-        self.reports.ternary_edits.push((TextRange::new(start, end), new));
+        self.error_state.ternary_edits.push((TextRange::new(start, end), new));
         self.bump_as(meant);
         self.expression();
     }
 
-    fn cast(&mut self) -> Option<Parsed> {
+    fn cast(&mut self) -> Option<ParsedExpr> {
         self.chain(|p| {
             let mut value = p.unary()?;
-            while p.at(AsKw) && p.deepen() {
+            while p.at(AsKw) && p.count_suffix_level() {
                 p.bump();
                 p.ty();
                 value = p.finish(value.start, CastExpr);
@@ -277,7 +278,7 @@ impl Parser<'_> {
         })
     }
 
-    fn unary(&mut self) -> Option<Parsed> {
+    fn unary(&mut self) -> Option<ParsedExpr> {
         if !matches!(self.current, Minus | Tilde | NotKw | Bang) {
             return self.postfix();
         }

@@ -1,8 +1,9 @@
-//! Records, `name: type` lines, what may stand under those, and annotations.
+//! Parses records, `name: type` lines, the attributes under those (`default:`, `source:`), and
+//! annotations.
 
 use super::Parser;
 use super::expressions::Context;
-use super::lines::Level;
+use super::lines::BlockIndent;
 use super::report::near_miss;
 use crate::SyntaxKind::*;
 
@@ -12,7 +13,7 @@ impl Parser<'_> {
         self.end_header();
         let fields_line = self.find_fields_line();
         let has_section = fields_line.is_some();
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         while self.in_declaration() {
             let is_outside = self.indent() == 0 && level.indent > Some(0);
             if is_outside && !self.at_key() {
@@ -35,7 +36,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn field(&mut self) {
-        let is_statement = self.line().starts_afresh || (self.at(IfKw) && self.nth(1) != Colon);
+        let is_statement = self.line().starts_statement || (self.at(IfKw) && self.nth(1) != Colon);
         if !self.current.is_word() || is_statement {
             return self.unexpected_line("a `name: type` line");
         }
@@ -43,7 +44,7 @@ impl Parser<'_> {
             p.node(Name, Self::ident);
             let mut has_value = p.type_and_value();
             p.end_field_line();
-            p.lines_under(|p| p.detail(&mut has_value));
+            p.lines_under(|p| p.field_attribute(&mut has_value));
         });
     }
 
@@ -53,7 +54,7 @@ impl Parser<'_> {
             self.fail(self.expected("the end of the line").help("a list is written `int[]`"));
         }
         self.end_line();
-        if self.reports.failed {
+        if self.error_state.failed {
             self.skip_lines(|p| {
                 (p.indent() > p.line_indent && !p.at_key()) || p.nth(0).is_closer()
             });
@@ -61,7 +62,7 @@ impl Parser<'_> {
     }
 
     /// Parses a line under a field: `default:`, `source:` or an annotation.
-    pub(super) fn detail(&mut self, has_value: &mut bool) {
+    pub(super) fn field_attribute(&mut self, has_value: &mut bool) {
         let is_assigned = self.nth(1) == Eq;
         let is_whole_key = self.annotation_key_len().is_none_or(|len| len == 1);
         let kind = match self.word(0) {
@@ -72,7 +73,7 @@ impl Parser<'_> {
         };
         if std::mem::replace(has_value, true) {
             let help = "keep one of `= value`, `default:` and `source:`";
-            return self.abandon(self.error("this has been given a value already").help(help));
+            return self.fail_and_skip(self.error("this has been given a value already").help(help));
         }
         self.node(kind, |p| {
             if is_assigned {
@@ -89,7 +90,7 @@ impl Parser<'_> {
                 (_, End) => p.fail(p.expected("a quoted path or a reference after `source:`")),
                 _ => p.free_text(),
             }
-            p.end_leaf();
+            p.end_leaf_line();
         });
     }
 
@@ -97,7 +98,7 @@ impl Parser<'_> {
     pub(super) fn annotation(&mut self) {
         self.node(Annotation, |p| {
             let (indent, start) = (p.line_indent, p.range(0));
-            let first_stretch = p.prose.0.len();
+            let first_range = p.free_text_ranges.0.len();
             let len = p.annotation_key_len().unwrap_or(1);
             p.node(Name, |p| {
                 p.emit(Ident, start.cover(p.range(len - 1)));
@@ -109,9 +110,9 @@ impl Parser<'_> {
                 p.continue_line();
                 p.free_text();
             }
-            // One stretch for it all, so that a `//` or `;` line in between is text too.
-            let last = p.prose.0.drain(first_stretch..).next_back().unwrap_or(start);
-            p.prose.0.push(start.cover(last).cover(p.trailing_text(indent)));
+            // One range for it all, so that a `//` or `;` line in between is text too.
+            let last = p.free_text_ranges.0.drain(first_range..).next_back().unwrap_or(start);
+            p.free_text_ranges.0.push(start.cover(last).cover(p.trailing_text(indent)));
         });
     }
 
@@ -142,7 +143,7 @@ impl Parser<'_> {
         self.end_line();
         if self.in_declaration() && self.indent() == indent && self.at_key() {
             // These would pass for annotations, and leave a record with no fields.
-            let mut level = Level::at(Some(indent + 2));
+            let mut level = BlockIndent::at(Some(indent + 2));
             while self.in_declaration() && self.indent() >= indent {
                 self.enter_aligned(&mut level);
                 self.field();
@@ -152,7 +153,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Finds the line of the record's `fields:`, or failing that of a slip for it.
+    /// Finds the line of the record's `fields:`, or failing that of a typo for it.
     fn find_fields_line(&mut self) -> Option<usize> {
         let (pos, line) = (self.pos, self.line);
         let (mut found, mut outermost) = (None, self.indent());
@@ -164,9 +165,9 @@ impl Parser<'_> {
                     found = Some(self.line);
                     break;
                 }
-                let is_slip =
+                let is_typo =
                     self.has_lines_under() && near_miss(self.word(0), ["fields"]).is_some();
-                found = found.or(is_slip.then_some(self.line));
+                found = found.or(is_typo.then_some(self.line));
             }
             (self.pos, self.line) = (self.line().end, self.line + 1);
         }

@@ -1,4 +1,4 @@
-//! Moving from line to line: indentation, line ends, and skipping what cannot be parsed.
+//! Line-level parsing: indentation, line ends, and skipping lines to recover from an error.
 
 use rowan::TextRange;
 
@@ -8,13 +8,13 @@ use crate::SyntaxKind::*;
 
 /// The column in which the lines of one block start.
 #[derive(Default)]
-pub(super) struct Level {
+pub(super) struct BlockIndent {
     pub indent: Option<u32>,
-    /// Another column that has been reported, and is let pass from then on.
+    /// Another column that has been reported, and is accepted from then on.
     stray: Option<u32>,
 }
 
-impl Level {
+impl BlockIndent {
     pub(super) fn at(indent: Option<u32>) -> Self {
         Self { indent, stray: None }
     }
@@ -47,7 +47,7 @@ impl Parser<'_> {
 
     /// Starts a new statement or entry on the next line.
     pub(super) fn enter_line(&mut self) {
-        self.reports.failed = false;
+        self.error_state.failed = false;
         self.line_indent = self.indent();
         self.continue_line();
     }
@@ -58,7 +58,7 @@ impl Parser<'_> {
     }
 
     /// Enters the next line as one of `level`'s.
-    pub(super) fn enter_aligned(&mut self, level: &mut Level) {
+    pub(super) fn enter_aligned(&mut self, level: &mut BlockIndent) {
         self.enter_line();
         let found = self.indent();
         let wanted = *level.indent.get_or_insert(found);
@@ -80,7 +80,7 @@ impl Parser<'_> {
     pub(super) fn misaligned(&mut self, wanted: u32) {
         if !self.line().has_tab {
             self.report(self.misalignment(wanted));
-            self.reports.adrift |= self.indent() == 0;
+            self.error_state.lost_indentation |= self.indent() == 0;
         }
     }
 
@@ -99,7 +99,7 @@ impl Parser<'_> {
 
     /// Parses each line that is indented further than the current one.
     pub(super) fn lines_under(&mut self, mut each: impl FnMut(&mut Self)) {
-        let (parent, mut level) = (self.line_indent, Level::default());
+        let (parent, mut level) = (self.line_indent, BlockIndent::default());
         while self.is_under(parent) {
             self.enter_aligned(&mut level);
             each(self);
@@ -121,19 +121,19 @@ impl Parser<'_> {
     }
 
     /// Ends a line that has none under it. If it was broken, any that look like its rest go too.
-    pub(super) fn end_leaf(&mut self) {
+    pub(super) fn end_leaf_line(&mut self) {
         self.end_line();
-        if self.reports.failed {
+        if self.error_state.failed {
             self.skip_lines(|p| {
                 let is_tail = p.nth(0).is_closer() || p.nth(0) == ThenKw || p.at_inline_arm();
-                let is_deeper = p.indent() > p.line_indent && !p.line().starts_afresh;
+                let is_deeper = p.indent() > p.line_indent && !p.line().starts_statement;
                 is_deeper || (is_tail && p.indent() >= p.line_indent)
             });
         }
     }
 
     /// Gives up on the current line and all that is under it.
-    pub(super) fn abandon(&mut self, error: SyntaxError) {
+    pub(super) fn fail_and_skip(&mut self, error: SyntaxError) {
         self.fail(error);
         self.node(Skipped, Self::skip_to_line_end);
         self.skip_lines_under(self.line_indent);
@@ -144,12 +144,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn skip_lines(&mut self, belongs: impl Fn(&Self) -> bool) {
-        let goes_on = |p: &Self| p.in_declaration() && belongs(p);
-        if goes_on(self) {
+        let continues = |p: &Self| p.in_declaration() && belongs(p);
+        if continues(self) {
             self.continue_line();
             self.node(Skipped, |p| {
                 p.skip_to_line_end();
-                while goes_on(p) {
+                while continues(p) {
                     p.continue_line();
                     p.skip_to_line_end();
                 }
@@ -178,7 +178,7 @@ impl Parser<'_> {
         {
             range = TextRange::new(range.start(), last.range.end());
         }
-        self.prose.0.push(range);
+        self.free_text_ranges.0.push(range);
         self.emit(Text, range);
         self.advance(count);
     }

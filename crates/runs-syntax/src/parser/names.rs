@@ -1,4 +1,4 @@
-//! Names, keys and types: everywhere that a colon might join two words or split them.
+//! Parses names, keys and types, where a colon may either qualify a name or end a key.
 
 use super::Parser;
 use super::report::quote;
@@ -7,7 +7,7 @@ use crate::SyntaxKind::{self, *};
 impl Parser<'_> {
     /// Whether `prefix:name` starts at token `n`.
     pub(super) fn is_qualified(&self, n: usize) -> bool {
-        self.nth(n) == Ident && self.joined(n + 1, Colon) && self.joined(n + 2, Ident)
+        self.nth(n) == Ident && self.is_adjacent(n + 1, Colon) && self.is_adjacent(n + 2, Ident)
     }
 
     /// Whether the next tokens are a word and a colon.
@@ -19,7 +19,7 @@ impl Parser<'_> {
     pub(super) fn annotation_key_len(&self) -> Option<usize> {
         let is_part =
             |n: &usize| self.nth(*n).is_word() || matches!(self.nth(*n), Minus | Dot | IntNumber);
-        let len = 1 + (1..).take_while(|n| is_part(n) && self.joined(*n, self.nth(*n))).count();
+        let len = 1 + (1..).take_while(|n| is_part(n) && self.is_adjacent(*n, self.nth(*n))).count();
         (self.nth(0).is_word() && self.nth(len) == Colon).then_some(len)
     }
 
@@ -48,8 +48,8 @@ impl Parser<'_> {
 
     /// Parses a name that may have a prefix into a node of `kind`.
     pub(super) fn qualified_name(&mut self, kind: SyntaxKind, what: &str) -> bool {
-        let is_qualified = self.at(Ident) && self.joined(1, Colon) && self.nth(2).is_word();
-        if !is_qualified || !self.joined(2, self.nth(2)) {
+        let is_qualified = self.at(Ident) && self.is_adjacent(1, Colon) && self.nth(2).is_word();
+        if !is_qualified || !self.is_adjacent(2, self.nth(2)) {
             return self.name(kind, what);
         }
         self.node(kind, |p| {
@@ -84,11 +84,11 @@ impl Parser<'_> {
             self.chain(|p| {
                 while p.at_optional_mark() || p.at(LBracket) {
                     if p.at(LBracket) {
-                        while p.at(LBracket) && p.deepen() {
+                        while p.at(LBracket) && p.count_suffix_level() {
                             p.bound();
                         }
                         p.wrap(start, ListType);
-                    } else if p.deepen() {
+                    } else if p.count_suffix_level() {
                         p.bump();
                         p.wrap(start, OptionalType);
                     }
@@ -113,6 +113,6 @@ impl Parser<'_> {
 
     /// Tells the `?` of `int?` from that of `x as bool ? a : b`.
     fn at_optional_mark(&self) -> bool {
-        self.at(Question) && (self.joined(0, Question) || self.nth(1) != Ident)
+        self.at(Question) && (self.is_adjacent(0, Question) || self.nth(1) != Ident)
     }
 }

@@ -1,9 +1,9 @@
-//! Operands: literals, names, lists and records, and the suffixes that follow them.
+//! Parses primary expressions (literals, names, lists and records) and their postfix operators.
 
 use rowan::TextRange;
 
 use super::Parser;
-use super::expressions::{Context, Parsed, starts_expression};
+use super::expressions::{Context, ParsedExpr, starts_expression};
 use super::report::quote;
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
@@ -11,13 +11,13 @@ use crate::lexer::text_size;
 use crate::literal::{self, StringError};
 
 impl Parser<'_> {
-    pub(super) fn postfix(&mut self) -> Option<Parsed> {
+    pub(super) fn postfix(&mut self) -> Option<ParsedExpr> {
         self.chain(|p| {
             let mut value = p.operand()?;
-            while p.at_suffix() && p.deepen() {
+            while p.at_suffix() && p.count_suffix_level() {
                 let kind = p.suffix(value.kind);
                 let is_place = value.is_place && matches!(kind, FieldExpr | IndexExpr);
-                value = Parsed { is_place, ..p.finish(value.start, kind) };
+                value = ParsedExpr { is_place, ..p.finish(value.start, kind) };
             }
             Some(value)
         })
@@ -90,7 +90,7 @@ impl Parser<'_> {
         }
     }
 
-    fn operand(&mut self) -> Option<Parsed> {
+    fn operand(&mut self) -> Option<ParsedExpr> {
         let start = self.mark();
         let kind = match self.current {
             Ident => {
@@ -101,9 +101,9 @@ impl Parser<'_> {
                     self.bump();
                 }
                 self.ident();
-                return Some(Parsed { is_place: true, ..self.finish(start, NameExpr) });
+                return Some(ParsedExpr { is_place: true, ..self.finish(start, NameExpr) });
             }
-            Dot if self.joined(1, IntNumber) => {
+            Dot if self.is_adjacent(1, IntNumber) => {
                 let error = self.error("a number needs a digit before its point");
                 self.fail(error.fix("Add `0`", [(self.range(0), "0.")]));
                 self.bump();
@@ -111,12 +111,12 @@ impl Parser<'_> {
                 ErrorExpr
             }
             Dot => {
-                let has_field = self.joined(1, Ident);
+                let has_field = self.is_adjacent(1, Ident);
                 self.bump();
                 if has_field {
                     self.node(NameRef, Self::ident);
                 }
-                return Some(Parsed { is_place: true, ..self.finish(start, DotExpr) });
+                return Some(ParsedExpr { is_place: true, ..self.finish(start, DotExpr) });
             }
             IntNumber | FloatNumber | FixedNumber | TrueKw | FalseKw | NoneKw => {
                 self.bump();
@@ -153,9 +153,9 @@ impl Parser<'_> {
         }
         let error = self.expected(&format!("a value after {}", self.previous()));
         let last = self.layout.tokens[self.pos - 1].kind;
-        let goes_on = starts_expression(self.nth(0)) && self.indent() > self.line_indent;
+        let continues = starts_expression(self.nth(0)) && self.indent() > self.line_indent;
         match (last, self.current) {
-            (_, End) if goes_on => error.help("to go on in the next line, open a `(` in this one"),
+            (_, End) if continues => error.help("to go on in the next line, open a `(` in this one"),
             (PlusPlus, End) => error.help("`++` joins lists; to count up, write `n += 1`"),
             (Minus, End) if self.end_of(self.pos - 1) + text_size(1) == self.gap().end() => {
                 error.help("to count down, write `n -= 1`")
@@ -198,7 +198,7 @@ impl Parser<'_> {
             }
             p.chain(Self::path_steps);
             if p.at(Colon) {
-                let new = if p.joined(0, Colon) { " =" } else { "=" };
+                let new = if p.is_adjacent(0, Colon) { " =" } else { "=" };
                 p.report(p.error("a field is set with `=`, not `:`").replace_with(new));
                 p.bump_as(Eq);
             } else if !p.eat(Eq) {
@@ -209,7 +209,7 @@ impl Parser<'_> {
     }
 
     fn path_steps(&mut self) {
-        while (self.at(Dot) || self.at(LBracket)) && self.deepen() {
+        while (self.at(Dot) || self.at(LBracket)) && self.count_suffix_level() {
             if self.eat(Dot) {
                 self.name(NameRef, "the name of a field after `.`");
             } else {

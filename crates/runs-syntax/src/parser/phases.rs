@@ -1,10 +1,10 @@
-//! The `- ` items of a Network. Phases and arcs are both steps: a set of keys in any order.
+//! Parses the `- ` items of a Network. Phases and arcs are both steps: a set of keys in any order.
 
 use rowan::TextRange;
 
 use super::Parser;
 use super::expressions::Context;
-use super::lines::Level;
+use super::lines::BlockIndent;
 use super::report::near_miss;
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
@@ -24,7 +24,7 @@ const KEYS: [(&str, SyntaxKind); 11] = [
 ];
 
 /// What is known of the step being parsed.
-struct StepSoFar {
+struct StepState {
     is_arc: bool,
     /// The column of its `-`.
     indent: u32,
@@ -33,7 +33,7 @@ struct StepSoFar {
     is_broken: bool,
 }
 
-impl StepSoFar {
+impl StepState {
     fn find(&self, kind: SyntaxKind) -> Option<TextRange> {
         self.keys.iter().find(|key| key.0 == kind).map(|key| key.1)
     }
@@ -78,7 +78,7 @@ impl Parser<'_> {
     }
 
     fn step_list(&mut self, kind: SyntaxKind, key_indent: u32, outer: Option<u32>) {
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         let mut last = None;
         while self.in_declaration() && Some(self.indent()) > outer {
             // A key that lacks its `-` is an item, unless it belongs to whatever owns the list.
@@ -106,27 +106,27 @@ impl Parser<'_> {
     /// Parses a step whose `-` is in `column`, or should have been.
     fn step(&mut self, is_arc: bool, column: u32) {
         let indent = self.line_indent;
-        let mut step = StepSoFar { is_arc, indent, keys: Vec::new(), is_broken: false };
+        let mut step = StepState { is_arc, indent, keys: Vec::new(), is_broken: false };
         let dash = self.range(0);
         if !self.at(Minus) && !self.at_key() {
-            return self.abandon(self.expected(&format!("`- ` and the next {}", step.noun())));
+            return self.fail_and_skip(self.expected(&format!("`- ` and the next {}", step.noun())));
         }
         self.dash(step.noun(), column);
         if !self.at(End) {
             self.line_indent += u32::from(self.range(0).start() - dash.start()).max(1);
             self.step_key(&mut step);
         }
-        while self.in_declaration() && self.more_of_step(&mut step) {}
+        while self.in_declaration() && self.step_line(&mut step) {}
         if !step.is_broken {
             self.check_step(&step, dash);
         }
     }
 
     /// Parses the next line if it belongs to `step`, and tells whether it did.
-    fn more_of_step(&mut self, step: &mut StepSoFar) -> bool {
+    fn step_line(&mut self, step: &mut StepState) -> bool {
         let is_under = self.indent() > step.indent;
         if self.nth(0) == Minus {
-            return is_under && self.unheaded_steps(step);
+            return is_under && self.steps_without_key(step);
         }
         let key = self.step_key_kind().map(|key| key.1);
         let starts_step = key.is_some_and(|key| key == Guard || action(key).is_some());
@@ -152,7 +152,7 @@ impl Parser<'_> {
     }
 
     /// Parses items that stand right under a step, as they may under a lone `guard:`.
-    fn unheaded_steps(&mut self, step: &mut StepSoFar) -> bool {
+    fn steps_without_key(&mut self, step: &mut StepState) -> bool {
         let kind = if step.has(Dispatch) { Arcs } else { Phases };
         if step.is_arc && !step.acts() {
             self.enter_line();
@@ -173,7 +173,7 @@ impl Parser<'_> {
         true
     }
 
-    /// The key that the next word is, or is a slip for.
+    /// The key that the next word is, or is a typo for.
     fn step_key_kind(&self) -> Option<(&'static str, SyntaxKind)> {
         let exact = |word| KEYS.into_iter().find(|key| key.0 == word);
         match self.word(0) {
@@ -182,13 +182,13 @@ impl Parser<'_> {
         }
     }
 
-    fn step_key(&mut self, step: &mut StepSoFar) {
+    fn step_key(&mut self, step: &mut StepState) {
         let allowed = if step.is_arc { &KEYS[..6] } else { &KEYS[..] };
         let key = self.step_key_kind();
         let Some((word, kind)) = key.filter(|key| allowed.contains(key) && step.takes(key.1))
         else {
             step.is_broken = true;
-            self.abandon(self.bad_key(step, allowed, key));
+            self.fail_and_skip(self.bad_key(step, allowed, key));
             return self.skip_lines(|p| p.nth(0) == Minus && p.indent() > step.indent);
         };
         if word != self.word(0) {
@@ -205,7 +205,7 @@ impl Parser<'_> {
                 p.key();
                 p.key_value(kind);
                 p.end_line();
-                if p.reports.failed {
+                if p.error_state.failed {
                     step.is_broken = true;
                     p.skip_lines(|p| p.indent() > step.indent && !p.at_key() && p.nth(0) != Minus);
                 }
@@ -215,7 +215,7 @@ impl Parser<'_> {
 
     fn bad_key(
         &self,
-        step: &StepSoFar,
+        step: &StepState,
         allowed: &[(&str, SyntaxKind)],
         key: Option<(&str, SyntaxKind)>,
     ) -> SyntaxError {
@@ -276,7 +276,7 @@ impl Parser<'_> {
 
     fn binds(&mut self, step_indent: u32) {
         let key_indent = self.line_indent;
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         while self.is_under(step_indent) && self.nth(0) != Minus {
             if self.indent() <= key_indent {
                 let names_output = self.nth(2) == Dot && self.nth(4) == End;
@@ -297,7 +297,7 @@ impl Parser<'_> {
         self.context = Context::Value;
         if self.eat(Colon) {
             let start = self.mark();
-            let is_plain = self.at(Dot) && self.joined(1, Ident) && self.nth(2) == End;
+            let is_plain = self.at(Dot) && self.is_adjacent(1, Ident) && self.nth(2) == End;
             let rest = &self.layout.tokens[self.pos..self.line().end];
             if !self.at(End) && rest.iter().any(|token| token.kind == Question) {
                 let message = "a bind names one output, so it cannot choose with `a ? b : c`";
@@ -314,11 +314,11 @@ impl Parser<'_> {
         } else {
             self.fail(self.expected("`:`").help(help));
         }
-        self.end_leaf();
+        self.end_leaf_line();
     }
 
     /// Reports a key that a finished step lacks, or has no use for.
-    fn check_step(&mut self, step: &StepSoFar, dash: TextRange) {
+    fn check_step(&mut self, step: &StepState, dash: TextRange) {
         let needs = |key, other| step.find(key).filter(|_| !step.has(other));
         let in_phase = |key| step.find(key).filter(|_| !step.is_arc);
         let (range, message) = if let Some(range) = needs(Dispatch, Arcs) {
@@ -338,7 +338,7 @@ impl Parser<'_> {
         } else {
             (dash, "this phase needs a `processor:`, `network:`, `dispatch:` or `phases:`")
         };
-        self.reports.failed = false;
+        self.error_state.failed = false;
         self.report(SyntaxError::new(range, message));
     }
 }

@@ -1,4 +1,5 @@
-//! Reporting errors, and keeping quiet about what follows from them.
+//! Reports errors and suppresses cascading ones. `report` is for a mistake whose meaning is clear,
+//! and `fail` enters panic mode until the next line.
 
 use rowan::TextRange;
 
@@ -6,29 +7,29 @@ use super::Parser;
 use crate::SyntaxKind::*;
 use crate::{ErrorCode, SyntaxError};
 
-pub(super) struct Reports<'a> {
+pub(super) struct ErrorState<'a> {
     errors: &'a mut Vec<SyntaxError>,
-    /// Whether the parser has lost its way in the current statement or entry.
+    /// Whether the parser is recovering from an error in the current statement or entry (panic mode).
     pub failed: bool,
-    /// How often it has, reported or not. A change tells that something in between was broken.
+    /// How often it has failed, reported or not. A change tells that something in between was broken.
     pub failures: usize,
     /// Whether the current declaration has been reported as too deep.
     pub too_deep: bool,
     /// Whether a line of it has lost all its indentation, which misplaces every line after it.
-    pub adrift: bool,
+    pub lost_indentation: bool,
     /// The fix so far for an `a ? b : c` and those within it.
     pub ternary_edits: Vec<(TextRange, &'static str)>,
     last_line: Option<usize>,
 }
 
-impl<'a> Reports<'a> {
+impl<'a> ErrorState<'a> {
     pub(super) fn new(errors: &'a mut Vec<SyntaxError>) -> Self {
         Self {
             errors,
             failed: false,
             failures: 0,
             too_deep: false,
-            adrift: false,
+            lost_indentation: false,
             ternary_edits: Vec::new(),
             last_line: None,
         }
@@ -36,33 +37,33 @@ impl<'a> Reports<'a> {
 }
 
 impl Parser<'_> {
-    /// Reports a mistake whose meaning is clear, so that parsing goes on as if it were mended.
+    /// Reports a mistake whose meaning is clear, so that parsing goes on as if it were corrected.
     /// A line gets one error; more of the same mistake join its fix.
     pub(super) fn report(&mut self, error: SyntaxError) {
-        if self.reports.failed || self.reports.adrift {
+        if self.error_state.failed || self.error_state.lost_indentation {
             return;
         }
         let start = error.range.start();
         let line = self.layout.lines.partition_point(|line| line.indentation.start() <= start);
         let is_limit = error.code == ErrorCode::LimitExceeded;
-        if is_limit && std::mem::replace(&mut self.reports.too_deep, true) {
+        if is_limit && std::mem::replace(&mut self.error_state.too_deep, true) {
             return;
         }
-        if self.reports.last_line.replace(line) != Some(line) || is_limit {
-            self.reports.errors.push(error);
+        if self.error_state.last_line.replace(line) != Some(line) || is_limit {
+            self.error_state.errors.push(error);
         } else {
             self.join_last_fix(error);
         }
     }
 
-    /// Keeps quiet about the next line, whose mistake has just been reported on this one.
-    pub(super) fn excuse_next_line(&mut self) {
-        self.reports.last_line = Some(self.line + 1);
+    /// Suppresses errors on the next line, whose mistake has just been reported on this one.
+    pub(super) fn suppress_next_line(&mut self) {
+        self.error_state.last_line = Some(self.line + 1);
     }
 
-    /// Lets the last error's fix mend `error` too, if they are the same mistake.
+    /// Lets the last error's fix correct `error` too, if they are the same mistake.
     pub(super) fn join_last_fix(&mut self, error: SyntaxError) {
-        if let Some(last) = self.reports.errors.last_mut()
+        if let Some(last) = self.error_state.errors.last_mut()
             && last.message == error.message
             && let (Some(fix), Some(more)) = (&mut last.fix, error.fix)
             && let (Some(last_edit), Some(next_edit)) = (fix.edits.last(), more.edits.first())
@@ -76,8 +77,8 @@ impl Parser<'_> {
     pub(super) fn fail(&mut self, error: SyntaxError) {
         let error = self.blame_open_bracket(&error).unwrap_or(error);
         self.report(error);
-        self.reports.failed = true;
-        self.reports.failures += 1;
+        self.error_state.failed = true;
+        self.error_state.failures += 1;
     }
 
     /// An error that points at the next token, or at the end of the line.
@@ -108,7 +109,7 @@ impl Parser<'_> {
         self.report(SyntaxError::new(gap, message).fix("Add `:`", [(gap, ":")]));
     }
 
-    /// Reports the next word as a slip for `meant`.
+    /// Reports the next word as a typo for `meant`.
     pub(super) fn misspelt(&mut self, meant: &str) {
         let message = format!("RUNS has no {} here; did you mean `{meant}`?", quote(self.word(0)));
         self.report(self.error(message).replace_with(meant));
@@ -161,7 +162,7 @@ pub(super) fn quote(text: &str) -> String {
     }
 }
 
-/// The one of `words` that `found` is most likely a slip for.
+/// The one of `words` that `found` is most likely a typo for.
 pub(super) fn near_miss<'w>(
     found: &str,
     words: impl IntoIterator<Item = &'w str>,

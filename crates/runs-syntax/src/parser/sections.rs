@@ -1,31 +1,31 @@
-//! Processors, bundles and Networks: which sections each has, and what goes in them.
+//! Parses Processors, bundles and Networks, from a table of the sections that each may have.
 
 use super::Parser;
 use super::expressions::Context;
-use super::lines::Level;
+use super::lines::BlockIndent;
 use super::report::near_miss;
 use crate::SyntaxKind::*;
 
 /// A kind of declaration that is made of sections.
-struct Owner {
+struct SectionSchema {
     name: &'static str,
     sections: &'static [&'static str],
     has_body: bool,
 }
 
-const PROCESSOR: Owner = Owner {
+const PROCESSOR: SectionSchema = SectionSchema {
     name: "a Processor",
     sections: &["inputs", "outputs", "preconditions", "core", "hints"],
     has_body: true,
 };
 
-const BUNDLE: Owner = Owner {
+const BUNDLE: SectionSchema = SectionSchema {
     name: "a bundle",
     sections: &["inputs", "outputs", "preconditions", "wires", "output", "hints"],
     has_body: false,
 };
 
-const NETWORK: Owner = Owner {
+const NETWORK: SectionSchema = SectionSchema {
     name: "a Network",
     sections: &["requires", "produces", "state", "inputs", "outputs", "phases", "arcs"],
     has_body: false,
@@ -44,60 +44,60 @@ impl Parser<'_> {
         self.sections(&NETWORK);
     }
 
-    fn sections(&mut self, owner: &Owner) {
+    fn sections(&mut self, schema: &SectionSchema) {
         self.end_header();
         // Lines that are flush with the declaration are always in line.
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         let mut seen = Vec::new();
         while self.in_declaration() {
-            if self.at_section(owner) {
+            if self.at_section(schema) {
                 if self.indent() == 0 {
                     self.enter_line();
                 } else {
                     self.enter_aligned(&mut level);
                 }
-                self.section(owner, &mut seen);
-            } else if owner.has_body && !self.at_stray_declaration(&level) {
+                self.section(schema, &mut seen);
+            } else if schema.has_body && !self.at_stray_declaration(&level) {
                 let indent = if self.indent() == 0 { Some(0) } else { level.indent };
-                let belongs = |p: &Self| !p.at_section(owner) && !p.at_stray_declaration(&level);
-                self.block(Level::at(indent), belongs);
+                let belongs = |p: &Self| !p.at_section(schema) && !p.at_stray_declaration(&level);
+                self.block(BlockIndent::at(indent), belongs);
             } else {
                 self.enter_line();
                 let indent = self.line_indent;
-                self.unexpected_line(&format!("a section such as `{}:`", owner.sections[0]));
-                self.skip_lines(|p| p.indent() >= indent && !p.at_section(owner));
+                self.unexpected_line(&format!("a section such as `{}:`", schema.sections[0]));
+                self.skip_lines(|p| p.indent() >= indent && !p.at_section(schema));
             }
         }
     }
 
     /// Whether the next line looks like a declaration of some unknown kind, after indented ones.
-    fn at_stray_declaration(&self, level: &Level) -> bool {
+    fn at_stray_declaration(&self, level: &BlockIndent) -> bool {
         let is_header =
             self.nth(0) == Ident && self.nth(1) == Ident && !self.line().ends_with_colon;
         is_header && self.indent() == 0 && level.indent.is_some()
     }
 
     /// Whether the next line starts a section, known or not.
-    fn at_section(&self, owner: &Owner) -> bool {
-        let is_known = || near_miss(self.word(0), owner.sections.iter().copied()).is_some();
+    fn at_section(&self, schema: &SectionSchema) -> bool {
+        let is_known = || near_miss(self.word(0), schema.sections.iter().copied()).is_some();
         match (self.nth(0), self.nth(1), self.nth(2)) {
             (Ident | OutputKw, Colon, End) => {
                 let is_block = matches!(self.word(0), "loop" | "do" | "repeat");
                 !is_block && near_miss(self.word(0), ["else"]).is_none()
             }
             (Ident, Colon, _) => {
-                let is_statement = self.line().assigns || (self.is_qualified(0) && owner.has_body);
+                let is_statement = self.line().assigns || (self.is_qualified(0) && schema.has_body);
                 (self.word(0) == "hints" && !self.line().assigns && self.nth(3) != LParen)
-                    || (!is_statement && owner.sections.contains(&self.word(0)))
+                    || (!is_statement && schema.sections.contains(&self.word(0)))
             }
             (Ident | OutputKw, End, _) => self.has_lines_under() && is_known(),
             _ => false,
         }
     }
 
-    fn section(&mut self, owner: &Owner, seen: &mut Vec<&'static str>) {
-        let Some(mut name) = near_miss(self.word(0), owner.sections.iter().copied()) else {
-            self.abandon(self.unknown_key(owner.name, owner.sections));
+    fn section(&mut self, schema: &SectionSchema, seen: &mut Vec<&'static str>) {
+        let Some(mut name) = near_miss(self.word(0), schema.sections.iter().copied()) else {
+            self.fail_and_skip(self.unknown_key(schema.name, schema.sections));
             return self.skip_lines(|p| p.nth(0) == Minus || p.indent() > p.line_indent);
         };
         if name == "output" && self.has_fields_under() && !seen.contains(&"outputs") {
@@ -113,7 +113,7 @@ impl Parser<'_> {
         }
         match name {
             "hints" if self.at_key() => self.annotation(),
-            "hints" => self.abandon(self.error("`hints` needs a `:` after it")),
+            "hints" => self.fail_and_skip(self.error("`hints` needs a `:` after it")),
             "phases" => self.steps(Phases, None),
             "arcs" => self.steps(Arcs, None),
             "wires" => self.node(Wires, Self::wires),
@@ -121,9 +121,9 @@ impl Parser<'_> {
             "output" => self.node(BundleOutput, Self::bundle_output),
             "core" => self.node(Core, |p| {
                 let indent = p.section_key();
-                p.block(Level::default(), |p| p.indent() > indent);
+                p.block(BlockIndent::default(), |p| p.indent() > indent);
             }),
-            _ => self.node(FieldList, |p| p.ports(owner)),
+            _ => self.node(FieldList, |p| p.ports(schema)),
         }
     }
 
@@ -143,18 +143,18 @@ impl Parser<'_> {
         self.has_lines_under() && below.get(1).is_some_and(|token| token.kind == Colon)
     }
 
-    fn ports(&mut self, owner: &Owner) {
+    fn ports(&mut self, schema: &SectionSchema) {
         let indent = self.section_key();
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         while self.in_declaration() {
             // `prefix:name(` starts a call, and `hints: text` a section.
             let is_field = self.at_key() && self.nth(2) != End && self.nth(3) != LParen;
             if self.indent() <= indent {
-                if !is_field || self.at_section(owner) || self.line().assigns {
+                if !is_field || self.at_section(schema) || self.line().assigns {
                     break;
                 }
                 level.indent.get_or_insert(indent + 2);
-            } else if self.ends_ports(owner, &level, is_field) {
+            } else if self.ends_ports(schema, &level, is_field) {
                 break;
             }
             self.enter_aligned(&mut level);
@@ -163,25 +163,25 @@ impl Parser<'_> {
     }
 
     /// Whether the next line, though indented like a port, is what comes after them.
-    fn ends_ports(&self, owner: &Owner, level: &Level, is_field: bool) -> bool {
+    fn ends_ports(&self, schema: &SectionSchema, level: &BlockIndent, is_field: bool) -> bool {
         let is_outdented = level.indent.is_some_and(|indent| self.indent() < indent);
         let is_section =
-            !is_field && self.at_section(owner) && owner.sections.contains(&self.word(0));
+            !is_field && self.at_section(schema) && schema.sections.contains(&self.word(0));
         let is_statement = match (self.nth(0), self.nth(1)) {
             (_, Colon) => self.nth(3) == LParen,
             (LetKw | OutputKw | IfKw | ForKw, _) | (_, Dot | LBracket | LParen) => true,
             _ => self.line().assigns && (is_outdented || self.nth(1) != Ident),
         };
-        (is_section && (is_outdented || self.has_lines_under())) || (is_statement && owner.has_body)
+        (is_section && (is_outdented || self.has_lines_under())) || (is_statement && schema.has_body)
     }
 
     fn preconditions(&mut self) {
         let indent = self.section_key();
-        let mut level = Level::default();
-        while self.is_under(indent) && !self.line().starts_afresh {
+        let mut level = BlockIndent::default();
+        while self.is_under(indent) && !self.line().starts_statement {
             self.enter_aligned(&mut level);
             self.last_expression(Context::Condition);
-            self.end_leaf();
+            self.end_leaf_line();
         }
     }
 
@@ -190,14 +190,14 @@ impl Parser<'_> {
         self.lines_under(|p| {
             p.node(OutputStmt, |p| {
                 p.output();
-                p.end_leaf();
+                p.end_leaf_line();
             });
         });
     }
 
     fn wires(&mut self) {
         let indent = self.section_key();
-        let mut level = Level::default();
+        let mut level = BlockIndent::default();
         while self.nth(0) == Minus || (self.is_under(indent) && !self.at_section(&BUNDLE)) {
             self.enter_aligned(&mut level);
             self.node(Wire, |p| {
@@ -207,7 +207,7 @@ impl Parser<'_> {
                 } else {
                     p.fail(p.expected("`:`").help("a wire reads `- name: processor(arguments)`"));
                 }
-                p.end_leaf();
+                p.end_leaf_line();
             });
         }
     }

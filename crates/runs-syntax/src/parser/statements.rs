@@ -1,19 +1,19 @@
-//! The statements of a Processor's body.
+//! Parses the statements of a Processor's body.
 
 use rowan::TextRange;
 
 use super::expressions::{Context, precedence, starts_expression};
-use super::lines::Level;
+use super::lines::BlockIndent;
 use super::report::near_miss;
-use super::{Mark, Parser};
+use super::{Marker, Parser};
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
 
 impl Parser<'_> {
     /// Parses statements into a `Block` for as long as the next line `belongs`.
-    pub(super) fn block(&mut self, mut level: Level, belongs: impl Fn(&Self) -> bool) {
-        let goes_on = |p: &Self| p.in_declaration() && belongs(p);
-        if !goes_on(self) {
+    pub(super) fn block(&mut self, mut level: BlockIndent, belongs: impl Fn(&Self) -> bool) {
+        let continues = |p: &Self| p.in_declaration() && belongs(p);
+        if !continues(self) {
             return;
         }
         self.continue_line();
@@ -25,7 +25,7 @@ impl Parser<'_> {
                     p.enter_aligned(&mut level);
                     p.statement();
                 }
-                if !goes_on(p) {
+                if !continues(p) {
                     break;
                 }
             }
@@ -60,11 +60,11 @@ impl Parser<'_> {
 
     /// Parses what is written to: a name, or a part of one.
     pub(super) fn place(&mut self) {
-        let (start, failures) = (self.mark(), self.reports.failures);
+        let (start, failures) = (self.mark(), self.error_state.failures);
         if self.postfix().is_some_and(|place| !place.is_place) {
             self.not_a_place(start);
         }
-        if self.reports.failures > failures {
+        if self.error_state.failures > failures {
             self.wrap(start, ErrorExpr);
         }
     }
@@ -85,18 +85,18 @@ impl Parser<'_> {
             }
             _ => {
                 let kind = self.simple_statement(start);
-                self.end_leaf();
+                self.end_leaf_line();
                 kind
             }
         };
         self.wrap(start, kind);
     }
 
-    fn simple_statement(&mut self, start: Mark) -> SyntaxKind {
+    fn simple_statement(&mut self, start: Marker) -> SyntaxKind {
         match (self.current, self.nth(1)) {
             (word, Dot | LBracket | Eq) if word.is_reserved() => {
                 self.node(ErrorExpr, Self::ident);
-                self.reports.failed = true;
+                self.error_state.failed = true;
                 ErrorStmt
             }
             (LetKw, _) => self.let_statement(),
@@ -163,7 +163,7 @@ impl Parser<'_> {
         self.assigned_value();
     }
 
-    fn assignment_or_call(&mut self, start: Mark) -> SyntaxKind {
+    fn assignment_or_call(&mut self, start: Marker) -> SyntaxKind {
         let word = self.word(0);
         let Some(target) = self.root_expression(Context::Value, |p| p.current.is_assignment())
         else {
@@ -199,7 +199,7 @@ impl Parser<'_> {
         AssignStmt
     }
 
-    fn not_a_place(&mut self, start: Mark) {
+    fn not_a_place(&mut self, start: Marker) {
         let message = "only a name, or a field or element of one, can be written to";
         self.fail(SyntaxError::new(self.range_since(start), message));
     }
@@ -354,7 +354,7 @@ impl Parser<'_> {
     }
 
     fn at_return(&self) -> bool {
-        let is_name = self.line().assigns || self.joined(1, LParen) || self.is_qualified(0);
+        let is_name = self.line().assigns || self.is_adjacent(1, LParen) || self.is_qualified(0);
         self.at_word("return") && !is_name
     }
 
@@ -384,7 +384,7 @@ impl Parser<'_> {
             let message = format!("this `{word}` has nothing indented under it");
             self.report(SyntaxError::new(self.gap(), message));
             if self.in_declaration() && self.indent() == 0 && parent > 0 {
-                self.excuse_next_line();
+                self.suppress_next_line();
             }
         }
         self.block_under(parent, has_branches);
@@ -398,7 +398,7 @@ impl Parser<'_> {
 
     fn block_under(&mut self, parent: u32, has_branches: bool) {
         let belongs = |p: &Self| p.indent() > parent && !(has_branches && p.at_branch());
-        if self.is_under(parent) && self.nested(|p| p.block(Level::default(), belongs)).is_none() {
+        if self.is_under(parent) && self.nested(|p| p.block(BlockIndent::default(), belongs)).is_none() {
             self.skip_lines_under(parent);
         }
     }
@@ -412,9 +412,9 @@ impl Parser<'_> {
             .any(|line| line.find('#').is_some_and(|column| column > indent as usize))
     }
 
-    fn at_dangling_operator(&self, level: &Level) -> bool {
-        let goes_on = precedence(self.nth(0)).is_some() || matches!(self.nth(0), WithKw | AsKw);
-        goes_on && level.indent.is_some_and(|indent| self.indent() > indent)
+    fn at_dangling_operator(&self, level: &BlockIndent) -> bool {
+        let continues = precedence(self.nth(0)).is_some() || matches!(self.nth(0), WithKw | AsKw);
+        continues && level.indent.is_some_and(|indent| self.indent() > indent)
     }
 
     fn dangling_operator(&mut self) {
@@ -426,7 +426,7 @@ impl Parser<'_> {
         let indent = self.indent();
         self.node(ErrorStmt, |p| {
             p.node(Skipped, Self::skip_to_line_end);
-            p.skip_lines(|p| p.indent() >= indent && !p.line().starts_afresh);
+            p.skip_lines(|p| p.indent() >= indent && !p.line().starts_statement);
         });
     }
 }

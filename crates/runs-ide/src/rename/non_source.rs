@@ -1,0 +1,176 @@
+//! Finds uses of a name in the files of a package that are not source: its manifest, its data and
+//! its tests.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jsonc_parser::ast::{Object, Value as Json};
+use jsonc_parser::common::Ranged;
+use runs_analysis::{
+    Db, Item, Location, Meaning, Package, Symbol, lookup, meaning, package_items, replacement_of,
+};
+use runs_ir::{Field, SourceFile, Type};
+use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
+
+use super::{Game, NameUse};
+use crate::locate::{identifier_in, syntax_of};
+use crate::display::{declared_type, signature_of};
+
+#[derive(Debug, Clone)]
+pub struct NonSourceFiles {
+    pub package: Package,
+    /// What the paths of its data files start from.
+    pub folder: PathBuf,
+    pub manifest: Option<Arc<SourceFile>>,
+    pub tests: Vec<Arc<SourceFile>>,
+}
+
+impl NonSourceFiles {
+    /// Every name in the manifest, and those of one spelling in the data and the tests.
+    pub(super) fn name_uses(&self, db: &dyn Db, game: &Game<'_>, old_name: &str) -> Vec<NameUse> {
+        let mut found = self.manifest_names(db, game);
+        let mut search = |file: &Arc<SourceFile>, walk: &dyn Fn(&mut JsonSearch<'_>, &Json<'_>)| {
+            if !file.text.contains(old_name) {
+                return;
+            }
+            let text = file.text.trim_start_matches('\u{feff}');
+            let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+            let mut search =
+                JsonSearch { file, start: file.text.len() - text.len(), old_name, found: &mut found };
+            parsed
+                .into_iter()
+                .flat_map(|parsed| parsed.value)
+                .for_each(|json| walk(&mut search, &json));
+        };
+        for file in &self.tests {
+            search(file, &|search, json| {
+                json.as_object().into_iter().for_each(|test| self.test(db, game, search, test))
+            });
+        }
+        for (name, ty) in package_items(db, self.package).flat_map(|item| data_types(db, item)) {
+            if let Some(Ok(text)) = self.package.data(db).get(&name) {
+                search(&self.data_file(&name, text.clone()), &|search, json| {
+                    search.value(json, &ty)
+                });
+            }
+        }
+        found
+    }
+
+    /// The file that a `source:` names, under one path however the name is spelt.
+    pub(super) fn data_file(&self, name: &str, text: Arc<str>) -> Arc<SourceFile> {
+        let mut path = self.folder.clone();
+        for part in name.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => _ = path.pop(),
+                _ => path.push(part),
+            }
+        }
+        Arc::new(SourceFile { path, text })
+    }
+
+    fn test(&self, db: &dyn Db, game: &Game<'_>, search: &mut JsonSearch<'_>, test: &Object<'_>) {
+        let subject = match test.get_string("processor").or_else(|| test.get_string("entry")) {
+            None => game.tick,
+            Some(written) => lookup(db, self.package, &written.value).map(|named| {
+                search.name(written, Symbol::Item(named.name(db)));
+                replacement_of(db, named).unwrap_or(named)
+            }),
+        };
+        let Some((name, signature)) =
+            subject.and_then(|item| Some((item.name(db), signature_of(db, item)?)))
+        else {
+            return;
+        };
+
+        let cases = test
+            .get_array("cases")
+            .into_iter()
+            .flat_map(|cases| &cases.elements)
+            .filter_map(Json::as_object);
+        for entry in cases.chain([test]).flat_map(|case| &case.properties) {
+            let ports = match entry.name.as_str() {
+                "inputs" | "state" => &signature.inputs,
+                "expected_outputs" | "expected_state" | "expected_produces" => &signature.outputs,
+                _ => continue,
+            };
+            let rows = entry
+                .value
+                .as_array()
+                .map_or(std::slice::from_ref(&entry.value), |rows| &rows.elements);
+            for row in rows.iter().filter_map(Json::as_object) {
+                search.fields(row, ports, |port| Symbol::Part(name.clone(), port.name.clone()));
+            }
+        }
+    }
+}
+
+/// Each data file that a declaration names, with the type that it is read as.
+fn data_types(db: &dyn Db, item: Item<'_>) -> Vec<(String, Type)> {
+    fn path(field: &impl FieldLike) -> Option<String> {
+        let LiteralValue::String(path) = field.source()?.path()?.value()? else { return None };
+        Some(path)
+    }
+    let has_source = item.file(db).source(db).text[item.range(db)].contains("source");
+    let Some(syntax) = has_source.then(|| syntax_of(db, item)).flatten() else { return Vec::new() };
+    if let (ast::Declaration::Const(written), Meaning::Constant(constant)) =
+        (&syntax, meaning(db, item))
+    {
+        return path(written)
+            .zip(constant.typed.as_ref().map(|(ty, _)| ty.clone()))
+            .into_iter()
+            .collect();
+    }
+    let type_of = |name: &str| match signature_of(db, item) {
+        Some(signature) => signature.input(name).or(signature.output(name)),
+        None => declared_type(db, item)?.as_record()?.field(name),
+    };
+    let source = |field: ast::Field| {
+        Some((path(&field)?, type_of(&field.name()?.syntax().to_string())?.1.ty.clone()))
+    };
+    syntax.fields().filter_map(source).collect()
+}
+
+/// Finds a name in JSON, guided by the type that it is read as.
+struct JsonSearch<'a> {
+    file: &'a Arc<SourceFile>,
+    /// Where the JSON starts in the file.
+    start: usize,
+    old_name: &'a str,
+    found: &'a mut Vec<NameUse>,
+}
+
+impl JsonSearch<'_> {
+    fn value(&mut self, json: &Json<'_>, ty: &Type) {
+        match (json, ty.without_optional()) {
+            (Json::Object(object), ty @ Type::Record(record)) => {
+                self.fields(object, record.fields(), |field| Symbol::field(ty, &field.name));
+            }
+            (Json::Array(array), Type::List(list)) => {
+                array.elements.iter().for_each(|element| self.value(element, &list.element));
+            }
+            (Json::StringLit(member), Type::Enum(of)) => {
+                self.name(member, Symbol::Part(of.name.clone(), member.value.as_ref().into()));
+            }
+            _ => {}
+        }
+    }
+
+    fn fields(&mut self, object: &Object<'_>, fields: &[Field], symbol: impl Fn(&Field) -> Symbol) {
+        for entry in &object.properties {
+            if let Some(field) = fields.iter().find(|field| field.name == entry.name.as_str()) {
+                self.name(&entry.name, symbol(field));
+                self.value(&entry.value, &field.ty);
+            }
+        }
+    }
+
+    fn name(&mut self, written: &impl Ranged, symbol: Symbol) {
+        let text = &self.file.text;
+        let range = identifier_in(text, self.start + written.start()..self.start + written.end());
+        if text[range.clone()] == *self.old_name {
+            self.found.push((symbol, Location { file: self.file.clone(), range }));
+        }
+    }
+}

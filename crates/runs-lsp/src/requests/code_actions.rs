@@ -1,0 +1,79 @@
+//! Handlers for code actions and formatting.
+
+use std::path::Path;
+
+use runs_analysis::Fix;
+use serde_json::json;
+use tower_lsp_server::ls_types::*;
+
+use crate::client::ClientFeatures;
+use crate::diagnostics::to_lsp;
+use crate::fetch;
+use crate::snapshot::ServerSnapshot;
+use crate::state::path_of;
+
+/// Has the client apply the `WorkspaceEdit` that is its argument. It is how a fix reaches a client
+/// whose code actions can only be commands.
+pub(crate) const APPLY_FIX: &str = "runs.applyFix";
+
+pub(crate) fn code_actions(snapshot: &ServerSnapshot, params: CodeActionParams) -> Option<CodeActionResponse> {
+    // Every action is a quick fix. The empty kind stands for all.
+    let wanted = [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY];
+    if params.context.only.is_some_and(|only| !only.iter().any(|kind| wanted.contains(kind))) {
+        return Some(Vec::new());
+    }
+    let path = path_of(&params.text_document.uri);
+    let actions = fixes(snapshot, &path, params.range).into_iter().chain(fetch::action(snapshot, &path));
+    Some(actions.filter_map(|action| to_supported_form(&snapshot.client, action)).collect())
+}
+
+pub(crate) fn formatting(snapshot: &ServerSnapshot, params: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
+    let (_, lines) = snapshot.file(&params.text_document.uri)?;
+    let old = lines.text();
+    let new = runs_syntax::format(&old)?;
+    let whole = Range::new(Position::default(), lines.end());
+    Some(Vec::from_iter((new != old).then(|| TextEdit::new(whole, new))))
+}
+
+/// For the diagnostics on the lines of a range.
+fn fixes(snapshot: &ServerSnapshot, path: &Path, range: Range) -> Vec<CodeAction> {
+    let workspace = &snapshot.workspace;
+    let of_package = || Some(workspace.package_diagnostics(workspace.package_at(path)?));
+    let found = workspace.diagnostics_at(path).or_else(of_package).unwrap_or_default();
+    let is_asked_for = |(uri, shown): &(Uri, Diagnostic)| {
+        let Range { start, end } = shown.range;
+        path_of(uri) == path && start.line <= range.end.line && range.start.line <= end.line
+    };
+    let is_editable = |fix: &Fix| {
+        let mut paths = fix.edits.iter().map(|(at, _)| &at.file.path);
+        paths.all(|path| workspace.release_at(path).is_none() && snapshot.unshared(path).is_none())
+    };
+    let mut actions = Vec::new();
+    for diagnostic in &found {
+        let Some((_, shown)) = to_lsp(snapshot, diagnostic).filter(is_asked_for) else { continue };
+        let fixes = workspace.file(path).map_or_else(
+            || Vec::from_iter(diagnostic.fix.clone()),
+            |file| runs_ide::fixes(snapshot.db(), file, diagnostic),
+        );
+        actions.extend(fixes.into_iter().filter(is_editable).enumerate().map(|(rank, fix)| {
+            CodeAction {
+                edit: Some(snapshot.edit(fix.edits.iter().map(|(at, text)| (at, &**text)))),
+                title: fix.title,
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(vec![shown.clone()]),
+                is_preferred: snapshot.client.has_preferred_actions.then_some(rank == 0),
+                ..Default::default()
+            }
+        }));
+    }
+    actions
+}
+
+fn to_supported_form(client: &ClientFeatures, action: CodeAction) -> Option<CodeActionOrCommand> {
+    if client.has_action_literals {
+        return Some(action.into());
+    }
+    let edit = action.edit.filter(|_| client.applies_edits);
+    let apply = edit.map(|it| Command::new(action.title, APPLY_FIX.into(), Some(vec![json!(it)])));
+    action.command.or(apply).map(Into::into)
+}
