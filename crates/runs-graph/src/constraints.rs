@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use indexmap::IndexSet;
 
-use crate::model::{Edge, NodeKind, Node, NodeId, RankConstraint};
+use crate::model::{Edge, Node, NodeId, NodeKind, RankConstraint};
 
 #[derive(Default)]
 pub(crate) struct ConstraintBuilder {
@@ -49,12 +49,23 @@ impl ConstraintBuilder {
         };
         for &Edge { from, to, .. } in edges {
             if matches!(nodes[from.0].kind, NodeKind::Record(_)) {
-                rank_constraints.extend(outermost(to, from).map(|below| RankConstraint { above: from, below, min_ranks: 1 }));
+                rank_constraints.extend(outermost(to, from).map(|below| RankConstraint {
+                    above: from,
+                    below,
+                    min_ranks: 1,
+                }));
             } else if let Some(group) = outermost(from, to) {
                 let bottom = self.bottoms[&group].iter();
-                rank_constraints.extend(bottom.map(|&above| RankConstraint { above, below: to, min_ranks: 1 }));
+                rank_constraints.extend(bottom.map(|&above| RankConstraint {
+                    above,
+                    below: to,
+                    min_ranks: 1,
+                }));
             }
         }
-        rank_constraints.into_iter().filter(|constraint| !targets[constraint.above.0].contains(&constraint.below)).collect()
+        rank_constraints
+            .into_iter()
+            .filter(|constraint| !targets[constraint.above.0].contains(&constraint.below))
+            .collect()
     }
 }

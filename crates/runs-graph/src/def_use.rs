@@ -4,7 +4,7 @@
 use indexmap::{IndexMap, IndexSet};
 use runs_ir::Local;
 
-use crate::model::{Edge, NodeKind, Location, Node, NodeId, Role};
+use crate::model::{Edge, Location, Node, NodeId, NodeKind, Role};
 use crate::text;
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::{GUARD_COLOUR, Graph, NodeKind, Node, NodeId, RankConstraint};
+use crate::model::{GUARD_COLOUR, Graph, Node, NodeId, NodeKind, RankConstraint};
 
 pub(crate) struct Dot<'a>(pub &'a Graph);
 

@@ -6,16 +6,16 @@
 //!
 //! `network` and `net` build the `model`, and `svg`, `dot` and `mermaid` write it.
 
-mod dot;
+mod constraints;
 mod def_use;
+mod dot;
 mod mermaid;
 mod model;
 mod net;
-mod constraints;
+mod network;
 mod scope;
 mod svg;
 mod text;
-mod network;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -23,8 +23,7 @@ use std::sync::Arc;
 use runs_ir::{Name, Program, SourceFile};
 
 pub use crate::model::Graph;
-pub use crate::net::{NetArc, NetNode, NetRole};
-pub use crate::svg::{TooLarge, escape};
+pub use crate::svg::TooLarge;
 
 impl Graph {
     /// The graph of a program's root, which is one firing if it is a Processor. `produced` names

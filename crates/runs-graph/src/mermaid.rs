@@ -34,7 +34,9 @@ impl fmt::Display for Mermaid<'_> {
                 if edge.is_upward { (edge.to, edge.from) } else { (edge.from, edge.to) };
             writeln!(f, "  {from} {arrow}{text} {to}")?;
         }
-        for RankConstraint { above, below, .. } in graph.rank_constraints.iter().filter(|constraint| constraint.is_sequence()) {
+        for RankConstraint { above, below, .. } in
+            graph.rank_constraints.iter().filter(|constraint| constraint.is_sequence())
+        {
             writeln!(f, "  {above} ~~~ {below}")?;
         }
         write_styles(f, graph)

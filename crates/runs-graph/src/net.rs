@@ -4,53 +4,26 @@
 //! the layout, and has its arrowhead at the top.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
-use runs_ir::SourceFile;
+use runs_maps::{NetArc, NetGraph, NetNode, NetRole};
 
-use crate::model::{Edge, Graph, NodeKind, Location, Node, NodeId, Role};
+use crate::model::{Edge, Graph, Location, Node, NodeId, NodeKind, Role};
 use crate::text;
 
 const LEGEND: &[(NodeKind, &str)] = &[
-    (NetRole::Start.kind(), "State with a token at the start"),
-    (NetRole::State.kind(), "State"),
-    (NetRole::Verb.kind(), "Verb"),
+    (node_kind(NetRole::Start), "State with a token at the start"),
+    (node_kind(NetRole::State), "State"),
+    (node_kind(NetRole::Verb), "Verb"),
 ];
 
-pub struct NetNode {
-    pub role: NetRole,
-    pub name: String,
-    pub notes: Vec<String>,
-    pub file: Arc<SourceFile>,
-    pub offset: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum NetRole {
-    /// A State that play starts from.
-    Start,
-    State,
-    Verb,
-    /// A list that stands apart from the net.
-    Marks,
-}
-
-/// Its ends are positions among the nodes. No two have the same ends in the same order.
-pub struct NetArc {
-    pub from: usize,
-    pub to: usize,
-    pub conditions: Vec<String>,
-    pub changes: Vec<String>,
-}
-
-impl Graph {
-    pub fn of_net(title: &str, nodes: Vec<NetNode>, arcs: Vec<NetArc>) -> Graph {
+impl From<NetGraph> for Graph {
+    fn from(NetGraph { title, nodes, arcs }: NetGraph) -> Graph {
         let order = breadth_first_order(&nodes, &arcs);
         let wrap = |lines: Vec<String>| {
             lines.iter().flat_map(|line| text::wrap(&text::visible(line))).collect()
         };
         let nodes = nodes.into_iter().map(|NetNode { role, name, notes, file, offset }| Node {
-            kind: role.kind(),
+            kind: node_kind(role),
             number: String::new(),
             name: text::visible(&name),
             notes: wrap(notes),
@@ -71,7 +44,7 @@ impl Graph {
             }
         });
         Graph {
-            title: text::visible(title),
+            title: text::visible(&title),
             legend: LEGEND,
             nodes: nodes.collect(),
             edges: edges.collect(),
@@ -80,14 +53,12 @@ impl Graph {
     }
 }
 
-impl NetRole {
-    const fn kind(self) -> NodeKind {
-        match self {
-            NetRole::Start => NodeKind::Record(Role::Requires),
-            NetRole::State => NodeKind::Record(Role::State),
-            NetRole::Verb => NodeKind::Processor,
-            NetRole::Marks => NodeKind::Action,
-        }
+const fn node_kind(role: NetRole) -> NodeKind {
+    match role {
+        NetRole::Start => NodeKind::Record(Role::Requires),
+        NetRole::State => NodeKind::Record(Role::State),
+        NetRole::Verb => NodeKind::Processor,
+        NetRole::Marks => NodeKind::Action,
     }
 }
 

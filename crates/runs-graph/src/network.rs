@@ -10,9 +10,9 @@ use runs_ir::{
     Stmt, StmtKind, Value,
 };
 
-use crate::def_use::{DefUse, ReadKind, Read, Row};
-use crate::model::{Graph, NodeKind, Location, Node, NodeId, Role};
 use crate::constraints::ConstraintBuilder;
+use crate::def_use::{DefUse, Read, ReadKind, Row};
+use crate::model::{Graph, Location, Node, NodeId, NodeKind, Role};
 use crate::scope::{Destination, Origin, Scope};
 use crate::text;
 
@@ -38,7 +38,13 @@ pub(crate) fn graph(program: &Program, produced: &[Name]) -> Graph {
     let GraphBuilder { def_use, mut nodes, constraints, .. } = builder;
     let edges = def_use.draw(&mut nodes);
     let rank_constraints = constraints.finish(&nodes, &edges);
-    Graph { title: root.code.name.to_string(), legend: crate::model::NETWORK_LEGEND, nodes, edges, rank_constraints }
+    Graph {
+        title: root.code.name.to_string(),
+        legend: crate::model::NETWORK_LEGEND,
+        nodes,
+        edges,
+        rank_constraints,
+    }
 }
 
 struct GraphBuilder<'a> {
@@ -83,7 +89,9 @@ impl<'a> GraphBuilder<'a> {
             };
             let record = self.def_use.declare(local, role);
             let version = self.def_use.version(record, None, Location::of_name(&root.source));
-            scope.destinations.insert(key.clone(), vec![Destination { record, path: String::new() }]);
+            scope
+                .destinations
+                .insert(key.clone(), vec![Destination { record, path: String::new() }]);
             scope.values.insert(key, vec![Origin { version, path: String::new(), is_exact: true }]);
         }
         scope
@@ -107,8 +115,9 @@ impl<'a> GraphBuilder<'a> {
             position += 1;
             let row = Row { group, leader: NodeId(self.nodes.len()) };
             let placement = Placement { number: format!("{prefix}{position}"), row };
-            let ends =
-                stacker::maybe_grow(128 << 10, 2 << 20, || self.phase(scope, statement, &placement));
+            let ends = stacker::maybe_grow(128 << 10, 2 << 20, || {
+                self.phase(scope, statement, &placement)
+            });
             if !ends.first.is_empty() {
                 self.constraints.add_sequence(&last, &ends.first);
                 last = ends.last;
@@ -117,7 +126,12 @@ impl<'a> GraphBuilder<'a> {
         last
     }
 
-    fn phase(&mut self, scope: &mut Scope<'a>, statement: &'a Stmt, placement: &Placement) -> PhaseEnds {
+    fn phase(
+        &mut self,
+        scope: &mut Scope<'a>,
+        statement: &'a Stmt,
+        placement: &Placement,
+    ) -> PhaseEnds {
         let site = statement.site;
         match &statement.kind {
             StmtKind::Call { call, writes } => self.firing(scope, (call, writes), site, placement),
@@ -160,7 +174,8 @@ impl<'a> GraphBuilder<'a> {
                 StmtKind::If { arms, .. } => Some(&arms[..]),
                 _ => None,
             });
-            let ends = this.arcs(scope, arms.unwrap_or_default(), &Placement { row, ..placement.clone() });
+            let ends =
+                this.arcs(scope, arms.unwrap_or_default(), &Placement { row, ..placement.clone() });
             this.constraints.add_sequence(&[group], &ends.first);
             if ends.last.is_empty() { vec![group] } else { ends.last }
         });
@@ -178,7 +193,11 @@ impl<'a> GraphBuilder<'a> {
         let start = self.def_use.next_version();
         let last = contents(self, scope);
         self.constraints.set_bottom(group, &last);
-        scope.merge_writes(&scope.written_since(start), self.nodes[group.0].group, &mut self.def_use);
+        scope.merge_writes(
+            &scope.written_since(start),
+            self.nodes[group.0].group,
+            &mut self.def_use,
+        );
         PhaseEnds { first: vec![group], last }
     }
 
@@ -187,7 +206,10 @@ impl<'a> GraphBuilder<'a> {
         let (before, start) = (scope.values.clone(), self.def_use.next_version());
         let (mut ends, mut written) = (PhaseEnds::default(), Vec::new());
         for (position, arm) in arms.iter().enumerate() {
-            let placement = Placement { number: placement.number.clone() + &letters(position), row: placement.row };
+            let placement = Placement {
+                number: placement.number.clone() + &letters(position),
+                row: placement.row,
+            };
             let guard = match arm.condition.kind {
                 ExprKind::Constant(Value::Bool(true)) if arms.len() == 1 => String::new(),
                 ExprKind::Constant(Value::Bool(true)) => "otherwise".to_owned(),
@@ -196,7 +218,8 @@ impl<'a> GraphBuilder<'a> {
             self.guard(scope, &guard, &arm.condition, &placement, |this, scope| {
                 arm.body.iter().for_each(|statement| scope.track_temporary(statement));
                 let action = arm.body.iter().find(|statement| is_phase(statement));
-                let own = action.map_or_else(PhaseEnds::default, |it| this.phase(scope, it, &placement));
+                let own =
+                    action.map_or_else(PhaseEnds::default, |it| this.phase(scope, it, &placement));
                 ends.first.extend(own.first);
                 let is_skip = action.is_some_and(|it| matches!(it.kind, StmtKind::If { .. }));
                 if !is_skip || arms.len() == 1 || scope.dispatch.is_none() {
@@ -212,8 +235,12 @@ impl<'a> GraphBuilder<'a> {
 
     fn guarded(&mut self, scope: &mut Scope<'a>, arm: &'a Arm, placement: &Placement) -> PhaseEnds {
         let phases: Vec<_> = arm.body.iter().filter(|statement| is_phase(statement)).collect();
-        self.guard(scope, &scope.expr_text(&arm.condition), &arm.condition, placement, |this, scope| {
-            match phases[..] {
+        self.guard(
+            scope,
+            &scope.expr_text(&arm.condition),
+            &arm.condition,
+            placement,
+            |this, scope| match phases[..] {
                 [only] if only.step.is_some() => {
                     arm.body.iter().for_each(|statement| scope.track_temporary(statement));
                     this.phase(scope, only, placement)
@@ -224,8 +251,8 @@ impl<'a> GraphBuilder<'a> {
                         this.phases(scope, &arm.body, Some(group))
                     })
                 }
-            }
-        })
+            },
+        )
     }
 
     /// Puts a guard on the way into the first node that `guarded` adds. Its text goes on the edge
@@ -272,7 +299,8 @@ impl<'a> GraphBuilder<'a> {
         site: Site,
         placement: &Placement,
     ) -> NodeId {
-        let mut notes = if kind == NodeKind::Phase { text::wrap(name) } else { vec![name.to_owned()] };
+        let mut notes =
+            if kind == NodeKind::Phase { text::wrap(name) } else { vec![name.to_owned()] };
         self.nodes.push(Node {
             kind,
             number: placement.number.clone(),

@@ -52,7 +52,11 @@ impl<'a> Scope<'a> {
     pub(crate) fn key(&self, local: LocalId) -> Variable {
         let name = &self.function.code.local(local).name;
         let is_slot = self.dispatch.is_some_and(|(slot, _)| slot == local);
-        if name.is_empty() || is_slot { Variable::Temporary(local) } else { Variable::Named(name.clone()) }
+        if name.is_empty() || is_slot {
+            Variable::Temporary(local)
+        } else {
+            Variable::Named(name.clone())
+        }
     }
 
     /// Remembers what a value was made from, if `statement` sets one aside for a later phase.
@@ -97,15 +101,23 @@ impl<'a> Scope<'a> {
     }
 
     /// Where a write to `place` goes. A name that is new becomes a Record.
-    pub(crate) fn destinations_at(&mut self, place: &Place, def_use: &mut DefUse) -> Vec<Destination> {
+    pub(crate) fn destinations_at(
+        &mut self,
+        place: &Place,
+        def_use: &mut DefUse,
+    ) -> Vec<Destination> {
         let (key, path) = (self.key(place.local), self.path(place));
         if matches!(key, Variable::Temporary(_)) {
             return Vec::new();
         }
         let local = self.function.code.local(place.local);
-        let new = || vec![Destination { record: def_use.declare(local, Role::Local), path: String::new() }];
+        let new = || {
+            vec![Destination { record: def_use.declare(local, Role::Local), path: String::new() }]
+        };
         let destinations = self.destinations.entry(key).or_insert_with(new).iter().cloned();
-        destinations.map(|destination| Destination { path: destination.path + &path, ..destination }).collect()
+        destinations
+            .map(|destination| Destination { path: destination.path + &path, ..destination })
+            .collect()
     }
 
     /// The values that were written at or after `time`.
@@ -146,7 +158,9 @@ impl<'a> Scope<'a> {
                 (Projection::Field(position), Type::Record(record)) => {
                     path += &format!(".{}", record.fields()[*position].name);
                 }
-                (Projection::Index { index, .. }, _) => path += &format!("[{}]", self.expr_text(index)),
+                (Projection::Index { index, .. }, _) => {
+                    path += &format!("[{}]", self.expr_text(index))
+                }
                 _ => {}
             }
             ty = step.part_of(ty);

@@ -1,14 +1,16 @@
 //! Writes a graph as a self-contained SVG image.
 
 mod layout;
-mod routes;
 mod ranks;
+mod routes;
 
 use std::fmt::{self, Formatter};
 
+use html_escape::encode_double_quoted_attribute as escape;
+
 use self::layout::{Layout, NAME_HEIGHT, NOTE_HEIGHT, PADDING, Rect};
 use self::routes::Route;
-use crate::model::{Edge, Graph, NodeKind, Location, Node};
+use crate::model::{Edge, Graph, Location, Node, NodeKind};
 use crate::text;
 
 const MARGIN: f64 = 24.0;
@@ -37,7 +39,8 @@ impl Svg<'_> {
 impl fmt::Display for Svg<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Svg { graph, layout } = self;
-        let legend_width = graph.legend.iter().map(|(_, word)| legend_entry_width(word)).sum::<f64>();
+        let legend_width =
+            graph.legend.iter().map(|(_, word)| legend_entry_width(word)).sum::<f64>();
         let inner = layout.width.max(legend_width).max(layout::name_width(&graph.title));
         let (width, height) = (inner + 2.0 * MARGIN, layout.height + HEADER + 2.0 * MARGIN);
         let size = format!(r#"width="{width:.0}" height="{height:.0}""#);
@@ -111,7 +114,8 @@ fn write_node(f: &mut Formatter<'_>, node: &Node, rect: Rect) -> fmt::Result {
 }
 
 fn write_location(f: &mut Formatter<'_>, prefix: &str, location: &Location) -> fmt::Result {
-    let file = escape(&text::visible(&location.file.path.to_string_lossy()));
+    let path = text::visible(&location.file.path.to_string_lossy());
+    let file = escape(&path);
     let line = location.file.position(location.offset).line;
     write!(f, r#" {prefix}-file="{file}" {prefix}-line="{line}""#)
 }
@@ -153,11 +157,6 @@ fn write_lines(
 
 fn radius(kind: NodeKind, rect: Rect) -> f64 {
     if matches!(kind, NodeKind::Record(_)) { (rect.height / 2.0).min(20.0) } else { 3.0 }
-}
-
-/// Makes text fit for an element or a quoted attribute.
-pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// As the attributes of a `rect`.

@@ -14,9 +14,9 @@ use runs_analysis::{Db, File, Meaning, Package, is_prefix, lookup, meaning};
 use runs_syntax::SyntaxKind;
 
 use self::candidates::Candidates;
-use crate::hover::documentation;
-use crate::locate::{SemanticKind, FilePosition, is_name_char, token_before};
 use crate::display::display_signature;
+use crate::hover::documentation;
+use crate::locate::{FilePosition, SemanticKind, is_name_char, token_before};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Completions {
@@ -74,7 +74,11 @@ pub fn describe_completion(db: &dyn Db, file: File, label: &str) -> Option<Compl
         _ => None,
     };
     let documentation = documentation(db, item, None);
-    Some(Completion { detail, documentation, ..Completion::new(label, SemanticKind::Item(item.kind(db))) })
+    Some(Completion {
+        detail,
+        documentation,
+        ..Completion::new(label, SemanticKind::Item(item.kind(db)))
+    })
 }
 
 impl Completion {

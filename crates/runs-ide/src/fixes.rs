@@ -8,9 +8,11 @@ use runs_ir::{DeclName, Field, Type};
 use runs_syntax::ast::{self, Assignment, AstNode, FieldListKind};
 use runs_syntax::edit::make;
 
-use crate::edit::edit_file;
-use crate::locate::{FilePosition, is_name_char, item_at, node_around, range_of, syntax_of, text_range};
 use crate::display::{default_literal, type_source};
+use crate::edit::edit_file;
+use crate::locate::{
+    FilePosition, is_name_char, item_at, node_around, range_of, syntax_of, text_range,
+};
 
 /// The fixes for a diagnostic of a source file, likeliest first.
 pub fn fixes(db: &dyn Db, file: File, diagnostic: &Diagnostic) -> Vec<Fix> {
@@ -50,7 +52,8 @@ fn add_fields(db: &dyn Db, package: Package, fields: &[(DeclName, Field)]) -> Op
             None => default_expr(&field.ty)?,
         };
         let ty = type_node(db, record.package(db), &field.ty)?;
-        let (syntax, new) = (syntax_of(db, record)?, make::field(&field.name, &ty, Some(&default))?);
+        let (syntax, new) =
+            (syntax_of(db, record)?, make::field(&field.name, &ty, Some(&default))?);
         for edit in edit_file(db, record.file(db), |editor| editor.add_field(&syntax, &new)) {
             if !edits.contains(&edit) {
                 edits.push(edit);

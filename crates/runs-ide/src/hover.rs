@@ -9,9 +9,11 @@ use runs_analysis::{
 use runs_ir::{Encoding, Field, Name, Repr, Type, Value};
 use runs_syntax::ast::{self, AstNode, Documented};
 
-use crate::firing_bound::max_firings;
-use crate::locate::{ResolvedName, FilePosition, aliases, item_at, named_at, node_around, owner, syntax_of};
 use crate::display::{MAX_PARTS_SHOWN, declared_type, display_field, display_type, signature_of};
+use crate::firing_bound::max_firings;
+use crate::locate::{
+    FilePosition, ResolvedName, aliases, item_at, named_at, node_around, owner, syntax_of,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hover {
@@ -173,10 +175,8 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
 }
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
-    let more = lines
-        .len()
-        .checked_sub(MAX_PARTS_SHOWN + 1)
-        .map(|rest| format!("# and {} more", rest + 1));
+    let more =
+        lines.len().checked_sub(MAX_PARTS_SHOWN + 1).map(|rest| format!("# and {} more", rest + 1));
     lines.into_iter().take(MAX_PARTS_SHOWN).chain(more).map(|line| format!("  {line}"))
 }
 

@@ -6,9 +6,9 @@ use runs_analysis::{Db, File, Item, Symbol, Usage, file_items, notes_of};
 use runs_ir::Type;
 use runs_syntax::ast::{self, AstNode};
 
+use crate::display::{display_type, signature_of};
 use crate::locate::{identifier_in, range_of, syntax_of};
 use crate::signature_help::callee_of;
-use crate::display::{display_type, signature_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hint {

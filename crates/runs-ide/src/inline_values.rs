@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use runs_analysis::{Db, Usage};
 use runs_syntax::lines::line_at;
 
-use crate::locate::{SemanticKind, FilePosition, item_at};
+use crate::locate::{FilePosition, SemanticKind, item_at};
 use crate::semantic_tokens::semantic_tokens;
 
 /// The names and field paths worth evaluating while stopped at a position: each port and local

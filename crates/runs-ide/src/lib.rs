@@ -7,6 +7,7 @@
 //! (types as text) and `edit` (structural edits).
 
 mod completion;
+mod display;
 mod edit;
 mod firing_bound;
 mod fixes;
@@ -22,7 +23,6 @@ mod references;
 mod rename;
 mod semantic_tokens;
 mod signature_help;
-mod display;
 
 pub use completion::{Completion, Completions, completions, describe_completion};
 pub use edit::Edit;
@@ -31,11 +31,13 @@ pub use hierarchy::{CallSites, callable_at, incoming_calls, outgoing_calls};
 pub use hover::{Hover, hover};
 pub use inlay_hints::{Hint, HintKind, inlay_hints};
 pub use inline_values::inline_values;
-pub use locate::{SemanticKind, FilePosition};
+pub use locate::{FilePosition, SemanticKind};
 pub use navigation::{definition, implementations, type_definition};
 pub use outline::{OutlineEntry, document_outline, workspace_symbols};
 pub use ranges::{Fold, folds, selection_ranges};
 pub use references::{Reference, highlights, references};
-pub use rename::{NonSourceFiles, RenameResult, RecordedRename, prepare_rename, rename, detect_renames};
+pub use rename::{
+    NonSourceFiles, RecordedRename, RenameResult, detect_renames, prepare_rename, rename,
+};
 pub use semantic_tokens::{Token, semantic_tokens};
 pub use signature_help::{SignatureHelp, signature_help};

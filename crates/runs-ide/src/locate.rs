@@ -46,7 +46,10 @@ pub(crate) struct ResolvedName<'db> {
 }
 
 /// The declaration that a position is in or follows.
-pub(crate) fn item_at(db: &dyn Db, FilePosition { file, offset }: FilePosition) -> Option<Item<'_>> {
+pub(crate) fn item_at(
+    db: &dyn Db,
+    FilePosition { file, offset }: FilePosition,
+) -> Option<Item<'_>> {
     let items = file_items(db, file);
     items[..items.partition_point(|item| usize::from(item.range(db).start()) <= offset)]
         .last()

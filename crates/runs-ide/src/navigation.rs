@@ -6,10 +6,10 @@ use runs_analysis::{
 };
 use runs_ir::Type;
 
-use crate::hover::type_at;
-use crate::locate::{ResolvedName, FilePosition, aliases, declaration, item_at, named_at, owner};
-use crate::references::distinct_files;
 use crate::display::{declared_type, signature_of};
+use crate::hover::type_at;
+use crate::locate::{FilePosition, ResolvedName, aliases, declaration, item_at, named_at, owner};
+use crate::references::distinct_files;
 
 /// Where a name is declared. One that several branches bind has a place in each.
 pub fn definition(db: &dyn Db, position: FilePosition) -> Vec<Location> {

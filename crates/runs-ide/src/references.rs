@@ -7,7 +7,7 @@ use runs_analysis::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::locate::{ResolvedName, FilePosition, aliases, named_at};
+use crate::locate::{FilePosition, ResolvedName, aliases, named_at};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {

@@ -4,14 +4,14 @@
 //! connected component of those links. [`conflicts`] then applies it to a copy of the workspace,
 //! and it is refused unless everything means there what it meant before.
 
-mod non_source;
-mod workspace_copy;
+mod conflicts;
+mod detect;
 mod former_names;
 mod game;
 mod manifest;
-mod detect;
+mod non_source;
 mod recorded;
-mod conflicts;
+mod workspace_copy;
 
 use std::ops::Range;
 
@@ -24,12 +24,14 @@ use runs_ir::Name;
 use runs_syntax::SyntaxKind;
 use rustc_hash::FxHashMap;
 
-pub use self::non_source::NonSourceFiles;
-use self::game::Game;
 pub use self::detect::detect_renames;
+use self::game::Game;
+pub use self::non_source::NonSourceFiles;
 pub use self::recorded::RecordedRename;
 use crate::edit::Edit;
-use crate::locate::{ResolvedName, FilePosition, connected, identifier_in, is_name_char, named_at, owner};
+use crate::locate::{
+    FilePosition, ResolvedName, connected, identifier_in, is_name_char, named_at, owner,
+};
 use crate::references::{files_seen_from, items_containing};
 
 /// The edits, in order of their places, or why they must not be made.
@@ -52,7 +54,12 @@ pub fn prepare_rename(db: &dyn Db, position: FilePosition) -> Result<Range<usize
 }
 
 /// `packages` are those that may be edited, each with its files that are not source.
-pub fn rename(db: &dyn Db, packages: &[NonSourceFiles], position: FilePosition, new: &str) -> RenameResult {
+pub fn rename(
+    db: &dyn Db,
+    packages: &[NonSourceFiles],
+    position: FilePosition,
+    new: &str,
+) -> RenameResult {
     let plan = plan(db, packages, position, new)?;
     if plan.old == new {
         return Ok(Vec::new());

@@ -46,7 +46,9 @@ pub fn semantic_tokens(db: &dyn Db, file: File) -> Vec<Token> {
             (SyntaxKind::IntNumber | SyntaxKind::FloatNumber | SyntaxKind::FixedNumber, _) => {
                 (SemanticKind::Number, None)
             }
-            (kind, _) if kind == SyntaxKind::Keyword || kind.is_reserved() => (SemanticKind::Keyword, None),
+            (kind, _) if kind == SyntaxKind::Keyword || kind.is_reserved() => {
+                (SemanticKind::Keyword, None)
+            }
             _ => return None,
         };
         Some(Token { range, kind, usage })

@@ -6,9 +6,9 @@ use runs_analysis::{BUILT_IN_FUNCTIONS, Db, Item, Package, lookup};
 use runs_syntax::SyntaxKind;
 use runs_syntax::ast::{self, AstNode};
 
+use crate::display::{display_ports, signature_of};
 use crate::hover::documentation;
 use crate::locate::{FilePosition, token_before};
-use crate::display::{display_ports, signature_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SignatureHelp {

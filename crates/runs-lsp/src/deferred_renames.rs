@@ -62,7 +62,10 @@ pub(crate) type UnsharedFiles = FxHashMap<PathBuf, UnsharedFile>;
 
 impl DeferredRename {
     /// `None` if it has no dependents.
-    pub(crate) fn new(recorded: RecordedRename, dependents: Vec<(PathBuf, Delivery)>) -> Option<DeferredRename> {
+    pub(crate) fn new(
+        recorded: RecordedRename,
+        dependents: Vec<(PathBuf, Delivery)>,
+    ) -> Option<DeferredRename> {
         (!dependents.is_empty()).then(|| DeferredRename {
             recorded,
             dependents: dependents.into_iter().collect(),
@@ -116,10 +119,16 @@ impl DeferredRenames {
 
     /// Finds which renames the editor and the disk have now, and has the dependents on disk agree.
     /// `in_editor` gives a source's text. Gives the warnings to show.
-    pub(crate) fn sync_to_disk(&mut self, in_editor: impl Fn(&Path) -> Option<String>) -> Vec<String> {
+    pub(crate) fn sync_to_disk(
+        &mut self,
+        in_editor: impl Fn(&Path) -> Option<String>,
+    ) -> Vec<String> {
         let on_disk = |path: &Path| read_text(path).ok();
         let recorded_renames: Vec<_> = self.list.iter().map(|it| &it.recorded).collect();
-        let (made, saved) = (detect_renames(&recorded_renames, &in_editor), detect_renames(&recorded_renames, on_disk));
+        let (made, saved) = (
+            detect_renames(&recorded_renames, &in_editor),
+            detect_renames(&recorded_renames, on_disk),
+        );
         let was_saved: Vec<_> = self.list.iter().map(|it| it.is_saved).collect();
         for (rename, (made, saved)) in self.list.iter_mut().zip(made.into_iter().zip(saved)) {
             let origin = rename.recorded.origin();
@@ -131,7 +140,8 @@ impl DeferredRenames {
             rename.is_saved = saved.or_else(if_all_is_saved).unwrap_or(rename.is_saved);
         }
         let toggled = self.list.iter().zip(&was_saved).filter(|(it, was)| it.is_saved != **was);
-        let paths: FxHashSet<_> = toggled.flat_map(|(it, _)| it.dependents.keys().cloned()).collect();
+        let paths: FxHashSet<_> =
+            toggled.flat_map(|(it, _)| it.dependents.keys().cloned()).collect();
         let warnings = paths.iter().filter_map(|path| self.write(path, &was_saved).err()).collect();
         self.list.iter_mut().for_each(|it| it.was_ever_saved |= it.is_saved);
         warnings
@@ -150,7 +160,8 @@ impl DeferredRenames {
     /// The editor has opened a dependent, and it is the editor's from now on. Gives the text that
     /// its buffer should have.
     pub(crate) fn transfer_to_editor(&mut self, path: &Path, text: &str) -> String {
-        let is_sent = |it: &DeferredRename| matches!(it.dependents.get(path), Some(Delivery::Sent { .. }));
+        let is_sent =
+            |it: &DeferredRename| matches!(it.dependents.get(path), Some(Delivery::Sent { .. }));
         self.remove_dependent(path, is_sent);
         let status: Vec<_> = self.list.iter().map(|it| it.status_in(path)).collect();
         self.remove_dependent(path, |it| it.is_in_editor != it.is_saved);
@@ -213,7 +224,10 @@ impl DeferredRenames {
     }
 
     fn remove_dependent(&mut self, path: &Path, is_finished: impl Fn(&DeferredRename) -> bool) {
-        self.list.iter_mut().filter(|it| is_finished(it)).for_each(|it| _ = it.dependents.remove(path));
+        self.list
+            .iter_mut()
+            .filter(|it| is_finished(it))
+            .for_each(|it| _ = it.dependents.remove(path));
     }
 
     /// `status` says, for each rename, whether the text has it and whether it should. Each was

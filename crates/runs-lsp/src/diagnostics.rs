@@ -49,7 +49,10 @@ pub(crate) fn start(state: SharedState, client: Client) -> Sender<Change> {
     sender
 }
 
-pub(crate) fn to_lsp(snapshot: &ServerSnapshot, diagnostic: &Diagnostic) -> Option<(Uri, lsp::Diagnostic)> {
+pub(crate) fn to_lsp(
+    snapshot: &ServerSnapshot,
+    diagnostic: &Diagnostic,
+) -> Option<(Uri, lsp::Diagnostic)> {
     let lsp::Location { uri, range } = snapshot.location(&diagnostic.location)?;
     let related = diagnostic.related.iter().filter_map(|(at, message)| {
         Some(lsp::DiagnosticRelatedInformation {
@@ -132,11 +135,19 @@ impl Publisher {
         let elapsed = started.elapsed();
         match found {
             Ok(Some(found)) => {
-                info!(uri = uri.as_str(), version, count = found.len(), ?elapsed, "checked a document");
+                info!(
+                    uri = uri.as_str(),
+                    version,
+                    count = found.len(),
+                    ?elapsed,
+                    "checked a document"
+                );
                 self.publish(uri, found, Some(version));
             }
             Ok(None) => {}
-            Err(error) => debug!(uri = uri.as_str(), %error, ?elapsed, "stopped checking a document"),
+            Err(error) => {
+                debug!(uri = uri.as_str(), %error, ?elapsed, "stopped checking a document")
+            }
         }
     }
 
@@ -152,11 +163,9 @@ impl Publisher {
             let mut parts = workspace.for_files(&workspace.files(), |workspace, file| {
                 catch_panic_or_cancel(|| Ok(workspace.file_diagnostics(file)))
             });
-            parts.extend(
-                snapshot.packages()
-                    .into_iter()
-                    .map(|package| catch_panic_or_cancel(|| Ok(workspace.package_diagnostics(package)))),
-            );
+            parts.extend(snapshot.packages().into_iter().map(|package| {
+                catch_panic_or_cancel(|| Ok(workspace.package_diagnostics(package)))
+            }));
             parts.push(Ok(workspace.damaged_bundled().to_vec()));
             salsa::Database::unwind_if_revision_cancelled(snapshot.db());
             for (uri, found) in

@@ -47,7 +47,8 @@ pub(crate) fn action(snapshot: &ServerSnapshot, path: &Path) -> Option<CodeActio
     let of_package = info.map(|it| workspace.package_diagnostics(it.package)).unwrap_or_default();
     let found = of_package.iter().chain(workspace.damaged_bundled());
     let missing = found.filter(|it| it.code == Code::MissingDependency);
-    let here = missing.filter_map(|it| to_lsp(snapshot, it)).filter(|(uri, _)| path_of(uri) == path);
+    let here =
+        missing.filter_map(|it| to_lsp(snapshot, it)).filter(|(uri, _)| path_of(uri) == path);
     Some(CodeAction {
         title: TITLE.into(),
         kind: Some(CodeActionKind::QUICKFIX),
@@ -58,7 +59,10 @@ pub(crate) fn action(snapshot: &ServerSnapshot, path: &Path) -> Option<CodeActio
 }
 
 /// For a name that a release declares.
-pub(crate) fn provenance(snapshot: &ServerSnapshot, position: runs_ide::FilePosition) -> Option<String> {
+pub(crate) fn provenance(
+    snapshot: &ServerSnapshot,
+    position: runs_ide::FilePosition,
+) -> Option<String> {
     let declared = runs_ide::definition(snapshot.db(), position).into_iter().next()?;
     let pin = snapshot.workspace.release_at(&declared.file.path)?.pin();
     Some(format!("From `{pin}` by `{}`, event `{}`.", npub(&pin.package.author), pin.id))
@@ -74,11 +78,16 @@ impl FetchJob {
         let repairs = state.workspace.mend().map_err(|why| cannot(why.to_string()))?.messages();
         let snapshot = state.snapshot();
         let named = |argument: &LSPAny| {
-            let package = || snapshot.workspace.package_at(&path_of(&parse_uri(argument.as_str()?)?));
+            let package =
+                || snapshot.workspace.package_at(&path_of(&parse_uri(argument.as_str()?)?));
             package().ok_or_else(|| Error::invalid_params(format!("{argument} is in no package")))
         };
         let through = params.arguments.first().map(named).transpose()?;
-        let needs = snapshot.workspace.unfetched(through).into_iter().map(|it| snapshot.workspace.needs(it));
+        let needs = snapshot
+            .workspace
+            .unfetched(through)
+            .into_iter()
+            .map(|it| snapshot.workspace.needs(it));
         let packages = needs.collect::<std::result::Result<_, _>>();
         let packages = packages.map_err(|why| cannot(why.to_string()))?;
         Ok(FetchJob { repairs, packages, shows_progress: snapshot.client.shows_progress })
@@ -133,7 +142,9 @@ fn fetch(needs: &Needs, home: &Path, report: watch::Sender<String>) -> runs_comm
     let (started, package) = (Instant::now(), needs.folder.display());
     sync()
         .inspect(|()| info!(%package, elapsed = ?started.elapsed(), "fetched dependencies"))
-        .inspect_err(|error| info!(%package, %error, elapsed = ?started.elapsed(), "a fetch failed"))
+        .inspect_err(
+            |error| info!(%package, %error, elapsed = ?started.elapsed(), "a fetch failed"),
+        )
 }
 
 async fn new_token(client: &Client, shows_progress: bool) -> Option<ProgressToken> {

@@ -10,17 +10,17 @@
 
 mod capabilities;
 mod client;
+mod deferred_renames;
 mod diagnostics;
 mod fetch;
 mod input;
 mod lines;
 mod logging;
 mod markup;
-mod refresh;
 mod normalize;
+mod refresh;
 mod requests;
 mod server;
-mod deferred_renames;
 mod snapshot;
 mod state;
 

@@ -17,7 +17,7 @@ use tower_lsp_server::{Client, LanguageServer};
 use crate::client::ClientFeatures;
 use crate::diagnostics::{self, Change};
 use crate::snapshot::{ServerSnapshot, catch_panic_or_cancel};
-use crate::state::{SharedState, ServerState, path_of};
+use crate::state::{ServerState, SharedState, path_of};
 use crate::{capabilities, fetch, requests};
 
 /// Neovim holds back a buffer's edits for up to 150 ms after its last ones, even past a request.
@@ -46,7 +46,10 @@ impl Server {
         Server { client, state, workers, changes, home, roots, was_shut_down }
     }
 
-    pub(crate) async fn graph(&self, params: requests::GraphParams) -> Result<requests::GraphResponse> {
+    pub(crate) async fn graph(
+        &self,
+        params: requests::GraphParams,
+    ) -> Result<requests::GraphResponse> {
         let graph = self.read(params, requests::graph).await?;
         self.run_on_worker(|| Ok(requests::lay_out(graph))).await
     }
@@ -77,7 +80,11 @@ impl Server {
         self.write(Change::Workspace, |state| _ = state.workspace.refresh()).await;
     }
 
-    async fn try_read<P, T>(&self, params: P, answer: fn(&ServerSnapshot, P) -> Result<T>) -> Result<T>
+    async fn try_read<P, T>(
+        &self,
+        params: P,
+        answer: fn(&ServerSnapshot, P) -> Result<T>,
+    ) -> Result<T>
     where
         P: Send + 'static,
         T: Send + 'static,
@@ -91,7 +98,8 @@ impl Server {
         P: Send + 'static,
         T: Send + 'static,
     {
-        self.try_read((params, answer), |snapshot, (params, answer)| Ok(answer(snapshot, params))).await
+        self.try_read((params, answer), |snapshot, (params, answer)| Ok(answer(snapshot, params)))
+            .await
     }
 
     /// Not every editor reports what other programs do to files, so the server watches for itself.
@@ -185,7 +193,11 @@ impl LanguageServer for Server {
             let (client, state) = (self.client.clone(), self.state.clone());
             // The server could not end while a handler was waiting for the answer.
             tokio::spawn(async move {
-                if client.register_capability(capabilities::json_sync_registrations()).await.is_err() {
+                if client
+                    .register_capability(capabilities::json_sync_registrations())
+                    .await
+                    .is_err()
+                {
                     Arc::make_mut(&mut state.lock().client).has_dynamic_sync = false;
                 }
             });

@@ -15,8 +15,8 @@ use tower_lsp_server::jsonrpc::{Error, ErrorCode};
 use tower_lsp_server::ls_types::{self as lsp, Uri};
 
 use crate::client::ClientFeatures;
-use crate::lines::Lines;
 use crate::deferred_renames::{UnsharedFile, UnsharedFiles};
+use crate::lines::Lines;
 use crate::state::{Document, Documents, is_same_file, path_of};
 
 pub(crate) struct ServerSnapshot {
@@ -28,7 +28,9 @@ pub(crate) struct ServerSnapshot {
 }
 
 /// Runs queries, and turns their cancellation by an edit, or a panic, into an error response.
-pub(crate) fn catch_panic_or_cancel<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+pub(crate) fn catch_panic_or_cancel<T>(
+    work: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
     match std::panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(result) => result,
         Err(cause) if cause.is::<salsa::Cancelled>() => Err(Error::new(ErrorCode::ContentModified)),
@@ -176,9 +178,9 @@ mod tests {
     fn an_edit_cancels_work_on_the_old_text() {
         let mut db = Database::default();
         let file = db.add_lone_file("a.runs", "const A = 1\n");
-        let workspace = db.clone();
+        let reader = db.clone();
         let endless = move || loop {
-            runs_analysis::file_diagnostics(&workspace, file);
+            runs_analysis::file_diagnostics(&reader, file);
         };
         let worker = std::thread::spawn(|| catch_panic_or_cancel::<()>(endless));
         file.set_text(&mut db, "const A = 2\n");

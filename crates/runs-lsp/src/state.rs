@@ -11,8 +11,8 @@ use tower_lsp_server::ls_types::{
 };
 
 use crate::client::ClientFeatures;
-use crate::lines::Lines;
 use crate::deferred_renames::{DeferredRenames, UnsharedFiles};
+use crate::lines::Lines;
 use crate::snapshot::ServerSnapshot;
 
 /// A change waits for every [`ServerSnapshot`] to be dropped, so no thread may ask for the lock while it has one.
@@ -96,7 +96,8 @@ impl ServerState {
         document.version = version;
         self.workspace.set_overlay(&path, &document.lines.text());
         self.last_edit = Some(Instant::now());
-        self.renames.record_edit(|origin| self.workspace.file(origin) == self.workspace.file(&path));
+        self.renames
+            .record_edit(|origin| self.workspace.file(origin) == self.workspace.file(&path));
     }
 
     pub(crate) fn close(&mut self, uri: &Uri) {

@@ -5,9 +5,9 @@
 //! and [`bounds`] that something never happens.
 
 mod bounds;
-mod explore;
 mod coverability;
 mod dead_verbs;
+mod explore;
 mod report;
 mod store;
 
@@ -52,8 +52,10 @@ impl Net {
             });
             (unbounded, bounds)
         };
-        let unreachable = self.states().filter(|&state| bounds.intervals[state].high == 0).collect();
-        let dead = dead_verbs::explain(self, &bounds, explored.is_complete.then_some(&explored.store));
+        let unreachable =
+            self.states().filter(|&state| bounds.intervals[state].high == 0).collect();
+        let dead =
+            dead_verbs::explain(self, &bounds, explored.is_complete.then_some(&explored.store));
         Ok(Analysis { net: self, explored, unbounded, unreachable, dead })
     }
 }

@@ -15,7 +15,7 @@ use runs_analysis::Diagnostic;
 use runs_ir::Name;
 pub(crate) use values::check_id;
 
-use crate::rules::{Rules, IdKind};
+use crate::rules::{IdKind, Rules};
 
 #[derive(Default)]
 pub(crate) struct Ast {

@@ -1,13 +1,13 @@
 //! The AST of guards, with their evaluation and printing. A guard is a condition on Marks, and
 //! means what the same text means in RUNS, over `int`.
 
-mod parse;
 mod interval;
+mod parse;
 
 use std::fmt;
 
-pub(crate) use parse::{GuardError, is_keyword, names, parse};
 pub(crate) use interval::Interval;
+pub(crate) use parse::{GuardError, is_keyword, names, parse};
 
 /// `M` names a Mark. The parser sees to it that each operand is a number or a condition as needed.
 #[derive(Debug, Clone, PartialEq)]
@@ -155,7 +155,12 @@ impl<M: fmt::Display> fmt::Display for Expr<M> {
             Expr::Binary(op, operands) => {
                 let (_, word, precedence) = OPERATORS[*op as usize];
                 let [left, right] = &**operands;
-                write!(f, "{} {word} {}", left.parenthesized_for(precedence), right.parenthesized_for(precedence.tighter()))
+                write!(
+                    f,
+                    "{} {word} {}",
+                    left.parenthesized_for(precedence),
+                    right.parenthesized_for(precedence.tighter())
+                )
             }
         }
     }

@@ -15,11 +15,11 @@ pub use rename::{prepare_rename, rename};
 use runs_analysis::Location;
 use runs_ir::Name;
 
+use crate::ast::{Id, Import, Role};
+use crate::formatting::number;
 use crate::library::{DocumentId, Library};
 use crate::link::{Linked, Linker};
 use crate::rules::{Definition, IdKind};
-use crate::ast::{Id, Import, Role};
-use crate::formatting::number;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Position {
@@ -137,7 +137,8 @@ struct ForeignImport<'a> {
 impl<'a> RenameSet<'a> {
     fn of(library: &'a Library, symbol: Symbol) -> RenameSet<'a> {
         let key = &symbol.key;
-        let is_in_reach = |id: &DocumentId| library.package(*id).is_opened || *id == symbol.document;
+        let is_in_reach =
+            |id: &DocumentId| library.package(*id).is_opened || *id == symbol.document;
         let all: IndexMap<_, Rc<Linked>> = library
             .all()
             .filter(is_in_reach)
@@ -161,8 +162,11 @@ impl<'a> RenameSet<'a> {
             next += 1;
         }
 
-        let mut rename_set =
-            RenameSet { references: Vec::new(), foreign_imports: Vec::new(), members: members.clone() };
+        let mut rename_set = RenameSet {
+            references: Vec::new(),
+            foreign_imports: Vec::new(),
+            members: members.clone(),
+        };
         for (&id, linked) in &all {
             let is_member = members.contains(&id);
             let mut add = |written: &Id, is_definition| {
@@ -172,8 +176,7 @@ impl<'a> RenameSet<'a> {
                     (written.name == key.1).then_some(Reference { location, is_definition }),
                 );
             };
-            for id_use in
-                library.ast(id).id_uses.iter().filter(|it| is_member && it.kind == key.0)
+            for id_use in library.ast(id).id_uses.iter().filter(|it| is_member && it.kind == key.0)
             {
                 add(&id_use.id, id_use.role == Role::Definition);
             }

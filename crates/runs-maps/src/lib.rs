@@ -15,7 +15,9 @@
 //! ```
 
 mod analysis;
-mod drawing;
+mod ast;
+mod formatting;
+mod graph;
 mod guard;
 pub mod ide;
 mod library;
@@ -24,13 +26,13 @@ mod link;
 mod net;
 mod rules;
 mod scaffold;
-mod ast;
 mod simulation;
 mod start;
-mod formatting;
 mod yaml;
 
 pub use analysis::{Analysis, Progress};
+pub use formatting::number;
+pub use graph::{NetArc, NetGraph, NetNode, NetRole};
 pub use guard::Fault;
 pub use library::{
     BUNDLED_PATTERNS, Document, DocumentId, Library, Shelf, declared_pattern, is_score,
@@ -40,4 +42,3 @@ pub use net::{GuardFault, MarkError, Net};
 pub use rules::IdKind;
 pub use scaffold::Scaffold;
 pub use simulation::{Plan, Simulation, SimulationError};
-pub use formatting::number;

@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use runs_analysis::{Diagnostic, Fix};
 use runs_ir::{Name, SourceFile};
 
+use crate::ast::{self, Ast, PatternName};
+use crate::formatting::{number, one_line};
 use crate::limits;
 use crate::link::Linker;
 use crate::net::Net;
-use crate::ast::{self, PatternName, Ast};
-use crate::formatting::{number, one_line};
 
 /// The path and text of each Pattern under `maps:`.
 pub const BUNDLED_PATTERNS: &[(&str, &str)] = &[
@@ -118,7 +118,10 @@ impl Library {
         let document =
             Document::new(SourceFile { path: path.into(), text: text.into() }, path.into());
         let package = Shelf { is_opened: true, documents: vec![document], ..Shelf::default() };
-        (Library::new(vec![package], Path::new("<bundled>")), DocumentId { package: 0, position: 0 })
+        (
+            Library::new(vec![package], Path::new("<bundled>")),
+            DocumentId { package: 0, position: 0 },
+        )
     }
 
     pub fn shelves(&self) -> &[Shelf] {
@@ -266,7 +269,8 @@ impl Library {
     }
 
     fn in_package(&self, package: usize) -> impl Iterator<Item = DocumentId> + use<> {
-        (0..self.packages[package].documents.len()).map(move |position| DocumentId { package, position })
+        (0..self.packages[package].documents.len())
+            .map(move |position| DocumentId { package, position })
     }
 }
 

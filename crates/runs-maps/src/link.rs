@@ -11,11 +11,11 @@ use runs_analysis::{Code, Diagnostic, Location, near_miss};
 use runs_ir::{Name, SourceFile};
 use rustc_hash::FxHashMap;
 
+use crate::ast::{Ast, Id, IdUse, Import, Role};
+use crate::formatting::{join_list, number, one_line};
 use crate::library::{BUNDLED_PREFIX, Document, DocumentId, Library, suggest};
 use crate::limits;
-use crate::rules::{Definition, Rules, IdKind};
-use crate::ast::{Id, Import, IdUse, Role, Ast};
-use crate::formatting::{join_list, number, one_line};
+use crate::rules::{Definition, IdKind, Rules};
 
 /// Each suggestion compares a name with all others, so a file of nothing but mistakes gets only so many.
 const MAX_SUGGESTIONS: usize = 100;
@@ -71,7 +71,8 @@ impl<'a> Linker<'a> {
         if let Some(instance) = instance {
             let ast = instance.ast();
             if ast.is_instance || ast.rules.is_empty() && ast.imports.is_empty() {
-                self.diagnostics.extend(ast.diagnostics.iter().map(|diagnostic| (id, diagnostic.clone())));
+                self.diagnostics
+                    .extend(ast.diagnostics.iter().map(|diagnostic| (id, diagnostic.clone())));
                 self.check_id_uses(id, &instance.file, ast, linked);
             } else {
                 let message =
@@ -105,8 +106,11 @@ impl<'a> Linker<'a> {
     fn score(&mut self, id: DocumentId) -> Linked {
         let ast = self.library.ast(id);
         self.check_pattern_name(id);
-        let mut linked =
-            Linked { rules: ast.rules.clone(), is_incomplete: ast.is_incomplete, ..Linked::default() };
+        let mut linked = Linked {
+            rules: ast.rules.clone(),
+            is_incomplete: ast.is_incomplete,
+            ..Linked::default()
+        };
         for import in &ast.imports {
             self.chain.push((id, &import.written));
             let pattern = self.find(id, import).filter(|&pattern| self.may_enter(pattern));
@@ -295,7 +299,11 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn suggestion<'n>(&mut self, name: &str, names: impl Iterator<Item = &'n Name>) -> Option<&'n Name> {
+    fn suggestion<'n>(
+        &mut self,
+        name: &str,
+        names: impl Iterator<Item = &'n Name>,
+    ) -> Option<&'n Name> {
         self.suggestions += 1;
         (self.suggestions <= MAX_SUGGESTIONS).then(|| near_miss(name, names))?
     }

@@ -10,12 +10,12 @@ use runs_analysis::{Diagnostic, Location, near_miss};
 use runs_ir::{Name, SourceFile};
 use rustc_hash::FxHashMap;
 
+use crate::ast::Ast;
+use crate::formatting::{join_list, number, one_line};
 use crate::guard::{Expr, Fault, Op};
 use crate::library::SUFFIX;
 use crate::limits;
-use crate::rules::{Arc, Definition, Rules, IdKind};
-use crate::ast::Ast;
-use crate::formatting::{join_list, number, one_line};
+use crate::rules::{Arc, Definition, IdKind, Rules};
 
 #[derive(Debug, Clone)]
 pub struct Net {

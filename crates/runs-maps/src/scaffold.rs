@@ -88,7 +88,9 @@ impl Scaffold<'_> {
                 write!(
                     f,
                     " and {}",
-                    condition.map(&mut |&place| &names.places[place]).parenthesized_for(Precedence::Not)
+                    condition
+                        .map(&mut |&place| &names.places[place])
+                        .parenthesized_for(Precedence::Not)
                 )?;
             }
             writeln!(f, "\n      processor: {name}({})", self.records_of(verb).join(", "))?;

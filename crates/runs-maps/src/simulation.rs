@@ -9,9 +9,9 @@ mod report;
 
 use indexmap::IndexMap;
 
+use crate::formatting::number;
 use crate::limits;
 use crate::net::{GuardFault, Net};
-use crate::formatting::number;
 
 /// When there are more samples than this, every other one is dropped.
 const MAX_SAMPLES: usize = 200;
@@ -159,7 +159,8 @@ impl Simulation<'_> {
     }
 
     fn sample(&self, step: u32, all: &[Playthrough]) -> Sample {
-        let distribution = |mark: usize| Distribution::of(all.iter().map(|it| it.amounts[mark]).collect());
+        let distribution =
+            |mark: usize| Distribution::of(all.iter().map(|it| it.amounts[mark]).collect());
         Sample { step, distributions: self.net.marks().map(distribution).collect() }
     }
 }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde_json::{Value as Json, json};
 
-use crate::net::Net;
 use crate::formatting::{join_list, number, write_table};
+use crate::net::Net;
 
 impl Net {
     /// The Score's name, and those of its Instances.
@@ -18,7 +18,9 @@ impl Net {
 
     /// Each State that starts with a token, and how many.
     pub(crate) fn starting_tokens(&self) -> impl Iterator<Item = (&str, i64)> {
-        self.occupied(&self.start).into_iter().map(|state| (self.id(state).as_str(), self.start[state]))
+        self.occupied(&self.start)
+            .into_iter()
+            .map(|state| (self.id(state).as_str(), self.start[state]))
     }
 
     /// Each Mark, what it starts at, and what set it to that unless it was the Score.

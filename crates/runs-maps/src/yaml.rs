@@ -147,14 +147,23 @@ impl Builder {
                 }
                 self.check_is_first_document()?;
                 self.expanded_size += expanded_size;
-                self.add(Rc::new(Node { value, range, is_flow: false, depth: 0, expanded_size }), anchor);
+                self.add(
+                    Rc::new(Node { value, range, is_flow: false, depth: 0, expanded_size }),
+                    anchor,
+                );
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 self.check_is_first_document()?;
                 let is_map = matches!(event, Event::MappingStart(..));
                 let is_flow = source[range.start..].starts_with(['[', '{']);
                 self.expanded_size += 1;
-                self.open.push(OpenCollection { is_map, is_flow, anchor, range, items: Vec::new() });
+                self.open.push(OpenCollection {
+                    is_map,
+                    is_flow,
+                    anchor,
+                    range,
+                    items: Vec::new(),
+                });
             }
             Event::SequenceEnd | Event::MappingEnd => self.close(),
             Event::Alias(anchor) => {
@@ -193,7 +202,9 @@ impl Builder {
     }
 
     fn close(&mut self) {
-        let Some(OpenCollection { is_map, is_flow, anchor, range, items }) = self.open.pop() else { return };
+        let Some(OpenCollection { is_map, is_flow, anchor, range, items }) = self.open.pop() else {
+            return;
+        };
         let node = Node {
             range: items.first().map_or(range, |first| first.range.clone()),
             is_flow,

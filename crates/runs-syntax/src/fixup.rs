@@ -16,9 +16,8 @@ use crate::{Parse, SyntaxNode, SyntaxToken, parse};
 /// line if need be. `None` if no construct can be made around it. It parses at most twice.
 pub fn parse_with_placeholder(text: &str, placeholder: Range<usize>) -> Option<Parse> {
     let line = line_at(text, placeholder.start);
-    let token = |parse: &Parse| {
-        parse.syntax().token_at_offset(text_size(placeholder.start)).right_biased()
-    };
+    let token =
+        |parse: &Parse| parse.syntax().token_at_offset(text_size(placeholder.start)).right_biased();
     // Errors above the line are not its fault. `None` if the placeholder is in a broken node.
     let error_count = |parse: &Parse| {
         let is_broken = |node: SyntaxNode| matches!(node.kind(), ErrorExpr | ErrorStmt | Skipped);
@@ -49,7 +48,9 @@ fn closing_tokens(placeholder: &SyntaxToken, line_end: usize) -> String {
 
         if let Some(closer) = before.iter().find_map(|kind| kind.closer()) {
             // A bracket that a later line closes is whole, and so is everything around it.
-            if tokens().any(|it| it.kind() == closer && it.text_range().start() > text_size(line_end)) {
+            if tokens()
+                .any(|it| it.kind() == closer && it.text_range().start() > text_size(line_end))
+            {
                 break;
             }
             suffix.push(match closer {
@@ -71,7 +72,8 @@ fn closing_tokens(placeholder: &SyntaxToken, line_end: usize) -> String {
             _ => {}
         }
         if node.kind() != ErrorExpr {
-            is_call = node.kind() == CallExpr && !node.first_child().is_some_and(|callee| callee.text_range().contains(start));
+            is_call = node.kind() == CallExpr
+                && !node.first_child().is_some_and(|callee| callee.text_range().contains(start));
         }
     }
     suffix
@@ -81,7 +83,8 @@ fn closing_tokens(placeholder: &SyntaxToken, line_end: usize) -> String {
 /// not offered again.
 fn entry_value(entry: &SyntaxNode, line_end: usize) -> String {
     let later = entry.siblings(rowan::Direction::Next).skip(1);
-    let on_line = later.filter(|it| it.kind() == Entry && it.text_range().start() < text_size(line_end));
+    let on_line =
+        later.filter(|it| it.kind() == Entry && it.text_range().start() < text_size(line_end));
     let keys = on_line.filter_map(|it| it.first_child().filter(|key| key.kind() == NameRef));
     keys.fold(" = 0".to_owned(), |text, key| format!("{text}, {key} = 0"))
 }

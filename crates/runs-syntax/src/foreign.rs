@@ -35,7 +35,11 @@ pub(crate) fn check_version(text: &str) -> Option<SyntaxError> {
 }
 
 /// Finds the first line that only upstream's later experiment would write.
-pub(crate) fn check_experimental_dialect(text: &str, layout: &Layout, free_text_ranges: &FreeTextRanges) -> Option<SyntaxError> {
+pub(crate) fn check_experimental_dialect(
+    text: &str,
+    layout: &Layout,
+    free_text_ranges: &FreeTextRanges,
+) -> Option<SyntaxError> {
     let line = layout.lines.windows(2).find_map(|pair| {
         let (line, below) = (&pair[0], &pair[1]);
         let tokens = &layout.tokens[line.first..line.end];
@@ -60,7 +64,12 @@ pub(crate) fn check_experimental_dialect(text: &str, layout: &Layout, free_text_
 }
 
 /// Reports `//` and `;` comments, once for each block of them.
-pub(crate) fn check_comments(text: &str, layout: &Layout, free_text_ranges: &FreeTextRanges, errors: &mut Vec<SyntaxError>) {
+pub(crate) fn check_comments(
+    text: &str,
+    layout: &Layout,
+    free_text_ranges: &FreeTextRanges,
+    errors: &mut Vec<SyntaxError>,
+) {
     let mut found = Vec::<SyntaxError>::new();
     let mut block_end: Option<(TextSize, &str)> = None;
     for &token in layout.trivia.iter().filter(|token| token.kind == Comment) {
@@ -126,7 +135,10 @@ fn comment_error(token: Token, comment: &str, marker: &str) -> SyntaxError {
         SyntaxError::new(range, "`;` neither separates statements nor starts a comment")
             .help("give each statement a line of its own, and start a comment with `#`")
     } else if marker == "//"
-        && content.split([' ', ')', ']', ':']).next().is_some_and(|word| word.parse::<u64>().is_ok())
+        && content
+            .split([' ', ')', ']', ':'])
+            .next()
+            .is_some_and(|word| word.parse::<u64>().is_ok())
     {
         SyntaxError::new(range, "RUNS has no `//`").help("`/` divides, and `#` starts a comment")
     } else {

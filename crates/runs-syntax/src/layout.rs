@@ -55,7 +55,8 @@ impl Layout {
 
     fn split(text: &str) -> Self {
         let (mut tokens, mut trivia, mut lines) = (Vec::new(), Vec::new(), Vec::<Line>::new());
-        let mut line_start = Some(lexer::text_size(if text.starts_with(BOM) { BOM.len() } else { 0 }));
+        let mut line_start =
+            Some(lexer::text_size(if text.starts_with(BOM) { BOM.len() } else { 0 }));
         for token in lexer::tokens(text) {
             if token.kind == Newline {
                 line_start = Some(token.range.end());

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use runs_ir::{Call, FunctionKind, Linked, Place, Site, WriteBack};
 
-use super::{PhaseEnds, Placement, GraphBuilder};
-use crate::def_use::{ReadKind, Read, Row};
-use crate::model::{NodeKind, Location, NodeId};
+use super::{GraphBuilder, PhaseEnds, Placement};
+use crate::def_use::{Read, ReadKind, Row};
+use crate::model::{Location, NodeId, NodeKind};
 use crate::scope::{Origin, Scope};
 
 /// A place that a firing writes.
@@ -51,16 +51,26 @@ impl<'a> GraphBuilder<'a> {
     /// A Processor that is the tick.
     pub(super) fn lone_firing(&mut self, scope: &mut Scope<'a>) {
         let (code, site) = (&scope.function.code, Site(0));
-        let placement = Placement { number: String::new(), row: Row { group: None, leader: NodeId(0) } };
+        let placement =
+            Placement { number: String::new(), row: Row { group: None, leader: NodeId(0) } };
         let node = self.add(scope, NodeKind::Processor, &code.name.qualified, site, &placement);
         for &input in &code.inputs {
             self.read(scope, node, placement.row, scope.origins_at(&input.into()), site);
         }
         let places: Vec<Place> = code.outputs.iter().map(|&output| output.into()).collect();
-        self.write(scope, node, places.iter().map(|place| WriteTarget { place, output: None, site }));
+        self.write(
+            scope,
+            node,
+            places.iter().map(|place| WriteTarget { place, output: None, site }),
+        );
     }
 
-    pub(super) fn removal(&mut self, scope: &mut Scope<'a>, site: Site, placement: &Placement) -> PhaseEnds {
+    pub(super) fn removal(
+        &mut self,
+        scope: &mut Scope<'a>,
+        site: Site,
+        placement: &Placement,
+    ) -> PhaseEnds {
         let node = self.add(scope, NodeKind::Action, "remove", site, placement);
         let target = scope.dispatch.map(|(_, place)| WriteTarget { place, output: None, site });
         self.write(scope, node, target);
@@ -96,13 +106,18 @@ impl<'a> GraphBuilder<'a> {
         let outer = self.nodes[group.0].group;
         for write in writes {
             let origins = inner.origins_at(&callee.code.outputs[write.output].into());
-            let (key, target) = (scope.key(write.place.local), WriteTarget::of(write, callee, call));
+            let (key, target) =
+                (scope.key(write.place.local), WriteTarget::of(write, callee, call));
             if origins.iter().any(|origin| origin.version >= start) {
                 let destinations = scope.destinations_at(&write.place, &mut self.def_use);
                 let is_destination = |it: &&Origin| {
-                    destinations.iter().any(|destination| destination.record == self.def_use.record(it.version))
+                    destinations
+                        .iter()
+                        .any(|destination| destination.record == self.def_use.record(it.version))
                 };
-                written.extend(origins.iter().filter(is_destination).map(|it| (key.clone(), it.version)));
+                written.extend(
+                    origins.iter().filter(is_destination).map(|it| (key.clone(), it.version)),
+                );
             } else if target.output.is_some() {
                 // No phase touches it, so it is the sub-Network itself that moves it.
                 self.read(scope, group, Row { group: outer, leader: group }, origins, write.site);
@@ -159,6 +174,10 @@ impl<'p> WriteTarget<'p> {
             let is_its_local = runs_ir::ExprKind::Local(write.place.local);
             call.arguments[input].walk(&mut |part| is_written_back |= part.kind == is_its_local);
         }
-        WriteTarget { place: &write.place, output: (!is_written_back).then_some(name), site: write.site }
+        WriteTarget {
+            place: &write.place,
+            output: (!is_written_back).then_some(name),
+            site: write.site,
+        }
     }
 }

@@ -148,7 +148,12 @@ fn dagre_graph(graph: &Graph, ranks: &Ranks) -> dagre::graph::Graph<NodeLabel, E
             weight: 4,
             ..EdgeLabel::default()
         };
-        dagre_graph.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), name_of(edge));
+        dagre_graph.set_edge(
+            edge.from.to_string(),
+            edge.to.to_string(),
+            Some(label),
+            name_of(edge),
+        );
     }
     for &RankConstraint { above, below, .. } in ranks.needed(graph) {
         let label = EdgeLabel { minlen: ranks.between(above, below), ..EdgeLabel::default() };

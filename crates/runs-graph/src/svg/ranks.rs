@@ -14,7 +14,9 @@ impl Ranks {
     /// Every node goes as high as it can, but a Record that nothing writes sits just above its reader.
     pub(super) fn of(graph: &Graph) -> Ranks {
         let edges = graph.edges.iter().map(|edge| (edge.from.0, edge.to.0, 1));
-        let rank_constraints = graph.rank_constraints.iter().map(|constraint| (constraint.above.0, constraint.below.0, i32::from(constraint.min_ranks)));
+        let rank_constraints = graph.rank_constraints.iter().map(|constraint| {
+            (constraint.above.0, constraint.below.0, i32::from(constraint.min_ranks))
+        });
         let mut steps: Vec<_> = edges.chain(rank_constraints).collect();
         steps.sort_unstable();
         let mut ranks = vec![0; graph.nodes.len()];
@@ -54,7 +56,8 @@ impl Ranks {
         for edge in &graph.edges {
             targets[edge.from.0].push(edge.to);
         }
-        let mut rank_constraints: Vec<_> = graph.rank_constraints.iter().filter(|constraint| constraint.is_sequence()).collect();
+        let mut rank_constraints: Vec<_> =
+            graph.rank_constraints.iter().filter(|constraint| constraint.is_sequence()).collect();
         rank_constraints.sort_by_key(|constraint| self.between(constraint.above, constraint.below));
         rank_constraints.retain(|constraint| {
             let mut is_reached = vec![false; targets.len()];

@@ -36,7 +36,8 @@ pub(super) fn of(graph: &Graph, layout: &Layout) -> Vec<Route> {
     let entries = ports(layout, ends().map(|(edge, via)| (edge.to, via.last().map(|it| it.x))));
     let routes = ends().enumerate().map(|(position, (edge, via))| {
         let (from, to) = (layout.boxes[edge.from.0], layout.boxes[edge.to.0]);
-        let mut first = Segment { top: from.top() + from.height, ..through(exits[position], from.y) };
+        let mut first =
+            Segment { top: from.top() + from.height, ..through(exits[position], from.y) };
         if edge.is_upward {
             first.bottom = first.bottom.max(first.top + ARROW_SHAFT);
         }

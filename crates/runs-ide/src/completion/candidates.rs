@@ -8,9 +8,9 @@ use runs_ir::{Field, Name, Role, Type};
 use rustc_hash::FxHashSet;
 
 use super::{Completion, match_quality};
-use crate::hover::documentation;
-use crate::locate::{SemanticKind, FilePosition, item_at};
 use crate::display::{display_type, signature_of};
+use crate::hover::documentation;
+use crate::locate::{FilePosition, SemanticKind, item_at};
 
 /// How many declarations of one kind a package offers at once, however large it is.
 const MAX_DECLARATIONS: usize = 100;
@@ -62,7 +62,8 @@ impl<'a> Candidates<'a> {
             }
             Cursor::Type => {
                 self.items.extend(
-                    BUILT_IN_TYPES.map(|(name, _)| Completion::new(name, SemanticKind::BuiltInType)),
+                    BUILT_IN_TYPES
+                        .map(|(name, _)| Completion::new(name, SemanticKind::BuiltInType)),
                 );
                 let types = self.declarations(ItemKind::is_type, MAX_DECLARATIONS);
                 self.items.splice(0..0, types);
@@ -94,11 +95,13 @@ impl<'a> Candidates<'a> {
         }
         self.items.extend(keywords);
         // After a prefix, the user is looking through that package.
-        let max = if self.typed.contains(':') { MAX_DECLARATIONS } else { MAX_DECLARATIONS_AMONG_VALUES };
+        let max =
+            if self.typed.contains(':') { MAX_DECLARATIONS } else { MAX_DECLARATIONS_AMONG_VALUES };
         let constants = self.declarations(|kind| kind == ItemKind::Const, max);
         self.items.extend(constants);
         self.items.extend(
-            ["true", "false", "none", "not", "if"].map(|word| Completion::new(word, SemanticKind::Keyword)),
+            ["true", "false", "none", "not", "if"]
+                .map(|word| Completion::new(word, SemanticKind::Keyword)),
         );
         for function in &BUILT_IN_FUNCTIONS {
             let completion = Completion {
@@ -159,12 +162,16 @@ impl<'a> Candidates<'a> {
     /// A record's fields, or an enum's members.
     fn parts(&self, ty: &Type) -> Vec<Completion> {
         let mut parts: Vec<_> = match ty {
-            Type::Record(record) => {
-                record.fields().iter().map(|f| self.typed(&f.name, &f.ty, SemanticKind::Field)).collect()
-            }
-            Type::Enum(of) => {
-                of.members.iter().map(|member| self.typed(member, ty, SemanticKind::Member)).collect()
-            }
+            Type::Record(record) => record
+                .fields()
+                .iter()
+                .map(|f| self.typed(&f.name, &f.ty, SemanticKind::Field))
+                .collect(),
+            Type::Enum(of) => of
+                .members
+                .iter()
+                .map(|member| self.typed(member, ty, SemanticKind::Member))
+                .collect(),
             _ => Vec::new(),
         };
         if let Some(owner) = ty.declaration().and_then(|name| find(self.db, self.package, name)) {
@@ -196,7 +203,9 @@ impl<'a> Candidates<'a> {
 
         let mut seen = FxHashSet::from_iter(item_at(db, self.position).map(written));
         all.filter(|(name, _)| seen.insert(name.clone()))
-            .map(|(name, kind)| Completion::new(format!("{prefix}{name}"), SemanticKind::Item(kind)))
+            .map(|(name, kind)| {
+                Completion::new(format!("{prefix}{name}"), SemanticKind::Item(kind))
+            })
             .filter(|it| prefix.is_empty() || lookup(db, package, &it.label).is_some())
             .collect()
     }

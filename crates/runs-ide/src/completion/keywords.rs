@@ -153,7 +153,8 @@ impl<'t> Line<'t> {
         let content = Some(text.trim_start())
             .filter(|content| !content.is_empty() && !content.starts_with('#'))?;
         let words = content.trim_start_matches(['-', ' ']);
-        let (key, rest) = words.split_at(words.len() - words.trim_start_matches(is_name_char).len());
+        let (key, rest) =
+            words.split_at(words.len() - words.trim_start_matches(is_name_char).len());
         let indent = text.len() - content.len();
         let is_named = rest.starts_with(' ') && rest.trim_start().starts_with(is_name_char);
         let is_declaration =
@@ -273,6 +274,10 @@ fn block(key: &str) -> Completion {
 }
 
 fn keyword(label: &str, snippet: &str) -> Completion {
-    let kind = if snippet.matches('\n').count() > 1 { SemanticKind::Snippet } else { SemanticKind::Keyword };
+    let kind = if snippet.matches('\n').count() > 1 {
+        SemanticKind::Snippet
+    } else {
+        SemanticKind::Keyword
+    };
     Completion { snippet: snippet.to_owned(), ..Completion::new(label, kind) }
 }

@@ -15,7 +15,7 @@ use runs_ir::{Entry, Expr, ExprKind, Function, Projection};
 use rustc_hash::FxHasher;
 
 use super::workspace_copy::WorkspaceCopy;
-use super::{NonSourceFiles, Edit, Game, RenamePlan};
+use super::{Edit, Game, NonSourceFiles, RenamePlan};
 use crate::locate::is_name_char;
 
 /// The error describes the first conflict that the plan would cause.

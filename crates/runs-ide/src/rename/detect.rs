@@ -44,7 +44,12 @@ pub fn detect_renames(
 }
 
 /// The positions in `present` of the words that start at these places of one side's text.
-fn surviving_words(side: &WorkspaceVersion, path: &Path, places: &[usize], present: &[&str]) -> Vec<usize> {
+fn surviving_words(
+    side: &WorkspaceVersion,
+    path: &Path,
+    places: &[usize],
+    present: &[&str],
+) -> Vec<usize> {
     let Some(text) = side.contents.text(path).filter(|_| !places.is_empty()) else {
         return Vec::new();
     };

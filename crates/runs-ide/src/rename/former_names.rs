@@ -9,9 +9,9 @@ use runs_syntax::ast::{self, AstNode, FieldListKind};
 use runs_syntax::edit::make;
 
 use super::{Edit, Game};
+use crate::display::signature_of;
 use crate::edit::edit_file;
 use crate::locate::{node_around, owner, syntax_of};
-use crate::display::signature_of;
 
 /// Records the old name under each renamed part of some game's state.
 pub(super) fn edits(

@@ -51,7 +51,8 @@ impl<'a> Game<'a> {
                 let Some((_, state)) = of_tick.output(&port.name) else { continue };
                 let [a, b] =
                     [wired, tick].map(|owner| Symbol::Part(owner.name(db), port.name.clone()));
-                links.extend([(a, b)].into_iter().chain(Symbol::shared_fields(&port.ty, &state.ty)));
+                links
+                    .extend([(a, b)].into_iter().chain(Symbol::shared_fields(&port.ty, &state.ty)));
             }
         }
         links

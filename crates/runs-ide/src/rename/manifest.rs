@@ -6,9 +6,9 @@ use runs_analysis::{Db, Location, Replacement, Symbol, lookup};
 use runs_ir::{Field, Type};
 use toml_edit::{Document, TableLike};
 
-use super::{NonSourceFiles, Game, NameUse};
-use crate::locate::{identifier_in, is_name_char};
+use super::{Game, NameUse, NonSourceFiles};
 use crate::display::signature_of;
+use crate::locate::{identifier_in, is_name_char};
 
 impl NonSourceFiles {
     /// The names in its own manifest, and in each `[input]` that its game takes from another.

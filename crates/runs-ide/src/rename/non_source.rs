@@ -13,8 +13,8 @@ use runs_ir::{Field, SourceFile, Type};
 use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
 
 use super::{Game, NameUse};
-use crate::locate::{identifier_in, syntax_of};
 use crate::display::{declared_type, signature_of};
+use crate::locate::{identifier_in, syntax_of};
 
 #[derive(Debug, Clone)]
 pub struct NonSourceFiles {
@@ -35,8 +35,12 @@ impl NonSourceFiles {
             }
             let text = file.text.trim_start_matches('\u{feff}');
             let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
-            let mut search =
-                JsonSearch { file, start: file.text.len() - text.len(), old_name, found: &mut found };
+            let mut search = JsonSearch {
+                file,
+                start: file.text.len() - text.len(),
+                old_name,
+                found: &mut found,
+            };
             parsed
                 .into_iter()
                 .flat_map(|parsed| parsed.value)

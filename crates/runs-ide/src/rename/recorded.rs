@@ -9,7 +9,7 @@ use runs_analysis::Db;
 use runs_ir::{Name, SourceFile};
 
 use super::workspace_copy::{WorkspaceCopy, apply};
-use super::{NonSourceFiles, Edit, plan};
+use super::{Edit, NonSourceFiles, plan};
 use crate::locate::FilePosition;
 
 const BOM: char = '\u{feff}';
@@ -44,8 +44,10 @@ impl RecordedRename {
         let (old, after) =
             names_in(edits, &origin.path, new).find(|(old, _)| position.offset <= old.end)?;
         let contents = WorkspaceCopy::of(db, packages);
-        let after = WorkspaceVersion { contents: contents.edited(edits), name: new.into(), offset: after };
-        let before = WorkspaceVersion { contents, name: origin.text[old.clone()].into(), offset: old.start };
+        let after =
+            WorkspaceVersion { contents: contents.edited(edits), name: new.into(), offset: after };
+        let before =
+            WorkspaceVersion { contents, name: origin.text[old.clone()].into(), offset: old.start };
         Some(RecordedRename { origin, before, after, edits: edits.to_vec() })
     }
 
@@ -74,7 +76,13 @@ impl RecordedRename {
         names_in(&self.edits, path, &self.after.name).map(|(old, new)| (old.start, new)).unzip()
     }
 
-    fn convert(&self, from: &WorkspaceVersion, to: &WorkspaceVersion, path: &Path, text: &str) -> String {
+    fn convert(
+        &self,
+        from: &WorkspaceVersion,
+        to: &WorkspaceVersion,
+        path: &Path,
+        text: &str,
+    ) -> String {
         let (mark, text) = text.split_at(text.len() - text.trim_start_matches(BOM).len());
         let known =
             [from, to].map(|it| it.contents.text(path).map(|it| it.trim_start_matches(BOM)));
@@ -86,7 +94,13 @@ impl RecordedRename {
         [mark, converted.as_deref().unwrap_or(text)].concat()
     }
 
-    fn rename_again(&self, from: &WorkspaceVersion, new: &str, path: &Path, text: &str) -> Option<String> {
+    fn rename_again(
+        &self,
+        from: &WorkspaceVersion,
+        new: &str,
+        path: &Path,
+        text: &str,
+    ) -> Option<String> {
         let contents = from.contents.with_texts(|file| (file.path == path).then(|| text.into()));
         let (db, packages) = contents.load();
         let mut files = packages.iter().flat_map(|it| it.package.files(&db));

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use salsa::Setter;
 
 use super::manifest::replacements;
-use super::{NonSourceFiles, Edit};
+use super::{Edit, NonSourceFiles};
 
 #[derive(Clone)]
 pub(super) struct WorkspaceCopy(Vec<PackageCopy>);
@@ -43,7 +43,10 @@ impl WorkspaceCopy {
     }
 
     /// Where `new_text` gives nothing, a file stays as it is.
-    pub(super) fn with_texts(&self, new_text: impl Fn(&SourceFile) -> Option<String>) -> WorkspaceCopy {
+    pub(super) fn with_texts(
+        &self,
+        new_text: impl Fn(&SourceFile) -> Option<String>,
+    ) -> WorkspaceCopy {
         let mut changed = self.clone();
         for file in changed.0.iter_mut().flat_map(PackageCopy::files_mut) {
             if let Some(text) = new_text(file) {

@@ -1,11 +1,11 @@
 //! Each test gives source with a `$0` for the cursor, and shows what the editor would get.
 
+mod annotations;
 mod completion;
 mod fixes;
 mod navigation;
 mod rename;
 mod robustness;
-mod annotations;
 
 use runs_analysis::{Database, Dependency, File, Location, Package, file_diagnostics};
 use runs_ide::FilePosition;

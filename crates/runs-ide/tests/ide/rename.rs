@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use expect_test::{Expect, expect};
 use runs_analysis::{file_items, notes_of};
-use runs_ide::{NonSourceFiles, FilePosition, RenameResult, rename};
+use runs_ide::{FilePosition, NonSourceFiles, RenameResult, rename};
 use runs_ir::SourceFile;
 use salsa::Setter;
 
@@ -136,10 +136,12 @@ fn renamed(source: &str, manifest: &str, renames: &[[&str; 2]]) -> Result<String
     let mut fixture = Fixture::with_ships(source, "");
     let manifest = Arc::new(SourceFile { path: "runs.toml".into(), text: manifest.into() });
     let (package, folder) = (fixture.packages[0], "".into());
-    let packages = [NonSourceFiles { package, folder, manifest: Some(manifest), tests: Vec::new() }];
+    let packages =
+        [NonSourceFiles { package, folder, manifest: Some(manifest), tests: Vec::new() }];
     for [old, new] in renames {
         assert_eq!(fixture.errors(), [""; 0]);
-        let position = FilePosition { offset: fixture.text().find(old).unwrap(), ..fixture.position };
+        let position =
+            FilePosition { offset: fixture.text().find(old).unwrap(), ..fixture.position };
         let edits = rename(&fixture.db, &packages, position, new)?;
         fixture.apply(&edits);
     }
@@ -369,7 +371,12 @@ fn manifests_data_and_tests_follow() {
         let manifest = Some(file("runs.toml", "[game]\ninit = 'game:begin'\n"));
         let packages = [
             NonSourceFiles { package: game, folder: "".into(), manifest, tests },
-            NonSourceFiles { package: physics, folder: "".into(), manifest: None, tests: Vec::new() },
+            NonSourceFiles {
+                package: physics,
+                folder: "".into(),
+                manifest: None,
+                tests: Vec::new(),
+            },
         ];
         let edits = rename(&db, &packages, position, new).unwrap();
         shown_all.extend(

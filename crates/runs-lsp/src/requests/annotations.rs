@@ -36,7 +36,9 @@ const TOKEN_MODIFIERS: [(SemanticTokenModifier, Applies); 4] = [
 ];
 
 pub(crate) fn hover(snapshot: &ServerSnapshot, params: HoverParams) -> Option<Hover> {
-    if let Some(score) = ScoreDocument::of(snapshot, &params.text_document_position_params.text_document) {
+    if let Some(score) =
+        ScoreDocument::of(snapshot, &params.text_document_position_params.text_document)
+    {
         return score.hover(&params.text_document_position_params);
     }
     let (position, lines) = snapshot.position(&params.text_document_position_params)?;
@@ -49,7 +51,10 @@ pub(crate) fn hover(snapshot: &ServerSnapshot, params: HoverParams) -> Option<Ho
     })
 }
 
-pub(crate) fn signature_help(snapshot: &ServerSnapshot, params: SignatureHelpParams) -> Option<SignatureHelp> {
+pub(crate) fn signature_help(
+    snapshot: &ServerSnapshot,
+    params: SignatureHelpParams,
+) -> Option<SignatureHelp> {
     let (position, _) = snapshot.position(&params.text_document_position_params)?;
     let help = runs_ide::signature_help(snapshot.db(), position)?;
     let markup = snapshot.client.signature_markup;
@@ -73,7 +78,10 @@ pub(crate) fn signature_help(snapshot: &ServerSnapshot, params: SignatureHelpPar
     })
 }
 
-pub(crate) fn inlay_hints(snapshot: &ServerSnapshot, params: InlayHintParams) -> Option<Vec<InlayHint>> {
+pub(crate) fn inlay_hints(
+    snapshot: &ServerSnapshot,
+    params: InlayHintParams,
+) -> Option<Vec<InlayHint>> {
     let (file, lines) = snapshot.file(&params.text_document.uri)?;
     let hint = |hint: runs_ide::Hint| InlayHint {
         position: lines.position(hint.offset),
@@ -135,7 +143,8 @@ pub(crate) fn semantic_tokens(
             token_modifiers_bitset: bits.sum(),
         })
     };
-    let data = runs_ide::semantic_tokens(snapshot.db(), file).into_iter().filter_map(encode).collect();
+    let data =
+        runs_ide::semantic_tokens(snapshot.db(), file).into_iter().filter_map(encode).collect();
     Some(SemanticTokens { result_id: None, data }.into())
 }
 

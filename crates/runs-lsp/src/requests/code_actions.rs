@@ -16,18 +16,25 @@ use crate::state::path_of;
 /// whose code actions can only be commands.
 pub(crate) const APPLY_FIX: &str = "runs.applyFix";
 
-pub(crate) fn code_actions(snapshot: &ServerSnapshot, params: CodeActionParams) -> Option<CodeActionResponse> {
+pub(crate) fn code_actions(
+    snapshot: &ServerSnapshot,
+    params: CodeActionParams,
+) -> Option<CodeActionResponse> {
     // Every action is a quick fix. The empty kind stands for all.
     let wanted = [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY];
     if params.context.only.is_some_and(|only| !only.iter().any(|kind| wanted.contains(kind))) {
         return Some(Vec::new());
     }
     let path = path_of(&params.text_document.uri);
-    let actions = fixes(snapshot, &path, params.range).into_iter().chain(fetch::action(snapshot, &path));
+    let actions =
+        fixes(snapshot, &path, params.range).into_iter().chain(fetch::action(snapshot, &path));
     Some(actions.filter_map(|action| to_supported_form(&snapshot.client, action)).collect())
 }
 
-pub(crate) fn formatting(snapshot: &ServerSnapshot, params: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
+pub(crate) fn formatting(
+    snapshot: &ServerSnapshot,
+    params: DocumentFormattingParams,
+) -> Option<Vec<TextEdit>> {
     let (_, lines) = snapshot.file(&params.text_document.uri)?;
     let old = lines.text();
     let new = runs_syntax::format(&old)?;

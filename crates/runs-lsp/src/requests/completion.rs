@@ -9,7 +9,10 @@ use crate::client::ClientFeatures;
 use crate::snapshot::ServerSnapshot;
 use crate::state::path_of;
 
-pub(crate) fn completion(snapshot: &ServerSnapshot, params: CompletionParams) -> Option<CompletionResponse> {
+pub(crate) fn completion(
+    snapshot: &ServerSnapshot,
+    params: CompletionParams,
+) -> Option<CompletionResponse> {
     if let Some(score) = ScoreDocument::of(snapshot, &params.text_document_position.text_document) {
         return score.completion(&params);
     }
@@ -22,7 +25,8 @@ pub(crate) fn completion(snapshot: &ServerSnapshot, params: CompletionParams) ->
         return None;
     }
     let (uri, range) = (params.text_document_position.text_document.uri, lines.range(&found.range));
-    let (client, new_line) = (&snapshot.client, format!("\n{}", lines.indentation(range.start.line)));
+    let (client, new_line) =
+        (&snapshot.client, format!("\n{}", lines.indentation(range.start.line)));
     let item = |(rank, item): (usize, runs_ide::Completion)| {
         let is_snippet = client.has_snippets && item.snippet.contains('$');
         // Every editor indents a snippet, but plain text goes in as it is.
@@ -51,9 +55,13 @@ pub(crate) fn completion(snapshot: &ServerSnapshot, params: CompletionParams) ->
 }
 
 /// A declaration's `data` is the URI of the document in which it was offered.
-pub(crate) fn resolve_completion(snapshot: &ServerSnapshot, mut item: CompletionItem) -> CompletionItem {
+pub(crate) fn resolve_completion(
+    snapshot: &ServerSnapshot,
+    mut item: CompletionItem,
+) -> CompletionItem {
     let describe = || {
-        let file = snapshot.workspace.file(&path_of(&item.data.as_ref()?.as_str()?.parse().ok()?))?;
+        let file =
+            snapshot.workspace.file(&path_of(&item.data.as_ref()?.as_str()?.parse().ok()?))?;
         runs_ide::describe_completion(snapshot.db(), file, &item.label)
     };
     if let Some(found) = describe() {

@@ -13,7 +13,9 @@ pub(crate) fn definition(
     snapshot: &ServerSnapshot,
     params: GotoDefinitionParams,
 ) -> Option<GotoDefinitionResponse> {
-    if let Some(score) = ScoreDocument::of(snapshot, &params.text_document_position_params.text_document) {
+    if let Some(score) =
+        ScoreDocument::of(snapshot, &params.text_document_position_params.text_document)
+    {
         return Some(score.definition(&params.text_document_position_params));
     }
     let (position, _) = snapshot.position(&params.text_document_position_params)?;
@@ -33,10 +35,17 @@ pub(crate) fn implementations(
     params: GotoDefinitionParams,
 ) -> Option<GotoDefinitionResponse> {
     let (position, _) = snapshot.position(&params.text_document_position_params)?;
-    Some(snapshot.locations(&runs_ide::implementations(snapshot.db(), &snapshot.packages(), position)).into())
+    Some(
+        snapshot
+            .locations(&runs_ide::implementations(snapshot.db(), &snapshot.packages(), position))
+            .into(),
+    )
 }
 
-pub(crate) fn references(snapshot: &ServerSnapshot, params: ReferenceParams) -> Option<Vec<Location>> {
+pub(crate) fn references(
+    snapshot: &ServerSnapshot,
+    params: ReferenceParams,
+) -> Option<Vec<Location>> {
     if let Some(score) = ScoreDocument::of(snapshot, &params.text_document_position.text_document) {
         return Some(score.references(&params));
     }
@@ -52,7 +61,9 @@ pub(crate) fn highlights(
     snapshot: &ServerSnapshot,
     params: DocumentHighlightParams,
 ) -> Option<Vec<DocumentHighlight>> {
-    if let Some(score) = ScoreDocument::of(snapshot, &params.text_document_position_params.text_document) {
+    if let Some(score) =
+        ScoreDocument::of(snapshot, &params.text_document_position_params.text_document)
+    {
         return Some(score.highlights(&params.text_document_position_params));
     }
     let (position, lines) = snapshot.position(&params.text_document_position_params)?;
@@ -79,7 +90,11 @@ pub(crate) fn incoming_calls(
     snapshot: &ServerSnapshot,
     params: CallHierarchyIncomingCallsParams,
 ) -> Option<Vec<CallHierarchyIncomingCall>> {
-    let found = runs_ide::incoming_calls(snapshot.db(), &snapshot.packages(), name_of(snapshot, params.item)?);
+    let found = runs_ide::incoming_calls(
+        snapshot.db(),
+        &snapshot.packages(),
+        name_of(snapshot, params.item)?,
+    );
     Some(
         calls(snapshot, found)
             .map(|(from, from_ranges)| CallHierarchyIncomingCall { from, from_ranges })
@@ -99,7 +114,10 @@ pub(crate) fn outgoing_calls(
     )
 }
 
-pub(crate) fn folding_ranges(snapshot: &ServerSnapshot, params: FoldingRangeParams) -> Option<Vec<FoldingRange>> {
+pub(crate) fn folding_ranges(
+    snapshot: &ServerSnapshot,
+    params: FoldingRangeParams,
+) -> Option<Vec<FoldingRange>> {
     let (file, lines) = snapshot.file(&params.text_document.uri)?;
     let fold = |fold: runs_ide::Fold| {
         let Range { start, end } = lines.range(&fold.range);

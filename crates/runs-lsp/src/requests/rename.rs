@@ -4,15 +4,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runs_ide::{NonSourceFiles, Edit, RecordedRename};
+use runs_ide::{Edit, NonSourceFiles, RecordedRename};
 use runs_ir::SourceFile;
 use runs_workspace::{MANIFEST_NAME, PackageInfo};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
 use super::scores::ScoreDocument;
+use crate::deferred_renames::{DeferredRename, Delivery};
 use crate::lines::Lines;
-use crate::deferred_renames::{Delivery, DeferredRename};
 use crate::snapshot::ServerSnapshot;
 
 /// The protocol's `RequestFailed`.
@@ -42,13 +42,17 @@ pub(crate) fn prepare_rename(
 
 pub(crate) fn rename(snapshot: &ServerSnapshot, params: RenameParams) -> Result<RenameOutcome> {
     if let Some(score) = ScoreDocument::of(snapshot, &params.text_document_position.text_document) {
-        return Ok(RenameOutcome { edit: Some(score.rename(&params)?), ..RenameOutcome::default() });
+        return Ok(RenameOutcome {
+            edit: Some(score.rename(&params)?),
+            ..RenameOutcome::default()
+        });
     }
     let Some((position, _)) = snapshot.position(&params.text_document_position) else {
         return Ok(RenameOutcome::default());
     };
     let (db, new) = (snapshot.db(), &params.new_name);
-    let packages: Vec<_> = snapshot.workspace.packages().map(|info| non_source_files(snapshot, info)).collect();
+    let packages: Vec<_> =
+        snapshot.workspace.packages().map(|info| non_source_files(snapshot, info)).collect();
     let edits = runs_ide::rename(db, &packages, position, new).map_err(request_failed)?;
     check_is_editable(snapshot, edits.iter().map(|(at, _)| at))?;
     Ok(match RecordedRename::new(db, &packages, position, new, &edits) {
@@ -93,15 +97,20 @@ fn deliver(snapshot: &ServerSnapshot, recorded: RecordedRename, edits: &[Edit]) 
             && snapshot.workspace.release_at(path).is_none()
             && must_wait(snapshot, path)
     };
-    dependents
-        .extend(recorded.non_source_paths().filter(is_unseen).map(|it| (it.into(), Delivery::OnSave)));
+    dependents.extend(
+        recorded.non_source_paths().filter(is_unseen).map(|it| (it.into(), Delivery::OnSave)),
+    );
     let origin = recorded.origin().file_name().unwrap_or_default().display();
     let notice = match waiting {
         0 => None,
         1 => Some(format!("1 more file will change when {origin} is saved")),
         _ => Some(format!("{waiting} more files will change when {origin} is saved")),
     };
-    RenameOutcome { edit: Some(snapshot.workspace_edit(sent)), deferred: DeferredRename::new(recorded, dependents), notice }
+    RenameOutcome {
+        edit: Some(snapshot.workspace_edit(sent)),
+        deferred: DeferredRename::new(recorded, dependents),
+        notice,
+    }
 }
 
 /// Whether the editor could be holding a text of this file that it has not shared.
@@ -113,7 +122,8 @@ fn must_wait(snapshot: &ServerSnapshot, path: &Path) -> bool {
     let would_be_shared = match snapshot.workspace.file(path) {
         // Neovim starts another server for each package.
         Some(file) => {
-            snapshot.client.has_dynamic_sync || snapshot.has_open_source(file.package(snapshot.db()))
+            snapshot.client.has_dynamic_sync
+                || snapshot.has_open_source(file.package(snapshot.db()))
         }
         None => snapshot.client.has_dynamic_sync && (is_json || path.ends_with(MANIFEST_NAME)),
     };

@@ -27,13 +27,16 @@ pub(crate) enum GraphResponse {
 }
 
 /// What to draw, or why there is nothing.
-pub(crate) fn graph(snapshot: &ServerSnapshot, GraphParams { uri, entry }: GraphParams) -> Result<Graph, String> {
+pub(crate) fn graph(
+    snapshot: &ServerSnapshot,
+    GraphParams { uri, entry }: GraphParams,
+) -> Result<Graph, String> {
     let (workspace, path) = (&snapshot.workspace, path_of(&uri));
     if let Some(score) = workspace.score(&path) {
         let net = workspace.scores().net(score, None).map_err(|found| {
             found.into_iter().find(|it| it.is_error()).map(|it| it.message).unwrap_or_default()
         })?;
-        return Ok(net.graph());
+        return Ok(net.graph().into());
     }
     let package = workspace.package_at(&path).ok_or("this file is not in a RUNS package")?;
     let game = (workspace.game(package, entry.as_deref()))
@@ -48,7 +51,10 @@ pub(crate) fn lay_out(graph: Result<Graph, String>) -> GraphResponse {
 }
 
 /// Over each Network. The client carries the commands out.
-pub(crate) fn code_lenses(snapshot: &ServerSnapshot, params: CodeLensParams) -> Option<Vec<CodeLens>> {
+pub(crate) fn code_lenses(
+    snapshot: &ServerSnapshot,
+    params: CodeLensParams,
+) -> Option<Vec<CodeLens>> {
     let (db, uri) = (snapshot.db(), params.text_document.uri);
     let (file, lines) = snapshot.file(&uri)?;
     let package = file.package(db);
@@ -74,7 +80,10 @@ pub(crate) fn code_lenses(snapshot: &ServerSnapshot, params: CodeLensParams) -> 
     Some(lenses)
 }
 
-pub(crate) fn inline_values(snapshot: &ServerSnapshot, params: InlineValueParams) -> Option<Vec<InlineValue>> {
+pub(crate) fn inline_values(
+    snapshot: &ServerSnapshot,
+    params: InlineValueParams,
+) -> Option<Vec<InlineValue>> {
     let position = params.context.stopped_location.start;
     let (stop, lines) =
         snapshot.position(&TextDocumentPositionParams::new(params.text_document, position))?;

@@ -1,7 +1,7 @@
 //! Handlers for `*.maps.yaml` files, which the other handlers delegate to.
 
 use runs_maps::ide::{self, OutlineEntry};
-use runs_maps::{DocumentId, Library, IdKind};
+use runs_maps::{DocumentId, IdKind, Library};
 use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
@@ -20,10 +20,18 @@ pub(super) struct ScoreDocument<'a> {
 }
 
 impl<'a> ScoreDocument<'a> {
-    pub(super) fn of(snapshot: &'a ServerSnapshot, document: &TextDocumentIdentifier) -> Option<ScoreDocument<'a>> {
+    pub(super) fn of(
+        snapshot: &'a ServerSnapshot,
+        document: &TextDocumentIdentifier,
+    ) -> Option<ScoreDocument<'a>> {
         let (library, document) =
             (snapshot.workspace.scores(), snapshot.workspace.score(&path_of(&document.uri))?);
-        Some(ScoreDocument { snapshot, library, document, lines: snapshot.uri_and_lines(library.file(document))?.1 })
+        Some(ScoreDocument {
+            snapshot,
+            library,
+            document,
+            lines: snapshot.uri_and_lines(library.file(document))?.1,
+        })
     }
 
     pub(super) fn completion(&self, params: &CompletionParams) -> Option<CompletionResponse> {

@@ -65,8 +65,10 @@ pub(super) fn propagate_intervals(net: &Net, known: Option<&Bounds>) -> Bounds {
         }
         bounds.may_fire[verb] = true;
         for &(place, change) in &net.verbs[verb].changes {
-            let (most, before) =
-                (known.map_or(Interval::at_least(0), |it| it.intervals[place]), bounds.intervals[place]);
+            let (most, before) = (
+                known.map_or(Interval::at_least(0), |it| it.intervals[place]),
+                bounds.intervals[place],
+            );
             bounds.intervals[place].include(if change > 0 { most.high } else { most.low });
             if bounds.intervals[place] != before {
                 pending.extend(&readers[place]);

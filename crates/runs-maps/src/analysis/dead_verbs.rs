@@ -2,9 +2,9 @@
 
 use super::bounds::Bounds;
 use super::store::ConfigurationStore;
-use crate::guard::{Expr, Precedence, Op, Interval};
-use crate::net::Net;
 use crate::formatting::{join_list, number};
+use crate::guard::{Expr, Interval, Op, Precedence};
+use crate::net::Net;
 
 /// `all` has every configuration, if there is such a store.
 pub(super) fn explain(
@@ -52,7 +52,11 @@ impl DeadVerb {
             verb,
             states: needed.filter(|place| net.states().contains(place)).collect(),
             was_met: vec![false; conditions.len()],
-            intervals: conditions.iter().flat_map(Expr::marks).map(|&place| (place, None)).collect(),
+            intervals: conditions
+                .iter()
+                .flat_map(Expr::marks)
+                .map(|&place| (place, None))
+                .collect(),
             has_had_tokens: false,
             conditions,
         }
@@ -119,7 +123,9 @@ fn never(net: &Net, condition: &Expr<usize>, interval: &impl Fn(&usize) -> Inter
     }
     let marks: indexmap::IndexSet<_> = condition.marks().into_iter().collect();
     let intervals = marks.iter().map(|&&mark| match interval(&mark) {
-        Interval { low, high } if low == high => format!("{} is always {}", net.id(mark), number(low)),
+        Interval { low, high } if low == high => {
+            format!("{} is always {}", net.id(mark), number(low))
+        }
         Interval { low, high: i64::MAX } => format!("{} is {} or more", net.id(mark), number(low)),
         Interval { low, high } => {
             format!("{} stays from {} to {}", net.id(mark), number(low), number(high))

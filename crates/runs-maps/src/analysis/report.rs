@@ -5,9 +5,9 @@ use std::fmt;
 use serde_json::{Value as Json, json};
 
 use super::Analysis;
-use super::explore::{Group, ConfigurationCounts};
-use crate::net::Net;
+use super::explore::{ConfigurationCounts, Group};
 use crate::formatting::{count, join_list, number, write_table};
+use crate::net::Net;
 
 /// A longer path has its middle left out.
 const MAX_RUNS_SHOWN: usize = 40;
@@ -37,7 +37,11 @@ impl Analysis<'_> {
     }
 
     fn reached(&self) -> impl Iterator<Item = (usize, u32)> {
-        self.explored.shortest.iter().enumerate().filter_map(|(state, verbs)| Some((state, (*verbs)?)))
+        self.explored
+            .shortest
+            .iter()
+            .enumerate()
+            .filter_map(|(state, verbs)| Some((state, (*verbs)?)))
     }
 
     fn undecided_states(&self) -> impl Iterator<Item = usize> {
@@ -108,7 +112,11 @@ impl fmt::Display for Analysis<'_> {
             reached.iter().map(|&(state, verbs)| [place(state), number(verbs)]),
         )?;
         write_table(f, "Unreachable States", self.unreachable.iter().map(|&state| [place(state)]))?;
-        write_table(f, "Dead Verbs", self.dead.iter().map(|(it, reason)| [verb(*it), reason.clone()]))?;
+        write_table(
+            f,
+            "Dead Verbs",
+            self.dead.iter().map(|(it, reason)| [verb(*it), reason.clone()]),
+        )?;
         let undecided =
             self.undecided_states().map(|it| [place(it), "not reached so far".to_owned()]);
         let undecided = undecided

@@ -46,7 +46,11 @@ impl ConfigurationStore {
     pub(super) fn add(&mut self, packed: &[u8], parent: u32, verb: usize) -> u32 {
         let (id, hash) = (self.len(), hash(packed));
         self.bytes.extend_from_slice(packed);
-        self.entries.push(StoredConfiguration { end: self.bytes.len() as u32, parent, verb: verb as u32 });
+        self.entries.push(StoredConfiguration {
+            end: self.bytes.len() as u32,
+            parent,
+            verb: verb as u32,
+        });
         self.table.insert_unique(widen_hash(hash), (id, hash), |&(_, hash)| widen_hash(hash));
         id
     }

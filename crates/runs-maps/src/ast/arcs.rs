@@ -6,10 +6,10 @@ use runs_ir::Name;
 use super::fields::Fields;
 use super::read::Reader;
 use super::{Id, IdUse, Role};
+use crate::formatting::number;
 use crate::guard::{self, Expr, GuardError};
 use crate::limits;
 use crate::rules::{Arc, IdKind};
-use crate::formatting::number;
 use crate::yaml::{self, Node, Value};
 
 const KEYS: [&str; 6] = ["source", "target", "guard", "min", "consume", "produce"];

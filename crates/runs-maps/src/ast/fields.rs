@@ -4,8 +4,8 @@
 use runs_analysis::{Code, near_miss};
 
 use super::read::Reader;
-use crate::library::suggest;
 use crate::formatting::{join_list, one_line};
+use crate::library::suggest;
 use crate::yaml::{MapEntry, Node, Value};
 
 pub(super) struct Fields<'a> {
@@ -77,7 +77,11 @@ impl Reader<'_> {
     }
 
     /// The entries of a mapping, less repeated ones.
-    pub(super) fn entries<'a>(&mut self, node: &'a Node, wanted: &str) -> Option<Vec<&'a MapEntry>> {
+    pub(super) fn entries<'a>(
+        &mut self,
+        node: &'a Node,
+        wanted: &str,
+    ) -> Option<Vec<&'a MapEntry>> {
         let Value::Map(entries) = &node.value else { return self.expected(node, wanted) };
         let mut seen = indexmap::IndexMap::<_, &MapEntry>::new();
         for entry @ (key, _) in entries {

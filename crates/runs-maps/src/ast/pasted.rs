@@ -43,5 +43,9 @@ pub(super) fn no_break_space(text: &str) -> Option<YamlError> {
         .match_indices('\u{a0}')
         .find(|&(at, _)| text[..at].trim_end_matches(' ').ends_with(['\n', '\r', '-', ':']))?;
     let message = "this is a no-break space, as web pages have, and YAML needs a plain one";
-    Some(YamlError { code: Code::Syntax, range: start..start + space.len(), message: message.into() })
+    Some(YamlError {
+        code: Code::Syntax,
+        range: start..start + space.len(),
+        message: message.into(),
+    })
 }

@@ -7,10 +7,10 @@ use runs_analysis::{Code, Diagnostic, Location};
 use runs_ir::SourceFile;
 
 use super::fields::Fields;
-use super::{Id, Import, PatternName, Role, InsertionPoint, Ast, Version, pasted};
+use super::{Ast, Id, Import, InsertionPoint, PatternName, Role, Version, pasted};
 use crate::limits;
 use crate::rules::{Definition, IdKind};
-use crate::yaml::{self, Node, YamlError, Value};
+use crate::yaml::{self, Node, Value, YamlError};
 
 /// The version of the MAPS standard that is read here.
 const NOTATION: Version = Version([0, 1, 0]);
@@ -100,8 +100,7 @@ impl Reader<'_> {
         self.ast.initial = top.get("initial").map(|node| self.initial(node));
         self.marks(&top);
         if self.ast.is_instance {
-            self.ast.score =
-                top.get("score").and_then(|node| self.written(node, "a file's path"));
+            self.ast.score = top.get("score").and_then(|node| self.written(node, "a file's path"));
         } else {
             self.each(&top, "imports", Reader::import);
             self.each(&top, "states", Reader::state);
@@ -152,7 +151,8 @@ impl Reader<'_> {
     }
 
     fn import(&mut self, item: &Node) -> Option<()> {
-        let (mut name, mut renames, mut insertion_point) = (item, Vec::new(), InsertionPoint::BareName);
+        let (mut name, mut renames, mut insertion_point) =
+            (item, Vec::new(), InsertionPoint::BareName);
         if item.text().is_none() {
             let fields = self.fields(item, "an import", &["pattern", "rename"])?;
             name =

@@ -8,10 +8,10 @@ use runs_ir::Name;
 use super::fields::Fields;
 use super::read::Reader;
 use super::{Id, IdUse, Role};
+use crate::formatting::{number, one_line};
 use crate::guard::is_keyword;
 use crate::limits;
 use crate::rules::IdKind;
-use crate::formatting::{number, one_line};
 use crate::yaml::{Node, Value};
 
 /// Says why a text cannot be an id. A Mark's must be fit to stand in a guard.

@@ -1,7 +1,7 @@
 //! Interval arithmetic: evaluates a guard in three-valued logic when each Mark is only known to lie
 //! in an interval.
 
-use super::{Expr, Precedence, Op};
+use super::{Expr, Op, Precedence};
 
 /// Both ends are included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,7 +70,9 @@ impl<M> Expr<M> {
         match self {
             Expr::Number(number) => Some(Interval::only(*number)),
             Expr::Mark(mark) => Some(interval(mark)),
-            Expr::Negate(operand) => arithmetic(Op::Subtract, Interval::only(0), operand.interval(interval)?),
+            Expr::Negate(operand) => {
+                arithmetic(Op::Subtract, Interval::only(0), operand.interval(interval)?)
+            }
             Expr::Binary(op, operands) => {
                 arithmetic(*op, operands[0].interval(interval)?, operands[1].interval(interval)?)
             }

@@ -6,9 +6,9 @@ use std::ops::Range;
 use runs_analysis::Code;
 use runs_ir::Name;
 
-use super::{Expr, Precedence, OPERATORS, Op};
-use crate::limits;
+use super::{Expr, OPERATORS, Op, Precedence};
 use crate::formatting::number;
+use crate::limits;
 
 pub(crate) struct GuardError {
     pub code: Code,
@@ -76,10 +76,13 @@ struct Operand {
 impl Parser<'_> {
     fn expression(&mut self, loosest: Precedence) -> Result<Operand, GuardError> {
         let mut left = self.prefixed()?;
-        while let Some(&(op, _, precedence)) =
-            OPERATORS.iter().find(|(_, word, precedence)| *precedence >= loosest && self.peek() == Some(word))
+        while let Some(&(op, _, precedence)) = OPERATORS
+            .iter()
+            .find(|(_, word, precedence)| *precedence >= loosest && self.peek() == Some(word))
         {
-            if precedence == Precedence::Comparison && left.expr.precedence() == Precedence::Comparison {
+            if precedence == Precedence::Comparison
+                && left.expr.precedence() == Precedence::Comparison
+            {
                 let message = "comparisons do not chain; join two of them with `and`";
                 return Err(bad_guard(self.tokens[self.next].clone(), message));
             }
@@ -129,7 +132,9 @@ impl Parser<'_> {
                 let message = format!("`{word}` is not a whole number that fits 64 bits");
                 let value = word.replace('_', "").parse();
                 (
-                    Expr::Number(value.map_err(|_| bad_guard(self.tokens[self.next].clone(), message))?),
+                    Expr::Number(
+                        value.map_err(|_| bad_guard(self.tokens[self.next].clone(), message))?,
+                    ),
                     true,
                 )
             }
@@ -167,20 +172,29 @@ impl Parser<'_> {
 }
 
 impl Operand {
-    fn new(expr: Expr<Name>, range: Range<usize>, is_constant: bool) -> Result<Operand, GuardError> {
+    fn new(
+        expr: Expr<Name>,
+        range: Range<usize>,
+        is_constant: bool,
+    ) -> Result<Operand, GuardError> {
         let constant = is_constant.then(|| expr.value(&|_| 0)).transpose();
-        let constant = constant.map_err(|fault| bad_guard(range.clone(), format!("this {fault}")))?;
+        let constant =
+            constant.map_err(|fault| bad_guard(range.clone(), format!("this {fault}")))?;
         Ok(Operand { expr, range, constant })
     }
 
     fn expect(self, wants_condition: bool) -> Result<Expr<Name>, GuardError> {
         let Operand { expr, range, .. } = self;
-        let is_condition = matches!(expr, Expr::Truth(_)) || expr.precedence() <= Precedence::Comparison;
+        let is_condition =
+            matches!(expr, Expr::Truth(_)) || expr.precedence() <= Precedence::Comparison;
         match (is_condition, wants_condition) {
-            (false, true) => {
-                Err(bad_guard(range, format!("`{expr}` is a number; compare it, as in `{expr} > 0`")))
+            (false, true) => Err(bad_guard(
+                range,
+                format!("`{expr}` is a number; compare it, as in `{expr} > 0`"),
+            )),
+            (true, false) => {
+                Err(bad_guard(range, format!("`{expr}` is true or false, not a number")))
             }
-            (true, false) => Err(bad_guard(range, format!("`{expr}` is true or false, not a number"))),
             _ => Ok(expr),
         }
     }

@@ -6,10 +6,10 @@ use std::ops::Range;
 use runs_ir::Name;
 
 use super::Position;
+use crate::ast::{Id, Role};
 use crate::library::{DocumentId, Library};
 use crate::link::Linker;
-use crate::rules::{Rules, IdKind};
-use crate::ast::{Id, Role};
+use crate::rules::{IdKind, Rules};
 
 const PLACEHOLDER: &str = "cursor_stands_here";
 
@@ -44,7 +44,8 @@ pub fn completions(library: &Library, at: Position) -> Completions {
     let attempt = |range: Range<usize>| {
         let items = ENDINGS.iter().find_map(|ending| {
             let mut with_placeholder = library.clone();
-            let edited = format!("{}{PLACEHOLDER}{ending}{}", &text[..range.start], &text[range.end..]);
+            let edited =
+                format!("{}{PLACEHOLDER}{ending}{}", &text[..range.start], &text[range.end..]);
             with_placeholder.set_text(library.identity(at.document), &edited);
             candidates(&with_placeholder, at.document, !text[range.end..].starts_with(':'))
         });
@@ -93,7 +94,8 @@ fn candidates(
         }
     }
     let text = &library.file(document).text;
-    let (_, keys) = ast.unknown_keys.iter().find(|(range, _)| text[range.clone()] == *PLACEHOLDER)?;
+    let (_, keys) =
+        ast.unknown_keys.iter().find(|(range, _)| text[range.clone()] == *PLACEHOLDER)?;
     let item = |key: &&str| Completion {
         text: if wants_colon { format!("{key}: ") } else { key.to_string() },
         ..Completion::new(key.to_string(), None, None)

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use runs_analysis::{Diagnostic, Location};
 use runs_syntax::lines::line_ending;
 
-use super::{ForeignImport, RenameSet, Position, Symbol, symbol_at};
+use super::{ForeignImport, Position, RenameSet, Symbol, symbol_at};
+use crate::ast::{InsertionPoint, check_id};
 use crate::library::{DocumentId, Library};
 use crate::link::Linker;
-use crate::ast::{InsertionPoint, check_id};
 
 /// The id that would be renamed, or why none can be.
 pub fn prepare_rename(library: &Library, at: Position) -> Result<Range<usize>, String> {
@@ -40,7 +40,9 @@ pub fn rename(
     let entry = format!("{old_name}: {new_name}");
     let mut edits: Vec<_> =
         references.into_iter().map(|it| (it.location, new_name.to_owned())).collect();
-    edits.extend(foreign_imports.iter().map(|foreign_import| add_renaming(library, foreign_import, &entry)));
+    edits.extend(
+        foreign_imports.iter().map(|foreign_import| add_renaming(library, foreign_import, &entry)),
+    );
     edits.sort_by_key(|(location, _)| location.range.start);
     check_meaning_is_kept(library, &edits)?;
     Ok(edits)
@@ -75,7 +77,9 @@ fn add_renaming(
     };
     let (range, new) = match import.insertion_point {
         InsertionPoint::InRenames(key, is_flow) => before(key, is_flow, entry),
-        InsertionPoint::InImport(key, is_flow) => before(key, is_flow, &format!("rename: {{ {entry} }}")),
+        InsertionPoint::InImport(key, is_flow) => {
+            before(key, is_flow, &format!("rename: {{ {entry} }}"))
+        }
         InsertionPoint::BareName => {
             let Range { start, end } = import.written.range;
             let quote = usize::from(text[..start].ends_with(['"', '\'']));

@@ -4,10 +4,10 @@ use runs_analysis::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Linked, Linker};
-use crate::library::{DocumentId, suggest};
-use crate::rules::IdKind;
 use crate::ast::{Import, check_id};
 use crate::formatting::one_line;
+use crate::library::{DocumentId, suggest};
+use crate::rules::IdKind;
 
 impl Linker<'_> {
     pub(super) fn check_renames(&mut self, id: DocumentId, import: &Import, pattern: &Linked) {

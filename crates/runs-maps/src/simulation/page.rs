@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
-use runs_graph::escape;
+use html_escape::encode_double_quoted_attribute as escape;
 
 use super::chart::Chart;
-use super::{Simulation, Distribution};
+use super::{Distribution, Simulation};
 use crate::formatting::{count, number};
 
 impl Simulation<'_> {
@@ -111,8 +111,9 @@ impl Simulation<'_> {
         for (position, mark) in self.net.marks().enumerate() {
             let distributions: Vec<_> =
                 self.samples.iter().map(|sample| sample.distributions[position]).collect();
-            let series =
-                |part: fn(&Distribution) -> i64| distributions.iter().map(|it| part(it) as f64).collect();
+            let series = |part: fn(&Distribution) -> i64| {
+                distributions.iter().map(|it| part(it) as f64).collect()
+            };
             let chart = Chart {
                 label: &escape(self.net.id(mark)),
                 steps,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value as Json, json};
 
-use super::{Simulation, Distribution, CumulativeCounts};
+use super::{CumulativeCounts, Distribution, Simulation};
 use crate::formatting::{count, number, write_table};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -51,8 +51,10 @@ impl Simulation<'_> {
     }
 
     pub(super) fn summary(&self) -> String {
-        let (playthroughs, steps) =
-            (count(self.options.playthroughs, "random playthrough"), count(self.options.steps, "Verb"));
+        let (playthroughs, steps) = (
+            count(self.options.playthroughs, "random playthrough"),
+            count(self.options.steps, "Verb"),
+        );
         format!("{playthroughs} of up to {steps}, from seed {}", self.options.seed)
     }
 
@@ -98,8 +100,8 @@ impl Simulation<'_> {
     /// A Mark's mean, from the first step to the last.
     fn sparkline(&self, mark: usize) -> String {
         let (last, bars) = (self.samples.len() - 1, self.samples.len().min(MAX_BARS));
-        let means =
-            (0..bars).map(|bar| self.samples[bar * last / (bars - 1).max(1)].distributions[mark].mean);
+        let means = (0..bars)
+            .map(|bar| self.samples[bar * last / (bars - 1).max(1)].distributions[mark].mean);
         let top = means.clone().fold(f64::MIN_POSITIVE, f64::max);
         means.map(|mean| BARS[(mean / top * 7.0).round() as usize]).collect()
     }
@@ -123,11 +125,12 @@ impl fmt::Display for Simulation<'_> {
         )?;
 
         let last = &self.samples[self.samples.len() - 1];
-        let marks = net.marks().zip(&last.distributions).enumerate().map(|(position, (mark, it))| {
-            let [min, p10, median, p90, max] =
-                [it.min, it.p10, it.median, it.p90, it.max].map(number);
-            [net.id(mark).to_string(), min, p10, median, p90, max, self.sparkline(position)]
-        });
+        let marks =
+            net.marks().zip(&last.distributions).enumerate().map(|(position, (mark, it))| {
+                let [min, p10, median, p90, max] =
+                    [it.min, it.p10, it.median, it.p90, it.max].map(number);
+                [net.id(mark).to_string(), min, p10, median, p90, max, self.sparkline(position)]
+            });
         let heads =
             ["Mark", "least", "10%", "median", "90%", "most", "mean over time"].map(String::from);
         let heads = (!net.marks().is_empty()).then_some(heads);

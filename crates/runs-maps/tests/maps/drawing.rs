@@ -1,6 +1,7 @@
 //! The net as a picture.
 
 use expect_test::expect;
+use runs_graph::Graph;
 
 use crate::random::Model;
 use crate::{net, sketch};
@@ -11,7 +12,7 @@ fn arcs_keep_their_direction_and_their_labels() {
         "go: a a -> b | guard: n > 1, min: { n: 1 }, consume: { n: 2 }",
         "back: b -> a | produce: { n: 1 }",
     ];
-    let graph = net(&sketch("n: 3", &verbs).replace(", c, d, e", "")).graph();
+    let graph = Graph::from(net(&sketch("n: 3", &verbs).replace(", c, d, e", "")).graph());
     expect![[r##"
         flowchart TB
           accTitle: score
@@ -39,7 +40,7 @@ fn arcs_keep_their_direction_and_their_labels() {
 #[test]
 fn any_net_is_laid_out_with_every_arrow_at_its_target() {
     for seed in 0..40 {
-        let graph = net(&Model::new(seed, false).text()).graph();
+        let graph = Graph::from(net(&Model::new(seed, false).text()).graph());
         let (svg, mermaid) = (graph.to_svg().unwrap(), graph.to_mermaid());
         let svg = roxmltree::Document::parse(&svg).unwrap();
         let of_class = |class: &'static str| {

@@ -59,7 +59,8 @@ impl SyntaxEditor<'_> {
             return self.replace(literal.syntax(), &make::record_expr(entries));
         };
         let indentation = self.indentation(last.syntax());
-        let text = entries.iter().map(|it| format!(", {}", self.reindented(it.syntax(), indentation)));
+        let text =
+            entries.iter().map(|it| format!(", {}", self.reindented(it.syntax(), indentation)));
         let end = last.syntax().text_range().end().into();
         self.push(end..end, text.collect());
     }
@@ -76,7 +77,11 @@ impl SyntaxEditor<'_> {
     }
 
     /// Inserts a node after the end of `parent`, one level further in.
-    fn append_indented<N: AstNode<Language = crate::Runs>>(&mut self, parent: &SyntaxNode, node: &N) {
+    fn append_indented<N: AstNode<Language = crate::Runs>>(
+        &mut self,
+        parent: &SyntaxNode,
+        node: &N,
+    ) {
         let indentation = [self.indentation(parent), INDENT].concat();
         self.insert_below(parent, &indentation, slice::from_ref(node));
     }

@@ -84,7 +84,8 @@ impl CommentPlacer {
         if is_documented(line) || line.owner.is_none() {
             self.owner = line.owner;
         }
-        self.trailing_comment = line.trailing_comment.as_ref().map(|trailing_comment| trailing_comment.column.old);
+        self.trailing_comment =
+            line.trailing_comment.as_ref().map(|trailing_comment| trailing_comment.column.old);
     }
 
     fn place(&mut self, comment: &mut Line, next: Option<&Line>) {

@@ -60,8 +60,14 @@ impl Line {
 
 pub(super) fn from_tree(root: &SyntaxNode) -> Vec<Line> {
     let file = Frame { kind: SourceFile, inner: 0, in_expression: false, owner: None, margin: 0 };
-    let mut builder =
-        LineBuilder { lines: Vec::new(), frames: vec![file], left: None, breaks: 1, column: 0, base: 0 };
+    let mut builder = LineBuilder {
+        lines: Vec::new(),
+        frames: vec![file],
+        left: None,
+        breaks: 1,
+        column: 0,
+        base: 0,
+    };
     for event in root.preorder_with_tokens().skip(1) {
         match event {
             WalkEvent::Enter(NodeOrToken::Node(node)) => builder.enter(&node),
@@ -121,7 +127,8 @@ impl LineBuilder {
             Annotation => (frame.inner, frame.margin) = (base + INDENT_WIDTH, margin(node)),
             IfExpr => {
                 let is_flush = self.left.is_none() || breaks_after_then(node);
-                (frame.inner, frame.in_expression) = (if is_flush { base } else { base + INDENT_WIDTH }, true);
+                (frame.inner, frame.in_expression) =
+                    (if is_flush { base } else { base + INDENT_WIDTH }, true);
             }
             _ if is_declaration(kind) => frame.inner = INDENT_WIDTH,
             _ => {}
@@ -173,7 +180,8 @@ impl LineBuilder {
         match placed {
             (Minus, Step | Wire) => self.base += INDENT_WIDTH,
             (LParen | LBracket | LBrace, _) => {
-                *self.frame() = Frame { inner: self.base + INDENT_WIDTH, in_expression: true, ..*self.frame() };
+                *self.frame() =
+                    Frame { inner: self.base + INDENT_WIDTH, in_expression: true, ..*self.frame() };
             }
             (Colon, Branch | ForStmt | FieldList | Preconditions | Core | Wires | BundleOutput)
             | (Colon, Phases | Arcs | Binds)

@@ -62,8 +62,9 @@ impl TabResolver<'_> {
         if heads_spaces {
             second.indent - self.unit
         } else if above.ends_with_colon || is_header {
-            let may_own_below =
-                opens || self.is_field_attribute(below) || self.is_item(first) != self.is_item(below);
+            let may_own_below = opens
+                || self.is_field_attribute(below)
+                || self.is_item(first) != self.is_item(below);
             let continues = is_level && !may_own_below && below.indent > above.indent;
             if continues { below.indent } else { above.indent + self.unit }
         } else if tabs > 1 && spaces == 0 && (is_open || plain == above.indent + self.unit) {

@@ -223,7 +223,8 @@ impl Parser<'_> {
         }
         let failures = self.error_state.failures;
         let failed = self.error_state.failed;
-        if !self.remaining_attributes(has_value) && !failed && self.error_state.failures == failures {
+        if !self.remaining_attributes(has_value) && !failed && self.error_state.failures == failures
+        {
             self.report(missing.help("add `= value`, or a `source:` line under it"));
         }
     }

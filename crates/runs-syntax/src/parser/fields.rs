@@ -73,7 +73,8 @@ impl Parser<'_> {
         };
         if std::mem::replace(has_value, true) {
             let help = "keep one of `= value`, `default:` and `source:`";
-            return self.fail_and_skip(self.error("this has been given a value already").help(help));
+            return self
+                .fail_and_skip(self.error("this has been given a value already").help(help));
         }
         self.node(kind, |p| {
             if is_assigned {

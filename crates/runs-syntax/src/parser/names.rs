@@ -19,7 +19,8 @@ impl Parser<'_> {
     pub(super) fn annotation_key_len(&self) -> Option<usize> {
         let is_part =
             |n: &usize| self.nth(*n).is_word() || matches!(self.nth(*n), Minus | Dot | IntNumber);
-        let len = 1 + (1..).take_while(|n| is_part(n) && self.is_adjacent(*n, self.nth(*n))).count();
+        let len =
+            1 + (1..).take_while(|n| is_part(n) && self.is_adjacent(*n, self.nth(*n))).count();
         (self.nth(0).is_word() && self.nth(len) == Colon).then_some(len)
     }
 

@@ -33,7 +33,8 @@ impl Parser<'_> {
                 self.fail(error.help("add `\"` before the end of the line"));
             }
             Err(StringError::UnknownEscape(at)) => {
-                let range = TextRange::new(text_size(at.start), text_size(at.end)) + self.range(0).start();
+                let range =
+                    TextRange::new(text_size(at.start), text_size(at.end)) + self.range(0).start();
                 let message = format!("`{}` is not an escape", &self.text[range]);
                 let help = r#"a string can hold `\"`, `\\`, `\n` and `\t`"#;
                 self.fail(SyntaxError::new(range, message).help(help));
@@ -155,7 +156,9 @@ impl Parser<'_> {
         let last = self.layout.tokens[self.pos - 1].kind;
         let continues = starts_expression(self.nth(0)) && self.indent() > self.line_indent;
         match (last, self.current) {
-            (_, End) if continues => error.help("to go on in the next line, open a `(` in this one"),
+            (_, End) if continues => {
+                error.help("to go on in the next line, open a `(` in this one")
+            }
             (PlusPlus, End) => error.help("`++` joins lists; to count up, write `n += 1`"),
             (Minus, End) if self.end_of(self.pos - 1) + text_size(1) == self.gap().end() => {
                 error.help("to count down, write `n -= 1`")

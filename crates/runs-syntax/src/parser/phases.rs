@@ -109,7 +109,8 @@ impl Parser<'_> {
         let mut step = StepState { is_arc, indent, keys: Vec::new(), is_broken: false };
         let dash = self.range(0);
         if !self.at(Minus) && !self.at_key() {
-            return self.fail_and_skip(self.expected(&format!("`- ` and the next {}", step.noun())));
+            return self
+                .fail_and_skip(self.expected(&format!("`- ` and the next {}", step.noun())));
         }
         self.dash(step.noun(), column);
         if !self.at(End) {

@@ -172,7 +172,8 @@ impl Parser<'_> {
             (LetKw | OutputKw | IfKw | ForKw, _) | (_, Dot | LBracket | LParen) => true,
             _ => self.line().assigns && (is_outdented || self.nth(1) != Ident),
         };
-        (is_section && (is_outdented || self.has_lines_under())) || (is_statement && schema.has_body)
+        (is_section && (is_outdented || self.has_lines_under()))
+            || (is_statement && schema.has_body)
     }
 
     fn preconditions(&mut self) {

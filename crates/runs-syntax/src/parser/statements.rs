@@ -398,7 +398,9 @@ impl Parser<'_> {
 
     fn block_under(&mut self, parent: u32, has_branches: bool) {
         let belongs = |p: &Self| p.indent() > parent && !(has_branches && p.at_branch());
-        if self.is_under(parent) && self.nested(|p| p.block(BlockIndent::default(), belongs)).is_none() {
+        if self.is_under(parent)
+            && self.nested(|p| p.block(BlockIndent::default(), belongs)).is_none()
+        {
             self.skip_lines_under(parent);
         }
     }

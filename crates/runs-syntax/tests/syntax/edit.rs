@@ -157,7 +157,8 @@ fn a_deleted_item_takes_one_comma() {
         "const A = 0\nconst B = [f(0, 1), f(1, 0), f(0)]\nconst C = [\n  0,  # Zero.\n  1,\n]\n",
         |editor, root| {
             editor.delete(&root.first_child().unwrap());
-            let zeros = all::<ast::Literal>(root).into_iter().filter(|it| it.syntax().text() == "0");
+            let zeros =
+                all::<ast::Literal>(root).into_iter().filter(|it| it.syntax().text() == "0");
             zeros.skip(1).for_each(|it| editor.delete(it.syntax()));
         },
         expect![[r#"

@@ -57,7 +57,7 @@ impl Args {
             Command::Analyze(args) => args.run(),
             Command::Simulate(args) => args.run(),
             Command::Graph { score, format } => {
-                let drawn = format.draw(score.load()?.graph());
+                let drawn = format.draw(score.load()?.graph().into());
                 print(&drawn.map_err(|error| anyhow!("{error}: use `--format dot`"))?)
             }
             Command::Scaffold(args) => args.run(),

@@ -1,15 +1,49 @@
-//! The net as a picture: States, Verbs, and the Arcs between them.
+//! A net as a labelled bipartite graph of States and Verbs, for `runs-graph` to draw.
+
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_analysis::Location;
-use runs_graph::{Graph, NetArc, NetNode, NetRole};
+use runs_ir::SourceFile;
 
+use crate::formatting::{count, number};
 use crate::guard::Expr;
 use crate::net::{Net, at_least};
-use crate::formatting::{count, number};
+
+pub struct NetGraph {
+    pub title: String,
+    pub nodes: Vec<NetNode>,
+    pub arcs: Vec<NetArc>,
+}
+
+pub struct NetNode {
+    pub role: NetRole,
+    pub name: String,
+    pub notes: Vec<String>,
+    pub file: Arc<SourceFile>,
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum NetRole {
+    /// A State that play starts from.
+    Start,
+    State,
+    Verb,
+    /// A list that stands apart from the net.
+    Marks,
+}
+
+/// Its ends are positions among the nodes. No two have the same ends in the same order.
+pub struct NetArc {
+    pub from: usize,
+    pub to: usize,
+    pub conditions: Vec<String>,
+    pub changes: Vec<String>,
+}
 
 impl Net {
-    pub fn graph(&self) -> Graph {
+    pub fn graph(&self) -> NetGraph {
         let node = |role, name: &str, notes, Location { file, range }: &Location| NetNode {
             role,
             name: name.to_owned(),
@@ -34,11 +68,8 @@ impl Net {
                 .map(|mark| format!("{} = {}", self.id(mark), number(self.start[mark])));
             node(NetRole::Marks, "Marks", amounts.collect(), &self.places[first].location)
         });
-        Graph::of_net(
-            &self.heading(),
-            states.chain(verbs).chain(marks).collect(),
-            self.arcs_to_draw(),
-        )
+        let nodes = states.chain(verbs).chain(marks).collect();
+        NetGraph { title: self.heading(), nodes, arcs: self.arcs_to_draw() }
     }
 
     /// Arcs with the same ends are drawn as one.
