@@ -35,7 +35,7 @@ fn expr(text: &str) -> ast::Expr {
 #[test]
 fn a_field_follows_its_siblings_or_goes_one_level_in() {
     check(
-        "record a\n    x: int  # X.\n      default: 1\nrecord b\nrecord c\n  fields:\n  scope: all\n",
+        "record a\n    x: int  # X.\n      default: 1\nrecord b\nrecord c\n  scope: all\n  fields:\n",
         |editor, root| all(root).iter().for_each(|it| editor.add_field(it, &field("new"))),
         expect![[r#"
             record a
@@ -45,9 +45,9 @@ fn a_field_follows_its_siblings_or_goes_one_level_in() {
             record b
               new: int
             record c
+              scope: all
               fields:
                 new: int
-              scope: all
         "#]],
     );
 }

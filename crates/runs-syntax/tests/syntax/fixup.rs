@@ -23,11 +23,15 @@ fn each_open_node_is_finished() {
         ("let a = (if HERE", "let a = (if HERE then 0 else 0)"),
         ("let a = if b then HERE", "let a = if b then HERE else 0"),
         ("let a = if b then 1 else f(HERE", "let a = if b then 1 else f(HERE)"),
+        ("let a = (if b then HERE +\n    else 2)", "let a = (if b then HERE\n    else 2)"),
+        ("let a = if HERE\n    else 2", "let a = if HERE then 0\n    else 2"),
+        ("f([\n    [1], [HERE\n  ])", "f([\n    [1], [HERE]\n  ])"),
         ("a = { HERE, b = 2 }", "a = { HERE = 0, b = 0}"),
         ("a = {\n    b = { HERE },\n  }", "a = {\n    b = { HERE = 0}\n  }"),
     ] {
         assert_eq!(fixed_up("processor p\n  ", typed).as_deref(), Some(expected));
     }
+    assert_eq!(fixed_up("const A: ", "HERE int").as_deref(), Some("HERE = 0"));
     let binds = "network n\n  phases:\n    - processor: p\n      binds:\n        ";
     assert_eq!(fixed_up(binds, "a.HERE").as_deref(), Some("a.HERE: .x"));
 }

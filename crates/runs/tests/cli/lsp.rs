@@ -1,13 +1,13 @@
 //! `runs lsp`, over stdio. What each feature answers is tested in `runs-ide`.
 
 mod capabilities;
+mod deferred_renames;
 mod features;
-mod playing;
 mod positions;
 mod projects;
 mod renaming_everything;
+mod run_and_debug;
 mod scores;
-mod unshared;
 
 use std::io::Write;
 use std::process::Stdio;
@@ -62,6 +62,16 @@ fn a_giant_message_is_refused_by_its_header() {
         assert_eq!(ended.status.code(), Some(2));
         assert!(String::from_utf8_lossy(&ended.stderr).contains(reason), "{ended:?}");
     }
+}
+
+#[test]
+fn a_message_with_no_length_gets_a_parse_error() {
+    let project = Project::new(&[]);
+    let mut command = project.command(&["lsp"]);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    server.stdin.take().unwrap().write_all(b"Content-Type: json\r\n\r\n{}").unwrap();
+    let ended = server.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&ended.stdout).contains("-32700"), "{ended:?}");
 }
 
 #[test]
