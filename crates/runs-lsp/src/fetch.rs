@@ -52,7 +52,7 @@ pub(crate) fn action(snapshot: &ServerSnapshot, path: &Path) -> Option<CodeActio
     Some(CodeAction {
         title: TITLE.into(),
         kind: Some(CodeActionKind::QUICKFIX),
-        diagnostics: Some(here.map(|(_, shown)| shown).collect()),
+        diagnostics: Some(here.map(|(_, converted)| converted).collect()),
         command: Some(Command::new(TITLE.into(), COMMAND.into(), arguments)),
         ..Default::default()
     })
@@ -82,10 +82,10 @@ impl FetchJob {
                 || snapshot.workspace.package_at(&path_of(&parse_uri(argument.as_str()?)?));
             package().ok_or_else(|| Error::invalid_params(format!("{argument} is in no package")))
         };
-        let through = params.arguments.first().map(named).transpose()?;
+        let package_filter = params.arguments.first().map(named).transpose()?;
         let needs = snapshot
             .workspace
-            .unfetched(through)
+            .unfetched(package_filter)
             .into_iter()
             .map(|it| snapshot.workspace.needs(it));
         let packages = needs.collect::<std::result::Result<_, _>>();
@@ -148,9 +148,9 @@ fn fetch(needs: &Needs, home: &Path, report: watch::Sender<String>) -> runs_comm
 }
 
 async fn new_token(client: &Client, shows_progress: bool) -> Option<ProgressToken> {
-    static MADE: AtomicU32 = AtomicU32::new(0);
+    static NEXT_ID: AtomicU32 = AtomicU32::new(0);
     let token =
-        ProgressToken::String(format!("runs/fetch/{}", MADE.fetch_add(1, Ordering::Relaxed)));
+        ProgressToken::String(format!("runs/fetch/{}", NEXT_ID.fetch_add(1, Ordering::Relaxed)));
     let params = shows_progress.then(|| WorkDoneProgressCreateParams { token: token.clone() })?;
     client.send_request::<WorkDoneProgressCreate>(params).await.ok().map(|()| token)
 }

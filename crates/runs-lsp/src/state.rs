@@ -15,7 +15,8 @@ use crate::deferred_renames::{DeferredRenames, UnsharedFiles};
 use crate::lines::Lines;
 use crate::snapshot::ServerSnapshot;
 
-/// A change waits for every [`ServerSnapshot`] to be dropped, so no thread may ask for the lock while it has one.
+/// A change waits for every [`ServerSnapshot`] to be dropped, so no thread may ask for the lock
+/// while it has one.
 #[derive(Clone)]
 pub(crate) struct SharedState(Arc<Mutex<ServerState>>);
 

@@ -112,14 +112,14 @@ impl Scaffold<'_> {
             }
             let (_, path) = self.names.places[*position].split_once('.').unwrap_or_default();
             let visibility = place.visibility.as_ref().map(|rule| format!("Visibility: {rule}."));
-            let remarks = [
+            let comments = [
                 place.description.as_ref().map(Name::to_string),
                 visibility,
                 origin(&place.id, path),
             ];
-            match &*remarks.into_iter().flatten().collect::<Vec<_>>().join(" ") {
+            match &*comments.into_iter().flatten().collect::<Vec<_>>().join(" ") {
                 "" => writeln!(f)?,
-                remarks => writeln!(f, "  # {remarks}")?,
+                comments => writeln!(f, "  # {comments}")?,
             }
         }
         record.groups.iter().try_for_each(|(field, inner)| writeln!(f, "  {field}: {inner}"))?;
@@ -132,8 +132,8 @@ impl Scaffold<'_> {
         names.verbs.iter().try_for_each(|name| writeln!(f, "  {name}"))?;
         for (verb, name) in net.verbs.iter().zip(&names.verbs) {
             writeln!(f)?;
-            let remarks = [verb.description.as_ref().map(Name::to_string), origin(&verb.id, name)];
-            remarks.iter().flatten().try_for_each(|remark| writeln!(f, "# {remark}"))?;
+            let comments = [verb.description.as_ref().map(Name::to_string), origin(&verb.id, name)];
+            comments.iter().flatten().try_for_each(|comment| writeln!(f, "# {comment}"))?;
             let records: String =
                 self.records_of(verb).iter().map(|it| format!("    {it}: {it}\n")).collect();
             let inputs = if records.is_empty() { "" } else { "  inputs:\n" };

@@ -47,8 +47,8 @@ fn fixes(snapshot: &ServerSnapshot, path: &Path, range: Range) -> Vec<CodeAction
     let workspace = &snapshot.workspace;
     let of_package = || Some(workspace.package_diagnostics(workspace.package_at(path)?));
     let found = workspace.diagnostics_at(path).or_else(of_package).unwrap_or_default();
-    let is_asked_for = |(uri, shown): &(Uri, Diagnostic)| {
-        let Range { start, end } = shown.range;
+    let is_asked_for = |(uri, converted): &(Uri, Diagnostic)| {
+        let Range { start, end } = converted.range;
         path_of(uri) == path && start.line <= range.end.line && range.start.line <= end.line
     };
     let is_editable = |fix: &Fix| {
@@ -57,7 +57,9 @@ fn fixes(snapshot: &ServerSnapshot, path: &Path, range: Range) -> Vec<CodeAction
     };
     let mut actions = Vec::new();
     for diagnostic in &found {
-        let Some((_, shown)) = to_lsp(snapshot, diagnostic).filter(is_asked_for) else { continue };
+        let Some((_, converted)) = to_lsp(snapshot, diagnostic).filter(is_asked_for) else {
+            continue;
+        };
         let fixes = workspace.file(path).map_or_else(
             || Vec::from_iter(diagnostic.fix.clone()),
             |file| runs_ide::fixes(snapshot.db(), file, diagnostic),
@@ -67,7 +69,7 @@ fn fixes(snapshot: &ServerSnapshot, path: &Path, range: Range) -> Vec<CodeAction
                 edit: Some(snapshot.edit(fix.edits.iter().map(|(at, text)| (at, &**text)))),
                 title: fix.title,
                 kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![shown.clone()]),
+                diagnostics: Some(vec![converted.clone()]),
                 is_preferred: snapshot.client.has_preferred_actions.then_some(rank == 0),
                 ..Default::default()
             }

@@ -64,9 +64,9 @@ impl Reader<'_> {
         }
         let is_typo =
             |(name, _): &&&MapEntry| name.text().is_some_and(|it| near_miss(it, [key]).is_some());
-        let slip = fields.entries.iter().find(is_typo).map(|(name, _)| &name.range);
+        let typo = fields.entries.iter().find(is_typo).map(|(name, _)| &name.range);
         let diagnostics = self.ast.diagnostics.iter_mut().rev().take(fields.entries.len());
-        match diagnostics.into_iter().find(|it| Some(&it.location.range) == slip) {
+        match diagnostics.into_iter().find(|it| Some(&it.location.range) == typo) {
             Some(diagnostic) => (diagnostic.code, diagnostic.message) = (code, message.to_owned()),
             None => {
                 let at = fields.entry(key).map_or(&fields.node.range, |(name, _)| &name.range);

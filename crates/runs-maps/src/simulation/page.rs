@@ -63,9 +63,9 @@ impl Simulation<'_> {
         writeln!(f, "<p>Firings in a mean playthrough.</p><table>")?;
         let most = self.firings.iter().copied().fold(1, u64::max) as f64;
         for (position, (verb, &firings)) in self.net.verbs.iter().zip(&self.firings).enumerate() {
-            let (each, remark) =
+            let (each, note) =
                 (self.firings_each(position), if firings == 0 { "never" } else { "" });
-            write_bar(f, &verb.id, firings as f64 / most, &format!("{each:.2}"), remark)?;
+            write_bar(f, &verb.id, firings as f64 / most, &format!("{each:.2}"), note)?;
         }
         writeln!(f, "</table></section>\n</div>")
     }
@@ -153,13 +153,9 @@ fn write_bar(
     name: &str,
     share: f64,
     figure: &str,
-    remark: &str,
+    note: &str,
 ) -> fmt::Result {
     write!(f, r#"<tr><th scope="row">{}</th>"#, escape(name))?;
     write!(f, r#"<td class="bar"><div style="width: {:.1}%"></div></td>"#, share * 100.0)?;
-    writeln!(
-        f,
-        r#"<td class="figure">{}</td><td><small>{remark}</small></td></tr>"#,
-        escape(figure)
-    )
+    writeln!(f, r#"<td class="figure">{}</td><td><small>{note}</small></td></tr>"#, escape(figure))
 }
