@@ -7,7 +7,7 @@ use dap::requests::{
     SetBreakpointsArguments, SetDataBreakpointsArguments, SetFunctionBreakpointsArguments,
 };
 use dap::types::{Breakpoint, SourceBreakpoint};
-use runs_debug::{BreakpointId, Sources, Target, Wish};
+use runs_debug::{BreakpointId, BreakpointRequest, BreakpointTarget, Sources};
 
 use crate::client::{Client, Spot};
 use crate::corrections::to_protocol;
@@ -31,7 +31,7 @@ pub(crate) enum Group {
 
 struct Entry {
     group: Group,
-    wish: Wish,
+    wish: BreakpointRequest,
     /// Where it last could be placed. History may still have code that it is in.
     placed: Option<Arc<runs_debug::Breakpoint>>,
     /// What the client was last told.
@@ -41,7 +41,7 @@ struct Entry {
 pub(crate) fn on_lines(
     arguments: SetBreakpointsArguments,
     client: &Client,
-) -> Result<(Group, Vec<Wish>), String> {
+) -> Result<(Group, Vec<BreakpointRequest>), String> {
     #[expect(deprecated, reason = "a client may still send only `lines`")]
     let SetBreakpointsArguments { source, breakpoints, lines, .. } = arguments;
     let spelling = source.path.ok_or("breakpoints need a `source` with a `path`")?;
@@ -49,25 +49,32 @@ pub(crate) fn on_lines(
     let plain = |line| SourceBreakpoint { line, ..SourceBreakpoint::default() };
     let wanted = breakpoints.unwrap_or_else(|| lines.into_iter().flatten().map(plain).collect());
     let wishes = wanted.into_iter().map(|it| {
-        let target = Target::Line(path.clone(), client.line_from_one(it.line));
-        Wish { log_message: filled(it.log_message), ..wish(target, it.condition, it.hit_condition) }
+        let target = BreakpointTarget::Line(path.clone(), client.line_from_one(it.line));
+        BreakpointRequest {
+            log_message: filled(it.log_message),
+            ..wish(target, it.condition, it.hit_condition)
+        }
     });
     Ok((Group::File(spelling), wishes.collect()))
 }
 
-pub(crate) fn on_functions(arguments: SetFunctionBreakpointsArguments) -> (Group, Vec<Wish>) {
+pub(crate) fn on_functions(
+    arguments: SetFunctionBreakpointsArguments,
+) -> (Group, Vec<BreakpointRequest>) {
     let all = arguments.breakpoints.into_iter();
     (
         Group::Functions,
-        all.map(|it| wish(Target::Function(it.name), it.condition, it.hit_condition)).collect(),
+        all.map(|it| wish(BreakpointTarget::Function(it.name), it.condition, it.hit_condition))
+            .collect(),
     )
 }
 
-pub(crate) fn on_data(arguments: SetDataBreakpointsArguments) -> (Group, Vec<Wish>) {
+pub(crate) fn on_data(arguments: SetDataBreakpointsArguments) -> (Group, Vec<BreakpointRequest>) {
     let all = arguments.breakpoints.into_iter();
     (
         Group::Data,
-        all.map(|it| wish(Target::Data(it.data_id), it.condition, it.hit_condition)).collect(),
+        all.map(|it| wish(BreakpointTarget::Data(it.data_id), it.condition, it.hit_condition))
+            .collect(),
     )
 }
 
@@ -75,12 +82,12 @@ impl Breakpoints {
     /// With no sources, they wait, and are unverified for the reason given.
     pub(crate) fn set(
         &mut self,
-        (group, wishes): (Group, Vec<Wish>),
+        (group, wishes): (Group, Vec<BreakpointRequest>),
         client: &mut Client,
         sources: Result<&Sources, &str>,
     ) -> Vec<Breakpoint> {
         let mut old: Vec<_> = self.entries.extract_if(.., |entry| entry.group == group).collect();
-        let add = |mut wish: Wish| {
+        let add = |mut wish: BreakpointRequest| {
             self.last_id += 1;
             wish.id = self.last_id;
             // A client sends all of a file's breakpoints to change one, and the others count on.
@@ -102,9 +109,9 @@ impl Breakpoints {
     /// Follows each to the source as it is now, and gives those that the client must hear of.
     pub(crate) fn update(&mut self, client: &mut Client, sources: &Sources) -> Vec<Breakpoint> {
         let changed = self.entries.iter_mut().filter_map(|entry| {
-            if let (Target::Line(path, line), Some(placed)) =
+            if let (BreakpointTarget::Line(path, line), Some(placed)) =
                 (&mut entry.wish.target, &entry.placed)
-                && let Some(now) = sources.follow(placed)
+                && let Some(now) = sources.relocate_breakpoint(placed)
             {
                 (*path, *line) =
                     (now.file.path.clone(), now.file.position(now.range.start).line.into());
@@ -125,7 +132,7 @@ impl Breakpoints {
     pub(crate) fn watched(&self) -> Vec<String> {
         let watched =
             self.entries.iter().filter_map(|entry| match (&entry.group, &entry.wish.target) {
-                (Group::Console, Target::Data(path)) => Some(path.clone()),
+                (Group::Console, BreakpointTarget::Data(path)) => Some(path.clone()),
                 _ => None,
             });
         watched.collect()
@@ -137,13 +144,13 @@ impl Entry {
         if let (Group::File(spelling), Ok(sources)) = (&self.group, sources)
             && let Some(own) = Some(Path::new(spelling))
                 .filter(|it| it.is_absolute())
-                .and_then(|it| sources.own_path(it))
+                .and_then(|it| sources.workspace_path(it))
         {
             client.learn_spelling(own, spelling);
         }
         let placed = sources
             .map_err(String::from)
-            .and_then(|it| it.place(&self.wish).map_err(|why| why.to_string()));
+            .and_then(|it| it.resolve_breakpoint(&self.wish).map_err(|why| why.to_string()));
         self.shown = Breakpoint {
             id: Some(self.wish.id),
             verified: placed.is_ok(),
@@ -161,7 +168,7 @@ impl Entry {
             // Even this has a line, since Helix fails on a breakpoint without one.
             Err(reason) => {
                 self.shown.message = Some(reason);
-                if let Target::Line(_, line) = self.wish.target {
+                if let BreakpointTarget::Line(_, line) = self.wish.target {
                     self.shown.line = Some(client.own_line(line));
                 }
             }
@@ -169,11 +176,15 @@ impl Entry {
     }
 }
 
-fn wish(target: Target, condition: Option<String>, hit_condition: Option<String>) -> Wish {
-    Wish {
+fn wish(
+    target: BreakpointTarget,
+    condition: Option<String>,
+    hit_condition: Option<String>,
+) -> BreakpointRequest {
+    BreakpointRequest {
         condition: filled(condition),
         hit_condition: filled(hit_condition),
-        ..Wish::new(0, target)
+        ..BreakpointRequest::new(0, target)
     }
 }
 

@@ -83,7 +83,7 @@ impl Client {
     /// Code that runs may be older than its file. If its line is still there, that is shown, and
     /// otherwise the older text. Helix cannot ask for that, and gets the nearest line.
     pub(crate) fn spot_of_code(&mut self, location: &Location, sources: &Sources) -> Spot {
-        match sources.current(location) {
+        match sources.map_to_current(location) {
             Ok(now) => return self.spot(&now),
             Err(nearest) if self.is_helix() => return self.spot(&nearest),
             Err(_) => {}

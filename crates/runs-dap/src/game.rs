@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, SyncSender, TryRecvError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
-use runs_debug::{Event, Headless, Pilot, Venue};
+use runs_debug::{Controller, DebugTarget, Event, HeadlessTarget};
 use runs_player::{Conductor, Host, Loan, Options, Server};
 use runs_runtime::{FaultReport, Runner};
 use runs_workspace::{STACK_BYTES, Workspace};
@@ -15,7 +15,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::session::{CRASHED, Input};
 
-type Job = Box<dyn FnOnce(&mut Pilot, &mut dyn Venue) + Send>;
+type Job = Box<dyn FnOnce(&mut Controller, &mut dyn DebugTarget) + Send>;
 
 /// Dropping it ends a game that was launched, and lets go of one that was attached to.
 pub(crate) enum Game {
@@ -34,7 +34,7 @@ pub(crate) struct Played {
 /// The pilot, as the player's thread has it.
 #[derive(Clone)]
 struct Seat {
-    pilot: Arc<Mutex<Pilot>>,
+    controller: Arc<Mutex<Controller>>,
     inbox: SyncSender<Input>,
     last_tick: Option<u64>,
 }
@@ -68,16 +68,19 @@ pub(crate) fn launch_player(
 
 impl Game {
     pub(crate) fn headless(
-        mut venue: Headless,
-        mut pilot: Pilot,
+        mut target: HeadlessTarget,
+        mut controller: Controller,
         inbox: SyncSender<Input>,
     ) -> io::Result<Game> {
         let (sender, jobs) = mpsc::channel::<Job>();
         let run = move || loop {
-            match if pilot.is_moving() { jobs.try_recv() } else { jobs.recv().map_err(Into::into) }
-            {
-                Ok(job) => job(&mut pilot, &mut venue),
-                Err(TryRecvError::Empty) => pilot.advance(&mut venue),
+            match if controller.is_running() {
+                jobs.try_recv()
+            } else {
+                jobs.recv().map_err(Into::into)
+            } {
+                Ok(job) => job(&mut controller, &mut target),
+                Err(TryRecvError::Empty) => controller.advance(&mut target),
                 Err(TryRecvError::Disconnected) => return,
             }
         };
@@ -88,11 +91,11 @@ impl Game {
     /// Takes over a player's ticks. With a server, the player is ours to end.
     pub(crate) fn played(
         (host, server): (Host, Option<Runtime>),
-        pilot: Pilot,
+        controller: Controller,
         inbox: SyncSender<Input>,
         last_tick: Option<u64>,
     ) -> Result<Game, &'static str> {
-        let seat = Seat { pilot: Arc::new(pilot.into()), inbox, last_tick };
+        let seat = Seat { controller: Arc::new(controller.into()), inbox, last_tick };
         if host.engage(Box::new(seat.clone())).wait() != Ok(true) {
             return Err("another debugger is attached to this game");
         }
@@ -100,7 +103,10 @@ impl Game {
     }
 
     /// Jobs are done in order, between ticks.
-    pub(crate) fn send(&self, job: impl FnOnce(&mut Pilot, &mut dyn Venue) + Send + 'static) {
+    pub(crate) fn send(
+        &self,
+        job: impl FnOnce(&mut Controller, &mut dyn DebugTarget) + Send + 'static,
+    ) {
         match self {
             Game::Headless(jobs) => _ = jobs.send(Box::new(job)),
             Game::Played(Played { host, seat, .. }) => {
@@ -111,12 +117,15 @@ impl Game {
     }
 
     /// As [`Game::send`], for a job that sets the game moving, or is to stop it.
-    pub(crate) fn drive(&self, job: impl FnOnce(&mut Pilot, &mut dyn Venue) + Send + 'static) {
+    pub(crate) fn drive(
+        &self,
+        job: impl FnOnce(&mut Controller, &mut dyn DebugTarget) + Send + 'static,
+    ) {
         let has_clock = matches!(self, Game::Played(_));
-        self.send(move |pilot, venue| {
-            job(pilot, venue);
+        self.send(move |controller, target| {
+            job(controller, target);
             if has_clock {
-                pilot.hurry(venue);
+                controller.run_unpaced(target);
             }
         });
     }
@@ -148,28 +157,30 @@ impl Drop for Played {
 }
 
 impl Seat {
-    fn work(&self, game: &mut Loan, job: impl FnOnce(&mut Pilot, &mut dyn Venue)) {
+    fn work(&self, game: &mut Loan, job: impl FnOnce(&mut Controller, &mut dyn DebugTarget)) {
         let mut stage = Stage { game, last_tick: self.last_tick };
-        let mut pilot = self.pilot.lock().unwrap_or_else(PoisonError::into_inner);
-        guard(&self.inbox, || job(&mut pilot, &mut stage));
+        let mut controller = self.controller.lock().unwrap_or_else(PoisonError::into_inner);
+        guard(&self.inbox, || job(&mut controller, &mut stage));
     }
 }
 
 impl Conductor for Seat {
     fn tick(&mut self, game: &mut Loan) {
-        self.work(game, |pilot, venue| pilot.keep_time(venue));
+        self.work(game, |controller, target| controller.run_due_tick(target));
     }
 
     fn follow(&mut self, game: &mut Loan) {
         if !game.is_playing() {
-            self.work(game, |pilot, venue| pilot.follow(venue));
+            self.work(game, |controller, target| controller.sync_with_host(target));
         }
     }
 
     fn notice(&mut self, game: &mut Loan, event: &runs_player::Event) {
         match event {
             runs_player::Event::Reloaded(migration) => {
-                self.work(game, |pilot, venue| pilot.reloaded(venue, migration.clone()));
+                self.work(game, |controller, target| {
+                    controller.reloaded(target, migration.clone())
+                });
             }
             runs_player::Event::BuildFailed(error) => {
                 _ = self.inbox.send(Input::BuildFailed(error.clone()))
@@ -179,7 +190,7 @@ impl Conductor for Seat {
     }
 }
 
-impl Venue for Stage<'_, '_> {
+impl DebugTarget for Stage<'_, '_> {
     fn runner(&mut self) -> &mut Runner {
         self.game.runner()
     }

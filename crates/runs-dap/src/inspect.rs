@@ -11,7 +11,7 @@ use dap::types::{
     self, ExceptionBreakMode, ScopePresentationhint, StackFrame, VariablePresentationHint,
     VariablePresentationHintAttributes, VariablesArgumentsFilter,
 };
-use runs_debug::{Frame, Parts, Reason, Scope, ScopeKind, Sources, StatePath, Stop, Variable};
+use runs_debug::{ChildCount, Frame, Reason, Scope, ScopeKind, Sources, StatePath, Stop, Variable};
 
 use crate::client::{Client, Spot};
 
@@ -122,9 +122,9 @@ impl Inspector {
         let (node, content) = self.node(id)?;
         let (length, is_list) = match &content {
             Content::Scope(all) => (all.len(), false),
-            Content::Parts(whole) => match whole.parts() {
-                Some(Parts::Elements(length)) => (length, true),
-                Some(Parts::Fields(length)) => (length, false),
+            Content::Parts(whole) => match whole.child_count() {
+                Some(ChildCount::Elements(length)) => (length, true),
+                Some(ChildCount::Fields(length)) => (length, false),
                 None => (0, false),
             },
         };
@@ -157,7 +157,7 @@ impl Inspector {
             },
         };
         let variable = siblings.into_iter().find(|it| it.name == name);
-        let home = variable.ok_or_else(|| format!("there is no `{name}` here"))?.home;
+        let home = variable.ok_or_else(|| format!("there is no `{name}` here"))?.state_path;
         let frame = if let Root::Scope(frame, _) = node.root { frame } else { 0 };
         Ok((
             self.frames[frame].clone(),
@@ -255,14 +255,14 @@ impl Inspector {
             name: variable.name.clone(),
             value: variable.summary(),
             type_field: Some(variable.ty.to_string()),
-            presentation_hint: variable.home.is_none().then_some(read_only),
+            presentation_hint: variable.state_path.is_none().then_some(read_only),
             evaluate_name: variable.expression.clone(),
             ..types::Variable::default()
         };
-        let (counter, count) = match variable.parts() {
+        let (counter, count) = match variable.child_count() {
             None => return shown,
-            Some(Parts::Fields(count)) => (&mut shown.named_variables, count),
-            Some(Parts::Elements(count)) => (&mut shown.indexed_variables, count),
+            Some(ChildCount::Fields(count)) => (&mut shown.named_variables, count),
+            Some(ChildCount::Elements(count)) => (&mut shown.indexed_variables, count),
         };
         *counter = Some(count as i64);
         shown.variables_reference = self.add(node);

@@ -16,7 +16,7 @@ use dap::requests::{
 };
 use dap::responses::{ContinueResponse, SetBreakpointsResponse, SourceResponse, ThreadsResponse};
 use dap::types::{OutputEventCategory, SteppingGranularity, Thread};
-use runs_debug::{Location, Motion, Pause, SharedSources, Wish};
+use runs_debug::{BreakpointRequest, Location, PauseFlag, ResumeAction, SharedSources};
 use runs_workspace::BuildError;
 use serde_json::Value;
 
@@ -62,7 +62,7 @@ pub(crate) struct Session {
     breakpoints: Breakpoints,
     stops_at_faults: bool,
     debuggee: Option<Debuggee>,
-    pause: Pause,
+    pause: PauseFlag,
     state: State,
     is_configured: bool,
     no_debug: bool,
@@ -105,7 +105,7 @@ impl Session {
             breakpoints: Breakpoints::default(),
             stops_at_faults: true,
             debuggee: None,
-            pause: Pause::default(),
+            pause: PauseFlag::default(),
             state: State::Unlaunched,
             is_configured: false,
             no_debug: false,
@@ -177,21 +177,21 @@ impl Session {
                 body(ThreadsResponse { threads: vec![Thread { id: THREAD, name: "game".into() }] })
             }
             "continue" => {
-                self.resume(Motion::Continue)?;
+                self.resume(ResumeAction::Continue)?;
                 body(ContinueResponse { all_threads_continued: Some(true) })
             }
-            "next" => self.resume(Motion::StepOver),
-            "stepIn" => self.resume(Motion::StepIn),
-            "stepOut" => self.resume(Motion::StepOut),
+            "next" => self.resume(ResumeAction::StepOver),
+            "stepIn" => self.resume(ResumeAction::StepIn),
+            "stepOut" => self.resume(ResumeAction::StepOut),
             "stepBack" => match request.arguments::<StepBackArguments>()?.granularity {
-                Some(SteppingGranularity::Instruction) => self.resume(Motion::StepBackIn),
-                _ => self.resume(Motion::StepBack),
+                Some(SteppingGranularity::Instruction) => self.resume(ResumeAction::StepBackIn),
+                _ => self.resume(ResumeAction::StepBack),
             },
-            "reverseContinue" => self.resume(Motion::ContinueBack),
+            "reverseContinue" => self.resume(ResumeAction::ContinueBack),
             "restartFrame" => {
                 let RestartFrameArguments { frame_id } = request.arguments()?;
                 let frame = self.state.inspector()?.frame(Some(frame_id))?.clone();
-                self.resume(Motion::Restart(frame))
+                self.resume(ResumeAction::Restart(frame))
             }
             "pause" => self.pause(),
             "stackTrace" => {
@@ -248,10 +248,10 @@ impl Session {
         self.outbox.push(message);
     }
 
-    fn set_breakpoints(&mut self, (group, wishes): (Group, Vec<Wish>)) -> Answer {
+    fn set_breakpoints(&mut self, (group, wishes): (Group, Vec<BreakpointRequest>)) -> Answer {
         // An editor sends a file's breakpoints as it saves it, sooner than the watcher tells of it.
         if let (Group::File(path), Some(debuggee)) = (&group, &self.debuggee)
-            && debuggee.sources.lock().is_behind(path.as_ref())
+            && debuggee.sources.lock().is_stale(path.as_ref())
         {
             self.read_sources(false);
         }
@@ -271,9 +271,9 @@ impl Session {
         let (placed, stops_at_faults) =
             (self.breakpoints.placed(), self.stops_at_faults && !self.no_debug);
         if let Some(debuggee) = &self.debuggee {
-            debuggee.game.send(move |pilot, _| {
-                pilot.stops_at_faults = stops_at_faults;
-                pilot.set_breakpoints(placed);
+            debuggee.game.send(move |controller, _| {
+                controller.stops_at_faults = stops_at_faults;
+                controller.set_breakpoints(placed);
             });
         }
     }

@@ -1,4 +1,5 @@
-//! From what a user asks for to the step or the part of the state that a breakpoint is on.
+//! Breakpoint resolution: from a request (a line, a function or a part of the state) to the step or
+//! the state path that the breakpoint is on.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -11,31 +12,31 @@ use runs_ir::{DeclName, Linked};
 use runs_syntax::TextSize;
 use runs_syntax::ast::{self, AstNode};
 
-use crate::follow::Anchor;
-use crate::formula::Condition;
-use crate::outline::{Point, points};
+use crate::condition::Condition;
 use crate::path::{StatePath, positions};
+use crate::position_map::Anchor;
 use crate::sources::Sources;
+use crate::step_table::{StepInfo, collect_steps};
 
-/// Chosen by the caller, who gets it back when the breakpoint is hit.
+/// Chosen by the caller, and reported when the breakpoint is hit.
 pub type BreakpointId = i64;
 
 #[derive(Debug, Clone)]
-pub struct Wish {
+pub struct BreakpointRequest {
     pub id: BreakpointId,
-    pub target: Target,
+    pub target: BreakpointTarget,
     pub condition: Option<String>,
     /// Such as `3`, `>= 3` or `% 3`.
     pub hit_condition: Option<String>,
-    /// With one, the game does not stop. An expression in braces gives its value.
+    /// Makes this a logpoint, which does not stop. An expression in braces is interpolated.
     pub log_message: Option<String>,
-    /// Clones share the count, so it outlasts a reload.
+    /// Clones share the count, so it survives a reload.
     pub hits: Arc<AtomicU64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Target {
-    /// From 1.
+pub enum BreakpointTarget {
+    /// A line, counted from 1.
     Line(PathBuf, i64),
     /// A Processor or a Network, by name.
     Function(String),
@@ -43,24 +44,24 @@ pub enum Target {
     Data(String),
 }
 
-/// A wish that can be honoured.
+/// A request that has been resolved against the current source.
 #[derive(Debug)]
 pub struct Breakpoint {
-    pub(crate) wish: Wish,
-    pub(crate) on: On,
-    /// Whether a count of hits is one to stop at, given the number.
-    hit_test: HitTest,
+    pub(crate) request: BreakpointRequest,
+    pub(crate) site: BreakpointSite,
+    /// The parsed hit condition.
+    hit_condition: HitCondition,
 }
 
 #[derive(Debug)]
-pub(crate) enum On {
+pub(crate) enum BreakpointSite {
     Step(Anchor, Location),
     Data(StatePath),
 }
 
 /// Why a breakpoint can never be hit.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Unplaced {
+pub enum ResolveError {
     #[error("this file is not part of the game")]
     ForeignFile,
     #[error("the file has no such line")]
@@ -83,16 +84,16 @@ pub enum Unplaced {
     HitCondition,
 }
 
-/// The steps of a declaration, as the source has it now.
-struct Steps {
+/// The steps of a declaration in the current source.
+struct DeclarationSteps {
     function: Linked,
-    points: Vec<Point>,
+    steps: Vec<StepInfo>,
 }
 
-impl Wish {
-    /// One that stops at every hit.
-    pub fn new(id: BreakpointId, target: Target) -> Wish {
-        Wish {
+impl BreakpointRequest {
+    /// An unconditional breakpoint.
+    pub fn new(id: BreakpointId, target: BreakpointTarget) -> BreakpointRequest {
+        BreakpointRequest {
             id,
             target,
             condition: None,
@@ -105,76 +106,83 @@ impl Wish {
 
 impl Breakpoint {
     pub(crate) fn on_data(path: StatePath) -> Breakpoint {
-        let wish = Wish::new(0, Target::Data(path.to_string()));
-        Breakpoint { wish, on: On::Data(path), hit_test: (|_, _| true, 0) }
+        let request = BreakpointRequest::new(0, BreakpointTarget::Data(path.to_string()));
+        Breakpoint { request, site: BreakpointSite::Data(path), hit_condition: (|_, _| true, 0) }
     }
 
     /// `None` for a data breakpoint.
     pub fn location(&self) -> Option<&Location> {
-        let On::Step(_, location) = &self.on else { return None };
+        let BreakpointSite::Step(_, location) = &self.site else { return None };
         Some(location)
     }
 
-    /// Counts a hit, and says whether it is one that was asked for.
+    /// Counts a hit, and returns whether the hit condition holds.
     pub(crate) fn count_hit(&self) -> bool {
-        let (test, number) = self.hit_test;
-        test(self.wish.hits.fetch_add(1, Ordering::Relaxed) + 1, number)
+        let (test, number) = self.hit_condition;
+        test(self.request.hits.fetch_add(1, Ordering::Relaxed) + 1, number)
     }
 }
 
 impl Sources {
-    pub fn place(&self, wish: &Wish) -> Result<Breakpoint, Unplaced> {
-        let hit_test = hit_test(wish.hit_condition.as_deref().unwrap_or("> 0"));
-        let hit_test = hit_test.ok_or(Unplaced::HitCondition)?;
-        let on = match &wish.target {
-            Target::Line(path, line) => self.on_line(path, *line)?,
-            Target::Function(name) => {
+    pub fn resolve_breakpoint(
+        &self,
+        request: &BreakpointRequest,
+    ) -> Result<Breakpoint, ResolveError> {
+        let hit_condition = parse_hit_condition(request.hit_condition.as_deref().unwrap_or("> 0"));
+        let hit_condition = hit_condition.ok_or(ResolveError::HitCondition)?;
+        let site = match &request.target {
+            BreakpointTarget::Line(path, line) => self.resolve_line(path, *line)?,
+            BreakpointTarget::Function(name) => {
                 let item = lookup(self.db(), self.package, name.trim());
                 let item = item.filter(|item| item.kind(self.db()).is_code());
-                self.steps_of(item.ok_or_else(|| Unplaced::NoSuchFunction(name.clone()))?)?.on(0)
+                self.steps_of(item.ok_or_else(|| ResolveError::NoSuchFunction(name.clone()))?)?
+                    .site_at(0)
             }
-            Target::Data(text) => {
-                let state = &self.running.last().expect("a game was adopted").entry.state;
+            BreakpointTarget::Data(text) => {
+                let state = &self.running.last().expect("a game is running").entry.state;
                 let path =
                     text.parse().ok().filter(|it: &StatePath| positions(state, &it.0).is_some());
-                On::Data(path.ok_or_else(|| Unplaced::NoSuchState(text.clone()))?)
+                BreakpointSite::Data(path.ok_or_else(|| ResolveError::NoSuchState(text.clone()))?)
             }
         };
-        if let (On::Step(anchor, _), Some(text)) = (&on, &wish.condition) {
-            // `init` and the view lack most of the tick's names, so the tick decides if it has the step.
+        if let (BreakpointSite::Step(anchor, _), Some(text)) = (&site, &request.condition) {
+            // `init` and the view lack most of the tick's names, so the condition is checked
+            // against the tick if that has the step.
             let found =
                 self.running.iter().flat_map(|code| anchor.find(code).map(move |it| (code, it)));
-            if let Some((code, (id, point, _))) = found.filter(|(_, it)| it.2).last() {
-                Condition::compile(self, code, (id, point.scope), text)
-                    .map_err(Unplaced::Condition)?;
+            if let Some((code, (id, step_info, _))) = found.filter(|(_, it)| it.2).last() {
+                Condition::compile(self, code, (id, step_info.scope), text)
+                    .map_err(ResolveError::Condition)?;
             }
         }
-        Ok(Breakpoint { wish: wish.clone(), on, hit_test })
+        Ok(Breakpoint { request: request.clone(), site, hit_condition })
     }
 
-    /// Where the step that a breakpoint is on has gone, even to another file.
-    pub fn follow(&self, breakpoint: &Breakpoint) -> Option<Location> {
-        let On::Step(anchor, old) = &breakpoint.on else { return None };
+    /// The current location of the breakpoint's step, which may be in another file.
+    pub fn relocate_breakpoint(&self, breakpoint: &Breakpoint) -> Option<Location> {
+        let BreakpointSite::Step(anchor, old) = &breakpoint.site else { return None };
         let found = find(self.db(), self.package, &anchor.declaration).and_then(|item| {
-            let steps = self.steps_of(item).ok()?;
-            Some(steps.locate(anchor.among(&steps.function, &steps.points)?.nearest()))
+            let declaration = self.steps_of(item).ok()?;
+            let mapped = anchor.map_to(&declaration.function, &declaration.steps)?;
+            Some(declaration.locate(mapped.nearest()))
         });
-        Some(found.unwrap_or_else(|| self.current(old).unwrap_or_else(|nearest| nearest)))
+        Some(found.unwrap_or_else(|| self.map_to_current(old).unwrap_or_else(|nearest| nearest)))
     }
 
-    /// The first step that starts on the line or runs over it. Failing that, the nearest in the
-    /// same phase, arc or declaration: the next if there is one, else the last.
-    fn on_line(&self, path: &Path, line: i64) -> Result<On, Unplaced> {
+    /// Resolves to the first step that starts on the line or spans it. Failing that, to the nearest
+    /// in the same phase, arc or declaration: the next if there is one, else the last.
+    fn resolve_line(&self, path: &Path, line: i64) -> Result<BreakpointSite, ResolveError> {
         let db = self.db();
-        let file = self.workspace.file(path).ok_or(Unplaced::ForeignFile)?;
-        let line = bytes_of(&file.source(db).text, line).ok_or(Unplaced::NoSuchLine)?;
+        let file = self.workspace.file(path).ok_or(ResolveError::ForeignFile)?;
+        let line = line_range(&file.source(db).text, line).ok_or(ResolveError::NoSuchLine)?;
         let item = file_items(db, file).iter().copied().find(|item| {
             let range = Range::<usize>::from(item.range(db));
             range.start < line.end && line.start < range.end
         });
-        let item = item.ok_or(Unplaced::OutsideDeclarations)?;
-        let steps = self.steps_of(item)?;
-        let (all, range) = (0..steps.points.len(), |position| steps.locate(position).range);
+        let item = item.ok_or(ResolveError::OutsideDeclarations)?;
+        let declaration = self.steps_of(item)?;
+        let (all, range) =
+            (0..declaration.steps.len(), |position| declaration.locate(position).range);
         let nearest_in = |within: Range<usize>| {
             let mut inside = all.clone().filter(|&it| within.contains(&range(it).start));
             inside.clone().find(|&it| range(it).end > line.start).or_else(|| inside.next_back())
@@ -182,23 +190,25 @@ impl Sources {
         let found = (all.clone().find(|&it| line.contains(&range(it).start)))
             .or_else(|| nearest_in(self.phase_or_arc_at(file, line.start)?))
             .or_else(|| nearest_in(item.range(db).into()));
-        Ok(steps.on(found.unwrap_or(0)))
+        Ok(declaration.site_at(found.unwrap_or(0)))
     }
 
-    /// There is at least one.
-    fn steps_of(&self, item: Item) -> Result<Steps, Unplaced> {
+    /// The result has at least one step.
+    fn steps_of(&self, item: Item) -> Result<DeclarationSteps, ResolveError> {
         let db = self.db();
         let (name, kind) = (item.name(db), item.kind(db).describe());
-        let Some(code) = function(db, item) else { return Err(Unplaced::NotCode { name, kind }) };
+        let Some(code) = function(db, item) else {
+            return Err(ResolveError::NotCode { name, kind });
+        };
         if self.running.iter().all(|code| code.functions_of(&name).next().is_none()) {
-            return Err(Unplaced::Unreached(name));
+            return Err(ResolveError::Unreached(name));
         }
         let function = Linked { code: code.clone(), callees: Vec::new(), source: item.source(db) };
-        let points = points(&function);
-        if points.is_empty() {
-            Err(Unplaced::NoSteps(name))
+        let steps = collect_steps(&function);
+        if steps.is_empty() {
+            Err(ResolveError::NoSteps(name))
         } else {
-            Ok(Steps { function, points })
+            Ok(DeclarationSteps { function, steps })
         }
     }
 
@@ -209,19 +219,22 @@ impl Sources {
     }
 }
 
-impl Steps {
+impl DeclarationSteps {
     fn locate(&self, position: usize) -> Location {
         let source = &self.function.source;
-        Location { file: source.file.clone(), range: source.range(self.points[position].site) }
+        Location { file: source.file.clone(), range: source.range(self.steps[position].site) }
     }
 
-    fn on(&self, position: usize) -> On {
-        On::Step(Anchor::new(&self.function, &self.points, position), self.locate(position))
+    fn site_at(&self, position: usize) -> BreakpointSite {
+        BreakpointSite::Step(
+            Anchor::new(&self.function, &self.steps, position),
+            self.locate(position),
+        )
     }
 }
 
-/// A line without its indentation.
-fn bytes_of(text: &str, line: i64) -> Option<Range<usize>> {
+/// The byte range of a line, without its indentation.
+fn line_range(text: &str, line: i64) -> Option<Range<usize>> {
     let (lines, index) = (Rope::from_str(text), usize::try_from(line).ok()?.checked_sub(1)?);
     let text = lines.get_line(index)?;
     let start = lines.line_to_byte(index);
@@ -229,9 +242,10 @@ fn bytes_of(text: &str, line: i64) -> Option<Range<usize>> {
     Some(start + indentation..start + text.len_bytes())
 }
 
-type HitTest = (fn(u64, u64) -> bool, u64);
+/// A comparison of the hit count with a number, and that number.
+type HitCondition = (fn(u64, u64) -> bool, u64);
 
-fn hit_test(text: &str) -> Option<HitTest> {
+fn parse_hit_condition(text: &str) -> Option<HitCondition> {
     let (operator, digits) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
     let test: fn(u64, u64) -> bool = match operator.trim() {
         "" | "=" | "==" => |hits, n| hits == n,

@@ -1,9 +1,9 @@
-//! What can be typed next in an expression.
+//! Completion of names and fields in an expression that is evaluated at a stop.
 
 use runs_analysis::{BUILT_IN_FUNCTIONS, ItemKind, names_like};
 use runs_ir::Type;
 
-use crate::formula::operands;
+use crate::condition::operands;
 use crate::frames::Frame;
 use crate::path::is_in_name;
 use crate::sources::Sources;
@@ -26,7 +26,7 @@ pub enum CompletionKind {
 }
 
 impl Sources {
-    /// Takes the text before the cursor. Also gives the end of it that a completion replaces.
+    /// Takes the text before the cursor. Also returns the suffix of it that a completion replaces.
     pub fn complete<'a>(
         &self,
         stop: &Stop,
@@ -43,9 +43,9 @@ impl Sources {
         (typed, all)
     }
 
-    fn fields(&self, stop: &Stop, frame: &Frame, whole: &str) -> Vec<Completion> {
-        let whole = self.evaluate(stop, frame, if whole.is_empty() { "." } else { whole });
-        let record = whole.as_ref().ok().and_then(|it| it.ty.without_optional().as_record());
+    fn fields(&self, stop: &Stop, frame: &Frame, receiver: &str) -> Vec<Completion> {
+        let receiver = self.evaluate(stop, frame, if receiver.is_empty() { "." } else { receiver });
+        let record = receiver.as_ref().ok().and_then(|it| it.ty.without_optional().as_record());
         let fields = record.into_iter().flat_map(|record| record.fields());
         fields
             .map(|field| completion(&field.name, CompletionKind::Field, Some(&field.ty)))
@@ -92,7 +92,7 @@ fn completion(label: &str, kind: CompletionKind, ty: Option<&Type>) -> Completio
     Completion { label: label.into(), kind, detail: ty.map(Type::to_string) }
 }
 
-/// Such as `ships[i + 1].target` of `1 + ships[i + 1].target`.
+/// The last operand, such as `ships[i + 1].target` of `1 + ships[i + 1].target`.
 fn operand_at_end(text: &str) -> &str {
     let mut depth = 0;
     let before = text.trim_end_matches(|c| {

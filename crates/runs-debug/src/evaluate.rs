@@ -1,11 +1,12 @@
-//! Any RUNS expression, in the scope of a frame.
+//! Expression evaluation: compiles any RUNS expression in the scope of a frame, and runs it on the
+//! interpreter.
 
 use std::ops::Range;
 
 use runs_analysis::{Code, CompileError, Db, Diagnostic, Package, compile_expression};
 use runs_ir::{Entry, Field, Type, Value};
 
-use crate::formula::{Operand, operands};
+use crate::condition::{Operand, operands};
 use crate::frames::Frame;
 use crate::sources::Sources;
 use crate::stop::Stop;
@@ -15,7 +16,7 @@ use crate::variable::Variable;
 pub(crate) const BUDGET: u64 = 1 << 22;
 
 /// How many optionals one expression may use without testing them.
-const MOST_UNWRAPPED: usize = 64;
+const MAX_UNWRAPPED: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum EvaluateError {
@@ -36,7 +37,7 @@ struct Evaluator<'a> {
     variables: Vec<(Field, Value)>,
     /// The names in scope that have no value.
     unset: Vec<String>,
-    /// Each name that was made up for a present optional, and the text that it stands for.
+    /// The name generated for each unwrapped optional, and the text that it replaces.
     unwrapped: Vec<(String, String)>,
 }
 
@@ -50,13 +51,13 @@ impl Sources {
         self.evaluate_with(stop, frame.call, text, &[])
     }
 
-    /// In the scope of the call at that position, with some more names.
+    /// Evaluates in the scope of the call at that position, with `extra` variables added.
     pub(crate) fn evaluate_with(
         &self,
         stop: &Stop,
         position: usize,
         text: &str,
-        more: &[Variable],
+        extra: &[Variable],
     ) -> Result<Variable, EvaluateError> {
         let call = &stop.calls[position];
         let (db, package) = (self.db(), self.package_of(stop.function_of(call)));
@@ -67,25 +68,25 @@ impl Sources {
             unset: Vec::new(),
             unwrapped: Vec::new(),
         };
-        more.iter().for_each(|variable| evaluator.offer(variable.clone()));
+        extra.iter().for_each(|variable| evaluator.bind(variable.clone()));
         for (Field { name, ty, .. }, operand) in
             operands(self, &stop.code, call.function, call.scope)
         {
             let value = match operand {
-                Operand::Own(_) => call.named(&name).and_then(|(_, value)| value.clone()),
+                Operand::Own(_) => call.binding(&name).and_then(|(_, value)| value.clone()),
                 Operand::Tick => Some(Value::Int(stop.tick() as i64)),
                 Operand::Slot => stop.slot(position).map(|slot| Value::Int(slot.into())),
                 Operand::Root(id) => stop.calls[0].local(id).cloned(),
             };
-            evaluator.offer(Variable::named(&name, ty, value));
+            evaluator.bind(Variable::new(&name, ty, value));
         }
         let (ty, value) = evaluator.evaluate(text.trim().to_owned())?;
-        Ok(Variable::named(text.trim(), ty, Some(value)))
+        Ok(Variable::new(text.trim(), ty, Some(value)))
     }
 }
 
-/// An error in an expression, or in what it calls, on one line.
-pub(crate) fn describe(error: &Diagnostic, text: &str) -> String {
+/// Formats an error in an expression, or in what it calls, on one line.
+pub(crate) fn format_error(error: &Diagnostic, text: &str) -> String {
     let file = &error.location.file;
     let mut line = error.message.clone();
     if *file.text != *text {
@@ -98,7 +99,7 @@ pub(crate) fn describe(error: &Diagnostic, text: &str) -> String {
 
 impl Evaluator<'_> {
     /// Of two variables with one name, the first is kept.
-    fn offer(&mut self, Variable { name, ty, value, .. }: Variable) {
+    fn bind(&mut self, Variable { name, ty, value, .. }: Variable) {
         if self.unset.contains(&name) || self.variables.iter().any(|(old, _)| old.name == name) {
             return;
         }
@@ -117,10 +118,10 @@ impl Evaluator<'_> {
                 Err(error) => return Err(EvaluateError::Invalid(error.to_string())),
             };
             let Diagnostic { code, location, .. } = &errors[0];
-            let culprit = Some(location.range.clone()).filter(|_| *location.file.text == text);
-            match (code, culprit) {
+            let error_range = Some(location.range.clone()).filter(|_| *location.file.text == text);
+            match (code, error_range) {
                 (Code::UncheckedOptional, Some(range))
-                    if range.len() < text.len() && self.unwrapped.len() < MOST_UNWRAPPED =>
+                    if range.len() < text.len() && self.unwrapped.len() < MAX_UNWRAPPED =>
                 {
                     self.unwrap(&mut text, range)?;
                 }
@@ -129,7 +130,7 @@ impl Evaluator<'_> {
                 }
                 _ => {
                     return Err(EvaluateError::Invalid(
-                        self.as_written(describe(&errors[0], &text)),
+                        self.as_written(format_error(&errors[0], &text)),
                     ));
                 }
             }
@@ -147,7 +148,7 @@ impl Evaluator<'_> {
         }
         let name = format!("__present_{}_", self.unwrapped.len());
         text.replace_range(range, &name);
-        self.offer(Variable::named(&name, ty.without_optional().clone(), Some(value)));
+        self.bind(Variable::new(&name, ty.without_optional().clone(), Some(value)));
         self.unwrapped.push((name, written));
         Ok(())
     }

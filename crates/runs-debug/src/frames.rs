@@ -1,25 +1,26 @@
-//! A stack that reads like the Network: Processors, elements, phases and the tick.
+//! The stack trace of a stop. Besides calls, it has a virtual frame for each phase and dispatched
+//! element, so that it reads like the Network.
 
 use runs_analysis::Location;
 use runs_ir::{FunctionKind, Site, StepKind, Value};
 
-use crate::outline::Repetition;
-use crate::stop::{Call, Stop};
-use crate::take::{Part, When};
+use crate::step_table::LoopPhase;
+use crate::stop::{CallSnapshot, Stop};
+use crate::tick_replay::{Invocation, InvocationKind};
 
-/// One line of the stack. The frames of one Network, its phases and its element have one scope.
+/// A stack frame. The frames of one Network, its phases and its element share one scope.
 #[derive(Debug, Clone)]
 pub struct Frame {
     pub name: String,
     pub location: Location,
-    /// A position among the stop's calls.
+    /// An index into the stop's calls.
     pub(crate) call: usize,
-    pub(crate) start: Start,
+    pub(crate) start: FrameStart,
 }
 
-/// Where a frame began.
+/// Where a frame began, which is where restarting it goes.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Start {
+pub(crate) enum FrameStart {
     Call,
     /// The last time that its call reached this step.
     Step(Site),
@@ -32,7 +33,7 @@ impl Stop {
     pub fn frames(&self) -> Vec<Frame> {
         let mut frames = Vec::new();
         for (position, call) in self.calls.iter().enumerate() {
-            frames.extend(self.levels(call, position == 0).into_iter().map(
+            frames.extend(self.frames_of_call(call, position == 0).into_iter().map(
                 |(name, site, start)| Frame {
                     name,
                     start,
@@ -46,58 +47,75 @@ impl Stop {
     }
 
     /// The names and sites of one call's frames, from the outermost inwards.
-    fn levels(&self, call: &Call, is_root: bool) -> Vec<(String, Site, Start)> {
+    fn frames_of_call(
+        &self,
+        call: &CallSnapshot,
+        is_root: bool,
+    ) -> Vec<(String, Site, FrameStart)> {
         let function = &self.code.function(call.function).code;
         let (name, tick) = (function.name.to_string(), format!("tick {}", self.tick()));
         match (function.kind, is_root) {
-            (_, true) if self.when == When::Init => vec![("init".into(), Stop::NAME, Start::Call)],
-            (_, true) if self.when.part() == Part::View => {
-                vec![(format!("view at {tick}"), Stop::NAME, Start::Call)]
+            (_, true) if self.invocation == Invocation::Init => {
+                vec![("init".into(), Stop::NAME, FrameStart::Call)]
             }
-            (FunctionKind::Network, true) => self.wiring(format!("{tick}: {name}"), call),
-            (FunctionKind::Network, false) => self.wiring(name, call),
-            (_, true) => vec![(tick, Stop::NAME, Start::Call), (name, call.site, Start::Call)],
-            (_, false) => vec![(name, call.site, Start::Call)],
+            (_, true) if self.invocation.kind() == InvocationKind::View => {
+                vec![(format!("view at {tick}"), Stop::NAME, FrameStart::Call)]
+            }
+            (FunctionKind::Network, true) => self.network_frames(format!("{tick}: {name}"), call),
+            (FunctionKind::Network, false) => self.network_frames(name, call),
+            (_, true) => {
+                vec![(tick, Stop::NAME, FrameStart::Call), (name, call.site, FrameStart::Call)]
+            }
+            (_, false) => vec![(name, call.site, FrameStart::Call)],
         }
     }
 
-    fn wiring(&self, network: String, call: &Call) -> Vec<(String, Site, Start)> {
-        let Some(point) = self.code.point(call.function, call.site) else {
-            return vec![(network, call.site, Start::Call)];
+    fn network_frames(
+        &self,
+        network: String,
+        call: &CallSnapshot,
+    ) -> Vec<(String, Site, FrameStart)> {
+        let Some(step_info) = self.code.step_at(call.function, call.site) else {
+            return vec![(network, call.site, FrameStart::Call)];
         };
         let quote = |site| self.quote(call, site);
-        let (mut levels, mut element) = (vec![(network, Stop::NAME, Start::Call)], String::new());
-        for repetition in &*point.around {
-            levels.push(match repetition {
-                Repetition::Dispatch { site, list } => {
-                    element = self.element(call, list.as_deref());
-                    (format!("phase {}", quote(*site)), *site, Start::Step(*site))
+        let (mut frames, mut element) =
+            (vec![(network, Stop::NAME, FrameStart::Call)], String::new());
+        for phase in &*step_info.loops {
+            frames.push(match phase {
+                LoopPhase::Dispatch { site, list } => {
+                    element = self.element_label(call, list.as_deref());
+                    (format!("phase {}", quote(*site)), *site, FrameStart::Step(*site))
                 }
-                Repetition::Iterate { site, round } => match call.local(*round) {
+                LoopPhase::Iterate { site, round } => match call.local(*round) {
                     Some(Value::Int(done)) => (
                         format!("phase {} (round {})", quote(*site), done + 1),
                         *site,
-                        Start::Step(*site),
+                        FrameStart::Step(*site),
                     ),
-                    _ => (format!("phase {}", quote(*site)), *site, Start::Step(*site)),
+                    _ => (format!("phase {}", quote(*site)), *site, FrameStart::Step(*site)),
                 },
             });
         }
-        let word = match point.kind {
+        let word = match step_info.kind {
             StepKind::Statement | StepKind::Phase => "phase",
             StepKind::Guard => "guard",
             StepKind::Arc => "arc",
         };
-        let start = if call.slot.is_some() { Start::Element } else { Start::Step(point.site) };
-        levels.push((format!("{element}{word} {}", quote(point.site)), call.site, start));
-        levels
+        let start = if call.slot.is_some() {
+            FrameStart::Element
+        } else {
+            FrameStart::Step(step_info.site)
+        };
+        frames.push((format!("{element}{word} {}", quote(step_info.site)), call.site, start));
+        frames
     }
 
     /// Such as `ships[2] (id 7): `.
-    fn element(&self, call: &Call, list: Option<&str>) -> String {
+    fn element_label(&self, call: &CallSnapshot, list: Option<&str>) -> String {
         let Some(slot) = call.slot else { return String::new() };
         let place = list.map_or_else(|| format!("slot {slot}"), |list| format!("{list}[{slot}]"));
-        let id = call.named(".").and_then(|(binding, element)| {
+        let id = call.binding(".").and_then(|(binding, element)| {
             let ty = self.code.function(call.function).code.type_at(&binding.place);
             let (position, field) = ty.without_optional().as_record()?.field("id")?;
             Some(element.as_ref()?.parts().get(position)?.display(&field.ty))

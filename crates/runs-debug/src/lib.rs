@@ -1,54 +1,61 @@
-//! Stops, steps and inspects a RUNS game, forwards and backwards. It knows no protocol.
+//! A time-travelling debugger for RUNS games: it stops, steps and inspects, forwards and backwards.
+//! It knows no protocol.
 //!
-//! A tick is a pure function of the state and the inputs, so nothing is ever left half done, and a
-//! stop is only a tick and a count of steps. History can rebuild any tick's start, and the
-//! interpreter can then replay that tick to any step. Results only ever come from native code.
+//! This is record-and-replay debugging, as in rr. A tick is a pure function of the state and the
+//! inputs, so a stop is only a tick number and a count of steps. History can rebuild the start of
+//! any tick, and the interpreter can then replay that tick to any step. The game's own state only
+//! ever comes from native code.
 //!
-//! Between stops the game runs as a *scout*: a native copy of its code that gives up on a tick as
-//! soon as a breakpoint would be hit. Only such a tick goes to the interpreter.
+//! Between stops the game runs as instrumented native code, which abandons a tick as soon as a
+//! breakpoint would be hit. Only such a tick is replayed on the interpreter.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `sources`, `follow` | The source as it is now, and finding a place of one version in another. |
-//! | `outline` | The steps of each function, and the phases around them. |
-//! | `breakpoints`, `traps`, `formula` | What is asked for, and what that is in one version's code. |
-//! | `scout`, `lookout` | Finding the ticks in which something happens. |
-//! | `take`, `writes` | Finding the step within a tick. |
-//! | `pilot` | Moving about, setting values, going on after an edit, and keeping in step with a player. |
-//! | `venue` | Where the game's inputs come from. |
-//! | `stop`, `frames`, `scopes`, `variable`, `path`, `spot`, `reads`, `evaluate`, `complete` | What can be seen at a stop. |
+//! | `controller` | Execution control: stepping, reverse execution, edit and continue, `:why`. |
+//! | `target` | The game that is debugged, and where its inputs come from. |
+//! | `sources`, `position_map` | The current source, and mapping positions between versions. |
+//! | `step_table` | The steps of each function, and the phases around them. |
+//! | `breakpoints`, `condition` | Resolving breakpoint requests, and compiling their conditions. |
+//! | `resolved_breakpoints`, `breakpoint_cache` | The breakpoints of each program version. |
+//! | `instrumented` | Finding the ticks that hit a breakpoint, at native speed. |
+//! | `tick_replay`, `writes` | Finding the step or the write within a tick. |
+//! | `stop`, `frames`, `scopes`, `variable`, `reads` | The stack and the values at a stop. |
+//! | `path`, `place` | Naming a part of a value, and tracing it to the state. |
+//! | `evaluate`, `complete` | Expressions that the user types. |
 
+mod breakpoint_cache;
 mod breakpoints;
 mod complete;
+mod condition;
+mod controller;
 mod evaluate;
-mod follow;
-mod formula;
 mod frames;
-mod lookout;
-mod outline;
+mod instrumented;
 mod path;
-mod pilot;
+mod place;
+mod position_map;
 mod reads;
+mod resolved_breakpoints;
 mod scopes;
-mod scout;
 mod sources;
-mod spot;
+mod step_table;
 mod stop;
-mod take;
-mod traps;
+mod target;
+mod tick_replay;
 mod variable;
-mod venue;
 mod writes;
 
-pub use breakpoints::{Breakpoint, BreakpointId, Target, Unplaced, Wish};
+pub use breakpoints::{
+    Breakpoint, BreakpointId, BreakpointRequest, BreakpointTarget, ResolveError,
+};
 pub use complete::{Completion, CompletionKind};
+pub use controller::{Controller, Event, PauseFlag, ResumeAction};
 pub use evaluate::EvaluateError;
 pub use frames::Frame;
 pub use path::StatePath;
-pub use pilot::{Event, Motion, Pause, Pilot};
 pub use runs_analysis::{Diagnostic, Location};
 pub use scopes::{Scope, ScopeKind};
 pub use sources::{SharedSources, Sources};
 pub use stop::{Reason, Stop};
-pub use variable::{Parts, Variable};
-pub use venue::{Headless, Script, Venue};
+pub use target::{DebugTarget, HeadlessOptions, HeadlessTarget};
+pub use variable::{ChildCount, Variable};

@@ -1,4 +1,5 @@
-//! Parts of a value, told by name so that they mean the same in any shape and any version.
+//! Paths into values, such as `ships[2].fuel`. They name fields, so they mean the same in any shape
+//! and any program version.
 
 use std::fmt;
 use std::ops::ControlFlow;
@@ -15,7 +16,7 @@ pub(crate) enum Key {
     Index(usize),
 }
 
-/// Reads a name and the fields and indices after it. The element of a dispatch has the name `.`.
+/// Parses a name and the fields and indices after it. The element of a dispatch has the name `.`.
 pub(crate) fn parse(
     text: &str,
     mut index: impl FnMut(&str) -> Result<usize, String>,
@@ -57,7 +58,7 @@ pub(crate) fn is_in_name(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-/// Where the keys lead in a type, and the type there.
+/// Resolves keys against a type, to field and element positions and the type at the end.
 pub(crate) fn positions<'a>(mut ty: &'a Type, keys: &[Key]) -> Option<(Vec<usize>, &'a Type)> {
     let mut found = Vec::new();
     for key in keys {
@@ -99,7 +100,8 @@ pub(crate) fn part<'a>(whole: &'a Value, positions: &[usize]) -> Option<&'a Valu
     positions.iter().try_fold(whole, |whole, &position| whole.parts().get(position))
 }
 
-/// Visits the smallest parts that differ, until the visitor breaks off. `at` is then left there.
+/// A structural diff: visits the smallest parts that differ, until the visitor breaks. `at` is then
+/// left at that part.
 pub(crate) fn differences(
     old: &Value,
     new: &Value,
@@ -107,7 +109,7 @@ pub(crate) fn differences(
     visit: &mut impl FnMut(&[usize], &Value, &Value) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     match (old, new) {
-        // A scout compares as RUNS does, to which the two zeros are one.
+        // Instrumented code compares as RUNS does, where 0.0 equals -0.0.
         (Value::Float(a), Value::Float(b)) if a == b => ControlFlow::Continue(()),
         (Value::Float32(a), Value::Float32(b)) if a == b => ControlFlow::Continue(()),
         _ if old == new => ControlFlow::Continue(()),
@@ -123,7 +125,7 @@ pub(crate) fn differences(
     }
 }
 
-pub(crate) fn spell(name: &str, keys: &[Key]) -> String {
+pub(crate) fn format_path(name: &str, keys: &[Key]) -> String {
     keys.iter().fold(name.to_owned(), |text, key| match key {
         Key::Field(name) if text.is_empty() => name.to_string(),
         Key::Field(name) => format!("{text}.{name}"),
@@ -149,6 +151,6 @@ impl std::str::FromStr for StatePath {
 
 impl fmt::Display for StatePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&spell("", &self.0))
+        f.write_str(&format_path("", &self.0))
     }
 }

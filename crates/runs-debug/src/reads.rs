@@ -1,63 +1,72 @@
-//! The values that a statement or a guard goes by.
+//! Explains a guard or a statement by the values that it reads, following short-circuit evaluation.
 
 use runs_ir::{Arm, Expr, ExprKind, Projection, StepKind, StmtKind, Type, UnaryOp, Value};
 
-use crate::outline::expressions;
-use crate::stop::{Call, Stop};
+use crate::step_table::expressions;
+use crate::stop::{CallSnapshot, Stop};
 use crate::variable::Variable;
 
-const MOST_READS: usize = 12;
+const MAX_READS: usize = 12;
 
 impl Stop {
-    /// The guards that a call has tried for what it is doing now, and the one that it is about to.
-    pub(crate) fn guards(&self, call: &Call) -> Vec<Variable> {
-        let Some(point) = self.code.point(call.function, call.site) else { return Vec::new() };
-        let is_here = |arm: &Arm| {
-            arm.site == point.site
-                || arm.body.iter().any(|it| it.step.is_some() && it.site == point.site)
+    /// The guards that a call has tested to reach its current step, and the one that it is about to
+    /// test.
+    pub(crate) fn guards(&self, call: &CallSnapshot) -> Vec<Variable> {
+        let Some(step_info) = self.code.step_at(call.function, call.site) else {
+            return Vec::new();
         };
-        let mut tried: &[Arm] = &[];
+        let is_here = |arm: &Arm| {
+            arm.site == step_info.site
+                || arm.body.iter().any(|it| it.step.is_some() && it.site == step_info.site)
+        };
+        let mut tested: &[Arm] = &[];
         for outer in &self.function_of(call).body {
             outer.walk(&mut |statement| {
                 if let StmtKind::If { arms, .. } = &statement.kind
                     && let Some(position) = arms.iter().position(is_here)
                 {
-                    tried = &arms[..=position];
+                    tested = &arms[..=position];
                 }
             });
         }
-        // A group's or a dispatch's guard was tried on values that its phases may have changed since.
-        let is_fresh = |arm: &&Arm| match (point.kind, arm.step.map(|step| step.kind)) {
+        // The guard of a group or a dispatch was tested on values that its phases may have changed
+        // since.
+        let is_fresh = |arm: &&Arm| match (step_info.kind, arm.step.map(|step| step.kind)) {
             (_, kind) if kind != Some(StepKind::Guard) => false,
-            (StepKind::Phase, _) => {
-                arm.body.iter().find(|it| it.step.is_some()).is_some_and(|it| it.site == point.site)
-            }
+            (StepKind::Phase, _) => arm
+                .body
+                .iter()
+                .find(|it| it.step.is_some())
+                .is_some_and(|it| it.site == step_info.site),
             _ => true,
         };
-        tried.iter().filter(is_fresh).map(|arm| self.guard(call, &arm.condition)).collect()
+        tested.iter().filter(is_fresh).map(|arm| self.guard(call, &arm.condition)).collect()
     }
 
     /// Such as `left = 7, cost = 3`.
-    pub(crate) fn reads_of_step(&self, call: &Call) -> String {
+    pub(crate) fn reads_of_step(&self, call: &CallSnapshot) -> String {
         let mut reads = Vec::new();
         for outer in &self.function_of(call).body {
             outer.walk(&mut |statement| {
                 // The analyzer may have split the step into several statements.
-                let step = self.code.point(call.function, statement.site).map(|point| point.site);
+                let step = self
+                    .code
+                    .step_at(call.function, statement.site)
+                    .map(|step_info| step_info.site);
                 if step == Some(call.site) && statement.blocks().is_empty() {
                     // A call that is the whole value would only repeat what was written.
                     let parts = expressions(statement).into_iter().flat_map(|it| match it.kind {
                         ExprKind::Call(_) => it.operands(),
                         _ => vec![it],
                     });
-                    parts.for_each(|it| self.reads(call, it, &mut reads));
+                    parts.for_each(|it| self.collect_reads(call, it, &mut reads));
                 }
             });
         }
         reads.join(", ")
     }
 
-    pub(crate) fn value_of(&self, call: &Call, expr: &Expr) -> Option<Value> {
+    pub(crate) fn value_of(&self, call: &CallSnapshot, expr: &Expr) -> Option<Value> {
         let mut is_known = true;
         expr.walk(&mut |part| {
             is_known &= !matches!(part.kind, ExprKind::Local(id) if call.local(id).is_none())
@@ -66,40 +75,48 @@ impl Stop {
             .then(|| self.code.interpreter.evaluate(call.function, call.locals.clone(), expr))?
     }
 
-    fn guard(&self, call: &Call, condition: &Expr) -> Variable {
+    fn guard(&self, call: &CallSnapshot, condition: &Expr) -> Variable {
         let (text, value) = (self.quote(call, condition.site), self.value_of(call, condition));
-        let decisive = self.decisive(call, condition);
+        let deciding_operand = self.deciding_operand(call, condition);
         let mut reads = Vec::new();
-        self.reads(call, decisive, &mut reads);
+        self.collect_reads(call, deciding_operand, &mut reads);
         let outcome =
             |expr| self.value_of(call, expr).map_or("a fault".into(), |it| it.display(&Type::Bool));
         let mut line = outcome(condition);
-        if decisive.site != condition.site && decisive.as_place().is_none() {
-            line += &format!(", as `{}` is {}", self.quote(call, decisive.site), outcome(decisive));
+        if deciding_operand.site != condition.site && deciding_operand.as_place().is_none() {
+            line += &format!(
+                ", as `{}` is {}",
+                self.quote(call, deciding_operand.site),
+                outcome(deciding_operand)
+            );
         }
         if !reads.is_empty() {
             line += &format!(": {}", reads.join(", "));
         }
-        Variable { line: Some(line), expression: None, ..Variable::named(&text, Type::Bool, value) }
+        Variable {
+            display_text: Some(line),
+            expression: None,
+            ..Variable::new(&text, Type::Bool, value)
+        }
     }
 
-    /// The operand at which an `and` or an `or` gave up, or else the whole.
-    fn decisive<'a>(&self, call: &Call, condition: &'a Expr) -> &'a Expr {
+    /// The operand at which an `and` or an `or` short-circuited, or else the whole condition.
+    fn deciding_operand<'a>(&self, call: &CallSnapshot, condition: &'a Expr) -> &'a Expr {
         let found = match &condition.kind {
-            ExprKind::And(parts) => parts.iter().find(|it| !self.is(true, call, it)),
-            ExprKind::Or(parts) => parts.iter().find(|it| !self.is(false, call, it)),
+            ExprKind::And(parts) => parts.iter().find(|it| !self.evaluates_to(true, call, it)),
+            ExprKind::Or(parts) => parts.iter().find(|it| !self.evaluates_to(false, call, it)),
             ExprKind::Unary(UnaryOp::Not, inner) => Some(&**inner),
             _ => None,
         };
-        found.map_or(condition, |part| self.decisive(call, part))
+        found.map_or(condition, |part| self.deciding_operand(call, part))
     }
 
-    fn is(&self, wanted: bool, call: &Call, condition: &Expr) -> bool {
+    fn evaluates_to(&self, wanted: bool, call: &CallSnapshot, condition: &Expr) -> bool {
         self.value_of(call, condition) == Some(Value::Bool(wanted))
     }
 
-    /// Adds the places, calls and named numbers that evaluating this comes to.
-    fn reads(&self, call: &Call, expr: &Expr, reads: &mut Vec<String>) {
+    /// Collects the places, calls and named numbers that evaluating the expression reads.
+    fn collect_reads(&self, call: &CallSnapshot, expr: &Expr, reads: &mut Vec<String>) {
         let place = expr.as_place();
         let is_named = match &expr.kind {
             ExprKind::Constant(value) => {
@@ -108,7 +125,7 @@ impl Stop {
             }
             kind => place.is_some() || matches!(kind, ExprKind::Call(_)),
         };
-        if reads.len() >= MOST_READS {
+        if reads.len() >= MAX_READS {
             return;
         } else if is_named && let Some(value) = self.value_of(call, expr) {
             let read = format!("{} = {}", self.quote(call, expr.site), value.display(&expr.ty));
@@ -117,7 +134,7 @@ impl Stop {
         let up_to = |ends: bool, parts: &[Expr]| {
             parts
                 .iter()
-                .position(|part| self.is(ends, call, part))
+                .position(|part| self.evaluates_to(ends, call, part))
                 .map_or(parts.len(), |last| last + 1)
         };
         let inner: Vec<&Expr> = match (&expr.kind, &place) {
@@ -127,13 +144,13 @@ impl Stop {
             (ExprKind::And(parts), _) => parts[..up_to(false, parts)].iter().collect(),
             (ExprKind::Or(parts), _) => parts[..up_to(true, parts)].iter().collect(),
             (ExprKind::If(arms, otherwise), _) => {
-                let taken = arms.iter().position(|(test, _)| self.is(true, call, test));
+                let taken = arms.iter().position(|(test, _)| self.evaluates_to(true, call, test));
                 let tests =
                     arms[..taken.map_or(arms.len(), |it| it + 1)].iter().map(|(test, _)| test);
                 tests.chain([taken.map_or(&**otherwise, |it| &arms[it].1)]).collect()
             }
             _ => expr.operands(),
         };
-        inner.into_iter().for_each(|part| self.reads(call, part, reads));
+        inner.into_iter().for_each(|part| self.collect_reads(call, part, reads));
     }
 }

@@ -1,4 +1,4 @@
-//! The variables of a frame, in groups.
+//! The variables of a frame, grouped into scopes.
 
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -6,12 +6,12 @@ use runs_ir::{Function, FunctionKind, LocalId, Region, Role, Value};
 
 use crate::frames::Frame;
 use crate::path::{StatePath, differences, keys};
-use crate::spot::Spot;
-use crate::stop::{Call, Stop};
-use crate::take::Part;
+use crate::place::LocalPlace;
+use crate::stop::{CallSnapshot, Stop};
+use crate::tick_replay::InvocationKind;
 use crate::variable::Variable;
 
-const MOST_CHANGES: usize = 200;
+const MAX_CHANGES: usize = 200;
 
 #[derive(Debug, Clone)]
 pub struct Scope {
@@ -54,41 +54,49 @@ impl Stop {
         let is_network = function.kind == FunctionKind::Network;
         let ports =
             |ids: &[_]| ids.iter().map(|&id| self.port(frame.call, frame.call, id)).collect();
-        let of_tick = |region, ports: &[LocalId], otherwise| {
-            let home = |id| self.code.entry.home(&root.local(id).name, otherwise).0;
-            let ports = ports.iter().filter(|&&id| home(id) == region);
+        let tick_ports = |region, ports: &[LocalId], otherwise| {
+            let region_of = |id| self.code.entry.home(&root.local(id).name, otherwise).0;
+            let ports = ports.iter().filter(|&&id| region_of(id) == region);
             ports.map(|&id| self.port(frame.call, 0, id)).collect()
         };
         match kind {
             _ if call.locals.is_empty() => Vec::new(),
             // No tick is under way, and the view's own ports are all that it sees of the game.
-            ScopeKind::Requires | ScopeKind::Produces if self.when.part() == Part::View => {
+            ScopeKind::Requires | ScopeKind::Produces
+                if self.invocation.kind() == InvocationKind::View =>
+            {
                 Vec::new()
             }
             ScopeKind::Guards => self.guards(call),
-            ScopeKind::Locals | ScopeKind::Element => self.named(frame.call, |role| match role {
-                Role::LoopVariable | Role::Element => is_network == (kind == ScopeKind::Element),
-                _ => role == Role::Local && kind == ScopeKind::Locals,
-            }),
+            ScopeKind::Locals | ScopeKind::Element => {
+                self.bound_variables(frame.call, |role| match role {
+                    Role::LoopVariable | Role::Element => {
+                        is_network == (kind == ScopeKind::Element)
+                    }
+                    _ => role == Role::Local && kind == ScopeKind::Locals,
+                })
+            }
             // The ports of the Network that is the tick are the tick's own scopes.
             ScopeKind::Inputs | ScopeKind::Outputs if frame.call == 0 && is_network => Vec::new(),
             ScopeKind::Inputs => ports(&function.inputs),
             ScopeKind::Outputs => ports(&function.outputs),
             ScopeKind::Changed => self.changed(),
-            ScopeKind::State => of_tick(Region::State, &root.outputs, Region::Produces),
-            ScopeKind::Requires => of_tick(Region::Requires, &root.inputs, Region::Requires),
-            ScopeKind::Produces => of_tick(Region::Produces, &root.outputs, Region::Produces),
+            ScopeKind::State => tick_ports(Region::State, &root.outputs, Region::Produces),
+            ScopeKind::Requires => tick_ports(Region::Requires, &root.inputs, Region::Requires),
+            ScopeKind::Produces => tick_ports(Region::Produces, &root.outputs, Region::Produces),
         }
     }
 
-    /// What the names in a call's source stand for.
-    fn named(&self, position: usize, is_wanted: impl Fn(Role) -> bool) -> Vec<Variable> {
+    /// The variables that a call's source has bound.
+    fn bound_variables(&self, position: usize, is_wanted: impl Fn(Role) -> bool) -> Vec<Variable> {
         let call = &self.calls[position];
         let wanted = call.names.iter().filter(|(binding, _)| is_wanted(binding.role));
         let variables = wanted.map(|(binding, value)| {
             let ty = self.function_of(call).type_at(&binding.place);
-            let home = self.spot(position, &binding.place).and_then(|spot| self.home(spot));
-            Variable { home, ..Variable::named(&binding.name, ty.clone(), value.clone()) }
+            let state_path = self
+                .local_place(position, &binding.place)
+                .and_then(|place| self.trace_to_state(place));
+            Variable { state_path, ..Variable::new(&binding.name, ty.clone(), value.clone()) }
         });
         variables.collect()
     }
@@ -102,38 +110,39 @@ impl Stop {
         let (now, mut changes) = (Value::record(entries.collect()), Vec::new());
         let outcome =
             differences(&self.state_at_start, &now, &mut Vec::new(), &mut |at, old, _| {
-                if changes.len() == MOST_CHANGES {
+                if changes.len() == MAX_CHANGES {
                     return Break(());
                 }
                 changes.extend(self.state(&StatePath(keys(state, at).0)).map(|new| Variable {
-                    line: Some(format!("{} (was {})", new.summary(), old.display(&new.ty))),
+                    display_text: Some(format!("{} (was {})", new.summary(), old.display(&new.ty))),
                     ..new
                 }));
                 Continue(())
             });
         let more = Variable {
-            line: Some("and more".into()),
-            ..Variable::named("...", state.clone(), None)
+            display_text: Some("and more".into()),
+            ..Variable::new("...", state.clone(), None)
         };
         changes.extend(outcome.is_break().then_some(more));
         changes
     }
 
-    pub(crate) fn function_of(&self, call: &Call) -> &Function {
+    pub(crate) fn function_of(&self, call: &CallSnapshot) -> &Function {
         &self.code.function(call.function).code
     }
 
-    /// An input or output of `owner`. It has no expression if its name means something else.
+    /// An input or output of `owner`. It has no expression if its name is shadowed.
     fn port(&self, seen_from: usize, owner: usize, id: LocalId) -> Variable {
-        let home = self.home(Spot { call: owner, local: id, keys: Vec::new() });
+        let state_path =
+            self.trace_to_state(LocalPlace { call: owner, local: id, keys: Vec::new() });
         let (seen_from, owner) = (&self.calls[seen_from], &self.calls[owner]);
         let local = self.function_of(owner).local(id);
-        let mut variable = Variable::named(&local.name, local.ty.clone(), owner.local(id).cloned());
-        if let Some((binding, _)) = seen_from.named(&local.name)
+        let mut variable = Variable::new(&local.name, local.ty.clone(), owner.local(id).cloned());
+        if let Some((binding, _)) = seen_from.binding(&local.name)
             && !(std::ptr::eq(seen_from, owner) && binding.place == id.into())
         {
             variable.expression = None;
         }
-        Variable { home, ..variable }
+        Variable { state_path, ..variable }
     }
 }

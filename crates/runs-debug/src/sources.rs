@@ -1,4 +1,4 @@
-//! The source of the game as it is now, which may be ahead of the code that runs.
+//! The current source of the game, which may be newer than the code that runs.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,25 +8,25 @@ use runs_analysis::{Db, Location, Package, packages_seen_from};
 use runs_ir::{Entry, Function, Game};
 use runs_workspace::{BuildError, OpenError, Workspace, read_text};
 
-use crate::follow::{Followed, follow};
-use crate::outline::Code;
+use crate::position_map::{MappedPosition, map_position};
+use crate::step_table::DebugCode;
 
 pub struct Sources {
     pub workspace: Workspace,
     root: PathBuf,
     pub(crate) package: Package,
     /// The view, the `init` and the tick of the newest version that runs.
-    pub(crate) running: Vec<Code>,
+    pub(crate) running: Vec<DebugCode>,
 }
 
-/// Conditions are compiled on the game's thread, and all else on the client's.
+/// Shared because conditions are compiled on the game's thread, and all else on the client's.
 #[derive(Clone)]
 pub struct SharedSources(Arc<Mutex<Sources>>);
 
 impl SharedSources {
     /// Takes a package's folder, any folder, or one file.
     pub fn open(program: &Path) -> Result<SharedSources, OpenError> {
-        let mut workspace = Workspace::new(&runs_workspace::home());
+        let mut workspace = Workspace::new(&runs_workspace::state_path());
         let package = workspace.open(program)?;
         let sources = Sources { workspace, root: program.into(), package, running: Vec::new() };
         Ok(SharedSources(Arc::new(sources.into())))
@@ -57,16 +57,16 @@ impl Sources {
     }
 
     /// Whether the file may have been saved since it was read.
-    pub fn is_behind(&self, path: &Path) -> bool {
+    pub fn is_stale(&self, path: &Path) -> bool {
         let known = self.workspace.file(path).map(|file| &*file.source(self.db()).text);
         read_text(path).ok().as_deref() != known
     }
 
-    /// Notes the code that the next new tick will run.
-    pub fn adopt(&mut self, game: &Game) {
-        let view = self.view(game).map(|view| Code::of_view(&view, &game.tick));
+    /// Records the code that the next new tick will run.
+    pub fn set_running_game(&mut self, game: &Game) {
+        let view = self.view(game).map(|view| DebugCode::of_view(&view, &game.tick));
         let entries = game.init.iter().chain([&game.tick]);
-        self.running = view.into_iter().chain(entries.map(Code::new)).collect();
+        self.running = view.into_iter().chain(entries.map(DebugCode::new)).collect();
     }
 
     /// The package's view, if it can draw this game.
@@ -81,14 +81,14 @@ impl Sources {
         others.filter_map(|&it| Some(self.workspace.info(it)?.folder.clone())).collect()
     }
 
-    /// How locations spell the source at a path.
-    pub fn own_path(&self, path: &Path) -> Option<&Path> {
+    /// The path by which locations name this file.
+    pub fn workspace_path(&self, path: &Path) -> Option<&Path> {
         Some(&self.workspace.file(path)?.source(self.db()).path)
     }
 
-    /// Where a piece of an older text is now. If its first line has changed or gone, the error has
-    /// the nearest line.
-    pub fn current(&self, old: &Location) -> Result<Location, Location> {
+    /// Maps a location in an older text to the current one. If its first line has changed or gone,
+    /// the error has the nearest line.
+    pub fn map_to_current(&self, old: &Location) -> Result<Location, Location> {
         let file = self.workspace.file(&old.file.path).ok_or_else(|| old.clone())?;
         let file = file.source(self.db()).clone();
         if file.text == old.file.text {
@@ -101,8 +101,8 @@ impl Sources {
         let moved = |offset| {
             let line = ropes[0].byte_to_line(offset);
             let column = (offset - ropes[0].line_to_byte(line)).min(before[line].len());
-            match follow(&before, line, &after) {
-                Followed::Kept(line) => Ok(ropes[1].line_to_byte(line) + column),
+            match map_position(&before, line, &after) {
+                MappedPosition::Unchanged(line) => Ok(ropes[1].line_to_byte(line) + column),
                 other => Err(ropes[1].line_to_byte(other.nearest())),
             }
         };

@@ -1,4 +1,4 @@
-//! A copy of the interpreter's stack at one step.
+//! A stop: a snapshot of the interpreter's stack at one step, and the reason for stopping.
 
 use std::sync::Arc;
 
@@ -7,20 +7,20 @@ use runs_interp::Activation;
 use runs_ir::{Binding, BindingId, FunctionId, LocalId, Site, Value};
 use rustc_hash::FxHashSet;
 
-use crate::breakpoints::{BreakpointId, Target};
-use crate::outline::Code;
-use crate::take::{Part, When};
+use crate::breakpoints::{BreakpointId, BreakpointTarget};
+use crate::step_table::DebugCode;
+use crate::tick_replay::{Invocation, InvocationKind};
 
-/// Where a game is at rest, just before a step.
+/// Where a game is stopped, just before a step.
 pub struct Stop {
     pub reason: Reason,
-    pub(crate) when: When,
+    pub(crate) invocation: Invocation,
     /// How many steps of this tick, `init` or view have run.
     pub(crate) step: u64,
-    pub(crate) code: Arc<Code>,
+    pub(crate) code: Arc<DebugCode>,
     pub(crate) state_at_start: Value,
     /// From the root inwards. There is at least one.
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<CallSnapshot>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,10 +35,11 @@ pub enum Reason {
     Edit,
     /// The tick has run again under new code.
     Reload,
-    /// The target is that of one of them. The note tells of a write, or of a condition's fault.
+    /// `target` is that of one of the breakpoints. `note` describes a write, or a fault in a
+    /// condition.
     Breakpoint {
         ids: Vec<BreakpointId>,
-        target: Target,
+        target: BreakpointTarget,
         note: Option<String>,
     },
     /// The step has run and failed.
@@ -48,7 +49,7 @@ pub enum Reason {
     },
 }
 
-pub(crate) struct Call {
+pub(crate) struct CallSnapshot {
     pub(crate) function: FunctionId,
     pub(crate) site: Site,
     pub(crate) slot: Option<u32>,
@@ -57,7 +58,7 @@ pub(crate) struct Call {
     pub(crate) first_step: u64,
     /// Empty if the values are not known.
     pub(crate) locals: Vec<Option<Value>>,
-    /// What each name in scope stands for, oldest first.
+    /// The value of each name in scope, oldest first.
     pub(crate) names: Vec<(Binding, Option<Value>)>,
 }
 
@@ -67,12 +68,12 @@ impl Stop {
 
     /// How many ticks are complete.
     pub fn tick(&self) -> u64 {
-        self.when.tick()
+        self.invocation.tick()
     }
 
     /// The tick that starts after this one, or after `init` or the view.
     pub fn next_tick(&self) -> u64 {
-        self.tick() + u64::from(self.when.part() == Part::Tick)
+        self.tick() + u64::from(self.invocation.kind() == InvocationKind::Tick)
     }
 
     pub(crate) fn location(&self) -> Location {
@@ -80,13 +81,13 @@ impl Stop {
         self.code.locate(call.function, call.site)
     }
 
-    /// Of the nearest dispatch, from that call outwards.
+    /// The slot of the nearest dispatch, from that call outwards.
     pub(crate) fn slot(&self, call: usize) -> Option<u32> {
         self.calls[..=call].iter().rev().find_map(|call| call.slot)
     }
 
     /// A piece of a call's source, on one line.
-    pub(crate) fn quote(&self, call: &Call, site: Site) -> String {
+    pub(crate) fn quote(&self, call: &CallSnapshot, site: Site) -> String {
         let text = self.code.function(call.function).source.text(site);
         text.split_whitespace().collect::<Vec<_>>().join(" ")
     }
@@ -96,24 +97,28 @@ impl Stop {
     }
 }
 
-impl Call {
-    pub(crate) fn copy(call: &Activation) -> Call {
+impl CallSnapshot {
+    pub(crate) fn copy(call: &Activation) -> CallSnapshot {
         let ids = (0..call.code.locals.len() as u32).map(LocalId);
         let locals = ids.map(|id| call.local(id).cloned()).collect();
-        let mut taken = FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let scope = call.step.and_then(|step| step.scope);
         let mut names: Vec<_> = (call.code.scope(scope))
-            .filter(|binding| taken.insert(&binding.name))
+            .filter(|binding| seen.insert(&binding.name))
             .map(|binding| (binding.clone(), call.read(&binding.place).cloned()))
             .collect();
         names.reverse();
         let Activation { function, site, slot, first_step, .. } = *call;
-        Call { function, site, slot, scope, first_step, locals, names }
+        CallSnapshot { function, site, slot, scope, first_step, locals, names }
     }
 
     /// A call whose values are not known.
-    pub(crate) fn unseen(function: FunctionId, site: Site, slot: Option<u32>) -> Call {
-        Call {
+    pub(crate) fn without_values(
+        function: FunctionId,
+        site: Site,
+        slot: Option<u32>,
+    ) -> CallSnapshot {
+        CallSnapshot {
             function,
             site,
             slot,
@@ -128,7 +133,7 @@ impl Call {
         self.locals.get(id.0 as usize)?.as_ref()
     }
 
-    pub(crate) fn named(&self, name: &str) -> Option<&(Binding, Option<Value>)> {
+    pub(crate) fn binding(&self, name: &str) -> Option<&(Binding, Option<Value>)> {
         self.names.iter().find(|(binding, _)| binding.name == name)
     }
 }

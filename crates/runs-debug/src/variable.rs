@@ -1,4 +1,4 @@
-//! A value with a name, and its parts.
+//! A named value as the debugger shows it: a one-line summary, and children on demand.
 
 use std::ops::Range;
 
@@ -15,32 +15,32 @@ pub struct Variable {
     /// An expression that gives this value in the frame that it came from.
     pub expression: Option<String>,
     /// The part of the state that this is, or that it was passed from.
-    pub home: Option<StatePath>,
+    pub state_path: Option<StatePath>,
     /// What to show in place of the value.
-    pub(crate) line: Option<String>,
+    pub(crate) display_text: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Parts {
+pub enum ChildCount {
     Fields(usize),
     Elements(usize),
 }
 
 impl Variable {
-    pub(crate) fn named(name: &str, ty: Type, value: Option<Value>) -> Variable {
+    pub(crate) fn new(name: &str, ty: Type, value: Option<Value>) -> Variable {
         let expression = value.is_some().then(|| name.into());
-        Variable { name: name.into(), ty, value, expression, home: None, line: None }
+        Variable { name: name.into(), ty, value, expression, state_path: None, display_text: None }
     }
 
     /// The value on one line, as source would spell it. A list that is cut off says its length.
     pub fn summary(&self) -> String {
-        if let Some(line) = &self.line {
-            return line.clone();
+        if let Some(text) = &self.display_text {
+            return text.clone();
         }
         let Some(value) = &self.value else { return "<not set>".into() };
         let line = value.display(&self.ty);
-        match self.parts() {
-            Some(Parts::Elements(length)) if line.ends_with("...") => {
+        match self.child_count() {
+            Some(ChildCount::Elements(length)) if line.ends_with("...") => {
                 format!("({length} elements) {line}")
             }
             _ => line,
@@ -48,10 +48,10 @@ impl Variable {
     }
 
     /// `None` if there is nothing to expand.
-    pub fn parts(&self) -> Option<Parts> {
+    pub fn child_count(&self) -> Option<ChildCount> {
         match self.value.as_ref().filter(|value| !value.parts().is_empty())? {
-            Value::List(elements) => Some(Parts::Elements(elements.len())),
-            record => Some(Parts::Fields(record.parts().len())),
+            Value::List(elements) => Some(ChildCount::Elements(elements.len())),
+            record => Some(ChildCount::Fields(record.parts().len())),
         }
     }
 
@@ -74,7 +74,14 @@ impl Variable {
             _ if is_place(whole) => format!("{whole}{dot}{name}"),
             _ => format!("({whole}){dot}{name}"),
         });
-        let home = self.home.as_ref().map(|whole| whole.join(key));
-        Variable { name, ty: ty.clone(), value: Some(value.clone()), expression, home, line: None }
+        let state_path = self.state_path.as_ref().map(|whole| whole.join(key));
+        Variable {
+            name,
+            ty: ty.clone(),
+            value: Some(value.clone()),
+            expression,
+            state_path,
+            display_text: None,
+        }
     }
 }

@@ -1,8 +1,10 @@
-//! The writes in a tick that change a value, traced to the statements that are behind them.
+//! Finds the writes in a tick that change a value, and traces each to the statement that is behind
+//! it.
 //!
-//! State changes only when the tick's own function writes to it, which is mostly when it takes a
+//! State changes only when the tick's root function writes to it, which is mostly when it takes a
 //! call's output. The statement to blame is the one that last changed that part of the output, in
-//! the callee or in what that called in turn.
+//! the callee or in what that called in turn. Each level of the trace is one more replay of the
+//! tick.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::ops::Range;
@@ -12,12 +14,12 @@ use runs_interp::{Activation, Observer};
 use runs_ir::{FunctionId, LocalId, Site, StmtKind, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::path::{Key, StatePath, differences, keys, part, positions, spell};
-use crate::take::Take;
+use crate::path::{Key, StatePath, differences, format_path, keys, part, positions};
+use crate::tick_replay::TickReplay;
 
-/// A part of a local of one call.
+/// The part of a local of one call whose writes are tracked.
 #[derive(Clone)]
-pub(crate) struct Subject {
+pub(crate) struct WatchedPlace {
     /// The call's position in the stack.
     pub(crate) level: usize,
     pub(crate) function: FunctionId,
@@ -28,7 +30,7 @@ pub(crate) struct Subject {
 }
 
 pub(crate) struct Write {
-    /// The first part of the subject that changed.
+    /// The first part of the watched place that changed.
     pub(crate) place: String,
     pub(crate) ty: Type,
     /// `None` if there was no such part.
@@ -39,15 +41,15 @@ pub(crate) struct Write {
     /// How many steps had been reached when the value arrived.
     pub(crate) end: u64,
     /// The output that it came from.
-    source: Option<Subject>,
+    source: Option<WatchedPlace>,
 }
 
-struct Tracker<'a> {
-    take: &'a Take,
-    subject: &'a Subject,
+struct WriteTracker<'a> {
+    replay: &'a TickReplay,
+    watched: &'a WatchedPlace,
     positions: Vec<usize>,
     steps: u64,
-    /// The first step of the call that is being followed.
+    /// The first step of the call that is being tracked.
     call: Option<u64>,
     value: Option<Value>,
     /// When that call last reached each site.
@@ -55,23 +57,29 @@ struct Tracker<'a> {
     writes: Vec<Write>,
 }
 
-impl Take {
+impl TickReplay {
     /// In the order in which they arrive.
     pub(crate) fn changes_of_state(&self, path: &StatePath) -> Vec<Write> {
-        let subject = self.code.state_local(path).map(|local| {
+        let watched = self.code.state_local(path).map(|local| {
             let function = self.code.entry.program.root();
-            Subject { level: 0, function, local, keys: path.0[1..].to_vec(), steps: 0..u64::MAX }
+            WatchedPlace {
+                level: 0,
+                function,
+                local,
+                keys: path.0[1..].to_vec(),
+                steps: 0..u64::MAX,
+            }
         });
-        subject.map_or_else(Vec::new, |subject| self.changes(&subject))
+        watched.map_or_else(Vec::new, |watched| self.changes(&watched))
     }
 
-    pub(crate) fn changes(&self, subject: &Subject) -> Vec<Write> {
-        let ty = &self.code.function(subject.function).code.local(subject.local).ty;
-        let Some((positions, _)) = positions(ty, &subject.keys) else { return Vec::new() };
+    pub(crate) fn changes(&self, watched: &WatchedPlace) -> Vec<Write> {
+        let ty = &self.code.function(watched.function).code.local(watched.local).ty;
+        let Some((positions, _)) = positions(ty, &watched.keys) else { return Vec::new() };
         let (reached, writes) = Default::default();
-        let mut tracker = Tracker {
-            take: self,
-            subject,
+        let mut tracker = WriteTracker {
+            replay: self,
+            watched,
             positions,
             steps: 0,
             call: None,
@@ -104,10 +112,10 @@ impl Write {
     }
 }
 
-impl Tracker<'_> {
-    /// The innermost call, if it is one to follow.
-    fn followed<'s, 'p>(&mut self, stack: &'s [Activation<'p>]) -> Option<&'s Activation<'p>> {
-        let Subject { level, function, steps, .. } = self.subject;
+impl WriteTracker<'_> {
+    /// The innermost call, if it is one to track.
+    fn tracked_call<'s, 'p>(&mut self, stack: &'s [Activation<'p>]) -> Option<&'s Activation<'p>> {
+        let WatchedPlace { level, function, steps, .. } = self.watched;
         let top = stack.last().filter(|top| {
             stack.len() == level + 1 && top.function == *function && steps.contains(&top.first_step)
         })?;
@@ -119,11 +127,11 @@ impl Tracker<'_> {
     }
 
     fn read<'s>(&self, call: &'s Activation) -> Option<&'s Value> {
-        part(call.local(self.subject.local)?, &self.positions)
+        part(call.local(self.watched.local)?, &self.positions)
     }
 
-    /// Takes in the value at some positions below the subject. If it is another than before, gives
-    /// the first part that differs, and what that was.
+    /// Records the value at some positions below the watched place. If it has changed, returns the
+    /// first part that differs, and its old value.
     fn update(
         &mut self,
         below: &[usize],
@@ -149,12 +157,12 @@ impl Tracker<'_> {
     }
 }
 
-impl Observer for Tracker<'_> {
+impl Observer for WriteTracker<'_> {
     fn step(&mut self, stack: &[Activation]) -> ControlFlow<()> {
-        if self.steps >= self.subject.steps.end || self.take.pause.is_asked() {
+        if self.steps >= self.watched.steps.end || self.replay.pause.is_requested() {
             return Break(());
         }
-        if let Some(top) = self.followed(stack) {
+        if let Some(top) = self.tracked_call(stack) {
             self.reached.insert(top.site, self.steps);
         }
         self.steps += 1;
@@ -162,7 +170,8 @@ impl Observer for Tracker<'_> {
     }
 
     fn wrote(&mut self, stack: &[Activation], write: &runs_interp::Write) {
-        let Some(top) = self.followed(stack).filter(|_| write.local == self.subject.local) else {
+        let Some(top) = self.tracked_call(stack).filter(|_| write.local == self.watched.local)
+        else {
             return;
         };
         let written: Vec<_> = write.path.iter().flatten().copied().collect();
@@ -181,11 +190,11 @@ impl Observer for Tracker<'_> {
         let (mut step, mut source) = (top.last_step, None);
         match (&write.statement.kind, write.output) {
             (StmtKind::Call { call, .. }, Some(output)) => {
-                let function = self.take.code.function(top.function).callees[call.callee];
-                source = Some(Subject {
+                let function = self.replay.code.function(top.function).callees[call.callee];
+                source = Some(WatchedPlace {
                     level: stack.len(),
                     function,
-                    local: self.take.code.function(function).code.outputs[output],
+                    local: self.replay.code.function(function).code.outputs[output],
                     keys: keys.get(written.len()..).unwrap_or_default().to_vec(),
                     steps: top.last_step..self.steps,
                 });
@@ -202,7 +211,7 @@ impl Observer for Tracker<'_> {
             _ => {}
         }
         let (place, new) =
-            (spell(&local.name, &keys), new.and_then(|it| part(it, &inside)).cloned());
+            (format_path(&local.name, &keys), new.and_then(|it| part(it, &inside)).cloned());
         self.writes.push(Write { place, ty: ty.clone(), old, new, step, end: self.steps, source });
     }
 }

@@ -3,7 +3,7 @@
 use dap::requests::EvaluateArguments;
 use dap::responses::EvaluateResponse;
 use dap::types::{CompletionItem, CompletionItemType, EvaluateArgumentsContext};
-use runs_debug::{Motion, Target, Wish};
+use runs_debug::{BreakpointRequest, BreakpointTarget, ResumeAction};
 
 use super::Session;
 use crate::breakpoints::Group;
@@ -51,20 +51,21 @@ impl Session {
         }
         let inspector = self.state.inspector()?;
         let (frame, tick) = (inspector.frame(arguments.frame_id)?.clone(), inspector.stop().tick());
-        let motion = match (name, rest) {
-            ("back", "") => Motion::StepBack,
-            ("back", "in") => Motion::StepBackIn,
-            ("reverse", "") => Motion::ContinueBack,
-            ("restart", "") => Motion::Restart(frame),
-            ("tick", "") => Motion::Goto(inspector.stop().next_tick()),
+        let action = match (name, rest) {
+            ("back", "") => ResumeAction::StepBack,
+            ("back", "in") => ResumeAction::StepBackIn,
+            ("reverse", "") => ResumeAction::ContinueBack,
+            ("restart", "") => ResumeAction::Restart(frame),
+            ("tick", "") => ResumeAction::Goto(inspector.stop().next_tick()),
             ("tick", count) => {
-                Motion::Goto(tick.saturating_add_signed(count.parse().map_err(|_| usage())?))
+                ResumeAction::Goto(tick.saturating_add_signed(count.parse().map_err(|_| usage())?))
             }
-            ("goto", tick) => Motion::Goto(tick.parse().map_err(|_| usage())?),
+            ("goto", tick) => ResumeAction::Goto(tick.parse().map_err(|_| usage())?),
             ("why", place) if !place.is_empty() => {
                 let place = place.to_owned();
-                return self
-                    .defer(request, move |pilot, venue| say(pilot.why(venue, &frame, &place)?));
+                return self.defer(request, move |controller, target| {
+                    say(controller.why(target, &frame, &place)?)
+                });
             }
             ("watch" | "unwatch", place) => {
                 return self.watch(name == "watch", arguments.frame_id, place);
@@ -78,11 +79,11 @@ impl Session {
             }
             _ => return Err(usage()),
         };
-        let doing = match motion {
-            Motion::Goto(tick) => format!("going to tick {tick}"),
+        let doing = match action {
+            ResumeAction::Goto(tick) => format!("going to tick {tick}"),
             _ => "going back".into(),
         };
-        self.resume(motion)?;
+        self.resume(action)?;
         self.tell_continued();
         say(doing)
     }
@@ -96,7 +97,9 @@ impl Session {
         } else if !is_wanted {
             watched.clear();
         }
-        let wishes = watched.iter().map(|path| Wish::new(0, Target::Data(path.clone())));
+        let wishes = watched
+            .iter()
+            .map(|path| BreakpointRequest::new(0, BreakpointTarget::Data(path.clone())));
         self.set_breakpoints((Group::Console, wishes.collect()))?;
         say(format!(
             "watching {}",

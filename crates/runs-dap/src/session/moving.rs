@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dap::events::{ContinuedEventBody, Event, StoppedEventBody};
 use dap::types::{OutputEventCategory, StoppedEventReason};
-use runs_debug::{Motion, Pilot, Reason, Stop, Target, Venue};
+use runs_debug::{BreakpointTarget, Controller, DebugTarget, Reason, ResumeAction, Stop};
 use serde_json::Map;
 
 use super::{Input, Session, State, THREAD};
@@ -20,7 +20,7 @@ impl Session {
         match event {
             runs_debug::Event::Continued => self.leave_stop(true),
             runs_debug::Event::Stopped(stop) => self.stopped(stop),
-            runs_debug::Event::Revised(stop) => {
+            runs_debug::Event::ValuesChanged(stop) => {
                 if let State::Stopped(inspector) = &mut self.state {
                     inspector.revise(stop);
                     self.invalidate_variables();
@@ -33,7 +33,7 @@ impl Session {
                     self.tell_continued();
                 }
             }
-            runs_debug::Event::Said(line, location) => {
+            runs_debug::Event::Output(line, location) => {
                 self.print_at(OutputEventCategory::Console, line, location.as_ref());
             }
             runs_debug::Event::Reloaded(game, migration) => self.reloaded(&game, &migration),
@@ -52,9 +52,9 @@ impl Session {
         }
     }
 
-    pub(super) fn resume(&mut self, motion: Motion) -> Answer {
+    pub(super) fn resume(&mut self, action: ResumeAction) -> Answer {
         let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
-        debuggee.game.drive(|pilot, venue| pilot.go(venue, motion));
+        debuggee.game.drive(|controller, target| controller.resume(target, action));
         self.leave_stop(false);
         Ok(Reply::EMPTY)
     }
@@ -81,13 +81,13 @@ impl Session {
     pub(super) fn defer(
         &mut self,
         request: &Request,
-        job: impl FnOnce(&mut Pilot, &mut dyn Venue) -> Answer + Send + 'static,
+        job: impl FnOnce(&mut Controller, &mut dyn DebugTarget) -> Answer + Send + 'static,
     ) -> Answer {
         let (request, inbox) = (request.clone(), self.inbox.clone());
         let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
-        debuggee
-            .game
-            .send(move |pilot, venue| _ = inbox.send(Input::Answered(request, job(pilot, venue))));
+        debuggee.game.send(move |controller, target| {
+            _ = inbox.send(Input::Answered(request, job(controller, target)))
+        });
         self.unanswered += 1;
         Ok(Reply::Later)
     }
@@ -128,9 +128,9 @@ impl Session {
             Reason::Breakpoint { target, note, .. } => {
                 note.iter().for_each(|note| self.print(OutputEventCategory::Console, note));
                 let reason = match target {
-                    Target::Line(..) => StoppedEventReason::Breakpoint,
-                    Target::Function(_) => StoppedEventReason::Function,
-                    Target::Data(_) => StoppedEventReason::Data,
+                    BreakpointTarget::Line(..) => StoppedEventReason::Breakpoint,
+                    BreakpointTarget::Function(_) => StoppedEventReason::Function,
+                    BreakpointTarget::Data(_) => StoppedEventReason::Data,
                 };
                 (reason, note.clone())
             }

@@ -58,9 +58,9 @@ impl Session {
         drop(sources);
         let build = |built| Build::with_view(built, view, Engine::Jit).map_err(|it| failure(&it));
         match built.and_then(build) {
-            Ok(build) => game.send(|pilot, venue| {
-                let migration = venue.runner().reload(build);
-                pilot.reloaded(venue, migration);
+            Ok(build) => game.send(|controller, target| {
+                let migration = target.runner().reload(build);
+                controller.reloaded(target, migration);
             }),
             Err(error) => self.reload_failed(&error),
         }
@@ -68,7 +68,7 @@ impl Session {
 
     pub(super) fn reloaded(&mut self, game: &runs_ir::Game, migration: &Migration) {
         self.catch_up_with_player();
-        self.debuggee.iter().for_each(|debuggee| debuggee.sources.lock().adopt(game));
+        self.debuggee.iter().for_each(|debuggee| debuggee.sources.lock().set_running_game(game));
         self.update_breakpoints();
         self.print_migration("reloading", migration);
         let mut body = json!({ "ok": true, "migration": migration.to_json() });

@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use dap::events::Event;
 use dap::types::{Capabilities, ExceptionBreakpointsFilter, OutputEventCategory};
-use runs_debug::{Diagnostic, Headless, Pilot, Script, SharedSources};
+use runs_debug::{Controller, Diagnostic, HeadlessOptions, HeadlessTarget, SharedSources};
 use runs_player::Host;
 use runs_runtime::{Build, Engine, Runner, StartError};
 use runs_workspace::{BuildError, Workspace};
@@ -83,8 +83,8 @@ impl Session {
         let sources = SharedSources::open(&program).map_err(|error| error.to_string())?;
         let built = sources.lock().build(entry.as_deref());
         let built = built.map_err(|error| self.report(&error))?;
-        sources.lock().adopt(&built);
-        let (pilot, inbox) = (self.pilot(&sources), self.inbox.clone());
+        sources.lock().set_running_game(&built);
+        let (controller, inbox) = (self.controller(&sources), self.inbox.clone());
 
         let debuggee = if arguments.play == Some(true) {
             let own_tick = sources.lock().build(None).ok().map(|game| game.tick.program);
@@ -101,7 +101,7 @@ impl Session {
                 host.stop();
                 return Err(self.why_unplayable(&sources, built, seed));
             }
-            let game = Game::played((host, Some(server)), pilot, inbox, ticks)?;
+            let game = Game::played((host, Some(server)), controller, inbox, ticks)?;
             self.show_player(&url, &sources);
             // Helix has no panel for the page.
             if arguments.open.unwrap_or(self.client.is_helix()) {
@@ -111,10 +111,12 @@ impl Session {
         } else {
             let view = sources.lock().view(&built);
             let build = Build::with_view(built, view, Engine::Jit).map_err(|it| it.to_string())?;
-            let venue =
-                Headless::start(build, &Script { inputs, replay, seed: seed.unwrap_or(0), ticks })?;
-            let game =
-                Game::headless(venue, pilot, inbox.clone()).map_err(|error| error.to_string())?;
+            let target = HeadlessTarget::start(
+                build,
+                &HeadlessOptions { inputs, replay, seed: seed.unwrap_or(0), ticks },
+            )?;
+            let game = Game::headless(target, controller, inbox.clone())
+                .map_err(|error| error.to_string())?;
             let watching = sources.lock().workspace.watch(move || _ = inbox.send(Input::Saved));
             watching.map_err(|error| error.to_string())?;
             Debuggee { game, sources, entry }
@@ -130,13 +132,13 @@ impl Session {
             return self.find_player(request, program);
         };
         let sources = SharedSources::open(&program).map_err(|error| error.to_string())?;
-        sources
-            .lock()
-            .adopt(&newest_game(&host).ok_or("the player has not been able to start the game")?);
+        sources.lock().set_running_game(
+            &newest_game(&host).ok_or("the player has not been able to start the game")?,
+        );
         let (answer, is_playing) = mpsc::channel();
         host.borrow(move |game| _ = answer.send(game.is_playing()));
         let stops = arguments.stop_on_entry == Some(true) || is_playing.recv() == Ok(false);
-        let game = Game::played((host, None), self.pilot(&sources), self.inbox.clone(), None)?;
+        let game = Game::played((host, None), self.controller(&sources), self.inbox.clone(), None)?;
         self.show_player(&url, &sources);
         self.take_on(Debuggee { game, sources, entry: None }, stops)
     }
@@ -146,7 +148,7 @@ impl Session {
             (&self.state, &self.debuggee, self.is_configured)
         {
             let stops_on_entry = *stops_on_entry;
-            debuggee.game.drive(move |pilot, venue| pilot.start(venue, stops_on_entry));
+            debuggee.game.drive(move |controller, target| controller.start(target, stops_on_entry));
             self.state = State::Running;
         }
     }
@@ -218,9 +220,9 @@ impl Session {
         format!("`init` faulted{}; launch without `play` to stop there", cause.unwrap_or_default())
     }
 
-    fn pilot(&self, sources: &SharedSources) -> Pilot {
+    fn controller(&self, sources: &SharedSources) -> Controller {
         let inbox = self.inbox.clone();
-        Pilot::new(sources.clone(), self.pause.clone(), move |event| {
+        Controller::new(sources.clone(), self.pause.clone(), move |event| {
             _ = inbox.send(Input::Game(event))
         })
     }

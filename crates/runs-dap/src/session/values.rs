@@ -23,7 +23,7 @@ impl Session {
         let (sources, frame) = (debuggee.sources.lock(), inspector.frame(arguments.frame_id)?);
         let value = sources.evaluate(inspector.stop(), frame, &arguments.expression);
         let mut value = value.map_err(|error| error.to_string())?;
-        value.home = sources.state_path(inspector.stop(), frame, &arguments.expression).ok();
+        value.state_path = sources.state_path(inspector.stop(), frame, &arguments.expression).ok();
         body(inspector.result(value))
     }
 
@@ -100,7 +100,9 @@ impl Session {
     ) -> Answer {
         let (inspector, debuggee) = self.state.at_stop(&self.debuggee)?;
         let value = debuggee.sources.lock().value_for(inspector.stop(), frame, &path, text)?;
-        self.defer(request, move |pilot, venue| answer(pilot.set(venue, &path, &value)?))
+        self.defer(request, move |controller, target| {
+            answer(controller.set_state(target, &path, &value)?)
+        })
     }
 }
 

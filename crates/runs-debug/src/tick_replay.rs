@@ -1,4 +1,5 @@
-//! One tick, `init` or drawing of the view, which the interpreter can run again and again.
+//! Deterministic replay of one tick, `init` or view on the interpreter, from a copy of the memory
+//! that it started with.
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -8,90 +9,90 @@ use runs_interp::Activation;
 use runs_ir::{Entry, Fault, FaultKind, FunctionId, Memory, Region};
 use runs_runtime::{Runner, init_memory};
 
-use crate::outline::Code;
-use crate::pilot::Pause;
-use crate::stop::{Call, Reason, Stop};
+use crate::controller::PauseFlag;
+use crate::step_table::DebugCode;
+use crate::stop::{CallSnapshot, Reason, Stop};
 
 /// The interpreter would take minutes to use up a budget, so it gives up after this many steps.
 const STEPS_TO_FIND_BUDGET_FAULT: u64 = 1 << 20;
 
-/// Each number is how many ticks are complete.
+/// One run of one of the game's entry points. Each number is how many ticks are complete.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum When {
+pub(crate) enum Invocation {
     Init,
     /// The view draws what `init` or the tick before has left.
     View(u64),
     Tick(u64),
 }
 
-/// What may run once some number of ticks are complete, in order.
+/// In the order in which they run, for one count of complete ticks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Part {
+pub(crate) enum InvocationKind {
     Init,
     View,
     Tick,
 }
 
-pub(crate) struct Take {
-    pub(crate) when: When,
-    pub(crate) code: Arc<Code>,
+pub(crate) struct TickReplay {
+    pub(crate) invocation: Invocation,
+    pub(crate) code: Arc<DebugCode>,
     pub(crate) memory: Memory,
-    pub(crate) pause: Pause,
+    pub(crate) pause: PauseFlag,
 }
 
-impl When {
+impl Invocation {
     pub(crate) fn tick(self) -> u64 {
-        let (When::View(tick) | When::Tick(tick)) = self else { return 0 };
+        let (Invocation::View(tick) | Invocation::Tick(tick)) = self else { return 0 };
         tick
     }
 
-    pub(crate) fn part(self) -> Part {
+    pub(crate) fn kind(self) -> InvocationKind {
         match self {
-            When::Init => Part::Init,
-            When::View(_) => Part::View,
-            When::Tick(_) => Part::Tick,
+            Invocation::Init => InvocationKind::Init,
+            Invocation::View(_) => InvocationKind::View,
+            Invocation::Tick(_) => InvocationKind::Tick,
         }
     }
 
     /// The earliest that history has.
-    pub(crate) fn first(runner: &Runner) -> When {
+    pub(crate) fn first(runner: &Runner) -> Invocation {
         let has_init = runner.first_game().is_some_and(|game| game.init.is_some());
-        if has_init { When::Init } else { When::Tick(*runner.history().start()) }
+        if has_init { Invocation::Init } else { Invocation::Tick(*runner.history().start()) }
     }
 
     /// Its code. For a tick or a view, the runner must be there.
     pub(crate) fn entry(self, runner: &Runner) -> Option<&Entry> {
         match self {
-            When::Init => runner.first_game()?.init.as_ref(),
-            When::View(_) => runner.view(),
-            When::Tick(_) => Some(&runner.game().tick),
+            Invocation::Init => runner.first_game()?.init.as_ref(),
+            Invocation::View(_) => runner.view(),
+            Invocation::Tick(_) => Some(&runner.game().tick),
         }
     }
 
-    /// What it starts from. For a tick or a view, the runner must be there.
-    pub(crate) fn memory(self, runner: &mut Runner, code: &Code) -> Memory {
+    /// The memory that it starts from. For a tick or a view, the runner must be there.
+    pub(crate) fn memory(self, runner: &mut Runner, code: &DebugCode) -> Memory {
         match self {
-            When::Init => init_memory(&code.entry, runner.seed()).expect("it has run before"),
-            When::View(_) => view_memory(&code.entry, runner.memory()),
-            When::Tick(_) => runner.memory_for_tick().clone(),
+            Invocation::Init => init_memory(&code.entry, runner.seed()).expect("it has run before"),
+            Invocation::View(_) => view_memory(&code.entry, runner.memory()),
+            Invocation::Tick(_) => runner.memory_for_tick().clone(),
         }
     }
 }
 
-impl Ord for When {
-    fn cmp(&self, other: &When) -> Ordering {
-        (self.tick(), self.part()).cmp(&(other.tick(), other.part()))
+impl Ord for Invocation {
+    fn cmp(&self, other: &Invocation) -> Ordering {
+        (self.tick(), self.kind()).cmp(&(other.tick(), other.kind()))
     }
 }
 
-impl PartialOrd for When {
-    fn partial_cmp(&self, other: &When) -> Option<Ordering> {
+impl PartialOrd for Invocation {
+    fn partial_cmp(&self, other: &Invocation) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl Take {
-    /// Shows each step with its number.
+impl TickReplay {
+    /// Calls `visit` before each step, with the step's number and the stack.
     pub(crate) fn run(
         &self,
         mut visit: impl FnMut(u64, &[Activation]) -> ControlFlow<()>,
@@ -107,46 +108,58 @@ impl Take {
     pub(crate) fn stop(&self, stack: &[Activation], reason: Reason) -> Stop {
         self.stop_with(
             stack[stack.len() - 1].last_step,
-            stack.iter().map(Call::copy).collect(),
+            stack.iter().map(CallSnapshot::copy).collect(),
             reason,
         )
     }
 
-    /// Code that has no such step still comes to rest, with no values.
+    /// If there is no such step, the stop has no values.
     pub(crate) fn stop_at(&self, step: u64, reason: Reason) -> Stop {
         let mut calls = self.stack_at(step);
         if calls.is_empty() {
-            calls.push(Call::unseen(self.code.entry.program.root(), Stop::NAME, None));
+            calls.push(CallSnapshot::without_values(
+                self.code.entry.program.root(),
+                Stop::NAME,
+                None,
+            ));
         }
         self.stop_with(step, calls, reason)
     }
 
     /// A fault unwinds the stack, so its values are those at the step that faulted.
     pub(crate) fn stop_at_fault(&self, fault: Fault) -> Stop {
-        let (step, fault) = self.find(fault.kind).map_or((None, fault), |(at, it)| (Some(at), it));
+        let (step, fault) =
+            self.find_fault(fault.kind).map_or((None, fault), |(at, it)| (Some(at), it));
         let mut seen = step.map_or_else(Vec::new, |step| self.stack_at(step)).into_iter();
         let calls = fault.frames.iter().map(|frame| match seen.next() {
-            Some(call) => Call { site: frame.site, slot: frame.slot, ..call },
-            None => Call::unseen(frame.function, frame.site, frame.slot),
+            Some(call) => CallSnapshot { site: frame.site, slot: frame.slot, ..call },
+            None => CallSnapshot::without_values(frame.function, frame.site, frame.slot),
         });
         let message = fault.message(&self.code.entry.program);
         let reason = Reason::Fault { code: fault.kind.code(), message };
         self.stop_with(step.unwrap_or(0), calls.collect(), reason)
     }
 
-    fn stop_with(&self, step: u64, calls: Vec<Call>, reason: Reason) -> Stop {
-        let (when, code) = (self.when, self.code.clone());
-        Stop { when, step, reason, code, calls, state_at_start: self.memory.get(Region::State) }
+    fn stop_with(&self, step: u64, calls: Vec<CallSnapshot>, reason: Reason) -> Stop {
+        let (invocation, code) = (self.invocation, self.code.clone());
+        Stop {
+            invocation,
+            step,
+            reason,
+            code,
+            calls,
+            state_at_start: self.memory.get(Region::State),
+        }
     }
 
-    /// The fault as the interpreter meets it, and the last step of the call that it is in.
-    fn find(&self, kind: FaultKind) -> Option<(u64, Fault)> {
+    /// Reproduces the fault on the interpreter, and finds the last step of the call that it is in.
+    fn find_fault(&self, kind: FaultKind) -> Option<(u64, Fault)> {
         let limit = if kind == FaultKind::Budget { STEPS_TO_FIND_BUDGET_FAULT } else { u64::MAX };
         let mut latest = Vec::<Option<(FunctionId, u64)>>::new();
         let rerun = self.run(|step, stack| {
             latest.resize(stack.len() - 1, None);
             latest.push(stack.last().map(|call| (call.function, step)));
-            if step < limit && !self.pause.is_asked() { Continue(()) } else { Break(()) }
+            if step < limit && !self.pause.is_requested() { Continue(()) } else { Break(()) }
         });
         let fault = rerun.err().filter(|fault| fault.kind == kind)?;
         let step = latest.iter().zip(&fault.frames).rev().find_map(|(latest, frame)| {
@@ -155,13 +168,13 @@ impl Take {
         Some((step, fault))
     }
 
-    fn stack_at(&self, wanted: u64) -> Vec<Call> {
+    fn stack_at(&self, wanted: u64) -> Vec<CallSnapshot> {
         let mut calls = Vec::new();
         _ = self.run(|step, stack| {
             if step < wanted {
                 return Continue(());
             }
-            calls.extend(stack.iter().map(Call::copy));
+            calls.extend(stack.iter().map(CallSnapshot::copy));
             Break(())
         });
         calls

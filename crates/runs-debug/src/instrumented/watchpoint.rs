@@ -1,23 +1,24 @@
-//! Rewrites a tick's own function so that it faults when a part of the state changes.
+//! Software watchpoints: rewrites a tick's root function to save a part of the state on entry, and
+//! to trap after any write that has changed it.
 
 use runs_ir::{
     Block, CompareOp, Expr, ExprKind, Function, LocalId, Projection, Stmt, StmtKind, Type, Value,
 };
 
-use super::instrument::{TRAP, add_local, expr, int, project, read, statement};
-use crate::outline::Code;
+use super::rewrite::{TRAP_SITE, add_local, expr, int, project, read, statement};
 use crate::path::{StatePath, positions};
+use crate::step_table::DebugCode;
 
 /// A larger part is compared after a whole dispatch, and not after each element.
 const SMALL_BYTES: u64 = 256;
 
-struct Watch {
+struct Watchpoint {
     local: LocalId,
     check: Stmt,
     is_small: bool,
 }
 
-pub(super) fn watch(root: &mut Function, code: &Code, path: &StatePath) {
+pub(super) fn insert_watchpoint(root: &mut Function, code: &DebugCode, path: &StatePath) {
     let Some(local) = code.state_local(path) else { return };
     let name = &root.local(local).name;
     let input = root.inputs.iter().copied().find(|&input| root.local(input).name == *name);
@@ -30,11 +31,11 @@ pub(super) fn watch(root: &mut Function, code: &Code, path: &StatePath) {
     let saved = add_local(root, "", now.ty.clone());
     let same = ExprKind::Compare(CompareOp::Equal, now.into(), read(root, &saved.into()).into());
     let check = statement(StmtKind::Require(expr(Type::Bool, same)));
-    Watch { local, check, is_small }.block(&mut root.body);
+    Watchpoint { local, check, is_small }.block(&mut root.body);
     root.body.insert(0, statement(StmtKind::Assign { place: saved.into(), value: at_start }));
 }
 
-impl Watch {
+impl Watchpoint {
     fn block(&self, block: &mut Block) {
         for mut old in std::mem::take(block) {
             let mut writes = false;
@@ -65,7 +66,7 @@ impl Watch {
     }
 }
 
-/// A part that may be past the end of a list, or inside a `none`, is an optional.
+/// Reads a part. If it may be past the end of a list or inside a `none`, the result is an optional.
 fn part_or_none(mut part: Expr, positions: &[usize]) -> Expr {
     let mut tests = Vec::new();
     for &position in positions {
@@ -83,7 +84,7 @@ fn part_or_none(mut part: Expr, positions: &[usize]) -> Expr {
             let is_inside = ExprKind::Compare(CompareOp::Less, index.clone().into(), length.into());
             tests.push(expr(Type::Bool, is_inside));
         }
-        part = project(part, Projection::Index { index, site: TRAP });
+        part = project(part, Projection::Index { index, site: TRAP_SITE });
     }
     if tests.is_empty() {
         return part;

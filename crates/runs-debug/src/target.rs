@@ -1,17 +1,17 @@
-//! Where a game that is being debugged gets its inputs.
+//! The debug target: the game that is being debugged, and the source of its inputs.
 
 use std::path::PathBuf;
 
 use runs_runtime::{Build, FaultReport, InputLine, InputsFile, Replay, ReplayFrom, Runner};
 
-/// Holds a game. It is told only of new ticks, and not of those that history has.
-pub trait Venue {
+/// Owns a game. It is told only of new ticks, and not of those that are replayed from history.
+pub trait DebugTarget {
     fn runner(&mut self) -> &mut Runner;
 
-    /// Gives the game all that comes before a new tick, and says whether there is to be one.
+    /// Applies the inputs of a new tick, and returns whether there is to be one.
     fn prepare(&mut self) -> Result<bool, String>;
 
-    /// The tick is complete, or has faulted. This may give something to tell the user.
+    /// The tick is complete, or has faulted. May return a note for the user.
     fn finish(&mut self, fault: Option<&FaultReport>) -> Option<String>;
 
     /// Whether the tick that has faulted is to be prepared and tried again.
@@ -27,15 +27,15 @@ pub trait Venue {
 }
 
 /// A game with no window, which runs as fast as it can.
-pub struct Headless {
+pub struct HeadlessTarget {
     runner: Runner,
-    feed: Feed,
+    input_source: InputSource,
     last_tick: Option<u64>,
 }
 
 /// What a headless game is to run.
 #[derive(Debug, Clone, Default)]
-pub struct Script {
+pub struct HeadlessOptions {
     /// A file with one line of inputs a tick.
     pub inputs: Option<PathBuf>,
     /// A recording, in place of the inputs and the seed.
@@ -45,7 +45,7 @@ pub struct Script {
     pub ticks: Option<u64>,
 }
 
-enum Feed {
+enum InputSource {
     Nothing,
     /// All lines are kept, since a tick may be run anew after an edit.
     Lines(InputsFile, Vec<InputLine>),
@@ -55,9 +55,9 @@ enum Feed {
     },
 }
 
-impl Headless {
-    pub fn start(build: Build, script: &Script) -> Result<Headless, String> {
-        let (runner, feed) = match (&script.replay, &script.inputs) {
+impl HeadlessTarget {
+    pub fn start(build: Build, options: &HeadlessOptions) -> Result<HeadlessTarget, String> {
+        let (runner, input_source) = match (&options.replay, &options.inputs) {
             (Some(_), Some(_)) => {
                 return Err("a recording has its own inputs: give `replay` or `inputs`".into());
             }
@@ -66,42 +66,42 @@ impl Headless {
                 let (mut replay, runner) = started.map_err(|error| error.to_string())?;
                 // A start that differs shows in the first tick, which is reported.
                 _ = replay.check(&runner, None);
-                (runner, Feed::Recording { replay, has_differed: false })
+                (runner, InputSource::Recording { replay, has_differed: false })
             }
             (None, inputs) => {
-                let mut feed = Feed::Nothing;
+                let mut input_source = InputSource::Nothing;
                 if let Some(path) = inputs {
                     let (mut file, mut lines) = (InputsFile::open(path)?, Vec::new());
                     while let Some(line) = file.next_line()? {
                         file.inputs(&line, &build.game().tick.requires)?;
                         lines.push(line);
                     }
-                    feed = Feed::Lines(file, lines);
+                    input_source = InputSource::Lines(file, lines);
                 }
-                let runner = Runner::start_despite_init(build, script.seed);
-                (runner.map_err(|error| error.to_string())?, feed)
+                let runner = Runner::start_despite_init(build, options.seed);
+                (runner.map_err(|error| error.to_string())?, input_source)
             }
         };
-        Ok(Headless { runner, feed, last_tick: script.ticks })
+        Ok(HeadlessTarget { runner, input_source, last_tick: options.ticks })
     }
 }
 
-impl Venue for Headless {
+impl DebugTarget for HeadlessTarget {
     fn runner(&mut self) -> &mut Runner {
         &mut self.runner
     }
 
     fn prepare(&mut self) -> Result<bool, String> {
-        let Headless { runner, feed, last_tick } = self;
-        match feed {
+        let HeadlessTarget { runner, input_source, last_tick } = self;
+        match input_source {
             _ if last_tick.is_some_and(|last| runner.ticks() >= last) => return Ok(false),
-            Feed::Nothing => {}
-            Feed::Lines(file, lines) => {
+            InputSource::Nothing => {}
+            InputSource::Lines(file, lines) => {
                 if let Some(line) = lines.get(runner.ticks() as usize) {
                     runner.hold(file.inputs(line, &runner.newest_game().tick.requires)?);
                 }
             }
-            Feed::Recording { replay, .. } => {
+            InputSource::Recording { replay, .. } => {
                 return replay.prepare(runner).map_err(|it| it.to_string());
             }
         }
@@ -109,18 +109,20 @@ impl Venue for Headless {
     }
 
     fn finish(&mut self, fault: Option<&FaultReport>) -> Option<String> {
-        let Feed::Recording { replay, has_differed } = &mut self.feed else { return None };
+        let InputSource::Recording { replay, has_differed } = &mut self.input_source else {
+            return None;
+        };
         let mismatch = replay.check(&self.runner, fault).err()?;
         (!std::mem::replace(has_differed, true)).then(|| mismatch.to_string())
     }
 
     /// A recording may go on after a fault, with what its player did about it.
     fn survives_fault(&mut self) -> bool {
-        matches!(self.feed, Feed::Recording { .. }) && self.prepare() == Ok(true)
+        matches!(self.input_source, InputSource::Recording { .. }) && self.prepare() == Ok(true)
     }
 
     fn rewind(&mut self, ticks: Option<u64>) -> Result<(), String> {
-        let Feed::Recording { replay, .. } = &mut self.feed else { return Ok(()) };
+        let InputSource::Recording { replay, .. } = &mut self.input_source else { return Ok(()) };
         replay.rewind(ticks).map_err(|error| error.to_string())
     }
 }

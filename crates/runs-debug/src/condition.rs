@@ -1,4 +1,5 @@
-//! The names that an expression can use at a step, and a condition that is compiled once for them.
+//! Breakpoint conditions: the names that are in scope at a step, and a condition compiled once
+//! against them.
 
 use std::sync::Arc;
 
@@ -9,9 +10,9 @@ use runs_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::evaluate::{BUDGET, describe};
-use crate::outline::{Code, expressions};
+use crate::evaluate::{BUDGET, format_error};
 use crate::sources::Sources;
+use crate::step_table::{DebugCode, expressions};
 
 /// What `slot` is in a condition that is reached outside any dispatch.
 pub(crate) const NO_SLOT: i64 = -1;
@@ -21,7 +22,7 @@ pub(crate) const NO_SLOT: i64 = -1;
 pub(crate) enum Operand {
     Own(Binding),
     Tick,
-    /// Of the nearest dispatch.
+    /// The slot of the nearest enclosing dispatch.
     Slot,
     /// An input or output of the tick.
     Root(LocalId),
@@ -34,36 +35,36 @@ pub(crate) struct Condition {
     interpreter: Interpreter,
 }
 
-/// Each name once.
+/// The names in scope at a step, without those that are shadowed.
 pub(crate) fn operands(
     sources: &Sources,
-    code: &Code,
+    code: &DebugCode,
     function: FunctionId,
     scope: Option<BindingId>,
 ) -> Vec<(Field, Operand)> {
-    let (own, root, db) = (&code.function(function).code, code.root(), sources.db());
-    let package = sources.package_of(own);
-    let bound = own.scope(scope).map(|it| {
-        (Field::new(it.name.clone(), own.type_at(&it.place).clone()), Operand::Own(it.clone()))
+    let (body, root, db) = (&code.function(function).code, code.root(), sources.db());
+    let package = sources.package_of(body);
+    let bound = body.scope(scope).map(|it| {
+        (Field::new(it.name.clone(), body.type_at(&it.place).clone()), Operand::Own(it.clone()))
     });
     let counters = [("tick", Operand::Tick), ("slot", Operand::Slot)]
         .map(|(name, operand)| (Field::new(name.into(), Type::INT), operand));
-    // The tick's names are a convenience here, so they must not hide what the source would mean.
-    let of_tick = root.outputs.iter().chain(&root.inputs).filter_map(|&id| {
+    // The tick's names are added for convenience, so they must not shadow a constant.
+    let tick_ports = root.outputs.iter().chain(&root.inputs).filter_map(|&id| {
         let local = root.local(id);
         let is_constant =
             lookup(db, package, &local.name).is_some_and(|it| it.kind(db) == ItemKind::Const);
         (!is_constant)
             .then(|| (Field::new(local.name.clone(), local.ty.clone()), Operand::Root(id)))
     });
-    let mut taken = FxHashSet::default();
-    bound.chain(counters).chain(of_tick).filter(|(it, _)| taken.insert(it.name.clone())).collect()
+    let mut seen = FxHashSet::default();
+    bound.chain(counters).chain(tick_ports).filter(|(it, _)| seen.insert(it.name.clone())).collect()
 }
 
 impl Condition {
     pub(crate) fn compile(
         sources: &Sources,
-        code: &Code,
+        code: &DebugCode,
         (function, scope): (FunctionId, Option<BindingId>),
         text: &str,
     ) -> Result<Condition, String> {
@@ -72,7 +73,7 @@ impl Condition {
         let package = sources.package_of(&code.function(function).code);
         let compiled = compile_expression(sources.db(), package, &fields, text, BUDGET);
         let mut entry = compiled.map_err(|error| match &error {
-            CompileError::Source(errors) if !errors.is_empty() => describe(&errors[0], text),
+            CompileError::Source(errors) if !errors.is_empty() => format_error(&errors[0], text),
             _ => error.to_string(),
         })?;
 

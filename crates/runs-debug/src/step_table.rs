@@ -1,4 +1,5 @@
-//! The steps of each function of a game, and the phases around each step.
+//! Step tables, which are to this debugger what line tables are to others: the steps that each
+//! function can stop at, and the loop phases around each step.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,31 +10,31 @@ use runs_ir::{
     Place, Projection, Site, Step, StepKind, Stmt, StmtKind, Type,
 };
 
-use crate::follow::Anchor;
 use crate::path::{Key, StatePath};
+use crate::position_map::Anchor;
 
-/// A tick, an `init` or a view, with an outline of each of its functions.
-pub(crate) struct Code {
+/// A tick, an `init` or a view, with a step table for each of its functions.
+pub(crate) struct DebugCode {
     pub(crate) entry: Entry,
     pub(crate) interpreter: Interpreter,
     /// If this is a view, the type of the state that its inputs come from.
-    viewed: Option<Type>,
-    /// Each is made when it is first needed.
-    outlines: Vec<OnceLock<Outline>>,
+    viewed_state: Option<Type>,
+    /// Each is built lazily.
+    tables: Vec<OnceLock<StepTable>>,
 }
 
 /// A step that a function can stop at.
-pub(crate) struct Point {
+pub(crate) struct StepInfo {
     pub(crate) site: Site,
     pub(crate) kind: StepKind,
     pub(crate) scope: Option<BindingId>,
-    /// From the outermost inwards.
-    pub(crate) around: Arc<[Repetition]>,
+    /// The enclosing loop phases, outermost first.
+    pub(crate) loops: Arc<[LoopPhase]>,
 }
 
-/// A phase that runs other steps again and again. Stepping treats it as a call.
+/// A phase that runs other steps repeatedly. Stepping treats it as a call.
 #[derive(Clone)]
-pub(crate) enum Repetition {
+pub(crate) enum LoopPhase {
     /// `list` is spelt as in the source. It is `None` if the list has no name.
     Dispatch {
         site: Site,
@@ -45,37 +46,42 @@ pub(crate) enum Repetition {
     },
 }
 
-struct Outline {
+struct StepTable {
     /// In the order of the source.
-    points: Vec<Point>,
-    /// For each site, how many of the points start no later than it does.
-    started: Vec<usize>,
+    steps: Vec<StepInfo>,
+    /// For each site, how many of the steps start no later than it does.
+    steps_started: Vec<usize>,
 }
 
-impl Code {
-    pub(crate) fn new(entry: &Entry) -> Code {
-        let outlines = entry.program.functions.iter().map(|_| OnceLock::new()).collect();
-        Code { entry: entry.clone(), interpreter: Interpreter::new(entry), viewed: None, outlines }
+impl DebugCode {
+    pub(crate) fn new(entry: &Entry) -> DebugCode {
+        let tables = entry.program.functions.iter().map(|_| OnceLock::new()).collect();
+        DebugCode {
+            entry: entry.clone(),
+            interpreter: Interpreter::new(entry),
+            viewed_state: None,
+            tables,
+        }
     }
 
-    pub(crate) fn of_view(view: &Entry, tick: &Entry) -> Code {
-        Code { viewed: Some(tick.state.clone()), ..Code::new(view) }
+    pub(crate) fn of_view(view: &Entry, tick: &Entry) -> DebugCode {
+        DebugCode { viewed_state: Some(tick.state.clone()), ..DebugCode::new(view) }
     }
 
     /// The type of the game's state.
     pub(crate) fn state(&self) -> &Type {
-        self.viewed.as_ref().unwrap_or(&self.entry.state)
+        self.viewed_state.as_ref().unwrap_or(&self.entry.state)
     }
 
     pub(crate) fn functions(&self) -> impl Iterator<Item = FunctionId> + use<> {
-        (0..self.outlines.len() as u32).map(FunctionId)
+        (0..self.tables.len() as u32).map(FunctionId)
     }
 
     pub(crate) fn root(&self) -> &Function {
         &self.function(self.entry.program.root()).code
     }
 
-    /// A declaration may be here more than once, with other capacities.
+    /// The instances of a declaration: one for each set of capacities that it is used with.
     pub(crate) fn functions_of(&self, name: &DeclName) -> impl Iterator<Item = FunctionId> {
         self.functions().filter(move |&id| self.function(id).code.name == *name)
     }
@@ -85,7 +91,7 @@ impl Code {
         let Key::Field(name) = path.0.first()? else { return None };
         self.state().as_record()?.field(name)?;
         let root = self.root();
-        let ports = if self.viewed.is_some() { &root.inputs } else { &root.outputs };
+        let ports = if self.viewed_state.is_some() { &root.inputs } else { &root.outputs };
         ports.iter().copied().find(|&id| root.local(id).name == *name)
     }
 
@@ -94,26 +100,26 @@ impl Code {
     }
 
     /// In the order of the source.
-    pub(crate) fn points(&self, function: FunctionId) -> &[Point] {
-        &self.outline(function).points
+    pub(crate) fn steps(&self, function: FunctionId) -> &[StepInfo] {
+        &self.table(function).steps
     }
 
     /// The step that a site is, or is a part of.
-    pub(crate) fn point(&self, function: FunctionId, site: Site) -> Option<&Point> {
-        Some(&self.points(function)[self.position(function, site)?])
+    pub(crate) fn step_at(&self, function: FunctionId, site: Site) -> Option<&StepInfo> {
+        Some(&self.steps(function)[self.position(function, site)?])
     }
 
     pub(crate) fn anchor(&self, function: FunctionId, site: Site) -> Option<Anchor> {
         Some(Anchor::new(
             self.function(function),
-            self.points(function),
+            self.steps(function),
             self.position(function, site)?,
         ))
     }
 
     /// How deep a stack is, counting its calls and the phases that they are inside.
     pub(crate) fn depth(&self, stack: impl Iterator<Item = (FunctionId, Site)>) -> usize {
-        let phases = |(function, site)| self.point(function, site).map_or(0, |at| at.around.len());
+        let phases = |(function, site)| self.step_at(function, site).map_or(0, |at| at.loops.len());
         stack.map(|call| 1 + phases(call)).sum()
     }
 
@@ -123,42 +129,42 @@ impl Code {
     }
 
     fn position(&self, function: FunctionId, site: Site) -> Option<usize> {
-        self.outline(function).started.get(site.0 as usize)?.checked_sub(1)
+        self.table(function).steps_started.get(site.0 as usize)?.checked_sub(1)
     }
 
-    fn outline(&self, id: FunctionId) -> &Outline {
-        self.outlines[id.0 as usize].get_or_init(|| {
-            let (source, points) = (&self.function(id).source, points(self.function(id)));
+    fn table(&self, id: FunctionId) -> &StepTable {
+        self.tables[id.0 as usize].get_or_init(|| {
+            let (source, steps) = (&self.function(id).source, collect_steps(self.function(id)));
             let started_by =
-                |start| points.partition_point(|it| source.range(it.site).start <= start);
-            let started =
+                |start| steps.partition_point(|it| source.range(it.site).start <= start);
+            let steps_started =
                 source.ranges.iter().map(|range| started_by(range.start as usize)).collect();
-            Outline { points, started }
+            StepTable { steps, steps_started }
         })
     }
 }
 
 /// In the order of the source.
-pub(crate) fn points(function: &Linked) -> Vec<Point> {
-    let mut points = Vec::new();
-    let mut pending: Vec<(&Block, Arc<[Repetition]>)> = vec![(&function.code.body, [].into())];
-    while let Some((block, around)) = pending.pop() {
+pub(crate) fn collect_steps(function: &Linked) -> Vec<StepInfo> {
+    let mut steps = Vec::new();
+    let mut pending: Vec<(&Block, Arc<[LoopPhase]>)> = vec![(&function.code.body, [].into())];
+    while let Some((block, loops)) = pending.pop() {
         for statement in block {
-            points.extend(steps(statement).map(|(site, step)| Point {
+            steps.extend(own_steps(statement).map(|(site, step)| StepInfo {
                 site,
                 kind: step.kind,
                 scope: step.scope,
-                around: around.clone(),
+                loops: loops.clone(),
             }));
-            let inside = match repetition(function, statement) {
-                Some(phase) => around.iter().cloned().chain([phase]).collect(),
-                None => around.clone(),
+            let inside = match loop_phase(function, statement) {
+                Some(phase) => loops.iter().cloned().chain([phase]).collect(),
+                None => loops.clone(),
             };
             pending.extend(statement.blocks().into_iter().map(|inner| (inner, inside.clone())));
         }
     }
-    points.sort_by_key(|point| function.source.range(point.site).start);
-    points
+    steps.sort_by_key(|step_info| function.source.range(step_info.site).start);
+    steps
 }
 
 /// The expressions of a statement itself, without those in its blocks.
@@ -178,7 +184,7 @@ pub(crate) fn expressions(statement: &Stmt) -> Vec<&Expr> {
 }
 
 /// The steps of a statement itself, without those in its blocks.
-fn steps(statement: &Stmt) -> impl Iterator<Item = (Site, Step)> {
+fn own_steps(statement: &Stmt) -> impl Iterator<Item = (Site, Step)> {
     let arms = match &statement.kind {
         StmtKind::If { arms, .. } => &arms[..],
         _ => &[],
@@ -187,20 +193,20 @@ fn steps(statement: &Stmt) -> impl Iterator<Item = (Site, Step)> {
     all.filter_map(|(site, step)| Some((site, step?)))
 }
 
-fn repetition(function: &Linked, statement: &Stmt) -> Option<Repetition> {
+fn loop_phase(function: &Linked, statement: &Stmt) -> Option<LoopPhase> {
     let site = statement.site;
     match &statement.kind {
         StmtKind::Dispatch(dispatch) => {
-            Some(Repetition::Dispatch { site, list: spell(function, &dispatch.list) })
+            Some(LoopPhase::Dispatch { site, list: format_place(function, &dispatch.list) })
         }
         StmtKind::Range { variable, .. } if function.code.kind == FunctionKind::Network => {
-            Some(Repetition::Iterate { site, round: *variable })
+            Some(LoopPhase::Iterate { site, round: *variable })
         }
         _ => None,
     }
 }
 
-fn spell(function: &Linked, place: &Place) -> Option<String> {
+fn format_place(function: &Linked, place: &Place) -> Option<String> {
     let local = function.code.local(place.local);
     let (mut text, mut ty) = (local.name.to_string(), &local.ty);
     for projection in &place.path {

@@ -1,96 +1,107 @@
-//! Naming the last write that changed a value.
+//! `:why`: finds the last write that changed a value.
+//!
+//! It looks in the current tick first, following arguments out to their callers. A part of the
+//! state is then searched for through history, with a reverse watchpoint.
 
 use std::sync::Arc;
 
 use runs_ir::Region;
 use runs_runtime::{Mark, MarkKind, Runner};
 
-use super::{Pilot, Rest, State};
+use super::{Controller, Paused, State};
+use crate::breakpoint_cache::BreakpointCache;
 use crate::breakpoints::Breakpoint;
-use crate::follow::first_line;
 use crate::frames::Frame;
-use crate::lookout::Lookout;
 use crate::path::{StatePath, positions};
+use crate::position_map::first_line;
 use crate::stop::{Reason, Stop};
-use crate::take::{Take, When};
-use crate::venue::Venue;
-use crate::writes::{Subject, Write};
+use crate::target::DebugTarget;
+use crate::tick_replay::{Invocation, TickReplay};
+use crate::writes::{WatchedPlace, Write};
 
 const PAUSED: &str = "the search was paused";
 
-impl Pilot {
+impl Controller {
     /// Answers in one line. The game stays where it is.
     pub fn why(
         &mut self,
-        venue: &mut dyn Venue,
+        target: &mut dyn DebugTarget,
         frame: &Frame,
-        place: &str,
+        text: &str,
     ) -> Result<String, String> {
-        let answer = self.find_cause(venue, frame, place);
-        // A pause cuts every search short, and what was found by then may not be the last.
-        if self.pause.is_asked() { Err(PAUSED.into()) } else { answer }
+        let answer = self.find_cause(target, frame, text);
+        // A pause cuts the search short, and what it has found by then may not be the last write.
+        if self.pause.is_requested() { Err(PAUSED.into()) } else { answer }
     }
 
     fn find_cause(
         &mut self,
-        venue: &mut dyn Venue,
+        target: &mut dyn DebugTarget,
         frame: &Frame,
-        place: &str,
+        text: &str,
     ) -> Result<String, String> {
-        let State::Resting(rest) = &self.state else { return Err("the game is running".into()) };
-        let Rest { take, stop, .. } = &**rest;
-        let mut spot = self.sources.lock().spot(stop, frame, place)?;
+        let State::Paused(paused) = &self.state else { return Err("the game is running".into()) };
+        let Paused { replay, stop, .. } = &**paused;
+        let mut place = self.sources.lock().resolve_place(stop, frame, text)?;
         let path = loop {
-            let call = &stop.calls[spot.call];
-            let (local, keys, steps) = (spot.local, spot.keys.clone(), call.first_step..stop.step);
-            let subject = Subject { level: spot.call, function: call.function, local, keys, steps };
-            if let Some(write) = take.changes(&subject).pop() {
-                return Ok(describe(take, write));
-            } else if let Some(path) = stop.in_state(&spot) {
+            let call = &stop.calls[place.call];
+            let (local, keys, steps) =
+                (place.local, place.keys.clone(), call.first_step..stop.step);
+            let watched =
+                WatchedPlace { level: place.call, function: call.function, local, keys, steps };
+            if let Some(write) = replay.changes(&watched).pop() {
+                return Ok(describe_write(replay, write));
+            } else if let Some(path) = stop.in_state(&place) {
                 break path;
             }
-            match stop.argument(&spot) {
-                Some(argument) => spot = argument,
-                None => return Ok(stop.describe_unwritten(&spot)),
+            match stop.argument(&place) {
+                Some(argument) => place = argument,
+                None => return Ok(stop.describe_unwritten(&place)),
             }
         };
-        let (when, runner) = (stop.when, venue.runner());
+        let (invocation, runner) = (stop.invocation, target.runner());
         // A view sees the state that the next tick starts from.
-        let before = if let When::View(tick) = when { When::Tick(tick) } else { when };
-        let answer = self.search(runner, before, &path);
-        self.visit(runner, when);
+        let before = if let Invocation::View(tick) = invocation {
+            Invocation::Tick(tick)
+        } else {
+            invocation
+        };
+        let answer = self.search_history(runner, before, &path);
+        self.seek_to(runner, invocation);
         answer
     }
 
-    /// Looks in the ticks before this one.
-    fn search(
+    /// Searches the ticks before this one.
+    fn search_history(
         &mut self,
         runner: &mut Runner,
-        before: When,
+        before: Invocation,
         path: &StatePath,
     ) -> Result<String, String> {
-        let first = When::first(runner);
-        if !self.visit(runner, before) {
+        let first = Invocation::first(runner);
+        if !self.seek_to(runner, before) {
             return Err("history no longer has this tick".into());
         }
         let marks = runner
             .marks()
             .rev()
-            .filter(|mark| When::Tick(mark.tick) <= before && may_change(mark, path));
+            .filter(|mark| Invocation::Tick(mark.tick) <= before && may_change(mark, path));
         let marks: Vec<_> = marks.cloned().collect();
         let between_ticks =
             marks.iter().find_map(|mark| Some((mark.tick, describe_mark(runner, mark, path)?)));
 
-        let watch = Arc::new(Breakpoint::on_data(path.clone()));
-        let mut lookout = Lookout::new(vec![watch], &self.sources, &self.pause);
-        let last_write =
-            |take: Take| take.changes_of_state(path).pop().map(|it| describe(&take, it));
+        let watchpoint = Arc::new(Breakpoint::on_data(path.clone()));
+        let mut watchpoints = BreakpointCache::new(vec![watchpoint], &self.sources, &self.pause);
+        let last_write = |replay: TickReplay| {
+            replay.changes_of_state(path).pop().map(|it| describe_write(&replay, it))
+        };
         let ticks = between_ticks.as_ref().map_or(first.tick(), |(tick, _)| *tick)..before.tick();
-        let found =
-            lookout.search_back(runner, ticks, |take, _| last_write(take)).or(Err(PAUSED))?;
+        let found = watchpoints
+            .search_back(runner, ticks, |replay, _| last_write(replay))
+            .or(Err(PAUSED))?;
         let found = found.or(between_ticks.map(|(_, answer)| answer)).or_else(|| {
-            (first == When::Init && before > first)
-                .then(|| last_write(lookout.take(runner, first).0))?
+            (first == Invocation::Init && before > first)
+                .then(|| last_write(watchpoints.replay(runner, first).0))?
         });
         Ok(found.unwrap_or_else(|| match first.tick() {
             0 => format!("nothing has changed `{path}` since the game began"),
@@ -99,9 +110,9 @@ impl Pilot {
     }
 }
 
-fn describe(take: &Take, write: Write) -> String {
-    let write = take.trace(write);
-    let stop: Stop = take.stop_at(write.step, Reason::Step);
+fn describe_write(replay: &TickReplay, write: Write) -> String {
+    let write = replay.trace(write);
+    let stop: Stop = replay.stop_at(write.step, Reason::Step);
     let (call, (old, new)) = (&stop.calls[stop.calls.len() - 1], write.values());
     let function = stop.code.function(call.function);
     let change = if write.old.is_some() {
@@ -109,8 +120,11 @@ fn describe(take: &Take, write: Write) -> String {
     } else {
         format!("was set to {new}")
     };
-    let when =
-        if let When::Tick(tick) = stop.when { format!("tick {tick}") } else { "init".into() };
+    let invocation = if let Invocation::Tick(tick) = stop.invocation {
+        format!("tick {tick}")
+    } else {
+        "init".into()
+    };
     let slot =
         stop.slot(stop.calls.len() - 1).map_or(String::new(), |slot| format!(" (slot {slot})"));
     let location = stop.location();
@@ -120,7 +134,7 @@ fn describe(take: &Take, write: Write) -> String {
     let reads = stop.reads_of_step(call);
     let reads = if reads.is_empty() { reads } else { format!(", which read {reads}") };
     format!(
-        "`{}` {change} in {when}, by {name}{slot} at {file}:{line}: `{quote}`{reads}",
+        "`{}` {change} in {invocation}, by {name}{slot} at {file}:{line}: `{quote}`{reads}",
         write.place
     )
 }

@@ -1,4 +1,9 @@
-//! Rewrites a program so that it faults where a breakpoint would be hit, and is otherwise the same.
+//! The instrumentation pass: rewrites IR so that it faults where a breakpoint would be hit, and
+//! otherwise behaves the same.
+//!
+//! Each condition is linked in as a function and tested before its step. What it needs from outside
+//! the function (`tick`, `slot`, the tick's ports) is passed down as extra parameters, as in lambda
+//! lifting.
 
 use std::sync::Arc;
 
@@ -8,69 +13,73 @@ use runs_ir::{
     StmtKind, Type, UnaryOp, Value,
 };
 
-use super::watch::watch;
-use crate::formula::{NO_SLOT, Operand};
-use crate::traps::{Trap, Traps};
+use super::watchpoint::insert_watchpoint;
+use crate::condition::{NO_SLOT, Operand};
+use crate::resolved_breakpoints::{ResolvedBreakpoint, ResolvedBreakpoints};
 
-/// The site of all that is added.
-pub(super) const TRAP: Site = Site::DEBUGGER;
+/// The site of all inserted code, by which a trap is told from the game's own faults.
+pub(super) const TRAP_SITE: Site = Site::DEBUGGER;
 
 /// No source can have this name.
-const CLOCK: &str = "[tick]";
+const TICK_INPUT: &str = "[tick]";
 
-/// Rewrites one function. What conditions need from outside it is handed down as more inputs.
+/// Rewrites one function.
 struct Rewriter<'a> {
-    traps: &'a Traps,
+    resolved: &'a ResolvedBreakpoints,
     id: FunctionId,
     function: Function,
     callees: Vec<FunctionId>,
     /// The new program so far.
     functions: &'a mut Vec<Linked>,
-    /// For each of the old program's functions so far, its new id and the inputs that it has gained.
+    /// For each function of the old program so far, its new id and its extra parameters.
     rewritten: &'a [(FunctionId, Vec<Operand>)],
-    gained: Vec<(Operand, LocalId)>,
-    /// Of the dispatch that is being rewritten.
+    extra_parameters: Vec<(Operand, LocalId)>,
+    /// The slot of the dispatch that is being rewritten.
     slot: Option<LocalId>,
     /// Locals that a condition may read before the function's own code has set them.
-    early: Vec<LocalId>,
+    needs_default: Vec<LocalId>,
 }
 
-/// Also gives the input through which the entry is told `tick`, if it needs one.
-pub(super) fn instrument(traps: &Traps) -> (Entry, Option<ExtraInput>) {
-    let old = &traps.code.entry;
+/// Also returns the input that passes `tick`, if a condition needs it.
+pub(super) fn instrument(resolved: &ResolvedBreakpoints) -> (Entry, Option<ExtraInput>) {
+    let old = &resolved.code.entry;
     let (mut functions, mut rewritten) = (Vec::new(), Vec::<(_, Vec<_>)>::new());
     for (linked, id) in old.program.functions.iter().zip((0..).map(FunctionId)) {
         let callees = linked.callees.iter().map(|callee| rewritten[callee.0 as usize].0).collect();
         let mut rewriter = Rewriter {
-            traps,
+            resolved,
             id,
             function: (*linked.code).clone(),
             callees,
             functions: &mut functions,
             rewritten: &rewritten,
-            gained: Vec::new(),
+            extra_parameters: Vec::new(),
             slot: None,
-            early: Vec::new(),
+            needs_default: Vec::new(),
         };
         rewriter.rewrite();
-        let Rewriter { mut function, callees, gained, .. } = rewriter;
+        let Rewriter { mut function, callees, extra_parameters, .. } = rewriter;
         if id == old.program.root() {
-            traps.watches.iter().for_each(|(path, _)| watch(&mut function, &traps.code, path));
+            resolved
+                .watchpoints
+                .iter()
+                .for_each(|(path, _)| insert_watchpoint(&mut function, &resolved.code, path));
         }
         rewritten.push((
             FunctionId(functions.len() as u32),
-            gained.into_iter().map(|it| it.0).collect(),
+            extra_parameters.into_iter().map(|it| it.0).collect(),
         ));
         functions.push(Linked { code: Arc::new(function), callees, source: linked.source.clone() });
     }
-    let needs_clock = rewritten.last().is_some_and(|(_, gained)| !gained.is_empty());
-    let clock = needs_clock.then(|| ExtraInput::new(&old.requires, CLOCK.into()));
-    let requires = clock.as_ref().map_or(&old.requires, ExtraInput::requires).clone();
-    (Entry { program: Arc::new(Program { functions }), requires, ..old.clone() }, clock)
+    let needs_tick =
+        rewritten.last().is_some_and(|(_, extra_parameters)| !extra_parameters.is_empty());
+    let tick_input = needs_tick.then(|| ExtraInput::new(&old.requires, TICK_INPUT.into()));
+    let requires = tick_input.as_ref().map_or(&old.requires, ExtraInput::requires).clone();
+    (Entry { program: Arc::new(Program { functions }), requires, ..old.clone() }, tick_input)
 }
 
 pub(super) fn expr(ty: Type, kind: ExprKind) -> Expr {
-    Expr { site: TRAP, ty, kind }
+    Expr { site: TRAP_SITE, ty, kind }
 }
 
 pub(super) fn int(n: i64) -> Expr {
@@ -78,7 +87,7 @@ pub(super) fn int(n: i64) -> Expr {
 }
 
 pub(super) fn statement(kind: StmtKind) -> Stmt {
-    Stmt { site: TRAP, step: None, kind }
+    Stmt { site: TRAP_SITE, step: None, kind }
 }
 
 pub(super) fn read(function: &Function, place: &Place) -> Expr {
@@ -99,7 +108,7 @@ impl Rewriter<'_> {
     fn rewrite(&mut self) {
         let mut body = std::mem::take(&mut self.function.body);
         self.block(&mut body);
-        let defaults = self.early.iter().map(|&local| {
+        let defaults = self.needs_default.iter().map(|&local| {
             let ty = &self.function.local(local).ty;
             let value = expr(ty.clone(), ExprKind::Constant(ty.default_value()));
             statement(StmtKind::Assign { place: local.into(), value })
@@ -109,7 +118,7 @@ impl Rewriter<'_> {
 
     fn block(&mut self, block: &mut Block) {
         for mut old in std::mem::take(block) {
-            if let Some(hit) = old.step.and_then(|_| self.hit(old.site)) {
+            if let Some(hit) = old.step.and_then(|_| self.hit_test(old.site)) {
                 let missed = expr(Type::Bool, ExprKind::Unary(UnaryOp::Not, hit.into()));
                 block.push(statement(StmtKind::Require(missed)));
             }
@@ -132,10 +141,12 @@ impl Rewriter<'_> {
             StmtKind::If { arms, otherwise } => {
                 for arm in arms {
                     self.expr(&mut arm.condition);
-                    if let Some(hit) = arm.step.and_then(|_| self.hit(arm.site)) {
-                        let trip = expr(Type::Bool, ExprKind::And(vec![hit, faulting()]));
-                        arm.condition =
-                            expr(Type::Bool, ExprKind::Or(vec![trip, arm.condition.clone()]));
+                    if let Some(hit) = arm.step.and_then(|_| self.hit_test(arm.site)) {
+                        let trap_if_hit = expr(Type::Bool, ExprKind::And(vec![hit, trap_expr()]));
+                        arm.condition = expr(
+                            Type::Bool,
+                            ExprKind::Or(vec![trap_if_hit, arm.condition.clone()]),
+                        );
                     }
                     self.block(&mut arm.body);
                 }
@@ -210,19 +221,24 @@ impl Rewriter<'_> {
 
     fn call(&mut self, call: &mut Call) {
         call.arguments.iter_mut().for_each(|argument| self.expr(argument));
-        let callee = self.traps.code.function(self.id).callees[call.callee];
-        let (_, gained) = &self.rewritten[callee.0 as usize];
-        call.arguments.extend(gained.iter().map(|operand| self.operand(operand)));
+        let callee = self.resolved.code.function(self.id).callees[call.callee];
+        let (_, extra_parameters) = &self.rewritten[callee.0 as usize];
+        call.arguments.extend(extra_parameters.iter().map(|operand| self.operand(operand)));
     }
 
-    /// Whether a breakpoint at that site is hit, if there is one.
-    fn hit(&mut self, site: Site) -> Option<Expr> {
-        let traps = self.traps.at.get(&(self.id, site))?;
-        Some(expr(Type::Bool, ExprKind::Or(traps.iter().map(|trap| self.test(trap)).collect())))
+    /// The expression for whether a breakpoint at that site is hit, if there is one.
+    fn hit_test(&mut self, site: Site) -> Option<Expr> {
+        let resolved = self.resolved.by_site.get(&(self.id, site))?;
+        Some(expr(
+            Type::Bool,
+            ExprKind::Or(
+                resolved.iter().map(|breakpoint| self.call_condition(breakpoint)).collect(),
+            ),
+        ))
     }
 
-    fn test(&mut self, trap: &Trap) -> Expr {
-        let Some(condition) = &trap.condition else {
+    fn call_condition(&mut self, breakpoint: &ResolvedBreakpoint) -> Expr {
+        let Some(condition) = &breakpoint.condition else {
             return expr(Type::Bool, ExprKind::Constant(Value::Bool(true)));
         };
         let first = self.functions.len() as u32;
@@ -239,56 +255,56 @@ impl Rewriter<'_> {
     }
 
     fn operand(&mut self, operand: &Operand) -> Expr {
-        let is_root = self.id == self.traps.code.entry.program.root();
+        let is_root = self.id == self.resolved.code.entry.program.root();
         let place = match (operand, self.slot) {
             (Operand::Own(binding), _) => {
                 if !matches!(binding.role, Role::Element | Role::LoopVariable) {
-                    self.set_early(binding.place.local);
+                    self.require_default(binding.place.local);
                 }
                 binding.place.clone()
             }
             (Operand::Slot, Some(slot)) => slot.into(),
             (Operand::Slot, None) if is_root => return int(NO_SLOT),
             (Operand::Root(local), _) if is_root => {
-                self.set_early(*local);
+                self.require_default(*local);
                 (*local).into()
             }
-            _ => self.gain(operand).into(),
+            _ => self.extra_parameter(operand).into(),
         };
         read(&self.function, &place)
     }
 
     /// Native code must never read what is not set. An output that is also an input is set at once.
-    fn set_early(&mut self, local: LocalId) {
+    fn require_default(&mut self, local: LocalId) {
         let Function { inputs, outputs, .. } = &self.function;
         let name = &self.function.local(local).name;
         let is_copied = outputs.contains(&local)
             && inputs.iter().any(|&it| self.function.local(it).name == *name);
-        if !(is_copied || inputs.contains(&local) || self.early.contains(&local)) {
-            self.early.push(local);
+        if !(is_copied || inputs.contains(&local) || self.needs_default.contains(&local)) {
+            self.needs_default.push(local);
         }
     }
 
-    fn gain(&mut self, operand: &Operand) -> LocalId {
-        if let Some((_, local)) = self.gained.iter().find(|(known, _)| known == operand) {
+    fn extra_parameter(&mut self, operand: &Operand) -> LocalId {
+        if let Some((_, local)) = self.extra_parameters.iter().find(|(known, _)| known == operand) {
             return *local;
         }
         let local = match operand {
             Operand::Root(id) => {
-                add_local(&mut self.function, "", self.traps.code.root().local(*id).ty.clone())
+                add_local(&mut self.function, "", self.resolved.code.root().local(*id).ty.clone())
             }
-            Operand::Tick => add_local(&mut self.function, CLOCK, Type::INT),
+            Operand::Tick => add_local(&mut self.function, TICK_INPUT, Type::INT),
             _ => add_local(&mut self.function, "", Type::INT),
         };
         self.function.inputs.push(local);
-        self.gained.push((operand.clone(), local));
+        self.extra_parameters.push((operand.clone(), local));
         local
     }
 }
 
 /// A `bool` that faults, for where only an expression can go.
-fn faulting() -> Expr {
-    let by_zero = Operation { op: BinaryOp::Divide, operand: int(0), site: TRAP };
+fn trap_expr() -> Expr {
+    let by_zero = Operation { op: BinaryOp::Divide, operand: int(0), site: TRAP_SITE };
     let quotient = expr(Type::INT, ExprKind::Arithmetic(int(1).into(), vec![by_zero]));
     expr(Type::Bool, ExprKind::Compare(CompareOp::Equal, quotient.into(), int(0).into()))
 }
