@@ -3,11 +3,26 @@
 //! `cargo run --release --example embed -- examples/pong`
 
 use std::path::Path;
-use std::sync::mpsc;
 use std::time::Duration;
 
-use runs_runtime::{Build, Engine, Report, Runner};
-use runs_workspace::Workspace;
+use runs_live::{BuildOptions, Builder, Host, LiveSession, RebuildError, Version};
+use runs_runtime::{Report, Runner};
+
+struct MyHost {
+    runner: Runner,
+}
+
+impl Host for MyHost {
+    fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
+        match outcome {
+            Ok(version) => {
+                let migration = runs_live::swap(&mut self.runner, version.build);
+                eprintln!("reloaded: {}", migration.to_json());
+            }
+            Err(error) => eprintln!("the old code goes on: {error}"),
+        }
+    }
+}
 
 fn main() -> anyhow::Result<()> {
     let folder = std::env::args_os().nth(1).unwrap_or_else(|| ".".into());
@@ -19,24 +34,15 @@ fn main() -> anyhow::Result<()> {
 
 /// Plays for as long as `show` says to.
 pub(crate) fn play(folder: &Path, mut show: impl FnMut(Report) -> bool) -> anyhow::Result<()> {
-    let mut workspace = Workspace::new(&runs_workspace::home());
-    let package = workspace.open(folder)?;
-    let build = |workspace: &Workspace| -> anyhow::Result<Build> {
-        Ok(Build::new(workspace.game(package, None)?, Engine::Jit)?)
-    };
-    let mut runner = Runner::start(build(&workspace)?)?;
+    let builder = Builder::open(&runs_workspace::home(), folder, BuildOptions::default())?;
+    let mut host = MyHost { runner: Runner::start(builder.build()?.build)? };
 
-    let (saved, saves) = mpsc::channel();
-    workspace.watch(move || _ = saved.send(()))?;
-    while show(runner.report()) {
-        if saves.try_iter().count() > 0 && workspace.catch_up() {
-            match build(&workspace) {
-                Ok(build) => eprintln!("reloaded: {}", runner.reload(build).to_json()),
-                Err(error) => eprintln!("the old code goes on: {error}"),
-            }
-        }
-        runner.tick()?;
-        std::thread::sleep(Duration::from_secs_f64(1.0 / runner.game().tick_rate));
+    let mut session = LiveSession::new();
+    session.watch(builder)?;
+    while show(host.runner.report()) {
+        session.run_jobs(&mut host, Duration::ZERO);
+        host.runner.tick()?;
+        std::thread::sleep(Duration::from_secs_f64(1.0 / host.runner.game().tick_rate));
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! How the client counts lines and columns, and how it spells paths.
+//! What the client supports, and conversions to its lines, columns and paths.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -23,14 +23,14 @@ pub(crate) struct Client {
     /// The older texts that it has been shown. Their references count from 1.
     #[serde(skip)]
     old_texts: Vec<Arc<str>>,
-    /// What the client has called each file that it named.
+    /// The client's path for each file that it has named.
     #[serde(skip)]
-    spellings: HashMap<PathBuf, String>,
+    client_paths: HashMap<PathBuf, String>,
 }
 
 /// Where something starts, in the client's terms. An editor would select up to any end that it was
 /// given, and the next key would then replace the statement.
-pub(crate) struct Spot {
+pub(crate) struct ClientPosition {
     pub(crate) source: Source,
     pub(crate) line: i64,
     pub(crate) column: i64,
@@ -47,20 +47,20 @@ impl Client {
 
     /// One of the client's lines, counted from 1.
     pub(crate) fn line_from_one(&self, line: i64) -> i64 {
-        line.saturating_add(lag(self.lines_start_at1))
+        line.saturating_add(base_offset(self.lines_start_at1))
     }
 
     /// The inverse of [`Client::line_from_one`].
-    pub(crate) fn own_line(&self, line: i64) -> i64 {
-        line.saturating_sub(lag(self.lines_start_at1))
+    pub(crate) fn client_line(&self, line: i64) -> i64 {
+        line.saturating_sub(base_offset(self.lines_start_at1))
     }
 
-    pub(crate) fn takes_invalidated(&self) -> bool {
+    pub(crate) fn supports_invalidated(&self) -> bool {
         self.supports_invalidated_event == Some(true)
     }
 
     /// VS Code hands an event that it does not know to its extensions. Others log it as an error.
-    pub(crate) fn takes_runs_events(&self) -> bool {
+    pub(crate) fn supports_runs_events(&self) -> bool {
         self.supports_runs_events.unwrap_or(self.id.as_deref() == Some("vscode"))
     }
 
@@ -68,7 +68,7 @@ impl Client {
     pub(crate) fn before<'a>(&self, text: &'a str, line: Option<i64>, column: i64) -> &'a str {
         let index = line.map_or(0, |line| self.line_from_one(line).max(1) - 1);
         let line = text.lines().nth(index as usize).unwrap_or_default();
-        let mut left = column.saturating_add(lag(self.columns_start_at1)).max(1) - 1;
+        let mut left = column.saturating_add(base_offset(self.columns_start_at1)).max(1) - 1;
         let rest = line.trim_start_matches(|character: char| {
             left -= character.len_utf16() as i64;
             left >= 0
@@ -82,19 +82,23 @@ impl Client {
 
     /// Code that runs may be older than its file. If its line is still there, that is shown, and
     /// otherwise the older text. Helix cannot ask for that, and gets the nearest line.
-    pub(crate) fn spot_of_code(&mut self, location: &Location, sources: &Sources) -> Spot {
+    pub(crate) fn position_of_running_code(
+        &mut self,
+        location: &Location,
+        sources: &Sources,
+    ) -> ClientPosition {
         match sources.map_to_current(location) {
-            Ok(now) => return self.spot(&now),
-            Err(nearest) if self.is_helix() => return self.spot(&nearest),
+            Ok(now) => return self.position(&now),
+            Err(nearest) if self.is_helix() => return self.position(&nearest),
             Err(_) => {}
         }
         let text = &location.file.text;
         if !self.old_texts.contains(text) {
             self.old_texts.push(text.clone());
         }
-        let mut spot = self.spot(location);
-        spot.source = Source {
-            name: spot.source.name.map(|name| format!("older {name}")),
+        let mut converted = self.position(location);
+        converted.source = Source {
+            name: converted.source.name.map(|name| format!("older {name}")),
             source_reference: self
                 .old_texts
                 .iter()
@@ -102,15 +106,15 @@ impl Client {
                 .map(|it| it as i32 + 1),
             ..Source::default()
         };
-        spot
+        converted
     }
 
-    pub(crate) fn learn_spelling(&mut self, own: &Path, clients: &str) {
-        self.spellings.insert(own.to_owned(), clients.to_owned());
+    pub(crate) fn set_client_path(&mut self, own: &Path, client_path: &str) {
+        self.client_paths.insert(own.to_owned(), client_path.to_owned());
     }
 
-    pub(crate) fn spot(&self, Location { file, range }: &Location) -> Spot {
-        let path = self.spellings.get(&file.path).map_or(&*file.path, Path::new);
+    pub(crate) fn position(&self, Location { file, range }: &Location) -> ClientPosition {
+        let path = self.client_paths.get(&file.path).map_or(&*file.path, Path::new);
         let source = Source {
             name: path.file_name().map(|name| name.display().to_string()),
             path: Some(path.display().to_string()),
@@ -120,11 +124,11 @@ impl Client {
         // The protocol counts columns in UTF-16.
         let before = file.text[..range.start].chars().rev().take(position.column as usize - 1);
         let column = 1 + before.map(char::len_utf16).sum::<usize>() as i64;
-        let line = self.own_line(position.line.into());
-        Spot { source, line, column: column - lag(self.columns_start_at1) }
+        let line = self.client_line(position.line.into());
+        ClientPosition { source, line, column: column - base_offset(self.columns_start_at1) }
     }
 }
 
-fn lag(starts_at_one: Option<bool>) -> i64 {
+fn base_offset(starts_at_one: Option<bool>) -> i64 {
     i64::from(starts_at_one == Some(false))
 }

@@ -1,4 +1,5 @@
-//! Where the `dap` crate's JSON is not the protocol's. All that we read and write passes here.
+//! Workarounds for where the `dap` crate's JSON is not the protocol's. All that is read and written
+//! passes through here.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -71,9 +72,9 @@ fn correct_objects(json: &mut Value) {
     }
 }
 
-type Spellings = (&'static str, &'static str);
+type KeyPair = (&'static str, &'static str);
 
-fn rename(object: &mut Map<String, Value>, direction: fn(&Spellings) -> Spellings) {
+fn rename(object: &mut Map<String, Value>, direction: fn(&KeyPair) -> KeyPair) {
     for (from, to) in KEYS.iter().map(direction) {
         if let Some(value) = object.remove(from) {
             object.insert(to.into(), value);

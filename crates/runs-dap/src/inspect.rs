@@ -1,4 +1,5 @@
-//! The requests that look at a stopped game.
+//! The requests that inspect a stopped game, and the table of the frame ids and variable references
+//! that they hand out.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use dap::types::{
 };
 use runs_debug::{ChildCount, Frame, Reason, Scope, ScopeKind, Sources, StatePath, Stop, Variable};
 
-use crate::client::{Client, Spot};
+use crate::client::{Client, ClientPosition};
 
 /// A client that does not page gets a longer list as this many groups at most.
 const PAGE: usize = 1000;
@@ -22,24 +23,25 @@ const PAGE: usize = 1000;
 pub(crate) struct Inspector {
     stop: Arc<Stop>,
     frames: Vec<Frame>,
-    first: Ids,
+    first: FirstIds,
     nodes: Vec<Node>,
 }
 
 /// Where the numbers of a stop's frames and nodes start. Once the game has moved, none is used
 /// again, so a request that comes late cannot be given some other value.
 #[derive(Clone, Copy)]
-pub(crate) struct Ids {
+pub(crate) struct FirstIds {
     frame: i64,
     node: i64,
 }
 
-/// Something that expands. It is told by the way to it, so it stays true when a value is set.
+/// What a variable reference stands for. It is a path and not a value, so it stays valid when a
+/// value is set.
 #[derive(Clone)]
 struct Node {
     root: Root,
     /// A position among the root's variables, and then among the parts of each.
-    way: Vec<usize>,
+    path: Vec<usize>,
     /// The elements of a long list that are in this group.
     group: Option<Range<usize>>,
 }
@@ -57,31 +59,31 @@ enum Content {
     Parts(Variable),
 }
 
-impl Ids {
-    pub(crate) const FIRST: Ids = Ids { frame: 1, node: 1 };
+impl FirstIds {
+    pub(crate) const FIRST: FirstIds = FirstIds { frame: 1, node: 1 };
 }
 
 impl Inspector {
-    pub(crate) fn new(stop: Arc<Stop>, first: Ids) -> Inspector {
+    pub(crate) fn new(stop: Arc<Stop>, first: FirstIds) -> Inspector {
         Inspector { frames: stop.frames(), stop, first, nodes: Vec::new() }
     }
 
-    pub(crate) fn next_ids(&self) -> Ids {
+    pub(crate) fn next_ids(&self) -> FirstIds {
         let frame = self.first.frame + self.frames.len() as i64;
-        Ids { frame, node: self.first.node + self.nodes.len() as i64 }
+        FirstIds { frame, node: self.first.node + self.nodes.len() as i64 }
     }
 
     /// The frames keep their numbers, since an editor keeps the one that it has selected.
-    pub(crate) fn ids_after_reload(&self) -> Ids {
-        Ids { frame: self.first.frame, ..self.next_ids() }
+    pub(crate) fn ids_after_reload(&self) -> FirstIds {
+        FirstIds { frame: self.first.frame, ..self.next_ids() }
     }
 
     pub(crate) fn stop(&self) -> &Stop {
         &self.stop
     }
 
-    /// Takes the same place with other values.
-    pub(crate) fn revise(&mut self, stop: Arc<Stop>) {
+    /// Replaces the stop by one at the same place with other values.
+    pub(crate) fn update_values(&mut self, stop: Arc<Stop>) {
         self.frames.iter_mut().zip(stop.frames()).for_each(|(old, new)| *old = new);
         self.stop = stop;
     }
@@ -94,7 +96,8 @@ impl Inspector {
     ) -> StackTraceResponse {
         let frame = |position: usize| {
             let Frame { name, location, .. } = &self.frames[position];
-            let Spot { source, line, column } = client.spot_of_code(location, sources);
+            let ClientPosition { source, line, column } =
+                client.position_of_running_code(location, sources);
             let (id, name) = (self.first.frame + position as i64, name.clone());
             StackFrame { id, name, source: Some(source), line, column, ..StackFrame::default() }
         };
@@ -140,14 +143,14 @@ impl Inspector {
             Content::Parts(whole) => whole.children(wanted.clone()),
         };
         let show = |(position, child)| {
-            let way = [&node.way[..], &[position]].concat();
-            self.show(child, Node { root: node.root.clone(), way, group: None })
+            let path = [&node.path[..], &[position]].concat();
+            self.show(child, Node { root: node.root.clone(), path, group: None })
         };
         Ok(VariablesResponse { variables: wanted.zip(children).map(show).collect() })
     }
 
     /// The part of the state that a variable is, and the frame that it was seen from.
-    pub(crate) fn home(&self, parent: i64, name: &str) -> Result<(Frame, StatePath), String> {
+    pub(crate) fn state_path(&self, parent: i64, name: &str) -> Result<(Frame, StatePath), String> {
         let (node, content) = self.node(parent)?;
         let siblings = match content {
             Content::Scope(all) => all,
@@ -157,16 +160,16 @@ impl Inspector {
             },
         };
         let variable = siblings.into_iter().find(|it| it.name == name);
-        let home = variable.ok_or_else(|| format!("there is no `{name}` here"))?.state_path;
+        let state_path = variable.ok_or_else(|| format!("there is no `{name}` here"))?.state_path;
         let frame = if let Root::Scope(frame, _) = node.root { frame } else { 0 };
         Ok((
             self.frames[frame].clone(),
-            home.ok_or_else(|| format!("`{name}` is not a part of the state"))?,
+            state_path.ok_or_else(|| format!("`{name}` is not a part of the state"))?,
         ))
     }
 
     pub(crate) fn result(&mut self, value: Variable) -> EvaluateResponse {
-        let node = Node { root: Root::Result(Arc::new(value.clone())), way: vec![0], group: None };
+        let node = Node { root: Root::Result(Arc::new(value.clone())), path: vec![0], group: None };
         let shown = self.show(value, node);
         EvaluateResponse {
             result: shown.value,
@@ -204,7 +207,7 @@ impl Inspector {
                 Root::Scope(frame, kind) => self.stop.scope(&self.frames[*frame], *kind),
                 Root::Result(value) => vec![Variable::clone(value)],
             };
-            let Some((first, inside)) = node.way.split_first() else {
+            let Some((first, inside)) = node.path.split_first() else {
                 return Some((node.clone(), Content::Scope(all)));
             };
             let part = |whole: Variable, &at: &usize| whole.children(at..at + 1).pop();
@@ -239,7 +242,7 @@ impl Inspector {
             named_variables: Some(variables.len() as i64),
             variables_reference: self.add(Node {
                 root: Root::Scope(frame, kind),
-                way: Vec::new(),
+                path: Vec::new(),
                 group: None,
             }),
             ..types::Scope::default()

@@ -1,13 +1,15 @@
-//! A debugging session from `initialize` to `disconnect`.
+//! The state machine of a debug session, from `initialize` to `disconnect`, and the dispatch of its
+//! requests.
 
 mod console;
-mod moving;
-mod reloading;
-mod starting;
+mod execution;
+mod launch;
+mod reloads;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::SyncSender;
+use std::time::Instant;
 use std::{io, mem};
 
 use dap::events::{Event, ExitedEventBody, OutputEventBody};
@@ -19,15 +21,16 @@ use dap::types::{OutputEventCategory, SteppingGranularity, Thread};
 use runs_debug::{BreakpointRequest, Location, PauseFlag, ResumeAction, SharedSources};
 use runs_workspace::BuildError;
 use serde_json::Value;
+use tracing::info;
 
-use crate::breakpoints::{Breakpoints, Group, on_data, on_functions, on_lines};
-use crate::client::{Client, Spot};
+use crate::breakpoints::{Breakpoints, Group, data_requests, function_requests, line_requests};
+use crate::client::{Client, ClientPosition};
 use crate::corrections::to_protocol;
-use crate::door::Resident;
-use crate::game::Game;
-use crate::inspect::{Ids, Inspector};
-use crate::relay::Relay;
-use crate::wire::{Answer, Reply, Request, body, event};
+use crate::game_thread::GameThread;
+use crate::inspect::{FirstIds, Inspector};
+use crate::messages::{Reply, Request, RequestResult, body, event};
+use crate::proxy::Proxy;
+use crate::{Config, LocalHost};
 
 pub(crate) const CRASHED: &str = "the debugger crashed; this is a bug in `runs`";
 
@@ -40,24 +43,23 @@ const FAULTS_FILTER: &str = "faults";
 pub(crate) enum Input {
     Request(Request),
     Closed(io::Result<()>),
-    Game(runs_debug::Event),
+    Debugger(runs_debug::Event),
     /// The game's thread has done what a request asked.
-    Answered(Request, Answer),
-    /// A file of a headless game has changed.
-    Saved,
-    /// The player could not build a save.
+    Answered(Request, RequestResult),
+    /// The source has changed, and does not build.
     BuildFailed(BuildError),
-    /// A message from the player that was attached to, or `None` when it has hung up.
-    Relayed(Option<Value>),
+    /// A message from the host that was attached to, or `None` when it has closed the connection.
+    Proxied(Option<Value>),
 }
 
 pub(crate) struct Session {
     inbox: SyncSender<Input>,
-    /// The player to attach to, if this is its process.
-    resident: Option<Resident>,
-    relay: Option<Relay>,
-    /// The requests that were granted before there was a game.
-    preamble: Vec<Request>,
+    config: Config,
+    /// The host to attach to, if this is its process.
+    local_host: Option<LocalHost>,
+    proxy: Option<Proxy>,
+    /// The requests that succeeded before there was a game.
+    setup_requests: Vec<Request>,
     client: Client,
     breakpoints: Breakpoints,
     stops_at_faults: bool,
@@ -69,17 +71,16 @@ pub(crate) struct Session {
     has_stopped: bool,
     /// How many requests the game's thread has still to answer.
     unanswered: usize,
-    next_ids: Ids,
-    /// Whether the next stop comes of a reload, and so must not move the user's cursor.
+    next_ids: FirstIds,
+    /// Whether the next stop results from a reload, and so must not move the user's cursor.
     is_rerunning: bool,
     /// Events follow the reply to the request that caused them.
     outbox: Vec<Value>,
 }
 
 struct Debuggee {
-    game: Game,
+    game: GameThread,
     sources: SharedSources,
-    entry: Option<String>,
 }
 
 enum State {
@@ -95,12 +96,17 @@ enum State {
 }
 
 impl Session {
-    pub(crate) fn new(inbox: SyncSender<Input>, resident: Option<Resident>) -> Session {
+    pub(crate) fn new(
+        inbox: SyncSender<Input>,
+        config: Config,
+        local_host: Option<LocalHost>,
+    ) -> Session {
         Session {
             inbox,
-            resident,
-            relay: None,
-            preamble: Vec::new(),
+            config,
+            local_host,
+            proxy: None,
+            setup_requests: Vec::new(),
             client: Client::default(),
             breakpoints: Breakpoints::default(),
             stops_at_faults: true,
@@ -111,34 +117,36 @@ impl Session {
             no_debug: false,
             has_stopped: false,
             unanswered: 0,
-            next_ids: Ids::FIRST,
+            next_ids: FirstIds::FIRST,
             is_rerunning: false,
             outbox: Vec::new(),
         }
     }
 
-    /// Gives the messages for the client that come of it.
-    pub(crate) fn take(&mut self, input: Input) -> Vec<Value> {
+    /// Returns the resulting messages for the client.
+    pub(crate) fn handle(&mut self, input: Input) -> Vec<Value> {
         match input {
             Input::Request(request) => {
-                let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&request)));
+                let (_span, started) = (request.span().entered(), Instant::now());
+                let answer = catch_unwind(AssertUnwindSafe(|| self.dispatch(&request)));
                 let answer = answer.unwrap_or_else(|_| Err(CRASHED.into()));
+                info!(time = ?started.elapsed(), "{}", describe_result(&answer));
                 if let (State::Unlaunched, Ok(Reply::Now(_))) = (&self.state, &answer) {
-                    self.preamble.push(request.clone());
+                    self.setup_requests.push(request.clone());
                 }
                 self.outbox.splice(..0, request.reply(answer));
             }
             Input::Answered(request, answer) => {
+                request.span().in_scope(|| info!("{}", describe_result(&answer)));
                 self.unanswered -= 1;
                 if let State::Stopped(_) = self.state {
                     self.pause.set(false);
                 }
                 self.outbox.extend(request.reply(answer));
             }
-            Input::Relayed(message) => self.relayed(message),
+            Input::Proxied(message) => self.on_proxied_message(message),
             _ if self.debuggee.is_none() => {}
-            Input::Game(event) => self.hear(event),
-            Input::Saved => self.read_sources(false),
+            Input::Debugger(event) => self.on_debugger_event(event),
             Input::BuildFailed(error) => self.reload_failed(&error),
             Input::Closed(_) => {}
         }
@@ -149,23 +157,27 @@ impl Session {
         matches!(self.state, State::Disconnected)
     }
 
-    fn answer(&mut self, request: &Request) -> Answer {
+    fn dispatch(&mut self, request: &Request) -> RequestResult {
         let command = request.command()?;
-        if let Some(relay) = &mut self.relay {
-            relay.pass_on(request).map_err(|error| format!("the player has gone: {error}"))?;
+        if let Some(proxy) = &mut self.proxy {
+            proxy.forward(request).map_err(|error| format!("the player has gone: {error}"))?;
             return Ok(Reply::Later);
         }
         match command {
             "initialize" => self.initialize(request.arguments()?),
             "launch" => self.launch(request.arguments()?),
             "attach" => self.attach(request),
-            "setBreakpoints" => self.set_breakpoints(on_lines(request.arguments()?, &self.client)?),
-            "setFunctionBreakpoints" => self.set_breakpoints(on_functions(request.arguments()?)),
-            "setDataBreakpoints" => self.set_breakpoints(on_data(request.arguments()?)),
+            "setBreakpoints" => {
+                self.set_breakpoints(line_requests(request.arguments()?, &self.client)?)
+            }
+            "setFunctionBreakpoints" => {
+                self.set_breakpoints(function_requests(request.arguments()?))
+            }
+            "setDataBreakpoints" => self.set_breakpoints(data_requests(request.arguments()?)),
             "setExceptionBreakpoints" => {
                 let SetExceptionBreakpointsArguments { filters, .. } = request.arguments()?;
                 self.stops_at_faults = filters.iter().any(|filter| filter == FAULTS_FILTER);
-                self.arm();
+                self.sync_breakpoints();
                 Ok(Reply::EMPTY)
             }
             "configurationDone" => {
@@ -218,7 +230,7 @@ impl Session {
             "dataBreakpointInfo" => self.data_breakpoint_info(request.arguments()?),
             "runs/edit" => {
                 self.edit(request.arguments()?)?;
-                self.read_sources(true);
+                self.refresh_sources();
                 Ok(Reply::EMPTY)
             }
             "terminate" => {
@@ -234,9 +246,9 @@ impl Session {
         }
     }
 
-    fn relayed(&mut self, message: Option<Value>) {
+    fn on_proxied_message(&mut self, message: Option<Value>) {
         let Some(message) = message else {
-            self.relay = None;
+            self.proxy = None;
             return self.end(None);
         };
         if message["event"] == "terminated" {
@@ -248,32 +260,35 @@ impl Session {
         self.outbox.push(message);
     }
 
-    fn set_breakpoints(&mut self, (group, wishes): (Group, Vec<BreakpointRequest>)) -> Answer {
+    fn set_breakpoints(
+        &mut self,
+        (group, requests): (Group, Vec<BreakpointRequest>),
+    ) -> RequestResult {
         // An editor sends a file's breakpoints as it saves it, sooner than the watcher tells of it.
         if let (Group::File(path), Some(debuggee)) = (&group, &self.debuggee)
             && debuggee.sources.lock().is_stale(path.as_ref())
         {
-            self.read_sources(false);
+            self.refresh_sources();
         }
         let sources = self.debuggee.as_ref().map(|debuggee| debuggee.sources.lock());
         let usable = match sources.as_deref() {
             _ if self.no_debug => Err("the game was launched without debugging"),
             found => found.ok_or("the game has not been launched yet"),
         };
-        let breakpoints = self.breakpoints.set((group, wishes), &mut self.client, usable);
+        let breakpoints = self.breakpoints.set((group, requests), &mut self.client, usable);
         drop(sources);
-        self.arm();
+        self.sync_breakpoints();
         body(SetBreakpointsResponse { breakpoints })
     }
 
-    /// Tells the game what to stop at.
-    fn arm(&self) {
-        let (placed, stops_at_faults) =
-            (self.breakpoints.placed(), self.stops_at_faults && !self.no_debug);
+    /// Sends the breakpoints to the game's thread.
+    fn sync_breakpoints(&self) {
+        let (resolved, stops_at_faults) =
+            (self.breakpoints.resolved(), self.stops_at_faults && !self.no_debug);
         if let Some(debuggee) = &self.debuggee {
             debuggee.game.send(move |controller, _| {
                 controller.stops_at_faults = stops_at_faults;
-                controller.set_breakpoints(placed);
+                controller.set_breakpoints(resolved);
             });
         }
     }
@@ -283,27 +298,27 @@ impl Session {
             self.pause.set(true);
             self.debuggee = None;
             if let Some(exit_code) = exit_code {
-                self.tell(Event::Exited(ExitedEventBody { exit_code }));
+                self.send_event(Event::Exited(ExitedEventBody { exit_code }));
             }
-            self.tell(Event::Terminated(None));
+            self.send_event(Event::Terminated(None));
         }
     }
 
-    /// The stack is never invalidated: VS Code would act out the last stop again, and take the focus.
+    /// The stack is never invalidated: VS Code would repeat the last stop, and take the focus.
     fn invalidate_variables(&mut self) {
-        if self.client.takes_invalidated() {
+        if self.client.supports_invalidated() {
             self.outbox.push(event("invalidated", serde_json::json!({ "areas": ["variables"] })));
         }
     }
 
     /// Sends one of the events that we add to the protocol.
-    fn tell_own(&mut self, name: &str, body: Value) {
-        if self.client.takes_runs_events() {
+    fn send_custom_event(&mut self, name: &str, body: Value) {
+        if self.client.supports_runs_events() {
             self.outbox.push(event(name, body));
         }
     }
 
-    fn tell(&mut self, event: Event) {
+    fn send_event(&mut self, event: Event) {
         let mut message = to_protocol(&event);
         message["type"] = "event".into();
         self.outbox.push(message);
@@ -321,17 +336,26 @@ impl Session {
     ) {
         let (category, output) = (Some(category), format!("{line}\n"));
         let mut body = OutputEventBody { category, output, ..OutputEventBody::default() };
-        if let Some(Spot { source, line, column }) = at.map(|at| self.client.spot(at)) {
+        if let Some(ClientPosition { source, line, column }) = at.map(|at| self.client.position(at))
+        {
             (body.source, body.line, body.column) = (Some(source), Some(line), Some(column));
         }
-        self.tell(Event::Output(body));
+        self.send_event(Event::Output(body));
     }
 }
 
-/// A motion would otherwise keep the game's thread for ever.
+/// A running game would otherwise keep its thread for ever.
 impl Drop for Session {
     fn drop(&mut self) {
         self.pause.set(true);
+    }
+}
+
+fn describe_result(answer: &RequestResult) -> String {
+    match answer {
+        Ok(Reply::Now(_)) => "answered".into(),
+        Ok(Reply::Later) => "passed on".into(),
+        Err(message) => format!("failed: {message}"),
     }
 }
 

@@ -133,7 +133,7 @@ impl Sources {
         let site = match &request.target {
             BreakpointTarget::Line(path, line) => self.resolve_line(path, *line)?,
             BreakpointTarget::Function(name) => {
-                let item = lookup(self.db(), self.package, name.trim());
+                let item = lookup(self.db(), self.package(), name.trim());
                 let item = item.filter(|item| item.kind(self.db()).is_code());
                 self.steps_of(item.ok_or_else(|| ResolveError::NoSuchFunction(name.clone()))?)?
                     .site_at(0)
@@ -161,7 +161,7 @@ impl Sources {
     /// The current location of the breakpoint's step, which may be in another file.
     pub fn relocate_breakpoint(&self, breakpoint: &Breakpoint) -> Option<Location> {
         let BreakpointSite::Step(anchor, old) = &breakpoint.site else { return None };
-        let found = find(self.db(), self.package, &anchor.declaration).and_then(|item| {
+        let found = find(self.db(), self.package(), &anchor.declaration).and_then(|item| {
             let declaration = self.steps_of(item).ok()?;
             let mapped = anchor.map_to(&declaration.function, &declaration.steps)?;
             Some(declaration.locate(mapped.nearest()))
@@ -173,7 +173,7 @@ impl Sources {
     /// in the same phase, arc or declaration: the next if there is one, else the last.
     fn resolve_line(&self, path: &Path, line: i64) -> Result<BreakpointSite, ResolveError> {
         let db = self.db();
-        let file = self.workspace.file(path).ok_or(ResolveError::ForeignFile)?;
+        let file = self.workspace().file(path).ok_or(ResolveError::ForeignFile)?;
         let line = line_range(&file.source(db).text, line).ok_or(ResolveError::NoSuchLine)?;
         let item = file_items(db, file).iter().copied().find(|item| {
             let range = Range::<usize>::from(item.range(db));

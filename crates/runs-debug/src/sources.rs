@@ -6,15 +6,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ropey::Rope;
 use runs_analysis::{Db, Location, Package, packages_seen_from};
 use runs_ir::{Entry, Function, Game};
-use runs_workspace::{BuildError, OpenError, Workspace, read_text};
+use runs_live::{Builder, Host, LiveSession, StartWatchError};
+use runs_workspace::{Workspace, read_text};
 
 use crate::position_map::{MappedPosition, map_position};
 use crate::step_table::DebugCode;
 
 pub struct Sources {
-    pub workspace: Workspace,
-    root: PathBuf,
-    pub(crate) package: Package,
+    pub builder: Builder,
     /// The view, the `init` and the tick of the newest version that runs.
     pub(crate) running: Vec<DebugCode>,
 }
@@ -24,41 +23,38 @@ pub struct Sources {
 pub struct SharedSources(Arc<Mutex<Sources>>);
 
 impl SharedSources {
-    /// Takes a package's folder, any folder, or one file.
-    pub fn open(program: &Path) -> Result<SharedSources, OpenError> {
-        let mut workspace = Workspace::new(&runs_workspace::state_path());
-        let package = workspace.open(program)?;
-        let sources = Sources { workspace, root: program.into(), package, running: Vec::new() };
-        Ok(SharedSources(Arc::new(sources.into())))
+    pub fn new(builder: Builder) -> SharedSources {
+        SharedSources(Arc::new(Sources { builder, running: Vec::new() }.into()))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Sources> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+
+    /// Has a session rebuild the game from these very sources, so that they are analyzed once.
+    pub fn watch_with(&self, session: &mut LiveSession<impl Host>) -> Result<(), StartWatchError> {
+        session.watch_shared(self.0.clone())
+    }
+}
+
+impl AsMut<Builder> for Sources {
+    fn as_mut(&mut self) -> &mut Builder {
+        &mut self.builder
+    }
 }
 
 impl Sources {
-    /// `entry` names another tick than the package's own.
-    pub fn build(&self, entry: Option<&str>) -> Result<Game, BuildError> {
-        self.workspace.game(self.package, entry)
+    pub fn workspace(&self) -> &Workspace {
+        self.builder.workspace()
     }
 
-    /// Finds the errors that stop only a player: those in the view and in the controls.
-    pub fn check_playable(&self, game: &Game) -> Result<(), BuildError> {
-        self.workspace.view(self.package, game)?;
-        self.workspace.input(self.package, game).map(drop)
-    }
-
-    /// Reads everything again, and says whether anything differs.
-    pub fn refresh(&mut self) -> bool {
-        let differs = self.workspace.refresh();
-        self.package = self.workspace.package_of_root(&self.root).unwrap_or(self.package);
-        differs
+    pub fn package(&self) -> Package {
+        self.builder.package()
     }
 
     /// Whether the file may have been saved since it was read.
     pub fn is_stale(&self, path: &Path) -> bool {
-        let known = self.workspace.file(path).map(|file| &*file.source(self.db()).text);
+        let known = self.workspace().file(path).map(|file| &*file.source(self.db()).text);
         read_text(path).ok().as_deref() != known
     }
 
@@ -70,26 +66,26 @@ impl Sources {
     }
 
     /// The package's view, if it can draw this game.
-    pub fn view(&self, game: &Game) -> Option<Entry> {
-        self.workspace.view(self.package, game).ok().flatten()
+    fn view(&self, game: &Game) -> Option<Entry> {
+        self.workspace().view(self.package(), game).ok().flatten()
     }
 
     /// The folders of the packages that the game depends on, directly or not.
     pub fn dependencies(&self) -> Vec<PathBuf> {
-        let seen = packages_seen_from(self.db(), self.package).iter();
-        let others = seen.filter(|&&it| it != self.package);
-        others.filter_map(|&it| Some(self.workspace.info(it)?.folder.clone())).collect()
+        let seen = packages_seen_from(self.db(), self.package()).iter();
+        let others = seen.filter(|&&it| it != self.package());
+        others.filter_map(|&it| Some(self.workspace().info(it)?.folder.clone())).collect()
     }
 
     /// The path by which locations name this file.
     pub fn workspace_path(&self, path: &Path) -> Option<&Path> {
-        Some(&self.workspace.file(path)?.source(self.db()).path)
+        Some(&self.workspace().file(path)?.source(self.db()).path)
     }
 
     /// Maps a location in an older text to the current one. If its first line has changed or gone,
     /// the error has the nearest line.
     pub fn map_to_current(&self, old: &Location) -> Result<Location, Location> {
-        let file = self.workspace.file(&old.file.path).ok_or_else(|| old.clone())?;
+        let file = self.workspace().file(&old.file.path).ok_or_else(|| old.clone())?;
         let file = file.source(self.db()).clone();
         if file.text == old.file.text {
             return Ok(old.clone());
@@ -113,12 +109,12 @@ impl Sources {
     }
 
     pub(crate) fn db(&self) -> &dyn Db {
-        self.workspace.db()
+        self.workspace().db()
     }
 
     /// The package whose names a function's source uses.
     pub(crate) fn package_of(&self, function: &Function) -> Package {
-        let mut packages = packages_seen_from(self.db(), self.package).iter().copied();
-        packages.find(|it| *it.key(self.db()) == function.name.package).unwrap_or(self.package)
+        let mut packages = packages_seen_from(self.db(), self.package()).iter().copied();
+        packages.find(|it| *it.key(self.db()) == function.name.package).unwrap_or(self.package())
     }
 }

@@ -1,4 +1,4 @@
-//! From what the keys, the pointer and the gamepads do to a tick's inputs.
+//! Input mapping: from the state of the keys, the pointer and the gamepads to a tick's inputs.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,16 +10,16 @@ use serde_json::Value as Json;
 #[derive(Default)]
 pub(crate) struct Controls {
     bindings: Vec<InputBinding>,
-    /// Of those that are bound. It is 1 for a button that is down.
+    /// The position of each bound control. It is 1 for a button that is down.
     positions: HashMap<String, f64>,
-    /// The buttons that have gone down since a tick was last readied, even if they are up again.
+    /// The buttons that have gone down since inputs were last applied, even if they are up again.
     pressed: HashSet<String>,
-    /// The presses that went to the tick of that number. They are kept until it completes, so that
-    /// a tick that faults is tried again with the same inputs.
-    taken: (u64, HashSet<String>),
+    /// The presses that the tick of that number consumed. They are kept until it completes, so that
+    /// a tick that faults is retried with the same inputs.
+    consumed: (u64, HashSet<String>),
     pointer: [f64; 2],
     /// What the game holds for each binding, if that is known. History grows only when it changes.
-    given: Option<Vec<Json>>,
+    last_applied: Option<Vec<Json>>,
 }
 
 impl Controls {
@@ -45,7 +45,7 @@ impl Controls {
         }
     }
 
-    pub(crate) fn point_at(&mut self, place: [f64; 2]) {
+    pub(crate) fn move_pointer(&mut self, place: [f64; 2]) {
         if place.iter().all(|coordinate| coordinate.is_finite()) {
             self.pointer = place;
         }
@@ -60,19 +60,19 @@ impl Controls {
         self.pressed.retain(|name| self.positions.get(name).is_some_and(|&it| it != 0.0));
     }
 
-    /// To be called when the game may hold other inputs than it was last given.
-    pub(crate) fn forget_given(&mut self) {
-        self.given = None;
+    /// To be called when the game may hold other inputs than were last applied.
+    pub(crate) fn invalidate_applied(&mut self) {
+        self.last_applied = None;
     }
 
-    /// Readies the game for its next tick.
-    pub(crate) fn give(&mut self, runner: &mut Runner) {
-        if self.taken.0 != runner.ticks() {
-            self.taken = (runner.ticks(), HashSet::new());
+    /// Sets the inputs of the next tick.
+    pub(crate) fn apply(&mut self, runner: &mut Runner) {
+        if self.consumed.0 != runner.ticks() {
+            self.consumed = (runner.ticks(), HashSet::new());
         }
-        self.taken.1.extend(self.pressed.drain());
+        self.consumed.1.extend(self.pressed.drain());
         let values: Vec<_> = self.bindings.iter().map(|binding| self.value(binding)).collect();
-        if self.given.as_ref() == Some(&values) {
+        if self.last_applied.as_ref() == Some(&values) {
             return;
         }
         let mut inputs = self.defaults(runner.newest_game());
@@ -84,12 +84,12 @@ impl Controls {
             }
         }
         runner.set_inputs(&inputs).expect("each value was made to fit its type");
-        self.given = Some(values);
+        self.last_applied = Some(values);
     }
 
     /// To be called once a tick has completed, or will not be tried again.
     pub(crate) fn end_tick(&mut self) {
-        self.taken.1.clear();
+        self.consumed.1.clear();
     }
 
     /// Unbound names are here too, or one whose line was just deleted would keep its last value.
@@ -106,7 +106,8 @@ impl Controls {
     }
 
     fn value(&self, InputBinding { ty, source, .. }: &InputBinding) -> Json {
-        let was_pressed = |names: &[String]| names.iter().any(|name| self.taken.1.contains(name));
+        let was_pressed =
+            |names: &[String]| names.iter().any(|name| self.consumed.1.contains(name));
         let is_down = |names: &[String]| {
             was_pressed(names) || names.iter().any(|name| self.position(name) != 0.0)
         };
@@ -116,14 +117,14 @@ impl Controls {
             InputSource::Axis { negative, positive, analog } => {
                 let keys = f64::from(is_down(positive)) - f64::from(is_down(negative));
                 let sticks: f64 = analog.iter().map(|name| self.position(name)).sum();
-                fitted((keys + sticks).clamp(-1.0, 1.0), ty)
+                nearest_of_type((keys + sticks).clamp(-1.0, 1.0), ty)
             }
-            InputSource::PointerX => fitted(self.pointer[0], ty),
-            InputSource::PointerY => fitted(self.pointer[1], ty),
+            InputSource::PointerX => nearest_of_type(self.pointer[0], ty),
+            InputSource::PointerY => nearest_of_type(self.pointer[1], ty),
             InputSource::Pointer => {
                 let coordinate = |(name, value)| {
                     let (_, field) = ty.as_record()?.field(name)?;
-                    Some((name, fitted(value, &field.ty)))
+                    Some((name, nearest_of_type(value, &field.ty)))
                 };
                 ["x", "y"].into_iter().zip(self.pointer).filter_map(coordinate).collect()
             }
@@ -151,7 +152,7 @@ fn is_bound(bindings: &[InputBinding], name: &str) -> bool {
 }
 
 /// The nearest number of that type.
-fn fitted(value: f64, ty: &Type) -> Json {
+fn nearest_of_type(value: f64, ty: &Type) -> Json {
     let Some(bits) = ty.repr().and_then(|repr| repr.bits()) else {
         return value.clamp(f32::MIN.into(), f32::MAX.into()).into();
     };

@@ -1,219 +1,236 @@
-//! The game's thread, and the handle through which everything else talks to it.
+//! The player's game loop: the game, its clock and controls, and the problems to show. All of it
+//! lives on the game's thread.
 
-use std::path::PathBuf;
-use std::sync::mpsc;
-use std::{io, thread};
+mod commands;
+mod debugging;
+mod frame_update;
+mod migrations;
+mod plots;
+mod recording;
+mod replay;
+mod start;
+
+use std::time::{Duration, Instant};
 
 use runs_analysis::Diagnostic;
-use runs_runtime::{FaultReport, Migration, Runner, Save};
-use runs_workspace::{BuildError, STACK_BYTES, WatchError, Workspace};
-use serde::Deserialize;
-use tokio::sync::oneshot;
+use runs_live::{RebuildError, TickHook, Version};
+use runs_runtime::{Build, FaultReport, Runner, Side};
+use runs_workspace::BuildError;
 
-use crate::builder::{Builder, Change};
-use crate::session::Session;
+pub(crate) use self::frame_update::{FrameUpdate, Notes, Status};
+use self::migrations::{Cause, Migrations, ResumeHint};
+use self::plots::Plots;
+use self::replay::Replay;
+use crate::controls::Controls;
+use crate::pacer::{MAX_WAIT, Pacer};
+use crate::tones::Tones;
+use crate::{Event, Options, Player};
 
-/// A game that runs in real time. Clones are handles to the same game, and what one handle sends is
-/// done in order, between ticks.
-#[derive(Clone)]
-pub struct Host {
-    messages: mpsc::Sender<Message>,
-    pub(crate) changes: mpsc::Sender<Change>,
+/// While ticks are overdue, commands are still handled this often.
+const TIME_SLICE: Duration = Duration::from_millis(8);
+
+pub(crate) struct PlayerHost {
+    player: Player,
+    options: Options,
+    on_event: Box<dyn FnMut(Event) + Send>,
+    /// `None` until a build succeeds and its `init` has run.
+    runner: Option<Runner>,
+    replay: Option<Replay>,
+    tick_hook: Option<Box<dyn TickHook>>,
+    title: String,
+    /// A fault holds the ticks up without changing this, so that play continues once it is fixed.
+    is_playing: bool,
+    fault: Option<FaultReport>,
+    build_error: Option<BuildError>,
+    /// The errors of the last good save, in code that the game does not use.
+    errors: Vec<Diagnostic>,
+    /// About a save or a recording.
+    warning: Option<String>,
+    migrations: Migrations,
+    speed: f64,
+    pacer: Pacer,
+    controls: Controls,
+    tones: Tones,
+    plots: Plots,
+    /// Counts the changes to what is shown that are not ticks.
+    changes: u64,
+    /// Counts ticks, including those of replays.
+    steps: u64,
 }
 
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    /// For `init`. With none, each start and restart has a new one.
-    pub seed: Option<u64>,
-    /// Paths below it are shown relative to it.
-    pub base: PathBuf,
-    pub start: Start,
-    /// No tick runs until [`Command::Play`].
-    pub is_paused: bool,
-    /// The file to record to, once the game has started.
-    pub record: Option<PathBuf>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub enum Start {
-    #[default]
-    New,
-    Load(Box<Save>),
-    /// Loops the last ticks of the recording at that path that no reload, rewind or restart parts.
-    Replay(PathBuf),
-}
-
-/// Controls have the names that [`runs_workspace::InputSource`] gives them.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Command {
-    /// From a past moment, this forgets what came after it.
-    Play,
-    Pause,
-    /// Pauses one tick later. In the past, that is the tick that history has.
-    Step,
-    Restart,
-    /// A multiple of the tick rate.
-    Speed(f64),
-    /// Pauses where that many ticks were complete. A replay stops at the ends of its stretch.
-    Seek(u64),
-    /// Pauses just before the one of [`Runner::marks`] at that position. In a replay, the mark must
-    /// be in the stretch.
-    SeekMark(usize),
-    /// The text is a literal of RUNS or of JSON, but a string needs no quotes.
-    Edit {
-        path: String,
-        text: String,
-    },
-    /// Loops these ticks under the newest code, beside what happened in them.
-    Replay {
-        from: u64,
-        to: u64,
-    },
-    EndReplay,
-    /// Takes down the notice of what was lost, up to the reload with that number.
-    DismissLosses(u64),
-    Button {
-        name: String,
-        down: bool,
-    },
-    Analog {
-        name: String,
-        value: f64,
-    },
-    Pointer {
-        x: f64,
-        y: f64,
-    },
-    /// Lets go of every control.
-    Release,
-}
-
-#[derive(Debug, Clone)]
-pub enum Event {
-    Reloaded(Migration),
-    /// The game has started or reloaded, but code that it does not use has these errors.
-    Errors(Vec<Diagnostic>),
-    BuildFailed(BuildError),
-    /// The state has moved to the newest code, though no file was saved. `cause` is such as "loading".
-    Migrated {
-        cause: &'static str,
-        migration: Migration,
-    },
-    /// Which ticks of a recording loop and what was skipped, in words that follow "Replaying".
-    Replaying(String),
-    /// The game or its replay stands before the tick, or has not started if it was `init`.
-    Faulted(FaultReport),
-    /// Something is amiss with a save or a recording. The game goes on.
-    Warned(String),
-}
-
-/// Why a command changed nothing.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(pub(crate) String);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("the game has stopped")]
-pub struct Stopped;
-
-#[derive(Debug, thiserror::Error)]
-pub enum LaunchError {
-    #[error(transparent)]
-    Watch(#[from] WatchError),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
-
-/// An answer that is on its way. Dropping it cancels nothing.
-pub struct Reply<T>(oneshot::Receiver<T>);
-
-enum Message {
-    Job(Box<dyn FnOnce(&mut Session) + Send>),
-    Stop,
-}
-
-impl Host {
-    /// Plays what `path` means in the workspace, until [`Host::stop`]. A game that does not build
-    /// starts with the first save that mends it. `on_event` is called on the game's thread.
-    pub fn launch(
-        workspace: Workspace,
-        path: PathBuf,
-        options: Options,
-        on_event: impl FnMut(Event) + Send + 'static,
-    ) -> Result<Host, LaunchError> {
-        let (messages, inbox) = mpsc::channel();
-        let changes = mpsc::channel();
-        let host = Host { messages, changes: changes.0.clone() };
-        let builder = Builder { workspace, path };
-        let mut session = Session::new(host.clone(), options, Box::new(on_event));
-        session.take(builder.build());
-        let game = host.clone();
-        builder.watch(changes, move |outcome| game.send(move |session| session.take(outcome)))?;
-        let thread = thread::Builder::new().name("game".into()).stack_size(STACK_BYTES);
-        thread.spawn(move || run(session, &inbox))?;
-        Ok(host)
-    }
-
-    pub fn command(&self, command: Command) -> Reply<Result<(), Refusal>> {
-        self.ask(|session| session.obey(command))
-    }
-
-    /// Lends out the game, on its own thread. All else waits until `borrower` returns, and the game
-    /// then goes on from wherever it was left. The reply is `None` if no game has started.
-    pub fn lend<T: Send + 'static>(
-        &self,
-        borrower: impl FnOnce(&mut Runner) -> T + Send + 'static,
-    ) -> Reply<Option<T>> {
-        self.ask(|session| session.lend(borrower))
-    }
-
-    /// The moment that is shown, which in a replay is the newest code's. The reply is `None` if no
-    /// game has started.
-    pub fn save(&self) -> Reply<Option<Save>> {
-        self.ask(|session| session.save())
-    }
-
-    /// Ends the game's thread, after what has been sent to it.
-    pub fn stop(&self) {
-        _ = self.messages.send(Message::Stop);
-    }
-
-    pub(crate) fn ask<T: Send + 'static>(
-        &self,
-        question: impl FnOnce(&mut Session) -> T + Send + 'static,
-    ) -> Reply<T> {
-        let (answer, reply) = oneshot::channel();
-        self.send(move |session| _ = answer.send(question(session)));
-        Reply(reply)
-    }
-
-    /// Says whether the game is still there.
-    pub(crate) fn send(&self, job: impl FnOnce(&mut Session) + Send + 'static) -> bool {
-        self.messages.send(Message::Job(Box::new(job))).is_ok()
-    }
-}
-
-impl<T> Reply<T> {
-    /// Blocks, so it is not for async code.
-    pub fn wait(self) -> Result<T, Stopped> {
-        self.0.blocking_recv().or(Err(Stopped))
-    }
-
-    pub async fn arrival(self) -> Result<T, Stopped> {
-        self.0.await.or(Err(Stopped))
-    }
-}
-
-fn run(mut session: Session, inbox: &mpsc::Receiver<Message>) {
-    loop {
-        let first = inbox.recv_timeout(session.until_next_tick()).ok();
-        // Only what is waiting now is done, so that no stream of questions can starve the ticks.
-        let waiting: Vec<_> = first.into_iter().chain(inbox.try_iter()).collect();
-        for message in waiting {
-            let Message::Job(job) = message else { return };
-            job(&mut session);
+impl runs_live::Host for PlayerHost {
+    /// Swaps in what a save built, or else shows why it did not build.
+    fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
+        let Version { build, bindings, title, build_time, errors } = match outcome {
+            Ok(version) => version,
+            Err(error) => return self.fail_build(error.into()),
+        };
+        (self.title, self.build_error, self.errors) = (title, None, errors);
+        self.controls.bind(bindings);
+        self.tones.bind(build.game());
+        if self.must_reopen_recording() {
+            self.reopen_recording(build);
+        } else {
+            self.reload_or_start(build, build_time);
         }
-        session.run_due_ticks();
+        if self.runner.is_some() && !self.errors.is_empty() {
+            (self.on_event)(Event::Errors(self.errors.clone()));
+        }
+    }
+}
+
+impl PlayerHost {
+    pub(crate) fn new(
+        player: Player,
+        options: Options,
+        on_event: Box<dyn FnMut(Event) + Send>,
+    ) -> PlayerHost {
+        PlayerHost {
+            is_playing: !options.is_paused,
+            tick_hook: None,
+            player,
+            options,
+            on_event,
+            runner: None,
+            replay: None,
+            title: "runs play".into(),
+            fault: None,
+            build_error: None,
+            errors: Vec::new(),
+            warning: None,
+            migrations: Migrations::default(),
+            speed: 1.0,
+            pacer: Pacer::starting(Instant::now()),
+            controls: Controls::default(),
+            tones: Tones::default(),
+            plots: Plots::default(),
+            changes: 0,
+            steps: 0,
+        }
+    }
+
+    pub(crate) fn with_runner<T>(&mut self, work: impl FnOnce(&mut Runner) -> T) -> Option<T> {
+        let result = self.runner.as_mut().map(work);
+        self.pacer = Pacer::starting(Instant::now());
+        self.plots.clear();
+        self.mark_changed();
+        result
+    }
+
+    pub(crate) fn until_next_tick(&self) -> Duration {
+        self.rate().map_or(MAX_WAIT, |rate| self.pacer.until_due(Instant::now(), rate))
+    }
+
+    pub(crate) fn run_due_ticks(&mut self) {
+        let started = Instant::now();
+        while let Some(rate) = self.rate()
+            && started.elapsed() < TIME_SLICE
+            && self.pacer.take(Instant::now(), rate)
+        {
+            self.advance();
+        }
+    }
+
+    fn reload_or_start(&mut self, build: Build, build_time: Duration) {
+        let Some(runner) = &mut self.runner else { return self.start(build) };
+        if let Some(replay) = &mut self.replay {
+            replay.rerun_under(&build, &self.player);
+        }
+        let (tick, migration) = (*runner.history().end(), runs_live::swap(runner, build));
+        self.migrations.record(Cause::Reload(build_time), tick, &migration);
+        self.mark_changed();
+        match self.fault.take() {
+            Some(FaultReport { tick: None, .. }) => self.restart(),
+            Some(_) => self.pacer = Pacer::starting(Instant::now()),
+            None => {}
+        }
+        (self.on_event)(Event::Reloaded(migration.clone()));
+        self.notify_hook_of_reload(&migration);
+    }
+
+    /// Ticks a second, or `None` while the game is stopped.
+    fn rate(&self) -> Option<f64> {
+        let runner = self.runner.as_ref().filter(|_| self.is_playing && self.fault.is_none())?;
+        Some((runner.newest_game().tick_rate * self.speed).clamp(1e-9, 1e9))
+    }
+
+    /// One tick of the replay, or else of the game.
+    fn advance(&mut self) {
+        self.steps += 1;
+        if let Some(replay) = &mut self.replay {
+            if let Some(rerun) = replay.advance() {
+                self.tones.collect(rerun.memory(Side::New), rerun.ticks());
+            }
+            replay.rerun.iter().for_each(|rerun| self.plots.sample_rerun(rerun));
+            return;
+        }
+        self.start_recording();
+        let Some(runner) = &mut self.runner else { return };
+        let tick = runner.ticks();
+        if runner.is_in_past() {
+            // Resuming discards the later ticks, and their marks.
+            self.changes += 1;
+            self.plots.forget_from(tick);
+        }
+        // A debugger resumes the game itself, since it may be in the middle of this tick.
+        if self.tick_hook.is_some() {
+            return self.call_hook(ResumeHint::Certain, |hook, game| hook.tick(game));
+        }
+        let migration = runner.resume();
+        self.controls.apply(runner);
+        let outcome = runner.tick();
+        migration.into_iter().for_each(|migration| self.report_resume(tick, migration));
+        self.end_tick(outcome);
+    }
+
+    fn end_tick(&mut self, outcome: Result<(), FaultReport>) {
+        let Some(runner) = &mut self.runner else { return };
+        match outcome {
+            Ok(()) => {
+                self.controls.end_tick();
+                self.tones.collect(runner.memory(), runner.ticks());
+                self.plots.sample_tick(runner);
+                if !runner.is_recording()
+                    && let Err(error) = runner.stop_recording()
+                {
+                    self.warn(error.to_string());
+                }
+            }
+            Err(fault) => self.stop_at_fault(fault),
+        }
+    }
+
+    /// A tap counts only while the game is ticking. At any other time, a key counts while it is
+    /// held.
+    fn forget_idle_taps(&mut self) {
+        if self.rate().is_none() || self.replay.is_some() {
+            self.controls.forget_taps();
+        }
+    }
+
+    fn stop_at_fault(&mut self, fault: FaultReport) {
+        self.fault = Some(fault.clone());
+        self.mark_changed();
+        (self.on_event)(Event::Faulted(fault));
+    }
+
+    fn fail_build(&mut self, error: BuildError) {
+        self.build_error = Some(error.clone());
+        self.mark_changed();
+        (self.on_event)(Event::BuildFailed(error.clone()));
+        if let Some(hook) = &mut self.tick_hook {
+            hook.build_failed(&error);
+        }
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.warning = Some(warning.clone());
+        self.mark_changed();
+        (self.on_event)(Event::Warned(warning));
+    }
+
+    fn mark_changed(&mut self) {
+        self.changes += 1;
+        self.controls.invalidate_applied();
     }
 }

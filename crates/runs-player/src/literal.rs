@@ -1,6 +1,6 @@
-//! Reading what a person types for a value: a literal of RUNS or of JSON, with some leeway.
+//! A lenient parser for a value that the user types: a literal of RUNS or of JSON.
 //!
-//! Only the place's type can tell `12` the number from `12` the string, so the type leads.
+//! It is type-directed, since only the place's type can tell `12` the number from `12` the string.
 
 use runs_ir::{Encoding, EnumType, RecordType, Repr, Type, Value, json};
 use serde_json::{Map, Value as Json};

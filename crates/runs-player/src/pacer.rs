@@ -1,39 +1,39 @@
-//! When ticks are due.
+//! A fixed-timestep accumulator, which says when ticks are due.
 
 use std::time::{Duration, Instant};
 
 /// A game that falls further behind than this slows down, and does not rush to catch up.
-const MOST_SECONDS_BEHIND: f64 = 0.25;
-pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(1);
+const MAX_SECONDS_BEHIND: f64 = 0.25;
+pub(crate) const MAX_WAIT: Duration = Duration::from_secs(1);
 
 /// Rates are in ticks a second.
 pub(crate) struct Pacer {
     /// The ticks that were due at `counted` and have not been taken.
-    owed: f64,
-    counted: Instant,
+    accumulated: f64,
+    updated_at: Instant,
 }
 
 impl Pacer {
     pub(crate) fn starting(now: Instant) -> Pacer {
-        Pacer { owed: 0.0, counted: now }
+        Pacer { accumulated: 0.0, updated_at: now }
     }
 
     /// Says whether a tick is due, and if so counts it as run.
     pub(crate) fn take(&mut self, now: Instant, rate: f64) -> bool {
-        let owed = self.owed_at(now, rate);
-        let is_due = owed >= 1.0;
-        *self = Pacer { owed: owed - f64::from(is_due), counted: now };
+        let accumulated = self.accumulated_at(now, rate);
+        let is_due = accumulated >= 1.0;
+        *self = Pacer { accumulated: accumulated - f64::from(is_due), updated_at: now };
         is_due
     }
 
     pub(crate) fn until_due(&self, now: Instant, rate: f64) -> Duration {
-        let seconds = (1.0 - self.owed_at(now, rate)) / rate;
-        Duration::from_secs_f64(seconds.clamp(0.0, LONGEST_WAIT.as_secs_f64()))
+        let seconds = (1.0 - self.accumulated_at(now, rate)) / rate;
+        Duration::from_secs_f64(seconds.clamp(0.0, MAX_WAIT.as_secs_f64()))
     }
 
-    fn owed_at(&self, now: Instant, rate: f64) -> f64 {
-        let owed = self.owed + (now - self.counted).as_secs_f64() * rate;
-        owed.min(2.0 + rate * MOST_SECONDS_BEHIND)
+    fn accumulated_at(&self, now: Instant, rate: f64) -> f64 {
+        let accumulated = self.accumulated + (now - self.updated_at).as_secs_f64() * rate;
+        accumulated.min(2.0 + rate * MAX_SECONDS_BEHIND)
     }
 }
 

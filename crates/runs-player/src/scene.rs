@@ -1,4 +1,4 @@
-//! Packing what a view drew into 32-bit words, which `page/shape.js` reads.
+//! The display list: what a view drew, packed into 32-bit words, which `page/shape.js` reads.
 //!
 //! A shape is `kind | count << 8`, then `0xAARRGGBB`, then floats: a thickness, which is -1 for a
 //! filled shape, and then
@@ -14,7 +14,7 @@
 use runs_ir::{Flat, Memory, Region, Type, Value};
 use serde::Serialize;
 
-use crate::shape::{Leaves, field, for_each_record};
+use crate::view_records::{FieldOffsets, field, for_each_record};
 
 #[derive(Serialize)]
 pub(crate) struct Scene {
@@ -69,9 +69,10 @@ impl Scene {
     }
 
     fn cameras(&mut self, ty: &Type, output: Flat) -> Option<()> {
-        let leaves = Leaves::of(ty, ["center.x", "center.y", "width", "height", "background"])?;
+        let offsets =
+            FieldOffsets::of(ty, ["center.x", "center.y", "width", "height", "background"])?;
         for_each_record(output, &mut |camera| {
-            let numbers @ [x, y, width, height, background] = leaves.read(camera);
+            let numbers @ [x, y, width, height, background] = offsets.read(camera);
             if numbers.iter().all(|it| it.is_finite()) && width > 0.0 && height > 0.0 {
                 self.camera = Camera { x, y, width, height, background: background as u32 };
             }
@@ -80,49 +81,51 @@ impl Scene {
     }
 
     fn lines(&mut self, ty: &Type, output: Flat) -> Option<()> {
-        let ends = Leaves::of(ty, ["start.x", "start.y", "end.x", "end.y"])?;
-        let style = Leaves::of(ty, ["color", "opacity", "thickness"])?;
+        let ends = FieldOffsets::of(ty, ["start.x", "start.y", "end.x", "end.y"])?;
+        let style = FieldOffsets::of(ty, ["color", "opacity", "thickness"])?;
         for_each_record(output, &mut |line| {
             let [x0, y0, x1, y1] = ends.read(line);
             let [color, opacity, thickness] = style.read(line);
-            let ends = [self.seen([x0, y0]), self.seen([x1, y1])];
+            let ends = [self.camera_relative([x0, y0]), self.camera_relative([x1, y1])];
             self.add(Kind::Line, 2, [color, opacity, thickness.abs()], ends.as_flattened());
         });
         Some(())
     }
 
     fn circles(&mut self, ty: &Type, output: Flat) -> Option<()> {
-        let (leaves, style) = (Leaves::of(ty, ["center.x", "center.y", "radius"])?, style_of(ty)?);
+        let (offsets, style) =
+            (FieldOffsets::of(ty, ["center.x", "center.y", "radius"])?, style_of(ty)?);
         for_each_record(output, &mut |circle| {
-            let [x, y, radius] = leaves.read(circle);
-            let [x, y] = self.seen([x, y]);
+            let [x, y, radius] = offsets.read(circle);
+            let [x, y] = self.camera_relative([x, y]);
             self.add(Kind::Circle, 0, style(circle), &[radius.abs(), x, y]);
         });
         Some(())
     }
 
     fn rectangles(&mut self, ty: &Type, output: Flat) -> Option<()> {
-        let leaves = Leaves::of(ty, ["center.x", "center.y", "width", "height", "angle"])?;
+        let offsets = FieldOffsets::of(ty, ["center.x", "center.y", "width", "height", "angle"])?;
         let style = style_of(ty)?;
         for_each_record(output, &mut |rectangle| {
-            let [x, y, width, height, angle] = leaves.read(rectangle);
+            let [x, y, width, height, angle] = offsets.read(rectangle);
             let corners = [[-width, -height], [width, -height], [width, height], [-width, height]];
-            let corners = corners.map(placed(self.seen([x, y]), angle, 0.5));
+            let corners = corners.map(transform(self.camera_relative([x, y]), angle, 0.5));
             self.add(Kind::Polygon, 4, style(rectangle), corners.as_flattened());
         });
         Some(())
     }
 
     fn polygons(&mut self, ty: &Type, output: Flat) -> Option<()> {
-        let leaves = Leaves::of(ty, ["position.x", "position.y", "angle", "scale"])?;
+        let offsets = FieldOffsets::of(ty, ["position.x", "position.y", "angle", "scale"])?;
         let (points, list) = field(ty, "points")?;
-        let point = Leaves::of(&list.as_list()?.element, ["x", "y"])?;
+        let point = FieldOffsets::of(&list.as_list()?.element, ["x", "y"])?;
         let style = style_of(ty)?;
         for_each_record(output, &mut |polygon| {
-            let [x, y, angle, scale] = leaves.read(polygon);
+            let [x, y, angle, scale] = offsets.read(polygon);
             let points = polygon.part(points).into_iter().flat_map(Flat::contents);
             let points = points.map(|it| point.read(it));
-            let points: Vec<_> = points.map(placed(self.seen([x, y]), angle, scale)).collect();
+            let points: Vec<_> =
+                points.map(transform(self.camera_relative([x, y]), angle, scale)).collect();
             self.add(Kind::Polygon, points.len(), style(polygon), points.as_flattened());
         });
         Some(())
@@ -131,8 +134,8 @@ impl Scene {
     fn texts(&mut self, ty: &Type, output: Flat) -> Option<()> {
         let ((template, _), (numbers, list)) = (field(ty, "text")?, field(ty, "numbers")?);
         list.as_list().filter(|list| list.element == Type::FLOAT)?;
-        let place = Leaves::of(ty, ["position.x", "position.y", "size", "align"])?;
-        let look = Leaves::of(ty, ["color", "opacity", "decimals"])?;
+        let place = FieldOffsets::of(ty, ["position.x", "position.y", "size", "align"])?;
+        let style = FieldOffsets::of(ty, ["color", "opacity", "decimals"])?;
         for_each_record(output, &mut |text| {
             let Some(Value::String(template)) = text.part(template).map(Flat::value) else {
                 return;
@@ -140,10 +143,10 @@ impl Scene {
             let numbers = text.part(numbers).into_iter().flat_map(Flat::contents).map(finite);
             let Some(numbers) = numbers.collect::<Option<Vec<_>>>() else { return };
             let ([x, y, size, align], [color, opacity, decimals]) =
-                (place.read(text), look.read(text));
-            let [x, y] = self.seen([x, y]);
+                (place.read(text), style.read(text));
+            let [x, y] = self.camera_relative([x, y]);
             if self.add(Kind::Text, align as usize, [color, opacity, FILLED], &[size.abs(), x, y]) {
-                self.texts.push(filled_in(&template, &numbers, decimals as usize));
+                self.texts.push(interpolate(&template, &numbers, decimals as usize));
             }
         });
         Some(())
@@ -165,23 +168,23 @@ impl Scene {
         can_be_drawn
     }
 
-    fn seen(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    fn camera_relative(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         [x - self.camera.x, y - self.camera.y]
     }
 }
 
 /// How to read the style of a shape that may be filled.
 fn style_of(ty: &Type) -> Option<impl Fn(Flat) -> Style + use<>> {
-    let leaves = Leaves::of(ty, ["color", "opacity", "thickness", "filled"])?;
+    let offsets = FieldOffsets::of(ty, ["color", "opacity", "thickness", "filled"])?;
     Some(move |shape: Flat| {
-        let [color, opacity, thickness, filled] = leaves.read(shape);
+        let [color, opacity, thickness, filled] = offsets.read(shape);
         let is_filled = filled != 0.0 && thickness.is_finite();
         [color, opacity, if is_filled { FILLED } else { thickness.abs() }]
     })
 }
 
 /// Scales a point, turns it, and moves it.
-fn placed(position: [f64; 2], angle: f64, scale: f64) -> impl Fn([f64; 2]) -> [f64; 2] {
+fn transform(position: [f64; 2], angle: f64, scale: f64) -> impl Fn([f64; 2]) -> [f64; 2] {
     let (sin, cos) = angle.sin_cos();
     move |[x, y]| {
         [position[0] + scale * (x * cos - y * sin), position[1] + scale * (x * sin + y * cos)]
@@ -195,7 +198,7 @@ fn finite(number: Flat) -> Option<f64> {
     }
 }
 
-fn filled_in(template: &str, numbers: &[f64], decimals: usize) -> String {
+fn interpolate(template: &str, numbers: &[f64], decimals: usize) -> String {
     let mut pieces = template.splitn(numbers.len() + 1, "{}");
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for (piece, &value) in pieces.zip(numbers) {

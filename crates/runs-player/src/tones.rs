@@ -1,15 +1,15 @@
-//! The tones of recent ticks, numbered so that each listener gets each one once.
+//! A ring buffer of the tones of recent ticks, numbered so that each listener gets each one once.
 
 use std::collections::VecDeque;
 
 use runs_ir::{Game, Memory, Name, Region};
 use serde::Serialize;
 
-use crate::shape::{Leaves, for_each_record};
+use crate::view_records::{FieldOffsets, for_each_record};
 
 /// A listener that is further behind than this misses the oldest.
-const TONES_KEPT: usize = 1024;
-const LONGEST_SECONDS: f64 = 10.0;
+const MAX_TONES: usize = 1024;
+const MAX_SECONDS: f64 = 10.0;
 /// The members of `view:wave`.
 const WAVES: [&str; 5] = ["square", "sine", "triangle", "sawtooth", "noise"];
 
@@ -27,28 +27,28 @@ pub(crate) struct Tone {
 #[derive(Default)]
 pub(crate) struct Tones {
     /// The `produces:` entries that hold tones, by where they are.
-    sources: Vec<(Region, usize, Leaves<6>)>,
+    sources: Vec<(Region, usize, FieldOffsets<6>)>,
     recent: VecDeque<Tone>,
     count: usize,
 }
 
 impl Tones {
-    pub(crate) fn listen_to(&mut self, game: &Game) {
+    pub(crate) fn bind(&mut self, game: &Game) {
         let source = |name: &Name| {
             let (region, position) = game.tick.home(name, Region::Produces);
             let ty = game.tick.ty(region).as_record()?.fields()[position].ty.innermost();
             let paths = ["frequency", "slide", "duration", "volume", "pan", "wave"];
-            Some((region, position, Leaves::of(ty, paths)?))
+            Some((region, position, FieldOffsets::of(ty, paths)?))
         };
         self.sources = game.produced.iter().filter_map(source).collect();
     }
 
-    /// Takes the tones of a tick that has just run under the game that is listened to.
-    pub(crate) fn hear(&mut self, memory: &Memory, tick: u64) {
-        for (region, position, leaves) in &self.sources {
+    /// Collects the tones of a tick that has just run under the game that is bound.
+    pub(crate) fn collect(&mut self, memory: &Memory, tick: u64) {
+        for (region, position, offsets) in &self.sources {
             let Some(produced) = memory.flat(*region).part(*position) else { continue };
             for_each_record(produced, &mut |tone| {
-                let numbers = leaves.read(tone);
+                let numbers = offsets.read(tone);
                 let [frequency, slide, duration, volume, pan, wave] = numbers;
                 if numbers.iter().all(|it| it.is_finite()) && duration > 0.0 && volume > 0.0 {
                     self.count += 1;
@@ -56,7 +56,7 @@ impl Tones {
                         tick,
                         frequency,
                         slide,
-                        duration: duration.min(LONGEST_SECONDS),
+                        duration: duration.min(MAX_SECONDS),
                         volume: volume.min(1.0),
                         pan: pan.clamp(-1.0, 1.0),
                         wave: WAVES[wave as usize],
@@ -64,7 +64,7 @@ impl Tones {
                 }
             });
         }
-        self.recent.drain(..self.recent.len().saturating_sub(TONES_KEPT));
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_TONES));
     }
 
     /// How many there have ever been.

@@ -1,4 +1,4 @@
-//! Serving the page and its socket, on loopback.
+//! The HTTP server for the page and its socket, on loopback.
 
 mod assets;
 mod guard;
@@ -14,7 +14,7 @@ use axum::routing::get;
 use tokio::net::TcpListener;
 
 use self::guard::Guard;
-use crate::Host;
+use crate::Player;
 
 /// It needs a tokio runtime whose threads have [`runs_workspace::STACK_BYTES`] of stack.
 pub struct Server {
@@ -26,7 +26,9 @@ impl Server {
     /// Port 0 means any that is free.
     pub async fn bind(port: u16) -> io::Result<Server> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
-        let guard = Guard::new(listener.local_addr()?.port())?;
+        let port = listener.local_addr()?.port();
+        let guard = Guard::new(port)?;
+        tracing::info!(port, "serving the page");
         Ok(Server { listener, guard })
     }
 
@@ -36,14 +38,14 @@ impl Server {
     }
 
     /// Goes on until it is dropped.
-    pub async fn serve(self, host: Host) -> io::Result<()> {
+    pub async fn serve(self, player: Player) -> io::Result<()> {
         let file = async |Path((_, name)): Path<(String, String)>| assets::file(&name);
         let routes = Router::new()
             .route("/{secret}/", get(async || assets::file("index.html")))
             .route("/{secret}/socket", get(socket::open))
             .route("/{secret}/{file}", get(file))
             .layer(from_fn_with_state(self.guard, guard::check))
-            .with_state(host);
+            .with_state(player);
         // Frames and key presses are small, and must not wait to be sent with others.
         let listener =
             axum::serve::ListenerExt::tap_io(self.listener, |it| _ = it.set_nodelay(true));

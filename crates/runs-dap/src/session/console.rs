@@ -1,4 +1,4 @@
-//! The commands that start with a colon, through which any client can go backwards.
+//! The console commands that start with a colon, through which any client can go backwards.
 
 use dap::requests::EvaluateArguments;
 use dap::responses::EvaluateResponse;
@@ -7,7 +7,7 @@ use runs_debug::{BreakpointRequest, BreakpointTarget, ResumeAction};
 
 use super::Session;
 use crate::breakpoints::Group;
-use crate::wire::{Answer, Request, body};
+use crate::messages::{Request, RequestResult, body};
 
 /// Each one's name, what it takes, and what it does.
 const COMMANDS: [(&str, &str, &str); 10] = [
@@ -24,29 +24,33 @@ const COMMANDS: [(&str, &str, &str); 10] = [
 ];
 
 impl Session {
-    /// Takes the text after the colon.
-    pub(super) fn obey(
+    /// Runs a command, given the text after its colon.
+    pub(super) fn run_console_command(
         &mut self,
         text: &str,
         arguments: &EvaluateArguments,
         request: &Request,
-    ) -> Answer {
+    ) -> RequestResult {
         let (name, rest) =
             text.split_once(char::is_whitespace).map_or((text, ""), |it| (it.0, it.1.trim()));
         let known = COMMANDS.iter().find(|command| command.0 == name);
-        let (_, takes, _) =
+        let (_, parameters, _) =
             known.ok_or_else(|| format!("there is no command `:{name}`; try `:help`"))?;
-        let usage = || format!("write `:{name}{takes}`");
+        let usage = || format!("write `:{name}{parameters}`");
         // An editor evaluates these by itself, at every stop.
-        let is_unasked = matches!(
+        let is_automatic = matches!(
             arguments.context,
             Some(EvaluateArgumentsContext::Watch | EvaluateArgumentsContext::Hover)
         );
         if name == "help" {
-            return say(COMMANDS
-                .map(|(name, takes, does)| format!("{:<20}{does}", format!(":{name}{takes}")))
-                .join("\n"));
-        } else if is_unasked && name != "why" {
+            return text_result(
+                COMMANDS
+                    .map(|(name, parameters, help)| {
+                        format!("{:<20}{help}", format!(":{name}{parameters}"))
+                    })
+                    .join("\n"),
+            );
+        } else if is_automatic && name != "why" {
             return Err(format!("`:{name}` is for the console"));
         }
         let inspector = self.state.inspector()?;
@@ -64,7 +68,7 @@ impl Session {
             ("why", place) if !place.is_empty() => {
                 let place = place.to_owned();
                 return self.defer(request, move |controller, target| {
-                    say(controller.why(target, &frame, &place)?)
+                    text_result(controller.why(target, &frame, &place)?)
                 });
             }
             ("watch" | "unwatch", place) => {
@@ -74,21 +78,21 @@ impl Session {
                 let (place, value) = assignment.split_once('=').ok_or_else(usage)?;
                 let (_, path) = self.state_path(arguments.frame_id, place)?;
                 return self.set(request, &frame, path, value, |now| {
-                    say(format!("{} = {}", now.name, now.summary()))
+                    text_result(format!("{} = {}", now.name, now.summary()))
                 });
             }
             _ => return Err(usage()),
         };
-        let doing = match action {
+        let status = match action {
             ResumeAction::Goto(tick) => format!("going to tick {tick}"),
             _ => "going back".into(),
         };
         self.resume(action)?;
-        self.tell_continued();
-        say(doing)
+        self.send_continued();
+        text_result(status)
     }
 
-    fn watch(&mut self, is_wanted: bool, frame_id: Option<i64>, place: &str) -> Answer {
+    fn watch(&mut self, is_wanted: bool, frame_id: Option<i64>, place: &str) -> RequestResult {
         let mut watched = self.breakpoints.watched();
         if !place.is_empty() {
             let path = self.state_path(frame_id, place)?.1.to_string();
@@ -97,11 +101,11 @@ impl Session {
         } else if !is_wanted {
             watched.clear();
         }
-        let wishes = watched
+        let requests = watched
             .iter()
             .map(|path| BreakpointRequest::new(0, BreakpointTarget::Data(path.clone())));
-        self.set_breakpoints((Group::Console, wishes.collect()))?;
-        say(format!(
+        self.set_breakpoints((Group::Console, requests.collect()))?;
+        text_result(format!(
             "watching {}",
             if watched.is_empty() { "nothing".into() } else { watched.join(", ") }
         ))
@@ -112,10 +116,10 @@ impl Session {
 pub(super) fn complete_command(text: &str) -> Option<Vec<CompletionItem>> {
     let typed = text.trim_start().strip_prefix(':').filter(|typed| !typed.contains(' '))?;
     let items =
-        COMMANDS.iter().filter(|command| command.0.starts_with(typed)).map(|(name, _, does)| {
+        COMMANDS.iter().filter(|command| command.0.starts_with(typed)).map(|(name, _, help)| {
             CompletionItem {
                 label: format!(":{name}"),
-                detail: Some((*does).into()),
+                detail: Some((*help).into()),
                 type_field: Some(CompletionItemType::Keyword),
                 length: Some(typed.len() as i64 + 1),
                 ..CompletionItem::default()
@@ -124,6 +128,6 @@ pub(super) fn complete_command(text: &str) -> Option<Vec<CompletionItem>> {
     Some(items.collect())
 }
 
-fn say(result: String) -> Answer {
+fn text_result(result: String) -> RequestResult {
     body(EvaluateResponse { result, ..EvaluateResponse::default() })
 }

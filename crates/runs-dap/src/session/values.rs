@@ -11,13 +11,13 @@ use serde_json::json;
 
 use super::Session;
 use super::console::complete_command;
-use crate::wire::{Answer, Reply, Request, body};
+use crate::messages::{Reply, Request, RequestResult, body};
 
 impl Session {
-    pub(super) fn evaluate(&mut self, request: &Request) -> Answer {
+    pub(super) fn evaluate(&mut self, request: &Request) -> RequestResult {
         let arguments: EvaluateArguments = request.arguments()?;
         if let Some(command) = arguments.expression.trim().strip_prefix(':') {
-            return self.obey(command, &arguments, request);
+            return self.run_console_command(command, &arguments, request);
         }
         let (inspector, debuggee) = self.state.at_stop(&self.debuggee)?;
         let (sources, frame) = (debuggee.sources.lock(), inspector.frame(arguments.frame_id)?);
@@ -27,7 +27,7 @@ impl Session {
         body(inspector.result(value))
     }
 
-    pub(super) fn complete(&mut self, arguments: CompletionsArguments) -> Answer {
+    pub(super) fn complete(&mut self, arguments: CompletionsArguments) -> RequestResult {
         let text = self.client.before(&arguments.text, arguments.line, arguments.column);
         if let Some(targets) = complete_command(text) {
             return body(CompletionsResponse { targets });
@@ -50,13 +50,13 @@ impl Session {
         body(CompletionsResponse { targets: targets.collect() })
     }
 
-    pub(super) fn set_variable(&mut self, request: &Request) -> Answer {
+    pub(super) fn set_variable(&mut self, request: &Request) -> RequestResult {
         let SetVariableArguments { variables_reference, name, value, .. } = request.arguments()?;
-        let (frame, path) = self.state.inspector()?.home(variables_reference, &name)?;
+        let (frame, path) = self.state.inspector()?.state_path(variables_reference, &name)?;
         self.set(request, &frame, path, &value, show_set)
     }
 
-    pub(super) fn set_expression(&mut self, request: &Request) -> Answer {
+    pub(super) fn set_expression(&mut self, request: &Request) -> RequestResult {
         let SetExpressionArguments { expression, value, frame_id, .. } = request.arguments()?;
         let (frame, path) = self.state_path(frame_id, &expression)?;
         self.set(request, &frame, path, &value, show_set)
@@ -65,9 +65,9 @@ impl Session {
     pub(super) fn data_breakpoint_info(
         &mut self,
         arguments: DataBreakpointInfoArguments,
-    ) -> Answer {
+    ) -> RequestResult {
         let found = match arguments.variables_reference.filter(|&id| id != 0) {
-            Some(id) => self.state.inspector()?.home(id, &arguments.name),
+            Some(id) => self.state.inspector()?.state_path(id, &arguments.name),
             None => self.state_path(arguments.frame_id, &arguments.name),
         };
         // The `null` is required here, so this is not for the corrections, which drop it.
@@ -96,8 +96,8 @@ impl Session {
         frame: &Frame,
         path: StatePath,
         text: &str,
-        answer: fn(Variable) -> Answer,
-    ) -> Answer {
+        answer: fn(Variable) -> RequestResult,
+    ) -> RequestResult {
         let (inspector, debuggee) = self.state.at_stop(&self.debuggee)?;
         let value = debuggee.sources.lock().value_for(inspector.stop(), frame, &path, text)?;
         self.defer(request, move |controller, target| {
@@ -106,7 +106,7 @@ impl Session {
     }
 }
 
-fn show_set(now: Variable) -> Answer {
+fn show_set(now: Variable) -> RequestResult {
     body(SetVariableResponse {
         value: now.summary(),
         type_field: Some(now.ty.to_string()),

@@ -1,8 +1,8 @@
-//! Letting only the player's own page in.
+//! Access control, which admits only the player's own page.
 //!
 //! Any site in the browser can send requests to loopback. The secret keeps out those that were not
-//! given the URL, `Origin` those that are another page, and `Host` those that point their own name
-//! at 127.0.0.1.
+//! given the URL. Checking `Origin` prevents cross-site requests, and checking `Host` prevents DNS
+//! rebinding.
 
 use std::io;
 
@@ -11,7 +11,7 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use subtle::ConstantTimeEq;
+use runs_live::Secret;
 
 const HEADERS: [(HeaderName, &str); 5] = [
     (
@@ -28,35 +28,33 @@ const HEADERS: [(HeaderName, &str); 5] = [
 #[derive(Clone)]
 pub(super) struct Guard {
     port: u16,
-    secret: String,
+    secret: Secret,
 }
 
 impl Guard {
     pub(super) fn new(port: u16) -> io::Result<Guard> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-        Ok(Guard { port, secret: format!("{:032x}", u128::from_le_bytes(bytes)) })
+        Ok(Guard { port, secret: Secret::generate()? })
     }
 
     pub(super) fn url(&self) -> String {
-        format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
+        format!("http://127.0.0.1:{}/{}/", self.port, self.secret.expose())
     }
 
-    fn objection(&self, request: &Request) -> Option<&'static str> {
+    fn reason_to_refuse(&self, request: &Request) -> Option<&'static str> {
         let text = |name| request.headers().get(name).map(|it| it.to_str().unwrap_or_default());
-        let host = text(header::HOST).unwrap_or_default();
+        let player = text(header::HOST).unwrap_or_default();
         // A browser leaves out the origin of a plain visit, but never that of a socket.
         let is_own_page = match text(header::ORIGIN) {
-            Some(origin) => origin.strip_prefix("http://") == Some(host),
+            Some(origin) => origin.strip_prefix("http://") == Some(player),
             None => text(header::UPGRADE).is_none(),
         };
         let secret = request.uri().path().split('/').nth(1).unwrap_or_default();
         // Any port will do, since a tunnel from another machine may have its own.
-        if !matches!(host.split(':').next(), Some("127.0.0.1" | "localhost")) {
+        if !matches!(player.split(':').next(), Some("127.0.0.1" | "localhost")) {
             Some("The player answers only as 127.0.0.1 or localhost.")
         } else if !is_own_page {
             Some("The player answers only its own page.")
-        } else if secret.as_bytes().ct_ne(self.secret.as_bytes()).into() {
+        } else if !self.secret.matches(secret.as_bytes()) {
             Some("Open the address that `runs play` printed. It is new each time.")
         } else {
             None
@@ -65,8 +63,11 @@ impl Guard {
 }
 
 pub(super) async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
-    let mut response = match guard.objection(&request) {
-        Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
+    let mut response = match guard.reason_to_refuse(&request) {
+        Some(reason) => {
+            tracing::info!(reason, "refused a request");
+            (StatusCode::FORBIDDEN, reason).into_response()
+        }
         None => next.run(request).await,
     };
     response

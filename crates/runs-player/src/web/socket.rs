@@ -1,7 +1,8 @@
-//! One page's connection. `page/protocol.d.ts` is the other side.
+//! One page's WebSocket. `page/protocol.d.ts` is the other side.
 //!
-//! Nothing is sent unasked, and the page asks for the next answer of a kind only once it has shown
-//! the last. Each kind has its own task, so a large frame never holds up a key press.
+//! The protocol is pull-based, which gives backpressure: the page requests the next response of a
+//! kind only once it has shown the last. Each kind has its own task, so a large frame never delays
+//! a key press.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,15 +17,16 @@ use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
 use tokio::task::{JoinHandle, JoinSet, block_in_place, spawn_blocking};
 use tokio::time::timeout;
+use tracing::{debug, info};
 
-use crate::rows::{Open, rows};
+use crate::host::{FrameUpdate, Notes, Status};
+use crate::inspector::{OpenBranches, rows};
 use crate::scene::Scene;
-use crate::session::{Notes, Sight, Status};
 use crate::tones::Tone;
-use crate::{Command, Host};
+use crate::{Command, Player};
 
-const LARGEST_REQUEST_BYTES: usize = 64 << 10;
-const MOST_PLOTS: usize = 8;
+const MAX_REQUEST_BYTES: usize = 64 << 10;
+const MAX_PLOTS: usize = 8;
 /// An inspection waits this long for the past of its plots. After that, a later one brings it.
 const BACKFILL_WAIT: Duration = Duration::from_millis(300);
 
@@ -33,7 +35,7 @@ const BACKFILL_WAIT: Duration = Duration::from_millis(300);
 enum Request {
     Command(Command),
     Frame,
-    Inspect { open: Open, plots: Vec<String> },
+    Inspect { open: OpenBranches, plots: Vec<String> },
     TimePhases,
 }
 
@@ -46,70 +48,78 @@ struct Frame<'a> {
     tones: Vec<Tone>,
 }
 
-type Answers = mpsc::Sender<Message>;
+type Responses = mpsc::Sender<Message>;
 
-pub(super) async fn open(State(host): State<Host>, upgrade: WebSocketUpgrade) -> Response {
-    let upgrade =
-        upgrade.max_message_size(LARGEST_REQUEST_BYTES).max_frame_size(LARGEST_REQUEST_BYTES);
+pub(super) async fn open(State(player): State<Player>, upgrade: WebSocketUpgrade) -> Response {
+    let upgrade = upgrade.max_message_size(MAX_REQUEST_BYTES).max_frame_size(MAX_REQUEST_BYTES);
     upgrade.on_upgrade(async move |socket| {
-        converse(socket, &host).await;
-        host.command(Command::Release);
+        info!("a page connected");
+        serve_socket(socket, &player).await;
+        info!("a page disconnected");
+        player.command(Command::Release);
     })
 }
 
 /// Ends when the page or the game does.
-async fn converse(mut socket: WebSocket, host: &Host) -> Option<()> {
-    let (answers, mut outbox) = mpsc::channel(1);
-    let (want_frame, frames) = mpsc::channel(1);
-    let (want_inspection, inspections) = mpsc::channel(1);
-    let (want_timing, timings) = mpsc::channel(1);
+async fn serve_socket(mut socket: WebSocket, player: &Player) -> Option<()> {
+    let (responses, mut outbox) = mpsc::channel(1);
+    let (request_frame, frames) = mpsc::channel(1);
+    let (request_inspection, inspections) = mpsc::channel(1);
+    let (request_timing, timings) = mpsc::channel(1);
     let mut tasks = JoinSet::new();
-    tasks.spawn(answer_frames(host.clone(), frames, answers.clone()));
-    tasks.spawn(answer_inspections(host.clone(), inspections, answers.clone()));
-    tasks.spawn(answer_timings(host.clone(), timings, answers));
+    tasks.spawn(serve_frames(player.clone(), frames, responses.clone()));
+    tasks.spawn(serve_inspections(player.clone(), inspections, responses.clone()));
+    tasks.spawn(serve_timings(player.clone(), timings, responses));
     loop {
         let text = tokio::select! {
             _ = tasks.join_next() => return None,
-            answer = outbox.recv() => {
-                socket.send(answer?).await.ok()?;
+            response = outbox.recv() => {
+                socket.send(response?).await.ok()?;
                 continue;
             }
             message = socket.recv() => match message? {
                 Ok(Message::Text(text)) => text,
                 Ok(_) => continue,
                 // Such as a request that is too large, whose rest is never read.
-                Err(error) => return socket.send(refusal_of(error)).await.ok(),
+                Err(error) => return socket.send(refusal_message(error)).await.ok(),
             },
         };
         let mut refusal = None;
         match runs_files::json::from_str(&text) {
-            Ok(Request::Frame) => _ = want_frame.try_send(()),
-            Ok(Request::Inspect { open, plots }) => _ = want_inspection.try_send((open, plots)),
-            Ok(Request::TimePhases) => _ = want_timing.try_send(()),
+            Ok(Request::Frame) => _ = request_frame.try_send(()),
+            Ok(Request::Inspect { open, plots }) => _ = request_inspection.try_send((open, plots)),
+            Ok(Request::TimePhases) => _ = request_timing.try_send(()),
             Ok(Request::Command(command)) => {
-                refusal =
-                    host.command(command).arrival().await.ok()?.err().map(|it| it.to_string());
+                debug!(?command, "a page sent a command");
+                refusal = player.command(command).recv().await.ok()?.err().map(|it| it.to_string());
             }
             Err(error) => refusal = Some(format!("the request is malformed: {error}")),
         }
         if let Some(reason) = refusal {
-            socket.send(refusal_of(reason)).await.ok()?;
+            info!(reason, "refused a page's request");
+            socket.send(refusal_message(reason)).await.ok()?;
         }
     }
 }
 
-async fn answer_frames(host: Host, mut asked: mpsc::Receiver<()>, answers: Answers) -> Option<()> {
-    let mut seen = None;
+async fn serve_frames(
+    player: Player,
+    mut requests: mpsc::Receiver<()>,
+    responses: Responses,
+) -> Option<()> {
+    let mut revision = None;
     loop {
-        asked.recv().await?;
-        let sight = host.ask(move |session| session.sight(seen)).arrival().await.ok()?;
-        seen = Some(sight.seen);
-        answers.send(Message::binary(block_in_place(|| pack(sight)))).await.ok()?;
+        requests.recv().await?;
+        let update = player.query(move |host| host.frame_update(revision)).recv().await.ok()?;
+        revision = Some(update.revision);
+        responses.send(Message::binary(block_in_place(|| encode_frame(update)))).await.ok()?;
     }
 }
 
 /// The length of the JSON, the JSON padded to whole words, then each scene's words.
-fn pack(Sight { status, notes, scenes, view_fault, tones, .. }: Sight) -> Vec<u8> {
+fn encode_frame(
+    FrameUpdate { status, notes, scenes, view_fault, tones, .. }: FrameUpdate,
+) -> Vec<u8> {
     let frame = Frame { status, notes, scenes: scenes.as_deref(), view_fault, tones };
     let mut head = serde_json::to_vec(&frame).expect("every key is a string");
     head.resize(head.len().next_multiple_of(4), b' ');
@@ -120,61 +130,65 @@ fn pack(Sight { status, notes, scenes, view_fault, tones, .. }: Sight) -> Vec<u8
     bytes
 }
 
-async fn answer_inspections(
-    host: Host,
-    mut asked: mpsc::Receiver<(Open, Vec<String>)>,
-    answers: Answers,
+async fn serve_inspections(
+    player: Player,
+    mut requests: mpsc::Receiver<(OpenBranches, Vec<String>)>,
+    responses: Responses,
 ) -> Option<()> {
     let mut backfill: Option<JoinHandle<()>> = None;
     loop {
-        let (open, mut paths) = asked.recv().await?;
-        paths.truncate(MOST_PLOTS);
+        let (open, mut paths) = requests.recv().await?;
+        paths.truncate(MAX_PLOTS);
         if backfill.as_ref().is_none_or(JoinHandle::is_finished) {
-            let (paths, game) = (paths.clone(), host.clone());
-            if let Some(work) = host.ask(|session| session.backfill(paths)).arrival().await.ok()? {
-                let task = backfill.insert(spawn_blocking(move || work.run(&game)));
+            let (paths, player) = (paths.clone(), player.clone());
+            if let Some(work) = player.query(|host| host.backfill(paths)).recv().await.ok()? {
+                let task = backfill.insert(spawn_blocking(move || work.run(&player)));
                 _ = timeout(BACKFILL_WAIT, task).await;
             }
         }
-        let reply = host.ask(move |session| {
-            let of_region = |region| session.memory().map(|memory| rows(memory, region, &open));
-            (Region::ALL.map(of_region).map(Option::unwrap_or_default), session.plot(paths))
+        let reply = player.query(move |host| {
+            let of_region = |region| host.memory().map(|memory| rows(memory, region, &open));
+            (Region::ALL.map(of_region).map(Option::unwrap_or_default), host.plot(paths))
         });
-        let ([requires, state, produces], plots) = reply.arrival().await.ok()?;
-        let answer =
+        let ([requires, state, produces], plots) = reply.recv().await.ok()?;
+        let response =
             json!({ "requires": requires, "state": state, "produces": produces, "plots": plots });
-        answers.send(text_of(&answer)).await.ok()?;
+        responses.send(text_message(&response)).await.ok()?;
     }
 }
 
-async fn answer_timings(host: Host, mut asked: mpsc::Receiver<()>, answers: Answers) -> Option<()> {
+async fn serve_timings(
+    player: Player,
+    mut requests: mpsc::Receiver<()>,
+    responses: Responses,
+) -> Option<()> {
     let mut timer = None;
     loop {
-        asked.recv().await?;
-        let reply = host.ask(|session| session.game().cloned().zip(session.memory().cloned()));
-        let shown = reply.arrival().await.ok()?;
+        requests.recv().await?;
+        let reply = player.query(|host| host.game().cloned().zip(host.memory().cloned()));
+        let shown = reply.recv().await.ok()?;
         let phases = block_in_place(|| time_phases(&mut timer, shown?)).unwrap_or_default();
-        answers.send(text_of(&json!({ "phases": phases }))).await.ok()?;
+        responses.send(text_message(&json!({ "phases": phases }))).await.ok()?;
     }
 }
 
 /// Keeps the timer for as long as the program is the same, since making one compiles.
 fn time_phases(
-    kept: &mut Option<(Arc<Program>, PhaseTimer)>,
+    cached: &mut Option<(Arc<Program>, PhaseTimer)>,
     (game, memory): (Game, Memory),
 ) -> Option<Vec<Json>> {
-    if kept.as_ref().is_none_or(|(program, _)| !Arc::ptr_eq(program, &game.tick.program)) {
-        *kept = Some((game.tick.program.clone(), PhaseTimer::new(&game).ok()?));
+    if cached.as_ref().is_none_or(|(program, _)| !Arc::ptr_eq(program, &game.tick.program)) {
+        *cached = Some((game.tick.program.clone(), PhaseTimer::new(&game).ok()?));
     }
-    let phases = kept.as_mut()?.1.measure(&memory)?.into_iter();
+    let phases = cached.as_mut()?.1.measure(&memory)?.into_iter();
     let describe = |PhaseTime { name, line, time }| json!({ "name": name, "line": line, "nanoseconds": time.as_nanos() });
     Some(phases.map(describe).collect())
 }
 
-fn refusal_of(reason: impl ToString) -> Message {
-    text_of(&json!({ "refused": reason.to_string() }))
+fn refusal_message(reason: impl ToString) -> Message {
+    text_message(&json!({ "refused": reason.to_string() }))
 }
 
-fn text_of(answer: &Json) -> Message {
-    Message::text(answer.to_string())
+fn text_message(response: &Json) -> Message {
+    Message::text(response.to_string())
 }

@@ -4,10 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use runs_player::{Command, Event, Host, Options, Server, Start};
+use runs_dap::LocalHost;
+use runs_live::{Builder, discovery};
+use runs_player::{BUILD_OPTIONS, Command, Event, Options, Player, Server, Start};
 use runs_runtime::{Replay, Save};
 use runs_workspace::STACK_BYTES;
+use tokio::runtime::Runtime;
 
+use super::dap::adapter_config;
 use crate::game_files::{self, GameFiles};
 use crate::output::{self, GOOD, Status};
 use crate::{project, signals};
@@ -35,18 +39,19 @@ impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let options = self.options()?;
         let (workspace, package) = project::open_code(&self.path)?;
-        let program = runs_dap::identity(&workspace, package, &self.path)?;
-        let mut runtime = tokio::runtime::Builder::new_multi_thread();
-        let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build()?;
+        let builder = Builder::new(workspace, &self.path, package, BUILD_OPTIONS);
+        let program = discovery::program_key(&builder)?;
+        let runtime = web_runtime()?;
         let port = self.port.unwrap_or(0);
         let server = runtime.block_on(Server::bind(port));
         let server = server.with_context(|| format!("cannot listen on port {port}"))?;
 
         let url = server.url();
-        let host = Host::launch(workspace, self.path.clone(), options, tell)?;
-        runtime.spawn(server.serve(host.clone()));
-        let door = runs_dap::Door::open(program, host.clone(), url.clone());
-        if let Err(error) = &door {
+        let player = Player::launch(builder, options, print_event)?;
+        runtime.spawn(server.serve(player.clone()));
+        let local_host = LocalHost { target: player.attach_target(), url: Some(url.clone()) };
+        let registration = runs_dap::listen(program, local_host, adapter_config());
+        if let Err(error) = &registration {
             output::warn(format!("no debugger can attach: {error}"));
         }
         let (signalled, mut signals) = tokio::sync::mpsc::unbounded_channel();
@@ -62,7 +67,7 @@ impl Args {
         signals.blocking_recv();
         let finished = runtime.block_on(async {
             tokio::select! {
-                finished = self.finish(&host) => finished,
+                finished = self.finish(&player) => finished,
                 _ = signals.recv() => Err(anyhow!(signals::NOTHING_SAVED)),
             }
         });
@@ -71,17 +76,17 @@ impl Args {
     }
 
     /// Saves the moment that is shown, and ends the recording.
-    async fn finish(&self, host: &Host) -> anyhow::Result<()> {
+    async fn finish(&self, player: &Player) -> anyhow::Result<()> {
         // No tick may come between the two.
-        host.command(Command::Pause);
-        let saving = self.files.save.clone().map(|path| (host.save(), path));
-        let recorded = host.lend(|runner| runner.stop_recording()).arrival().await?;
+        player.command(Command::Pause);
+        let saving = self.files.save.clone().map(|path| (player.save(), path));
+        let recorded = player.with_runner(|runner| runner.stop_recording()).recv().await?;
         let saved = match saving {
             None => Ok(None),
             Some((save, path)) => {
                 let no_game =
                     || anyhow!("no game had started, so `{}` was not written", path.display());
-                let save = save.arrival().await?.ok_or_else(no_game)?;
+                let save = save.recv().await?.ok_or_else(no_game)?;
                 tokio::task::spawn_blocking(move || save.write(&path)).await?
             }
         };
@@ -100,7 +105,12 @@ impl Args {
     }
 }
 
-fn tell(event: Event) {
+/// The async runtime that the player's server needs.
+pub(super) fn web_runtime() -> io::Result<Runtime> {
+    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()
+}
+
+fn print_event(event: Event) {
     match event {
         Event::Reloaded(migration) => {
             output::say(format!("{GOOD}Reloaded{GOOD:#}"));
@@ -113,7 +123,7 @@ fn tell(event: Event) {
             output::warn(format!("the game runs, but code that it does not use has {count}"));
         }
         Event::Migrated { cause, migration } => output::warn_of_losses(cause, &migration),
-        Event::Replaying(account) => output::say(format!("{GOOD}Replaying{GOOD:#} {account}")),
+        Event::Replaying(summary) => output::say(format!("{GOOD}Replaying{GOOD:#} {summary}")),
         Event::Faulted(fault) => output::say(fault.render(output::base())),
         Event::Warned(warning) => output::warn(warning),
     }

@@ -1,7 +1,6 @@
 //! `runs run`
 
 mod game;
-mod reloader;
 mod replay;
 mod stdio;
 
@@ -9,15 +8,15 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::Error;
+use runs_live::{BuildOptions, Builder};
 use runs_runtime::{
     Build, FaultReport, HEADLESS_HISTORY_CAP, Migration, Mismatch, Remarks, Replay, ReplayError,
     ReplayFrom, Runner, Save, Script, StartError,
 };
 use serde_json::{Map, Value as Json, json};
 
-use self::game::Game;
-use self::reloader::Reloader;
-use self::replay::Ending;
+use self::game::SharedGame;
+use self::replay::RunEnd;
 use crate::game_files::GameFiles;
 use crate::output::{self, Status};
 use crate::project::{self, EngineChoice};
@@ -80,18 +79,18 @@ impl Args {
         output::warn_of_losses("loading", &migration);
         let script = Script::open(self.inputs.as_deref(), self.ticks.or(self.stdio.then_some(0)));
         let script = script.map_err(Error::msg)?;
-        let game = Game::start(runner, self.files.clone(), self.stdio)?;
-        let ending = match replay {
+        let game = SharedGame::start(runner, self.files.clone(), self.stdio)?;
+        let end = match replay {
             Some(replay) => replay::replay(&game, replay, self.ticks),
-            None => play(&game, script),
+            None => run_script(&game, script),
         };
-        let Ending { fault, mismatch } = ending.inspect_err(|_| game.abandon())?;
+        let RunEnd { fault, mismatch } = end.inspect_err(|_| game.abandon())?;
         if self.stdio && mismatch.is_none() {
-            let (path, entry) = (self.path.clone(), self.entry.clone());
-            let reloader = self.watch.then_some(Reloader { workspace, path, entry, engine });
+            let options = BuildOptions { entry: self.entry, engine, ..BuildOptions::default() };
+            let builder = self.watch.then(|| Builder::new(workspace, &self.path, package, options));
             let event = ("event".into(), "ready".into());
             let ready = [event].into_iter().chain(migration_member(&migration)).collect();
-            let status = stdio::serve(&game, reloader, &Json::Object(ready));
+            let status = stdio::serve(game.clone(), &self.path, builder, &Json::Object(ready));
             return match game.finish() {
                 Status::Fine => status,
                 failed => Ok(failed),
@@ -101,7 +100,7 @@ impl Args {
         let finished = game.finish();
         let remarks = Remarks { fault, members: members(&migration, mismatch.as_ref()) };
         output::unless_closed(game.lock().print(io::stdout(), output::base(), &remarks))?;
-        let status = conclude(remarks.fault, mismatch);
+        let status = report_end(remarks.fault, mismatch);
         Ok(if finished == Status::Fine { status } else { finished })
     }
 
@@ -123,12 +122,12 @@ impl Args {
     }
 }
 
-fn play(game: &Game, mut script: Script) -> anyhow::Result<Ending> {
+fn run_script(game: &SharedGame, mut script: Script) -> anyhow::Result<RunEnd> {
     let mut fault = None;
     while fault.is_none() && script.prepare().map_err(Error::msg)? {
         fault = script.tick(&mut game.lock()).map_err(Error::msg)?;
     }
-    Ok(Ending { fault, mismatch: None })
+    Ok(RunEnd { fault, mismatch: None })
 }
 
 fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
@@ -140,7 +139,7 @@ fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
     };
     let members = members(&Migration::default(), mismatch.as_ref());
     output::unless_closed(report.print(io::stdout(), output::base(), members))?;
-    Ok(conclude(report.fault, mismatch))
+    Ok(report_end(report.fault, mismatch))
 }
 
 /// What the output has after the game's values.
@@ -151,8 +150,8 @@ fn members(loaded: &Migration, mismatch: Option<&Mismatch>) -> Map<String, Json>
     migration_member(loaded).into_iter().chain(mismatch).collect()
 }
 
-/// Tells of what has ended the run.
-fn conclude(fault: Option<FaultReport>, mismatch: Option<Mismatch>) -> Status {
+/// Reports what has ended the run.
+fn report_end(fault: Option<FaultReport>, mismatch: Option<Mismatch>) -> Status {
     if let Some(fault) = &fault {
         output::say(fault.render(output::base()));
     }

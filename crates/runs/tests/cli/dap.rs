@@ -5,6 +5,7 @@ mod breakpoints;
 mod conditions;
 mod data;
 mod editing;
+mod embedded;
 mod faults;
 mod launch;
 mod playing;

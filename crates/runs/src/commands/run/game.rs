@@ -1,4 +1,5 @@
-//! The game of `runs run`, whose files are finished however the run ends.
+//! The game of `runs run`, shared with the signal handler so that its files are finished however
+//! the run ends.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -13,7 +14,7 @@ use crate::signals;
 
 /// The run holds the runner only for a tick at a time, and never while it waits for input. So a
 /// signal can take it between two ticks.
-pub(super) struct Game {
+pub(super) struct SharedGame {
     runner: Mutex<Runner>,
     files: GameFiles,
     /// How finishing the files went.
@@ -21,19 +22,20 @@ pub(super) struct Game {
     is_signalled: AtomicBool,
 }
 
-impl Game {
+impl SharedGame {
     /// Starts any recording. `is_endless` says that a signal is a usual way for this run to end.
     pub(super) fn start(
         mut runner: Runner,
         files: GameFiles,
         is_endless: bool,
-    ) -> anyhow::Result<Arc<Game>> {
+    ) -> anyhow::Result<Arc<SharedGame>> {
         if let Some(path) = &files.record {
             runner.record(path)?;
         }
         let writes = files.save.is_some() || files.record.is_some();
         let (runner, finished) = (Mutex::new(runner), OnceLock::new());
-        let game = Arc::new(Game { runner, files, finished, is_signalled: AtomicBool::new(false) });
+        let game =
+            Arc::new(SharedGame { runner, files, finished, is_signalled: AtomicBool::new(false) });
         if writes {
             let game = game.clone();
             signals::on_termination(move |status| game.on_signal(status, is_endless))?;
@@ -49,7 +51,7 @@ impl Game {
         self.runner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Tells of any failure.
+    /// Writes the save and ends the recording, and reports any failure.
     pub(super) fn finish(&self) -> Status {
         self.finish_files(&self.files, &mut self.lock())
     }
@@ -67,7 +69,7 @@ impl Game {
         })
     }
 
-    fn on_signal(self: &Arc<Game>, status: u8, is_endless: bool) {
+    fn on_signal(self: &Arc<SharedGame>, status: u8, is_endless: bool) {
         if self.is_signalled.swap(true, Ordering::Relaxed) {
             output::error(signals::NOTHING_SAVED);
             process::exit(status.into());

@@ -1,69 +1,115 @@
-//! `runs run --stdio`: another program is the host.
+//! `runs run --stdio`: another program, the client, sends inputs and reads the state.
 //!
-//! One thread reads lines and another compiles, and both send to the loop that ticks. So neither a
-//! silent host nor a slow build holds up the other.
+//! One thread reads lines and the live session compiles on another. Both queue jobs for the thread
+//! that ticks, so neither a silent client nor a slow build holds up the other.
 
-use std::io;
-use std::sync::mpsc;
-use std::thread;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{io, thread};
 
 use anyhow::Context;
-use runs_analysis::Diagnostic;
+use runs_analysis::{Code, Diagnostic, Location};
+use runs_ir::SourceFile;
+use runs_live::{Builder, Host, LiveSession, RebuildError, Version};
 use runs_runtime::{InputLine, InputLines, Remarks, Report};
-use runs_workspace::BuildError;
 use serde_json::{Value as Json, json};
 
-use super::reloader::Rebuilt;
-use super::{Game, Reloader};
+use super::SharedGame;
 use crate::output::{self, Status};
 
 /// How far reading may get ahead of the game.
 const QUEUE_LENGTH: usize = 8;
-/// A state up to this size is printed from a copy. So a host that has stopped reading cannot keep a
-/// signal from saving the game.
+/// A state up to this size is printed from a copy. So a client that has stopped reading cannot keep
+/// a signal from saving the game.
 const MAX_COPIED_BYTES: usize = 4 << 20;
 
-enum Event {
-    Line(io::Result<InputLine>),
-    EndOfInput,
-    Rebuilt(Result<Box<Rebuilt>, BuildError>),
+struct StdioHost {
+    game: Arc<SharedGame>,
+    /// The path that errors of the game as a whole are reported at.
+    root: PathBuf,
+    /// The session's own queue has no bound, so the lines wait here.
+    lines: mpsc::Receiver<io::Result<InputLine>>,
+    /// The first error, which ends the run.
+    outcome: anyhow::Result<()>,
 }
 
+/// With a builder, each saved edit is swapped in.
 pub(super) fn serve(
-    game: &Game,
-    reloader: Option<Reloader>,
+    game: Arc<SharedGame>,
+    root: &Path,
+    builder: Option<Builder>,
     ready: &Json,
 ) -> anyhow::Result<Status> {
-    let (sender, events) = mpsc::sync_channel(QUEUE_LENGTH);
-    if let Some(reloader) = reloader {
-        let sender = sender.clone();
-        reloader.start(move |build| _ = sender.send(Event::Rebuilt(build.map(Box::new))))?;
+    let mut session = LiveSession::new();
+    if let Some(builder) = builder {
+        session.watch(builder)?;
     }
+    let (handle, (sender, lines)) = (session.handle(), mpsc::sync_channel(QUEUE_LENGTH));
     thread::spawn(move || {
-        let lines = InputLines::new(io::stdin().lock()).map(Event::Line);
-        lines.chain([Event::EndOfInput]).try_for_each(|event| sender.send(event).ok())
+        for line in InputLines::new(io::stdin().lock()) {
+            if sender.send(line).is_err() {
+                return;
+            }
+            handle.send(StdioHost::answer_next_line);
+        }
+        handle.stop();
     });
     output::print_json(ready)?;
-    for event in events {
-        match event {
-            Event::Line(line) => answer(game, &line.context("cannot read standard input")?)?,
-            Event::EndOfInput => break,
-            Event::Rebuilt(Ok(rebuilt)) => output::print_json(&reload(game, *rebuilt)?)?,
-            Event::Rebuilt(Err(BuildError { diagnostics, .. })) => {
-                let diagnostics = to_json(&diagnostics);
-                output::print_json(
-                    &json!({ "event": "reload_failed", "diagnostics": diagnostics }),
-                )?;
-            }
-        }
-    }
-    Ok(Status::Fine)
+    let mut host = StdioHost { game, root: root.into(), lines, outcome: Ok(()) };
+    while host.outcome.is_ok() && session.run_jobs(&mut host, Duration::MAX) {}
+    host.outcome.map(|()| Status::Fine)
 }
 
-fn answer(game: &Game, line: &InputLine) -> anyhow::Result<()> {
+impl StdioHost {
+    fn answer_next_line(&mut self) {
+        self.unless_failed(|host| {
+            answer(&host.game, &host.lines.recv()?.context("cannot read standard input")?)
+        });
+    }
+
+    fn unless_failed(&mut self, work: impl FnOnce(&StdioHost) -> anyhow::Result<()>) {
+        if self.outcome.is_ok() {
+            self.outcome = work(self);
+        }
+    }
+
+    /// A client is shown only diagnostics, so an error that has none is given one.
+    fn print_failure(&self, error: RebuildError) -> anyhow::Result<()> {
+        let of_whole_game = |code| {
+            let file = Arc::new(SourceFile { path: self.root.clone(), text: "".into() });
+            vec![Diagnostic::new(code, Location { file, range: 0..0 }, error.to_string())]
+        };
+        let diagnostics = match &error {
+            RebuildError::Source(error) if !error.diagnostics.is_empty() => {
+                error.diagnostics.clone()
+            }
+            RebuildError::Source(_) => of_whole_game(Code::UnknownName),
+            RebuildError::Gone => of_whole_game(Code::UnreadableFile),
+            RebuildError::Load(_) => of_whole_game(Code::LimitExceeded),
+            RebuildError::Watch(error) => {
+                output::error(error);
+                return Ok(());
+            }
+        };
+        let line = json!({ "event": "reload_failed", "diagnostics": to_json(&diagnostics) });
+        Ok(output::print_json(&line)?)
+    }
+}
+
+impl Host for StdioHost {
+    fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
+        self.unless_failed(|host| match outcome {
+            Ok(version) => Ok(output::print_json(&reload(&host.game, version)?)?),
+            Err(error) => host.print_failure(error),
+        });
+    }
+}
+
+fn answer(game: &SharedGame, line: &InputLine) -> anyhow::Result<()> {
     let mut runner = game.lock();
     let remarks = runner.answer(line);
-    // What a host has been told is in the recording, even if this process is killed next.
+    // What the client has been told is in the recording, even if this process is killed next.
     runner.flush_recording()?;
     if runner.memory().size() > MAX_COPIED_BYTES {
         return Ok(runner.print(io::stdout(), output::base(), &remarks)?);
@@ -74,10 +120,11 @@ fn answer(game: &Game, line: &InputLine) -> anyhow::Result<()> {
     Ok(report.print(io::stdout(), output::base(), members)?)
 }
 
-/// Gives the line for the host.
-fn reload(game: &Game, Rebuilt { build, errors }: Rebuilt) -> anyhow::Result<Json> {
+/// Returns the line for the client.
+fn reload(game: &SharedGame, Version { build, errors, .. }: Version) -> anyhow::Result<Json> {
     let mut runner = game.lock();
-    let mut line = json!({ "event": "reloaded", "migration": runner.reload(build).to_json() });
+    let migration = runs_live::swap(&mut runner, build);
+    let mut line = json!({ "event": "reloaded", "migration": migration.to_json() });
     runner.flush_recording()?;
     if !errors.is_empty() {
         line["diagnostics"] = to_json(&errors);

@@ -11,12 +11,12 @@ fn a_step_back_undoes_a_step_over_in_a_processor_a_dispatch_and_across_ticks() {
         let mut dap = game.stop_at(start);
         let mut seen = Vec::new();
         for _ in 0..steps {
-            seen.push(dap.sight());
+            seen.push(dap.snapshot());
             dap.go("next");
         }
         while let Some(expected) = seen.pop() {
             assert_eq!(dap.go("stepBack").reason, "step");
-            assert_eq!(dap.sight(), expected);
+            assert_eq!(dap.snapshot(), expected);
         }
     }
 }

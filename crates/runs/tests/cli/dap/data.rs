@@ -133,7 +133,7 @@ fn why_names_the_last_write_and_what_it_read() {
             at("ship.fuel = left")
         )
     };
-    let before = dap.sight();
+    let before = dap.snapshot();
     assert_eq!(dap.value(":why ships[slot + 2].fuel"), fuel(2));
     assert_eq!(dap.value(":why ship.fuel"), fuel(0));
     assert_eq!(
@@ -168,7 +168,7 @@ fn why_names_the_last_write_and_what_it_read() {
         dap.evaluate(":why 1 + 2"),
         Err("`1 + 2` is not a place, such as `ships[2].fuel`".into())
     );
-    assert_eq!(dap.sight(), before);
+    assert_eq!(dap.snapshot(), before);
     assert_eq!(dap.go("next").line, game.line("stalled = true"));
 }
 

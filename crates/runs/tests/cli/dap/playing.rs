@@ -17,7 +17,7 @@ fn attach(game: &Game, line: &str) -> Dap {
     dap
 }
 
-fn signs(game: &Game) -> Vec<PathBuf> {
+fn discovery_files(game: &Game) -> Vec<PathBuf> {
     let folder = game.project.root.with_file_name("home").join("players");
     folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
 }
@@ -169,27 +169,27 @@ fn attaching_takes_the_secret_and_a_player_that_is_alive() {
     let page = Page::play(&game.project, &["fleet"]);
     assert!(game.adapter().attempt("attach", json!({ "program": "parts" })).is_err());
 
-    let path = signs(&game).remove(0);
+    let path = discovery_files(&game).remove(0);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
-    let sign: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+    let discovery: Value = std::fs::read_to_string(&path).unwrap().parse().unwrap();
     let request = framed(br#"{"seq": 1, "type": "request", "command": "threads"}"#);
     for (secret, is_answered) in
-        [("0".repeat(32).as_str(), false), (sign["secret"].as_str().unwrap(), true)]
+        [("0".repeat(32).as_str(), false), (discovery["secret"].as_str().unwrap(), true)]
     {
-        let mut stream = TcpStream::connect(format!("127.0.0.1:{}", sign["port"])).unwrap();
+        let mut stream = TcpStream::connect(format!("127.0.0.1:{}", discovery["port"])).unwrap();
         stream.write_all(&[secret.as_bytes(), &request].concat()).unwrap();
         assert_eq!(stream.read_exact(&mut [0]).is_ok(), is_answered);
     }
 
     #[cfg(unix)]
     {
-        std::fs::write(path, sign.to_string().replacen('{', r#"{"port": 1, "#, 1)).unwrap();
+        std::fs::write(path, discovery.to_string().replacen('{', r#"{"port": 1, "#, 1)).unwrap();
         let error = game.adapter().attempt("attach", json!({ "program": "fleet" })).unwrap_err();
         assert!(error.contains(r#"is damaged: the key "port" is repeated"#), "{error}");
     }
 
     drop(page);
     assert_eq!(game.adapter().attempt("attach", json!({ "program": "fleet" })), refusal);
-    assert!(signs(&game).is_empty());
+    assert!(discovery_files(&game).is_empty());
 }

@@ -38,10 +38,10 @@ fn no_way_of_debugging_changes_the_result_or_what_a_tick_starts_from() {
                 _ => _ = dap.go(random.choice(REQUESTS).unwrap()),
             }
             if dap.stack()[0] == "phase dispatch: ships" {
-                let sight = dap.sight();
+                let snapshot = dap.snapshot();
                 assert_eq!(
-                    *starts.entry(dap.value("tick")).or_insert(sight.clone()),
-                    sight,
+                    *starts.entry(dap.value("tick")).or_insert(snapshot.clone()),
+                    snapshot,
                     "seed {seed}"
                 );
             }

@@ -181,7 +181,7 @@ impl Dap {
 
     /// The stack and the variables, which tell one stop from another.
     #[track_caller]
-    pub(crate) fn sight(&mut self) -> Vec<String> {
+    pub(crate) fn snapshot(&mut self) -> Vec<String> {
         [vec![self.frame["line"].to_string()], self.stack(), self.variables()].concat()
     }
 

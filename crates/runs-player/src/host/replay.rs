@@ -1,15 +1,16 @@
-//! A stretch of history that loops under the newest code. The game itself waits meanwhile.
+//! Loops a range of history under the newest code, beside what happened in it. The game itself
+//! waits meanwhile.
 
 use std::sync::Arc;
 use std::thread;
 
+use runs_live::RebuildError;
 use runs_runtime::{Build, Rerun, Stretch};
 use runs_workspace::STACK_BYTES;
 
-use super::Session;
+use super::PlayerHost;
 use super::recording::Recording;
-use crate::builder::failure;
-use crate::{Event, Host};
+use crate::{Event, Player};
 
 pub(super) struct Replay {
     /// Each save makes a new one, by which the reruns of older saves are known to be stale.
@@ -20,14 +21,14 @@ pub(super) struct Replay {
     pub is_stale: bool,
     /// The one that history was made from, if any.
     pub recording: Option<Recording>,
-    /// A tick that was sought before there was a rerun.
-    sought: Option<u64>,
+    /// A seek that came before there was a rerun.
+    pending_seek: Option<u64>,
 }
 
 impl Replay {
-    pub(super) fn of(stretch: Stretch, host: &Host) -> Replay {
-        let stretch = prepare(stretch, host);
-        Replay { stretch, rerun: None, is_stale: true, recording: None, sought: None }
+    pub(super) fn of(stretch: Stretch, player: &Player) -> Replay {
+        let stretch = prepare(stretch, player);
+        Replay { stretch, rerun: None, is_stale: true, recording: None, pending_seek: None }
     }
 
     /// Whether the old side is what really happened. A run that differs from its recording is not.
@@ -35,8 +36,8 @@ impl Replay {
         self.recording.as_ref().is_none_or(|recording| recording.mismatch.is_none())
     }
 
-    pub(super) fn rerun_under(&mut self, build: &Build, host: &Host) {
-        self.stretch = prepare(self.stretch.under(build), host);
+    pub(super) fn rerun_under(&mut self, build: &Build, player: &Player) {
+        self.stretch = prepare(self.stretch.under(build), player);
         self.is_stale = true;
     }
 
@@ -54,7 +55,7 @@ impl Replay {
     /// Goes to the nearest tick of the stretch.
     pub(super) fn seek(&mut self, tick: u64) {
         let Some(rerun) = &mut self.rerun else {
-            self.sought = Some(tick);
+            self.pending_seek = Some(tick);
             return;
         };
         if tick < rerun.ticks() {
@@ -64,27 +65,27 @@ impl Replay {
     }
 }
 
-/// Compiles and compares on another thread, which then hands the rerun to the session.
-fn prepare(stretch: Stretch, host: &Host) -> Arc<Stretch> {
-    let (stretch, host) = (Arc::new(stretch), host.clone());
-    let wanted = stretch.clone();
+/// Compiles and compares on another thread, which then sends the rerun to the game's.
+fn prepare(stretch: Stretch, player: &Player) -> Arc<Stretch> {
+    let (stretch, player) = (Arc::new(stretch), player.clone());
+    let requested = stretch.clone();
     let work = move || {
-        let outcome = Rerun::new((*wanted).clone());
-        host.send(move |session: &mut Session| {
-            let replay = session.replay.as_mut().filter(|it| Arc::ptr_eq(&it.stretch, &wanted));
+        let outcome = Rerun::new((*requested).clone());
+        player.send(move |host: &mut PlayerHost| {
+            let replay = host.replay.as_mut().filter(|it| Arc::ptr_eq(&it.stretch, &requested));
             match (replay, outcome) {
                 (None, _) => {}
                 (Some(replay), Ok(rerun)) => {
                     let fault = rerun.fault().cloned();
                     (replay.rerun, replay.is_stale) = (Some(rerun), false);
-                    if let Some(tick) = replay.sought.take() {
+                    if let Some(tick) = replay.pending_seek.take() {
                         replay.seek(tick);
                     }
-                    fault.into_iter().map(Event::Faulted).for_each(&mut session.on_event);
-                    session.plots.clear();
-                    session.note_change();
+                    fault.into_iter().map(Event::Faulted).for_each(&mut host.on_event);
+                    host.plots.clear();
+                    host.mark_changed();
                 }
-                (Some(_), Err(error)) => session.fail_build(failure(error)),
+                (Some(_), Err(error)) => host.fail_build(RebuildError::Load(error).into()),
             }
         })
     };

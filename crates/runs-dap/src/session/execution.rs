@@ -1,4 +1,4 @@
-//! Setting the game moving, and hearing where it has stopped.
+//! Resuming and pausing the game, and translating the debugger's events into the protocol's.
 
 use std::mem;
 use std::sync::Arc;
@@ -10,19 +10,19 @@ use serde_json::Map;
 
 use super::{Input, Session, State, THREAD};
 use crate::inspect::Inspector;
-use crate::wire::{Answer, Reply, Request};
+use crate::messages::{Reply, Request, RequestResult};
 
 /// The exit status of `runs run` after a fault.
 const FAULTED: i64 = 3;
 
 impl Session {
-    pub(super) fn hear(&mut self, event: runs_debug::Event) {
+    pub(super) fn on_debugger_event(&mut self, event: runs_debug::Event) {
         match event {
             runs_debug::Event::Continued => self.leave_stop(true),
             runs_debug::Event::Stopped(stop) => self.stopped(stop),
             runs_debug::Event::ValuesChanged(stop) => {
                 if let State::Stopped(inspector) = &mut self.state {
-                    inspector.revise(stop);
+                    inspector.update_values(stop);
                     self.invalidate_variables();
                 }
             }
@@ -30,7 +30,7 @@ impl Session {
                 self.is_rerunning = true;
                 // Helix moves its cursor to any stop that follows a `continued`.
                 if !is_same_place && !self.client.is_helix() {
-                    self.tell_continued();
+                    self.send_continued();
                 }
             }
             runs_debug::Event::Output(line, location) => {
@@ -52,37 +52,37 @@ impl Session {
         }
     }
 
-    pub(super) fn resume(&mut self, action: ResumeAction) -> Answer {
+    pub(super) fn resume(&mut self, action: ResumeAction) -> RequestResult {
         let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
-        debuggee.game.drive(|controller, target| controller.resume(target, action));
+        debuggee.game.send_and_run(|controller, target| controller.resume(target, action));
         self.leave_stop(false);
         Ok(Reply::EMPTY)
     }
 
-    /// A client knows that the game runs if it asked for that, and must otherwise be told.
-    fn leave_stop(&mut self, is_news: bool) {
+    /// A client knows that the game runs if it asked for that, and must otherwise be notified.
+    fn leave_stop(&mut self, notifies_client: bool) {
         if let State::Stopped(inspector) = &self.state {
             self.next_ids = inspector.next_ids();
             self.state = State::Running;
-            if is_news {
-                self.tell_continued();
+            if notifies_client {
+                self.send_continued();
             }
         }
     }
 
-    pub(super) fn tell_continued(&mut self) {
-        self.tell(Event::Continued(ContinuedEventBody {
+    pub(super) fn send_continued(&mut self) {
+        self.send_event(Event::Continued(ContinuedEventBody {
             thread_id: THREAD,
             all_threads_continued: Some(true),
         }));
     }
 
-    /// Has the game's thread answer a request. A `pause` breaks off a long search.
+    /// Has the game's thread answer a request. A `pause` interrupts a long search.
     pub(super) fn defer(
         &mut self,
         request: &Request,
-        job: impl FnOnce(&mut Controller, &mut dyn DebugTarget) -> Answer + Send + 'static,
-    ) -> Answer {
+        job: impl FnOnce(&mut Controller, &mut dyn DebugTarget) -> RequestResult + Send + 'static,
+    ) -> RequestResult {
         let (request, inbox) = (request.clone(), self.inbox.clone());
         let (_, debuggee) = self.state.at_stop(&self.debuggee)?;
         debuggee.game.send(move |controller, target| {
@@ -92,11 +92,11 @@ impl Session {
         Ok(Reply::Later)
     }
 
-    pub(super) fn pause(&mut self) -> Answer {
+    pub(super) fn pause(&mut self) -> RequestResult {
         match (&self.state, &self.debuggee) {
             (State::Running, Some(debuggee)) => {
                 self.pause.set(true);
-                debuggee.game.drive(|_, _| {});
+                debuggee.game.send_and_run(|_, _| {});
             }
             // The request may have crossed a `stopped` event, so it is no error to be stopped.
             _ => {
@@ -150,7 +150,7 @@ impl Session {
             _ => {}
         }
         self.has_stopped = true;
-        self.tell(Event::Stopped(event));
+        self.send_event(Event::Stopped(event));
         if let State::Stopped(before) = &self.state {
             self.next_ids = before.ids_after_reload();
         }

@@ -1,5 +1,5 @@
-//! A tree of values as the rows that show of it. What does not show is not read, so the size of
-//! the state costs nothing.
+//! The inspector's tree of values, flattened into its visible rows. What is not visible is not
+//! read, so the size of the state costs nothing.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ const PAGE_SIZE: usize = 20;
 const SUMMARY_CHARACTERS: usize = 60;
 
 /// The paths of the open branches, each with the first element to show.
-pub(crate) type Open = HashMap<String, usize>;
+pub(crate) type OpenBranches = HashMap<String, usize>;
 
 #[derive(Serialize)]
 pub(crate) struct Row {
@@ -38,18 +38,18 @@ struct Page {
     total: usize,
 }
 
-pub(crate) fn rows(memory: &Memory, region: Region, open: &Open) -> Vec<Row> {
-    let mut tree = Tree { open, rows: Vec::new() };
-    tree.add_parts("", 0, memory.flat(region), 0);
-    tree.rows
+pub(crate) fn rows(memory: &Memory, region: Region, open: &OpenBranches) -> Vec<Row> {
+    let mut builder = RowBuilder { open, rows: Vec::new() };
+    builder.add_parts("", 0, memory.flat(region), 0);
+    builder.rows
 }
 
-struct Tree<'a> {
-    open: &'a Open,
+struct RowBuilder<'a> {
+    open: &'a OpenBranches,
     rows: Vec<Row>,
 }
 
-impl Tree<'_> {
+impl RowBuilder<'_> {
     /// `first` is the first element of a list to show.
     fn add_parts(&mut self, path: &str, depth: usize, whole: Flat, first: usize) {
         let parts = (first..).map_while(|i| Some((i, whole.part(i)?)));
@@ -70,8 +70,8 @@ impl Tree<'_> {
     }
 
     fn add(&mut self, path: String, name: String, depth: usize, value: Flat) {
-        let (ty, held) = (value.ty(), value.present());
-        let kind = match held.map(Flat::ty) {
+        let (ty, present) = (value.ty(), value.present());
+        let kind = match present.map(Flat::ty) {
             Some(Type::Record(_) | Type::List(_)) => "branch",
             Some(Type::Number(_)) => "number",
             Some(Type::Bool) => "bool",
@@ -87,7 +87,7 @@ impl Tree<'_> {
             _ => Vec::new(),
         };
         let start = self.open.get(&path).copied();
-        let total = held.map_or(0, |list| list.contents().len());
+        let total = present.map_or(0, |list| list.contents().len());
         let page = start.filter(|_| total > PAGE_SIZE).map(|start| Page {
             start: start.min(total - 1),
             size: PAGE_SIZE,

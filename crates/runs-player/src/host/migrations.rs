@@ -1,81 +1,81 @@
-//! What moving the state to other code did to it: the last such move, and every value that was lost.
+//! The log of state migrations that the page shows: the last one, and every value that was lost.
 
 use std::time::Duration;
 
 use runs_runtime::{Change, ChangeKind, MarkKind, Migration, Runner};
 use serde_json::{Value as Json, json};
 
-use super::Session;
+use super::PlayerHost;
 use crate::Event;
 
 #[derive(Clone, Copy)]
 pub(super) enum Cause {
     /// A file was saved, and took this long to build.
     Reload(Duration),
-    /// The game went on from a moment of older code.
+    /// The game resumed from a tick of older code.
     Resume,
     /// The game started from a save.
     Load,
 }
 
-/// What some work does to a game that is in the past, if it moves it at all.
+/// Whether a debugger's work resumes a game that is in the past, if it moves it at all.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Resumes {
-    Surely,
-    /// It may instead follow history.
-    Perhaps,
+pub(super) enum ResumeHint {
+    Certain,
+    /// It may instead replay history.
+    Possible,
 }
 
 #[derive(Default)]
 pub(super) struct Migrations {
-    last: Option<(Occasion, Migration)>,
+    last: Option<(MigrationInfo, Migration)>,
     /// Oldest first. Each stays until it is dismissed, or its value is restored.
     losses: Vec<Loss>,
     count: u64,
 }
 
 #[derive(Clone, Copy)]
-struct Occasion {
-    /// Tells it from any other, also at the same tick.
+struct MigrationInfo {
+    /// Distinguishes it from any other, also at the same tick.
     number: u64,
     tick: u64,
     cause: Cause,
 }
 
 struct Loss {
-    occasion: Occasion,
+    info: MigrationInfo,
     /// `"state"` or `"inputs"`.
     place: &'static str,
     change: Change,
 }
 
-impl Session {
-    /// To be called once the game has gone on from that tick.
+impl PlayerHost {
+    /// To be called once the game has resumed from that tick.
     pub(super) fn report_resume(&mut self, tick: u64, migration: Migration) {
-        self.migrations.note(Cause::Resume, tick, &migration);
-        self.note_change();
+        self.migrations.record(Cause::Resume, tick, &migration);
+        self.mark_changed();
         (self.on_event)(Event::Migrated { cause: "playing on", migration });
     }
 
-    /// Does a debugger's work, which may resume the game without saying so, and reports the reload that this leaves
-    /// on the timeline.
-    pub(super) fn reporting_resume<T>(
+    /// Runs a debugger's work, which may resume the game without saying so. That is detected by the
+    /// reload mark that it leaves on the timeline, and reported.
+    pub(super) fn detecting_resume<T>(
         &mut self,
-        resumes: Resumes,
-        work: impl FnOnce(&mut Session) -> T,
+        hint: ResumeHint,
+        work: impl FnOnce(&mut PlayerHost) -> T,
     ) -> T {
         let was_old = self.shows_older_code();
         let before = self.runner.as_ref().and_then(last_reload);
-        let answer = work(self);
+        let result = work(self);
         let after = self.runner.as_ref().and_then(last_reload);
         // The new mark may look just like the one that it has replaced.
-        let has_migrated = resumes == Resumes::Surely && was_old && !self.shows_older_code();
+        let has_migrated = hint == ResumeHint::Certain && was_old && !self.shows_older_code();
         if (has_migrated || after != before)
             && let Some((tick, migration)) = after
         {
             self.report_resume(tick, migration);
         }
-        answer
+        result
     }
 
     fn shows_older_code(&self) -> bool {
@@ -84,9 +84,9 @@ impl Session {
 }
 
 impl Migrations {
-    pub(super) fn note(&mut self, cause: Cause, tick: u64, migration: &Migration) {
+    pub(super) fn record(&mut self, cause: Cause, tick: u64, migration: &Migration) {
         self.count += 1;
-        let occasion = Occasion { number: self.count, tick, cause };
+        let info = MigrationInfo { number: self.count, tick, cause };
         // A game is loaded once, so an earlier load was of a run that has been replaced.
         if let Cause::Load = cause {
             self.losses.clear();
@@ -95,22 +95,22 @@ impl Migrations {
         let inputs = migration.inputs.iter().map(|change| ("inputs", change));
         for (place, change) in state.chain(inputs) {
             if change.kind == ChangeKind::Restored {
-                let is_settled = |it: &Loss| it.place == place && it.change.path == change.path;
-                if let Some(position) = self.losses.iter().position(is_settled) {
+                let is_restored = |it: &Loss| it.place == place && it.change.path == change.path;
+                if let Some(position) = self.losses.iter().position(is_restored) {
                     self.losses.remove(position);
                 }
             }
             if change.lost {
                 self.losses.retain(|loss| loss.place != place || loss.change != *change);
-                self.losses.push(Loss { occasion, place, change: change.clone() });
+                self.losses.push(Loss { info, place, change: change.clone() });
             }
         }
-        self.last = Some((occasion, migration.clone()));
+        self.last = Some((info, migration.clone()));
     }
 
     /// A loss that came after the one with this number has not been seen, and stays.
     pub(super) fn dismiss_losses(&mut self, number: u64) {
-        self.losses.retain(|loss| loss.occasion.number > number);
+        self.losses.retain(|loss| loss.info.number > number);
     }
 
     pub(super) fn forget_last(&mut self) {
@@ -118,23 +118,23 @@ impl Migrations {
     }
 
     pub(super) fn last_as_json(&self) -> Option<Json> {
-        let (occasion, migration) = self.last.as_ref()?;
-        let mut reload = occasion.to_json();
+        let (info, migration) = self.last.as_ref()?;
+        let mut reload = info.to_json();
         reload["changes"] = migration.to_json();
         Some(reload)
     }
 
     pub(super) fn losses_as_json(&self, runner: Option<&Runner>) -> Vec<Json> {
-        let losses = self.losses.iter().map(|Loss { occasion, place, change }| {
+        let losses = self.losses.iter().map(|Loss { info, place, change }| {
             let mark = runner.and_then(|runner| {
                 runner.marks().rposition(|mark| match &mark.kind {
-                    MarkKind::Reload(migration) if mark.tick == occasion.tick => {
+                    MarkKind::Reload(migration) if mark.tick == info.tick => {
                         migration.losses().any(|lost| lost == change)
                     }
                     _ => false,
                 })
             });
-            let (path, detail, reload) = (&change.path, &change.detail, occasion.to_json());
+            let (path, detail, reload) = (&change.path, &change.detail, info.to_json());
             json!({
                 "path": path,
                 "in": place,
@@ -148,9 +148,9 @@ impl Migrations {
     }
 }
 
-impl Occasion {
+impl MigrationInfo {
     fn to_json(self) -> Json {
-        let Occasion { number, tick, cause } = self;
+        let MigrationInfo { number, tick, cause } = self;
         let (cause, milliseconds) = match cause {
             Cause::Reload(time) => ("reload", Some(time.as_millis())),
             Cause::Resume => ("resume", None),

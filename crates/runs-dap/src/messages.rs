@@ -1,10 +1,11 @@
-//! The envelopes of requests, replies and events.
+//! The envelopes of requests, responses and events.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
+use tracing::{Span, debug, info_span};
 
 use crate::corrections::{from_protocol, to_protocol};
 use crate::framing::{FramingError, write_message};
@@ -15,11 +16,11 @@ pub(crate) struct Request {
     seq: i64,
     command: String,
     arguments: Value,
-    flaw: Option<String>,
+    parse_error: Option<String>,
 }
 
 /// The error is why the request failed.
-pub(crate) type Answer = Result<Reply, String>;
+pub(crate) type RequestResult = Result<Reply, String>;
 
 pub(crate) enum Reply {
     /// With its body, if it has one.
@@ -33,7 +34,7 @@ pub(crate) struct Writer<W> {
     seq: i64,
 }
 
-pub(crate) fn body(body: impl Serialize) -> Answer {
+pub(crate) fn body(body: impl Serialize) -> RequestResult {
     Ok(Reply::Now(Some(to_protocol(&body))))
 }
 
@@ -56,22 +57,30 @@ impl Request {
         });
         let (json, repeated) = match read {
             Ok(read) => read,
-            Err(flaw) => return Request { flaw: Some(flaw), ..Request::default() },
+            Err(parse_error) => {
+                return Request { parse_error: Some(parse_error), ..Request::default() };
+            }
         };
         let (seq, command) = (json["seq"].as_i64(), json["command"].as_str());
-        let is_whole = json["type"] == "request" && seq.is_some() && command.is_some();
-        let flaw = "a request needs the `type` `request`, a `seq` and a `command`";
+        let is_complete = json["type"] == "request" && seq.is_some() && command.is_some();
+        let parse_error = "a request needs the `type` `request`, a `seq` and a `command`";
         Request {
             seq: seq.unwrap_or_default(),
             command: command.unwrap_or_default().into(),
             arguments: json["arguments"].clone(),
-            flaw: repeated.map(|it| it.to_string()).or_else(|| (!is_whole).then(|| flaw.into())),
+            parse_error: repeated
+                .map(|it| it.to_string())
+                .or_else(|| (!is_complete).then(|| parse_error.into())),
         }
+    }
+
+    pub(crate) fn span(&self) -> Span {
+        info_span!("request", seq = self.seq, command = self.command)
     }
 
     /// The command, unless the message is malformed.
     pub(crate) fn command(&self) -> Result<&str, String> {
-        self.flaw.clone().map_or(Ok(&self.command), Err)
+        self.parse_error.clone().map_or(Ok(&self.command), Err)
     }
 
     pub(crate) fn arguments<T: DeserializeOwned>(&self) -> Result<T, String> {
@@ -91,7 +100,7 @@ impl Request {
         json!({ "seq": seq, "type": "request", "command": command, "arguments": arguments })
     }
 
-    pub(crate) fn reply(&self, answer: Answer) -> Option<Value> {
+    pub(crate) fn reply(&self, answer: RequestResult) -> Option<Value> {
         let Request { seq, command, .. } = self;
         let mut reply = json!({"type": "response", "request_seq": seq, "command": command, "success": answer.is_ok()});
         match answer {
@@ -114,6 +123,10 @@ impl<W: Write> Writer<W> {
     }
 
     pub(crate) fn send(&mut self, mut message: Value) -> io::Result<()> {
+        // A body may have the player's address, which is a secret.
+        if let Some(event) = message["event"].as_str() {
+            debug!(event, "sending an event");
+        }
         self.seq += 1;
         message["seq"] = self.seq.into();
         write_message(&mut self.output, &message.to_string())

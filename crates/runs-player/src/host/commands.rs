@@ -1,16 +1,16 @@
-//! What each [`Command`] does.
+//! Executes each [`Command`].
 
 use std::time::Instant;
 
 use runs_runtime::Runner;
 
 use super::replay::Replay;
-use super::{Resumes, Session};
+use super::{PlayerHost, ResumeHint};
 use crate::pacer::Pacer;
 use crate::{Command, Refusal, literal};
 
-impl Session {
-    pub(crate) fn obey(&mut self, command: Command) -> Result<(), Refusal> {
+impl PlayerHost {
+    pub(crate) fn execute(&mut self, command: Command) -> Result<(), Refusal> {
         let moves_game = !matches!(
             command,
             Command::Button { .. }
@@ -23,12 +23,12 @@ impl Session {
         match command {
             Command::Button { name, down } => self.controls.button(name, down),
             Command::Analog { name, value } => self.controls.analog(name, value),
-            Command::Pointer { x, y } => self.controls.point_at([x, y]),
+            Command::Pointer { x, y } => self.controls.move_pointer([x, y]),
             Command::Release => self.controls.release(),
             Command::Speed(factor @ 0.01..=100.0) => self.speed = factor,
             Command::Speed(_) => return Err(refusal("the speed must be from 0.01 to 100")),
             Command::Pause => self.is_playing = false,
-            Command::Play => self.go(true),
+            Command::Play => self.set_playing(true),
             Command::Step => self.step()?,
             Command::Restart => self.restart(),
             Command::Seek(tick) => self.seek(tick)?,
@@ -38,34 +38,34 @@ impl Session {
             Command::EndReplay => self.end_replay(),
             Command::DismissLosses(number) => {
                 self.migrations.dismiss_losses(number);
-                self.note_change();
+                self.mark_changed();
             }
         }
         self.forget_idle_taps();
         if moves_game {
-            self.conduct(Resumes::Perhaps, |conductor, game| conductor.follow(game));
+            self.call_hook(ResumeHint::Possible, |hook, game| hook.game_changed(game));
         }
         Ok(())
     }
 
-    /// Plays or pauses, with any fault forgotten: it comes again if its tick is tried again.
-    pub(super) fn go(&mut self, is_playing: bool) {
+    /// Plays or pauses, and clears any fault. It recurs if its tick runs again.
+    pub(super) fn set_playing(&mut self, is_playing: bool) {
         self.is_playing = is_playing;
         self.pacer = Pacer::starting(Instant::now());
         if self.runner.is_some() {
             self.fault = None;
         }
         self.forget_idle_taps();
-        self.note_change();
+        self.mark_changed();
     }
 
     fn step(&mut self) -> Result<(), Refusal> {
-        let runner = self.started()?;
+        let runner = self.started_runner()?;
         let next = runner.ticks() + 1;
         if runner.history().contains(&next) && self.replay.is_none() {
             return self.seek(next);
         }
-        self.go(false);
+        self.set_playing(false);
         self.advance();
         Ok(())
     }
@@ -73,23 +73,23 @@ impl Session {
     fn seek(&mut self, tick: u64) -> Result<(), Refusal> {
         match &mut self.replay {
             Some(replay) => replay.seek(tick),
-            None => self.started()?.seek(tick).map_err(refusal)?,
+            None => self.started_runner()?.seek(tick).map_err(refusal)?,
         }
-        self.go(false);
+        self.set_playing(false);
         Ok(())
     }
 
     fn seek_mark(&mut self, position: usize) -> Result<(), Refusal> {
-        let mark = self.started()?.marks().nth(position).cloned();
+        let mark = self.started_runner()?.marks().nth(position).cloned();
         let mark = mark.ok_or_else(|| refusal("history no longer has that"))?;
         match &mut self.replay {
             Some(replay) if replay.stretch.ticks().contains(&mark.tick) => replay.seek(mark.tick),
             Some(_) => {
                 return Err(refusal("that is outside the replay; go back to the game first"));
             }
-            None => self.started()?.seek_before(&mark).map_err(refusal)?,
+            None => self.started_runner()?.seek_before(&mark).map_err(refusal)?,
         }
-        self.go(false);
+        self.set_playing(false);
         Ok(())
     }
 
@@ -97,14 +97,14 @@ impl Session {
         if self.replay.is_some() {
             return Err(refusal("a replay cannot be edited; go back to the game first"));
         }
-        let runner = self.started()?;
+        let runner = self.started_runner()?;
         let (tick, ty) = (runner.ticks(), runner.type_in_state(path).map_err(refusal)?);
         let value = literal::read(&ty, text).map_err(|error| refusal(error.inside(path)))?;
         if let Some(migration) = runner.edit(path, &value).map_err(refusal)? {
             self.report_resume(tick, migration);
         }
         self.plots.forget_from(tick);
-        self.note_change();
+        self.mark_changed();
         Ok(())
     }
 
@@ -112,23 +112,23 @@ impl Session {
         if from >= to {
             return Err(refusal("a replay needs at least one tick"));
         }
-        let stretch = self.started()?.stretch(from..=to).map_err(refusal)?;
-        let mut replay = Replay::of(stretch, &self.host);
+        let stretch = self.started_runner()?.stretch(from..=to).map_err(refusal)?;
+        let mut replay = Replay::of(stretch, &self.player);
         replay.recording = self.replay.take().and_then(|last| last.recording);
         self.replay = Some(replay);
         self.plots.clear();
-        self.go(true);
+        self.set_playing(true);
         Ok(())
     }
 
     fn end_replay(&mut self) {
         if self.replay.take().is_some() {
             self.plots.clear();
-            self.go(false);
+            self.set_playing(false);
         }
     }
 
-    fn started(&mut self) -> Result<&mut Runner, Refusal> {
+    fn started_runner(&mut self) -> Result<&mut Runner, Refusal> {
         self.runner.as_mut().ok_or_else(|| refusal("the game has not started"))
     }
 }

@@ -1,4 +1,5 @@
-//! What a viewer can ask of the session. The answers own their data, so they can leave its thread.
+//! Frame updates: what has changed since a page's last frame. They own their data, so they can
+//! leave the game's thread.
 
 use std::path::Path;
 
@@ -8,30 +9,30 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::recording::Recording;
-use super::{Replay, Session};
+use super::{PlayerHost, Replay};
 use crate::controls;
 use crate::scene::Scene;
 use crate::tones::Tone;
 
 /// A timeline shows this many of the newest marks, and every reload that lost a value.
-const MOST_MARKS: usize = 300;
-const MOST_PROBLEMS: usize = 20;
+const MAX_MARKS: usize = 300;
+const MAX_PROBLEMS: usize = 20;
 
-/// What a viewer has been given already.
+/// The change counters at the time of a frame. The next update is a delta against them.
 #[derive(Clone, Copy)]
-pub(crate) struct Seen {
+pub(crate) struct Revision {
     changes: u64,
     steps: u64,
     tones: usize,
 }
 
-/// One frame's worth of news.
-pub(crate) struct Sight {
-    pub seen: Seen,
+/// What one frame has that the last did not.
+pub(crate) struct FrameUpdate {
+    pub revision: Revision,
     pub status: Status,
-    /// `None` if they have been seen.
+    /// `None` if they are unchanged.
     pub notes: Option<Notes>,
-    /// The game's and then its ghost's, or `None` if they have been seen.
+    /// The game's and then its ghost's, or `None` if they are unchanged.
     pub scenes: Option<Vec<Scene>>,
     pub view_fault: Option<Json>,
     pub tones: Vec<Tone>,
@@ -65,22 +66,23 @@ pub(crate) struct Notes {
     replay: Option<Json>,
 }
 
-impl Session {
-    pub(crate) fn sight(&mut self, before: Option<Seen>) -> Sight {
-        let seen = Seen { changes: self.changes, steps: self.steps, tones: self.tones.count() };
-        let has_changed = before.is_none_or(|before| before.changes != seen.changes);
-        let has_moved = has_changed || before.is_some_and(|before| before.steps != seen.steps);
+impl PlayerHost {
+    pub(crate) fn frame_update(&mut self, before: Option<Revision>) -> FrameUpdate {
+        let revision =
+            Revision { changes: self.changes, steps: self.steps, tones: self.tones.count() };
+        let has_changed = before.is_none_or(|before| before.changes != revision.changes);
+        let has_moved = has_changed || before.is_some_and(|before| before.steps != revision.steps);
         let (scenes, view_fault) = match has_moved.then(|| self.draw()).transpose() {
             Ok(scenes) => (scenes, None),
-            Err(fault) => (Some(Vec::new()), Some(describe(&fault, &self.options.base))),
+            Err(fault) => (Some(Vec::new()), Some(fault_to_json(&fault, &self.options.base))),
         };
-        Sight {
-            seen,
+        FrameUpdate {
+            revision,
             status: self.status(),
             notes: has_changed.then(|| self.notes()),
             scenes,
             view_fault,
-            tones: self.tones.since(before.unwrap_or(seen).tones),
+            tones: self.tones.since(before.unwrap_or(revision).tones),
         }
     }
 
@@ -90,7 +92,7 @@ impl Session {
         of_rerun.or(self.runner.as_ref().map(Runner::memory))
     }
 
-    /// The code that [`Session::memory`] is for.
+    /// The code that [`PlayerHost::memory`] is for.
     pub(crate) fn game(&self) -> Option<&Game> {
         let runner = self.runner.as_ref()?;
         Some(if self.rerun().is_some() { runner.newest_game() } else { runner.game() })
@@ -142,7 +144,7 @@ impl Session {
             Some(error) if error.diagnostics.is_empty() => (1, vec![format!("error: {error}")]),
             failure => {
                 let errors = failure.as_ref().map_or(&self.errors, |error| &error.diagnostics);
-                let shown = errors.iter().take(MOST_PROBLEMS);
+                let shown = errors.iter().take(MAX_PROBLEMS);
                 (errors.len(), shown.map(|it| it.render(base, false)).collect())
             }
         };
@@ -155,7 +157,7 @@ impl Session {
             problem_count,
             problems,
             has_built: self.build_error.is_none(),
-            fault: self.fault.as_ref().map(|fault| describe(fault, base)),
+            fault: self.fault.as_ref().map(|fault| fault_to_json(fault, base)),
             warning: self.warning.clone(),
             reload: self.migrations.last_as_json(),
             losses: self.migrations.losses_as_json(runner),
@@ -180,7 +182,7 @@ impl Replay {
             "to": to,
             "ready": !self.is_stale,
             "difference": difference,
-            "fault": fault.map(|fault| describe(fault, base)),
+            "fault": fault.map(|fault| fault_to_json(fault, base)),
             "skipped_edits": skipped_edits,
             "lost": self.rerun.as_ref().map_or(&[][..], Rerun::lost_paths),
             "recording": recording.map(Recording::to_json),
@@ -204,7 +206,7 @@ fn takes_seed(game: &Game) -> bool {
 }
 
 fn marks(runner: &Runner) -> Vec<Json> {
-    let oldest = runner.marks().len().saturating_sub(MOST_MARKS);
+    let oldest = runner.marks().len().saturating_sub(MAX_MARKS);
     let marks = runner.marks().enumerate().filter_map(|(position, mark)| {
         let (kind, lost): (_, Vec<_>) = match &mark.kind {
             MarkKind::Reload(moved) => ("reload", moved.losses().map(|it| &it.path).collect()),
@@ -218,7 +220,7 @@ fn marks(runner: &Runner) -> Vec<Json> {
 }
 
 /// A fault's usual JSON, and as `source` its line: before, at and after the fault.
-fn describe(report: &FaultReport, base: &Path) -> Json {
+fn fault_to_json(report: &FaultReport, base: &Path) -> Json {
     let mut described = report.to_json(base);
     described["source"] = json!(report.fault.frames.last().map_or([""; 3], |frame| {
         let source = &report.program[frame.function].source;

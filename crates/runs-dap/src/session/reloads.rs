@@ -1,17 +1,17 @@
-//! Taking in each save, and each edit that is not saved yet.
+//! Passes unsaved text to the live session, and reports each reload's outcome to the client.
 
 use std::path::PathBuf;
 
 use dap::events::{BreakpointEventBody, Event};
 use dap::types::{BreakpointEventReason, OutputEventCategory};
 use runs_debug::Diagnostic;
-use runs_runtime::{Build, ChangeKind, Engine, Migration};
+use runs_runtime::{ChangeKind, Migration};
 use runs_workspace::BuildError;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Debuggee, Session};
-use crate::game::Game;
+use crate::game_thread::GameThread;
 
 /// The arguments of `runs/edit`.
 #[derive(Deserialize)]
@@ -22,52 +22,31 @@ pub(super) struct Edit {
 
 impl Session {
     pub(super) fn edit(&mut self, Edit { path, text }: Edit) -> Result<(), String> {
-        let Debuggee { game, sources, .. } = self.debuggee.as_mut().ok_or("no game is running")?;
-        let workspace = &mut sources.lock().workspace;
-        if workspace.package_at(&path).is_none() {
+        let Debuggee { game, sources } = self.debuggee.as_mut().ok_or("no game is running")?;
+        let builder = &mut sources.lock().builder;
+        if builder.workspace().package_at(&path).is_none() {
             return Err(format!("`{}` is not part of the game", path.display()));
         }
-        match &text {
-            Some(text) => workspace.set_overlay(&path, text),
-            None => workspace.close(&path),
-        }
-        if let Game::Played(played) = game {
-            played.overlay(path, text);
+        builder.set_overlay(&path, text.as_deref());
+        if let GameThread::Hosted(hosted) = game {
+            hosted.set_overlay(path, text);
         }
         Ok(())
     }
 
-    /// A headless game is built again if anything differs. A player does that for itself.
-    pub(super) fn read_sources(&mut self, has_changed: bool) {
-        let Some(Debuggee { game, sources, entry }) = &mut self.debuggee else { return };
-        let mut sources = sources.lock();
-        let differs = sources.refresh() || has_changed;
-        if let Game::Played(_) = game {
-            return;
-        }
-        let failure = |error: &dyn ToString| BuildError {
-            message: error.to_string(),
-            diagnostics: Vec::new(),
-        };
-        let built = match sources.workspace.take_watch_error() {
-            None if !differs => return,
-            None => sources.build(entry.as_deref()),
-            Some(error) => Err(failure(&error)),
-        };
-        let view = built.as_ref().ok().and_then(|built| sources.view(built));
-        drop(sources);
-        let build = |built| Build::with_view(built, view, Engine::Jit).map_err(|it| failure(&it));
-        match built.and_then(build) {
-            Ok(build) => game.send(|controller, target| {
-                let migration = target.runner().reload(build);
-                controller.reloaded(target, migration);
-            }),
-            Err(error) => self.reload_failed(&error),
+    /// Reads the sources without waiting for the watcher. A headless game is rebuilt at once, so
+    /// that the next request sees the new code. Any other host does that for itself.
+    pub(super) fn refresh_sources(&self) {
+        let Some(Debuggee { game, sources }) = &self.debuggee else { return };
+        let builder = &mut sources.lock().builder;
+        builder.refresh();
+        if let GameThread::Headless(headless) = game {
+            headless.rebuild_if_changed(builder);
         }
     }
 
     pub(super) fn reloaded(&mut self, game: &runs_ir::Game, migration: &Migration) {
-        self.catch_up_with_player();
+        self.catch_up_with_host();
         self.debuggee.iter().for_each(|debuggee| debuggee.sources.lock().set_running_game(game));
         self.update_breakpoints();
         self.print_migration("reloading", migration);
@@ -76,19 +55,18 @@ impl Session {
         if !errors.is_empty() {
             body["diagnostics"] = to_json(&errors);
         }
-        self.tell_own("runs/reloaded", body);
+        self.send_custom_event("runs/reloaded", body);
     }
 
     pub(super) fn resumed(&mut self, migration: &Migration) {
         self.print_migration("going on from before a reload", migration);
-        self.tell_own("runs/resumed", json!({ "migration": migration.to_json() }));
+        self.send_custom_event("runs/resumed", json!({ "migration": migration.to_json() }));
     }
 
     /// The game has been built, so any error is in code that it does not use.
     pub(super) fn print_unused_errors(&mut self) -> Vec<Diagnostic> {
         let Some(debuggee) = &self.debuggee else { return Vec::new() };
-        let mut errors = debuggee.sources.lock().workspace.diagnostics();
-        errors.retain(Diagnostic::is_error);
+        let errors = debuggee.sources.lock().builder.errors();
         if !errors.is_empty() {
             self.print_diagnostics(&errors);
             let note = "the game runs, but there are errors in code that it does not use";
@@ -98,14 +76,14 @@ impl Session {
     }
 
     pub(super) fn reload_failed(&mut self, error: &BuildError) {
-        self.catch_up_with_player();
+        self.catch_up_with_host();
         let message = self.report(error);
         if error.diagnostics.is_empty() {
             self.print(OutputEventCategory::Stderr, &message);
         }
         let diagnostics = to_json(&error.diagnostics);
         let body = json!({ "ok": false, "message": message, "diagnostics": diagnostics });
-        self.tell_own("runs/reloaded", body);
+        self.send_custom_event("runs/reloaded", body);
     }
 
     pub(super) fn update_breakpoints(&mut self) {
@@ -113,13 +91,13 @@ impl Session {
         if !self.no_debug {
             let changed = self.breakpoints.update(&mut self.client, &debuggee.sources.lock());
             for breakpoint in changed {
-                self.tell(Event::Breakpoint(BreakpointEventBody {
+                self.send_event(Event::Breakpoint(BreakpointEventBody {
                     reason: BreakpointEventReason::Changed,
                     breakpoint,
                 }));
             }
         }
-        self.arm();
+        self.sync_breakpoints();
     }
 
     fn print_migration(&mut self, cause: &str, migration: &Migration) {
@@ -135,9 +113,10 @@ impl Session {
         }
     }
 
-    fn catch_up_with_player(&mut self) {
-        if let Some(Debuggee { game: Game::Played(_), sources, .. }) = &self.debuggee {
-            sources.lock().refresh();
+    /// Another host builds from a workspace of its own, so ours may be behind.
+    fn catch_up_with_host(&self) {
+        if let Some(Debuggee { game: GameThread::Hosted(_), .. }) = &self.debuggee {
+            self.refresh_sources();
         }
     }
 }

@@ -7,11 +7,11 @@ use std::path::Path;
 
 use runs_runtime::{Build, FaultReport, Mismatch, Replay as Reader, ReplayError, Runner};
 
-use super::Session;
+use super::PlayerHost;
 use super::replay::Replay;
 use crate::Event;
 
-/// What came of running a recording.
+/// The result of running a recording.
 pub(super) struct Recording {
     pub name: String,
     /// In words that follow "skipped".
@@ -29,7 +29,7 @@ impl Recording {
     }
 }
 
-impl Session {
+impl PlayerHost {
     pub(super) fn open_recording(&mut self, path: &Path, build: Build) -> Result<(), ReplayError> {
         let mut part = Reader::last_part(path)?;
         let mut runner = match &part.start {
@@ -49,18 +49,18 @@ impl Session {
         }
         let name = path.strip_prefix(&self.options.base).unwrap_or(path).display().to_string();
         let recording = Recording { name, skipped, mismatch, fault };
-        self.tell_of(&recording, from, to);
+        self.report_recording(&recording, from, to);
 
         let stretch = runner.stretch(from..=to).expect("history has its own ends");
-        let mut replay = Replay::of(stretch, &self.host);
+        let mut replay = Replay::of(stretch, &self.player);
         let has_fault = recording.fault.is_some();
         if has_fault {
             replay.seek(to);
         }
         replay.recording = Some(recording);
         self.replay = Some(replay);
-        self.take_on(runner);
-        self.go(from < to && !has_fault);
+        self.install_runner(runner);
+        self.set_playing(from < to && !has_fault);
         Ok(())
     }
 
@@ -81,21 +81,22 @@ impl Session {
         }
     }
 
-    fn tell_of(&mut self, recording: &Recording, from: u64, to: u64) {
+    fn report_recording(&mut self, recording: &Recording, from: u64, to: u64) {
         let Recording { name, skipped, mismatch, fault } = recording;
-        let mut account = match from < to {
+        let mut summary = match from < to {
             true => format!("ticks {from} to {to} of `{name}`."),
             false => format!("`{name}`, of which no whole tick runs."),
         };
-        account.extend(skipped.iter().map(|what| format!(" Skipped {what}.")));
-        (self.on_event)(Event::Replaying(account));
+        summary.extend(skipped.iter().map(|what| format!(" Skipped {what}.")));
+        (self.on_event)(Event::Replaying(summary));
         mismatch.iter().for_each(|mismatch| self.warn(mismatch.to_string()));
         fault.iter().for_each(|fault| (self.on_event)(Event::Faulted(fault.clone())));
     }
 }
 
-/// Gives the first mismatch, and the fault that the run ends in. Past a tick that differs, the inputs
-/// are still worth seeing, but not past one that faults on only one side: the next would be another.
+/// Returns the first mismatch, and the fault that the run ends in. After a tick that differs the
+/// inputs are still worth seeing, but not after one that faults on only one side, since the tick
+/// numbers would no longer line up.
 fn run(
     reader: &mut Reader,
     runner: &mut Runner,

@@ -1,7 +1,7 @@
-//! The recent values of the numbers that are plotted.
+//! Time series of the numbers that are plotted, in a sliding window of ticks.
 //!
-//! Each new tick is noted as it runs. Earlier ones must be run again, perhaps under older code that
-//! must first be compiled, so that is done on another thread as a [`Backfill`].
+//! Each new tick is sampled as it runs. Earlier ones must be run again, perhaps under older code
+//! that must first be compiled, so that is done on another thread as a [`Backfill`].
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -10,15 +10,15 @@ use std::time::{Duration, Instant};
 use runs_runtime::{Rerun, Runner, Side, Stretch};
 use serde::Serialize;
 
-use super::Session;
-use crate::Host;
+use super::PlayerHost;
+use crate::Player;
 
 /// A plot shows up to this many ticks before the one that is shown, and in a replay after it too.
 const WINDOW: u64 = 600;
 /// A plot that no one has asked for in this time is dropped.
-const UNWANTED: Duration = Duration::from_secs(5);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// A number at one tick, and the ghost's.
+/// A number at one tick, and in a replay its value under the old code.
 type Sample = [Option<f64>; 2];
 
 #[derive(Serialize)]
@@ -40,10 +40,10 @@ pub(super) struct Plots {
 
 struct Series {
     samples: BTreeMap<u64, Sample>,
-    asked: Instant,
+    last_requested: Instant,
 }
 
-/// The work of finding the ticks that some plots lack.
+/// A job that samples the earlier ticks that some plots lack.
 pub(crate) struct Backfill {
     generation: u64,
     paths: Vec<String>,
@@ -53,7 +53,7 @@ pub(crate) struct Backfill {
     is_replay: bool,
 }
 
-impl Session {
+impl PlayerHost {
     pub(crate) fn plot(&mut self, paths: Vec<String>) -> Vec<Plot> {
         let Some(runner) = &self.runner else { return Vec::new() };
         let rerun = self.replay.as_ref().and_then(|replay| replay.rerun.as_ref());
@@ -62,8 +62,8 @@ impl Session {
             let series = self.plots.series(&path);
             // An edit or a reload may have changed the newest.
             let (tick, last) = match rerun {
-                Some(rerun) => (series.follow_rerun(rerun, &path), u64::MAX),
-                None => (series.follow_game(runner, &path), runner.ticks()),
+                Some(rerun) => (series.sample_rerun(rerun, &path), u64::MAX),
+                None => (series.sample_game(runner, &path), runner.ticks()),
             };
             let side = |side: usize| -> Vec<_> {
                 series.samples.range(..=last).map(|(&tick, it)| (tick, it[side])).collect()
@@ -83,7 +83,8 @@ impl Session {
             None => (*runner.history().start(), runner.ticks()),
         };
         let window = now.saturating_sub(WINDOW).max(earliest)..now;
-        let gaps = paths.iter().filter_map(|path| self.plots.series(path).gap(window.clone()));
+        let gaps =
+            paths.iter().filter_map(|path| self.plots.series(path).missing_range(window.clone()));
         let ticks = gaps.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
         let stretch = match rerun {
             Some(rerun) => rerun.stretch().clone(),
@@ -98,11 +99,11 @@ impl Session {
 }
 
 impl Backfill {
-    /// It takes a while, and then hands what it found to the session.
-    pub(crate) fn run(self, host: &Host) {
+    /// Slow. Sends the samples to the game's thread when it is done.
+    pub(crate) fn run(self, player: &Player) {
         let rows = self.rows().unwrap_or_default();
         let Backfill { generation, paths, ticks, .. } = self;
-        host.send(move |Session { plots, .. }| {
+        player.send(move |PlayerHost { plots, .. }| {
             if plots.generation != generation {
                 return;
             }
@@ -140,43 +141,47 @@ impl Plots {
         self.series.values_mut().for_each(|series| _ = series.samples.split_off(&tick));
     }
 
-    pub(super) fn note_tick(&mut self, runner: &Runner) {
-        self.wanted().for_each(|(path, series)| _ = series.follow_game(runner, path));
+    pub(super) fn sample_tick(&mut self, runner: &Runner) {
+        self.active().for_each(|(path, series)| _ = series.sample_game(runner, path));
     }
 
-    pub(super) fn note_rerun(&mut self, rerun: &Rerun) {
-        self.wanted().for_each(|(path, series)| _ = series.follow_rerun(rerun, path));
+    pub(super) fn sample_rerun(&mut self, rerun: &Rerun) {
+        self.active().for_each(|(path, series)| _ = series.sample_rerun(rerun, path));
     }
 
-    fn wanted(&mut self) -> impl Iterator<Item = (&String, &mut Series)> {
-        self.series.retain(|_, series| series.asked.elapsed() < UNWANTED);
+    fn active(&mut self) -> impl Iterator<Item = (&String, &mut Series)> {
+        self.series.retain(|_, series| series.last_requested.elapsed() < IDLE_TIMEOUT);
         self.series.iter_mut()
     }
 
     fn series(&mut self, path: &str) -> &mut Series {
-        let asked = Instant::now();
-        self.series.retain(|kept, series| kept == path || asked - series.asked < UNWANTED);
-        let series =
-            self.series.entry(path.into()).or_insert(Series { samples: BTreeMap::new(), asked });
-        series.asked = asked;
+        let last_requested = Instant::now();
+        self.series.retain(|kept, series| {
+            kept == path || last_requested - series.last_requested < IDLE_TIMEOUT
+        });
+        let series = self
+            .series
+            .entry(path.into())
+            .or_insert(Series { samples: BTreeMap::new(), last_requested });
+        series.last_requested = last_requested;
         series
     }
 }
 
 impl Series {
     /// From the first of these ticks that it lacks to the last.
-    fn gap(&self, ticks: Range<u64>) -> Option<Range<u64>> {
+    fn missing_range(&self, ticks: Range<u64>) -> Option<Range<u64>> {
         let mut missing = ticks.filter(|tick| !self.samples.contains_key(tick));
         let first = missing.next()?;
         Some(first..missing.next_back().unwrap_or(first) + 1)
     }
 
-    /// Gives the tick that it has noted.
-    fn follow_game(&mut self, runner: &Runner, path: &str) -> u64 {
+    /// Returns the tick that it has sampled.
+    fn sample_game(&mut self, runner: &Runner, path: &str) -> u64 {
         self.set(runner.ticks(), [runner.number(path).ok().flatten(), None])
     }
 
-    fn follow_rerun(&mut self, rerun: &Rerun, path: &str) -> u64 {
+    fn sample_rerun(&mut self, rerun: &Rerun, path: &str) -> u64 {
         self.set(rerun.ticks(), sample_of(rerun, path))
     }
 
