@@ -14,7 +14,7 @@
  */
 
 /** The server closes the socket at a larger one. */
-const LARGEST_REQUEST_BYTES = 64 << 10;
+const MAX_REQUEST_BYTES = 64 << 10;
 
 /** @param {Listener} listener */
 export function connect(listener) {
@@ -31,7 +31,7 @@ export function connect(listener) {
   };
   return (/** @type {Request} */ request) => {
     const text = JSON.stringify(request);
-    if (new TextEncoder().encode(text).length > LARGEST_REQUEST_BYTES) listener.refused("it is longer than 64 KiB");
+    if (new TextEncoder().encode(text).length > MAX_REQUEST_BYTES) listener.refused("it is longer than 64 KiB");
     else if (socket.readyState === WebSocket.OPEN) socket.send(text);
   };
 }

@@ -1,4 +1,4 @@
-// Telling the game what the keyboard, the pointer and the gamepads do.
+// Sends the state of the keyboard, the pointer and the gamepads to the game.
 
 /** @import { Notes, Send } from "./protocol.js" */
 /** @import { Stage } from "./stage.js" */
@@ -17,8 +17,8 @@ const ARROWS = new Map([["ArrowLeft", "←"], ["ArrowRight", "→"], ["ArrowUp",
 export class Controls {
   /** @type {Set<string>} */
   #bound = new Set();
-  /** @type {Map<string, number | boolean>} What the game was last told of each control. */
-  #told = new Map();
+  /** @type {Map<string, number | boolean>} The last value sent for each control. */
+  #lastSent = new Map();
   #send;
 
   /**
@@ -32,7 +32,7 @@ export class Controls {
     addEventListener("keyup", (event) => this.#set(event.code, false));
     // The page is not told of a key that is let go elsewhere.
     addEventListener("blur", () => {
-      this.#told.clear();
+      this.#lastSent.clear();
       send("release");
     });
     canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = canvas.onpointerdown = (event) => {
@@ -114,8 +114,8 @@ export class Controls {
    * @param {number | boolean} value
    */
   #set(name, value) {
-    if (Number(value) === Number(this.#told.get(name) ?? 0)) return;
-    this.#told.set(name, value);
+    if (Number(value) === Number(this.#lastSent.get(name) ?? 0)) return;
+    this.#lastSent.set(name, value);
     this.#send(typeof value === "number" ? { analog: { name, value } } : { button: { name, down: value } });
   }
 }

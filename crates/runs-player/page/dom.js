@@ -82,7 +82,7 @@ export function setChildren(parent, children) {
  * @param {HTMLCanvasElement} canvas
  * @param {HTMLElement} sizedAs
  */
-export function freshContext(canvas, sizedAs = canvas) {
+export function clearedContext(canvas, sizedAs = canvas) {
   const width = Math.max(1, Math.round(sizedAs.clientWidth * devicePixelRatio));
   const height = Math.max(1, Math.round(sizedAs.clientHeight * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

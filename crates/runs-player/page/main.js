@@ -8,15 +8,15 @@ import { Inspector } from "./inspector.js";
 import { showFault, showProblems, showRefusal, showWarning } from "./notices.js";
 import { showPhases } from "./phases.js";
 import { showLosses, showReload } from "./reloads.js";
+import { showReplayBar } from "./replay-bar.js";
 import { Sound } from "./sound.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 import { Transport, showMode } from "./transport.js";
-import { showVerdict } from "./verdict.js";
 
 const ask = connect({
   opened() {
-    askForFrame();
+    requestFrame();
     inspector.ask();
     ask("time_phases");
   },
@@ -43,7 +43,7 @@ const inspector = new Inspector(ask, send);
 let notes;
 /** @type {Fault | null} It comes with the scenes. */
 let viewFault = null;
-/** A page that comes back into sight does not play what it missed. */
+/** A page that becomes visible again does not play what it missed. */
 let wasHidden = false;
 
 document.addEventListener("visibilitychange", () => (wasHidden = true));
@@ -52,7 +52,7 @@ find("mute").onclick = () => {
   find("mute").ariaPressed = String(sound.muted);
 };
 
-function askForFrame() {
+function requestFrame() {
   controls.pollGamepads();
   timeline.sendSeek();
   ask("frame");
@@ -63,7 +63,7 @@ function askForFrame() {
  * @param {Scene[] | null} scenes
  */
 function showFrame({ status, notes: newNotes, tones, view_fault }, scenes) {
-  requestAnimationFrame(askForFrame);
+  requestAnimationFrame(requestFrame);
   const isRunning = status.mode !== "broken";
   if (newNotes) showNotes((notes = newNotes), isRunning);
   if (!wasHidden) sound.play(tones, notes.tick_rate * status.speed);
@@ -87,10 +87,10 @@ function showNotes(notes, isRunning) {
   setText(find("title"), notes.title);
   setText(find("seed"), notes.seed === null ? "" : `seed ${notes.seed}`);
   controls.bind(notes.controls);
-  timeline.note(notes);
+  timeline.setMarks(notes);
   showProblems(notes, isRunning);
   showReload(notes);
   showLosses(notes.losses, send);
   showWarning(notes.warning);
-  showVerdict(notes.replay, send);
+  showReplayBar(notes.replay, send);
 }

@@ -14,12 +14,12 @@ let warningShown = null;
  * @param {boolean} isRunning
  */
 export function showProblems({ problems, problem_count, has_built }, isRunning) {
-  const news = JSON.stringify([problems, problem_count, has_built, isRunning]);
-  if (problemsShown === news) return;
-  problemsShown = news;
+  const key = JSON.stringify([problems, problem_count, has_built, isRunning]);
+  if (problemsShown === key) return;
+  problemsShown = key;
   const rendered = problems.map((problem) => {
     const [first, ...rest] = problem.split("\n");
-    return make("pre", {}, make("b", {}, first), ...rest.flatMap(tinted));
+    return make("pre", {}, make("b", {}, first), ...rest.flatMap(highlight));
   });
   const outcome = has_built
     ? "The game does not use that code, and has taken the rest of the save."
@@ -87,7 +87,7 @@ export function showWarning(warning) {
  * A line of a rendered diagnostic, with its gutter faint and what points at the mistake red.
  * @param {string} line
  */
-function tinted(line) {
+function highlight(line) {
   const gutter = /^(\s*\d*\s*\||\s*(-->|:::|=)|\.\.\.)?/.exec(line)?.[0] ?? "";
   const className = /^\s*\|[\s|_-]*\^/.test(line) ? "pointer" : "";
   return [make("span", { className: "gutter" }, gutter), make("span", { className }, `${line.slice(gutter.length)}\n`)];

@@ -1,9 +1,9 @@
-// Numbers over time.
+// Line charts of numbers over time.
 
 /** @import { Plot, Point } from "./protocol.js" */
-import { find, freshContext, iconButton, make, setText } from "./dom.js";
+import { find, clearedContext, iconButton, make, setText } from "./dom.js";
 
-const MOST_PLOTS = 8;
+const MAX_PLOTS = 8;
 const MARGIN = 15;
 const rounded = new Intl.NumberFormat("en", { maximumSignificantDigits: 6, useGrouping: false });
 
@@ -26,7 +26,7 @@ export class Plots {
       this.#figures.get(path)?.figure.remove();
       this.#figures.delete(path);
     } else {
-      if (this.#figures.size === MOST_PLOTS) this.toggle(this.paths()[0]);
+      if (this.#figures.size === MAX_PLOTS) this.toggle(this.paths()[0]);
       const [value, canvas] = [make("output", { ariaLive: "off" }), make("canvas", { role: "img" })];
       const close = iconButton("close", `Remove the plot of ${path}`, () => this.toggle(path));
       const figure = make("figure", {}, make("figcaption", {}, make("code", {}, path), value, close), canvas);
@@ -54,7 +54,7 @@ export class Plots {
  * @param {Plot} plot
  */
 function draw(canvas, { tick, points, ghost }) {
-  const context = freshContext(canvas);
+  const context = clearedContext(canvas);
   const values = [...points, ...ghost].flatMap(([, value]) => value ?? []);
   if (values.length === 0) return;
   const [low, high] = [Math.min(...values), Math.max(...values)];

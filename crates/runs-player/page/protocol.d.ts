@@ -61,8 +61,8 @@ export interface Notes {
 }
 
 /** A time when the state moved to other code. */
-export interface Occasion {
-  /** Tells it from any other. */
+export interface MigrationInfo {
+  /** Distinguishes it from any other. */
   number: number;
   tick: number;
   /** A file was saved, the game went on from a moment of older code, or a save was loaded. */
@@ -71,7 +71,7 @@ export interface Occasion {
   milliseconds: number | null;
 }
 
-export interface Reload extends Occasion {
+export interface Reload extends MigrationInfo {
   changes: Change[];
 }
 
@@ -80,7 +80,7 @@ export interface Loss {
   in: "state" | "inputs";
   change: string;
   detail: string;
-  reload: Occasion;
+  reload: MigrationInfo;
   /** The position of that reload's mark, if history has one. */
   mark: number | null;
 }

@@ -1,17 +1,17 @@
 // What reloads did to the state: the last one's changes, and the notice of every value that was lost.
 
-/** @import { Loss, Notes, Occasion, Send } from "./protocol.js" */
+/** @import { Loss, Notes, MigrationInfo, Send } from "./protocol.js" */
 import { counted, find, iconButton, make, setText, showFor } from "./dom.js";
 
 const TOAST_MILLISECONDS = 1800;
 const CAUSES = { reload: "the reload", resume: "playing on", load: "loading" };
-/** @type {number | null | undefined} One from before the page was opened is no news. */
+/** @type {number | null | undefined} One from before the page was opened gets no toast. */
 let reloadShown;
 let lossesShown = "";
 
 /** @param {Notes} notes */
 export function showReload({ reload, problem_count }) {
-  const isNews = reloadShown !== undefined && reloadShown !== reload?.number;
+  const isNew = reloadShown !== undefined && reloadShown !== reload?.number;
   reloadShown = reload?.number ?? null;
   find("reload").hidden = !reload;
   if (!reload) return;
@@ -22,18 +22,18 @@ export function showReload({ reload, problem_count }) {
     return make("li", {}, make("code", {}, path), detail, restored, lost ? make("strong", {}, "value lost") : "");
   });
   find("changes").replaceChildren(...(changes.length > 0 ? changes : [make("li", {}, "All state was kept.")]));
-  if (!isNews) return;
+  if (!isNew) return;
 
   const lost = reload.changes.filter(({ lost }) => lost).length;
   const restored = reload.changes.filter(({ change }) => change === "restored").length;
   const errors = reload.cause === "reload" ? problem_count : 0;
-  const news = [
+  const summary = [
     { reload: "Reloaded", resume: "Moved to the newest code", load: "Loaded" }[reload.cause],
     errors > 0 && `with ${counted(errors, "error")}`,
     lost > 0 && `${counted(lost, "value")} lost`,
     restored > 0 && `${counted(restored, "value")} restored`,
   ];
-  setText(find("toast"), news.filter(Boolean).join(", "));
+  setText(find("toast"), summary.filter(Boolean).join(", "));
   find("toast").className = errors > 0 ? "flawed" : lost > 0 ? "lossy" : "";
   showFor(find("toast"), TOAST_MILLISECONDS);
 }
@@ -50,7 +50,7 @@ export function showLosses(losses, send) {
   const newest = losses.at(-1)?.reload.number ?? 0;
   const rows = losses.map(({ path, in: place, change, detail, reload, mark }) => {
     const how = `(${place === "inputs" ? "input " : ""}${change}: ${detail})`;
-    return make("li", {}, make("code", {}, path), how, when(reload, mark, send));
+    return make("li", {}, make("code", {}, path), how, lossOrigin(reload, mark, send));
   });
   find("losses").replaceChildren(
     iconButton("close", "Dismiss the lost values", () => send({ dismiss_losses: newest })),
@@ -60,11 +60,11 @@ export function showLosses(losses, send) {
 }
 
 /**
- * @param {Occasion} reload
+ * @param {MigrationInfo} reload
  * @param {number | null} mark
  * @param {Send} send
  */
-function when({ cause, tick }, mark, send) {
+function lossOrigin({ cause, tick }, mark, send) {
   const text = `lost by ${CAUSES[cause]} at tick ${tick}`;
   if (mark === null) return make("span", {}, text);
   const onclick = () => {

@@ -1,15 +1,15 @@
-// Drawing a scene's shapes.
+// Draws a scene's shapes. A run of small ones goes to the rasterizer, if a cost estimate favours that.
 
 /** @import { Scene } from "./protocol.js" */
 import { CIRCLE, FILLED, POLYGON, Shape, TEXT } from "./shape.js";
-import { Specks, isSpeck } from "./specks.js";
+import { Rasterizer, isSmall } from "./rasterizer.js";
 
-/** What the canvas takes for one shape, and for laying on a layer, in the time of a speck's pixel. */
+/** What the canvas takes for one shape, and for drawing the rasterizer's layer, in rasterized pixels. */
 const [SHAPE_COST, LAYER_COST] = [400, 400_000];
 /** @type {CanvasTextAlign[]} */
 const ALIGNMENTS = ["center", "left", "right"];
 
-const specks = new Specks();
+const rasterizer = new Rasterizer();
 
 /** @param {number} rgb */
 export function cssColor(rgb) {
@@ -23,27 +23,27 @@ export function cssColor(rgb) {
  */
 export function drawShapes(context, { words, texts }, scale) {
   const shape = new Shape(words, scale, context.canvas);
-  const trace = tracer(context, texts);
+  const drawOnCanvas = canvasDrawer(context, texts);
   for (let at = 0; at < words.length; ) {
     let [end, saving] = [at, 0];
-    for (; end < words.length && isSpeck(shape.read(end)); end = shape.next) {
+    for (; end < words.length && isSmall(shape.read(end)); end = shape.next) {
       saving += SHAPE_COST - shape.box.across * shape.box.down;
     }
     if (saving > LAYER_COST) {
-      specks.fit(context.canvas);
-      for (; at < end; at = shape.next) specks.add(shape.read(at));
-      specks.moveTo(context);
+      rasterizer.fit(context.canvas);
+      for (; at < end; at = shape.next) rasterizer.add(shape.read(at));
+      rasterizer.flushTo(context);
     }
-    for (; at <= end && at < words.length; at = shape.next) trace(shape.read(at));
+    for (; at <= end && at < words.length; at = shape.next) drawOnCanvas(shape.read(at));
   }
 }
 
 /**
- * Gives what has the canvas draw one shape.
+ * Returns a function that has the canvas draw one shape.
  * @param {CanvasRenderingContext2D} context
  * @param {string[]} texts
  */
-function tracer(context, texts) {
+function canvasDrawer(context, texts) {
   let [lastPaint, lastWidth, textIndex] = [-1, -1, 0];
   context.lineCap = context.lineJoin = "round";
   context.textBaseline = "middle";

@@ -1,8 +1,8 @@
-// Playing tones.
+// Synthesizes tones with the Web Audio API.
 
 /** @import { Tone } from "./protocol.js" */
 
-const LOUDEST = 0.3;
+const MAX_GAIN = 0.3;
 const ATTACK_SECONDS = 0.004;
 
 export class Sound {
@@ -12,7 +12,7 @@ export class Sound {
 
   constructor() {
     // A browser lets a page make sound only once someone has touched it.
-    for (const type of ["keydown", "pointerup"]) addEventListener(type, () => this.#wake(), true);
+    for (const type of ["keydown", "pointerup"]) addEventListener(type, () => this.#unlock(), true);
   }
 
   /**
@@ -38,7 +38,7 @@ export class Sound {
       const envelope = new GainNode(context, { gain: 0 });
       envelope.gain
         .setValueAtTime(0, start)
-        .linearRampToValueAtTime(tone.volume * LOUDEST, start + ATTACK_SECONDS)
+        .linearRampToValueAtTime(tone.volume * MAX_GAIN, start + ATTACK_SECONDS)
         .linearRampToValueAtTime(0, end);
       if (source !== pitched) source.connect(pitched);
       pitched.connect(envelope).connect(new StereoPannerNode(context, { pan: tone.pan })).connect(output);
@@ -47,7 +47,7 @@ export class Sound {
     }
   }
 
-  #wake() {
+  #unlock() {
     if (!this.#audio) {
       const context = new AudioContext();
       const output = new DynamicsCompressorNode(context);

@@ -1,7 +1,7 @@
 // The game's screen: its camera fitted to the canvas, and a replay's ghost.
 
 /** @import { Camera, Scene } from "./protocol.js" */
-import { freshContext, make } from "./dom.js";
+import { clearedContext, make } from "./dom.js";
 import { cssColor, drawShapes } from "./shapes.js";
 
 const GHOST_OPACITY = 0.35;
@@ -20,7 +20,7 @@ export class Stage {
   /** @param {Scene[]} scenes The game, then its ghost if there is one. */
   show(scenes) {
     this.#scenes = scenes;
-    const context = freshContext(this.canvas);
+    const context = clearedContext(this.canvas);
     const [scene, ghost] = scenes;
     if (!scene) return;
     const { width, height } = this.canvas;
@@ -35,7 +35,7 @@ export class Stage {
     context.restore();
     if (ghost) {
       // It fades as a whole and lies on top, so a game's own backdrop cannot hide it.
-      const layer = freshContext(this.#ghostLayer, this.canvas);
+      const layer = clearedContext(this.#ghostLayer, this.canvas);
       drawShapes(layer, ghost, this.#scale(ghost.camera));
       context.globalAlpha = GHOST_OPACITY;
       context.drawImage(this.#ghostLayer, 0, 0);

@@ -11,7 +11,7 @@ export class Timeline {
   /** @type {[number, number] | null} The ticks at which a drag on the lane began and now is. */
   #dragged = null;
   /** @type {number | null} A seek can take longer than a frame, so only the newest is sent. */
-  #sought = null;
+  #pendingSeek = null;
   #isScrubbing = false;
   /** @type {{ from: number, to: number } | null} The stretch of a replay, which scrubbing cannot leave. */
   #stretch = null;
@@ -22,8 +22,8 @@ export class Timeline {
     this.#send = send;
     this.#scrubber.oninput = () => {
       const { from, to } = this.#stretch ?? { from: 0, to: Infinity };
-      this.#sought = Math.min(to, Math.max(from, this.#scrubber.valueAsNumber));
-      this.#scrubber.valueAsNumber = this.#sought;
+      this.#pendingSeek = Math.min(to, Math.max(from, this.#scrubber.valueAsNumber));
+      this.#scrubber.valueAsNumber = this.#pendingSeek;
     };
     this.#scrubber.onpointerdown = () => (this.#isScrubbing = true);
     for (const type of ["pointerup", "pointercancel"]) {
@@ -47,12 +47,12 @@ export class Timeline {
 
   /** To be called before a frame is asked for. */
   sendSeek() {
-    if (this.#sought !== null) this.#send({ seek: this.#sought });
-    this.#sought = null;
+    if (this.#pendingSeek !== null) this.#send({ seek: this.#pendingSeek });
+    this.#pendingSeek = null;
   }
 
   /** @param {Notes} notes */
-  note({ marks, replay }) {
+  setMarks({ marks, replay }) {
     this.#stretch = replay;
     this.#marks = marks.map(({ position, tick, kind, lost }) => {
       const [className, loss] = lost.length > 0 ? [`${kind} lossy`, `, which lost ${lost.join(", ")}`] : [kind, ""];
@@ -70,7 +70,7 @@ export class Timeline {
   show({ tick, earliest, latest }, { replay }) {
     // The scale holds still under the pointer.
     if (!this.#isScrubbing && !this.#dragged) this.#span = { earliest, latest };
-    if (!this.#isScrubbing && this.#sought === null) {
+    if (!this.#isScrubbing && this.#pendingSeek === null) {
       Object.assign(this.#scrubber, { min: earliest, max: latest, value: tick });
     }
     this.#scrubber.style.setProperty("--played", `${this.#percent(this.#scrubber.valueAsNumber)}%`);

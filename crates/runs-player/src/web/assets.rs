@@ -21,21 +21,22 @@ const FILES: &[(&str, &str)] = &embed![
     "notices.js",
     "phases.js",
     "plots.js",
+    "rasterizer.js",
     "reloads.js",
+    "replay-bar.js",
     "shape.js",
     "shapes.js",
     "sound.js",
-    "specks.js",
     "stage.js",
     "theme.css",
     "timeline.js",
     "transport.css",
     "transport.js",
-    "tree.js",
-    "verdict.js"
+    "tree.js"
 ];
 
 pub(super) fn file(name: &str) -> Response {
+    tracing::debug!(name, "a file was requested");
     let Some((_, text)) = FILES.iter().find(|(known, _)| *known == name) else {
         return StatusCode::NOT_FOUND.into_response();
     };

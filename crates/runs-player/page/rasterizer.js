@@ -1,22 +1,25 @@
-// A layer for crowds of small shapes. A canvas takes microseconds to start on any shape, which is
-// far longer than it takes to colour a few pixels here.
+// An anti-aliasing software rasterizer for long runs of small shapes. A canvas takes microseconds to
+// start on any shape, which is far longer than it takes to colour a few pixels here.
+//
+// Each shape gets a coverage mask, which is then blended into a layer. Circles and strokes take their
+// coverage from distances, and filled polygons from a signed-area accumulation buffer.
 
 /** @import { Shape } from "./shape.js" */
 import { make } from "./dom.js";
 import { CIRCLE, FILLED, POLYGON, TEXT } from "./shape.js";
 
-/** The most pixels in a speck's box. */
-const LARGEST = 128 * 128;
+/** The most pixels in a small shape's box. */
+const MAX_PIXELS = 128 * 128;
 
-/** How much of each pixel in its box a speck covers, row by row. */
-const cover = new Float32Array(LARGEST + 1);
+/** How much of each pixel in its box the shape covers, row by row. */
+const coverage = new Float32Array(MAX_PIXELS + 1);
 
 /** @param {Shape} shape */
-export function isSpeck({ kind, box }) {
-  return kind !== TEXT && box.across * box.down <= LARGEST;
+export function isSmall({ kind, box }) {
+  return kind !== TEXT && box.across * box.down <= MAX_PIXELS;
 }
 
-export class Specks {
+export class Rasterizer {
   #canvas = make("canvas");
   #image = new ImageData(1, 1);
   /** The image's pixels as `0xAABBGGRR`, with each colour multiplied by the alpha. */
@@ -30,16 +33,16 @@ export class Specks {
     this.#pixels = new Int32Array(this.#image.data.buffer);
   }
 
-  /** @param {Shape} speck */
-  add(speck) {
-    const { left, top, across, down } = speck.box;
+  /** @param {Shape} shape */
+  add(shape) {
+    const { left, top, across, down } = shape.box;
     const { width, height } = this.#image;
     if (left >= width || top >= height || left + across <= 0 || top + down <= 0) return;
-    if (speck.kind === CIRCLE) coverCircle(speck);
-    else if (speck.width === FILLED) coverPolygon(speck);
-    else coverStroke(speck);
+    if (shape.kind === CIRCLE) coverCircle(shape);
+    else if (shape.width === FILLED) coverPolygon(shape);
+    else coverStroke(shape);
 
-    const [pixels, { paint }] = [this.#pixels, speck];
+    const [pixels, { paint }] = [this.#pixels, shape];
     const blueRed = ((paint & 0xff) << 16) | ((paint >> 16) & 0xff);
     const alphaGreen = 0xff0000 | ((paint >> 8) & 0xff);
     const opacity = ((paint >>> 24) * 256) / 255;
@@ -47,7 +50,7 @@ export class Specks {
     for (let y = Math.max(0, top) | 0, end = Math.min(height, top + down) | 0; y < end; y++) {
       let source = ((y - top) * across + from - left) | 0;
       for (let at = y * width + from, last = y * width + to; at < last; at++) {
-        const share = (cover[source++] * opacity + 0.5) | 0;
+        const share = (coverage[source++] * opacity + 0.5) | 0;
         if (share <= 0) continue;
         // Two channels are blended at once, each in half of a word.
         const old = pixels[at], rest = 256 - share;
@@ -59,10 +62,10 @@ export class Specks {
   }
 
   /**
-   * Lays the specks over what a canvas has, and forgets them.
+   * Draws the layer over what a canvas has, and clears it.
    * @param {CanvasRenderingContext2D} context
    */
-  moveTo(context) {
+  flushTo(context) {
     const pixels = this.#pixels;
     // An image's colours are not multiplied by its alpha.
     for (let at = 0; at < pixels.length; at++) {
@@ -105,7 +108,7 @@ function coverCircle({ points, size, width, box: { left, top, across, down } }) 
     for (let column = 0; column < across; column++) {
       const x = left + column + 0.5 - points[0];
       const distance = Math.sqrt(x * x + y * y);
-      cover[at++] = width === FILLED ? dimming * clamp(0.5 + radius - distance) : stroked(Math.abs(distance - size), width);
+      coverage[at++] = width === FILLED ? dimming * clamp(0.5 + radius - distance) : stroked(Math.abs(distance - size), width);
     }
   }
 }
@@ -114,7 +117,7 @@ function coverCircle({ points, size, width, box: { left, top, across, down } }) 
 function coverStroke({ kind, count, points, width, box: { left, top, across, down } }) {
   const pixels = across * down;
   // At first it holds the square of each pixel's distance from the nearest side.
-  for (let at = 0; at < pixels; at++) cover[at] = Infinity;
+  for (let at = 0; at < pixels; at++) coverage[at] = Infinity;
   for (let side = 0; side < (kind === POLYGON ? count : 1); side++) {
     const end = 2 * ((side + 1) % count);
     const x0 = points[2 * side], y0 = points[2 * side + 1];
@@ -126,21 +129,21 @@ function coverStroke({ kind, count, points, width, box: { left, top, across, dow
         const x = left + column + 0.5 - x0;
         const along = clamp((x * dx + y * dy) * inverse);
         const square = (x - along * dx) ** 2 + (y - along * dy) ** 2;
-        if (square < cover[at]) cover[at] = square;
+        if (square < coverage[at]) coverage[at] = square;
       }
     }
   }
-  for (let at = 0; at < pixels; at++) cover[at] = stroked(Math.sqrt(cover[at]), width);
+  for (let at = 0; at < pixels; at++) coverage[at] = stroked(Math.sqrt(coverage[at]), width);
 }
 
 /**
- * Each side notes how it changes the cover from one pixel to the next, and a running sum of those
- * notes is then the exact area.
+ * Each side adds how it changes the coverage from one pixel to the next, and a prefix sum of those
+ * changes is then the exact area.
  * @param {Shape} polygon
  */
 function coverPolygon({ count, points, box: { left, top, across, down } }) {
   const pixels = across * down;
-  for (let at = 0; at <= pixels; at++) cover[at] = 0;
+  for (let at = 0; at <= pixels; at++) coverage[at] = 0;
   for (let side = 0; side < count; side++) {
     const end = 2 * ((side + 1) % count);
     const x0 = points[2 * side] - left, y0 = points[2 * side + 1] - top;
@@ -149,27 +152,27 @@ function coverPolygon({ count, points, box: { left, top, across, down } }) {
     for (let y = Math.min(y0, y1), last = Math.max(y0, y1); y < last; ) {
       const row = y | 0, next = Math.min(row + 1, last);
       const a = x0 + (y - y0) * slope, b = x0 + (next - y0) * slope;
-      noteCrossing(row * across, Math.min(a, b), Math.max(a, b), sign * (next - y));
+      accumulateEdge(row * across, Math.min(a, b), Math.max(a, b), sign * (next - y));
       y = next;
     }
   }
-  for (let at = 0, sum = 0; at < pixels; at++) cover[at] = Math.min(1, Math.abs((sum += cover[at])));
+  for (let at = 0, sum = 0; at < pixels; at++) coverage[at] = Math.min(1, Math.abs((sum += coverage[at])));
 }
 
 /**
- * @param {number} row Where a row starts in `cover`.
+ * @param {number} row Where a row starts in `coverage`.
  * @param {number} from The least x of a side within that row.
  * @param {number} to The greatest.
  * @param {number} height How much of the row it spans, with a sign for its direction.
  */
-function noteCrossing(row, from, to, height) {
+function accumulateEdge(row, from, to, height) {
   let x = from;
   do {
     const column = x | 0, next = Math.min(column + 1, to);
     const part = to > from ? (height * (next - x)) / (to - from) : height;
     const middle = (x + next) / 2 - column;
-    cover[row + column] += part * (1 - middle);
-    cover[row + column + 1] += part * middle;
+    coverage[row + column] += part * (1 - middle);
+    coverage[row + column + 1] += part * middle;
     x = next;
   } while (x < to);
 }
