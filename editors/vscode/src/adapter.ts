@@ -20,18 +20,18 @@ export class Adapter implements vscode.DebugAdapter {
     // Both protocols frame their messages alike.
     this.writer = new StreamMessageWriter(this.process.stdin);
     new StreamMessageReader(this.process.stdout).listen((message: object) => {
-      if ("event" in message) this.focus.passEvent(message as DebugEvent);
+      if ("event" in message) this.focus.forwardEvent(message as DebugEvent);
       else this.toEditor.fire(message);
     });
-    this.process.stderr.setEncoding("utf8").on("data", (text: string) => this.complain(text));
-    this.process.on("error", ({ message }) => this.complain(`${message}\n`));
+    this.process.stderr.setEncoding("utf8").on("data", (text: string) => this.printError(text));
+    this.process.on("error", ({ message }) => this.printError(`${message}\n`));
     this.process.on("close", (status) => {
-      if (status !== 0) this.focus.passEvent({ type: "event", event: "terminated" });
+      if (status !== 0) this.focus.forwardEvent({ type: "event", event: "terminated" });
     });
   }
 
   handleMessage(message: vscode.DebugProtocolMessage): void {
-    this.focus.noteRequest(message as DebugRequest);
+    this.focus.onRequest(message as DebugRequest);
     // This fails only once the process has gone, which ends the session.
     this.writer.write(message as Message).catch(() => undefined);
   }
@@ -42,7 +42,7 @@ export class Adapter implements vscode.DebugAdapter {
     this.process.kill();
   }
 
-  private complain(output: string): void {
+  private printError(output: string): void {
     this.toEditor.fire({ type: "event", event: "output", body: { category: "stderr", output } });
   }
 }

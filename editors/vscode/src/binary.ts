@@ -15,7 +15,7 @@ export class Binary {
     // VS Code leaves out an untrusted workspace's own value.
     const chosen = vscode.workspace.getConfiguration("runs").get<string>("path", "");
     const bundled = vscode.Uri.joinPath(this.extension, "dist", NAME).fsPath;
-    const found = (chosen ? meanings(chosen) : [bundled, ...onPath(NAME)]).find(isProgram);
+    const found = (chosen ? candidatePaths(chosen) : [bundled, ...onPath(NAME)]).find(isProgram);
     if (found) return found;
     throw new Error(
       chosen
@@ -25,7 +25,7 @@ export class Binary {
   }
 }
 
-function meanings(setting: string): string[] {
+function candidatePaths(setting: string): string[] {
   const file = setting.replace(/^~(?=[/\\])/, os.homedir);
   if (path.isAbsolute(file)) return [file];
   if (path.basename(file) === file) return onPath(file === "runs" ? NAME : file);

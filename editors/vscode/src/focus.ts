@@ -1,4 +1,4 @@
-// Who has the keyboard while a game is debugged, and which stops may move the cursor.
+// Keyboard focus while a game is debugged, and which stops may move the cursor.
 //
 // VS Code puts the cursor on each stop, unless the event has `preserveFocusHint`. It also gives the
 // editor the keyboard, unless `debug.focusEditorOnBreak` is off, as our manifest makes it.
@@ -18,7 +18,7 @@ export interface DebugEvent {
   body?: { reason?: string; preserveFocusHint?: boolean };
 }
 
-const MOTIONS = ["continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", "restartFrame"];
+const RESUME_REQUESTS = ["continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", "restartFrame"];
 
 export class Focus implements vscode.Disposable {
   private readonly listeners: vscode.Disposable;
@@ -28,7 +28,7 @@ export class Focus implements vscode.Disposable {
   private hasAskedToPause = false;
   private hasAskedToEnd = false;
   /** The stop after a reload, while VS Code still shows the same place from before it. */
-  private withheld: DebugEvent | undefined;
+  private deferredStop: DebugEvent | undefined;
 
   constructor(
     private readonly session: vscode.DebugSession,
@@ -40,16 +40,16 @@ export class Focus implements vscode.Disposable {
         this.isEditing ||= document === vscode.window.activeTextEditor?.document;
       }),
       vscode.debug.onDidChangeBreakpoints(({ added }) => (this.isEditing &&= added.length === 0)),
-      player.onDidTakeKeyboard(() => (this.isEditing = false)),
+      player.onDidFocus(() => (this.isEditing = false)),
       // VS Code then draws its mark anew, from the line that it was last told.
-      vscode.window.onDidChangeVisibleTextEditors(() => this.sendWithheld()),
-      vscode.debug.onDidChangeActiveStackItem(() => this.sendWithheld()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.sendDeferredStop()),
+      vscode.debug.onDidChangeActiveStackItem(() => this.sendDeferredStop()),
     );
   }
 
-  noteRequest({ command, arguments: given }: DebugRequest): void {
-    if (MOTIONS.includes(command)) this.leaveStop();
-    if (command === "continue") this.player.giveKeyboard(this.session);
+  onRequest({ command, arguments: given }: DebugRequest): void {
+    if (RESUME_REQUESTS.includes(command)) this.leaveStop();
+    if (command === "continue") this.player.focus(this.session);
     if (command === "pause") [this.hasAskedToPause, this.isEditing] = [true, false];
     if (command === "terminate" || command === "disconnect") {
       this.hasAskedToEnd = true;
@@ -57,11 +57,11 @@ export class Focus implements vscode.Disposable {
     }
   }
 
-  passEvent(message: DebugEvent): void {
+  forwardEvent(message: DebugEvent): void {
     const { event } = message;
-    if (event === "stopped") return this.passStop(message);
+    if (event === "stopped") return this.forwardStop(message);
     if (event === "continued") this.leaveStop();
-    if (event === "runs/reloaded") this.isEditing ||= !this.isStopped && !this.player.hasKeyboard;
+    if (event === "runs/reloaded") this.isEditing ||= !this.isStopped && !this.player.hasFocus;
     if (event === "terminated" && !this.hasAskedToEnd) this.player.keepIfFocused(this.session);
     this.send(message);
   }
@@ -70,32 +70,32 @@ export class Focus implements vscode.Disposable {
     this.listeners.dispose();
   }
 
-  private passStop(message: DebugEvent): void {
+  private forwardStop(message: DebugEvent): void {
     const body = { ...message.body };
     const item = vscode.debug.activeStackItem;
     const showsFrame = item instanceof vscode.DebugStackFrame && item.session === this.session;
     // With no `continued` before it, this is the same place. VS Code's mark has moved with the
     // text, and it would now draw a second one on the line that the place had before the edit.
     if (this.isStopped && showsFrame) {
-      this.withheld = message;
+      this.deferredStop = message;
       return;
     }
     // VS Code's box for an exception would take the keyboard, and the player shows the fault itself.
-    if (body.reason === "exception" && this.player.hasKeyboard) body.reason = "fault";
+    if (body.reason === "exception" && this.player.hasFocus) body.reason = "fault";
     const isPlayersPause = body.reason === "pause" && !this.hasAskedToPause;
-    const takesKeyboard = vscode.workspace.getConfiguration("debug").get("focusEditorOnBreak", true);
+    const stopTakesFocus = vscode.workspace.getConfiguration("debug").get("focusEditorOnBreak", true);
     body.preserveFocusHint ||=
-      this.isEditing || (isPlayersPause && !showsFrame) || (takesKeyboard && this.player.hasKeyboard);
-    [this.isStopped, this.hasAskedToPause, this.withheld] = [true, false, undefined];
+      this.isEditing || (isPlayersPause && !showsFrame) || (stopTakesFocus && this.player.hasFocus);
+    [this.isStopped, this.hasAskedToPause, this.deferredStop] = [true, false, undefined];
     this.send({ ...message, body });
   }
 
   private leaveStop(): void {
-    [this.isStopped, this.isEditing, this.withheld] = [false, false, undefined];
+    [this.isStopped, this.isEditing, this.deferredStop] = [false, false, undefined];
   }
 
-  private sendWithheld(): void {
-    if (this.withheld) this.send(this.withheld);
-    this.withheld = undefined;
+  private sendDeferredStop(): void {
+    if (this.deferredStop) this.send(this.deferredStop);
+    this.deferredStop = undefined;
   }
 }

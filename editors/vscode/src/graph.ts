@@ -7,10 +7,10 @@ import type { Line, ToGraph } from "../webview/protocol";
 import { messageOf } from "./messages";
 import { onPanelRestored, openPanel, page } from "./panel";
 import type { Server } from "./server";
-import { isOurs, type Target } from "./target";
+import { isRunsDocument, type Target } from "./target";
 
 /** Laying out takes longer than a keystroke, so it waits for a gap in the typing. */
-const QUIET_MILLISECONDS = 150;
+const DEBOUNCE_MILLISECONDS = 150;
 
 /** Under this key the workspace remembers what is drawn, for when the window is reloaded. */
 const SHOWN = "graph";
@@ -35,10 +35,10 @@ export class GraphPanel implements vscode.Disposable {
   constructor(
     private readonly extension: vscode.Uri,
     private readonly server: Server,
-    private readonly memory: vscode.Memento,
+    private readonly storage: vscode.Memento,
   ) {
     this.restorer = onPanelRestored("graph", extension, (panel) => {
-      const shown = memory.get<Shown>(SHOWN);
+      const shown = storage.get<Shown>(SHOWN);
       if (!shown || this.panel) return void panel.dispose();
       this.target = { uri: vscode.Uri.parse(shown.uri), entry: shown.entry };
       this.fill(panel);
@@ -48,7 +48,7 @@ export class GraphPanel implements vscode.Disposable {
   async show(target: Target | undefined): Promise<void> {
     if (!target) return;
     this.target = target;
-    void this.memory.update(SHOWN, { uri: target.uri.toString(), entry: target.entry } satisfies Shown);
+    void this.storage.update(SHOWN, { uri: target.uri.toString(), entry: target.entry } satisfies Shown);
     if (this.panel) this.panel.reveal(undefined, true);
     else this.fill(await openPanel("graph", "Graph", this.extension));
     await this.draw();
@@ -69,7 +69,7 @@ export class GraphPanel implements vscode.Disposable {
       disk.onDidDelete(redraw),
       vscode.languages.onDidChangeDiagnostics(redraw),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        if (isOurs(document)) redraw();
+        if (isRunsDocument(document)) redraw();
       }),
       vscode.debug.onDidChangeActiveStackItem(() => this.markStack()),
       vscode.debug.onDidReceiveDebugSessionCustomEvent(({ event }) => event === "runs/reloaded" && redraw()),
@@ -89,7 +89,7 @@ export class GraphPanel implements vscode.Disposable {
 
   private drawSoon(): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.draw(), QUIET_MILLISECONDS);
+    this.timer = setTimeout(() => void this.draw(), DEBOUNCE_MILLISECONDS);
   }
 
   private async draw(): Promise<void> {
@@ -101,9 +101,9 @@ export class GraphPanel implements vscode.Disposable {
       // An edit moves the lines of the stack too.
       await this.markStack();
     } catch (error) {
-      const isOvertaken =
+      const isOutdated =
         error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
-      if (isOvertaken) this.drawSoon();
+      if (isOutdated) this.drawSoon();
       else this.post({ problem: messageOf(error) });
     }
   }
@@ -137,7 +137,7 @@ async function goTo({ file, line: number }: Line): Promise<void> {
   const line = document.lineAt(Math.min(number, document.lineCount) - 1);
   const start = line.range.start.translate(0, line.firstNonWhitespaceCharacterIndex);
   const editors = vscode.window.visibleTextEditors;
-  const editor = editors.find((it) => it.document === document) ?? editors.find((it) => isOurs(it.document));
+  const editor = editors.find((it) => it.document === document) ?? editors.find((it) => isRunsDocument(it.document));
   await vscode.window.showTextDocument(document, {
     viewColumn: editor?.viewColumn ?? vscode.ViewColumn.One,
     selection: new vscode.Range(start, start),

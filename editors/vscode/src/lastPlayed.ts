@@ -18,18 +18,18 @@ export class LastPlayed implements vscode.Disposable {
     const [folder, given] = [session.workspaceFolder?.uri.fsPath ?? "", String(session.configuration["program"])];
     const { dependencies } = body as Pick<Game, "dependencies">;
     const game: Game = { program: path.resolve(folder, given), dependencies };
-    void this.memory.update(KEY, game);
+    void this.storage.update(KEY, game);
   });
 
-  constructor(private readonly memory: vscode.Memento) {}
+  constructor(private readonly storage: vscode.Memento) {}
 
   get program(): vscode.Uri | undefined {
-    const program = this.memory.get<Game>(KEY)?.program;
+    const program = this.storage.get<Game>(KEY)?.program;
     return program && fs.existsSync(program) ? vscode.Uri.file(program) : undefined;
   }
 
   dependsOn(folder: vscode.Uri): boolean {
-    const folders = this.memory.get<Game>(KEY)?.dependencies ?? [];
+    const folders = this.storage.get<Game>(KEY)?.dependencies ?? [];
     return folders.map(identity).includes(identity(folder.fsPath));
   }
 

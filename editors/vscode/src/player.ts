@@ -25,8 +25,8 @@ interface Game {
 }
 
 export class PlayerPanel implements vscode.Disposable {
-  private readonly keyboard = new vscode.EventEmitter<void>();
-  readonly onDidTakeKeyboard = this.keyboard.event;
+  private readonly focused = new vscode.EventEmitter<void>();
+  readonly onDidFocus = this.focused.event;
   private readonly listeners: vscode.Disposable;
   private game: Game | undefined;
   private panel: vscode.WebviewPanel | undefined;
@@ -34,7 +34,7 @@ export class PlayerPanel implements vscode.Disposable {
 
   constructor(private readonly extension: vscode.Uri) {
     this.listeners = vscode.Disposable.from(
-      this.keyboard,
+      this.focused,
       vscode.debug.onDidReceiveDebugSessionCustomEvent(({ session, event, body }) => {
         if (session.type !== "runs" || event !== "runs/player") return;
         // The old game ends only now, so a launch that fails does not cost it. A restart keeps its session.
@@ -54,20 +54,20 @@ export class PlayerPanel implements vscode.Disposable {
   }
 
   /** A stop can make the source the active editor, so only the panel's own page knows this. */
-  get hasKeyboard(): boolean {
+  get hasFocus(): boolean {
     return this.panel !== undefined && this.isFocused;
   }
 
-  giveKeyboard(session: vscode.DebugSession): void {
+  focus(session: vscode.DebugSession): void {
     if (session !== this.game?.session) return;
     this.panel?.reveal();
-    // The next stop may come sooner than the page's word.
+    // The next stop may come before the page reports its focus.
     this.isFocused = true;
   }
 
   /** The game is ending under the user's fingers. Closing its panel would send their keys to the source. */
   keepIfFocused(session: vscode.DebugSession): void {
-    if (session === this.game?.session) this.game.outlastsSession = this.hasKeyboard;
+    if (session === this.game?.session) this.game.outlastsSession = this.hasFocus;
   }
 
   async show(): Promise<void> {
@@ -83,7 +83,7 @@ export class PlayerPanel implements vscode.Disposable {
     } else {
       this.panel = await openPanel("player", session.name, this.extension);
       this.panel.onDidDispose(() => (this.panel = undefined));
-      this.panel.webview.onDidReceiveMessage((message: FromPlayer) => this.hear(message));
+      this.panel.webview.onDidReceiveMessage((message: FromPlayer) => this.onMessage(message));
       // The game may have ended while the panel opened.
       if (!this.game) return void this.panel.dispose();
     }
@@ -99,13 +99,13 @@ export class PlayerPanel implements vscode.Disposable {
     this.listeners.dispose();
   }
 
-  private hear(message: FromPlayer): void {
+  private onMessage(message: FromPlayer): void {
     if ("key" in message) {
       const command = KEYS.get(message.key);
       if (command) void vscode.commands.executeCommand(`workbench.action.${command}`);
       return;
     }
-    this.isFocused = message.hasKeyboard;
-    if (this.isFocused) this.keyboard.fire();
+    this.isFocused = message.hasFocus;
+    if (this.isFocused) this.focused.fire();
   }
 }

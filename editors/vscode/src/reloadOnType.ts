@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { isOurs } from "./target";
+import { isRunsDocument } from "./target";
 
 const SETTING = "runs.reloadOnType";
 
@@ -11,7 +11,7 @@ export function registerReloadOnType(): vscode.Disposable {
   const sessions = new Map<vscode.DebugSession, Map<string, string | null>>();
 
   const send = (document: vscode.TextDocument): void => {
-    if (!isOurs(document)) return;
+    if (!isRunsDocument(document)) return;
     const path = document.fileName;
     const isUnsaved = isOn() && document.isDirty && !document.isClosed;
     const text = isUnsaved ? document.getText() : null;

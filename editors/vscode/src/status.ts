@@ -13,11 +13,11 @@ interface Reload {
   diagnostics?: { message: string }[];
 }
 
-interface Look {
+interface Appearance {
   text: string;
   lines: string[];
   command: string;
-  alarm?: "warning" | "error";
+  severity?: "warning" | "error";
 }
 
 export class Status implements vscode.Disposable {
@@ -25,8 +25,8 @@ export class Status implements vscode.Disposable {
   private readonly listeners = vscode.Disposable.from(
     vscode.debug.onDidReceiveDebugSessionCustomEvent(({ event, body }) => {
       if (event === "runs/player") this.losses.clear();
-      if (event === "runs/reloaded" || event === "runs/resumed") this.noteLosses(body as Reload);
-      this.setReload(event === "runs/reloaded" ? reloadLook(body as Reload) : this.reload);
+      if (event === "runs/reloaded" || event === "runs/resumed") this.recordLosses(body as Reload);
+      this.setReload(event === "runs/reloaded" ? reloadAppearance(body as Reload) : this.reload);
     }),
     vscode.debug.onDidTerminateDebugSession(({ type }) => {
       if (type !== "runs") return;
@@ -34,13 +34,13 @@ export class Status implements vscode.Disposable {
       this.setReload(undefined);
     }),
   );
-  private server = serverLook("starting", "");
-  private reload: Look | undefined;
+  private server = serverAppearance("starting", "");
+  private reload: Appearance | undefined;
   /** By path. Each stays until it is restored or dismissed. */
   private readonly losses = new Map<string, string>();
 
   setServer(state: ServerState, detail: string): void {
-    this.server = serverLook(state, detail);
+    this.server = serverAppearance(state, detail);
     this.show();
   }
 
@@ -57,40 +57,40 @@ export class Status implements vscode.Disposable {
     this.item.dispose();
   }
 
-  private noteLosses({ migration = [] }: Reload): void {
+  private recordLosses({ migration = [] }: Reload): void {
     for (const { path, change, detail, lost } of migration) {
       if (lost) this.losses.set(path, `${path}: ${change} (${detail})`);
       else if (change === "restored") this.losses.delete(path);
     }
   }
 
-  private setReload(look: Look | undefined): void {
-    this.reload = look;
+  private setReload(appearance: Appearance | undefined): void {
+    this.reload = appearance;
     this.show();
   }
 
   private show(): void {
-    const lost = this.losses.size > 0 ? lossLook([...this.losses.values()]) : undefined;
-    const { text, lines, command, alarm } =
-      [this.server, this.reload, lost].find((look) => look?.alarm) ?? this.reload ?? this.server;
-    const backgroundColor = alarm && new vscode.ThemeColor(`statusBarItem.${alarm}Background`);
+    const lost = this.losses.size > 0 ? lossAppearance([...this.losses.values()]) : undefined;
+    const { text, lines, command, severity } =
+      [this.server, this.reload, lost].find((appearance) => appearance?.severity) ?? this.reload ?? this.server;
+    const backgroundColor = severity && new vscode.ThemeColor(`statusBarItem.${severity}Background`);
     const tooltip = lines.join("\n");
     Object.assign(this.item, { name: "RUNS", text, tooltip, command, backgroundColor });
     this.item.show();
   }
 }
 
-function serverLook(state: ServerState, detail: string): Look {
+function serverAppearance(state: ServerState, detail: string): Appearance {
   if (state === "stopped") {
     const lines = [detail, "Click to start it again."];
-    return { text: "$(error) RUNS: no server", lines, command: "runs.restartServer", alarm: "error" };
+    return { text: "$(error) RUNS: no server", lines, command: "runs.restartServer", severity: "error" };
   }
   const text = state === "running" ? "$(check) RUNS" : "$(loading~spin) RUNS";
   return { text, lines: [`The language server is ${state}: ${detail}`], command: "runs.showLog" };
 }
 
-function reloadLook({ ok, migration = [], message = "", diagnostics = [] }: Reload): Look {
-  const problems = { command: "workbench.actions.view.problems", alarm: "warning" } as const;
+function reloadAppearance({ ok, migration = [], message = "", diagnostics = [] }: Reload): Appearance {
+  const problems = { command: "workbench.actions.view.problems", severity: "warning" } as const;
   if (!ok) {
     const lines = ["The game goes on with the last code that had no errors.", message];
     return { text: "$(warning) RUNS: not reloaded", lines, ...problems };
@@ -107,7 +107,7 @@ function reloadLook({ ok, migration = [], message = "", diagnostics = [] }: Relo
   };
 }
 
-function lossLook(losses: string[]): Look {
+function lossAppearance(losses: string[]): Appearance {
   const lines = [...losses, "Click to dismiss this."];
-  return { text: "$(warning) RUNS: values lost", lines, command: "runs.showLosses", alarm: "warning" };
+  return { text: "$(warning) RUNS: values lost", lines, command: "runs.showLosses", severity: "warning" };
 }

@@ -9,7 +9,7 @@ import type { LastPlayed } from "./lastPlayed";
 export const MANIFEST = "runs.toml";
 
 /** The folders of fetched and bundled packages. Our manifest makes the same ones read-only. */
-const STORED = /\/((cache|vendor)\/[0-9a-f]{64}|bundled\/[0-9a-f]{16})\//;
+const PACKAGE_STORE = /\/((cache|vendor)\/[0-9a-f]{64}|bundled\/[0-9a-f]{16})\//;
 
 export interface Target {
   /** A package's folder, or a lone file. */
@@ -23,7 +23,7 @@ export async function targetOf(argument?: unknown): Promise<Target | undefined> 
   if (isFromLens(argument)) {
     return { uri: packageOf(vscode.Uri.parse(argument.uri)), entry: argument.entry ?? undefined };
   }
-  const file = filesInView(argument).find(isUsersOwn);
+  const file = filesInView(argument).find(isWorkspaceFile);
   const uri = file ? packageOf(file) : await choosePackage();
   return uri && { uri };
 }
@@ -31,15 +31,15 @@ export async function targetOf(argument?: unknown): Promise<Target | undefined> 
 /** As `targetOf`, but in a dependency's file it is the game that was played last. */
 export async function gameOf(last: LastPlayed, argument?: unknown): Promise<Target | undefined> {
   const [file] = isFromLens(argument) ? [] : filesInView(argument);
-  const uri = file && (!isUsersOwn(file) || last.dependsOn(packageOf(file))) && last.program;
+  const uri = file && (!isWorkspaceFile(file) || last.dependsOn(packageOf(file))) && last.program;
   return uri ? { uri } : targetOf(argument);
 }
 
-export function isStored(file: vscode.Uri): boolean {
-  return STORED.test(file.path);
+export function isInPackageStore(file: vscode.Uri): boolean {
+  return PACKAGE_STORE.test(file.path);
 }
 
-export function isOurs(document?: vscode.TextDocument): document is vscode.TextDocument {
+export function isRunsDocument(document?: vscode.TextDocument): document is vscode.TextDocument {
   if (document?.uri.scheme !== "file") return false;
   return document.languageId === "runs" || path.basename(document.fileName) === MANIFEST;
 }
@@ -55,13 +55,13 @@ function isFromLens(argument: unknown): argument is { uri: string; entry: string
 /** The one that the user most likely means is first. */
 function filesInView(argument: unknown): vscode.Uri[] {
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  const files = editors.map((editor) => editor?.document).filter(isOurs);
+  const files = editors.map((editor) => editor?.document).filter(isRunsDocument);
   const given = argument instanceof vscode.Uri && argument.scheme === "file" ? [argument] : [];
   return [...given, ...files.map(({ uri }) => uri)];
 }
 
-function isUsersOwn(file: vscode.Uri): boolean {
-  if (isStored(file)) return false;
+function isWorkspaceFile(file: vscode.Uri): boolean {
+  if (isInPackageStore(file)) return false;
   return !vscode.workspace.workspaceFolders || !!vscode.workspace.getWorkspaceFolder(file);
 }
 
@@ -77,7 +77,7 @@ async function choosePackage(): Promise<vscode.Uri | undefined> {
   const [only, second] = folders;
   if (only && !second && hasManifest(only.uri.fsPath)) return only.uri;
   const manifests = await vscode.workspace.findFiles(`**/${MANIFEST}`);
-  const choices = manifests.filter(isUsersOwn).map((manifest) => {
+  const choices = manifests.filter(isWorkspaceFile).map((manifest) => {
     const uri = vscode.Uri.joinPath(manifest, "..");
     return { label: vscode.workspace.asRelativePath(uri), uri };
   });

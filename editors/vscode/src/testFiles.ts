@@ -4,12 +4,12 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
-import { hasManifest, isStored, MANIFEST } from "./target";
+import { hasManifest, isInPackageStore, MANIFEST } from "./target";
 
 const CANDIDATES = "**/tests/**/*.[jJ][sS][oO][nN]";
 
 /** Moving or checking out a folder gives a burst of events. */
-const QUIET_MILLISECONDS = 200;
+const DEBOUNCE_MILLISECONDS = 200;
 
 export interface TestFile {
   uri: vscode.Uri;
@@ -33,7 +33,7 @@ export function watchTestFiles(holdsTests: (path: string) => boolean, changed: (
   let timer: NodeJS.Timeout | undefined;
   const changeSoon = (): void => {
     clearTimeout(timer);
-    timer = setTimeout(changed, QUIET_MILLISECONDS);
+    timer = setTimeout(changed, DEBOUNCE_MILLISECONDS);
   };
   const matters = (uri: vscode.Uri): boolean => path.basename(uri.fsPath) === MANIFEST || !!asTestFile(uri);
   const isFolder = ({ fsPath }: vscode.Uri): boolean => fs.existsSync(path.join(fsPath, path.sep));
@@ -50,7 +50,7 @@ export function watchTestFiles(holdsTests: (path: string) => boolean, changed: (
 }
 
 function asTestFile(uri: vscode.Uri): TestFile | undefined {
-  if (path.extname(uri.fsPath).toLowerCase() !== ".json" || isStored(uri)) return undefined;
+  if (path.extname(uri.fsPath).toLowerCase() !== ".json" || isInPackageStore(uri)) return undefined;
   let folder = path.dirname(uri.fsPath);
   while (!hasManifest(folder)) {
     if (folder === path.dirname(folder)) return undefined;

@@ -10,7 +10,7 @@ import { messageOf } from "./messages";
 import { findTestFiles, type TestFile, watchTestFiles } from "./testFiles";
 
 /** A line of `runs test --format json`. */
-interface Verdict {
+interface TestResult {
   /** From 1. It is null for a scenario, and for a file that cannot be read. */
   case: number | null;
   passed: boolean;
@@ -104,8 +104,8 @@ export class Tests implements vscode.Disposable {
       if (tests.length === 0) continue;
       tests.forEach((test) => run.started(test));
       try {
-        const verdicts = await this.runsTest<Verdict>(folder, ["--only", uri.fsPath], token);
-        tests.forEach((test) => report(run, test, verdicts));
+        const results = await this.runsTest<TestResult>(folder, ["--only", uri.fsPath], token);
+        tests.forEach((test) => report(run, test, results));
       } catch (error) {
         if (token.isCancellationRequested) break;
         tests.forEach((test) => run.errored(test, new vscode.TestMessage(messageOf(error))));
@@ -131,10 +131,10 @@ export class Tests implements vscode.Disposable {
   }
 }
 
-function report(run: vscode.TestRun, test: vscode.TestItem, verdicts: Verdict[]): void {
-  const own = verdicts.find((it) => it.case === null || it.case.toString() === test.id);
+function report(run: vscode.TestRun, test: vscode.TestItem, results: TestResult[]): void {
+  const own = results.find((it) => it.case === null || it.case.toString() === test.id);
   // When a Processor cannot be built, only its first case says why.
-  const reasons = (own ?? verdicts[0])?.reasons ?? ["it did not run"];
+  const reasons = (own ?? results[0])?.reasons ?? ["it did not run"];
   const heading = `${own?.passed ? "ok    " : "FAILED"}  ${test.parent?.label ?? ""}: ${test.label}`;
   const warnings = (own?.warnings ?? []).map((warning) => `warning: ${warning}`);
   run.appendOutput(`${[heading, ...reasons, ...warnings].join("\n").replaceAll("\n", "\r\n  ")}\r\n`);

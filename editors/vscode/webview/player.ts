@@ -6,14 +6,14 @@ declare function acquireVsCodeApi(): { postMessage(message: FromPlayer): void };
 
 const editor = acquireVsCodeApi();
 const game = document.querySelector("iframe");
-let hasKeyboard: boolean | undefined;
+let hasFocus: boolean | undefined;
 
 // VS Code moves the focus to this page's body at times that no event tells of.
 setInterval(() => {
   if (document.activeElement !== game) passFocus();
-  if (hasKeyboard === document.hasFocus()) return;
-  hasKeyboard = document.hasFocus();
-  editor.postMessage({ hasKeyboard });
+  if (hasFocus === document.hasFocus()) return;
+  hasFocus = document.hasFocus();
+  editor.postMessage({ hasFocus });
 }, 100);
 // The frame can also be the active element without having the keyboard.
 window.addEventListener("focus", () => setTimeout(passFocus));

@@ -10,4 +10,4 @@ export interface Line {
 export type ToGraph = { svg: string } | { problem: string } | { stack: Line[] };
 
 /** `key` is a function key that was pressed in the player, such as "Shift+F5". */
-export type FromPlayer = { key: string } | { hasKeyboard: boolean };
+export type FromPlayer = { key: string } | { hasFocus: boolean };
