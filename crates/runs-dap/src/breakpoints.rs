@@ -61,27 +61,21 @@ pub(crate) fn line_requests(
 pub(crate) fn function_requests(
     arguments: SetFunctionBreakpointsArguments,
 ) -> (Group, Vec<BreakpointRequest>) {
-    let all = arguments.breakpoints.into_iter();
-    (
-        Group::Functions,
-        all.map(|it| {
-            new_request(BreakpointTarget::Function(it.name), it.condition, it.hit_condition)
-        })
-        .collect(),
-    )
+    let requests = arguments
+        .breakpoints
+        .into_iter()
+        .map(|it| new_request(BreakpointTarget::Function(it.name), it.condition, it.hit_condition));
+    (Group::Functions, requests.collect())
 }
 
 pub(crate) fn data_requests(
     arguments: SetDataBreakpointsArguments,
 ) -> (Group, Vec<BreakpointRequest>) {
-    let all = arguments.breakpoints.into_iter();
-    (
-        Group::Data,
-        all.map(|it| {
-            new_request(BreakpointTarget::Data(it.data_id), it.condition, it.hit_condition)
-        })
-        .collect(),
-    )
+    let requests = arguments
+        .breakpoints
+        .into_iter()
+        .map(|it| new_request(BreakpointTarget::Data(it.data_id), it.condition, it.hit_condition));
+    (Group::Data, requests.collect())
 }
 
 impl Breakpoints {

@@ -9,7 +9,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `framing`, `messages` | Bytes to requests, and responses and events to bytes. |
+//! | `messages` | Parsing requests, and writing responses and events. |
 //! | `corrections` | Workarounds for the `dap` crate's JSON. |
 //! | `client` | The client's lines, columns and paths. |
 //! | `session` | Dispatching requests: launching, stepping, reloading and the colon commands. |
@@ -20,7 +20,6 @@
 mod breakpoints;
 mod client;
 mod corrections;
-mod framing;
 mod game_thread;
 mod inspect;
 mod messages;
@@ -32,11 +31,11 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 
+use runs_framing::Reader;
 use runs_live::AttachTarget;
 use runs_live::discovery::{self, Registration};
 
-use crate::framing::Reader;
-use crate::messages::{Request, Writer};
+use crate::messages::{MAX_MESSAGE_BYTES, Request, Writer};
 use crate::session::{Input, Session};
 
 /// What the program that runs the adapter supplies.
@@ -92,7 +91,7 @@ fn run_session(
     let (sender, inputs) = mpsc::sync_channel(0);
     let mut session = Session::new(sender.clone(), config, local_host);
     thread::spawn(move || {
-        let mut reader = Reader::new(BufReader::new(input));
+        let mut reader = Reader::new(BufReader::new(input), MAX_MESSAGE_BYTES);
         let ending = loop {
             match reader.next_message() {
                 Ok(Some(message)) => _ = sender.send(Input::Request(Request::parse(message))),

@@ -2,13 +2,16 @@
 
 use std::io::{self, Write};
 
+use runs_framing::{FramingError, write_message};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tracing::{Span, debug, info_span};
 
 use crate::corrections::{from_protocol, to_protocol};
-use crate::framing::{FramingError, write_message};
+
+/// Room for the largest source file, with its escapes.
+pub(crate) const MAX_MESSAGE_BYTES: u64 = 32 << 20;
 
 /// Of a malformed message, this is as much as could be read, to address the reply.
 #[derive(Default, Clone)]
@@ -129,6 +132,6 @@ impl<W: Write> Writer<W> {
         }
         self.seq += 1;
         message["seq"] = self.seq.into();
-        write_message(&mut self.output, &message.to_string())
+        write_message(&mut self.output, message.to_string())
     }
 }

@@ -5,10 +5,10 @@ use std::net::TcpStream;
 use std::sync::mpsc::SyncSender;
 use std::thread;
 
+use runs_framing::{Reader, write_message};
 use serde_json::Value;
 
-use crate::framing::{Reader, write_message};
-use crate::messages::Request;
+use crate::messages::{MAX_MESSAGE_BYTES, Request};
 use crate::session::Input;
 
 pub(crate) struct Proxy(BufWriter<TcpStream>);
@@ -21,7 +21,7 @@ impl Proxy {
         answered: &[Request],
         inbox: SyncSender<Input>,
     ) -> io::Result<Proxy> {
-        let mut reader = Reader::new(BufReader::new(stream.try_clone()?));
+        let mut reader = Reader::new(BufReader::new(stream.try_clone()?), MAX_MESSAGE_BYTES);
         let mut responses_to_drop = answered.len();
         thread::spawn(move || {
             while let Ok(Some(Ok(bytes))) = reader.next_message()
@@ -41,6 +41,6 @@ impl Proxy {
     }
 
     pub(crate) fn forward(&mut self, request: &Request) -> io::Result<()> {
-        write_message(&mut self.0, &request.to_json().to_string())
+        write_message(&mut self.0, request.to_json().to_string())
     }
 }
