@@ -1,75 +1,51 @@
 //! Native code for RUNS, through Cranelift.
 //!
-//! | Step | Module | Does |
-//! |---|---|---|
-//! | 1 | `lower` | Turns each function into a `mir` routine, splitting records into their leaves. |
-//! | 2 | `liveness` | Marks where each value in memory is read for the last time. |
-//! | 3 | `inline` | Chooses the calls to inline. |
-//! | 4 | `emit` | Makes native functions, and copies a value in memory only when a write would disturb another that is still live. |
-//! | 5 | `polish` | Improves each for Cranelift: selects, jump tables, and floats in pairs. |
-//! | 6 | `link` | Puts them into a Cranelift module. |
-//! | 7 | `jit`, `object` | Loads that into memory for [`runs_native`] to run, or writes it as an object file. |
+//! ```text
+//! IR ─ verify ─ lower ─ MIR ─ mir_passes ─ emit ─ Cranelift IR ─ clif_passes ─ backend
+//! ```
 //!
-//! What steps 1 to 5 make is used again by any later program that has it in common: see `lowered`.
-//! The code is as safe as the IR is well typed, which the analyzer guarantees.
+//! A module uses only those above it in this table. A test holds the code to that.
+//!
+//! | Module | Has |
+//! |---|---|
+//! | `error` | Why code could not be generated |
+//! | `stack` | Stack space for recursion |
+//! | `dump` | The text of a function after each pass |
+//! | `mir` | The mid-level IR, and its printer |
+//! | `type_info` | How types split into scalars, and how their layouts relate |
+//! | `lower` | IR to MIR: scalar replacement, outlining, and the dependence check of a dispatch |
+//! | `mir_passes` | Liveness |
+//! | `clif` | This crate's conventions for Cranelift IR |
+//! | `clif_passes` | Dead code elimination, jump tables, if-conversion, SLP vectorization, back edges |
+//! | `analysis` | Inlining costs, ranges, aliasing, available loads, and storage |
+//! | `target` | The seam: the `Backend` trait, and what it says of its target |
+//! | `compiled` | Compiled functions and programs, with the assumptions that let them be reused |
+//! | `cache` | MIR and compiled functions that a loaded program still uses |
+//! | `emit` | MIR to Cranelift IR: inlining, unrolling, copy elision, check elimination, hoisting |
+//! | `compile` | The driver, which starts with [`runs_ir::verify()`] |
+//! | `backend` | Machine code: in memory, as a program's object file, or as a C library |
+//! | `inspect` | Dumps, for `runs build --emit mir` and `--emit clif` |
 
+mod analysis;
+mod backend;
+mod cache;
+mod clif;
+mod clif_passes;
+mod compile;
+mod compiled;
+mod dump;
 mod emit;
-mod inline;
-mod jit;
-mod link;
-mod liveness;
+mod error;
+mod inspect;
 mod lower;
-mod lowered;
 mod mir;
-mod object;
-mod polish;
-mod shapes;
+mod mir_passes;
+mod stack;
 mod target;
+mod type_info;
 
-pub use jit::Jit;
-pub use object::{Library, ProgramObject};
-
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("the program's temporary values would take more than 1 GiB; use smaller lists")]
-    TooLarge,
-    #[error("there is not enough memory for the program's {0} bytes of temporary values")]
-    OutOfMemory(u64),
-    #[error("native code cannot be made: {0}")]
-    Backend(String),
-}
-
-/// What a program was compiled to. The figures do not depend on timing.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Statistics {
-    /// Native functions. An inlined Processor has none.
-    pub functions: usize,
-    /// Those that were taken from a program that was still loaded, and not compiled again.
-    pub reused_functions: usize,
-    pub code_bytes: u64,
-    /// The room for lists and large records that are not in the state.
-    pub scratch_bytes: u64,
-    /// The size of the largest list or large record that the code copies anywhere.
-    pub largest_copy: u64,
-    pub unrolled_loops: usize,
-    pub jump_tables: usize,
-    /// Operations and stores that each take two floats at once.
-    pub float_pairs: usize,
-}
-
-impl Error {
-    fn backend(error: impl std::fmt::Debug) -> Error {
-        Error::Backend(format!("{error:?}"))
-    }
-}
-
-impl From<cranelift_module::ModuleError> for Error {
-    fn from(error: cranelift_module::ModuleError) -> Error {
-        Error::backend(error)
-    }
-}
-
-/// Runs `work` with enough native stack for one function, however deeply its code is nested.
-fn with_room<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(32 << 20, 128 << 20, work)
-}
+pub use backend::{Jit, Library, ProgramObject};
+pub use compiled::Statistics;
+pub use dump::Dump;
+pub use error::Error;
+pub use inspect::{dump_clif, dump_mir};

@@ -1,35 +1,39 @@
-//! The middle IR: structured code over variables that are each one scalar, or one value in memory.
+//! The mid-level IR (MIR): structured control flow over mutable variables, each of which is one
+//! scalar or one aggregate in memory. Every check is explicit.
 //!
-//! Every variable has value semantics. Reading one into another is a copy as far as meaning goes,
-//! and it is left to `emit` to find that the two can share their memory.
+//! Every variable has value semantics, so a `Read` of one into another means a copy. It is left to
+//! `emit` to find that the two can share their memory.
+
+mod print;
+mod program;
+mod size;
 
 use runs_ir::{BinaryOp, Bound, CompareOp, Name, Site, Type, UnaryOp, Value};
 
-use crate::shapes::is_scalar;
+pub(crate) use self::program::{MirFunction, MirProgram, RoutineId, Signature};
+pub(crate) use self::size::{Size, weight};
 
+/// The unit of inlining and of native compilation: an IR function, or a piece that is outlined from one.
 pub(crate) struct Routine {
-    pub kind: Kind,
+    pub kind: RoutineKind,
     pub variables: Vec<Type>,
     pub inputs: Vec<Var>,
     pub outputs: Vec<Var>,
     pub body: Vec<Instr>,
-    /// The sum of its instructions' [weights](crate::inline::weight).
-    pub size: usize,
-    pub loops: usize,
-    /// Where each of its calls goes.
-    pub callees: Vec<Callee>,
+    /// Measured once, as it was lowered.
+    pub size: Size,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum RoutineKind {
     Function,
-    /// One dispatch of a function, whose frame in a fault stands for the function's. If its elements
-    /// are independent, this has the most that there can be, and its first two inputs are the first
-    /// to visit and the end.
-    Part {
-        independent: Option<u32>,
+    /// An outlined dispatch. In a stack trace, its frame stands for its function's. If it can run
+    /// in parallel, this has its list's capacity, and its first two inputs are the range of
+    /// elements to visit.
+    Dispatch {
+        parallel_capacity: Option<u32>,
     },
-    /// It walks one heavy record, and has no frame in a fault.
+    /// Traverses one large record. It has no frame in a stack trace.
     Helper,
 }
 
@@ -66,9 +70,9 @@ pub(crate) enum Part {
     Payload,
 }
 
-/// Where a fault would be.
+/// What a fault in an instruction would report.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Origin {
+pub(crate) struct FaultOrigin {
     pub site: Site,
     pub slot: Option<Var>,
 }
@@ -80,11 +84,11 @@ pub(crate) enum Instr {
         value: Value,
     },
     /// A new value. Unless it is zeroed, every part is written before any is read.
-    Fresh {
+    Alloc {
         to: Var,
         zeroed: bool,
     },
-    /// `to` may have any type as which the source [can be viewed](crate::shapes::Shapes::can_view).
+    /// `to` may have any type as which the source [can be viewed](crate::type_info::Shapes::can_view).
     Read {
         to: Var,
         from: Address,
@@ -98,12 +102,12 @@ pub(crate) enum Instr {
         to: Var,
         op: Op,
         operands: Vec<Var>,
-        origin: Origin,
+        origin: FaultOrigin,
     },
     Check {
         check: Check,
         operands: Vec<Var>,
-        origin: Origin,
+        origin: FaultOrigin,
     },
     /// True only if the two are known to share their memory.
     IsShared {
@@ -111,13 +115,13 @@ pub(crate) enum Instr {
         a: Address,
         b: Address,
     },
-    /// Promises that the fields of `refill` at this place are written before they are next read.
-    /// Until `Reclaim`, whatever shares their memory may change them.
-    Vacate {
+    /// Promises that the fields of `new_type` at this place are written before they are next read.
+    /// Until `EndOverwrite`, a variable that shares their memory may change them in place.
+    BeginOverwrite {
         place: Address,
-        refill: Type,
+        new_type: Type,
     },
-    Reclaim(Var),
+    EndOverwrite(Var),
     /// Sorts the start of a list of pairs of unsigned words.
     Sort {
         pairs: Var,
@@ -128,23 +132,23 @@ pub(crate) enum Instr {
         callee: Callee,
         inputs: Vec<Var>,
         outputs: Vec<Var>,
-        origin: Origin,
+        origin: FaultOrigin,
     },
-    /// `Leave` goes to its end.
+    /// A `Break` to its label goes to its end.
     Block(Label, Body),
-    /// Runs the body, which ends with `Leave`, if the condition has that value.
-    When(Var, bool, Body),
-    /// Repeats until a `Leave`.
-    Loop(Rounds, Body),
-    Leave(Label),
+    /// Runs the body, which ends with `Break`, if the condition has that value.
+    If(Var, bool, Body),
+    /// Repeats until a `Break`.
+    Loop(LoopBounds, Body),
+    Break(Label),
     /// A variable in memory is not read again before it is next set. Added by `liveness`.
     Release(Var),
 }
 
-/// What a loop counts through, unless it is left early. Its own code does the counting.
+/// The range that a loop counts through, unless it is left early. Its body does the counting.
 #[derive(Debug)]
-pub(crate) struct Rounds {
-    /// It only tells loops apart.
+pub(crate) struct LoopBounds {
+    /// Identifies the loop.
     pub label: Label,
     pub first: Var,
     pub limit: Var,
@@ -153,8 +157,8 @@ pub(crate) struct Rounds {
 #[derive(Debug)]
 pub(crate) struct Body {
     pub code: Vec<Instr>,
-    /// The scalars that the code sets and that matter outside it: at the end of a `Block`, where a
-    /// `When` is not taken, or in the next round of a `Loop`. Filled in by `liveness`.
+    /// The scalars that the code defines and that are live outside it: at the end of a `Block`,
+    /// where an `If` is not taken, or in the next iteration of a `Loop`. Filled in by `liveness`.
     pub changed: Vec<Var>,
 }
 
@@ -165,7 +169,7 @@ pub(crate) enum Op {
     Binary(BinaryOp),
     Compare(CompareOp),
     Cast,
-    /// Of a counter.
+    /// Adds one to a loop counter.
     Increment,
     /// A `uint64` that sorts as the operand does in a dispatch.
     SortKey {
@@ -175,26 +179,46 @@ pub(crate) enum Op {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Check {
-    /// Of a condition.
+    /// Takes a condition.
     Precondition,
-    /// Of an `int` or a `uint64`, and a length.
+    /// Takes an `int` or a `uint64`, and a length.
     Index,
-    /// Of a length.
+    /// Takes a length.
     Bound(Bound),
-    Budget(Payment),
-    /// Of a counter and its limit. This only says that the first is less.
-    Counting,
+    Budget(Charge),
+    /// Takes a counter and its limit. It generates no code, and tells range analysis that the first
+    /// is less.
+    AssumeLess,
 }
 
-/// See [`runs_ir::budget`]. Nothing is paid for `free` rounds or fewer.
+/// See [`runs_ir::budget`]. Nothing is charged for `free` iterations or fewer.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Payment {
-    /// Of a number of rounds.
-    Whole { free: u64 },
-    /// Of the index of a round that begins.
-    Instalment,
-    /// Of the rounds that a loop has finished, and those that it might have.
-    Balance { free: u64 },
+pub(crate) enum Charge {
+    /// Takes a number of iterations.
+    Upfront { free: u64 },
+    /// Takes the index of the iteration that begins.
+    Periodic,
+    /// Takes the number of iterations that a loop finished, and its count.
+    Remainder { free: u64 },
+}
+
+/// Whether a value of this type is kept in a register.
+pub(crate) fn is_scalar(ty: &Type) -> bool {
+    !matches!(ty, Type::Optional(_) | Type::List(_) | Type::Record(_))
+}
+
+/// The type of a part of a `whole`.
+pub(crate) fn part_type(whole: &Type, part: &Part) -> Type {
+    match (whole, part) {
+        (_, Part::Length) => Type::INT,
+        (_, Part::Flag) => Type::Bool,
+        (Type::Optional(inner), Part::Payload) => (**inner).clone(),
+        (Type::List(list), Part::Element(_)) => list.element.clone(),
+        (Type::Record(record), Part::Field(name)) if let Some((_, field)) = record.field(name) => {
+            field.ty.clone()
+        }
+        _ => panic!("a `{whole}` has no {part:?}"),
+    }
 }
 
 impl Routine {
@@ -230,10 +254,10 @@ impl Address {
 }
 
 impl Instr {
-    /// The variables that this reads or partly writes, those of its body aside.
+    /// The variables that this reads or partly writes, not counting its body.
     pub(crate) fn uses(&self) -> Vec<Var> {
         match self {
-            Instr::Read { from: address, .. } | Instr::Vacate { place: address, .. } => {
+            Instr::Read { from: address, .. } | Instr::BeginOverwrite { place: address, .. } => {
                 address.uses().collect()
             }
             Instr::Write { to, from } => to.uses().chain([*from]).collect(),
@@ -244,17 +268,17 @@ impl Instr {
             }
             Instr::IsShared { a, b, .. } => a.uses().chain(b.uses()).collect(),
             Instr::Sort { pairs, count } => vec![*pairs, *count],
-            Instr::When(condition, ..) => vec![*condition],
-            Instr::Loop(Rounds { first, limit, .. }, _) => vec![*first, *limit],
+            Instr::If(condition, ..) => vec![*condition],
+            Instr::Loop(LoopBounds { first, limit, .. }, _) => vec![*first, *limit],
             _ => Vec::new(),
         }
     }
 
-    /// The variables that this sets whole, those of its body aside.
-    pub(crate) fn sets(&self) -> &[Var] {
+    /// The variables that this defines, not counting its body.
+    pub(crate) fn defs(&self) -> &[Var] {
         match self {
             Instr::Constant { to, .. }
-            | Instr::Fresh { to, .. }
+            | Instr::Alloc { to, .. }
             | Instr::Read { to, .. }
             | Instr::Compute { to, .. }
             | Instr::IsShared { to, .. } => std::slice::from_ref(to),
@@ -263,11 +287,16 @@ impl Instr {
         }
     }
 
+    pub(crate) fn body(&self) -> Option<&Body> {
+        match self {
+            Instr::Block(_, body) | Instr::If(_, _, body) | Instr::Loop(_, body) => Some(body),
+            _ => None,
+        }
+    }
+
     /// Visits this instruction and all inside it.
     pub(crate) fn walk(&self, visit: &mut impl FnMut(&Instr)) {
         visit(self);
-        if let Instr::Block(_, body) | Instr::When(_, _, body) | Instr::Loop(_, body) = self {
-            body.code.iter().for_each(|inner| inner.walk(visit));
-        }
+        self.body().iter().flat_map(|body| &body.code).for_each(|inner| inner.walk(visit));
     }
 }

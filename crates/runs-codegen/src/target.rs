@@ -1,45 +1,40 @@
-//! The machines that code is made for.
+//! The seam between the compiler and its back ends.
+//!
+//! A back end describes its [`Target`], and turns one function of optimized Cranelift IR at a time
+//! into code. `compile` returns those as a `CompiledProgram`, which the back end then links.
 
-use std::sync::LazyLock;
+use cranelift_codegen::ir::Function;
+use cranelift_codegen::isa::CallConv;
+use cranelift_module::ModuleReloc;
 
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_codegen::settings::{self, Configurable};
+use crate::error::Error;
 
-use crate::Error;
+pub(crate) trait Backend {
+    fn target(&self) -> Target;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Target {
-    /// This very processor, and this process's memory.
-    Here,
-    /// A standalone program, for any processor of this kind since about 2010.
-    Program,
-    /// A library for those same processors, which calls nothing but C's own.
-    Library,
+    fn assemble(&self, function: Function) -> Result<MachineCode, Error>;
 }
 
-impl Target {
-    pub(crate) fn isa(self) -> Result<OwnedTargetIsa, Error> {
-        static HERE: LazyLock<Result<OwnedTargetIsa, Error>> =
-            LazyLock::new(|| Target::Here.make());
-        if self == Target::Here { HERE.clone() } else { self.make() }
-    }
+/// All that emission and the passes know of a back end.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Target {
+    /// Code is cached for each target, so back ends whose code differs must differ in this.
+    pub name: &'static str,
+    pub call_conv: CallConv,
+    /// Whether the code is position independent, with its callees and constants nearby.
+    pub is_pic: bool,
+    /// Whether two `f64`s fit one vector register.
+    pub has_vectors: bool,
+    /// Whether the code runs under [`runs_native`], which has the threads and decodes faults. If
+    /// not, no dispatch is parallel, and a fault stores its kind for the caller.
+    pub has_runtime: bool,
+}
 
-    fn make(self) -> Result<OwnedTargetIsa, Error> {
-        let mut flags = settings::builder();
-        for (name, value) in [
-            ("opt_level", "speed"),
-            ("is_pic", if self == Target::Here { "false" } else { "true" }),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-        ] {
-            flags.set(name, value).expect("Cranelift has this setting");
-        }
-        let processor = cranelift_native::builder_with_options(self == Target::Here);
-        let mut processor = processor.map_err(Error::backend)?;
-        if self != Target::Here && cfg!(target_arch = "x86_64") {
-            processor.enable("x86-64-v2").map_err(Error::backend)?;
-        }
-        processor.finish(settings::Flags::new(flags)).map_err(Error::backend)
-    }
+#[derive(Default)]
+pub(crate) struct MachineCode {
+    pub bytes: Vec<u8>,
+    pub alignment: u64,
+    /// What is not a library routine is named by a [`Symbol`](crate::clif::Reference).
+    pub relocations: Vec<ModuleReloc>,
+    pub stack_bytes: usize,
 }

@@ -1,6 +1,7 @@
-//! Makes well-typed RUNS programs from seeds, and values to feed them. It knows no engine.
+//! A type-directed generator of random well-typed RUNS programs, and of values to feed them. It
+//! knows no engine.
 
-mod dice;
+mod entropy;
 mod expression;
 mod network;
 mod place;
@@ -8,22 +9,22 @@ mod processor;
 mod types;
 mod value;
 
-use self::dice::Dice;
+use self::entropy::Entropy;
 pub use self::types::{NUMBER_DECLARATIONS, NUMBERS};
 use self::types::{Record, Ty};
 pub use self::value::{edges, value};
 
 /// A program whose top-level Network is `tick`.
 pub fn program(seed: u64) -> String {
-    steered_program(&[], seed)
+    program_from_bytes(&[], seed)
 }
 
 /// As [`program`], but each byte makes one of the first choices.
-pub fn steered_program(bytes: &[u8], seed: u64) -> String {
-    let mut rng = Dice::new(bytes, seed);
+pub fn program_from_bytes(bytes: &[u8], seed: u64) -> String {
+    let mut rng = Entropy::new(bytes, seed);
     let mut generator = Generator {
-        risk: rng.choice([0, 0, 1, 4, 15]).unwrap(),
-        is_crowded: rng.bool(),
+        fault_percent: rng.choice([0, 0, 1, 4, 15]).unwrap(),
+        is_alias_heavy: rng.bool(),
         rng,
         text: String::new(),
         indent: 0,
@@ -50,18 +51,18 @@ pub fn steered_program(bytes: &[u8], seed: u64) -> String {
 }
 
 struct Generator {
-    rng: Dice,
+    rng: Entropy,
     /// How often, in a hundred, something that can fault is left unguarded.
-    risk: u32,
+    fault_percent: u32,
     /// With few types and many short statements, values share their memory far more often.
-    is_crowded: bool,
+    is_alias_heavy: bool,
     text: String,
     indent: usize,
     names: usize,
     records: Vec<Record>,
     /// The types that variables have. They are few, so that values often fit places.
     pool: Vec<Ty>,
-    /// Each has a Processor, `as_N`, that gives a literal that very type.
+    /// Each has a Processor, `as_N`, that gives a literal exactly that type.
     identities: Vec<Ty>,
     callees: Vec<Callee>,
     scope: Vec<Variable>,
@@ -100,8 +101,8 @@ impl Generator {
         self.rng.u32(..100) < percent
     }
 
-    fn is_risky(&mut self) -> bool {
-        self.chance(self.risk)
+    fn may_fault(&mut self) -> bool {
+        self.chance(self.fault_percent)
     }
 
     fn pick<T: Clone>(&mut self, items: &[T]) -> T {
@@ -118,7 +119,7 @@ impl Generator {
     }
 
     /// Writes a heading and what is under it. The names that it binds are forgotten afterwards.
-    fn under(&mut self, heading: impl AsRef<str>, write: impl FnOnce(&mut Self)) {
+    fn indented(&mut self, heading: impl AsRef<str>, write: impl FnOnce(&mut Self)) {
         let (scope, indices) = (self.scope.clone(), self.indices.clone());
         self.line(heading);
         self.indent += 1;
@@ -129,7 +130,7 @@ impl Generator {
 
     fn section(&mut self, heading: &str, variables: &[Variable]) {
         if !variables.is_empty() {
-            self.under(heading, |this| {
+            self.indented(heading, |this| {
                 variables
                     .iter()
                     .for_each(|Variable { name, ty, .. }| this.line(format!("{name}: {ty}")));

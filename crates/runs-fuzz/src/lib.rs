@@ -1,12 +1,12 @@
-//! Generated and damaged inputs, and what must hold of each. No released code depends on this.
+//! Generated and mutated inputs, and what must hold of each. No released code depends on this.
 //!
 //! A [`Target`] is tried on a few seeded inputs by this crate's test, and on as many as there is
 //! time for by libFuzzer, through `fuzz/`. The code generator's tests also use the [`generator`]
-//! and a [`Pair`] of engines.
+//! and a [`EnginePair`] of engines.
 
-mod damage;
+mod differential;
 pub mod generator;
-mod pair;
+mod mutate;
 pub mod targets;
 
 use std::path::Path;
@@ -15,10 +15,10 @@ use std::{fs, io};
 
 use fastrand::Rng;
 
-pub use crate::pair::{Pair, analyze};
+pub use crate::differential::{EnginePair, analyze};
 
 pub struct Target {
-    /// Sound inputs, to start from and to take pieces of.
+    /// The seed corpus: valid inputs to start from and to splice pieces of.
     pub samples: LazyLock<Vec<Vec<u8>>>,
     /// Panics if anything is wrong. Says whether the input was accepted, and so tried in depth.
     pub check: fn(&[u8]) -> bool,
@@ -35,6 +35,6 @@ impl Target {
     pub fn damage(&self, input: &[u8], seed: u64) -> Vec<u8> {
         let mut rng = Rng::with_seed(seed);
         let donor = rng.choice(&*self.samples).filter(|_| rng.u8(..3) == 0);
-        damage::damage(input, donor.map_or(input, |it| it), &mut rng)
+        mutate::mutate(input, donor.map_or(input, |it| it), &mut rng)
     }
 }

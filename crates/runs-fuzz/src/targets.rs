@@ -1,4 +1,4 @@
-//! What is fuzzed.
+//! The fuzz targets, each with its seed corpus.
 
 mod engines;
 mod maps;

@@ -1,4 +1,4 @@
-//! Each target on a few damaged copies of its samples, which are the same every time.
+//! Each target on a few mutated copies of its samples, which are the same every time.
 
 use runs_fuzz::Target;
 use runs_fuzz::targets::{ENGINES, GUARDS, RECORDINGS, SAVES, SCORES, SOURCE};

@@ -1,17 +1,17 @@
-//! What expressions come to.
+//! Evaluates expressions.
 
 use std::cmp::Ordering;
 
 use runs_ir::{BinaryOp, CompareOp, Expr, ExprKind, FaultKind, Projection, Type, UnaryOp, Value};
 
-use crate::effort::Effort;
+use crate::aggregate::{self, Path};
+use crate::fuel::Effort;
 use crate::number;
-use crate::shape::{self, Path};
-use crate::stack::{Run, Stop, at, deeper};
+use crate::stack::{Evaluator, Stop, at, with_stack};
 
-impl Run<'_, '_> {
+impl Evaluator<'_, '_> {
     pub(crate) fn evaluate(&mut self, expr: &Expr) -> Result<Value, Stop> {
-        self.effort.spend(1).map_err(at(expr.site))?;
+        self.fuel.spend(1).map_err(at(expr.site))?;
         match &expr.kind {
             ExprKind::Constant(value) => Ok(value.clone()),
             ExprKind::Local(id)
@@ -20,8 +20,8 @@ impl Run<'_, '_> {
             {
                 Ok(value)
             }
-            ExprKind::Local(id) => self.written(*id).cloned(),
-            _ => deeper(|| self.compute(expr)),
+            ExprKind::Local(id) => self.local_or_default(*id).cloned(),
+            _ => with_stack(|| self.compute(expr)),
         }
     }
 
@@ -61,7 +61,7 @@ impl Run<'_, '_> {
     }
 
     fn compute(&mut self, expr: &Expr) -> Result<Value, Stop> {
-        let (ty, here, effort) = (&expr.ty, at(expr.site), self.effort);
+        let (ty, here, fuel) = (&expr.ty, at(expr.site), self.fuel);
         Ok(match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Local(_) => self.evaluate(expr)?,
             ExprKind::Project(whole, projection) => {
@@ -80,12 +80,12 @@ impl Run<'_, '_> {
             }
             ExprKind::List(elements) => Value::list(self.evaluate_all(elements)?),
             ExprKind::Repeat(element, count) => {
-                effort.spend(*count as usize).map_err(here)?;
+                fuel.spend(*count as usize).map_err(here)?;
                 Value::list(vec![self.evaluate(element)?; *count as usize])
             }
             ExprKind::With(base, updates) => self.with(base, updates)?,
             ExprKind::Concat(lists) => {
-                shape::concat(self.evaluate_all(lists)?, ty, effort).map_err(here)?
+                aggregate::concat(self.evaluate_all(lists)?, ty, fuel).map_err(here)?
             }
             ExprKind::Call(call) => {
                 let arguments = self.evaluate_all(&call.arguments)?;
@@ -105,8 +105,7 @@ impl Run<'_, '_> {
             ExprKind::Unary(UnaryOp::Not, operand) => Value::Bool(!self.test(operand)?),
             ExprKind::Unary(op, operand) => {
                 let operand = self.evaluate(operand)?;
-                effort
-                    .spend(operand.parts().len())
+                fuel.spend(operand.parts().len())
                     .and_then(|()| unary(*op, &operand, ty))
                     .map_err(here)?
             }
@@ -114,7 +113,7 @@ impl Run<'_, '_> {
                 let mut result = self.evaluate(first)?;
                 for step in operations {
                     let operand = self.evaluate(&step.operand)?;
-                    effort.spend(result.parts().len().max(operand.parts().len())).map_err(&here)?;
+                    fuel.spend(result.parts().len().max(operand.parts().len())).map_err(&here)?;
                     result = binary(step.op, &result, ty, &operand, &step.operand.ty)
                         .map_err(at(step.site))?;
                 }
@@ -122,7 +121,7 @@ impl Run<'_, '_> {
             }
             ExprKind::Compare(op, left, right) => {
                 let (a, b) = (self.evaluate(left)?, self.evaluate(right)?);
-                Value::Bool(compare(*op, &a, &left.ty, &b, &right.ty, effort).map_err(here)?)
+                Value::Bool(compare(*op, &a, &left.ty, &b, &right.ty, fuel).map_err(here)?)
             }
             ExprKind::IsPresent(optional) => {
                 Value::Bool(!matches!(self.evaluate(optional)?, Value::None))
@@ -136,7 +135,7 @@ impl Run<'_, '_> {
                 number::cast(&self.evaluate(from)?, &from.ty, ty).map_err(here)?
             }
             ExprKind::Convert(from) => {
-                shape::convert(self.evaluate(from)?, &from.ty, ty, effort).map_err(here)?
+                aggregate::convert(self.evaluate(from)?, &from.ty, ty, fuel).map_err(here)?
             }
         })
     }
@@ -150,25 +149,23 @@ impl Run<'_, '_> {
         Ok(false)
     }
 
-    /// Writes wait as long as they can, since by then the base may no longer be shared. Only a
-    /// write at a shorter path can change how a later path resolves.
+    /// Writes are deferred, since by then the base may no longer be shared. Only a write at a
+    /// shorter path can change how a later path resolves.
     fn with(&mut self, base: &Expr, updates: &[(Vec<Projection>, Expr)]) -> Result<Value, Stop> {
-        let effort = self.effort;
-        let apply = |whole: &mut Value, waiting: &mut Vec<(Path, Value)>| {
-            let mut writes = waiting.drain(..);
-            writes
-                .try_for_each(|(path, value)| path.set(whole, value, effort))
-                .map_err(at(base.site))
+        let fuel = self.fuel;
+        let apply = |whole: &mut Value, deferred: &mut Vec<(Path, Value)>| {
+            let mut writes = deferred.drain(..);
+            writes.try_for_each(|(path, value)| path.set(whole, value, fuel)).map_err(at(base.site))
         };
         let mut whole = self.evaluate(base)?;
-        let mut waiting: Vec<(Path, Value)> = Vec::new();
+        let mut deferred: Vec<(Path, Value)> = Vec::new();
         for (path, value) in updates {
-            if waiting.last().is_some_and(|(shortest, _)| shortest.0.len() < path.len()) {
-                apply(&mut whole, &mut waiting)?;
+            if deferred.last().is_some_and(|(shortest, _)| shortest.0.len() < path.len()) {
+                apply(&mut whole, &mut deferred)?;
             }
-            waiting.push((self.resolve(&whole, path)?, self.evaluate(value)?));
+            deferred.push((self.resolve(&whole, path)?, self.evaluate(value)?));
         }
-        apply(&mut whole, &mut waiting)?;
+        apply(&mut whole, &mut deferred)?;
         Ok(whole)
     }
 }
@@ -195,13 +192,13 @@ fn compare(
     a_ty: &Type,
     b: &Value,
     b_ty: &Type,
-    effort: &Effort,
+    fuel: &Effort,
 ) -> Result<bool, FaultKind> {
     let is = |test: fn(Ordering) -> bool| number::compare(a, a_ty, b, b_ty).is_some_and(test);
     Ok(match op {
         CompareOp::Equal if a_ty.repr().is_some() => is(Ordering::is_eq),
-        CompareOp::Equal => shape::equal(a, b, a_ty, effort)?,
-        CompareOp::NotEqual => !compare(CompareOp::Equal, a, a_ty, b, b_ty, effort)?,
+        CompareOp::Equal => aggregate::equal(a, b, a_ty, fuel)?,
+        CompareOp::NotEqual => !compare(CompareOp::Equal, a, a_ty, b, b_ty, fuel)?,
         CompareOp::Less => is(Ordering::is_lt),
         CompareOp::LessOrEqual => is(Ordering::is_le),
         CompareOp::Greater => is(Ordering::is_gt),

@@ -1,12 +1,21 @@
-//! The reference evaluator of RUNS. It works on value trees and on the IR as the analyzer wrote
-//! it, so it is the plain statement of what a program means. Native code is held to it.
+//! The reference evaluator of RUNS: a tree-walking interpreter over the IR, on value trees. It is
+//! the plain statement of what a program means, and native code is tested against it.
+//!
+//! | Module | Has |
+//! |---|---|
+//! | `statement`, `expression` | The evaluation of each kind of node |
+//! | `number`, `aggregate` | Operations on values |
+//! | `stack` | The call stack and the budget |
+//! | `observer` | The hooks for a debugger |
+//! | `fuel` | A limit on total work, for constants and other answers that someone waits for |
+//! | `moves` | Liveness, so that a last use moves a value and a write need not copy it |
 
-mod effort;
+mod aggregate;
 mod expression;
+mod fuel;
 mod moves;
 mod number;
 mod observer;
-mod shape;
 mod stack;
 mod statement;
 
@@ -16,31 +25,31 @@ use runs_ir::{
     Entry, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Memory, Program, Region, Value,
 };
 
-pub use crate::effort::Effort;
+pub use crate::fuel::Effort;
 pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
-use crate::stack::{Prepared, Run, Stop};
+use crate::stack::{Evaluator, ProgramInfo, Stop};
 
-/// What [`call`] allows for each round of its budget.
-const STEPS_PER_ROUND: u64 = 64;
+/// The fuel that [`call`] allows for each unit of its budget.
+const FUEL_PER_ITERATION: u64 = 64;
 
-/// Calls the program's root, and gives its outputs. This is for an answer that someone is waiting
-/// for, so `budget` also limits the work that a tick would have for free.
+/// Calls the program's root, and returns its outputs. This is for an answer that someone is waiting
+/// for, so `budget` also sets a limit on fuel.
 pub fn call(program: &Program, arguments: Vec<Value>, budget: u64) -> Result<Vec<Value>, Fault> {
-    let effort = Effort::of(budget.saturating_mul(STEPS_PER_ROUND));
-    call_with(program, &Prepared::new(program), arguments, budget, &effort)
+    let fuel = Effort::of(budget.saturating_mul(FUEL_PER_ITERATION));
+    call_with(program, &ProgramInfo::new(program), arguments, budget, &fuel)
 }
 
-/// The one output of a root that has no inputs. It also ends in a `budget` fault when the `effort`
-/// is used up, which pays for the parts of that output too.
-pub fn call_constant(program: &Program, budget: u64, effort: &Effort) -> Result<Value, FaultKind> {
-    let outputs = call_with(program, &Prepared::for_constant(program), Vec::new(), budget, effort);
+/// The one output of a root that has no inputs. It also ends in a `budget` fault when the `fuel`
+/// runs out, and the parts of that output cost fuel too.
+pub fn call_constant(program: &Program, budget: u64, fuel: &Effort) -> Result<Value, FaultKind> {
+    let outputs = call_with(program, &ProgramInfo::for_constant(program), Vec::new(), budget, fuel);
     let value = outputs.map_err(|fault| fault.kind)?.remove(0);
-    effort.spend_on_parts(&value).map(|()| value)
+    fuel.spend_on_parts(&value).map(|()| value)
 }
 
 /// As [`call_constant`], or `None` if the expression has a local, a call or a capacity in it.
-pub fn evaluate_constant(expr: &Expr, effort: &Effort) -> Option<Result<Value, FaultKind>> {
+pub fn evaluate_constant(expr: &Expr, fuel: &Effort) -> Option<Result<Value, FaultKind>> {
     let mut is_constant = true;
     expr.walk(&mut |part| {
         is_constant &=
@@ -48,26 +57,27 @@ pub fn evaluate_constant(expr: &Expr, effort: &Effort) -> Option<Result<Value, F
     });
     is_constant.then(|| {
         let nothing = Program { functions: Vec::new() };
-        let value = Run::new(&nothing, &Prepared::new(&nothing), 0, effort, None).evaluate(expr);
+        let value =
+            Evaluator::new(&nothing, &ProgramInfo::new(&nothing), 0, fuel, None).evaluate(expr);
         let value = value.map_err(|stop| match stop {
             Stop::Fault(kind, _) => kind,
-            Stop::Hook => unreachable!("there is no hook"),
+            Stop::Interrupted => unreachable!("there is no observer"),
         })?;
-        effort.spend_on_parts(&value).map(|()| value)
+        fuel.spend_on_parts(&value).map(|()| value)
     })
 }
 
 pub struct Interpreter {
     entry: Entry,
-    prepared: Prepared,
+    info: ProgramInfo,
 }
 
 impl Interpreter {
     pub fn new(entry: &Entry) -> Interpreter {
-        Interpreter { entry: entry.clone(), prepared: Prepared::new(&entry.program) }
+        Interpreter { entry: entry.clone(), info: ProgramInfo::new(&entry.program) }
     }
 
-    /// Runs only to be watched: the result is not kept.
+    /// Runs for the observer alone. The memory is not changed.
     pub fn observe(
         &self,
         memory: &Memory,
@@ -76,29 +86,29 @@ impl Interpreter {
         Ok(self.outputs(memory, Some(observer))?.map_continue(drop))
     }
 
-    /// Calls the root and gives its outputs, for code that is called again and again.
+    /// Calls the root and returns its outputs, for code that is called again and again.
     pub fn call(&self, arguments: Vec<Value>) -> Result<Vec<Value>, Fault> {
         call_with(
             &self.entry.program,
-            &self.prepared,
+            &self.info,
             arguments,
             self.entry.budget,
             &Effort::unlimited(),
         )
     }
 
-    /// What an expression of a function comes to with these locals, unless it faults.
+    /// The value of an expression of a function with these locals, or `None` if it faults.
     pub fn evaluate(
         &self,
         function: FunctionId,
         locals: Vec<Option<Value>>,
         expr: &Expr,
     ) -> Option<Value> {
-        let effort = Effort::unlimited();
-        let mut run =
-            Run::new(&self.entry.program, &self.prepared, self.entry.budget, &effort, None);
-        run.push(function, locals);
-        run.evaluate(expr).ok()
+        let fuel = Effort::unlimited();
+        let mut evaluator =
+            Evaluator::new(&self.entry.program, &self.info, self.entry.budget, &fuel, None);
+        evaluator.push(function, locals);
+        evaluator.evaluate(expr).ok()
     }
 
     fn outputs(
@@ -114,7 +124,7 @@ impl Interpreter {
             let (region, _) = self.entry.home(name, Region::Requires);
             memory.field(region, name).expect("an input's home has it")
         });
-        Run::new(program, &self.prepared, *budget, &Effort::unlimited(), observer)
+        Evaluator::new(program, &self.info, *budget, &Effort::unlimited(), observer)
             .root(arguments.collect())
     }
 
@@ -131,18 +141,18 @@ impl Interpreter {
 impl Machine for Interpreter {
     fn run(&mut self, memory: &mut Memory) -> Result<(), Fault> {
         let outputs = self.outputs(memory, None)?.continue_value();
-        self.store(outputs.expect("only a hook breaks off a run"), memory);
+        self.store(outputs.expect("only an observer interrupts a run"), memory);
         Ok(())
     }
 }
 
 fn call_with(
     program: &Program,
-    prepared: &Prepared,
+    info: &ProgramInfo,
     arguments: Vec<Value>,
     budget: u64,
-    effort: &Effort,
+    fuel: &Effort,
 ) -> Result<Vec<Value>, Fault> {
-    let outputs = Run::new(program, prepared, budget, effort, None).root(arguments)?;
-    Ok(outputs.continue_value().expect("only a hook breaks off a run"))
+    let outputs = Evaluator::new(program, info, budget, fuel, None).root(arguments)?;
+    Ok(outputs.continue_value().expect("only an observer interrupts a run"))
 }

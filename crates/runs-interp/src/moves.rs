@@ -1,5 +1,6 @@
-//! Finds where a local can let go of its value, so that the value is no longer shared and the next
-//! write to it need not copy. Only speed depends on this.
+//! Liveness analysis, by backward dataflow over the IR. It finds the last use of each large local,
+//! which then moves the value out, so that the value is unshared and the next write to it need not
+//! copy. Only speed depends on this.
 
 use std::sync::OnceLock;
 
@@ -9,7 +10,7 @@ use runs_ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::stack::deeper;
+use crate::stack::with_stack;
 
 /// Smaller values are cheaper to copy than to track.
 const TRACKED_BYTES: u64 = 128;
@@ -30,17 +31,19 @@ impl MoveCache {
         MoveCache(program.functions.iter().map(|_| Default::default()).collect())
     }
 
-    pub(crate) fn of(&self, id: FunctionId, code: &Function, watched: bool) -> &Moves {
-        self.0[id.0 as usize][usize::from(watched)].get_or_init(|| {
-            let mut finder = Finder { code, moves: Moves::default(), recording: true };
-            if watched {
-                code.body.iter().for_each(|outer| outer.walk(&mut |inner| finder.unseen(inner)));
+    pub(crate) fn of(&self, id: FunctionId, code: &Function, is_observed: bool) -> &Moves {
+        self.0[id.0 as usize][usize::from(is_observed)].get_or_init(|| {
+            let mut liveness = Liveness { code, moves: Moves::default(), recording: true };
+            if is_observed {
+                code.body
+                    .iter()
+                    .for_each(|outer| outer.walk(&mut |inner| liveness.observed_statement(inner)));
             } else {
                 let mut live = Live::default();
-                code.outputs.iter().for_each(|&output| _ = finder.read(output, &mut live));
-                finder.block(&code.body, &mut live, &Live::default());
+                code.outputs.iter().for_each(|&output| _ = liveness.read(output, &mut live));
+                liveness.block(&code.body, &mut live, &Live::default());
             }
-            finder.moves
+            liveness.moves
         })
     }
 }
@@ -65,16 +68,17 @@ type Live = FxHashSet<LocalId>;
 
 /// Walks a function backwards. Each method turns what is live after some code into what is live
 /// before it.
-struct Finder<'a> {
+struct Liveness<'a> {
     code: &'a Function,
     moves: Moves,
-    /// Off while a loop's body is walked only to learn what its next round reads.
+    /// Off while a loop's body is walked only to learn what its next iteration reads.
     recording: bool,
 }
 
-impl Finder<'_> {
-    /// A debugger may look at any local at any step. That leaves `x = e`, if no step is inside `e`.
-    fn unseen(&mut self, statement: &Stmt) {
+impl Liveness<'_> {
+    /// An observer may read any local at any step. So only `x` in `x = e` can move, if `e` has no
+    /// call.
+    fn observed_statement(&mut self, statement: &Stmt) {
         let StmtKind::Assign { place, value } = &statement.kind else { return };
         let (mut last_read, mut calls) = (None, false);
         value.walk(&mut |part| match part.kind {
@@ -86,7 +90,7 @@ impl Finder<'_> {
     }
 
     fn block(&mut self, block: &Block, live: &mut Live, after_loop: &Live) {
-        deeper(|| {
+        with_stack(|| {
             block.iter().rev().for_each(|statement| self.statement(statement, live, after_loop))
         });
     }
@@ -125,13 +129,13 @@ impl Finder<'_> {
             }
             StmtKind::Range { variable, count: source, body }
             | StmtKind::Each { variable, list: source, body } => {
-                self.rounds(*variable, body, live);
+                self.loop_body(*variable, body, live);
                 self.expr(source, live);
             }
             StmtKind::Break => live.clone_from(after_loop),
             StmtKind::Dispatch(dispatch) => {
                 self.read(dispatch.list.local, live);
-                self.rounds(dispatch.slot, &dispatch.body, live);
+                self.loop_body(dispatch.slot, &dispatch.body, live);
                 let recording = std::mem::replace(&mut self.recording, false);
                 dispatch.order.iter().for_each(|order| self.expr(&order.key, live));
                 self.recording = recording;
@@ -141,7 +145,7 @@ impl Finder<'_> {
         }
     }
 
-    fn rounds(&mut self, variable: LocalId, body: &Block, live: &mut Live) {
+    fn loop_body(&mut self, variable: LocalId, body: &Block, live: &mut Live) {
         let after = live.clone();
         let recording = std::mem::replace(&mut self.recording, false);
         self.block(body, live, &after);
@@ -154,7 +158,7 @@ impl Finder<'_> {
     }
 
     fn expr(&mut self, expr: &Expr, live: &mut Live) {
-        deeper(|| match &expr.kind {
+        with_stack(|| match &expr.kind {
             ExprKind::Local(local) => {
                 if self.read(*local, live) && self.recording {
                     self.moves.last_reads.insert(address(expr));

@@ -39,7 +39,7 @@ pub(crate) fn unary(op: UnaryOp, value: &Value, ty: &Type) -> Result<Value, Faul
         (UnaryOp::Negate, _) if bits.encoding == Encoding::OnesComplement => {
             unary(UnaryOp::FlipBits, value, ty)?
         }
-        (UnaryOp::Negate, _) => fit(-units(value, ty), ty)?,
+        (UnaryOp::Negate, _) => check_or_wrap(-units(value, ty), ty)?,
         (UnaryOp::Abs, _) if units(value, ty) < 0 => unary(UnaryOp::Negate, value, ty)?,
         (UnaryOp::Abs, _) => value.clone(),
         _ => panic!("a `{ty}` has no {op:?}"),
@@ -67,7 +67,7 @@ pub(crate) fn binary(
             Value::Int(raw),
             _,
         ) => shift(op, *raw, ty, units(b, b_ty)),
-        _ => fit(exact(op, units(a, ty), units(b, ty), bits(ty).fraction_bits)?, ty),
+        _ => check_or_wrap(exact(op, units(a, ty), units(b, ty), bits(ty).fraction_bits)?, ty),
     }
 }
 
@@ -131,7 +131,7 @@ fn shift(op: BinaryOp, raw: i64, ty: &Type, count: i128) -> Result<Value, FaultK
     let signed = if bits.encoding == Encoding::Unsigned { pattern } else { raw.into() };
     let shifted = match op {
         BinaryOp::ShiftLeft if ty.repr() == Some(Repr::Int) => {
-            return fit(signed << count.min(64), ty);
+            return check_or_wrap(signed << count.min(64), ty);
         }
         BinaryOp::ShiftLeft => signed << count.min(64),
         BinaryOp::ShiftRight => signed >> count.min(64),
@@ -144,7 +144,7 @@ fn shift(op: BinaryOp, raw: i64, ty: &Type, count: i128) -> Result<Value, FaultK
 }
 
 /// An `int` must hold the result, and any other type wraps it.
-fn fit(units: i128, ty: &Type) -> Result<Value, FaultKind> {
+fn check_or_wrap(units: i128, ty: &Type) -> Result<Value, FaultKind> {
     match ty.repr() {
         Some(Repr::Int) => units.try_into().map(Value::Int).map_err(|_| FaultKind::Overflow),
         _ => Ok(Value::Int(bits(ty).wrap(units))),

@@ -1,4 +1,4 @@
-//! What a debugger is told as a run goes on.
+//! The hooks through which a debugger follows a run.
 
 use std::ops::ControlFlow;
 
@@ -6,9 +6,9 @@ use runs_ir::{LocalId, Stmt};
 
 use crate::Activation;
 
-/// Is shown the stack, from the root inwards. A closure is one that sees only the steps.
+/// Each hook gets the call stack, from the root inwards. A closure is an observer of steps alone.
 pub trait Observer {
-    /// Just before each step. It may break off the run.
+    /// Called just before each step. It may interrupt the run.
     fn step(&mut self, stack: &[Activation]) -> ControlFlow<()>;
 
     /// Just after the innermost call has written to a local.

@@ -1,4 +1,4 @@
-//! A run in progress: its calls, its budget and what a debugger sees of it.
+//! The evaluator's state: its call stack, its budget and its observer.
 
 use std::ops::ControlFlow;
 
@@ -8,9 +8,9 @@ use runs_ir::{
     Site, Step, Stmt, Value,
 };
 
-use crate::effort::Effort;
+use crate::aggregate::Path;
+use crate::fuel::Effort;
 use crate::moves::{MoveCache, Moves};
-use crate::shape::Path;
 use crate::{Observer, Write, number};
 
 /// A call that has not yet returned.
@@ -56,61 +56,61 @@ impl Activation<'_> {
     }
 }
 
-/// What is worked out once for all the runs of a program.
-pub(crate) struct Prepared {
+/// What is computed once for all the runs of a program.
+pub(crate) struct ProgramInfo {
     moves: MoveCache,
     charges: Vec<Charges>,
 }
 
-impl Prepared {
-    pub(crate) fn new(program: &Program) -> Prepared {
-        Prepared { moves: MoveCache::new(program), charges: Charges::of(program) }
+impl ProgramInfo {
+    pub(crate) fn new(program: &Program) -> ProgramInfo {
+        ProgramInfo { moves: MoveCache::new(program), charges: Charges::of(program) }
     }
 
     /// For a run whose [`Effort`] is limited, so that short loops and calls need never be charged.
     /// That saves reading the functions that it does not call.
-    pub(crate) fn for_constant(program: &Program) -> Prepared {
+    pub(crate) fn for_constant(program: &Program) -> ProgramInfo {
         let charges = vec![Charges::default(); program.functions.len()];
-        Prepared { moves: MoveCache::new(program), charges }
+        ProgramInfo { moves: MoveCache::new(program), charges }
     }
 }
 
-pub(crate) struct Run<'p, 'h> {
+pub(crate) struct Evaluator<'p, 'h> {
     program: &'p Program,
-    prepared: &'p Prepared,
+    info: &'p ProgramInfo,
     observer: Option<&'h mut dyn Observer>,
     steps: u64,
     stack: Vec<Activation<'p>>,
-    /// What is left of it.
+    /// The remaining budget.
     budget: u64,
-    pub(crate) effort: &'p Effort,
+    pub(crate) fuel: &'p Effort,
 }
 
 /// Why a run ends early. The stack stays as it was at that moment.
 pub(crate) enum Stop {
     Fault(FaultKind, Site),
-    Hook,
+    Interrupted,
 }
 
-/// Gives a fault its site.
+/// Attaches a site to a fault.
 pub(crate) fn at(site: Site) -> impl Fn(FaultKind) -> Stop {
     move |kind| Stop::Fault(kind, site)
 }
 
 /// Makes room on the native stack for one more level of nesting or calls.
-pub(crate) fn deeper<T>(work: impl FnOnce() -> T) -> T {
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(512 << 10, 8 << 20, work)
 }
 
-impl<'p, 'h> Run<'p, 'h> {
+impl<'p, 'h> Evaluator<'p, 'h> {
     pub(crate) fn new(
         program: &'p Program,
-        prepared: &'p Prepared,
+        info: &'p ProgramInfo,
         budget: u64,
-        effort: &'p Effort,
+        fuel: &'p Effort,
         observer: Option<&'h mut dyn Observer>,
     ) -> Self {
-        Run { program, prepared, observer, steps: 0, stack: Vec::new(), budget, effort }
+        Evaluator { program, info, observer, steps: 0, stack: Vec::new(), budget, fuel }
     }
 
     pub(crate) fn root(
@@ -119,7 +119,7 @@ impl<'p, 'h> Run<'p, 'h> {
     ) -> Result<ControlFlow<(), Vec<Value>>, Fault> {
         match self.enter(self.program.root(), arguments) {
             Ok(outputs) => Ok(ControlFlow::Continue(outputs)),
-            Err(Stop::Hook) => Ok(ControlFlow::Break(())),
+            Err(Stop::Interrupted) => Ok(ControlFlow::Break(())),
             Err(Stop::Fault(kind, site)) => {
                 self.top().site = site;
                 let frame = |call: &Activation| Frame {
@@ -157,15 +157,15 @@ impl<'p, 'h> Run<'p, 'h> {
             self.spend(1, site)?;
         }
         let (function, code) = self.callee(callee);
-        self.effort.spend(code.locals.len()).map_err(at(site))?;
+        self.fuel.spend(code.locals.len()).map_err(at(site))?;
         self.top().site = site;
         self.enter(function, arguments)
     }
 
-    /// Pays for rounds of the loop or the dispatch at a site, unless so few are free.
-    pub(crate) fn charge(&mut self, rounds: u64, site: Site) -> Result<(), Stop> {
-        if rounds > self.top().charges.free_rounds(site) {
-            self.spend(rounds, site)
+    /// Charges iterations of the loop or the dispatch at a site, unless so few are free.
+    pub(crate) fn charge(&mut self, iterations: u64, site: Site) -> Result<(), Stop> {
+        if iterations > self.top().charges.free_iterations(site) {
+            self.spend(iterations, site)
         } else {
             Ok(())
         }
@@ -176,20 +176,26 @@ impl<'p, 'h> Run<'p, 'h> {
         Ok(())
     }
 
-    pub(crate) fn reach(&mut self, step: Option<Step>, site: Site) -> Result<(), Stop> {
+    pub(crate) fn notify_step(&mut self, step: Option<Step>, site: Site) -> Result<(), Stop> {
         if let (Some(observer), Some(_), Some(top)) =
             (&mut self.observer, step, self.stack.last_mut())
         {
             (top.step, top.site, top.last_step) = (step, site, self.steps);
             self.steps += 1;
             if observer.step(&self.stack).is_break() {
-                return Err(Stop::Hook);
+                return Err(Stop::Interrupted);
             }
         }
         Ok(())
     }
 
-    pub(crate) fn wrote(&mut self, statement: &Stmt, to: &Place, at: &Path, output: Option<usize>) {
+    pub(crate) fn notify_write(
+        &mut self,
+        statement: &Stmt,
+        to: &Place,
+        at: &Path,
+        output: Option<usize>,
+    ) {
         if let Some(observer) = &mut self.observer {
             observer.wrote(&self.stack, &Write { statement, local: to.local, path: &at.0, output });
         }
@@ -206,8 +212,8 @@ impl<'p, 'h> Run<'p, 'h> {
             last_step: self.steps,
             slot: None,
             locals,
-            moves: self.prepared.moves.of(function, code, self.observer.is_some()),
-            charges: &self.prepared.charges[function.0 as usize],
+            moves: self.info.moves.of(function, code, self.observer.is_some()),
+            charges: &self.info.charges[function.0 as usize],
             removed: Vec::new(),
         });
     }
@@ -220,18 +226,18 @@ impl<'p, 'h> Run<'p, 'h> {
         }
         self.push(function, locals);
         let _ = self.block(&code.body)?;
-        let outputs = code.outputs.iter().map(|&output| self.written(output).cloned());
+        let outputs = code.outputs.iter().map(|&output| self.local_or_default(output).cloned());
         let outputs = outputs.collect::<Result<_, _>>()?;
         self.stack.pop();
         Ok(outputs)
     }
 
-    /// A local that is set part by part, which starts from its default.
-    pub(crate) fn written(&mut self, id: LocalId) -> Result<&mut Value, Stop> {
-        let (effort, &mut Activation { code, site, .. }) = (self.effort, self.top());
+    /// A local that is about to be read or partly written. If it is unset, it becomes its default.
+    pub(crate) fn local_or_default(&mut self, id: LocalId) -> Result<&mut Value, Stop> {
+        let (fuel, &mut Activation { code, site, .. }) = (self.fuel, self.top());
         Ok(match self.local(id) {
             Some(value) => value,
-            unset => unset.insert(effort.default_value(&code.local(id).ty).map_err(at(site))?),
+            unset => unset.insert(fuel.default_value(&code.local(id).ty).map_err(at(site))?),
         })
     }
 }

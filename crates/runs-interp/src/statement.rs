@@ -1,28 +1,28 @@
-//! What statements do.
+//! Executes statements.
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
-use runs_ir::budget::{INSTALMENT, balance};
+use runs_ir::budget::{CHARGE_INTERVAL, uncharged_iterations};
 use runs_ir::{
     Block, Call, Dispatch, FaultKind, LocalId, Order, Place, Site, Stmt, StmtKind, Value, WriteBack,
 };
 
+use crate::aggregate::{self, Path};
 use crate::number;
-use crate::shape::{self, Path};
-use crate::stack::{Run, Stop, at, deeper};
+use crate::stack::{Evaluator, Stop, at, with_stack};
 
 /// `Break` is on its way out to the innermost loop.
 type Flow = Result<ControlFlow<()>, Stop>;
 
-impl Run<'_, '_> {
+impl Evaluator<'_, '_> {
     pub(crate) fn block(&mut self, block: &Block) -> Flow {
         for &dead in self.top().moves.dead_at_start(block) {
             *self.local(dead) = None;
         }
-        deeper(|| {
+        with_stack(|| {
             for statement in block {
-                self.reach(statement.step, statement.site)?;
+                self.notify_step(statement.step, statement.site)?;
                 if self.statement(statement)?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
@@ -32,20 +32,20 @@ impl Run<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Stmt) -> Flow {
-        let (site, effort) = (statement.site, self.effort);
-        effort.spend(1).map_err(at(site))?;
+        let (site, fuel) = (statement.site, self.fuel);
+        fuel.spend(1).map_err(at(site))?;
         match &statement.kind {
             StmtKind::Assign { place, value } if place.path.is_empty() => {
                 let (value, is_dead) =
                     (self.evaluate(value)?, self.top().moves.is_dead_store(statement));
                 *self.local(place.local) = (!is_dead).then_some(value);
-                self.wrote(statement, place, &Path::default(), None);
+                self.notify_write(statement, place, &Path::default(), None);
             }
             StmtKind::Assign { place, value } => {
                 let path = self.resolve_place(place)?;
                 let value = self.evaluate(value)?;
-                path.set(self.written(place.local)?, value, effort).map_err(at(site))?;
-                self.wrote(statement, place, &path, None);
+                path.set(self.local_or_default(place.local)?, value, fuel).map_err(at(site))?;
+                self.notify_write(statement, place, &path, None);
             }
             StmtKind::Call { call, writes } => self.call_and_write_back(call, writes, statement)?,
             StmtKind::Require(condition) => {
@@ -55,7 +55,7 @@ impl Run<'_, '_> {
             }
             StmtKind::If { arms, otherwise } => {
                 for arm in arms {
-                    self.reach(arm.step, arm.site)?;
+                    self.notify_step(arm.step, arm.site)?;
                     if self.test(&arm.condition)? {
                         return self.block(&arm.body);
                     }
@@ -64,12 +64,12 @@ impl Run<'_, '_> {
             }
             StmtKind::Range { variable, count, body } => {
                 let count = number::units(&self.evaluate(count)?, &count.ty).max(0) as u64;
-                self.repeat(count, *variable, |i| Value::Int(i as i64), body, site)?;
+                self.counted_loop(count, *variable, |i| Value::Int(i as i64), body, site)?;
             }
             StmtKind::Each { variable, list, body } => {
                 let list = self.evaluate(list)?;
                 let element = |i| list.parts()[i as usize].clone();
-                self.repeat(list.parts().len() as u64, *variable, element, body, site)?;
+                self.counted_loop(list.parts().len() as u64, *variable, element, body, site)?;
             }
             StmtKind::Break => return Ok(ControlFlow::Break(())),
             StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, statement)?,
@@ -81,7 +81,7 @@ impl Run<'_, '_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn repeat(
+    fn counted_loop(
         &mut self,
         count: u64,
         variable: LocalId,
@@ -95,8 +95,8 @@ impl Run<'_, '_> {
         }
         let mut finished = 0;
         while finished < count {
-            if breaks && (finished + 1).is_multiple_of(INSTALMENT) {
-                self.charge(INSTALMENT, site)?;
+            if breaks && (finished + 1).is_multiple_of(CHARGE_INTERVAL) {
+                self.charge(CHARGE_INTERVAL, site)?;
             }
             *self.local(variable) = Some(value(finished));
             if self.block(body)?.is_break() {
@@ -104,7 +104,7 @@ impl Run<'_, '_> {
             }
             finished += 1;
         }
-        if breaks { self.charge(balance(finished, count), site) } else { Ok(()) }
+        if breaks { self.charge(uncharged_iterations(finished, count), site) } else { Ok(()) }
     }
 
     fn call_and_write_back(
@@ -117,27 +117,28 @@ impl Run<'_, '_> {
         let paths = writes.iter().map(|write| self.resolve_place(&write.place));
         let paths = paths.collect::<Result<Vec<_>, _>>()?;
         let (_, callee) = self.callee(call.callee);
-        let (outputs, effort) = (self.call(call.callee, arguments, statement.site)?, self.effort);
+        let (outputs, fuel) = (self.call(call.callee, arguments, statement.site)?, self.fuel);
         for (write, path) in writes.iter().zip(paths) {
             let from = &callee.local(callee.outputs[write.output]).ty;
             let to = self.top().code.type_at(&write.place);
             let (value, here) = (outputs[write.output].clone(), at(write.site));
             if write.replaces_local() {
-                let value = shape::convert(value, from, to, effort).map_err(here)?;
+                let value = aggregate::convert(value, from, to, fuel).map_err(here)?;
                 *self.local(write.place.local) = Some(value);
             } else if let Some(target) =
-                path.get_mut(self.written(write.place.local)?, effort).map_err(&here)?
+                path.get_mut(self.local_or_default(write.place.local)?, fuel).map_err(&here)?
             {
-                shape::merge(&write.merge, value, from, target, to, effort).map_err(here)?;
+                aggregate::merge(&write.merge, value, from, target, to, fuel).map_err(here)?;
             }
-            self.wrote(statement, &write.place, &path, Some(write.output));
+            self.notify_write(statement, &write.place, &path, Some(write.output));
         }
         Ok(())
     }
 
     fn dispatch(&mut self, dispatch: &Dispatch, statement: &Stmt) -> Result<(), Stop> {
         let path = self.resolve_place(&dispatch.list)?;
-        let list = path.get(self.written(dispatch.list.local)?).expect("the place was resolved");
+        let list =
+            path.get(self.local_or_default(dispatch.list.local)?).expect("the place was resolved");
         let mut slots: Vec<u32> = (0..list.parts().len() as u32).collect();
         self.charge(slots.len() as u64, statement.site)?;
         if let Some(order) = &dispatch.order {
@@ -156,13 +157,13 @@ impl Run<'_, '_> {
         let mut removed = std::mem::take(&mut self.top().removed);
         if !removed.is_empty() {
             removed.sort_unstable();
-            let (effort, whole) = (self.effort, self.written(dispatch.list.local)?);
+            let (fuel, whole) = (self.fuel, self.local_or_default(dispatch.list.local)?);
             let list = path.get(whole).expect("the list stays");
             let kept =
                 (0..).zip(list.parts()).filter(|(slot, _)| removed.binary_search(slot).is_err());
             let kept = Value::list(kept.map(|(_, element)| element.clone()).collect());
-            path.set(whole, kept, effort).map_err(at(statement.site))?;
-            self.wrote(statement, &dispatch.list, &path, None);
+            path.set(whole, kept, fuel).map_err(at(statement.site))?;
+            self.notify_write(statement, &dispatch.list, &path, None);
         }
         Ok(())
     }
@@ -176,7 +177,7 @@ impl Run<'_, '_> {
         if place.path.is_empty() {
             return Ok(Path::default());
         }
-        let whole = self.written(place.local)?.clone();
+        let whole = self.local_or_default(place.local)?.clone();
         self.resolve(&whole, &place.path)
     }
 }

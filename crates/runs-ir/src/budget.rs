@@ -1,34 +1,36 @@
-//! What a run takes from its budget. This depends on the program alone, and not on what an engine
-//! inlines or unrolls, so every engine runs out at the same point.
+//! Metering: what a run is charged against its budget. Charges depend on the IR alone, not on what
+//! an engine inlines or unrolls, so every engine runs out at the same point.
 //!
-//! A loop or a dispatch is charged for its rounds, unless it runs no more than [`FREE_ROUNDS`].
-//! Calls are free. So the code that is worth unrolling and inlining counts nothing. Short loops and
-//! calls can be stacked to take any time, though, so those that could hide much work are charged too.
+//! A loop or a dispatch is charged for its iterations, unless it runs no more than
+//! [`FREE_ITERATIONS`]. Calls are free. So the code that is worth unrolling and inlining has no
+//! metering in it. Short loops and calls can be nested to take any time, though, so a bottom-up
+//! pass over the call graph bounds the free work in each, and charges those that could hide too
+//! much.
 //!
-//! | What | Pays |
+//! | What | Is charged |
 //! |---|---|
-//! | A loop with no `break`, or a dispatch | For all of its rounds, before the first |
-//! | A loop with a `break` | An [`INSTALMENT`] as each round of that number begins, and the [`balance`] as it ends |
-//! | A call that is charged | 1, when its arguments have been evaluated |
+//! | A loop with no `break`, or a dispatch | For all of its iterations, before the first |
+//! | A loop with a `break` | [`CHARGE_INTERVAL`] at the start of each iteration whose number is a multiple of it, and the [`uncharged_iterations`] at its end |
+//! | A call that could hide much work | 1, after its arguments are evaluated |
 
-use crate::{
-    Expr, ExprKind, Function, Linked, Program, Projection, Site, Stmt, StmtKind, Type, Value,
-};
+use runs_value::{Type, Value};
 
-pub const FREE_ROUNDS: u64 = 8;
+use crate::{Expr, ExprKind, Function, Linked, Program, Site, Stmt, StmtKind};
 
-/// A power of two.
-pub const INSTALMENT: u64 = 1 << 20;
+pub const FREE_ITERATIONS: u64 = 8;
 
-/// The most rounds and calls that one free loop or call may hold, besides those that are charged.
-const MOST_FREE_WORK: u64 = 256;
+/// How often a loop with a `break` is charged while it runs. A power of two.
+pub const CHARGE_INTERVAL: u64 = 1 << 20;
+
+/// The most uncharged iterations and calls that one free loop or call may contain.
+const MAX_FREE_WORK: u64 = 256;
 
 /// The short loops and the calls of one function that are charged.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Charges {
-    /// In order.
+    /// Sorted.
     loops: Vec<Site>,
-    /// Positions in [`Function::callees`], in order.
+    /// Positions in [`Function::callees`], sorted.
     calls: Vec<usize>,
 }
 
@@ -38,18 +40,18 @@ impl Charges {
         let (mut all, mut free_work) = (Vec::new(), Vec::new());
         for Linked { code, callees, .. } in &program.functions {
             let callees: Vec<u64> = callees.iter().map(|it| free_work[it.0 as usize]).collect();
-            let mut survey = Survey { code, callees: &callees, loops: Vec::new() };
-            free_work.push(survey.block(&code.body));
-            survey.loops.sort_unstable();
-            let calls = (0..callees.len()).filter(|&it| callees[it] > MOST_FREE_WORK).collect();
-            all.push(Charges { loops: survey.loops, calls });
+            let mut analysis = FreeWork { code, callees: &callees, loops: Vec::new() };
+            free_work.push(analysis.block(&code.body));
+            analysis.loops.sort_unstable();
+            let calls = (0..callees.len()).filter(|&it| callees[it] > MAX_FREE_WORK).collect();
+            all.push(Charges { loops: analysis.loops, calls });
         }
         all
     }
 
-    /// The loop or the dispatch at this site pays nothing if it runs no more rounds than this.
-    pub fn free_rounds(&self, site: Site) -> u64 {
-        if self.loops.binary_search(&site).is_ok() { 0 } else { FREE_ROUNDS }
+    /// The loop or the dispatch at this site is free if it runs no more iterations than this.
+    pub fn free_iterations(&self, site: Site) -> u64 {
+        if self.loops.binary_search(&site).is_ok() { 0 } else { FREE_ITERATIONS }
     }
 
     pub fn is_charged(&self, callee: usize) -> bool {
@@ -57,53 +59,55 @@ impl Charges {
     }
 }
 
-/// The rounds that a loop with a `break` has finished, and that no instalment has paid for.
-pub fn balance(finished: u64, count: u64) -> u64 {
+/// The iterations that a loop with a `break` has finished, less those charged at intervals.
+pub fn uncharged_iterations(finished: u64, count: u64) -> u64 {
     let begun = count.min(finished + 1);
-    finished.saturating_sub(begun - begun % INSTALMENT)
+    finished.saturating_sub(begun - begun % CHARGE_INTERVAL)
 }
 
-/// Each method gives the most rounds and calls that some code can run for free.
-struct Survey<'a> {
+/// Each method returns an upper bound on the iterations and calls that some code runs for free.
+struct FreeWork<'a> {
     code: &'a Function,
-    /// The same for each callee.
+    /// That bound for each callee.
     callees: &'a [u64],
     loops: Vec<Site>,
 }
 
-impl Survey<'_> {
+impl FreeWork<'_> {
     fn block(&mut self, block: &[Stmt]) -> u64 {
         block.iter().map(|statement| self.statement(statement)).sum()
     }
 
     fn statement(&mut self, statement: &Stmt) -> u64 {
-        let (places, exprs) = statement.operands();
-        let indices = places.iter().flat_map(|place| &place.path).filter_map(Projection::index);
-        let operands: u64 = indices.chain(exprs).map(|expr| self.expr(expr)).sum();
+        let operands: u64 = statement.exprs().into_iter().map(|expr| self.expr(expr)).sum();
         let site = statement.site;
         let inside = match &statement.kind {
             StmtKind::Call { call, .. } => self.call(call.callee),
-            StmtKind::Range { count, body, .. } => self.repeat(site, counts(count), body, 0),
-            StmtKind::Each { list, body, .. } => self.repeat(site, lengths(&list.ty), body, 0),
+            StmtKind::Range { count, body, .. } => {
+                self.counted_loop(site, count_bounds(count), body, 0)
+            }
+            StmtKind::Each { list, body, .. } => {
+                self.counted_loop(site, length_bounds(&list.ty), body, 0)
+            }
             StmtKind::Dispatch(dispatch) => {
                 // Its key is evaluated for each element.
-                let lengths = lengths(self.code.type_at(&dispatch.list));
-                self.repeat(site, lengths, &dispatch.body, operands)
+                let length_bounds = length_bounds(self.code.type_at(&dispatch.list));
+                self.counted_loop(site, length_bounds, &dispatch.body, operands)
             }
             _ => statement.blocks().into_iter().map(|block| self.block(block)).sum(),
         };
         operands + inside
     }
 
-    fn repeat(&mut self, site: Site, [least, most]: [u64; 2], body: &[Stmt], key: u64) -> u64 {
-        let (round, breaks) = (1 + key + self.block(body), body.iter().any(Stmt::breaks));
-        let free_work = most.min(FREE_ROUNDS) * round;
-        if free_work <= MOST_FREE_WORK && (breaks || least <= FREE_ROUNDS) {
+    fn counted_loop(&mut self, site: Site, [min, max]: [u64; 2], body: &[Stmt], key: u64) -> u64 {
+        let (iteration, breaks) = (1 + key + self.block(body), body.iter().any(Stmt::breaks));
+        let free_work = max.min(FREE_ITERATIONS) * iteration;
+        if free_work <= MAX_FREE_WORK && (breaks || min <= FREE_ITERATIONS) {
             return free_work;
         }
         self.loops.push(site);
-        // The round that breaks is not paid for.
-        if breaks { round } else { 1 }
+        // The iteration that breaks is not charged.
+        if breaks { iteration } else { 1 }
     }
 
     fn expr(&self, expr: &Expr) -> u64 {
@@ -117,22 +121,22 @@ impl Survey<'_> {
 
     fn call(&self, callee: usize) -> u64 {
         let work = self.callees[callee];
-        if work > MOST_FREE_WORK { 1 } else { 1 + work }
+        if work > MAX_FREE_WORK { 1 } else { 1 + work }
     }
 }
 
-/// The least and the most that a `range` counts to.
-fn counts(count: &Expr) -> [u64; 2] {
+/// The minimum and maximum count of a `range`.
+fn count_bounds(count: &Expr) -> [u64; 2] {
     match &count.kind {
         &ExprKind::Constant(Value::Int(count @ 0..)) => [count as u64; 2],
-        ExprKind::Length(list) => lengths(&list.ty),
+        ExprKind::Length(list) => length_bounds(&list.ty),
         _ => [0, u64::MAX],
     }
 }
 
-/// The least and the most elements that a list has.
-fn lengths(list: &Type) -> [u64; 2] {
+/// The minimum and maximum length of a list.
+fn length_bounds(list: &Type) -> [u64; 2] {
     let bound = list.as_list().expect("a list").bound;
-    let most = u64::from(bound.capacity());
-    [if bound.is_exact() { most } else { 0 }, most]
+    let max = u64::from(bound.capacity());
+    [if bound.is_exact() { max } else { 0 }, max]
 }

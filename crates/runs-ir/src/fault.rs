@@ -1,13 +1,14 @@
-//! How a tick can fail.
+//! Runtime errors, with their stack traces.
 
 use std::fmt;
 
+use runs_value::Bound;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bound, FunctionId, Program, Site};
+use crate::{FunctionId, Program, Site};
 
-/// The first fault of a run. Every engine reports the same one. Only where threads have used up
-/// the budget between them do the frames stop short, at their dispatch.
+/// The first fault of a run. Every engine reports the same one, except that the frames end at a
+/// parallel dispatch if its threads exhausted the budget between them.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
     pub kind: FaultKind,

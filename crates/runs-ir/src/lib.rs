@@ -1,19 +1,32 @@
-//! Typed, resolved RUNS programs.
+//! The typed intermediate representation (IR) of RUNS programs.
 //!
-//! Processors in either notation, bundles and Networks all lower to a [`Function`], so nothing
-//! that runs a program knows about surface syntax. The IR is strictly typed: every conversion is
-//! spelt out, and every list has a known capacity.
+//! Processors in either notation, bundles and Networks all lower to a [`Function`], so nothing that
+//! runs a program knows about surface syntax. The IR is strictly typed: every conversion is
+//! explicit, and every list has a known capacity.
+//!
+//! | Module | Has |
+//! |---|---|
+//! | `function` | Statements and expressions, each with its typing rule |
+//! | `program`, `machine` | Linked programs, entry points, and the interface of an engine |
+//! | `visit` | Traversals, for reading and for rewriting |
+//! | `verify` | The verifier, which runs before any native code is generated |
+//! | `print` | The text form, for `runs build --emit ir` |
+//! | `budget`, `fault` | Metering and runtime errors, which all engines share |
 
 pub mod budget;
-mod code;
 mod fault;
+mod function;
 mod machine;
+mod print;
 mod program;
+mod verify;
+mod visit;
 
-pub use code::*;
 pub use fault::{Fault, FaultKind, Frame};
+pub use function::*;
 pub use machine::Machine;
 pub use program::{Entry, FunctionId, Game, HostValue, Linked, Program, Source};
+pub use verify::{VerifyError, verify, verify_changed};
 // TEMPORARY: until every import names its own crate.
 pub use runs_text::{LineIndex, Position, SourceFile};
 pub use runs_value::*;

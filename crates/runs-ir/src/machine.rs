@@ -1,4 +1,4 @@
-//! How an engine runs an entry point on a memory.
+//! The interface that every engine implements, and how an entry point's ports map to its memory.
 
 use runs_value::{Memory, Region, RegionTypes, Type};
 

@@ -1,11 +1,13 @@
-//! Functions linked into something that can run.
+//! Linked programs and their entry points.
 
 use std::ops::{Index, Range};
 use std::sync::Arc;
 
+use runs_text::SourceFile;
+use runs_value::{Name, Type};
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, Name, Site, SourceFile, Type};
+use crate::{Function, Site};
 
 /// A package's tick, with what a host needs to start and pace it.
 #[derive(Debug, Clone)]
@@ -33,7 +35,7 @@ pub enum HostValue {
 /// A program, and the three records through which a host talks to its root function.
 ///
 /// Each input of the root is the field of its name in `state`, or else in `requires`. Each output
-/// goes to the field of its name in `state`, or else in `produces`. The types are the very same.
+/// goes to the field of its name in `state`, or else in `produces`. The types are identical.
 /// Every field of `state` is both an input and an output. A single call has an empty `state`.
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -41,7 +43,7 @@ pub struct Entry {
     pub requires: Type,
     pub state: Type,
     pub produces: Type,
-    /// How many loop rounds and calls one run may be [charged](crate::budget) for.
+    /// How many loop iterations and calls one run may be [charged](crate::budget) for.
     pub budget: u64,
 }
 
@@ -55,6 +57,7 @@ pub struct Program {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FunctionId(pub u32);
 
+/// A function with its callees resolved.
 #[derive(Debug, Clone)]
 pub struct Linked {
     pub code: Arc<Function>,
@@ -63,7 +66,7 @@ pub struct Linked {
     pub source: Source,
 }
 
-/// Where a function's sites are.
+/// Maps a function's sites to ranges of its file.
 #[derive(Debug, Clone, Default)]
 pub struct Source {
     pub file: Arc<SourceFile>,

@@ -1,30 +1,30 @@
-//! The working memory of native code, and how a fault is read back from it.
+//! The working memory of native code, and the decoding of a fault's stack trace from it.
 
 use runs_ir::{Fault, Frame};
 
 use crate::{Cause, Tables};
 
-/// Counts downwards from the context.
+/// An 8-byte word at a fixed negative offset from the context pointer.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cell(usize);
 
 impl Cell {
-    /// How many rounds are left.
+    /// How many iterations are left.
     pub const BUDGET: Cell = Cell(0);
     /// The details of a fault.
     pub const INDEX: Cell = Cell(1);
     pub const LENGTH: Cell = Cell(2);
     /// In a library, the [number](runs_ir::FaultKind::number) of the fault's kind.
     pub const KIND: Cell = Cell(4);
-    /// The address of the [`Crew`](crate::crew::Crew), or null.
-    pub(crate) const CREW: Cell = Cell(3);
+    /// The address of the [`WorkerPool`](crate::worker_pool::WorkerPool), or null.
+    pub(crate) const WORKER_POOL: Cell = Cell(3);
 
     /// Where the function that has just returned left one of its outputs.
     pub fn output(position: usize) -> Cell {
         Cell(5 + position)
     }
 
-    pub(crate) fn of(self, context: *mut u64) -> *mut u64 {
+    pub(crate) fn address(self, context: *mut u64) -> *mut u64 {
         context.wrapping_sub(self.0 + 1)
     }
 
@@ -44,23 +44,23 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    /// From how many cells it has, and how many words of scratch. `None` if there is no memory for it.
-    pub(crate) fn of_sizes((cells, scratch): (usize, usize)) -> Option<Context> {
+    /// Takes the numbers of cells and of scratch words. `None` if there is no memory for it.
+    pub(crate) fn new((cells, scratch): (usize, usize)) -> Option<Context> {
         Some(Context { words: bytemuck::try_zeroed_vec(cells + scratch).ok()?, cells })
     }
 
     /// Where a fault leaves its details: the cells, and the frames from that word of scratch on.
-    pub(crate) fn notes_from(&self, frame: usize) -> (&[u64], &[u64]) {
+    pub(crate) fn fault_details(&self, frame: usize) -> (&[u64], &[u64]) {
         (&self.words[..self.cells], &self.words[self.cells + frame..])
     }
 
-    /// Gives a run its budget, and the pointer for it.
+    /// Sets the budget for a run, and returns the context pointer.
     pub(crate) fn start(&mut self, budget: u64) -> *mut u64 {
         self.words[self.cells - 1 - Cell::BUDGET.0] = budget;
         self.words.as_mut_ptr().wrapping_add(self.cells)
     }
 
-    /// What a run that returned `status` came to. Points are numbered from 1.
+    /// Decodes the status that the root returned. Fault points are numbered from 1.
     pub(crate) fn outcome(&self, mut status: u64, tables: &Tables) -> Result<(), Fault> {
         let mut function = tables.functions.last().expect("there is a root");
         let (mut frame, mut frames) = (0, Vec::new());

@@ -5,11 +5,11 @@
 //! number of the [`FaultPoint`] at which it stopped.
 
 mod context;
-mod crew;
 mod loaded;
 mod tables;
+mod worker_pool;
 
 pub use context::Cell;
-pub use crew::{OVERDRAWN, spread};
 pub use loaded::{Loaded, Root, sort_pairs};
 pub use tables::{Cause, FaultPoint, FunctionTable, Tables};
+pub use worker_pool::{OUT_OF_BUDGET, parallel_dispatch};

@@ -1,4 +1,4 @@
-//! An entry whose code is in this process's memory.
+//! An entry point whose native code is in this process's memory, ready to run.
 
 #![expect(unsafe_code, reason = "this is where generated code is called")]
 
@@ -6,7 +6,7 @@ use runs_ir::{Entry, Fault, Machine, Memory, Strings};
 
 use crate::Tables;
 use crate::context::{Cell, Context};
-use crate::crew::Crew;
+use crate::worker_pool::WorkerPool;
 
 /// Room on the native stack for the library routines that generated code calls.
 const LIBRARY_STACK_BYTES: usize = 128 << 10;
@@ -19,7 +19,7 @@ pub struct Loaded {
     tables: Tables,
     strings: Strings,
     context: Context,
-    crew: Crew,
+    pool: WorkerPool,
     root: Root,
 }
 
@@ -40,10 +40,10 @@ impl Loaded {
     /// and the code must stay in memory for as long as this does.
     pub unsafe fn try_new(entry: Entry, tables: Tables, root: Root) -> Option<Loaded> {
         let sizes = (tables.cells, (tables.scratch_bytes / 8) as usize);
-        let crew = Crew::new(sizes, tables.stack_bytes + LIBRARY_STACK_BYTES);
+        let pool = WorkerPool::new(sizes, tables.stack_bytes + LIBRARY_STACK_BYTES);
         let mut strings = Strings::default();
         tables.strings.iter().for_each(|text| _ = strings.intern(text));
-        Some(Loaded { entry, tables, strings, context: Context::of_sizes(sizes)?, crew, root })
+        Some(Loaded { entry, tables, strings, context: Context::new(sizes)?, pool, root })
     }
 
     /// Replaces the entry's budget.
@@ -51,14 +51,14 @@ impl Loaded {
         self.entry.budget = budget;
     }
 
-    /// Shares every dispatch that might be worth it among threads, without timing it first.
-    pub fn share_eagerly(&mut self) {
-        self.crew.is_eager = true;
+    /// Runs in parallel every dispatch that was compiled for it, without timing it first.
+    pub fn force_parallel(&mut self) {
+        self.pool.is_forced = true;
     }
 
-    /// How often a dispatch has been shared among threads.
-    pub fn shared_dispatches(&self) -> u64 {
-        self.crew.shared_runs
+    /// How often a dispatch has run in parallel.
+    pub fn parallel_dispatches(&self) -> u64 {
+        self.pool.parallel_runs
     }
 }
 
@@ -68,8 +68,10 @@ impl Machine for Loaded {
         let [requires, state, produces] = memory.addresses(&self.strings);
         let context = self.context.start(self.entry.budget);
         let (root, stack) = (self.root, self.tables.stack_bytes + LIBRARY_STACK_BYTES);
-        // SAFETY: The context has this cell. Only `spread` reads it, during the run below.
-        unsafe { Cell::CREW.of(context).cast::<*mut Crew>().write(&raw mut self.crew) };
+        // SAFETY: The context has this cell. Only `parallel_dispatch` reads it, during the run below.
+        unsafe {
+            Cell::WORKER_POOL.address(context).cast::<*mut WorkerPool>().write(&raw mut self.pool)
+        };
         // SAFETY: The code outlives `self`. The buffers are borrowed for the whole call and hold
         // values of the types that it was compiled for, the context and the stack have the sizes
         // that it needs, and it checks every index and length. It writes only such values.

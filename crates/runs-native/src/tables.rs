@@ -1,4 +1,5 @@
-//! What must be known of some native code to run it, and to tell where it faulted.
+//! The side tables of native code: what it needs to run, and where each of its faults is in the
+//! source.
 
 use std::sync::Arc;
 
@@ -27,10 +28,10 @@ pub struct FunctionTable {
     pub frame_bytes: u64,
 }
 
-/// A place at which a native function can stop. A `u64` here is an offset in its frame.
+/// A point at which a native function can fault. A `u64` here is an offset in its frame.
 #[derive(Serialize, Deserialize)]
 pub struct FaultPoint {
-    /// Those of its activations that are under way, each with where its slot is left.
+    /// Each activation on the inline stack, with its site and the offset of its saved slot.
     pub frames: Vec<(usize, Site, Option<u64>)>,
     pub cause: Cause,
 }
@@ -42,7 +43,7 @@ pub enum Cause {
         is_unsigned: bool,
     },
     Bound(Bound),
-    /// One of its callees stopped, and this is where what that returned is left.
+    /// A callee faulted. This has its position, and the offset of its saved status.
     Callee(usize, u64),
 }
 

@@ -1,4 +1,7 @@
-//! Calls: inlined, to a function specialised to its arguments, and the one that the host makes.
+//! Calls: inlining, function specialization, and the root that the host calls.
+//!
+//! A callee that is not inlined is compiled once for each combination of physical layouts and
+//! ownership that it is passed, so an argument is not copied to fit its parameter.
 
 use std::rc::Rc;
 
@@ -7,33 +10,31 @@ use runs_ir::{LocalId, Region, Type};
 use runs_native::Cell;
 use rustc_hash::FxHashMap;
 
-use super::function::{Activation, Emitter, Key, register_type};
-use super::location::Location;
-use super::native::{Assumption, Passed, Returned, Usage};
-use super::ownership::{Binding, Bindings};
-use crate::lowered::RoutineId;
-use crate::mir::{Callee, Kind, Origin, Part, Var};
-use crate::shapes::is_scalar;
-use crate::target::Target;
+use super::emitter::{Activation, Emitter};
+use crate::analysis::alias::Location;
+use crate::analysis::storage::{Binding, Bindings, VarKey};
+use crate::clif::register_type;
+use crate::compiled::{ArgumentMode, Assumption, ReturnMode, Specialization};
+use crate::mir::{Callee, FaultOrigin, Part, RoutineId, RoutineKind, Var, is_scalar};
 
 /// Past this many functions for one routine, arguments are copied to their logical layout.
-const MAX_VARIANTS: usize = 32;
+const MAX_SPECIALIZATIONS: usize = 32;
 
 impl<'p> Emitter<'_, 'p> {
     /// The body of the function that the host calls, with the addresses of its three records. A
     /// list of the state is bound to its place there, and normally never leaves it.
-    pub(super) fn root(&mut self, id: RoutineId, types: &[Type; 3]) -> Vec<Returned> {
+    pub(super) fn root_function(&mut self, id: RoutineId, types: &[Type; 3]) -> Vec<ReturnMode> {
         let regions = Region::ALL.map(|region| {
             self.pointer_parameter(&types[region as usize], region != Region::Requires)
         });
-        let code = &self.unit.routines.program[id.function].code;
+        let code = &self.unit.mir.function(id.function).code;
         let state = types[Region::State as usize].as_record().expect("a record");
         let homes = |locals: &[LocalId], otherwise| {
             let mut homes = Vec::new();
             for local in locals.iter().map(|&local| code.local(local)) {
                 let region = state.field(&local.name).map_or(otherwise, |_| Region::State);
                 let field = regions[region as usize].part(&Part::Field(local.name.clone()));
-                let leaves = self.unit.shapes.leaves(&local.ty);
+                let leaves = self.unit.type_info.leaves(&local.ty);
                 homes.extend(leaves.iter().map(|leaf| self.follow(&field, &leaf.path)));
             }
             homes
@@ -41,7 +42,7 @@ impl<'p> Emitter<'_, 'p> {
         let (sources, homes) =
             (homes(&code.inputs, Region::Requires), homes(&code.outputs, Region::Produces));
 
-        let Activation { routine, .. } = *self.enter(id);
+        let Activation { routine, .. } = *self.push_activation(id);
         let mut loaded = FxHashMap::default();
         for (&input, at) in routine.inputs.iter().zip(sources) {
             if is_scalar(&at.ty) {
@@ -52,7 +53,7 @@ impl<'p> Emitter<'_, 'p> {
                 self.storage.bind(self.key(input), at, self.type_of(input));
             }
         }
-        self.code(&routine.body);
+        self.instructions(&routine.body);
         let mut targets = Bindings::new();
         for (&output, at) in routine.outputs.iter().zip(homes) {
             if !is_scalar(&at.ty) {
@@ -61,48 +62,56 @@ impl<'p> Emitter<'_, 'p> {
                 self.store(&at, self.scalar(output));
             }
         }
-        self.settle(&targets);
+        self.parallel_move(&targets);
         Vec::new()
     }
 
-    pub(super) fn call(&mut self, callee: Callee, inputs: &[Var], outputs: &[Var], origin: Origin) {
+    pub(super) fn call(
+        &mut self,
+        callee: Callee,
+        inputs: &[Var],
+        outputs: &[Var],
+        origin: FaultOrigin,
+    ) {
         let Activation { id: from, number, base: caller, .. } = *self.activation();
-        let (routines, sizes) = (self.unit.routines, &self.unit.sizes);
-        let id = routines.resolve(from.function, callee);
-        // The size of what is inlined has counted its own small callees.
+        let (mir, costs) = (self.unit.mir, &self.unit.costs);
+        let id = mir.resolve(from.function, callee);
+        // The cost of an inlined routine already includes its own small callees.
         let is_inlined = match self.activations.len() {
-            _ if self.is_worth_dividing(id) => false,
-            1 => sizes.admit([from, id], self.is_hot, &mut self.growth),
-            _ => sizes.is_small(id),
+            _ if self.is_worth_parallelizing(id) => false,
+            1 => costs.should_inline([from, id], self.is_hot, &mut self.inline_growth),
+            _ => costs.is_small(id),
         };
-        self.reach((!matches!(routines.get(id).kind, Kind::Part { .. })).then_some(origin));
+        self.set_fault_origin(
+            (!matches!(mir.routine(id).kind, RoutineKind::Dispatch { .. })).then_some(origin),
+        );
         if !is_inlined {
             return self.call_function(id, callee, [inputs, outputs], origin);
         }
-        let code = routines.lowered(id.function).clone();
-        self.native.assumptions.push(Assumption::Inlined { caller: number, callee, code });
-        let Activation { routine, base, .. } = *self.enter(id);
+        let code = mir.function(id.function).clone();
+        self.compiled.assumptions.push(Assumption::Inlined { caller: number, callee, code });
+        let Activation { routine, base, .. } = *self.push_activation(id);
         for (argument, input) in inputs.iter().zip(&routine.inputs) {
-            self.hand_over(caller + argument.0, base + input.0);
+            self.move_variable(caller + argument.0, base + input.0);
         }
-        self.code(&routine.body);
+        self.instructions(&routine.body);
         for (output, result) in routine.outputs.iter().zip(outputs) {
-            self.hand_over(base + output.0, caller + result.0);
+            self.move_variable(base + output.0, caller + result.0);
         }
         self.activations.pop();
         self.scalars.truncate(base);
     }
 
-    fn enter(&mut self, id: RoutineId) -> &Activation<'p> {
-        let (routine, base) = (self.unit.routines.get(id), self.scalars.len());
+    fn push_activation(&mut self, id: RoutineId) -> &Activation<'p> {
+        let (routine, base) = (self.unit.mir.routine(id), self.scalars.len());
         self.scalars.resize(base + routine.variables.len(), None);
-        let number = self.links.activations.len();
-        self.links.activations.push(id.function);
+        let number = self.dependencies.activations.len();
+        self.dependencies.activations.push(id.function);
         self.activations.push(Activation { id, routine, number, base, at: None });
         self.activation()
     }
 
-    fn hand_over(&mut self, from: Key, to: Key) {
+    fn move_variable(&mut self, from: VarKey, to: VarKey) {
         match self.storage.bindings.remove(&from) {
             Some(binding) => _ = self.storage.bindings.insert(to, binding),
             None => self.scalars[to] = self.scalars[from],
@@ -114,20 +123,20 @@ impl<'p> Emitter<'_, 'p> {
         id: RoutineId,
         callee: Callee,
         [inputs, outputs]: [&[Var]; 2],
-        origin: Origin,
+        origin: FaultOrigin,
     ) {
-        let (mut usage, locations) = self.usage(id, inputs);
-        if let Usage::Call { inputs, .. } = &usage
-            && self.is_worth_dividing(id)
+        let (mut specialization, locations) = self.specialize(id, inputs);
+        if let Specialization::Call { inputs, .. } = &specialization
+            && self.is_worth_parallelizing(id)
         {
-            let divisible = Usage::Divisible(inputs.clone());
-            let position = self.unit.function(id, &divisible);
-            if self.unit.functions[position].native.outputs.len() == outputs.len() {
-                usage = divisible;
+            let parallel = Specialization::Parallel(inputs.clone());
+            let position = self.unit.function(id, &parallel);
+            if self.unit.functions[position].compiled.outputs.len() == outputs.len() {
+                specialization = parallel;
             }
         }
-        let position = self.unit.function(id, &usage);
-        let returned = self.unit.functions[position].native.outputs.clone();
+        let position = self.unit.function(id, &specialization);
+        let returned = self.unit.functions[position].compiled.outputs.clone();
         let mut arguments: Vec<Value> = Vec::new();
         for (&input, at) in inputs.iter().zip(&locations) {
             let Some(at) = at else {
@@ -136,17 +145,17 @@ impl<'p> Emitter<'_, 'p> {
             };
             arguments.extend(buffers(at).into_iter().map(|buffer| self.address(buffer)));
             if self.storage.owns(self.key(input), at) {
-                self.note_write(at);
+                self.record_write(at);
             }
         }
         for (&output, &returned) in outputs.iter().zip(&returned) {
             let at = match returned {
-                Returned::Cell => continue,
-                Returned::Input(i) => locations[i].clone().expect("it is in memory"),
-                Returned::Buffer => {
+                ReturnMode::Cell => continue,
+                ReturnMode::Input(i) => locations[i].clone().expect("it is in memory"),
+                ReturnMode::Buffer => {
                     let buffer = self.storage.allocate(self.type_of(output));
                     arguments.push(self.address(&buffer));
-                    self.note_write(&buffer);
+                    self.record_write(&buffer);
                     buffer
                 }
             };
@@ -154,13 +163,13 @@ impl<'p> Emitter<'_, 'p> {
         }
 
         let caller = self.activation().number;
-        let is_divisible = matches!(usage, Usage::Divisible(_));
-        let assumption = Assumption::Called { caller, callee, usage, outputs: returned };
-        let status = match is_divisible {
-            true => self.call_divisible(position, assumption, &arguments, origin),
-            false => self.call_native(position, assumption, &arguments),
+        let is_parallel = matches!(specialization, Specialization::Parallel(_));
+        let assumption = Assumption::Called { caller, callee, specialization, outputs: returned };
+        let status = match is_parallel {
+            true => self.call_parallel(position, assumption, &arguments, origin),
+            false => self.call_compiled(position, assumption, &arguments),
         };
-        self.pass_on_fault(status);
+        self.propagate_fault(status);
         for (position, &output) in outputs.iter().enumerate() {
             let ty = self.type_of(output);
             if is_scalar(ty) {
@@ -170,59 +179,72 @@ impl<'p> Emitter<'_, 'p> {
         }
     }
 
-    fn is_worth_dividing(&self, id: RoutineId) -> bool {
-        matches!(self.unit.routines.get(id).kind, Kind::Part { independent: Some(most) }
-            if self.unit.target != Target::Library && self.unit.sizes.may_be_heavy(id, most))
+    fn is_worth_parallelizing(&self, id: RoutineId) -> bool {
+        matches!(self.unit.mir.routine(id).kind, RoutineKind::Dispatch { parallel_capacity: Some(most) }
+            if self.unit.target.has_runtime && self.unit.costs.may_be_expensive(id, most))
     }
 
-    /// How a routine is called with these arguments, and where those in memory are.
-    fn usage(&mut self, id: RoutineId, arguments: &[Var]) -> (Usage, Vec<Option<Location>>) {
-        let pass_all = |this: &mut Self| -> (Usage, Vec<Option<Location>>) {
-            let (inputs, locations) =
-                arguments.iter().map(|&argument| this.pass(this.key(argument), id)).unzip();
-            (Usage::Call { inputs, is_hot: this.is_hot }, locations)
+    /// The specialization for these arguments, and the locations of those in memory.
+    fn specialize(
+        &mut self,
+        id: RoutineId,
+        arguments: &[Var],
+    ) -> (Specialization, Vec<Option<Location>>) {
+        let pass_all = |this: &mut Self| -> (Specialization, Vec<Option<Location>>) {
+            let (inputs, locations) = arguments
+                .iter()
+                .map(|&argument| this.pass_argument(this.key(argument), id))
+                .unzip();
+            (Specialization::Call { inputs, is_hot: this.is_hot }, locations)
         };
-        let (usage, locations) = pass_all(self);
-        if self.unit.variant_count(id) < MAX_VARIANTS || self.unit.known(id, &usage).is_some() {
-            return (usage, locations);
+        let (specialization, locations) = pass_all(self);
+        if self.unit.specialization_count(id) < MAX_SPECIALIZATIONS
+            || self.unit.find(id, &specialization).is_some()
+        {
+            return (specialization, locations);
         }
         let in_memory = arguments.iter().zip(&locations).filter(|(_, at)| at.is_some());
         in_memory.for_each(|(&argument, _)| self.relocate(self.key(argument)));
         pass_all(self)
     }
 
-    /// A list that might come back as a longer output is given the room for that.
-    fn pass(&mut self, argument: Key, routine: RoutineId) -> (Passed, Option<Location>) {
+    /// A list that the callee may return as a longer output is made spillable.
+    fn pass_argument(
+        &mut self,
+        argument: VarKey,
+        routine: RoutineId,
+    ) -> (ArgumentMode, Option<Location>) {
         let Some(binding) = self.storage.bindings.get(&argument).cloned() else {
-            return (Passed::Scalar, None);
+            return (ArgumentMode::Scalar, None);
         };
         let (callee, writable) =
-            (self.unit.routines.get(routine), self.storage.owns(argument, &binding.at));
+            (self.unit.mir.routine(routine), self.storage.owns(argument, &binding.at));
         let mut outputs = callee.outputs.iter().map(|output| &callee.variables[output.0]);
-        let at = match outputs.find(|output| writable && self.can_stretch(&binding.at, output)) {
-            Some(output) => self.stretch(&binding.at, output),
-            None => binding.at.clone(),
-        };
+        let at =
+            match outputs.find(|output| writable && self.can_make_spillable(&binding.at, output)) {
+                Some(output) => self.make_spillable(&binding.at, output),
+                None => binding.at.clone(),
+            };
         let types = buffers(&at).into_iter().map(|buffer| buffer.ty.clone()).collect();
-        (Passed::Memory { types, writable }, Some(at))
+        (ArgumentMode::Memory { types, writable }, Some(at))
     }
 
     /// The body of a function that others call.
     pub(super) fn function(
         &mut self,
         id: RoutineId,
-        inputs: &[Passed],
+        inputs: &[ArgumentMode],
         is_hot: bool,
-    ) -> Vec<Returned> {
+    ) -> Vec<ReturnMode> {
         self.is_hot = is_hot;
-        let Activation { routine, .. } = *self.enter(id);
+        let Activation { routine, .. } = *self.push_activation(id);
         let mut sources = Vec::new();
         for (&input, passed) in routine.inputs.iter().zip(inputs) {
-            if let Passed::Memory { types, writable } = passed {
+            if let ArgumentMode::Memory { types, writable } = passed {
                 let mut at = self.pointer_parameter(&types[0], *writable);
-                if let Some(spare) = types.get(1) {
-                    at = Location::elastic(at, self.pointer_parameter(spare, *writable));
-                    self.storage.elastics.push(at.clone());
+                if let Some(spill) = types.get(1) {
+                    at = Location::spillable(at, self.pointer_parameter(spill, *writable));
+                    self.storage.spillable_lists.push(at.clone());
                 }
                 self.storage.bind(self.key(input), at.clone(), self.type_of(input));
                 sources.push(Some(at));
@@ -232,33 +254,39 @@ impl<'p> Emitter<'_, 'p> {
                 sources.push(None);
             }
         }
-        self.code(&routine.body);
+        self.instructions(&routine.body);
         let outputs = routine.outputs.iter().enumerate();
-        outputs.map(|(position, &output)| self.give_back(position, output, &sources)).collect()
+        outputs.map(|(position, &output)| self.return_output(position, output, &sources)).collect()
     }
 
-    fn give_back(&mut self, position: usize, output: Var, inputs: &[Option<Location>]) -> Returned {
+    fn return_output(
+        &mut self,
+        position: usize,
+        output: Var,
+        inputs: &[Option<Location>],
+    ) -> ReturnMode {
         let ty = self.type_of(output);
         if is_scalar(ty) {
             self.store_cell(Cell::output(position), self.scalar(output));
-            return Returned::Cell;
+            return ReturnMode::Cell;
         }
         let at = &self.binding(self.key(output)).at;
         for (i, input) in inputs.iter().enumerate() {
             match input {
                 Some(input) if input == at => {}
-                Some(input) if input.has_home(at) => self.mark_at_home(input),
+                Some(input) if input.has_home(at) => self.mark_unspilled(input),
                 _ => continue,
             }
-            return Returned::Input(i);
+            return ReturnMode::Input(i);
         }
         let buffer = self.pointer_parameter(ty, true);
         self.copy(&buffer, at, ty);
-        Returned::Buffer
+        ReturnMode::Buffer
     }
 }
 
-/// What is passed for a value: its location, or the home and the spare of an elastic list.
+/// The buffers that are passed for a value: its location, or the home and the spill buffer of a
+/// list.
 fn buffers(at: &Location) -> Vec<&Location> {
-    at.as_elastic().map_or(vec![at], |elastic| vec![&elastic.home, &elastic.spare])
+    at.as_spillable().map_or(vec![at], |spillable| vec![&spillable.home, &spillable.spill])
 }

@@ -5,16 +5,17 @@ use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use runs_ir::{Bits, Encoding, FaultKind, Repr, Type};
 
+use super::arithmetic::{bits_of, is_float, is_uint64};
+use super::emitter::Emitter;
 use super::encoding::mask;
-use super::function::{Emitter, register_type};
-use super::number::{bits_of, is_float, is_uint64};
+use crate::clif::register_type;
 
 impl Emitter<'_, '_> {
     pub(super) fn cast(&mut self, value: Value, from: &Type, to: &Type) -> Value {
         if from == to {
             return value;
         }
-        if let Some(real) = self.real(value, from) {
+        if let Some(real) = self.widen_to_f64(value, from) {
             return match register_type(to) {
                 F64 => real,
                 F32 => self.ins().fdemote(F32, real),
@@ -26,8 +27,8 @@ impl Emitter<'_, '_> {
             Repr::Bits(bits) => self.wrap_integer(integer, is_unsigned, bits),
             Repr::Int if is_unsigned => {
                 if self.range(integer).low < 0 {
-                    let is_huge = self.ins().icmp_imm_s(IntCC::SignedLessThan, integer, 0);
-                    self.fault(is_huge, FaultKind::BadConversion);
+                    let has_top_bit = self.ins().icmp_imm_s(IntCC::SignedLessThan, integer, 0);
+                    self.fault(has_top_bit, FaultKind::BadConversion);
                 }
                 integer
             }
@@ -40,7 +41,7 @@ impl Emitter<'_, '_> {
     /// An unsigned word that is lower for what is to be visited sooner.
     pub(super) fn sort_key(&mut self, value: Value, ty: &Type, descending: bool) -> Value {
         let direction = if descending { -1 } else { 0 };
-        let Some(real) = is_float(ty).then(|| self.real(value, ty)).flatten() else {
+        let Some(real) = is_float(ty).then(|| self.widen_to_f64(value, ty)).flatten() else {
             let units = self.units(value, bits_of(ty));
             let sign = if is_uint64(bits_of(ty)) { 0 } else { i64::MIN };
             return self.ins().bxor_imm_s(units, sign ^ direction);
@@ -57,7 +58,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A float or a fixed-point number as a binary64, which holds it exactly.
-    fn real(&mut self, value: Value, ty: &Type) -> Option<Value> {
+    fn widen_to_f64(&mut self, value: Value, ty: &Type) -> Option<Value> {
         match ty.repr()? {
             Repr::Float64 => Some(value),
             Repr::Float32 => Some(self.ins().fpromote(F64, value)),
@@ -83,12 +84,12 @@ impl Emitter<'_, '_> {
         // The nearest floats that are outside, once their fractions are cut off.
         let (lowest, highest) = bits.range().into_inner();
         let below = ((lowest - 1) as f64).min((lowest as f64).next_down());
-        for (how, end) in [
+        for (cond, end) in [
             (FloatCC::UnorderedOrLessThanOrEqual, below),
             (FloatCC::UnorderedOrGreaterThanOrEqual, (highest + 1) as f64),
         ] {
             let end = self.ins().f64const(end);
-            let is_outside = self.ins().fcmp(how, units, end);
+            let is_outside = self.ins().fcmp(cond, units, end);
             self.fault(is_outside, FaultKind::BadConversion);
         }
         if is_uint64(bits) {

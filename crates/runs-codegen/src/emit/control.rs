@@ -1,21 +1,24 @@
-//! Branches. Where paths meet, each scalar that differs becomes a block parameter, and
-//! each variable in memory must be at one location.
+//! Branches, and SSA construction for structured control flow.
+//!
+//! At a join, each scalar that differs between the incoming edges becomes a block parameter, and
+//! each variable in memory is moved to one agreed location. The analyses keep what holds on every
+//! edge.
 
 use std::rc::Rc;
 
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::{Block, Value};
 
-use super::function::Emitter;
-use super::loads::Held;
-use super::ownership::{Binding, Bindings};
-use super::ranges::{Fact, Range};
+use super::emitter::Emitter;
+use crate::analysis::available_loads::AvailableLoads;
+use crate::analysis::range::{Fact, Range};
+use crate::analysis::storage::{Binding, Bindings};
 use crate::mir::{Body, Label, Var};
 
-/// How many facts can outlast the scope in which they were learnt.
+/// How many range facts can survive the join at the end of a block.
 const MAX_KEPT_FACTS: usize = 16;
 
-/// A `Block` of the middle IR that has not yet ended.
+/// A MIR `Block` that is being emitted.
 pub(super) struct Scope<'p> {
     label: Label,
     changed: &'p [Var],
@@ -24,32 +27,32 @@ pub(super) struct Scope<'p> {
     edges: Vec<Edge>,
 }
 
-/// A path to the end of a scope. Its block stays open until it is known what must move on the way.
+/// An edge to the end of a scope. Its block stays open until the moves that it needs are known.
 struct Edge {
     block: Block,
     scalars: Vec<Value>,
     ranges: Vec<Range>,
-    /// The first of those that were learnt inside the scope.
+    /// The first few of those that were added inside the scope.
     facts: Vec<Fact>,
     bindings: Bindings,
-    held: Held,
+    available: AvailableLoads,
 }
 
 /// Whether the code after something can be reached.
-pub(super) type Reached = bool;
+pub(super) type Reachable = bool;
 
 impl Scope<'_> {
-    pub(super) fn held_on_edges(&mut self) -> impl Iterator<Item = &mut Held> {
-        self.edges.iter_mut().map(|edge| &mut edge.held)
+    pub(super) fn available_on_edges(&mut self) -> impl Iterator<Item = &mut AvailableLoads> {
+        self.edges.iter_mut().map(|edge| &mut edge.available)
     }
 }
 
 impl<'p> Emitter<'_, 'p> {
-    pub(super) fn scope(&mut self, label: Label, body: &'p Body) -> Reached {
+    pub(super) fn block(&mut self, label: Label, body: &'p Body) -> Reachable {
         let (before, facts) = (self.storage.bindings.clone(), self.ranges.facts.len());
         self.scopes.push(Scope { label, changed: &body.changed, facts, edges: Vec::new() });
-        if self.code(&body.code) {
-            self.leave(label);
+        if self.instructions(&body.code) {
+            self.break_to(label);
         }
         let Scope { edges, .. } = self.scopes.pop().expect("it was pushed");
         self.ranges.facts.truncate(facts);
@@ -65,23 +68,26 @@ impl<'p> Emitter<'_, 'p> {
             differing.extend(differs.then_some(i));
             let value = if differs { self.block_parameter(end, value) } else { value };
             let ranges = edges.iter().map(|edge| edge.ranges[i]).reduce(Range::union);
-            ranges.filter(|_| differs).into_iter().for_each(|range| self.note_range(value, range));
+            ranges
+                .filter(|_| differs)
+                .into_iter()
+                .for_each(|range| self.ranges().set_range(value, range));
             self.set_scalar(var, value);
         }
-        let (targets, mut common) = (self.meeting_places(&edges, &before), first.held.clone());
-        for Edge { block, scalars, bindings, held, .. } in edges {
+        let (targets, mut common) = (self.join_locations(&edges, &before), first.available.clone());
+        for Edge { block, scalars, bindings, available, .. } in edges {
             self.cursor.goto_bottom(block);
-            (self.storage.bindings, self.held) = (bindings, held);
-            self.settle(&targets);
-            common.keep_common(&self.held);
+            (self.storage.bindings, self.available) = (bindings, available);
+            self.parallel_move(&targets);
+            common.intersect(&self.available);
             self.jump(end, &differing.iter().map(|&i| scalars[i]).collect::<Vec<_>>());
         }
-        self.held = common;
-        self.start(end);
+        self.available = common;
+        self.switch_to(end);
         true
     }
 
-    pub(super) fn leave(&mut self, label: Label) {
+    pub(super) fn break_to(&mut self, label: Label) {
         let scope = self.scopes.iter().rposition(|scope| scope.label == label).expect("it is open");
         let Scope { changed, facts, .. } = self.scopes[scope];
         let scalars = self.values(changed);
@@ -90,27 +96,27 @@ impl<'p> Emitter<'_, 'p> {
             ranges: scalars.iter().map(|&value| self.range(value)).collect(),
             scalars,
             facts: self.ranges.facts[facts..].iter().copied().take(MAX_KEPT_FACTS).collect(),
-            held: self.held.clone(),
+            available: self.available.clone(),
             bindings: self.storage.bindings.clone(),
         };
         self.scopes[scope].edges.push(edge);
     }
 
-    pub(super) fn when(&mut self, condition: Var, is: bool, body: &'p Body) -> Reached {
+    pub(super) fn conditional(&mut self, condition: Var, is: bool, body: &'p Body) -> Reachable {
         let condition = self.scalar(condition);
-        if let Some(known) = self.range(condition).only() {
-            return (known != 0) != is || self.code(&body.code);
+        if let Some(known) = self.range(condition).as_constant() {
+            return (known != 0) != is || self.instructions(&body.code);
         }
-        let [yes, no] = self.fork(condition);
+        let [yes, no] = self.branch(condition);
         let (scalars, bindings) = (self.values(&body.changed), self.storage.bindings.clone());
-        let (held, facts) = (self.held.clone(), self.ranges.facts.len());
-        self.start(if is { yes } else { no });
-        self.learn_truth(condition, is);
-        self.code(&body.code);
-        self.start(if is { no } else { yes });
+        let (available, facts) = (self.available.clone(), self.ranges.facts.len());
+        self.switch_to(if is { yes } else { no });
+        self.ranges().assume_bool(condition, is);
+        self.instructions(&body.code);
+        self.switch_to(if is { no } else { yes });
         self.ranges.facts.truncate(facts);
-        self.learn_truth(condition, !is);
-        (self.storage.bindings, self.held) = (bindings, held);
+        self.ranges().assume_bool(condition, !is);
+        (self.storage.bindings, self.available) = (bindings, available);
         body.changed.iter().zip(scalars).for_each(|(&var, value)| self.set_scalar(var, value));
         true
     }
@@ -119,23 +125,24 @@ impl<'p> Emitter<'_, 'p> {
         vars.iter().map(|&var| self.scalar(var)).collect()
     }
 
-    /// Where each variable is to be when the edges have met. One that they disagree on goes, if it
-    /// can, to memory that was in use before they parted, so that an edge that left it alone, or
-    /// changed it in place, copies nothing.
-    fn meeting_places(&mut self, edges: &[Edge], before: &Bindings) -> Bindings {
-        let (agreed, disputed): (Bindings, Bindings) =
+    /// Chooses the location of each variable after a join. Where the edges disagree, it prefers
+    /// memory that was in use before they split, so that an edge that left the variable alone, or
+    /// updated it in place, copies nothing.
+    fn join_locations(&mut self, edges: &[Edge], before: &Bindings) -> Bindings {
+        let (agreed, conflicting): (Bindings, Bindings) =
             edges[0].bindings.clone().into_iter().partition(|(key, binding)| {
                 edges.iter().all(|edge| edge.bindings[key].at == binding.at)
             });
         self.storage.bindings = agreed;
-        for (key, Binding { ty, .. }) in disputed.iter().map(|(&key, binding)| (key, &**binding)) {
+        for (key, Binding { ty, .. }) in conflicting.iter().map(|(&key, binding)| (key, &**binding))
+        {
             let candidates = || edges.iter().rev().map(|edge| &edge.bindings[&key]);
             let is_old = |binding: &&Rc<Binding>| {
                 before.values().any(|old| old.at == binding.at || binding.at.has_home(&old.at))
             };
             let chosen = (candidates().filter(is_old))
                 .chain(candidates().filter(|binding| binding.at.is_static()))
-                .find(|binding| self.can_receive(key, binding));
+                .find(|binding| self.can_overwrite_in_place(key, binding));
             let at = chosen.map_or_else(|| self.storage.allocate(ty), |binding| binding.at.clone());
             self.storage.bind(key, at, ty);
         }

@@ -4,11 +4,11 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, LibCall, Value};
 use runs_ir::{ListType, RecordType, Type};
 
-use super::function::{ACCESS, Emitter};
-use super::location::Location;
-use super::native::{Assumption, Returned};
-use crate::mir::Part;
-use crate::shapes::is_scalar;
+use super::emitter::Emitter;
+use crate::analysis::alias::Location;
+use crate::clif::MEM_FLAGS;
+use crate::compiled::{Assumption, ReturnMode};
+use crate::mir::{Part, is_scalar};
 
 /// A longer copy calls `memmove`.
 const MAX_UNROLLED_BYTES: i64 = 64;
@@ -18,8 +18,8 @@ impl Emitter<'_, '_> {
     pub(super) fn copy(&mut self, to: &Location, from: &Location, ty: &Type) {
         // A constant list is held with no spare capacity, so it may be far smaller than its type.
         let size = ty.layout().size.min(from.ty.layout().size);
-        self.native.largest_copy = self.native.largest_copy.max(size);
-        self.note_write(to);
+        self.compiled.largest_copy = self.compiled.largest_copy.max(size);
+        self.record_write(to);
         match ty {
             _ if is_scalar(ty) => {
                 let value = self.load(from);
@@ -30,18 +30,18 @@ impl Emitter<'_, '_> {
                 self.copy_bytes(to, from, size);
             }
             Type::List(list) => self.copy_list(to, from, list),
-            Type::Record(_) if self.unit.shapes.is_heavy(ty) => {
+            Type::Record(_) if self.unit.type_info.is_large_record(ty) => {
                 let types = [ty.clone(), to.ty.clone(), from.ty.clone()];
-                let (copier, arguments) =
-                    (self.unit.copier(&types), [to, from].map(|at| self.address(at)));
-                self.call_native(copier, Assumption::Copier(types), &arguments);
+                let (copy_function, arguments) =
+                    (self.unit.copy_function(&types), [to, from].map(|at| self.address(at)));
+                self.call_compiled(copy_function, Assumption::CopyFunction(types), &arguments);
             }
             Type::Record(record) => self.copy_fields(to, from, record),
             _ => {
                 let flag = self.load(&from.part(&Part::Flag));
                 self.store(&to.part(&Part::Flag), flag);
-                let [present, end] = self.fork(flag);
-                self.start(present);
+                let [present, end] = self.branch(flag);
+                self.switch_to(present);
                 self.copy(
                     &to.part(&Part::Payload),
                     &from.part(&Part::Payload),
@@ -53,18 +53,18 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The body of a function that copies a heavy record.
-    pub(super) fn copier(&mut self, [ty, to, from]: &[Type; 3]) -> Vec<Returned> {
+    /// The body of a function that copies a large record.
+    pub(super) fn copy_function(&mut self, [ty, to, from]: &[Type; 3]) -> Vec<ReturnMode> {
         let (to, from) = (self.pointer_parameter(to, true), self.pointer_parameter(from, false));
         self.copy_fields(&to, &from, ty.as_record().expect("a record"));
         Vec::new()
     }
 
     fn copies_as_bytes(&self, to: &Location, from: &Location, ty: &Type) -> bool {
-        let shapes = self.unit.shapes;
+        let type_info = self.unit.type_info;
         let is_plain =
-            |at: &Location| at.as_elastic().is_none() && shapes.are_congruent(ty, &at.ty);
-        shapes.is_dense(ty) && is_plain(to) && is_plain(from)
+            |at: &Location| at.as_spillable().is_none() && type_info.have_same_layout(ty, &at.ty);
+        type_info.is_bytewise_copyable(ty) && is_plain(to) && is_plain(from)
     }
 
     fn copy_fields(&mut self, to: &Location, from: &Location, record: &RecordType) {
@@ -82,7 +82,7 @@ impl Emitter<'_, '_> {
         let [first_to, first_from] = [to, from].map(|list| self.element(list, zero));
         if self.copies_as_bytes(&first_to, &first_from, &list.element) {
             let stride = list.element.layout().size as i64;
-            let size = match self.known(length) {
+            let size = match self.as_constant(length) {
                 Some(length) => self.int(length.wrapping_mul(stride)),
                 None => self.ins().imul_imm_s(length, stride),
             };
@@ -91,33 +91,34 @@ impl Emitter<'_, '_> {
         let head = self.new_block();
         let index = self.block_parameter(head, zero);
         self.jump(head, &[zero]);
-        self.start(head);
+        self.switch_to(head);
         let is_inside = self.ins().icmp(IntCC::UnsignedLessThan, index, length);
-        let [round, end] = self.fork(is_inside);
-        self.start(round);
+        let [body, end] = self.branch(is_inside);
+        self.switch_to(body);
         self.copy(&self.element(to, index), &self.element(from, index), &list.element);
         let next = self.ins().iadd_imm_s(index, 1);
         self.jump(head, &[next]);
         self.skip_to(end, to);
     }
 
-    /// Goes on after a part of a copy that may not have run, so what that stored is not at hand.
+    /// Continues after a part of a copy that may not have run, so what that stored is not
+    /// available.
     fn skip_to(&mut self, end: Block, written: &Location) {
-        self.start(end);
-        self.held.forget(written);
+        self.switch_to(end);
+        self.available.kill(written);
     }
 
     fn copy_bytes(&mut self, to: &Location, from: &Location, size: Value) {
         let (to, from) = (self.address(to), self.address(from));
-        let Some(size @ 0..=MAX_UNROLLED_BYTES) = self.known(size) else {
+        let Some(size @ 0..=MAX_UNROLLED_BYTES) = self.as_constant(size) else {
             return self.call_library(LibCall::Memmove, [to, from, size]);
         };
         let mut done = 0;
         while done < size as i32 {
             let width = 1 << (size as i32 - done).min(8).ilog2();
             let ty = ir::Type::int_with_byte_size(width as u16).expect("it is 1, 2, 4 or 8");
-            let piece = self.ins().load(ty, ACCESS, from, done);
-            self.ins().store(ACCESS, piece, to, done);
+            let piece = self.ins().load(ty, MEM_FLAGS, from, done);
+            self.ins().store(MEM_FLAGS, piece, to, done);
             done += width;
         }
     }

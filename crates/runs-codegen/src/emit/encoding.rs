@@ -1,10 +1,10 @@
-//! Bringing a number in a 64-bit register to the width and the complement of its type.
+//! Wraps a number in a 64-bit register to the width and the encoding of its type.
 
 use cranelift_codegen::ir::{self, InstBuilder, Opcode, Value};
 use runs_ir::{Bits, Encoding, Repr, Type};
 
-use super::function::Emitter;
-use super::ranges::Range;
+use super::emitter::Emitter;
+use crate::analysis::range::Range;
 
 /// All the bits of a format, which in ones' complement is also the modulus.
 pub(super) fn mask(bits: Bits) -> i64 {
@@ -49,7 +49,8 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// A value with the same low bits, which is what `keep_low_bits` was given if it made this one.
+    /// A value with the same low bits. It skips the wrapping that `keep_low_bits` added, if there
+    /// is any.
     pub(super) fn before_wrapping(&self, value: Value, width: u32) -> Value {
         let dfg = &self.cursor.func.dfg;
         let operands = |value, opcode| {
@@ -57,7 +58,7 @@ impl Emitter<'_, '_> {
             (dfg.insts[inst].opcode() == opcode).then(|| dfg.inst_args(inst))
         };
         if let Some(&[pattern, mask]) = operands(value, Opcode::Band)
-            && self.known(mask).is_some_and(|mask| mask.trailing_ones() >= width)
+            && self.as_constant(mask).is_some_and(|mask| mask.trailing_ones() >= width)
         {
             pattern
         } else if let Some(&[low]) = operands(value, Opcode::Sextend)

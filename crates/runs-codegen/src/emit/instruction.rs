@@ -1,4 +1,4 @@
-//! Emits instructions one by one.
+//! The dispatch on MIR instructions, and the simple ones among them.
 
 use std::sync::Arc;
 
@@ -9,61 +9,62 @@ use runs_ir::{Bound, FaultKind, Type};
 use runs_native::{Cause, Cell};
 use rustc_hash::FxHashSet;
 
-use super::control::Reached;
-use super::function::{Emitter, register_type};
-use super::location::{Location, Root};
-use super::native::{Assumption, Reference};
-use super::number::{bits_of, is_uint64};
-use super::ranges::Range;
-use crate::mir::{Address, Check, Instr, Op, Part, Payment, Var};
-use crate::shapes::is_scalar;
+use super::arithmetic::{bits_of, is_uint64};
+use super::control::Reachable;
+use super::emitter::Emitter;
+use crate::analysis::alias::{Location, Root};
+use crate::analysis::range::Range;
+use crate::clif::{Symbol, register_type};
+use crate::compiled::Assumption;
+use crate::mir::{Address, Charge, Check, Instr, Op, Part, Var, is_scalar};
 
 impl<'p> Emitter<'_, 'p> {
-    pub(super) fn code(&mut self, code: &'p [Instr]) -> Reached {
+    pub(super) fn instructions(&mut self, code: &'p [Instr]) -> Reachable {
         code.iter().all(|instr| self.instruction(instr))
     }
 
-    fn instruction(&mut self, instr: &'p Instr) -> Reached {
+    fn instruction(&mut self, instr: &'p Instr) -> Reachable {
         match instr {
             Instr::Constant { to, value } => self.constant(*to, value),
-            Instr::Fresh { to, zeroed } => self.fresh(*to, *zeroed),
+            Instr::Alloc { to, zeroed } => self.alloc(*to, *zeroed),
             Instr::Read { to, from } => self.read(instr, *to, from),
             Instr::Write { to, from } => self.write(to, *from),
             Instr::Compute { to, op, operands, origin } => {
-                self.reach(Some(*origin));
+                self.set_fault_origin(Some(*origin));
                 let earlier = self.cursor.func.dfg.num_values();
                 let value = self.compute(self.type_of(*to), *op, operands);
-                // An operand that needed no change may be of this type only here.
+                // An operation may return its operand, whose range must not be narrowed to this
+                // type's elsewhere.
                 match value.as_u32() as usize >= earlier {
                     true => self.set_new_scalar(*to, value),
                     false => self.set_scalar(*to, value),
                 }
-                if let Some(only) = self.range(value).only() {
+                if let Some(only) = self.range(value).as_constant() {
                     let constant = self.int(only);
                     self.set_scalar(*to, constant);
                 }
             }
             Instr::Check { check, operands, origin } => {
-                self.reach(Some(*origin));
+                self.set_fault_origin(Some(*origin));
                 self.check(*check, operands);
             }
             Instr::IsShared { to, a, b } => {
                 let is_shared = self.int((self.locate(a) == self.locate(b)).into());
                 self.set_scalar(*to, is_shared);
             }
-            Instr::Vacate { place, refill } => self.vacate(place, refill),
-            Instr::Reclaim(var) => self.storage.reclaim(self.key(*var)),
+            Instr::BeginOverwrite { place, new_type } => self.begin_overwrite(place, new_type),
+            Instr::EndOverwrite(var) => self.storage.end_overwrite(self.key(*var)),
             Instr::Release(var) => _ = self.storage.bindings.remove(&self.key(*var)),
             Instr::Sort { pairs, count } => self.sort(*pairs, *count),
             Instr::Call { callee, inputs, outputs, origin } => {
                 self.call(*callee, inputs, outputs, *origin);
             }
-            Instr::Block(label, body) => return self.scope(*label, body),
-            Instr::When(condition, is, body) => return self.when(*condition, *is, body),
-            Instr::Loop(rounds, body) => self.rounds(rounds, body),
-            Instr::Leave(label) => self.leave(*label),
+            Instr::Block(label, body) => return self.block(*label, body),
+            Instr::If(condition, is, body) => return self.conditional(*condition, *is, body),
+            Instr::Loop(bounds, body) => self.counted_loop(bounds, body),
+            Instr::Break(label) => self.break_to(*label),
         }
-        !matches!(instr, Instr::Loop(..) | Instr::Leave(_))
+        !matches!(instr, Instr::Loop(..) | Instr::Break(_))
     }
 
     fn constant(&mut self, to: Var, value: &runs_ir::Value) {
@@ -88,7 +89,7 @@ impl<'p> Emitter<'_, 'p> {
                     .as_list()
                     .map_or(ty.clone(), |list| Type::list(list.element.clone(), length));
                 let (bytes, known) =
-                    (self.unit.constant(&physical, value), &mut self.native.constants);
+                    (self.unit.constant(&physical, value), &mut self.compiled.constants);
                 let position = known.iter().position(|it| Arc::ptr_eq(it, &bytes));
                 let position = position.unwrap_or(known.len());
                 known.extend((position == known.len()).then_some(bytes));
@@ -99,17 +100,17 @@ impl<'p> Emitter<'_, 'p> {
         self.set_scalar(to, scalar);
     }
 
-    /// Values share their parts, so each is looked into once.
+    /// Records the number of each string in a constant. Shared parts are visited once.
     fn assume_strings(&mut self, value: &runs_ir::Value, seen: &mut FxHashSet<usize>) {
         if let runs_ir::Value::String(text) = value {
             let number = self.unit.strings.intern(text);
-            self.native.assumptions.push(Assumption::String(text.clone(), number));
+            self.compiled.assumptions.push(Assumption::String(text.clone(), number));
         } else if !value.parts().is_empty() && seen.insert(value.parts().as_ptr().addr()) {
             value.parts().iter().for_each(|part| self.assume_strings(part, seen));
         }
     }
 
-    fn fresh(&mut self, to: Var, zeroed: bool) {
+    fn alloc(&mut self, to: Var, zeroed: bool) {
         let ty = self.type_of(to);
         let zero = match register_type(ty) {
             F64 => self.ins().f64const(0.0),
@@ -126,7 +127,7 @@ impl<'p> Emitter<'_, 'p> {
             Type::Optional(_) => self.store(&at.part(&Part::Flag), zero),
             _ => {
                 let (address, size) = (self.address(&at), self.int(ty.layout().size as i64));
-                self.note_write(&at);
+                self.record_write(&at);
                 let byte = self.ins().iconst(I32, 0);
                 self.call_library(LibCall::Memset, [address, byte, size]);
             }
@@ -145,10 +146,10 @@ impl<'p> Emitter<'_, 'p> {
                 let within = Range::new(0, bound.capacity().into());
                 match bound.is_exact() {
                     true => self.length(&list),
-                    false => self.fetch(instr, &list.part(&Part::Length), within),
+                    false => self.read_scalar(instr, &list.part(&Part::Length), within),
                 }
             }
-            Some(_) => self.fetch(instr, &self.locate(from), Range::of(ty)),
+            Some(_) => self.read_scalar(instr, &self.locate(from), Range::of(ty)),
         };
         self.set_scalar(to, value);
     }
@@ -160,9 +161,9 @@ impl<'p> Emitter<'_, 'p> {
             let list = self.follow(&self.binding(self.key(to.var)).at, list);
             self.resize(&list, self.scalar(from), true);
         } else if is_scalar(ty) {
-            if !self.history.still_holds(&self.locate(to), self.scalar(from)) {
+            if !self.accesses.still_holds(&self.locate(to), self.scalar(from)) {
                 let at = self.prepare_write(to);
-                self.put(&at, self.scalar(from));
+                self.write_scalar(&at, self.scalar(from));
             }
         } else if self.locate(to) != self.binding(key).at {
             let at = self.prepare_write(to);
@@ -195,7 +196,7 @@ impl<'p> Emitter<'_, 'p> {
             }
             Check::Index => {
                 let length = self.scalar(operands[1]);
-                if self.range(value).low >= 0 && self.is_less(value, length) {
+                if self.range(value).low >= 0 && self.ranges().is_less(value, length) {
                     return;
                 }
                 let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, value, length);
@@ -216,23 +217,24 @@ impl<'p> Emitter<'_, 'p> {
                 let misses = self.ins().icmp_imm_s(misses, value, most);
                 self.fault_if(misses, Cause::Bound(bound), &[(Cell::LENGTH, value)]);
             }
-            Check::Budget(Payment::Whole { free }) => self.charge(value, free),
-            Check::Budget(Payment::Instalment) => self.charge_instalment(value),
-            Check::Budget(Payment::Balance { free }) => {
-                self.charge_balance(value, self.scalar(operands[1]), free);
+            Check::Budget(Charge::Upfront { free }) => self.charge(value, free),
+            Check::Budget(Charge::Periodic) => self.charge_periodically(value),
+            Check::Budget(Charge::Remainder { free }) => {
+                self.charge_remainder(value, self.scalar(operands[1]), free);
             }
-            Check::Counting => {
+            Check::AssumeLess => {
                 self.slot.get_or_insert(value);
-                self.learn_comparison(IntCC::UnsignedLessThan, value, self.scalar(operands[1]));
+                let limit = self.scalar(operands[1]);
+                self.ranges().assume_comparison(IntCC::UnsignedLessThan, value, limit);
             }
         }
     }
 
     fn sort(&mut self, pairs: Var, count: Var) {
         let pairs = self.prepare_write(&pairs.into());
-        self.note_write(&pairs);
+        self.record_write(&pairs);
         let arguments = [self.address(&pairs), self.scalar(count)];
-        let sort = self.refer_to(Reference::Sort);
+        let sort = self.symbol_name(Symbol::Sort);
         self.call_named(sort, false, &arguments);
     }
 }

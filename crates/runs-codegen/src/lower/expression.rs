@@ -5,39 +5,39 @@ use runs_ir::{
 };
 
 use super::Lowerer;
-use super::spot::{At, Spot};
+use super::place::{Place, PlaceKind};
 use crate::mir::{Callee, Instr, Label, Op, Var};
 
 /// An operand of `++`. A literal's elements go straight into the result.
 enum Piece {
-    List(Spot),
-    Elements(Vec<Spot>),
+    List(Place),
+    Elements(Vec<Place>),
 }
 
 impl Lowerer<'_> {
     /// The value is in variables of its own, or in those of a local.
-    pub(super) fn expr(&mut self, expr: &Expr) -> Spot {
-        let spot = self.locate(expr);
-        match &spot.at {
-            At::Memory(address) if !address.path.is_empty() => self.snapshot(&spot),
-            _ => spot,
+    pub(super) fn expr(&mut self, expr: &Expr) -> Place {
+        let place = self.locate(expr);
+        match &place.kind {
+            PlaceKind::Memory(address) if !address.path.is_empty() => self.snapshot(&place),
+            _ => place,
         }
     }
 
     pub(super) fn operand(&mut self, scalar: &Expr) -> Var {
-        let spot = self.locate(scalar);
-        self.read(&spot)
+        let place = self.locate(scalar);
+        self.read(&place)
     }
 
-    /// If the condition holds, runs some code and leaves a scope.
+    /// If the condition holds, runs some code and breaks to `end`.
     pub(super) fn arm(&mut self, condition: &Expr, end: Label, write: impl FnOnce(&mut Self)) {
         if let ExprKind::And(_) | ExprKind::Or(_) | ExprKind::Unary(UnaryOp::Not, _) =
             condition.kind
         {
-            self.scope(|this, next| {
-                this.leave_when(condition, false, next);
+            self.labeled_block(|this, next| {
+                this.break_when(condition, false, next);
                 write(this);
-                this.code.push(Instr::Leave(end));
+                this.code.push(Instr::Break(end));
             });
         } else {
             let condition = self.operand(condition);
@@ -45,30 +45,30 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Each part of a condition branches by itself, and teaches the code after it what it tested.
-    fn leave_when(&mut self, condition: &Expr, is: bool, end: Label) {
+    /// Each operand of a condition gets its own branch, so that range analysis learns from each.
+    fn break_when(&mut self, condition: &Expr, is: bool, end: Label) {
         match (&condition.kind, is) {
-            (ExprKind::Unary(UnaryOp::Not, inner), _) => self.leave_when(inner, !is, end),
+            (ExprKind::Unary(UnaryOp::Not, inner), _) => self.break_when(inner, !is, end),
             (ExprKind::And(parts), false) | (ExprKind::Or(parts), true) => {
-                parts.iter().for_each(|part| self.leave_when(part, is, end));
+                parts.iter().for_each(|part| self.break_when(part, is, end));
             }
-            (ExprKind::And(parts) | ExprKind::Or(parts), _) => self.scope(|this, stay| {
-                parts.iter().for_each(|part| this.leave_when(part, !is, stay));
-                this.code.push(Instr::Leave(end));
+            (ExprKind::And(parts) | ExprKind::Or(parts), _) => self.labeled_block(|this, stay| {
+                parts.iter().for_each(|part| this.break_when(part, !is, stay));
+                this.code.push(Instr::Break(end));
             }),
             _ => {
                 let condition = self.operand(condition);
-                self.leave_if(condition, is, end);
+                self.break_if(condition, is, end);
             }
         }
     }
 
-    pub(super) fn exprs(&mut self, exprs: &[Expr]) -> Vec<Spot> {
+    pub(super) fn exprs(&mut self, exprs: &[Expr]) -> Vec<Place> {
         exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 
     /// As `expr`, but a part of something in memory is not yet read.
-    fn locate(&mut self, expr: &Expr) -> Spot {
+    fn locate(&mut self, expr: &Expr) -> Place {
         let (ty, site) = (&expr.ty, expr.site);
         match &expr.kind {
             ExprKind::Constant(value) => self.constant(ty, value),
@@ -87,7 +87,7 @@ impl Lowerer<'_> {
             }
             ExprKind::List(elements) => {
                 let elements = self.exprs(elements);
-                let (list, length) = (self.fresh(ty, false), self.counter(elements.len()));
+                let (list, length) = (self.alloc(ty, false), self.counter(elements.len()));
                 self.set_length(&list, length);
                 for (i, element) in elements.iter().enumerate() {
                     let index = self.counter(i);
@@ -103,13 +103,13 @@ impl Lowerer<'_> {
             ExprKind::Concat(lists) => self.concat(lists, &[(ty, site)]),
             ExprKind::Call(call) => {
                 let arguments = self.exprs(&call.arguments);
-                let types = &self.function.results[call.callee];
+                let types = &self.function.callees[call.callee].outputs;
                 match &self.call(Callee::Function(call.callee), &arguments, types, site)[..] {
                     [only] => only.clone(),
                     outputs => self.record(ty, |_, i| outputs[i].clone()),
                 }
             }
-            ExprKind::If(arms, otherwise) => self.choice(arms, otherwise, ty, Self::expr),
+            ExprKind::If(arms, otherwise) => self.if_expression(arms, otherwise, ty, Self::expr),
             ExprKind::And(conditions) => self.short_circuit(conditions, false),
             ExprKind::Or(conditions) => self.short_circuit(conditions, true),
             ExprKind::Unary(op, operand) => {
@@ -137,12 +137,12 @@ impl Lowerer<'_> {
             ExprKind::IsPresent(optional) => {
                 let optional = self.locate(optional);
                 let flag = self.is_present(&optional);
-                self.of(flag)
+                self.place_of(flag)
             }
             ExprKind::Length(list) => {
                 let list = self.locate(list);
                 let length = self.length(&list);
-                self.of(length)
+                self.place_of(length)
             }
             ExprKind::Capacity(list) => {
                 let bound = self.locate(list).ty.as_list().expect("a list").bound;
@@ -161,11 +161,11 @@ impl Lowerer<'_> {
         &mut self,
         ty: &Type,
         length: Var,
-        make: impl FnOnce(&mut Self, Var) -> Spot,
-    ) -> Spot {
-        let list = self.fresh(ty, false);
+        make: impl FnOnce(&mut Self, Var) -> Place,
+    ) -> Place {
+        let list = self.alloc(ty, false);
         self.set_length(&list, length);
-        self.repeat(length, |this, index, _| {
+        self.counted_loop(length, |this, index, _| {
             let element = make(this, index);
             this.write(&this.element(&list, index), &element);
         });
@@ -173,24 +173,25 @@ impl Lowerer<'_> {
     }
 
     /// Applies an operation to scalars, or to each field of vectors and the scalars beside them.
-    pub(super) fn fieldwise(&mut self, ty: &Type, op: Op, operands: &[Spot], site: Site) -> Spot {
+    pub(super) fn fieldwise(&mut self, ty: &Type, op: Op, operands: &[Place], site: Site) -> Place {
         let Type::Record(vector) = ty else {
             let operands: Vec<Var> = operands.iter().map(|operand| self.read(operand)).collect();
             let result = self.compute(ty, op, &operands, site);
-            return self.of(result);
+            return self.place_of(result);
         };
         self.record(ty, |this, i| {
-            let field = |operand: &Spot| match operand.ty {
+            let field = |operand: &Place| match operand.ty {
                 Type::Record(_) => this.field(operand, i),
                 _ => operand.clone(),
             };
-            let fields: Vec<Spot> = operands.iter().map(field).collect();
+            let fields: Vec<Place> = operands.iter().map(field).collect();
             this.fieldwise(&vector.fields()[i].ty, op, &fields, site)
         })
     }
 
-    /// A join is made at the bound that it is converted to, which lets it grow its first list.
-    fn converted(&mut self, expr: &Expr, to: &Type, site: Site) -> Spot {
+    /// A concatenation is made at the bound that it is converted to, so its first list can grow in
+    /// place.
+    fn converted(&mut self, expr: &Expr, to: &Type, site: Site) -> Place {
         let lists = expr.ty.as_list().zip(to.as_list());
         let only_bound_changes = lists.is_some_and(|(from, to)| from.element == to.element);
         match &expr.kind {
@@ -198,7 +199,7 @@ impl Lowerer<'_> {
                 self.concat(lists, &[(&expr.ty, expr.site), (to, site)])
             }
             ExprKind::If(arms, otherwise) if only_bound_changes => {
-                self.choice(arms, otherwise, to, |this, arm| this.converted(arm, to, site))
+                self.if_expression(arms, otherwise, to, |this, arm| this.converted(arm, to, site))
             }
             _ => {
                 let value = self.locate(expr);
@@ -208,7 +209,7 @@ impl Lowerer<'_> {
     }
 
     /// The length is checked against each of `types` in turn, and the result has the last.
-    fn concat(&mut self, lists: &[Expr], types: &[(&Type, Site)]) -> Spot {
+    fn concat(&mut self, lists: &[Expr], types: &[(&Type, Site)]) -> Place {
         let pieces = lists.iter().enumerate().map(|(i, list)| match &list.kind {
             ExprKind::List(elements) if i > 0 => Piece::Elements(self.exprs(elements)),
             _ => Piece::List(self.expr(list)),
@@ -230,18 +231,18 @@ impl Lowerer<'_> {
         let growing = Type::list(list.element.clone(), Bound::AtMost(list.bound.capacity()));
         let joined = match pieces.first() {
             Some(Piece::List(first)) => self.view(first, &growing),
-            _ => self.fresh(&growing, true),
+            _ => self.alloc(&growing, true),
         };
         self.set_length(&joined, total);
         for (piece, start) in pieces.iter().zip(starts).skip(1) {
-            let put = |this: &mut Self, index, element: &Spot| {
+            let put = |this: &mut Self, index, element: &Place| {
                 let index = this.add(start, index);
                 this.write(&this.element(&joined, index), element);
             };
             match piece {
                 Piece::List(list) => {
                     let length = self.length(list);
-                    self.repeat(length, |this, index, _| {
+                    self.counted_loop(length, |this, index, _| {
                         put(this, index, &this.element(list, index))
                     });
                 }
@@ -256,9 +257,9 @@ impl Lowerer<'_> {
         self.view(&joined, ty)
     }
 
-    /// Writes wait as long as they can, since by then the base may be dead. Only a write at a
-    /// shorter path can change how a later path resolves.
-    fn with(&mut self, base: &Expr, updates: &[(Vec<Projection>, Expr)]) -> Spot {
+    /// Writes are deferred, since by then the base may be dead and can be updated in place. Only a
+    /// write at a shorter path can change how a later path resolves.
+    fn with(&mut self, base: &Expr, updates: &[(Vec<Projection>, Expr)]) -> Place {
         let base = self.locate(base);
         let copy = self.snapshot(&base);
         for batch in updates.chunk_by(|(earlier, _), (later, _)| later.len() <= earlier.len()) {
@@ -274,19 +275,19 @@ impl Lowerer<'_> {
         copy
     }
 
-    fn choice(
+    fn if_expression(
         &mut self,
         arms: &[(Expr, Expr)],
         otherwise: &Expr,
         ty: &Type,
-        lower: impl Fn(&mut Self, &Expr) -> Spot,
-    ) -> Spot {
+        lower: impl Fn(&mut Self, &Expr) -> Place,
+    ) -> Place {
         let result = self.declare(ty);
         let take = |this: &mut Self, arm| {
             let value = lower(this, arm);
             this.write(&result, &value);
         };
-        self.scope(|this, end| {
+        self.labeled_block(|this, end| {
             for (condition, arm) in arms {
                 this.arm(condition, end, |this| take(this, arm));
             }
@@ -296,11 +297,11 @@ impl Lowerer<'_> {
     }
 
     /// `and` or `or`: the first condition that is `decisive` gives the result.
-    fn short_circuit(&mut self, conditions: &[Expr], decisive: bool) -> Spot {
+    fn short_circuit(&mut self, conditions: &[Expr], decisive: bool) -> Place {
         let result = self.constant(&Type::Bool, &Value::Bool(decisive));
-        self.scope(|this, end| {
+        self.labeled_block(|this, end| {
             let (last, others) = conditions.split_last().expect("there are two or more");
-            others.iter().for_each(|condition| this.leave_when(condition, decisive, end));
+            others.iter().for_each(|condition| this.break_when(condition, decisive, end));
             let last = this.expr(last);
             this.write(&result, &last);
         });

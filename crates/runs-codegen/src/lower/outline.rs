@@ -1,51 +1,53 @@
-//! Makes a routine of a dispatch, so that it can be compiled apart from the rest of its function.
+//! Outlining: makes a routine of each dispatch, so that it can be compiled, cached and run in
+//! parallel apart from the rest of its function.
 
-use runs_ir::{Dispatch, ExprKind, Function, LocalId, Projection, Stmt, StmtKind};
+use runs_ir::{Dispatch, ExprKind, Function, LocalId, Stmt, StmtKind};
 use rustc_hash::FxHashSet;
 
-use super::independence::is_independent;
+use super::dependence::is_independent;
 use super::{COUNTER, Lowerer};
-use crate::mir::{Callee, Instr, Kind, Var};
+use crate::mir::{Callee, Instr, RoutineKind, Var};
 
 impl Lowerer<'_> {
     pub(super) fn outline(&mut self, statement: &Stmt, dispatch: &Dispatch) {
-        let mut mentions = vec![0; self.locals.len()];
-        count_mentions(statement, &mut mentions);
-        let everywhere = &self.function.mentions;
-        let is_private = |local: usize| mentions[local] == everywhere[local];
+        let mut use_counts = vec![0; self.locals.len()];
+        count_uses(statement, &mut use_counts);
+        let total_uses = &self.function.use_counts;
+        let is_private = |local: usize| use_counts[local] == total_uses[local];
         let list = self.function.code.type_at(&dispatch.list).as_list().expect("a list");
-        let independent = is_independent(dispatch, &list.element, |it| is_private(it.0 as usize))
-            .then_some(list.bound.capacity());
-        let ends = independent.map(|_| {
-            let list = self.place(&dispatch.list);
+        let parallel_capacity =
+            is_independent(dispatch, &list.element, |it| is_private(it.0 as usize))
+                .then_some(list.bound.capacity());
+        let ends = parallel_capacity.map(|_| {
+            let list = self.ir_place(&dispatch.list);
             let length = self.length(&list);
             self.charge(length, statement.site);
             [self.counter(0), length]
         });
 
-        let mut part = Lowerer::new(self.function, self.shapes, self.output);
-        let inner_ends = ends.map(|ends| ends.map(|_| part.variable(&COUNTER)));
+        let mut outlined = Lowerer::new(self.function, self.type_info, self.output);
+        let inner_ends = ends.map(|ends| ends.map(|_| outlined.variable(&COUNTER)));
         let mut shared: Vec<(Var, Var)> =
             inner_ends.into_iter().flatten().zip(ends.into_iter().flatten()).collect();
         for (position, local) in self.function.code.locals.iter().enumerate() {
-            let spot = (mentions[position] > 0).then(|| part.declare(&local.ty));
-            if let (Some(inner), Some(outer)) = (&spot, &self.locals[position])
+            let place = (use_counts[position] > 0).then(|| outlined.declare(&local.ty));
+            if let (Some(inner), Some(outer)) = (&place, &self.locals[position])
                 && !is_private(position)
             {
-                shared.extend(part.leaves(inner).into_iter().zip(part.leaves(outer)));
+                shared.extend(outlined.leaves(inner).into_iter().zip(outlined.leaves(outer)));
             }
-            part.locals.push(spot);
+            outlined.locals.push(place);
         }
         match inner_ends {
-            Some(ends) => part.dispatch_between(dispatch, ends, statement.site),
-            None => part.dispatch(dispatch, statement.site),
+            Some(ends) => outlined.dispatch_between(dispatch, ends, statement.site),
+            None => outlined.dispatch(dispatch, statement.site),
         }
 
         let (mut used, mut changed) = (FxHashSet::default(), FxHashSet::default());
-        for instr in &part.code {
+        for instr in &outlined.code {
             instr.walk(&mut |inner| {
                 used.extend(inner.uses());
-                changed.extend(inner.sets());
+                changed.extend(inner.defs());
                 if let Instr::Write { to, .. } = inner {
                     changed.insert(to.var);
                 }
@@ -55,23 +57,28 @@ impl Lowerer<'_> {
         let (inputs, arguments): (_, Vec<_>) = shared.iter().copied().unzip();
         let (outputs, results): (_, Vec<_>) =
             shared.into_iter().filter(|(inner, _)| changed.contains(inner)).unzip();
-        let callee = Callee::Sibling(part.finish(Kind::Part { independent }, inputs, outputs));
+        let callee = Callee::Sibling(outlined.finish(
+            RoutineKind::Dispatch { parallel_capacity },
+            inputs,
+            outputs,
+        ));
 
-        let inputs = arguments.iter().flat_map(|&it| self.copied_leaves(&self.of(it))).collect();
+        let inputs =
+            arguments.iter().flat_map(|&it| self.copied_leaves(&self.place_of(it))).collect();
         let origin = self.origin(statement.site);
         self.code.push(Instr::Call { callee, inputs, outputs: results, origin });
     }
 }
 
-/// How often each local is mentioned. Being a port counts.
-pub(super) fn mentions(function: &Function) -> Vec<usize> {
+/// How often each local is used. Being a port counts as a use.
+pub(super) fn use_counts(function: &Function) -> Vec<usize> {
     let mut counts = vec![0; function.locals.len()];
     function.inputs.iter().chain(&function.outputs).for_each(|port| counts[port.0 as usize] += 1);
-    function.body.iter().for_each(|statement| count_mentions(statement, &mut counts));
+    function.body.iter().for_each(|statement| count_uses(statement, &mut counts));
     counts
 }
 
-fn count_mentions(outer: &Stmt, counts: &mut [usize]) {
+fn count_uses(outer: &Stmt, counts: &mut [usize]) {
     let mut count = |local: LocalId| counts[local.0 as usize] += 1;
     outer.walk(&mut |statement| {
         match &statement.kind {
@@ -79,12 +86,10 @@ fn count_mentions(outer: &Stmt, counts: &mut [usize]) {
             StmtKind::Dispatch(dispatch) => count(dispatch.slot),
             _ => {}
         }
-        let (places, exprs) = statement.operands();
-        places.iter().for_each(|place| count(place.local));
-        let indices = places.iter().flat_map(|place| &place.path).filter_map(Projection::index);
-        for expr in indices.chain(exprs) {
-            expr.walk(&mut |part| {
-                if let ExprKind::Local(local) = part.kind {
+        statement.operands().0.iter().for_each(|place| count(place.local));
+        for expr in statement.exprs() {
+            expr.walk(&mut |operand| {
+                if let ExprKind::Local(local) = operand.kind {
                     count(local);
                 }
             });

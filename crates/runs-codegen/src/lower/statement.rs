@@ -3,7 +3,7 @@
 use runs_ir::{BinaryOp, Block, Call, CompareOp, Site, Stmt, StmtKind, Value, WriteBack};
 
 use super::Lowerer;
-use super::spot::Spot;
+use super::place::Place;
 use crate::mir::{Callee, Check, Instr, Label, Op, Part};
 
 impl Lowerer<'_> {
@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         let site = statement.site;
         match &statement.kind {
             StmtKind::Assign { place, value } => {
-                let target = self.place(place);
+                let target = self.ir_place(place);
                 let value = self.replacement(&target, |this| this.expr(value));
                 self.replace(&target, &value);
             }
@@ -24,7 +24,7 @@ impl Lowerer<'_> {
                 let condition = self.operand(condition);
                 self.check(Check::Precondition, &[condition], site);
             }
-            StmtKind::If { arms, otherwise } => self.scope(|this, end| {
+            StmtKind::If { arms, otherwise } => self.labeled_block(|this, end| {
                 for arm in arms {
                     this.arm(&arm.condition, end, |this| this.block(&arm.body));
                 }
@@ -36,32 +36,39 @@ impl Lowerer<'_> {
                 let ty = self.variables[count.0].clone();
                 let zero = self.scalar(&ty, Value::Int(0));
                 let count = self.pure(&ty, Op::Binary(BinaryOp::Max), &[count, zero]);
-                self.rounds(count, *variable, |this, index| this.of(index), body, site);
+                self.source_loop(count, *variable, |this, index| this.place_of(index), body, site);
             }
             StmtKind::Each { variable, list, body } => {
                 let list = self.expr(list);
                 let list = self.snapshot(&list);
                 let count = self.length(&list);
-                self.rounds(count, *variable, |this, index| this.element(&list, index), body, site);
+                self.source_loop(
+                    count,
+                    *variable,
+                    |this, index| this.element(&list, index),
+                    body,
+                    site,
+                );
             }
-            StmtKind::Break => self.code.extend(self.loop_exit.map(Instr::Leave)),
+            StmtKind::Break => self.code.extend(self.loop_exit.map(Instr::Break)),
             StmtKind::Dispatch(dispatch) => self.outline(statement, dispatch),
-            StmtKind::Remove => self.set(&self.removal.clone().expect("a dispatch"), true),
+            StmtKind::Remove => self.set_flag(&self.removal.clone().expect("a dispatch"), true),
         }
     }
 
     fn call_and_write_back(&mut self, call: &Call, writes: &[WriteBack], site: Site) {
-        let (arguments, types) = (self.exprs(&call.arguments), &self.function.results[call.callee]);
-        let (mut paths, mut targets, mut vacated) = (Vec::new(), Vec::new(), Vec::new());
+        let (arguments, types) =
+            (self.exprs(&call.arguments), &self.function.callees[call.callee].outputs);
+        let (mut paths, mut targets, mut overwritten) = (Vec::new(), Vec::new(), Vec::new());
         for WriteBack { place, .. } in writes {
             let local = self.local(place.local);
             let path = self.resolve(&local, &place.path);
             targets.push(self.follow(&local, &path));
             paths.push(path);
         }
-        let arguments: Vec<Spot> = arguments.iter().map(|value| self.snapshot(value)).collect();
+        let arguments: Vec<Place> = arguments.iter().map(|value| self.snapshot(value)).collect();
         for (write, target) in writes.iter().zip(&targets) {
-            vacated.extend(self.vacate(&write.merge, &types[write.output], target));
+            overwritten.extend(self.begin_overwrite(&write.merge, &types[write.output], target));
         }
         let outputs = self.call(Callee::Function(call.callee), &arguments, types, site);
         for (i, write) in writes.iter().enumerate() {
@@ -73,27 +80,27 @@ impl Lowerer<'_> {
                     && earlier.place.path.len() < paths[i].len()
             };
             if !paths[i].is_empty() && writes[..i].iter().any(may_take_place_away) {
-                self.scope(|this, end| {
-                    this.leave_if_gone(this.local(write.place.local), &paths[i], end);
+                self.labeled_block(|this, end| {
+                    this.break_if_gone(this.local(write.place.local), &paths[i], end);
                     merge(this);
                 });
             } else {
                 merge(self);
             }
         }
-        self.code.extend(vacated.into_iter().map(Instr::Reclaim));
+        self.code.extend(overwritten.into_iter().map(Instr::EndOverwrite));
     }
 
-    fn leave_if_gone(&mut self, mut spot: Spot, path: &[Part], end: Label) {
+    fn break_if_gone(&mut self, mut place: Place, path: &[Part], end: Label) {
         for part in path {
             if let Part::Element(index) = part {
-                let length = self.length(&spot);
-                self.leave_unless(*index, CompareOp::Less, length, end);
+                let length = self.length(&place);
+                self.break_unless(*index, CompareOp::Less, length, end);
             } else if let Part::Payload = part {
-                let present = self.is_present(&spot);
-                self.leave_if(present, false, end);
+                let present = self.is_present(&place);
+                self.break_if(present, false, end);
             }
-            spot = self.part(&spot, part.clone());
+            place = self.part(&place, part.clone());
         }
     }
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use runs_ir::{Region, json};
 use serde_json::Value as Json;
 
-use crate::{Pair, analyze};
+use crate::{EnginePair, analyze};
 
 const GAME: &str = "
 record ship
@@ -122,7 +122,7 @@ fn program(seed: u64, statements: &[&str]) -> String {
     source
 }
 
-fn state_after_two_ticks(mut pair: Pair) -> Json {
+fn state_after_two_ticks(mut pair: EnginePair) -> Json {
     (0..2).for_each(|_| pair.tick().unwrap());
     json::write(&pair.entry.state, &pair.memories[0].get(Region::State))
 }
@@ -133,7 +133,7 @@ fn records_that_are_moved_take_their_added_fields_along() {
     for seed in 0..25 {
         let source = program(seed, &MOVES);
         let [found, expected] = [source.clone(), source.clone() + also_extended]
-            .map(|source| state_after_two_ticks(Pair::of(&source)));
+            .map(|source| state_after_two_ticks(EnginePair::of(&source)));
         assert_eq!(found, expected, "{source}");
     }
 }
@@ -158,7 +158,8 @@ fn no_other_field_is_changed_by_them() {
             [", fuel = 30", ", fuel = 10, log = []", ", fuel = 20", ", fuel = 50, log = [5, 5]"]
                 .iter()
                 .fold(plain, |text, added| text.replace(added, ""));
-        let [found, expected] = [Pair::new(entry), Pair::of(&plain)].map(state_after_two_ticks);
+        let [found, expected] =
+            [EnginePair::new(entry), EnginePair::of(&plain)].map(state_after_two_ticks);
         assert_eq!(original(found), original(expected), "{source}");
     }
     assert!(accepted >= 12, "only {accepted} are accepted");

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use runs_ir::{Region, Value};
 
-use crate::{Pair, generator, processor};
+use crate::{EnginePair, generator, processor};
 
 const GAME: &str = "
 record body
@@ -59,7 +59,7 @@ fn check(phase: &str, ports: &[&str], body: &str) {
             &records,
         ];
         let (mut pair, mut rng) =
-            (Pair::of(&source.map(String::as_str).concat()), Rng::with_seed(1));
+            (EnginePair::of(&source.map(String::as_str).concat()), Rng::with_seed(1));
         let finished = (0..60).filter(|_| {
             pair.set(Region::State, &generator::value(&mut rng, &pair.entry.state));
             pair.set(
@@ -110,7 +110,7 @@ fn storing_a_value_that_was_loaded_before_a_write() {
 }
 
 #[test]
-fn a_place_is_vacant_only_until_it_is_refilled() {
+fn a_place_is_dead_only_until_it_is_overwritten() {
     let body = "s[0].log = push(s[0].log, i)\nlet copy = s[0].log\ncopy[0] = 99\nn = copy[i]";
     check("f(ships, n, i)", &["s: ship[3]", "n: int32"], body);
 }
@@ -125,7 +125,7 @@ fn lists_that_outgrow_their_place() {
     ] {
         check("f(xs, n, i)", &["xs: int32[]", "n: int32"], &format!("{start}\n{ends}"));
     }
-    // One round leaves its elements in the spare buffer, which the next must not see.
+    // One iteration leaves its elements in the spill buffer, which the next must not see.
     let rounds = "for k in range(4):\n  let long = push(xs, (k + i + 1) as uint8 % 2)\n  n += len(long) as int32\n  xs = if len(long) <= 3 then long else [n, 2, 3]";
     check("f(xs, n, i)", &["xs: int32[]", "n: int32"], rounds);
 }

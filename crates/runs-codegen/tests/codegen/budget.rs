@@ -1,12 +1,13 @@
-//! Every engine runs out of budget at the same point, whatever it inlines, unrolls or shares.
+//! Every engine runs out of budget at the same point, whatever it inlines, unrolls or runs in
+//! parallel.
 
-use runs_ir::budget::INSTALMENT;
+use runs_ir::budget::CHARGE_INTERVAL;
 use runs_ir::{FaultKind, Machine, Memory, Region, Value};
 
-use crate::{Pair, differential, generator, processor};
+use crate::{EnginePair, differential, generator, processor};
 
 /// The least budget with which one tick does not run out. Both engines are held to that edge.
-fn cost(pair: &mut Pair) -> u64 {
+fn cost(pair: &mut EnginePair) -> u64 {
     let start = pair.memories.clone();
     let mut runs_out = |budget| {
         pair.jit.set_budget(budget);
@@ -43,12 +44,12 @@ fn check(expected: u64, body: &str) {
                 is_small,
             ),
         ];
-        assert_eq!(cost(&mut Pair::of(&source.concat())), expected, "{body}");
+        assert_eq!(cost(&mut EnginePair::of(&source.concat())), expected, "{body}");
     }
 }
 
 #[test]
-fn long_loops_pay_for_their_rounds_and_short_ones_and_calls_are_free() {
+fn long_loops_pay_for_their_iterations_and_short_ones_and_calls_are_free() {
     check(9, "for _ in range(9):\n  n += 1");
     check(240, "for a in range(240):\n  for b in range(4):\n    n += a + b");
     check(100, "for _ in range(many):\n  for _ in range(k):\n    step(n, i)");
@@ -70,7 +71,7 @@ fn short_loops_that_hold_much_work_pay_too() {
 }
 
 #[test]
-fn a_loop_that_can_break_pays_for_the_rounds_that_it_finishes() {
+fn a_loop_that_can_break_pays_for_the_iterations_that_it_finishes() {
     let until =
         |count, last| format!("for a in range({count}):\n  if a == {last}:\n    break\n  n += 1");
     check(0, &until("many", "8"));
@@ -82,9 +83,9 @@ fn a_loop_that_can_break_pays_for_the_rounds_that_it_finishes() {
 fn and_for_those_that_it_has_begun_if_it_goes_on_for_long() {
     let source = "processor tick\n  inputs:\n    last: int\n  outputs:\n    n: int\n  n = 0\n  \
                   for a in range(last + 3):\n    if a == last:\n      break\n";
-    let mut pair = Pair::of(source);
-    pair.set(Region::Requires, &Value::record(vec![Value::Int(INSTALMENT as i64 + 20)]));
-    assert_eq!(cost(&mut pair), INSTALMENT + 20);
+    let mut pair = EnginePair::of(source);
+    pair.set(Region::Requires, &Value::record(vec![Value::Int(CHARGE_INTERVAL as i64 + 20)]));
+    assert_eq!(cost(&mut pair), CHARGE_INTERVAL + 20);
 }
 
 #[test]
@@ -97,7 +98,7 @@ fn calls_that_double_pay_for_every_few_levels() {
     let tick = processor("tick", &["n: int"], "p10(n, i)", true);
     let source = processor("p0", &["n: int"], "n += 1", true) + &levels + &tick;
     // `p8` is the first that holds more than 256 calls.
-    assert_eq!(cost(&mut Pair::of(&source)), 4);
+    assert_eq!(cost(&mut EnginePair::of(&source)), 4);
 }
 
 const CELLS: &str = "
@@ -125,14 +126,14 @@ processor work
 
 #[test]
 fn threads_spend_one_budget_between_them() {
-    let mut pair = Pair::of(CELLS);
+    let mut pair = EnginePair::of(CELLS);
     assert_eq!(cost(&mut pair), 64 + 64 * 50);
-    assert!(pair.jit.shared_dispatches() > 0);
+    assert!(pair.jit.parallel_dispatches() > 0);
 }
 
 #[test]
 fn among_threads_the_budget_or_a_fault_comes_first_as_it_would_on_one() {
-    let mut pair = Pair::of(CELLS);
+    let mut pair = EnginePair::of(CELLS);
     for faulting in [0, 17, 63] {
         let cell = |slot| [50, (slot != faulting).into(), 0].map(Value::Int).to_vec();
         let cells = Value::list((0..64).map(cell).map(Value::record).collect());
@@ -146,7 +147,7 @@ fn among_threads_the_budget_or_a_fault_comes_first_as_it_would_on_one() {
 fn generated_programs_run_out_alike() {
     let mut paying = 0;
     for seed in differential::seeds().step_by(4) {
-        let mut pair = Pair::of(&generator::program(seed));
+        let mut pair = EnginePair::of(&generator::program(seed));
         let mut rng = fastrand::Rng::with_seed(seed);
         for _ in 0..3 {
             pair.memories = [(); 2].map(|()| Memory::new(&pair.entry).unwrap());

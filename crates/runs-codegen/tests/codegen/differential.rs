@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Pair, generator};
+use crate::{EnginePair, generator};
 
 const SEEDS: Range<u64> = 0..200;
 
@@ -38,7 +38,7 @@ fn engines_agree() {
 }
 
 fn play(source: &str, seed: u64, outcomes: &mut BTreeMap<&str, usize>) {
-    for fault in Pair::of(source).play(seed) {
+    for fault in EnginePair::of(source).play(seed) {
         *outcomes.entry(fault.map_or("finished", |kind| kind.code())).or_default() += 1;
     }
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use runs_codegen::Statistics;
 use runs_ir::Region;
 
-use crate::{Pair, generator, processor};
+use crate::{EnginePair, generator, processor};
 
 /// Each of the lists in this state takes more room than any copy is allowed.
 const GAME: &str = "
@@ -30,7 +30,7 @@ network tick
 ";
 const SMALL_BYTES: u64 = 1000;
 
-/// Runs a phase that calls `f`, both inlined and not, and gives the figures for each. Only a loop
+/// Runs a phase that calls `f`, both inlined and not, and returns the figures for each. Only a loop
 /// inlines what has loops, so the phase is in one when `f` is small.
 fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {
     [true, false].map(|is_small| {
@@ -44,7 +44,7 @@ fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {
         );
         let source =
             format!("{GAME}    - {phase}\n{}{push}", processor("f", ports, body, is_small));
-        let (mut pair, mut rng) = (Pair::of(&source), Rng::with_seed(1));
+        let (mut pair, mut rng) = (EnginePair::of(&source), Rng::with_seed(1));
         let finished = (0..20).filter(|_| {
             pair.set(Region::State, &generator::value(&mut rng, &pair.entry.state));
             pair.set(

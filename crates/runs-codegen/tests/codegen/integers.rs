@@ -1,5 +1,5 @@
-//! Generated tangles of small integers, indices and loops, where the code generator proves most.
-//! Unlike the programs of `generator`, these take no care to stay inside their lists.
+//! Random programs of small integers, indices and loops, where range analysis removes the most
+//! checks. Unlike the programs of `generator`, these take no care to stay inside their lists.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -7,14 +7,14 @@ use fastrand::Rng;
 use runs_ir::{Region, Value};
 
 use crate::differential::seeds;
-use crate::{Pair, analyze};
+use crate::{EnginePair, analyze};
 
 const PORTS: &str =
     "    xs: int[max: 6]\n    ys: int[4]\n    one: int[1]\n    a: int\n    b: int\n";
 const STATE: &str = "    xs: int[max: 6] = [1, 2, 0]\n    ys: int[4] = [3, 0, -1, 2]\n    one: int[1]\n    a: int\n    b: int = 2\n";
 const INPUTS: [i64; 10] = [i64::MIN, -2, -1, 0, 1, 2, 3, 4, 7, i64::MAX];
 
-struct Writer {
+struct ProgramWriter {
     rng: Rng,
     text: String,
     variables: Vec<String>,
@@ -28,7 +28,7 @@ fn engines_agree() {
         let source = program(seed);
         // The analyzer refuses a constant that is sure to fault.
         let Ok(entry) = analyze(&source) else { continue };
-        let outcome = catch_unwind(AssertUnwindSafe(|| play(Pair::new(entry))));
+        let outcome = catch_unwind(AssertUnwindSafe(|| play(EnginePair::new(entry))));
         finished += outcome.unwrap_or_else(|_| panic!("seed {seed} fails:\n{source}"));
         ticks += INPUTS.len();
     }
@@ -36,8 +36,8 @@ fn engines_agree() {
     assert!((ticks / 5..ticks * 4 / 5).contains(&finished), "{finished} of {ticks} ticks finish");
 }
 
-/// Gives the number of ticks that finish.
-fn play(mut pair: Pair) -> usize {
+/// Returns the number of ticks that finish.
+fn play(mut pair: EnginePair) -> usize {
     let start = pair.memories[0].get(Region::State);
     let finishes = |&k: &i64| {
         pair.set(Region::State, &start);
@@ -53,12 +53,12 @@ fn program(seed: u64) -> String {
          processor f\n  inputs:\n{PORTS}    k: int\n  outputs:\n{PORTS}  c = 1\n  d = k & 3\n"
     );
     let variables = ["k", "a", "b", "c", "d", "len(xs)"].map(String::from).into();
-    let mut writer = Writer { rng: Rng::with_seed(seed), text, variables, loops: 0 };
+    let mut writer = ProgramWriter { rng: Rng::with_seed(seed), text, variables, loops: 0 };
     writer.block(1);
     writer.text + "  b = b ^ c ^ d\n"
 }
 
-impl Writer {
+impl ProgramWriter {
     fn pick(&mut self, choices: &[&'static str]) -> &'static str {
         self.rng.choice(choices).unwrap()
     }

@@ -1,9 +1,9 @@
-//! Unrolling a loop, and carrying a range round it, change nothing.
+//! Loop unrolling and loop-carried ranges change no result.
 
 use runs_ir::FaultKind;
 
-use crate::proofs::check;
-use crate::{Pair, analyze};
+use crate::check_elimination::check;
+use crate::{EnginePair, analyze};
 
 /// Only a loop that is in a loop is unrolled.
 #[track_caller]
@@ -17,7 +17,7 @@ fn check_nested(bodies: &[&str]) {
 fn only_a_short_loop_in_a_loop_is_unrolled() {
     let unrolled = |body: &str| {
         let source = format!("processor tick\n  outputs:\n    n: int\n  n = 0\n  {body}\n");
-        Pair::of(&source).jit.statistics().unrolled_loops
+        EnginePair::of(&source).jit.statistics().unrolled_loops
     };
     assert_eq!(unrolled("for i in range(100):\n    for j in range(4):\n      n += i ^ j"), 1);
     assert_eq!(unrolled("for i in range(100):\n    for j in range(9):\n      n += i ^ j"), 0);
@@ -25,7 +25,7 @@ fn only_a_short_loop_in_a_loop_is_unrolled() {
 }
 
 #[test]
-fn an_unrolled_loop_faults_and_breaks_in_the_same_round() {
+fn an_unrolled_loop_faults_and_breaks_in_the_same_iteration() {
     check_nested(&[
         "for way in [1, -1, 0]:\n  n += xs[k + way]",
         "for way in [1, -1, 2]:\n  n = k + way",
@@ -44,7 +44,7 @@ fn a_loop_that_can_only_end_in_a_fault_faults() {
         "let one = [k]\nif k == 1:\n  for j in range(100):\n    n += one[j]",
     ]);
     for list in ["[5]", "[5, 6, 7]"] {
-        let mut pair = Pair::of(&format!(
+        let mut pair = EnginePair::of(&format!(
             "processor tick\n  outputs:\n    n: int\n  n = 0\n  let xs = {list}\n  for j in range(100):\n    n += xs[j]\n"
         ));
         assert_eq!(pair.tick().unwrap_err().kind.code(), "index-out-of-range");
@@ -62,7 +62,7 @@ fn a_constant_list_is_read_at_its_own_width_and_sign() {
 }
 
 #[test]
-fn a_range_that_is_carried_round_holds_in_every_round() {
+fn a_range_that_is_loop_carried_holds_in_every_iteration() {
     check(&[
         "at = 2\nfor _ in range(k & 7):\n  n += xs[at]\n  at -= 1",
         "at = 0\nfor _ in range(k & 7):\n  n += xs[at]\n  at = (at + 1) & 3",
@@ -72,7 +72,7 @@ fn a_range_that_is_carried_round_holds_in_every_round() {
 }
 
 #[test]
-fn a_loop_that_can_break_pays_for_the_rounds_that_it_runs() {
+fn a_loop_that_can_break_pays_for_the_iterations_that_it_runs() {
     let outcome = |outer: &str, inner: &str, last: i64| {
         let source = format!(
             "processor tick\n  outputs:\n    n: int\n  n = 0\n  for _ in range({outer}):\n    \
@@ -80,7 +80,7 @@ fn a_loop_that_can_break_pays_for_the_rounds_that_it_runs() {
         );
         let mut entry = analyze(&source).unwrap();
         entry.budget = 10_000;
-        let mut pair = Pair::new(entry);
+        let mut pair = EnginePair::new(entry);
         runs_ir::Machine::run(&mut pair.jit, &mut pair.memories[1]).map_err(|fault| fault.kind)
     };
     for inner in ["1000", "1 << 62"] {

@@ -1,20 +1,24 @@
-//! Native code is held to the interpreter, on programs that go through the real analyzer.
+//! The code generator, tested against the interpreter on programs that go through the real
+//! analyzer.
 
 mod added_fields;
 mod aliasing;
 mod budget;
+mod cache;
+mod check_elimination;
+mod clif_passes;
 mod differential;
 mod in_place;
 mod integers;
+mod layering;
 mod loops;
 mod numbers;
-mod polish;
-mod proofs;
-mod reuse;
+mod parallel;
 mod scale;
-mod threads;
+mod snapshots;
+mod verifier;
 
-use runs_fuzz::{Pair, analyze, generator};
+use runs_fuzz::{EnginePair, analyze, generator};
 
 /// `ports` are inputs, and outputs unless they start with `<`. The last input is `i`, a `uint8`.
 fn processor(name: &str, ports: &[&str], body: &str, is_small: bool) -> String {

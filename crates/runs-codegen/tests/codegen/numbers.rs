@@ -2,7 +2,7 @@
 
 use runs_ir::{Region, Value};
 
-use crate::Pair;
+use crate::EnginePair;
 use crate::generator::{NUMBER_DECLARATIONS, NUMBERS, edges};
 
 /// Tries each expression, with its type, on all edges of the inputs `a` and `b`.
@@ -14,7 +14,7 @@ fn check(a: &str, b: &str, expressions: &[(String, &str)]) {
     for (i, (expression, _)) in expressions.iter().enumerate() {
         source += &format!("  output r{i} = if which == {i} then {expression} else none\n");
     }
-    let mut pair = Pair::of(&source);
+    let mut pair = EnginePair::of(&source);
     let fields = pair.entry.requires.as_record().unwrap().fields();
     let [a, b] = [1, 2].map(|i| edges(fields[i].ty.repr().unwrap()));
     for (which, (expression, _)) in expressions.iter().enumerate() {
@@ -82,7 +82,7 @@ fn casts() {
 #[test]
 fn a_float_converts_if_its_whole_part_fits() {
     for to in NUMBERS.into_iter().filter(|ty| is_integer(ty)) {
-        let mut pair = Pair::of(&format!(
+        let mut pair = EnginePair::of(&format!(
             "{NUMBER_DECLARATIONS}processor tick\n  inputs:\n    a: float\n  outputs:\n    r: {to}\n  output r = a as {to}\n"
         ));
         let result = &pair.entry.produces.as_record().unwrap().fields()[0];

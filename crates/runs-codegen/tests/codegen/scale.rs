@@ -3,7 +3,7 @@
 use runs_codegen::{Error, Jit};
 use runs_ir::{FaultKind, Machine, Memory, Region, Value};
 
-use crate::{Pair, analyze, processor};
+use crate::{EnginePair, analyze, processor};
 
 const LONG: usize = 10_000;
 
@@ -16,9 +16,9 @@ fn updater(name: &str, port: &str, body: &str) -> String {
     format!("processor {name}\n  inputs:\n    {port}\n  outputs:\n    {port}\n  {body}\n")
 }
 
-/// Runs two ticks, and gives the state's `n`.
+/// Runs two ticks, and returns the state's `n`.
 fn check(source: &str, most_code_bytes: u64) -> Option<Value> {
-    let mut pair = Pair::of(source);
+    let mut pair = EnginePair::of(source);
     let statistics = pair.jit.statistics();
     assert!(statistics.code_bytes < most_code_bytes, "{statistics:?}");
     (0..2).for_each(|_| pair.tick().unwrap());
@@ -53,7 +53,7 @@ fn a_deep_chain_of_calls() {
     let link = |i| updater(&format!("p{}", i + 1), "n: int", &format!("output n = p{i}(n) + 1"));
     let ends = updater("p0", "n: int", "n += 1 / (3001 - n)")
         + &updater("tick", "n: int", "n = p3000(n) + 1");
-    let mut pair = Pair::of(&(lines(3000, link) + &ends));
+    let mut pair = EnginePair::of(&(lines(3000, link) + &ends));
     pair.tick().unwrap();
     assert_eq!(pair.tick().unwrap_err().frames.len(), 3002);
 }
@@ -124,7 +124,7 @@ fn the_budget_ends_a_loop() {
     ] {
         let mut entry = analyze(&updater("tick", "n: int", body)).unwrap();
         entry.budget = 1000;
-        assert_eq!(Pair::new(entry).tick().unwrap_err().kind, FaultKind::Budget);
+        assert_eq!(EnginePair::new(entry).tick().unwrap_err().kind, FaultKind::Budget);
     }
     let early = updater(
         "tick",

@@ -135,6 +135,7 @@ fn run(case: &Loaded, command: &str, expected: &str, is_native_too: bool) -> Res
         }
         Err(error) => return Err(error.to_string()),
     };
+    runs_ir::verify(&entry).map_err(|error| format!("the IR is invalid: {error}"))?;
     let reference = play(&entry, &mut Interpreter::new(&entry), &inputs)?;
     if is_native_too {
         let native = play(&entry, &mut Jit::compile(&entry).expect("the JIT takes it"), &inputs)?;

@@ -1,4 +1,4 @@
-//! Expressions of a given type.
+//! Generates expressions of a given type.
 
 use super::Generator;
 use super::place::Place;
@@ -32,9 +32,9 @@ impl Generator {
         }
     }
 
-    /// An expression that has that very type wherever it stands.
+    /// An expression that has exactly that type wherever it stands.
     pub(super) fn typed(&mut self, ty: &Ty, depth: usize) -> String {
-        let is_plain = self.is_crowded && matches!(ty, Ty::Number(_)) && self.chance(70);
+        let is_plain = self.is_alias_heavy && matches!(ty, Ty::Number(_)) && self.chance(70);
         let made = match (self.rng.u32(..100), depth.checked_sub(1)) {
             _ if is_plain => None,
             (_, None) | (..25, _) => None,
@@ -110,7 +110,7 @@ impl Generator {
             return None;
         };
         let (list, element) = (&place.text, self.stored(element, depth));
-        Some(match self.is_risky() || (*bound == Bound::Open && self.chance(30)) {
+        Some(match self.may_fault() || (*bound == Bound::Open && self.chance(30)) {
             true => format!("{list} ++ [{element}]"),
             false => format!("(if len({list}) < 3 then {list} ++ [{element}] else {list})"),
         })
@@ -128,19 +128,21 @@ impl Generator {
                 guards.push(format!("{text} != none"));
                 self.guarded(text, &guards, ty)
             }
-            None => self.anchored(ty),
+            None => self.typed_literal(ty),
         }
     }
 
     fn guarded(&mut self, text: String, guards: &[String], ty: &Ty) -> String {
         match guards {
             [] => text,
-            _ => format!("(if {} then {text} else {})", guards.join(" and "), self.anchored(ty)),
+            _ => {
+                format!("(if {} then {text} else {})", guards.join(" and "), self.typed_literal(ty))
+            }
         }
     }
 
-    /// A literal that has that very type wherever it stands.
-    pub(super) fn anchored(&mut self, ty: &Ty) -> String {
+    /// A literal that has exactly that type wherever it stands.
+    pub(super) fn typed_literal(&mut self, ty: &Ty) -> String {
         let literal = self.literal(ty, 0);
         if !matches!(ty, Ty::Optional(_) | Ty::List(..) | Ty::Record(_)) {
             return literal;
@@ -219,7 +221,7 @@ impl Generator {
             _ => (format!("{a} ++ [{extra}] ++ {b}"), format!("len({a}) + len({b}) + 1")),
         };
         let room = match bound {
-            _ if self.is_risky() => return joined,
+            _ if self.may_fault() => return joined,
             Bound::Exactly(count) => format!("== {count}"),
             Bound::AtMost(count) => format!("<= {count}"),
             Bound::Open | Bound::Narrow => "<= 3".into(),
@@ -243,7 +245,7 @@ impl Generator {
 
     fn vector(&mut self, index: usize, depth: usize) -> Option<String> {
         let (ty, scalar) = (Ty::Record(index), self.records[index].fields[0].1.clone());
-        if scalar == Ty::Number("int") && self.risk == 0 {
+        if scalar == Ty::Number("int") && self.fault_percent == 0 {
             return None;
         }
         let (vector, scalar) = (self.typed(&ty, depth), self.typed(&scalar, depth));
@@ -257,9 +259,9 @@ impl Generator {
     }
 
     fn number(&mut self, number: &'static str, depth: usize) -> String {
-        let is_risky = self.is_risky();
+        let may_fault = self.may_fault();
         let operand = |this: &mut Self| match this.typed(&Ty::Number(number), depth) {
-            small if number == "int" && !is_risky => format!("(({small} as int16) as int)"),
+            small if number == "int" && !may_fault => format!("(({small} as int16) as int)"),
             any => any,
         };
         let a = operand(self);
@@ -271,7 +273,7 @@ impl Generator {
             4 => {
                 let op = if is_integer(number) { self.pick(&["/", "%"]) } else { "/" };
                 match operand(self) {
-                    any if is_risky || is_float(number) => format!("({a} {op} {any})"),
+                    any if may_fault || is_float(number) => format!("({a} {op} {any})"),
                     any => format!("({a} {op} max({any}, 1))"),
                 }
             }
@@ -284,7 +286,7 @@ impl Generator {
             8 if !is_float(number) => {
                 let op = self.pick(&["<<", ">>", if number == "int" { ">>" } else { ">>>" }]);
                 let count = self.typed(&Ty::Number("int8"), depth);
-                format!("({a} {op} ({count}{}))", if is_risky { "" } else { " & 31" })
+                format!("({a} {op} ({count}{}))", if may_fault { "" } else { " & 31" })
             }
             9 if let Some(list) =
                 self.place(|_, p| matches!(p.ty, Ty::List(..)) && p.guards.is_empty()) =>
@@ -303,7 +305,7 @@ impl Generator {
         let from = self.number_type();
         let value = self.typed(&Ty::Number(from), depth);
         let can_fault = !is_float(to) && (!is_integer(from) || (from, to) == ("uint64", "int"));
-        match can_fault && !self.is_risky() {
+        match can_fault && !self.may_fault() {
             true => format!("(max(0, min(3, {value})) as {to})"),
             false => format!("({value} as {to})"),
         }

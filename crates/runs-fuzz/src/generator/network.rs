@@ -1,4 +1,4 @@
-//! Networks.
+//! Generates Networks.
 
 use super::types::{Bound, Ty};
 use super::{Generator, Variable, Write};
@@ -17,7 +17,7 @@ impl Generator {
         let mut types = self.pool.clone();
         types.extend([self.any_type(), self.any_type()]);
         let state: Vec<_> = types.into_iter().map(|ty| self.variable(ty, Write::Assign)).collect();
-        self.under("network tick", |this| {
+        self.indented("network tick", |this| {
             this.section("requires:", &requires);
             this.section("state:", &state);
             this.scope = [&requires[..], &state].concat();
@@ -28,7 +28,7 @@ impl Generator {
 
     pub(super) fn sub_network(&mut self) {
         let callee = self.signature(&[Write::Assign]);
-        self.under(format!("network {}", callee.name), |this| {
+        self.indented(format!("network {}", callee.name), |this| {
             this.ports(&callee);
             this.phases(1..4, true);
         });
@@ -36,12 +36,12 @@ impl Generator {
     }
 
     fn phases(&mut self, count: std::ops::Range<usize>, may_iterate: bool) {
-        self.under("phases:", |this| {
+        self.indented("phases:", |this| {
             for _ in 0..this.rng.usize(count) {
                 let choice = this.rng.u32(..100);
                 if choice < 12 && may_iterate {
                     let count = this.rng.u32(1..4);
-                    this.under(format!("- iterate: {count}"), |this| this.phases(1..3, false));
+                    this.indented(format!("- iterate: {count}"), |this| this.phases(1..3, false));
                 } else if choice >= 50 || this.dispatch().is_none() {
                     let mut action = this.action();
                     if this.chance(20) || action.guards.is_empty() && this.chance(10) {
@@ -59,7 +59,7 @@ impl Generator {
             matches!(place.ty, Ty::List(..)) && is_plain && place.write == Write::Assign
         })?;
         let Ty::List(element, bound) = list.ty else { return None };
-        self.under(format!("- dispatch: {}", list.text), |this| {
+        self.indented(format!("- dispatch: {}", list.text), |this| {
             let root = list.text.split('.').next();
             for variable in this.scope.iter_mut().filter(|variable| Some(&*variable.name) == root) {
                 variable.write = Write::Never;
@@ -75,7 +75,7 @@ impl Generator {
                     (this.typed(&ty, 1), this.pick(&["ascending", "descending"]));
                 this.line(format!("order: {key} {direction}"));
             }
-            this.under("arcs:", |this| {
+            this.indented("arcs:", |this| {
                 for _ in 0..this.rng.usize(1..4) {
                     let word = |line: &str| Action { guards: Vec::new(), lines: vec![line.into()] };
                     let mut action = match this.rng.u32(..10) {
@@ -106,10 +106,10 @@ impl Generator {
             for output in callee.outputs.iter().filter(|output| !is_input(&output.name)) {
                 let place = self.place(|this, place| match &place.ty {
                     Ty::Optional(inner) if this.fits(inner, &output.ty) => {
-                        this.takes_back(place, &place.ty, &firing.written)
+                        this.accepts_write_back(place, &place.ty, &firing.written)
                             && matches!((&**inner, &output.ty), (Ty::Record(_), Ty::Record(_)))
                     }
-                    _ => this.takes_back(place, &output.ty, &firing.written),
+                    _ => this.accepts_write_back(place, &output.ty, &firing.written),
                 });
                 if let Some(place) = place {
                     binds.push(format!("  {}: .{}", place.text, output.name));
@@ -122,7 +122,7 @@ impl Generator {
                 [format!("processor: {}", firing.call)].into_iter().chain(heading).chain(binds);
             return Action { guards: firing.guards, lines: lines.collect() };
         }
-        let identity = self.anchored(&Ty::Optional(Box::new(Ty::Bool)));
+        let identity = self.typed_literal(&Ty::Optional(Box::new(Ty::Bool)));
         Action { guards: Vec::new(), lines: vec![format!("processor: {identity}")] }
     }
 
@@ -130,7 +130,7 @@ impl Generator {
         if !guards.is_empty() {
             lines.insert(0, format!("guard: {}", guards.join(" and ")));
         }
-        self.under(format!("- {}", lines[0]), |this| {
+        self.indented(format!("- {}", lines[0]), |this| {
             lines[1..].iter().for_each(|line| this.line(line))
         });
     }

@@ -10,7 +10,7 @@ pub(super) struct Place {
     /// What must hold for the place to be there.
     pub guards: Vec<String>,
     pub write: Write,
-    /// Whether it is, or may be, wider than its type says, so that replacing it would tear it.
+    /// Whether it may be wider than its type says, so that replacing it would lose fields.
     pub is_narrow: bool,
 }
 
@@ -27,7 +27,7 @@ impl Generator {
         let mut places = Vec::new();
         for Variable { name, ty, write } in self.scope.clone() {
             let is_narrow = matches!(ty, Ty::List(_, Bound::Narrow));
-            self.explore(
+            self.collect_places(
                 Place { text: name, ty, guards: Vec::new(), write, is_narrow },
                 3,
                 &mut places,
@@ -40,7 +40,7 @@ impl Generator {
     /// A path of at least one step into a value of that type, for `with`.
     pub(super) fn part_of(&mut self, whole: &Place) -> Option<Place> {
         let mut parts = Vec::new();
-        self.explore(Place { write: Write::Output, ..whole.clone() }, 2, &mut parts);
+        self.collect_places(Place { write: Write::Output, ..whole.clone() }, 2, &mut parts);
         self.rng.choice(parts.split_off(1))
     }
 
@@ -52,7 +52,8 @@ impl Generator {
                 arguments.push(self.stored(&input.ty, 1));
                 continue;
             }
-            let place = self.place(|this, place| this.takes_back(place, &input.ty, &written))?;
+            let place =
+                self.place(|this, place| this.accepts_write_back(place, &input.ty, &written))?;
             arguments.push(place.text.clone());
             written.push(place.text);
             guards.extend(place.guards);
@@ -61,7 +62,7 @@ impl Generator {
     }
 
     /// Whether an output of that type can go to a place, beside the others that are written.
-    pub(super) fn takes_back(&self, place: &Place, ty: &Ty, written: &[String]) -> bool {
+    pub(super) fn accepts_write_back(&self, place: &Place, ty: &Ty, written: &[String]) -> bool {
         let suits = match (&place.ty, ty) {
             (Ty::List(..), Ty::List(_, Bound::Narrow)) => self.fits(&place.ty, ty),
             (Ty::List(element, bound), Ty::List(own, Bound::Open)) => {
@@ -75,7 +76,7 @@ impl Generator {
         suits && place.write == Write::Assign && !written.iter().any(overlaps)
     }
 
-    fn explore(&mut self, whole: Place, depth: usize, places: &mut Vec<Place>) {
+    fn collect_places(&mut self, whole: Place, depth: usize, places: &mut Vec<Place>) {
         let text = &whole.text;
         let mut parts = Vec::new();
         let part = |text, ty: &Ty, guard: Option<String>, is_narrow| {
@@ -101,13 +102,13 @@ impl Generator {
             }
             Ty::List(element, bound) if text != "." => {
                 let index = self.pick(&self.indices.clone());
-                let is_guarded = !matches!(bound, Bound::Exactly(_)) && !self.is_risky();
+                let is_guarded = !matches!(bound, Bound::Exactly(_)) && !self.may_fault();
                 let guard = is_guarded.then(|| format!("{index} < len({text})"));
                 parts.push(part(format!("{text}[{index}]"), element, guard, whole.is_narrow));
             }
             _ => {}
         }
         places.push(whole);
-        parts.into_iter().for_each(|part| self.explore(part, depth - 1, places));
+        parts.into_iter().for_each(|part| self.collect_places(part, depth - 1, places));
     }
 }

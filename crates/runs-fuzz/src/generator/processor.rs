@@ -1,4 +1,4 @@
-//! Processors, in both notations.
+//! Generates Processors, in both notations.
 
 use super::types::{Bound, Ty};
 use super::{Callee, Generator, Variable, Write};
@@ -13,9 +13,9 @@ impl Generator {
             results.push(self.variable(ty, write));
         }
         callee.outputs.extend(results.clone());
-        self.under(format!("processor {}", callee.name), |this| {
+        self.indented(format!("processor {}", callee.name), |this| {
             this.ports(&callee);
-            if this.is_risky() {
+            if this.may_fault() {
                 let condition = this.condition(1);
                 this.line(format!("preconditions:\n    {condition}"));
             }
@@ -33,7 +33,7 @@ impl Generator {
                 this.write(result.write, &result.name, &value);
                 this.scope.push(result);
             }
-            (0..this.rng.usize(if this.is_crowded { 4..10 } else { 1..6 }))
+            (0..this.rng.usize(if this.is_alias_heavy { 4..10 } else { 1..6 }))
                 .for_each(|_| this.statement(2));
         });
         self.callees.push(callee);
@@ -60,7 +60,7 @@ impl Generator {
     }
 
     fn block(&mut self, heading: String, depth: usize, bind: impl FnOnce(&mut Self)) {
-        self.under(heading, |this| {
+        self.indented(heading, |this| {
             bind(this);
             (0..this.rng.usize(1..4)).for_each(|_| this.statement(depth - 1));
         });
@@ -101,7 +101,7 @@ impl Generator {
 
     fn update(&mut self) -> Option<()> {
         if self.chance(15) {
-            return self.detour();
+            return self.overgrow_list();
         }
         let mut place = self.place(|this, place| {
             let is_whole = this.scope.iter().any(|variable| variable.name == place.text);
@@ -127,13 +127,13 @@ impl Generator {
     }
 
     /// Takes a list out of its place, lets it grow past its bound, and puts it back if it fits.
-    fn detour(&mut self) -> Option<()> {
+    fn overgrow_list(&mut self) -> Option<()> {
         let place = self.place(|_, place| {
             matches!(place.ty, Ty::List(_, Bound::AtMost(_) | Bound::Open))
                 && place.write == Write::Assign
         })?;
         let Ty::List(element, _) = &place.ty else { return None };
-        self.under(
+        self.indented(
             format!("if {}:", [&place.guards[..], &["true".into()]].concat().join(" and ")),
             |this| {
                 let (extra, list) = (
@@ -174,7 +174,7 @@ impl Generator {
     fn guard(&mut self, guards: &[String], write: impl FnOnce(&mut Self)) {
         match guards {
             [] => write(self),
-            _ => self.under(format!("if {}:", guards.join(" and ")), write),
+            _ => self.indented(format!("if {}:", guards.join(" and ")), write),
         }
     }
 

@@ -83,19 +83,19 @@ pub(super) fn is_integer(number: &str) -> bool {
 impl Generator {
     pub(super) fn declare_types(&mut self) {
         self.text += NUMBER_DECLARATIONS;
-        self.under("enum mode", |this| MEMBERS.iter().for_each(|member| this.line(member)));
+        self.indented("enum mode", |this| MEMBERS.iter().for_each(|member| this.line(member)));
         // A record that holds this is too large for registers.
         for (name, field) in [("ballast", "ounces = {}"), ("ounces", "uint8 = 7")] {
-            self.under(format!("record {name}"), |this| {
+            self.indented(format!("record {name}"), |this| {
                 (0..16).for_each(|i| this.line(format!("b{i}: {field}")));
             });
         }
         self.pool = (0..3).map(|_| self.scalar_type()).collect();
-        if self.is_crowded {
+        if self.is_alias_heavy {
             let number = Ty::Number("int32");
             self.pool = vec![number.list(Bound::AtMost(3)), number];
         }
-        for _ in 0..self.rng.usize(1..if self.is_crowded { 3 } else { 4 }) {
+        for _ in 0..self.rng.usize(1..if self.is_alias_heavy { 3 } else { 4 }) {
             let wide = self.declare_record();
             let narrow = self.declare_narrower(wide);
             let list = self.bound();
@@ -204,8 +204,8 @@ impl Generator {
         self.pool.extend(
             record.fields.iter().map(|(_, ty)| ty.clone()).filter(|ty| matches!(ty, Ty::List(..))),
         );
-        let has_ballast = vector.is_none() && self.chance(25);
-        self.declare(record, has_ballast)
+        let is_padded = vector.is_none() && self.chance(25);
+        self.declare(record, is_padded)
     }
 
     fn declare_narrower(&mut self, wide: usize) -> usize {
@@ -221,18 +221,18 @@ impl Generator {
             };
             *ty = narrower.filter(|_| self.chance(50)).unwrap_or(ty.clone());
         }
-        let has_ballast = self.text.ends_with("= {}\n") && self.chance(50);
-        self.declare(record, has_ballast)
+        let is_padded = self.text.ends_with("= {}\n") && self.chance(50);
+        self.declare(record, is_padded)
     }
 
-    fn declare(&mut self, record: Record, has_ballast: bool) -> usize {
+    fn declare(&mut self, record: Record, is_padded: bool) -> usize {
         let index = self.records.len();
-        self.under(format!("record {}", Ty::Record(index)), |this| {
+        self.indented(format!("record {}", Ty::Record(index)), |this| {
             for (name, ty) in &record.fields {
                 let has_default = matches!(ty, Ty::Number(_)) && this.chance(30);
                 this.line(format!("{name}: {ty}{}", if has_default { " = 1" } else { "" }));
             }
-            if has_ballast {
+            if is_padded {
                 this.line("ballast: ballast = {}");
             }
         });

@@ -1,8 +1,8 @@
-//! Generated programs.
+//! The differential target: the input bytes steer the program generator.
 
 use fastrand::Rng;
 
-use crate::{Pair, generator};
+use crate::{EnginePair, generator};
 
 pub(super) fn samples() -> Vec<Vec<u8>> {
     let bytes = |seed| {
@@ -14,7 +14,7 @@ pub(super) fn samples() -> Vec<Vec<u8>> {
 }
 
 pub(super) fn check(bytes: &[u8]) -> bool {
-    let source = generator::steered_program(bytes, 0);
-    let outcomes = std::panic::catch_unwind(|| Pair::of(&source).play(bytes.len() as u64));
+    let source = generator::program_from_bytes(bytes, 0);
+    let outcomes = std::panic::catch_unwind(|| EnginePair::of(&source).play(bytes.len() as u64));
     outcomes.unwrap_or_else(|_| panic!("the program was:\n{source}")).contains(&None)
 }

@@ -9,12 +9,12 @@ use runs_analysis::{
 use runs_ir::{Entry, Region, Type};
 
 use super::{files_in, show};
-use crate::Pair;
+use crate::EnginePair;
 
 const BUDGET: u64 = 1000;
 /// Running takes far longer than checking, so only so many Processors and expressions are run.
-const MOST_RUNS: usize = 1;
-const MOST_BYTES_RUN: u64 = 1 << 16;
+const MAX_RUNS: usize = 1;
+const MAX_VALUE_BYTES: u64 = 1 << 16;
 
 thread_local! {
     /// Each input is an edit to one file, so that the bundled packages are read only once.
@@ -34,7 +34,7 @@ pub(super) fn samples() -> Vec<Vec<u8>> {
         for case in cases {
             let text = format!("{shared}\n## {case}\n");
             let mut lines: Vec<_> = text.lines().filter(|line| !line.starts_with('#')).collect();
-            lines.extend(expressions(&text).take(MOST_RUNS).map(|(line, _)| line));
+            lines.extend(expressions(&text).take(MAX_RUNS).map(|(line, _)| line));
             samples.push(lines.join("\n").into_bytes());
         }
     }
@@ -71,14 +71,14 @@ fn expressions(text: &str) -> impl Iterator<Item = (&str, &str)> {
 fn entries(db: &Database, file: File, text: &str, is_clean: bool) -> Vec<Entry> {
     let package = file.package(db);
     let code = file_items(db, file).iter().rev().filter(|item| item.kind(db).is_code());
-    let ticks = code.take(MOST_RUNS).map(|item| {
+    let ticks = code.take(MAX_RUNS).map(|item| {
         let tick = Some(item.name(db).to_string());
         let settings = GameSettings { tick, tick_budget: BUDGET, ..GameSettings::default() };
         compile_game(db, package, &settings).map(|game| game.tick)
     });
     // An expression's variables must have sound types.
     let variables = if is_clean { given(db, package) } else { &[] };
-    let values = expressions(text).take(MOST_RUNS);
+    let values = expressions(text).take(MAX_RUNS);
     let values = values.map(|(_, text)| compile_expression(db, package, variables, text, BUDGET));
     ticks.chain(values).flatten().collect()
 }
@@ -93,9 +93,9 @@ fn given(db: &Database, package: Package) -> &[runs_ir::Field] {
 fn is_small(entry: &Entry) -> bool {
     let locals = entry.program.functions.iter().flat_map(|it| &it.code.locals);
     let mut types = locals.map(|local| &local.ty).chain(Region::ALL.map(|it| entry.ty(it)));
-    types.all(|ty| ty.layout().size <= MOST_BYTES_RUN)
+    types.all(|ty| ty.layout().size <= MAX_VALUE_BYTES)
 }
 
 fn run(entry: Entry) {
-    Pair::new(entry).play(0);
+    EnginePair::new(entry).play(0);
 }

@@ -1,4 +1,4 @@
 //! The interpreter, on programs that go through the real analyzer.
 
-mod hook;
 mod numbers;
+mod observer;

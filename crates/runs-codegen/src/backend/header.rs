@@ -1,0 +1,152 @@
+//! The C header of a game's library. Values in memory already have C's layout.
+
+use runs_ir::{Encoding, FaultKind, Game, Number, RecordType, Repr, Strings, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Words that C, C++ or their usual headers and compilers reserve.
+const RESERVED_WORDS: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char \
+    char16_t char32_t char8_t class co_await co_return co_yield compl complex concept const const_cast \
+    consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum errno \
+    explicit export extern false far float for friend goto if inline int linux long mutable namespace near \
+    new noexcept not not_eq NULL nullptr operator or or_eq private protected public register \
+    reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast stderr \
+    stdin stdout struct switch template this thread_local throw true try typedef typeid typename typeof \
+    union unix unsigned using virtual void volatile wchar_t while xor xor_eq";
+
+/// What the template declares after the prefix, besides the faults.
+const TEMPLATE_NAMES: &str = "init tick state requires produces scratch fault strings default_requires \
+    OK H TICK_RATE STRING_COUNT";
+
+pub(super) fn header(game: &Game, prefix: &str, scratch_bytes: u64, strings: &Strings) -> String {
+    let faults = FaultKind::CODES.map(|code| code.to_uppercase().replace('-', "_"));
+    let own = TEMPLATE_NAMES.split_whitespace().chain(faults.iter().map(String::as_str));
+    let mut types = Types {
+        prefix,
+        taken: own.map(|name| format!("{prefix}_{name}")).collect(),
+        names: FxHashMap::default(),
+        text: String::new(),
+    };
+    let tick = &game.tick;
+    for (name, ty) in
+        [("requires", &tick.requires), ("state", &tick.state), ("produces", &tick.produces)]
+    {
+        types.structure(&format!("{prefix}_{name}"), ty);
+    }
+    let faults: String = faults.iter().map(|name| format!("    {prefix}_{name},\n")).collect();
+    include_str!("header.h.in")
+        .replace("@game@", prefix)
+        .replace("@tick_rate@", &format!("{:?}", game.tick_rate))
+        .replace("@string_count@", &strings.iter().len().to_string())
+        .replace("@scratch_words@", &(scratch_bytes / 8).to_string())
+        .replace("@faults@\n", &faults)
+        .replace("@types@\n", &types.text)
+}
+
+/// Each is defined before its first use.
+struct Types<'a> {
+    prefix: &'a str,
+    taken: FxHashSet<String>,
+    names: FxHashMap<&'a Type, String>,
+    text: String,
+}
+
+impl<'a> Types<'a> {
+    fn structure(&mut self, name: &str, ty: &'a Type) {
+        let record: &RecordType = ty.as_record().expect("a record");
+        let mut taken =
+            RESERVED_WORDS.split_whitespace().map(String::from).collect::<FxHashSet<_>>();
+        let mut members = String::new();
+        for field in record.fields() {
+            // A field that has had to change its name must not take another's.
+            let is_others = |name: &str| name != field.name && record.field(name).is_some();
+            let name = unique(&mut taken, field.name.to_string(), is_others);
+            members += &format!("    {};\n", self.declaration(&field.ty, &name));
+        }
+        if members.is_empty() {
+            members += "    char unused;\n";
+        }
+        let size = ty.layout().size;
+        self.text += &format!(
+            "typedef struct {name} {{\n{members}}} {name};\n\
+             static_assert(sizeof({name}) == {size}, \"{name} is laid out as the game expects\");\n\n"
+        );
+    }
+
+    fn declaration(&mut self, ty: &'a Type, name: &str) -> String {
+        let layout = ty.layout();
+        match ty {
+            Type::Optional(inner) => {
+                format!("struct {{ bool present; {}; }} {name}", self.declaration(inner, "value"))
+            }
+            // C has no empty arrays.
+            Type::List(list) if list.bound.capacity() == 0 => {
+                let (align, size) = (layout.align, layout.size);
+                format!("struct {{ alignas({align}) unsigned char zeros[{size}]; }} {name}")
+            }
+            Type::List(list) if list.bound.is_exact() => {
+                self.declaration(&list.element, &format!("{name}[{}]", list.bound.capacity()))
+            }
+            Type::List(list) => {
+                let items =
+                    self.declaration(&list.element, &format!("items[{}]", list.bound.capacity()));
+                format!("struct {{ uint32_t length; {items}; }} {name}")
+            }
+            Type::Record(_) | Type::Enum(_) => format!("{} {name}", self.name_of(ty)),
+            Type::Number(number) => format!("{} {name}", number_type(number, layout.size)),
+            Type::String => format!("uint32_t /* in {}_strings */ {name}", self.prefix),
+            Type::Bool | Type::Never | Type::Unknown => format!("bool {name}"),
+        }
+    }
+
+    fn name_of(&mut self, ty: &'a Type) -> String {
+        if let Some(name) = self.names.get(ty) {
+            return name.clone();
+        }
+        let (prefix, written) = (self.prefix, ty.declaration().map_or("shape", |it| &it.qualified));
+        let written = written.strip_prefix(&format!("{prefix}:")).unwrap_or(written);
+        let name = format!("{prefix}_{}", written.replace(':', "_"));
+        let name = unique(&mut self.taken, name, |_| false);
+        if let Type::Enum(enumeration) = ty {
+            self.text += &format!("typedef uint{}_t {name};\nenum {{\n", 8 * ty.layout().size);
+            for member in &enumeration.members {
+                let member = unique(&mut self.taken, format!("{name}_{member}"), |_| false);
+                self.text += &format!("    {member},\n");
+            }
+            self.text += "};\n\n";
+        } else {
+            self.structure(&name, ty);
+        }
+        self.names.insert(ty, name.clone());
+        name
+    }
+}
+
+/// Adds `_` until the name is free, and takes it.
+fn unique(
+    taken: &mut FxHashSet<String>,
+    mut name: String,
+    is_kept: impl Fn(&str) -> bool,
+) -> String {
+    while is_kept(&name) || !taken.insert(name.clone()) {
+        name.push('_');
+    }
+    name
+}
+
+fn number_type(number: &Number, size: u64) -> String {
+    let bits = match number.repr {
+        Repr::Int => return "int64_t".into(),
+        Repr::Float64 => return "double".into(),
+        Repr::Float32 => return "float".into(),
+        Repr::Bits(bits) => bits,
+    };
+    let remarks = [
+        (u64::from(bits.width) != 8 * size).then(|| format!("{} bits", bits.width)),
+        (bits.encoding == Encoding::OnesComplement).then(|| "ones' complement".to_owned()),
+        (bits.fraction_bits > 0).then(|| format!("in units of 2^-{}", bits.fraction_bits)),
+    ];
+    let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let remarks = if remarks.is_empty() { remarks } else { format!(" /* {remarks} */") };
+    let sign = if bits.encoding == Encoding::Unsigned { "u" } else { "" };
+    format!("{sign}int{}_t{remarks}", 8 * size)
+}
