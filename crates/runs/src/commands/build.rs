@@ -1,16 +1,18 @@
 //! `runs build`
 
-mod kinds;
 mod linker;
+mod output_kinds;
 
 use std::env::consts::EXE_EXTENSION;
+use std::fmt::Display;
 use std::fs;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, ensure};
-use runs_codegen::{Library, ProgramObject};
+use anyhow::{Context, Error, bail, ensure};
+use runs_codegen::{Library, ProgramObject, dump_clif, dump_mir};
 use runs_files::Output;
-use runs_ir::Game;
+use runs_ir::{Entry, Game};
 use runs_runtime::{Description, LoadError};
 
 use crate::output::{self, Status};
@@ -23,8 +25,13 @@ pub(crate) struct Args {
     #[arg(default_value = ".")]
     path: PathBuf,
     /// The file to write. A library's header goes beside it, with the extension `.h`
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_unless_present = "emit",
+        required_if_eq_any = [("emit", "exe"), ("emit", "lib")]
+    )]
+    out: Option<PathBuf>,
     /// What to make
     #[arg(long, value_enum, default_value = "exe")]
     emit: Emit,
@@ -39,44 +46,74 @@ enum Emit {
     Exe,
     /// A static library, and a header for C and C++
     Lib,
+    /// The typed IR, on stdout
+    Ir,
+    /// The mid-level IR after each pass, on stdout
+    Mir,
+    /// The Cranelift IR after each pass, on stdout
+    Clif,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
-        let (main, header) = match self.emit {
-            // Windows runs no program that lacks an extension.
-            Emit::Exe if self.out.extension().is_none() => (
-                output_paths::claim(&self.out.with_extension(EXE_EXTENSION), kinds::PROGRAM)?,
-                None,
-            ),
-            Emit::Exe => (output_paths::claim(&self.out, kinds::PROGRAM)?, None),
-            Emit::Lib => {
-                let header = self.out.with_extension("h");
-                ensure!(
-                    header != self.out,
-                    "`--out` names the library, and the header goes beside it"
-                );
-                (
-                    output_paths::claim(&self.out, kinds::LIBRARY)?,
-                    Some(output_paths::claim(&header, kinds::HEADER)?),
-                )
+        match (self.emit, &self.out) {
+            (Emit::Exe, Some(out)) => self.program(out)?,
+            (Emit::Lib, Some(out)) => self.library(out)?,
+            (Emit::Exe | Emit::Lib, None) => unreachable!("clap requires `--out` for these"),
+            (_, Some(_)) => {
+                bail!("`--emit ir`, `mir` and `clif` print to stdout, and take no `--out`")
             }
-        };
-        let (workspace, package) = project::open_code(&self.path)?;
-        let game = workspace.game(package, self.entry.as_deref())?;
-        if let Some(header) = header {
-            let prefix = package.prefix(workspace.db()).as_deref().unwrap_or("game");
-            let library = Library::compile(&game, prefix).map_err(LoadError::from)?;
-            write(&main, &library.archive)?;
-            write(&header, library.header.as_bytes())?;
-        } else {
-            program(game, &main)?;
+            (Emit::Ir, None) => self.print(|entry| Ok(vec![entry.program.clone()]))?,
+            (Emit::Mir, None) => self.print(dump_mir)?,
+            (Emit::Clif, None) => self.print(dump_clif)?,
         }
         Ok(Status::Fine)
     }
+
+    /// The game, and the prefix of its package.
+    fn game(&self) -> anyhow::Result<(Game, String)> {
+        let (workspace, package) = project::open_code(&self.path)?;
+        let game = workspace.game(package, self.entry.as_deref())?;
+        Ok((game, package.prefix(workspace.db()).as_deref().unwrap_or("game").to_owned()))
+    }
+
+    fn program(&self, out: &Path) -> anyhow::Result<()> {
+        // Windows runs no program that lacks an extension.
+        let out = match out.extension() {
+            Some(_) => out.to_owned(),
+            None => out.with_extension(EXE_EXTENSION),
+        };
+        let out = output_paths::claim(&out, output_kinds::PROGRAM)?;
+        write_program(self.game()?.0, &out)
+    }
+
+    fn library(&self, out: &Path) -> anyhow::Result<()> {
+        let header = out.with_extension("h");
+        ensure!(header != out, "`--out` names the library, and the header goes beside it");
+        let archive = output_paths::claim(out, output_kinds::LIBRARY)?;
+        let header = output_paths::claim(&header, output_kinds::HEADER)?;
+        let (game, prefix) = self.game()?;
+        let library = Library::compile(&game, &prefix).map_err(LoadError::from)?;
+        write(&archive, &library.archive)?;
+        write(&header, library.header.as_bytes())?;
+        Ok(())
+    }
+
+    /// Prints what `dump` makes of the game's `init`, and then of its tick.
+    fn print<T: Display>(
+        &self,
+        dump: impl Fn(&Entry) -> Result<Vec<T>, runs_codegen::Error>,
+    ) -> anyhow::Result<()> {
+        let (game, _) = self.game()?;
+        let mut sections = Vec::new();
+        for entry in game.init.iter().chain([&game.tick]) {
+            sections.extend(dump(entry).map_err(LoadError::from)?.iter().map(T::to_string));
+        }
+        Ok(io::stdout().write_all(sections.join("\n").as_bytes())?)
+    }
 }
 
-fn program(game: Game, out: &Output) -> anyhow::Result<()> {
+fn write_program(game: Game, out: &Output) -> anyhow::Result<()> {
     let object = ProgramObject::compile(&game).map_err(LoadError::from)?;
     let description = Description { game, tick: object.tick.clone(), init: object.init.clone() };
     let description = description.into_json(output::base()).map_err(Error::msg)?;

@@ -205,6 +205,23 @@ fn what_cannot_be_built_says_why_and_writes_nothing() {
 }
 
 #[test]
+fn each_stage_of_the_compiler_can_be_printed() {
+    let project = counter();
+    for (stage, expected) in [
+        ("ir", ["processor demo:setup@0\n", "  require GreaterOrEqual(by#1, 0)\n"]),
+        ("mir", ["; demo:add, after lower\n", "  check Precondition("]),
+        ("clif", ["; demo:tick, after emit\n", "; demo:tick, after dce\n"]),
+    ] {
+        let Outcome { status, stdout, stderr } = project.run(&["build", "--emit", stage]);
+        assert_eq!((status, &*stderr), (0, ""));
+        assert!(expected.iter().all(|text| stdout.contains(text)), "{stdout}");
+    }
+    project.run(&["build", "--emit", "ir", "--out", "game"]).refused(2, "take no `--out`");
+    project.run(&["build"]).refused(2, "--out <FILE>");
+    project.run(&["build", "--emit", "lib"]).refused(2, "--out <FILE>");
+}
+
+#[test]
 fn the_rust_host_swaps_in_an_edit() {
     let (project, mut last) = (counter(), 0);
     let show = |report: runs_runtime::Report| {

@@ -1,4 +1,4 @@
-//! Joining a game's object file to the runtime, with the system's linker.
+//! Links a game's object file with the runtime, through the system's linker.
 
 use std::env::consts::{ARCH, EXE_EXTENSION};
 use std::ffi::OsString;
@@ -21,7 +21,7 @@ const HOW_TO_GET_ONE: &str = if IS_MSVC {
      name one in `CC`"
 };
 
-/// Gives the program, which is in `scratch`.
+/// Returns the path of the program, which is in `scratch`.
 pub(super) fn link(object: &[u8], scratch: &Path) -> anyhow::Result<PathBuf> {
     let [game, runtime] = ["game.o", "runtime.a"].map(|name| scratch.join(name));
     fs::write(&game, object)?;

@@ -1,4 +1,4 @@
-//! Telling the files that `runs build` wrote from all others.
+//! Recognizes the files that `runs build` wrote, so that it overwrites no others.
 
 use std::fs::File;
 use std::io::{self, Read};
