@@ -1,22 +1,36 @@
-//! Lines and columns, as people count them. A BOM takes no column, and a line ends with LF, CRLF
-//! or CR.
+//! Conversion between byte offsets and lines and columns, by binary search over line starts.
+//!
+//! A line ends with LF, CRLF or CR. A [`Position`] counts from 1, as messages do. All other lines
+//! and columns count from 0, as protocols do. Arguments that are out of range are clamped.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use crate::SourceFile;
 
-/// Both count from 1. A column counts characters.
+/// A location for people to read. Both count from 1, and a column counts characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub line: u32,
     pub column: u32,
 }
 
-/// Where each line of a file starts, for finding many positions in it.
+/// The code unit that a column counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ColumnUnit {
+    Utf8,
+    Utf16,
+    /// Characters.
+    Utf32,
+}
+
+/// Where each line of a text starts. It is cheap to clone.
+#[derive(Debug, Clone)]
 pub struct LineIndex {
     text: Arc<str>,
-    starts: Vec<usize>,
+    starts: Arc<[usize]>,
+    /// If so, every unit is a byte, and no line need be scanned.
+    is_ascii: bool,
 }
 
 impl SourceFile {
@@ -27,28 +41,105 @@ impl SourceFile {
 }
 
 impl LineIndex {
-    pub fn of(SourceFile { text, .. }: &SourceFile) -> LineIndex {
-        let first = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-        let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at);
-        let starts = ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
-        LineIndex { text: text.clone(), starts: [first].into_iter().chain(starts).collect() }
+    pub fn of(file: &SourceFile) -> LineIndex {
+        LineIndex::new(file.text.clone())
+    }
+
+    /// A byte order mark takes no column, since editors hide it.
+    pub fn new(text: Arc<str>) -> LineIndex {
+        let bom = text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len();
+        LineIndex::starting_at(text, bom)
+    }
+
+    /// For an editor's buffer, in which a byte order mark is a character like any other.
+    pub fn counting_bom(text: Arc<str>) -> LineIndex {
+        LineIndex::starting_at(text, 0)
+    }
+
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    /// At least 1. A final line ending is followed by an empty line.
+    pub fn line_count(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The line that an offset is in.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    /// The bytes of a line, without its line ending. Past the last line, it is the text's end.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let (start, next) = (self.line_start(line), self.line_start(line.saturating_add(1)));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
+    }
+
+    /// The text of a line, without its line ending.
+    pub fn line_text(&self, line: usize) -> &str {
+        &self.text[self.line_range(line)]
+    }
+
+    /// The bytes of the line that an offset is in, with its line ending.
+    pub fn line_at(&self, offset: usize) -> Range<usize> {
+        let line = self.line_of(offset);
+        self.line_start(line)..self.line_start(line + 1)
+    }
+
+    /// An offset inside a character means that character's start.
+    pub fn line_and_column(&self, offset: usize, unit: ColumnUnit) -> (usize, usize) {
+        let line = self.line_of(offset);
+        let Range { start, end } = self.line_range(line);
+        let before = &self.text[start..self.text.floor_char_boundary(offset).clamp(start, end)];
+        if self.counts_bytes(unit) {
+            return (line, before.len());
+        }
+        (line, before.chars().map(|character| unit.width(character)).sum())
+    }
+
+    /// A column past the end of its line means that end, and one inside a character its start.
+    pub fn offset(&self, line: usize, column: usize, unit: ColumnUnit) -> usize {
+        let (start, text) = (self.line_start(line), self.line_text(line));
+        if self.counts_bytes(unit) {
+            return start + text.floor_char_boundary(column);
+        }
+        let mut units = 0;
+        let passes_column = |&(_, character): &(usize, char)| {
+            units += unit.width(character);
+            units > column
+        };
+        start + text.char_indices().find(passes_column).map_or(text.len(), |(at, _)| at)
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let line = self.number_at(offset);
-        let start = self.starts[line - 1];
-        let before = &self.text[start..self.text.ceil_char_boundary(offset).max(start)];
-        let column = before.trim_end_matches('\r').chars().count() + 1;
-        Position { line: line as u32, column: column as u32 }
+        let offset = self.text.ceil_char_boundary(offset);
+        let (line, column) = self.line_and_column(offset, ColumnUnit::Utf32);
+        Position { line: line as u32 + 1, column: column as u32 + 1 }
     }
 
-    /// The bytes of the line that an offset is in, with its line end.
-    pub fn line_at(&self, offset: usize) -> Range<usize> {
-        let line = self.number_at(offset);
-        self.starts[line - 1]..self.starts.get(line).copied().unwrap_or(self.text.len())
+    fn starting_at(text: Arc<str>, first: usize) -> LineIndex {
+        let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at);
+        let starts = ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
+        let starts = [first].into_iter().chain(starts).collect();
+        LineIndex { is_ascii: text[first..].is_ascii(), text, starts }
     }
 
-    fn number_at(&self, offset: usize) -> usize {
-        self.starts.partition_point(|&start| start <= offset).max(1)
+    fn line_start(&self, line: usize) -> usize {
+        self.starts.get(line).copied().unwrap_or(self.text.len())
+    }
+
+    fn counts_bytes(&self, unit: ColumnUnit) -> bool {
+        self.is_ascii || unit == ColumnUnit::Utf8
+    }
+}
+
+impl ColumnUnit {
+    fn width(self, character: char) -> usize {
+        match self {
+            ColumnUnit::Utf8 => character.len_utf8(),
+            ColumnUnit::Utf16 => character.len_utf16(),
+            ColumnUnit::Utf32 => 1,
+        }
     }
 }
