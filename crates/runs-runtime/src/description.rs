@@ -8,12 +8,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use runs_ir::{
     DeclName, Entry, Function, FunctionKind, Game, HostValue, Linked, Program, Region, Source,
-    SourceFile,
+    SourceFile, TypeTable,
 };
 use runs_native::Tables;
 use serde::{Deserialize, Serialize};
-
-use crate::files::Types;
 
 pub struct Description {
     /// Once read back, its functions have only what a fault's report tells of them.
@@ -34,7 +32,7 @@ struct Stored {
 
 #[derive(Serialize, Deserialize)]
 struct StoredEntry {
-    types: Types,
+    types: TypeTable,
     budget: u64,
     functions: Vec<StoredFunction>,
     tables: Tables,
@@ -61,7 +59,7 @@ impl Description {
                 ranges: source.ranges.clone(),
             };
             let functions = entry.program.functions.iter().map(function).collect();
-            let types = Types::with_defaults(Region::ALL.map(|region| entry.ty(region)))?;
+            let types = TypeTable::with_defaults(Region::ALL.map(|region| entry.ty(region)))?;
             Ok(StoredEntry { types, budget: entry.budget, functions, tables })
         };
         let stored = Stored {

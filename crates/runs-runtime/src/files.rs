@@ -16,7 +16,7 @@ pub use self::input_lines::{InputLine, InputLines, InputsFile};
 pub use self::recording::{LastPart, Mismatch, Replay, ReplayError, ReplayFrom};
 pub(crate) use self::recording::{Note, Recorder};
 pub use self::save::Save;
-pub(crate) use self::save::{SaveRef, Types};
+pub(crate) use self::save::SaveRef;
 
 pub(crate) const BUFFER_BYTES: usize = 64 << 10;
 

@@ -1,15 +1,13 @@
-//! Values as source would spell them.
+//! Formats values as source would spell them.
 
 use runs_text::{MAX_QUOTED_CHARS, truncate};
 
-use crate::{Bits, Repr, Type, Value};
+use crate::{Bits, Node, Scalar, Tree, Type, Value, ValueView};
 
 impl Value {
     /// This value on one line. A long one is cut off with `...`.
     pub fn display(&self, ty: &Type) -> String {
-        let mut line = String::new();
-        show(self, ty, &mut line);
-        truncate(line)
+        Tree { ty, value: self }.display()
     }
 }
 
@@ -42,50 +40,52 @@ pub(crate) fn float_name(x: f64) -> Option<&'static str> {
     }
 }
 
-fn show(value: &Value, ty: &Type, line: &mut String) {
-    let ty = ty.without_optional();
-    let text = match (value, ty) {
-        (Value::None, _) => "none".into(),
-        (Value::Bool(b), _) => b.to_string(),
-        (Value::Int(raw), _) => {
-            ty.repr().and_then(Repr::bits).unwrap_or(Bits::signed(64)).decimal(*raw)
-        }
-        (Value::Float(x), _) => float_name(*x).map_or_else(|| format!("{x:?}"), String::from),
-        (Value::Float32(x), _) => {
-            float_name((*x).into()).map_or_else(|| format!("{x:?}"), String::from)
-        }
-        (Value::String(text), _) => serde_json::Value::from(&**text).to_string(),
-        (Value::Member(position), Type::Enum(enumeration)) => {
-            enumeration.members[*position as usize].to_string()
-        }
-        (Value::List(elements), Type::List(list)) => {
-            let parts = elements.iter().map(|element| (None, element, &list.element));
-            return show_parts(["[", "]"], parts, line);
-        }
-        (Value::Record(values), _) if values.is_empty() => "{}".into(),
-        (Value::Record(values), Type::Record(record)) => {
-            let fields = record.fields().iter().zip(values.iter());
-            let parts = fields.map(|(field, value)| (Some(&*field.name), value, &field.ty));
-            return show_parts(["{ ", " }"], parts, line);
-        }
-        _ => "_".into(),
-    };
-    line.push_str(&text);
+pub(crate) fn one_line<'a>(value: impl ValueView<'a>) -> String {
+    let mut line = String::new();
+    write_value(value, &mut line);
+    truncate(line)
 }
 
-fn show_parts<'a>(
+fn write_value<'a>(value: impl ValueView<'a>, line: &mut String) {
+    match value.node() {
+        Node::Scalar(scalar) => line.push_str(&format_scalar(scalar)),
+        Node::Optional(None) => line.push_str("none"),
+        Node::Optional(Some(value)) => write_value(value, line),
+        Node::List(elements) => write_children(["[", "]"], elements.map(|it| (None, it)), line),
+        Node::Record(fields) if fields.iter().len() == 0 => line.push_str("{}"),
+        Node::Record(fields) => {
+            let named = fields.iter().map(|(field, value)| (Some(&*field.name), value));
+            write_children(["{ ", " }"], named, line);
+        }
+    }
+}
+
+fn write_children<'a, V: ValueView<'a>>(
     [open, close]: [&str; 2],
-    parts: impl Iterator<Item = (Option<&'a str>, &'a Value, &'a Type)>,
+    children: impl Iterator<Item = (Option<&'a str>, V)>,
     line: &mut String,
 ) {
     line.push_str(open);
-    for (i, (name, value, ty)) in parts.enumerate() {
+    for (i, (name, value)) in children.enumerate() {
+        // The rest would be truncated.
         if line.len() > MAX_QUOTED_CHARS * char::MAX_LEN_UTF8 {
             return;
         }
         line.push_str(if i == 0 { "" } else { ", " });
         line.extend(name.into_iter().flat_map(|name| [name, " = "]));
-        show(value, ty, line);
+        write_value(value, line);
     }
     line.push_str(close);
+}
+
+fn format_scalar(scalar: Scalar<'_>) -> String {
+    match scalar {
+        Scalar::Bool(b) => b.to_string(),
+        Scalar::Integer(bits, raw) => bits.decimal(raw),
+        Scalar::Float32(x) => float_name(x.into()).map_or_else(|| format!("{x:?}"), String::from),
+        Scalar::Float64(x) => float_name(x).map_or_else(|| format!("{x:?}"), String::from),
+        Scalar::String(text) => serde_json::Value::from(&**text).to_string(),
+        Scalar::Member(ty, position) => ty.members[position as usize].to_string(),
+        Scalar::Never => "none".into(),
+    }
 }

@@ -1,11 +1,11 @@
-//! Where values lie in flat memory.
+//! The size and alignment of each type, and the offsets inside it.
 //!
 //! The rules are C's, so that a header can describe any state:
 //!
 //! | Type | Held as |
 //! |---|---|
 //! | `bool` | one byte, 0 or 1 |
-//! | `string` | a `u32` that numbers an interned string |
+//! | `string` | a `u32`, the index of an interned string |
 //! | number | its raw bits, in the smallest of 1, 2, 4 and 8 bytes that holds them |
 //! | enum | the member's position, in the smallest of 1, 2 and 4 bytes that holds all of them |
 //! | record | its fields in order |
@@ -27,6 +27,7 @@ pub struct Layout {
 }
 
 impl Type {
+    #[inline]
     pub fn layout(&self) -> Layout {
         match self {
             Type::Bool | Type::Never | Type::Unknown => Layout::scalar(1),
@@ -71,6 +72,7 @@ impl ListType {
 
 impl RecordType {
     /// Where the field at that position starts.
+    #[inline]
     pub fn offset(&self, position: usize) -> u64 {
         self.offsets[position]
     }

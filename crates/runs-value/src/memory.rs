@@ -2,7 +2,7 @@
 
 use crate::{Flat, FlatMut, MAX_STATE_BYTES, Name, Strings, Type, Value, flat};
 
-/// Whatever gives the type of each region, as a program's entry point does.
+/// Gives the type of each region, as a program's entry point does.
 pub trait RegionTypes {
     fn region_type(&self, region: Region) -> &Type;
 }
@@ -14,9 +14,9 @@ pub struct Memory {
     types: [Type; 3],
     buffers: [Vec<u8>; 3],
     strings: Strings,
-    /// What `strings` starts with.
+    /// The string constants of native code, which `strings` starts with.
     pinned: Strings,
-    /// With more strings than this, those that are no longer held are dropped.
+    /// With more strings than this, those that no value holds are garbage-collected.
     string_limit: usize,
 }
 
@@ -87,7 +87,7 @@ impl Memory {
         &self.types[region as usize]
     }
 
-    /// Whether this has the very types of that entry, so that its machines can run on it.
+    /// Whether this has exactly the types of that entry, so that its machines can run on it.
     pub fn suits(&self, entry: &impl RegionTypes) -> bool {
         Region::ALL.into_iter().all(|region| self.ty(region) == entry.region_type(region))
     }
@@ -98,7 +98,7 @@ impl Memory {
     }
 
     pub fn get(&self, region: Region) -> Value {
-        flat::load(self.ty(region), &self.buffers[region as usize], &self.strings)
+        self.flat(region).value()
     }
 
     pub fn flat(&self, region: Region) -> Flat<'_> {
@@ -112,17 +112,14 @@ impl Memory {
     }
 
     pub fn field(&self, region: Region, name: &str) -> Option<Value> {
-        let (ty, offset) = self.locate(region, name)?;
-        Some(flat::load(ty, &self.buffers[region as usize][offset..], &self.strings))
+        let (position, _) = self.ty(region).as_record()?.field(name)?;
+        self.part(region, &[position])
     }
 
     /// A part of a region, read without the rest. Each step is a field's position or a list's index.
     /// There is none past a list's length or inside a `none`.
     pub fn part(&self, region: Region, steps: &[usize]) -> Option<Value> {
-        let whole = (self.ty(region), &self.buffers[region as usize][..]);
-        let (ty, bytes) =
-            steps.iter().try_fold(whole, |(ty, bytes), &i| flat::part(ty, bytes, i))?;
-        Some(flat::load(ty, bytes, &self.strings))
+        steps.iter().try_fold(self.flat(region), |value, &step| value.part(step)).map(Flat::value)
     }
 
     /// Overwrites what [`Memory::part`] reads. On an error, nothing changes.
@@ -141,7 +138,7 @@ impl Memory {
         Ok(())
     }
 
-    /// Overwrites a field with the one of that name and that very type in another memory.
+    /// Overwrites a field with the one of that name and that exact type in another memory.
     /// On an error, nothing changes.
     pub fn copy_field(
         &mut self,
@@ -159,7 +156,7 @@ impl Memory {
         let size = ty.layout().size as usize;
         let bytes = &mut self.buffers[region as usize][to..][..size];
         bytes.copy_from_slice(&source.buffers[source_region as usize][from..][..size]);
-        flat::renumber(ty, bytes, &source.strings, &mut self.strings);
+        flat::reintern(ty, bytes, &source.strings, &mut self.strings);
         self.drop_unused_strings();
         Ok(())
     }
@@ -191,13 +188,13 @@ impl Memory {
         self.store(region, Some(position), value)
     }
 
-    /// Where each of [`Region::ALL`] starts, for native code in which strings have the numbers that
+    /// Where each of [`Region::ALL`] starts, for native code in which strings have the indices that
     /// `constants` gives them. The addresses need not be aligned. Whoever writes through them must
     /// leave values of the right types.
     pub fn addresses(&mut self, constants: &Strings) -> [*mut u8; 3] {
-        if !self.pinned.is(constants) {
+        if !self.pinned.ptr_eq(constants) {
             self.pinned = constants.clone();
-            self.renumber_strings();
+            self.reintern_strings();
         }
         self.buffers.each_mut().map(Vec::as_mut_ptr)
     }
@@ -248,14 +245,14 @@ impl Memory {
 
     fn drop_unused_strings(&mut self) {
         if self.strings.count() > self.string_limit {
-            self.renumber_strings();
+            self.reintern_strings();
         }
     }
 
-    fn renumber_strings(&mut self) {
+    fn reintern_strings(&mut self) {
         let old = std::mem::replace(&mut self.strings, self.pinned.clone());
         for (ty, bytes) in self.types.iter().zip(&mut self.buffers) {
-            flat::renumber(ty, bytes, &old, &mut self.strings);
+            flat::reintern(ty, bytes, &old, &mut self.strings);
         }
         self.string_limit = string_limit(&self.strings);
     }

@@ -1,4 +1,4 @@
-//! Names of things.
+//! Identifiers, and the names of declarations.
 
 use std::fmt;
 

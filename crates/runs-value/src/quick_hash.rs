@@ -1,8 +1,9 @@
 //! A hash of the state that is quick enough to take at every tick. Recordings store it, so it never
 //! changes.
 //!
-//! Like [`state_hash`](crate::state_hash) it is of the values, whatever their layout. It tells of
-//! accidents, and would not withstand someone who looks for a collision.
+//! Like [`state_hash`](crate::state_hash()) it is of the values, whatever their layout. It is the
+//! NH function of UMAC over blocks of words, chained with SplitMix64. The keys are fixed, so it is
+//! not collision-resistant. Each type is compiled once to a plan of offsets and keys.
 //!
 //! | Value | Words of 64 bits |
 //! |---|---|
@@ -19,8 +20,10 @@ use std::sync::Arc;
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
-use crate::hash::float_bits;
-use crate::{Memory, Region, Repr, Strings, Type, Value, flat};
+use crate::state_hash::float_bits;
+use crate::{
+    Flat, Memory, Node, Region, Repr, Scalar, ScalarFormat, Storage, Strings, Type, ValueView, flat,
+};
 
 /// Records share their parts, so without this a plan could be as large as the state.
 const MAX_FIELD_WORDS: usize = 64;
@@ -35,26 +38,27 @@ pub struct QuickHasher(Option<(Type, Row)>);
 /// taken as they lie in memory, and several at once.
 struct Row {
     stride: usize,
-    /// The offsets of one value's words that lie whole in memory, and whether each is a float.
-    wholes: Vec<(usize, bool)>,
+    /// The offsets of one value's 64-bit numbers, and whether each is a float.
+    direct_words: Vec<(usize, bool)>,
     others: Vec<Word>,
     values_in_block: usize,
-    /// For each value of a block: those of its whole words in the order of memory, then the others'.
+    /// For each value of a block: those of its direct words in the order of memory, then the others'.
     keys: Vec<u64>,
     /// Whether the memory holds the words themselves, with nothing between them.
-    is_plain: bool,
+    is_dense: bool,
 }
 
 #[derive(Clone)]
 struct Word {
     offset: usize,
     ty: Type,
-    reading: Reading,
+    load: Load,
 }
 
 #[derive(Clone)]
-enum Reading {
-    Whole,
+enum Load {
+    /// A 64-bit number, which is its own word.
+    Direct,
     Bool,
     /// The word for each member.
     Member(Arc<[u64]>),
@@ -70,7 +74,7 @@ enum Count {
     Flag,
 }
 
-/// Has each type's words, in the order of the table above.
+/// Memoizes each type's words, in the order of the table above.
 #[derive(Default)]
 struct Planner {
     words: FxHashMap<Type, Arc<[Word]>>,
@@ -79,9 +83,15 @@ struct Planner {
 
 impl QuickHasher {
     pub fn hash(&mut self, memory: &Memory) -> u64 {
+        self.hash_as(memory, memory.ty(Region::State))
+    }
+
+    /// The hash that the state would have if its fields and members were named as in `names`,
+    /// which must differ from the state's type in nothing else.
+    pub fn hash_as(&mut self, memory: &Memory, names: &Type) -> u64 {
         let state = memory.flat(Region::State);
-        self.0.take_if(|(planned, _)| planned != state.ty);
-        let plan = || (state.ty.clone(), Planner::default().row(state.ty, 1));
+        self.0.take_if(|(planned, _)| planned != names);
+        let plan = || (names.clone(), Planner::default().row(names, 1));
         self.0.get_or_insert_with(plan).1.hash(state.bytes, 1, state.strings)
     }
 }
@@ -89,16 +99,24 @@ impl QuickHasher {
 impl Planner {
     fn row(&mut self, ty: &Type, capacity: usize) -> Row {
         let mut ranked: Vec<_> = self.words(ty).iter().cloned().enumerate().collect();
-        ranked.sort_by_key(|(_, word)| (!matches!(word.reading, Reading::Whole), word.offset));
+        ranked.sort_by_key(|(_, word)| (!matches!(word.load, Load::Direct), word.offset));
         let (stride, width) = (ty.layout().size as usize, ranked.len());
         let values_in_block = BLOCK_WORDS.div_ceil(width.max(1)).next_power_of_two();
         let keys_of = |i| ranked.iter().map(move |(rank, word)| key(i * width + rank, &word.ty));
         let keys = (0..values_in_block.min(capacity)).flat_map(keys_of).collect();
         let words = ranked.into_iter().map(|(_, word)| word);
-        let (wholes, others): (Vec<_>, _) =
-            words.partition(|it| matches!(it.reading, Reading::Whole));
-        let wholes: Vec<_> = wholes.iter().map(|it| (it.offset, is_float(&it.ty))).collect();
-        Row { stride, is_plain: stride == 8 * wholes.len(), wholes, others, values_in_block, keys }
+        let (direct_words, others): (Vec<_>, _) =
+            words.partition(|it| matches!(it.load, Load::Direct));
+        let direct_words: Vec<_> =
+            direct_words.iter().map(|it| (it.offset, is_float(&it.ty))).collect();
+        Row {
+            stride,
+            is_dense: stride == 8 * direct_words.len(),
+            direct_words,
+            others,
+            values_in_block,
+            keys,
+        }
     }
 
     fn words(&mut self, ty: &Type) -> Arc<[Word]> {
@@ -110,7 +128,7 @@ impl Planner {
                 let of_field = |&i: &usize| self.field(&record.fields()[i].ty, record.offset(i));
                 record.by_name.iter().flat_map(of_field).collect()
             }
-            None => [Word { offset: 0, ty: ty.clone(), reading: self.reading(ty) }].into(),
+            None => [Word { offset: 0, ty: ty.clone(), load: self.load(ty) }].into(),
         };
         self.words.insert(ty.clone(), words.clone());
         words
@@ -126,30 +144,27 @@ impl Planner {
         }
         let row = self.wide_records.get(ty).cloned().unwrap_or_else(|| self.row(ty, 1).into());
         self.wide_records.insert(ty.clone(), row.clone());
-        vec![Word { offset, ty: ty.clone(), reading: Reading::Row(row, Count::Exactly(1), 0) }]
+        vec![Word { offset, ty: ty.clone(), load: Load::Row(row, Count::Exactly(1), 0) }]
     }
 
-    fn reading(&mut self, ty: &Type) -> Reading {
-        match ty {
-            Type::Number(_) if ty.layout().size == 8 => Reading::Whole,
-            Type::Enum(it) => Reading::Member(it.members.iter().map(|it| text(it)).collect()),
-            Type::Bool => Reading::Bool,
-            Type::Optional(inner) => Reading::Row(
-                self.row(inner, 1).into(),
-                Count::Flag,
-                ty.offset_in_optional() as usize,
-            ),
-            Type::List(list) => {
+    fn load(&mut self, ty: &Type) -> Load {
+        match ty.storage() {
+            Storage::Scalar(_) if ty.layout().size == 8 => Load::Direct,
+            Storage::Scalar(ScalarFormat::Bool) => Load::Bool,
+            Storage::Scalar(ScalarFormat::Enum(enumeration)) => {
+                Load::Member(enumeration.members.iter().map(|name| hash_text(name)).collect())
+            }
+            Storage::Scalar(_) => Load::Scalar,
+            Storage::Optional { value, offset } => {
+                Load::Row(self.row(value, 1).into(), Count::Flag, offset as usize)
+            }
+            Storage::List(list) => {
                 let capacity = list.bound.capacity() as usize;
                 let count =
                     if list.bound.is_exact() { Count::Exactly(capacity) } else { Count::Length };
-                Reading::Row(
-                    self.row(&list.element, capacity).into(),
-                    count,
-                    list.elements_offset() as usize,
-                )
+                Load::Row(self.row(list.element, capacity).into(), count, list.offset as usize)
             }
-            _ => Reading::Scalar,
+            Storage::Record(_) => unreachable!("a record's words are those of its fields"),
         }
     }
 }
@@ -158,7 +173,7 @@ impl Row {
     fn hash(&self, bytes: &[u8], count: usize, strings: &Strings) -> u64 {
         let blocks = bytes[..count * self.stride].chunks(self.values_in_block * self.stride);
         blocks.fold(absorb(0, count as u64), |hash, block| {
-            let quick = if self.is_plain { plain_sum(block, &self.keys) } else { None };
+            let quick = if self.is_dense { dense_sum(block, &self.keys) } else { None };
             absorb(hash, quick.unwrap_or_else(|| self.sum(block, strings)))
         })
     }
@@ -166,8 +181,8 @@ impl Row {
     fn sum(&self, block: &[u8], strings: &Strings) -> u64 {
         let (mut sum, mut keys) = (0_u64, self.keys.iter());
         for value in block.chunks(self.stride) {
-            for (&(offset, is_float), key) in self.wholes.iter().zip(&mut keys) {
-                let word = u64::from_le_bytes(flat::first(&value[offset..]));
+            for (&(offset, is_float), key) in self.direct_words.iter().zip(&mut keys) {
+                let word = u64::from_le_bytes(flat::first_bytes(&value[offset..]));
                 let word = if is_float { float_bits(f64::from_bits(word)) } else { word };
                 sum = sum.wrapping_add(term(word ^ key));
             }
@@ -182,32 +197,33 @@ impl Row {
 impl Word {
     #[inline(always)]
     fn read(&self, bytes: &[u8], strings: &Strings) -> u64 {
-        match &self.reading {
-            Reading::Whole => unreachable!("its row reads it"),
-            Reading::Bool => bytes[0].into(),
-            Reading::Member(words) if words.len() <= 0x100 => words[usize::from(bytes[0])],
-            Reading::Member(words) => words[flat::word(&self.ty, bytes) as usize],
-            Reading::Row(row, count, first) => {
+        let value = Flat { ty: &self.ty, bytes, strings };
+        match &self.load {
+            Load::Direct => unreachable!("its row reads it"),
+            Load::Bool => bytes[0].into(),
+            Load::Member(words) if words.len() <= 0x100 => words[usize::from(bytes[0])],
+            Load::Member(words) => words[value.word() as usize],
+            Load::Row(row, count, first) => {
                 let count = match count {
                     Count::Exactly(count) => *count,
-                    Count::Length => u32::from_le_bytes(flat::first(bytes)) as usize,
+                    Count::Length => u32::from_le_bytes(flat::first_bytes(bytes)) as usize,
                     Count::Flag => bytes[0].into(),
                 };
                 row.hash(&bytes[*first..], count, strings)
             }
-            Reading::Scalar => match flat::load(&self.ty, bytes, strings) {
-                Value::Int(raw) => raw as u64,
-                Value::Float32(x) => float_bits(x.into()),
-                Value::String(it) => text(&it),
+            Load::Scalar => match value.node() {
+                Node::Scalar(Scalar::Integer(_, raw)) => raw as u64,
+                Node::Scalar(Scalar::Float32(x)) => float_bits(x.into()),
+                Node::Scalar(Scalar::String(string)) => hash_text(string),
                 _ => 0,
             },
         }
     }
 }
 
-/// The sum of a plain block, unless one of its words may be a NaN.
+/// The sum of a dense block, unless one of its words may be a NaN.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn plain_sum(block: &[u8], keys: &[u64]) -> Option<u64> {
+fn dense_sum(block: &[u8], keys: &[u64]) -> Option<u64> {
     let (mut sum, mut may_have_nan) = (0_u64, false);
     for (word, key) in block.as_chunks().0.iter().zip(keys) {
         let keyed = u64::from_le_bytes(*word) ^ key;
@@ -233,7 +249,7 @@ fn term(keyed: u64) -> u64 {
     (keyed & 0xffff_ffff) * (keyed >> 32)
 }
 
-fn text(text: &str) -> u64 {
+fn hash_text(text: &str) -> u64 {
     text.bytes().map(u64::from).fold(absorb(0, text.len() as u64), absorb)
 }
 

@@ -1,7 +1,7 @@
 //! The types of RUNS.
 //!
-//! `==` on types means "the very same", names, field order and defaults included. Whether one
-//! type *fits* another is the analyzer's business.
+//! `==` on types is identity: names, field order and defaults all count. Whether one type
+//! converts to another is for the analyzer to decide.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -294,7 +294,7 @@ impl Field {
 /// Shows a type as source would spell it.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        show(self, SHAPE_DEPTH_SHOWN, f)
+        write_type(self, SHAPE_DEPTH_SHOWN, f)
     }
 }
 
@@ -303,18 +303,18 @@ const SHAPE_DEPTH_SHOWN: u32 = 3;
 /// And inside another, only if they have no more than this.
 const INNER_FIELDS_SHOWN: usize = 16;
 
-fn show(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn write_type(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     match ty {
         Type::Bool => f.write_str("bool"),
         Type::String => f.write_str("string"),
         Type::Number(number) => write!(f, "{number}"),
         Type::Enum(enumeration) => write!(f, "{}", enumeration.name),
         Type::Optional(inner) if **inner == Type::Never => f.write_str("none"),
-        Type::Optional(inner) => show(inner, depth, f).and_then(|()| f.write_str("?")),
+        Type::Optional(inner) => write_type(inner, depth, f).and_then(|()| f.write_str("?")),
         Type::List(outermost) => {
             let lists = std::iter::successors(Some(&**outermost), |list| list.element.as_list());
             let innermost = lists.clone().last().unwrap_or(outermost);
-            show(&innermost.element, depth, f)?;
+            write_type(&innermost.element, depth, f)?;
             lists.into_iter().try_for_each(|list| write!(f, "{}", list.bound))
         }
         Type::Record(record) => match &record.name {
@@ -327,7 +327,7 @@ fn show(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             None => {
                 for (i, field) in record.fields.iter().enumerate() {
                     write!(f, "{} {}: ", if i == 0 { "{" } else { "," }, field.name)?;
-                    show(&field.ty, depth - 1, f)?;
+                    write_type(&field.ty, depth - 1, f)?;
                 }
                 f.write_str(" }")
             }

@@ -83,11 +83,12 @@ impl Value {
             Value::String(text) => Identity::String(text),
             Value::Member(position) => Identity::Member(*position),
             Value::None => Identity::None,
-            Value::Record(parts) | Value::List(parts) => Identity::Parts(parts),
+            Value::Record(parts) | Value::List(parts) => Identity::Children(parts),
         }
     }
 }
 
+/// What equality and hashing compare.
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Bool(bool),
@@ -96,7 +97,7 @@ enum Identity<'a> {
     String(&'a str),
     Member(u32),
     None,
-    Parts(&'a Arc<Vec<Value>>),
+    Children(&'a Arc<Vec<Value>>),
 }
 
 impl PartialEq for Value {

@@ -1,7 +1,6 @@
 //! One moment of a game, with enough of its types to move into a program that has changed since.
 
 mod reading;
-mod types;
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
@@ -9,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runs_files::Output;
-use runs_ir::{Flat, FlatBuf, MemoryError, Name, Region, json, state_hash};
+use runs_ir::{Flat, FlatBuf, MemoryError, Name, Region, TypeTable, json, state_hash};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
 use serde_json::error::Category;
 
-pub(crate) use self::types::Types;
 use super::format::{self, NOT_UTF8, SAVE, SAVE_FILE};
 use super::{BUFFER_BYTES, FileError, FileVersion};
 use crate::engine::Code;
@@ -50,7 +48,7 @@ struct Stored<'a> {
     tick: u64,
     seed: u64,
     hash: String,
-    types: Types,
+    types: TypeTable,
     given: Vec<&'a str>,
     inputs: Flat<'a>,
     produces: Flat<'a>,
@@ -184,7 +182,7 @@ impl Serialize for SaveRef<'_> {
             tick: self.tick,
             seed: self.seed,
             hash: state_hash(state),
-            types: Types::of(self.regions.map(Flat::ty)),
+            types: TypeTable::of(self.regions.map(Flat::ty)),
             given: self.given.iter().map(Name::as_str).collect(),
             inputs,
             produces,

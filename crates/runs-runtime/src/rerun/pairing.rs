@@ -20,7 +20,7 @@ impl Pairing {
     /// Takes the type that one place has in each version, from the old to the new.
     pub(super) fn of(versions: &[&Type]) -> Pairing {
         // Each memory numbers its strings in its own way.
-        if versions.iter().all(|ty| *ty == versions[0]) && !holds_strings(versions[0]) {
+        if versions.iter().all(|ty| *ty == versions[0]) && !versions[0].holds_strings() {
             Pairing::Identical
         } else {
             Pairing::of_parts(versions)
@@ -84,12 +84,5 @@ impl Pairing {
             followed.or_else(|| new.position(name))
         });
         Pairing::Members(positions.collect())
-    }
-}
-
-fn holds_strings(ty: &Type) -> bool {
-    match ty.innermost() {
-        Type::Record(record) => record.fields().iter().any(|field| holds_strings(&field.ty)),
-        other => *other == Type::String,
     }
 }

@@ -1,4 +1,4 @@
-//! Flat values that own their bytes, and allocating those so that a failure is an error.
+//! Flat values that own their bytes. Allocation is fallible, since a state can be large.
 
 use crate::{Flat, FlatMut, MemoryError, Strings, Type};
 
@@ -49,7 +49,7 @@ impl FlatVec {
         &self.ty
     }
 
-    /// The value must have the very type of the others.
+    /// The value must have exactly the type of the others.
     pub fn push(&mut self, value: Flat<'_>) -> Result<(), MemoryError> {
         let (start, size) = (self.bytes.len(), self.ty.layout().size as usize);
         self.bytes.try_reserve(size).or(Err(MemoryError::Exhausted(start + size)))?;

@@ -1,7 +1,7 @@
 //! Writing a value in place, one part at a time.
 
-use super::{length, renumber};
-use crate::{Flat, Strings, Type, Value};
+use super::{list_length, reintern};
+use crate::{Flat, Storage, Strings, Type, Value};
 
 /// A place in flat memory. Whatever is done through it, the place holds a value of its type. Each
 /// method panics if the type does not suit it.
@@ -35,40 +35,49 @@ impl<'a> FlatMut<'a> {
         self.ty.store_default(self.bytes, self.strings);
     }
 
-    /// The source must have the very type of the place.
+    /// The source must have exactly the type of the place.
     pub fn copy_from(&mut self, source: Flat<'_>) {
         assert!(source.ty == self.ty, "a `{}` is not a `{}`", source.ty, self.ty);
         let size = self.ty.layout().size as usize;
         self.bytes[..size].copy_from_slice(&source.bytes[..size]);
-        renumber(self.ty, self.bytes, source.strings, self.strings);
+        reintern(self.ty, self.bytes, source.strings, self.strings);
     }
 
     /// As [`Flat::part`].
-    pub fn part(self, i: usize) -> Option<FlatMut<'a>> {
-        let (ty, rest) = super::part(self.ty, self.bytes, i)?;
-        let offset = self.bytes.len() - rest.len();
-        Some(self.inside(ty, offset))
+    pub fn part(self, position: usize) -> Option<FlatMut<'a>> {
+        let (ty, offset) = match self.ty.storage() {
+            Storage::Scalar(_) => return None,
+            Storage::Optional { .. } if self.bytes[0] == 0 => return None,
+            Storage::Optional { value, offset } => {
+                return self.into_child(value, offset).part(position);
+            }
+            Storage::List(list) if position >= list_length(list, self.bytes) => return None,
+            Storage::List(list) => (list.element, list.element_offset(position)),
+            Storage::Record(record) => {
+                (&record.fields().get(position)?.ty, record.offset(position))
+            }
+        };
+        Some(self.into_child(ty, offset))
     }
 
     /// The inside of an optional, which is all zeros if it was `none`. Any other place is itself.
     pub fn make_present(mut self) -> FlatMut<'a> {
-        let Type::Optional(inner) = self.ty else { return self };
+        let Storage::Optional { value, offset } = self.ty.storage() else { return self };
         if self.bytes[0] == 0 {
             self.clear();
             self.bytes[0] = 1;
         }
-        let offset = self.ty.offset_in_optional() as usize;
-        self.inside(inner, offset)
+        self.into_child(value, offset)
     }
 
     /// Gives a list a length that its bound admits. New elements are all zeros.
     pub fn resize(&mut self, new_length: usize) {
-        let list = self.ty.as_list().expect("the place is a list");
+        let Storage::List(list) = self.ty.storage() else { panic!("the place is not a list") };
         assert!(list.bound.admits(new_length as u64), "a `{}` has no such length", self.ty);
-        let old_length = length(list, self.bytes);
+        let old_length = list_length(list, self.bytes);
         if new_length != old_length {
-            let stride = list.element.layout().size as usize;
-            let elements = &mut self.bytes[list.elements_offset() as usize..];
+            let stride = list.stride as usize;
+            let elements = &mut self.bytes[list.offset as usize..];
             elements[old_length.min(new_length) * stride..new_length * stride].fill(0);
             self.bytes[..4].copy_from_slice(&(new_length as u32).to_le_bytes());
         }
@@ -79,7 +88,7 @@ impl<'a> FlatMut<'a> {
         self.bytes[..self.ty.layout().size as usize].fill(0);
     }
 
-    fn inside(self, ty: &'a Type, offset: usize) -> FlatMut<'a> {
-        FlatMut { ty, bytes: &mut self.bytes[offset..], strings: self.strings }
+    fn into_child(self, ty: &'a Type, offset: u64) -> FlatMut<'a> {
+        FlatMut { ty, bytes: &mut self.bytes[offset as usize..], strings: self.strings }
     }
 }

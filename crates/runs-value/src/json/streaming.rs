@@ -1,36 +1,17 @@
-//! JSON to and from flat memory, with no tree in between. A tree takes up to a hundred times the
+//! Streams JSON into flat memory, with no tree in between. A tree takes up to a hundred times the
 //! memory of the value.
 
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::{Error, Written, expectation, read, unknown_key, wrong_length};
-use crate::{Flat, FlatBuf, FlatMut, Name, Repr, Type, Value};
+use super::{Error, expectation, read, unknown_key, wrong_length};
+use crate::{FlatMut, Name, Repr, Value};
 
 /// With `arbitrary_precision`, `serde_json` gives a number that is no integer as an object with
 /// this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
-
-impl Serialize for Flat<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self.ty() {
-            Type::Optional(_) => self.present().serialize(out),
-            Type::List(_) => out.collect_seq(self.contents()),
-            Type::Record(_) => out.collect_map(self.fields().map(|(it, value)| (&*it.name, value))),
-            ty => Written(ty, &self.value()).serialize(out),
-        }
-    }
-}
-
-impl FlatBuf {
-    /// As [`write`](super::write).
-    pub fn to_json(&self) -> Json {
-        serde_json::to_value(self.flat()).expect("every key is a string")
-    }
-}
 
 /// Reads a value into a place, as [`read`] does, but no field may be left out. So a small file
 /// cannot stand for a huge value. The outer error is for input that is not JSON.
@@ -40,22 +21,22 @@ pub fn read_whole<'de, D: Deserializer<'de>>(
     input: D,
     place: FlatMut<'_>,
 ) -> Result<Result<(), Error>, D::Error> {
-    let mut misfit = None;
-    let outcome = Reader { place, misfit: &mut misfit }.deserialize(input);
-    misfit.map_or(outcome.map(Ok), |misfit| Ok(Err(misfit)))
+    let mut type_error = None;
+    let outcome = Reader { place, type_error: &mut type_error }.deserialize(input);
+    type_error.map_or(outcome.map(Ok), |type_error| Ok(Err(type_error)))
 }
 
 struct Reader<'a> {
     place: FlatMut<'a>,
     /// Why the JSON is not of the type. It is kept here since serde's errors cannot gain a path.
-    misfit: &'a mut Option<Error>,
+    type_error: &'a mut Option<Error>,
 }
 
 impl Reader<'_> {
     fn scalar<E: de::Error>(mut self, json: &Json) -> Result<(), E> {
         match read(self.place.ty(), json) {
             Ok(value) => self.place.set(&value),
-            Err(error) => return refuse(self.misfit, error),
+            Err(error) => return refuse(self.type_error, error),
         }
         Ok(())
     }
@@ -72,7 +53,7 @@ impl Reader<'_> {
 
     fn unexpected<E: de::Error>(self, found: &str) -> Result<(), E> {
         let expected = expectation(self.place.ty().without_optional());
-        refuse(self.misfit, Error::new(format!("expected {expected}, found {found}")))
+        refuse(self.type_error, Error::new(format!("expected {expected}, found {found}")))
     }
 }
 
@@ -119,17 +100,17 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let Some(list) = self.place.ty().without_optional().as_list() else {
             return self.unexpected("an array");
         };
-        let (mut place, misfit) = (self.place.make_present(), self.misfit);
+        let (mut place, type_error) = (self.place.make_present(), self.type_error);
         let mut length = 0;
         while length < list.bound.capacity() as usize {
             if !list.bound.is_exact() {
                 place.resize(length + 1);
             }
             let element = place.reborrow().part(length).expect("the list has room");
-            match array.next_element_seed(Reader { place: element, misfit }) {
+            match array.next_element_seed(Reader { place: element, type_error }) {
                 Ok(Some(())) => length += 1,
                 Ok(None) => break,
-                Err(error) => return Err(inside(misfit, &format!("[{length}]"), error)),
+                Err(error) => return Err(inside(type_error, &format!("[{length}]"), error)),
             }
         }
         if length == list.bound.capacity() as usize {
@@ -138,7 +119,7 @@ impl<'de> Visitor<'de> for Reader<'_> {
             }
         }
         if !list.bound.admits(length as u64) {
-            return refuse(misfit, wrong_length(list, length));
+            return refuse(type_error, wrong_length(list, length));
         }
         place.resize(length);
         Ok(())
@@ -153,23 +134,23 @@ impl<'de> Visitor<'de> for Reader<'_> {
         let Some(record) = self.place.ty().without_optional().as_record() else {
             return self.unexpected("an object");
         };
-        let (mut place, misfit) = (self.place.make_present(), self.misfit);
+        let (mut place, type_error) = (self.place.make_present(), self.type_error);
         let mut is_read = vec![false; record.fields().len()];
         while let Some(key) = next_key {
             let Some((position, _)) = record.field(&key) else {
-                return refuse(misfit, unknown_key(record, &key));
+                return refuse(type_error, unknown_key(record, &key));
             };
             if std::mem::replace(&mut is_read[position], true) {
-                return refuse(misfit, Error::new("the key is repeated".into()).inside(&key));
+                return refuse(type_error, Error::new("the key is repeated".into()).inside(&key));
             }
             let field = place.reborrow().part(position).expect("the record has the field");
-            let outcome = object.next_value_seed(Reader { place: field, misfit });
-            outcome.map_err(|error| inside(misfit, &key, error))?;
+            let outcome = object.next_value_seed(Reader { place: field, type_error });
+            outcome.map_err(|error| inside(type_error, &key, error))?;
             next_key = object.next_key_seed(Key)?;
         }
         match record.fields().iter().zip(is_read).find(|(_, is_read)| !is_read) {
             Some((field, _)) => {
-                refuse(misfit, Error::new("it is missing".into()).inside(&field.name))
+                refuse(type_error, Error::new("it is missing".into()).inside(&field.name))
             }
             None => Ok(()),
         }
@@ -203,11 +184,11 @@ fn json_integer(n: i128) -> Json {
     serde_json::Number::from_i128(n).expect("numbers have arbitrary precision").into()
 }
 
-fn refuse<E: de::Error>(misfit: &mut Option<Error>, error: Error) -> Result<(), E> {
-    Err(E::custom(misfit.insert(error)))
+fn refuse<E: de::Error>(type_error: &mut Option<Error>, error: Error) -> Result<(), E> {
+    Err(E::custom(type_error.insert(error)))
 }
 
-fn inside<E>(misfit: &mut Option<Error>, step: &str, error: E) -> E {
-    *misfit = misfit.take().map(|misfit| misfit.inside(step));
+fn inside<E>(type_error: &mut Option<Error>, step: &str, error: E) -> E {
+    *type_error = type_error.take().map(|type_error| type_error.inside(step));
     error
 }

@@ -3,6 +3,7 @@
 mod json;
 mod memory;
 mod quick_hash;
+mod traversal;
 
 use std::sync::Arc;
 

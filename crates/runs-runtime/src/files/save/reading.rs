@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 
-use runs_ir::{FlatBuf, MAX_STATE_BYTES, Name, Region, Type, json, state_hash};
+use runs_ir::{FlatBuf, MAX_STATE_BYTES, Name, Region, Type, TypeTable, json, state_hash};
 use serde::Deserialize;
 use serde::de::{
     self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor,
@@ -11,7 +11,7 @@ use serde::de::{
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::{Save, Types};
+use super::Save;
 use crate::files::format::{self, SAVE};
 
 /// Leaves room to count on for ever, and is exact in a reader that has only doubles.
@@ -83,7 +83,7 @@ impl<'de> Visitor<'de> for Members {
 impl Members {
     fn read_types<E: de::Error>(&self) -> Result<[Type; 3], E> {
         SAVE.check_name(&self.format).and(SAVE.check_version(&self.version)).map_err(E::custom)?;
-        self.required::<Types, E>("types")?.resolve().map_err(damaged)
+        self.required::<TypeTable, E>("types")?.resolve().map_err(damaged)
     }
 
     fn finish<E: de::Error>(mut self) -> Result<Save, E> {

@@ -1,14 +1,16 @@
-//! Types as a save holds them: a table in which each entry names its parts by their earlier positions.
+//! The serialized form of a game's types: a table in post-order, whose entries refer to their children
+//! by position. So a type that is used many times is stored once.
 //!
-//! The names of these items and their fields are the file format.
+//! The names of the variants and fields are the file format of a save.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use runs_ir::{
+use serde::{Deserialize, Serialize};
+
+use crate::{
     Bits, Bound, DeclName, Encoding, EnumType, Field, Name, Number, RecordType, Repr, Type, json,
 };
-use serde::{Deserialize, Serialize};
 
 /// The language's own limit, with room for the record around the state.
 const MAX_DEPTH: u32 = 260;
@@ -16,17 +18,19 @@ const TOO_DEEP: &str = "a type has records and lists more than 260 deep";
 /// Defaults are read as trees of JSON, which stop at 128 levels.
 const MAX_DEPTH_WITH_DEFAULTS: u32 = 120;
 
+/// The types of the inputs, the state and what is produced.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Types {
+#[serde(expecting = "struct Types")]
+pub struct TypeTable {
     state: usize,
     inputs: usize,
     produces: usize,
-    table: Vec<Entry>,
+    table: Vec<TableEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Entry {
+enum TableEntry {
     Bool,
     String,
     Never,
@@ -90,33 +94,30 @@ enum FormerNames {
     Several(Vec<String>),
 }
 
-#[derive(Default)]
-struct Tabulator<'a> {
-    keeps_defaults: bool,
-    table: Vec<Entry>,
-    positions: HashMap<&'a Type, usize>,
-}
-
-impl Types {
-    /// Takes the types of the inputs, the state and what is produced.
-    pub(super) fn of(regions: [&Type; 3]) -> Types {
-        Types::tabulate(regions, Tabulator::default())
+impl TypeTable {
+    /// Takes the types of [`Region::ALL`](crate::Region::ALL), and leaves out their defaults.
+    pub fn of(regions: [&Type; 3]) -> TypeTable {
+        TypeTable::build(regions, false)
     }
 
-    pub(crate) fn with_defaults(regions: [&Type; 3]) -> Result<Types, &'static str> {
+    /// As [`TypeTable::of`], with the default of each field.
+    pub fn with_defaults(regions: [&Type; 3]) -> Result<TypeTable, &'static str> {
         if regions.iter().any(|ty| ty.depth() > MAX_DEPTH_WITH_DEFAULTS) {
             return Err("a type has records and lists more than 120 deep");
         }
-        Ok(Types::tabulate(regions, Tabulator { keeps_defaults: true, ..Tabulator::default() }))
+        Ok(TypeTable::build(regions, true))
     }
 
-    fn tabulate<'a>(regions: [&'a Type; 3], mut tabulator: Tabulator<'a>) -> Types {
-        let [inputs, state, produces] = regions.map(|ty| tabulator.add(ty));
-        Types { state, inputs, produces, table: tabulator.table }
+    fn build(regions: [&Type; 3], keeps_defaults: bool) -> TypeTable {
+        let types = Type::post_order(regions);
+        let positions: HashMap<&Type, usize> = types.iter().copied().zip(0..).collect();
+        let table = types.iter().map(|ty| TableEntry::of(ty, &positions, keeps_defaults)).collect();
+        let [inputs, state, produces] = regions.map(|ty| positions[ty]);
+        TypeTable { state, inputs, produces, table }
     }
 
     /// Gives the types back, less their packages.
-    pub(crate) fn resolve(&self) -> Result<[Type; 3], String> {
+    pub fn resolve(&self) -> Result<[Type; 3], String> {
         let mut types = Vec::new();
         for entry in &self.table {
             let ty = entry.resolve(&types);
@@ -131,78 +132,77 @@ impl Types {
     }
 }
 
-impl<'a> Tabulator<'a> {
-    fn add(&mut self, ty: &'a Type) -> usize {
-        if let Some(&position) = self.positions.get(ty) {
-            return position;
-        }
+impl TableEntry {
+    fn of(ty: &Type, positions: &HashMap<&Type, usize>, keeps_defaults: bool) -> TableEntry {
         let name = ty.declaration().map(DeclName::to_string);
-        let entry = match ty {
-            Type::Bool => Entry::Bool,
-            Type::String => Entry::String,
-            Type::Never | Type::Unknown => Entry::Never,
-            Type::Number(number) => Entry::Number { name, format: NumberFormat::of(number.repr) },
-            Type::Enum(enumeration) => Entry::Enum {
+        match ty {
+            Type::Bool => TableEntry::Bool,
+            Type::String => TableEntry::String,
+            Type::Never | Type::Unknown => TableEntry::Never,
+            Type::Number(number) => {
+                TableEntry::Number { name, format: NumberFormat::of(number.repr) }
+            }
+            Type::Enum(enumeration) => TableEntry::Enum {
                 name: enumeration.name.to_string(),
-                members: texts(&enumeration.members),
+                members: to_strings(&enumeration.members),
                 was: (enumeration.members.iter().zip(&enumeration.was))
                     .filter(|(_, was)| !was.is_empty())
-                    .map(|(member, was)| (member.to_string(), texts(was)))
+                    .map(|(member, was)| (member.to_string(), to_strings(was)))
                     .collect(),
             },
-            Type::Optional(inner) => Entry::Optional(self.add(inner)),
-            Type::List(list) => Entry::List {
-                element: self.add(&list.element),
+            Type::Optional(inner) => TableEntry::Optional(positions[&**inner]),
+            Type::List(list) => TableEntry::List {
+                element: positions[&list.element],
                 capacity: list.bound.capacity(),
                 exact: list.bound.is_exact(),
             },
             Type::Record(record) => {
                 let fields = record.fields().iter().map(|field| StoredField {
                     name: field.name.to_string(),
-                    ty: self.add(&field.ty),
-                    was: (!field.was.is_empty()).then(|| FormerNames::Several(texts(&field.was))),
-                    default: (field.default.as_ref().filter(|_| self.keeps_defaults))
+                    ty: positions[&field.ty],
+                    was: (!field.was.is_empty())
+                        .then(|| FormerNames::Several(to_strings(&field.was))),
+                    default: (field.default.as_ref().filter(|_| keeps_defaults))
                         .map(|value| [json::write(&field.ty, value)]),
                 });
-                Entry::Record { name, fields: fields.collect() }
+                TableEntry::Record { name, fields: fields.collect() }
             }
-        };
-        self.positions.insert(ty, self.table.len());
-        self.table.push(entry);
-        self.table.len() - 1
+        }
     }
-}
 
-impl Entry {
     fn resolve(&self, earlier: &[Type]) -> Result<Type, &'static str> {
         let part = |i: usize| earlier.get(i).cloned().ok_or("a part is not an earlier entry");
         let declared = |name: &String| DeclName { package: "".into(), qualified: name.into() };
         Ok(match self {
-            Entry::Bool => Type::Bool,
-            Entry::String => Type::String,
-            Entry::Never => Type::Never,
-            Entry::Number { name, format } => Type::Number(Number {
+            TableEntry::Bool => Type::Bool,
+            TableEntry::String => Type::String,
+            TableEntry::Never => Type::Never,
+            TableEntry::Number { name, format } => Type::Number(Number {
                 repr: format.repr().ok_or("no number has this size")?,
                 declared: name.as_ref().map(declared).map(Arc::new),
             }),
-            Entry::Enum { members, .. } if members.is_empty() || !differ(members.iter()) => {
+            TableEntry::Enum { members, .. }
+                if members.is_empty() || !are_distinct(members.iter()) =>
+            {
                 return Err("an enum needs members, with different names");
             }
-            Entry::Enum { name, members, was } => {
+            TableEntry::Enum { name, members, was } => {
                 let members = members.iter().map(|member| {
                     (member.into(), was.get(member).into_iter().flatten().map(Name::from).collect())
                 });
                 Type::Enum(Arc::new(EnumType::with_former_names(declared(name), members)))
             }
-            Entry::Optional(inner) => part(*inner)?.optional(),
-            Entry::List { element, capacity, exact } => {
+            TableEntry::Optional(inner) => part(*inner)?.optional(),
+            TableEntry::List { element, capacity, exact } => {
                 let bound = if *exact { Bound::Exactly } else { Bound::AtMost };
                 Type::list(part(*element)?, bound(*capacity))
             }
-            Entry::Record { fields, .. } if !differ(fields.iter().map(|field| &field.name)) => {
+            TableEntry::Record { fields, .. }
+                if !are_distinct(fields.iter().map(|field| &field.name)) =>
+            {
                 return Err("two fields have one name");
             }
-            Entry::Record { name, fields } => {
+            TableEntry::Record { name, fields } => {
                 let fields = fields.iter().map(|StoredField { name, ty, was, default }| {
                     let ty = part(*ty)?;
                     let was = match was {
@@ -256,11 +256,11 @@ impl NumberFormat {
     }
 }
 
-fn texts(names: &[Name]) -> Vec<String> {
+fn to_strings(names: &[Name]) -> Vec<String> {
     names.iter().map(Name::to_string).collect()
 }
 
-fn differ<'a>(mut names: impl Iterator<Item = &'a String>) -> bool {
+fn are_distinct<'a>(mut names: impl Iterator<Item = &'a String>) -> bool {
     let mut seen = HashSet::new();
     names.all(|name| seen.insert(name))
 }
