@@ -23,7 +23,7 @@ impl Draft {
 }
 
 impl Backup {
-    /// Removes it if the file that took its place has come out the very same, or else gives its path.
+    /// Removes it if the file that took its place is identical, or else gives its path.
     pub fn unless_same(self) -> io::Result<Option<PathBuf>> {
         match have_same_contents(&self.path, &self.original)? {
             true => fs::remove_file(&self.path).map(|()| None),

@@ -1,4 +1,4 @@
-//! Writing a file beside its place and then renaming it, so that a crash leaves no half of one.
+//! Atomic file replacement: write a temporary file beside the target, sync it, and rename it.
 
 use std::fs::File;
 use std::io::{self, Write};

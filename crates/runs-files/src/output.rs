@@ -44,7 +44,7 @@ impl Output {
 
     /// Checks the rule again, since another file may have come in the meantime.
     pub fn draft(&self) -> io::Result<Draft> {
-        if let Some(reason) = self.objection()? {
+        if let Some(reason) = self.reason_to_refuse()? {
             return Err(io::Error::other(reason));
         }
         Draft::new(&self.path).map_err(|error| match error.kind() {
@@ -54,7 +54,7 @@ impl Output {
         })
     }
 
-    fn objection(&self) -> io::Result<Option<String>> {
+    fn reason_to_refuse(&self) -> io::Result<Option<String>> {
         let old = match self.path.metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             old => old?,

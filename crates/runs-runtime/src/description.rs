@@ -1,5 +1,5 @@
-//! A game less its code, as a standalone program carries it. The same toolchain writes it and reads
-//! it, so it needs no version.
+//! The metadata that a standalone program embeds: a game's types, sources and tables. The same
+//! toolchain writes it and reads it, so it needs no version.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};

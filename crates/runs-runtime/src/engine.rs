@@ -1,4 +1,4 @@
-//! Making a program ready to run.
+//! Compiles a game for one of the engines.
 
 use std::sync::Arc;
 
@@ -13,13 +13,13 @@ pub enum Engine {
     #[cfg(feature = "jit")]
     Jit,
     Interpreter,
-    /// Code that was compiled beforehand, which this finds for each of the game's entries.
-    Linked(fn(&Entry) -> Box<dyn Machine>),
+    /// CodeVersion that was compiled beforehand, which this finds for each of the game's entries.
+    Linked(fn(&Entry) -> Result<Box<dyn Machine>, LoadError>),
 }
 
 /// A compiled game. Making one is the slow part of a reload, and any thread can do it.
 pub struct Build {
-    pub(crate) code: Arc<Code>,
+    pub(crate) code: Arc<CodeVersion>,
     pub(crate) machine: Box<dyn Machine>,
     pub(crate) view: Option<View>,
     /// Memory for the state and a snapshot of it. So it is the build that fails if there is none,
@@ -32,6 +32,9 @@ pub struct Build {
 pub enum LoadError {
     #[error(transparent)]
     Memory(#[from] MemoryError),
+    /// For the temporary values of linked code.
+    #[error("there is not enough memory to run the game")]
+    OutOfMemory,
     #[cfg(feature = "jit")]
     #[error(transparent)]
     Native(#[from] runs_codegen::Error),
@@ -39,7 +42,7 @@ pub enum LoadError {
 
 /// One version of a game, less its machine code. It has been built once, so it can be built again.
 #[derive(Debug)]
-pub(crate) struct Code {
+pub(crate) struct CodeVersion {
     pub game: Game,
     pub view: Option<Entry>,
     pub engine: Engine,
@@ -52,18 +55,18 @@ impl Build {
         Build::with_view(game, None, engine)
     }
 
-    /// A game with what draws it. The view must have been compiled for this very game.
+    /// A game with what draws it. The view must have been compiled for this same game.
     pub fn with_view(game: Game, view: Option<Entry>, engine: Engine) -> Result<Build, LoadError> {
         let positions =
             game.host_values.iter().map(|(name, _)| game.tick.home(name, Region::Requires).1);
-        Build::of(Arc::new(Code { host_positions: positions.collect(), game, view, engine }))
+        Build::of(Arc::new(CodeVersion { host_positions: positions.collect(), game, view, engine }))
     }
 
     pub fn game(&self) -> &Game {
         &self.code.game
     }
 
-    pub(crate) fn of(code: Arc<Code>) -> Result<Build, LoadError> {
+    pub(crate) fn of(code: Arc<CodeVersion>) -> Result<Build, LoadError> {
         let machine = code.engine.compile(&code.game.tick)?;
         let (mut reserve, size) = (Vec::new(), 2 * Memory::size_for(&code.game.tick)?);
         reserve.try_reserve_exact(size).or(Err(MemoryError::Exhausted(size)))?;
@@ -72,7 +75,7 @@ impl Build {
     }
 
     /// Gives up the memory that is reserved, for the state that is about to be made.
-    pub(crate) fn released(self) -> Build {
+    pub(crate) fn release_reserve(self) -> Build {
         Build { reserve: Vec::new(), ..self }
     }
 }
@@ -89,16 +92,14 @@ impl Engine {
             #[cfg(feature = "jit")]
             Engine::Jit => Box::new(runs_codegen::Jit::compile(entry)?),
             Engine::Interpreter => Box::new(Interpreter::new(entry)),
-            Engine::Linked(find) => find(entry),
+            Engine::Linked(find) => find(entry)?,
         })
     }
 }
 
-impl Code {
-    /// A machine for ticks that are known to end. It has no watchdog, since the engines count
-    /// towards the budget differently, and the tick may first have run on the other.
-    pub(crate) fn replayer(&self) -> Box<dyn Machine> {
-        let entry = Entry { budget: i64::MAX as u64, ..self.game.tick.clone() };
-        self.engine.compile(&entry).expect("it has been built before")
+impl CodeVersion {
+    /// Compiles the tick again, for code whose machine is no longer held.
+    pub(crate) fn recompile(&self) -> Box<dyn Machine> {
+        self.engine.compile(&self.game.tick).expect("it has been built before")
     }
 }

@@ -1,4 +1,4 @@
-//! A fault, told in terms of the source.
+//! Reports a fault with its call chain and source locations, as text or as JSON.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ impl FaultReport {
     pub fn to_json(&self, base: &Path) -> Json {
         let mut object = json!({ "kind": self.fault.kind.code(), "message": self.to_string() });
         if let Some(frame) = self.fault.frames.last() {
-            self.add_place(&mut object, frame, base);
+            self.add_location(&mut object, frame, base);
         }
         let link = |frame: &Frame| {
             let function = &self.program[frame.function].code;
@@ -36,7 +36,7 @@ impl FaultReport {
             };
             let name = &*function.name.qualified;
             let mut link = json!({ "name": name, "kind": kind, "slot": frame.slot });
-            self.add_place(&mut link, frame, base);
+            self.add_location(&mut link, frame, base);
             link
         };
         object["tick"] = self.tick.into();
@@ -58,7 +58,7 @@ impl FaultReport {
         text
     }
 
-    fn add_place(&self, object: &mut Json, frame: &Frame, base: &Path) {
+    fn add_location(&self, object: &mut Json, frame: &Frame, base: &Path) {
         let source = &self.program[frame.function].source;
         let range = source.range(frame.site);
         let (start, end) = (source.file.position(range.start), source.file.position(range.end));

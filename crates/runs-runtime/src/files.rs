@@ -14,7 +14,7 @@ use std::time::SystemTime;
 pub use self::format::{RECORDING_FILE, SAVE_FILE};
 pub use self::input_lines::{InputLine, InputLines, InputsFile};
 pub use self::recording::{LastPart, Mismatch, Replay, ReplayError, ReplayFrom};
-pub(crate) use self::recording::{Note, Recorder};
+pub(crate) use self::recording::{Message, Recorder};
 pub use self::save::Save;
 pub(crate) use self::save::SaveRef;
 

@@ -1,7 +1,8 @@
-//! The past of a game, as some snapshots and the events between them.
+//! The past of a game, as checkpoints and a log of the events between them.
 //!
-//! Ticks are deterministic, so any moment can be rebuilt from the snapshot before it. That is how a
-//! timeline is scrubbed, and how a faulted tick is undone without copying the state on every tick.
+//! Ticks are deterministic, so any timestamp can be reached by replay from the snapshot before it.
+//! That is how a timeline is scrubbed, and how a faulted tick is undone without copying the state
+//! on every tick.
 
 mod event;
 mod mark;
@@ -12,9 +13,9 @@ use std::sync::Arc;
 
 pub(crate) use self::event::Event;
 pub use self::mark::{Mark, MarkKind};
-use crate::engine::Code;
-use crate::machines::Machines;
-use crate::moment::{Moment, Position};
+use crate::code_cache::CodeCache;
+use crate::engine::CodeVersion;
+use crate::snapshot::{Snapshot, Timestamp};
 
 /// How much memory history may take, unless [`Runner::set_history_cap`](crate::Runner) says.
 pub const DEFAULT_HISTORY_CAP: usize = 256 << 20;
@@ -22,7 +23,7 @@ pub const DEFAULT_HISTORY_CAP: usize = 256 << 20;
 /// Going back replays fewer ticks than this, unless the snapshots there have been thinned.
 const TICKS_BETWEEN_SNAPSHOTS: u64 = 256;
 const MAX_SNAPSHOTS: usize = 512;
-/// Events may crowd out all but this many snapshots. After that, the oldest stretch goes.
+/// Events may crowd out all but this many snapshots. After that, the oldest segment goes.
 const FEW_SNAPSHOTS: usize = 32;
 /// Each keeps its version's IR, so a long day of editing would otherwise grow right up to the cap.
 const MAX_RELOADS: usize = 250;
@@ -32,38 +33,38 @@ const WORTH_AFTER_RELOAD: f64 = 8.0;
 pub(crate) struct History {
     pub cap: usize,
     /// In order, and never empty.
-    snapshots: Vec<Moment>,
+    snapshots: Vec<Snapshot>,
     /// What has happened since the first snapshot, each with the tick that it came before.
     events: VecDeque<(u64, Event)>,
     marks: VecDeque<Mark>,
-    end: Position,
+    end: Timestamp,
     snapshot_bytes: usize,
     /// Of events and marks.
     log_bytes: usize,
 }
 
 impl History {
-    pub(crate) fn starting_at(moment: &Moment, cap: usize) -> History {
+    pub(crate) fn starting_at(snapshot: &Snapshot, cap: usize) -> History {
         History {
             cap,
-            snapshots: vec![moment.clone()],
+            snapshots: vec![snapshot.clone()],
             events: VecDeque::new(),
             marks: VecDeque::new(),
-            end: moment.at,
-            snapshot_bytes: size(moment),
+            end: snapshot.at,
+            snapshot_bytes: size(snapshot),
             log_bytes: 0,
         }
     }
 
-    pub(crate) fn first(&self) -> &Moment {
+    pub(crate) fn first(&self) -> &Snapshot {
         &self.snapshots[0]
     }
 
-    pub(crate) fn start(&self) -> Position {
+    pub(crate) fn start(&self) -> Timestamp {
         self.snapshots[0].at
     }
 
-    pub(crate) fn end(&self) -> Position {
+    pub(crate) fn end(&self) -> Timestamp {
         self.end
     }
 
@@ -79,53 +80,53 @@ impl History {
         &self.marks
     }
 
-    /// The last moment at which that many ticks were complete.
-    pub(crate) fn position_of(&self, tick: u64) -> Option<Position> {
+    /// The last timestamp at which that many ticks were complete.
+    pub(crate) fn timestamp_of(&self, tick: u64) -> Option<Timestamp> {
         let events = self.start().events + self.events.partition_point(|(at, _)| *at <= tick);
-        self.ticks().contains(&tick).then_some(Position { tick, events })
+        self.ticks().contains(&tick).then_some(Timestamp { tick, events })
     }
 
-    /// The moment just before a mark, unless history no longer has the mark.
-    pub(crate) fn position_before(&self, mark: &Mark) -> Option<Position> {
-        self.marks.iter().map(Mark::position).find(|&position| position == mark.position())
+    /// The timestamp just before a mark, unless history no longer has the mark.
+    pub(crate) fn timestamp_before(&self, mark: &Mark) -> Option<Timestamp> {
+        self.marks.iter().map(Mark::timestamp).find(|&timestamp| timestamp == mark.timestamp())
     }
 
-    /// Takes [`Position::events`] of two moments.
+    /// Takes [`Timestamp::events`] of two timestamps.
     pub(crate) fn events(&self, range: Range<usize>) -> impl Iterator<Item = &(u64, Event)> {
         let forgotten = self.start().events;
         self.events.range(range.start - forgotten..range.end - forgotten)
     }
 
-    /// The versions of the code that came in after a position, in order.
-    pub(crate) fn versions_after(&self, position: Position) -> Vec<Arc<Code>> {
+    /// The versions of the code that came in after a timestamp, in order.
+    pub(crate) fn versions_after(&self, timestamp: Timestamp) -> Vec<Arc<CodeVersion>> {
         let reloaded = |(_, event): &(u64, Event)| match event {
             Event::Reload { code, .. } => Some(code.clone()),
             _ => None,
         };
-        self.events(position.events..self.end.events).filter_map(reloaded).collect()
+        self.events(timestamp.events..self.end.events).filter_map(reloaded).collect()
     }
 
-    /// Moves a moment of this history to another position in it.
-    pub(crate) fn travel(&self, moment: &mut Moment, to: Position, machines: &mut Machines) {
-        if !(self.snapshot_before(to).at..=to).contains(&moment.at) {
-            moment.clone_from(self.snapshot_before(to));
+    /// Moves a snapshot of this history to another timestamp in it, by restoring and replaying.
+    pub(crate) fn seek(&self, snapshot: &mut Snapshot, to: Timestamp, code_cache: &mut CodeCache) {
+        if !(self.snapshot_before(to).at..=to).contains(&snapshot.at) {
+            snapshot.clone_from(self.snapshot_before(to));
         }
-        for (tick, event) in self.events(moment.at.events..to.events) {
-            machines.replay(moment, *tick);
-            event.apply(moment);
+        for (tick, event) in self.events(snapshot.at.events..to.events) {
+            code_cache.replay(snapshot, *tick);
+            event.apply(snapshot);
         }
-        machines.replay(moment, to.tick);
+        code_cache.replay(snapshot, to.tick);
     }
 
-    /// Mends a moment whose memory is spoilt.
-    pub(crate) fn restore(&self, moment: &mut Moment, machines: &mut Machines) {
-        let position = moment.at;
-        moment.clone_from(self.snapshot_before(position));
-        self.travel(moment, position, machines);
+    /// Rebuilds the memory of a snapshot, after a tick that did not complete.
+    pub(crate) fn restore(&self, snapshot: &mut Snapshot, code_cache: &mut CodeCache) {
+        let timestamp = snapshot.at;
+        snapshot.clone_from(self.snapshot_before(timestamp));
+        self.seek(snapshot, timestamp, code_cache);
     }
 
-    /// Notes what has just been done to the last moment.
-    pub(crate) fn note(&mut self, event: Event, last: &mut Moment) {
+    /// Queue what has just been done to the last snapshot.
+    pub(crate) fn push_event(&mut self, event: Event, last: &mut Snapshot) {
         self.log_bytes += event.bytes();
         self.events.push_back((last.at.tick, event));
         last.at.events += 1;
@@ -133,14 +134,14 @@ impl History {
         self.keep_within_cap(last);
     }
 
-    /// Marks the last moment. An event that it stands for is noted afterwards.
+    /// Marks the end of history. An event that it stands for is logged afterwards.
     pub(crate) fn mark(&mut self, kind: MarkKind) {
         self.mark_at(self.end, kind);
     }
 
-    /// As [`History::mark`], for events that have been noted since that position.
-    pub(crate) fn mark_at(&mut self, position: Position, kind: MarkKind) {
-        let Position { tick, events } = position.max(self.start());
+    /// As [`History::mark`], for events that have been logged since that timestamp.
+    pub(crate) fn mark_at(&mut self, timestamp: Timestamp, kind: MarkKind) {
+        let Timestamp { tick, events } = timestamp.max(self.start());
         let mark = Mark { tick, events, kind };
         // Trying a faulting tick again and again leaves one mark.
         let is_fault = |mark: &Mark| matches!(mark.kind, MarkKind::Fault(_));
@@ -150,65 +151,66 @@ impl History {
         self.marks.push_back(mark);
     }
 
-    pub(crate) fn note_tick(&mut self, last: &Moment) {
+    pub(crate) fn push_tick(&mut self, last: &Snapshot) {
         self.end = last.at;
         if last.at.tick.is_multiple_of(TICKS_BETWEEN_SNAPSHOTS) {
-            self.snapshot(last);
+            self.take_snapshot(last);
         }
     }
 
-    pub(crate) fn snapshot(&mut self, last: &Moment) {
+    pub(crate) fn take_snapshot(&mut self, last: &Snapshot) {
         self.push_snapshot(last);
         self.keep_within_cap(last);
     }
 
-    /// As [`History::snapshot`], just after a reload. A run of quick ones keeps only its last snapshot.
-    pub(crate) fn snapshot_reload(&mut self, last: &Moment) {
+    /// As [`History::take_snapshot`], just after a reload. A run of quick ones keeps only its last snapshot.
+    pub(crate) fn take_snapshot_after_reload(&mut self, last: &Snapshot) {
         if let [.., before, newest] = &self.snapshots[..]
             && last.at.tick - before.at.tick <= TICKS_BETWEEN_SNAPSHOTS
         {
             self.snapshot_bytes -= size(newest);
             self.snapshots.pop();
         }
-        self.snapshot(last);
+        self.take_snapshot(last);
         let is_reload = |mark: &&Mark| matches!(mark.kind, MarkKind::Reload(_));
         while self.marks.iter().filter(is_reload).count() > MAX_RELOADS {
-            self.forget_oldest_stretch();
+            self.forget_oldest_segment();
         }
     }
 
-    /// Forgets all that came after a position.
-    pub(crate) fn end_at(&mut self, end: Position) {
+    /// Forgets all that came after a timestamp.
+    pub(crate) fn end_at(&mut self, end: Timestamp) {
         while let Some(snapshot) = self.snapshots.pop_if(|snapshot| snapshot.at > end) {
             self.snapshot_bytes -= size(&snapshot);
         }
         let later = self.events.drain(end.events - self.snapshots[0].at.events..);
         self.log_bytes -= later.map(|(_, event)| event.bytes()).sum::<usize>();
-        while let Some(mark) = self.marks.pop_back_if(|mark| mark.position() >= end) {
+        while let Some(mark) = self.marks.pop_back_if(|mark| mark.timestamp() >= end) {
             self.log_bytes -= mark.bytes();
         }
         self.end = end;
     }
 
-    /// Thins the snapshots, which only makes travel slower. When that is not enough, forgets the
-    /// oldest stretch. One snapshot always stays, even if it alone is over the cap.
-    pub(crate) fn keep_within_cap(&mut self, last: &Moment) {
+    /// Thins the snapshots, which only makes seek slower. When that is not enough, forgets the
+    /// oldest segment. One snapshot always stays, even if it alone is over the cap.
+    pub(crate) fn keep_within_cap(&mut self, last: &Snapshot) {
         while self.snapshots.len() > MAX_SNAPSHOTS || self.bytes() > self.cap {
             let mostly_snapshots = self.snapshot_bytes > self.cap / 2;
             match self.snapshots.len() {
                 1 if self.log_bytes <= self.cap / 2 || self.start() == last.at => return,
                 1 => self.push_snapshot(last),
                 3.. if mostly_snapshots || self.snapshots.len() > FEW_SNAPSHOTS => self.thin(),
-                _ => self.forget_oldest_stretch(),
+                _ => self.forget_oldest_segment(),
             }
         }
     }
 
-    pub(crate) fn snapshot_before(&self, position: Position) -> &Moment {
-        &self.snapshots[self.snapshots.partition_point(|it| it.at <= position) - 1]
+    /// The latest that is not after the timestamp.
+    pub(crate) fn snapshot_before(&self, timestamp: Timestamp) -> &Snapshot {
+        &self.snapshots[self.snapshots.partition_point(|it| it.at <= timestamp) - 1]
     }
 
-    fn push_snapshot(&mut self, last: &Moment) {
+    fn push_snapshot(&mut self, last: &Snapshot) {
         let count = self.snapshots.len();
         let newest = &mut self.snapshots[count - 1];
         if newest.at == last.at {
@@ -230,7 +232,7 @@ impl History {
     }
 
     /// Forgets all that came before, and reuses a snapshot's memory.
-    fn start_again_at(&mut self, last: &Moment) {
+    fn start_again_at(&mut self, last: &Snapshot) {
         self.snapshots.truncate(1);
         let before = self.start();
         self.snapshots[0].clone_from(last);
@@ -241,7 +243,7 @@ impl History {
     /// Drops the inner snapshot that will be missed least. Gaps grow as the square root of their
     /// age, so the recent past is quickest to reach, and no part is very slow.
     fn thin(&mut self) {
-        let worth = |three: &[Moment]| {
+        let worth = |three: &[Snapshot]| {
             let gap = (three[2].at.tick - three[0].at.tick) as f64;
             let age = (self.end.tick - three[1].at.tick + 1) as f64;
             let follows_reload = !Arc::ptr_eq(&three[0].code, &three[1].code);
@@ -252,23 +254,23 @@ impl History {
         self.snapshot_bytes -= size(&self.snapshots.remove(least));
     }
 
-    fn forget_oldest_stretch(&mut self) {
+    fn forget_oldest_segment(&mut self) {
         let oldest = self.snapshots.remove(0);
         self.snapshot_bytes -= size(&oldest);
         self.forget_log_since(oldest.at);
     }
 
     /// Forgets the events and marks between where history used to start and where it starts now.
-    fn forget_log_since(&mut self, old_start: Position) {
+    fn forget_log_since(&mut self, old_start: Timestamp) {
         let start = self.start();
         let earlier = self.events.drain(..start.events - old_start.events);
         self.log_bytes -= earlier.map(|(_, event)| event.bytes()).sum::<usize>();
-        while let Some(mark) = self.marks.pop_front_if(|mark| mark.position() < start) {
+        while let Some(mark) = self.marks.pop_front_if(|mark| mark.timestamp() < start) {
             self.log_bytes -= mark.bytes();
         }
     }
 }
 
-fn size(snapshot: &Moment) -> usize {
-    size_of::<Moment>() + snapshot.memory.size()
+fn size(snapshot: &Snapshot) -> usize {
+    size_of::<Snapshot>() + snapshot.memory.size()
 }

@@ -1,4 +1,4 @@
-//! What a host gives a game between two ticks, and the few bytes that history keeps of it.
+//! The inputs that a host gives a game between two ticks, and their compact encoding for history.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ impl Inputs {
     pub(crate) fn pack(&self, buffer: &mut Vec<u8>) -> Packed {
         buffer.clear();
         for (position, value) in &self.values {
-            write_word(*position as u64, buffer);
+            write_varint(*position as u64, buffer);
             write_value(value, buffer);
         }
         Packed(buffer[..].into())
@@ -40,7 +40,7 @@ impl Packed {
     pub(crate) fn unpack(&self) -> Inputs {
         let mut bytes = &self.0[..];
         let next = || {
-            (!bytes.is_empty()).then(|| (read_word(&mut bytes) as usize, read_value(&mut bytes)))
+            (!bytes.is_empty()).then(|| (read_varint(&mut bytes) as usize, read_value(&mut bytes)))
         };
         Inputs { values: std::iter::from_fn(next).collect() }
     }
@@ -60,7 +60,7 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
         Value::List(parts) => (b'l', parts.len() as u64),
     };
     out.push(tag);
-    write_word(word, out);
+    write_varint(word, out);
     if let Value::String(text) = value {
         out.extend(text.as_bytes());
     }
@@ -68,7 +68,7 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
 }
 
 fn read_value(bytes: &mut &[u8]) -> Value {
-    let (tag, word) = (read_byte(bytes), read_word(bytes));
+    let (tag, word) = (read_byte(bytes), read_varint(bytes));
     match tag {
         b'-' => Value::None,
         b'b' => Value::Bool(word != 0),
@@ -86,8 +86,8 @@ fn read_value(bytes: &mut &[u8]) -> Value {
     }
 }
 
-/// Seven bits a byte, low ones first.
-fn write_word(mut word: u64, out: &mut Vec<u8>) {
+/// Unsigned LEB128.
+fn write_varint(mut word: u64, out: &mut Vec<u8>) {
     while word >= 0x80 {
         out.push(word as u8 | 0x80);
         word >>= 7;
@@ -95,10 +95,10 @@ fn write_word(mut word: u64, out: &mut Vec<u8>) {
     out.push(word as u8);
 }
 
-fn read_word(bytes: &mut &[u8]) -> u64 {
+fn read_varint(bytes: &mut &[u8]) -> u64 {
     match read_byte(bytes) {
         last @ ..0x80 => last.into(),
-        low => u64::from(low & 0x7f) | read_word(bytes) << 7,
+        low => u64::from(low & 0x7f) | read_varint(bytes) << 7,
     }
 }
 

@@ -5,6 +5,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Compile, on any thread | [`Build::new`], [`Build::with_view`] |
+//! | Tick and branch, with no history | [`Simulation`], [`Snapshot`] |
 //! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`], [`Runner::draw`] |
 //! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::restart`] |
 //! | Scrub a timeline | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
@@ -14,21 +15,22 @@
 //! | Record and replay | [`Runner::record`], [`Runner::stop_recording`], [`Replay`] |
 
 mod call;
+mod code_cache;
 mod description;
 mod engine;
 mod fault;
 mod files;
 mod history;
 mod inputs;
-mod machines;
 mod migration;
-mod moment;
+mod path;
 #[cfg(feature = "jit")]
 mod phases;
-mod place;
 mod report;
 mod rerun;
 mod runner;
+mod simulation;
+mod snapshot;
 mod view;
 
 pub use call::{Call, CallError};
@@ -42,9 +44,10 @@ pub use files::{
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};
-pub use moment::init_memory;
 #[cfg(feature = "jit")]
 pub use phases::{PhaseTime, PhaseTimer};
 pub use report::{Remarks, Report};
 pub use rerun::{Difference, Rerun, Side, Stretch};
-pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, Script, StartError};
+pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, Script};
+pub use simulation::{Simulation, StartError};
+pub use snapshot::{Snapshot, init_memory};

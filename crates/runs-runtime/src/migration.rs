@@ -1,14 +1,15 @@
-//! Moving a game's values to new types: compare the types to make a plan, then apply the plan to a
-//! copy. Nothing is guessed, and applying a plan cannot fail. What a plan loses is kept, and is
-//! restored by the migration that brings its place back.
+//! Schema migration: diffs the old and new types into a plan, then applies the plan to a copy.
+//!
+//! Nothing is guessed, and applying a plan cannot fail. What a plan loses is kept, and is restored
+//! by the migration that brings its place back.
 
 mod apply;
 mod dropped;
 mod number;
-mod path;
 mod plan;
 mod renames;
 mod restore;
+mod type_path;
 
 use std::sync::Arc;
 
@@ -18,10 +19,10 @@ use serde_json::{Value as Json, json};
 pub(crate) use self::dropped::Dropped;
 use self::dropped::Losses;
 pub(crate) use self::number::exactly;
-use self::plan::{Plan, Planned};
+use self::plan::{Plan, PlannedChange};
 pub(crate) use self::renames::{origins, successors};
-use crate::engine::Code;
-use crate::moment::Moment;
+use crate::engine::CodeVersion;
+use crate::snapshot::Snapshot;
 
 /// What a reload did to the state and to the held inputs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -104,9 +105,9 @@ impl ChangeKind {
     }
 }
 
-impl Moment {
+impl Snapshot {
     /// Moves to other code. If no type has changed, nothing is copied.
-    pub(crate) fn migrate_to(&mut self, code: &Arc<Code>) -> Migration {
+    pub(crate) fn migrate_to(&mut self, code: &Arc<CodeVersion>) -> Migration {
         if self.memory.suits(&code.game.tick) {
             self.code = code.clone();
             return Migration::default();
@@ -119,20 +120,20 @@ impl Moment {
     /// Takes the values of the regions, which may be of other types than its own.
     pub(crate) fn take_values(&mut self, regions: [Flat<'_>; 3], given: &[Name]) -> Migration {
         let [inputs, state, produces] = regions;
-        self.given = carry_names(inputs.ty(), given, &self.code.game.tick.requires);
+        self.given = migrate_names(inputs.ty(), given, &self.code.game.tick.requires);
         let migration = Migration {
-            inputs: self.carry_and_restore(inputs, Region::Requires),
-            state: self.carry_and_restore(state, Region::State),
+            inputs: self.migrate_and_restore(inputs, Region::Requires),
+            state: self.migrate_and_restore(state, Region::State),
         };
-        carry(produces, self, Region::Produces);
+        migrate_region(produces, self, Region::Produces);
         if migration.losses().next().is_some() {
             self.continues = None;
         }
         migration
     }
 
-    fn carry_and_restore(&mut self, old: Flat<'_>, region: Region) -> Vec<Change> {
-        let Carried { planned, mut changes, dropped } = carry(old, self, region);
+    fn migrate_and_restore(&mut self, old: Flat<'_>, region: Region) -> Vec<Change> {
+        let MigratedRegion { planned, mut changes, dropped } = migrate_region(old, self, region);
         let new = self.memory.flat_mut(region);
         restore::restore(&mut self.dropped, region, new, &planned, &mut changes);
         self.dropped.extend(dropped);
@@ -140,39 +141,39 @@ impl Moment {
     }
 }
 
-/// The same moment under other code.
-pub(crate) fn migrate(old: &Moment, code: &Arc<Code>) -> (Moment, Migration) {
+/// The same snapshot under other code.
+pub(crate) fn migrate(old: &Snapshot, code: &Arc<CodeVersion>) -> (Snapshot, Migration) {
     let (dropped, continues) = (old.dropped.clone(), old.continues.clone());
-    let mut new = Moment { at: old.at, dropped, continues, ..Moment::blank(code) };
+    let mut new = Snapshot { at: old.at, dropped, continues, ..Snapshot::with_defaults(code) };
     let migration = new.take_values(old.regions(), &old.given);
     (new, migration)
 }
 
 /// Gives `new` the inputs that `old` holds.
-pub(crate) fn carry_inputs(old: &Moment, new: &mut Moment) -> Vec<Change> {
+pub(crate) fn migrate_inputs(old: &Snapshot, new: &mut Snapshot) -> Vec<Change> {
     let held = old.memory.flat(Region::Requires);
-    new.given = carry_names(held.ty(), &old.given, &new.code.game.tick.requires);
-    carry(held, new, Region::Requires).changes
+    new.given = migrate_names(held.ty(), &old.given, &new.code.game.tick.requires);
+    migrate_region(held, new, Region::Requires).changes
 }
 
-struct Carried {
-    planned: Vec<Planned>,
+struct MigratedRegion {
+    planned: Vec<PlannedChange>,
     changes: Vec<Change>,
     dropped: Vec<Arc<Dropped>>,
 }
 
 /// Overwrites a region with a record of another type.
-fn carry(old: Flat<'_>, new: &mut Moment, region: Region) -> Carried {
+fn migrate_region(old: Flat<'_>, new: &mut Snapshot, region: Region) -> MigratedRegion {
     let (plan, planned) = Plan::between(old.ty(), new.memory.ty(region));
     let mut losses = Losses::new(region, &planned);
     let outcome = plan.apply(old, new.memory.flat_mut(region), None, &mut losses);
     outcome.expect("a record stays a record");
     let (changes, dropped) = losses.finish();
-    Carried { planned, changes, dropped }
+    MigratedRegion { planned, changes, dropped }
 }
 
 /// What some fields of one record are called in another.
-fn carry_names(old: &Type, names: &[Name], new: &Type) -> Vec<Name> {
+fn migrate_names(old: &Type, names: &[Name], new: &Type) -> Vec<Name> {
     let [old, new] = [old, new].map(|ty| ty.as_record().expect("a region is a record"));
     let is_named =
         |origin: Option<usize>| origin.is_some_and(|at| names.contains(&old.fields()[at].name));

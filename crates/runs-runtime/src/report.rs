@@ -1,4 +1,4 @@
-//! What a host is told after a tick.
+//! The report that a host gets after a tick: the state, the outputs, the hash and any fault.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -9,9 +9,9 @@ use serde_json::{Map, Value as Json};
 
 use crate::FaultReport;
 use crate::files::BUFFER_BYTES;
-use crate::moment::Moment;
+use crate::snapshot::Snapshot;
 
-/// A copy of a moment's values. [`Runner::print`](crate::Runner::print) needs none.
+/// A copy of a snapshot's values. [`Runner::print`](crate::Runner::print) needs none.
 #[derive(Debug, Clone)]
 pub struct Report {
     /// Completed ticks.
@@ -32,7 +32,7 @@ pub struct Remarks {
 }
 
 #[derive(Serialize)]
-struct Printed<'a> {
+struct ReportJson<'a> {
     tick: u64,
     state: Flat<'a>,
     #[serde(serialize_with = "as_object")]
@@ -45,8 +45,8 @@ struct Printed<'a> {
 }
 
 impl Report {
-    pub(crate) fn of(moment: &Moment) -> Report {
-        let (state, produced) = (moment.memory.flat(Region::State), produced(moment));
+    pub(crate) fn of(snapshot: &Snapshot) -> Report {
+        let (state, produced) = (snapshot.memory.flat(Region::State), produced(snapshot));
         let fields =
             produced.iter().map(|&(name, value)| Field::new(name.clone(), value.ty().clone()));
         let mut produces = FlatBuf::zeroed(Type::shape(fields.collect())).expect("there is memory");
@@ -54,7 +54,7 @@ impl Report {
             produces.flat_mut().part(position).expect("it has the field").copy_from(value);
         }
         let hash = state_hash(state);
-        Report { tick: moment.at.tick, state: state.into(), produces, hash, fault: None }
+        Report { tick: snapshot.at.tick, state: state.into(), produces, hash, fault: None }
     }
 
     /// A fault's paths below `base` are given relative to it.
@@ -72,8 +72,8 @@ impl Report {
         self.printed(base, members).write(out)
     }
 
-    fn printed(&self, base: &Path, members: Map<String, Json>) -> Printed<'_> {
-        Printed {
+    fn printed(&self, base: &Path, members: Map<String, Json>) -> ReportJson<'_> {
+        ReportJson {
             tick: self.tick,
             state: self.state.flat(),
             produces: self.produces.flat().fields().map(|(it, value)| (&it.name, value)).collect(),
@@ -84,18 +84,18 @@ impl Report {
     }
 }
 
-/// Writes a moment's report as a line, straight from its memory.
+/// Writes a snapshot's report as a line, straight from its memory.
 pub(crate) fn print(
-    moment: &Moment,
+    snapshot: &Snapshot,
     out: impl Write,
     base: &Path,
     remarks: &Remarks,
 ) -> io::Result<()> {
-    let state = moment.memory.flat(Region::State);
-    let printed = Printed {
-        tick: moment.at.tick,
+    let state = snapshot.memory.flat(Region::State);
+    let printed = ReportJson {
+        tick: snapshot.at.tick,
         state,
-        produces: produced(moment),
+        produces: produced(snapshot),
         hash: state_hash(state),
         fault: remarks.fault.as_ref().map(|fault| fault.to_json(base)),
         members: remarks.members.clone(),
@@ -103,7 +103,7 @@ pub(crate) fn print(
     printed.write(out)
 }
 
-impl Printed<'_> {
+impl ReportJson<'_> {
     fn write(&self, out: impl Write) -> io::Result<()> {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
         serde_json::to_writer(&mut out, self)?;
@@ -112,7 +112,7 @@ impl Printed<'_> {
     }
 }
 
-fn produced(Moment { code, memory, .. }: &Moment) -> Vec<(&Name, Flat<'_>)> {
+fn produced(Snapshot { code, memory, .. }: &Snapshot) -> Vec<(&Name, Flat<'_>)> {
     let values = code.game.produced.iter().map(|name| {
         let (region, position) = code.game.tick.home(name, Region::Produces);
         (name, memory.flat(region).part(position).expect("the region has the field"))

@@ -1,9 +1,9 @@
-//! A game that is being played.
+//! A simulation with history, hot reload and recording. The submodules add methods to [`Runner`].
 
 mod debugging;
 mod headless;
+mod seeking;
 mod storage;
-mod travel;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -13,44 +13,31 @@ use serde_json::Value as Json;
 
 pub use self::debugging::Attempt;
 pub use self::headless::{HEADLESS_HISTORY_CAP, Script};
-pub use self::travel::NotInHistory;
-use crate::engine::Code;
-use crate::files::{Note, Recorder};
+pub use self::seeking::NotInHistory;
+use crate::engine::CodeVersion;
+use crate::files::{Message, Recorder};
 use crate::history::{Event, History};
-use crate::machines::Machines;
-use crate::moment::Moment;
-use crate::place::Edit;
+use crate::path::Edit;
+use crate::snapshot::Snapshot;
 use crate::{
-    Build, DEFAULT_HISTORY_CAP, FaultReport, Inputs, LoadError, MarkKind, Migration, Report,
+    Build, DEFAULT_HISTORY_CAP, FaultReport, Inputs, MarkKind, Migration, Report, Simulation,
+    StartError,
 };
 
-/// How many older versions of the game keep their machine code once a seek has rebuilt it.
-const OLD_VERSIONS_COMPILED: usize = 4;
-
-/// A game with its history. It is always between two ticks: one that faults or is broken off leaves
+/// A [`Simulation`] with its history. It is always between two ticks: one that faults or is broken off leaves
 /// no trace.
 ///
-/// It shows one moment, which is the latest unless [`Runner::seek`] has moved it into the past.
+/// Its current snapshot is the latest unless [`Runner::seek`] has moved it into the past.
 /// Whatever changes the game (inputs, an edit, a tick) first does [`Runner::resume`], which drops
 /// the future. So give no inputs to a game that is only being looked at.
 pub struct Runner {
-    machines: Machines,
-    now: Moment,
+    simulation: Simulation,
     history: History,
-    seed: u64,
+    /// Scratch space for packing inputs.
     packing: Vec<u8>,
     recorder: Option<Recorder>,
     /// Whether history began with `init`, and not with a save.
-    began_anew: bool,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum StartError {
-    #[error(transparent)]
-    Load(#[from] LoadError),
-    /// The report has the fault, and the state as it was before `init`.
-    #[error("`init` faulted")]
-    Init(Box<Report>),
+    began_with_init: bool,
 }
 
 impl Runner {
@@ -61,52 +48,50 @@ impl Runner {
 
     /// Starts from the defaults, and runs `init` if the game has one. Only `init` sees the seed.
     pub fn start_with_seed(build: Build, seed: u64) -> Result<Runner, StartError> {
-        let build = build.released();
-        let now = Moment::first(&build.code, seed)?;
-        Ok(Runner::at(build, now, seed))
+        Simulation::start(build, seed).map(|simulation| Runner::new(simulation, true))
     }
 
     /// Starts again at tick 0 under the newest code, with no history and no held inputs. On an
     /// error, nothing changes.
     pub fn restart(&mut self, seed: u64) -> Result<(), StartError> {
-        self.start_over(Moment::first(&self.machines.newest.code, seed)?, seed);
-        self.began_anew = true;
+        self.start_over(Snapshot::initial(self.simulation.newest_code(), seed)?, seed);
+        self.began_with_init = true;
         Ok(())
     }
 
-    /// The code of the moment that is shown, whose types [`Runner::memory`] has.
+    /// The code of the current snapshot, whose types [`Runner::memory`] has.
     pub fn game(&self) -> &Game {
-        &self.now.code.game
+        self.simulation.game()
     }
 
     /// The code that the next tick will run, which inputs must suit.
     pub fn newest_game(&self) -> &Game {
-        self.machines.newest.game()
+        self.simulation.code_cache.newest.game()
     }
 
     pub fn seed(&self) -> u64 {
-        self.seed
+        self.simulation.seed()
     }
 
-    /// How many ticks are complete at the moment that is shown.
+    /// How many ticks are complete at the current snapshot.
     pub fn ticks(&self) -> u64 {
-        self.now.at.tick
+        self.simulation.ticks()
     }
 
     /// The state, the held inputs, and what the last tick produced.
     pub fn memory(&self) -> &Memory {
-        &self.now.memory
+        self.simulation.memory()
     }
 
     pub fn report(&self) -> Report {
-        Report::of(&self.now)
+        self.simulation.report()
     }
 
-    /// Runs the view on the moment that is shown, and gives a memory whose `Region::Produces` has
-    /// its outputs. `None` if the game has no view. A past moment is drawn by the newest view if
+    /// Runs the view on the current snapshot, and gives a memory whose `Region::Produces` has
+    /// its outputs. `None` if the game has no view. A past snapshot is drawn by the newest view if
     /// that can read it, or else by its own. A fault here does the game no harm.
     pub fn draw(&mut self) -> Option<Result<&Memory, FaultReport>> {
-        self.machines.draw(&self.now)
+        self.simulation.draw()
     }
 
     /// Replaces the values of the `requires:` names that are keys of the object. They hold until
@@ -125,28 +110,31 @@ impl Runner {
         self.resume();
         if !inputs.values.is_empty() {
             if let Some(recorder) = &self.recorder {
-                recorder.note_inputs(&inputs, &self.now);
+                recorder.send_inputs(&inputs, &self.simulation.current);
             }
-            self.now.hold(&inputs);
-            self.history.note(Event::Inputs(inputs.pack(&mut self.packing)), &mut self.now);
+            self.simulation.hold(&inputs);
+            self.history.push_event(
+                Event::Inputs(inputs.pack(&mut self.packing)),
+                &mut self.simulation.current,
+            );
         }
     }
 
     /// Replaces one part of the state, such as `ships[2].fuel`, and gives what [`Runner::resume`]
     /// gave. On an error, nothing changes.
     pub fn edit(&mut self, path: &str, value: &Json) -> Result<Option<Migration>, json::Error> {
-        // A past moment may have other types than the one that play goes on from.
-        let mut playable = Cow::Borrowed(&self.now);
-        for code in self.history.versions_after(self.now.at) {
+        // A past snapshot may have other types than the one that play goes on from.
+        let mut playable = Cow::Borrowed(&self.simulation.current);
+        for code in self.history.versions_after(self.simulation.current.at) {
             playable.to_mut().migrate_to(&code);
         }
         let edit = Arc::new(Edit::read(&playable.memory, path, value)?);
         drop(playable);
         let migration = self.resume();
-        edit.apply(&mut self.now.memory);
+        edit.apply(&mut self.simulation.current.memory);
         self.history.mark(MarkKind::Edit(path.into()));
-        self.add_to_recording(|_| Note::Edit(edit.clone()));
-        self.history.note(Event::Edit(edit), &mut self.now);
+        self.add_to_recording(|_| Message::Edit(edit.clone()));
+        self.history.push_event(Event::Edit(edit), &mut self.simulation.current);
         Ok(migration)
     }
 
@@ -163,87 +151,87 @@ impl Runner {
     /// After a fault, all is as it was before the tick, and the game can go on.
     pub fn tick(&mut self) -> Result<(), FaultReport> {
         self.resume();
-        if let Err(fault) = self.now.advance(&mut *self.machines.newest.machine) {
-            self.history.restore(&mut self.now, &mut self.machines);
+        if let Err(fault) = self.simulation.advance() {
+            self.roll_back();
             let report = self.mark_fault(fault);
             // The next try may well fault too, and then has nothing to replay.
-            self.history.snapshot(&self.now);
+            self.history.take_snapshot(&self.simulation.current);
             return Err(report);
         }
-        self.note_tick();
+        self.finish_tick();
         Ok(())
     }
 
     /// Swaps in new code at the end of history. State and held inputs move to it by name, and `init`
-    /// does not run. A past moment that is shown stays as it is until the game resumes.
+    /// does not run. A current snapshot that is in the past stays as it is until the game resumes.
     pub fn reload(&mut self, build: Build) -> Migration {
-        let shown = self.is_in_past().then(|| (self.now.at, self.now.try_clone()));
-        self.history.travel(&mut self.now, self.history.end(), &mut self.machines);
-        self.machines = Machines::new(build, OLD_VERSIONS_COMPILED);
-        let migration = self.migrate_through(&[self.machines.newest.code.clone()]);
-        if let Some((position, copy)) = shown {
-            // The cap may just have taken that moment.
-            let position = position.max(self.history.start());
+        let past = self
+            .is_in_past()
+            .then(|| (self.simulation.current.at, self.simulation.current.try_clone()));
+        self.seek_to(self.history.end());
+        self.simulation.install(build);
+        let migration = self.migrate_through(&[self.simulation.newest_code().clone()]);
+        if let Some((timestamp, copy)) = past {
+            // The cap may just have taken that snapshot.
+            let timestamp = timestamp.max(self.history.start());
             if let Ok(copy) = copy {
-                self.now = copy;
+                self.simulation.current = copy;
             }
-            self.history.travel(&mut self.now, position, &mut self.machines);
+            self.seek_to(timestamp);
         }
         migration
     }
 
-    fn at(build: Build, now: Moment, seed: u64) -> Runner {
+    fn new(simulation: Simulation, began_with_init: bool) -> Runner {
         Runner {
-            machines: Machines::new(build, OLD_VERSIONS_COMPILED),
-            history: History::starting_at(&now, DEFAULT_HISTORY_CAP),
-            now,
-            seed,
+            history: History::starting_at(&simulation.current, DEFAULT_HISTORY_CAP),
+            simulation,
             packing: Vec::new(),
             recorder: None,
-            began_anew: true,
+            began_with_init,
         }
     }
 
-    fn start_over(&mut self, now: Moment, seed: u64) {
-        self.history = History::starting_at(&now, self.history.cap);
-        (self.now, self.seed) = (now, seed);
-        self.note_jump();
+    fn start_over(&mut self, snapshot: Snapshot, seed: u64) {
+        self.history = History::starting_at(&snapshot, self.history.cap);
+        (self.simulation.current, self.simulation.seed) = (snapshot, seed);
+        self.record_jump();
     }
 
-    fn note_jump(&mut self) {
-        self.add_to_recording(|runner| Note::Jump(runner.try_save()));
+    fn record_jump(&mut self) {
+        self.add_to_recording(|runner| Message::Jump(runner.try_save()));
     }
 
-    /// Takes the last moment through each version, as one reload.
-    fn migrate_through(&mut self, versions: &[Arc<Code>]) -> Migration {
-        let (before, mut migration) = (self.now.at, Migration::default());
+    /// Takes the last snapshot through each version, as one reload.
+    fn migrate_through(&mut self, versions: &[Arc<CodeVersion>]) -> Migration {
+        let (before, mut migration) = (self.simulation.current.at, Migration::default());
         for code in versions {
-            let event = Event::reload(&self.now.code, code);
-            migration.extend(self.now.migrate_to(code));
-            self.history.note(event, &mut self.now);
+            let event = Event::reload(&self.simulation.current.code, code);
+            migration.extend(self.simulation.current.migrate_to(code));
+            self.history.push_event(event, &mut self.simulation.current);
         }
         self.history.mark_at(before, MarkKind::Reload(migration.clone()));
-        self.history.snapshot_reload(&self.now);
-        self.add_to_recording(|runner| Note::Reload(runner.try_save()));
+        self.history.take_snapshot_after_reload(&self.simulation.current);
+        self.add_to_recording(|runner| Message::Reload(runner.try_save()));
         migration
     }
 
-    fn add_to_recording(&mut self, note: impl FnOnce(&Runner) -> Note) {
+    fn add_to_recording(&mut self, message: impl FnOnce(&Runner) -> Message) {
         if let Some(recorder) = &self.recorder {
-            recorder.note(note(self));
+            recorder.send(message(self));
         }
     }
 
-    fn note_tick(&mut self) {
+    fn finish_tick(&mut self) {
         if let Some(recorder) = &mut self.recorder {
-            recorder.note_tick(&self.now);
+            recorder.send_tick(&self.simulation.current);
         }
-        self.history.note_tick(&self.now);
+        self.history.push_tick(&self.simulation.current);
     }
 
     fn mark_fault(&mut self, fault: runs_ir::Fault) -> FaultReport {
-        self.add_to_recording(|_| Note::Fault(fault.kind.code()));
-        let report = self.now.describe(fault);
+        self.add_to_recording(|_| Message::Fault(fault.kind.code()));
+        let report = self.simulation.current.describe(fault);
         self.history.mark(MarkKind::Fault(report.clone()));
         report
     }

@@ -16,14 +16,14 @@ impl View {
         Ok(View { entry: entry.clone(), machine, memory })
     }
 
-    /// Whether a game's memory has all that this reads, with the very types.
+    /// Whether a game's memory has all that this inputs_of, with exactly its types.
     pub(crate) fn can_draw(&self, game: &Memory) -> bool {
-        reads(&self.entry).iter().all(|field| home(field, game).is_some())
+        inputs_of(&self.entry).iter().all(|field| source_region(field, game).is_some())
     }
 
     pub(crate) fn draw(&mut self, game: &Memory) -> Result<&Memory, FaultReport> {
-        for field in reads(&self.entry) {
-            let from = home(field, game).expect("the view is for this game");
+        for field in inputs_of(&self.entry) {
+            let from = source_region(field, game).expect("the view is for this game");
             let outcome = self.memory.copy_field(Region::Requires, &field.name, game, from);
             outcome.expect("both have the field");
         }
@@ -33,11 +33,11 @@ impl View {
     }
 }
 
-fn reads(view: &Entry) -> &[Field] {
+fn inputs_of(view: &Entry) -> &[Field] {
     view.requires.as_record().expect("a region is a record").fields()
 }
 
-fn home(field: &Field, game: &Memory) -> Option<Region> {
+fn source_region(field: &Field, game: &Memory) -> Option<Region> {
     [Region::State, Region::Produces].into_iter().find(|&region| {
         let namesake = game.ty(region).as_record().and_then(|it| it.field(&field.name));
         namesake.is_some_and(|(_, namesake)| namesake.ty == field.ty)

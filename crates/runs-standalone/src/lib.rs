@@ -1,4 +1,4 @@
-//! The `main` of a game that `runs build` has made a program of.
+//! The `main` of a standalone game, as `runs build` makes one.
 //!
 //! The `runs` binary carries this as a static library, and links it to a game's object file. It is
 //! the runtime with no compiler, so it reads, prints and faults exactly as `runs run` does.
@@ -15,8 +15,8 @@ use clap::Parser;
 use runs_ir::{Entry, Machine};
 use runs_native::{Loaded, Root};
 use runs_runtime::{
-    Build, Description, Engine, FaultReport, HEADLESS_HISTORY_CAP, InputLines, Remarks, Runner,
-    Script, StartError,
+    Build, Description, Engine, FaultReport, HEADLESS_HISTORY_CAP, InputLines, LoadError, Remarks,
+    Runner, Script, StartError,
 };
 use serde_json::Map;
 
@@ -95,16 +95,18 @@ impl Args {
     }
 }
 
-fn load(entry: &Entry) -> Box<dyn Machine> {
+/// Finds the linked code for an entry.
+fn load(entry: &Entry) -> Result<Box<dyn Machine>, LoadError> {
     // The runtime loads only the game's own entries.
     let is_tick = Arc::ptr_eq(&entry.program, &GAME.game.tick.program);
     let tables = if is_tick { &GAME.tick } else { GAME.init.as_ref().expect("it is `init`") };
     // SAFETY: One run of the code generator made the code, its tables and the entry's types. The
     // object file defines the roots so, and nothing changes them.
-    Box::new(unsafe {
+    let loaded = unsafe {
         let root = runs_roots[usize::from(!is_tick)].expect("each entry has code");
-        Loaded::new(entry.clone(), tables.clone(), root)
-    })
+        Loaded::try_new(entry.clone(), tables.clone(), root)
+    };
+    Ok(Box::new(loaded.ok_or(LoadError::OutOfMemory)?))
 }
 
 /// Shows the fault that has ended the run, if there is one.

@@ -78,7 +78,7 @@ impl<'de> Visitor<'de> for FormatName<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
         while let Some(key) = object.next_key::<String>()? {
             if key == "format" {
-                *self.0 = object.next_value::<Small<_>>()?.0;
+                *self.0 = object.next_value::<Buffered<_>>()?.0;
                 break;
             }
             object.next_value::<IgnoredAny>()?;
@@ -99,7 +99,7 @@ pub(super) fn skip_bom(reader: &mut impl BufRead) -> io::Result<bool> {
 }
 
 /// It has no limit on depth, since a state may be deeper than the usual one. So all that is read
-/// from it must be led by a type, or be [`Small`].
+/// from it must be led by a type, or be [`Buffered`].
 pub(super) fn deserializer<R: Read>(reader: R) -> serde_json::Deserializer<IoRead<R>> {
     let mut deserializer = serde_json::Deserializer::from_reader(reader);
     deserializer.disable_recursion_limit();
@@ -108,20 +108,20 @@ pub(super) fn deserializer<R: Read>(reader: R) -> serde_json::Deserializer<IoRea
 
 /// A part of a stream that is held whole and then parsed, with the usual limit on depth and no
 /// repeated key.
-pub(super) struct Small<T>(pub T);
+pub(super) struct Buffered<T>(pub T);
 
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Small<T> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Small<T>, D::Error> {
+impl<'de, T: DeserializeOwned> Deserialize<'de> for Buffered<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Buffered<T>, D::Error> {
         let text = Box::<RawValue>::deserialize(input)?;
         let parsed = runs_files::json::from_str(text.get());
-        parsed.map(Small).map_err(|error| de::Error::custom(without_position(&error)))
+        parsed.map(Buffered).map_err(|error| de::Error::custom(without_position(&error)))
     }
 }
 
-pub(super) fn small<'de, D: Deserializer<'de>, T: DeserializeOwned>(
+pub(super) fn buffered<'de, D: Deserializer<'de>, T: DeserializeOwned>(
     input: D,
 ) -> Result<T, D::Error> {
-    Ok(Small::deserialize(input)?.0)
+    Ok(Buffered::deserialize(input)?.0)
 }
 
 /// The error's words, less the line and column that end them.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use runs_ir::Type;
 
-use super::text_lines::{Flaw, TextLine, TextLines};
+use super::text_lines::{LineError, TextLine, TextLines};
 use crate::{Inputs, Runner};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
@@ -31,14 +31,16 @@ impl InputLine {
 
     fn read(&self, requires: &Type) -> Result<Inputs, String> {
         let object =
-            runs_files::json::from_str(self.0.text.as_deref().map_err(|flaw| match flaw {
-                Flaw::TooLong => "the line is longer than 16 MiB",
-                Flaw::NotUtf8 => "the line is not UTF-8",
-            })?);
+            runs_files::json::from_str(self.0.text.as_deref().map_err(
+                |problem| match problem {
+                    LineError::TooLong => "the line is longer than 16 MiB",
+                    LineError::NotUtf8 => "the line is not UTF-8",
+                },
+            )?);
         // To serde, every line is the first.
         let object = object.map_err(|error| {
-            let flaw = if error.is_data() { "is ambiguous" } else { "is not JSON" };
-            format!("the line {flaw}: {error}").replace(" line 1 column", " column")
+            let problem = if error.is_data() { "is ambiguous" } else { "is not JSON" };
+            format!("the line {problem}: {error}").replace(" line 1 column", " column")
         })?;
         Inputs::read(requires, &object).map_err(|error| error.to_string())
     }

@@ -11,9 +11,9 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::Value as Json;
 
-pub(crate) use self::recorder::{Note, Recorder};
+pub(crate) use self::recorder::{Message, Recorder};
 pub use self::replay::{LastPart, Mismatch, Replay, ReplayError, ReplayFrom};
-use super::format::{RECORDING, Small, small};
+use super::format::{Buffered, RECORDING, buffered};
 use crate::Save;
 
 /// `S` is a save.
@@ -36,10 +36,10 @@ struct Version;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Line {
-    Inputs(#[serde(deserialize_with = "small")] Json),
+    Inputs(#[serde(deserialize_with = "buffered")] Json),
     Edit {
         path: String,
-        #[serde(deserialize_with = "small")]
+        #[serde(deserialize_with = "buffered")]
         value: Json,
     },
     /// A tick ran. That many were then complete, and the state had that hash.
@@ -83,7 +83,7 @@ impl<'de> Deserialize<'de> for Version {
 
 /// It is null too if its key is missing.
 fn value_or_null<'de, D: Deserializer<'de>>(input: D) -> Result<Json, D::Error> {
-    Ok(Option::deserialize(input)?.map_or(Json::Null, |Small(value)| value))
+    Ok(Option::deserialize(input)?.map_or(Json::Null, |Buffered(value)| value))
 }
 
 impl fmt::Display for Hash {

@@ -1,4 +1,4 @@
-//! One moment of a game, with enough of its types to move into a program that has changed since.
+//! A serializable snapshot, with enough of its types to migrate into a program that has changed.
 
 mod reading;
 
@@ -15,8 +15,8 @@ use serde_json::error::Category;
 
 use super::format::{self, NOT_UTF8, SAVE, SAVE_FILE};
 use super::{BUFFER_BYTES, FileError, FileVersion};
-use crate::engine::Code;
-use crate::moment::Moment;
+use crate::engine::CodeVersion;
+use crate::snapshot::Snapshot;
 use crate::{ChangeKind, Migration};
 
 /// From [`Runner::save`](crate::Runner::save) or a file. It can go to another thread to be written.
@@ -105,19 +105,19 @@ impl Save {
         Ok(())
     }
 
-    pub(crate) fn of(moment: &Moment, seed: u64) -> Save {
-        Save::try_of(moment, seed).expect("there is memory for a copy of the state")
+    pub(crate) fn of(snapshot: &Snapshot, seed: u64) -> Save {
+        Save::try_of(snapshot, seed).expect("there is memory for a copy of the state")
     }
 
-    pub(crate) fn try_of(moment: &Moment, seed: u64) -> Result<Save, MemoryError> {
-        let [inputs, state, produces] = moment.regions().map(|region| {
+    pub(crate) fn try_of(snapshot: &Snapshot, seed: u64) -> Result<Save, MemoryError> {
+        let [inputs, state, produces] = snapshot.regions().map(|region| {
             let mut copy = FlatBuf::zeroed(region.ty().clone())?;
             copy.flat_mut().copy_from(region);
             Ok::<_, MemoryError>(copy)
         });
-        let (given, continues) = (moment.given.clone(), moment.continues.clone());
+        let (given, continues) = (snapshot.given.clone(), snapshot.continues.clone());
         Ok(Save {
-            tick: moment.at.tick,
+            tick: snapshot.at.tick,
             seed,
             given,
             regions: [inputs?, state?, produces?],
@@ -125,15 +125,16 @@ impl Save {
         })
     }
 
-    pub(crate) fn restore(&self, code: &Arc<Code>) -> (Moment, Migration) {
-        let mut moment = Moment { continues: self.continues.clone(), ..Moment::blank(code) };
-        moment.at.tick = self.tick;
-        let mut migration = moment.take_values(self.borrowed().regions, &self.given);
+    pub(crate) fn restore(&self, code: &Arc<CodeVersion>) -> (Snapshot, Migration) {
+        let mut snapshot =
+            Snapshot { continues: self.continues.clone(), ..Snapshot::with_defaults(code) };
+        snapshot.at.tick = self.tick;
+        let mut migration = snapshot.take_values(self.borrowed().regions, &self.given);
         // A file does not say what the defaults were.
         for changes in [&mut migration.state, &mut migration.inputs] {
             changes.retain(|change| change.kind != ChangeKind::DefaultChanged);
         }
-        (moment, migration)
+        (snapshot, migration)
     }
 
     fn borrowed(&self) -> SaveRef<'_> {
@@ -144,9 +145,9 @@ impl Save {
 }
 
 impl<'a> SaveRef<'a> {
-    pub(crate) fn of(moment: &'a Moment, seed: u64) -> SaveRef<'a> {
-        let (given, continues) = (&moment.given, moment.continues.as_ref());
-        SaveRef { tick: moment.at.tick, seed, given, regions: moment.regions(), continues }
+    pub(crate) fn of(snapshot: &'a Snapshot, seed: u64) -> SaveRef<'a> {
+        let (given, continues) = (&snapshot.given, snapshot.continues.as_ref());
+        SaveRef { tick: snapshot.at.tick, seed, given, regions: snapshot.regions(), continues }
     }
 
     /// As [`Save::write`].

@@ -16,11 +16,11 @@ pub(super) struct TextLines<R> {
 pub(super) struct TextLine {
     /// From 1.
     pub number: u64,
-    pub text: Result<String, Flaw>,
+    pub text: Result<String, LineError>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flaw {
+pub(super) enum LineError {
     TooLong,
     NotUtf8,
 }
@@ -44,8 +44,8 @@ impl<R: BufRead> TextLines<R> {
                 _ => self.number += 1,
             }
             let text = match str::from_utf8(&bytes).map(|it| without_bom(it).trim_end()) {
-                _ if bytes.len() > self.max_bytes => Err(Flaw::TooLong),
-                Err(_) => Err(Flaw::NotUtf8),
+                _ if bytes.len() > self.max_bytes => Err(LineError::TooLong),
+                Err(_) => Err(LineError::NotUtf8),
                 Ok("") => continue,
                 Ok(text) => Ok(text.to_owned()),
             };

@@ -1,14 +1,14 @@
-//! What can happen to a game between two ticks.
+//! The entries of history's log: what can happen to a game between two ticks.
 
 use std::sync::Arc;
 
 use runs_ir::Linked;
 use rustc_hash::FxHashSet;
 
-use crate::engine::Code;
+use crate::engine::CodeVersion;
 use crate::inputs::Packed;
-use crate::moment::Moment;
-use crate::place::Edit;
+use crate::path::Edit;
+use crate::snapshot::Snapshot;
 
 /// What an allocator and an `Arc` add to a small block.
 const BLOCK_OVERHEAD: usize = 32;
@@ -21,13 +21,13 @@ pub(crate) enum Event {
     Edit(Arc<Edit>),
     /// `bytes` is about what the code takes, beyond what it shares with the version before.
     Reload {
-        code: Arc<Code>,
+        code: Arc<CodeVersion>,
         bytes: usize,
     },
 }
 
 impl Event {
-    pub(crate) fn reload(before: &Code, code: &Arc<Code>) -> Event {
+    pub(crate) fn reload(before: &CodeVersion, code: &Arc<CodeVersion>) -> Event {
         let blocks_of = |function: &Linked| {
             let Linked { code, source, .. } = function;
             [
@@ -38,18 +38,18 @@ impl Event {
         };
         let mut seen: FxHashSet<_> = functions(before).flat_map(blocks_of).collect();
         let unshared = functions(code).flat_map(blocks_of).filter(|block| seen.insert(*block));
-        let own = size_of::<Code>() + functions(code).count() * size_of::<Linked>();
+        let own = size_of::<CodeVersion>() + functions(code).count() * size_of::<Linked>();
         Event::Reload { code: code.clone(), bytes: unshared.fold(own, |sum, it| sum + it.1) }
     }
 
-    /// The moment must be the one that this event first happened to.
-    pub(crate) fn apply(&self, moment: &mut Moment) {
+    /// The snapshot must be the one that this event first happened to.
+    pub(crate) fn apply(&self, snapshot: &mut Snapshot) {
         match self {
-            Event::Inputs(inputs) => moment.hold(&inputs.unpack()),
-            Event::Edit(edit) => edit.apply(&mut moment.memory),
-            Event::Reload { code, .. } => _ = moment.migrate_to(code),
+            Event::Inputs(inputs) => snapshot.hold(&inputs.unpack()),
+            Event::Edit(edit) => edit.apply(&mut snapshot.memory),
+            Event::Reload { code, .. } => _ = snapshot.migrate_to(code),
         }
-        moment.at.events += 1;
+        snapshot.at.events += 1;
     }
 
     /// About how much memory history needs for it.
@@ -63,7 +63,7 @@ impl Event {
     }
 }
 
-fn functions(code: &Code) -> impl Iterator<Item = &Linked> {
+fn functions(code: &CodeVersion) -> impl Iterator<Item = &Linked> {
     let entries = [Some(&code.game.tick), code.game.init.as_ref(), code.view.as_ref()];
     entries.into_iter().flatten().flat_map(|entry| &entry.program.functions)
 }

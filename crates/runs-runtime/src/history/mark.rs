@@ -1,6 +1,6 @@
-//! What a timeline shows besides ticks.
+//! Markers for a timeline: reloads, faults and edits.
 
-use crate::moment::Position;
+use crate::snapshot::Timestamp;
 use crate::{Change, FaultReport, Migration};
 
 /// Something that happened between two ticks.
@@ -23,9 +23,9 @@ pub enum MarkKind {
 }
 
 impl Mark {
-    /// The moment just before it.
-    pub(super) fn position(&self) -> Position {
-        Position { tick: self.tick, events: self.events }
+    /// The timestamp just before it.
+    pub(super) fn timestamp(&self) -> Timestamp {
+        Timestamp { tick: self.tick, events: self.events }
     }
 
     pub(super) fn bytes(&self) -> usize {

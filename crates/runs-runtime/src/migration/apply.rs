@@ -1,4 +1,4 @@
-//! Carrying out a plan, from one flat value to another.
+//! Applies a migration plan, from one flat value to another.
 
 use runs_ir::{Flat, FlatMut, Value};
 

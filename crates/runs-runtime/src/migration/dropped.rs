@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use runs_ir::{Flat, FlatVec, Region, Value};
 
-use super::path::Path;
-use super::plan::{ChangeId, Planned};
+use super::plan::{ChangeId, PlannedChange};
+use super::type_path::TypePath;
 use super::{Change, ChangeKind};
 
 /// All the values that one change lost.
@@ -13,7 +13,7 @@ use super::{Change, ChangeKind};
 pub(crate) struct Dropped {
     pub(super) region: Region,
     /// Where they were.
-    pub(super) path: Path,
+    pub(super) path: TypePath,
     /// Whether they are elements for which their list had no more room.
     pub(super) are_surplus: bool,
     pub(super) values: FlatVec,
@@ -33,7 +33,7 @@ pub(super) struct Address {
 /// Collects what is lost while a plan is applied.
 pub(super) struct Losses<'a> {
     region: Region,
-    planned: &'a [Planned],
+    planned: &'a [PlannedChange],
     /// For each change.
     lost: Vec<Lost>,
     /// Of the value that is being moved.
@@ -44,7 +44,7 @@ enum Lost {
     Nothing,
     Kept(Dropped),
     /// There was no memory to keep the values in.
-    ForGood,
+    Discarded,
 }
 
 impl Dropped {
@@ -66,7 +66,7 @@ impl Dropped {
 }
 
 impl<'a> Losses<'a> {
-    pub(super) fn new(region: Region, planned: &'a [Planned]) -> Losses<'a> {
+    pub(super) fn new(region: Region, planned: &'a [PlannedChange]) -> Losses<'a> {
         let lost = planned.iter().map(|_| Lost::Nothing).collect();
         Losses { region, planned, lost, address: Address::default() }
     }
@@ -92,7 +92,7 @@ impl<'a> Losses<'a> {
     }
 
     pub(super) fn add(&mut self, change: ChangeId, value: Flat<'_>) {
-        let (Planned { change: Change { kind, .. }, loses_at, .. }, lost) =
+        let (PlannedChange { change: Change { kind, .. }, loses_at, .. }, lost) =
             (&self.planned[change], &mut self.lost[change]);
         if let Lost::Nothing = lost {
             *lost = Lost::Kept(Dropped {
@@ -107,14 +107,14 @@ impl<'a> Losses<'a> {
         if let Lost::Kept(dropped) = lost
             && dropped.push(&self.address, value).is_none()
         {
-            *lost = Lost::ForGood;
+            *lost = Lost::Discarded;
         }
     }
 
     /// The changes, with those that lost a value marked, and the values.
     pub(super) fn finish(self) -> (Vec<Change>, Vec<Arc<Dropped>>) {
         let (mut changes, mut kept) = (Vec::new(), Vec::new());
-        for (Planned { change, .. }, lost) in self.planned.iter().zip(self.lost) {
+        for (PlannedChange { change, .. }, lost) in self.planned.iter().zip(self.lost) {
             changes.push(Change { lost: !matches!(lost, Lost::Nothing), ..change.clone() });
             if let Lost::Kept(dropped) = lost {
                 kept.push(Arc::new(dropped));

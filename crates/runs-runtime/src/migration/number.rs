@@ -1,4 +1,4 @@
-//! Giving a number a new type only if that leaves its value as it was.
+//! Lossless conversion between number types.
 
 use runs_ir::{Bits, Encoding, Repr, Value};
 

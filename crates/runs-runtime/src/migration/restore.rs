@@ -6,8 +6,8 @@ use runs_ir::{Flat, FlatMut, Region, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::dropped::{Address, Dropped, Losses, id_of};
-use super::path::{Path, Step};
-use super::plan::{Plan, Planned};
+use super::plan::{Plan, PlannedChange};
+use super::type_path::{Step, TypePath};
 use super::{Change, ChangeKind};
 
 /// Restores what it can into a region that has just been migrated as `planned`, adds that to
@@ -16,7 +16,7 @@ pub(super) fn restore(
     dropped: &mut Vec<Arc<Dropped>>,
     region: Region,
     mut new: FlatMut<'_>,
-    planned: &[Planned],
+    planned: &[PlannedChange],
     changes: &mut Vec<Change>,
 ) {
     // The latest comes first, since a record must be back before a field that it had lost earlier.
@@ -34,7 +34,7 @@ pub(super) fn restore(
 }
 
 /// Whether another field, with a live value, now has the name of the place.
-fn is_taken_by_rename(path: &Path, planned: &[Planned]) -> bool {
+fn is_taken_by_rename(path: &TypePath, planned: &[PlannedChange]) -> bool {
     let path = path.to_string();
     planned.iter().any(|it| it.renames_field && it.change.path == path)
 }
@@ -54,7 +54,7 @@ fn restore_one(
         Step::Field(record, position) => record.fields()[*position].default.clone(),
         Step::Elements => None,
     };
-    let mut finder = Finder { path: &path, adds_elements: kept.are_surplus, by_id: None };
+    let mut finder = PlaceFinder { path: &path, adds_elements: kept.are_surplus, by_id: None };
     let (mut losses, mut is_any_back) = (Losses::new(kept.region, &planned), false);
     for (address, value) in kept.iter() {
         if let Some(place) = finder.find(region.reborrow(), &address) {
@@ -78,7 +78,7 @@ fn restore_one(
 }
 
 /// Whether the list that had shrunk can hold all of its elements again.
-fn has_room(kept: &Dropped, path: &Path, region: &Type) -> bool {
+fn has_room(kept: &Dropped, path: &TypePath, region: &Type) -> bool {
     let list = path.parent().find_in(region);
     let list = list.and_then(|(_, ty)| ty.without_optional().as_list());
     let capacity = list.map_or(0, |list| list.bound.capacity());
@@ -86,15 +86,15 @@ fn has_room(kept: &Dropped, path: &Path, region: &Type) -> bool {
 }
 
 /// Finds the places of values along one path.
-struct Finder<'a> {
-    path: &'a Path,
+struct PlaceFinder<'a> {
+    path: &'a TypePath,
     /// Whether the last step is to an element that its list no longer has.
     adds_elements: bool,
     /// Where each `id` is in the outermost list. It is made when an element is found to have moved.
     by_id: Option<FxHashMap<Value, usize>>,
 }
 
-impl Finder<'_> {
+impl PlaceFinder<'_> {
     /// `None` if the game has since removed the element or the optional that the value was in.
     fn find<'m>(&mut self, region: FlatMut<'m>, address: &Address) -> Option<FlatMut<'m>> {
         let (mut place, mut indices) = (region, address.indices.iter());

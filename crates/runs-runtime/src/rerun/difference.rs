@@ -1,14 +1,14 @@
-//! Finding where two outcomes part, though their types may differ. It reads flat memory, since a
-//! large state cannot be made into a tree after every tick.
+//! Finds the first value in which two snapshots differ, though their types may differ too. It reads
+//! flat memory, since a large state cannot be made into a tree after every tick.
 
 use std::sync::Arc;
 
 use runs_ir::{Flat, Region, Type, Value, json};
 
 use super::pairing::Pairing;
-use crate::engine::Code;
+use crate::engine::CodeVersion;
 use crate::migration::exactly;
-use crate::moment::Moment;
+use crate::snapshot::Snapshot;
 
 /// Fields are paired as in a reload, and one that only one side has is not compared.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,18 +24,18 @@ pub struct Difference {
 }
 
 /// A difference, whose path grows outwards from where it was found.
-struct Found {
+struct PartialDifference {
     path: String,
     is_length: bool,
     values: [String; 2],
 }
 
 impl Difference {
-    /// `versions` go from the old moment's code to the new one's.
+    /// `versions` go from the old snapshot's code to the new one's.
     pub(super) fn between(
-        old: &Moment,
-        new: &Moment,
-        versions: &[Arc<Code>],
+        old: &Snapshot,
+        new: &Snapshot,
+        versions: &[Arc<CodeVersion>],
     ) -> Option<Difference> {
         let found = [Region::State, Region::Produces].into_iter().find_map(|region| {
             let types: Vec<_> = versions.iter().map(|code| code.game.tick.ty(region)).collect();
@@ -49,7 +49,7 @@ impl Difference {
 }
 
 impl Pairing {
-    fn compare(&self, old: Flat, new: Flat) -> Option<Found> {
+    fn compare(&self, old: Flat, new: Flat) -> Option<PartialDifference> {
         match (self, old.present(), new.present()) {
             (_, None, None) => None,
             (Pairing::Identical, ..) => {
@@ -72,7 +72,11 @@ impl Pairing {
                 let lengths = [old, new].map(|list| list.contents().len());
                 element.or_else(|| {
                     let values = || lengths.map(|length| length.to_string());
-                    let found = || Found { path: String::new(), is_length: true, values: values() };
+                    let found = || PartialDifference {
+                        path: String::new(),
+                        is_length: true,
+                        values: values(),
+                    };
                     (lengths[0] != lengths[1]).then(found)
                 })
             }
@@ -83,16 +87,18 @@ impl Pairing {
                 None
             }
             (Pairing::Whole, Some(old), Some(new)) if is_same_scalar(old, new) => None,
-            (_, old, new) => {
-                Some(Found { path: String::new(), is_length: false, values: [old, new].map(show) })
-            }
+            (_, old, new) => Some(PartialDifference {
+                path: String::new(),
+                is_length: false,
+                values: [old, new].map(show),
+            }),
         }
     }
 }
 
-impl Found {
-    fn inside(self, step: &str) -> Found {
-        Found { path: format!("{step}{}", self.path), ..self }
+impl PartialDifference {
+    fn inside(self, step: &str) -> PartialDifference {
+        PartialDifference { path: format!("{step}{}", self.path), ..self }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Which parts of two types stand for the same thing, when reloads lie between them.
+//! Pairs the fields and members of two types, by composing the renames of the reloads between them.
 
 use runs_ir::{EnumType, RecordType, Type};
 

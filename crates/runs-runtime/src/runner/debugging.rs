@@ -5,78 +5,81 @@ use std::sync::Arc;
 use runs_ir::{Entry, Game, Memory};
 
 use super::Runner;
-use crate::engine::Code;
-use crate::moment::{Moment, Position};
-use crate::{Build, LoadError, StartError};
+use crate::engine::CodeVersion;
+use crate::snapshot::{Snapshot, Timestamp};
+use crate::{Build, LoadError, Simulation, StartError};
 
 /// What an attempt at a tick has done to the memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Attempt {
-    /// The very same as the game's own code would have, and within its budget.
+    /// Exactly what the game's own code would have, and within its budget.
     Completed,
+    /// Nothing.
     Untouched,
+    /// It stopped part of the way, so the memory must be restored.
     Spoilt,
 }
 
 impl Runner {
     /// As [`Runner::start_with_seed`], but if `init` faults, the game is left at its defaults.
     pub fn start_despite_init(build: Build, seed: u64) -> Result<Runner, LoadError> {
-        let build = build.released();
-        let now = first_despite_init(&build.code, seed)?;
-        Ok(Runner::at(build, now, seed))
+        let build = build.release_reserve();
+        let snapshot = initial_despite_init(&build.code, seed)?;
+        Ok(Runner::new(Simulation::at(build, snapshot, seed), true))
     }
 
     /// The same for [`Runner::restart`], with the seed that the game has.
     pub fn restart_despite_init(&mut self) -> Result<(), LoadError> {
-        self.start_over(first_despite_init(&self.machines.newest.code, self.seed)?, self.seed);
-        self.began_anew = true;
+        let seed = self.seed();
+        self.start_over(initial_despite_init(self.simulation.newest_code(), seed)?, seed);
+        self.began_with_init = true;
         Ok(())
     }
 
     /// The code that started the game, if history goes back to its `init`.
     pub fn first_game(&self) -> Option<&Game> {
         let first = self.history.first();
-        (self.began_anew && first.at == Position::default()).then_some(&first.code.game)
+        (self.began_with_init && first.at == Timestamp::default()).then_some(&first.code.game)
     }
 
-    /// The view of the code of the moment that is shown.
+    /// The view of the code of the current snapshot.
     pub fn view(&self) -> Option<&Entry> {
-        self.now.code.view.as_ref()
+        self.simulation.current.code.view.as_ref()
     }
 
     /// The view of the code that the next tick will run.
     pub fn newest_view(&self) -> Option<&Entry> {
-        self.machines.newest.code.view.as_ref()
+        self.simulation.newest_code().view.as_ref()
     }
 
-    /// The memory that the tick after the moment that is shown starts from.
+    /// The memory that the tick after the current snapshot starts from.
     pub fn memory_for_tick(&mut self) -> &Memory {
-        self.now.fill_host_values();
-        &self.now.memory
+        self.simulation.current.fill_host_values();
+        &self.simulation.current.memory
     }
 
     /// Has `run` do that tick, or else stays where it is. In the past, this follows history, and
-    /// forgets nothing. The moment must be one that [`Runner::seek`] gives.
+    /// forgets nothing. The snapshot must be one that [`Runner::seek`] gives.
     pub fn attempt_tick(&mut self, run: impl FnOnce(&mut Memory) -> Attempt) {
-        self.now.fill_host_values();
-        match run(&mut self.now.memory) {
+        self.simulation.current.fill_host_values();
+        match run(&mut self.simulation.current.memory) {
             Attempt::Untouched => {}
-            Attempt::Spoilt => self.history.restore(&mut self.now, &mut self.machines),
+            Attempt::Spoilt => self.roll_back(),
             Attempt::Completed if self.is_in_past() => {
-                self.now.at.tick += 1;
+                self.simulation.current.at.tick += 1;
                 self.seek(self.ticks()).expect("history has the next tick");
             }
             Attempt::Completed => {
-                self.now.at.tick += 1;
-                self.note_tick();
+                self.simulation.current.at.tick += 1;
+                self.finish_tick();
             }
         }
     }
 }
 
-fn first_despite_init(code: &Arc<Code>, seed: u64) -> Result<Moment, LoadError> {
-    Moment::first(code, seed).or_else(|error| match error {
-        StartError::Init(_) => Ok(Moment::blank(code)),
+fn initial_despite_init(code: &Arc<CodeVersion>, seed: u64) -> Result<Snapshot, LoadError> {
+    Snapshot::initial(code, seed).or_else(|error| match error {
+        StartError::Init(_) => Ok(Snapshot::with_defaults(code)),
         StartError::Load(error) => Err(error),
     })
 }

@@ -1,4 +1,4 @@
-//! Ticks whose inputs are lines of JSON.
+//! Drives a runner from lines of JSON, as `runs run` and a standalone game do.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -59,9 +59,9 @@ impl Runner {
         Remarks { fault, members }
     }
 
-    /// Writes the moment that is shown as [`Report::print`](crate::Report::print) does, but with
+    /// Writes the current snapshot as [`Report::print`](crate::Report::print) does, but with
     /// no copy of the state.
     pub fn print(&self, out: impl Write, base: &Path, remarks: &Remarks) -> io::Result<()> {
-        report::print(&self.now, out, base, remarks)
+        report::print(&self.simulation.current, out, base, remarks)
     }
 }

@@ -7,8 +7,8 @@ use runs_ir::MemoryError;
 
 use super::Runner;
 use crate::files::{Recorder, SaveRef};
-use crate::moment::Position;
-use crate::{Build, FileError, Migration, Save};
+use crate::snapshot::Timestamp;
+use crate::{Build, FileError, Migration, Save, Simulation};
 
 impl Runner {
     /// Starts from a save, which moves to this build as in a reload. `init` does not run.
@@ -23,32 +23,32 @@ impl Runner {
 
     /// As [`Runner::start_from`], under the newest code. History starts anew.
     pub fn load(&mut self, save: &Save) -> Migration {
-        let (now, migration) = save.restore(&self.machines.newest.code);
-        self.start_over(now, save.seed());
-        self.began_anew = false;
+        let (snapshot, migration) = save.restore(self.simulation.newest_code());
+        self.start_over(snapshot, save.seed());
+        self.began_with_init = false;
         migration
     }
 
-    /// The moment that is shown.
+    /// The current snapshot.
     pub fn save(&self) -> Save {
-        Save::of(&self.now, self.seed)
+        self.simulation.save()
     }
 
     /// As [`Runner::save`] and then [`Save::write`], but with no copy of the state.
     pub fn write_save(&self, path: &Path) -> Result<Option<PathBuf>, FileError> {
-        SaveRef::of(&self.now, self.seed).write(path)
+        SaveRef::of(&self.simulation.current, self.seed()).write(path)
     }
 
     /// Records all that happens from the end of history on, in place of any earlier recording. The
     /// file is there when this returns, and then trails the game by about a tenth of a second.
     pub fn record(&mut self, path: &Path) -> Result<(), FileError> {
         self.stop_recording()?;
-        let mut last = Cow::Borrowed(&self.now);
+        let mut last = Cow::Borrowed(&self.simulation.current);
         if self.is_in_past() {
-            self.history.travel(last.to_mut(), self.history.end(), &mut self.machines);
+            self.history.seek(last.to_mut(), self.history.end(), &mut self.simulation.code_cache);
         }
-        let seed_is_enough = self.began_anew && last.at == Position::default();
-        self.recorder = Some(Recorder::start(path, &last, self.seed, seed_is_enough)?);
+        let seed_is_enough = self.began_with_init && last.at == Timestamp::default();
+        self.recorder = Some(Recorder::start(path, &last, self.seed(), seed_is_enough)?);
         Ok(())
     }
 
@@ -70,13 +70,13 @@ impl Runner {
     }
 
     fn start_from_cow(build: Build, save: Cow<'_, Save>) -> (Runner, Migration) {
-        let (build, seed) = (build.released(), save.seed());
-        let (now, migration) = save.restore(&build.code);
+        let (build, seed) = (build.release_reserve(), save.seed());
+        let (snapshot, migration) = save.restore(&build.code);
         drop(save);
-        (Runner { began_anew: false, ..Runner::at(build, now, seed) }, migration)
+        (Runner::new(Simulation::at(build, snapshot, seed), false), migration)
     }
 
     pub(super) fn try_save(&self) -> Result<Box<Save>, MemoryError> {
-        Save::try_of(&self.now, self.seed).map(Box::new)
+        Save::try_of(&self.simulation.current, self.seed()).map(Box::new)
     }
 }

@@ -6,6 +6,7 @@ mod inspecting;
 mod reloading;
 mod rerunning;
 mod restoring;
+mod simulating;
 mod ticking;
 
 use std::path::Path;

@@ -47,8 +47,11 @@ impl Lines {
         FileError { line: Some(self.number), ..FileError::new("replay", &self.path, reason) }
     }
 
-    /// `if_misfit` starts the error for JSON that is not a `T`.
-    fn next_value<T: DeserializeOwned>(&mut self, if_misfit: &str) -> Result<Option<T>, FileError> {
+    /// `type_error_prefix` starts the error for JSON that is not a `T`.
+    fn next_value<T: DeserializeOwned>(
+        &mut self,
+        type_error_prefix: &str,
+    ) -> Result<Option<T>, FileError> {
         if !self.skip_blank_lines().map_err(|why| self.error(why))? {
             return Ok(None);
         }
@@ -59,7 +62,7 @@ impl Lines {
         };
         let reason = match why.classify() {
             Category::Io => why.to_string(),
-            Category::Data => format!("{if_misfit}{}", format::without_position(&why)),
+            Category::Data => format!("{type_error_prefix}{}", format::without_position(&why)),
             Category::Syntax | Category::Eof => {
                 self.is_cut_short = !self.skip_line().map_err(|why| self.error(why))?;
                 format!("it is not JSON, at column {}", why.column())

@@ -1,7 +1,7 @@
 //! Writing a recording without slowing the game.
 //!
-//! Making JSON takes a good part of a small game's tick, and so does waking a thread. So the game
-//! only hashes its state and queues what has happened, and a writer looks in now and then.
+//! Making JSON takes a good part of a small game's tick, and so does wake_up a thread. So the game
+//! only hashes its state and queues what has happened, and a writer thread polls the queue.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -16,13 +16,13 @@ use runs_ir::{MemoryError, QuickHasher, Region, Type, Value, json};
 
 use super::{FormatName, Hash, Header, Line, Version};
 use crate::files::{FileError, RECORDING_FILE, SaveRef};
-use crate::moment::Moment;
-use crate::place::Edit;
+use crate::path::Edit;
+use crate::snapshot::Snapshot;
 use crate::{Inputs, Save};
 
 const TIME_BETWEEN_WRITES: Duration = Duration::from_millis(100);
 /// A game that runs flat out waits for the writer when it is two or three times this far ahead.
-const TICKS_BETWEEN_WAKINGS: u64 = 8192;
+const TICKS_BETWEEN_WAKE_UPS: u64 = 8192;
 const BUFFER_BYTES: usize = 256 << 10;
 /// Room to drop deeply nested code, which the writer may be the last to hold.
 const WRITER_STACK_BYTES: usize = 64 << 20;
@@ -32,99 +32,99 @@ pub(crate) struct Recorder {
     /// The recording that this one has replaced.
     backup: Option<Backup>,
     hasher: QuickHasher,
-    notes: Notes,
+    queue: Queue,
     /// Dropping the sender ends the writer. Both are there until the recording is finished.
-    writer: Option<(SyncSender<Waking>, JoinHandle<io::Result<()>>)>,
+    writer: Option<(SyncSender<WakeUp>, JoinHandle<io::Result<()>>)>,
     has_failed: bool,
 }
 
-pub(crate) enum Note {
+pub(crate) enum Message {
     /// The game's `requires`, and new values for some of its fields.
     Inputs(Type, Vec<(usize, Value)>),
     Edit(Arc<Edit>),
     /// How many were complete after the first, and the hash after each.
     Ticks(u64, Vec<u64>),
     Fault(&'static str),
-    /// The moment just afterwards. If there was no memory for it, the recording fails there.
+    /// The snapshot just afterwards. If there was no memory for it, the recording fails there.
     Reload(Result<Box<Save>, MemoryError>),
     Jump(Result<Box<Save>, MemoryError>),
 }
 
 #[derive(Clone, Default)]
-struct Notes(Arc<Mutex<Vec<Note>>>);
+struct Queue(Arc<Mutex<Vec<Message>>>);
 
 /// If it has a sender, that is told when all so far is written.
-type Waking = Option<SyncSender<()>>;
+type WakeUp = Option<SyncSender<()>>;
 
 impl Recorder {
     pub(crate) fn start(
         path: &Path,
-        moment: &Moment,
+        snapshot: &Snapshot,
         seed: u64,
         seed_is_enough: bool,
     ) -> Result<Recorder, FileError> {
-        let (mut hasher, notes) = (QuickHasher::default(), Notes::default());
+        let (mut hasher, queue) = (QuickHasher::default(), Queue::default());
         let mut start = || -> io::Result<_> {
             let header = Header {
                 format: FormatName,
                 version: Version,
                 seed,
-                hash: Hash(hasher.hash(&moment.memory)),
-                start: (!seed_is_enough).then(|| SaveRef::of(moment, seed)),
+                hash: Hash(hasher.hash(&snapshot.memory)),
+                start: (!seed_is_enough).then(|| SaveRef::of(snapshot, seed)),
             };
             let draft = Output::new(path, RECORDING_FILE)?.draft()?;
             let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.file());
             write_line(&mut out, &header)?;
             out.into_inner()?;
-            let ((file, backup), notes) = (draft.commit_with_backup()?, notes.clone());
+            let ((file, backup), queue) = (draft.commit_with_backup()?, queue.clone());
             let thread = thread::Builder::new().stack_size(WRITER_STACK_BYTES);
-            let (sender, wakings) = mpsc::sync_channel(1);
-            Ok(((sender, thread.spawn(move || write_notes(file, &notes, &wakings))?), backup))
+            let (sender, wake_ups) = mpsc::sync_channel(1);
+            Ok(((sender, thread.spawn(move || write_messages(file, &queue, &wake_ups))?), backup))
         };
         let (writer, backup) = start().map_err(|error| FileError::new("write", path, error))?;
         Ok(Recorder {
             path: path.into(),
             backup,
             hasher,
-            notes,
+            queue,
             writer: Some(writer),
             has_failed: false,
         })
     }
 
-    pub(crate) fn note(&self, note: Note) {
+    pub(crate) fn send(&self, message: Message) {
         if !self.has_failed {
-            self.notes.lock().push(note);
+            self.queue.lock().push(message);
         }
     }
 
-    /// Notes those of the inputs that the game does not hold already.
-    pub(crate) fn note_inputs(&self, inputs: &Inputs, Moment { memory, given, .. }: &Moment) {
+    /// Sends those of the inputs that the game does not hold already.
+    pub(crate) fn send_inputs(&self, inputs: &Inputs, Snapshot { memory, given, .. }: &Snapshot) {
         let requires = memory.ty(Region::Requires);
         let fields = requires.as_record().expect("a region is a record").fields();
         let is_new = |(position, value): &&(usize, Value)| {
             !given.contains(&fields[*position].name)
                 || memory.part(Region::Requires, &[*position]).as_ref() != Some(value)
         };
-        let news: Vec<_> = inputs.values.iter().filter(is_new).cloned().collect();
-        if !news.is_empty() {
-            self.note(Note::Inputs(requires.clone(), news));
+        let changed: Vec<_> = inputs.values.iter().filter(is_new).cloned().collect();
+        if !changed.is_empty() {
+            self.send(Message::Inputs(requires.clone(), changed));
         }
     }
 
-    /// Takes the moment just after it.
-    pub(crate) fn note_tick(&mut self, moment: &Moment) {
+    /// Takes the snapshot just after it.
+    pub(crate) fn send_tick(&mut self, snapshot: &Snapshot) {
         if self.has_failed {
             return;
         }
-        let (tick, hash) = (moment.at.tick, self.hasher.hash(&moment.memory));
-        let mut notes = self.notes.lock();
-        match notes.last_mut() {
-            Some(Note::Ticks(_, hashes)) => hashes.push(hash),
-            _ => notes.push(Note::Ticks(tick, vec![hash])),
+        let (tick, hash) = (snapshot.at.tick, self.hasher.hash(&snapshot.memory));
+        let mut queue = self.queue.lock();
+        match queue.last_mut() {
+            Some(Message::Ticks(_, hashes)) => hashes.push(hash),
+            _ => queue.push(Message::Ticks(tick, vec![hash])),
         }
-        drop(notes);
-        if tick.is_multiple_of(TICKS_BETWEEN_WAKINGS) {
+        drop(queue);
+        if tick.is_multiple_of(TICKS_BETWEEN_WAKE_UPS) {
             self.has_failed = !self.wake(None);
         }
     }
@@ -149,8 +149,8 @@ impl Recorder {
         kept.map_err(|error| FileError::new("write", &self.path, error))
     }
 
-    fn wake(&self, waking: Waking) -> bool {
-        self.writer.as_ref().is_some_and(|(sender, _)| sender.send(waking).is_ok())
+    fn wake(&self, wake_up: WakeUp) -> bool {
+        self.writer.as_ref().is_some_and(|(sender, _)| sender.send(wake_up).is_ok())
     }
 }
 
@@ -160,29 +160,31 @@ impl Drop for Recorder {
     }
 }
 
-impl Notes {
-    fn lock(&self) -> MutexGuard<'_, Vec<Note>> {
+impl Queue {
+    fn lock(&self) -> MutexGuard<'_, Vec<Message>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Note {
+impl Message {
     fn write(self, file: &mut impl Write) -> io::Result<()> {
         let line = match self {
-            Note::Inputs(requires, values) => {
+            Message::Inputs(requires, values) => {
                 let fields = requires.as_record().expect("a region is a record").fields();
                 let named = values.iter().map(|(position, value)| (&fields[*position], value));
                 Line::Inputs(
                     named.map(|(it, value)| (&*it.name, json::write(&it.ty, value))).collect(),
                 )
             }
-            Note::Edit(edit) => Line::Edit { path: edit.path.clone(), value: edit.value_as_json() },
-            Note::Ticks(first, hashes) => {
+            Message::Edit(edit) => {
+                Line::Edit { path: edit.path.clone(), value: edit.value_as_json() }
+            }
+            Message::Ticks(first, hashes) => {
                 return (first..).zip(hashes).try_for_each(|it| write_tick(file, it));
             }
-            Note::Fault(kind) => Line::Fault(kind.into()),
-            Note::Reload(save) => Line::Reload(save.map_err(io::Error::other)?),
-            Note::Jump(save) => Line::Jump(save.map_err(io::Error::other)?),
+            Message::Fault(kind) => Line::Fault(kind.into()),
+            Message::Reload(save) => Line::Reload(save.map_err(io::Error::other)?),
+            Message::Jump(save) => Line::Jump(save.map_err(io::Error::other)?),
         };
         write_line(file, &line)
     }
@@ -204,14 +206,14 @@ fn write_tick(file: &mut impl Write, (tick, hash): (u64, u64)) -> io::Result<()>
     file.write_all(b"\"]}\n")
 }
 
-fn write_notes(file: File, notes: &Notes, wakings: &Receiver<Waking>) -> io::Result<()> {
+fn write_messages(file: File, queue: &Queue, wake_ups: &Receiver<WakeUp>) -> io::Result<()> {
     let mut file = BufWriter::with_capacity(BUFFER_BYTES, file);
     loop {
-        let waking = wakings.recv_timeout(TIME_BETWEEN_WRITES);
-        let taken = std::mem::take(&mut *notes.lock());
-        taken.into_iter().try_for_each(|note| note.write(&mut file))?;
+        let wake_up = wake_ups.recv_timeout(TIME_BETWEEN_WRITES);
+        let taken = std::mem::take(&mut *queue.lock());
+        taken.into_iter().try_for_each(|message| message.write(&mut file))?;
         file.flush()?;
-        match waking {
+        match wake_up {
             Ok(Some(waiter)) => _ = waiter.send(()),
             Ok(None) | Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => return file.get_ref().sync_all(),

@@ -21,13 +21,13 @@ const REGION_KEYS: [&str; 3] = ["inputs", "state", "produces"];
 
 impl<'de> Deserialize<'de> for Save {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Save, D::Error> {
-        input.deserialize_map(Members::default())
+        input.deserialize_map(PartialSave::default())
     }
 }
 
 /// What has been read so far. The keys may come in any order.
 #[derive(Default)]
-struct Members {
+struct PartialSave {
     format: Json,
     version: Json,
     types: Option<[Type; 3]>,
@@ -42,7 +42,7 @@ enum Values {
     Text(Box<RawValue>),
 }
 
-impl<'de> Visitor<'de> for Members {
+impl<'de> Visitor<'de> for PartialSave {
     type Value = Save;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,12 +58,12 @@ impl<'de> Visitor<'de> for Members {
             let region = REGION_KEYS.iter().position(|it| *it == key);
             match (key.as_str(), region, &self.types) {
                 ("format", ..) => {
-                    self.format = object.next_value::<format::Small<_>>()?.0;
+                    self.format = object.next_value::<format::Buffered<_>>()?.0;
                     SAVE.check_name(&self.format).map_err(de::Error::custom)?;
                 }
-                ("version", ..) => self.version = object.next_value::<format::Small<_>>()?.0,
+                ("version", ..) => self.version = object.next_value::<format::Buffered<_>>()?.0,
                 (_, Some(i), Some(types)) => {
-                    let values = object.next_value_seed(RegionOf(REGION_KEYS[i], &types[i]))?;
+                    let values = object.next_value_seed(RegionSeed(REGION_KEYS[i], &types[i]))?;
                     self.regions[i] = Some(Values::Read(values));
                 }
                 (_, Some(i), None) => self.regions[i] = Some(Values::Text(object.next_value()?)),
@@ -80,7 +80,7 @@ impl<'de> Visitor<'de> for Members {
     }
 }
 
-impl Members {
+impl PartialSave {
     fn read_types<E: de::Error>(&self) -> Result<[Type; 3], E> {
         SAVE.check_name(&self.format).and(SAVE.check_version(&self.version)).map_err(E::custom)?;
         self.required::<TypeTable, E>("types")?.resolve().map_err(damaged)
@@ -96,7 +96,7 @@ impl Members {
         let hash: Option<String> = self.optional("hash")?.flatten();
         let [inputs, state, produces] = [0, 1, 2].map(|i| match self.regions[i].take() {
             Some(Values::Read(values)) => Ok(values),
-            Some(Values::Text(text)) => RegionOf(REGION_KEYS[i], &types[i])
+            Some(Values::Text(text)) => RegionSeed(REGION_KEYS[i], &types[i])
                 .deserialize(&mut format::deserializer(text.get().as_bytes()))
                 .map_err(|error| E::custom(format::without_position(&error))),
             None => Err(damaged(E::missing_field(REGION_KEYS[i]))),
@@ -122,19 +122,19 @@ impl Members {
 }
 
 /// Reads the values under a key, which are of that type.
-struct RegionOf<'a>(&'static str, &'a Type);
+struct RegionSeed<'a>(&'static str, &'a Type);
 
-impl<'de> DeserializeSeed<'de> for RegionOf<'_> {
+impl<'de> DeserializeSeed<'de> for RegionSeed<'_> {
     type Value = FlatBuf;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<FlatBuf, D::Error> {
-        let RegionOf(key, ty) = self;
+        let RegionSeed(key, ty) = self;
         if ty.layout().size > MAX_STATE_BYTES {
             return Err(damaged(format!("`{key}` would take more than 1 GiB")));
         }
         let mut values = FlatBuf::zeroed(ty.clone()).map_err(de::Error::custom)?;
         let read = json::read_whole(input, values.flat_mut())?;
-        read.map(|()| values).map_err(|misfit| damaged(misfit.inside(key)))
+        read.map(|()| values).map_err(|error| damaged(error.inside(key)))
     }
 }
 

@@ -1,30 +1,31 @@
-//! All that a game is between two ticks.
+//! Everything that determines a game's future between two ticks: its code, its memory and its clock.
 
 use std::sync::Arc;
 
 use runs_ir::{Entry, Fault, Flat, HostValue, Machine, Memory, MemoryError, Name, Region, Value};
 
-use crate::engine::Code;
+use crate::engine::CodeVersion;
 use crate::files::FileVersion;
 use crate::migration::Dropped;
 use crate::{FaultReport, Inputs, LoadError, Report, StartError};
 
+/// From [`Simulation::snapshot`](crate::Simulation::snapshot). It can go to another thread.
 #[derive(Debug)]
-pub(crate) struct Moment {
-    pub at: Position,
-    pub code: Arc<Code>,
-    pub memory: Memory,
+pub struct Snapshot {
+    pub(crate) at: Timestamp,
+    pub(crate) code: Arc<CodeVersion>,
+    pub(crate) memory: Memory,
     /// The `requires:` names that were ever given a value, which the host no longer fills.
-    pub given: Vec<Name>,
+    pub(crate) given: Vec<Name>,
     /// What reloads have lost on the way here, oldest first.
-    pub dropped: Vec<Arc<Dropped>>,
+    pub(crate) dropped: Vec<Arc<Dropped>>,
     /// The save that this was played on from, if no value of it has been lost since.
-    pub continues: Option<FileVersion>,
+    pub(crate) continues: Option<FileVersion>,
 }
 
-/// A place in history. Several can share a tick, as those before and after a reload do.
+/// Logical time. Several timestamps can share a tick, as those before and after a reload do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Position {
+pub(crate) struct Timestamp {
     /// Completed ticks.
     pub tick: u64,
     /// How many events have happened, forgotten ones included.
@@ -42,13 +43,22 @@ pub fn init_memory(init: &Entry, seed: u64) -> Result<Memory, MemoryError> {
     Ok(memory)
 }
 
-impl Moment {
-    /// All defaults.
-    pub(crate) fn blank(code: &Arc<Code>) -> Moment {
+impl Snapshot {
+    /// How many ticks were complete.
+    pub fn ticks(&self) -> u64 {
+        self.at.tick
+    }
+
+    /// The state, the held inputs, and what the last tick produced.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    pub(crate) fn with_defaults(code: &Arc<CodeVersion>) -> Snapshot {
         let memory = Memory::new(&code.game.tick).expect("the build has reserved the memory");
         let (given, dropped) = Default::default();
-        Moment {
-            at: Position::default(),
+        Snapshot {
+            at: Timestamp::default(),
             code: code.clone(),
             memory,
             given,
@@ -62,12 +72,12 @@ impl Moment {
         Region::ALL.map(|region| self.memory.flat(region))
     }
 
-    pub(crate) fn try_clone(&self) -> Result<Moment, MemoryError> {
+    pub(crate) fn try_clone(&self) -> Result<Snapshot, MemoryError> {
         Ok(self.with_memory(self.memory.try_clone()?))
     }
 
-    fn with_memory(&self, memory: Memory) -> Moment {
-        Moment {
+    fn with_memory(&self, memory: Memory) -> Snapshot {
+        Snapshot {
             at: self.at,
             code: self.code.clone(),
             memory,
@@ -78,21 +88,21 @@ impl Moment {
     }
 
     /// The defaults, after `init` if the game has one.
-    pub(crate) fn first(code: &Arc<Code>, seed: u64) -> Result<Moment, StartError> {
-        let mut moment = Moment::blank(code);
-        let Some(init) = &code.game.init else { return Ok(moment) };
+    pub(crate) fn initial(code: &Arc<CodeVersion>, seed: u64) -> Result<Snapshot, StartError> {
+        let mut snapshot = Snapshot::with_defaults(code);
+        let Some(init) = &code.game.init else { return Ok(snapshot) };
         let mut machine = code.engine.compile(init)?;
         let mut memory = init_memory(init, seed).map_err(LoadError::from)?;
         if let Err(fault) = machine.run(&mut memory) {
             let fault = Some(FaultReport::new(fault, init, None));
-            return Err(StartError::Init(Box::new(Report { fault, ..Report::of(&moment) })));
+            return Err(StartError::Init(Box::new(Report { fault, ..Report::of(&snapshot) })));
         }
         for field in init.state.as_record().expect("a region is a record").fields() {
             let copied =
-                moment.memory.copy_field(Region::State, &field.name, &memory, Region::State);
+                snapshot.memory.copy_field(Region::State, &field.name, &memory, Region::State);
             copied.expect("`init` has the tick's state");
         }
-        Ok(moment)
+        Ok(snapshot)
     }
 
     pub(crate) fn hold(&mut self, inputs: &Inputs) {
@@ -109,7 +119,7 @@ impl Moment {
 
     /// Readies the inputs for the next tick.
     pub(crate) fn fill_host_values(&mut self) {
-        let Code { game, host_positions, .. } = &*self.code;
+        let CodeVersion { game, host_positions, .. } = &*self.code;
         let all = game.host_values.iter().zip(host_positions);
         for ((_, kind), &position) in all.filter(|((name, _), _)| !self.given.contains(name)) {
             let value = match kind {
@@ -121,7 +131,7 @@ impl Moment {
         }
     }
 
-    /// Runs one tick. After a fault, the memory is spoilt.
+    /// Runs one tick. After a fault, the memory is unspecified.
     pub(crate) fn advance(&mut self, machine: &mut dyn Machine) -> Result<(), Fault> {
         self.fill_host_values();
         machine.run(&mut self.memory)?;
@@ -135,13 +145,13 @@ impl Moment {
     }
 }
 
-impl Clone for Moment {
-    fn clone(&self) -> Moment {
+impl Clone for Snapshot {
+    fn clone(&self) -> Snapshot {
         self.with_memory(self.memory.clone())
     }
 
     /// Reuses the buffers.
-    fn clone_from(&mut self, source: &Moment) {
+    fn clone_from(&mut self, source: &Snapshot) {
         self.at = source.at;
         self.code.clone_from(&source.code);
         self.memory.clone_from(&source.memory);

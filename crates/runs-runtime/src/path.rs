@@ -1,4 +1,4 @@
-//! Parts of a game that are named by a path, such as `ships[2].fuel`: reading them, and editing them.
+//! Resolves a path such as `ships[2].fuel` against a game's types, to read or edit what it names.
 
 use std::sync::Arc;
 
@@ -6,12 +6,12 @@ use runs_ir::{Entry, Memory, Region, Repr, Type, Value, json};
 use serde_json::Value as Json;
 
 use crate::Runner;
-use crate::engine::Code;
+use crate::engine::CodeVersion;
 use crate::migration::origins;
 
 /// A path, resolved against one version's types.
 #[derive(Debug, Clone)]
-pub(crate) struct Place {
+pub(crate) struct ResolvedPath {
     region: Region,
     /// A field's position or a list's index, for each step. There is at least one.
     steps: Vec<usize>,
@@ -22,41 +22,44 @@ pub(crate) struct Place {
 #[derive(Debug, Clone)]
 pub(crate) struct Edit {
     pub path: String,
-    place: Place,
+    target: ResolvedPath,
     value: Value,
 }
 
 impl Runner {
     /// The type that the newest code gives a part of the state, such as `ships[2].fuel`.
     pub fn type_in_state(&self, path: &str) -> Result<Type, json::Error> {
-        Ok(Place::within(&self.newest_game().tick.state, Region::State, path)?.ty)
+        Ok(ResolvedPath::within(&self.newest_game().tick.state, Region::State, path)?.ty)
     }
 }
 
-impl Place {
-    /// Fails unless a plot can show this place.
-    pub(crate) fn of_number(memory: &Memory, path: &str) -> Result<Place, json::Error> {
-        Place::of_number_among(Region::ALL.map(|region| memory.ty(region)), path)
+impl ResolvedPath {
+    /// Fails unless a plot can show this target.
+    pub(crate) fn of_number(memory: &Memory, path: &str) -> Result<ResolvedPath, json::Error> {
+        ResolvedPath::of_number_among(Region::ALL.map(|region| memory.ty(region)), path)
     }
 
     /// Where each of these successive versions has one number. The path is that of the last version
     /// that has it.
-    pub(crate) fn in_each_version(path: &str, versions: &[Arc<Code>]) -> Vec<Option<Place>> {
+    pub(crate) fn in_each_version(
+        path: &str,
+        versions: &[Arc<CodeVersion>],
+    ) -> Vec<Option<ResolvedPath>> {
         let named = |entry: &Entry| {
-            Place::of_number_among(Region::ALL.map(|region| entry.ty(region)), path).ok()
+            ResolvedPath::of_number_among(Region::ALL.map(|region| entry.ty(region)), path).ok()
         };
-        let mut places = vec![None::<Place>; versions.len()];
+        let mut targets = vec![None::<ResolvedPath>; versions.len()];
         for (i, code) in versions.iter().enumerate().rev() {
-            let later = versions.get(i + 1).map(|code| (&code.game.tick, &places[i + 1]));
-            places[i] = match later {
-                Some((later, Some(place))) => place.before_reload(&code.game.tick, later),
+            let later = versions.get(i + 1).map(|code| (&code.game.tick, &targets[i + 1]));
+            targets[i] = match later {
+                Some((later, Some(target))) => target.before_reload(&code.game.tick, later),
                 // The later field of this name is another.
                 Some((later, None)) if named(later).is_some() => None,
                 // A field may be gone for a while, and come back.
                 _ => named(&code.game.tick),
             };
         }
-        places
+        targets
     }
 
     /// `None` if nothing is there now.
@@ -73,8 +76,8 @@ impl Place {
         }
     }
 
-    /// The number that a reload from `old` moves to this place of `new`.
-    fn before_reload(&self, old: &Entry, new: &Entry) -> Option<Place> {
+    /// The number that a reload from `old` moves to this target of `new`.
+    fn before_reload(&self, old: &Entry, new: &Entry) -> Option<ResolvedPath> {
         let (mut from, mut to) = (old.ty(self.region), new.ty(self.region));
         if from == to {
             return Some(self.clone());
@@ -91,29 +94,29 @@ impl Place {
                 _ => return None,
             };
         }
-        is_number(from).then(|| Place { region: self.region, steps, ty: from.clone() })
+        is_number(from).then(|| ResolvedPath { region: self.region, steps, ty: from.clone() })
     }
 
     /// Looks in the state, then in what is produced, then in the inputs. `types` has those of
     /// [`Region::ALL`].
-    fn of_number_among(types: [&Type; 3], path: &str) -> Result<Place, json::Error> {
+    fn of_number_among(types: [&Type; 3], path: &str) -> Result<ResolvedPath, json::Error> {
         let name = path.split(['.', '[']).next().unwrap_or(path);
         let has = |region: &Region| {
             types[*region as usize].as_record().is_some_and(|record| record.field(name).is_some())
         };
         let region = [Region::State, Region::Produces, Region::Requires].into_iter().find(has);
         let region = region.unwrap_or(Region::State);
-        let place = Place::within(types[region as usize], region, path)?;
-        match is_number(&place.ty) {
-            true => Ok(place),
+        let target = ResolvedPath::within(types[region as usize], region, path)?;
+        match is_number(&target.ty) {
+            true => Ok(target),
             false => {
-                Err(error(path, format!("a `{}` is not a number", place.ty.without_optional())))
+                Err(error(path, format!("a `{}` is not a number", target.ty.without_optional())))
             }
         }
     }
 
     /// `whole` is the region's type.
-    fn within(whole: &Type, region: Region, path: &str) -> Result<Place, json::Error> {
+    fn within(whole: &Type, region: Region, path: &str) -> Result<ResolvedPath, json::Error> {
         let malformed = || error(path, "expected a path such as `ships[2].fuel`".into());
         let (mut ty, mut steps) = (whole, Vec::new());
         for segment in path.split('.') {
@@ -133,32 +136,32 @@ impl Place {
                 ty = &list.ok_or_else(|| error(path, format!("a `{ty}` is not a list")))?.element;
             }
         }
-        Ok(Place { region, steps, ty: ty.clone() })
+        Ok(ResolvedPath { region, steps, ty: ty.clone() })
     }
 }
 
 impl Edit {
     /// An edit that can be applied to this memory.
     pub(crate) fn read(memory: &Memory, path: &str, value: &Json) -> Result<Edit, json::Error> {
-        let place = Place::within(memory.ty(Region::State), Region::State, path)?;
-        if place.steps.iter().try_fold(memory.flat(Region::State), |it, &i| it.part(i)).is_none() {
+        let target = ResolvedPath::within(memory.ty(Region::State), Region::State, path)?;
+        if target.steps.iter().try_fold(memory.flat(Region::State), |it, &i| it.part(i)).is_none() {
             return Err(error(path, "it is past the end of a list, or inside a `none`".into()));
         }
-        let value = json::read(&place.ty, value).map_err(|error| error.inside(path))?;
-        Ok(Edit { path: path.into(), place, value })
+        let value = json::read(&target.ty, value).map_err(|error| error.inside(path))?;
+        Ok(Edit { path: path.into(), target, value })
     }
 
     pub(crate) fn value_as_json(&self) -> Json {
-        json::write(&self.place.ty, &self.value)
+        json::write(&self.target.ty, &self.value)
     }
 
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
-        size_of::<Edit>() + self.path.len() + weight(&self.value)
+        size_of::<Edit>() + self.path.len() + heap_bytes(&self.value)
     }
 
     pub(crate) fn apply(&self, memory: &mut Memory) {
-        let outcome = memory.set_at(Region::State, &self.place.steps, &self.value);
+        let outcome = memory.set_at(Region::State, &self.target.steps, &self.value);
         outcome.expect("the edit was read for this memory");
     }
 }
@@ -171,7 +174,7 @@ fn error(path: &str, message: String) -> json::Error {
     json::Error { path: path.into(), message }
 }
 
-fn weight(value: &Value) -> usize {
+fn heap_bytes(value: &Value) -> usize {
     let text = if let Value::String(text) = value { text.len() } else { 0 };
-    size_of::<Value>() + text + value.parts().iter().map(weight).sum::<usize>()
+    size_of::<Value>() + text + value.parts().iter().map(heap_bytes).sum::<usize>()
 }

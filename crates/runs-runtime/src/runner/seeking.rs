@@ -1,4 +1,4 @@
-//! Moving about in a game's history, and reading from it.
+//! Seeking in a game's history, and reading from it.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use runs_ir::json;
 
 use super::Runner;
-use crate::moment::Position;
-use crate::place::Place;
-use crate::{Mark, Migration, Stretch};
+use crate::path::ResolvedPath;
+use crate::snapshot::Timestamp;
+use crate::{Mark, Migration, Simulation, Stretch};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("history holds ticks {earliest} to {latest}")]
@@ -39,37 +39,37 @@ impl Runner {
         self.history.cap = bytes;
     }
 
-    /// Whether history goes on after the moment that is shown.
+    /// Whether history goes on after the current snapshot.
     pub fn is_in_past(&self) -> bool {
-        self.now.at != self.history.end()
+        self.simulation.current.at != self.history.end()
     }
 
-    /// Shows the moment when that many ticks were complete, under the code of that time, and with
+    /// Moves to when that many ticks were complete, under the code of that time, and with
     /// all the inputs, edits and reloads that came before the next tick. Nothing is forgotten.
     /// Going one tick forwards costs one tick.
     pub fn seek(&mut self, ticks: u64) -> Result<(), NotInHistory> {
-        self.go_to(self.history.position_of(ticks))
+        self.try_seek_to(self.history.timestamp_of(ticks))
     }
 
-    /// Shows the moment just before a mark, such as the state before a reload lost a part of it.
+    /// Moves to just before a mark, such as the state before a reload lost a part of it.
     pub fn seek_before(&mut self, mark: &Mark) -> Result<(), NotInHistory> {
-        self.go_to(self.history.position_before(mark))
+        self.try_seek_to(self.history.timestamp_before(mark))
     }
 
     /// The latest tick, up to that one, that can be reached with no tick run again.
     pub fn snapshot_tick(&self, tick: u64) -> Option<u64> {
-        Some(self.history.snapshot_before(self.history.position_of(tick)?).at.tick)
+        Some(self.history.snapshot_before(self.history.timestamp_of(tick)?).at.tick)
     }
 
-    /// Makes the moment that is shown the latest, and forgets what came after it. If it is of older
+    /// Makes the current snapshot the latest, and forgets what came after it. If it is of older
     /// code, it passes through each later version in turn, and this gives all of their changes.
     pub fn resume(&mut self) -> Option<Migration> {
         if !self.is_in_past() {
             return None;
         }
-        let versions = self.history.versions_after(self.now.at);
-        self.history.end_at(self.now.at);
-        self.note_jump();
+        let versions = self.history.versions_after(self.simulation.current.at);
+        self.history.end_at(self.simulation.current.at);
+        self.record_jump();
         (!versions.is_empty()).then(|| self.migrate_through(&versions))
     }
 
@@ -80,19 +80,20 @@ impl Runner {
         Ok(())
     }
 
-    /// A number of the state, of what is produced or of the inputs, at the moment that is shown. A
+    /// A number of the state, of what is produced or of the inputs, at the current snapshot. A
     /// `bool` is 0 or 1. It is `None` if it is `none`, or past the end of its list.
     pub fn number(&self, path: &str) -> Result<Option<f64>, json::Error> {
-        Ok(Place::of_number(&self.now.memory, path)?.number(&self.now.memory))
+        Ok(ResolvedPath::of_number(&self.simulation.current.memory, path)?
+            .number(&self.simulation.current.memory))
     }
 
-    /// A copy of the ticks between two moments, to run again under the newest code or any other.
+    /// A copy of the ticks in a range, to run again under the newest code or any other.
     pub fn stretch(&mut self, ticks: RangeInclusive<u64>) -> Result<Stretch, NotInHistory> {
-        let [from, to] = [ticks.start(), ticks.end()].map(|&tick| self.history.position_of(tick));
+        let [from, to] = [ticks.start(), ticks.end()].map(|&tick| self.history.timestamp_of(tick));
         let ends = from.zip(to).filter(|(from, to)| from <= to);
         let (from, to) = ends.ok_or_else(|| self.not_in_history())?;
-        let mut start = self.now.clone();
-        self.history.travel(&mut start, from, &mut self.machines);
+        let mut start = self.simulation.current.clone();
+        self.history.seek(&mut start, from, &mut self.simulation.code_cache);
         let versions = [vec![start.code.clone()], self.history.versions_after(from)].concat();
         let events = self.history.events(from.events..to.events);
         Ok(Stretch {
@@ -103,9 +104,20 @@ impl Runner {
         })
     }
 
-    fn go_to(&mut self, position: Option<Position>) -> Result<(), NotInHistory> {
-        let position = position.ok_or_else(|| self.not_in_history())?;
-        self.history.travel(&mut self.now, position, &mut self.machines);
+    pub(super) fn seek_to(&mut self, timestamp: Timestamp) {
+        let Simulation { current, code_cache, .. } = &mut self.simulation;
+        self.history.seek(current, timestamp, code_cache);
+    }
+
+    /// Undoes a tick that did not complete.
+    pub(super) fn roll_back(&mut self) {
+        let Simulation { current, code_cache, .. } = &mut self.simulation;
+        self.history.restore(current, code_cache);
+    }
+
+    fn try_seek_to(&mut self, timestamp: Option<Timestamp>) -> Result<(), NotInHistory> {
+        let timestamp = timestamp.ok_or_else(|| self.not_in_history())?;
+        self.seek_to(timestamp);
         Ok(())
     }
 

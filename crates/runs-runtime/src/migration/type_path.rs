@@ -1,4 +1,4 @@
-//! Places in a region's type, which can be found again in a later version of it.
+//! Paths into a region's type, which can be resolved again in a later version of it.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use super::origins;
 
 /// It is shown as `ships[].fuel`, and is empty for the whole.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Path(pub Vec<Step>);
+pub(super) struct TypePath(pub Vec<Step>);
 
 #[derive(Debug, Clone)]
 pub(super) enum Step {
@@ -19,13 +19,13 @@ pub(super) enum Step {
     Elements,
 }
 
-impl Path {
-    pub(super) fn then(&self, step: Step) -> Path {
-        Path(self.0.iter().cloned().chain([step]).collect())
+impl TypePath {
+    pub(super) fn then(&self, step: Step) -> TypePath {
+        TypePath(self.0.iter().cloned().chain([step]).collect())
     }
 
     /// The same place in another version of the region, by name and by `was:`, and its type there.
-    pub(super) fn find_in<'a>(&self, region: &'a Type) -> Option<(Path, &'a Type)> {
+    pub(super) fn find_in<'a>(&self, region: &'a Type) -> Option<(TypePath, &'a Type)> {
         let (mut steps, mut ty) = (Vec::new(), region);
         for step in &self.0 {
             ty = match (step, ty.without_optional()) {
@@ -42,11 +42,11 @@ impl Path {
                 _ => return None,
             };
         }
-        Some((Path(steps), ty))
+        Some((TypePath(steps), ty))
     }
 
-    pub(super) fn parent(&self) -> Path {
-        Path(self.0[..self.0.len().saturating_sub(1)].to_vec())
+    pub(super) fn parent(&self) -> TypePath {
+        TypePath(self.0[..self.0.len().saturating_sub(1)].to_vec())
     }
 
     /// Whether the elements of the outermost list still have their `id`s if this place is lost.
@@ -61,7 +61,7 @@ impl Path {
     }
 }
 
-impl fmt::Display for Path {
+impl fmt::Display for TypePath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(i, step)| match step {
             Step::Field(record, position) => {
