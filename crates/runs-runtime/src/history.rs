@@ -125,7 +125,7 @@ impl History {
         self.seek(snapshot, timestamp, code_cache);
     }
 
-    /// Queue what has just been done to the last snapshot.
+    /// Logs what has just been done to `last`, the snapshot at the end of history.
     pub(crate) fn push_event(&mut self, event: Event, last: &mut Snapshot) {
         self.log_bytes += event.bytes();
         self.events.push_back((last.at.tick, event));

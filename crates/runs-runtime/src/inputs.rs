@@ -5,6 +5,8 @@ use std::sync::Arc;
 use runs_ir::{Type, Value, json};
 use serde_json::Value as Json;
 
+use crate::former_names;
+
 /// New values for some of a game's `requires:` names, which suit the build that they were read for.
 #[derive(Debug, Clone)]
 pub struct Inputs {
@@ -17,8 +19,15 @@ pub struct Inputs {
 pub(crate) struct Packed(pub Arc<[u8]>);
 
 impl Inputs {
-    /// Reads an object whose keys are names in `requires`.
+    /// Reads an object whose keys are names in `requires`. A name that a `was:` gives is taken as
+    /// the new one.
     pub fn read(requires: &Type, object: &Json) -> Result<Inputs, json::Error> {
+        Inputs::read_current(requires, object).or_else(|_| {
+            Inputs::read_current(requires, &former_names::update_json(requires, object))
+        })
+    }
+
+    fn read_current(requires: &Type, object: &Json) -> Result<Inputs, json::Error> {
         let whole = json::read(requires, object)?;
         let fields = requires.as_record().map_or(&[][..], |record| record.fields());
         let given = (0..fields.len()).filter(|&i| object.get(&*fields[i].name).is_some());

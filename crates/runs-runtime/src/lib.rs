@@ -20,6 +20,7 @@ mod description;
 mod engine;
 mod fault;
 mod files;
+mod former_names;
 mod history;
 mod inputs;
 mod migration;

@@ -13,7 +13,7 @@ mod type_path;
 
 use std::sync::Arc;
 
-use runs_ir::{Flat, Name, Region, Type};
+use runs_ir::{Flat, FlatBuf, FlatMut, Name, Region, Type};
 use serde_json::{Value as Json, json};
 
 pub(crate) use self::dropped::Dropped;
@@ -61,6 +61,10 @@ impl Migration {
     /// The changes that lost a value.
     pub fn losses(&self) -> impl Iterator<Item = &Change> {
         self.state.iter().chain(&self.inputs).filter(|change| change.lost)
+    }
+
+    pub(crate) fn has_renames(&self) -> bool {
+        self.state.iter().any(|change| change.kind == ChangeKind::Renamed)
     }
 
     /// Adds the migration that came next. A value that it restored no longer counts as lost.
@@ -125,7 +129,7 @@ impl Snapshot {
             inputs: self.migrate_and_restore(inputs, Region::Requires),
             state: self.migrate_and_restore(state, Region::State),
         };
-        migrate_region(produces, self, Region::Produces);
+        migrate_region(produces, self.memory.flat_mut(Region::Produces), Region::Produces);
         if migration.losses().next().is_some() {
             self.continues = None;
         }
@@ -133,7 +137,8 @@ impl Snapshot {
     }
 
     fn migrate_and_restore(&mut self, old: Flat<'_>, region: Region) -> Vec<Change> {
-        let MigratedRegion { planned, mut changes, dropped } = migrate_region(old, self, region);
+        let MigratedRegion { planned, mut changes, dropped } =
+            migrate_region(old, self.memory.flat_mut(region), region);
         let new = self.memory.flat_mut(region);
         restore::restore(&mut self.dropped, region, new, &planned, &mut changes);
         self.dropped.extend(dropped);
@@ -142,18 +147,28 @@ impl Snapshot {
 }
 
 /// The same snapshot under other code.
-pub(crate) fn migrate(old: &Snapshot, code: &Arc<CodeVersion>) -> (Snapshot, Migration) {
+fn migrate(old: &Snapshot, code: &Arc<CodeVersion>) -> (Snapshot, Migration) {
     let (dropped, continues) = (old.dropped.clone(), old.continues.clone());
     let mut new = Snapshot { at: old.at, dropped, continues, ..Snapshot::with_defaults(code) };
     let migration = new.take_values(old.regions(), &old.given);
     (new, migration)
 }
 
-/// Gives `new` the inputs that `old` holds.
-pub(crate) fn migrate_inputs(old: &Snapshot, new: &mut Snapshot) -> Vec<Change> {
-    let held = old.memory.flat(Region::Requires);
-    new.given = migrate_names(held.ty(), &old.given, &new.code.game.tick.requires);
-    migrate_region(held, new, Region::Requires).changes
+/// Gives `new` the inputs that `old` holds. `versions` go from the code of one to that of the other,
+/// and each in between may have a rename that the last no longer tells of.
+pub(crate) fn migrate_inputs(old: &Snapshot, versions: &[Arc<CodeVersion>], new: &mut Snapshot) {
+    let mut held = FlatBuf::from(old.memory.flat(Region::Requires));
+    let mut given = old.given.clone();
+    for requires in versions.iter().map(|code| &code.game.tick.requires) {
+        if requires != held.flat().ty() {
+            let mut next =
+                FlatBuf::zeroed(requires.clone()).expect("there is memory for the inputs");
+            migrate_region(held.flat(), next.flat_mut(), Region::Requires);
+            (given, held) = (migrate_names(held.flat().ty(), &given, requires), next);
+        }
+    }
+    new.given = given;
+    new.memory.flat_mut(Region::Requires).copy_from(held.flat());
 }
 
 struct MigratedRegion {
@@ -163,10 +178,10 @@ struct MigratedRegion {
 }
 
 /// Overwrites a region with a record of another type.
-fn migrate_region(old: Flat<'_>, new: &mut Snapshot, region: Region) -> MigratedRegion {
-    let (plan, planned) = Plan::between(old.ty(), new.memory.ty(region));
+fn migrate_region(old: Flat<'_>, new: FlatMut<'_>, region: Region) -> MigratedRegion {
+    let (plan, planned) = Plan::between(old.ty(), new.ty());
     let mut losses = Losses::new(region, &planned);
-    let outcome = plan.apply(old, new.memory.flat_mut(region), None, &mut losses);
+    let outcome = plan.apply(old, new, None, &mut losses);
     outcome.expect("a record stays a record");
     let (changes, dropped) = losses.finish();
     MigratedRegion { planned, changes, dropped }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use runs_ir::{Entry, Memory, Region, Repr, Type, Value, json};
 use serde_json::Value as Json;
 
-use crate::Runner;
 use crate::engine::CodeVersion;
 use crate::migration::origins;
+use crate::{Runner, former_names};
 
 /// A path, resolved against one version's types.
 #[derive(Debug, Clone)]
@@ -34,7 +34,7 @@ impl Runner {
 }
 
 impl ResolvedPath {
-    /// Fails unless a plot can show this target.
+    /// Fails unless a plot can show what the path names.
     pub(crate) fn of_number(memory: &Memory, path: &str) -> Result<ResolvedPath, json::Error> {
         ResolvedPath::of_number_among(Region::ALL.map(|region| memory.ty(region)), path)
     }
@@ -76,7 +76,7 @@ impl ResolvedPath {
         }
     }
 
-    /// The number that a reload from `old` moves to this target of `new`.
+    /// The number that a reload from `old` moves to this path in `new`.
     fn before_reload(&self, old: &Entry, new: &Entry) -> Option<ResolvedPath> {
         let (mut from, mut to) = (old.ty(self.region), new.ty(self.region));
         if from == to {
@@ -141,14 +141,28 @@ impl ResolvedPath {
 }
 
 impl Edit {
-    /// An edit that can be applied to this memory.
+    /// An edit that can be applied to this memory. A name that a `was:` gives is taken as the new one.
     pub(crate) fn read(memory: &Memory, path: &str, value: &Json) -> Result<Edit, json::Error> {
+        let path = &former_names::update_path(memory.ty(Region::State), path);
         let target = ResolvedPath::within(memory.ty(Region::State), Region::State, path)?;
         if target.steps.iter().try_fold(memory.flat(Region::State), |it, &i| it.part(i)).is_none() {
             return Err(error(path, "it is past the end of a list, or inside a `none`".into()));
         }
-        let value = json::read(&target.ty, value).map_err(|error| error.inside(path))?;
+        let value = former_names::read(&target.ty, value).map_err(|error| error.inside(path))?;
         Ok(Edit { path: path.into(), target, value })
+    }
+
+    /// Its path and value under the last of these successive versions, the first being its own.
+    pub(crate) fn after_reloads(&self, versions: &[Arc<CodeVersion>]) -> (String, Json) {
+        let (mut path, mut value) = (self.path.clone(), self.value_as_json());
+        for pair in versions.windows(2) {
+            // A field may be gone for a while, and come back under its name.
+            let (old, new) = (&pair[0].game.tick.state, &pair[1].game.tick.state);
+            if let Some((new_path, ty)) = path_after_reload(&path, old, new) {
+                (path, value) = (new_path, former_names::update_json(ty, &value));
+            }
+        }
+        (path, value)
     }
 
     pub(crate) fn value_as_json(&self) -> Json {
@@ -164,6 +178,28 @@ impl Edit {
         let outcome = memory.set_at(Region::State, &self.target.steps, &self.value);
         outcome.expect("the edit was read for this memory");
     }
+}
+
+/// Where a reload from one type of state to another moves what the path names, and its type there.
+fn path_after_reload<'a>(path: &str, old: &Type, new: &'a Type) -> Option<(String, &'a Type)> {
+    let (mut from, mut to, mut new_path) = (old, new, String::new());
+    for step in ResolvedPath::within(old, Region::State, path).ok()?.steps {
+        (from, to) = match (from.without_optional(), to.without_optional()) {
+            (Type::List(from), Type::List(to)) => {
+                new_path += &format!("[{step}]");
+                (&from.element, &to.element)
+            }
+            (Type::Record(from), Type::Record(to)) => {
+                let position = origins(from, to).iter().position(|it| *it == Some(step))?;
+                let (dot, field) =
+                    (if new_path.is_empty() { "" } else { "." }, &to.fields()[position]);
+                new_path += &format!("{dot}{}", field.name);
+                (&from.fields()[step].ty, &field.ty)
+            }
+            _ => return None,
+        };
+    }
+    Some((new_path, to))
 }
 
 fn is_number(ty: &Type) -> bool {

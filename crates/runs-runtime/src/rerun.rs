@@ -194,11 +194,13 @@ impl Rerun {
 
     /// Does to the new side what has just been done to the old.
     fn mirror(&mut self, event: &Event) {
+        let versions = self.segment.versions_from(&self.old);
         match event {
-            Event::Inputs(_) => _ = migrate_inputs(&self.old, &mut self.new),
+            Event::Inputs(_) => migrate_inputs(&self.old, versions, &mut self.new),
             Event::Reload { .. } => {}
             Event::Edit(edit) => {
-                match Edit::read(&self.new.memory, &edit.path, &edit.value_as_json()) {
+                let (path, value) = edit.after_reloads(versions);
+                match Edit::read(&self.new.memory, &path, &value) {
                     Ok(edit) => edit.apply(&mut self.new.memory),
                     Err(_) => {
                         let skipped = (self.ticks(), edit.path.clone());

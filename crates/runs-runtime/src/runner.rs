@@ -24,8 +24,8 @@ use crate::{
     StartError,
 };
 
-/// A [`Simulation`] with its history. It is always between two ticks: one that faults or is broken off leaves
-/// no trace.
+/// A [`Simulation`] with its history. It is always between two ticks: one that faults or is
+/// aborted leaves no trace.
 ///
 /// Its current snapshot is the latest unless [`Runner::seek`] has moved it into the past.
 /// Whatever changes the game (inputs, an edit, a tick) first does [`Runner::resume`], which drops
@@ -132,7 +132,7 @@ impl Runner {
         drop(playable);
         let migration = self.resume();
         edit.apply(&mut self.simulation.current.memory);
-        self.history.mark(MarkKind::Edit(path.into()));
+        self.history.mark(MarkKind::Edit(edit.path.clone()));
         self.add_to_recording(|_| Message::Edit(edit.clone()));
         self.history.push_event(Event::Edit(edit), &mut self.simulation.current);
         Ok(migration)

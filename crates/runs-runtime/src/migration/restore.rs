@@ -10,6 +10,14 @@ use super::plan::{Plan, PlannedChange};
 use super::type_path::{Step, TypePath};
 use super::{Change, ChangeKind};
 
+enum Outcome {
+    /// Some values are back. `rest` has the parts of them that still have no place.
+    Restored { rest: Vec<Arc<Dropped>> },
+    /// The type has their place again, but the game has removed every element or optional that
+    /// they were in.
+    OwnersGone,
+}
+
 /// Restores what it can into a region that has just been migrated as `planned`, adds that to
 /// `changes`, and leaves the rest in `dropped`.
 pub(super) fn restore(
@@ -27,8 +35,15 @@ pub(super) fn restore(
         }
         if is_taken_by_rename(&kept.path, planned) {
             dropped.remove(i);
-        } else if let Some(rest) = restore_one(&kept, new.reborrow(), changes) {
-            dropped.splice(i..=i, rest);
+            continue;
+        }
+        match restore_one(&kept, new.reborrow(), changes) {
+            Some(Outcome::Restored { rest }) => _ = dropped.splice(i..=i, rest),
+            // If they were kept, a later reload would write them over whatever the game puts there.
+            Some(Outcome::OwnersGone) if !may_get_owners_back(&kept, &dropped[i + 1..]) => {
+                dropped.remove(i);
+            }
+            Some(Outcome::OwnersGone) | None => {}
         }
     }
 }
@@ -39,12 +54,17 @@ fn is_taken_by_rename(path: &TypePath, planned: &[PlannedChange]) -> bool {
     planned.iter().any(|it| it.renames_field && it.change.path == path)
 }
 
-/// `None` if no value could go back. Otherwise it gives the parts that still have no place.
+/// Whether a later migration dropped something that these values were inside.
+fn may_get_owners_back(kept: &Dropped, later: &[Arc<Dropped>]) -> bool {
+    later.iter().any(|it| it.region == kept.region && it.path.encloses(&kept.path))
+}
+
+/// `None` if the type still has no place for the values.
 fn restore_one(
     kept: &Dropped,
     mut region: FlatMut<'_>,
     changes: &mut Vec<Change>,
-) -> Option<Vec<Arc<Dropped>>> {
+) -> Option<Outcome> {
     let (path, ty) = kept.path.find_in(region.ty())?;
     let (plan, planned) = Plan::restoring(&path, kept.values.ty(), ty)?;
     if kept.are_surplus && !has_room(kept, &path, region.ty()) {
@@ -65,16 +85,16 @@ fn restore_one(
             }
         }
     }
-    if !is_any_back {
-        return None;
-    }
     let (inner, rest) = losses.finish();
+    if !is_any_back {
+        return rest.is_empty().then_some(Outcome::OwnersGone);
+    }
     let shown = if kept.are_surplus { path.parent() } else { path }.to_string();
     changes.retain(|change| change.kind != ChangeKind::Added || change.path != shown);
     let detail = "an earlier version had dropped it".into();
     changes.push(Change { path: shown, kind: ChangeKind::Restored, detail, lost: false });
     changes.extend(inner.into_iter().filter(|change| change.lost));
-    Some(rest)
+    Some(Outcome::Restored { rest })
 }
 
 /// Whether the list that had shrunk can hold all of its elements again.

@@ -45,6 +45,12 @@ impl TypePath {
         Some((TypePath(steps), ty))
     }
 
+    /// Whether the other place is strictly inside this one.
+    pub(super) fn encloses(&self, other: &TypePath) -> bool {
+        let start = other.0.get(..self.0.len()).filter(|start| start.len() < other.0.len());
+        start.is_some_and(|start| TypePath(start.to_vec()).to_string() == self.to_string())
+    }
+
     pub(super) fn parent(&self) -> TypePath {
         TypePath(self.0[..self.0.len().saturating_sub(1)].to_vec())
     }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::{Driver, FLEET, compile, fleet_with};
 
-fn sample(name: &str) -> PathBuf {
+pub(crate) fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data/formats").join(name)
 }
 
@@ -35,7 +35,10 @@ fn play_sample(recording: &Path) -> Runner {
 }
 
 /// The game at the recording's end, and how many ticks and faults were checked on the way.
-fn replay(path: &Path, build: Build) -> Result<(Runner, usize), Box<dyn std::error::Error>> {
+pub(crate) fn replay(
+    path: &Path,
+    build: Build,
+) -> Result<(Runner, usize), Box<dyn std::error::Error>> {
     let (mut replay, mut runner) = Replay::open(path, build, ReplayFrom::Start)?;
     let mut checked = 0;
     while replay.prepare(&mut runner)? {
@@ -215,4 +218,15 @@ fn a_damaged_file_is_refused_with_the_cause() {
     fs::File::create(&path).unwrap().set_len(65 << 20).unwrap();
     check(load(&path), "it is not a save");
     check(play(&path), "line 1: it is not JSON");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_goes_through_a_link_whose_target_is_not_there_yet() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("latest.json");
+    std::os::unix::fs::symlink("first.json", &link).unwrap();
+    Driver::start(FLEET, Engine::Interpreter).runner.write_save(&link).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(Save::read(&folder.path().join("first.json")).unwrap().ticks(), 0);
 }

@@ -4,6 +4,7 @@ mod files;
 mod history;
 mod inspecting;
 mod reloading;
+mod renaming;
 mod rerunning;
 mod restoring;
 mod simulating;

@@ -125,6 +125,29 @@ fn a_value_finds_its_element_by_id() {
 }
 
 #[test]
+fn a_value_whose_element_is_gone_never_goes_to_a_later_one() {
+    let whole = "record ship|  x: int|  fuel: int|state: ships: ship[max: 4]";
+    let mut game = start(whole, &json!({"ships": [{"fuel": 10}]}));
+    pass_through(&mut game, &["record ship|  x: int|state: ships: ship[max: 4]"]);
+    game.runner.edit("ships", &json!([])).unwrap();
+    pass_through(&mut game, &[whole]);
+    game.runner.edit("ships", &json!([{"fuel": 77}])).unwrap();
+    assert_eq!(pass_through(&mut game, &[&format!("{whole}| n: int")]), ["n added"]);
+    assert_eq!(game.state()["ships"][0]["fuel"], 77);
+}
+
+#[test]
+fn a_value_waits_for_an_element_that_a_reload_took() {
+    let ship =
+        |fields: &str, max: u32| format!("record ship|  {fields}|state: ships: ship[max: {max}]");
+    let (whole, state) = ("x: int|  fuel: int8", json!({"ships": [{"x": 1, "fuel": 2}]}));
+    let mut game = start(&ship(whole, 2), &state);
+    let versions = [ship("x: int", 2), ship("x: int", 0), ship(whole, 0), ship(whole, 2)];
+    pass_through(&mut game, &versions.each_ref().map(String::as_str));
+    assert_eq!(game.state(), state);
+}
+
+#[test]
 fn playing_on_from_the_past_passes_through_each_version() {
     let mut game =
         start("state: a: int| gone: int| back: int", &json!({"a": 1, "gone": 2, "back": 3}));

@@ -1,12 +1,12 @@
-//! Playing a recording into a game, and checking that the same comes of it.
+//! Replays a recording into a game, and checks the hash of each tick.
 
+mod hasher;
 mod last_part;
 
 use std::cell::OnceCell;
 use std::path::Path;
 
-use runs_ir::QuickHasher;
-
+use self::hasher::ReplayHasher;
 pub use self::last_part::LastPart;
 use super::lines::Lines;
 use super::{Hash, Line};
@@ -18,7 +18,7 @@ use crate::{Build, FaultReport, FileError, Report, Runner, Save, StartError};
 /// holds no code, so every tick runs under the runner's.
 pub struct Replay {
     lines: Lines,
-    hasher: QuickHasher,
+    hasher: ReplayHasher,
     /// What the recording says of the tick that is prepared.
     expected: Option<Outcome>,
     /// Looked for at the first mismatch. It is 0 if there is none.
@@ -35,7 +35,7 @@ pub enum ReplayFrom {
     LastReload,
 }
 
-/// Where a replay parts from its recording.
+/// Where a replay diverges from its recording.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error(
     "the replay first differs at tick {tick}: the recording has {recorded}, and this run has {replayed}"
@@ -101,11 +101,12 @@ impl Replay {
             while lines.number < number && lines.next_line()?.is_some() {}
             (start, hash) = (Some(save), None);
         }
-        let runner = match start {
-            Some(save) => Runner::start_from_owned(build, save).0,
-            None => Runner::start_with_seed(build, header.seed)?,
+        let replay = Replay::at(lines, hash.map(Outcome::Hash));
+        let Some(save) = start else {
+            return Ok((replay, Runner::start_with_seed(build, header.seed)?));
         };
-        Ok((Replay::at(lines, hash.map(Outcome::Hash)), runner))
+        let (runner, migration) = Runner::start_from_owned(build, save);
+        Ok((Replay { hasher: ReplayHasher::after_save(migration.has_renames()), ..replay }, runner))
     }
 
     /// Gives the game all that came before the next tick, and says whether there is such a tick.
@@ -118,7 +119,9 @@ impl Replay {
                 Line::Inputs(object) => runner.set_inputs(&object).map_err(unsuited)?,
                 Line::Edit { path, value } => _ = runner.edit(&path, &value).map_err(unsuited)?,
                 Line::Reload(_) | Line::Jump(_) if self.ends_with_part => return Ok(false),
-                Line::Reload(save) | Line::Jump(save) => _ = runner.load(&save),
+                Line::Reload(save) | Line::Jump(save) => {
+                    self.hasher = ReplayHasher::after_save(runner.load(&save).has_renames());
+                }
                 Line::Fault(kind) => self.expected = Some(Outcome::Fault(kind)),
                 Line::Tick(tick, hash) if tick == runner.ticks() + 1 => {
                     self.expected = Some(Outcome::Hash(hash));
@@ -139,9 +142,15 @@ impl Replay {
 
     /// Compares the tick that has just run, or its fault, with the one that was prepared.
     pub fn check(&mut self, runner: &Runner, fault: Option<&FaultReport>) -> Result<(), Mismatch> {
+        let recorded = match self.expected {
+            Some(Outcome::Hash(Hash(hash))) => Some(hash),
+            _ => None,
+        };
         let (replayed, tick) = match fault {
             Some(report) => (Outcome::Fault(report.fault.kind.code().into()), runner.ticks() + 1),
-            None => (Outcome::Hash(Hash(self.hasher.hash(runner.memory()))), runner.ticks()),
+            None => {
+                (Outcome::Hash(Hash(self.hasher.hash(runner.memory(), recorded))), runner.ticks())
+            }
         };
         self.expected.take().map_or(Ok(()), |recorded| self.compare(&recorded, &replayed, tick))
     }
@@ -150,6 +159,7 @@ impl Replay {
     /// rewound to there, or with `None` to the start.
     pub fn rewind(&mut self, ticks: Option<u64>) -> Result<(), FileError> {
         let (mut lines, _) = Lines::open(&self.lines.path)?;
+        self.hasher = ReplayHasher::default();
         let Some(ticks) = ticks else {
             (self.lines, self.expected) = (lines, None);
             return Ok(());
@@ -178,7 +188,7 @@ impl Replay {
     }
 
     fn at(lines: Lines, expected: Option<Outcome>) -> Replay {
-        let (hasher, last_reload_line) = (QuickHasher::default(), OnceCell::new());
+        let (hasher, last_reload_line) = (ReplayHasher::default(), OnceCell::new());
         Replay { lines, hasher, expected, last_reload_line, ends_with_part: false }
     }
 
