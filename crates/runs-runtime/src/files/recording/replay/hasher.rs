@@ -21,7 +21,7 @@ const MAX_WITNESS_BYTES: usize = 16 << 20;
 pub(super) struct ReplayHasher {
     hasher: QuickHasher,
     /// For the state's type, once there has been a state.
-    search: Option<Search>,
+    search: Option<Box<Search>>,
     /// Whether the recording is known to have the current names, or has differed under all.
     is_settled: bool,
 }
@@ -51,7 +51,7 @@ impl ReplayHasher {
     pub(super) fn hash(&mut self, memory: &Memory, recorded: Option<u64>) -> u64 {
         let state = memory.ty(Region::State);
         self.search.take_if(|search| search.state != *state);
-        let search = self.search.get_or_insert_with(|| Search::new(state));
+        let search = self.search.get_or_insert_with(|| Box::new(Search::new(state)));
         let hash = self.hasher.hash_as(memory, &search.renamed);
         let Some(recorded) = recorded.filter(|_| !self.is_settled) else { return hash };
         if hash != recorded && !search.find_naming(memory, recorded) {
