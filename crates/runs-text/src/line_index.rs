@@ -1,4 +1,5 @@
-//! Conversion between byte offsets and lines and columns, by binary search over line starts.
+//! Conversion between byte offsets and lines and columns, by binary search over the starts of
+//! lines and over the characters that are not ASCII.
 //!
 //! A line ends with LF, CRLF or CR. A [`Position`] counts from 1, as messages do. All other lines
 //! and columns count from 0, as protocols do. Arguments that are out of range are clamped.
@@ -29,8 +30,17 @@ pub enum ColumnUnit {
 pub struct LineIndex {
     text: Arc<str>,
     starts: Arc<[usize]>,
-    /// If so, every unit is a byte, and no line need be scanned.
-    is_ascii: bool,
+    wide_chars: Arc<[WideChar]>,
+}
+
+/// A character that is not ASCII.
+#[derive(Debug, Clone, Copy, Default)]
+struct WideChar {
+    /// The offset just after it.
+    end: usize,
+    /// How many units of each kind the text has up to there.
+    utf16_end: usize,
+    utf32_end: usize,
 }
 
 impl SourceFile {
@@ -91,25 +101,16 @@ impl LineIndex {
     pub fn line_and_column(&self, offset: usize, unit: ColumnUnit) -> (usize, usize) {
         let line = self.line_of(offset);
         let Range { start, end } = self.line_range(line);
-        let before = &self.text[start..self.text.floor_char_boundary(offset).clamp(start, end)];
-        if self.counts_bytes(unit) {
-            return (line, before.len());
-        }
-        (line, before.chars().map(|character| unit.width(character)).sum())
+        let offset = self.text.floor_char_boundary(offset).clamp(start, end);
+        (line, self.units_before(offset, unit) - self.units_before(start, unit))
     }
 
     /// A column past the end of its line means that end, and one inside a character its start.
     pub fn offset(&self, line: usize, column: usize, unit: ColumnUnit) -> usize {
-        let (start, text) = (self.line_start(line), self.line_text(line));
-        if self.counts_bytes(unit) {
-            return start + text.floor_char_boundary(column);
-        }
-        let mut units = 0;
-        let passes_column = |&(_, character): &(usize, char)| {
-            units += unit.width(character);
-            units > column
-        };
-        start + text.char_indices().find(passes_column).map_or(text.len(), |(at, _)| at)
+        let Range { start, end } = self.line_range(line);
+        let units = self.units_before(start, unit) + column.min(end - start);
+        let last = self.last_wide_char(|it| it.end_in(unit) <= units);
+        self.text.floor_char_boundary(last.end + (units - last.end_in(unit))).min(end)
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -122,24 +123,47 @@ impl LineIndex {
         let ends = text.match_indices(['\n', '\r']).map(|(at, _)| at);
         let starts = ends.filter(|&at| !text[at..].starts_with("\r\n")).map(|at| at + 1);
         let starts = [first].into_iter().chain(starts).collect();
-        LineIndex { is_ascii: text[first..].is_ascii(), text, starts }
+        LineIndex { wide_chars: wide_chars(&text).into(), text, starts }
     }
 
     fn line_start(&self, line: usize) -> usize {
         self.starts.get(line).copied().unwrap_or(self.text.len())
     }
 
-    fn counts_bytes(&self, unit: ColumnUnit) -> bool {
-        self.is_ascii || unit == ColumnUnit::Utf8
+    fn units_before(&self, offset: usize, unit: ColumnUnit) -> usize {
+        let last = self.last_wide_char(|it| it.end <= offset);
+        last.end_in(unit) + (offset - last.end)
+    }
+
+    /// If there is none, it is the start of the text.
+    fn last_wide_char(&self, is_before: impl Fn(&WideChar) -> bool) -> WideChar {
+        let before = &self.wide_chars[..self.wide_chars.partition_point(is_before)];
+        before.last().copied().unwrap_or_default()
     }
 }
 
-impl ColumnUnit {
-    fn width(self, character: char) -> usize {
-        match self {
-            ColumnUnit::Utf8 => character.len_utf8(),
-            ColumnUnit::Utf16 => character.len_utf16(),
-            ColumnUnit::Utf32 => 1,
+impl WideChar {
+    fn end_in(self, unit: ColumnUnit) -> usize {
+        match unit {
+            ColumnUnit::Utf8 => self.end,
+            ColumnUnit::Utf16 => self.utf16_end,
+            ColumnUnit::Utf32 => self.utf32_end,
         }
     }
+}
+
+fn wide_chars(text: &str) -> Vec<WideChar> {
+    if text.is_ascii() {
+        return Vec::new();
+    }
+    let (mut so_far, mut wide) = (WideChar::default(), Vec::new());
+    for character in text.chars() {
+        so_far.end += character.len_utf8();
+        so_far.utf16_end += character.len_utf16();
+        so_far.utf32_end += 1;
+        if !character.is_ascii() {
+            wide.push(so_far);
+        }
+    }
+    wide
 }
