@@ -12,6 +12,7 @@ mod capabilities;
 mod client;
 mod deferred_renames;
 mod diagnostics;
+mod document;
 mod fetch;
 mod input;
 mod lines;

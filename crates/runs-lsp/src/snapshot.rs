@@ -16,8 +16,9 @@ use tower_lsp_server::ls_types::{self as lsp, Uri};
 
 use crate::client::ClientFeatures;
 use crate::deferred_renames::{UnsharedFile, UnsharedFiles};
+use crate::document::Document;
 use crate::lines::Lines;
-use crate::state::{Document, Documents, is_same_file, path_of};
+use crate::state::{Documents, is_same_file, path_of};
 
 pub(crate) struct ServerSnapshot {
     pub(crate) workspace: Snapshot,
@@ -156,7 +157,7 @@ impl ServerSnapshot {
             Some(document) => Some((document.uri.clone(), document.lines.clone())),
             None => Some((
                 Uri::from_file_path(&file.path)?,
-                Lines::of_file(&file.text, self.client.encoding),
+                Lines::of_file(file.text.clone(), self.client.encoding),
             )),
         };
         self.line_cache.borrow_mut().entry(file.path.clone()).or_insert_with(compute).clone()

@@ -12,7 +12,7 @@ use tower_lsp_server::ls_types::{
 
 use crate::client::ClientFeatures;
 use crate::deferred_renames::{DeferredRenames, UnsharedFiles};
-use crate::lines::Lines;
+use crate::document::Document;
 use crate::snapshot::ServerSnapshot;
 
 /// A change waits for every [`ServerSnapshot`] to be dropped, so no thread may ask for the lock
@@ -32,14 +32,6 @@ pub(crate) struct ServerState {
 }
 
 pub(crate) type Documents = FxHashMap<PathBuf, Document>;
-
-#[derive(Clone)]
-pub(crate) struct Document {
-    /// In the client's own spelling.
-    pub(crate) uri: Uri,
-    pub(crate) version: i32,
-    pub(crate) lines: Lines,
-}
 
 impl SharedState {
     pub(crate) fn new(home: &Path) -> SharedState {
@@ -76,10 +68,9 @@ impl ServerState {
     ) -> Option<WorkspaceEdit> {
         let path = path_of(&uri);
         let renamed = self.transfer_to_editor(&path, &text).filter(|renamed| *renamed != text);
-        let lines = Lines::of_buffer(&text, self.client.encoding);
-        let edit =
-            renamed.map(|it| TextEdit::new(Range::new(Position::default(), lines.end()), it));
-        let document = Document { uri: uri.clone(), version, lines };
+        let document = Document::new(uri.clone(), version, &text, self.client.encoding);
+        let whole = Range::new(Position::default(), document.lines.end());
+        let edit = renamed.map(|it| TextEdit::new(whole, it));
         Arc::make_mut(&mut self.documents).insert(path.clone(), document);
         self.workspace.set_overlay(&path, &text);
         edit.map(|edit| self.snapshot().workspace_edit(vec![(uri, vec![edit])]))
@@ -93,9 +84,8 @@ impl ServerState {
     ) {
         let path = path_of(uri);
         let Some(document) = Arc::make_mut(&mut self.documents).get_mut(&path) else { return };
-        changes.iter().for_each(|change| document.lines.apply(change));
-        document.version = version;
-        self.workspace.set_overlay(&path, &document.lines.text());
+        document.apply(version, changes);
+        self.workspace.set_overlay(&path, document.lines.text());
         self.last_edit = Some(Instant::now());
         self.renames
             .record_edit(|origin| self.workspace.file(origin) == self.workspace.file(&path));

@@ -9,6 +9,7 @@ mod phases;
 mod statements;
 
 pub use rowan::ast::{AstChildren, AstNode};
+use runs_text::suggest::{TieBreak, closest};
 
 pub use self::declarations::*;
 pub use self::docs::Documented;
@@ -138,13 +139,12 @@ fn first<N: AstNode<Language = crate::Runs>>(node: &SyntaxNode) -> Option<N> {
 }
 
 /// The value for the word that `keyword` is, or that the parser took it as a typo for.
-fn closest<T: Copy>(keyword: Option<SyntaxToken>, meanings: &[(&str, T)]) -> T {
+fn keyword_value<T: Copy>(keyword: Option<SyntaxToken>, values: &[(&str, T)]) -> T {
     let found = keyword.map(|token| token.text().to_ascii_lowercase()).unwrap_or_default();
-    let distance = |word: &str| match word.starts_with(&found) {
-        true => 0,
-        false => strsim::osa_distance(&found, word),
-    };
-    meanings.iter().min_by_key(|(word, _)| distance(word)).unwrap_or(&meanings[0]).1
+    let words = || values.iter().map(|&(word, _)| word);
+    let abbreviated = words().find(|word| word.starts_with(&found));
+    let meant = abbreviated.or_else(|| closest(&found, words(), |_| usize::MAX, TieBreak::First));
+    values.iter().find(|&&(word, _)| Some(word) == meant).unwrap_or(&values[0]).1
 }
 
 /// Whether a branch or an arm starts with `else`, and not with `else if`.

@@ -37,7 +37,7 @@ pub(crate) fn formatting(
 ) -> Option<Vec<TextEdit>> {
     let (_, lines) = snapshot.file(&params.text_document.uri)?;
     let old = lines.text();
-    let new = runs_syntax::format(&old)?;
+    let new = runs_syntax::format(old)?;
     let whole = Range::new(Position::default(), lines.end());
     Some(Vec::from_iter((new != old).then(|| TextEdit::new(whole, new))))
 }

@@ -77,9 +77,11 @@ fn deliver(snapshot: &ServerSnapshot, recorded: RecordedRename, edits: &[Edit]) 
             dependents.push((path.clone(), Delivery::OnSave));
             waiting += 1;
         } else {
-            let renamed = recorded.redo(path, &lines.text());
+            let renamed = recorded.redo(path, lines.text());
             let earlier_end = snapshot.unshared(path).and_then(|it| it.sent_end);
-            let end = Lines::of_file(&renamed, snapshot.client.encoding).end().max(lines.end());
+            let end = Lines::of_file(renamed.as_str().into(), snapshot.client.encoding)
+                .end()
+                .max(lines.end());
             let on_disk = runs_workspace::read_text(path).unwrap_or_default().into();
             dependents.push((path.clone(), Delivery::Sent { on_disk, end }));
             sent.push(match earlier_end {

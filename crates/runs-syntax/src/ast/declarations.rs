@@ -164,7 +164,7 @@ impl FieldList {
     /// Which section it is, or is meant to be if its key is misspelt.
     pub fn kind(&self) -> FieldListKind {
         let sections = FieldListKind::ALL.map(|kind| (kind.keyword(), kind));
-        closest(token(&self.0, SyntaxKind::Keyword), &sections)
+        keyword_value(token(&self.0, SyntaxKind::Keyword), &sections)
     }
 }
 

@@ -52,6 +52,6 @@ impl Order {
     }
 
     pub fn is_descending(&self) -> bool {
-        closest(self.direction(), &[("ascending", false), ("descending", true)])
+        keyword_value(self.direction(), &[("ascending", false), ("descending", true)])
     }
 }

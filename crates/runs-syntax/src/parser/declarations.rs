@@ -3,7 +3,7 @@
 use super::Parser;
 use super::expressions::Context;
 use super::lines::BlockIndent;
-use super::report::{near_miss, quote};
+use super::report::{closest_keyword, quote};
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
 use crate::layout::DECLARATION_WORDS;
@@ -60,7 +60,7 @@ impl Parser<'_> {
             ("struct" | "class", Ident) => Some("record"),
             ("fn" | "def" | "func" | "function" | "proc", Ident) => Some("processor"),
             ("constant", Ident) => Some("const"),
-            (_, Ident) => exact.or_else(|| near_miss(found, DECLARATION_WORDS)),
+            (_, Ident) => exact.or_else(|| closest_keyword(found, DECLARATION_WORDS)),
             (_, End | IntNumber | Unknown | Str) => exact,
             (_, next) if next.is_reserved() && self.nth(2) == End => exact,
             _ => None,

@@ -4,7 +4,7 @@
 use super::Parser;
 use super::expressions::Context;
 use super::lines::BlockIndent;
-use super::report::near_miss;
+use super::report::closest_keyword;
 use crate::SyntaxKind::*;
 
 impl Parser<'_> {
@@ -167,7 +167,7 @@ impl Parser<'_> {
                     break;
                 }
                 let is_typo =
-                    self.has_lines_under() && near_miss(self.word(0), ["fields"]).is_some();
+                    self.has_lines_under() && closest_keyword(self.word(0), ["fields"]).is_some();
                 found = found.or(is_typo.then_some(self.line));
             }
             (self.pos, self.line) = (self.line().end, self.line + 1);

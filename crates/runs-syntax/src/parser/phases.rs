@@ -5,7 +5,7 @@ use rowan::TextRange;
 use super::Parser;
 use super::expressions::Context;
 use super::lines::BlockIndent;
-use super::report::near_miss;
+use super::report::closest_keyword;
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
 
@@ -179,7 +179,7 @@ impl Parser<'_> {
         let exact = |word| KEYS.into_iter().find(|key| key.0 == word);
         match self.word(0) {
             "if" | "when" => exact("guard"),
-            word => exact(word).or_else(|| exact(near_miss(word, KEYS.map(|key| key.0))?)),
+            word => exact(word).or_else(|| exact(closest_keyword(word, KEYS.map(|key| key.0))?)),
         }
     }
 
@@ -267,7 +267,7 @@ impl Parser<'_> {
         let found = self.word(0);
         let words = ["ascending", "descending"];
         let shortened = || words.into_iter().find(|word| word.starts_with(found));
-        match near_miss(found, words).or_else(shortened) {
+        match closest_keyword(found, words).or_else(shortened) {
             Some(word) if word == found => {}
             Some(word) => self.misspelt(word),
             None => return self.fail(self.expected("`ascending` or `descending`")),

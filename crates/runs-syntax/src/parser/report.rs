@@ -2,6 +2,7 @@
 //! and `fail` enters panic mode until the next line.
 
 use rowan::TextRange;
+use runs_text::suggest::{TieBreak, closest};
 
 use super::Parser;
 use crate::SyntaxKind::*;
@@ -163,11 +164,10 @@ pub(super) fn quote(text: &str) -> String {
 }
 
 /// The one of `words` that `found` is most likely a typo for.
-pub(super) fn near_miss<'w>(
+pub(super) fn closest_keyword<'w>(
     found: &str,
     words: impl IntoIterator<Item = &'w str>,
 ) -> Option<&'w str> {
-    let found = Some(found).filter(|found| found.len() <= 16)?.to_ascii_lowercase();
-    let distances = words.into_iter().map(|word| (strsim::osa_distance(&found, word), word));
-    distances.filter(|&(distance, word)| distance <= word.len().div_ceil(4)).min().map(|it| it.1)
+    let found = Some(found).filter(|found| found.len() <= 16)?;
+    closest(found, words, |word| word.len().div_ceil(4), TieBreak::Alphabetical)
 }

@@ -3,7 +3,7 @@
 use super::Parser;
 use super::expressions::Context;
 use super::lines::BlockIndent;
-use super::report::near_miss;
+use super::report::closest_keyword;
 use crate::SyntaxKind::*;
 
 /// A kind of declaration that is made of sections.
@@ -79,11 +79,11 @@ impl Parser<'_> {
 
     /// Whether the next line starts a section, known or not.
     fn at_section(&self, schema: &SectionSchema) -> bool {
-        let is_known = || near_miss(self.word(0), schema.sections.iter().copied()).is_some();
+        let is_known = || closest_keyword(self.word(0), schema.sections.iter().copied()).is_some();
         match (self.nth(0), self.nth(1), self.nth(2)) {
             (Ident | OutputKw, Colon, End) => {
                 let is_block = matches!(self.word(0), "loop" | "do" | "repeat");
-                !is_block && near_miss(self.word(0), ["else"]).is_none()
+                !is_block && closest_keyword(self.word(0), ["else"]).is_none()
             }
             (Ident, Colon, _) => {
                 let is_statement = self.line().assigns || (self.is_qualified(0) && schema.has_body);
@@ -96,7 +96,7 @@ impl Parser<'_> {
     }
 
     fn section(&mut self, schema: &SectionSchema, seen: &mut Vec<&'static str>) {
-        let Some(mut name) = near_miss(self.word(0), schema.sections.iter().copied()) else {
+        let Some(mut name) = closest_keyword(self.word(0), schema.sections.iter().copied()) else {
             self.fail_and_skip(self.unknown_key(schema.name, schema.sections));
             return self.skip_lines(|p| p.nth(0) == Minus || p.indent() > p.line_indent);
         };

@@ -4,7 +4,7 @@ use rowan::TextRange;
 
 use super::expressions::{Context, precedence, starts_expression};
 use super::lines::BlockIndent;
-use super::report::near_miss;
+use super::report::closest_keyword;
 use super::{Marker, Parser};
 use crate::SyntaxError;
 use crate::SyntaxKind::{self, *};
@@ -110,7 +110,7 @@ impl Parser<'_> {
                 BreakStmt
             }
             (Ident, Ident) if self.word(0) != "return" && self.line().assigns => {
-                if near_miss(self.word(0), ["output"]).is_some() {
+                if closest_keyword(self.word(0), ["output"]).is_some() {
                     self.misspelt("output");
                     self.bump_as(OutputKw);
                     self.output();
@@ -261,7 +261,8 @@ impl Parser<'_> {
         match self.nth(0) {
             ElifKw | ElseKw => true,
             Ident if self.line().ends_with_colon => {
-                self.word(0) == "elseif" || near_miss(self.word(0), ["elif", "else"]).is_some()
+                self.word(0) == "elseif"
+                    || closest_keyword(self.word(0), ["elif", "else"]).is_some()
             }
             _ => false,
         }
