@@ -1,8 +1,9 @@
-//! The passes over Cranelift IR. They run between emission and the back end, and do what Cranelift's
-//! own optimizer does not.
+//! The passes over Cranelift IR. They run between emission and the back end, and do what
+//! Cranelift's own optimizer does not.
 //!
 //! They rely on two properties of what `emit` makes: only a `jump` passes block arguments, and the
-//! block that a `brif` takes when its condition holds has no other predecessor. `back_edges` breaks both, so it is last.
+//! block that a `brif` takes when its condition holds has no other predecessor. `back_edges` breaks
+//! both, so it is last.
 
 mod back_edges;
 mod dce;

@@ -63,8 +63,8 @@ pub(crate) struct SpecializationKey {
 pub(crate) enum Specialization {
     /// The host calls it, with the addresses of these three records after its frame.
     Root([Type; 3]),
-    /// After its frame come a value or addresses for each input, and an address for each output that
-    /// is `ReturnMode::Buffer`. It is hot if a loop may call it.
+    /// After its frame come a value or addresses for each input, and an address for each output
+    /// that is `ReturnMode::Buffer`. It is hot if a loop may call it.
     Call { inputs: Vec<ArgumentMode>, is_hot: bool },
     /// A dispatch that is called through [`runs_native::parallel_dispatch`].
     Parallel(Vec<ArgumentMode>),
@@ -73,7 +73,8 @@ pub(crate) enum Specialization {
 #[derive(Clone, PartialEq)]
 pub(crate) enum ArgumentMode {
     Scalar,
-    /// With the physical type of each of its buffers. The callee may change it if no one else can see it.
+    /// With the physical type of each of its buffers. The callee may change it if no one else can
+    /// see it.
     Memory {
         types: Vec<Type>,
         writable: bool,
@@ -154,16 +155,16 @@ impl CompiledProgram {
     }
 
     pub(crate) fn statistics(&self) -> Statistics {
-        let compileds = || self.functions.iter().map(|function| &function.compiled);
+        let functions = || self.functions.iter().map(|function| &function.compiled);
         Statistics {
             functions: self.functions.len(),
             reused_functions: self.reused,
-            code_bytes: compileds().map(|compiled| compiled.code.bytes.len() as u64).sum(),
+            code_bytes: functions().map(|it| it.code.bytes.len() as u64).sum(),
             scratch_bytes: self.root().scratch_bytes,
-            largest_copy: compileds().map(|compiled| compiled.largest_copy).max().unwrap_or(0),
-            unrolled_loops: compileds().map(|compiled| compiled.unrolled_loops).sum(),
-            jump_tables: compileds().map(|compiled| compiled.passes.jump_tables).sum(),
-            float_pairs: compileds().map(|compiled| compiled.passes.float_pairs).sum(),
+            largest_copy: functions().map(|it| it.largest_copy).max().unwrap_or(0),
+            unrolled_loops: functions().map(|it| it.unrolled_loops).sum(),
+            jump_tables: functions().map(|it| it.passes.jump_tables).sum(),
+            float_pairs: functions().map(|it| it.passes.float_pairs).sum(),
         }
     }
 }

@@ -13,7 +13,8 @@ use runs_ir::{BinaryOp, Bound, CompareOp, Name, Site, Type, UnaryOp, Value};
 pub(crate) use self::program::{MirFunction, MirProgram, RoutineId, Signature};
 pub(crate) use self::size::{Size, weight};
 
-/// The unit of inlining and of native compilation: an IR function, or a piece that is outlined from one.
+/// The unit of inlining and of native compilation: an IR function, or a piece that is outlined from
+/// one.
 pub(crate) struct Routine {
     pub kind: RoutineKind,
     pub variables: Vec<Type>,
@@ -88,7 +89,8 @@ pub(crate) enum Instr {
         to: Var,
         zeroed: bool,
     },
-    /// `to` may have any type as which the source [can be viewed](crate::type_info::Shapes::can_view).
+    /// `to` may have any type as which the source [can be
+    /// viewed](crate::type_info::TypeInfo::can_view).
     Read {
         to: Var,
         from: Address,

@@ -34,7 +34,7 @@ pub(crate) struct Target {
 pub(crate) struct MachineCode {
     pub bytes: Vec<u8>,
     pub alignment: u64,
-    /// What is not a library routine is named by a [`Symbol`](crate::clif::Reference).
+    /// What is not a library routine is named by a [`Symbol`](crate::clif::Symbol).
     pub relocations: Vec<ModuleReloc>,
     pub stack_bytes: usize,
 }

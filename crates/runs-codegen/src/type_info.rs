@@ -24,7 +24,8 @@ const MAX_INLINE_PARTS: u64 = 256;
 /// Up to this size, copying spare capacity costs less than finding out what is spare.
 const MAX_BYTEWISE_COPY_BYTES: u64 = 128;
 
-/// A part of a value that has a variable to itself: a scalar, a list, or what is too large to split.
+/// A part of a value that has a variable to itself: a scalar, a list, or what is too large to
+/// split.
 pub(crate) struct Leaf {
     pub path: Vec<Part>,
     pub ty: Type,

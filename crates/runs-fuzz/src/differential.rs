@@ -96,7 +96,8 @@ impl EnginePair {
     }
 }
 
-/// Whether threads used up the budget between them, in a dispatch that the expected fault is inside.
+/// Whether threads used up the budget between them, in a dispatch that the expected fault is
+/// inside.
 fn stops_at_dispatch(found: &Fault, expected: &Fault) -> bool {
     let Some((last, callers)) = found.frames.split_last() else { return false };
     let is_in_dispatch = |it: &Frame| it.function == last.function && it.slot.is_some();

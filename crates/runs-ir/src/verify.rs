@@ -56,8 +56,8 @@ pub fn verify(entry: &Entry) -> Result<(), VerifyError> {
     verify_changed(entry, |_| true)
 }
 
-/// As [`verify`], but skips the functions for which `is_changed` is false. Such a function must have
-/// been verified before, with callees whose ports had the same types.
+/// As [`verify`], but skips the functions for which `is_changed` is false. Such a function must
+/// have been verified before, with callees whose ports had the same types.
 ///
 /// `is_changed` is called once for each function, in order, and only after its callees have passed.
 pub fn verify_changed(

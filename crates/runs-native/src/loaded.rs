@@ -68,7 +68,8 @@ impl Machine for Loaded {
         let [requires, state, produces] = memory.addresses(&self.strings);
         let context = self.context.start(self.entry.budget);
         let (root, stack) = (self.root, self.tables.stack_bytes + LIBRARY_STACK_BYTES);
-        // SAFETY: The context has this cell. Only `parallel_dispatch` reads it, during the run below.
+        // SAFETY: The context has this cell. Only `parallel_dispatch` reads it, during the run
+        // below.
         unsafe {
             Cell::WORKER_POOL.address(context).cast::<*mut WorkerPool>().write(&raw mut self.pool)
         };

@@ -73,8 +73,8 @@ struct Job {
     next: AtomicU64,
 }
 
-// SAFETY: The arguments are only read, and the code that is given them writes only the elements that
-// it is asked to visit, and reads nothing that another visit writes.
+// SAFETY: The arguments are only read, and the code that is given them writes only the elements
+// that it is asked to visit, and reads nothing that another visit writes.
 unsafe impl Sync for Job {}
 
 /// What generated code calls in place of `visit`, whose status it returns.
@@ -128,14 +128,14 @@ impl WorkerPool {
         let timing = self.timings.entry(key).or_default();
         timing.runs = timing.runs.wrapping_add(1);
         let is_trial = timing.runs.is_multiple_of(RUNS_BETWEEN_TRIALS);
-        let is_heavy = *THREADS > 1 && timing.serial * count > MIN_PARALLEL_SECONDS;
+        let is_expensive = *THREADS > 1 && timing.serial * count > MIN_PARALLEL_SECONDS;
         // SAFETY: Every context has this cell.
         let left = || unsafe { Cell::BUDGET.address(context).read() };
         let budget = left();
         // Only a serial run can say exactly where the budget ends.
         let may_run_out = timing.cost.saturating_add(timing.cost / 4) > budget;
         let is_worthwhile =
-            is_heavy && !may_run_out && (timing.parallel < timing.serial) != is_trial;
+            is_expensive && !may_run_out && (timing.parallel < timing.serial) != is_trial;
         let threads = (is_worthwhile || self.is_forced).then(|| THREAD_POOL.as_ref()).flatten();
         let start = Instant::now();
         // SAFETY: As for this function.

@@ -19,13 +19,15 @@ const MAX_INLINE_GROWTH: usize = 2000;
 /// to the callee then recompiles it alone.
 const MAX_COLD_SIZE: usize = 400;
 
-/// A loop is unrolled if it has no more iterations than this, and is then no larger than `MAX_INLINE_SIZE`.
+/// A loop is unrolled if it has no more iterations than this, and is then no larger than
+/// `MAX_INLINE_SIZE`.
 const MAX_UNROLLED_ITERATIONS: usize = 8;
 
 /// How much one function may grow by unrolling.
 const MAX_UNROLL_GROWTH: usize = 400;
 
-/// A dispatch that cannot run this many instructions is never parallel.
+/// A dispatch with no inner loop or large callee is parallel only if it can run more instructions
+/// than this.
 const MIN_PARALLEL_WORK: usize = 200_000;
 
 pub(crate) struct InlineCosts(Vec<Vec<Cost>>);
@@ -46,14 +48,14 @@ impl InlineCosts {
             costs.0.push(Vec::new());
             for routine in &mir.routines {
                 let (weight, loops) = (routine.size.weight, routine.size.loops);
-                let mut size = Cost { own: weight, inlined: weight, loops_and_calls: loops };
+                let mut cost = Cost { own: weight, inlined: weight, loops_and_calls: loops };
                 for &callee in &routine.size.callees {
                     let callee = costs.get(program.resolve(function, callee));
                     let is_small = callee.inlined <= MAX_INLINE_SIZE;
-                    size.inlined += if is_small { callee.inlined } else { 0 };
-                    size.loops_and_calls += if is_small { callee.loops_and_calls } else { 1 };
+                    cost.inlined += if is_small { callee.inlined } else { 0 };
+                    cost.loops_and_calls += if is_small { callee.loops_and_calls } else { 1 };
                 }
-                costs.0[function.0 as usize].push(size);
+                costs.0[function.0 as usize].push(cost);
             }
         }
         costs

@@ -28,7 +28,8 @@ pub(crate) struct Storage {
     pub bindings: Bindings,
     /// Buffers that are not to be reused, though nothing may be bound to them just now.
     pub reserved: Vec<Location>,
-    /// Every spillable list so far. One with the same home is used again, so that paths agree on it.
+    /// Every spillable list so far. One with the same home is used again, so that paths agree on
+    /// it.
     pub spillable_lists: Vec<Location>,
     /// The size of the frame, in bytes.
     pub size: u64,

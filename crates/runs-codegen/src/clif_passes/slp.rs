@@ -26,7 +26,8 @@ struct Vectorizer<'f> {
     pairs: SecondaryMap<Value, Option<Pair>>,
     /// The block's arithmetic that is still scalar.
     scalars: Vec<Inst>,
-    /// The block's loads since it last wrote to memory, and its last use of memory if that was a store.
+    /// The block's loads since it last wrote to memory, and its last use of memory if that was a
+    /// store.
     loads: Vec<Inst>,
     store: Option<Inst>,
     packed: usize,

@@ -43,7 +43,6 @@ struct DependenceCheck<'a> {
 /// How a place relates to the dispatched list.
 enum Overlap<'a> {
     Disjoint,
-    /// It may hold the list.
     MayContainList,
     List,
     /// In the element being visited, by this path.

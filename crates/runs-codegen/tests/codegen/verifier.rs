@@ -1,5 +1,5 @@
-//! Malformed IR of each kind is refused before any code is generated. Each case starts from what the
-//! analyzer made of one program, and breaks one rule.
+//! Malformed IR of each kind is refused before any code is generated. Each case starts from what
+//! the analyzer made of one program, and breaks one rule.
 
 use std::sync::Arc;
 
