@@ -24,14 +24,6 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    /// # Safety
-    ///
-    /// As for [`Loaded::try_new`].
-    pub unsafe fn new(entry: Entry, tables: Tables, root: Root) -> Loaded {
-        // SAFETY: As for this function.
-        unsafe { Loaded::try_new(entry, tables, root) }.expect("there is memory for the game")
-    }
-
     /// `None` if there is not enough memory for the code's temporary values.
     ///
     /// # Safety

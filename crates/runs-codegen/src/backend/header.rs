@@ -1,6 +1,9 @@
-//! The C header of a game's library. Values in memory already have C's layout.
+//! The C header of a game's library, written from each type's [`Storage`]. Values in memory already
+//! have C's layout, and the header asserts the size of each struct.
 
-use runs_ir::{Encoding, FaultKind, Game, Number, RecordType, Repr, Strings, Type};
+use runs_ir::{
+    Bits, Encoding, FaultKind, Game, ListStorage, RecordType, ScalarFormat, Storage, Strings, Type,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Words that C, C++ or their usual headers and compilers reserve.
@@ -73,28 +76,31 @@ impl<'a> Types<'a> {
     }
 
     fn declaration(&mut self, ty: &'a Type, name: &str) -> String {
-        let layout = ty.layout();
-        match ty {
-            Type::Optional(inner) => {
-                format!("struct {{ bool present; {}; }} {name}", self.declaration(inner, "value"))
+        let (size, align) = (ty.layout().size, ty.layout().align);
+        match ty.storage() {
+            Storage::Optional { value, .. } => {
+                format!("struct {{ bool present; {}; }} {name}", self.declaration(value, "value"))
             }
-            // C has no empty arrays.
-            Type::List(list) if list.bound.capacity() == 0 => {
-                let (align, size) = (layout.align, layout.size);
-                format!("struct {{ alignas({align}) unsigned char zeros[{size}]; }} {name}")
-            }
-            Type::List(list) if list.bound.is_exact() => {
-                self.declaration(&list.element, &format!("{name}[{}]", list.bound.capacity()))
-            }
-            Type::List(list) => {
-                let items =
-                    self.declaration(&list.element, &format!("items[{}]", list.bound.capacity()));
-                format!("struct {{ uint32_t length; {items}; }} {name}")
-            }
-            Type::Record(_) | Type::Enum(_) => format!("{} {name}", self.name_of(ty)),
-            Type::Number(number) => format!("{} {name}", number_type(number, layout.size)),
-            Type::String => format!("uint32_t /* in {}_strings */ {name}", self.prefix),
-            Type::Bool | Type::Never | Type::Unknown => format!("bool {name}"),
+            Storage::List(ListStorage { element, bound, .. }) => match bound.capacity() {
+                // C has no empty arrays.
+                0 => format!("struct {{ alignas({align}) unsigned char zeros[{size}]; }} {name}"),
+                length if bound.is_exact() => {
+                    self.declaration(element, &format!("{name}[{length}]"))
+                }
+                capacity => {
+                    let items = self.declaration(element, &format!("items[{capacity}]"));
+                    format!("struct {{ uint32_t length; {items}; }} {name}")
+                }
+            },
+            Storage::Record(_) => format!("{} {name}", self.name_of(ty)),
+            Storage::Scalar(format) => match format {
+                ScalarFormat::Bool | ScalarFormat::Never => format!("bool {name}"),
+                ScalarFormat::Integer(bits) => format!("{} {name}", integer_type(bits, size)),
+                ScalarFormat::Float32 => format!("float {name}"),
+                ScalarFormat::Float64 => format!("double {name}"),
+                ScalarFormat::String => format!("uint32_t /* in {}_strings */ {name}", self.prefix),
+                ScalarFormat::Enum(_) => format!("{} {name}", self.name_of(ty)),
+            },
         }
     }
 
@@ -106,7 +112,7 @@ impl<'a> Types<'a> {
         let written = written.strip_prefix(&format!("{prefix}:")).unwrap_or(written);
         let name = format!("{prefix}_{}", written.replace(':', "_"));
         let name = unique(&mut self.taken, name, |_| false);
-        if let Type::Enum(enumeration) = ty {
+        if let Storage::Scalar(ScalarFormat::Enum(enumeration)) = ty.storage() {
             self.text += &format!("typedef uint{}_t {name};\nenum {{\n", 8 * ty.layout().size);
             for member in &enumeration.members {
                 let member = unique(&mut self.taken, format!("{name}_{member}"), |_| false);
@@ -133,13 +139,7 @@ fn unique(
     name
 }
 
-fn number_type(number: &Number, size: u64) -> String {
-    let bits = match number.repr {
-        Repr::Int => return "int64_t".into(),
-        Repr::Float64 => return "double".into(),
-        Repr::Float32 => return "float".into(),
-        Repr::Bits(bits) => bits,
-    };
+fn integer_type(bits: Bits, size: u64) -> String {
     let remarks = [
         (u64::from(bits.width) != 8 * size).then(|| format!("{} bits", bits.width)),
         (bits.encoding == Encoding::OnesComplement).then(|| "ones' complement".to_owned()),
