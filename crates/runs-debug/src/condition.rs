@@ -6,13 +6,13 @@ use std::sync::Arc;
 use runs_analysis::{CompileError, ItemKind, compile_expression, lookup};
 use runs_interp::{Activation, Interpreter};
 use runs_ir::{
-    Binding, BindingId, Entry, ExprKind, Field, Function, FunctionId, LocalId, Type, Value,
+    Binding, BindingId, Entry, ExprKind, Field, Function, FunctionId, LocalId, Stmt, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
 use crate::evaluate::{BUDGET, format_error};
 use crate::sources::Sources;
-use crate::step_table::{DebugCode, expressions};
+use crate::step_table::DebugCode;
 
 /// What `slot` is in a condition that is reached outside any dispatch.
 pub(crate) const NO_SLOT: i64 = -1;
@@ -109,7 +109,7 @@ impl Condition {
 
 fn locals_read(function: &Function) -> FxHashSet<LocalId> {
     let mut read = FxHashSet::default();
-    for expr in function.body.iter().flat_map(expressions) {
+    for expr in function.body.iter().flat_map(Stmt::exprs) {
         expr.walk(&mut |part| {
             if let ExprKind::Local(id) = part.kind {
                 read.insert(id);

@@ -52,6 +52,8 @@ pub(crate) struct InstrumentedRun {
 impl InstrumentedRun {
     pub(crate) fn new(resolved: &ResolvedBreakpoints) -> InstrumentedRun {
         let (entry, tick_input) = instrument(resolved);
+        // Ill-formed IR would otherwise only show as every tick being interpreted.
+        debug_assert_eq!(runs_ir::verify(&entry), Ok(()));
         InstrumentedRun {
             entry,
             tick_input,

@@ -7,7 +7,6 @@ use serde_json::Value as Json;
 use crate::frames::Frame;
 use crate::path::{self, Key, StatePath, format_path, part, positions};
 use crate::sources::Sources;
-use crate::step_table::expressions;
 use crate::stop::Stop;
 use crate::tick_replay::InvocationKind;
 use crate::variable::Variable;
@@ -128,7 +127,7 @@ impl Stop {
                 StmtKind::Call { call, .. } if statement.site == caller.site => {
                     found_call = Some(call)
                 }
-                _ => expressions(statement).into_iter().for_each(|expr| {
+                _ => statement.exprs().into_iter().for_each(|expr| {
                     expr.walk(&mut |part| match &part.kind {
                         ExprKind::Call(call) if part.site == caller.site => found_call = Some(call),
                         _ => {}

@@ -1,8 +1,7 @@
 //! Explains a guard or a statement by the values that it reads, following short-circuit evaluation.
 
-use runs_ir::{Arm, Expr, ExprKind, Projection, StepKind, StmtKind, Type, UnaryOp, Value};
+use runs_ir::{Arm, Expr, ExprKind, Projection, StepKind, Stmt, StmtKind, Type, UnaryOp, Value};
 
-use crate::step_table::expressions;
 use crate::stop::{CallSnapshot, Stop};
 use crate::variable::Variable;
 
@@ -55,7 +54,7 @@ impl Stop {
                     .map(|step_info| step_info.site);
                 if step == Some(call.site) && statement.blocks().is_empty() {
                     // A call that is the whole value would only repeat what was written.
-                    let parts = expressions(statement).into_iter().flat_map(|it| match it.kind {
+                    let parts = read_exprs(statement).into_iter().flat_map(|it| match it.kind {
                         ExprKind::Call(_) => it.operands(),
                         _ => vec![it],
                     });
@@ -153,4 +152,13 @@ impl Stop {
         };
         inner.into_iter().for_each(|part| self.collect_reads(call, part, reads));
     }
+}
+
+/// What a statement evaluates, with an assignment's value before the indices of its place.
+fn read_exprs(statement: &Stmt) -> Vec<&Expr> {
+    let (_, mut exprs) = statement.operands();
+    if let StmtKind::Assign { place, .. } = &statement.kind {
+        exprs.extend(place.path.iter().filter_map(Projection::index));
+    }
+    exprs
 }

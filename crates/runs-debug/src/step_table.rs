@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use runs_analysis::Location;
 use runs_interp::Interpreter;
 use runs_ir::{
-    BindingId, Block, DeclName, Entry, Expr, Function, FunctionId, FunctionKind, Linked, LocalId,
-    Place, Projection, Site, Step, StepKind, Stmt, StmtKind, Type,
+    BindingId, Block, DeclName, Entry, Function, FunctionId, FunctionKind, Linked, LocalId, Place,
+    Projection, Site, Step, StepKind, Stmt, StmtKind, Type,
 };
 
 use crate::path::{Key, StatePath};
@@ -165,22 +165,6 @@ pub(crate) fn collect_steps(function: &Linked) -> Vec<StepInfo> {
     }
     steps.sort_by_key(|step_info| function.source.range(step_info.site).start);
     steps
-}
-
-/// The expressions of a statement itself, without those in its blocks.
-pub(crate) fn expressions(statement: &Stmt) -> Vec<&Expr> {
-    match &statement.kind {
-        StmtKind::Assign { place, value } => {
-            [value].into_iter().chain(place.path.iter().filter_map(Projection::index)).collect()
-        }
-        StmtKind::Call { call, .. } => call.arguments.iter().collect(),
-        StmtKind::Require(only)
-        | StmtKind::Range { count: only, .. }
-        | StmtKind::Each { list: only, .. } => vec![only],
-        StmtKind::If { arms, .. } => arms.iter().map(|arm| &arm.condition).collect(),
-        StmtKind::Dispatch(dispatch) => dispatch.order.iter().map(|order| &order.key).collect(),
-        StmtKind::Break | StmtKind::Remove => Vec::new(),
-    }
 }
 
 /// The steps of a statement itself, without those in its blocks.

@@ -8,7 +8,7 @@
 use std::sync::Arc;
 
 use runs_ir::{
-    BinaryOp, Block, Call, CompareOp, Entry, Expr, ExprKind, ExtraInput, Function, FunctionId,
+    Arm, BinaryOp, Block, Call, CompareOp, Entry, Expr, ExprKind, ExtraInput, Function, FunctionId,
     Instance, Linked, Local, LocalId, Operation, Place, Program, Projection, Role, Site, Stmt,
     StmtKind, Type, UnaryOp, Value,
 };
@@ -122,105 +122,50 @@ impl Rewriter<'_> {
                 let missed = expr(Type::Bool, ExprKind::Unary(UnaryOp::Not, hit.into()));
                 block.push(statement(StmtKind::Require(missed)));
             }
-            self.statement(&mut old.kind);
+            self.statement(&mut old);
             block.push(old);
         }
     }
 
-    fn statement(&mut self, kind: &mut StmtKind) {
-        match kind {
-            StmtKind::Assign { place, value } => {
-                self.path(&mut place.path);
-                self.expr(value);
-            }
-            StmtKind::Call { call, writes } => {
-                self.call(call);
-                writes.iter_mut().for_each(|write| self.path(&mut write.place.path));
-            }
-            StmtKind::Require(condition) => self.expr(condition),
-            StmtKind::If { arms, otherwise } => {
-                for arm in arms {
-                    self.expr(&mut arm.condition);
-                    if let Some(hit) = arm.step.and_then(|_| self.hit_test(arm.site)) {
-                        let trap_if_hit = expr(Type::Bool, ExprKind::And(vec![hit, trap_expr()]));
-                        arm.condition = expr(
-                            Type::Bool,
-                            ExprKind::Or(vec![trap_if_hit, arm.condition.clone()]),
-                        );
-                    }
-                    self.block(&mut arm.body);
-                }
-                self.block(otherwise);
-            }
-            StmtKind::Range { count: source, body, .. }
-            | StmtKind::Each { list: source, body, .. } => {
-                self.expr(source);
-                self.block(body);
-            }
-            StmtKind::Dispatch(dispatch) => {
-                self.slot = Some(dispatch.slot);
-                dispatch.order.iter_mut().for_each(|order| self.expr(&mut order.key));
-                self.block(&mut dispatch.body);
-                self.slot = None;
-            }
-            StmtKind::Break | StmtKind::Remove => {}
+    fn statement(&mut self, statement: &mut Stmt) {
+        let outer_slot = self.slot;
+        let inner_slot = match &statement.kind {
+            StmtKind::Dispatch(dispatch) => Some(dispatch.slot),
+            _ => outer_slot,
+        };
+        // A dispatch finds its list before it has a slot.
+        let (places, operands) = statement.operands_mut();
+        let projections = places.into_iter().flat_map(|place| &mut place.path);
+        projections.filter_map(Projection::index_mut).for_each(|index| self.rewrite_calls(index));
+        self.slot = inner_slot;
+        operands.into_iter().for_each(|operand| self.rewrite_calls(operand));
+        match &mut statement.kind {
+            StmtKind::Call { call, .. } => self.pass_extra_arguments(call),
+            StmtKind::If { arms, .. } => arms.iter_mut().for_each(|arm| self.trap_before(arm)),
+            _ => {}
+        }
+        statement.blocks_mut().into_iter().for_each(|block| self.block(block));
+        self.slot = outer_slot;
+    }
+
+    /// No statement can go between two arms, so the trap becomes a part of the condition.
+    fn trap_before(&mut self, arm: &mut Arm) {
+        if let Some(hit) = arm.step.and_then(|_| self.hit_test(arm.site)) {
+            let trap_if_hit = expr(Type::Bool, ExprKind::And(vec![hit, trap_expr()]));
+            let condition = ExprKind::Or(vec![trap_if_hit, arm.condition.clone()]);
+            arm.condition = expr(Type::Bool, condition);
         }
     }
 
-    /// Finds the calls in an expression.
-    fn expr(&mut self, outer: &mut Expr) {
-        match &mut outer.kind {
-            ExprKind::Constant(_) | ExprKind::Local(_) => {}
-            ExprKind::Call(call) => self.call(call),
-            ExprKind::Project(whole, part) => {
-                self.expr(whole);
-                self.path(std::slice::from_mut(part));
+    fn rewrite_calls(&mut self, root: &mut Expr) {
+        root.walk_mut(&mut |inner| {
+            if let ExprKind::Call(call) = &mut inner.kind {
+                self.pass_extra_arguments(call);
             }
-            ExprKind::Record(fields) => fields.iter_mut().for_each(|(_, value)| self.expr(value)),
-            ExprKind::List(parts)
-            | ExprKind::Concat(parts)
-            | ExprKind::And(parts)
-            | ExprKind::Or(parts) => {
-                parts.iter_mut().for_each(|part| self.expr(part));
-            }
-            ExprKind::With(base, updates) => {
-                self.expr(base);
-                for (path, value) in updates {
-                    self.path(path);
-                    self.expr(value);
-                }
-            }
-            ExprKind::If(arms, otherwise) => {
-                let parts = arms.iter_mut().flat_map(|(test, value)| [test, value]);
-                parts.chain([&mut **otherwise]).for_each(|part| self.expr(part));
-            }
-            ExprKind::Arithmetic(first, rest) => {
-                self.expr(first);
-                rest.iter_mut().for_each(|operation| self.expr(&mut operation.operand));
-            }
-            ExprKind::Compare(_, left, right) => {
-                [left, right].into_iter().for_each(|it| self.expr(it))
-            }
-            ExprKind::Repeat(inner, _)
-            | ExprKind::Unary(_, inner)
-            | ExprKind::IsPresent(inner)
-            | ExprKind::Length(inner)
-            | ExprKind::Capacity(inner)
-            | ExprKind::Cast(inner)
-            | ExprKind::Convert(inner) => self.expr(inner),
-        }
+        });
     }
 
-    fn path(&mut self, path: &mut [Projection]) {
-        for part in path {
-            if let Projection::Index { index, .. } = part {
-                self.expr(index);
-            }
-        }
-    }
-
-    fn call(&mut self, call: &mut Call) {
-        call.arguments.iter_mut().for_each(|argument| self.expr(argument));
+    fn pass_extra_arguments(&mut self, call: &mut Call) {
         let callee = self.resolved.code.function(self.id).callees[call.callee];
         let (_, extra_parameters) = &self.rewritten[callee.0 as usize];
         call.arguments.extend(extra_parameters.iter().map(|operand| self.operand(operand)));
@@ -229,12 +174,8 @@ impl Rewriter<'_> {
     /// The expression for whether a breakpoint at that site is hit, if there is one.
     fn hit_test(&mut self, site: Site) -> Option<Expr> {
         let resolved = self.resolved.by_site.get(&(self.id, site))?;
-        Some(expr(
-            Type::Bool,
-            ExprKind::Or(
-                resolved.iter().map(|breakpoint| self.call_condition(breakpoint)).collect(),
-            ),
-        ))
+        let conditions = resolved.iter().map(|breakpoint| self.call_condition(breakpoint));
+        Some(expr(Type::Bool, ExprKind::Or(conditions.collect())))
     }
 
     fn call_condition(&mut self, breakpoint: &ResolvedBreakpoint) -> Expr {

@@ -39,17 +39,11 @@ impl Watchpoint {
     fn block(&self, block: &mut Block) {
         for mut old in std::mem::take(block) {
             let mut writes = false;
-            match &mut old.kind {
-                StmtKind::If { arms, otherwise } => {
-                    arms.iter_mut().for_each(|arm| self.block(&mut arm.body));
-                    self.block(otherwise);
-                }
-                StmtKind::Range { body, .. } | StmtKind::Each { body, .. } => self.block(body),
-                StmtKind::Dispatch(dispatch) if self.is_small => {
-                    self.block(&mut dispatch.body);
-                    writes = dispatch.list.local == self.local;
-                }
-                _ => old.walk(&mut |inner| writes |= self.is_written_by(inner)),
+            if matches!(old.kind, StmtKind::Dispatch(_)) && !self.is_small {
+                old.walk(&mut |inner| writes |= self.is_written_by(inner));
+            } else {
+                old.blocks_mut().into_iter().for_each(|inner| self.block(inner));
+                writes = self.is_written_by(&old);
             }
             block.push(old);
             block.extend(writes.then(|| self.check.clone()));
@@ -57,12 +51,8 @@ impl Watchpoint {
     }
 
     fn is_written_by(&self, statement: &Stmt) -> bool {
-        match &statement.kind {
-            StmtKind::Assign { place, .. } => place.local == self.local,
-            StmtKind::Call { writes, .. } => writes.iter().any(|it| it.place.local == self.local),
-            StmtKind::Dispatch(dispatch) => dispatch.list.local == self.local,
-            _ => false,
-        }
+        let (places, _) = statement.operands();
+        places.iter().any(|place| place.local == self.local)
     }
 }
 
