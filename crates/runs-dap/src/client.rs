@@ -7,6 +7,7 @@ use std::sync::Arc;
 use dap::requests::PathFormat;
 use dap::types::Source;
 use runs_debug::{Location, Sources};
+use runs_text::{ColumnUnit, LineIndex};
 use serde::Deserialize;
 
 /// The arguments of `initialize` that matter to us.
@@ -66,14 +67,10 @@ impl Client {
 
     /// The part of a line of some text that is before a column.
     pub(crate) fn before<'a>(&self, text: &'a str, line: Option<i64>, column: i64) -> &'a str {
-        let index = line.map_or(0, |line| self.line_from_one(line).max(1) - 1);
-        let line = text.lines().nth(index as usize).unwrap_or_default();
-        let mut left = column.saturating_add(base_offset(self.columns_start_at1)).max(1) - 1;
-        let rest = line.trim_start_matches(|character: char| {
-            left -= character.len_utf16() as i64;
-            left >= 0
-        });
-        &line[..line.len() - rest.len()]
+        let line = line.map_or(0, |line| self.line_from_one(line).max(1) - 1) as usize;
+        let column = column.saturating_add(base_offset(self.columns_start_at1)).max(1) - 1;
+        let index = LineIndex::counting_bom(text.into());
+        &text[index.line_range(line).start..index.offset(line, column as usize, ColumnUnit::Utf16)]
     }
 
     pub(crate) fn old_text(&self, reference: i64) -> Option<&str> {
@@ -120,12 +117,10 @@ impl Client {
             path: Some(path.display().to_string()),
             ..Source::default()
         };
-        let position = file.position(range.start);
-        // The protocol counts columns in UTF-16.
-        let before = file.text[..range.start].chars().rev().take(position.column as usize - 1);
-        let column = 1 + before.map(char::len_utf16).sum::<usize>() as i64;
-        let line = self.client_line(position.line.into());
-        ClientPosition { source, line, column: column - base_offset(self.columns_start_at1) }
+        let (line, column) = LineIndex::of(file).line_and_column(range.start, ColumnUnit::Utf16);
+        let line = self.client_line(line as i64 + 1);
+        let column = column as i64 + 1 - base_offset(self.columns_start_at1);
+        ClientPosition { source, line, column }
     }
 }
 

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ropey::Rope;
 use runs_analysis::{File, Item, Location, file_items, find, function, lookup, parse};
 use runs_ir::{DeclName, Linked};
 use runs_syntax::TextSize;
 use runs_syntax::ast::{self, AstNode};
+use runs_text::LineIndex;
 
 use crate::condition::Condition;
 use crate::path::{StatePath, positions};
@@ -234,12 +234,12 @@ impl DeclarationSteps {
 }
 
 /// The byte range of a line, without its indentation.
-fn line_range(text: &str, line: i64) -> Option<Range<usize>> {
-    let (lines, index) = (Rope::from_str(text), usize::try_from(line).ok()?.checked_sub(1)?);
-    let text = lines.get_line(index)?;
-    let start = lines.line_to_byte(index);
-    let indentation = text.bytes().take_while(|&byte| byte == b' ').count();
-    Some(start + indentation..start + text.len_bytes())
+fn line_range(text: &Arc<str>, line: i64) -> Option<Range<usize>> {
+    let index = LineIndex::new(text.clone());
+    let line = usize::try_from(line).ok()?.checked_sub(1).filter(|&it| it < index.line_count())?;
+    let start = index.line_range(line).start;
+    let indentation = index.line_text(line).bytes().take_while(|&byte| byte == b' ').count();
+    Some(start + indentation..index.line_at(start).end)
 }
 
 /// A comparison of the hit count with a number, and that number.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ropey::Rope;
 use runs_analysis::{Db, Location, Package, packages_seen_from};
 use runs_ir::{Entry, Function, Game};
 use runs_live::{Builder, Host, LiveSession, StartWatchError};
+use runs_text::{ColumnUnit, LineIndex};
 use runs_workspace::{Workspace, read_text};
 
 use crate::position_map::{MappedPosition, map_position};
@@ -90,16 +90,17 @@ impl Sources {
         if file.text == old.file.text {
             return Ok(old.clone());
         }
-        let ropes = [&old.file.text, &file.text].map(|text| Rope::from_str(text));
-        let [before, after] = ropes.each_ref().map(|rope| {
-            Vec::from_iter(rope.lines().map(|line| String::from(line).trim_end().to_owned()))
+        let [old_index, new_index] = [&old.file, &file].map(|it| LineIndex::of(it));
+        let [before, after] = [&old_index, &new_index].map(|index| {
+            let lines = (0..index.line_count()).map(|line| index.line_text(line).trim_end());
+            Vec::from_iter(lines.map(String::from))
         });
         let moved = |offset| {
-            let line = ropes[0].byte_to_line(offset);
-            let column = (offset - ropes[0].line_to_byte(line)).min(before[line].len());
+            let (line, column) = old_index.line_and_column(offset, ColumnUnit::Utf8);
+            let column = column.min(before[line].len());
             match map_position(&before, line, &after) {
-                MappedPosition::Unchanged(line) => Ok(ropes[1].line_to_byte(line) + column),
-                other => Err(ropes[1].line_to_byte(other.nearest())),
+                MappedPosition::Unchanged(line) => Ok(new_index.line_range(line).start + column),
+                other => Err(new_index.line_range(other.nearest()).start),
             }
         };
         match moved(old.range.start) {

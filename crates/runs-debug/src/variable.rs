@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use runs_ir::{Type, Value};
+use runs_value::{Node, Tree, ValueView};
 
 use crate::path::{Key, StatePath, key_at};
 
@@ -49,21 +50,21 @@ impl Variable {
 
     /// `None` if there is nothing to expand.
     pub fn child_count(&self) -> Option<ChildCount> {
-        match self.value.as_ref().filter(|value| !value.parts().is_empty())? {
-            Value::List(elements) => Some(ChildCount::Elements(elements.len())),
-            record => Some(ChildCount::Fields(record.parts().len())),
-        }
+        count_children(self.tree()?)
     }
 
     /// The fields or elements at those of the positions that exist.
     pub fn children(&self, positions: Range<usize>) -> Vec<Variable> {
-        let values = self.value.as_ref().map_or(&[][..], Value::parts);
-        let positions = positions.start..positions.end.min(values.len());
-        positions.map(|position| self.child(position, &values[position])).collect()
+        let child = |position| Some(self.child(position, self.tree()?.child(position)?));
+        positions.map_while(child).collect()
     }
 
-    fn child(&self, position: usize, value: &Value) -> Variable {
-        let (key, ty) = key_at(&self.ty, position);
+    fn tree(&self) -> Option<Tree<'_>> {
+        Some(Tree { ty: &self.ty, value: self.value.as_ref()? })
+    }
+
+    fn child(&self, position: usize, Tree { ty, value }: Tree) -> Variable {
+        let (key, _) = key_at(&self.ty, position);
         let (name, dot) = match &key {
             Key::Index(_) => (format!("[{position}]"), ""),
             Key::Field(name) => (name.to_string(), "."),
@@ -82,6 +83,17 @@ impl Variable {
             expression,
             state_path,
             display_text: None,
+        }
+    }
+}
+
+fn count_children(value: Tree) -> Option<ChildCount> {
+    match value.node() {
+        Node::Scalar(_) => None,
+        Node::Optional(value) => count_children(value?),
+        Node::List(elements) => Some(elements.len()).filter(|&n| n > 0).map(ChildCount::Elements),
+        Node::Record(fields) => {
+            Some(fields.iter().len()).filter(|&n| n > 0).map(ChildCount::Fields)
         }
     }
 }

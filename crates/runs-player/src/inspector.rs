@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use runs_ir::{Flat, Memory, Region, Type, Value};
+use runs_value::{Field, Flat, Memory, Node, Region, Scalar, Type, ValueView};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -52,32 +52,30 @@ struct RowBuilder<'a> {
 impl RowBuilder<'_> {
     /// `first` is the first element of a list to show.
     fn add_parts(&mut self, path: &str, depth: usize, whole: Flat, first: usize) {
-        let parts = (first..).map_while(|i| Some((i, whole.part(i)?)));
-        match whole.ty().without_optional() {
-            Type::Record(record) => {
-                let dot = if path.is_empty() { "" } else { "." };
-                for (i, value) in parts {
-                    let name = record.fields()[i].name.to_string();
-                    self.add(format!("{path}{dot}{name}"), name, depth, value);
+        match whole.node() {
+            Node::Scalar(_) | Node::Optional(None) => {}
+            Node::Optional(Some(value)) => self.add_parts(path, depth, value, first),
+            Node::List(elements) => {
+                for (i, value) in elements.enumerate().skip(first).take(PAGE_SIZE) {
+                    self.add(format!("{path}[{i}]"), format!("[{i}]"), depth, value);
                 }
             }
-            _ => {
-                for (i, value) in parts.take(PAGE_SIZE) {
-                    self.add(format!("{path}[{i}]"), format!("[{i}]"), depth, value);
+            Node::Record(fields) => {
+                let dot = if path.is_empty() { "" } else { "." };
+                for (Field { name, .. }, value) in fields.iter() {
+                    self.add(format!("{path}{dot}{name}"), name.to_string(), depth, value);
                 }
             }
         }
     }
 
     fn add(&mut self, path: String, name: String, depth: usize, value: Flat) {
-        let (ty, present) = (value.ty(), value.present());
-        let kind = match present.map(Flat::ty) {
-            Some(Type::Record(_) | Type::List(_)) => "branch",
-            Some(Type::Number(_)) => "number",
-            Some(Type::Bool) => "bool",
-            Some(Type::Enum(_)) => "member",
-            Some(Type::String) => "text",
-            _ => "none",
+        let ty = value.ty();
+        let (kind, total) = match value.present().map(ValueView::node) {
+            Some(Node::List(elements)) => ("branch", elements.len()),
+            Some(Node::Record(_)) => ("branch", 0),
+            Some(Node::Scalar(scalar)) => (scalar_kind(scalar), 0),
+            Some(Node::Optional(_)) | None => ("none", 0),
         };
         let members = match ty.without_optional() {
             Type::Enum(enumeration) => {
@@ -87,7 +85,6 @@ impl RowBuilder<'_> {
             _ => Vec::new(),
         };
         let start = self.open.get(&path).copied();
-        let total = present.map_or(0, |list| list.contents().len());
         let page = start.filter(|_| total > PAGE_SIZE).map(|start| Page {
             start: start.min(total - 1),
             size: PAGE_SIZE,
@@ -116,6 +113,16 @@ impl RowBuilder<'_> {
     }
 }
 
+fn scalar_kind(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Integer(..) | Scalar::Float32(_) | Scalar::Float64(_) => "number",
+        Scalar::Bool(_) => "bool",
+        Scalar::Member(..) => "member",
+        Scalar::String(_) => "text",
+        Scalar::Never => "none",
+    }
+}
+
 fn is_record(value: Flat) -> bool {
     value.present().is_some_and(|value| value.ty().as_record().is_some())
 }
@@ -126,15 +133,15 @@ fn exact(scalar: Flat) -> String {
 
 /// Adds a value's one-line form, in which fractions are short enough to read as they change.
 fn summarise(value: Flat, line: &mut String) {
-    let Some(value) = value.present() else { return line.push_str("none") };
-    match value.ty() {
-        Type::List(_) => {
-            let length = value.contents().len();
+    match value.node() {
+        Node::Optional(None) => line.push_str("none"),
+        Node::Optional(Some(value)) => summarise(value, line),
+        Node::List(elements) => {
+            let length = elements.len();
             *line += &format!("{length} item{}", if length == 1 { "" } else { "s" });
         }
-        Type::Record(record) => {
-            let values = (0..).map_while(|i| value.part(i));
-            for (i, (field, value)) in record.fields().iter().zip(values).enumerate() {
+        Node::Record(fields) => {
+            for (i, (field, value)) in fields.iter().enumerate() {
                 if line.len() > SUMMARY_CHARACTERS {
                     return line.push('…');
                 }
@@ -144,7 +151,8 @@ fn summarise(value: Flat, line: &mut String) {
                 line.extend(is_record(value).then_some('}'));
             }
         }
-        Type::Number(number) if !number.repr.is_integer() => {
+        Node::Scalar(Scalar::String(text)) => *line += &Json::from(&**text).to_string(),
+        Node::Scalar(_) if value.ty().repr().is_some_and(|repr| !repr.is_integer()) => {
             let exact = exact(value);
             *line += &match exact.parse::<f64>() {
                 Ok(x) if x == 0.0 || (0.01..1e9).contains(&x.abs()) => format!("{x:.3}"),
@@ -152,7 +160,6 @@ fn summarise(value: Flat, line: &mut String) {
                 _ => exact,
             };
         }
-        _ if let Value::String(text) = value.value() => *line += &Json::from(&*text).to_string(),
-        _ => *line += &exact(value),
+        Node::Scalar(_) => *line += &exact(value),
     }
 }
