@@ -142,7 +142,7 @@ test("a broken save, a fault and a loss are shown, and the timeline goes back to
   await page.keyboard.press("Space");
   await game.shows("#fault mark", "1 / divisor");
   await game.shows("#mode", "Faulted");
-  await game.photograph("trouble");
+  await game.screenshot("trouble");
   const faulted = await game.tick();
   game.edit("game.runs", "1 / divisor", "1");
   game.edit("game.runs", "pad.grip", "pad.grab");
@@ -153,7 +153,7 @@ test("a broken save, a fault and a loss are shown, and the timeline goes back to
   game.edit("game.runs", "    trail: int[50]\n", "    lives: int = 3\n");
   await game.shows("#changes li", /^trail.*value lost$/);
   await game.holds("lives", "3");
-  await game.photograph("loss");
+  await game.screenshot("loss");
   await page.locator("#marks .reload").last().dispatchEvent("click");
   await game.holds("trail", "50 items");
   assert.equal(await page.locator("#marks .fault").count(), 1);
@@ -181,7 +181,7 @@ test("a notice of loss stays until it is dismissed, or the value is restored", a
   await page.reload();
   await game.shows("#losses h2", "2 values lost");
   await page.getByLabel("Reload at tick 5, which lost is_lit, mood").waitFor();
-  await game.photograph("losses");
+  await game.screenshot("losses");
 
   await page.locator("#losses .link").first().click();
   await game.holds("mood", "calm");
@@ -203,7 +203,7 @@ test("an error in code that nothing calls is shown, and the game reloads", async
   await game.shows("#problems", /does not use that code.*error\[syntax\].*game.runs:4/s);
   assert.deepEqual(await game.page.$eval("#toast", (it) => [it.textContent, it.className]), ["Reloaded, with 1 error", "flawed"]);
   await game.prints(/error\[syntax\].*game.runs:4.*code that it does not use has 1 error/s);
-  await game.photograph("unused-error");
+  await game.screenshot("unused-error");
   await game.page.getByLabel("Dismiss the errors").click();
   await stroll(game);
   await game.paints(60, 0, DOT);
@@ -216,13 +216,13 @@ test("a recording says what it replays, and where this code parts from it", asyn
   await game.shows("#stretch-name", "Ticks 0 to 30 of run.jsonl");
   await game.shows("#difference", /^First differs from the recording at tick 1\. [^N]*not the recorded run\. $/);
   await game.prints(/Replaying ticks 0 to 30 of `run.jsonl`.*first differs at tick 1/s);
-  await game.photograph("recording");
+  await game.screenshot("recording");
 
   game.edit("game.runs", "STRIDE + 1", "STRIDE + (1 / (dot.y as int)) as float");
   await game.shows("#fault", /Fault in tick 0 of the replay.*game.runs:\d+/s);
   await game.shows("#skipped", /^Skipped ticks 0 to 30/);
   await game.prints(/in easel:move, at game.runs:\d+/);
-  await game.photograph("recording-fault");
+  await game.screenshot("recording-fault");
   game.edit("game.runs", " + (1 / (dot.y as int)) as float", "");
   await game.shows("#difference", /^Nothing differs from the recording/);
   await Promise.all([game.hides("#warning"), game.hides("#fault"), game.hides("#skipped")]);
@@ -259,7 +259,7 @@ test("a stretch is replayed under each save, with what happened as a ghost", asy
 test("a view draws forty thousand shapes", async (t) => {
   const game = await play(t, browser, "swarm");
   await game.paints(99, 47, 0xff0000);
-  await game.photograph("swarm");
+  await game.screenshot("swarm");
   t.diagnostic(`${await game.framesInASecond()} frames a second`);
 });
 
@@ -276,7 +276,7 @@ test("a game with no view has its inspector, and the page tells when it has ende
   const game = await play(t, browser, "blind");
   await game.shows("#blank", /draws nothing/);
   await game.holds("count", /^[1-9]/);
-  await game.photograph("blind");
+  await game.screenshot("blind");
   game.server.kill();
   await game.shows("#ended", /has ended/);
 });
@@ -287,7 +287,7 @@ test("Pong's paddle is the player's from the first key", async (t) => {
   await game.row("left.position").click();
   await game.page.keyboard.down("w");
   await game.holds("left.position.y", "174.000");
-  await game.photograph("pong");
+  await game.screenshot("pong");
 });
 
 test("the duel plays itself, and an edit of its physics package is replayed", async (t) => {
@@ -300,5 +300,5 @@ test("the duel plays itself, and an edit of its physics package is replayed", as
   await game.shows("#difference", /^Nothing differs/);
   game.edit("../physics/motion.runs", "(well.strength /", "(2 * well.strength /");
   await game.shows("#difference", /^First differs at tick \d+: \S+\.position\.[xy]/);
-  await game.photograph("duel");
+  await game.screenshot("duel");
 });

@@ -161,7 +161,7 @@ class Game {
   }
 
   /** Keeps a picture in light and one in dark, if SCREENSHOTS names a folder. */
-  async photograph(name) {
+  async screenshot(name) {
     for (const colorScheme of SCREENSHOTS ? ["light", "dark"] : []) {
       await this.page.emulateMedia({ colorScheme });
       await this.page.screenshot({ path: join(SCREENSHOTS, `${name}-${colorScheme}.png`) });

@@ -116,7 +116,7 @@ class Code {
   async choose(question, label) {
     const [title, box] = [".quick-input-title", ".quick-input-box input"].map((it) => this.page.locator(it));
     await until(async () => `${await title.allTextContents()} ${await box.getAttribute("placeholder")}`, question);
-    await this.photograph(label);
+    await this.screenshot(label);
     await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
   }
 
@@ -125,7 +125,7 @@ class Code {
     await this.page.getByRole("button", { name: button, exact: true }).click();
   }
 
-  async photograph(name) {
+  async screenshot(name) {
     if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
   }
 

@@ -35,7 +35,7 @@ before(async () => {
   writeFileSync(join(home.folder, ".profile"), `PATH=${home.env.PATH}\n`);
   code = await openCode(home);
 });
-afterEach(({ name }) => code?.photograph(name));
+afterEach(({ name }) => code?.screenshot(name));
 after(() => home.remove());
 
 step("an untrusted workspace is edited with the bundled binary, and cannot run", async () => {
@@ -55,7 +55,7 @@ step("once it is trusted its tests run, and a failure says why", async () => {
   await code.answer(/Do you trust/, "Trust Folder & Continue");
   await code.shows(".result-summary", /1\/2/);
   await code.shows(".test-output-peek-tree", /wrong on purpose[^]*outputs\.score: expected 100, got 8/);
-  await code.photograph("tests");
+  await code.screenshot("tests");
   await code.command("View: Toggle Panel Visibility");
 });
 
@@ -68,7 +68,7 @@ step("the list of tests follows folders that are added, renamed and deleted", as
   await code.shows(TESTS, /^(?![^]*deep\/)[^]*deeper\/Idle/);
   await code.command("Test: Run All Tests");
   await code.shows(".result-summary", /2\/3/);
-  await code.photograph("tests in a subfolder");
+  await code.screenshot("tests in a subfolder");
   await code.command("View: Toggle Panel Visibility");
   rmSync(inGame("tests/deeper"), { recursive: true });
   await code.shows(TESTS, /^(?![^]*Idle)[^]*count/);
@@ -87,7 +87,7 @@ step("with no binary inside, it says what to do, and then finds one on PATH", as
   rmSync(join(code.extension, "dist/runs"));
   await code.command("RUNS: Restart Language Server");
   await code.shows(".notification-toast", /The runs program was not found\. Put it on PATH/);
-  await code.photograph("no binary");
+  await code.screenshot("no binary");
   writeBinary(join(onPath, "runs"));
   await code.page.click(".statusbar-item[id^='runs.']");
   await code.page.waitForSelector(SERVER_RUNS);
@@ -104,7 +104,7 @@ step("a missing dependency is fetched by its quick fix, or by the command", asyn
   await code.open("runs.toml");
   await code.keys.press("F8");
   await code.shows(".marker-widget", /`physics` has not been fetched/);
-  await code.photograph("not fetched");
+  await code.screenshot("not fetched");
   await code.keys.press("Escape");
   await code.keys.press("Control+.");
   await code.shows(".action-widget .focused", /Fetch dependencies/);
@@ -139,7 +139,7 @@ step("a shape error has a fix", async () => {
   await code.shows(PROBLEMS, /^\s*[1-9]/);
   await code.keys.press("F8");
   await code.shows(".marker-widget", /velocity[^]*shape-mismatch/);
-  await code.photograph("shape error");
+  await code.screenshot("shape error");
   await code.keys.press("Escape");
   await code.keys.press("Control+.");
   await code.shows(".action-widget .focused", /Add `?velocity`? to/);
@@ -347,7 +347,7 @@ step("a reload at a breakpoint moves neither the cursor nor the focus", async ()
   await code.keys.press("Control+S");
   await code.goTo(30);
   await stopsAt(/let total/);
-  await code.photograph("reloaded at a breakpoint");
+  await code.screenshot("reloaded at a breakpoint");
 
   await code.open("runs.toml");
   writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace("MORE = 3", "MORE = 4"));

@@ -29,7 +29,7 @@ fn a_step_back_leaves_the_first_tick_for_init_and_ends_at_the_start() {
     assert_eq!(dap.go("stepBack").line, game.line("let scout"));
     let stop = dap.go("stepBack");
     assert_eq!((&*stop.reason, stop.line), ("entry", game.line("let scout")));
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.ending(), (0, game.plain_run(3)));
 }
 

@@ -73,7 +73,7 @@ fn a_breakpoint_is_hit_once_each_time_that_its_line_runs() {
     for expected in ["[0, 0]", "[0, 2]", "[1, 0]", "[1, 2]"] {
         assert_eq!(dap.stop().event["hitBreakpointIds"], json!([1, 2]));
         assert_eq!(dap.evaluate("[tick, slot]"), Ok(expected.into()));
-        dap.tell("continue");
+        dap.thread_request("continue");
     }
     assert_eq!(dap.ending().0, 0);
     assert!(dap.events.is_empty());

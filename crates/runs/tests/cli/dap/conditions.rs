@@ -14,7 +14,7 @@ fn stops(game: &Game, line: &str, mut breakpoint: Value) -> String {
     let mut stops = Vec::new();
     while dap.stop_or_end().is_some() {
         stops.push(dap.evaluate("[tick, slot]").unwrap_or_else(|_| dap.value("tick")));
-        dap.tell("continue");
+        dap.thread_request("continue");
     }
     assert_eq!(dap.ending(), (0, game.plain_run(4)));
     stops.join(" ")
@@ -105,7 +105,7 @@ fn a_processor_is_broken_on_by_name() {
     {
         assert_eq!(dap.stop().reason, "function breakpoint");
         assert_eq!((dap.stack().remove(0), dap.value("tick")), (name.into(), tick.into()));
-        dap.tell("continue");
+        dap.thread_request("continue");
     }
 }
 

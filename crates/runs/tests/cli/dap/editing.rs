@@ -39,7 +39,7 @@ fn a_value_that_is_set_is_in_history_and_the_tick_runs_again_with_it() {
 
     dap.command(":goto 0");
     assert_eq!(dap.value("ships[2].fuel"), "10");
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.ending().1["state"]["ships"][2]["fuel"], 65);
 }
 
@@ -77,7 +77,7 @@ fn a_save_reruns_the_tick_to_the_same_place_and_breakpoints_follow() {
     dap.go("reverseContinue");
     assert_eq!(dap.go("reverseContinue").line, game.line("if left") + 1);
     assert_eq!(dap.value("[tick, slot, ship.fuel]"), "[0, 2, 7]");
-    dap.tell("stepBack");
+    dap.thread_request("stepBack");
     dap.event("stopped");
     let source = dap.frames().remove(0)["source"].take();
     assert_eq!((&source["name"], source.get("path")), (&json!("older fleet.runs"), None));
@@ -120,7 +120,7 @@ fn a_fault_is_mended_where_it_stopped_in_a_tick_and_in_init() {
         game.project.save(FILE, FLEET);
         let stop = dap.stop();
         assert_eq!((&*stop.reason, stop.line), ("reload", fault.line));
-        dap.tell("continue");
+        dap.thread_request("continue");
         assert_eq!(dap.ending(), (0, game.plain_run(2)));
     }
 }
@@ -167,7 +167,7 @@ fn a_recording_is_debugged_and_feeds_the_ticks_that_run_again_after_an_edit() {
         .json(0);
     let arguments = json!({ "inputs": null, "replay": "run.jsonl" });
     let mut dap = stopped(&game, arguments.clone());
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.ending(), (0, recorded));
 
     let mut dap = stopped(&game, arguments);
@@ -175,7 +175,7 @@ fn a_recording_is_debugged_and_feeds_the_ticks_that_run_again_after_an_edit() {
     dap.command(":goto 1");
     dap.value(":set ships[0].fuel = 50");
     dap.set_breakpoints(&game.file, &[]);
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert!(dap.event("output")["output"].as_str().unwrap().contains("first differs at tick 2"));
     assert_eq!(dap.ending().1["state"]["ships"][0]["fuel"], 45);
 }

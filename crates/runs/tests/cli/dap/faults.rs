@@ -23,7 +23,7 @@ fn a_fault_stops_with_its_message_and_values_and_then_ends_the_game() {
         assert_eq!(dap.stack().last().unwrap(), "tick 2: fleet:main");
         assert_eq!(dap.evaluate("[cost, ship.fuel]"), Ok("[-4, 8]".into()));
 
-        dap.tell("next");
+        dap.thread_request("next");
         let (exit_code, report) = dap.ending();
         assert_eq!((exit_code, &report["fault"]["kind"]), (3, &json!("precondition")));
         assert_eq!(report["hash"], game.plain_run(2)["hash"]);
@@ -51,7 +51,7 @@ fn a_fault_in_init_stops_there() {
         }
         assert_eq!((&*stop.reason, stop.line), ("exception", game.line("output ships")));
         assert_eq!(dap.evaluate("scout.id"), Ok("7".into()));
-        dap.tell("continue");
+        dap.thread_request("continue");
         assert_eq!(dap.ending().0, 3);
     }
 }
@@ -71,7 +71,7 @@ fn a_budget_fault_has_values_if_the_interpreter_can_soon_reach_it() {
         assert_eq!(dap.run().event["description"], "fault `budget`");
         assert_eq!(dap.stack()[0], "fleet:count");
         assert_eq!(!dap.variables().is_empty(), has_values);
-        dap.tell("continue");
+        dap.thread_request("continue");
         assert_eq!(dap.ending().0, 3);
     }
 }

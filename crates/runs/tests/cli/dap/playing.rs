@@ -49,7 +49,7 @@ fn a_launch_with_the_player_serves_its_page_and_stops_steps_and_reloads() {
     dap.go("continue");
     assert_eq!(dap.value("[tick, score]"), "[5, 604]");
     dap.set_breakpoints(&game.file, &[]);
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.go("pause").reason, "pause");
     dap.disconnect();
 }
@@ -102,7 +102,7 @@ fn join(game: &Game) -> (Page, Dap) {
     let tick = page.shown["status"]["tick"].as_u64().unwrap();
     // The game is known to be going again once the debugger has stopped it and let it go.
     dap.go("pause");
-    dap.tell("continue");
+    dap.thread_request("continue");
     page.wait_until(|shown| {
         shown["status"]["mode"] == "playing" && shown["status"]["tick"].as_u64() > Some(tick)
     });

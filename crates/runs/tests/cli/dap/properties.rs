@@ -49,7 +49,7 @@ fn no_way_of_debugging_changes_the_result_or_what_a_tick_starts_from() {
         dap.set_breakpoints(&game.file, &[]);
         dap.value(":unwatch");
         dap.events.clear();
-        dap.tell("continue");
+        dap.thread_request("continue");
         assert_eq!(dap.ending(), (0, expected.clone()), "seed {seed}");
     }
     assert!(starts.len() > 6);

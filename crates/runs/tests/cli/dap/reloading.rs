@@ -76,7 +76,7 @@ fn reverse_finds_the_hits_from_before_an_edit_of_the_breakpoints_line() {
         dap.stop();
         let line = 1 + text.lines().position(|it| it.contains(line)).unwrap();
         dap.set_breakpoints(&game.file, &[line]);
-        dap.tell("reverseContinue");
+        dap.thread_request("reverseContinue");
         let reason = dap.event("stopped")["reason"].take();
         assert_eq!(reason, if is_old { "breakpoint" } else { "entry" }, "{text}");
         if is_old {

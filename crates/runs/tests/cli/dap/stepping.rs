@@ -127,7 +127,7 @@ fn pause_stops_a_game_on_native_code_and_in_the_middle_of_a_long_tick() {
     let mut dap = game.launch(json!({}));
     dap.configure();
     assert_eq!(dap.go("pause").reason, "pause");
-    dap.tell("pause");
+    dap.thread_request("pause");
     assert_eq!(dap.go("stepIn").reason, "step");
 
     let game = Game::lone(
@@ -135,7 +135,7 @@ fn pause_stops_a_game_on_native_code_and_in_the_middle_of_a_long_tick() {
          n += 1\nnetwork main\n  produces:\n    n: int\n  phases:\n    - processor: spin\n",
     );
     let mut dap = game.stop_at("n += 1");
-    dap.tell("stepOut");
+    dap.thread_request("stepOut");
     let stop = dap.go("pause");
     assert_eq!((&*stop.reason, stop.line), ("pause", game.line("n += 1")));
     assert_eq!(dap.evaluate("tick == 0 and n == i and i > 0"), Ok("true".into()));
@@ -148,7 +148,7 @@ fn a_game_with_no_steps_can_still_be_stopped() {
     dap.run();
     dap.go("next");
     assert_eq!(dap.stack(), ["idle", "tick 1"]);
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.go("pause").reason, "pause");
 }
 
@@ -165,7 +165,7 @@ fn pause_does_not_wait_for_a_tick_of_native_code_that_would_take_hours() {
     dap.configure();
     dap.event("output");
     while dap.go("pause").line != game.line("score * 3") {
-        dap.tell("continue");
+        dap.thread_request("continue");
         dap.request("threads", json!({}));
     }
     assert_eq!(dap.value("tick"), "0");

@@ -55,7 +55,7 @@ fn it_stops_there_both_ways_and_no_result_changes() {
     dap.break_on(&game.file, conditional);
     dap.go("continue");
     assert!(dap.value(":why fuel").starts_with("`ships[0].fuel` changed from 7 to 4 in tick 1"));
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.ending(), (0, game.plain_run(3)));
 }
 
@@ -91,7 +91,7 @@ fn it_is_drawn_again_after_an_edit_or_a_save_and_no_inputs_are_skipped() {
     assert_eq!(dap.value("size"), "150.0");
     game.project.save("fleet/runs.toml", FLEET_MANIFEST);
     assert_eq!(dap.stop().line, game.line("dispatch: ships"));
-    dap.tell("continue");
+    dap.thread_request("continue");
     assert_eq!(dap.ending().1["state"]["ships"][0]["fuel"], 45);
 }
 

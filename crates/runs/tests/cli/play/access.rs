@@ -64,7 +64,7 @@ fn a_giant_request_is_refused_unread_and_the_game_goes_on() {
     let project = lift();
     let mut page = Page::paused(&project, &[]);
     page.step(2);
-    let answer = page.announce(1 << 40);
+    let answer = page.send_header_only(1 << 40);
     assert!(answer["refused"].as_str().unwrap().contains("too long"), "{answer}");
     let mut page = page.reopen();
     page.step(1);

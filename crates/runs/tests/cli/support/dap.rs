@@ -88,14 +88,14 @@ impl Dap {
 
     /// Sends a request that takes only the thread, such as `next` or `pause`.
     #[track_caller]
-    pub(crate) fn tell(&mut self, command: &str) {
+    pub(crate) fn thread_request(&mut self, command: &str) {
         self.request(command, json!({ "threadId": 1 }));
     }
 
-    /// As [`Dap::tell`], and waits for the stop.
+    /// As [`Dap::thread_request`], and waits for the stop.
     #[track_caller]
     pub(crate) fn go(&mut self, command: &str) -> Stop {
-        self.tell(command);
+        self.thread_request(command);
         self.stop()
     }
 

@@ -38,7 +38,7 @@ impl Page {
         stream.set_nodelay(true).unwrap();
         let socket = tungstenite::client(request, stream).unwrap().0;
         let mut page = Page { url, process, shown: json!({ "tones": [] }), socket };
-        page.look();
+        page.read_frame();
         page
     }
 
@@ -53,7 +53,7 @@ impl Page {
     /// Gives a command, and says why if it is refused.
     pub(crate) fn attempt(&mut self, command: Json) -> Option<String> {
         self.send(json!({ "command": command }));
-        self.look()
+        self.read_frame()
     }
 
     #[track_caller]
@@ -69,7 +69,7 @@ impl Page {
     #[track_caller]
     pub(crate) fn wait_until(&mut self, condition: impl Fn(&Json) -> bool) {
         super::wait_until("the page shows what it should", || {
-            self.look();
+            self.read_frame();
             condition(&self.shown)
         });
     }
@@ -102,7 +102,7 @@ impl Page {
     }
 
     /// Sends only the head of a message that is to have this many bytes.
-    pub(crate) fn announce(&mut self, length: u64) -> Json {
+    pub(crate) fn send_header_only(&mut self, length: u64) -> Json {
         let (text, long_and_masked, mask) = (0x81, 0xff, [0; 4]);
         let head = [&[text, long_and_masked][..], &length.to_be_bytes(), &mask].concat();
         self.socket.get_mut().write_all(&head).unwrap();
@@ -128,7 +128,7 @@ impl Page {
     }
 
     /// Takes in one more frame, and gives any refusal that came before it.
-    fn look(&mut self) -> Option<String> {
+    fn read_frame(&mut self) -> Option<String> {
         self.send(json!("frame"));
         let mut refusal = None;
         let bytes = loop {
