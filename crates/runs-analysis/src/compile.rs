@@ -1,23 +1,30 @@
-//! From a name in a package to something that an engine can run.
+//! The entry points of compilation: from a name in a package to a linked program that an engine
+//! runs.
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use runs_ir::{Bound, DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
+use runs_text::suggest::did_you_mean;
 use rustc_hash::FxHashMap;
 
-use crate::check::{self, CheckedBody, Meaning, Signature, grown_for_json};
+use crate::collect_diagnostics::{errors_reached, item_diagnostics};
 use crate::db::{Db, Package};
-use crate::diagnostic::{Diagnostic, Location, errors_reached, item_diagnostics, listing};
-use crate::hir;
-use crate::items::{Item, ItemKind, declared_as, find};
-use crate::lexicon::names_near;
+use crate::definition::{Meaning, Signature};
+use crate::diagnostic::{Diagnostic, Location, Problem, listing};
+use crate::hir::{self, ItemKind};
+use crate::infer::{grown_for_json, infer_expression, infer_header, infer_instance, infer_wrapper};
+use crate::items::Item;
 use crate::link::link;
+use crate::lower::{lower_expression_function, lower_instance, lower_wrapper};
 use crate::outline::namespace;
-use crate::resolve::{lookup, package_under};
+use crate::passes::{body_problems, run_passes};
+use crate::resolve::{declared_as, find, lookup, package_under};
 use crate::shapes::{is_integer, map_open_bounds, open_capacities};
+use crate::step_limit::is_past_step_limit;
+use crate::symbol_index::names_near;
+use crate::tables::Inference;
 use crate::variants::replacement_of;
-use runs_text::suggest::did_you_mean;
 
 /// How many elements a `T[]` output of a view holds, at least.
 pub const VIEW_LIST_LIMIT: u32 = 1 << 16;
@@ -121,10 +128,10 @@ pub fn compile_view(
         .filter_map(Type::as_record)
         .flat_map(|record| record.fields());
     let read = readable.filter(|field| signature.input(&field.name).is_some()).cloned();
-    let with_room = |output: &Field| {
-        let mut room = VIEW_LIST_LIMIT;
+    let with_view_capacity = |output: &Field| {
+        let mut limit = VIEW_LIST_LIMIT;
         let ty = map_open_bounds(&output.ty, &mut |own| {
-            Bound::AtMost(own.max(std::mem::take(&mut room)))
+            Bound::AtMost(own.max(std::mem::take(&mut limit)))
         });
         Field { ty, ..output.clone() }
     };
@@ -132,7 +139,7 @@ pub fn compile_view(
         db,
         package,
         item,
-        [read.collect(), Vec::new(), signature.outputs.iter().map(with_room).collect()],
+        [read.collect(), Vec::new(), signature.outputs.iter().map(with_view_capacity).collect()],
         tick.budget,
     )
 }
@@ -174,21 +181,25 @@ pub fn compile_expression(
             |range: runs_syntax::TextRange| Location { file: file.clone(), range: range.into() };
         CompileError::Source(vec![Diagnostic::of_syntax_error(&error, locate)])
     })?;
-    let body = check::check_expression(db, package, variables, &expr);
-    let produces = ports(&body.function, &body.function.outputs, &[]);
-    let program = link_made_up(db, package, body, Source { file, ranges: ranges.into() })?;
+    let name = DeclName { package: package.key(db).clone(), qualified: "expression".into() };
+    let inference = infer_expression(db, package, &name, variables, &expr);
+    let source = Source { file, ranges: ranges.into() };
+    refuse_synthetic_errors(db, package, &inference, &source)?;
+    let function = lower_expression_function(name, &inference.tables, &expr);
+    let produces = ports(&function, &function.outputs, &[]);
+    let program = link_located(db, package, Arc::new(function), source)?;
     let [requires, state, produces] = [variables.to_vec(), Vec::new(), produces].map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })
 }
 
 /// What a declaration means: its type, its value or its signature.
 pub fn meaning<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Meaning {
-    &check::header(db, item).meaning
+    &infer_header(db, item).meaning
 }
 
 /// The IR of a Processor or a Network. If it has errors, the IR has holes and must not be run.
 pub fn function<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Arc<Function>> {
-    item.kind(db).is_code().then(|| &check::body(db, item).function)
+    item.kind(db).is_code().then(|| lower_instance(db, item, &[]))
 }
 
 /// The declaration that is the tick: the one named, or else the only top-level Network of the
@@ -201,15 +212,15 @@ pub fn tick_of<'db>(
     if let Some(name) = name {
         return code_named(db, package, name);
     }
-    if let Some(lender) =
-        package.game_from(db).as_ref().and_then(|it| package_under(db, package, it))
-        && lender != package
+    if let Some(base) = package.game_from(db).as_ref().and_then(|it| package_under(db, package, it))
+        && base != package
     {
-        return tick_of(db, lender, None);
+        return tick_of(db, base, None);
     }
     let networks =
         namespace(db, package).iter().filter(|(_, declared)| declared[0].kind == ItemKind::Network);
-    let networks = networks.map(|(key, _)| in_force(db, declared_as(db, package, key.clone())[0]));
+    let networks =
+        networks.map(|(key, _)| after_replacement(db, declared_as(db, package, key.clone())[0]));
     let networks = Vec::from_iter(networks.collect::<IndexSet<_>>());
     let found = match networks[..] {
         [only] => return Ok(only),
@@ -231,7 +242,7 @@ fn code_named<'db>(
     name: &str,
 ) -> Result<Item<'db>, CompileError> {
     let reason = match lookup(db, package, name) {
-        Some(item) if item.kind(db).is_code() => return Ok(in_force(db, item)),
+        Some(item) if item.kind(db).is_code() => return Ok(after_replacement(db, item)),
         Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
         None => {
             let code = names_near(db, package, ItemKind::is_code, name).into_iter();
@@ -243,7 +254,7 @@ fn code_named<'db>(
     Err(CompileError::BadEntry { name: Some(name.to_owned()), reason })
 }
 
-fn in_force<'db>(db: &'db dyn Db, named: Item<'db>) -> Item<'db> {
+fn after_replacement<'db>(db: &'db dyn Db, named: Item<'db>) -> Item<'db> {
     replacement_of(db, named).unwrap_or(named)
 }
 
@@ -260,12 +271,11 @@ fn compile_item<'db>(
     capacities: &[Option<u32>],
 ) -> Result<(Arc<runs_ir::Program>, [Vec<Field>; 2]), CompileError> {
     refuse_errors(db, package, [&item.name(db)])?;
-    let CheckedBody { function, report, .. } = check::instance(db, item, capacities);
-    if report.incomplete {
-        return Err(CompileError::Source(
-            report.problems.iter().map(|problem| problem.locate(db, item)).collect(),
-        ));
+    let problems = || body_problems(db, item, capacities);
+    if infer_instance(db, item, capacities).report.incomplete || problems().any(Problem::is_error) {
+        return Err(CompileError::Source(problems().map(|it| it.locate(db, item)).collect()));
     }
+    let function = lower_instance(db, item, capacities);
     let signature = signature_of(db, item);
     let inputs = ports(function, &function.inputs, &signature.inputs);
     let outputs = ports(function, &function.outputs, &signature.outputs);
@@ -295,25 +305,31 @@ fn compile_wired<'db>(
     budget: u64,
 ) -> Result<Entry, CompileError> {
     let (inputs, outputs) = (regions[..2].concat(), regions[1..].concat());
-    let body = check::check_wired(db, package, &Signature::new(inputs, outputs), item);
-    let program = link_made_up(db, package, body, item.source(db))?;
+    let name = DeclName { package: package.key(db).clone(), qualified: "[game]".into() };
+    let inference = infer_wrapper(db, package, &name, &Signature::new(inputs, outputs), item);
+    refuse_synthetic_errors(db, package, &inference, &item.source(db))?;
+    let function = Arc::new(lower_wrapper(name, &inference.tables));
+    let program = link_located(db, package, function, item.source(db))?;
     let [requires, state, produces] = regions.map(Type::shape);
     Ok(Entry { program, requires, state, produces, budget })
 }
 
-fn link_made_up(
+/// Fails if code that the toolchain made up has errors, or reaches any.
+fn refuse_synthetic_errors(
     db: &dyn Db,
     package: Package,
-    CheckedBody { function, report, .. }: CheckedBody,
-    source: Source,
-) -> Result<Arc<runs_ir::Program>, CompileError> {
-    refuse_errors(db, package, &report.uses)?;
-    if report.incomplete {
-        let at = |site| Location { file: source.file.clone(), range: source.range(site) };
-        let diagnostics = report.problems.iter().map(|problem| problem.at(at(problem.site)));
-        return Err(CompileError::Source(diagnostics.filter(Diagnostic::is_error).collect()));
+    inference: &Inference,
+    source: &Source,
+) -> Result<(), CompileError> {
+    refuse_errors(db, package, &inference.report.uses)?;
+    let found = run_passes(db, package, None, inference);
+    let at = |site| Location { file: source.file.clone(), range: source.range(site) };
+    let errors = inference.report.problems.iter().chain(&found).filter(|it| it.is_error());
+    let errors: Vec<_> = errors.map(|error| error.at(at(error.site))).collect();
+    if inference.report.incomplete || !errors.is_empty() {
+        return Err(CompileError::Source(errors));
     }
-    link_located(db, package, function, source)
+    Ok(())
 }
 
 fn link_located(
@@ -337,7 +353,7 @@ fn refuse_errors<'a>(
     package: Package,
     roots: impl IntoIterator<Item = &'a DeclName>,
 ) -> Result<(), CompileError> {
-    let broken = errors_reached(db, package, roots);
+    let broken = errors_reached(db, package, roots, |item| is_past_step_limit(db, item));
     if broken.is_empty() {
         return Ok(());
     }

@@ -1,19 +1,17 @@
-//! What is wrong, where, and what to do about it.
+//! Diagnostics as data: what is wrong, where, and what to do about it.
 
 mod code;
-mod collect;
 mod problem;
 mod render;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use runs_ir::{DeclName, Field, SourceFile, Type};
+
 pub use code::{Code, Severity, explain};
-pub(crate) use collect::{errors_reached, item_diagnostics};
-pub use collect::{file_diagnostics, prepare_file};
 pub(crate) use problem::{Anchor, Problem, count, listing};
 pub use render::Printer;
-use runs_ir::{DeclName, Field, SourceFile, Type};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -30,7 +28,7 @@ pub struct Diagnostic {
     pub remedy: Option<Remedy>,
 }
 
-/// What would mend a mistake, where an editor must work out the text.
+/// A kind of quick fix whose text an editor must work out.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Remedy {
@@ -55,7 +53,7 @@ pub struct Location {
     pub range: Range<usize>,
 }
 
-/// Edits that mend a mistake.
+/// Edits that fix a mistake.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fix {
     pub title: String,

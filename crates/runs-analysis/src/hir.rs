@@ -1,4 +1,4 @@
-//! Declarations as plain data, with no text offsets.
+//! The high-level IR: declarations as plain data, with no text offsets.
 //!
 //! Each node has a [`Site`], numbered from 0 within its declaration, and a separate table gives the
 //! range of each. So an edit elsewhere in the file leaves a declaration equal to what it was. The
@@ -7,12 +7,16 @@
 //! Whatever the parser has already reported becomes an `Error` node or is left out, and the
 //! analyzer says nothing more about it.
 
+mod desugar;
+mod item_kind;
 mod lower;
 mod walk;
 
 use num_bigint::BigInt;
 pub(crate) use runs_ir::{CompareOp, Name, Site};
 
+pub(crate) use desugar::{ExprId, SyntheticIds};
+pub use item_kind::ItemKind;
 pub(crate) use lower::{lower_expression, lower_file};
 
 /// A declaration with its place in the file.
@@ -213,6 +217,8 @@ pub(crate) struct For {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Expr {
     pub(crate) site: Site,
+    /// Tells apart the expressions at one site. See [`ExprId`].
+    serial: u32,
     pub(crate) kind: ExprKind,
 }
 

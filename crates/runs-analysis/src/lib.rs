@@ -12,45 +12,91 @@
 //! assert_eq!(typo.code, Code::UnknownType);
 //! assert_eq!(typo.help.as_deref(), Some("did you mean `int`?"));
 //! ```
+//!
+//! # The order of the modules
+//!
+//! Each module uses only those that are declared before it below. The one exception is
+//! `const_eval`: a bound or a default may call a Processor, so inference reaches the later stages
+//! through that module, and through no other. `tests/analysis/layers.rs` checks this.
+
+// Plain data.
+mod stack;
+
+mod hir;
+
+mod diagnostic;
+
+mod shapes;
+
+mod access_path;
+
+// Inputs, declarations and name resolution. Nothing here knows a type.
+mod db;
 
 mod bundled;
-mod check;
-mod compile;
-mod cycles;
-mod db;
-mod diagnostic;
-mod hir;
+
 mod items;
-mod lexicon;
-mod link;
-mod mentions;
-mod notes;
+
 mod outline;
+
 mod resolve;
-mod shapes;
+
+mod symbol_index;
+
+mod name_references;
+
+mod inputs;
+
 mod variants;
 
+mod cycles;
+
+// Type inference, after the data that it returns.
+mod definition;
+
+mod symbol;
+
+mod tables;
+
+mod infer;
+
+mod step_limit;
+
+// The readers of inference's tables.
+mod semantic_info;
+
+mod passes;
+
+mod lower;
+
+// Whole programs.
+mod added_fields;
+
+mod link;
+
+mod collect_diagnostics;
+
+mod const_eval;
+
+mod compile;
+
 pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
-pub use check::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, MANIFESTATION_SOURCE, Meaning, Signature};
+pub use collect_diagnostics::{file_diagnostics, prepare_file};
 pub use compile::{
     CompileError, GameSettings, VIEW_LIST_LIMIT, compile_call, compile_expression, compile_game,
     compile_view, function, meaning, tick_of,
 };
-pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package};
-pub use diagnostic::{
-    Code, Diagnostic, Fix, Location, Printer, Remedy, Severity, explain, file_diagnostics,
-    prepare_file,
-};
-pub use items::{Item, ItemKind, file_items, find, package_items, packages_seen_from, parse};
-pub use lexicon::{Nameable, is_prefix, names_like};
+pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package, Replacement};
+pub use definition::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, Meaning, Signature};
+pub use diagnostic::{Code, Diagnostic, Fix, Location, Printer, Remedy, Severity, explain};
+pub use hir::ItemKind;
+pub use items::{Item, file_items, package_items, parse};
+pub use outline::{MANIFESTATION_SOURCE, data_sources};
+pub use resolve::{BUILT_IN_TYPES, find, lookup, packages_seen_from, written_name};
 // TEMPORARY: until every import names its own crate.
-pub use notes::{
-    CURSOR, Cursor, Notes, Occurrence, Symbol, Usage, Visible, notes_of, probe, ties_of,
-};
-pub use outline::data_sources;
-pub use resolve::{BUILT_IN_TYPES, lookup, written_name};
 pub use runs_text::suggest::did_you_mean as near_miss;
+pub use semantic_info::{Notes, notes_of, probe, ties_of};
 pub use shapes::fits;
-pub use variants::{
-    Copies, Replacement, extensions_of, is_variant, replacement_diagnostics, replacement_of,
-};
+pub use symbol::{CURSOR, Cursor, Occurrence, Symbol, Usage, Visible};
+pub use symbol_index::{Nameable, is_prefix, names_like};
+pub use variants::{Copies, extensions_of, is_variant, replacement_diagnostics, replacement_of};

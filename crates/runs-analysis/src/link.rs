@@ -1,19 +1,25 @@
-//! Gathering a function and everything that it calls into a program.
+//! Linking: a depth-first walk of the call graph that gathers a function and every instance that it
+//! calls into a program, callees first.
 
 use std::sync::Arc;
 
 use runs_ir::{Function, FunctionId, Instance, Linked, Program, Source};
 use rustc_hash::FxHashMap;
 
-use crate::check::{MOST_SIZES, carry_added_fields, instance, too_many_sizes};
+use crate::added_fields::propagate_added_fields;
 use crate::db::{Db, Package};
-use crate::diagnostic::{Problem, Severity};
-use crate::items::{Item, NAME_SITE, find};
+use crate::diagnostic::Problem;
+use crate::infer::{MAX_INSTANCES, too_many_instances};
+use crate::items::{Item, NAME_SITE};
+use crate::lower::lower_instance;
 use crate::outline::extending_files;
+use crate::passes::body_problems;
+use crate::resolve::find;
 
 /// Links a function whose reach is known to be free of errors, and so of recursion. It can still
-/// fail, where callers give a list a capacity that is too large, or too many different ones, or where a
-/// field that an `extend` added would be lost. The problem is of a declaration, or else of the root.
+/// fail, where callers give a list a capacity that is too large, or too many different ones, or
+/// where a field that an `extend` added would be lost. The problem is of a declaration, or else of
+/// the root.
 ///
 /// `source_of` places each declaration, and the root as `None`. Positions change with every
 /// keystroke, so a query must not ask for them.
@@ -25,7 +31,7 @@ pub(crate) fn link<'db>(
 ) -> Result<Program, (Option<Item<'db>>, Box<Problem>)> {
     let mut functions = Vec::new();
     let mut linked: FxHashMap<Instance, FunctionId> = FxHashMap::default();
-    let mut sizes: FxHashMap<Item<'db>, usize> = FxHashMap::default();
+    let mut instances: FxHashMap<Item<'db>, usize> = FxHashMap::default();
     let mut pending =
         vec![(None, Linked { code: root, callees: Vec::new(), source: source_of(None) })];
     while let Some((key, mut caller)) = pending.pop() {
@@ -37,19 +43,16 @@ pub(crate) fn link<'db>(
             continue;
         };
         let item = find(db, package, &callee.name).expect("a checked call has a target");
-        if *sizes.entry(item).and_modify(|count| *count += 1).or_insert(1) > MOST_SIZES {
+        if *instances.entry(item).and_modify(|count| *count += 1).or_insert(1) > MAX_INSTANCES {
             return Err((
                 Some(item),
-                too_many_sizes(NAME_SITE, &format!("`{}`", callee.name)).into(),
+                too_many_instances(NAME_SITE, &format!("`{}`", callee.name)).into(),
             ));
         }
-        let body = instance(db, item, &callee.capacities);
-        if let Some(error) =
-            body.report.problems.iter().find(|p| p.code.severity() == Severity::Error)
-        {
+        if let Some(error) = body_problems(db, item, &callee.capacities).find(|it| it.is_error()) {
             return Err((Some(item), error.clone().into()));
         }
-        let code = body.function.clone();
+        let code = lower_instance(db, item, &callee.capacities).clone();
         pending.push((key, caller));
         pending.push((
             Some(callee),
@@ -60,5 +63,5 @@ pub(crate) fn link<'db>(
     if extending_files(db, package.variant(db)).is_empty() {
         return Ok(program);
     }
-    carry_added_fields(program).map_err(|problem| (None, problem))
+    propagate_added_fields(program).map_err(|problem| (None, problem))
 }

@@ -2,8 +2,9 @@
 //!
 //! Everything that looks a name up depends on these, so a keystroke must not disturb them. Salsa
 //! skips whatever read only durable inputs, and a file's text is not durable. So a file that has
-//! been [settled](File::settle) or edited carries a copy of its [`Outline`] as a durable input, set
-//! only when it changes. That keeps the cost of a keystroke from growing with the package.
+//! been [marked durable](File::settle) or edited carries a copy of its [`Outline`] as a durable
+//! input, set only when it changes. That keeps the cost of a keystroke from growing with the
+//! package.
 
 use std::sync::Arc;
 
@@ -11,29 +12,13 @@ use indexmap::IndexMap;
 use runs_ir::Name;
 use rustc_hash::FxBuildHasher;
 
-use crate::check::MANIFESTATION_SOURCE;
-use crate::db::{Db, File, Package};
-use crate::hir::{Header, Initial};
-use crate::items::{ItemKind, file_items, key_in};
+use crate::db::{Db, Declared, File, Outline, Package};
+use crate::hir::{Header, Initial, ItemKind};
+use crate::items::{file_items, key_in};
 
-/// What one file gives its package. It follows from the text alone, so its copy outlasts any change
-/// to the manifest.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Outline {
-    declared: Vec<Declared>,
-    data_sources: Vec<String>,
-    extends: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Declared {
-    pub(crate) file: File,
-    bare_name: Name,
-    /// As written.
-    pub(crate) prefix: Option<Name>,
-    pub(crate) kind: ItemKind,
-    members: Vec<Name>,
-}
+/// What a Manifestation's `source:` starts with. The whole of it is a key of the package's `data`,
+/// whose text is the properties as a JSON object.
+pub const MANIFESTATION_SOURCE: &str = "aems:manifestation/";
 
 pub(crate) type ByName<T> = IndexMap<Name, Vec<T>, FxBuildHasher>;
 
@@ -109,7 +94,7 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
 
 fn outlines(db: &dyn Db, package: Package) -> impl Iterator<Item = &Arc<Outline>> {
     let outline = move |&file: &File| {
-        file.outline_copy(db).as_ref().unwrap_or_else(|| read_outline(db, file))
+        file.durable_outline(db).as_ref().unwrap_or_else(|| read_outline(db, file))
     };
     package.files(db).iter().map(outline)
 }

@@ -1,10 +1,14 @@
-//! From a written name to the declaration that it means.
+//! Name resolution for declarations: from a written or qualified name to the [`Item`] that it
+//! means.
 
 use runs_ir::{Bits, DeclName, Name, Repr, Type};
+use rustc_hash::FxHashMap;
 
 use crate::bundled;
-use crate::db::{Db, Dependency, Package};
-use crate::items::{Item, declared_as, qualify};
+use crate::db::{Db, Dependency, File, Package};
+use crate::hir::ItemKind;
+use crate::items::{Item, file_items, qualify};
+use crate::outline::{members, namespace};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Resolution<'db> {
@@ -49,6 +53,59 @@ pub const BUILT_IN_TYPES: [(&str, Type); 22] = {
 /// dependency `a` means by `b:name`.
 pub fn lookup<'db>(db: &'db dyn Db, package: Package, written: &str) -> Option<Item<'db>> {
     resolve_written(db, package, written).found()
+}
+
+/// The declaration of that name, as seen from `package` or anything that it depends on.
+pub fn find<'db>(db: &'db dyn Db, package: Package, name: &DeclName) -> Option<Item<'db>> {
+    declarations_of(db, package, name).first().copied()
+}
+
+/// More than one only if the name is declared twice.
+pub(crate) fn declarations_of<'db>(
+    db: &'db dyn Db,
+    package: Package,
+    name: &DeclName,
+) -> &'db [Item<'db>] {
+    let packages = packages_seen_from(db, package);
+    let Some(&owner) = packages.iter().find(|owner| *owner.key(db) == name.package) else {
+        return &[];
+    };
+    let key = if owner.prefix(db).is_some() { name.bare().into() } else { name.qualified.clone() };
+    declared_as(db, owner, key)
+}
+
+/// A query for each name, so that a new declaration disturbs only what asked for its name.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn declared_as(db: &dyn Db, package: Package, key: Name) -> Vec<Item<'_>> {
+    let declared = namespace(db, package).get(&key).into_iter().flatten();
+    let files: indexmap::IndexSet<_> = declared.map(|declared| declared.file).collect();
+    files
+        .into_iter()
+        .flat_map(|file| items_by_key(db, file).get(&*key))
+        .flatten()
+        .copied()
+        .collect()
+}
+
+/// The enums of a package that have a member of this name.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn enums_with_member(db: &dyn Db, package: Package, member: Name) -> Vec<Item<'_>> {
+    let keys = members(db, package).get(&member).into_iter().flatten();
+    keys.map(|key| declared_as(db, package, key.clone())[0]).collect()
+}
+
+/// The package itself, its dependencies at any depth, and the bundled packages. A variant's copy
+/// of a package sees all that the variant does.
+#[salsa::tracked(returns(deref))]
+pub fn packages_seen_from(db: &dyn Db, package: Package) -> Vec<Package> {
+    let mut seen: indexmap::IndexSet<_> = [package, package.variant(db)].into();
+    let mut next = 0;
+    while let Some(&package) = seen.get_index(next) {
+        seen.extend(package.dependencies(db).iter().filter_map(|dependency| dependency.package));
+        next += 1;
+    }
+    seen.extend(bundled::bundled_packages(db));
+    seen.into_iter().collect()
 }
 
 /// How to write a declaration's name in a package, if that package can name it.
@@ -120,4 +177,13 @@ impl<'db> Resolution<'db> {
             Resolution::Missing | Resolution::Unavailable => None,
         }
     }
+}
+
+#[salsa::tracked]
+fn items_by_key(db: &dyn Db, file: File) -> FxHashMap<String, Vec<Item<'_>>> {
+    let mut items = FxHashMap::<_, Vec<_>>::default();
+    for &item in file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend) {
+        items.entry(item.key(db).into()).or_default().push(item);
+    }
+    items
 }

@@ -1,18 +1,19 @@
-//! How types relate: what fits where, what two types have in common, and how one is written back
-//! over another. `Unknown` agrees with everything, so one mistake is not reported twice.
+//! Structural typing: subtyping ([`fits`]), least common supertypes ([`join`]), and the widening of
+//! a variable's type ([`grow`]). `Unknown` agrees with everything, so one mistake is not reported
+//! twice.
 
 mod merge;
 
 use std::fmt;
 
-use runs_ir::{Bound, DeclName, Field, Name, Projection, RecordType, Repr, Type};
+use runs_ir::{Bound, DeclName, Field, Name, Projection, RecordType, Repr, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use self::merge::{Plan, Planner, has_all};
+pub(crate) use self::merge::{MergePlanner, has_all};
 
 /// What two records came to. They share their parts, so without this a walk could take exponential
 /// time.
-type Known<'a> = FxHashMap<(&'a RecordType, &'a RecordType), Type>;
+type Memo<'a> = FxHashMap<(&'a RecordType, &'a RecordType), Type>;
 
 /// Whether a value of type `from` may be stored or passed as a `to`, with no leaf converted.
 pub fn fits(from: &Type, to: &Type) -> bool {
@@ -55,42 +56,42 @@ pub(crate) fn join(a: &Type, b: &Type) -> Option<Type> {
     match (a, b) {
         _ if widens(a, b.without_optional()) => Some(b.clone()),
         _ if widens(b, a.without_optional()) => Some(a.clone()),
-        _ => join_parts(a, b, &mut Known::default()),
+        _ => join_parts(a, b, &mut Memo::default()),
     }
 }
 
 /// What a local of type `current` must become to hold an `incoming` value too: `[]` and `none`
 /// learn what is inside them, and a `T[]` takes a larger capacity.
 pub(crate) fn grow(current: &Type, incoming: &Type) -> Type {
-    grow_parts(current, incoming, &mut Known::default())
+    grow_parts(current, incoming, &mut Memo::default())
 }
 
-fn grow_parts<'a>(current: &'a Type, incoming: &'a Type, known: &mut Known<'a>) -> Type {
+fn grow_parts<'a>(current: &'a Type, incoming: &'a Type, memo: &mut Memo<'a>) -> Type {
     match (current, incoming) {
         _ if current == incoming || *incoming == Type::Unknown => current.clone(),
         (Type::Never, _) => incoming.clone(),
         (Type::Optional(inner), _) => {
-            grow_parts(inner, incoming.without_optional(), known).optional()
+            grow_parts(inner, incoming.without_optional(), memo).optional()
         }
         (Type::List(list), Type::List(other)) => {
             let bound = match list.bound {
                 Bound::Open(capacity) => Bound::Open(capacity.max(other.bound.capacity())),
                 written => written,
             };
-            Type::list(grow_parts(&list.element, &other.element, known), bound)
+            Type::list(grow_parts(&list.element, &other.element, memo), bound)
         }
         (Type::Record(record), Type::Record(other)) if record.name().is_none() => {
-            if let Some(grown) = known.get(&(&**record, &**other)) {
+            if let Some(grown) = memo.get(&(&**record, &**other)) {
                 return grown.clone();
             }
             let grown = |field: &'a Field| match other.field(&field.name) {
                 Some((_, other)) => {
-                    Field { ty: grow_parts(&field.ty, &other.ty, known), ..field.clone() }
+                    Field { ty: grow_parts(&field.ty, &other.ty, memo), ..field.clone() }
                 }
                 None => field.clone(),
             };
             let grown = Type::shape(record.fields().iter().map(grown).collect());
-            known.entry((&**record, &**other)).or_insert(grown).clone()
+            memo.entry((&**record, &**other)).or_insert(grown).clone()
         }
         _ => current.clone(),
     }
@@ -140,17 +141,24 @@ pub(crate) fn is_integer(ty: &Type) -> bool {
     ty.repr().is_some_and(Repr::is_integer)
 }
 
+/// The number that a value of an integer type stands for.
+pub(crate) fn integer_of(value: &Value, ty: &Type) -> Option<i128> {
+    let bits = ty.repr().filter(|repr| repr.is_integer())?.bits()?;
+    let &Value::Int(raw) = value else { return None };
+    Some(bits.units(raw))
+}
+
 pub(crate) fn is_sized_integer(ty: &Type) -> bool {
     is_integer(ty) && *ty != Type::INT
 }
 
-fn join_parts<'a>(a: &'a Type, b: &'a Type, known: &mut Known<'a>) -> Option<Type> {
+fn join_parts<'a>(a: &'a Type, b: &'a Type, memo: &mut Memo<'a>) -> Option<Type> {
     match (a, b) {
         _ if a == b => Some(a.clone()),
         (Type::Unknown, _) | (_, Type::Unknown) => Some(Type::Unknown),
         (Type::Never, other) | (other, Type::Never) => Some(other.clone()),
         (Type::Optional(_), _) | (_, Type::Optional(_)) => {
-            Some(join_parts(a.without_optional(), b.without_optional(), known)?.optional())
+            Some(join_parts(a.without_optional(), b.without_optional(), memo)?.optional())
         }
         (Type::List(a), Type::List(b)) => {
             let capacity = a.bound.capacity().max(b.bound.capacity());
@@ -159,15 +167,15 @@ fn join_parts<'a>(a: &'a Type, b: &'a Type, known: &mut Known<'a>) -> Option<Typ
                 (Bound::Open(_), _) | (_, Bound::Open(_)) => Bound::Open(capacity),
                 _ => Bound::AtMost(capacity),
             };
-            Some(Type::list(join_parts(&a.element, &b.element, known)?, bound))
+            Some(Type::list(join_parts(&a.element, &b.element, memo)?, bound))
         }
         (Type::Record(x), Type::Record(y)) if x.fields().len() == y.fields().len() => {
-            if let Some(joined) = known.get(&(&**x, &**y)) {
+            if let Some(joined) = memo.get(&(&**x, &**y)) {
                 return Some(joined.clone());
             }
             let joined = |field: &'a Field| {
                 let (_, other) = y.field(&field.name)?;
-                Some(Field::new(field.name.clone(), join_parts(&field.ty, &other.ty, known)?))
+                Some(Field::new(field.name.clone(), join_parts(&field.ty, &other.ty, memo)?))
             };
             let fields: Vec<_> = x.fields().iter().map(joined).collect::<Option<_>>()?;
             let serves = |record: &RecordType| {
@@ -179,7 +187,7 @@ fn join_parts<'a>(a: &'a Type, b: &'a Type, known: &mut Known<'a>) -> Option<Typ
                 (_, true) => b.clone(),
                 _ => Type::shape(fields),
             };
-            Some(known.entry((&**x, &**y)).or_insert(joined).clone())
+            Some(memo.entry((&**x, &**y)).or_insert(joined).clone())
         }
         // They had the same fields before one was extended.
         (Type::Record(_), Type::Record(_)) if fits(a, b) && fits(b, a) => {
@@ -192,17 +200,17 @@ fn join_parts<'a>(a: &'a Type, b: &'a Type, known: &mut Known<'a>) -> Option<Typ
 struct Comparison<'a> {
     at: PartPath,
     found: Vec<Difference>,
-    enough: usize,
+    limit: usize,
     /// Whether lacking a field that an `extend` added is a difference.
     needs_added: bool,
-    /// As [`Known`].
+    /// As [`Memo`].
     fitting: FxHashSet<(&'a RecordType, &'a RecordType)>,
 }
 
 impl<'a> Comparison<'a> {
-    fn new(enough: usize) -> Comparison<'a> {
+    fn new(limit: usize) -> Comparison<'a> {
         let (at, found, fitting) = Default::default();
-        Comparison { at, found, enough, needs_added: false, fitting }
+        Comparison { at, found, limit, needs_added: false, fitting }
     }
 
     fn run(mut self, from: &'a Type, to: &'a Type) -> Vec<Difference> {
@@ -212,7 +220,7 @@ impl<'a> Comparison<'a> {
 
     fn compare(&mut self, from: &'a Type, to: &'a Type) {
         match (from, to) {
-            _ if from == to || self.found.len() >= self.enough => {}
+            _ if from == to || self.found.len() >= self.limit => {}
             (Type::Unknown | Type::Never, _) | (_, Type::Unknown) => {}
             (_, Type::Optional(inner)) => self.compare(from.without_optional(), inner),
             (Type::List(list), Type::List(wanted)) if can_meet(list.bound, wanted.bound) => {
@@ -249,7 +257,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn differ(&mut self, found: Option<&Type>, wanted: &Type, lacking: Option<(DeclName, Field)>) {
-        if self.found.len() < self.enough {
+        if self.found.len() < self.limit {
             let path = self.at.clone();
             self.found.push(Difference {
                 path,

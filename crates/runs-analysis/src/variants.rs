@@ -6,23 +6,18 @@
 mod copies;
 
 use indexmap::IndexMap;
+use runs_ir::Site;
+use runs_text::suggest::did_you_mean;
 use rustc_hash::FxHashMap;
 
 pub use self::copies::Copies;
-use crate::db::{Db, Package};
+use crate::db::{Db, Package, Replacement};
 use crate::diagnostic::{Code, Diagnostic, Location};
-use crate::items::{Item, ItemKind, file_items};
-use crate::lexicon::names_near;
+use crate::hir::{Header, ItemKind};
+use crate::items::{Item, file_items};
 use crate::outline::extending_files;
 use crate::resolve::{Resolution, resolve, resolve_written};
-use runs_text::suggest::did_you_mean;
-
-/// A line of `[replace]`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Replacement {
-    pub old: String,
-    pub new: String,
-}
+use crate::symbol_index::names_near;
 
 /// Whether a package has any `extend` or `[replace]`.
 pub fn is_variant(db: &dyn Db, package: Package) -> bool {
@@ -31,7 +26,7 @@ pub fn is_variant(db: &dyn Db, package: Package) -> bool {
 
 /// What is used wherever this is named.
 pub fn replacement_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item<'db>> {
-    swaps(db, item.package(db).variant(db)).get(&item).copied()
+    replacements(db, item.package(db).variant(db)).get(&item).copied()
 }
 
 /// The `extend` declarations that add to a record, in written order.
@@ -46,8 +41,8 @@ pub fn replacement_diagnostics(
     package: Package,
     places: &[[Location; 2]],
 ) -> Vec<Diagnostic> {
-    let diagnostic = |(outcome, places): (Result<_, Refusal>, &[Location; 2])| {
-        let Refusal { side, message, help } = outcome.err()?;
+    let diagnostic = |(outcome, places): (Result<_, ReplacementError>, &[Location; 2])| {
+        let ReplacementError { side, message, help } = outcome.err()?;
         let at = places[side as usize].clone();
         Some(Diagnostic { help, ..Diagnostic::new(Code::BadVariant, at, message?) })
     };
@@ -56,7 +51,10 @@ pub fn replacement_diagnostics(
 
 /// Each replaced declaration, with what replaces it.
 #[salsa::tracked]
-pub(crate) fn swaps<'db>(db: &'db dyn Db, variant: Package) -> FxHashMap<Item<'db>, Item<'db>> {
+pub(crate) fn replacements<'db>(
+    db: &'db dyn Db,
+    variant: Package,
+) -> FxHashMap<Item<'db>, Item<'db>> {
     check_replacements(db, variant).into_iter().flatten().collect()
 }
 
@@ -94,14 +92,17 @@ enum Side {
     New,
 }
 
-struct Refusal {
+struct ReplacementError {
     side: Side,
     /// `None` if the cause is a dependency that could not be loaded, which has been reported.
     message: Option<String>,
     help: Option<String>,
 }
 
-fn check_replacements(db: &dyn Db, variant: Package) -> Vec<Result<(Item<'_>, Item<'_>), Refusal>> {
+fn check_replacements(
+    db: &dyn Db,
+    variant: Package,
+) -> Vec<Result<(Item<'_>, Item<'_>), ReplacementError>> {
     let lines = variant.replacements(db);
     let replaced: Vec<_> =
         lines.iter().map(|line| resolve_written(db, variant, &line.old).found()).collect();
@@ -125,7 +126,7 @@ fn check_replacements(db: &dyn Db, variant: Package) -> Vec<Result<(Item<'_>, It
         } else {
             return Ok((old, new));
         };
-        Err(Refusal { side, message: Some(message), help: None })
+        Err(ReplacementError { side, message: Some(message), help: None })
     };
     lines.iter().enumerate().map(check).collect()
 }
@@ -136,24 +137,52 @@ fn named<'db>(
     written: &str,
     side: Side,
     line: usize,
-) -> Result<Item<'db>, Refusal> {
-    // Each guess reads every name, and a manifest has room for thousands of lines.
-    const LINES_WITH_GUESSES: usize = 200;
+) -> Result<Item<'db>, ReplacementError> {
+    // Each suggestion reads every name, and a manifest has room for thousands of lines.
+    const LINES_WITH_SUGGESTIONS: usize = 200;
     match resolve_written(db, variant, written) {
         Resolution::Found(item) => Ok(item),
-        Resolution::Unavailable => Err(Refusal { side, message: None, help: None }),
+        Resolution::Unavailable => Err(ReplacementError { side, message: None, help: None }),
         Resolution::Missing => {
             let own = variant.prefix(db).as_ref().map(|own| format!("{own}:"));
             let own = own.filter(|own| written.starts_with(own)).unwrap_or_default();
-            let meant = (line < LINES_WITH_GUESSES).then(|| {
+            let meant = (line < LINES_WITH_SUGGESTIONS).then(|| {
                 let others = names_near(db, variant, |_| true, written).into_iter();
                 did_you_mean(&written[own.len()..], others.map(|it| it.written))
             });
-            Err(Refusal {
+            Err(ReplacementError {
                 side,
                 message: Some(format!("there is nothing called `{written}`")),
                 help: meant.flatten().map(|meant| format!("did you mean `{meant}`?")),
             })
         }
     }
+}
+
+impl<'db> Item<'db> {
+    /// Where the field, port or enum member of that name is declared.
+    pub fn part_location(self, db: &'db dyn Db, name: &str) -> Option<Location> {
+        parts(db, self).get(name).map(|&(declarer, site)| declarer.locate(db, Site(site)))
+    }
+
+    /// This, or the extension that gives it a field of that name.
+    pub fn part_declarer(self, db: &'db dyn Db, name: &str) -> Option<Item<'db>> {
+        parts(db, self).get(name).map(|&(declarer, _)| declarer)
+    }
+}
+
+/// Where each field, port or member is first declared, here or in an extension.
+#[salsa::tracked]
+fn parts<'db>(db: &'db dyn Db, item: Item<'db>) -> FxHashMap<String, (Item<'db>, u32)> {
+    let mut parts = FxHashMap::default();
+    for &declarer in [item].iter().chain(extensions_of(db, item)) {
+        let names: Vec<_> = match declarer.header(db) {
+            Header::Enum(members) => members.iter().map(|member| &member.name).collect(),
+            header => header.fields().into_iter().map(|field| &field.name).collect(),
+        };
+        for ident in names {
+            parts.entry(ident.name.to_string()).or_insert((declarer, ident.site.0));
+        }
+    }
+    parts
 }

@@ -1,13 +1,13 @@
-//! A number for each declaration that one cycle could run through.
+//! Dense node numbers for the declarations that one cycle could run through.
 
 use runs_ir::Name;
 use rustc_hash::FxHashMap;
 
-use crate::db::{Db, Package};
-use crate::items::{Item, key_in, packages_seen_from};
-use crate::mentions::Mention;
-use crate::outline::{ByName, Declared, namespace};
-use crate::variants::swaps;
+use crate::db::{Db, Declared, NameReference, Package};
+use crate::items::{Item, key_in};
+use crate::outline::{ByName, namespace};
+use crate::resolve::packages_seen_from;
+use crate::variants::replacements;
 
 /// A declaration's package, and its name in that package's namespace.
 pub(super) type Key = (Package, Name);
@@ -15,11 +15,11 @@ pub(super) type Key = (Package, Name);
 /// Covers a package, and then its copies of others if it is a variant.
 pub(super) struct Numbering<'db> {
     db: &'db dyn Db,
-    stretches: Vec<Stretch<'db>>,
+    ranges: Vec<PackageRange<'db>>,
     replacements: FxHashMap<u32, u32>,
 }
 
-struct Stretch<'db> {
+struct PackageRange<'db> {
     package: Package,
     first: u32,
     names: &'db ByName<Declared>,
@@ -27,22 +27,22 @@ struct Stretch<'db> {
 
 impl<'db> Numbering<'db> {
     pub(super) fn of(db: &'db dyn Db, variant: Package) -> Numbering<'db> {
-        let mut numbering = Numbering { db, stretches: Vec::new(), replacements: <_>::default() };
+        let mut numbering = Numbering { db, ranges: Vec::new(), replacements: <_>::default() };
         let mut first = 0;
         for &package in packages_seen_from(db, variant) {
             if package.variant(db) == variant {
                 let names = namespace(db, package);
-                numbering.stretches.push(Stretch { package, first, names });
+                numbering.ranges.push(PackageRange { package, first, names });
                 first += names.len() as u32;
             }
         }
         let numbered = |(&old, &new)| numbering.of_item(old).zip(numbering.of_item(new));
-        numbering.replacements = swaps(db, variant).iter().filter_map(numbered).collect();
+        numbering.replacements = replacements(db, variant).iter().filter_map(numbered).collect();
         numbering
     }
 
     pub(super) fn packages(&self) -> impl Iterator<Item = Package> {
-        self.stretches.iter().map(|stretch| stretch.package)
+        self.ranges.iter().map(|range| range.package)
     }
 
     pub(super) fn of_item(&self, item: Item<'db>) -> Option<u32> {
@@ -56,30 +56,35 @@ impl<'db> Numbering<'db> {
         prefix: Option<&Name>,
         name: &Name,
     ) -> Option<u32> {
-        let (stretch, key) = (self.stretch(package)?, key_in(self.db, package, prefix, name));
-        Some(stretch.first + stretch.names.get_index_of(&key)? as u32)
+        let (range, key) = (self.range(package)?, key_in(self.db, package, prefix, name));
+        Some(range.first + range.names.get_index_of(&key)? as u32)
     }
 
     pub(super) fn key(&self, number: u32) -> Key {
-        let stretch = &self.stretches[self.stretches.partition_point(|it| it.first <= number) - 1];
-        (stretch.package, stretch.names.keys()[(number - stretch.first) as usize].clone())
+        let range = &self.ranges[self.ranges.partition_point(|it| it.first <= number) - 1];
+        (range.package, range.names.keys()[(number - range.first) as usize].clone())
     }
 
-    /// What a mention comes to, when it is written in `package` for the declaration `from`.
-    pub(super) fn target(&self, package: Package, from: u32, mention: &Mention) -> Option<u32> {
+    /// What a reference resolves to, when it is written in `package` for the declaration `from`.
+    pub(super) fn target(
+        &self,
+        package: Package,
+        from: u32,
+        reference: &NameReference,
+    ) -> Option<u32> {
         let position_in = |package, prefix| {
-            let stretch = self.stretch(package)?;
-            Some(stretch.first + mention.target(prefix, stretch.names)? as u32)
+            let range = self.range(package)?;
+            Some(range.first + reference.target(prefix, range.names)? as u32)
         };
         let dependencies = package.dependencies(self.db).iter();
         let named = dependencies
-            .filter(|dependency| Some(&dependency.prefix) == mention.prefix())
+            .filter(|dependency| Some(&dependency.prefix) == reference.prefix())
             .find_map(|dependency| position_in(dependency.package?, Some(&dependency.prefix)))
             .or_else(|| position_in(package, package.prefix(self.db).as_ref()))?;
         Some(self.replacements.get(&named).copied().filter(|&new| new != from).unwrap_or(named))
     }
 
-    fn stretch(&self, package: Package) -> Option<&Stretch<'db>> {
-        self.stretches.iter().find(|stretch| stretch.package == package)
+    fn range(&self, package: Package) -> Option<&PackageRange<'db>> {
+        self.ranges.iter().find(|range| range.package == package)
     }
 }

@@ -1,14 +1,12 @@
-//! A diagnostic before it has a place in a file.
+//! A diagnostic that is located by [`Site`], and not yet by a range of a file.
 //!
-//! Checking reports these, so that its results stay the same when text only moves.
+//! Inference reports these, so that its results stay the same when text only moves.
 
 use std::fmt::Display;
 
-use runs_ir::{DeclName, Name, Site, Source};
+use runs_ir::{DeclName, Name, Site};
 
-use super::{Code, Diagnostic, Fix, Location, Remedy};
-use crate::db::{Db, Package};
-use crate::items::{Item, find};
+use super::{Code, Diagnostic, Location, Remedy, Severity};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Problem {
@@ -16,12 +14,12 @@ pub(crate) struct Problem {
     pub(crate) site: Site,
     message: String,
     label: String,
-    related: Vec<(Anchor, String)>,
+    pub(crate) related: Vec<(Anchor, String)>,
     notes: Vec<String>,
     help: Option<String>,
     /// What to write at the site instead.
-    replacement: Option<String>,
-    remedy: Option<Remedy>,
+    pub(crate) replacement: Option<String>,
+    pub(crate) remedy: Option<Remedy>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,6 +45,10 @@ impl Problem {
             replacement: None,
             remedy: None,
         }
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
     }
 
     pub(crate) fn label(self, label: impl Into<String>) -> Problem {
@@ -85,42 +87,6 @@ impl Problem {
     /// The same, as a problem of the declaration that has `site`.
     pub(crate) fn moved_to(self, site: Site) -> Problem {
         Problem { help: self.help, ..Problem::new(self.code, site, self.message) }
-    }
-
-    /// Gives it a place, as a problem of `item`.
-    pub(crate) fn locate<'db>(&self, db: &'db dyn Db, item: Item<'db>) -> Diagnostic {
-        self.locate_in(db, item.package(db), &item.source(db))
-    }
-
-    /// The same, for code of a package whose sites are in `source`.
-    pub(crate) fn locate_in(&self, db: &dyn Db, package: Package, source: &Source) -> Diagnostic {
-        let here = |site| Location { file: source.file.clone(), range: source.range(site) };
-        let declaration = |name| find(db, package, name);
-        let related = self.related.iter().filter_map(|(anchor, label)| {
-            let location = match anchor {
-                Anchor::Here(site) => here(*site),
-                Anchor::Within(name, site) => declaration(name)?.locate(db, *site),
-                Anchor::Declaration(name) => declaration(name)?.name_location(db),
-                Anchor::Part(name, part) => declaration(name)?.part_location(db, part)?,
-            };
-            Some((location, label.clone()))
-        });
-        let location = here(self.site);
-        let fix = self.replacement.as_ref().map(|text| Fix {
-            title: format!("Change to `{text}`"),
-            edits: vec![(location.clone(), text.clone())],
-        });
-        let mut diagnostic = Diagnostic {
-            related: related.collect(),
-            fix,
-            remedy: self.remedy.clone(),
-            ..self.at(location)
-        };
-        if let Some(variant) = package.copied_for(db) {
-            let name = variant.prefix(db).as_deref().unwrap_or_default();
-            diagnostic.notes.push(format!("this is with the `extend` and `[replace]` of `{name}`"));
-        }
-        diagnostic
     }
 
     /// Gives it a place, and leaves out everything that points elsewhere.

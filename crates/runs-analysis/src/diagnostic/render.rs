@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Diagnostic, Location, Severity};
 
 /// A longer line is pointed to but not quoted, and marks that are further apart are quoted apart.
-const MOST_BYTES_PASSED: usize = 16 << 10;
+const MAX_BYTES_PASSED: usize = 16 << 10;
 
 /// Shows many diagnostics, each in a time that does not grow with its file.
 pub struct Printer<'a> {
@@ -52,7 +52,7 @@ impl<'a> Printer<'a> {
         let mut passages = IndexMap::<_, Vec<_>>::new();
         for mark in std::iter::once(primary).chain(related) {
             let Location { file, range } = mark.at;
-            let distance = range.start.abs_diff(location.range.start) / MOST_BYTES_PASSED;
+            let distance = range.start.abs_diff(location.range.start) / MAX_BYTES_PASSED;
             passages.entry((&file.path, file.text.len(), distance)).or_default().push(mark);
         }
         let level = match code.severity() {
@@ -93,7 +93,7 @@ impl<'a> Printer<'a> {
         let (path, index) = (self.shown_path(file), self.index(file));
         let ends = marks.iter().flat_map(|mark| [mark.at.range.start, mark.at.range.end]);
         let lines = ends.map(|offset| index.line_at(offset));
-        if lines.clone().any(|line| line.len() > MOST_BYTES_PASSED) {
+        if lines.clone().any(|line| line.len() > MAX_BYTES_PASSED) {
             let Position { line, column } = index.position(range.start);
             return Origin::path(path).line(line as usize).char_column(column as usize).into();
         }

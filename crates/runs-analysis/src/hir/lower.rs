@@ -13,6 +13,7 @@ use super::{
     Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, Member, Path,
     Port, Section, Site, TypeExpr, TypeKind,
 };
+use crate::stack::ensure_stack;
 
 pub(crate) fn lower_file(parse: &Parse) -> Vec<Declaration> {
     parse.tree().declarations().filter_map(|node| Lowerer::default().declaration(&node)).collect()
@@ -157,7 +158,8 @@ impl Lowerer {
     }
 
     fn ty(&mut self, node: &ast::Type) -> TypeExpr {
-        let kind = if is_cut_short(node.syntax()) { None } else { deeper(|| self.ty_kind(node)) };
+        let kind =
+            if is_cut_short(node.syntax()) { None } else { ensure_stack(|| self.ty_kind(node)) };
         TypeExpr { site: self.site_of(node), kind: kind.unwrap_or(TypeKind::Error) }
     }
 
@@ -205,11 +207,6 @@ impl Lowerer {
         self.ranges.push(range.start().into()..range.end().into());
         Site(self.ranges.len() as u32 - 1)
     }
-}
-
-/// Makes room on the stack for one more level of the tree.
-fn deeper<T>(lower: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, lower)
 }
 
 /// Whether the parser gave up right after `node`, as it does after `list` in `list<int>`.

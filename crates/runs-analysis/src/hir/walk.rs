@@ -1,4 +1,4 @@
-//! The parts of HIR nodes, for code that treats them all alike.
+//! Traversals of the HIR, and questions about the form of a node.
 
 use super::*;
 
@@ -88,12 +88,52 @@ impl Expr {
         }
     }
 
+    /// Whether the place that this names is in the element of a dispatch.
+    pub(crate) fn is_in_element(&self) -> bool {
+        match &self.root().kind {
+            ExprKind::Cast(operand, _) => operand.is_in_element(),
+            root => *root == ExprKind::Element,
+        }
+    }
+
+    /// The name at its root, if that has no prefix.
+    pub(crate) fn root_name(&self) -> Option<Ident> {
+        let root = self.root();
+        root.bare_name().map(|name| Ident { site: root.site, name: name.clone() })
+    }
+
+    /// The indices of the place that this names, from the root on, each with its projection's site.
+    pub(crate) fn indices(&self) -> Vec<(Site, &Expr)> {
+        match &self.kind {
+            // A cast of a place to its own type is still that place.
+            ExprKind::Field(whole, _) | ExprKind::Cast(whole, _) => whole.indices(),
+            ExprKind::Index(list, index) => [list.indices(), vec![(self.site, &**index)]].concat(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The lists that this joins, through any parentheses, if it is a chain of `++`.
+    pub(crate) fn concatenated(&self) -> Option<Vec<&Expr>> {
+        let ExprKind::Binary(_, rest) = &self.kind else { return None };
+        rest.iter().all(|step| step.op == BinaryOp::Concat).then(|| {
+            let parts = self.operands().into_iter();
+            parts.flat_map(|part| part.concatenated().unwrap_or_else(|| vec![part])).collect()
+        })
+    }
+
     /// The name that this is, if it is one with no prefix.
     pub(crate) fn bare_name(&self) -> Option<&Name> {
         match &self.kind {
             ExprKind::Path(Path { prefix: None, name, .. }) => Some(name),
             _ => None,
         }
+    }
+}
+
+impl Arc {
+    /// The site of its guard, or its own if it has none.
+    pub(crate) fn guard_site(&self) -> Site {
+        self.guard.as_ref().map_or(self.site, |guard| guard.site)
     }
 }
 

@@ -1,4 +1,4 @@
-//! How a value is written back over a place that has other fields.
+//! Plans how a value is merged into a place that has other fields, when an output is written back.
 
 use std::sync::Arc;
 
@@ -9,38 +9,38 @@ use super::{Part, PartPath, can_meet, fills, fits};
 
 /// Records share their parts, and so do the plans that one of these makes.
 #[derive(Default)]
-pub(crate) struct Planner<'a> {
-    known: FxHashMap<(&'a Type, &'a Type), Plan>,
+pub(crate) struct MergePlanner<'a> {
+    known: FxHashMap<(&'a Type, &'a Type), MergePlan>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Plan {
+pub(crate) struct MergePlan {
     pub(crate) merge: Merge,
     /// The first list whose elements are merged one by one.
     pub(crate) first_list: Option<PartPath>,
 }
 
-impl<'a> Planner<'a> {
+impl<'a> MergePlanner<'a> {
     /// `None` if it cannot be done.
-    pub(crate) fn plan(&mut self, value: &'a Type, place: &'a Type) -> Option<Plan> {
+    pub(crate) fn plan(&mut self, value: &'a Type, place: &'a Type) -> Option<MergePlan> {
         let plan = match (value, place) {
             _ if let Some(known) = self.known.get(&(value, place)) => return Some(known.clone()),
-            _ if fills(value, place) => Plan { merge: Merge::Replace, first_list: None },
-            // Fields that an `extend` added travel with the elements: see `check::carry`.
+            _ if fills(value, place) => MergePlan { merge: Merge::Replace, first_list: None },
+            // Fields that an `extend` added travel with the elements: see `added_fields`.
             (Type::List(_), Type::List(_)) if fits(value, place) => {
-                Plan { merge: Merge::Replace, first_list: None }
+                MergePlan { merge: Merge::Replace, first_list: None }
             }
             (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
                 self.plan_fields(from, to)?
             }
             (Type::List(from), Type::List(to)) if can_meet(from.bound, to.bound) => {
-                let Plan { merge, first_list } = self.plan(&from.element, &to.element)?;
+                let MergePlan { merge, first_list } = self.plan(&from.element, &to.element)?;
                 let list = first_list.map(|inner| inner.inside(Part::Element)).unwrap_or_default();
-                Plan { merge: Merge::Elements(Arc::new(merge)), first_list: Some(list) }
+                MergePlan { merge: Merge::Elements(Arc::new(merge)), first_list: Some(list) }
             }
             (_, Type::Optional(inner)) => {
                 let plan = self.plan(value.without_optional(), inner)?;
-                Plan { merge: Merge::Present(Arc::new(plan.merge)), ..plan }
+                MergePlan { merge: Merge::Present(Arc::new(plan.merge)), ..plan }
             }
             _ => return None,
         };
@@ -64,7 +64,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn plan_fields(&mut self, from: &'a RecordType, to: &'a RecordType) -> Option<Plan> {
+    fn plan_fields(&mut self, from: &'a RecordType, to: &'a RecordType) -> Option<MergePlan> {
         let (mut merges, mut first_list) = (Vec::new(), None);
         for (position, field) in from.fields().iter().enumerate() {
             let Some((target, other)) = to.field(&field.name) else { continue };
@@ -73,7 +73,7 @@ impl<'a> Planner<'a> {
             first_list = first_list.or_else(list);
             merges.push((position, target, plan.merge));
         }
-        Some(Plan { merge: Merge::Fields(merges.into()), first_list })
+        Some(MergePlan { merge: Merge::Fields(merges.into()), first_list })
     }
 }
 

@@ -7,8 +7,9 @@ use salsa::Setter;
 
 use crate::db::{Database, Dependency, File, Package};
 
-/// Every copy that was ever made, by variant and original. salsa cannot delete an input, so they are
-/// used again. A copy has the key of its original, and so gives its declarations the same names.
+/// Every copy that was ever made, by variant and original. salsa cannot delete an input, so they
+/// are used again. A copy has the key of its original, and so gives its declarations the same
+/// names.
 #[derive(Default)]
 pub struct Copies {
     packages: FxHashMap<(Package, Package), Package>,

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use runs_analysis::{Database, File, file_diagnostics, file_items};
+use runs_analysis::{Database, File, file_diagnostics, file_items, function, notes_of};
 use salsa::plumbing::AsId;
 use salsa::{Database as _, DatabaseKeyIndex, EventKind};
 
@@ -77,7 +77,7 @@ impl Watched {
         self.files[0].set_text(&mut self.db, &text);
     }
 
-    /// Such as `body of burn`, for each header and body that is checked again.
+    /// Such as `body of burn`, for each header and body that is inferred again.
     fn rechecked(&self) -> Vec<String> {
         self.files.iter().for_each(|&file| drop(file_diagnostics(&self.db, file).to_vec()));
         let items: Vec<_> =
@@ -86,8 +86,8 @@ impl Watched {
         let describe = |(key, ran): (DatabaseKeyIndex, bool)| {
             let query = self.db.ingredient_debug_name(key.ingredient_index());
             let item = items.iter().find(|item| item.as_id() == key.key_index())?;
-            (ran && ["header", "body"].contains(&&*query))
-                .then(|| format!("{query} of {}", item.bare_name(&self.db)))
+            let part = query.strip_prefix("infer_").filter(|_| ran)?;
+            Some(format!("{part} of {}", item.bare_name(&self.db)))
         };
         let mut rechecked: Vec<_> = log.into_iter().filter_map(describe).collect();
         rechecked.sort();
@@ -137,7 +137,7 @@ fn a_keystroke_costs_the_same_in_any_size_of_package() {
             .map(|n| GAME.replace("twice", &format!("v{n}")).replace("tick", &format!("tick{n}")));
         let mut watched =
             Watched::new(&[SHIPS.into()].into_iter().chain(others).collect::<Vec<_>>());
-        // The first edit of a file unsettles it, which is paid for once.
+        // The first edit of a file makes it volatile, which is paid for once.
         for (old, new) in [("-= 1", "-= 2"), ("-= 2", "-= tank"), ("-= tank", "-= TANK")] {
             watched.edit(old, new);
             file_diagnostics(&watched.db, watched.files[0]);
@@ -148,16 +148,17 @@ fn a_keystroke_costs_the_same_in_any_size_of_package() {
 }
 
 #[test]
-fn a_constant_that_is_edited_or_deleted_no_longer_counts_against_its_package() {
-    let square = |name: usize, fill: usize| format!("const A{name} = [[{fill}; 4096]; 4096]\n");
-    let mut watched = Watched::new(&[square(0, 0)]);
-    let mut errors_in = |text: String| {
-        watched.files[0].set_text(&mut watched.db, &text);
-        file_diagnostics(&watched.db, watched.files[0]).len()
+fn diagnostics_and_the_editor_lower_nothing() {
+    let watched = Watched::new(&[SHIPS.into(), GAME.into()]);
+    let items = file_items(&watched.db, watched.files[1]);
+    let lowered = || {
+        let log = watched.log.lock().unwrap().clone();
+        let queries =
+            log.iter().map(|it| watched.db.ingredient_debug_name(it.0.ingredient_index()));
+        queries.filter(|query| query.starts_with("lower_")).count()
     };
-    for fill in 1..20 {
-        assert_eq!(errors_in(square(0, fill)), 0);
-    }
-    assert_eq!(errors_in((0..20).map(|name| square(name, 0)).collect()), 6);
-    assert_eq!(errors_in(square(19, 0)), 0);
+    assert!(items.iter().all(|&item| !notes_of(&watched.db, item).types.is_empty()));
+    assert_eq!(lowered(), 0);
+    function(&watched.db, items[0]);
+    assert_eq!(lowered(), 1);
 }

@@ -1,9 +1,11 @@
-//! How diagnostics read, and how little an edit costs. What the language means is tested by the
-//! corpus in `test-data/language`.
+//! How diagnostics read, how little an edit costs, and how the modules depend on each other. What
+//! the language means is tested by the corpus in `test-data/language`.
 
 mod incremental;
+mod layers;
 mod messages;
 mod random_edits;
+mod step_limit;
 
 use runs_analysis::{Database, File, Package};
 use salsa::Setter;

@@ -6,11 +6,12 @@ use runs_ir::BinaryOp as NumberOp;
 use runs_syntax::ast::{self, AstNode, LiteralValue};
 use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
 
-use super::{Lowerer, deeper};
+use super::Lowerer;
 use crate::hir::{BinaryOp, CompareOp, Expr, ExprKind, Operation, Segment, UnaryOp, Update};
+use crate::stack::ensure_stack;
 
 /// Reading digits takes time in proportion to their square.
-const MOST_DIGITS: usize = 1000;
+const MAX_DIGITS: usize = 1000;
 
 impl Lowerer {
     pub(super) fn expr(&mut self, node: &ast::Expr) -> Expr {
@@ -22,9 +23,9 @@ impl Lowerer {
         }
         let kind = match &node {
             ast::Expr::Error(broken) => ExprKind::Error(self.pieces(broken.syntax())),
-            _ => deeper(|| self.expr_kind(&node)).unwrap_or(ExprKind::Error(Vec::new())),
+            _ => ensure_stack(|| self.expr_kind(&node)).unwrap_or(ExprKind::Error(Vec::new())),
         };
-        Expr { site: self.site_of(&node), kind }
+        Expr::new(self.site_of(&node), kind)
     }
 
     /// Lowers an expression that `parent` must have, and may lack after a syntax error.
@@ -36,7 +37,7 @@ impl Lowerer {
     }
 
     pub(super) fn error(&mut self, node: &SyntaxNode) -> Expr {
-        Expr { site: self.site(super::first_line(node)), kind: ExprKind::Error(Vec::new()) }
+        Expr::new(self.site(super::first_line(node)), ExprKind::Error(Vec::new()))
     }
 
     pub(super) fn exprs(&mut self, nodes: impl Iterator<Item = ast::Expr>) -> Vec<Expr> {
@@ -54,8 +55,8 @@ impl Lowerer {
             let is_called =
                 piece.syntax().parent().is_some_and(|it| it.kind() == SyntaxKind::CallExpr);
             pieces.push(match self.expr(&piece) {
-                Expr { site, kind: ExprKind::Path(callee) } if is_called => {
-                    Expr { site, kind: ExprKind::Call(callee, Vec::new()) }
+                Expr { site, kind: ExprKind::Path(callee), .. } if is_called => {
+                    Expr::new(site, ExprKind::Call(callee, Vec::new()))
                 }
                 piece => piece,
             });
@@ -74,7 +75,7 @@ impl Lowerer {
             ast::Expr::Dot(node) => match node.field() {
                 Some(field) => {
                     let site = self.site(node.syntax().first_token()?.text_range());
-                    let element = Expr { site, kind: ExprKind::Element };
+                    let element = Expr::new(site, ExprKind::Element);
                     ExprKind::Field(Box::new(element), self.ident(&field))
                 }
                 None => ExprKind::Element,
@@ -210,10 +211,10 @@ fn comparison(operator: SyntaxKind) -> Option<CompareOp> {
 fn literal(value: LiteralValue) -> Option<ExprKind> {
     Some(match value {
         LiteralValue::Integer { digits, radix } => {
-            let value = if digits.trim_start_matches('0').len() > MOST_DIGITS {
+            let value = if digits.trim_start_matches('0').len() > MAX_DIGITS {
                 BigInt::from(1) << 4096
             } else {
-                let significant = &digits[digits.len().saturating_sub(MOST_DIGITS)..];
+                let significant = &digits[digits.len().saturating_sub(MAX_DIGITS)..];
                 BigInt::parse_bytes(significant.as_bytes(), radix)?
             };
             ExprKind::Integer { value, decimal: radix == 10 }

@@ -3,8 +3,9 @@
 use runs_syntax::SyntaxKind;
 use runs_syntax::ast::{self, AstNode, Named};
 
-use super::{Lowerer, deeper, first_line};
+use super::{Lowerer, first_line};
 use crate::hir::{Action, Arc, Bind, Dispatch, Expr, ExprKind, Firing, Order, Phase, PhaseKind};
+use crate::stack::ensure_stack;
 
 impl Lowerer {
     pub(super) fn network(&mut self, node: &ast::NetworkDecl) -> Vec<Phase> {
@@ -20,7 +21,7 @@ impl Lowerer {
         let phases = list.steps().map(|step| Phase {
             site: self.site(first_line(step.syntax())),
             guard: self.guard(&step),
-            kind: deeper(|| self.phase_kind(&step)).unwrap_or(PhaseKind::Error),
+            kind: ensure_stack(|| self.phase_kind(&step)).unwrap_or(PhaseKind::Error),
         });
         phases.collect()
     }
@@ -63,7 +64,7 @@ impl Lowerer {
             // Both are the order of the slots, so reversed they are `slot descending`.
             let mut path = descending.then(|| self.path(name))?;
             path.name = "slot".into();
-            let key = Expr { site: path.site, kind: ExprKind::Path(path) };
+            let key = Expr::new(path.site, ExprKind::Path(path));
             return Some(Order { key, descending });
         }
         Some(Order { key: self.required(key, node.syntax()), descending })

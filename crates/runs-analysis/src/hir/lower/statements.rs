@@ -3,13 +3,14 @@
 use runs_syntax::ast::{self, Assignment, AstNode};
 use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
 
+use super::Lowerer;
 use super::expressions::binary_op;
-use super::{Lowerer, deeper};
 use crate::hir::{BinaryOp, ElseArm, Expr, ExprKind, For, IfArm, Stmt, StmtKind};
+use crate::stack::ensure_stack;
 
 impl Lowerer {
     pub(super) fn statements(&mut self, nodes: impl Iterator<Item = ast::Stmt>) -> Vec<Stmt> {
-        deeper(|| nodes.map(|node| self.statement(&node)).collect())
+        ensure_stack(|| nodes.map(|node| self.statement(&node)).collect())
     }
 
     pub(super) fn wiring(&mut self, bundle: &ast::BundleDecl) -> Vec<Stmt> {

@@ -1,0 +1,98 @@
+//! Resolves types as they are written, and enforces the limits on their size.
+
+use runs_ir::{Bound, MAX_STATE_BYTES, Site, Type};
+use runs_syntax::MAX_NESTING;
+
+use super::InferenceContext;
+use crate::definition::Meaning;
+use crate::diagnostic::{Code, Problem};
+use crate::hir::{self, BoundExpr, ItemKind, TypeKind};
+use crate::resolve::{BUILT_IN_TYPES, Resolution};
+use crate::symbol::{Cursor, Symbol, Usage};
+
+impl InferenceContext<'_> {
+    pub(super) fn resolve_type(&mut self, written: &hir::TypeExpr) -> Type {
+        let ty = match &written.kind {
+            TypeKind::Named(path) => self.named_type(path),
+            TypeKind::Optional(inner) => self.resolve_type(inner).optional(),
+            TypeKind::List(element, bound) => {
+                let element = self.resolve_type(element);
+                if element == Type::Unknown && self.names_oversized_type {
+                    return element;
+                }
+                let bound = match bound {
+                    BoundExpr::Exactly(length) => self.constant_length(length).map(Bound::Exactly),
+                    BoundExpr::AtMost(length) => self.constant_length(length).map(Bound::AtMost),
+                    BoundExpr::Open => Some(Bound::Open(self.list_limit())),
+                };
+                let list = bound.map(|bound| Type::list(element, bound));
+                list.filter(|list| self.check_size(list, written.site))
+                    .unwrap_or_else(|| self.error_type())
+            }
+            TypeKind::Error => self.error_type(),
+        };
+        self.record_type(written.site, &ty);
+        ty
+    }
+
+    /// Whether values of a type are within the limits. If not, that is reported.
+    pub(super) fn check_size(&mut self, ty: &Type, site: Site) -> bool {
+        let message = if ty.layout().size > MAX_STATE_BYTES {
+            "this would take more than 1 GiB, which is the limit for a value and for all of state"
+                .to_owned()
+        } else if ty.depth() > MAX_NESTING {
+            format!("this nests records and lists more than {MAX_NESTING} levels deep")
+        } else {
+            return true;
+        };
+        self.names_oversized_type = true;
+        self.report(Problem::new(Code::LimitExceeded, site, message));
+        false
+    }
+
+    fn named_type(&mut self, path: &hir::Path) -> Type {
+        self.record_cursor(&path.name, |_| Cursor::Type);
+        let built_in = BUILT_IN_TYPES
+            .into_iter()
+            .find(|(name, _)| path.prefix.is_none() && path.name == *name);
+        let problem = match (self.resolve(path), built_in) {
+            (Resolution::Found(item), _) if item.kind(self.db).is_type() => {
+                return match self.meaning_of(item, path.site) {
+                    Meaning::Type(ty) => ty.clone(),
+                    meaning => {
+                        self.names_oversized_type |= *meaning == Meaning::Oversized;
+                        self.error_type()
+                    }
+                };
+            }
+            (_, Some((name, ty))) => {
+                self.record_name(path.site, Usage::Read, || Symbol::BuiltIn(name.into()));
+                return ty;
+            }
+            (Resolution::Unavailable, _) => return self.error_type(),
+            (Resolution::Found(item), _) => self.wrong_kind(path, item, "a type"),
+            (Resolution::Missing, _) => {
+                let meant = match &*path.name {
+                    "f64" | "double" | "float64" => Some("float".into()),
+                    "f32" => Some("float32".into()),
+                    "boolean" => Some("bool".into()),
+                    "integer" => Some("int".into()),
+                    "str" => Some("string".into()),
+                    _ => self.suggestion(
+                        path,
+                        ItemKind::is_type,
+                        BUILT_IN_TYPES.map(|(name, _)| name.into()),
+                    ),
+                };
+                Problem::new(
+                    Code::UnknownType,
+                    path.site,
+                    format!("there is no type called `{path}`"),
+                )
+                .suggest(meant)
+            }
+        };
+        self.report(problem);
+        self.error_type()
+    }
+}
