@@ -162,7 +162,7 @@ pub(crate) enum StmtKind {
         ty: Option<TypeExpr>,
         value: Expr,
     },
-    /// `op` is that of `+=` and its kin.
+    /// `op` is that of `+=` and the like.
     Output {
         target: Expr,
         op: Option<BinaryOp>,

@@ -6,6 +6,7 @@ mod write_back_aliasing;
 
 use crate::db::{Db, Package};
 use crate::diagnostic::Problem;
+use crate::hir::ItemKind;
 use crate::infer::{infer_body, infer_instance};
 use crate::items::Item;
 use crate::tables::Inference;
@@ -45,7 +46,8 @@ pub(crate) fn run_passes<'db>(
     let mut problems = write_back_aliasing::check(db, package, item, &inference.tables);
     // Code with a hole in it may have meant to read more than it does.
     let is_whole = !inference.report.incomplete && problems.is_empty();
-    if let Some(network) = item.filter(|item| !item.has_syntax_error(db)) {
+    let network = item.filter(|item| item.kind(db) != ItemKind::Processor);
+    if let Some(network) = network.filter(|item| !item.has_syntax_error(db)) {
         problems.extend(exhaustiveness::check(&network.body(db).phases, inference));
     }
     problems.extend(inference.unused.iter().filter(|_| is_whole).cloned());

@@ -4,7 +4,7 @@ use runs_ir::{Bound, Field, Site, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
-use super::coercion::{disagreement, misfit};
+use super::coercion::{mismatch_problem, unification_problem};
 use super::expr::Expectation;
 use super::header::duplicate;
 use super::operand::Operand;
@@ -70,8 +70,10 @@ impl InferenceContext<'_> {
                 Some(joined) => joined,
                 None => {
                     let first = (parts[0].site(), &parts[0].ty);
-                    return self
-                        .fail(id, disagreement(first, part, "`++` joins lists of one type"));
+                    return self.fail(
+                        id,
+                        unification_problem(first, part, "`++` joins lists of one type"),
+                    );
                 }
             };
         }
@@ -162,7 +164,7 @@ impl InferenceContext<'_> {
         }
         let own =
             if too_short && least < most { Bound::AtMost(most) } else { Bound::Exactly(least) };
-        self.report(misfit(site, &Type::list(element.clone(), own), target));
+        self.report(mismatch_problem(site, &Type::list(element.clone(), own), target));
         None
     }
 

@@ -72,7 +72,7 @@ impl InferenceContext<'_> {
             Type::Unknown => self.error(value.id),
             ty if test(ty) => value,
             Type::Optional(inner) if test(inner) => self.fail(value.id, self.unchecked(&value)),
-            _ => self.fail(value.id, misuse(&value, rule)),
+            _ => self.fail(value.id, operand_problem(&value, rule)),
         }
     }
 
@@ -120,19 +120,23 @@ impl InferenceContext<'_> {
                 self.unchecked(value)
             }
             Type::Number(_) if to.without_optional().repr().is_some() => {
-                misfit(value.site(), &value.ty, to).remedy(cast(to.without_optional()))
+                mismatch_problem(value.site(), &value.ty, to).remedy(cast(to.without_optional()))
             }
-            from => misfit(value.site(), from, to),
+            from => mismatch_problem(value.site(), from, to),
         }
     }
 }
 
-pub(super) fn misuse(value: &Operand, rule: &str) -> Problem {
+pub(super) fn operand_problem(value: &Operand, rule: &str) -> Problem {
     Problem::new(Code::TypeMismatch, value.site(), format!("{rule}, but this is `{}`", value.ty))
 }
 
 /// Two values that must have one type do not.
-pub(super) fn disagreement((site, ty): (Site, &Type), other: &Operand, rule: &str) -> Problem {
+pub(super) fn unification_problem(
+    (site, ty): (Site, &Type),
+    other: &Operand,
+    rule: &str,
+) -> Problem {
     let mut message = format!("{rule}, but these are `{ty}` and `{}`", other.ty);
     let mut code = Code::TypeMismatch;
     if have_shapes(ty, &other.ty) {
@@ -175,7 +179,7 @@ pub(super) fn implicit_narrowing(site: Site, to: &Type) -> Problem {
 }
 
 /// A `from` is where a `to` is needed.
-pub(super) fn misfit(site: Site, from: &Type, to: &Type) -> Problem {
+pub(super) fn mismatch_problem(site: Site, from: &Type, to: &Type) -> Problem {
     if !have_shapes(from, to) {
         let problem = Problem::new(
             Code::TypeMismatch,

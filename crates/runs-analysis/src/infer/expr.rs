@@ -3,7 +3,7 @@
 use runs_ir::{Type, Value};
 
 use super::InferenceContext;
-use super::coercion::disagreement;
+use super::coercion::unification_problem;
 use super::literal::LiteralKind;
 use super::narrowing::Fact;
 use super::operand::Operand;
@@ -121,7 +121,7 @@ impl InferenceContext<'_> {
         let mut ty = Type::Never;
         for value in &values {
             ty = join(&ty, &value.ty).unwrap_or_else(|| {
-                self.report(disagreement((values[0].site(), &ty), value, rule));
+                self.report(unification_problem((values[0].site(), &ty), value, rule));
                 self.error_type()
             });
         }

@@ -78,7 +78,7 @@ impl<'db> InferenceContext<'db> {
         names
     }
 
-    /// Warns of each annotation whose key is a near miss of one that has a meaning.
+    /// Warns of each annotation whose key is a likely typo of one that has a meaning.
     pub(super) fn check_keys(&mut self, annotations: &[hir::Annotation], real: &[&str]) {
         for hir::Annotation { key, .. } in
             annotations.iter().filter(|a| !real.contains(&&*a.key.name))

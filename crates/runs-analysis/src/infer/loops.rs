@@ -5,7 +5,7 @@ use runs_ir::{Bound, Name, Role, Site, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
-use super::coercion::misuse;
+use super::coercion::operand_problem;
 use super::expr::Expectation;
 use super::flow::FlowState;
 use super::literal::LiteralKind;
@@ -164,7 +164,8 @@ impl InferenceContext<'_> {
         }
         let (list, rule) = (self.infer(source, Expectation::INSPECTED), "`for` goes over a list");
         if is_integer(&list.ty) {
-            let problem = misuse(&list, rule).help("to count, write `range(...)` around it");
+            let problem =
+                operand_problem(&list, rule).help("to count, write `range(...)` around it");
             return LoopSource::List(self.fail(list.id, problem));
         }
         LoopSource::List(self.require(list, rule, |ty| ty.as_list().is_some()))

@@ -16,7 +16,7 @@ use crate::resolve::{Resolution, enums_with_member, package_under, resolve};
 use crate::symbol::{Cursor, Symbol, Usage};
 use crate::symbol_index::{members_near, names_near};
 
-/// Looking through a whole package for a near miss is slow, so only the first problems get one.
+/// Looking through a whole package for a similar name is slow, so only the first problems get one.
 const MAX_SUGGESTIONS: usize = 32;
 
 impl<'db> InferenceContext<'db> {
@@ -135,7 +135,7 @@ impl<'db> InferenceContext<'db> {
         resolve(self.db, self.package, path.prefix.as_ref(), &path.name)
     }
 
-    /// The nearest miss among `others` and the declarations of a wanted kind, written as `path` is.
+    /// The most similar name among `others` and the declarations of a wanted kind, written as `path` is.
     pub(super) fn suggestion(
         &self,
         path: &hir::Path,
@@ -153,7 +153,7 @@ impl<'db> InferenceContext<'db> {
         did_you_mean(&path.to_string(), items.chain(others))
     }
 
-    /// The nearest miss among the parts of one declaration.
+    /// The most similar name among the parts of one declaration.
     pub(super) fn suggest_among<T: AsRef<str>>(
         &self,
         written: &str,

@@ -3,7 +3,7 @@
 use runs_ir::{BinaryOp, Bits, CompareOp, Repr, Type};
 
 use super::InferenceContext;
-use super::coercion::misuse;
+use super::coercion::operand_problem;
 use super::expr::Expectation;
 use super::extension::without_unlisted_fields;
 use super::literal::{Literal, LiteralKind, is_shift};
@@ -209,7 +209,7 @@ impl InferenceContext<'_> {
         };
         let rule = format!("`{sign}` needs {needs}");
         if op == Add && left.ty.as_list().is_some() {
-            return self.fail(id, misuse(&left, &rule).help("join lists with `++`"));
+            return self.fail(id, operand_problem(&left, &rule).help("join lists with `++`"));
         }
         let left = self.require(left, &rule, test);
         if left.ty == Type::Unknown {

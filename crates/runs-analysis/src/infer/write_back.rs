@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::InferenceContext;
 use super::assignment::WriteSyntax;
 use super::call::Callee;
-use super::coercion::{converts, implicit_narrowing, misfit};
+use super::coercion::{converts, implicit_narrowing, mismatch_problem};
 use super::expr::Expectation;
 use super::instantiation::Instantiation;
 use super::operand::Operand;
@@ -182,7 +182,9 @@ impl<'db> InferenceContext<'db> {
                     format!("the output `{name}` may be `none`, but it goes to a `{place}`");
                 Problem::new(Code::UncheckedOptional, site, message)
             }
-            _ => misfit(site, value, place).label(format!("the output `{name}` goes here")),
+            _ => {
+                mismatch_problem(site, value, place).label(format!("the output `{name}` goes here"))
+            }
         };
         self.report(problem.related(Anchor::Part(callee.name.clone(), name.clone()), "the output"));
         WriteConversion::Error

@@ -24,6 +24,9 @@ impl<'a> MergePlanner<'a> {
     /// `None` if it cannot be done.
     pub(crate) fn plan(&mut self, value: &'a Type, place: &'a Type) -> Option<MergePlan> {
         let plan = match (value, place) {
+            _ if value == place => {
+                return Some(MergePlan { merge: Merge::Replace, first_list: None });
+            }
             _ if let Some(known) = self.known.get(&(value, place)) => return Some(known.clone()),
             _ if fills(value, place) => MergePlan { merge: Merge::Replace, first_list: None },
             // Fields that an `extend` added travel with the elements: see `added_fields`.

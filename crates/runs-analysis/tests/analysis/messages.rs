@@ -18,7 +18,7 @@ fn check(texts: &[&str], expected: Expect) {
 }
 
 #[test]
-fn a_misfit_lists_each_field_and_points_at_both_records() {
+fn a_shape_mismatch_lists_each_field_and_points_at_both_records() {
     let body = "record body\n  at: vec3\n  mass: float\n\nprocessor fall\n  inputs:\n    body: body\n  outputs:\n";
     let ship = "record ship\n  at: vec2\n  mass: int\n\nnetwork tick\n  state:\n    ship: ship\n  phases:\n    - processor: fall(ship)\n";
     check(
@@ -45,7 +45,7 @@ fn a_misfit_lists_each_field_and_points_at_both_records() {
 }
 
 #[test]
-fn the_near_miss_is_what_comparing_with_every_name_would_find() {
+fn the_suggestion_is_what_comparing_with_every_name_would_find() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut word = || {
         let length = random.usize(1..12);
@@ -64,7 +64,7 @@ fn the_near_miss_is_what_comparing_with_every_name_would_find() {
 }
 
 #[test]
-fn a_member_is_a_near_miss_where_no_type_is_expected() {
+fn a_member_is_suggested_where_no_type_is_expected() {
     let mut db = Database::default();
     let file = db.add_lone_file("a.runs", "enum mode\n  idle\n  flying\nconst A = flyign\n");
     assert_eq!(file_diagnostics(&db, file)[0].help.as_deref(), Some("did you mean `flying`?"));
@@ -85,7 +85,7 @@ fn how_a_file_is_saved_does_not_change_how_it_is_quoted() {
 }
 
 #[test]
-fn a_typo_gets_a_near_miss() {
+fn a_typo_gets_a_suggestion() {
     check(
         &["const SPEED = 2\nconst FAST = SPEDE * 2\nconst WAVE = cos(1)\n"],
         expect![[r#"
@@ -151,7 +151,7 @@ fn a_cycle_is_shown_once() {
 }
 
 #[test]
-fn guard_warnings_give_a_case() {
+fn guard_warnings_give_a_witness() {
     let source = "\
 network tick
   state:

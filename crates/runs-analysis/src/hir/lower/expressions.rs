@@ -177,7 +177,7 @@ fn is_path(expr: &ast::Expr) -> bool {
     }
 }
 
-/// What an operator works out, alone or as part of `+=` and its kin.
+/// What an operator works out, alone or as part of `+=` and the like.
 pub(super) fn binary_op(operator: SyntaxKind) -> Option<BinaryOp> {
     Some(BinaryOp::Number(match operator {
         SyntaxKind::PlusPlus => return Some(BinaryOp::Concat),
