@@ -4,6 +4,7 @@ use runs_ir::{Entry, Machine, Memory, Region, Value, json};
 
 use crate::{Engine, FaultReport, LoadError};
 
+/// A compiled entry with its memory, which can be run many times.
 pub struct Call {
     entry: Entry,
     machine: Box<dyn Machine>,

@@ -40,7 +40,7 @@ pub enum LoadError {
     Native(#[from] runs_codegen::Error),
 }
 
-/// One version of a game, less its machine code. It has been built once, so it can be built again.
+/// One version of a game, without its machine code. It has been built once, so it can be built again.
 #[derive(Debug)]
 pub(crate) struct CodeVersion {
     pub game: Game,
@@ -55,7 +55,7 @@ impl Build {
         Build::with_view(game, None, engine)
     }
 
-    /// A game with what draws it. The view must have been compiled for this same game.
+    /// A game with its view. The view must have been compiled for this same game.
     pub fn with_view(game: Game, view: Option<Entry>, engine: Engine) -> Result<Build, LoadError> {
         let positions =
             game.host_values.iter().map(|(name, _)| game.tick.home(name, Region::Requires).1);

@@ -27,7 +27,7 @@ impl FaultReport {
         if let Some(frame) = self.fault.frames.last() {
             self.add_location(&mut object, frame, base);
         }
-        let link = |frame: &Frame| {
+        let frame_json = |frame: &Frame| {
             let function = &self.program[frame.function].code;
             let kind = match function.kind {
                 FunctionKind::Processor => "processor",
@@ -35,16 +35,16 @@ impl FaultReport {
                 FunctionKind::Expression => "expression",
             };
             let name = &*function.name.qualified;
-            let mut link = json!({ "name": name, "kind": kind, "slot": frame.slot });
-            self.add_location(&mut link, frame, base);
-            link
+            let mut entry = json!({ "name": name, "kind": kind, "slot": frame.slot });
+            self.add_location(&mut entry, frame, base);
+            entry
         };
         object["tick"] = self.tick.into();
-        object["chain"] = self.fault.frames.iter().map(link).collect();
+        object["chain"] = self.fault.frames.iter().map(frame_json).collect();
         object
     }
 
-    /// The message, then a line for each link of the chain, from the fault outwards.
+    /// The message, then a line for each frame of the call chain, from the fault outwards.
     pub fn render(&self, base: &Path) -> String {
         let when = self.tick.map_or(String::new(), |tick| format!(" in tick {tick}"));
         let mut text = format!("fault[{}]{when}: {self}", self.fault.kind.code());

@@ -30,7 +30,7 @@ pub struct FileError {
     pub reason: String,
 }
 
-/// Tells a file from any that has taken its place.
+/// A file's identity, by which one that has replaced it is detected.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct FileVersion {
     path: Arc<Path>,

@@ -23,7 +23,7 @@ pub const DEFAULT_HISTORY_CAP: usize = 256 << 20;
 /// Going back replays fewer ticks than this, unless the snapshots there have been thinned.
 const TICKS_BETWEEN_SNAPSHOTS: u64 = 256;
 const MAX_SNAPSHOTS: usize = 512;
-/// Events may crowd out all but this many snapshots. After that, the oldest segment goes.
+/// To make room for events, snapshots are evicted down to this many. Then the oldest ticks go.
 const FEW_SNAPSHOTS: usize = 32;
 /// Each keeps its version's IR, so a long day of editing would otherwise grow right up to the cap.
 const MAX_RELOADS: usize = 250;
@@ -163,7 +163,8 @@ impl History {
         self.keep_within_cap(last);
     }
 
-    /// As [`History::take_snapshot`], just after a reload. A run of quick ones keeps only its last snapshot.
+    /// As [`History::take_snapshot`], just after a reload. Of several reloads in quick succession,
+    /// only the last keeps its snapshot.
     pub(crate) fn take_snapshot_after_reload(&mut self, last: &Snapshot) {
         if let [.., before, newest] = &self.snapshots[..]
             && last.at.tick - before.at.tick <= TICKS_BETWEEN_SNAPSHOTS
@@ -191,7 +192,7 @@ impl History {
         self.end = end;
     }
 
-    /// Thins the snapshots, which only makes seek slower. When that is not enough, forgets the
+    /// Thins the snapshots, which only makes seeking slower. When that is not enough, forgets the
     /// oldest segment. One snapshot always stays, even if it alone is over the cap.
     pub(crate) fn keep_within_cap(&mut self, last: &Snapshot) {
         while self.snapshots.len() > MAX_SNAPSHOTS || self.bytes() > self.cap {
@@ -240,7 +241,7 @@ impl History {
         self.forget_log_since(before);
     }
 
-    /// Drops the inner snapshot that will be missed least. Gaps grow as the square root of their
+    /// Evicts the inner snapshot that saves the least replay. Gaps grow as the square root of their
     /// age, so the recent past is quickest to reach, and no part is very slow.
     fn thin(&mut self) {
         let worth = |three: &[Snapshot]| {

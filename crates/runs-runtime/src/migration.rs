@@ -154,8 +154,8 @@ fn migrate(old: &Snapshot, code: &Arc<CodeVersion>) -> (Snapshot, Migration) {
     (new, migration)
 }
 
-/// Gives `new` the inputs that `old` holds. `versions` go from the code of one to that of the other,
-/// and each in between may have a rename that the last no longer tells of.
+/// Gives `new` the inputs that `old` holds. `versions` go from the code of one to that of the
+/// other, since one in between may have a `was:` that the last has dropped.
 pub(crate) fn migrate_inputs(old: &Snapshot, versions: &[Arc<CodeVersion>], new: &mut Snapshot) {
     let mut held = FlatBuf::from(old.memory.flat(Region::Requires));
     let mut given = old.given.clone();

@@ -141,7 +141,8 @@ impl ResolvedPath {
 }
 
 impl Edit {
-    /// An edit that can be applied to this memory. A name that a `was:` gives is taken as the new one.
+    /// An edit that can be applied to this memory.
+    /// A name that a `was:` gives is taken as the new one.
     pub(crate) fn read(memory: &Memory, path: &str, value: &Json) -> Result<Edit, json::Error> {
         let path = &former_names::update_path(memory.ty(Region::State), path);
         let target = ResolvedPath::within(memory.ty(Region::State), Region::State, path)?;

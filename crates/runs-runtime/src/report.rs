@@ -23,7 +23,7 @@ pub struct Report {
     pub fault: Option<FaultReport>,
 }
 
-/// What a report says besides the game's values.
+/// The members of a report besides the game's values.
 #[derive(Debug, Default)]
 pub struct Remarks {
     pub fault: Option<FaultReport>,

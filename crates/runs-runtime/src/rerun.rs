@@ -29,7 +29,7 @@ pub struct Stretch {
     pub(crate) versions: Vec<Arc<CodeVersion>>,
 }
 
-/// The two outcomes of a segment, which step together.
+/// The original run of a segment and its run under new code, in lockstep.
 pub struct Rerun {
     segment: Stretch,
     code_cache: CodeCache,

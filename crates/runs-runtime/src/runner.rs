@@ -172,7 +172,7 @@ impl Runner {
         self.simulation.install(build);
         let migration = self.migrate_through(&[self.simulation.newest_code().clone()]);
         if let Some((timestamp, copy)) = past {
-            // The cap may just have taken that snapshot.
+            // The cap may just have evicted that point in history.
             let timestamp = timestamp.max(self.history.start());
             if let Ok(copy) = copy {
                 self.simulation.current = copy;

@@ -1,4 +1,4 @@
-//! Everything that determines a game's future between two ticks: its code, its memory and its clock.
+//! All that determines a game's future between two ticks: its code, its memory and its clock.
 
 use std::sync::Arc;
 
@@ -19,7 +19,7 @@ pub struct Snapshot {
     pub(crate) given: Vec<Name>,
     /// What reloads have lost on the way here, oldest first.
     pub(crate) dropped: Vec<Arc<Dropped>>,
-    /// The save that this was played on from, if no value of it has been lost since.
+    /// The save that this run was loaded from, if no value of it has been lost since.
     pub(crate) continues: Option<FileVersion>,
 }
 

@@ -39,7 +39,7 @@ fn inputs_of(view: &Entry) -> &[Field] {
 
 fn source_region(field: &Field, game: &Memory) -> Option<Region> {
     [Region::State, Region::Produces].into_iter().find(|&region| {
-        let namesake = game.ty(region).as_record().and_then(|it| it.field(&field.name));
-        namesake.is_some_and(|(_, namesake)| namesake.ty == field.ty)
+        let same_name = game.ty(region).as_record().and_then(|it| it.field(&field.name));
+        same_name.is_some_and(|(_, same_name)| same_name.ty == field.ty)
     })
 }

@@ -1,5 +1,5 @@
-//! The serialized form of a game's types: a table in post-order, whose entries refer to their children
-//! by position. So a type that is used many times is stored once.
+//! The serialized form of a game's types: a table in post-order, whose entries refer to their
+//! children by position. So a type that is used many times is stored once.
 //!
 //! The names of the variants and fields are the file format of a save.
 
@@ -116,7 +116,7 @@ impl TypeTable {
         TypeTable { state, inputs, produces, table }
     }
 
-    /// Gives the types back, less their packages.
+    /// Gives the types back, without their packages.
     pub fn resolve(&self) -> Result<[Type; 3], String> {
         let mut types = Vec::new();
         for entry in &self.table {

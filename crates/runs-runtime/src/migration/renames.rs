@@ -9,7 +9,7 @@ pub(crate) fn origins(old: &RecordType, new: &RecordType) -> Vec<Option<usize>> 
         new.fields().iter().map(|field| claims(&field.name, &field.was, find).next()).collect();
     let mut is_taken = vec![false; old.fields().len()];
     origins.iter().flatten().for_each(|&position| is_taken[position] = true);
-    // The others take their namesakes. After a swap of names, a line that was already applied may be all that is left.
+    // The others match by name. After a swap of names, a line that was already applied may be all that is left.
     let names: [fn(&Field) -> &[Name]; 2] = [|it| std::slice::from_ref(&it.name), |it| &it.was];
     for names in names {
         for (field, origin) in new.fields().iter().zip(&mut origins).filter(|it| it.1.is_none()) {

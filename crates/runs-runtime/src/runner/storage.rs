@@ -29,7 +29,7 @@ impl Runner {
         migration
     }
 
-    /// The current snapshot.
+    /// A save of the current snapshot.
     pub fn save(&self) -> Save {
         self.simulation.save()
     }
