@@ -16,7 +16,7 @@ use runs_live::{
     TickHook, Version,
 };
 use runs_runtime::{FaultReport, Migration, Runner};
-use runs_workspace::{BuildError, STACK_BYTES};
+use runs_workspace::{BuildError, stack_bytes};
 
 use crate::session::{CRASHED, Input};
 
@@ -70,7 +70,7 @@ impl GameThread {
         let handle = session.handle();
         let host = HeadlessHost { controller, target, inbox: inbox.clone() };
         let run = move || report_panic(&inbox, || host.run(&session));
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(run)?;
+        thread::Builder::new().stack_size(stack_bytes()).spawn(run)?;
         Ok(GameThread::Headless(Headless(handle)))
     }
 

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use runs_codegen::Jit;
 use runs_ir::{Entry, ExtraInput, Fault, FaultKind, Machine, Memory};
 use runs_runtime::Attempt;
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 
 use self::rewrite::{TRAP_SITE, instrument};
 use crate::controller::PauseFlag;
@@ -125,7 +125,7 @@ impl InstrumentedRun {
             _ = finished.send((jit, result.map(|()| copy)));
         };
         thread::Builder::new()
-            .stack_size(STACK_BYTES)
+            .stack_size(stack_bytes())
             .spawn(work)
             .expect("a thread can be started");
         while !pause.is_requested() {

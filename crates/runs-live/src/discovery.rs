@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempPath};
 use tracing::{debug, info};
@@ -65,7 +65,7 @@ pub fn listen(
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
             let (secret, serve) = (contents.secret.clone(), serve.clone());
-            _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+            _ = thread::Builder::new().stack_size(stack_bytes()).spawn(move || {
                 if let Err(error) = authenticate(&stream, &secret).and_then(|()| serve(&stream)) {
                     debug!(%error, "a debugger's connection failed");
                 }

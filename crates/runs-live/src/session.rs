@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use runs_runtime::{Build, Migration, Runner};
-use runs_workspace::{STACK_BYTES, WatchError};
+use runs_workspace::{stack_bytes, WatchError};
 use tracing::{debug, info, info_span};
 
 use crate::{Builder, RebuildError, Version};
@@ -121,7 +121,7 @@ impl<H: Host> LiveSession<H> {
                 handle.rebuild_if_changed(builder);
             }
         };
-        let thread = thread::Builder::new().name("rebuild".into()).stack_size(STACK_BYTES);
+        let thread = thread::Builder::new().name("rebuild".into()).stack_size(stack_bytes());
         thread.spawn(rebuild_loop)?;
         Ok(())
     }

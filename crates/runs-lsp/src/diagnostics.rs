@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use runs_analysis::{Code, Diagnostic, Severity};
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::ErrorCode;
@@ -44,7 +44,7 @@ pub(crate) fn start(state: SharedState, client: Client) -> Sender<Change> {
     let (sender, changes) = mpsc::channel();
     let mut publisher =
         Publisher { state, client, runtime: Handle::current(), published: HashMap::new() };
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let thread = std::thread::Builder::new().stack_size(stack_bytes());
     thread.spawn(move || publisher.run(&changes)).expect("a thread can be started");
     sender
 }

@@ -30,7 +30,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 use tokio::runtime::Builder;
 use tower_lsp_server::LspService;
 
@@ -46,7 +46,7 @@ pub fn serve(home: &Path) -> io::Result<bool> {
     // These are apart from the threads that read and write, which must never wait behind a request.
     let workers = Builder::new_current_thread()
         .max_blocking_threads(MAX_WORKERS)
-        .thread_stack_size(STACK_BYTES)
+        .thread_stack_size(stack_bytes())
         .build()?;
     let (state, was_shut_down) = (state::SharedState::new(home), Arc::new(AtomicBool::new(false)));
     let outcome = runtime.block_on(async {

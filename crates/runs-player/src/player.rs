@@ -9,7 +9,7 @@ use runs_live::{
     AttachTarget, BuildOptions, Builder, Handle, Host, LiveSession, Presentation, StartWatchError,
 };
 use runs_runtime::{Engine, FaultReport, Migration, Runner, Save};
-use runs_workspace::{BuildError, STACK_BYTES};
+use runs_workspace::{BuildError, stack_bytes};
 use serde::Deserialize;
 use tokio::sync::oneshot;
 
@@ -144,7 +144,7 @@ impl Player {
             }
             host.run_due_ticks();
         };
-        thread::Builder::new().name("game".into()).stack_size(STACK_BYTES).spawn(game_loop)?;
+        thread::Builder::new().name("game".into()).stack_size(stack_bytes()).spawn(game_loop)?;
         Ok(player)
     }
 

@@ -16,7 +16,7 @@ use tokio::net::TcpListener;
 use self::guard::Guard;
 use crate::Player;
 
-/// It needs a tokio runtime whose threads have [`runs_workspace::STACK_BYTES`] of stack.
+/// It needs a tokio runtime whose threads have [`runs_workspace::stack_bytes`] of stack.
 pub struct Server {
     listener: TcpListener,
     guard: Guard,

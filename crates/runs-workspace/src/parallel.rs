@@ -5,14 +5,16 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use runs_analysis::File;
 
-use crate::Snapshot;
+use crate::{Snapshot, address_space_limit, stack_bytes};
 
-/// The stack for a thread that runs queries. To verify a result, salsa recurses as deep as the
-/// longest chain of declarations. Only the part that is used takes memory.
-pub const STACK_BYTES: usize = 512 << 20;
+/// How many threads there are at most under a limit on address space, which their stacks use up.
+const THREADS_IF_LIMITED: usize = 4;
 
 static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // To rayon, 0 means as many as there are cores.
+    let threads = address_space_limit().map_or(0, |_| cores.min(THREADS_IF_LIMITED));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(stack_bytes());
     pool.thread_name(|i| format!("analysis-{i}")).build().expect("threads can be started")
 });
 

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use tracing::{debug, info};
 
 use crate::ignores::IGNORE_FILES;
-use crate::{MANIFEST_NAME, STACK_BYTES, Snapshot, data, disk, unsupported_notation};
+use crate::{MANIFEST_NAME, stack_bytes, Snapshot, data, disk, unsupported_notation};
 
 /// A batch ends when there has been no event for this long.
 const DEBOUNCE: Duration = Duration::from_millis(25);
@@ -95,7 +95,7 @@ impl Watcher {
                 on_change();
             }
         };
-        let thread = std::thread::Builder::new().name("watcher".into()).stack_size(STACK_BYTES);
+        let thread = std::thread::Builder::new().name("watcher".into()).stack_size(stack_bytes());
         thread.spawn(notify_owner).map_err(notify::Error::io)?;
         Ok(Watcher {
             backend,

@@ -1,8 +1,11 @@
 //! The `runs` command line. Each command is a module of `commands`.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod commands;
 mod commons;
 mod game_files;
+mod logging;
 mod output;
 mod output_paths;
 mod project;
@@ -16,8 +19,13 @@ use clap::Parser;
 use crate::commands::Command;
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::limit_arenas();
     let command = Command::parse();
-    let worker = thread::Builder::new().stack_size(runs_workspace::STACK_BYTES);
+    if let Err(error) = logging::start() {
+        return ExitCode::from(output::report_failure(&error) as u8);
+    }
+    let worker = thread::Builder::new().stack_size(runs_workspace::stack_bytes());
     let outcome = match worker.spawn(|| command.run()) {
         Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(error) => Err(error.into()),

@@ -6,7 +6,7 @@ use std::thread;
 
 use runs_live::RebuildError;
 use runs_runtime::{Build, Rerun, Stretch};
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 
 use super::PlayerHost;
 use super::recording::Recording;
@@ -89,6 +89,6 @@ fn prepare(stretch: Stretch, player: &Player) -> Arc<Stretch> {
             }
         })
     };
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).expect("a thread can be started");
+    thread::Builder::new().stack_size(stack_bytes()).spawn(work).expect("a thread can be started");
     stretch
 }

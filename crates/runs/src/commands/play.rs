@@ -8,7 +8,7 @@ use runs_dap::LocalHost;
 use runs_live::{Builder, discovery};
 use runs_player::{BUILD_OPTIONS, Command, Event, Options, Player, Server, Start};
 use runs_runtime::{Replay, Save};
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 use tokio::runtime::Runtime;
 
 use super::dap::adapter_config;
@@ -107,7 +107,7 @@ impl Args {
 
 /// The async runtime that the player's server needs.
 pub(super) fn web_runtime() -> io::Result<Runtime> {
-    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()
+    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(stack_bytes()).build()
 }
 
 fn print_event(event: Event) {

@@ -6,7 +6,8 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value as Json, json};
 
-use crate::support::Project;
+use crate::support::dap::{framed, read_message};
+use crate::support::{Project, wait_until};
 
 const COUNT: &str = "processor count\n  inputs:\n    n: int\n  outputs:\n    n: int\n  n += 1\n";
 
@@ -85,4 +86,32 @@ fn a_reload_that_cannot_get_its_memory_fails_and_the_game_goes_on() {
     child.stdin.take().unwrap().write_all(b"{}\n").unwrap();
     assert_eq!(receive()["state"], json!({"n": 1, "map": [0, 0]}));
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn the_servers_work_in_four_gigabytes_of_address_space() {
+    let project = Project::new(&[("game.runs", &game("", "map: uint8[2]"))]);
+    let mut player = capped(&project, 4_000_000, "play --no-open --record r.jsonl");
+    let has_recorded = |text: &str| {
+        fs::read_to_string(project.root.join("r.jsonl")).is_ok_and(|lines| lines.contains(text))
+    };
+    wait_until("the game ticks", || has_recorded("{\"tick\"") || player.try_wait().unwrap().is_some());
+    project.edit("game.runs", "uint8[2]", "uint8[3]");
+    wait_until("the game reloads", || has_recorded("{\"reload\"") || player.try_wait().unwrap().is_some());
+    assert_eq!(player.try_wait().unwrap(), None);
+    player.kill().and_then(|()| player.wait()).unwrap();
+
+    project.edit("game.runs", "n += 1", "n += nothing");
+    let mut server = capped(&project, 4_000_000, "lsp");
+    let root = tower_lsp_server::ls_types::Uri::from_file_path(&project.root).unwrap();
+    let initialize = json!({"processId": null, "rootUri": root, "capabilities": {}});
+    let mut input = server.stdin.take().unwrap();
+    let mut output = BufReader::new(server.stdout.take().unwrap());
+    let mut send = |message: Json| input.write_all(&framed(message.to_string().as_bytes())).unwrap();
+    send(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize}));
+    read_message(&mut output).expect("the server answers");
+    send(json!({"jsonrpc": "2.0", "method": "initialized", "params": {}}));
+    let mut messages = std::iter::from_fn(|| read_message(&mut output));
+    assert!(messages.any(|it| it["params"]["diagnostics"][0]["code"] == "unknown-name"));
+    server.kill().and_then(|()| server.wait()).unwrap();
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{process, thread};
 
 use runs_runtime::Runner;
-use runs_workspace::STACK_BYTES;
+use runs_workspace::stack_bytes;
 
 use crate::game_files::GameFiles;
 use crate::output::{self, Status};
@@ -89,6 +89,6 @@ impl SharedGame {
                 _ => finished as i32,
             })
         };
-        thread::Builder::new().stack_size(STACK_BYTES).spawn(end).expect("a thread can be started");
+        thread::Builder::new().stack_size(stack_bytes()).spawn(end).expect("a thread can be started");
     }
 }
