@@ -34,4 +34,19 @@ fn main() {
     let copy = |from: &Path, name| fs::copy(from, out.join(name)).expect("it has been built");
     copy(&folder.join(&target).join("standalone").join(name), "standalone.a");
     copy(&needs, "standalone.libraries");
+    if !target.ends_with("msvc") {
+        strip_debug_information(&out.join("standalone.a"), &target);
+    }
+}
+
+/// Cargo strips only what it links, and the standard library comes with debug information. `strip`
+/// is installed with the linker.
+fn strip_debug_information(archive: &Path, target: &str) {
+    let mut strip = Command::new("strip");
+    if !target.contains("apple") {
+        // Bitcode is for a link-time optimisation that has been done already.
+        strip.args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd"]);
+    }
+    let status = strip.arg("-S").arg(archive).status().expect("`strip` can be run");
+    assert!(status.success(), "the standalone runtime cannot be stripped");
 }

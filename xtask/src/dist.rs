@@ -49,7 +49,7 @@ fn archive(binary: &Path, name: &str, file: &Path) -> anyhow::Result<()> {
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path().join(name);
     stage(binary, &folder)?;
-    for name in ["README.md", "docs", "examples"] {
+    for name in ["README.md", "CHANGELOG.md", "docs", "examples"] {
         copy(&root().join(name), &folder.join(name))?;
     }
     run(Command::new("tar").arg("-czf").args([file, name.as_ref()]).current_dir(&scratch))?;

@@ -1,11 +1,15 @@
 //! Tests that drive outside programs: a browser, the editors, other people's clients and relays.
 //!
 //! Each folder of `e2e/` with a `run` script is a suite. The script takes the binary, installs what
-//! it needs, lints its own code, and fails if any test does.
+//! it needs, lints its own code, and fails if any test does. `XTASK` names this program.
 
-use std::fs;
-use std::path::PathBuf;
+use std::io::{self, Seek, Write};
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
+use std::time::Instant;
+use std::{env, fs, thread};
 
 use anyhow::ensure;
 
@@ -18,6 +22,9 @@ pub(crate) struct Args {
     /// The binary to test [default: a debug build]
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// How many suites run at once
+    #[arg(long, default_value = "2")]
+    jobs: NonZero<usize>,
 }
 
 impl Args {
@@ -33,22 +40,41 @@ impl Args {
                 root().join("target/debug/runs")
             }
         };
-        let mut failed = Vec::new();
-        for name in if self.suites.is_empty() { known } else { self.suites } {
-            eprintln!("== e2e/{name}");
-            let folder = root().join("e2e").join(&name);
-            if !Command::new(folder.join("run"))
-                .arg(&binary)
-                .current_dir(folder)
-                .status()?
-                .success()
-            {
-                failed.push(name);
+        let mut names = if self.suites.is_empty() { known } else { self.suites };
+        // The longest starts first, and the others take turns beside it.
+        names.sort_by_key(|name| name != "vscode");
+        let (queue, failed) = (Mutex::new(names.iter()), Mutex::new(Vec::new()));
+        let next = || queue.lock().expect("no thread panics").next();
+        let work = || -> anyhow::Result<()> {
+            while let Some(name) = next() {
+                if !run_suite(name, &binary)? {
+                    failed.lock().expect("no thread panics").push(name.as_str());
+                }
             }
-        }
+            Ok(())
+        };
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..self.jobs.get()).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().try_for_each(|worker| worker.join().expect("no thread panics"))
+        })?;
+        let failed = failed.into_inner().expect("no thread panics");
         ensure!(failed.is_empty(), "these suites failed: {}", failed.join(", "));
         Ok(())
     }
+}
+
+/// Says whether it passed. Its output is shown at its end, so that suites do not mix theirs.
+fn run_suite(name: &str, binary: &Path) -> anyhow::Result<bool> {
+    let (folder, mut log, start) =
+        (root().join("e2e").join(name), tempfile::tempfile()?, Instant::now());
+    let mut command = Command::new(folder.join("run"));
+    command.arg(binary).current_dir(folder).env("XTASK", env::current_exe()?);
+    let status = command.stdout(log.try_clone()?).stderr(log.try_clone()?).status()?;
+    let mut out = io::stderr().lock();
+    writeln!(out, "== e2e/{name} took {} s", start.elapsed().as_secs())?;
+    log.rewind()?;
+    io::copy(&mut log, &mut out)?;
+    Ok(status.success())
 }
 
 fn suites() -> anyhow::Result<Vec<String>> {

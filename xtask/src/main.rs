@@ -27,10 +27,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Lint => {
             cargo("fmt --all --check")?;
-            // A release build has already run the build scripts.
-            cargo(
-                "clippy --release --workspace --all-targets --all-features --locked -- -D warnings",
-            )
+            cargo("clippy --workspace --all-targets --all-features --locked -- -D warnings")
         }
         Task::Bench(args) => args.run(),
         Task::E2e(args) => args.run(),
