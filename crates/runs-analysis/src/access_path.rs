@@ -4,7 +4,8 @@
 //! compared symbolically, as [`IndexTerm`]s. Narrowing, definite assignment and the alias checks
 //! all work on these.
 
-use runs_ir::{BinaryOp, Name, Site, Type};
+use runs_ir::{BinaryOp, Site};
+use runs_value::{Name, Type};
 
 use crate::shapes::Part;
 

@@ -20,7 +20,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use runs_ir::{FunctionId, Linked, Name, Program, Site, Type};
+use runs_ir::{FunctionId, LinkedFunction, Program, Site};
+use runs_value::{Name, Type};
 use rustc_hash::FxHashMap;
 
 use self::provenance::{Cause, Loss, Provenance};
@@ -53,7 +54,7 @@ pub(crate) fn propagate_added_fields(program: Program) -> Result<Program, Box<Pr
 struct Propagation<'p> {
     original: &'p Program,
     /// The new ones. Some were made for provenances that have grown since, and are not called.
-    functions: Vec<Linked>,
+    functions: Vec<LinkedFunction>,
     /// The new functions for each original.
     versions: FxHashMap<FunctionId, Vec<FunctionId>>,
     specialised: FxHashMap<(FunctionId, Vec<Provenance>), Rc<Specialised>>,
@@ -107,7 +108,7 @@ impl Propagation<'_> {
         let id = known.unwrap_or(FunctionId(self.functions.len() as u32));
         if known.is_none() {
             let source = self.original[original].source.clone();
-            self.functions.push(Linked { code: Arc::new(code), callees, source });
+            self.functions.push(LinkedFunction { code: Arc::new(code), callees, source });
             versions.push(id);
         }
         let specialised = Rc::new(Specialised { id, inputs, outputs });
@@ -157,7 +158,7 @@ impl Failure {
 }
 
 /// The last function and all that it calls, in their order.
-fn remove_unreachable(functions: Vec<Linked>) -> Program {
+fn remove_unreachable(functions: Vec<LinkedFunction>) -> Program {
     let mut is_reached = vec![false; functions.len()];
     is_reached[functions.len() - 1] = true;
     for (position, function) in functions.iter().enumerate().rev() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use salsa::{Durability, Setter};
 
 use crate::db::{DEFAULT_LIST_LIMIT, Database, Db, File, Package};

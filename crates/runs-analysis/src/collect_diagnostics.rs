@@ -2,8 +2,9 @@
 //! locates them in the text.
 
 use indexmap::IndexSet;
-use runs_ir::{DeclName, Source};
+use runs_ir::SourceMap;
 use runs_syntax::{ErrorCode, SyntaxError, TextRange};
+use runs_value::DeclName;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::bundled::RESERVED_PREFIXES;
@@ -123,7 +124,7 @@ fn extension_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Probl
         errors_reached(db, package, [&item.name(db)], |it| is_past_step_limit(db, it))
             .is_empty()
             .then_some(())?;
-        match link(db, package, lower_instance(db, item, &[]).clone(), |_| Source::default()) {
+        match link(db, package, lower_instance(db, item, &[]).clone(), |_| SourceMap::default()) {
             Err((None, problem)) => Some(*problem),
             _ => None,
         }
@@ -217,7 +218,12 @@ impl Problem {
     }
 
     /// The same, for code of a package whose sites are in `source`.
-    pub(crate) fn locate_in(&self, db: &dyn Db, package: Package, source: &Source) -> Diagnostic {
+    pub(crate) fn locate_in(
+        &self,
+        db: &dyn Db,
+        package: Package,
+        source: &SourceMap,
+    ) -> Diagnostic {
         let here = |site| Location { file: source.file.clone(), range: source.range(site) };
         let declaration = |name| find(db, package, name);
         let related = self.related.iter().filter_map(|(anchor, label)| {
@@ -237,7 +243,7 @@ impl Problem {
         let mut diagnostic = Diagnostic {
             related: related.collect(),
             fix,
-            remedy: self.remedy.clone(),
+            fix_kind: self.fix_kind.clone(),
             ..self.at(location)
         };
         if let Some(variant) = package.copied_for(db) {

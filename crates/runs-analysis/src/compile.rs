@@ -4,13 +4,15 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use runs_ir::{Bound, DeclName, Entry, Field, Function, Game, LocalId, Source, SourceFile, Type};
+use runs_ir::{EntryPoint, Function, Game, LocalId, SourceMap};
+use runs_text::SourceFile;
 use runs_text::suggest::did_you_mean;
+use runs_value::{Bound, DeclName, Field, Type};
 use rustc_hash::FxHashMap;
 
 use crate::collect_diagnostics::{errors_reached, item_diagnostics};
 use crate::db::{Db, Package};
-use crate::definition::{Meaning, Signature};
+use crate::definition::{ItemType, Signature};
 use crate::diagnostic::{Diagnostic, Location, Problem, listing};
 use crate::hir::{self, ItemKind};
 use crate::infer::{grown_for_json, infer_expression, infer_header, infer_instance, infer_wrapper};
@@ -96,7 +98,7 @@ pub fn compile_game(
         .transpose()?;
     let [requires, state, produces] = [requires, state, produces].map(Type::shape);
     Ok(Game {
-        tick: Entry { program, requires, state, produces, budget },
+        tick: EntryPoint { program, requires, state, produces, budget },
         init,
         tick_rate: settings.tick_rate,
         host_values: signature.host_values.clone(),
@@ -109,9 +111,9 @@ pub fn compile_game(
 pub fn compile_view(
     db: &dyn Db,
     package: Package,
-    tick: &Entry,
+    tick: &EntryPoint,
     name: &str,
-) -> Result<Entry, CompileError> {
+) -> Result<EntryPoint, CompileError> {
     let item = code_named(db, package, name)?;
     let signature = signature_of(db, item);
     if let Some(written) =
@@ -152,7 +154,7 @@ pub fn compile_call(
     name: &str,
     inputs: &serde_json::Value,
     budget: u64,
-) -> Result<Entry, CompileError> {
+) -> Result<EntryPoint, CompileError> {
     let item = code_named(db, package, name)?;
     let signature = signature_of(db, item);
     let for_input = |input: &Field| {
@@ -163,7 +165,7 @@ pub fn compile_call(
         signature.inputs.iter().flat_map(for_input).chain(for_outputs).collect();
     let (program, [inputs, outputs]) = compile_item(db, package, item, &capacities)?;
     let [requires, state, produces] = [inputs, Vec::new(), outputs].map(Type::shape);
-    Ok(Entry { program, requires, state, produces, budget })
+    Ok(EntryPoint { program, requires, state, produces, budget })
 }
 
 /// An expression, for a debugger. The entry requires the variables, of which one may be called
@@ -174,7 +176,7 @@ pub fn compile_expression(
     variables: &[Field],
     text: &str,
     budget: u64,
-) -> Result<Entry, CompileError> {
+) -> Result<EntryPoint, CompileError> {
     let file = Arc::new(SourceFile { path: "<expression>".into(), text: text.into() });
     let (expr, ranges) = hir::lower_expression(text).map_err(|error| {
         let locate =
@@ -183,18 +185,18 @@ pub fn compile_expression(
     })?;
     let name = DeclName { package: package.key(db).clone(), qualified: "expression".into() };
     let inference = infer_expression(db, package, &name, variables, &expr);
-    let source = Source { file, ranges: ranges.into() };
+    let source = SourceMap { file, ranges: ranges.into() };
     refuse_synthetic_errors(db, package, &inference, &source)?;
     let function = lower_expression_function(name, &inference.tables, &expr);
     let produces = ports(&function, &function.outputs, &[]);
     let program = link_located(db, package, Arc::new(function), source)?;
     let [requires, state, produces] = [variables.to_vec(), Vec::new(), produces].map(Type::shape);
-    Ok(Entry { program, requires, state, produces, budget })
+    Ok(EntryPoint { program, requires, state, produces, budget })
 }
 
 /// What a declaration means: its type, its value or its signature.
-pub fn meaning<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db Meaning {
-    &infer_header(db, item).meaning
+pub fn item_type<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db ItemType {
+    &infer_header(db, item).item_type
 }
 
 /// The IR of a Processor or a Network. If it has errors, the IR has holes and must not be run.
@@ -259,7 +261,9 @@ fn after_replacement<'db>(db: &'db dyn Db, named: Item<'db>) -> Item<'db> {
 }
 
 fn signature_of<'db>(db: &'db dyn Db, code: Item<'db>) -> &'db Signature {
-    let Meaning::Code(signature) = meaning(db, code) else { unreachable!("code has a signature") };
+    let ItemType::Code(signature) = item_type(db, code) else {
+        unreachable!("code has a signature")
+    };
     signature
 }
 
@@ -288,7 +292,7 @@ fn compile_init(
     name: &str,
     state: &[Field],
     budget: u64,
-) -> Result<Entry, CompileError> {
+) -> Result<EntryPoint, CompileError> {
     let item = code_named(db, package, name)?;
     let seed = signature_of(db, item).input("seed").map(|(_, seed)| seed.clone());
     let seed = seed
@@ -303,7 +307,7 @@ fn compile_wired<'db>(
     item: Item<'db>,
     regions: [Vec<Field>; 3],
     budget: u64,
-) -> Result<Entry, CompileError> {
+) -> Result<EntryPoint, CompileError> {
     let (inputs, outputs) = (regions[..2].concat(), regions[1..].concat());
     let name = DeclName { package: package.key(db).clone(), qualified: "[game]".into() };
     let inference = infer_wrapper(db, package, &name, &Signature::new(inputs, outputs), item);
@@ -311,7 +315,7 @@ fn compile_wired<'db>(
     let function = Arc::new(lower_wrapper(name, &inference.tables));
     let program = link_located(db, package, function, item.source(db))?;
     let [requires, state, produces] = regions.map(Type::shape);
-    Ok(Entry { program, requires, state, produces, budget })
+    Ok(EntryPoint { program, requires, state, produces, budget })
 }
 
 /// Fails if code that the toolchain made up has errors, or reaches any.
@@ -319,7 +323,7 @@ fn refuse_synthetic_errors(
     db: &dyn Db,
     package: Package,
     inference: &Inference,
-    source: &Source,
+    source: &SourceMap,
 ) -> Result<(), CompileError> {
     refuse_errors(db, package, &inference.report.uses)?;
     let found = run_passes(db, package, None, inference);
@@ -336,7 +340,7 @@ fn link_located(
     db: &dyn Db,
     package: Package,
     root: Arc<Function>,
-    source: Source,
+    source: SourceMap,
 ) -> Result<Arc<runs_ir::Program>, CompileError> {
     let owner = find(db, package, &root.name).map_or(package, |item| item.package(db));
     link(db, package, root, |item| item.map_or_else(|| source.clone(), |item| item.source(db)))

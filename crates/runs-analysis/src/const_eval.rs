@@ -6,11 +6,12 @@
 
 use std::sync::Arc;
 
-use runs_interp::{Effort, call_constant, evaluate_constant};
+use runs_interp::{Fuel, call_constant, evaluate_constant};
 use runs_ir::{
-    self as ir, DeclName, Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Site,
-    Source, Stmt, StmtKind, Type, Value,
+    self as ir, Expr, ExprKind, FaultKind, Function, FunctionKind, Local, LocalId, Site, SourceMap,
+    Stmt, StmtKind,
 };
+use runs_value::{DeclName, Type, Value};
 
 use crate::collect_diagnostics::errors_reached;
 use crate::cycles::in_one_cycle;
@@ -53,7 +54,7 @@ pub(crate) fn fold_constant(tables: &Tables, has_errors: bool, expr: &hir::Expr)
     if is_narrowed || (has_errors && may_have_hole(&expr)) {
         return None;
     }
-    evaluate_constant(&expr, &Effort::of(STEPS_TO_FOLD))?.ok()
+    evaluate_constant(&expr, &Fuel::new(STEPS_TO_FOLD))?.ok()
 }
 
 /// Evaluates expressions that must be constants, for the declaration that is being inferred.
@@ -74,15 +75,15 @@ pub(crate) type EvaluationError = Option<Box<Problem>>;
 impl Evaluator<'_, '_> {
     /// The value, and how many steps were spent on it.
     pub(crate) fn evaluate(&self, expr: &hir::Expr) -> (Result<Value, EvaluationError>, u64) {
-        let (effort, mut linked) = (Effort::of(MAX_STEPS), 0);
-        let value = self.interpret(lower_expr(self.tables, expr), &effort, &mut linked);
-        (value, MAX_STEPS - effort.steps_left() + STEPS_TO_LINK * linked)
+        let (fuel, mut linked) = (Fuel::new(MAX_STEPS), 0);
+        let value = self.interpret(lower_expr(self.tables, expr), &fuel, &mut linked);
+        (value, MAX_STEPS - fuel.steps_left() + STEPS_TO_LINK * linked)
     }
 
     fn interpret(
         &self,
         expr: Expr,
-        effort: &Effort,
+        fuel: &Fuel,
         linked: &mut u64,
     ) -> Result<Value, EvaluationError> {
         let (site, mut variable, mut calls) = (expr.site, None, Vec::new());
@@ -101,11 +102,11 @@ impl Evaluator<'_, '_> {
             return Err(None);
         }
         let outcome = if calls.is_empty() {
-            evaluate_constant(&expr, effort).ok_or(None)?
+            evaluate_constant(&expr, fuel).ok_or(None)?
         } else {
             let program = self.link(expr, &calls)?;
             *linked = program.functions.len() as u64;
-            call_constant(&program, MAX_ITERATIONS, effort)
+            call_constant(&program, MAX_ITERATIONS, fuel)
         };
         outcome.map_err(|fault| Some(fault_problem(fault, site).into()))
     }
@@ -139,7 +140,7 @@ impl Evaluator<'_, '_> {
                 kind: StmtKind::Assign { place: LocalId(0).into(), value },
             }],
         };
-        link(db, self.package, Arc::new(function), |_| Source::default())
+        link(db, self.package, Arc::new(function), |_| SourceMap::default())
             .map_err(|(_, problem)| Some(problem.moved_to(site).into()))
     }
 }

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use runs_ir::{Name, SourceFile};
+use runs_text::SourceFile;
+use runs_value::Name;
 pub use salsa::Database as Db;
 use salsa::Durability;
 

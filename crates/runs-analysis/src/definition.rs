@@ -1,12 +1,13 @@
 //! Definitions: what a declaration or a built-in function is to the code that names it.
 
-use runs_ir::{BinaryOp, Bound, Field, HostValue, Name, Type, Value};
+use runs_ir::{BinaryOp, HostValue};
+use runs_value::{Bound, Field, Name, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::hir;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Meaning {
+pub enum ItemType {
     Type(Type),
     Constant(Constant),
     Code(Signature),

@@ -7,7 +7,8 @@ mod render;
 use std::ops::Range;
 use std::sync::Arc;
 
-use runs_ir::{DeclName, Field, SourceFile, Type};
+use runs_text::SourceFile;
+use runs_value::{DeclName, Field, Type};
 
 pub use code::{Code, Severity, explain};
 pub(crate) use problem::{Anchor, Problem, count, listing};
@@ -25,13 +26,13 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
-    pub remedy: Option<Remedy>,
+    pub fix_kind: Option<FixKind>,
 }
 
 /// A kind of quick fix whose text an editor must work out.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Remedy {
+pub enum FixKind {
     /// `as`, after the expression at the diagnostic or else at its first related location.
     Cast { to: Type, is_related: bool },
     /// More fields in each of these records.
@@ -71,7 +72,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: None,
             fix: None,
-            remedy: None,
+            fix_kind: None,
         }
     }
 

@@ -13,7 +13,8 @@ mod lower;
 mod walk;
 
 use num_bigint::BigInt;
-pub(crate) use runs_ir::{CompareOp, Name, Site};
+pub(crate) use runs_ir::{CompareOp, Site};
+pub(crate) use runs_value::Name;
 
 pub(crate) use desugar::{ExprId, SyntheticIds};
 pub use item_kind::ItemKind;
@@ -259,7 +260,7 @@ pub(crate) enum ExprKind {
     Or(Vec<Expr>),
     If(Vec<(Expr, Expr)>, Box<Expr>),
     /// Not from the parser: a part of an untyped constant that has been evaluated.
-    Known(runs_ir::Type, runs_ir::Value),
+    Known(runs_value::Type, runs_value::Value),
     /// With the names and field paths that are whole in it, for an editor.
     Error(Vec<Expr>),
 }

@@ -49,7 +49,8 @@ mod write_back;
 
 use std::cell::Cell;
 
-use runs_ir::{DeclName, Field, Name, Site, Type};
+use runs_ir::Site;
+use runs_value::{DeclName, Field, Name, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::assignment::Outputs;
@@ -65,7 +66,7 @@ use self::variables::VariableStates;
 use crate::access_path::VariableId;
 use crate::cycles::in_one_cycle;
 use crate::db::{Db, Package};
-use crate::definition::{Meaning, Signature};
+use crate::definition::{ItemType, Signature};
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, SyntheticIds};
 use crate::items::{Item, NAME_SITE};
@@ -78,7 +79,7 @@ use crate::variants::replacement_of;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct InferredHeader {
-    pub(crate) meaning: Meaning,
+    pub(crate) item_type: ItemType,
     pub(crate) report: Report,
 }
 
@@ -86,8 +87,8 @@ pub(crate) struct InferredHeader {
 pub(crate) fn infer_header<'db>(db: &'db dyn Db, item: Item<'db>) -> InferredHeader {
     ensure_query_stack(|| {
         let mut context = InferenceContext::for_item(db, item, Stage::Header);
-        let meaning = context.header(item, item.header(db));
-        InferredHeader { meaning, report: context.report }
+        let item_type = context.header(item, item.header(db));
+        InferredHeader { item_type, report: context.report }
     })
 }
 
@@ -305,18 +306,18 @@ impl<'db> InferenceContext<'db> {
     }
 
     /// What another declaration means. This is the only way in which a name leads to a header.
-    fn meaning_of(&mut self, item: Item<'db>, site: Site) -> &'db Meaning {
+    fn item_type_of(&mut self, item: Item<'db>, site: Site) -> &'db ItemType {
         let db = self.db;
         self.record_name(site, Usage::Read, || Symbol::Item(item.name(db)));
         let item = self.after_replacement(item);
         if self.stage == Stage::Header && self.shares_cycle_with(item) {
             self.report.incomplete = true;
-            return &Meaning::Unknown;
+            return &ItemType::Unknown;
         }
         let header = infer_header(self.db, item);
         self.report.uses.insert(item.name(db));
         self.report.incomplete |= header.report.incomplete;
-        &header.meaning
+        &header.item_type
     }
 
     /// What `[replace]` makes of a declaration. Inside its replacement, it is still the original.

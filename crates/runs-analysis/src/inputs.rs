@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use runs_ir::{Name, SourceFile};
+use runs_text::SourceFile;
+use runs_value::Name;
 use salsa::{Durability, Setter};
 
 use crate::bundled;
@@ -68,7 +69,7 @@ impl File {
     }
 
     /// Says that the file is likely to stay as it is, so that edits to others need not look at it.
-    pub fn settle(self, db: &mut Database) {
+    pub fn mark_durable(self, db: &mut Database) {
         if self.durable_outline(db).is_none() {
             self.update_durable_outline(db);
             let references = file_references(db, self).clone();
@@ -86,9 +87,4 @@ impl File {
             self.set_durable_outline(db).to(Some(outline));
         }
     }
-}
-
-// TEMPORARY: until its one caller is gone.
-impl Package {
-    pub fn renew_allowance(self, _: &mut Database) {}
 }

@@ -6,8 +6,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use runs_ir::{DeclName, Name, Site, Source};
+use runs_ir::{Site, SourceMap};
 use runs_syntax::{Parse, SyntaxError, TextRange};
+use runs_value::{DeclName, Name};
 
 use crate::db::{Db, File, Package};
 use crate::diagnostic::Location;
@@ -110,8 +111,8 @@ impl<'db> Item<'db> {
     }
 
     /// Where each of its sites is.
-    pub fn source(self, db: &'db dyn Db) -> Source {
-        Source { file: self.file(db).source(db).clone(), ranges: self.ranges(db).clone() }
+    pub fn source(self, db: &'db dyn Db) -> SourceMap {
+        SourceMap { file: self.file(db).source(db).clone(), ranges: self.ranges(db).clone() }
     }
 
     /// Its name in its package's [`namespace`](crate::outline::namespace).

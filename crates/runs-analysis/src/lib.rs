@@ -84,19 +84,17 @@ pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
 pub use collect_diagnostics::{file_diagnostics, prepare_file};
 pub use compile::{
     CompileError, GameSettings, VIEW_LIST_LIMIT, compile_call, compile_expression, compile_game,
-    compile_view, function, meaning, tick_of,
+    compile_view, function, item_type, tick_of,
 };
 pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package, Replacement};
-pub use definition::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, Meaning, Signature};
-pub use diagnostic::{Code, Diagnostic, Fix, Location, Printer, Remedy, Severity, explain};
+pub use definition::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, ItemType, Signature};
+pub use diagnostic::{Code, Diagnostic, Fix, FixKind, Location, Printer, Severity, explain};
 pub use hir::ItemKind;
 pub use items::{Item, file_items, package_items, parse};
 pub use outline::{MANIFESTATION_SOURCE, data_sources};
 pub use resolve::{BUILT_IN_TYPES, find, lookup, packages_seen_from, written_name};
-// TEMPORARY: until every import names its own crate.
-pub use runs_text::suggest::did_you_mean as near_miss;
-pub use semantic_info::{Notes, notes_of, probe, ties_of};
+pub use semantic_info::{SemanticInfo, linked_names_of, probe, semantic_info_of};
 pub use shapes::fits;
-pub use symbol::{CURSOR, Cursor, Occurrence, Symbol, Usage, Visible};
-pub use symbol_index::{Nameable, is_prefix, names_like};
+pub use symbol::{CURSOR, Cursor, Occurrence, Symbol, Usage, VisibleVariable};
+pub use symbol_index::{IndexedSymbol, is_prefix, search_symbols};
 pub use variants::{Copies, extensions_of, is_variant, replacement_diagnostics, replacement_of};

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Function, FunctionId, Instance, Linked, Program, Source};
+use runs_ir::{Function, FunctionId, Instance, LinkedFunction, Program, SourceMap};
 use rustc_hash::FxHashMap;
 
 use crate::added_fields::propagate_added_fields;
@@ -27,13 +27,13 @@ pub(crate) fn link<'db>(
     db: &'db dyn Db,
     package: Package,
     root: Arc<Function>,
-    source_of: impl Fn(Option<Item<'db>>) -> Source,
+    source_of: impl Fn(Option<Item<'db>>) -> SourceMap,
 ) -> Result<Program, (Option<Item<'db>>, Box<Problem>)> {
     let mut functions = Vec::new();
     let mut linked: FxHashMap<Instance, FunctionId> = FxHashMap::default();
     let mut instances: FxHashMap<Item<'db>, usize> = FxHashMap::default();
     let mut pending =
-        vec![(None, Linked { code: root, callees: Vec::new(), source: source_of(None) })];
+        vec![(None, LinkedFunction { code: root, callees: Vec::new(), source: source_of(None) })];
     while let Some((key, mut caller)) = pending.pop() {
         let unlinked = &caller.code.callees[caller.callees.len()..];
         caller.callees.extend(unlinked.iter().map_while(|callee| linked.get(callee)));
@@ -56,7 +56,7 @@ pub(crate) fn link<'db>(
         pending.push((key, caller));
         pending.push((
             Some(callee),
-            Linked { code, callees: Vec::new(), source: source_of(Some(item)) },
+            LinkedFunction { code, callees: Vec::new(), source: source_of(Some(item)) },
         ));
     }
     let program = Program { functions };

@@ -12,7 +12,8 @@ mod stmt;
 
 use std::sync::Arc;
 
-use runs_ir::{self as ir, DeclName, Name, Role, Site, Type};
+use runs_ir::{self as ir, Role, Site};
+use runs_value::{DeclName, Name, Type};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::defaults::default_of;

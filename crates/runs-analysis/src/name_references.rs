@@ -3,7 +3,8 @@
 //! This must miss nothing that inference will ask about, or a cycle of queries could form.
 
 use indexmap::IndexSet;
-use runs_ir::{Name, Site};
+use runs_ir::Site;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 use crate::db::{Db, Declared, File, NameReference, Package, ReferenceEdge, ReferenceKind};

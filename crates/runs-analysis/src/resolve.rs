@@ -1,7 +1,7 @@
 //! Name resolution for declarations: from a written or qualified name to the [`Item`] that it
 //! means.
 
-use runs_ir::{Bits, DeclName, Name, Repr, Type};
+use runs_value::{Bits, DeclName, Name, Repr, Type};
 use rustc_hash::FxHashMap;
 
 use crate::bundled;

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use indexmap::IndexSet;
-use runs_ir::{Name, Site, Type, Value};
+use runs_ir::Site;
+use runs_value::{Name, Type, Value};
 
 use crate::db::Db;
 use crate::hir::{self, ItemKind};
@@ -18,31 +19,38 @@ use crate::symbol::{Cursor, Occurrence, Symbol};
 use crate::tables::{NameMatch, OutputWrite, PlaceOrigin, SourceTables, Tables, Wiring};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Notes {
+pub struct SemanticInfo {
     pub occurrences: BTreeMap<Site, Occurrence>,
     /// Of each expression and written type, and of each name where it is declared.
     pub types: BTreeMap<Site, Type>,
     /// Of each number literal, in its type.
     pub values: BTreeMap<Site, Value>,
     /// For each phase or arc that runs something: its outputs, and the places that they go to.
-    pub landings: BTreeMap<Site, Vec<(Name, String)>>,
+    pub write_targets: BTreeMap<Site, Vec<(Name, String)>>,
     /// Pairs that must keep one name, since a shape or by-name wiring matches them by it.
-    pub ties: IndexSet<(Symbol, Symbol)>,
+    pub linked_names: IndexSet<(Symbol, Symbol)>,
 }
 
 #[salsa::tracked(lru = 256)]
-pub fn notes_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Notes {
+pub fn semantic_info_of<'db>(db: &'db dyn Db, item: Item<'db>) -> SemanticInfo {
     let (source, tables) = tables_of(db, item, item.header(db), item.body(db));
     let SourceTables { occurrences, types, values, name_matches, .. } = source;
     // The calls of a Processor are statements, whose arguments show where the outputs go.
     let firings = tables.wirings().filter(|_| item.kind(db) != ItemKind::Processor);
-    let landings = firings.map(|(site, wiring)| (site, write_targets(&tables, wiring))).collect();
-    Notes { occurrences, types, values, landings, ties: symbol_pairs(name_matches) }
+    let write_targets =
+        firings.map(|(site, wiring)| (site, write_targets(&tables, wiring))).collect();
+    SemanticInfo {
+        occurrences,
+        types,
+        values,
+        write_targets,
+        linked_names: symbol_pairs(name_matches),
+    }
 }
 
-/// The [`Notes::ties`] alone. They are small enough to keep for a whole package.
+/// The [`SemanticInfo::linked_names`] alone. They are small enough to keep for a whole package.
 #[salsa::tracked(returns(deref))]
-pub fn ties_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Symbol, Symbol)> {
+pub fn linked_names_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Symbol, Symbol)> {
     let (source, _) = tables_of(db, item, item.header(db), item.body(db));
     symbol_pairs(source.name_matches).into_iter().collect()
 }
@@ -54,7 +62,7 @@ pub fn probe<'db>(db: &'db dyn Db, item: Item<'db>, text: &runs_syntax::Parse) -
     tables_of(db, item, &declaration.header, &declaration.body).0.cursor
 }
 
-impl Notes {
+impl SemanticInfo {
     /// The narrowest of `sites` that covers an offset of the item's file, or ends there.
     pub fn site_at<'db, T>(
         db: &'db dyn Db,

@@ -6,7 +6,8 @@ mod merge;
 
 use std::fmt;
 
-use runs_ir::{Bound, DeclName, Field, Name, Projection, RecordType, Repr, Type, Value};
+use runs_ir::Projection;
+use runs_value::{Bound, DeclName, Field, Name, RecordType, Repr, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::merge::{MergePlanner, has_all};

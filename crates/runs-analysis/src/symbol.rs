@@ -1,6 +1,7 @@
 //! Symbols: what a name in the source resolves to, and what may stand where a cursor is.
 
-use runs_ir::{DeclName, Field, Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{DeclName, Field, Name, Type};
 use rustc_hash::FxHashSet;
 
 /// A name that no source has. [`probe`](crate::probe) tells what could stand in its place.
@@ -37,11 +38,11 @@ pub enum Symbol {
 pub enum Cursor {
     Value {
         expected: Option<Type>,
-        scope: Vec<Visible>,
+        scope: Vec<VisibleVariable>,
     },
     /// What a call or a phase runs.
     Callee {
-        scope: Vec<Visible>,
+        scope: Vec<VisibleVariable>,
     },
     /// After a `.`: a field of this record, or a member of this enum.
     Part(Type),
@@ -59,7 +60,7 @@ pub enum Cursor {
 
 /// A variable in scope. The element of a dispatch is called `.`.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Visible {
+pub struct VisibleVariable {
     pub name: Name,
     pub ty: Type,
     pub role: Role,

@@ -4,8 +4,8 @@
 //! Completion matches subsequences, after a bitset of letters has ruled most names out. Suggestions
 //! walk the sorted names as a trie, with a row of the Damerau-Levenshtein table at each node.
 
-use runs_ir::Name;
 use runs_text::suggest::{MAX_NAME_LENGTH, max_edit_distance, split_prefix};
+use runs_value::Name;
 use rustc_hash::FxHashSet;
 
 use crate::bundled;
@@ -16,7 +16,7 @@ use crate::outline::{members, namespace};
 
 /// A declaration that a package can name.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Nameable {
+pub struct IndexedSymbol {
     /// The shortest way to write it there.
     pub written: Name,
     pub kind: ItemKind,
@@ -27,13 +27,13 @@ pub struct Nameable {
 /// case. The package's own come first, and each package's are in written order. Says too whether
 /// any were left out: a package gives at most `limit` of each kind, first those that start as
 /// typed.
-pub fn names_like(
+pub fn search_symbols(
     db: &dyn Db,
     package: Package,
     wanted: fn(ItemKind) -> bool,
     typed: &str,
     limit: usize,
-) -> (Vec<Nameable>, bool) {
+) -> (Vec<IndexedSymbol>, bool) {
     let (mut found, mut has_more) = (Vec::new(), false);
     for owner in NamedPackage::all(db, package) {
         let rest = unmatched(typed, &qualify(owner.written_prefix(), ""));
@@ -50,7 +50,7 @@ pub fn names_like(
             has_more |= matches.next().is_some();
         }
         chosen.sort_by_key(|entry| entry.position);
-        found.extend(chosen.into_iter().map(|entry| owner.nameable(entry)));
+        found.extend(chosen.into_iter().map(|entry| owner.indexed(entry)));
     }
     (found, has_more)
 }
@@ -68,14 +68,13 @@ pub(crate) fn names_near(
     package: Package,
     wanted: fn(ItemKind) -> bool,
     written: &str,
-) -> Vec<Nameable> {
+) -> Vec<IndexedSymbol> {
     nearest(written, |search| {
         let mut found = Vec::new();
         for owner in NamedPackage::all(db, package) {
             let near = owner.kinds(wanted).flat_map(|of_kind| search.among(&of_kind.names));
-            found.extend(
-                near.filter(|entry| owner.offers(entry)).map(|entry| owner.nameable(entry)),
-            );
+            found
+                .extend(near.filter(|entry| owner.offers(entry)).map(|entry| owner.indexed(entry)));
         }
         found
     })
@@ -196,11 +195,11 @@ impl<'db> NamedPackage<'db> {
         self.prefix.filter(|&prefix| prefix != "runs")
     }
 
-    fn nameable(&self, IndexedName { key, position, .. }: &IndexedName) -> Nameable {
+    fn indexed(&self, IndexedName { key, position, .. }: &IndexedName) -> IndexedSymbol {
         let is_hidden = namespace(self.db, self.user).contains_key(key);
         let prefix = if is_hidden { self.prefix } else { self.written_prefix() };
         let declared = &namespace(self.db, self.package)[*position][0];
-        Nameable { written: qualify(prefix, key), kind: declared.kind, file: declared.file }
+        IndexedSymbol { written: qualify(prefix, key), kind: declared.kind, file: declared.file }
     }
 }
 

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
 use indexmap::IndexSet;
-use runs_ir::{Bound, DeclName, Instance, Name, Role, Site, Type, Value};
+use runs_ir::{Instance, Role, Site};
+use runs_value::{Bound, DeclName, Name, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::access_path::{AccessPath, Projection, Variable, VariableId};

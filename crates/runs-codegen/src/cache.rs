@@ -6,7 +6,8 @@
 
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak};
 
-use runs_ir::{DeclName, FunctionId, Linked, Program};
+use runs_ir::{FunctionId, LinkedFunction, Program};
+use runs_value::DeclName;
 use rustc_hash::FxHashMap;
 
 use crate::compiled::{CompiledFunction, SpecializationKey};
@@ -31,7 +32,7 @@ pub(crate) fn prune() {
 /// The MIR that was lowered from the same IR, with callees of the same signatures, newest first.
 /// These differ only in their charges.
 pub(crate) fn find_mir(program: &Program, id: FunctionId) -> Vec<Arc<MirFunction>> {
-    let Linked { code, callees, .. } = &program[id];
+    let LinkedFunction { code, callees, .. } = &program[id];
     let is_same = |mir: &Arc<MirFunction>| {
         let mut callees = mir.callees.iter().zip(callees);
         mir.code == *code && callees.all(|(signature, &id)| signature.matches(&program[id].code))

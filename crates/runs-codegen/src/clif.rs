@@ -5,7 +5,7 @@ use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{
     self, DataFlowGraph, InstructionData, MemFlagsData, Opcode, UserExternalName, Value,
 };
-use runs_ir::{Repr, Type};
+use runs_value::{Repr, Type};
 
 /// Nothing is assumed to be aligned.
 pub(crate) const MEM_FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();

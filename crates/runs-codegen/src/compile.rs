@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use runs_ir::budget::Charges;
-use runs_ir::{Entry, Linked, MAX_STATE_BYTES, Program, Region, Strings};
+use runs_ir::{EntryPoint, LinkedFunction, Program};
+use runs_value::{MAX_STATE_BYTES, Region, Strings};
 
 use crate::compiled::CompiledProgram;
 use crate::dump::Dumps;
@@ -16,7 +17,7 @@ use crate::{cache, emit, lower, mir_passes};
 
 /// `strings` are those that already have numbers.
 pub(crate) fn compile(
-    entry: &Entry,
+    entry: &EntryPoint,
     backend: &dyn Backend,
     strings: Strings,
 ) -> Result<CompiledProgram, Error> {
@@ -29,7 +30,7 @@ pub(crate) fn compile(
 
 /// The only way to get MIR, so nothing is compiled that has not been verified.
 pub(crate) fn build_mir<'p>(
-    entry: &'p Entry,
+    entry: &'p EntryPoint,
     type_info: &TypeInfo,
     dumps: &mut Dumps,
 ) -> Result<MirProgram<'p>, Error> {
@@ -55,7 +56,7 @@ pub(crate) fn build_mir<'p>(
 
 fn lower_function(
     program: &Program,
-    Linked { code, callees, .. }: &Linked,
+    LinkedFunction { code, callees, .. }: &LinkedFunction,
     charges: Charges,
     type_info: &TypeInfo,
     dumps: &mut Dumps,

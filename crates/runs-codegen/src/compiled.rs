@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
-use runs_ir::{FunctionId, Strings, Type};
+use runs_ir::FunctionId;
 use runs_native::{Cell, FaultPoint, FunctionTable, Tables};
+use runs_value::{Strings, Type};
 
 use crate::clif_passes::PassStatistics;
 use crate::mir::{Callee, MirFunction};

@@ -34,7 +34,8 @@ mod parallel;
 mod spill;
 mod unit;
 
-use runs_ir::{Entry, Region, Strings};
+use runs_ir::EntryPoint;
+use runs_value::{Region, Strings};
 
 use self::unit::CompilationUnit;
 use crate::compiled::{CompiledProgram, Specialization};
@@ -46,7 +47,7 @@ use crate::type_info::TypeInfo;
 
 /// Compiles the root, and whatever it turns out to call. `strings` already have numbers.
 pub(crate) fn program(
-    entry: &Entry,
+    entry: &EntryPoint,
     mir: &MirProgram<'_>,
     type_info: &TypeInfo,
     backend: &dyn Backend,

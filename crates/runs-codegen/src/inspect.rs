@@ -1,6 +1,7 @@
 //! Runs the compiler only to see what its passes do.
 
-use runs_ir::{Entry, Strings};
+use runs_ir::EntryPoint;
+use runs_value::Strings;
 
 use crate::backend::NativeBackend;
 use crate::compile::build_mir;
@@ -11,7 +12,7 @@ use crate::stack::with_large_stack;
 use crate::type_info::TypeInfo;
 
 /// The MIR of each routine after lowering, and after each pass that changes it.
-pub fn dump_mir(entry: &Entry) -> Result<Vec<Dump>, Error> {
+pub fn dump_mir(entry: &EntryPoint) -> Result<Vec<Dump>, Error> {
     let mut dumps = Dumps::enabled();
     with_large_stack(|| build_mir(entry, &TypeInfo::default(), &mut dumps))?;
     Ok(dumps.into_vec())
@@ -19,7 +20,7 @@ pub fn dump_mir(entry: &Entry) -> Result<Vec<Dump>, Error> {
 
 /// The Cranelift IR of each native function of a standalone program after emission, and after each
 /// pass that changes it. Cranelift's own optimizer comes later, and is not shown.
-pub fn dump_clif(entry: &Entry) -> Result<Vec<Dump>, Error> {
+pub fn dump_clif(entry: &EntryPoint) -> Result<Vec<Dump>, Error> {
     let (backend, mut dumps) = (NativeBackend::program()?, Dumps::enabled());
     with_large_stack(|| {
         let type_info = TypeInfo::default();

@@ -13,7 +13,8 @@ mod place;
 mod statement;
 
 use runs_ir::budget::Charges;
-use runs_ir::{BinaryOp, Bits, CompareOp, Function, LocalId, Repr, Site, Type, Value};
+use runs_ir::{BinaryOp, CompareOp, Function, LocalId, Site};
+use runs_value::{Bits, Repr, Type, Value};
 use rustc_hash::FxHashMap;
 
 use self::place::Place;

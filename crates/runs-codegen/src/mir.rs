@@ -8,7 +8,8 @@ mod print;
 mod program;
 mod size;
 
-use runs_ir::{BinaryOp, Bound, CompareOp, Name, Site, Type, UnaryOp, Value};
+use runs_ir::{BinaryOp, CompareOp, Site, UnaryOp};
+use runs_value::{Bound, Name, Type, Value};
 
 pub(crate) use self::program::{MirFunction, MirProgram, RoutineId, Signature};
 pub(crate) use self::size::{Size, weight};

@@ -10,7 +10,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use runs_ir::{Bound, Type};
+use runs_value::{Bound, Type};
 use rustc_hash::FxHashMap;
 
 use crate::mir::{Part, is_scalar, part_type};

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use runs_release::{
-    Coordinate, Event, LOCK_NAME, Lock, Needs, PackageId, Store, VerifiedPackage, aems, printable,
+    Coordinate, Event, LOCK_NAME, Lock, PackageId, RemoteDependencies, Store, VerifiedPackage,
+    aems, printable,
 };
 use tracing::{info, info_span};
 
@@ -37,7 +38,7 @@ pub struct Synced {
 }
 
 impl Commons {
-    pub fn sync(&mut self, dependencies: &Needs, update: &Update) -> Result<Synced> {
+    pub fn sync(&mut self, dependencies: &RemoteDependencies, update: &Update) -> Result<Synced> {
         let _span = info_span!("sync", package = %dependencies.folder.display()).entered();
         let old = Lock::read(&dependencies.folder)?;
         update.check(dependencies, &old)?;
@@ -77,7 +78,7 @@ impl Commons {
 
     fn pin_manifestations(
         &mut self,
-        dependencies: &Needs,
+        dependencies: &RemoteDependencies,
         lock: &Lock,
         update: &Update,
     ) -> Result<BTreeMap<Coordinate, Event>> {
@@ -132,7 +133,7 @@ impl Update {
         }
     }
 
-    fn check(&self, dependencies: &Needs, lock: &Lock) -> Result<()> {
+    fn check(&self, dependencies: &RemoteDependencies, lock: &Lock) -> Result<()> {
         let Update::Only(names) = self else { return Ok(()) };
         let keys = dependencies.requests.iter().map(|request| &request.key);
         let keys = keys.chain(dependencies.manifestations.iter().map(|(name, _)| name));

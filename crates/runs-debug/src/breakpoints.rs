@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use runs_analysis::{File, Item, Location, file_items, find, function, lookup, parse};
-use runs_ir::{DeclName, Linked};
+use runs_ir::LinkedFunction;
 use runs_syntax::TextSize;
 use runs_syntax::ast::{self, AstNode};
 use runs_text::LineIndex;
+use runs_value::DeclName;
 
 use crate::condition::Condition;
 use crate::path::{StatePath, positions};
@@ -86,7 +87,7 @@ pub enum ResolveError {
 
 /// The steps of a declaration in the current source.
 struct DeclarationSteps {
-    function: Linked,
+    function: LinkedFunction,
     steps: Vec<StepInfo>,
 }
 
@@ -203,7 +204,8 @@ impl Sources {
         if self.running.iter().all(|code| code.functions_of(&name).next().is_none()) {
             return Err(ResolveError::Unreached(name));
         }
-        let function = Linked { code: code.clone(), callees: Vec::new(), source: item.source(db) };
+        let function =
+            LinkedFunction { code: code.clone(), callees: Vec::new(), source: item.source(db) };
         let steps = collect_steps(&function);
         if steps.is_empty() {
             Err(ResolveError::NoSteps(name))

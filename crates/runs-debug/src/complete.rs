@@ -1,7 +1,7 @@
 //! Completion of names and fields in an expression that is evaluated at a stop.
 
-use runs_analysis::{BUILT_IN_FUNCTIONS, ItemKind, names_like};
-use runs_ir::Type;
+use runs_analysis::{BUILT_IN_FUNCTIONS, ItemKind, search_symbols};
+use runs_value::Type;
 
 use crate::condition::operands;
 use crate::frames::Frame;
@@ -73,13 +73,13 @@ impl Sources {
             }
         }
         let package = self.package_of(stop.function_of(call));
-        for nameable in names_like(self.db(), package, |_| true, "", usize::MAX).0 {
-            let kind = match nameable.kind {
+        for indexed in search_symbols(self.db(), package, |_| true, "", usize::MAX).0 {
+            let kind = match indexed.kind {
                 ItemKind::Const => CompletionKind::Constant,
                 ItemKind::Processor | ItemKind::SubNetwork => CompletionKind::Function,
                 _ => continue,
             };
-            all.push(completion(&nameable.written, kind, None));
+            all.push(completion(&indexed.written, kind, None));
         }
         all.extend(
             BUILT_IN_FUNCTIONS.iter().map(|it| completion(it.name, CompletionKind::Function, None)),

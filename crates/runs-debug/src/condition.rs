@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use runs_analysis::{CompileError, ItemKind, compile_expression, lookup};
 use runs_interp::{Activation, Interpreter};
-use runs_ir::{
-    Binding, BindingId, Entry, ExprKind, Field, Function, FunctionId, LocalId, Stmt, Type, Value,
-};
+use runs_ir::{Binding, BindingId, EntryPoint, ExprKind, Function, FunctionId, LocalId, Stmt};
+use runs_value::{Field, Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::evaluate::{BUDGET, format_error};
@@ -30,7 +29,7 @@ pub(crate) enum Operand {
 
 pub(crate) struct Condition {
     /// Its root takes the operands, in order.
-    pub(crate) entry: Entry,
+    pub(crate) entry: EntryPoint,
     pub(crate) operands: Vec<(Field, Operand)>,
     interpreter: Interpreter,
 }

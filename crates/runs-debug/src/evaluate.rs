@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use runs_analysis::{Code, CompileError, Db, Diagnostic, Package, compile_expression};
-use runs_ir::{Entry, Field, Type, Value};
+use runs_ir::EntryPoint;
+use runs_value::{Field, Type, Value};
 
 use crate::condition::{Operand, operands};
 use crate::frames::Frame;
@@ -153,7 +154,7 @@ impl Evaluator<'_> {
         Ok(())
     }
 
-    fn run(&self, entry: &Entry) -> Result<(Type, Value), EvaluateError> {
+    fn run(&self, entry: &EntryPoint) -> Result<(Type, Value), EvaluateError> {
         let arguments = self.variables.iter().map(|(_, value)| value.clone()).collect();
         let root = &entry.program[entry.program.root()].code;
         match runs_interp::call(&entry.program, arguments, entry.budget) {

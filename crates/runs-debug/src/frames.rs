@@ -2,7 +2,8 @@
 //! element, so that it reads like the Network.
 
 use runs_analysis::Location;
-use runs_ir::{FunctionKind, Site, StepKind, Value};
+use runs_ir::{FunctionKind, Site, StepKind};
+use runs_value::Value;
 
 use crate::step_table::LoopPhase;
 use crate::stop::{CallSnapshot, Stop};

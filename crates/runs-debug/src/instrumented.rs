@@ -11,8 +11,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use runs_codegen::Jit;
-use runs_ir::{Entry, ExtraInput, Fault, FaultKind, Machine, Memory};
+use runs_ir::{EntryPoint, Fault, FaultKind, Machine};
 use runs_runtime::Attempt;
+use runs_value::{ExtraInput, Memory};
 use runs_workspace::stack_bytes;
 
 use self::rewrite::{TRAP_SITE, instrument};
@@ -39,7 +40,7 @@ pub(crate) enum RunOutcome {
 }
 
 pub(crate) struct InstrumentedRun {
-    entry: Entry,
+    entry: EntryPoint,
     /// The input that passes `tick`, if a condition uses it.
     tick_input: Option<ExtraInput>,
     /// `None` until it is needed, and after the thread that had it was abandoned.
@@ -104,7 +105,7 @@ impl InstrumentedRun {
                 std::mem::swap(memory, backup);
                 Attempt::Untouched
             }
-            None => Attempt::Spoilt,
+            None => Attempt::Aborted,
         };
         (attempt, (!self.are_ticks_long).then(|| classify_fault(&fault)))
     }

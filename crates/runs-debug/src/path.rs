@@ -4,7 +4,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use runs_ir::{Name, Type, Value};
+use runs_value::{Name, Type, Value};
 
 /// A part of the state, such as `ships[2].fuel`.
 #[derive(Debug, Clone, PartialEq, Eq)]

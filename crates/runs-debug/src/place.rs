@@ -1,7 +1,8 @@
 //! Resolves a place that the user names in a frame, and traces it through arguments and outputs to
 //! the part of the state that it stands for.
 
-use runs_ir::{ExprKind, LocalId, Place, Projection, StmtKind, Type, Value, json};
+use runs_ir::{ExprKind, LocalId, Place, Projection, StmtKind};
+use runs_value::{Type, Value, json};
 use serde_json::Value as Json;
 
 use crate::frames::Frame;

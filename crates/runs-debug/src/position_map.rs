@@ -6,7 +6,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use runs_ir::{DeclName, FunctionId, Linked, Site};
+use runs_ir::{FunctionId, LinkedFunction, Site};
+use runs_value::DeclName;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::step_table::{DebugCode, StepInfo};
@@ -89,13 +90,17 @@ impl MappedPosition {
 }
 
 impl Anchor {
-    pub(crate) fn new(function: &Linked, steps: &[StepInfo], position: usize) -> Anchor {
+    pub(crate) fn new(function: &LinkedFunction, steps: &[StepInfo], position: usize) -> Anchor {
         let step_lines = first_lines(function, steps).into();
         Anchor { declaration: function.code.name.clone(), step_lines, position }
     }
 
     /// Maps this step to a version of its function. `None` if that has no steps.
-    pub(crate) fn map_to(&self, function: &Linked, steps: &[StepInfo]) -> Option<MappedPosition> {
+    pub(crate) fn map_to(
+        &self,
+        function: &LinkedFunction,
+        steps: &[StepInfo],
+    ) -> Option<MappedPosition> {
         (!steps.is_empty())
             .then(|| map_position(&self.step_lines, self.position, &first_lines(function, steps)))
     }
@@ -131,10 +136,10 @@ impl Anchor {
 }
 
 /// The first line of a piece of a function's source.
-pub(crate) fn first_line(function: &Linked, site: Site) -> &str {
+pub(crate) fn first_line(function: &LinkedFunction, site: Site) -> &str {
     function.source.text(site).split(['\r', '\n']).next().unwrap_or_default().trim_end()
 }
 
-fn first_lines(function: &Linked, steps: &[StepInfo]) -> Vec<String> {
+fn first_lines(function: &LinkedFunction, steps: &[StepInfo]) -> Vec<String> {
     steps.iter().map(|step_info| first_line(function, step_info.site).to_owned()).collect()
 }

@@ -1,6 +1,7 @@
 //! Explains a guard or a statement by the values that it reads, following short-circuit evaluation.
 
-use runs_ir::{Arm, Expr, ExprKind, Projection, StepKind, Stmt, StmtKind, Type, UnaryOp, Value};
+use runs_ir::{Arm, Expr, ExprKind, Projection, StepKind, Stmt, StmtKind, UnaryOp};
+use runs_value::{Type, Value};
 
 use crate::stop::{CallSnapshot, Stop};
 use crate::variable::Variable;

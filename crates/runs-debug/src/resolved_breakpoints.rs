@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use runs_analysis::Location;
 use runs_interp::Activation;
-use runs_ir::{FunctionId, Site, Value};
+use runs_ir::{FunctionId, Site};
+use runs_value::Value;
 use rustc_hash::FxHashMap;
 
 use crate::breakpoints::{Breakpoint, BreakpointSite, BreakpointTarget};

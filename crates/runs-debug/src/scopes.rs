@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use runs_ir::{Function, FunctionKind, LocalId, Region, Role, Value};
+use runs_ir::{Function, FunctionKind, LocalId, Role};
+use runs_value::{Region, Value};
 
 use crate::frames::Frame;
 use crate::path::{StatePath, differences, keys};

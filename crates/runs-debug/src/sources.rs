@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use runs_analysis::{Db, Location, Package, packages_seen_from};
-use runs_ir::{Entry, Function, Game};
+use runs_ir::{EntryPoint, Function, Game};
 use runs_live::{Builder, Host, LiveSession, StartWatchError};
 use runs_text::{ColumnUnit, LineIndex};
 use runs_workspace::{Workspace, read_text};
@@ -66,7 +66,7 @@ impl Sources {
     }
 
     /// The package's view, if it can draw this game.
-    fn view(&self, game: &Game) -> Option<Entry> {
+    fn view(&self, game: &Game) -> Option<EntryPoint> {
         self.workspace().view(self.package(), game).ok().flatten()
     }
 

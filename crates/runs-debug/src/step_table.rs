@@ -6,16 +6,17 @@ use std::sync::{Arc, OnceLock};
 use runs_analysis::Location;
 use runs_interp::Interpreter;
 use runs_ir::{
-    BindingId, Block, DeclName, Entry, Function, FunctionId, FunctionKind, Linked, LocalId, Place,
-    Projection, Site, Step, StepKind, Stmt, StmtKind, Type,
+    BindingId, Block, EntryPoint, Function, FunctionId, FunctionKind, LinkedFunction, LocalId,
+    Place, Projection, Site, Step, StepKind, Stmt, StmtKind,
 };
+use runs_value::{DeclName, Type};
 
 use crate::path::{Key, StatePath};
 use crate::position_map::Anchor;
 
 /// A tick, an `init` or a view, with a step table for each of its functions.
 pub(crate) struct DebugCode {
-    pub(crate) entry: Entry,
+    pub(crate) entry: EntryPoint,
     pub(crate) interpreter: Interpreter,
     /// If this is a view, the type of the state that its inputs come from.
     viewed_state: Option<Type>,
@@ -54,7 +55,7 @@ struct StepTable {
 }
 
 impl DebugCode {
-    pub(crate) fn new(entry: &Entry) -> DebugCode {
+    pub(crate) fn new(entry: &EntryPoint) -> DebugCode {
         let tables = entry.program.functions.iter().map(|_| OnceLock::new()).collect();
         DebugCode {
             entry: entry.clone(),
@@ -64,7 +65,7 @@ impl DebugCode {
         }
     }
 
-    pub(crate) fn of_view(view: &Entry, tick: &Entry) -> DebugCode {
+    pub(crate) fn of_view(view: &EntryPoint, tick: &EntryPoint) -> DebugCode {
         DebugCode { viewed_state: Some(tick.state.clone()), ..DebugCode::new(view) }
     }
 
@@ -95,7 +96,7 @@ impl DebugCode {
         ports.iter().copied().find(|&id| root.local(id).name == *name)
     }
 
-    pub(crate) fn function(&self, id: FunctionId) -> &Linked {
+    pub(crate) fn function(&self, id: FunctionId) -> &LinkedFunction {
         &self.entry.program[id]
     }
 
@@ -145,7 +146,7 @@ impl DebugCode {
 }
 
 /// In the order of the source.
-pub(crate) fn collect_steps(function: &Linked) -> Vec<StepInfo> {
+pub(crate) fn collect_steps(function: &LinkedFunction) -> Vec<StepInfo> {
     let mut steps = Vec::new();
     let mut pending: Vec<(&Block, Arc<[LoopPhase]>)> = vec![(&function.code.body, [].into())];
     while let Some((block, loops)) = pending.pop() {
@@ -177,7 +178,7 @@ fn own_steps(statement: &Stmt) -> impl Iterator<Item = (Site, Step)> {
     all.filter_map(|(site, step)| Some((site, step?)))
 }
 
-fn loop_phase(function: &Linked, statement: &Stmt) -> Option<LoopPhase> {
+fn loop_phase(function: &LinkedFunction, statement: &Stmt) -> Option<LoopPhase> {
     let site = statement.site;
     match &statement.kind {
         StmtKind::Dispatch(dispatch) => {
@@ -190,7 +191,7 @@ fn loop_phase(function: &Linked, statement: &Stmt) -> Option<LoopPhase> {
     }
 }
 
-fn format_place(function: &Linked, place: &Place) -> Option<String> {
+fn format_place(function: &LinkedFunction, place: &Place) -> Option<String> {
     let local = function.code.local(place.local);
     let (mut text, mut ty) = (local.name.to_string(), &local.ty);
     for projection in &place.path {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use runs_analysis::Location;
 use runs_interp::Activation;
-use runs_ir::{Binding, BindingId, FunctionId, LocalId, Site, Value};
+use runs_ir::{Binding, BindingId, FunctionId, LocalId, Site};
+use runs_value::Value;
 use rustc_hash::FxHashSet;
 
 use crate::breakpoints::{BreakpointId, BreakpointTarget};

@@ -6,8 +6,9 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use runs_interp::Activation;
-use runs_ir::{Entry, Fault, FaultKind, FunctionId, Memory, Region};
+use runs_ir::{EntryPoint, Fault, FaultKind, FunctionId};
 use runs_runtime::{Runner, init_memory};
+use runs_value::{Memory, Region};
 
 use crate::controller::PauseFlag;
 use crate::step_table::DebugCode;
@@ -61,7 +62,7 @@ impl Invocation {
     }
 
     /// Its code. For a tick or a view, the runner must be there.
-    pub(crate) fn entry(self, runner: &Runner) -> Option<&Entry> {
+    pub(crate) fn entry(self, runner: &Runner) -> Option<&EntryPoint> {
         match self {
             Invocation::Init => runner.first_game()?.init.as_ref(),
             Invocation::View(_) => runner.view(),
@@ -181,7 +182,7 @@ impl TickReplay {
     }
 }
 
-fn view_memory(view: &Entry, game: &Memory) -> Memory {
+fn view_memory(view: &EntryPoint, game: &Memory) -> Memory {
     let mut memory = Memory::new(view).expect("it has been built before");
     for field in view.requires.as_record().expect("a region is a record").fields() {
         let mut copy = |from| memory.copy_field(Region::Requires, &field.name, game, from);

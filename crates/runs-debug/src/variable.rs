@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use runs_ir::{Type, Value};
 use runs_value::{Node, Tree, ValueView};
+use runs_value::{Type, Value};
 
 use crate::path::{Key, StatePath, key_at};
 

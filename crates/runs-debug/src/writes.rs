@@ -11,7 +11,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use runs_interp::{Activation, Observer};
-use runs_ir::{FunctionId, LocalId, Site, StmtKind, Type, Value};
+use runs_ir::{FunctionId, LocalId, Site, StmtKind};
+use runs_value::{Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::path::{Key, StatePath, differences, format_path, keys, part, positions};

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use runs_analysis::{CompileError, Database, GameSettings, compile_game};
 use runs_codegen::Jit;
 use runs_interp::Interpreter;
-use runs_ir::{Entry, Fault, FaultKind, Frame, Machine, Memory, Region, Value};
+use runs_ir::{EntryPoint, Fault, FaultKind, Frame, Machine};
+use runs_value::{Memory, Region, Value};
 
 use crate::generator::value;
 
@@ -16,7 +17,7 @@ const TICKS: usize = 3;
 
 /// One entry on both engines, each with its own memory.
 pub struct EnginePair {
-    pub entry: Entry,
+    pub entry: EntryPoint,
     pub interpreter: Interpreter,
     pub jit: Jit,
     pub memories: [Memory; 2],
@@ -27,7 +28,7 @@ impl EnginePair {
         EnginePair::new(analyze(source).unwrap_or_else(|errors| panic!("{errors}")))
     }
 
-    pub fn new(entry: Entry) -> EnginePair {
+    pub fn new(entry: EntryPoint) -> EnginePair {
         let (interpreter, mut jit) = (Interpreter::new(&entry), Jit::compile(&entry).unwrap());
         jit.force_parallel();
         let memory = Memory::new(&entry).unwrap();
@@ -108,7 +109,7 @@ fn stops_at_dispatch(found: &Fault, expected: &Fault) -> bool {
 }
 
 /// The entry for the declaration called `tick`, or the errors in the source.
-pub fn analyze(source: &str) -> Result<Entry, String> {
+pub fn analyze(source: &str) -> Result<EntryPoint, String> {
     let mut db = Database::default();
     let package = db.add_lone_file("game.runs", source).package(&db);
     let settings = GameSettings { tick: Some("tick".into()), ..GameSettings::default() };

@@ -20,7 +20,9 @@ mod text;
 use std::path::Path;
 use std::sync::Arc;
 
-use runs_ir::{Name, Program, SourceFile};
+use runs_ir::Program;
+use runs_text::SourceFile;
+use runs_value::Name;
 
 pub use crate::model::Graph;
 pub use crate::svg::TooLarge;

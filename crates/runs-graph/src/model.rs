@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use runs_ir::{Site, Source, SourceFile};
+use runs_ir::{Site, SourceMap};
+use runs_text::SourceFile;
 
 /// The Records and firings of one Network, and what flows between them.
 #[derive(Debug)]
@@ -205,12 +206,12 @@ impl Role {
 }
 
 impl Location {
-    pub(crate) fn of(source: &Source, site: Site) -> Location {
+    pub(crate) fn of(source: &SourceMap, site: Site) -> Location {
         Location { file: source.file.clone(), offset: source.range(site).start }
     }
 
     /// The name of a declaration, which is its first site.
-    pub(crate) fn of_name(source: &Source) -> Location {
+    pub(crate) fn of_name(source: &SourceMap) -> Location {
         Location::of(source, Site(0))
     }
 }

@@ -6,9 +6,10 @@ mod firing;
 use std::collections::HashSet;
 
 use runs_ir::{
-    Arm, Block, Dispatch, Expr, ExprKind, FunctionKind, Linked, Name, Program, Site, StepKind,
-    Stmt, StmtKind, Value,
+    Arm, Block, Dispatch, Expr, ExprKind, FunctionKind, LinkedFunction, Program, Site, StepKind,
+    Stmt, StmtKind,
 };
+use runs_value::{Name, Value};
 
 use crate::constraints::ConstraintBuilder;
 use crate::def_use::{DefUse, Read, ReadKind, Row};
@@ -71,7 +72,7 @@ struct PhaseEnds {
 }
 
 impl<'a> GraphBuilder<'a> {
-    fn root_scope(&mut self, root: &'a Linked, produced: &[Name]) -> Scope<'a> {
+    fn root_scope(&mut self, root: &'a LinkedFunction, produced: &[Name]) -> Scope<'a> {
         let code = &root.code;
         let [inputs, outputs] = [&code.inputs, &code.outputs]
             .map(|ports| ports.iter().map(|&port| &code.local(port).name).collect::<HashSet<_>>());
@@ -339,7 +340,7 @@ fn levels_to_expand(program: &Program) -> usize {
     // For each function, how many phases are inside it when `level` levels are open.
     let mut sizes = vec![0usize; program.functions.len()];
     for level in 0..=MAX_LEVELS {
-        let size = |function: &Linked| {
+        let size = |function: &LinkedFunction| {
             let mut size = 0usize;
             let mut count = |statement: &Stmt| {
                 let inner = match &statement.kind {

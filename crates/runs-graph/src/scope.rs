@@ -5,14 +5,15 @@
 //! straight through it.
 
 use indexmap::{IndexMap, IndexSet};
-use runs_ir::{Expr, ExprKind, Linked, LocalId, Name, Place, Projection, Stmt, StmtKind, Type};
+use runs_ir::{Expr, ExprKind, LinkedFunction, LocalId, Place, Projection, Stmt, StmtKind};
+use runs_value::{Name, Type};
 
 use crate::def_use::{DefUse, RecordId, VersionId};
 use crate::model::{NodeId, Role};
 use crate::text;
 
 pub(crate) struct Scope<'a> {
-    pub function: &'a Linked,
+    pub function: &'a LinkedFunction,
     pub values: Values,
     pub destinations: IndexMap<Variable, Vec<Destination>>,
     /// The `slot` of the dispatch that is being visited, and its list.
@@ -45,7 +46,7 @@ pub(crate) struct Destination {
 }
 
 impl<'a> Scope<'a> {
-    pub(crate) fn new(function: &'a Linked) -> Scope<'a> {
+    pub(crate) fn new(function: &'a LinkedFunction) -> Scope<'a> {
         Scope { function, values: Values::new(), destinations: IndexMap::new(), dispatch: None }
     }
 

@@ -10,7 +10,7 @@ mod keywords;
 
 use std::ops::Range;
 
-use runs_analysis::{Db, File, Meaning, Package, is_prefix, lookup, meaning};
+use runs_analysis::{Db, File, ItemType, Package, is_prefix, item_type, lookup};
 use runs_syntax::SyntaxKind;
 
 use self::candidates::Candidates;
@@ -68,9 +68,11 @@ pub fn completions(db: &dyn Db, position: FilePosition) -> Completions {
 /// that are offered are ever looked at.
 pub fn describe_completion(db: &dyn Db, file: File, label: &str) -> Option<Completion> {
     let item = lookup(db, file.package(db), label)?;
-    let detail = match meaning(db, item) {
-        Meaning::Code(signature) => Some(display_signature(db, file.package(db), signature)),
-        Meaning::Constant(constant) => constant.typed.as_ref().map(|(ty, value)| value.display(ty)),
+    let detail = match item_type(db, item) {
+        ItemType::Code(signature) => Some(display_signature(db, file.package(db), signature)),
+        ItemType::Constant(constant) => {
+            constant.typed.as_ref().map(|(ty, value)| value.display(ty))
+        }
         _ => None,
     };
     let documentation = documentation(db, item, None);

@@ -1,8 +1,8 @@
 //! Renders types, values and signatures as source text, with names as a given package would write
 //! them.
 
-use runs_analysis::{Db, Item, Meaning, Package, Signature, meaning, written_name};
-use runs_ir::{Field, Repr, Type};
+use runs_analysis::{Db, Item, ItemType, Package, Signature, item_type, written_name};
+use runs_value::{Field, Repr, Type};
 
 /// How many fields a literal or a declaration shows.
 pub(crate) const MAX_PARTS_SHOWN: usize = 40;
@@ -58,8 +58,8 @@ pub(crate) fn default_literal(ty: &Type) -> Option<String> {
 }
 
 pub(crate) fn signature_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Signature> {
-    match item.kind(db).is_code().then(|| meaning(db, item))? {
-        Meaning::Code(signature) => Some(signature),
+    match item.kind(db).is_code().then(|| item_type(db, item))? {
+        ItemType::Code(signature) => Some(signature),
         _ => None,
     }
 }
@@ -82,8 +82,8 @@ pub(crate) fn display_ports(db: &dyn Db, package: Package, ports: &[Field]) -> V
 
 /// The type that a declaration is.
 pub(crate) fn declared_type<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Type> {
-    match item.kind(db).is_type().then(|| meaning(db, item))? {
-        Meaning::Type(ty) => Some(ty),
+    match item.kind(db).is_type().then(|| item_type(db, item))? {
+        ItemType::Type(ty) => Some(ty),
         _ => None,
     }
 }

@@ -2,7 +2,8 @@
 //! its IR: sequences add, branches take the maximum, and loops multiply.
 
 use runs_analysis::{Db, Item, ItemKind, Package, find, function};
-use runs_ir::{Block, DeclName, ExprKind, Function, StmtKind, Value};
+use runs_ir::{Block, ExprKind, Function, StmtKind};
+use runs_value::{DeclName, Value};
 use rustc_hash::FxHashMap;
 
 /// `None` if an `iterate:` takes its count from state, or an error is in the way.

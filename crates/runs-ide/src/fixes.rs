@@ -2,11 +2,12 @@
 //! [`runs_syntax::edit`].
 
 use runs_analysis::{
-    Db, Diagnostic, File, Fix, Location, Package, RESERVED_PREFIXES, Remedy, bundled_packages, find,
+    Db, Diagnostic, File, Fix, FixKind, Location, Package, RESERVED_PREFIXES, bundled_packages,
+    find,
 };
-use runs_ir::{DeclName, Field, Type};
 use runs_syntax::ast::{self, Assignment, AstNode, FieldListKind};
 use runs_syntax::edit::make;
+use runs_value::{DeclName, Field, Type};
 
 use crate::display::{default_literal, type_source};
 use crate::edit::edit_file;
@@ -17,16 +18,18 @@ use crate::locate::{
 /// The fixes for a diagnostic of a source file, likeliest first.
 pub fn fixes(db: &dyn Db, file: File, diagnostic: &Diagnostic) -> Vec<Fix> {
     let at = &diagnostic.location;
-    let computed = diagnostic.remedy.as_ref().and_then(|kind| match kind {
-        Remedy::Cast { to, is_related: false } => cast(db, file, at, to),
-        Remedy::Cast { to, is_related: true } => cast(db, file, &diagnostic.related.first()?.0, to),
-        Remedy::AddFields(fields) => add_fields(db, file.package(db), fields),
-        Remedy::FillLiteral(fields) => fill_literal(db, file, at, fields),
-        Remedy::AddArcs(guards) => add_arcs(db, file, at, guards),
-        Remedy::CreateProcessor { inputs, outputs } => {
+    let computed = diagnostic.fix_kind.as_ref().and_then(|kind| match kind {
+        FixKind::Cast { to, is_related: false } => cast(db, file, at, to),
+        FixKind::Cast { to, is_related: true } => {
+            cast(db, file, &diagnostic.related.first()?.0, to)
+        }
+        FixKind::AddFields(fields) => add_fields(db, file.package(db), fields),
+        FixKind::FillLiteral(fields) => fill_literal(db, file, at, fields),
+        FixKind::AddArcs(guards) => add_arcs(db, file, at, guards),
+        FixKind::CreateProcessor { inputs, outputs } => {
             create_processor(db, file, at, inputs, outputs)
         }
-        Remedy::SetOutput { place, ty } => set_output(db, file, diagnostic, place, ty),
+        FixKind::SetOutput { place, ty } => set_output(db, file, diagnostic, place, ty),
         _ => None,
     });
     diagnostic.fix.iter().cloned().chain(computed).collect()

@@ -1,7 +1,7 @@
 //! The call hierarchy: incoming and outgoing calls, counting phases and arcs as calls.
 
 use indexmap::IndexMap;
-use runs_analysis::{Db, Item, Location, Package, Symbol, Usage, notes_of};
+use runs_analysis::{Db, Item, Location, Package, Symbol, Usage, semantic_info_of};
 
 use crate::locate::{FilePosition, named_at, owner};
 use crate::outline::OutlineEntry;
@@ -32,8 +32,10 @@ pub fn incoming_calls(db: &dyn Db, packages: &[Package], position: FilePosition)
 
 pub fn outgoing_calls(db: &dyn Db, position: FilePosition) -> Vec<CallSites> {
     let Some(caller) = callable(db, position) else { return Vec::new() };
-    let calls =
-        notes_of(db, caller).occurrences.iter().filter(|(_, found)| found.usage != Usage::Declare);
+    let calls = semantic_info_of(db, caller)
+        .occurrences
+        .iter()
+        .filter(|(_, found)| found.usage != Usage::Declare);
     let calls = calls.filter_map(|(&site, found)| {
         Some((as_callable(db, caller.package(db), &found.symbol)?, caller.locate(db, site)))
     });

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use runs_analysis::{
-    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Db, Item, ItemKind, Meaning, Notes, Package, Symbol,
-    meaning, notes_of, replacement_of,
+    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Db, Item, ItemKind, ItemType, Package, SemanticInfo,
+    Symbol, item_type, replacement_of, semantic_info_of,
 };
-use runs_ir::{Encoding, Field, Name, Repr, Type, Value};
 use runs_syntax::ast::{self, AstNode, Documented};
+use runs_value::{Encoding, Field, Name, Repr, Type, Value};
 
 use crate::display::{MAX_PARTS_SHOWN, declared_type, display_field, display_type, signature_of};
 use crate::firing_bound::max_firings;
@@ -35,7 +35,7 @@ pub fn hover(db: &dyn Db, position: FilePosition) -> Option<Hover> {
         facts: Vec::new(),
         documentation: None,
     };
-    let aliases = aliases(db, package, named.notes, named.symbol);
+    let aliases = aliases(db, package, named.info, named.symbol);
     let symbol =
         aliases.iter().find(|symbol| matches!(symbol, Symbol::Part(..))).unwrap_or(named.symbol);
     match (symbol, owner(db, package, symbol)) {
@@ -55,8 +55,8 @@ pub fn hover(db: &dyn Db, position: FilePosition) -> Option<Hover> {
 
 /// The type of what a name stands for where it is written.
 pub(crate) fn type_at<'db>(db: &'db dyn Db, named: &ResolvedName<'db>) -> Option<&'db Type> {
-    let (site, _) = Notes::site_at(db, named.item, &named.notes.types, named.range.start)?;
-    Some(&named.notes.types[&site])
+    let (site, _) = SemanticInfo::site_at(db, named.item, &named.info.types, named.range.start)?;
+    Some(&named.info.types[&site])
 }
 
 /// The comment on a declaration, or on one of its fields, ports or members.
@@ -73,12 +73,12 @@ pub(crate) fn documentation(db: &dyn Db, item: Item<'_>, part: Option<&str>) -> 
 /// A literal, or the `.` of a dispatch.
 fn hover_value(db: &dyn Db, position: FilePosition) -> Option<Hover> {
     let (item, package) = (item_at(db, position)?, position.file.package(db));
-    let notes = notes_of(db, item);
-    let literal = Notes::site_at(db, item, &notes.values, position.offset);
+    let info = semantic_info_of(db, item);
+    let literal = SemanticInfo::site_at(db, item, &info.values, position.offset);
     let (site, range) =
-        literal.or_else(|| Notes::site_at(db, item, &notes.types, position.offset))?;
-    let ty = notes.types.get(&site)?;
-    let (code, facts) = match notes.values.get(&site) {
+        literal.or_else(|| SemanticInfo::site_at(db, item, &info.types, position.offset))?;
+    let ty = info.types.get(&site)?;
+    let (code, facts) = match info.values.get(&site) {
         Some(value) => (value.display(ty), bit_pattern(value, ty).into_iter().collect()),
         None if position.file.source(db).text[range.clone()] == *"." => {
             (".".to_owned(), Vec::new())
@@ -95,9 +95,10 @@ fn hover_value(db: &dyn Db, position: FilePosition) -> Option<Hover> {
 
 /// What an untyped constant comes to where it is used.
 fn constant_value_at(db: &dyn Db, named: &ResolvedName<'_>) -> Option<String> {
-    let (site, range) = Notes::site_at(db, named.item, &named.notes.values, named.range.start)?;
-    let ty = named.notes.types.get(&site).filter(|_| range == named.range)?;
-    Some(format!("Here it is `{}`, as `{ty}`.", named.notes.values[&site].display(ty)))
+    let (site, range) =
+        SemanticInfo::site_at(db, named.item, &named.info.values, named.range.start)?;
+    let ty = named.info.types.get(&site).filter(|_| range == named.range)?;
+    Some(format!("Here it is `{}`, as `{ty}`.", named.info.values[&site].display(ty)))
 }
 
 fn bit_pattern(value: &Value, ty: &Type) -> Option<String> {
@@ -117,25 +118,25 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
     let fields =
         |fields: &[Field]| fields.iter().map(|field| display_field(db, package, field)).collect();
     let mut lines = vec![heading];
-    match (item.kind(db), meaning(db, item)) {
-        (ItemKind::Field, Meaning::Type(ty)) => {
+    match (item.kind(db), item_type(db, item)) {
+        (ItemKind::Field, ItemType::Type(ty)) => {
             lines[0] += &format!(": {}", display_type(db, package, ty))
         }
-        (_, Meaning::Type(ty @ Type::Record(record))) => {
+        (_, ItemType::Type(ty @ Type::Record(record))) => {
             lines.extend(indented(fields(record.fields())));
             hover.facts.push(format!("It takes {} bytes.", ty.layout().size));
         }
-        (_, Meaning::Type(Type::Enum(of))) => {
+        (_, ItemType::Type(Type::Enum(of))) => {
             lines.extend(indented(of.members.iter().map(|m| m.to_string()).collect()))
         }
-        (_, Meaning::Type(ty)) => hover.facts.extend(describe_number(ty)),
-        (_, Meaning::Constant(constant)) => {
+        (_, ItemType::Type(ty)) => hover.facts.extend(describe_number(ty)),
+        (_, ItemType::Constant(constant)) => {
             let typed = constant.typed.iter();
             lines[0].extend(typed.map(|(ty, value)| {
                 format!(": {} = {}", display_type(db, package, ty), value.display(ty))
             }));
         }
-        (kind, Meaning::Code(signature)) => {
+        (kind, ItemType::Code(signature)) => {
             let is_state = |port: &Field| {
                 signature.input(&port.name).and(signature.output(&port.name)).is_some()
             };
@@ -160,7 +161,7 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
             }
             hover.facts.extend((kind != ItemKind::Processor).then(|| describe_firings(db, item)));
         }
-        (_, Meaning::Oversized | Meaning::Unknown) => {}
+        (_, ItemType::Oversized | ItemType::Unknown) => {}
     }
     let annotations = syntax.iter().flat_map(|syntax| syntax.annotations());
     lines.extend(indented(

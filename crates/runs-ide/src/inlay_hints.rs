@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use runs_analysis::{Db, File, Item, Symbol, Usage, file_items, notes_of};
-use runs_ir::Type;
+use runs_analysis::{Db, File, Item, Symbol, Usage, file_items, semantic_info_of};
 use runs_syntax::ast::{self, AstNode};
+use runs_value::Type;
 
 use crate::display::{display_type, signature_of};
 use crate::locate::{identifier_in, range_of, syntax_of};
@@ -43,14 +43,14 @@ pub fn inlay_hints(db: &dyn Db, file: File, shown: Range<usize>) -> Vec<Hint> {
 }
 
 fn types(db: &dyn Db, item: Item<'_>) -> Vec<Hint> {
-    let (notes, source) = (notes_of(db, item), item.source(db));
-    let locals = notes.occurrences.iter().filter(|(_, found)| {
+    let (info, source) = (semantic_info_of(db, item), item.source(db));
+    let locals = info.occurrences.iter().filter(|(_, found)| {
         found.usage == Usage::Declare && matches!(found.symbol, Symbol::Local(..))
     });
     let hint = |(site, _): (&runs_ir::Site, _)| {
         let offset = source.range(*site).end;
         let has_colon = source.file.text[offset..].trim_start_matches(' ').starts_with(':');
-        let ty = notes.types.get(site).filter(|ty| **ty != Type::Unknown && !has_colon)?;
+        let ty = info.types.get(site).filter(|ty| **ty != Type::Unknown && !has_colon)?;
         Some(Hint {
             offset,
             label: format!(": {}", display_type(db, item.package(db), ty)),
@@ -84,8 +84,9 @@ fn inputs(db: &dyn Db, item: Item<'_>) -> Vec<Hint> {
 
 fn write_targets(db: &dyn Db, item: Item<'_>) -> Vec<Hint> {
     let source = item.source(db);
-    let firings = notes_of(db, item).landings.iter().filter(|(_, targets)| !targets.is_empty());
-    let hint = |(&site, targets): (_, &Vec<(runs_ir::Name, String)>)| {
+    let firings =
+        semantic_info_of(db, item).write_targets.iter().filter(|(_, targets)| !targets.is_empty());
+    let hint = |(&site, targets): (_, &Vec<(runs_value::Name, String)>)| {
         let each = targets.iter().map(|(output, place)| {
             match place.strip_prefix("new ").unwrap_or(place) == output {
                 true => place.clone(),

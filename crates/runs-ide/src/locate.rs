@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use runs_analysis::{
-    BUILT_IN_FUNCTIONS, Db, File, Item, ItemKind, Location, Notes, Package, Symbol, file_items,
-    find, notes_of, parse,
+    BUILT_IN_FUNCTIONS, Db, File, Item, ItemKind, Location, Package, SemanticInfo, Symbol,
+    file_items, find, parse, semantic_info_of,
 };
-use runs_ir::Name;
 use runs_syntax::ast::{self, AstNode};
 use runs_syntax::{Runs, SyntaxNode, SyntaxToken, TextRange, TextSize};
+use runs_value::Name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct FilePosition {
@@ -39,7 +39,7 @@ pub enum SemanticKind {
 /// A name in the source, and the symbol that it resolves to.
 pub(crate) struct ResolvedName<'db> {
     pub(crate) item: Item<'db>,
-    pub(crate) notes: &'db Notes,
+    pub(crate) info: &'db SemanticInfo,
     pub(crate) symbol: &'db Symbol,
     /// With its prefix or its quotes.
     pub(crate) range: Range<usize>,
@@ -58,9 +58,9 @@ pub(crate) fn item_at(
 
 pub(crate) fn named_at(db: &dyn Db, position: FilePosition) -> Option<ResolvedName<'_>> {
     let item = item_at(db, position)?;
-    let notes = notes_of(db, item);
-    let (site, range) = Notes::site_at(db, item, &notes.occurrences, position.offset)?;
-    Some(ResolvedName { item, notes, symbol: &notes.occurrences[&site].symbol, range })
+    let info = semantic_info_of(db, item);
+    let (site, range) = SemanticInfo::site_at(db, item, &info.occurrences, position.offset)?;
+    Some(ResolvedName { item, info, symbol: &info.occurrences[&site].symbol, range })
 }
 
 /// The symbols that are aliases of this one, within a declaration: a name that
@@ -68,7 +68,7 @@ pub(crate) fn named_at(db: &dyn Db, position: FilePosition) -> Option<ResolvedNa
 pub(crate) fn aliases(
     db: &dyn Db,
     package: Package,
-    notes: &Notes,
+    info: &SemanticInfo,
     symbol: &Symbol,
 ) -> IndexSet<Symbol> {
     let is_alias = |link: &&(Symbol, Symbol)| match link {
@@ -78,7 +78,7 @@ pub(crate) fn aliases(
         }
         _ => false,
     };
-    connected(symbol, notes.ties.iter().filter(is_alias))
+    connected(symbol, info.linked_names.iter().filter(is_alias))
 }
 
 /// A symbol, and its connected component in the graph of name links.

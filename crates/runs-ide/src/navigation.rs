@@ -1,10 +1,10 @@
 //! Go to definition, type definition and implementation.
 
 use runs_analysis::{
-    Db, ItemKind, Location, Notes, Package, Symbol, Usage, file_items, find, fits, notes_of,
-    replacement_of,
+    Db, ItemKind, Location, Package, SemanticInfo, Symbol, Usage, file_items, find, fits,
+    replacement_of, semantic_info_of,
 };
-use runs_ir::Type;
+use runs_value::Type;
 
 use crate::display::{declared_type, signature_of};
 use crate::hover::type_at;
@@ -15,12 +15,12 @@ use crate::references::distinct_files;
 pub fn definition(db: &dyn Db, position: FilePosition) -> Vec<Location> {
     let package = position.file.package(db);
     let Some(named) = named_at(db, position) else { return Vec::new() };
-    let aliases = aliases(db, package, named.notes, named.symbol);
+    let aliases = aliases(db, package, named.info, named.symbol);
     let mut found: Vec<_> =
         aliases.iter().filter_map(|symbol| declaration(db, package, symbol)).collect();
     if found.is_empty() {
         // A record that has no declaration gets its fields from a literal.
-        let mut occurrences = named.notes.occurrences.iter();
+        let mut occurrences = named.info.occurrences.iter();
         let key = occurrences
             .find(|(_, other)| other.symbol == *named.symbol && other.usage == Usage::Write);
         found.extend(key.map(|(&site, _)| named.item.locate(db, site)));
@@ -43,8 +43,8 @@ pub fn type_definition(db: &dyn Db, position: FilePosition) -> Option<Location> 
         }
         None => {
             let item = item_at(db, position)?;
-            let types = &notes_of(db, item).types;
-            &types[&Notes::site_at(db, item, types, position.offset)?.0]
+            let types = &semantic_info_of(db, item).types;
+            &types[&SemanticInfo::site_at(db, item, types, position.offset)?.0]
         }
     };
     Some(find(db, package, ty.innermost().declaration()?)?.name_location(db))

@@ -3,7 +3,8 @@
 
 use indexmap::IndexSet;
 use runs_analysis::{
-    Db, File, Item, Location, Package, Symbol, Usage, file_items, notes_of, packages_seen_from,
+    Db, File, Item, Location, Package, Symbol, Usage, file_items, packages_seen_from,
+    semantic_info_of,
 };
 use rustc_hash::FxHashSet;
 
@@ -33,7 +34,7 @@ pub(crate) fn uses<'db>(
     files: &[File],
     named: &ResolvedName<'db>,
 ) -> Vec<(Item<'db>, Reference)> {
-    let wanted = aliases(db, named.item.package(db), named.notes, named.symbol);
+    let wanted = aliases(db, named.item.package(db), named.info, named.symbol);
     let symbol =
         wanted.iter().find(|symbol| matches!(symbol, Symbol::Part(..))).unwrap_or(named.symbol);
     let items = match symbol {
@@ -41,7 +42,7 @@ pub(crate) fn uses<'db>(
         _ => items_containing(db, files, &named.identifier(db).0),
     };
     let in_item = |item: Item<'db>| {
-        let wanted = aliases(db, item.package(db), notes_of(db, item), symbol);
+        let wanted = aliases(db, item.package(db), semantic_info_of(db, item), symbol);
         occurrences(db, item, &wanted).into_iter().map(move |reference| (item, reference))
     };
     items.into_iter().flat_map(in_item).collect()
@@ -49,8 +50,10 @@ pub(crate) fn uses<'db>(
 
 /// The uses of some symbols in one declaration, in written order.
 fn occurrences(db: &dyn Db, item: Item<'_>, symbols: &IndexSet<Symbol>) -> Vec<Reference> {
-    let found =
-        notes_of(db, item).occurrences.iter().filter(|(_, found)| symbols.contains(&found.symbol));
+    let found = semantic_info_of(db, item)
+        .occurrences
+        .iter()
+        .filter(|(_, found)| symbols.contains(&found.symbol));
     let mut found: Vec<_> = found
         .map(|(&site, found)| Reference { location: item.locate(db, site), usage: found.usage })
         .collect();

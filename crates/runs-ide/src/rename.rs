@@ -17,11 +17,11 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use runs_analysis::{
-    Db, File, Item, Location, Package, Symbol, bundled_packages, file_items, lookup, notes_of,
-    ties_of,
+    Db, File, Item, Location, Package, Symbol, bundled_packages, file_items, linked_names_of,
+    lookup, semantic_info_of,
 };
-use runs_ir::Name;
 use runs_syntax::SyntaxKind;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 pub use self::detect::detect_renames;
@@ -104,7 +104,7 @@ fn plan(
 }
 
 fn name_uses_in(db: &dyn Db, item: Item<'_>) -> Vec<NameUse> {
-    let name_uses = notes_of(db, item).occurrences.iter().map(|(&site, found)| {
+    let name_uses = semantic_info_of(db, item).occurrences.iter().map(|(&site, found)| {
         let Location { file, range } = item.locate(db, site);
         let symbol = as_written(db, item, &found.symbol, range.clone());
         (symbol, Location { range: identifier_in(&file.text, range), file })
@@ -175,13 +175,15 @@ fn rename_set(
     named: &ResolvedName<'_>,
 ) -> IndexSet<Symbol> {
     let symbol = as_written(db, named.item, named.symbol, named.range.clone());
-    let nearby = connected(&symbol, named.notes.ties.iter());
+    let nearby = connected(&symbol, named.info.linked_names.iter());
     if nearby.iter().all(|symbol| matches!(symbol, Symbol::Item(_) | Symbol::Local(..))) {
         return nearby;
     }
     // A link can arise where the name is not even written, such as where a record is passed.
-    let in_source =
-        files.iter().flat_map(|&file| file_items(db, file)).flat_map(|&item| ties_of(db, item));
+    let in_source = files
+        .iter()
+        .flat_map(|&file| file_items(db, file))
+        .flat_map(|&item| linked_names_of(db, item));
     let mut others: Vec<_> = games.iter().flat_map(|game| game.name_links(db)).collect();
     others.extend(links_by_location(name_uses));
     connected(&symbol, in_source.chain(&others))

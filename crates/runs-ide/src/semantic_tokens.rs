@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use runs_analysis::{Db, File, Usage, file_items, notes_of};
+use runs_analysis::{Db, File, Usage, file_items, semantic_info_of};
 use runs_syntax::SyntaxKind;
 use rustc_hash::FxHashMap;
 
@@ -23,7 +23,7 @@ pub fn semantic_tokens(db: &dyn Db, file: File) -> Vec<Token> {
     let mut meanings = FxHashMap::default();
     for &item in file_items(db, file) {
         let source = item.source(db);
-        for (&site, found) in &notes_of(db, item).occurrences {
+        for (&site, found) in &semantic_info_of(db, item).occurrences {
             let (range, Some(kind)) = (source.range(site), kind_of(db, package, &found.symbol))
             else {
                 continue;

@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use runs_ir::{FaultKind, Merge, Type, Value};
+use runs_ir::{FaultKind, Merge};
+use runs_value::{Type, Value};
 
-use crate::fuel::Effort;
+use crate::fuel::Fuel;
 use crate::number;
 
 /// A path whose indices are known. Each step is a part's position, or `None` to enter an optional.
@@ -21,7 +22,7 @@ impl Path {
     pub(crate) fn get_mut<'v>(
         &self,
         mut whole: &'v mut Value,
-        fuel: &Effort,
+        fuel: &Fuel,
     ) -> Result<Option<&'v mut Value>, FaultKind> {
         for step in &self.0 {
             let part = match step {
@@ -35,19 +36,14 @@ impl Path {
     }
 
     /// Writes to a place that is still there.
-    pub(crate) fn set(
-        &self,
-        whole: &mut Value,
-        part: Value,
-        fuel: &Effort,
-    ) -> Result<(), FaultKind> {
+    pub(crate) fn set(&self, whole: &mut Value, part: Value, fuel: &Fuel) -> Result<(), FaultKind> {
         *self.get_mut(whole, fuel)?.expect("the path was resolved") = part;
         Ok(())
     }
 }
 
 /// The `==` of RUNS.
-pub(crate) fn equal(a: &Value, b: &Value, ty: &Type, fuel: &Effort) -> Result<bool, FaultKind> {
+pub(crate) fn equal(a: &Value, b: &Value, ty: &Type, fuel: &Fuel) -> Result<bool, FaultKind> {
     let ty = ty.without_optional();
     let type_of = |position: usize| match ty {
         Type::Record(record) => &record.fields()[position].ty,
@@ -70,7 +66,7 @@ pub(crate) fn equal(a: &Value, b: &Value, ty: &Type, fuel: &Effort) -> Result<bo
     })
 }
 
-pub(crate) fn concat(lists: Vec<Value>, ty: &Type, fuel: &Effort) -> Result<Value, FaultKind> {
+pub(crate) fn concat(lists: Vec<Value>, ty: &Type, fuel: &Fuel) -> Result<Value, FaultKind> {
     check_bound(lists.iter().map(|list| list.parts().len()).sum(), ty)?;
     let mut lists = lists.into_iter();
     let Some(Value::List(mut joined)) = lists.next() else { return Ok(Value::list(Vec::new())) };
@@ -85,7 +81,7 @@ pub(crate) fn convert(
     value: Value,
     from: &Type,
     to: &Type,
-    fuel: &Effort,
+    fuel: &Fuel,
 ) -> Result<Value, FaultKind> {
     match (from.without_optional(), to.without_optional()) {
         (from, to) if from == to || matches!(value, Value::None) => Ok(value),
@@ -118,7 +114,7 @@ pub(crate) fn merge(
     from: &Type,
     target: &mut Value,
     to: &Type,
-    fuel: &Effort,
+    fuel: &Fuel,
 ) -> Result<(), FaultKind> {
     fuel.spend(1)?;
     let (from, to) = (from.without_optional(), to.without_optional());
@@ -154,7 +150,7 @@ fn check_bound(length: usize, ty: &Type) -> Result<(), FaultKind> {
     if bound.admits(length) { Ok(()) } else { Err(FaultKind::ListBound { length, bound }) }
 }
 
-fn parts_mut<'v>(whole: &'v mut Value, fuel: &Effort) -> Result<&'v mut [Value], FaultKind> {
+fn parts_mut<'v>(whole: &'v mut Value, fuel: &Fuel) -> Result<&'v mut [Value], FaultKind> {
     Ok(match whole {
         Value::Record(parts) | Value::List(parts) => make_unique(parts, fuel)?.as_mut_slice(),
         _ => &mut [],
@@ -163,7 +159,7 @@ fn parts_mut<'v>(whole: &'v mut Value, fuel: &Effort) -> Result<&'v mut [Value],
 
 fn make_unique<'v>(
     parts: &'v mut Arc<Vec<Value>>,
-    fuel: &Effort,
+    fuel: &Fuel,
 ) -> Result<&'v mut Vec<Value>, FaultKind> {
     fuel.spend(if Arc::strong_count(parts) > 1 { parts.len() } else { 0 })?;
     Ok(Arc::make_mut(parts))

@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
-use runs_ir::{BinaryOp, CompareOp, Expr, ExprKind, FaultKind, Projection, Type, UnaryOp, Value};
+use runs_ir::{BinaryOp, CompareOp, Expr, ExprKind, FaultKind, Projection, UnaryOp};
+use runs_value::{Type, Value};
 
 use crate::aggregate::{self, Path};
-use crate::fuel::Effort;
+use crate::fuel::Fuel;
 use crate::number;
 use crate::stack::{Evaluator, Stop, at, with_stack};
 
@@ -192,7 +193,7 @@ fn compare(
     a_ty: &Type,
     b: &Value,
     b_ty: &Type,
-    fuel: &Effort,
+    fuel: &Fuel,
 ) -> Result<bool, FaultKind> {
     let is = |test: fn(Ordering) -> bool| number::compare(a, a_ty, b, b_ty).is_some_and(test);
     Ok(match op {

@@ -3,19 +3,20 @@
 
 use std::cell::Cell;
 
-use runs_ir::{FaultKind, Type, Value};
+use runs_ir::FaultKind;
+use runs_value::{Type, Value};
 
 /// How many steps are left. An operation is one, and so is each part of a value that it makes,
 /// copies or compares.
-pub struct Effort(Option<Cell<u64>>);
+pub struct Fuel(Option<Cell<u64>>);
 
-impl Effort {
-    pub fn of(steps: u64) -> Effort {
-        Effort(Some(steps.into()))
+impl Fuel {
+    pub fn new(steps: u64) -> Fuel {
+        Fuel(Some(steps.into()))
     }
 
-    pub(crate) fn unlimited() -> Effort {
-        Effort(None)
+    pub(crate) fn unlimited() -> Fuel {
+        Fuel(None)
     }
 
     pub fn steps_left(&self) -> u64 {

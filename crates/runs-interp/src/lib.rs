@@ -21,11 +21,10 @@ mod statement;
 
 use std::ops::ControlFlow;
 
-use runs_ir::{
-    Entry, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Memory, Program, Region, Value,
-};
+use runs_ir::{EntryPoint, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Program};
+use runs_value::{Memory, Region, Value};
 
-pub use crate::fuel::Effort;
+pub use crate::fuel::Fuel;
 pub use crate::observer::{Observer, Write};
 pub use crate::stack::Activation;
 use crate::stack::{Evaluator, ProgramInfo, Stop};
@@ -36,20 +35,20 @@ const FUEL_PER_ITERATION: u64 = 64;
 /// Calls the program's root, and returns its outputs. This is for an answer that someone is waiting
 /// for, so `budget` also sets a limit on fuel.
 pub fn call(program: &Program, arguments: Vec<Value>, budget: u64) -> Result<Vec<Value>, Fault> {
-    let fuel = Effort::of(budget.saturating_mul(FUEL_PER_ITERATION));
+    let fuel = Fuel::new(budget.saturating_mul(FUEL_PER_ITERATION));
     call_with(program, &ProgramInfo::new(program), arguments, budget, &fuel)
 }
 
 /// The one output of a root that has no inputs. It also ends in a `budget` fault when the `fuel`
 /// runs out, and the parts of that output cost fuel too.
-pub fn call_constant(program: &Program, budget: u64, fuel: &Effort) -> Result<Value, FaultKind> {
+pub fn call_constant(program: &Program, budget: u64, fuel: &Fuel) -> Result<Value, FaultKind> {
     let outputs = call_with(program, &ProgramInfo::for_constant(program), Vec::new(), budget, fuel);
     let value = outputs.map_err(|fault| fault.kind)?.remove(0);
     fuel.spend_on_parts(&value).map(|()| value)
 }
 
 /// As [`call_constant`], or `None` if the expression has a local, a call or a capacity in it.
-pub fn evaluate_constant(expr: &Expr, fuel: &Effort) -> Option<Result<Value, FaultKind>> {
+pub fn evaluate_constant(expr: &Expr, fuel: &Fuel) -> Option<Result<Value, FaultKind>> {
     let mut is_constant = true;
     expr.walk(&mut |part| {
         is_constant &=
@@ -68,12 +67,12 @@ pub fn evaluate_constant(expr: &Expr, fuel: &Effort) -> Option<Result<Value, Fau
 }
 
 pub struct Interpreter {
-    entry: Entry,
+    entry: EntryPoint,
     info: ProgramInfo,
 }
 
 impl Interpreter {
-    pub fn new(entry: &Entry) -> Interpreter {
+    pub fn new(entry: &EntryPoint) -> Interpreter {
         Interpreter { entry: entry.clone(), info: ProgramInfo::new(&entry.program) }
     }
 
@@ -88,13 +87,7 @@ impl Interpreter {
 
     /// Calls the root and returns its outputs, for code that is called again and again.
     pub fn call(&self, arguments: Vec<Value>) -> Result<Vec<Value>, Fault> {
-        call_with(
-            &self.entry.program,
-            &self.info,
-            arguments,
-            self.entry.budget,
-            &Effort::unlimited(),
-        )
+        call_with(&self.entry.program, &self.info, arguments, self.entry.budget, &Fuel::unlimited())
     }
 
     /// The value of an expression of a function with these locals, or `None` if it faults.
@@ -104,7 +97,7 @@ impl Interpreter {
         locals: Vec<Option<Value>>,
         expr: &Expr,
     ) -> Option<Value> {
-        let fuel = Effort::unlimited();
+        let fuel = Fuel::unlimited();
         let mut evaluator =
             Evaluator::new(&self.entry.program, &self.info, self.entry.budget, &fuel, None);
         evaluator.push(function, locals);
@@ -116,7 +109,7 @@ impl Interpreter {
         memory: &Memory,
         observer: Option<&mut dyn Observer>,
     ) -> Result<ControlFlow<(), Vec<Value>>, Fault> {
-        let Entry { program, budget, .. } = &self.entry;
+        let EntryPoint { program, budget, .. } = &self.entry;
         assert!(memory.suits(&self.entry), "the memory is for another entry");
         let root = &program[program.root()].code;
         let arguments = root.inputs.iter().map(|&input| {
@@ -124,7 +117,7 @@ impl Interpreter {
             let (region, _) = self.entry.home(name, Region::Requires);
             memory.field(region, name).expect("an input's home has it")
         });
-        Evaluator::new(program, &self.info, *budget, &Effort::unlimited(), observer)
+        Evaluator::new(program, &self.info, *budget, &Fuel::unlimited(), observer)
             .root(arguments.collect())
     }
 
@@ -151,7 +144,7 @@ fn call_with(
     info: &ProgramInfo,
     arguments: Vec<Value>,
     budget: u64,
-    fuel: &Effort,
+    fuel: &Fuel,
 ) -> Result<Vec<Value>, Fault> {
     let outputs = Evaluator::new(program, info, budget, fuel, None).root(arguments)?;
     Ok(outputs.continue_value().expect("only an observer interrupts a run"))

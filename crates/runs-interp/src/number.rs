@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Sub};
 
-use runs_ir::{BinaryOp, Bits, Encoding, FaultKind, Repr, Type, UnaryOp, Value};
+use runs_ir::{BinaryOp, FaultKind, UnaryOp};
+use runs_value::{Bits, Encoding, Repr, Type, Value};
 
 /// The integer that a value stands for, or for fixed point its count of the smallest step.
 pub(crate) fn units(value: &Value, ty: &Type) -> i128 {

@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use runs_ir::budget::Charges;
 use runs_ir::{
     ExprKind, Fault, FaultKind, Frame, Function, FunctionId, LocalId, Place, Program, Projection,
-    Site, Step, Stmt, Value,
+    Site, Step, Stmt,
 };
+use runs_value::Value;
 
 use crate::aggregate::Path;
-use crate::fuel::Effort;
+use crate::fuel::Fuel;
 use crate::moves::{MoveCache, Moves};
 use crate::{Observer, Write, number};
 
@@ -67,7 +68,7 @@ impl ProgramInfo {
         ProgramInfo { moves: MoveCache::new(program), charges: Charges::of(program) }
     }
 
-    /// For a run whose [`Effort`] is limited, so that short loops and calls need never be charged.
+    /// For a run whose [`Fuel`] is limited, so that short loops and calls need never be charged.
     /// That saves reading the functions that it does not call.
     pub(crate) fn for_constant(program: &Program) -> ProgramInfo {
         let charges = vec![Charges::default(); program.functions.len()];
@@ -83,7 +84,7 @@ pub(crate) struct Evaluator<'p, 'h> {
     stack: Vec<Activation<'p>>,
     /// The remaining budget.
     budget: u64,
-    pub(crate) fuel: &'p Effort,
+    pub(crate) fuel: &'p Fuel,
 }
 
 /// Why a run ends early. The stack stays as it was at that moment.
@@ -107,7 +108,7 @@ impl<'p, 'h> Evaluator<'p, 'h> {
         program: &'p Program,
         info: &'p ProgramInfo,
         budget: u64,
-        fuel: &'p Effort,
+        fuel: &'p Fuel,
         observer: Option<&'h mut dyn Observer>,
     ) -> Self {
         Evaluator { program, info, observer, steps: 0, stack: Vec::new(), budget, fuel }

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 
 use runs_ir::budget::{CHARGE_INTERVAL, uncharged_iterations};
 use runs_ir::{
-    Block, Call, Dispatch, FaultKind, LocalId, Order, Place, Site, Stmt, StmtKind, Value, WriteBack,
+    Block, Call, Dispatch, FaultKind, LocalId, Order, Place, Site, Stmt, StmtKind, WriteBack,
 };
+use runs_value::Value;
 
 use crate::aggregate::{self, Path};
 use crate::number;

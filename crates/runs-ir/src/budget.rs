@@ -15,7 +15,7 @@
 
 use runs_value::{Type, Value};
 
-use crate::{Expr, ExprKind, Function, Linked, Program, Site, Stmt, StmtKind};
+use crate::{Expr, ExprKind, Function, LinkedFunction, Program, Site, Stmt, StmtKind};
 
 pub const FREE_ITERATIONS: u64 = 8;
 
@@ -38,7 +38,7 @@ impl Charges {
     /// For each function of a program.
     pub fn of(program: &Program) -> Vec<Charges> {
         let (mut all, mut free_work) = (Vec::new(), Vec::new());
-        for Linked { code, callees, .. } in &program.functions {
+        for LinkedFunction { code, callees, .. } in &program.functions {
             let callees: Vec<u64> = callees.iter().map(|it| free_work[it.0 as usize]).collect();
             let mut analysis = FreeWork { code, callees: &callees, loops: Vec::new() };
             free_work.push(analysis.block(&code.body));

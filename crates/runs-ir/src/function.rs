@@ -43,7 +43,7 @@ pub struct Instance {
     pub capacities: Vec<Option<u32>>,
 }
 
-/// A position-independent reference to a piece of source. [`Source`](crate::Source) maps it to a
+/// A position-independent reference to a piece of source. [`SourceMap`](crate::SourceMap) maps it to a
 /// range.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site(pub u32);

@@ -25,8 +25,5 @@ mod visit;
 pub use fault::{Fault, FaultKind, Frame};
 pub use function::*;
 pub use machine::Machine;
-pub use program::{Entry, FunctionId, Game, HostValue, Linked, Program, Source};
+pub use program::{EntryPoint, FunctionId, Game, HostValue, LinkedFunction, Program, SourceMap};
 pub use verify::{VerifyError, verify, verify_changed};
-// TEMPORARY: until every import names its own crate.
-pub use runs_text::{LineIndex, Position, SourceFile};
-pub use runs_value::*;

@@ -2,9 +2,9 @@
 
 use runs_value::{Memory, Region, RegionTypes, Type};
 
-use crate::{Entry, Fault};
+use crate::{EntryPoint, Fault};
 
-/// An engine that is ready to run one [`Entry`].
+/// An engine that is ready to run one [`EntryPoint`].
 pub trait Machine: Send {
     /// Runs the root function once. It never changes `requires`. After a fault, `state` and
     /// `produces` hold values of their types, but it is not specified which.
@@ -15,13 +15,13 @@ pub trait Machine: Send {
     fn run(&mut self, memory: &mut Memory) -> Result<(), Fault>;
 }
 
-impl RegionTypes for Entry {
+impl RegionTypes for EntryPoint {
     fn region_type(&self, region: Region) -> &Type {
         self.ty(region)
     }
 }
 
-impl Entry {
+impl EntryPoint {
     pub fn ty(&self, region: Region) -> &Type {
         [&self.requires, &self.state, &self.produces][region as usize]
     }

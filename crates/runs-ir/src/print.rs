@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 use runs_value::Type;
 
 use crate::{
-    Call, Expr, ExprKind, FunctionId, FunctionKind, Linked, LocalId, Merge, Place, Program,
+    Call, Expr, ExprKind, FunctionId, FunctionKind, LinkedFunction, LocalId, Merge, Place, Program,
     Projection, Stmt, StmtKind,
 };
 
@@ -25,7 +25,7 @@ impl Display for Program {
 
 struct Printer<'p> {
     program: &'p Program,
-    linked: &'p Linked,
+    linked: &'p LinkedFunction,
 }
 
 impl Printer<'_> {

@@ -12,10 +12,10 @@ use crate::{Function, Site};
 /// A package's tick, with what a host needs to start and pace it.
 #[derive(Debug, Clone)]
 pub struct Game {
-    pub tick: Entry,
+    pub tick: EntryPoint,
     /// Runs once before the first tick. It has the same `state` as the tick, and may require an
     /// integer `seed`.
-    pub init: Option<Entry>,
+    pub init: Option<EntryPoint>,
     /// Ticks a second.
     pub tick_rate: f64,
     /// The `requires` names that the host fills unless it is given a value for them.
@@ -38,7 +38,7 @@ pub enum HostValue {
 /// goes to the field of its name in `state`, or else in `produces`. The types are identical.
 /// Every field of `state` is both an input and an output. A single call has an empty `state`.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub struct EntryPoint {
     pub program: Arc<Program>,
     pub requires: Type,
     pub state: Type,
@@ -51,7 +51,7 @@ pub struct Entry {
 /// the root is last.
 #[derive(Debug, Clone)]
 pub struct Program {
-    pub functions: Vec<Linked>,
+    pub functions: Vec<LinkedFunction>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,16 +59,16 @@ pub struct FunctionId(pub u32);
 
 /// A function with its callees resolved.
 #[derive(Debug, Clone)]
-pub struct Linked {
+pub struct LinkedFunction {
     pub code: Arc<Function>,
     /// The function for each of [`Function::callees`].
     pub callees: Vec<FunctionId>,
-    pub source: Source,
+    pub source: SourceMap,
 }
 
 /// Maps a function's sites to ranges of its file.
 #[derive(Debug, Clone, Default)]
-pub struct Source {
+pub struct SourceMap {
     pub file: Arc<SourceFile>,
     /// A range of bytes for each [`Site`].
     pub ranges: Arc<[Range<u32>]>,
@@ -81,14 +81,14 @@ impl Program {
 }
 
 impl Index<FunctionId> for Program {
-    type Output = Linked;
+    type Output = LinkedFunction;
 
-    fn index(&self, id: FunctionId) -> &Linked {
+    fn index(&self, id: FunctionId) -> &LinkedFunction {
         &self.functions[id.0 as usize]
     }
 }
 
-impl Source {
+impl SourceMap {
     /// The bytes of the file that a site covers. Code that has no source is at the start.
     pub fn range(&self, site: Site) -> Range<usize> {
         self.ranges.get(site.0 as usize).map_or(0..0, |at| at.start as usize..at.end as usize)

@@ -27,7 +27,7 @@ use runs_value::{Region, Type};
 use rustc_hash::FxHashSet;
 
 use self::types::TypeChecks;
-use crate::{Entry, Function, FunctionId, Linked, LocalId, Program};
+use crate::{EntryPoint, Function, FunctionId, LinkedFunction, LocalId, Program};
 
 /// The first rule that a program breaks.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -52,7 +52,7 @@ macro_rules! ensure {
 }
 use ensure;
 
-pub fn verify(entry: &Entry) -> Result<(), VerifyError> {
+pub fn verify(entry: &EntryPoint) -> Result<(), VerifyError> {
     verify_changed(entry, |_| true)
 }
 
@@ -61,7 +61,7 @@ pub fn verify(entry: &Entry) -> Result<(), VerifyError> {
 ///
 /// `is_changed` is called once for each function, in order, and only after its callees have passed.
 pub fn verify_changed(
-    entry: &Entry,
+    entry: &EntryPoint,
     mut is_changed: impl FnMut(FunctionId) -> bool,
 ) -> Result<(), VerifyError> {
     let (program, mut types) = (&*entry.program, TypeChecks::default());
@@ -76,14 +76,14 @@ pub fn verify_changed(
         .map_err(|problem| VerifyError { location: "the entry point".into(), problem })
 }
 
-fn check_callees(Linked { code, callees, .. }: &Linked, id: FunctionId) -> Checked {
+fn check_callees(LinkedFunction { code, callees, .. }: &LinkedFunction, id: FunctionId) -> Checked {
     let (declared, linked) = (code.callees.len(), callees.len());
     ensure!(declared == linked, "{linked} of {declared} callees are linked");
     ensure!(callees.iter().all(|&callee| callee < id), "a callee does not come before its caller");
     Ok(())
 }
 
-fn check_entry(entry: &Entry, types: &mut TypeChecks) -> Checked {
+fn check_entry(entry: &EntryPoint, types: &mut TypeChecks) -> Checked {
     let root = &entry.program.functions.last().ok_or("the program has no functions")?.code;
     for ty in Region::ALL.map(|region| entry.ty(region)) {
         ensure!(ty.as_record().is_some(), "a region is a `{ty}`, not a record");
@@ -110,7 +110,7 @@ fn check_entry(entry: &Entry, types: &mut TypeChecks) -> Checked {
 /// Verifies one function, whose callees have passed.
 struct Verifier<'a, 'p> {
     program: &'p Program,
-    linked: &'p Linked,
+    linked: &'p LinkedFunction,
     types: &'a mut TypeChecks,
 }
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use runs_runtime::{Build, Migration, Runner};
-use runs_workspace::{stack_bytes, WatchError};
+use runs_workspace::{WatchError, stack_bytes};
 use tracing::{debug, info, info_span};
 
 use crate::{Builder, RebuildError, Version};

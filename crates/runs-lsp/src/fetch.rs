@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use runs_analysis::Code;
 use runs_commons::{Commons, Progress, Settings, Update};
-use runs_release::{Needs, npub};
+use runs_release::{RemoteDependencies, npub};
 use tokio::sync::watch;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::{Error, Result};
@@ -28,7 +28,7 @@ const TITLE: &str = "Fetch dependencies";
 pub(crate) struct FetchJob {
     /// What has been restored already, in words for the user.
     repairs: Vec<String>,
-    packages: Vec<Needs>,
+    packages: Vec<RemoteDependencies>,
     shows_progress: bool,
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn action(snapshot: &ServerSnapshot, path: &Path) -> Option<CodeActio
     let arguments = match workspace.is_in_damaged_copy(path) {
         true => None,
         false => {
-            workspace.unfetched(Some(info?.package)).first()?;
+            workspace.packages_to_fetch(Some(info?.package)).first()?;
             Some(vec![Uri::from_file_path(&info?.folder)?.as_str().into()])
         }
     };
@@ -75,7 +75,7 @@ impl FetchJob {
             return Err(Error::invalid_params(format!("there is no command `{}`", params.command)));
         }
         let cannot = |why: String| Error::invalid_params(format!("cannot fetch: {why}"));
-        let repairs = state.workspace.mend().map_err(|why| cannot(why.to_string()))?.messages();
+        let repairs = state.workspace.repair().map_err(|why| cannot(why.to_string()))?.messages();
         let snapshot = state.snapshot();
         let named = |argument: &LSPAny| {
             let package =
@@ -85,9 +85,9 @@ impl FetchJob {
         let package_filter = params.arguments.first().map(named).transpose()?;
         let needs = snapshot
             .workspace
-            .unfetched(package_filter)
+            .packages_to_fetch(package_filter)
             .into_iter()
-            .map(|it| snapshot.workspace.needs(it));
+            .map(|it| snapshot.workspace.remote_dependencies(it));
         let packages = needs.collect::<std::result::Result<_, _>>();
         let packages = packages.map_err(|why| cannot(why.to_string()))?;
         Ok(FetchJob { repairs, packages, shows_progress: snapshot.client.shows_progress })
@@ -126,7 +126,11 @@ impl FetchJob {
     }
 }
 
-fn fetch(needs: &Needs, home: &Path, report: watch::Sender<String>) -> runs_commons::Result<()> {
+fn fetch(
+    needs: &RemoteDependencies,
+    home: &Path,
+    report: watch::Sender<String>,
+) -> runs_commons::Result<()> {
     let observer = move |progress| match progress {
         Progress::Step { doing, total: 0, .. } => _ = report.send(doing.into()),
         Progress::Step { doing, done, total } => _ = report.send(format!("{doing} {done}/{total}")),

@@ -180,7 +180,7 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         let start = |state: &mut ServerState| {
-            let unwritten = state.workspace.show_bundled().err();
+            let unwritten = state.workspace.write_and_watch_bundled().err();
             let mut warnings = Vec::from_iter(
                 unwritten.map(|error| format!("cannot put the bundled packages on disk: {error}")),
             );

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runs_analysis::{Database, File, Location, Package};
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use runs_workspace::Snapshot;
 use rustc_hash::FxHashMap;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode};

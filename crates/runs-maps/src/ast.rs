@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(crate) use read::read;
 use runs_analysis::Diagnostic;
-use runs_ir::Name;
+use runs_value::Name;
 pub(crate) use values::check_id;
 
 use crate::rules::{IdKind, Rules};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_analysis::Location;
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 
 use crate::formatting::{count, number};
 use crate::guard::Expr;

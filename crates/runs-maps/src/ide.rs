@@ -13,7 +13,7 @@ pub use completion::{Completion, Completions, completions};
 use indexmap::{IndexMap, IndexSet};
 pub use rename::{prepare_rename, rename};
 use runs_analysis::Location;
-use runs_ir::Name;
+use runs_value::Name;
 
 use crate::ast::{Id, Import, Role};
 use crate::formatting::number;
@@ -22,7 +22,7 @@ use crate::link::{Linked, Linker};
 use crate::rules::{Definition, IdKind};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Position {
+pub struct DocumentPosition {
     pub document: DocumentId,
     pub offset: usize,
 }
@@ -46,7 +46,7 @@ pub struct OutlineEntry {
 }
 
 /// Where an id is defined, or the Pattern of an import, or the Score of an Instance.
-pub fn definition(library: &Library, at: Position) -> Option<Location> {
+pub fn definition(library: &Library, at: DocumentPosition) -> Option<Location> {
     let linked = Linker::new(library).link(at.document);
     if let Some((_, target)) = file_named_at(library, &linked, at) {
         let range = library.ast(target).pattern.as_ref().map_or(0..0, |(_, range)| range.clone());
@@ -56,7 +56,7 @@ pub fn definition(library: &Library, at: Position) -> Option<Location> {
     Some(Linker::new(library).link(symbol.document).rules.get(&symbol.key)?.location.clone())
 }
 
-pub fn references(library: &Library, at: Position) -> Vec<Reference> {
+pub fn references(library: &Library, at: DocumentPosition) -> Vec<Reference> {
     let Some((_, symbol)) = symbol_at(library, at) else { return Vec::new() };
     let rename_set = RenameSet::of(library, symbol);
     let outside = rename_set
@@ -69,7 +69,7 @@ pub fn references(library: &Library, at: Position) -> Vec<Reference> {
     all
 }
 
-pub fn hover(library: &Library, at: Position) -> Option<Hover> {
+pub fn hover(library: &Library, at: DocumentPosition) -> Option<Hover> {
     let linked = Linker::new(library).link(at.document);
     if let Some((id, target)) = file_named_at(library, &linked, at) {
         let inside = Linker::new(library).link(target);
@@ -223,7 +223,7 @@ fn imports<'a>(
         .filter_map(|(import, pattern)| Some((import, (*pattern)?)))
 }
 
-fn symbol_at(library: &Library, at: Position) -> Option<(Range<usize>, Symbol)> {
+fn symbol_at(library: &Library, at: DocumentPosition) -> Option<(Range<usize>, Symbol)> {
     let (ast, linked) = (library.ast(at.document), Linker::new(library).link(at.document));
     let found = |id: &Id, kind, document| {
         (id.range.clone(), Symbol { document, key: (kind, id.name.clone()) })
@@ -248,7 +248,7 @@ fn symbol_at(library: &Library, at: Position) -> Option<(Range<usize>, Symbol)> 
 fn file_named_at<'a>(
     library: &'a Library,
     linked: &Linked,
-    at: Position,
+    at: DocumentPosition,
 ) -> Option<(&'a Id, DocumentId)> {
     let patterns =
         imports(library, at.document, linked).map(|(import, pattern)| (&import.written, pattern));

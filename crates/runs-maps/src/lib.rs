@@ -35,10 +35,10 @@ pub use formatting::number;
 pub use graph::{NetArc, NetGraph, NetNode, NetRole};
 pub use guard::Fault;
 pub use library::{
-    BUNDLED_PATTERNS, Document, DocumentId, Library, Shelf, declared_pattern, is_score,
+    BUNDLED_PATTERNS, Document, DocumentId, Library, PackageDocuments, declared_pattern, is_score,
     pattern_mentions,
 };
 pub use net::{GuardFault, MarkError, Net};
 pub use rules::IdKind;
 pub use scaffold::Scaffold;
-pub use simulation::{Plan, Simulation, SimulationError};
+pub use simulation::{Simulation, SimulationError, SimulationOptions};

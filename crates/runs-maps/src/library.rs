@@ -5,7 +5,8 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use runs_analysis::{Diagnostic, Fix};
-use runs_ir::{Name, SourceFile};
+use runs_text::SourceFile;
+use runs_value::Name;
 
 use crate::ast::{self, Ast, PatternName};
 use crate::formatting::{number, one_line};
@@ -51,12 +52,12 @@ fn ast_of(text: &str) -> Ast {
 #[derive(Clone, Default)]
 pub struct Library {
     /// The last has the bundled Patterns.
-    packages: Vec<Shelf>,
+    packages: Vec<PackageDocuments>,
 }
 
 /// One package's files.
 #[derive(Clone, Default, PartialEq)]
-pub struct Shelf {
+pub struct PackageDocuments {
     pub prefix: Option<Name>,
     /// False for a dependency, whose files are not the user's to edit.
     pub is_opened: bool,
@@ -103,13 +104,17 @@ impl PartialEq for Document {
 
 impl Library {
     /// The bundled Patterns are said to be under `bundled_root`.
-    pub fn new(mut packages: Vec<Shelf>, bundled_root: &Path) -> Library {
+    pub fn new(mut packages: Vec<PackageDocuments>, bundled_root: &Path) -> Library {
         let documents = BUNDLED_PATTERNS.iter().map(|&(path, text)| {
             let path = bundled_root.join(path);
             Document::new(SourceFile { path: path.clone(), text: text.into() }, path)
         });
         let prefix = Some(BUNDLED_PREFIX.into());
-        packages.push(Shelf { prefix, documents: documents.collect(), ..Shelf::default() });
+        packages.push(PackageDocuments {
+            prefix,
+            documents: documents.collect(),
+            ..PackageDocuments::default()
+        });
         Library { packages }
     }
 
@@ -117,14 +122,18 @@ impl Library {
     pub fn of_one(path: &str, text: &str) -> (Library, DocumentId) {
         let document =
             Document::new(SourceFile { path: path.into(), text: text.into() }, path.into());
-        let package = Shelf { is_opened: true, documents: vec![document], ..Shelf::default() };
+        let package = PackageDocuments {
+            is_opened: true,
+            documents: vec![document],
+            ..PackageDocuments::default()
+        };
         (
             Library::new(vec![package], Path::new("<bundled>")),
             DocumentId { package: 0, position: 0 },
         )
     }
 
-    pub fn shelves(&self) -> &[Shelf] {
+    pub fn packages(&self) -> &[PackageDocuments] {
         &self.packages
     }
 
@@ -210,7 +219,7 @@ impl Library {
         self.document(id).ast()
     }
 
-    pub(crate) fn package(&self, id: DocumentId) -> &Shelf {
+    pub(crate) fn package(&self, id: DocumentId) -> &PackageDocuments {
         &self.packages[id.package]
     }
 

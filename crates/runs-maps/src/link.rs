@@ -7,8 +7,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use runs_analysis::{Code, Diagnostic, Location, near_miss};
-use runs_ir::{Name, SourceFile};
+use runs_analysis::{Code, Diagnostic, Location};
+use runs_text::SourceFile;
+use runs_text::suggest::did_you_mean;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 use crate::ast::{Ast, Id, IdUse, Import, Role};
@@ -196,7 +198,7 @@ impl<'a> Linker<'a> {
         let diagnostic = self.report(id, Code::UnknownPattern, &import.written.range, message);
         diagnostic.help = Some(help);
         if versions.is_empty() {
-            suggest(diagnostic, near_miss(&import.written.name, names.map(ToString::to_string)));
+            suggest(diagnostic, did_you_mean(&import.written.name, names.map(ToString::to_string)));
         }
         None
     }
@@ -305,7 +307,7 @@ impl<'a> Linker<'a> {
         names: impl Iterator<Item = &'n Name>,
     ) -> Option<&'n Name> {
         self.suggestions += 1;
-        (self.suggestions <= MAX_SUGGESTIONS).then(|| near_miss(name, names))?
+        (self.suggestions <= MAX_SUGGESTIONS).then(|| did_you_mean(name, names))?
     }
 
     fn location(&self, id: DocumentId, range: &Range<usize>) -> Location {

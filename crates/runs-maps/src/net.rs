@@ -6,8 +6,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use runs_analysis::{Diagnostic, Location, near_miss};
-use runs_ir::{Name, SourceFile};
+use runs_analysis::{Diagnostic, Location};
+use runs_text::SourceFile;
+use runs_text::suggest::did_you_mean;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 use crate::ast::Ast;
@@ -80,7 +82,7 @@ impl Net {
     /// Changes what a Mark starts at, as `--mark` does.
     pub fn set_mark(&mut self, name: &str, amount: i64) -> Result<(), MarkError> {
         let unknown = || {
-            let meant = near_miss(name, self.marks().map(|mark| self.id(mark)));
+            let meant = did_you_mean(name, self.marks().map(|mark| self.id(mark)));
             MarkError::Unknown(name.to_owned(), meant.cloned())
         };
         let mark = self.marks().find(|&mark| &**self.id(mark) == name).ok_or_else(unknown)?;

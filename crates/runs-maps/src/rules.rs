@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use runs_analysis::Location;
-use runs_ir::Name;
+use runs_value::Name;
 
 use crate::guard::Expr;
 

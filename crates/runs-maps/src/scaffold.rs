@@ -4,7 +4,7 @@ mod names;
 
 use std::fmt::{self, Formatter};
 
-use runs_ir::Name;
+use runs_value::Name;
 use serde_json::{Value as Json, json};
 
 use self::names::{Names, Record};

@@ -17,7 +17,7 @@ use crate::net::{GuardFault, Net};
 const MAX_SAMPLES: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Plan {
+pub struct SimulationOptions {
     pub playthroughs: u32,
     /// A playthrough that meets no deadlock ends after this many Verbs.
     pub steps: u32,
@@ -27,7 +27,7 @@ pub struct Plan {
 /// It prints as a report for people.
 pub struct Simulation<'a> {
     net: &'a Net,
-    options: Plan,
+    options: SimulationOptions,
     /// For each State, when the playthroughs first reached it.
     arrivals: Vec<CumulativeCounts>,
     /// When the playthroughs met a deadlock, by which States held tokens. The commonest is first.
@@ -74,10 +74,11 @@ struct Playthrough {
 }
 
 impl Net {
-    /// The same plan gives the same result on every platform.
-    pub fn simulate(&self, options: Plan) -> Result<Simulation<'_>, SimulationError> {
+    /// The same options give the same result on every platform.
+    pub fn simulate(&self, options: SimulationOptions) -> Result<Simulation<'_>, SimulationError> {
         let playthroughs = options.playthroughs.clamp(1, limits::PLAYTHROUGHS);
-        let options = Plan { playthroughs, steps: options.steps.min(limits::STEPS), ..options };
+        let options =
+            SimulationOptions { playthroughs, steps: options.steps.min(limits::STEPS), ..options };
         let most = limits::SIMULATED_AMOUNTS / self.places.len();
         if playthroughs as usize > most {
             return Err(SimulationError::TooLarge(most));

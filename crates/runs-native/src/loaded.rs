@@ -2,7 +2,8 @@
 
 #![expect(unsafe_code, reason = "this is where generated code is called")]
 
-use runs_ir::{Entry, Fault, Machine, Memory, Strings};
+use runs_ir::{EntryPoint, Fault, Machine};
+use runs_value::{Memory, Strings};
 
 use crate::Tables;
 use crate::context::{Cell, Context};
@@ -15,7 +16,7 @@ const LIBRARY_STACK_BYTES: usize = 128 << 10;
 pub type Root = unsafe extern "C" fn(*mut u64, *mut u64, *mut u8, *mut u8, *mut u8) -> u64;
 
 pub struct Loaded {
-    entry: Entry,
+    entry: EntryPoint,
     tables: Tables,
     strings: Strings,
     context: Context,
@@ -30,7 +31,7 @@ impl Loaded {
     ///
     /// The code generator must have made `root` and `tables` together, for an entry of these types,
     /// and the code must stay in memory for as long as this does.
-    pub unsafe fn try_new(entry: Entry, tables: Tables, root: Root) -> Option<Loaded> {
+    pub unsafe fn new(entry: EntryPoint, tables: Tables, root: Root) -> Option<Loaded> {
         let sizes = (tables.cells, (tables.scratch_bytes / 8) as usize);
         let pool = WorkerPool::new(sizes, tables.stack_bytes + LIBRARY_STACK_BYTES);
         let mut strings = Strings::default();

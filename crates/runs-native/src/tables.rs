@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Bound, FaultKind, FunctionId, Site};
+use runs_ir::{FaultKind, FunctionId, Site};
+use runs_value::Bound;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use runs_ir::{Game, Type, json};
+use runs_ir::Game;
 use runs_runtime::Runner;
+use runs_value::{Type, json};
 use runs_workspace::{InputBinding, InputSource};
 use serde_json::Value as Json;
 
@@ -158,5 +159,5 @@ fn nearest_of_type(value: f64, ty: &Type) -> Json {
     };
     let (lowest, highest) = bits.range().into_inner();
     let units = ((value * bits.scale()).round() as i128).clamp(lowest, highest);
-    json::write(ty, &runs_ir::Value::Int(bits.wrap(units)))
+    json::write(ty, &runs_value::Value::Int(bits.wrap(units)))
 }

@@ -2,7 +2,7 @@
 //!
 //! It is type-directed, since only the place's type can tell `12` the number from `12` the string.
 
-use runs_ir::{Encoding, EnumType, RecordType, Repr, Type, Value, json};
+use runs_value::{Encoding, EnumType, RecordType, Repr, Type, Value, json};
 use serde_json::{Map, Value as Json};
 
 /// The JSON for the text. Text that is no value of the type is mostly passed on as a string, so

@@ -59,10 +59,10 @@ pub enum Command {
     Restart,
     /// A multiple of the tick rate.
     Speed(f64),
-    /// Pauses where that many ticks were complete. A replay stops at the ends of its stretch.
+    /// Pauses where that many ticks were complete. A replay stops at the ends of its segment.
     Seek(u64),
     /// Pauses just before the one of [`Runner::marks`] at that position. In a replay, the mark must
-    /// be in the stretch.
+    /// be in the segment.
     SeekMark(usize),
     /// The text is a literal of RUNS or of JSON, but a string needs no quotes.
     Edit {

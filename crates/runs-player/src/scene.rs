@@ -11,7 +11,7 @@
 //!
 //! Places are measured from the camera's center, so that single precision is enough far from the origin.
 
-use runs_ir::{Flat, Memory, Region, Type, Value};
+use runs_value::{Flat, Memory, Region, Type, Value};
 use serde::Serialize;
 
 use crate::view_records::{FieldOffsets, field, for_each_record};

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use runs_ir::{Game, Memory, Name, Region};
+use runs_ir::Game;
+use runs_value::{Memory, Name, Region};
 use serde::Serialize;
 
 use crate::view_records::{FieldOffsets, for_each_record};

@@ -1,7 +1,7 @@
 //! Reads the records of the `view:` package from flat memory. They are matched structurally, as the
 //! language does, so that a game's own wider record serves too.
 
-use runs_ir::{Bits, Flat, Repr, Type};
+use runs_value::{Bits, Flat, Repr, Type};
 
 /// The byte offsets of some numbers in a record. A `bool` and an enum member count as numbers.
 pub(crate) struct FieldOffsets<const N: usize>([(usize, Encoding); N]);

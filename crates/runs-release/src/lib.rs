@@ -29,7 +29,9 @@ pub use crate::nip19::{naddr, nevent, npub, read_nevent};
 pub use crate::package::VerifiedPackage;
 pub use crate::paths::check_paths;
 pub use crate::release::{Contents, ManifestTable, Release, Requirement};
-pub use crate::requirement::{DependencyRequest, Needs, PackageId, Pin, ReleaseRequirement};
+pub use crate::requirement::{
+    DependencyRequest, PackageId, Pin, ReleaseRequirement, RemoteDependencies,
+};
 pub use crate::store::{Installed, LoadError, RescuedFile, Store, StoredPackage, VENDOR_NAME};
 
 /// The standard allocates no event kinds, so these three are this toolchain's choice.

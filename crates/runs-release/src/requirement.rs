@@ -40,7 +40,7 @@ pub struct DependencyRequest {
 
 /// What a package and its path dependencies need from the commons.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Needs {
+pub struct RemoteDependencies {
     /// Where the lock file is.
     pub folder: PathBuf,
     pub requests: Vec<DependencyRequest>,

@@ -1,12 +1,13 @@
 //! Calling one Processor or sub-Network, outside any game.
 
-use runs_ir::{Entry, Machine, Memory, Region, Value, json};
+use runs_ir::{EntryPoint, Machine};
+use runs_value::{Memory, Region, Value, json};
 
 use crate::{Engine, FaultReport, LoadError};
 
 /// A compiled entry with its memory, which can be run many times.
 pub struct Call {
-    entry: Entry,
+    entry: EntryPoint,
     machine: Box<dyn Machine>,
     memory: Memory,
 }
@@ -20,12 +21,12 @@ pub enum CallError {
 }
 
 impl Call {
-    pub fn new(entry: Entry, engine: Engine) -> Result<Call, LoadError> {
+    pub fn new(entry: EntryPoint, engine: Engine) -> Result<Call, LoadError> {
         let (machine, memory) = engine.load(&entry)?;
         Ok(Call { entry, machine, memory })
     }
 
-    pub fn entry(&self) -> &Entry {
+    pub fn entry(&self) -> &EntryPoint {
         &self.entry
     }
 

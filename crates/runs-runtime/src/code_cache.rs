@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Machine, Memory};
+use runs_ir::Machine;
+use runs_value::Memory;
 
 use crate::engine::CodeVersion;
 use crate::snapshot::Snapshot;

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_ir::{
-    DeclName, Entry, Function, FunctionKind, Game, HostValue, Linked, Program, Region, Source,
-    SourceFile, TypeTable,
+    EntryPoint, Function, FunctionKind, Game, HostValue, LinkedFunction, Program, SourceMap,
 };
 use runs_native::Tables;
+use runs_text::SourceFile;
+use runs_value::{DeclName, Region, TypeTable};
 use serde::{Deserialize, Serialize};
 
 pub struct Description {
@@ -51,8 +52,8 @@ impl Description {
     pub fn into_json(self, base: &Path) -> Result<Vec<u8>, String> {
         let Description { game, tick, init } = self;
         let mut files = IndexMap::new();
-        let mut store = |(entry, tables): (&Entry, Tables)| -> Result<_, String> {
-            let function = |Linked { code, source, .. }: &Linked| StoredFunction {
+        let mut store = |(entry, tables): (&EntryPoint, Tables)| -> Result<_, String> {
+            let function = |LinkedFunction { code, source, .. }: &LinkedFunction| StoredFunction {
                 name: code.name.to_string(),
                 kind: code.kind,
                 file: files.insert_full(source.file.path.clone(), source.file.text.clone()).0,
@@ -86,14 +87,14 @@ impl Description {
             let name = DeclName { package: "".into(), qualified: name.into() };
             let (locals, inputs, outputs, callees, bindings, body) = Default::default();
             let code = Function { name, kind, locals, inputs, outputs, callees, bindings, body };
-            let source = Source { file: files[file].clone(), ranges };
-            Linked { code: Arc::new(code), callees: Vec::new(), source }
+            let source = SourceMap { file: files[file].clone(), ranges };
+            LinkedFunction { code: Arc::new(code), callees: Vec::new(), source }
         };
         let restore = |StoredEntry { types, budget, functions, tables }| -> Result<_, String> {
             let [requires, state, produces] = types.resolve()?;
             let functions = functions.into_iter().map(function).collect();
             let program = Arc::new(Program { functions });
-            Ok((Entry { program, requires, state, produces, budget }, tables))
+            Ok((EntryPoint { program, requires, state, produces, budget }, tables))
         };
         let (tick, tick_tables) = restore(stored.tick)?;
         let (init, init_tables) = stored.init.map(restore).transpose()?.unzip();

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use runs_interp::Interpreter;
-use runs_ir::{Entry, Game, Machine, Memory, MemoryError, Region};
+use runs_ir::{EntryPoint, Game, Machine};
+use runs_value::{Memory, MemoryError, Region};
 
 use crate::view::View;
 
@@ -14,7 +15,7 @@ pub enum Engine {
     Jit,
     Interpreter,
     /// CodeVersion that was compiled beforehand, which this finds for each of the game's entries.
-    Linked(fn(&Entry) -> Result<Box<dyn Machine>, LoadError>),
+    Linked(fn(&EntryPoint) -> Result<Box<dyn Machine>, LoadError>),
 }
 
 /// A compiled game. Making one is the slow part of a reload, and any thread can do it.
@@ -44,7 +45,7 @@ pub enum LoadError {
 #[derive(Debug)]
 pub(crate) struct CodeVersion {
     pub game: Game,
-    pub view: Option<Entry>,
+    pub view: Option<EntryPoint>,
     pub engine: Engine,
     /// Where each of the game's host values is among its `requires`.
     pub host_positions: Vec<usize>,
@@ -56,7 +57,11 @@ impl Build {
     }
 
     /// A game with its view. The view must have been compiled for this same game.
-    pub fn with_view(game: Game, view: Option<Entry>, engine: Engine) -> Result<Build, LoadError> {
+    pub fn with_view(
+        game: Game,
+        view: Option<EntryPoint>,
+        engine: Engine,
+    ) -> Result<Build, LoadError> {
         let positions =
             game.host_values.iter().map(|(name, _)| game.tick.home(name, Region::Requires).1);
         Build::of(Arc::new(CodeVersion { host_positions: positions.collect(), game, view, engine }))
@@ -81,11 +86,11 @@ impl Build {
 }
 
 impl Engine {
-    pub(crate) fn load(self, entry: &Entry) -> Result<(Box<dyn Machine>, Memory), LoadError> {
+    pub(crate) fn load(self, entry: &EntryPoint) -> Result<(Box<dyn Machine>, Memory), LoadError> {
         Ok((self.compile(entry)?, Memory::new(entry)?))
     }
 
-    pub(crate) fn compile(self, entry: &Entry) -> Result<Box<dyn Machine>, LoadError> {
+    pub(crate) fn compile(self, entry: &EntryPoint) -> Result<Box<dyn Machine>, LoadError> {
         // This refuses an entry that is too large to compile.
         Memory::size_for(entry)?;
         Ok(match self {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use runs_ir::{Entry, Fault, Frame, FunctionKind, Program};
+use runs_ir::{EntryPoint, Fault, Frame, FunctionKind, Program};
 use serde_json::{Value as Json, json};
 
 /// It keeps the program that faulted, so it stays true after a reload.
@@ -17,7 +17,7 @@ pub struct FaultReport {
 }
 
 impl FaultReport {
-    pub(crate) fn new(fault: Fault, entry: &Entry, tick: Option<u64>) -> FaultReport {
+    pub(crate) fn new(fault: Fault, entry: &EntryPoint, tick: Option<u64>) -> FaultReport {
         FaultReport { fault, program: entry.program.clone(), tick }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A current name always wins over a former one, since nothing else could then name its owner.
 
-use runs_ir::{RecordType, Type, Value, json};
+use runs_value::{RecordType, Type, Value, json};
 use serde_json::{Map, Value as Json};
 
 /// As [`json::read`], but fields and members may go by their former names.

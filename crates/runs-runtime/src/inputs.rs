@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Type, Value, json};
+use runs_value::{Type, Value, json};
 use serde_json::Value as Json;
 
 use crate::former_names;

@@ -9,8 +9,8 @@
 //! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`], [`Runner::draw`] |
 //! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::restart`] |
 //! | Scrub a timeline | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
-//! | Plot and profile | [`Runner::number`], [`Stretch::sample`], [`PhaseTimer`] |
-//! | Replay with an edit | [`Runner::stretch`], [`Stretch::under`], [`Rerun`] |
+//! | Plot and profile | [`Runner::number`], [`HistorySegment::sample`], [`PhaseTimer`] |
+//! | Replay with an edit | [`Runner::segment`], [`HistorySegment::under`], [`Rerun`] |
 //! | Save and load | [`Runner::save`], [`Save`], [`Runner::start_from`], [`Runner::load`] |
 //! | Record and replay | [`Runner::record`], [`Runner::stop_recording`], [`Replay`] |
 
@@ -47,8 +47,8 @@ pub use inputs::Inputs;
 pub use migration::{Change, ChangeKind, Migration};
 #[cfg(feature = "jit")]
 pub use phases::{PhaseTime, PhaseTimer};
-pub use report::{Remarks, Report};
-pub use rerun::{Difference, Rerun, Side, Stretch};
+pub use report::{Report, ReportExtras};
+pub use rerun::{Difference, HistorySegment, Rerun, Side};
 pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, Script};
 pub use simulation::{Simulation, StartError};
 pub use snapshot::{Snapshot, init_memory};

@@ -13,7 +13,7 @@ mod type_path;
 
 use std::sync::Arc;
 
-use runs_ir::{Flat, FlatBuf, FlatMut, Name, Region, Type};
+use runs_value::{Flat, FlatBuf, FlatMut, Name, Region, Type};
 use serde_json::{Value as Json, json};
 
 pub(crate) use self::dropped::Dropped;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Entry, Memory, Region, Repr, Type, Value, json};
+use runs_ir::EntryPoint;
+use runs_value::{Memory, Region, Repr, Type, Value, json};
 use serde_json::Value as Json;
 
 use crate::engine::CodeVersion;
@@ -45,7 +46,7 @@ impl ResolvedPath {
         path: &str,
         versions: &[Arc<CodeVersion>],
     ) -> Vec<Option<ResolvedPath>> {
-        let named = |entry: &Entry| {
+        let named = |entry: &EntryPoint| {
             ResolvedPath::of_number_among(Region::ALL.map(|region| entry.ty(region)), path).ok()
         };
         let mut targets = vec![None::<ResolvedPath>; versions.len()];
@@ -77,7 +78,7 @@ impl ResolvedPath {
     }
 
     /// The number that a reload from `old` moves to this path in `new`.
-    fn before_reload(&self, old: &Entry, new: &Entry) -> Option<ResolvedPath> {
+    fn before_reload(&self, old: &EntryPoint, new: &EntryPoint) -> Option<ResolvedPath> {
         let (mut from, mut to) = (old.ty(self.region), new.ty(self.region));
         if from == to {
             return Some(self.clone());

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use runs_ir::{
-    Entry, Expr, ExprKind, Function, FunctionKind, Game, Machine, Memory, Site, Stmt, StmtKind,
+    EntryPoint, Expr, ExprKind, Function, FunctionKind, Game, Machine, Site, Stmt, StmtKind,
 };
+use runs_value::Memory;
 
 use crate::{Engine, LoadError};
 
@@ -19,7 +20,7 @@ const BATCH_BYTES: usize = 16 << 10;
 
 /// Times the phases of one version of a game. It can go to another thread.
 pub struct PhaseTimer {
-    tick: Entry,
+    tick: EntryPoint,
     /// What a run costs before any phase.
     baseline: Box<dyn Machine>,
     /// Each phase, and a machine that stops after it.
@@ -93,7 +94,7 @@ fn is_phase(stmt: &Stmt) -> bool {
     stmt.step.is_some() || matches!(&stmt.kind, StmtKind::If { arms, .. } if has_guard(arms))
 }
 
-fn name(tick: &Entry, phase: &Stmt) -> String {
+fn name(tick: &EntryPoint, phase: &Stmt) -> String {
     let root = &tick.program[tick.program.root()].code;
     match &phase.kind {
         StmtKind::Call { call, .. } => {
@@ -123,14 +124,14 @@ fn name(tick: &Entry, phase: &Stmt) -> String {
 }
 
 /// A group goes by the phases inside it.
-fn names<'a>(tick: &Entry, statements: impl Iterator<Item = &'a Stmt>) -> String {
+fn names<'a>(tick: &EntryPoint, statements: impl Iterator<Item = &'a Stmt>) -> String {
     let mut names: Vec<_> = statements.filter(|it| is_phase(it)).map(|it| name(tick, it)).collect();
     names.dedup();
     if names.is_empty() { "skip".into() } else { names.join(", ") }
 }
 
 /// The tick, with only the first statements of its root.
-fn prefix(tick: &Entry, statements: usize) -> Entry {
+fn prefix(tick: &EntryPoint, statements: usize) -> EntryPoint {
     let mut program = (*tick.program).clone();
     let root = program.functions.last_mut().expect("a program has a root");
     let produces = tick.produces.as_record().expect("a region is a record");
@@ -144,5 +145,5 @@ fn prefix(tick: &Entry, statements: usize) -> Entry {
     });
     let body = defaults.chain(root.code.body[..statements].iter().cloned()).collect();
     root.code = Arc::new(Function { body, ..(*root.code).clone() });
-    Entry { program: Arc::new(program), ..tick.clone() }
+    EntryPoint { program: Arc::new(program), ..tick.clone() }
 }

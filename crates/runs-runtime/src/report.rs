@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use runs_ir::{Field, Flat, FlatBuf, Name, Region, Type, state_hash};
+use runs_value::{Field, Flat, FlatBuf, Name, Region, Type, state_hash};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
@@ -25,7 +25,7 @@ pub struct Report {
 
 /// The members of a report besides the game's values.
 #[derive(Debug, Default)]
-pub struct Remarks {
+pub struct ReportExtras {
     pub fault: Option<FaultReport>,
     /// More members, for the end of the object.
     pub members: Map<String, Json>,
@@ -89,7 +89,7 @@ pub(crate) fn print(
     snapshot: &Snapshot,
     out: impl Write,
     base: &Path,
-    remarks: &Remarks,
+    extras: &ReportExtras,
 ) -> io::Result<()> {
     let state = snapshot.memory.flat(Region::State);
     let printed = ReportJson {
@@ -97,8 +97,8 @@ pub(crate) fn print(
         state,
         produces: produced(snapshot),
         hash: state_hash(state),
-        fault: remarks.fault.as_ref().map(|fault| fault.to_json(base)),
-        members: remarks.members.clone(),
+        fault: extras.fault.as_ref().map(|fault| fault.to_json(base)),
+        members: extras.members.clone(),
     };
     printed.write(out)
 }

@@ -7,7 +7,7 @@ mod samples;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use runs_ir::Memory;
+use runs_value::Memory;
 
 pub use self::difference::Difference;
 use crate::code_cache::CodeCache;
@@ -18,10 +18,10 @@ use crate::path::{Edit, ResolvedPath};
 use crate::snapshot::Snapshot;
 use crate::{Build, FaultReport, LoadError, Migration, Report, Save};
 
-/// Some ticks of a game, from [`Runner::stretch`](crate::Runner::stretch). It is cheap to clone, can
+/// Some ticks of a game, from [`Runner::segment`](crate::Runner::segment). It is cheap to clone, can
 /// go to another thread, and stays whole whatever becomes of the game.
 #[derive(Debug, Clone)]
-pub struct Stretch {
+pub struct HistorySegment {
     pub(crate) start: Arc<Snapshot>,
     pub(crate) events: Arc<[(u64, Event)]>,
     pub(crate) end: u64,
@@ -31,7 +31,7 @@ pub struct Stretch {
 
 /// The original run of a segment and its run under new code, in lockstep.
 pub struct Rerun {
-    segment: Stretch,
+    segment: HistorySegment,
     code_cache: CodeCache,
     old: Snapshot,
     new: Snapshot,
@@ -51,13 +51,13 @@ pub enum Side {
     New,
 }
 
-impl Stretch {
+impl HistorySegment {
     pub fn ticks(&self) -> RangeInclusive<u64> {
         self.start.at.tick..=self.end
     }
 
     /// The same segment, to be rerun under this build's code.
-    pub fn under(&self, build: &Build) -> Stretch {
+    pub fn under(&self, build: &Build) -> HistorySegment {
         let mut segment = self.clone();
         segment.versions.push(build.code.clone());
         segment
@@ -73,7 +73,7 @@ impl Stretch {
 impl Rerun {
     /// Compiles both sides and runs them through once, so call it off the game's thread. The result
     /// is at the start of the segment, and knows the first difference already.
-    pub fn new(segment: Stretch) -> Result<Rerun, LoadError> {
+    pub fn new(segment: HistorySegment) -> Result<Rerun, LoadError> {
         let (mut new, mut migration) = ((*segment.start).clone(), Migration::default());
         segment.versions[1..].iter().for_each(|code| migration.extend(new.migrate_to(code)));
         let code_cache = CodeCache::new(Build::of(new.code.clone())?, usize::MAX);
@@ -175,7 +175,7 @@ impl Rerun {
         Save::of(&self.new, seed)
     }
 
-    pub fn stretch(&self) -> &Stretch {
+    pub fn segment(&self) -> &HistorySegment {
         &self.segment
     }
 

@@ -8,7 +8,8 @@ mod storage;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use runs_ir::{Game, Memory, json};
+use runs_ir::Game;
+use runs_value::{Memory, json};
 use serde_json::Value as Json;
 
 pub use self::debugging::Attempt;

@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Fault, Game, Memory, json};
+use runs_ir::{Fault, Game};
+use runs_value::{Memory, json};
 use serde_json::Value as Json;
 
 use crate::code_cache::CodeCache;

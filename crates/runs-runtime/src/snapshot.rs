@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Entry, Fault, Flat, HostValue, Machine, Memory, MemoryError, Name, Region, Value};
+use runs_ir::{EntryPoint, Fault, HostValue, Machine};
+use runs_value::{Flat, Memory, MemoryError, Name, Region, Value};
 
 use crate::engine::CodeVersion;
 use crate::files::FileVersion;
@@ -34,7 +35,7 @@ pub(crate) struct Timestamp {
 
 /// The memory that a game's `init` starts from: the defaults, and the seed if it asks for one.
 /// A seed's type takes as many of its low bits as it has room for.
-pub fn init_memory(init: &Entry, seed: u64) -> Result<Memory, MemoryError> {
+pub fn init_memory(init: &EntryPoint, seed: u64) -> Result<Memory, MemoryError> {
     let mut memory = Memory::new(init)?;
     let wanted = init.requires.as_record().and_then(|requires| requires.field("seed"));
     if let Some(bits) = wanted.and_then(|(_, field)| field.ty.repr()?.bits()) {

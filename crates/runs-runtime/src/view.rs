@@ -1,17 +1,18 @@
 //! Running the Processor that draws a game.
 
-use runs_ir::{Entry, Field, Machine, Memory, Region};
+use runs_ir::{EntryPoint, Machine};
+use runs_value::{Field, Memory, Region};
 
 use crate::{Engine, FaultReport, LoadError};
 
 pub(crate) struct View {
-    entry: Entry,
+    entry: EntryPoint,
     machine: Box<dyn Machine>,
     memory: Memory,
 }
 
 impl View {
-    pub(crate) fn new(entry: &Entry, engine: Engine) -> Result<View, LoadError> {
+    pub(crate) fn new(entry: &EntryPoint, engine: Engine) -> Result<View, LoadError> {
         let (machine, memory) = engine.load(entry)?;
         Ok(View { entry: entry.clone(), machine, memory })
     }
@@ -33,7 +34,7 @@ impl View {
     }
 }
 
-fn inputs_of(view: &Entry) -> &[Field] {
+fn inputs_of(view: &EntryPoint) -> &[Field] {
     view.requires.as_record().expect("a region is a record").fields()
 }
 

@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use clap::Parser;
-use runs_ir::{Entry, Machine};
+use runs_ir::{EntryPoint, Machine};
 use runs_native::{Loaded, Root};
 use runs_runtime::{
-    Build, Description, Engine, FaultReport, HEADLESS_HISTORY_CAP, InputLines, LoadError, Remarks,
-    Runner, Script, StartError,
+    Build, Description, Engine, FaultReport, HEADLESS_HISTORY_CAP, InputLines, LoadError,
+    ReportExtras, Runner, Script, StartError,
 };
 use serde_json::Map;
 
@@ -79,24 +79,24 @@ impl Args {
         runner.set_history_cap(HEADLESS_HISTORY_CAP);
         if !self.stdio {
             let mut script = Script::open(self.inputs.as_deref(), self.ticks)?;
-            let mut remarks = Remarks::default();
-            while remarks.fault.is_none() && script.prepare()? {
-                remarks.fault = script.tick(&mut runner)?;
+            let mut extras = ReportExtras::default();
+            while extras.fault.is_none() && script.prepare()? {
+                extras.fault = script.tick(&mut runner)?;
             }
-            runner.print(io::stdout(), Path::new(""), &remarks)?;
-            return Ok(status(remarks.fault));
+            runner.print(io::stdout(), Path::new(""), &extras)?;
+            return Ok(status(extras.fault));
         }
         io::stdout().write_all(b"{\"event\":\"ready\"}\n")?;
         for line in InputLines::new(io::stdin().lock()) {
-            let remarks = runner.answer(&line?);
-            runner.print(io::stdout(), Path::new(""), &remarks)?;
+            let extras = runner.answer(&line?);
+            runner.print(io::stdout(), Path::new(""), &extras)?;
         }
         Ok(0)
     }
 }
 
 /// Finds the linked code for an entry.
-fn load(entry: &Entry) -> Result<Box<dyn Machine>, LoadError> {
+fn load(entry: &EntryPoint) -> Result<Box<dyn Machine>, LoadError> {
     // The runtime loads only the game's own entries.
     let is_tick = Arc::ptr_eq(&entry.program, &GAME.game.tick.program);
     let tables = if is_tick { &GAME.tick } else { GAME.init.as_ref().expect("it is `init`") };
@@ -104,7 +104,7 @@ fn load(entry: &Entry) -> Result<Box<dyn Machine>, LoadError> {
     // object file defines the roots so, and nothing changes them.
     let loaded = unsafe {
         let root = runs_roots[usize::from(!is_tick)].expect("each entry has code");
-        Loaded::try_new(entry.clone(), tables.clone(), root)
+        Loaded::new(entry.clone(), tables.clone(), root)
     };
     Ok(Box::new(loaded.ok_or(LoadError::OutOfMemory)?))
 }

@@ -6,7 +6,7 @@ pub mod suggest;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use line_index::{ColumnUnit, LineIndex, Position};
+pub use line_index::{ColumnUnit, LineColumn, LineIndex};
 
 /// How many characters of a value or of source a message quotes.
 pub const MAX_QUOTED_CHARS: usize = 200;

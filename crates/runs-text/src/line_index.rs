@@ -1,7 +1,7 @@
 //! Conversion between byte offsets and lines and columns, by binary search over the starts of
 //! lines and over the characters that are not ASCII.
 //!
-//! A line ends with LF, CRLF or CR. A [`Position`] counts from 1, as messages do. All other lines
+//! A line ends with LF, CRLF or CR. A [`LineColumn`] counts from 1, as messages do. All other lines
 //! and columns count from 0, as protocols do. Arguments that are out of range are clamped.
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::SourceFile;
 
 /// A location for people to read. Both count from 1, and a column counts characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
+pub struct LineColumn {
     pub line: u32,
     pub column: u32,
 }
@@ -45,7 +45,7 @@ struct WideChar {
 
 impl SourceFile {
     /// Where a byte offset is. This reads the whole file.
-    pub fn position(&self, offset: usize) -> Position {
+    pub fn position(&self, offset: usize) -> LineColumn {
         LineIndex::of(self).position(offset)
     }
 }
@@ -113,10 +113,10 @@ impl LineIndex {
         self.text.floor_char_boundary(last.end + (units - last.end_in(unit))).min(end)
     }
 
-    pub fn position(&self, offset: usize) -> Position {
+    pub fn position(&self, offset: usize) -> LineColumn {
         let offset = self.text.ceil_char_boundary(offset);
         let (line, column) = self.line_and_column(offset, ColumnUnit::Utf32);
-        Position { line: line as u32 + 1, column: column as u32 + 1 }
+        LineColumn { line: line as u32 + 1, column: column as u32 + 1 }
     }
 
     fn starting_at(text: Arc<str>, first: usize) -> LineIndex {

@@ -1,7 +1,7 @@
 //! Lines, columns and suggestions.
 
 use runs_text::suggest::{TieBreak, closest, did_you_mean};
-use runs_text::{ColumnUnit, LineIndex, Position, SourceFile};
+use runs_text::{ColumnUnit, LineColumn, LineIndex, SourceFile};
 
 #[test]
 fn lines_and_columns() {
@@ -12,7 +12,7 @@ fn lines_and_columns() {
         ("a\r", "\n", 1, 2),
     ] {
         let file = SourceFile { path: "".into(), text: format!("{before}{after}").into() };
-        assert_eq!(file.position(before.len()), Position { line, column }, "{before:?}");
+        assert_eq!(file.position(before.len()), LineColumn { line, column }, "{before:?}");
     }
 }
 

@@ -5,7 +5,7 @@ use runs_analysis::{
     Code, CompileError, Diagnostic, GameSettings, Package, compile_call, compile_game,
     compile_view, parse, tick_of,
 };
-use runs_ir::{Entry, Game};
+use runs_ir::{EntryPoint, Game};
 
 use crate::diagnostics::sort;
 use crate::{PackageInfo, Snapshot};
@@ -35,7 +35,7 @@ impl Snapshot {
     }
 
     /// The package's view, if its manifest names one.
-    pub fn view(&self, package: Package, game: &Game) -> Result<Option<Entry>, BuildError> {
+    pub fn view(&self, package: Package, game: &Game) -> Result<Option<EntryPoint>, BuildError> {
         let compile = |name: String| {
             self.build(package, || compile_view(&self.db, package, &game.tick, &name))
         };
@@ -48,7 +48,7 @@ impl Snapshot {
         package: Package,
         name: &str,
         inputs: &serde_json::Value,
-    ) -> Result<Entry, BuildError> {
+    ) -> Result<EntryPoint, BuildError> {
         let budget = self.settings(package).tick_budget;
         self.build(package, || compile_call(&self.db, package, name, inputs, budget))
     }

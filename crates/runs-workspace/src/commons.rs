@@ -5,14 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Package};
-use runs_release::{DependencyRequest, Needs, Release};
+use runs_release::{DependencyRequest, Release, RemoteDependencies};
 
 use crate::build::BAD_MANIFEST;
 use crate::{BuildError, CommonsSettings, PackageInfo, Snapshot};
 
 impl Snapshot {
     /// What the manifests request. Fails if one has errors that fetching would not fix.
-    pub fn needs(&self, package: Package) -> Result<Needs, BuildError> {
+    pub fn remote_dependencies(&self, package: Package) -> Result<RemoteDependencies, BuildError> {
         let manifest_errors = |info: &&PackageInfo| {
             let is_in_manifest =
                 |it: &Diagnostic| info.manifest.iter().any(|m| m.file == it.location.file);
@@ -28,8 +28,8 @@ impl Snapshot {
     }
 
     /// What the manifests request, skipping the lines that have errors.
-    pub fn remote_dependencies_lossy(&self, package: Package) -> Needs {
-        let mut dependencies = Needs::default();
+    pub fn remote_dependencies_lossy(&self, package: Package) -> RemoteDependencies {
+        let mut dependencies = RemoteDependencies::default();
         for info in self.local_packages(package) {
             let Some(manifest) = &info.manifest else { continue };
             let CommonsSettings { relays, hints, manifestations, .. } = &manifest.commons;
@@ -52,7 +52,7 @@ impl Snapshot {
 
     /// The opened packages that lack something from the commons, themselves or through a path
     /// dependency. With `through`, only those that lack it through that package.
-    pub fn unfetched(&self, through: Option<Package>) -> Vec<Package> {
+    pub fn packages_to_fetch(&self, through: Option<Package>) -> Vec<Package> {
         // A release that cannot be loaded is fetched by whoever depends on it.
         let through = through.filter(|&it| self.info(it).is_none_or(|it| !it.is_unusable_release));
         let lacks = |info: &&PackageInfo| {

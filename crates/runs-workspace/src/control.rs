@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use runs_analysis::near_miss;
+use runs_text::suggest::did_you_mean;
 
 /// What a name in `[input]` stands for. Buttons and analog controls have their one full name: a key
 /// is its `KeyboardEvent.code`, and a gamepad has its number, as in `Gamepad1A`.
@@ -34,7 +34,7 @@ impl Control {
         let names = ALL.iter().map(|(known, _)| known);
         let variants = [name.to_owned(), format!("Arrow{name}"), format!("{name}Left")];
         let is_variant = |known: &&String| variants.iter().any(|it| it.eq_ignore_ascii_case(known));
-        Err(names.clone().find(is_variant).or_else(|| near_miss(name, names)).cloned())
+        Err(names.clone().find(is_variant).or_else(|| did_you_mean(name, names)).cloned())
     }
 }
 

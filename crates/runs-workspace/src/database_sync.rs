@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use runs_analysis::{DEFAULT_LIST_LIMIT, Database, Dependency, File, Package};
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{Durability, Setter};
 use tracing::debug;

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Location};
-use runs_ir::SourceFile;
 pub use runs_release::MANIFEST_NAME;
 use runs_syntax::MAX_FILE_SIZE;
+use runs_text::SourceFile;
 
 /// Whether a file of this name holds RUNS source.
 pub fn is_source(path: &Path) -> bool {

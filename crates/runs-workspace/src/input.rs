@@ -1,7 +1,9 @@
 //! Type-checks the manifest's `[input]` against the tick's `requires:`, and produces the bindings.
 
-use runs_analysis::{Code, Diagnostic, Location, Package, near_miss};
-use runs_ir::{Encoding, Game, Type};
+use runs_analysis::{Code, Diagnostic, Location, Package};
+use runs_ir::Game;
+use runs_text::suggest::did_you_mean;
+use runs_value::{Encoding, Type};
 
 use crate::diagnostics::sort;
 use crate::{BuildError, Manifest, Snapshot};
@@ -123,7 +125,7 @@ fn resolve_path(requires: &Type, path: &str) -> Result<(Vec<String>, Type), Stri
         let fields = ty.as_record().map_or(&[][..], |record| record.fields());
         let Some(field) = fields.iter().find(|field| field.name == name) else {
             let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-            return Err(match near_miss(name, &names) {
+            return Err(match did_you_mean(name, &names) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None if !names.is_empty() => format!("there is only `{}`", names.join("`, `")),
                 None if steps.is_empty() => "the tick requires nothing".into(),

@@ -9,10 +9,12 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use runs_analysis::{
-    Code, DEFAULT_LIST_LIMIT, Diagnostic, Fix, GameSettings, Location, RESERVED_PREFIXES, near_miss,
+    Code, DEFAULT_LIST_LIMIT, Diagnostic, Fix, GameSettings, Location, RESERVED_PREFIXES,
 };
-use runs_ir::{Name, SourceFile};
 use runs_release::ReleaseRequirement;
+use runs_text::SourceFile;
+use runs_text::suggest::did_you_mean;
+use runs_value::Name;
 use toml_edit::{Document, Item, TableLike};
 
 pub use self::commons::CommonsSettings;
@@ -283,7 +285,7 @@ impl Reader {
     fn unknown(&mut self, setting: &Setting, owner: &str, known: &[&str]) {
         let message = format!("{owner} has no key `{}`", setting.key);
         let problem = self.report(Code::UnknownKey, setting.key_at.clone(), message);
-        if let Some(meant) = near_miss(setting.key, known) {
+        if let Some(meant) = did_you_mean(setting.key, known) {
             problem.help = Some(format!("did you mean `{meant}`?"));
             let edits = vec![(problem.location.clone(), meant.to_string())];
             problem.fix = Some(Fix { title: format!("Change to `{meant}`"), edits });

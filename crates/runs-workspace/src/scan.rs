@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_analysis::{Code, Diagnostic, Location};
-use runs_ir::{Name, SourceFile};
 use runs_maps::is_score;
+use runs_text::SourceFile;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::contents::FolderContents;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use runs_analysis::{Diagnostic, Package};
-use runs_maps::{Document, DocumentId, Library, Shelf};
+use runs_maps::{Document, DocumentId, Library, PackageDocuments};
 
 use crate::scan::{ScannedFile, ScannedPackage};
 use crate::{Snapshot, disk};
@@ -20,8 +20,8 @@ impl Snapshot {
     }
 
     pub fn scores_of(&self, package: Package) -> impl Iterator<Item = DocumentId> {
-        let shelf = self.index.packages.get_index_of(&package);
-        shelf.into_iter().flat_map(|shelf| self.scores.documents(shelf))
+        let position = self.index.packages.get_index_of(&package);
+        position.into_iter().flat_map(|position| self.scores.documents(position))
     }
 
     /// The errors from loading a package: in its manifest, or in reading its files.
@@ -37,17 +37,17 @@ impl Snapshot {
 
 pub(crate) fn library(scanned: &[ScannedPackage], bundled_root: &Path) -> Library {
     let document = |ScannedFile { canonical, file }: &ScannedFile| {
-        let file = runs_ir::SourceFile { path: file.path.clone(), text: file.text.clone() };
+        let file = runs_text::SourceFile { path: file.path.clone(), text: file.text.clone() };
         Document::new(file, canonical.clone())
     };
-    let shelf = |scanned: &ScannedPackage| {
+    let package = |scanned: &ScannedPackage| {
         let neighbours = scanned.neighbours.iter().map(document).map(Document::into_neighbour);
-        Shelf {
+        PackageDocuments {
             prefix: scanned.manifest.as_ref().and_then(|manifest| manifest.prefix.clone()),
             is_opened: scanned.is_opened,
             documents: scanned.scores.iter().map(document).chain(neighbours).collect(),
             dependencies: scanned.dependencies.clone(),
         }
     };
-    Library::new(scanned.iter().map(shelf).collect(), bundled_root)
+    Library::new(scanned.iter().map(package).collect(), bundled_root)
 }

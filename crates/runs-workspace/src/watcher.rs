@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 use tracing::{debug, info};
 
 use crate::ignores::IGNORE_FILES;
-use crate::{MANIFEST_NAME, stack_bytes, Snapshot, data, disk, unsupported_notation};
+use crate::{MANIFEST_NAME, Snapshot, data, disk, stack_bytes, unsupported_notation};
 
 /// A batch ends when there has been no event for this long.
 const DEBOUNCE: Duration = Duration::from_millis(25);

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runs_analysis::{Database, File, Package};
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use rustc_hash::FxHashMap;
 use tracing::{debug, info, info_span};
 
@@ -35,7 +35,7 @@ pub struct Workspace {
     releases: ReleaseCache,
     bundled_root: PathBuf,
     /// Whether the bundled packages have been put on disk for the user to see.
-    shows_bundled: bool,
+    watches_bundled: bool,
     /// The package of each root, as of the last load.
     root_packages: FxHashMap<PathBuf, Package>,
     watcher: Option<Watcher>,
@@ -63,7 +63,7 @@ impl Workspace {
             variants: Variants::default(),
             releases: ReleaseCache::new(home),
             bundled_root,
-            shows_bundled: false,
+            watches_bundled: false,
             root_packages: FxHashMap::default(),
             watcher: None,
         };

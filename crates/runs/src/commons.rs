@@ -9,11 +9,11 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use runs_analysis::Package;
 use runs_commons::{Commons, RelayOutcome, Settings, Synced, Update};
-use runs_release::{MANIFEST_NAME, Needs, RelayUrl, printable};
+use runs_release::{MANIFEST_NAME, RelayUrl, RemoteDependencies, printable};
 use runs_workspace::Workspace;
 
 pub(crate) use self::name::{FoundRelease, ReleaseArgs, ReleaseName};
-use crate::output::{self, BAD, GOOD, count};
+use crate::output::{self, ERROR_STYLE, SUCCESS_STYLE, count};
 use crate::project;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ impl RelayArgs {
     /// own.
     pub(crate) fn reading(
         &self,
-        dependencies: Option<&Needs>,
+        dependencies: Option<&RemoteDependencies>,
         hints: &[RelayUrl],
     ) -> anyhow::Result<Commons> {
         let named =
@@ -50,7 +50,7 @@ impl RelayArgs {
     /// Resolves and fetches what the package at a path needs. Nothing is saved yet.
     pub(crate) fn sync(&self, path: &Path, update: &Update) -> anyhow::Result<Synced> {
         let (workspace, package) = open_package(path)?;
-        let dependencies = workspace.needs(package)?;
+        let dependencies = workspace.remote_dependencies(package)?;
         Ok(self.reading(Some(&dependencies), &[])?.sync(&dependencies, update)?)
     }
 }
@@ -76,8 +76,8 @@ pub(crate) fn open_package(path: &Path) -> anyhow::Result<(Workspace, Package)> 
 
 /// The dependencies of the package around the current folder, for a command that also works outside
 /// one.
-pub(crate) fn current_dependencies() -> anyhow::Result<Option<Needs>> {
-    let mut folders = output::base().ancestors();
+pub(crate) fn current_dependencies() -> anyhow::Result<Option<RemoteDependencies>> {
+    let mut folders = output::current_dir().ancestors();
     let Some(folder) = folders.find(|folder| folder.join(MANIFEST_NAME).exists()) else {
         return Ok(None);
     };
@@ -120,7 +120,10 @@ pub(crate) fn report(outcomes: &[RelayOutcome]) -> Vec<RelayUrl> {
     for RelayOutcome { relay, sent, failure } in outcomes {
         match (failure, sent) {
             (Some(failure), _) => {
-                anstream::eprintln!("{BAD}{:>10}{BAD:#} {relay} {failure}", "Failed")
+                anstream::eprintln!(
+                    "{ERROR_STYLE}{:>10}{ERROR_STYLE:#} {relay} {failure}",
+                    "Failed"
+                )
             }
             (None, 0) => status("Accepted", format!("{relay} had it already")),
             (None, _) => status("Accepted", format!("{relay} took {}", count(*sent, "event"))),
@@ -130,7 +133,7 @@ pub(crate) fn report(outcomes: &[RelayOutcome]) -> Vec<RelayUrl> {
 }
 
 pub(crate) fn status(verb: &str, what: impl std::fmt::Display) {
-    anstream::eprintln!("{GOOD}{verb:>10}{GOOD:#} {what}");
+    anstream::eprintln!("{SUCCESS_STYLE}{verb:>10}{SUCCESS_STYLE:#} {what}");
 }
 
 /// An error that ends the command with status 1.

@@ -36,7 +36,7 @@ impl GameFiles {
             let is_taken =
                 others.into_iter().flatten().chain(inputs).any(|it| resolved(it) == whole);
             ensure!(!is_taken, "cannot write `{shown}`: another option names the same file");
-            output_paths::claim(path, kind)?;
+            output_paths::check(path, kind)?;
         }
         Ok(())
     }
@@ -44,7 +44,7 @@ impl GameFiles {
     /// Writes the save and ends the recording. Each is tried even if the other fails.
     pub(crate) fn finish(&self, runner: &mut Runner) -> anyhow::Result<()> {
         let saved = self.save.as_ref().map_or(Ok(None), |path| runner.write_save(path));
-        tell_outcomes(saved, runner.stop_recording())
+        report_outcomes(saved, runner.stop_recording())
     }
 
     /// For a run that ends with no game worth saving.
@@ -60,13 +60,16 @@ impl GameFiles {
 
 /// Reports backups and errors. Each `Ok` has the path of the replaced file's backup, if one was
 /// made.
-pub(crate) fn tell_outcomes(
+pub(crate) fn report_outcomes(
     saved: Result<Option<PathBuf>, FileError>,
     recorded: Result<Option<PathBuf>, FileError>,
 ) -> anyhow::Result<()> {
     for (noun, outcome) in [("save", &saved), ("recording", &recorded)] {
         if let Ok(Some(backup)) = outcome {
-            output::say(format!("Kept the earlier {noun} as {}", output::shown(backup)));
+            output::print_status(format!(
+                "Kept the earlier {noun} as {}",
+                output::display_path(backup)
+            ));
         }
     }
     if let (Err(_), Err(error)) = (&saved, &recorded) {
@@ -76,7 +79,7 @@ pub(crate) fn tell_outcomes(
 }
 
 fn resolved(path: &Path) -> PathBuf {
-    let whole = output::base().join(path);
+    let whole = output::current_dir().join(path);
     let in_its_folder = || Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?));
     whole.canonicalize().ok().or_else(in_its_folder).unwrap_or(whole)
 }

@@ -11,17 +11,17 @@ use runs_runtime::{ChangeKind, LoadError, Migration};
 use runs_workspace::BuildError;
 
 /// `anstream` takes these out again unless it is writing to a terminal that wants colour.
-pub(crate) const BAD: Style = AnsiColor::BrightRed.on_default().bold();
-pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const ERROR_STYLE: Style = AnsiColor::BrightRed.on_default().bold();
+pub(crate) const SUCCESS_STYLE: Style = AnsiColor::Green.on_default().bold();
 const WARNING_STYLE: Style = AnsiColor::Yellow.on_default().bold();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
-    Fine = 0,
+    Success = 0,
     /// The source has errors, or a check failed.
     Failed = 1,
     /// Wrong usage, or I/O.
-    Unusable = 2,
+    Error = 2,
     Faulted = 3,
 }
 
@@ -34,13 +34,14 @@ pub(crate) enum Format {
 }
 
 /// The current folder. Paths below it are shown relative to it.
-pub(crate) fn base() -> &'static Path {
-    static BASE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    &BASE
+pub(crate) fn current_dir() -> &'static Path {
+    static CURRENT_DIR: LazyLock<PathBuf> =
+        LazyLock::new(|| std::env::current_dir().unwrap_or_default());
+    &CURRENT_DIR
 }
 
-pub(crate) fn shown(path: &Path) -> std::path::Display<'_> {
-    path.strip_prefix(base()).unwrap_or(path).display()
+pub(crate) fn display_path(path: &Path) -> std::path::Display<'_> {
+    path.strip_prefix(current_dir()).unwrap_or(path).display()
 }
 
 /// Prints one line, in one write.
@@ -55,23 +56,23 @@ pub(crate) fn count(n: usize, noun: &str) -> String {
 
 /// Prints a line on stderr. Unlike `eprintln!`, it does not panic once the terminal has closed,
 /// when there may still be a game to save.
-pub(crate) fn say(line: impl Display) {
+pub(crate) fn print_status(line: impl Display) {
     _ = writeln!(anstream::stderr(), "{line}");
 }
 
 pub(crate) fn warn(warning: impl Display) {
-    say(format_args!("{WARNING_STYLE}warning{WARNING_STYLE:#}: {warning}"));
+    print_status(format_args!("{WARNING_STYLE}warning{WARNING_STYLE:#}: {warning}"));
 }
 
 pub(crate) fn error(error: impl Display) {
-    say(format_args!("{BAD}error{BAD:#}: {error:#}"));
+    print_status(format_args!("{ERROR_STYLE}error{ERROR_STYLE:#}: {error:#}"));
 }
 
 /// Shows each over its source, on stderr.
 pub(crate) fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    let mut printer = Printer::new(base());
+    let mut printer = Printer::new(current_dir());
     for diagnostic in diagnostics {
-        say(format_args!("{}\n", printer.render(diagnostic, true)));
+        print_status(format_args!("{}\n", printer.render(diagnostic, true)));
     }
 }
 
@@ -83,21 +84,24 @@ pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
     }
     let changes = migration.state.iter().chain(&migration.inputs);
     for change in changes.filter(|change| change.kind == ChangeKind::Restored) {
-        say(format!("{GOOD}Restored{GOOD:#} the value at `{}`", change.path));
+        print_status(format!(
+            "{SUCCESS_STYLE}Restored{SUCCESS_STYLE:#} the value at `{}`",
+            change.path
+        ));
     }
 }
 
 /// Prints a command's error, unless it is a broken pipe, and chooses the exit status.
 pub(crate) fn report_failure(error: &anyhow::Error) -> Status {
     if error.downcast_ref::<io::Error>().is_some_and(is_closed_pipe) {
-        return Status::Fine;
+        return Status::Success;
     }
     let diagnostics = error.downcast_ref::<BuildError>().map_or(&[][..], |it| &it.diagnostics);
     show_diagnostics(diagnostics);
     self::error(error);
     let is_refusal = matches!(error.downcast_ref(), Some(runs_commons::Error::Refused(_)));
     if diagnostics.is_empty() && !error.is::<LoadError>() && !is_refusal {
-        Status::Unusable
+        Status::Error
     } else {
         Status::Failed
     }

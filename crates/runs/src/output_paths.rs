@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use runs_files::{Kind, Output};
 
 /// Refuses a path, before any work is done, if writing it would fail or destroy another file.
-pub(crate) fn claim(path: &Path, kind: Kind) -> anyhow::Result<Output> {
+pub(crate) fn check(path: &Path, kind: Kind) -> anyhow::Result<Output> {
     let shown = path.display();
     let is_source =
         runs_workspace::is_source(path) || path.ends_with(runs_workspace::MANIFEST_NAME);

@@ -101,7 +101,8 @@ pub(crate) fn warn_if_all_is_ignored(snapshot: &Snapshot) {
 /// The help for a folder that is not a package.
 pub(crate) fn no_package_help(workspace: &Workspace) -> String {
     let below = workspace.packages().filter(|info| info.is_opened && info.manifest.is_some());
-    let mut names = Vec::from_iter(below.map(|it| format!("`{}`", output::shown(&it.folder))));
+    let mut names =
+        Vec::from_iter(below.map(|it| format!("`{}`", output::display_path(&it.folder))));
     if names.is_empty() {
         return "`runs new NAME` makes a package".into();
     }

@@ -1,7 +1,8 @@
 //! Rewrites expressions. Each comes with its declared type, and leaves with that type widened by
 //! the fields that its value hides.
 
-use runs_ir::{Expr, ExprKind, Projection, Site, Type, Value};
+use runs_ir::{Expr, ExprKind, Projection, Site};
+use runs_value::{Type, Value};
 
 use super::Failure;
 use super::access::{LocalPath, LocalStep};

@@ -2,7 +2,8 @@
 //! place: they are kept if it is an update of the same record, and otherwise reset or reported as
 //! lost.
 
-use runs_ir::{Expr, ExprKind, Function, LocalId, Name, Projection, Site, StmtKind, Type};
+use runs_ir::{Expr, ExprKind, Function, LocalId, Projection, Site, StmtKind};
+use runs_value::{Name, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Failure;

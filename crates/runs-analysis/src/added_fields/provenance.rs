@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use runs_ir::{Field, FunctionId, Name, RecordType, Site, Type, Value};
+use runs_ir::{FunctionId, Site};
+use runs_value::{Field, Name, RecordType, Type, Value};
 
 use super::{Failure, Fuel};
 use crate::shapes::{Part, has_all};

@@ -8,8 +8,9 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use runs_ir::{
     Block, Call, Expr, ExprKind, Function, FunctionId, LocalId, Merge, Place, Projection, Site,
-    Stmt, StmtKind, Type, WriteBack,
+    Stmt, StmtKind, WriteBack,
 };
+use runs_value::Type;
 use rustc_hash::FxHashMap;
 
 use super::access::{LocalPath, LocalStep};

@@ -1,6 +1,6 @@
 //! Dense node numbers for the declarations that one cycle could run through.
 
-use runs_ir::Name;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 use crate::db::{Db, Declared, NameReference, Package};

@@ -1,6 +1,6 @@
 //! The summaries of a file that it carries as durable inputs. Queries further on compute them.
 
-use runs_ir::Name;
+use runs_value::Name;
 
 use super::File;
 use crate::hir::ItemKind;

@@ -4,9 +4,10 @@
 
 use std::fmt::Display;
 
-use runs_ir::{DeclName, Name, Site};
+use runs_ir::Site;
+use runs_value::{DeclName, Name};
 
-use super::{Code, Diagnostic, Location, Remedy, Severity};
+use super::{Code, Diagnostic, FixKind, Location, Severity};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Problem {
@@ -19,7 +20,7 @@ pub(crate) struct Problem {
     help: Option<String>,
     /// What to write at the site instead.
     pub(crate) replacement: Option<String>,
-    pub(crate) remedy: Option<Remedy>,
+    pub(crate) fix_kind: Option<FixKind>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -43,7 +44,7 @@ impl Problem {
             notes: Vec::new(),
             help: None,
             replacement: None,
-            remedy: None,
+            fix_kind: None,
         }
     }
 
@@ -69,8 +70,8 @@ impl Problem {
         Problem { help: Some(help.into()), ..self }
     }
 
-    pub(crate) fn remedy(self, remedy: Remedy) -> Problem {
-        Problem { remedy: Some(remedy), ..self }
+    pub(crate) fn fix_kind(self, fix_kind: FixKind) -> Problem {
+        Problem { fix_kind: Some(fix_kind), ..self }
     }
 
     /// Offers what was probably meant in place of the text at the site.

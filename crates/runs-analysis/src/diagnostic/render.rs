@@ -4,7 +4,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use indexmap::IndexMap;
-use runs_ir::{LineIndex, Position, SourceFile};
+use runs_text::{LineColumn, LineIndex, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::{Diagnostic, Location, Severity};
@@ -94,7 +94,7 @@ impl<'a> Printer<'a> {
         let ends = marks.iter().flat_map(|mark| [mark.at.range.start, mark.at.range.end]);
         let lines = ends.map(|offset| index.line_at(offset));
         if lines.clone().any(|line| line.len() > MAX_BYTES_PASSED) {
-            let Position { line, column } = index.position(range.start);
+            let LineColumn { line, column } = index.position(range.start);
             return Origin::path(path).line(line as usize).char_column(column as usize).into();
         }
         let quoted = lines.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0);

@@ -1,6 +1,7 @@
 //! Aggregates: list and record literals, and `++`.
 
-use runs_ir::{Bound, Field, Site, Type};
+use runs_ir::Site;
+use runs_value::{Bound, Field, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
@@ -8,7 +9,7 @@ use super::coercion::{mismatch_problem, unification_problem};
 use super::expr::Expectation;
 use super::header::duplicate;
 use super::operand::Operand;
-use crate::diagnostic::{Anchor, Code, Problem, Remedy, listing};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem, listing};
 use crate::hir::{self, ExprId};
 use crate::shapes::{grow, join};
 use crate::symbol::{Cursor, Symbol, Usage};
@@ -218,7 +219,7 @@ impl InferenceContext<'_> {
             let names = listing(lacking.iter().map(|field| &field.name));
             let problem = Problem::new(Code::ShapeMismatch, site, format!("this `{ty}` lacks {names}"))
                 .note("only a field that has a default, is optional or is a list of variable length may be left out");
-            let problem = problem.remedy(Remedy::FillLiteral(
+            let problem = problem.fix_kind(FixKind::FillLiteral(
                 lacking.into_iter().map(|&field| field.clone()).collect(),
             ));
             self.report(record.name().into_iter().fold(problem, |problem, name| {

@@ -1,7 +1,8 @@
 //! Assignment and `output`: finding the place that is written, and keeping outputs up to date.
 
 use indexmap::IndexMap;
-use runs_ir::{Field, Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Field, Name, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::InferenceContext;

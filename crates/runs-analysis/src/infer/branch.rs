@@ -4,7 +4,8 @@
 //! branch sets as it ends, as in the construction of SSA form.
 
 use indexmap::{IndexMap, IndexSet};
-use runs_ir::{Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Name, Type};
 
 use super::InferenceContext;
 use super::flow::FlowState;

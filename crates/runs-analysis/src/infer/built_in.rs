@@ -1,6 +1,6 @@
 //! Calls of the functions that need no declaration.
 
-use runs_ir::{Repr, Type, Value};
+use runs_value::{Repr, Type, Value};
 
 use super::InferenceContext;
 use super::expr::Expectation;

@@ -1,14 +1,15 @@
 //! Calls: resolving the callee, and checking the arguments against its signature.
 
-use runs_ir::{DeclName, Field, Name, Site, Type};
+use runs_ir::Site;
+use runs_value::{DeclName, Field, Name, Type};
 
 use super::InferenceContext;
 use super::expr::Expectation;
 use super::instantiation::Instantiation;
 use super::literal::LiteralKind;
 use super::operand::Operand;
-use crate::definition::{BUILT_IN_FUNCTIONS, Meaning, Signature};
-use crate::diagnostic::{Anchor, Code, Problem, Remedy, count, listing};
+use crate::definition::{BUILT_IN_FUNCTIONS, ItemType, Signature};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem, count, listing};
 use crate::hir::{self, ExprId, ItemKind};
 use crate::items::Item;
 use crate::resolve::Resolution;
@@ -134,12 +135,12 @@ impl<'db> InferenceContext<'db> {
             let problem = &mut self.report.problems[reported];
             *problem = problem
                 .clone()
-                .remedy(Remedy::CreateProcessor { inputs, outputs: outputs(places) });
+                .fix_kind(FixKind::CreateProcessor { inputs, outputs: outputs(places) });
         }
     }
 
     pub(super) fn as_callee(&mut self, item: Item<'db>, site: Site) -> Option<Callee<'db>> {
-        let Meaning::Code(signature) = self.meaning_of(item, site) else { return None };
+        let ItemType::Code(signature) = self.item_type_of(item, site) else { return None };
         let item = self.after_replacement(item);
         Some(Callee { item, name: item.name(self.db), signature })
     }

@@ -1,10 +1,11 @@
 //! Coercions, which are the conversions that need no `as`, and what to say when there is none.
 
-use runs_ir::{Repr, Site, Type};
+use runs_ir::Site;
+use runs_value::{Repr, Type};
 
 use super::InferenceContext;
 use super::operand::Operand;
-use crate::diagnostic::{Anchor, Code, Problem, Remedy};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem};
 use crate::shapes::{Difference, differences, fits, grow, is_integer, is_sized_integer};
 use crate::tables::Coercion;
 
@@ -32,7 +33,7 @@ impl InferenceContext<'_> {
         if value.ty == Type::INT && is_sized_integer(target) {
             let range = target.repr().and_then(Repr::bits).map(|bits| bits.range());
             if !value.integer.zip(range).is_some_and(|(n, range)| range.contains(&n)) {
-                self.report(implicit_narrowing(value.site(), target).remedy(cast(target)));
+                self.report(implicit_narrowing(value.site(), target).fix_kind(cast(target)));
             }
         }
         self.convert(value, to)
@@ -120,7 +121,7 @@ impl InferenceContext<'_> {
                 self.unchecked(value)
             }
             Type::Number(_) if to.without_optional().repr().is_some() => {
-                mismatch_problem(value.site(), &value.ty, to).remedy(cast(to.without_optional()))
+                mismatch_problem(value.site(), &value.ty, to).fix_kind(cast(to.without_optional()))
             }
             from => mismatch_problem(value.site(), from, to),
         }
@@ -156,7 +157,7 @@ pub(super) fn unification_problem(
             // An integer loses nothing by becoming the other kind of number.
             let is_related = first.is_integer() && !second.is_integer();
             let to = if is_related { &other.ty } else { ty }.clone();
-            problem.help("convert one of them with `as`").remedy(Remedy::Cast { to, is_related })
+            problem.help("convert one of them with `as`").fix_kind(FixKind::Cast { to, is_related })
         }
         _ => problem,
     }
@@ -199,7 +200,7 @@ pub(super) fn mismatch_problem(site: Site, from: &Type, to: &Type) -> Problem {
     let sides = [(to, "the shape that is needed"), (from, "the shape that it has")];
     let mut problem = Problem::new(Code::ShapeMismatch, site, message);
     if let Some(lacking) = differences.into_iter().map(|difference| difference.lacking).collect() {
-        problem = problem.remedy(Remedy::AddFields(lacking));
+        problem = problem.fix_kind(FixKind::AddFields(lacking));
     }
     sides.into_iter().fold(problem, |problem, (ty, label)| match ty.innermost().declaration() {
         Some(name) => problem.related(Anchor::Declaration(name.clone()), label),
@@ -207,8 +208,8 @@ pub(super) fn mismatch_problem(site: Site, from: &Type, to: &Type) -> Problem {
     })
 }
 
-fn cast(to: &Type) -> Remedy {
-    Remedy::Cast { to: to.clone(), is_related: false }
+fn cast(to: &Type) -> FixKind {
+    FixKind::Cast { to: to.clone(), is_related: false }
 }
 
 fn have_shapes(a: &Type, b: &Type) -> bool {

@@ -2,14 +2,15 @@
 //!
 //! A constant with no written type stands for its literal, which takes a type at each use.
 
-use runs_ir::{Site, Type, Value};
+use runs_ir::Site;
+use runs_value::{Type, Value};
 
 use super::InferenceContext;
 use super::expr::Expectation;
 use super::literal::Literal;
 use super::operand::Operand;
 use crate::const_eval::{Evaluator, fold_constant};
-use crate::definition::{Constant, Meaning};
+use crate::definition::{Constant, ItemType};
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, ExprId};
 use crate::items::Item;
@@ -69,7 +70,7 @@ impl<'db> InferenceContext<'db> {
         (id, site): (ExprId, Site),
         expect: Expectation<'_>,
     ) -> Operand {
-        let Meaning::Constant(constant) = self.meaning_of(item, site) else {
+        let ItemType::Constant(constant) = self.item_type_of(item, site) else {
             return self.error(id);
         };
         let own = constant.typed.as_ref();
@@ -94,8 +95,8 @@ impl<'db> InferenceContext<'db> {
 
     /// The literal that a name stands for, if it is a constant with no written type.
     pub(super) fn untyped_constant(&mut self, path: &hir::Path) -> Option<&'db hir::Expr> {
-        match self.meaning_of(self.constant_named(path)?, path.site) {
-            Meaning::Constant(constant) => constant.literal.as_ref(),
+        match self.item_type_of(self.constant_named(path)?, path.site) {
+            ItemType::Constant(constant) => constant.literal.as_ref(),
             _ => None,
         }
     }

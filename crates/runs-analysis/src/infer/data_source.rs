@@ -1,6 +1,7 @@
 //! Filling a constant or a state entry from its `source:`, a JSON file or an AEMS Manifestation.
 
-use runs_ir::{Bound, Site, Type, Value, json};
+use runs_ir::Site;
+use runs_value::{Bound, Type, Value, json};
 use serde_json::Value as Json;
 
 use super::InferenceContext;

@@ -5,7 +5,8 @@
 
 mod lattice;
 
-use runs_ir::{Site, Type};
+use runs_ir::Site;
+use runs_value::Type;
 
 pub(super) use self::lattice::Assigned;
 use self::lattice::{Key, display_path};
@@ -13,7 +14,7 @@ use super::InferenceContext;
 use super::flow::FlowState;
 use super::operand::Operand;
 use crate::access_path::{AccessPath, IndexTerm, Projection, VariableId};
-use crate::diagnostic::{Anchor, Code, Problem, Remedy};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem};
 
 /// A path that left less of an output assigned than another path did. An error points at it.
 pub(super) struct UnassignedPath {
@@ -97,7 +98,7 @@ impl InferenceContext<'_> {
         let variable = &self.tables[output];
         let (path, ty) = display_path(&gap, &variable.ty);
         let name = format!("{}{path}", variable.name);
-        let remedy = Remedy::SetOutput { place: name.clone(), ty: ty.clone() };
+        let fix_kind = FixKind::SetOutput { place: name.clone(), ty: ty.clone() };
         let cause = self.outputs.unassigned_paths.iter().find(|path| {
             let is_missing = |assigned| gap_in(assigned, &gap).is_some();
             path.output == output && is_missing(&path.assigned) && !is_missing(&path.elsewhere)
@@ -110,7 +111,7 @@ impl InferenceContext<'_> {
         };
         let message = format!("the output `{name}` {complaint}");
         let mut problem = Problem::new(Code::UnassignedOutput, site, message)
-            .remedy(remedy)
+            .fix_kind(fix_kind)
             .help(format!("set it on every path, as in `output {name} = ...`"));
         if let Some(path) = cause {
             problem = problem.related(Anchor::Here(path.site), format!("not set {}", path.label));

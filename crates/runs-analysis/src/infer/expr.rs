@@ -1,6 +1,6 @@
 //! Expressions: the bidirectional walk over them, and those that choose or combine conditions.
 
-use runs_ir::{Type, Value};
+use runs_value::{Type, Value};
 
 use super::InferenceContext;
 use super::coercion::unification_problem;

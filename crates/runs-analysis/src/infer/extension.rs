@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Field, RecordType, Type};
+use runs_value::{Field, RecordType, Type};
 use rustc_hash::FxHashSet;
 
 use super::header::with_closed_bounds;
 use super::operand::Operand;
 use super::{InferenceContext, infer_header};
-use crate::definition::Meaning;
+use crate::definition::ItemType;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir::{self, ItemKind};
 use crate::items::{Item, NAME_SITE};
@@ -51,9 +51,9 @@ impl<'db> InferenceContext<'db> {
         for &extension in extensions_of(self.db, record) {
             let header = infer_header(self.db, extension);
             self.report.incomplete |= header.report.incomplete;
-            match &header.meaning {
-                Meaning::Type(Type::Record(added)) => fields.extend_from_slice(added.fields()),
-                Meaning::Oversized => self.names_oversized_type = true,
+            match &header.item_type {
+                ItemType::Type(Type::Record(added)) => fields.extend_from_slice(added.fields()),
+                ItemType::Oversized => self.names_oversized_type = true,
                 _ => {}
             }
         }

@@ -1,6 +1,7 @@
 //! Wiring a `processor:` or `network:` line: its arguments, and the place that each output goes to.
 
-use runs_ir::{Field, Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Field, Name, Type};
 use rustc_hash::FxHashSet;
 
 use super::InferenceContext;

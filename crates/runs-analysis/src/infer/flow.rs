@@ -9,7 +9,8 @@
 
 use std::collections::BTreeMap;
 
-use runs_ir::{Site, Type};
+use runs_ir::Site;
+use runs_value::Type;
 
 use super::InferenceContext;
 use super::definite_assignment::Assigned;

@@ -1,6 +1,7 @@
 //! Whole functions: their ports as variables, their body, and what must hold when it ends.
 
-use runs_ir::{Bound, Field, Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Bound, Field, Name, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coercion::converts;
@@ -10,7 +11,7 @@ use super::instantiation::with_capacities;
 use super::narrowing::{Claim, Fact};
 use super::{InferenceContext, infer_header};
 use crate::access_path::VariableId;
-use crate::definition::{Meaning, Signature};
+use crate::definition::{ItemType, Signature};
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, ItemKind};
 use crate::items::{Item, NAME_SITE};
@@ -34,7 +35,7 @@ impl<'db> InferenceContext<'db> {
         capacities: &[Option<u32>],
     ) {
         let (header, kind) = (infer_header(self.db, item), item.kind(self.db));
-        let Meaning::Code(signature) = &header.meaning else {
+        let ItemType::Code(signature) = &header.item_type else {
             unreachable!("only code has a body")
         };
         self.report.incomplete = header.report.incomplete;

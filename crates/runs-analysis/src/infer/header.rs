@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Bound, EnumType, Field, Name, RecordType, Site, Type, Value};
+use runs_ir::Site;
 use runs_text::suggest::did_you_mean;
+use runs_value::{Bound, EnumType, Field, Name, RecordType, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
-use crate::definition::Meaning;
+use crate::definition::ItemType;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir::{self, Header};
 use crate::items::{Item, NAME_SITE};
@@ -15,30 +16,30 @@ use crate::shapes::map_open_bounds;
 use crate::symbol::{Symbol, Usage};
 
 impl<'db> InferenceContext<'db> {
-    pub(super) fn header(&mut self, item: Item<'db>, header: &Header) -> Meaning {
+    pub(super) fn header(&mut self, item: Item<'db>, header: &Header) -> ItemType {
         let name = self.name.clone();
         self.record_name(NAME_SITE, Usage::Declare, || Symbol::Item(name));
-        let meaning = match header {
-            Header::Number(keys) => self.number_type(keys).map(Meaning::Type),
-            Header::Enum(members) => self.enum_definition(item, members).map(Meaning::Type),
-            Header::Alias(field) => Some(Meaning::Type(self.alias_definition(field))),
+        let item_type = match header {
+            Header::Number(keys) => self.number_type(keys).map(ItemType::Type),
+            Header::Enum(members) => self.enum_definition(item, members).map(ItemType::Type),
+            Header::Alias(field) => Some(ItemType::Type(self.alias_definition(field))),
             Header::Record { fields, annotations } => {
-                Some(Meaning::Type(self.record_definition(item, fields, annotations)))
+                Some(ItemType::Type(self.record_definition(item, fields, annotations)))
             }
             Header::Const { ty, value } => {
-                self.declare_constant(ty.as_ref(), value).map(Meaning::Constant)
+                self.declare_constant(ty.as_ref(), value).map(ItemType::Constant)
             }
-            Header::Extend(fields) => self.extension(item, fields).map(Meaning::Type),
+            Header::Extend(fields) => self.extension(item, fields).map(ItemType::Type),
             Header::Processor(ports) | Header::Network(ports) => {
-                Some(Meaning::Code(self.signature(item.kind(self.db), ports)))
+                Some(ItemType::Code(self.signature(item.kind(self.db), ports)))
             }
         };
-        match meaning {
-            Some(Meaning::Type(_)) if self.names_oversized_type => Meaning::Oversized,
-            Some(meaning) => meaning,
+        match item_type {
+            Some(ItemType::Type(_)) if self.names_oversized_type => ItemType::Oversized,
+            Some(item_type) => item_type,
             None => {
                 self.report.incomplete = true;
-                Meaning::Unknown
+                ItemType::Unknown
             }
         }
     }

@@ -3,7 +3,8 @@
 //! The capacity of a `T[]` output is learnt by inferring the callee's body again. That callee may
 //! do the same with its own, so a few lines could ask for exponentially many instances.
 
-use runs_ir::{Bound, Instance, Site, Type};
+use runs_ir::{Instance, Site};
+use runs_value::{Bound, Type};
 use rustc_hash::FxHashSet;
 
 use super::call::Callee;

@@ -4,7 +4,8 @@ use std::fmt;
 
 use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
-use runs_ir::{BinaryOp, Bits, Encoding, Repr, Site, Type, Value};
+use runs_ir::{BinaryOp, Site};
+use runs_value::{Bits, Encoding, Repr, Type, Value};
 
 use super::InferenceContext;
 use super::expr::Expectation;

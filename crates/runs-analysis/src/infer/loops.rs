@@ -1,7 +1,8 @@
 //! `for`, and what all loops share: a scope, a back edge, and the checks for lost writes.
 
 use indexmap::IndexMap;
-use runs_ir::{Bound, Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Bound, Name, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;

@@ -1,14 +1,15 @@
 //! Name resolution in expressions: variables, constants and enum members, and what to suggest
 //! instead.
 
-use runs_ir::{EnumType, Name, Site, Type, Value};
+use runs_ir::Site;
 use runs_text::suggest::did_you_mean;
+use runs_value::{EnumType, Name, Type, Value};
 
 use super::InferenceContext;
 use super::expr::Expectation;
 use super::operand::Operand;
 use super::scope::{DeferredError, ScopeEntry};
-use crate::definition::Meaning;
+use crate::definition::ItemType;
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir::{self, ExprId, ItemKind};
 use crate::items::{Item, qualify};
@@ -117,7 +118,7 @@ impl<'db> InferenceContext<'db> {
         };
         let item = self.resolve(path).found().filter(|item| item.kind(self.db) == ItemKind::Enum);
         let item = item.filter(|_| !is_shadowed)?;
-        self.meaning_of(item, path.site);
+        self.item_type_of(item, path.site);
         Some(self.member_of(item, &member.name, (id, member.site)))
     }
 
@@ -207,7 +208,7 @@ impl<'db> InferenceContext<'db> {
     }
 
     fn member_of(&mut self, item: Item<'db>, name: &Name, (id, site): (ExprId, Site)) -> Operand {
-        let Meaning::Type(ty @ Type::Enum(enumeration)) = self.meaning_of(item, site) else {
+        let ItemType::Type(ty @ Type::Enum(enumeration)) = self.item_type_of(item, site) else {
             return self.error(id);
         };
         self.record_cursor(name, |_| Cursor::Part(ty.clone()));

@@ -2,7 +2,8 @@
 //!
 //! A condition generates facts, a write kills those that it may alias, and a join intersects them.
 
-use runs_ir::{CompareOp, Site, Type};
+use runs_ir::{CompareOp, Site};
+use runs_value::Type;
 
 use super::InferenceContext;
 use super::flow::FlowState;

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use runs_ir::{Bits, Encoding, Number, Repr, Type};
 use runs_text::suggest::did_you_mean;
+use runs_value::{Bits, Encoding, Number, Repr, Type};
 
 use super::InferenceContext;
 use crate::diagnostic::{Code, Problem};

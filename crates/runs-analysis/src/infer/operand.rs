@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use runs_ir::{Site, Type, Value};
+use runs_ir::Site;
+use runs_value::{Type, Value};
 
 use super::InferenceContext;
 use crate::access_path::{AccessPath, Projection, VariableId};

@@ -1,6 +1,7 @@
 //! Arithmetic, bit and comparison operators, and `as`.
 
-use runs_ir::{BinaryOp, Bits, CompareOp, Repr, Type};
+use runs_ir::{BinaryOp, CompareOp};
+use runs_value::{Bits, Repr, Type};
 
 use super::InferenceContext;
 use super::coercion::operand_problem;

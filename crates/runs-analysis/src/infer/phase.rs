@@ -1,6 +1,7 @@
 //! The phases of a Network: guards, groups, dispatch, arcs and iteration.
 
-use runs_ir::{Bound, Role, Site, Type, Value};
+use runs_ir::{Role, Site};
+use runs_value::{Bound, Type, Value};
 
 use super::InferenceContext;
 use super::branch::Branches;

@@ -1,6 +1,6 @@
 //! Projections: `.field` and `[index]`, in reads, in places and in `with`.
 
-use runs_ir::{Bound, Type};
+use runs_value::{Bound, Type};
 
 use super::InferenceContext;
 use super::expr::Expectation;

@@ -2,7 +2,8 @@
 //! bindings.
 
 use indexmap::IndexMap;
-use runs_ir::{Name, Role, Site};
+use runs_ir::{Role, Site};
+use runs_value::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::InferenceContext;

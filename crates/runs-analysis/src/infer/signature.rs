@@ -1,6 +1,7 @@
 //! Signatures: the inputs and outputs of a Processor or a Network.
 
-use runs_ir::{Field, HostValue, Type};
+use runs_ir::HostValue;
+use runs_value::{Field, Type};
 
 use super::InferenceContext;
 use super::header::{duplicate, with_closed_bounds};

@@ -1,12 +1,13 @@
 //! Filling the [`SourceTables`]. Unless an editor has asked for them, none of this does anything.
 
-use runs_ir::{Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Name, Type};
 
 use super::InferenceContext;
 use super::scope::Binding;
 use crate::access_path::{AccessPath, VariableId};
 use crate::hir;
-use crate::symbol::{CURSOR, Cursor, Occurrence, Symbol, Usage, Visible};
+use crate::symbol::{CURSOR, Cursor, Occurrence, Symbol, Usage, VisibleVariable};
 use crate::tables::{NameMatch, Subject};
 
 impl InferenceContext<'_> {
@@ -85,10 +86,10 @@ impl InferenceContext<'_> {
         }
     }
 
-    pub(super) fn visible_variables(&self) -> Vec<Visible> {
+    pub(super) fn visible_variables(&self) -> Vec<VisibleVariable> {
         let visible = |name: Name, place: AccessPath, ty: &Type, role| {
             let ty = self.narrowed_type(&Subject::Place(place), ty).unwrap_or(ty).clone();
-            Visible { name, ty, role }
+            VisibleVariable { name, ty, role }
         };
         let variables = self.scope.names().filter_map(|name| {
             let &Binding { variable, role, .. } = self.scope.binding(name)?;

@@ -1,6 +1,7 @@
 //! Statements: the walk over them, `let` and `if`.
 
-use runs_ir::{Name, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Name, Type};
 
 use super::InferenceContext;
 use super::assignment::WriteSyntax;

@@ -1,10 +1,11 @@
 //! Resolves types as they are written, and enforces the limits on their size.
 
-use runs_ir::{Bound, MAX_STATE_BYTES, Site, Type};
+use runs_ir::Site;
 use runs_syntax::MAX_NESTING;
+use runs_value::{Bound, MAX_STATE_BYTES, Type};
 
 use super::InferenceContext;
-use crate::definition::Meaning;
+use crate::definition::ItemType;
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, BoundExpr, ItemKind, TypeKind};
 use crate::resolve::{BUILT_IN_TYPES, Resolution};
@@ -57,10 +58,10 @@ impl InferenceContext<'_> {
             .find(|(name, _)| path.prefix.is_none() && path.name == *name);
         let problem = match (self.resolve(path), built_in) {
             (Resolution::Found(item), _) if item.kind(self.db).is_type() => {
-                return match self.meaning_of(item, path.site) {
-                    Meaning::Type(ty) => ty.clone(),
-                    meaning => {
-                        self.names_oversized_type |= *meaning == Meaning::Oversized;
+                return match self.item_type_of(item, path.site) {
+                    ItemType::Type(ty) => ty.clone(),
+                    item_type => {
+                        self.names_oversized_type |= *item_type == ItemType::Oversized;
                         self.error_type()
                     }
                 };

@@ -2,7 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use runs_ir::{Bound, Name, Site, Type};
+use runs_ir::Site;
+use runs_value::{Bound, Name, Type};
 
 use super::InferenceContext;
 use super::narrowing::{Claim, Fact};

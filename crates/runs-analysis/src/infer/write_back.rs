@@ -1,6 +1,7 @@
 //! Calls whose outputs are written to places (copy-in, copy-out): call statements and firings.
 
-use runs_ir::{Bound, Field, Role, Site, Type};
+use runs_ir::{Role, Site};
+use runs_value::{Bound, Field, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;

@@ -1,6 +1,7 @@
 //! The default value of a type, as an expression.
 
-use runs_ir::{Expr, ExprKind, Field, Site, Type, Value};
+use runs_ir::{Expr, ExprKind, Site};
+use runs_value::{Field, Type, Value};
 use rustc_hash::FxHashMap;
 
 /// A larger record is made as the game runs, so that the analyzer need not hold all of its parts.

@@ -1,6 +1,7 @@
 //! Lowers expressions and places, with each coercion spelt out.
 
-use runs_ir::{self as ir, CompareOp, Expr, ExprKind, Site, Type, Value};
+use runs_ir::{self as ir, CompareOp, Expr, ExprKind, Site};
+use runs_value::{Type, Value};
 
 use super::FunctionBuilder;
 use super::defaults::default_of;

@@ -1,6 +1,7 @@
 //! Lowers the phases of a Network to the same statements as a Processor's, and to dispatches.
 
-use runs_ir::{self as ir, Arm, Expr, ExprKind, Role, Site, Step, StepKind, StmtKind, Type, Value};
+use runs_ir::{self as ir, Arm, Expr, ExprKind, Role, Site, Step, StepKind, StmtKind};
+use runs_value::{Type, Value};
 
 use super::FunctionBuilder;
 use crate::access_path::VariableId;

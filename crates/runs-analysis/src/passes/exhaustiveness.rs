@@ -6,13 +6,14 @@
 mod search;
 
 use indexmap::IndexMap;
-use runs_ir::{Bound, CompareOp, Repr, Site, Type, Value};
+use runs_ir::{CompareOp, Site};
+use runs_value::{Bound, Repr, Type, Value};
 
 use self::search::{Domain, Formula, Goal, Outcome, Sample, Search, Witness};
 use crate::access_path::{AccessPath, Projection};
 use crate::const_eval::fold_constant;
 use crate::definition::BuiltInKind;
-use crate::diagnostic::{Anchor, Code, Problem, Remedy};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem};
 use crate::hir;
 use crate::shapes::is_integer;
 use crate::stack::ensure_stack;
@@ -99,7 +100,7 @@ impl<'a> GuardChecker<'a> {
             self.problems.push(
                 Problem::new(Code::GuardGap, site, message)
                     .help(help)
-                    .remedy(Remedy::AddArcs(guards)),
+                    .fix_kind(FixKind::AddArcs(guards)),
             );
         }
 

@@ -6,13 +6,13 @@
 //! that it overwrites whole (a mod set), and each such write-back is checked against its callee's.
 
 use indexmap::IndexSet;
-use runs_ir::Name;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 
 use crate::access_path::{AccessPath, Projection};
 use crate::cycles::in_one_cycle;
 use crate::db::{Db, Package};
-use crate::definition::Meaning;
+use crate::definition::ItemType;
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir::{self, ExprId};
 use crate::infer::{infer_body, infer_header};
@@ -149,7 +149,7 @@ impl Summary<'_> {
     fn call(&mut self, wiring: &Wiring) {
         let (db, name) = (self.db, &self.tables.callees[wiring.callee].name);
         let Some(callee) = find(db, self.item.package(db), name) else { return };
-        let Meaning::Code(signature) = &infer_header(db, callee).meaning else { return };
+        let ItemType::Code(signature) = &infer_header(db, callee).item_type else { return };
         for OutputWrite { place, value, .. } in &wiring.writes {
             let last = place.steps.iter().rfind(|step| **step != Projection::Present);
             let is_element = matches!(last, Some(Projection::Index(_)));

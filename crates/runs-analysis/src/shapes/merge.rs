@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Merge, RecordType, Type};
+use runs_ir::Merge;
+use runs_value::{RecordType, Type};
 use rustc_hash::FxHashMap;
 
 use super::{Part, PartPath, can_meet, fills, fits};

@@ -1,7 +1,7 @@
 //! The copies of dependencies that variants see.
 
 use indexmap::IndexSet;
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
@@ -102,7 +102,7 @@ impl Copies {
         let create = || File::create(db, owner, path.clone(), &text);
         let copy = *self.files.entry((variant, original)).or_insert_with(create);
         copy.set_source(db, SourceFile { path, text });
-        copy.settle(db);
+        copy.mark_durable(db);
         copy
     }
 }

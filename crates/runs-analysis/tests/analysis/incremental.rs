@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use runs_analysis::{Database, File, file_diagnostics, file_items, function, notes_of};
+use runs_analysis::{Database, File, file_diagnostics, file_items, function, semantic_info_of};
 use salsa::plumbing::AsId;
 use salsa::{Database as _, DatabaseKeyIndex, EventKind};
 
@@ -157,7 +157,7 @@ fn diagnostics_and_the_editor_lower_nothing() {
             log.iter().map(|it| watched.db.ingredient_debug_name(it.0.ingredient_index()));
         queries.filter(|query| query.starts_with("lower_")).count()
     };
-    assert!(items.iter().all(|&item| !notes_of(&watched.db, item).types.is_empty()));
+    assert!(items.iter().all(|&item| !semantic_info_of(&watched.db, item).types.is_empty()));
     assert_eq!(lowered(), 0);
     function(&watched.db, items[0]);
     assert_eq!(lowered(), 1);

@@ -18,6 +18,6 @@ fn package_of(db: &mut Database, texts: &[impl AsRef<str>]) -> (Package, Vec<Fil
     };
     let files: Vec<_> = texts.iter().map(AsRef::as_ref).zip(0..).map(create).collect();
     package.set_files(db).to(files.clone());
-    files.iter().for_each(|file| file.settle(db));
+    files.iter().for_each(|file| file.mark_durable(db));
     (package, files)
 }

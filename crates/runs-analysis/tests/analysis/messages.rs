@@ -59,7 +59,7 @@ fn the_suggestion_is_what_comparing_with_every_name_would_find() {
     let file = db.add_lone_file("a.runs", &String::from_iter(declarations.chain(uses)));
     let found = runs_analysis::file_diagnostics(&db, file).iter();
     let fixes = found.map(|it| it.fix.as_ref().map(|fix| &fix.edits[0].1));
-    let meant = typos.iter().map(|typo| runs_analysis::near_miss(typo, &names));
+    let meant = typos.iter().map(|typo| runs_text::suggest::did_you_mean(typo, &names));
     assert_eq!(Vec::from_iter(fixes), Vec::from_iter(meant));
 }
 

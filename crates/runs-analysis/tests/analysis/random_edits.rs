@@ -6,7 +6,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed};
-use runs_analysis::{Database, File, file_diagnostics, file_items, function, meaning, notes_of};
+use runs_analysis::{
+    Database, File, file_diagnostics, file_items, function, item_type, semantic_info_of,
+};
 
 use crate::package_of;
 
@@ -136,8 +138,8 @@ fn assert_same((a, a_files): (&Database, &[File]), (b, b_files): (&Database, &[F
         assert_eq!(file_items(a, x).len(), file_items(b, y).len());
         for (&x, &y) in file_items(a, x).iter().zip(file_items(b, y)) {
             assert_eq!(
-                (meaning(a, x), function(a, x), notes_of(a, x)),
-                (meaning(b, y), function(b, y), notes_of(b, y))
+                (item_type(a, x), function(a, x), semantic_info_of(a, x)),
+                (item_type(b, y), function(b, y), semantic_info_of(b, y))
             );
         }
     }

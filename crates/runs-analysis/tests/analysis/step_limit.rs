@@ -1,6 +1,6 @@
 //! The limit on a file's constants and data refuses the same declaration, whatever came before.
 
-use runs_analysis::{Database, File, Meaning, file_diagnostics, file_items, meaning};
+use runs_analysis::{Database, File, ItemType, file_diagnostics, file_items, item_type};
 use salsa::Setter;
 
 use crate::package_of;
@@ -37,7 +37,7 @@ fn the_order_of_earlier_queries_makes_no_difference() {
     let mut db = Database::default();
     let file = file_with(&mut db, &large_constants(12));
     for &item in file_items(&db, file).iter().rev() {
-        assert!(matches!(meaning(&db, item), Meaning::Constant(_)));
+        assert!(matches!(item_type(&db, item), ItemType::Constant(_)));
     }
     assert_eq!(refused(&db, file), ["A8"]);
 }

@@ -8,7 +8,7 @@
 use std::rc::Rc;
 
 use cranelift_codegen::ir::Value;
-use runs_ir::{Bits, Repr, Type};
+use runs_value::{Bits, Repr, Type};
 use rustc_hash::FxHashMap;
 
 use crate::mir::{Part, part_type};

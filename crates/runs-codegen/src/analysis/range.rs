@@ -10,7 +10,8 @@ use cranelift_codegen::entity::SecondaryMap;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{DataFlowGraph, InstructionData, Opcode, Value};
-use runs_ir::{BinaryOp, Encoding, Repr, Type};
+use runs_ir::BinaryOp;
+use runs_value::{Encoding, Repr, Type};
 
 use crate::clif::integer_constant;
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runs_ir::Type;
+use runs_value::Type;
 use rustc_hash::FxHashSet;
 
 use super::alias::{Location, Root};

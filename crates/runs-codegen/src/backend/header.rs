@@ -1,9 +1,8 @@
 //! The C header of a game's library, written from each type's [`Storage`]. Values in memory already
 //! have C's layout, and the header asserts the size of each struct.
 
-use runs_ir::{
-    Bits, Encoding, FaultKind, Game, ListStorage, RecordType, ScalarFormat, Storage, Strings, Type,
-};
+use runs_ir::{FaultKind, Game};
+use runs_value::{Bits, Encoding, ListStorage, RecordType, ScalarFormat, Storage, Strings, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Words that C, C++ or their usual headers and compilers reserve.

@@ -3,8 +3,9 @@
 #![expect(unsafe_code, reason = "this is where generated code is loaded and freed")]
 
 use cranelift_jit::{JITBuilder, JITModule};
-use runs_ir::{Entry, Fault, Machine, Memory, Strings};
+use runs_ir::{EntryPoint, Fault, Machine};
 use runs_native::{Loaded, Root};
+use runs_value::{Memory, Strings};
 
 use super::link::{PARALLEL_DISPATCH_SYMBOL, SORT_SYMBOL, link};
 use super::native::NativeBackend;
@@ -24,7 +25,7 @@ struct OwnedModule(Option<JITModule>);
 
 impl Jit {
     /// Verifies the IR first, and refuses it with [`Error::InvalidIr`] if it is malformed.
-    pub fn compile(entry: &Entry) -> Result<Jit, Error> {
+    pub fn compile(entry: &EntryPoint) -> Result<Jit, Error> {
         let backend = NativeBackend::jit()?;
         let program = compile(entry, &backend, Strings::default())?;
         let mut builder =
@@ -40,7 +41,7 @@ impl Jit {
         // platform's C convention. The code is kept beside what runs it, which is never given away.
         let loaded = unsafe {
             let root = std::mem::transmute::<*const u8, Root>(address);
-            Loaded::try_new(entry.clone(), program.tables(), root)
+            Loaded::new(entry.clone(), program.tables(), root)
         };
         let loaded = loaded.ok_or(Error::OutOfMemory(program.statistics().scratch_bytes))?;
         Ok(Jit { loaded, program, _module: code })

@@ -11,8 +11,9 @@ use cranelift_codegen::ir::{
 };
 use cranelift_module::{DataId, FuncId, Linkage, Module};
 use cranelift_object::ObjectModule;
-use runs_ir::{Encoding, Entry, Game, HostValue, Strings, Type};
+use runs_ir::{EntryPoint, Game, HostValue};
 use runs_native::Cell;
+use runs_value::{Encoding, Strings, Type};
 
 use super::header;
 use super::link::{SORT_SYMBOL, data, link};
@@ -47,7 +48,7 @@ impl Library {
         let backend = NativeBackend::library()?;
         let (mut module, mut strings) = (backend.object_module()?, Strings::default());
         define_sort(&mut module)?;
-        let mut define = |entry: &Entry| -> Result<LinkedEntry, Error> {
+        let mut define = |entry: &EntryPoint| -> Result<LinkedEntry, Error> {
             let program = compile(entry, &backend, strings.clone())?;
             strings = program.strings.clone();
             let (root, tables) = (link(&program, &mut module)?, program.tables());
@@ -94,7 +95,7 @@ fn define_init(
     module: &mut ObjectModule,
     prefix: &str,
     defaults: Vec<u8>,
-    init: Option<(&Entry, LinkedEntry)>,
+    init: Option<(&EntryPoint, LinkedEntry)>,
 ) -> Result<FuncId, Error> {
     let size = defaults.len() as i64;
     let (mut filler, mut source) = ("memset", None);

@@ -2,8 +2,9 @@
 
 use cranelift_module::{Linkage, Module};
 use cranelift_object::ObjectModule;
-use runs_ir::{Game, Strings};
+use runs_ir::Game;
 use runs_native::Tables;
+use runs_value::Strings;
 
 use super::link::{data, link};
 use super::native::NativeBackend;

@@ -4,7 +4,8 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{InstBuilder, Value};
-use runs_ir::{BinaryOp, Bits, CompareOp, Encoding, FaultKind, Repr, Type, UnaryOp};
+use runs_ir::{BinaryOp, CompareOp, FaultKind, UnaryOp};
+use runs_value::{Bits, Encoding, Repr, Type};
 
 use super::emitter::Emitter;
 use super::encoding::mask;

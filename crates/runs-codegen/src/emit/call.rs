@@ -6,8 +6,9 @@
 use std::rc::Rc;
 
 use cranelift_codegen::ir::Value;
-use runs_ir::{LocalId, Region, Type};
+use runs_ir::LocalId;
 use runs_native::Cell;
+use runs_value::{Region, Type};
 use rustc_hash::FxHashMap;
 
 use super::emitter::{Activation, Emitter};

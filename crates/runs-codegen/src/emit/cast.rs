@@ -3,7 +3,8 @@
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
-use runs_ir::{Bits, Encoding, FaultKind, Repr, Type};
+use runs_ir::FaultKind;
+use runs_value::{Bits, Encoding, Repr, Type};
 
 use super::arithmetic::{bits_of, is_float, is_uint64};
 use super::emitter::Emitter;

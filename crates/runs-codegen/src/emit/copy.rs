@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, LibCall, Value};
-use runs_ir::{ListType, RecordType, Type};
+use runs_value::{ListType, RecordType, Type};
 
 use super::emitter::Emitter;
 use crate::analysis::alias::Location;

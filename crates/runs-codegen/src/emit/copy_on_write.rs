@@ -7,7 +7,7 @@
 
 use std::rc::Rc;
 
-use runs_ir::Type;
+use runs_value::Type;
 
 use super::emitter::Emitter;
 use crate::analysis::alias::Location;

@@ -7,8 +7,9 @@ use cranelift_codegen::ir::{
     self, AbiParam, Block, ExtFuncData, ExternalName, Function, InsertBuilder, InstBuilder,
     LibCall, Signature, Value,
 };
-use runs_ir::{Site, Type};
+use runs_ir::Site;
 use runs_native::{Cell, FaultPoint};
+use runs_value::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::control::Scope;

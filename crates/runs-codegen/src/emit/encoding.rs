@@ -1,7 +1,7 @@
 //! Wraps a number in a 64-bit register to the width and the encoding of its type.
 
 use cranelift_codegen::ir::{self, InstBuilder, Opcode, Value};
-use runs_ir::{Bits, Encoding, Repr, Type};
+use runs_value::{Bits, Encoding, Repr, Type};
 
 use super::emitter::Emitter;
 use crate::analysis::range::Range;

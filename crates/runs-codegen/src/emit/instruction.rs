@@ -5,8 +5,9 @@ use std::sync::Arc;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, LibCall, Value};
-use runs_ir::{Bound, FaultKind, Type};
+use runs_ir::FaultKind;
 use runs_native::{Cause, Cell};
+use runs_value::{Bound, Type};
 use rustc_hash::FxHashSet;
 
 use super::arithmetic::{bits_of, is_uint64};
@@ -67,8 +68,8 @@ impl<'p> Emitter<'_, 'p> {
         !matches!(instr, Instr::Loop(..) | Instr::Break(_))
     }
 
-    fn constant(&mut self, to: Var, value: &runs_ir::Value) {
-        use runs_ir::Value as Tree;
+    fn constant(&mut self, to: Var, value: &runs_value::Value) {
+        use runs_value::Value as Tree;
         let ty = self.type_of(to);
         self.assume_strings(value, &mut FxHashSet::default());
         let scalar = match value {
@@ -101,8 +102,8 @@ impl<'p> Emitter<'_, 'p> {
     }
 
     /// Records the number of each string in a constant. Shared parts are visited once.
-    fn assume_strings(&mut self, value: &runs_ir::Value, seen: &mut FxHashSet<usize>) {
-        if let runs_ir::Value::String(text) = value {
+    fn assume_strings(&mut self, value: &runs_value::Value, seen: &mut FxHashSet<usize>) {
+        if let runs_value::Value::String(text) = value {
             let number = self.unit.strings.intern(text);
             self.compiled.assumptions.push(Assumption::String(text.clone(), number));
         } else if !value.parts().is_empty() && seen.insert(value.parts().as_ptr().addr()) {

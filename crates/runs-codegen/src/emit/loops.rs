@@ -7,7 +7,7 @@
 use std::collections::hash_map::Entry;
 
 use cranelift_codegen::ir::{InstBuilder, Value};
-use runs_ir::Type;
+use runs_value::Type;
 
 use super::emitter::Emitter;
 use crate::analysis::range::Range;

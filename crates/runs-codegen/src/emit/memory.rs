@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{GlobalValueData, InstBuilder, Value};
-use runs_ir::{Encoding, Repr, Type};
+use runs_value::{Encoding, Repr, Type};
 
 use super::emitter::Emitter;
 use crate::analysis::alias::{Location, PathStep, Root};

@@ -6,7 +6,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, LibCall, Value};
-use runs_ir::Type;
+use runs_value::Type;
 
 use super::emitter::Emitter;
 use crate::analysis::alias::{Location, Spillable, capacity};

@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use cranelift_codegen::ir::Function;
-use runs_ir::{FunctionId, MAX_STATE_BYTES, Strings, Type, Value};
+use runs_ir::FunctionId;
+use runs_value::{MAX_STATE_BYTES, Strings, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::emitter::{Emitter, RetryFacts};

@@ -2,7 +2,8 @@
 //! large record, the traversal is outlined into a helper routine, which keeps code size linear in
 //! the size of the type's DAG.
 
-use runs_ir::{BinaryOp, CompareOp, Merge, Site, Type, Value};
+use runs_ir::{BinaryOp, CompareOp, Merge, Site};
+use runs_value::{Type, Value};
 
 use super::place::{Place, PlaceKind};
 use super::{Helper, Lowerer};

@@ -4,7 +4,8 @@
 //! locals that are private to the dispatch, and reads no field of another element that any
 //! iteration writes. Writes are tracked by top-level field. An order or a removal rules it out.
 
-use runs_ir::{Dispatch, Expr, ExprKind, LocalId, Merge, Place, Projection, StmtKind, Type};
+use runs_ir::{Dispatch, Expr, ExprKind, LocalId, Merge, Place, Projection, StmtKind};
+use runs_value::Type;
 
 /// `is_private` says whether a local is used only in the dispatch.
 pub(super) fn is_independent(

@@ -1,6 +1,7 @@
 //! Lowers a dispatch, with its order and its removals.
 
-use runs_ir::{Bound, CompareOp, Dispatch, Field, Order, Site, StmtKind, Type};
+use runs_ir::{CompareOp, Dispatch, Order, Site, StmtKind};
+use runs_value::{Bound, Field, Type};
 
 use super::place::Place;
 use super::{COUNTER, Lowerer};

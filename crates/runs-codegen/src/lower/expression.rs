@@ -1,8 +1,7 @@
 //! Lowers expressions.
 
-use runs_ir::{
-    Bound, CompareOp, Expr, ExprKind, Operation, Projection, Site, Type, UnaryOp, Value,
-};
+use runs_ir::{CompareOp, Expr, ExprKind, Operation, Projection, Site, UnaryOp};
+use runs_value::{Bound, Type, Value};
 
 use super::Lowerer;
 use super::place::{Place, PlaceKind};

@@ -1,7 +1,8 @@
 //! Lowers loops, all of which are counted, with their metering. A loop is rotated so that its test
 //! is at the bottom, unless its body ends in a branch.
 
-use runs_ir::{BinaryOp, Block, CompareOp, LocalId, Site, Stmt, Type};
+use runs_ir::{BinaryOp, Block, CompareOp, LocalId, Site, Stmt};
+use runs_value::Type;
 
 use super::place::Place;
 use super::{COUNTER, Lowerer};

@@ -5,7 +5,8 @@
 //! rest of lowering. The split is always valid, because RUNS has no references and only lists are
 //! indexed at run time.
 
-use runs_ir::{Bits, Encoding, Projection, Repr, Site, Type, Value};
+use runs_ir::{Projection, Site};
+use runs_value::{Bits, Encoding, Repr, Type, Value};
 
 use super::Lowerer;
 use crate::mir::{Address, Check, Instr, Op, Part, Var, is_scalar, part_type};

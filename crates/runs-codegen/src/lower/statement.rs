@@ -1,6 +1,7 @@
 //! Lowers statements.
 
-use runs_ir::{BinaryOp, Block, Call, CompareOp, Site, Stmt, StmtKind, Value, WriteBack};
+use runs_ir::{BinaryOp, Block, Call, CompareOp, Site, Stmt, StmtKind, WriteBack};
+use runs_value::Value;
 
 use super::Lowerer;
 use super::place::Place;

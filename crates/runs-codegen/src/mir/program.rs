@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use runs_ir::budget::Charges;
-use runs_ir::{Function, FunctionId, LocalId, Program, Type};
+use runs_ir::{Function, FunctionId, LocalId, Program};
+use runs_value::Type;
 
 use super::{Callee, Routine};
 

@@ -1,7 +1,7 @@
 //! Added fields go through code of a narrower shape as they would if that were extended too.
 
 use fastrand::Rng;
-use runs_ir::{Region, json};
+use runs_value::{Region, json};
 use serde_json::Value as Json;
 
 use crate::{EnginePair, analyze};

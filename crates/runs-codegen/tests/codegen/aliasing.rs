@@ -2,7 +2,7 @@
 //! reach too seldom.
 
 use fastrand::Rng;
-use runs_ir::{Region, Value};
+use runs_value::{Region, Value};
 
 use crate::{EnginePair, generator, processor};
 

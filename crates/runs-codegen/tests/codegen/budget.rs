@@ -2,7 +2,8 @@
 //! parallel.
 
 use runs_ir::budget::CHARGE_INTERVAL;
-use runs_ir::{FaultKind, Machine, Memory, Region, Value};
+use runs_ir::{FaultKind, Machine};
+use runs_value::{Memory, Region, Value};
 
 use crate::{EnginePair, differential, generator, processor};
 

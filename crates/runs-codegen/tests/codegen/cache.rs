@@ -1,7 +1,7 @@
 //! After an edit, only what it changed is compiled, and what is used again still means the same.
 
 use fastrand::Rng;
-use runs_ir::{Region, Value};
+use runs_value::{Region, Value};
 
 use crate::{EnginePair, analyze, generator, processor};
 

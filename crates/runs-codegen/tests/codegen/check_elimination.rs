@@ -1,6 +1,6 @@
 //! Range analysis and load elimination remove a check or a load only where that changes nothing.
 
-use runs_ir::{Region, Value};
+use runs_value::{Region, Value};
 
 use crate::{EnginePair, processor};
 

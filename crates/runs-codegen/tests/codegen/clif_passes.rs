@@ -1,6 +1,6 @@
 //! Jump tables, if-conversion and SLP vectorization give the interpreter's results.
 
-use runs_ir::{Region, Value};
+use runs_value::{Region, Value};
 
 use crate::EnginePair;
 use crate::check_elimination::check;

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use runs_codegen::Statistics;
-use runs_ir::Region;
+use runs_value::Region;
 
 use crate::{EnginePair, generator, processor};
 
@@ -49,7 +49,7 @@ fn compile(phase: &str, ports: &[&str], body: &str) -> [Statistics; 2] {
             pair.set(Region::State, &generator::value(&mut rng, &pair.entry.state));
             pair.set(
                 Region::Requires,
-                &runs_ir::Value::record(vec![runs_ir::Value::Int(rng.i64(0..2))]),
+                &runs_value::Value::record(vec![runs_value::Value::Int(rng.i64(0..2))]),
             );
             pair.tick().is_ok()
         });

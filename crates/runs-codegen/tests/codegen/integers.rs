@@ -4,7 +4,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use runs_ir::{Region, Value};
+use runs_value::{Region, Value};
 
 use crate::differential::seeds;
 use crate::{EnginePair, analyze};

@@ -1,6 +1,6 @@
 //! Every operation on every number type agrees on every pair of edge values.
 
-use runs_ir::{Region, Value};
+use runs_value::{Region, Value};
 
 use crate::EnginePair;
 use crate::generator::{NUMBER_DECLARATIONS, NUMBERS, edges};

@@ -1,7 +1,8 @@
 //! Programs that are long, deep or large compile to code of a sensible size, or are refused.
 
 use runs_codegen::{Error, Jit};
-use runs_ir::{FaultKind, Machine, Memory, Region, Value};
+use runs_ir::{FaultKind, Machine};
+use runs_value::{Memory, Region, Value};
 
 use crate::{EnginePair, analyze, processor};
 

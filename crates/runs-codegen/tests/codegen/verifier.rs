@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use runs_codegen::{Error, Jit, Library, ProgramObject};
 use runs_ir::{
-    BinaryOp, Bound, CompareOp, Dispatch, Entry, Expr, ExprKind, Field, Function, FunctionId, Game,
-    Local, LocalId, Merge, Projection, Site, Stmt, StmtKind, Type, UnaryOp, Value, WriteBack,
+    BinaryOp, CompareOp, Dispatch, EntryPoint, Expr, ExprKind, Function, FunctionId, Game, Local,
+    LocalId, Merge, Projection, Site, Stmt, StmtKind, UnaryOp, WriteBack,
 };
+use runs_value::{Bound, Field, Type, Value};
 
 use crate::analyze;
 
@@ -38,7 +39,7 @@ const X: LocalId = LocalId(0);
 
 /// The intact program stays loaded, so whatever an edit leaves alone is found in the cache.
 #[track_caller]
-fn refused(expected: &str, edit: impl FnOnce(&mut Entry)) {
+fn refused(expected: &str, edit: impl FnOnce(&mut EntryPoint)) {
     let mut entry = analyze(SOURCE).unwrap();
     let _loaded = Jit::compile(&entry).unwrap();
     edit(&mut entry);
@@ -48,19 +49,19 @@ fn refused(expected: &str, edit: impl FnOnce(&mut Entry)) {
     }
 }
 
-fn function(entry: &mut Entry, position: usize) -> &mut Function {
+fn function(entry: &mut EntryPoint, position: usize) -> &mut Function {
     Arc::make_mut(&mut Arc::make_mut(&mut entry.program).functions[position].code)
 }
 
-fn steer(entry: &mut Entry) -> &mut Function {
+fn steer(entry: &mut EntryPoint) -> &mut Function {
     function(entry, 0)
 }
 
-fn tick(entry: &mut Entry) -> &mut Function {
+fn tick(entry: &mut EntryPoint) -> &mut Function {
     function(entry, 1)
 }
 
-fn dispatch(entry: &mut Entry) -> &mut Dispatch {
+fn dispatch(entry: &mut EntryPoint) -> &mut Dispatch {
     let found = tick(entry).body.iter_mut().find_map(|statement| match &mut statement.kind {
         StmtKind::Dispatch(dispatch) => Some(dispatch),
         _ => None,
@@ -120,7 +121,7 @@ fn record(ty: Type) -> Type {
 
 #[test]
 fn links() {
-    fn callees(entry: &mut Entry) -> &mut Vec<FunctionId> {
+    fn callees(entry: &mut EntryPoint) -> &mut Vec<FunctionId> {
         &mut Arc::make_mut(&mut entry.program).functions[1].callees
     }
     refused("0 of 1 callees are linked", |entry| callees(entry).clear());
@@ -157,7 +158,7 @@ fn a_cached_caller_is_verified_again_when_its_callee_takes_other_inputs() {
 #[test]
 fn types_and_constants() {
     let local =
-        |ty| move |entry: &mut Entry| steer(entry).locals.push(Local { name: "".into(), ty });
+        |ty| move |entry: &mut EntryPoint| steer(entry).locals.push(Local { name: "".into(), ty });
     refused("a type is unknown", local(record(Type::Unknown)));
     refused("an optional holds an optional", local(Type::Optional(Type::INT.optional().into())));
     let field = Field { default: Some(Value::None), ..Field::new("a".into(), Type::INT) };

@@ -1,7 +1,8 @@
 //! The examples in the documentation.
 
 use runs_analysis::{Code, explain};
-use runs_ir::{Bound, FaultKind};
+use runs_ir::FaultKind;
+use runs_value::Bound;
 
 use crate::harness::check;
 

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use runs_analysis::{
-    CompileError, Diagnostic, GameSettings, Meaning, compile_call, compile_expression,
-    compile_game, file_diagnostics, lookup, meaning,
+    CompileError, Diagnostic, GameSettings, ItemType, compile_call, compile_expression,
+    compile_game, file_diagnostics, item_type, lookup,
 };
 use runs_codegen::Jit;
 use runs_interp::Interpreter;
-use runs_ir::{Entry, Fault, Machine, Memory, Region, Type, json};
+use runs_ir::{EntryPoint, Fault, Machine};
+use runs_value::{Memory, Region, Type, json};
 use serde_json::Value as Json;
 
 use crate::expected::{matches, relaxed_json};
@@ -43,7 +44,7 @@ pub(crate) fn check_as(
     assert!(report.is_empty(), "{} failures:\n{}", report.len(), report.join("\n"));
 }
 
-pub(crate) fn engines(entry: &Entry) -> [Box<dyn Machine>; 2] {
+pub(crate) fn engines(entry: &EntryPoint) -> [Box<dyn Machine>; 2] {
     [Box::new(Interpreter::new(entry)), Box::new(Jit::compile(entry).expect("the JIT takes it"))]
 }
 
@@ -168,7 +169,7 @@ fn run(case: &Loaded, command: &str, expected: &str, is_native_too: bool) -> Res
 }
 
 /// The entry that a command names, and an object of inputs for each time that it is to run.
-fn compile(case: &Loaded, command: &str) -> (Result<Entry, CompileError>, Vec<Json>) {
+fn compile(case: &Loaded, command: &str) -> (Result<EntryPoint, CompileError>, Vec<Json>) {
     let (db, package) = (&case.db, case.user);
     let nothing = || Json::Object(Default::default());
     let (verb, rest) = command.split_once(' ').unwrap_or_default();
@@ -190,8 +191,8 @@ fn compile(case: &Loaded, command: &str) -> (Result<Entry, CompileError>, Vec<Js
         }
         _ => {
             let given = lookup(db, package, &case.qualified("given", |_| false));
-            let variables = match given.map(|item| meaning(db, item)) {
-                Some(Meaning::Type(record)) => fields(record),
+            let variables = match given.map(|item| item_type(db, item)) {
+                Some(ItemType::Type(record)) => fields(record),
                 _ => &[],
             };
             let text = case.qualified(command, |name| variables.iter().any(|it| it.name == name));
@@ -202,7 +203,7 @@ fn compile(case: &Loaded, command: &str) -> (Result<Entry, CompileError>, Vec<Js
 
 /// The state and the outputs at the end, as one object.
 fn play(
-    entry: &Entry,
+    entry: &EntryPoint,
     engine: &mut dyn Machine,
     inputs: &[Json],
 ) -> Result<Result<Json, Fault>, String> {
@@ -221,7 +222,7 @@ fn play(
     Ok(Ok([Region::State, Region::Produces].into_iter().flat_map(object).collect()))
 }
 
-pub(crate) fn fields(record: &Type) -> &[runs_ir::Field] {
+pub(crate) fn fields(record: &Type) -> &[runs_value::Field] {
     let Type::Record(record) = record else { panic!("`{record}` is not a record") };
     record.fields()
 }

@@ -6,7 +6,8 @@ use std::f64::consts::{FRAC_PI_2, SQRT_2};
 
 use fastrand::Rng;
 use runs_analysis::{Database, bundled_packages, compile_call, file_diagnostics};
-use runs_ir::{Machine, Memory, Region, Type, Value};
+use runs_ir::Machine;
+use runs_value::{Memory, Region, Type, Value};
 
 use crate::harness::{BUDGET, engines, fields};
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use runs_analysis::{
-    Copies, Database, Dependency, File, ItemKind, Meaning, Package, Symbol, Usage, file_items,
-    find, meaning, notes_of,
+    Copies, Database, Dependency, File, ItemKind, ItemType, Package, Symbol, Usage, file_items,
+    find, item_type, semantic_info_of,
 };
-use runs_ir::Type;
+use runs_value::Type;
 use salsa::Setter;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,7 +70,7 @@ impl Packaging {
             others.for_each(|setting| configure(&mut db, package, setting));
             let file = File::create(&db, package, format!("{prefix}.runs").into(), text);
             package.set_files(&mut db).to(vec![file]);
-            file.settle(&mut db);
+            file.mark_durable(&mut db);
             file
         });
         let (user, mut copies) = (own.package(&db), Copies::default());
@@ -134,7 +134,7 @@ fn names(db: &Database, file: File) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for &item in file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend) {
         names.insert(item.bare_name(db).to_string());
-        if let Meaning::Type(Type::Enum(enumeration)) = meaning(db, item) {
+        if let ItemType::Type(Type::Enum(enumeration)) = item_type(db, item) {
             names.extend(enumeration.members.iter().map(ToString::to_string));
         }
     }
@@ -147,7 +147,7 @@ fn with_prefixes(db: &Database, file: File, prefix: &str) -> String {
     let own = |name| find(db, package, name).filter(|item| item.file(db) == file);
     let mut starts = BTreeSet::new();
     let notes: Vec<_> =
-        file_items(db, file).iter().map(|&item| (item, notes_of(db, item))).collect();
+        file_items(db, file).iter().map(|&item| (item, semantic_info_of(db, item))).collect();
     for (item, notes) in &notes {
         for (&site, occurrence) in &notes.occurrences {
             let name = match &occurrence.symbol {

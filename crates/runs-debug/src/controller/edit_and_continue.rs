@@ -7,7 +7,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use runs_interp::Activation;
-use runs_ir::{Entry, FunctionId, Site};
+use runs_ir::{EntryPoint, FunctionId, Site};
 use runs_runtime::Migration;
 use serde_json::Value as Json;
 
@@ -235,7 +235,7 @@ impl ResolvedBookmark<'_> {
     }
 }
 
-fn has_same_code(old: &Entry, new: &Entry) -> bool {
+fn has_same_code(old: &EntryPoint, new: &EntryPoint) -> bool {
     let [old, new] = [old, new].map(|entry| entry.program.functions.iter().map(|it| &it.code));
     old.eq(new)
 }

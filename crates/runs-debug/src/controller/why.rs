@@ -5,8 +5,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::Region;
 use runs_runtime::{Mark, MarkKind, Runner};
+use runs_value::Region;
 
 use super::{Controller, Paused, State};
 use crate::breakpoint_cache::BreakpointCache;

@@ -8,10 +8,11 @@
 use std::sync::Arc;
 
 use runs_ir::{
-    Arm, BinaryOp, Block, Call, CompareOp, Entry, Expr, ExprKind, ExtraInput, Function, FunctionId,
-    Instance, Linked, Local, LocalId, Operation, Place, Program, Projection, Role, Site, Stmt,
-    StmtKind, Type, UnaryOp, Value,
+    Arm, BinaryOp, Block, Call, CompareOp, EntryPoint, Expr, ExprKind, Function, FunctionId,
+    Instance, LinkedFunction, Local, LocalId, Operation, Place, Program, Projection, Role, Site,
+    Stmt, StmtKind, UnaryOp,
 };
+use runs_value::{ExtraInput, Type, Value};
 
 use super::watchpoint::insert_watchpoint;
 use crate::condition::{NO_SLOT, Operand};
@@ -30,7 +31,7 @@ struct Rewriter<'a> {
     function: Function,
     callees: Vec<FunctionId>,
     /// The new program so far.
-    functions: &'a mut Vec<Linked>,
+    functions: &'a mut Vec<LinkedFunction>,
     /// For each function of the old program so far, its new id and its extra parameters.
     rewritten: &'a [(FunctionId, Vec<Operand>)],
     extra_parameters: Vec<(Operand, LocalId)>,
@@ -41,7 +42,7 @@ struct Rewriter<'a> {
 }
 
 /// Also returns the input that passes `tick`, if a condition needs it.
-pub(super) fn instrument(resolved: &ResolvedBreakpoints) -> (Entry, Option<ExtraInput>) {
+pub(super) fn instrument(resolved: &ResolvedBreakpoints) -> (EntryPoint, Option<ExtraInput>) {
     let old = &resolved.code.entry;
     let (mut functions, mut rewritten) = (Vec::new(), Vec::<(_, Vec<_>)>::new());
     for (linked, id) in old.program.functions.iter().zip((0..).map(FunctionId)) {
@@ -69,13 +70,17 @@ pub(super) fn instrument(resolved: &ResolvedBreakpoints) -> (Entry, Option<Extra
             FunctionId(functions.len() as u32),
             extra_parameters.into_iter().map(|it| it.0).collect(),
         ));
-        functions.push(Linked { code: Arc::new(function), callees, source: linked.source.clone() });
+        functions.push(LinkedFunction {
+            code: Arc::new(function),
+            callees,
+            source: linked.source.clone(),
+        });
     }
     let needs_tick =
         rewritten.last().is_some_and(|(_, extra_parameters)| !extra_parameters.is_empty());
     let tick_input = needs_tick.then(|| ExtraInput::new(&old.requires, TICK_INPUT.into()));
     let requires = tick_input.as_ref().map_or(&old.requires, ExtraInput::requires).clone();
-    (Entry { program: Arc::new(Program { functions }), requires, ..old.clone() }, tick_input)
+    (EntryPoint { program: Arc::new(Program { functions }), requires, ..old.clone() }, tick_input)
 }
 
 pub(super) fn expr(ty: Type, kind: ExprKind) -> Expr {
@@ -183,9 +188,11 @@ impl Rewriter<'_> {
             return expr(Type::Bool, ExprKind::Constant(Value::Bool(true)));
         };
         let first = self.functions.len() as u32;
-        self.functions.extend(condition.entry.program.functions.iter().map(|linked| Linked {
-            callees: linked.callees.iter().map(|callee| FunctionId(first + callee.0)).collect(),
-            ..linked.clone()
+        self.functions.extend(condition.entry.program.functions.iter().map(|linked| {
+            LinkedFunction {
+                callees: linked.callees.iter().map(|callee| FunctionId(first + callee.0)).collect(),
+                ..linked.clone()
+            }
         }));
         let root = &self.functions[self.functions.len() - 1].code;
         self.function.callees.push(Instance { name: root.name.clone(), capacities: Vec::new() });

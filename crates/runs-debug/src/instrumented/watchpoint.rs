@@ -1,9 +1,8 @@
 //! Software watchpoints: rewrites a tick's root function to save a part of the state on entry, and
 //! to trap after any write that has changed it.
 
-use runs_ir::{
-    Block, CompareOp, Expr, ExprKind, Function, LocalId, Projection, Stmt, StmtKind, Type, Value,
-};
+use runs_ir::{Block, CompareOp, Expr, ExprKind, Function, LocalId, Projection, Stmt, StmtKind};
+use runs_value::{Type, Value};
 
 use super::rewrite::{TRAP_SITE, add_local, expr, int, project, read, statement};
 use crate::path::{StatePath, positions};

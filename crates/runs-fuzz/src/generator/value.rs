@@ -1,7 +1,7 @@
 //! Values of a given type, with the edges of each number among them.
 
 use fastrand::Rng;
-use runs_ir::{Repr, Type, Value};
+use runs_value::{Repr, Type, Value};
 
 pub fn value(rng: &mut Rng, ty: &Type) -> Value {
     match ty {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use runs_analysis::{Database, GameSettings, compile_game};
 use runs_ir::Game;
-use runs_maps::{Library, Net, Plan, ide};
+use runs_maps::{Library, Net, SimulationOptions, ide};
 use runs_runtime::{Build, Engine, Runner};
 use serde_json::json;
 
@@ -51,7 +51,7 @@ pub(super) fn scores() -> Vec<Vec<u8>> {
 pub(super) fn check_score(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let (library, document) = Library::of_one("score.maps.yaml", &text);
-    let at = ide::Position { document, offset: text.floor_char_boundary(text.len() / 2) };
+    let at = ide::DocumentPosition { document, offset: text.floor_char_boundary(text.len() / 2) };
     ide::hover(&library, at);
     ide::completions(&library, at);
     _ = ide::rename(&library, at, "renamed");
@@ -60,7 +60,7 @@ pub(super) fn check_score(bytes: &[u8]) -> bool {
     let Ok(net) = net.inspect_err(|errors| show(errors)) else { return false };
     show(net.warnings());
     _ = net.analyze(CONFIGURATIONS, |_| ()).map(|it| (it.to_string(), it.to_json()));
-    let simulation = net.simulate(Plan { playthroughs: 3, steps: 8, seed: 0 });
+    let simulation = net.simulate(SimulationOptions { playthroughs: 3, steps: 8, seed: 0 });
     _ = simulation.map(|it| (it.to_string(), it.to_json(), it.to_html()));
     net.graph();
     game_of(&net);

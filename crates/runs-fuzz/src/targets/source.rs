@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 
 use runs_analysis::{
-    Database, File, GameSettings, Meaning, Package, compile_expression, compile_game,
-    file_diagnostics, file_items, lookup, meaning, notes_of,
+    Database, File, GameSettings, ItemType, Package, compile_expression, compile_game,
+    file_diagnostics, file_items, item_type, lookup, semantic_info_of,
 };
-use runs_ir::{Entry, Region, Type};
+use runs_ir::EntryPoint;
+use runs_value::{Region, Type};
 
 use super::{files_in, show};
 use crate::EnginePair;
@@ -53,7 +54,7 @@ pub(super) fn check(bytes: &[u8]) -> bool {
     EDITOR.with_borrow_mut(|(db, file)| {
         file.set_text(db, text);
         show(file_diagnostics(db, *file));
-        file_items(db, *file).iter().for_each(|&item| _ = notes_of(db, item));
+        file_items(db, *file).iter().for_each(|&item| _ = semantic_info_of(db, item));
         let is_clean = !file_diagnostics(db, *file).iter().any(|it| it.is_error());
         let mut entries = entries(db, *file, text, is_clean);
         entries.retain(is_small);
@@ -68,7 +69,7 @@ fn expressions(text: &str) -> impl Iterator<Item = (&str, &str)> {
     text.lines().rev().filter_map(expression)
 }
 
-fn entries(db: &Database, file: File, text: &str, is_clean: bool) -> Vec<Entry> {
+fn entries(db: &Database, file: File, text: &str, is_clean: bool) -> Vec<EntryPoint> {
     let package = file.package(db);
     let code = file_items(db, file).iter().rev().filter(|item| item.kind(db).is_code());
     let ticks = code.take(MAX_RUNS).map(|item| {
@@ -83,19 +84,19 @@ fn entries(db: &Database, file: File, text: &str, is_clean: bool) -> Vec<Entry> 
     ticks.chain(values).flatten().collect()
 }
 
-fn given(db: &Database, package: Package) -> &[runs_ir::Field] {
-    match lookup(db, package, "given").map(|item| meaning(db, item)) {
-        Some(Meaning::Type(Type::Record(record))) => record.fields(),
+fn given(db: &Database, package: Package) -> &[runs_value::Field] {
+    match lookup(db, package, "given").map(|item| item_type(db, item)) {
+        Some(ItemType::Type(Type::Record(record))) => record.fields(),
         _ => &[],
     }
 }
 
-fn is_small(entry: &Entry) -> bool {
+fn is_small(entry: &EntryPoint) -> bool {
     let locals = entry.program.functions.iter().flat_map(|it| &it.code.locals);
     let mut types = locals.map(|local| &local.ty).chain(Region::ALL.map(|it| entry.ty(it)));
     types.all(|ty| ty.layout().size <= MAX_VALUE_BYTES)
 }
 
-fn run(entry: Entry) {
+fn run(entry: EntryPoint) {
     EnginePair::new(entry).play(0);
 }

@@ -1,7 +1,7 @@
 //! Adds one firing to the graph: its reads, its writes, and the inside of an expanded sub-Network.
 
 use indexmap::IndexMap;
-use runs_ir::{Call, FunctionKind, Linked, Place, Site, WriteBack};
+use runs_ir::{Call, FunctionKind, LinkedFunction, Place, Site, WriteBack};
 
 use super::{GraphBuilder, PhaseEnds, Placement};
 use crate::def_use::{Read, ReadKind, Row};
@@ -81,7 +81,7 @@ impl<'a> GraphBuilder<'a> {
         &mut self,
         scope: &mut Scope<'a>,
         group: NodeId,
-        callee: &'a Linked,
+        callee: &'a LinkedFunction,
         (call, writes): (&Call, &[WriteBack]),
     ) -> PhaseEnds {
         let mut inner = Scope::new(callee);
@@ -165,7 +165,7 @@ impl<'a> GraphBuilder<'a> {
 }
 
 impl<'p> WriteTarget<'p> {
-    fn of(write: &'p WriteBack, callee: &'p Linked, call: &Call) -> WriteTarget<'p> {
+    fn of(write: &'p WriteBack, callee: &'p LinkedFunction, call: &Call) -> WriteTarget<'p> {
         let code = &callee.code;
         let name = &code.local(code.outputs[write.output]).name;
         let input = code.inputs.iter().position(|&input| code.local(input).name == *name);

@@ -1,10 +1,11 @@
 //! Lists and ranks the names that fit a completion context.
 
 use runs_analysis::{
-    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Cursor, Db, Item, ItemKind, Package, Signature, Visible,
-    file_items, find, fits, lookup, names_like,
+    BUILT_IN_FUNCTIONS, BUILT_IN_TYPES, Cursor, Db, Item, ItemKind, Package, Signature,
+    VisibleVariable, file_items, find, fits, lookup, search_symbols,
 };
-use runs_ir::{Field, Name, Role, Type};
+use runs_ir::Role;
+use runs_value::{Field, Name, Type};
 use rustc_hash::FxHashSet;
 
 use super::{Completion, match_quality};
@@ -71,7 +72,7 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    fn values(&mut self, expected: Option<&Type>, scope: &[Visible]) {
+    fn values(&mut self, expected: Option<&Type>, scope: &[VisibleVariable]) {
         let sections = self.items.iter().take_while(|key| key.label.ends_with(':')).count();
         let keywords = self.items.split_off(sections);
         self.items.extend(
@@ -85,7 +86,7 @@ impl<'a> Candidates<'a> {
             scope.iter().filter(|variable| variable.role != Role::Element).collect();
         variables
             .sort_by_key(|variable| !expected.is_some_and(|expected| fits(&variable.ty, expected)));
-        for Visible { name, ty, role } in variables {
+        for VisibleVariable { name, ty, role } in variables {
             let kind = if matches!(role, Role::Local | Role::LoopVariable) {
                 SemanticKind::Local
             } else {
@@ -120,7 +121,7 @@ impl<'a> Candidates<'a> {
     }
 
     /// Those whose inputs all fit what is in scope come first, with their arguments filled in.
-    fn callees(&mut self, scope: &[Visible]) {
+    fn callees(&mut self, scope: &[VisibleVariable]) {
         let mut callees = Vec::new();
         for (completion, signature) in self.callables(MAX_DECLARATIONS) {
             let arguments = guess_arguments(signature, scope);
@@ -197,7 +198,7 @@ impl<'a> Candidates<'a> {
         let here = file_items(db, self.position.file).iter().map(|&it| (written(it), it.kind(db)));
         let here =
             here.filter(|(name, kind)| wanted(*kind) && match_quality(typed, name).is_some());
-        let (elsewhere, has_more) = names_like(db, package, wanted, typed, max);
+        let (elsewhere, has_more) = search_symbols(db, package, wanted, typed, max);
         self.is_incomplete |= has_more;
         let all = here.take(max).chain(elsewhere.into_iter().map(|it| (it.written, it.kind)));
 
@@ -242,16 +243,19 @@ impl<'a> Candidates<'a> {
 
 /// For each input, the variable that is most plainly meant for it: the one of its name, else the
 /// element, else the first other that fits.
-fn guess_arguments<'s>(signature: &Signature, scope: &'s [Visible]) -> Vec<Option<&'s Visible>> {
-    let mut chosen: Vec<Option<&Visible>> = Vec::new();
+fn guess_arguments<'s>(
+    signature: &Signature,
+    scope: &'s [VisibleVariable],
+) -> Vec<Option<&'s VisibleVariable>> {
+    let mut chosen: Vec<Option<&VisibleVariable>> = Vec::new();
     for Field { name, ty, .. } in &signature.inputs {
-        let is_free = |variable: &&Visible| {
+        let is_free = |variable: &&VisibleVariable| {
             let is_for_another =
                 variable.name != *name && signature.input(&variable.name).is_some();
             !is_for_another && !chosen.contains(&Some(variable)) && fits(&variable.ty, ty)
         };
         // Any number fits any other of its type, which says nothing of what it is for.
-        let is_distinctive = |variable: &&Visible| {
+        let is_distinctive = |variable: &&VisibleVariable| {
             variable.name == *name || variable.role == Role::Element || ty.repr().is_none()
         };
         let fitting = scope.iter().filter(is_free).filter(is_distinctive);

@@ -11,7 +11,7 @@ use runs_analysis::{
     Code, CompileError, Database, Db, File, ItemKind, Location, Symbol, compile_game, compile_view,
     file_diagnostics, file_items, function, packages_seen_from,
 };
-use runs_ir::{Entry, Expr, ExprKind, Function, Projection};
+use runs_ir::{EntryPoint, Expr, ExprKind, Function, Projection};
 use rustc_hash::FxHasher;
 
 use super::workspace_copy::WorkspaceCopy;
@@ -121,7 +121,7 @@ fn game_dataflow(db: &dyn Db, game: &Game<'_>) -> Result<Vec<([usize; 3], u64)>,
     let view = game.settings.view.as_deref().map(|it| compile_view(db, package, &built.tick, it));
     // A view that is broken before and after is no reason to refuse.
     let view = view.and_then(Result::ok);
-    let outline = |Entry { program, requires, state, produces, .. }: &Entry| {
+    let outline = |EntryPoint { program, requires, state, produces, .. }: &EntryPoint| {
         let regions = [requires, state, produces].map(|it| it.as_record());
         let sizes = regions.map(|it| it.map_or(0, |record| record.fields().len()));
         (sizes, dataflow_hash(&program[program.root()].code))

@@ -3,10 +3,10 @@
 
 use indexmap::IndexSet;
 use runs_analysis::{Db, Item, ItemKind, Package, Symbol, package_items};
-use runs_ir::Type;
 use runs_syntax::SyntaxNode;
 use runs_syntax::ast::{self, AstNode, FieldListKind};
 use runs_syntax::edit::make;
+use runs_value::Type;
 
 use super::{Edit, Game};
 use crate::display::signature_of;

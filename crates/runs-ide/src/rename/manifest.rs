@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use runs_analysis::{Db, Location, Replacement, Symbol, lookup};
-use runs_ir::{Field, Type};
+use runs_value::{Field, Type};
 use toml_edit::{Document, TableLike};
 
 use super::{Game, NameUse, NonSourceFiles};

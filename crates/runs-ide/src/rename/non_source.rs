@@ -7,10 +7,11 @@ use std::sync::Arc;
 use jsonc_parser::ast::{Object, Value as Json};
 use jsonc_parser::common::Ranged;
 use runs_analysis::{
-    Db, Item, Location, Meaning, Package, Symbol, lookup, meaning, package_items, replacement_of,
+    Db, Item, ItemType, Location, Package, Symbol, item_type, lookup, package_items, replacement_of,
 };
-use runs_ir::{Field, SourceFile, Type};
 use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
+use runs_text::SourceFile;
+use runs_value::{Field, Type};
 
 use super::{Game, NameUse};
 use crate::display::{declared_type, signature_of};
@@ -118,8 +119,8 @@ fn data_types(db: &dyn Db, item: Item<'_>) -> Vec<(String, Type)> {
     }
     let has_source = item.file(db).source(db).text[item.range(db)].contains("source");
     let Some(syntax) = has_source.then(|| syntax_of(db, item)).flatten() else { return Vec::new() };
-    if let (ast::Declaration::Const(written), Meaning::Constant(constant)) =
-        (&syntax, meaning(db, item))
+    if let (ast::Declaration::Const(written), ItemType::Constant(constant)) =
+        (&syntax, item_type(db, item))
     {
         return path(written)
             .zip(constant.typed.as_ref().map(|(ty, _)| ty.clone()))

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use runs_analysis::Db;
-use runs_ir::{Name, SourceFile};
+use runs_text::SourceFile;
+use runs_value::Name;
 
 use super::workspace_copy::{WorkspaceCopy, apply};
 use super::{Edit, NonSourceFiles, plan};

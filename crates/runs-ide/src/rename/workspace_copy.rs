@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use runs_analysis::{Copies, Database, Db, Dependency, File, Package, is_variant};
-use runs_ir::{Name, SourceFile};
+use runs_text::SourceFile;
+use runs_value::Name;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use expect_test::{Expect, expect};
-use runs_analysis::{file_items, notes_of};
+use runs_analysis::{file_items, semantic_info_of};
 use runs_ide::{FilePosition, NonSourceFiles, RenameResult, rename};
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use salsa::Setter;
 
 use crate::{Fixture, SHIPS, in_arcs, in_body, in_phases, shown};
@@ -412,7 +412,7 @@ fn no_rename_of_any_name_leaves_a_clean_package_broken() {
     for (position, &file) in fixture.files().iter().enumerate() {
         let items = file_items(&fixture.db, file).iter();
         let sites = items.flat_map(|&item| {
-            notes_of(&fixture.db, item).occurrences.keys().map(move |&site| (item, site))
+            semantic_info_of(&fixture.db, item).occurrences.keys().map(move |&site| (item, site))
         });
         for (offset, new) in sites
             .map(|(item, site)| item.locate(&fixture.db, site).range.start)

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 
 use runs_analysis::{Database, GameSettings, compile_game};
 use runs_interp::{Activation, Interpreter};
-use runs_ir::{Binding, Entry, Memory, Region, Value};
+use runs_ir::{Binding, EntryPoint};
+use runs_value::{Memory, Region, Value};
 
 const GAME: &str = "\
 processor burn
@@ -25,7 +26,7 @@ network tick
           processor: burn(.)
 ";
 
-fn game() -> (Entry, Interpreter, Memory) {
+fn game() -> (EntryPoint, Interpreter, Memory) {
     let mut db = Database::default();
     let package = db.add_lone_file("game.runs", GAME).package(&db);
     let entry = compile_game(&db, package, &GameSettings::default()).unwrap().tick;
@@ -33,7 +34,7 @@ fn game() -> (Entry, Interpreter, Memory) {
 }
 
 /// The line, the slot and a name's value, in one call.
-fn describe(entry: &Entry, call: &Activation, name: &str) -> String {
+fn describe(entry: &EntryPoint, call: &Activation, name: &str) -> String {
     let source = &entry.program[call.function].source;
     let line = source.file.position(source.range(call.site).start).line;
     let binding = call.code.scope(call.step.unwrap().scope).find(|binding| binding.name == name);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runs_ide::{Edit, NonSourceFiles, RecordedRename};
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use runs_workspace::{MANIFEST_NAME, PackageInfo};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;

@@ -111,8 +111,8 @@ impl<'a> ScoreDocument<'a> {
         Ok(self.snapshot.edit(edits.iter().map(|(at, text)| (at, &**text))))
     }
 
-    fn at(&self, at: &TextDocumentPositionParams) -> ide::Position {
-        ide::Position { document: self.document, offset: self.lines.offset(at.position) }
+    fn at(&self, at: &TextDocumentPositionParams) -> ide::DocumentPosition {
+        ide::DocumentPosition { document: self.document, offset: self.lines.offset(at.position) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads a Verb's Arcs, and their guards.
 
 use runs_analysis::Code;
-use runs_ir::Name;
+use runs_value::Name;
 
 use super::fields::Fields;
 use super::read::Reader;

@@ -1,7 +1,8 @@
 //! Reads YAML mappings that have a fixed set of keys, and reports unknown, repeated and missing
 //! ones.
 
-use runs_analysis::{Code, near_miss};
+use runs_analysis::Code;
+use runs_text::suggest::did_you_mean;
 
 use super::read::Reader;
 use crate::formatting::{join_list, one_line};
@@ -45,7 +46,7 @@ impl Reader<'_> {
             let diagnostic = self.report(Code::UnknownKey, &key.range, message);
             let keys = join_list(known.iter().map(|key| format!("`{key}`")), "and");
             diagnostic.help = Some(format!("its keys are {keys}"));
-            suggest(diagnostic, near_miss(name, &free));
+            suggest(diagnostic, did_you_mean(name, &free));
             self.ast.unknown_keys.push((key.range.clone(), free.clone()));
         }
         Some(fields)
@@ -62,8 +63,9 @@ impl Reader<'_> {
         if let Some(value) = fields.get(key) {
             return Some(value);
         }
-        let is_typo =
-            |(name, _): &&&MapEntry| name.text().is_some_and(|it| near_miss(it, [key]).is_some());
+        let is_typo = |(name, _): &&&MapEntry| {
+            name.text().is_some_and(|it| did_you_mean(it, [key]).is_some())
+        };
         let typo = fields.entries.iter().find(is_typo).map(|(name, _)| &name.range);
         let diagnostics = self.ast.diagnostics.iter_mut().rev().take(fields.entries.len());
         match diagnostics.into_iter().find(|it| Some(&it.location.range) == typo) {

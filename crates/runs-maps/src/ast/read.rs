@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Location};
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 
 use super::fields::Fields;
 use super::{Ast, Id, Import, InsertionPoint, PatternName, Role, Version, pasted};
@@ -140,7 +140,7 @@ impl Reader<'_> {
     }
 
     /// One State, a list of them, or a mapping to their numbers of tokens.
-    fn initial(&mut self, node: &Node) -> Vec<(runs_ir::Name, i64)> {
+    fn initial(&mut self, node: &Node) -> Vec<(runs_value::Name, i64)> {
         let mut one = |node: &Node| Some((self.id(node, IdKind::State, Role::Use)?, 1));
         let tokens = match &node.value {
             Value::List(items) => items.iter().filter_map(|item| one(item)).collect(),

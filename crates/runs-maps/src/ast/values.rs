@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use runs_analysis::Code;
-use runs_ir::Name;
+use runs_value::Name;
 
 use super::fields::Fields;
 use super::read::Reader;

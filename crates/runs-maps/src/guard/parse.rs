@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use runs_analysis::Code;
-use runs_ir::Name;
+use runs_value::Name;
 
 use super::{Expr, OPERATORS, Op, Precedence};
 use crate::formatting::number;

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use runs_ir::Name;
+use runs_value::Name;
 
-use super::Position;
+use super::DocumentPosition;
 use crate::ast::{Id, Role};
 use crate::library::{DocumentId, Library};
 use crate::link::Linker;
@@ -30,7 +30,7 @@ pub struct Completion {
     pub documentation: Option<Name>,
 }
 
-pub fn completions(library: &Library, at: Position) -> Completions {
+pub fn completions(library: &Library, at: DocumentPosition) -> Completions {
     let text = &library.file(at.document).text;
     let offset = text.floor_char_boundary(at.offset);
     let around = |signs: &str| {

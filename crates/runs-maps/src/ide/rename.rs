@@ -6,19 +6,19 @@ use indexmap::IndexMap;
 use runs_analysis::{Diagnostic, Location};
 use runs_syntax::lines::line_ending;
 
-use super::{ForeignImport, Position, RenameSet, Symbol, symbol_at};
+use super::{DocumentPosition, ForeignImport, RenameSet, Symbol, symbol_at};
 use crate::ast::{InsertionPoint, check_id};
 use crate::library::{DocumentId, Library};
 use crate::link::Linker;
 
 /// The id that would be renamed, or why none can be.
-pub fn prepare_rename(library: &Library, at: Position) -> Result<Range<usize>, String> {
+pub fn prepare_rename(library: &Library, at: DocumentPosition) -> Result<Range<usize>, String> {
     renameable(library, at).map(|(range, _)| range)
 }
 
 pub fn rename(
     library: &Library,
-    at: Position,
+    at: DocumentPosition,
     new_name: &str,
 ) -> Result<Vec<(Location, String)>, String> {
     let (_, symbol) = renameable(library, at)?;
@@ -48,7 +48,7 @@ pub fn rename(
     Ok(edits)
 }
 
-fn renameable(library: &Library, at: Position) -> Result<(Range<usize>, Symbol), String> {
+fn renameable(library: &Library, at: DocumentPosition) -> Result<(Range<usize>, Symbol), String> {
     let (range, symbol) =
         symbol_at(library, at).ok_or("only a State, a Mark or a Verb can be renamed")?;
     if !library.package(symbol.document).is_opened {

@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use runs_analysis::Location;
 use runs_maps::Library;
-use runs_maps::ide::{self, Position};
+use runs_maps::ide::{self, DocumentPosition};
 
 use crate::{DUNGEON, analyze, find, library};
 
@@ -13,7 +13,7 @@ const TRAP: (&str, &str) = (
      verbs: [{ id: spring, preconditions: [{ source: armed, guard: bait > 0 }], effects: [{ target: sprung }] }]",
 );
 
-fn open(files: &[(&str, &str)]) -> (Library, Position) {
+fn open(files: &[(&str, &str)]) -> (Library, DocumentPosition) {
     let (name, offset) =
         files.iter().find_map(|(name, text)| Some((name, text.find("$0")?))).unwrap();
     let texts: Vec<_> = files.iter().map(|(_, text)| text.replace("$0", "")).collect();
@@ -21,7 +21,7 @@ fn open(files: &[(&str, &str)]) -> (Library, Position) {
         files.iter().zip(&texts).map(|((name, _), text)| (*name, &**text)),
     ));
     let document = find(&library, name);
-    (library, Position { document, offset })
+    (library, DocumentPosition { document, offset })
 }
 
 fn shown(Location { file, range }: &Location) -> String {
@@ -287,7 +287,7 @@ fn nothing_panics_on_a_mangled_score() {
             );
         }
         let library = library(&[("score", &text)]);
-        let at = Position { document: find(&library, "score"), offset };
+        let at = DocumentPosition { document: find(&library, "score"), offset };
         let found = library.diagnostics(at.document);
         found.iter().for_each(|it| {
             assert!(

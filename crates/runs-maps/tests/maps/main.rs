@@ -12,8 +12,8 @@ mod simulation;
 
 use std::path::Path;
 
-use runs_ir::SourceFile;
-use runs_maps::{Document, DocumentId, Library, Net, Shelf};
+use runs_maps::{Document, DocumentId, Library, Net, PackageDocuments};
+use runs_text::SourceFile;
 use serde_json::Value as Json;
 
 const DUNGEON: &str = include_str!("../../../../examples/dungeon/dungeon.maps.yaml");
@@ -29,14 +29,17 @@ fn library(files: &[(&str, &str)]) -> Library {
             })
             .collect()
     };
-    let game = Shelf {
+    let game = PackageDocuments {
         prefix: Some("game".into()),
         is_opened: true,
         documents: documents(false),
         dependencies: vec![("lib".into(), Some(1))],
     };
-    let dependency =
-        Shelf { prefix: Some("library".into()), documents: documents(true), ..Shelf::default() };
+    let dependency = PackageDocuments {
+        prefix: Some("library".into()),
+        documents: documents(true),
+        ..PackageDocuments::default()
+    };
     Library::new(vec![game, dependency], Path::new("/bundled"))
 }
 

@@ -1,6 +1,6 @@
 //! Imports, and Content Instances.
 
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use serde_json::json;
 
 use crate::{analyze, check, check_files, find, library, net, net_of};

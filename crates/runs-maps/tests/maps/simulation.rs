@@ -1,13 +1,13 @@
 //! Playthroughs whose odds are known, and the page.
 
 use expect_test::expect;
-use runs_maps::{Plan, SimulationError};
+use runs_maps::{SimulationError, SimulationOptions};
 use serde_json::{Value as Json, json};
 
 use crate::{DUNGEON, net, sketch};
 
 fn simulate(score: &str, playthroughs: u32, steps: u32, seed: u64) -> Json {
-    net(score).simulate(Plan { playthroughs, steps, seed }).unwrap().to_json()
+    net(score).simulate(SimulationOptions { playthroughs, steps, seed }).unwrap().to_json()
 }
 
 #[track_caller]
@@ -79,8 +79,10 @@ fn a_long_run_keeps_few_samples_and_always_the_last() {
 #[test]
 fn a_seed_gives_the_same_report_as_ever() {
     assert_ne!(simulate(DUNGEON, 50, 50, 1)["verbs"], simulate(DUNGEON, 50, 50, 2)["verbs"]);
-    let report =
-        net(DUNGEON).simulate(Plan { playthroughs: 200, steps: 15, seed: 7 }).unwrap().to_string();
+    let report = net(DUNGEON)
+        .simulate(SimulationOptions { playthroughs: 200, steps: 15, seed: 7 })
+        .unwrap()
+        .to_string();
     expect![[r#"
         score: 200 random playthroughs of up to 15 Verbs, from seed 7.
 
@@ -134,14 +136,14 @@ fn a_seed_gives_the_same_report_as_ever() {
 
 #[test]
 fn refusals() {
-    let plan = Plan { playthroughs: 1_000_000, steps: 5, seed: 0 };
+    let options = SimulationOptions { playthroughs: 1_000_000, steps: 5, seed: 0 };
     let wide = json!({ "states": Vec::from_iter((0..100).map(|it| format!("s{it}"))) }).to_string();
-    assert_eq!(net(&wide).simulate(plan).err(), Some(SimulationError::TooLarge(500_000)));
+    assert_eq!(net(&wide).simulate(options).err(), Some(SimulationError::TooLarge(500_000)));
     let faulty = net(&sketch(
         "n: 1",
         &["spend: a -> b | consume: { n: 1 }", "share: b -> c | guard: 1 / n > 0"],
     ));
-    let fault = faulty.simulate(Plan { playthroughs: 1, ..plan }).err().unwrap();
+    let fault = faulty.simulate(SimulationOptions { playthroughs: 1, ..options }).err().unwrap();
     assert_eq!(
         fault.to_string(),
         "the guard of `share` divides by zero at step 1 of a playthrough"
@@ -155,8 +157,10 @@ fn the_page_has_a_chart_for_each_place_and_an_authors_text_stays_text() {
         "description: {text}\nstates:\n  - id: a\n    description: {text}\nmarks: {{ n: 1000000000, none: 0 }}"
     );
     for (score, charts) in [(&*score, 3), (DUNGEON, 12)] {
-        let page =
-            net(score).simulate(Plan { playthroughs: 20, steps: 50, seed: 0 }).unwrap().to_html();
+        let page = net(score)
+            .simulate(SimulationOptions { playthroughs: 20, steps: 50, seed: 0 })
+            .unwrap()
+            .to_html();
         let page =
             roxmltree::Document::parse(page.strip_prefix("<!DOCTYPE html>").unwrap()).unwrap();
         let named = |name: &'static str| page.descendants().filter(move |it| it.has_tag_name(name));

@@ -83,7 +83,7 @@ impl PlayerHost {
         let mark = self.started_runner()?.marks().nth(position).cloned();
         let mark = mark.ok_or_else(|| refusal("history no longer has that"))?;
         match &mut self.replay {
-            Some(replay) if replay.stretch.ticks().contains(&mark.tick) => replay.seek(mark.tick),
+            Some(replay) if replay.segment.ticks().contains(&mark.tick) => replay.seek(mark.tick),
             Some(_) => {
                 return Err(refusal("that is outside the replay; go back to the game first"));
             }
@@ -112,8 +112,8 @@ impl PlayerHost {
         if from >= to {
             return Err(refusal("a replay needs at least one tick"));
         }
-        let stretch = self.started_runner()?.stretch(from..=to).map_err(refusal)?;
-        let mut replay = Replay::of(stretch, &self.player);
+        let segment = self.started_runner()?.segment(from..=to).map_err(refusal)?;
+        let mut replay = Replay::of(segment, &self.player);
         replay.recording = self.replay.take().and_then(|last| last.recording);
         self.replay = Some(replay);
         self.plots.clear();

@@ -3,8 +3,9 @@
 
 use std::path::Path;
 
-use runs_ir::{Game, Memory};
+use runs_ir::Game;
 use runs_runtime::{FaultReport, MarkKind, Rerun, Runner, Save, Side};
+use runs_value::Memory;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
@@ -168,7 +169,7 @@ impl PlayerHost {
 
 impl Replay {
     fn to_json(&self, base: &Path) -> Json {
-        let (from, to) = self.stretch.ticks().into_inner();
+        let (from, to) = self.segment.ticks().into_inner();
         let difference =
             self.rerun.as_ref().and_then(Rerun::difference).map(
                 |it| json!({ "tick": it.tick, "path": it.path, "old": it.old, "new": it.new }),

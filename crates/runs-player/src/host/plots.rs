@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use runs_runtime::{Rerun, Runner, Side, Stretch};
+use runs_runtime::{HistorySegment, Rerun, Runner, Side};
 use serde::Serialize;
 
 use super::PlayerHost;
@@ -48,8 +48,8 @@ pub(crate) struct Backfill {
     generation: u64,
     paths: Vec<String>,
     ticks: Range<u64>,
-    stretch: Stretch,
-    /// Whether the stretch is to be run under the newest code too.
+    segment: HistorySegment,
+    /// Whether the segment is to be run under the newest code too.
     is_replay: bool,
 }
 
@@ -79,22 +79,22 @@ impl PlayerHost {
         let runner = self.runner.as_mut()?;
         let rerun = self.replay.as_ref().and_then(|replay| replay.rerun.as_ref());
         let (earliest, now) = match rerun {
-            Some(rerun) => (*rerun.stretch().ticks().start(), rerun.ticks()),
+            Some(rerun) => (*rerun.segment().ticks().start(), rerun.ticks()),
             None => (*runner.history().start(), runner.ticks()),
         };
         let window = now.saturating_sub(WINDOW).max(earliest)..now;
         let gaps =
             paths.iter().filter_map(|path| self.plots.series(path).missing_range(window.clone()));
         let ticks = gaps.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))?;
-        let stretch = match rerun {
-            Some(rerun) => rerun.stretch().clone(),
+        let segment = match rerun {
+            Some(rerun) => rerun.segment().clone(),
             None => {
                 let from = runner.snapshot_tick(ticks.start)?;
-                runner.stretch(from..=now).ok()?
+                runner.segment(from..=now).ok()?
             }
         };
         let (generation, is_replay) = (self.plots.generation, rerun.is_some());
-        Some(Backfill { generation, paths, ticks, stretch, is_replay })
+        Some(Backfill { generation, paths, ticks, segment, is_replay })
     }
 }
 
@@ -116,12 +116,12 @@ impl Backfill {
 
     /// For each tick, a sample of each path.
     fn rows(&self) -> Option<Vec<Vec<Sample>>> {
-        let Backfill { paths, ticks, stretch, .. } = self;
+        let Backfill { paths, ticks, segment, .. } = self;
         if !self.is_replay {
-            let rows = stretch.sample(paths, ticks.clone()).into_iter();
+            let rows = segment.sample(paths, ticks.clone()).into_iter();
             return Some(rows.map(|row| row.into_iter().map(|it| [it, None]).collect()).collect());
         }
-        let mut rerun = Rerun::new(stretch.clone()).ok()?;
+        let mut rerun = Rerun::new(segment.clone()).ok()?;
         let rows = ticks.clone().map(|tick| {
             while rerun.ticks() < tick && rerun.step() {}
             paths.iter().map(|path| sample_of(&rerun, path)).collect()

@@ -51,8 +51,8 @@ impl PlayerHost {
         let recording = Recording { name, skipped, mismatch, fault };
         self.report_recording(&recording, from, to);
 
-        let stretch = runner.stretch(from..=to).expect("history has its own ends");
-        let mut replay = Replay::of(stretch, &self.player);
+        let segment = runner.segment(from..=to).expect("history has its own ends");
+        let mut replay = Replay::of(segment, &self.player);
         let has_fault = recording.fault.is_some();
         if has_fault {
             replay.seek(to);
@@ -70,10 +70,10 @@ impl PlayerHost {
         recording.is_some_and(|recording| !recording.is_reproduced())
     }
 
-    /// Runs the recording anew. If only a stretch of it was looping, that goes on.
+    /// Runs the recording anew. If only a segment of it was looping, that goes on.
     pub(super) fn reopen_recording(&mut self, build: Build) {
         let whole = self.runner.take().map(|runner| runner.history());
-        let looped = self.replay.as_ref().map(|replay| replay.stretch.ticks());
+        let looped = self.replay.as_ref().map(|replay| replay.segment.ticks());
         self.start(build);
         if let Some(chosen) = looped.filter(|looped| Some(looped) != whole.as_ref()) {
             // The new run may not reach that far, and then all of it loops.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 
 use runs_live::RebuildError;
-use runs_runtime::{Build, Rerun, Stretch};
+use runs_runtime::{Build, HistorySegment, Rerun};
 use runs_workspace::stack_bytes;
 
 use super::PlayerHost;
@@ -14,7 +14,7 @@ use crate::{Event, Player};
 
 pub(super) struct Replay {
     /// Each save makes a new one, by which the reruns of older saves are known to be stale.
-    pub stretch: Arc<Stretch>,
+    pub segment: Arc<HistorySegment>,
     /// The last one goes on looping while the next is prepared.
     pub rerun: Option<Rerun>,
     /// Whether a rerun is being prepared.
@@ -26,9 +26,9 @@ pub(super) struct Replay {
 }
 
 impl Replay {
-    pub(super) fn of(stretch: Stretch, player: &Player) -> Replay {
-        let stretch = prepare(stretch, player);
-        Replay { stretch, rerun: None, is_stale: true, recording: None, pending_seek: None }
+    pub(super) fn of(segment: HistorySegment, player: &Player) -> Replay {
+        let segment = prepare(segment, player);
+        Replay { segment, rerun: None, is_stale: true, recording: None, pending_seek: None }
     }
 
     /// Whether the old side is what really happened. A run that differs from its recording is not.
@@ -37,7 +37,7 @@ impl Replay {
     }
 
     pub(super) fn rerun_under(&mut self, build: &Build, player: &Player) {
-        self.stretch = prepare(self.stretch.under(build), player);
+        self.segment = prepare(self.segment.under(build), player);
         self.is_stale = true;
     }
 
@@ -52,7 +52,7 @@ impl Replay {
         (!has_faulted && !self.is_stale).then_some(rerun)
     }
 
-    /// Goes to the nearest tick of the stretch.
+    /// Goes to the nearest tick of the segment.
     pub(super) fn seek(&mut self, tick: u64) {
         let Some(rerun) = &mut self.rerun else {
             self.pending_seek = Some(tick);
@@ -66,13 +66,13 @@ impl Replay {
 }
 
 /// Compiles and compares on another thread, which then sends the rerun to the game's.
-fn prepare(stretch: Stretch, player: &Player) -> Arc<Stretch> {
-    let (stretch, player) = (Arc::new(stretch), player.clone());
-    let requested = stretch.clone();
+fn prepare(segment: HistorySegment, player: &Player) -> Arc<HistorySegment> {
+    let (segment, player) = (Arc::new(segment), player.clone());
+    let requested = segment.clone();
     let work = move || {
         let outcome = Rerun::new((*requested).clone());
         player.send(move |host: &mut PlayerHost| {
-            let replay = host.replay.as_mut().filter(|it| Arc::ptr_eq(&it.stretch, &requested));
+            let replay = host.replay.as_mut().filter(|it| Arc::ptr_eq(&it.segment, &requested));
             match (replay, outcome) {
                 (None, _) => {}
                 (Some(replay), Ok(rerun)) => {
@@ -90,5 +90,5 @@ fn prepare(stretch: Stretch, player: &Player) -> Arc<Stretch> {
         })
     };
     thread::Builder::new().stack_size(stack_bytes()).spawn(work).expect("a thread can be started");
-    stretch
+    segment
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use runs_ir::Type;
+use runs_value::Type;
 
 use super::text_lines::{LineError, TextLine, TextLines};
 use crate::{Inputs, Runner};

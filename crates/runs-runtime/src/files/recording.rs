@@ -52,7 +52,7 @@ enum Line {
     Jump(Box<Save>),
 }
 
-/// What a [`QuickHasher`](runs_ir::QuickHasher) gives, which is written as 16 hex digits.
+/// What a [`QuickHasher`](runs_value::QuickHasher) gives, which is written as 16 hex digits.
 #[derive(PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 struct Hash(u64);

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use runs_files::Output;
-use runs_ir::{Flat, FlatBuf, MemoryError, Name, Region, TypeTable, json, state_hash};
+use runs_value::{Flat, FlatBuf, MemoryError, Name, Region, TypeTable, json, state_hash};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
 use serde_json::error::Category;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::Linked;
+use runs_ir::LinkedFunction;
 use rustc_hash::FxHashSet;
 
 use crate::engine::CodeVersion;
@@ -28,8 +28,8 @@ pub(crate) enum Event {
 
 impl Event {
     pub(crate) fn reload(before: &CodeVersion, code: &Arc<CodeVersion>) -> Event {
-        let blocks_of = |function: &Linked| {
-            let Linked { code, source, .. } = function;
+        let blocks_of = |function: &LinkedFunction| {
+            let LinkedFunction { code, source, .. } = function;
             [
                 (Arc::as_ptr(code).addr(), source.ranges.len() * IR_BYTES_PER_SITE),
                 (Arc::as_ptr(&source.ranges).addr(), size_of_val(&*source.ranges)),
@@ -38,7 +38,7 @@ impl Event {
         };
         let mut seen: FxHashSet<_> = functions(before).flat_map(blocks_of).collect();
         let unshared = functions(code).flat_map(blocks_of).filter(|block| seen.insert(*block));
-        let own = size_of::<CodeVersion>() + functions(code).count() * size_of::<Linked>();
+        let own = size_of::<CodeVersion>() + functions(code).count() * size_of::<LinkedFunction>();
         Event::Reload { code: code.clone(), bytes: unshared.fold(own, |sum, it| sum + it.1) }
     }
 
@@ -63,7 +63,7 @@ impl Event {
     }
 }
 
-fn functions(code: &CodeVersion) -> impl Iterator<Item = &Linked> {
+fn functions(code: &CodeVersion) -> impl Iterator<Item = &LinkedFunction> {
     let entries = [Some(&code.game.tick), code.game.init.as_ref(), code.view.as_ref()];
     entries.into_iter().flatten().flat_map(|entry| &entry.program.functions)
 }

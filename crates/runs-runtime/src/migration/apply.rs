@@ -1,6 +1,6 @@
 //! Applies a migration plan, from one flat value to another.
 
-use runs_ir::{Flat, FlatMut, Value};
+use runs_value::{Flat, FlatMut, Value};
 
 use super::dropped::Losses;
 use super::number;

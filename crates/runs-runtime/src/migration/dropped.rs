@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Flat, FlatVec, Region, Value};
+use runs_value::{Flat, FlatVec, Region, Value};
 
 use super::plan::{ChangeId, PlannedChange};
 use super::type_path::TypePath;

@@ -1,6 +1,6 @@
 //! Lossless conversion between number types.
 
-use runs_ir::{Bits, Encoding, Repr, Value};
+use runs_value::{Bits, Encoding, Repr, Value};
 
 pub(crate) fn exactly(value: &Value, from: Repr, to: Repr) -> Option<Value> {
     match (value, from.bits()) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Bound, EnumType, Field, ListType, Name, RecordType, Repr, Type, Value};
+use runs_value::{Bound, EnumType, Field, ListType, Name, RecordType, Repr, Type, Value};
 
 use super::renames::{origins, successors};
 use super::type_path::{Step, TypePath};

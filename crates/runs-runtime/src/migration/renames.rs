@@ -1,6 +1,6 @@
 //! Pairing the fields or members of an old type with those of a new one, by name and by `was:`.
 
-use runs_ir::{EnumType, Field, Name, RecordType};
+use runs_value::{EnumType, Field, Name, RecordType};
 
 /// For each field of `new`, the position of the old field whose value it takes.
 pub(crate) fn origins(old: &RecordType, new: &RecordType) -> Vec<Option<usize>> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Flat, FlatMut, Region, Type, Value};
+use runs_value::{Flat, FlatMut, Region, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::dropped::{Address, Dropped, Losses, id_of};

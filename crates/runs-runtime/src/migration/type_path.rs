@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use runs_ir::{RecordType, Type};
+use runs_value::{RecordType, Type};
 
 use super::origins;
 

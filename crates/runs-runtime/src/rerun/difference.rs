@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Flat, Region, Type, Value, json};
+use runs_value::{Flat, Region, Type, Value, json};
 
 use super::pairing::Pairing;
 use crate::engine::CodeVersion;

@@ -1,6 +1,6 @@
 //! Pairs the fields and members of two types, by composing the renames of the reloads between them.
 
-use runs_ir::{EnumType, RecordType, Type};
+use runs_value::{EnumType, RecordType, Type};
 
 use crate::migration::{origins, successors};
 

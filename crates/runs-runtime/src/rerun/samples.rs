@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::Stretch;
+use super::HistorySegment;
 use crate::history::Event;
 use crate::path::ResolvedPath;
 
-impl Stretch {
+impl HistorySegment {
     /// A row for each of these ticks, with what [`Runner::number`](crate::Runner::number) gave then
     /// for each path. A path follows its field back through renames. This compiles each version
     /// that it runs, so call it off the game's thread.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use runs_ir::{Entry, Game, Memory};
+use runs_ir::{EntryPoint, Game};
+use runs_value::Memory;
 
 use super::Runner;
 use crate::engine::CodeVersion;
@@ -17,7 +18,7 @@ pub enum Attempt {
     /// Nothing.
     Untouched,
     /// It stopped part of the way, so the memory must be restored.
-    Spoilt,
+    Aborted,
 }
 
 impl Runner {
@@ -43,12 +44,12 @@ impl Runner {
     }
 
     /// The view of the code of the current snapshot.
-    pub fn view(&self) -> Option<&Entry> {
+    pub fn view(&self) -> Option<&EntryPoint> {
         self.simulation.current.code.view.as_ref()
     }
 
     /// The view of the code that the next tick will run.
-    pub fn newest_view(&self) -> Option<&Entry> {
+    pub fn newest_view(&self) -> Option<&EntryPoint> {
         self.simulation.newest_code().view.as_ref()
     }
 
@@ -64,7 +65,7 @@ impl Runner {
         self.simulation.current.fill_host_values();
         match run(&mut self.simulation.current.memory) {
             Attempt::Untouched => {}
-            Attempt::Spoilt => self.roll_back(),
+            Attempt::Aborted => self.roll_back(),
             Attempt::Completed if self.is_in_past() => {
                 self.simulation.current.at.tick += 1;
                 self.seek(self.ticks()).expect("history has the next tick");

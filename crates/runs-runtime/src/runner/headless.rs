@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::report::{self, Remarks};
+use crate::report::{self, ReportExtras};
 use crate::{FaultReport, InputLine, InputsFile, Runner};
 
 /// Enough history for a game that never goes further back than undoing a fault.
@@ -52,16 +52,16 @@ impl Script {
 
 impl Runner {
     /// Runs one tick for a host's line, unless the line is bad, and gives what to tell the host.
-    pub fn answer(&mut self, line: &InputLine) -> Remarks {
+    pub fn answer(&mut self, line: &InputLine) -> ReportExtras {
         let error = line.give_to(self).err();
         let fault = if error.is_none() { self.tick().err() } else { None };
         let members = error.map(|error| ("error".into(), error.into())).into_iter().collect();
-        Remarks { fault, members }
+        ReportExtras { fault, members }
     }
 
     /// Writes the current snapshot as [`Report::print`](crate::Report::print) does, but with
     /// no copy of the state.
-    pub fn print(&self, out: impl Write, base: &Path, remarks: &Remarks) -> io::Result<()> {
-        report::print(&self.simulation.current, out, base, remarks)
+    pub fn print(&self, out: impl Write, base: &Path, extras: &ReportExtras) -> io::Result<()> {
+        report::print(&self.simulation.current, out, base, extras)
     }
 }

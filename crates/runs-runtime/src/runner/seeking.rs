@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use runs_ir::json;
+use runs_value::json;
 
 use super::Runner;
 use crate::path::ResolvedPath;
 use crate::snapshot::Timestamp;
-use crate::{Mark, Migration, Simulation, Stretch};
+use crate::{HistorySegment, Mark, Migration, Simulation};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error("history holds ticks {earliest} to {latest}")]
@@ -88,7 +88,7 @@ impl Runner {
     }
 
     /// A copy of the ticks in a range, to run again under the newest code or any other.
-    pub fn stretch(&mut self, ticks: RangeInclusive<u64>) -> Result<Stretch, NotInHistory> {
+    pub fn segment(&mut self, ticks: RangeInclusive<u64>) -> Result<HistorySegment, NotInHistory> {
         let [from, to] = [ticks.start(), ticks.end()].map(|&tick| self.history.timestamp_of(tick));
         let ends = from.zip(to).filter(|(from, to)| from <= to);
         let (from, to) = ends.ok_or_else(|| self.not_in_history())?;
@@ -96,7 +96,7 @@ impl Runner {
         self.history.seek(&mut start, from, &mut self.simulation.code_cache);
         let versions = [vec![start.code.clone()], self.history.versions_after(from)].concat();
         let events = self.history.events(from.events..to.events);
-        Ok(Stretch {
+        Ok(HistorySegment {
             start: Arc::new(start),
             events: events.filter(|(tick, _)| *tick < to.tick).cloned().collect(),
             end: to.tick,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use runs_ir::MemoryError;
+use runs_value::MemoryError;
 
 use super::Runner;
 use crate::files::{Recorder, SaveRef};

@@ -1,7 +1,7 @@
 //! Paths, plots, the view and the phases' times.
 
-use runs_ir::{Memory, Region, json as ir_json};
 use runs_runtime::{Engine, FaultReport, PhaseTimer};
+use runs_value::{Memory, Region, json as ir_json};
 use serde_json::{Value as Json, json};
 
 use crate::{Driver, FLEET, fleet_with, on_both_engines};
@@ -76,7 +76,7 @@ fn a_plot_follows_a_number_across_reloads() {
         game.tick(json!({"thrust": 5, "radio": {"on": true}}));
         game.run(1);
         game.runner.seek(1).unwrap();
-        let stretch = game.runner.stretch(0..=4).unwrap();
+        let segment = game.runner.segment(0..=4).unwrap();
         let plots = [
             ("ships[0].heat", [Some(0.0), Some(0.25), Some(0.5), Some(0.75)]),
             ("ships[2].x", [None, None, Some(0.0), Some(0.5)]),
@@ -85,7 +85,7 @@ fn a_plot_follows_a_number_across_reloads() {
             ("ships[0].target", [None; 4]),
         ];
         for (path, numbers) in plots {
-            assert_eq!(stretch.sample(&[path.into()], 0..4).concat(), numbers, "{path}");
+            assert_eq!(segment.sample(&[path.into()], 0..4).concat(), numbers, "{path}");
             assert_eq!(game.runner.number(path), Ok(numbers[1]));
         }
         assert!(game.runner.number("log").unwrap_err().message.contains("not a number"));

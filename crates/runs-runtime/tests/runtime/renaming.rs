@@ -90,6 +90,6 @@ fn a_rerun_follows_inputs_and_edits_through_each_version() {
     game.edit(&with_was);
     let lines = with_was.lines().filter(|line| !line.contains("was:"));
     game.edit(&lines.map(|line| format!("{line}\n")).collect::<String>());
-    let rerun = Rerun::new(game.runner.stretch(0..=3).unwrap()).unwrap();
+    let rerun = Rerun::new(game.runner.segment(0..=3).unwrap()).unwrap();
     assert_eq!((rerun.difference(), rerun.skipped_edits()), (None, &[][..]));
 }

@@ -18,8 +18,8 @@ fn played(source: &str, engine: Engine) -> Driver {
 }
 
 fn rerun(game: &mut Driver, source: &str) -> Rerun {
-    let stretch = game.runner.stretch(2..=9).unwrap().under(&compile(source, game.engine));
-    std::thread::spawn(|| Rerun::new(stretch).unwrap()).join().unwrap()
+    let segment = game.runner.segment(2..=9).unwrap().under(&compile(source, game.engine));
+    std::thread::spawn(|| Rerun::new(segment).unwrap()).join().unwrap()
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Parses a variant's settings, `[replace]` and `[game] from`, and inherits the base game's.
 
-use runs_analysis::{Code, Diagnostic, Location, Replacement, near_miss};
-use runs_ir::Name;
+use runs_analysis::{Code, Diagnostic, Location, Replacement};
+use runs_text::suggest::did_you_mean;
+use runs_value::Name;
 
 use super::{Manifest, Reader, Setting};
 
@@ -29,7 +30,7 @@ impl Reader {
         let Some((from, at)) = &self.manifest.variant.from else { return };
         let known = self.manifest.dependencies.iter().map(|line| &line.prefix);
         if known.clone().all(|prefix| prefix != from) {
-            let help = near_miss(from, known).map_or_else(
+            let help = did_you_mean(from, known).map_or_else(
                 || "`from` names a key of `[dependencies]`".into(),
                 |meant| format!("did you mean `{meant}`?"),
             );

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use runs_analysis::Diagnostic;
-use runs_ir::SourceFile;
+use runs_text::SourceFile;
 use rustc_hash::FxHashSet;
 
 use super::ScannedFile;

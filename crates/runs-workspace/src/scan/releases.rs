@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use runs_analysis::{Code, Diagnostic, Location};
-use runs_ir::SourceFile;
 use runs_release::{
     Event, EventId, FileError, LOCK_NAME, LoadError, Lock, ReleaseRequirement, Store,
     StoredPackage, aems,
 };
+use runs_text::SourceFile;
 use rustc_hash::FxHashMap;
 
 use super::{FolderContents, PackageIndex, Scan, ScannedFile, ScannedPackage};

@@ -37,12 +37,12 @@ impl Workspace {
         let (packages, mut scanned): (Vec<_>, Vec<_>) = self.scan(reusable).into_iter().unzip();
         let files = self.load_sources(&scanned, &packages);
         let scores = scores::library(&scanned, &self.bundled_root);
-        if self.current.scores.shelves() != scores.shelves() {
+        if self.current.scores.packages() != scores.packages() {
             (self.current.scores, self.sync.changed) = (scores.into(), true);
         }
         let infos =
             packages.iter().copied().zip(self.link_dependencies(&mut scanned, &packages)).collect();
-        let bundled_root = self.shows_bundled.then_some(&self.bundled_root);
+        let bundled_root = self.watches_bundled.then_some(&self.bundled_root);
         let read_only = self.releases.roots().chain(bundled_root).map(|it| disk::canonical(it));
         self.current.index = Arc::new(Index {
             packages: infos,
@@ -83,7 +83,6 @@ impl Workspace {
         if differs {
             debug!(package = %info.folder.display(), files = new.len(), "data changed");
             self.sync.set(package.set_data(db), new);
-            package.renew_allowance(db);
         }
         differs
     }
@@ -188,7 +187,7 @@ impl Workspace {
         if files.len() > 1 {
             self.for_files(files, |snapshot, file| prepare_file(snapshot.db(), file));
         }
-        files.iter().for_each(|file| file.settle(&mut self.current.db));
+        files.iter().for_each(|file| file.mark_durable(&mut self.current.db));
     }
 }
 

@@ -26,19 +26,19 @@ impl Workspace {
     }
 
     /// The same, for an editor: from now on, damage to them is [noticed](Snapshot::damaged_bundled).
-    pub fn show_bundled(&mut self) -> io::Result<()> {
+    pub fn write_and_watch_bundled(&mut self) -> io::Result<()> {
         self.write_bundled()?;
-        self.shows_bundled = true;
+        self.watches_bundled = true;
         self.rescan();
         Ok(())
     }
 
     /// Restores each damaged copy that can be restored with no relay.
-    pub fn mend(&mut self) -> Result<Repairs, FileError> {
+    pub fn repair(&mut self) -> Result<Repairs, FileError> {
         self.refresh();
         let mut repairs = Repairs::default();
         let root = &self.bundled_root;
-        if (self.shows_bundled || root.exists()) && !bundled::damage(root).is_empty() {
+        if (self.watches_bundled || root.exists()) && !bundled::damage(root).is_empty() {
             bundled::write(root).map_err(FileError::at("write", root))?;
             info!(folder = %root.display(), "restored the bundled packages");
             repairs.restored.push(root.clone());

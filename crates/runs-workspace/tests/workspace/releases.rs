@@ -74,7 +74,7 @@ fn one_repair_restores_a_damaged_release_behind_another() {
     overwrite(&inner_files.join("a.runs"), "");
     overwrite(&outer_files.join("a.runs"), "");
     let mut workspace = folder.open("");
-    assert_eq!(workspace.mend().unwrap().restored, [outer_files, inner_files]);
+    assert_eq!(workspace.repair().unwrap().restored, [outer_files, inner_files]);
     assert_eq!(folder.problems(&workspace), [""; 0]);
 }
 
@@ -87,7 +87,7 @@ fn a_repair_keeps_hidden_files_that_were_added() {
     fs::create_dir(files.join(".patches")).unwrap();
     fs::write(files.join(".patches/fix.diff"), "mine").unwrap();
     fs::write(files.join(".DS_Store"), "Finder's").unwrap();
-    let rescued = folder.open("").mend().unwrap().rescued;
+    let rescued = folder.open("").repair().unwrap().rescued;
     let kept = rescued.iter().map(|file| fs::read_to_string(&file.copy).unwrap());
     assert_eq!(Vec::from_iter(kept), ["mine"]);
     assert_eq!(fs::read_to_string(files.join("a.runs")).unwrap(), SOURCE);

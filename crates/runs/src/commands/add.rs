@@ -6,7 +6,7 @@ use anyhow::Context;
 use runs_commons::{Commons, Update};
 use runs_files::write_atomically;
 use runs_release::{
-    Lock, Needs, Nip19Coordinate, PackageId, RelayUrl, ReleaseRequirement, aems, naddr,
+    Lock, Nip19Coordinate, PackageId, RelayUrl, ReleaseRequirement, RemoteDependencies, aems, naddr,
 };
 use runs_runtime::without_bom;
 use toml_edit::{DocumentMut, Item, Value};
@@ -52,7 +52,7 @@ impl Args {
         // The line that is replaced may be the one with the mistake.
         let dependencies = match manifest.prefix {
             Some(_) => workspace.remote_dependencies_lossy(package),
-            None => workspace.needs(package)?,
+            None => workspace.remote_dependencies(package)?,
         };
         let own = manifest.prefix.as_deref().unwrap_or_default();
         let hints = match &self.name {
@@ -73,19 +73,19 @@ impl Args {
         // The manifest is written only once all that it then asks for has been fetched.
         let text = line.insert_into(&manifest.file.text)?;
         workspace.set_overlay(&manifest.file.path, &text);
-        let synced = commons.sync(&workspace.needs(package)?, &Update::Nothing)?;
+        let synced = commons.sync(&workspace.remote_dependencies(package)?, &Update::Nothing)?;
         write_atomically(&manifest.file.path, text.as_bytes())
             .with_context(|| format!("cannot write `{}`", manifest.file.path.display()))?;
         commons::save(&synced)?;
         status("Added", format!("`{}` to [{}]", line.key, line.table));
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 
     fn dependency(
         &self,
         name: &ReleaseName,
         own: &str,
-        dependencies: &Needs,
+        dependencies: &RemoteDependencies,
         hints: &[RelayUrl],
         commons: &mut Commons,
     ) -> anyhow::Result<ManifestLine> {
@@ -112,7 +112,7 @@ impl Args {
         &self,
         package: &PackageId,
         own: &str,
-        dependencies: &Needs,
+        dependencies: &RemoteDependencies,
         commons: &mut Commons,
     ) -> anyhow::Result<String> {
         let lock = Lock::read(&dependencies.folder)?;
@@ -141,7 +141,7 @@ impl Args {
     fn manifestation(
         &self,
         name: &Nip19Coordinate,
-        dependencies: &Needs,
+        dependencies: &RemoteDependencies,
         hints: &[RelayUrl],
     ) -> anyhow::Result<ManifestLine> {
         let own_name = name.identifier.rsplit(':').next().unwrap_or_default();

@@ -125,7 +125,7 @@ impl Args {
             Action::Save(transfer) => transfer.save()?,
             Action::Load(transfer) => transfer.load()?,
         }
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 
@@ -160,7 +160,7 @@ impl Transfer {
         }
         write_back(record, properties);
         save.set_state(&state).map_err(|error| mismatch(printable(&error.to_string())))?;
-        game_files::tell_outcomes(save.write(&self.file), Ok(None))?;
+        game_files::report_outcomes(save.write(&self.file), Ok(None))?;
         status("Loaded", format!("`{}` of `{}`", self.place, self.file.display()));
         Ok(())
     }

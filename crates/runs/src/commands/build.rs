@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, bail, ensure};
 use runs_codegen::{Library, ProgramObject, dump_clif, dump_mir};
 use runs_files::Output;
-use runs_ir::{Entry, Game};
+use runs_ir::{EntryPoint, Game};
 use runs_runtime::{Description, LoadError};
 
 use crate::output::{self, Status};
@@ -67,7 +67,7 @@ impl Args {
             (Emit::Mir, None) => self.print(dump_mir)?,
             (Emit::Clif, None) => self.print(dump_clif)?,
         }
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 
     /// The game, and the prefix of its package.
@@ -83,15 +83,15 @@ impl Args {
             Some(_) => out.to_owned(),
             None => out.with_extension(EXE_EXTENSION),
         };
-        let out = output_paths::claim(&out, output_kinds::PROGRAM)?;
+        let out = output_paths::check(&out, output_kinds::PROGRAM)?;
         write_program(self.game()?.0, &out)
     }
 
     fn library(&self, out: &Path) -> anyhow::Result<()> {
         let header = out.with_extension("h");
         ensure!(header != out, "`--out` names the library, and the header goes beside it");
-        let archive = output_paths::claim(out, output_kinds::LIBRARY)?;
-        let header = output_paths::claim(&header, output_kinds::HEADER)?;
+        let archive = output_paths::check(out, output_kinds::LIBRARY)?;
+        let header = output_paths::check(&header, output_kinds::HEADER)?;
         let (game, prefix) = self.game()?;
         let library = Library::compile(&game, &prefix).map_err(LoadError::from)?;
         write(&archive, &library.archive)?;
@@ -102,7 +102,7 @@ impl Args {
     /// Prints what `dump` makes of the game's `init`, and then of its tick.
     fn print<T: Display>(
         &self,
-        dump: impl Fn(&Entry) -> Result<Vec<T>, runs_codegen::Error>,
+        dump: impl Fn(&EntryPoint) -> Result<Vec<T>, runs_codegen::Error>,
     ) -> anyhow::Result<()> {
         let (game, _) = self.game()?;
         let mut sections = Vec::new();
@@ -116,7 +116,7 @@ impl Args {
 fn write_program(game: Game, out: &Output) -> anyhow::Result<()> {
     let object = ProgramObject::compile(&game).map_err(LoadError::from)?;
     let description = Description { game, tick: object.tick.clone(), init: object.init.clone() };
-    let description = description.into_json(output::base()).map_err(Error::msg)?;
+    let description = description.into_json(output::current_dir()).map_err(Error::msg)?;
     let scratch = tempfile::tempdir()?;
     let linked = linker::link(&object.finish(&description)?, scratch.path())?;
     Ok(write(out, &fs::read(&linked)?)?.set_permissions(linked.metadata()?.permissions())?)
@@ -126,6 +126,6 @@ fn write(output: &Output, contents: &[u8]) -> anyhow::Result<fs::File> {
     let path = output.path();
     let file =
         output.write(contents).with_context(|| format!("cannot write `{}`", path.display()))?;
-    anstream::eprintln!("Wrote {}", output::shown(path));
+    anstream::eprintln!("Wrote {}", output::display_path(path));
     Ok(file)
 }

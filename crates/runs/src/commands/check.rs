@@ -41,11 +41,11 @@ impl Args {
         // The process is about to end, and freeing a large database takes a while.
         std::mem::forget(workspace);
         let failed = errors > 0 || self.deny_warnings && warnings > 0;
-        Ok(if failed { Status::Failed } else { Status::Fine })
+        Ok(if failed { Status::Failed } else { Status::Success })
     }
 
     fn print(&self, diagnostics: &[Diagnostic]) -> io::Result<()> {
-        let mut printer = Printer::new(output::base());
+        let mut printer = Printer::new(output::current_dir());
         if self.format == Format::Json {
             let mut out = BufWriter::new(io::stdout().lock());
             diagnostics.iter().try_for_each(|it| writeln!(out, "{}", printer.to_json(it)))?;

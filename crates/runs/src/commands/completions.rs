@@ -33,6 +33,6 @@ impl Args {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "runs", &mut script);
         io::stdout().write_all(&script)?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Args {}
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         runs_dap::serve(io::stdin(), io::BufWriter::new(io::stdout()), adapter_config())?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

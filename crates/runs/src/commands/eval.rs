@@ -33,12 +33,12 @@ impl Args {
         let mut call = Call::new(workspace.call(package, &self.name, &inputs)?, self.engine.get())?;
         match call.run(&inputs) {
             Ok(outputs) => {
-                output::print_json(&runs_ir::json::write(&call.entry().produces, &outputs))?;
-                Ok(Status::Fine)
+                output::print_json(&runs_value::json::write(&call.entry().produces, &outputs))?;
+                Ok(Status::Success)
             }
             Err(CallError::Fault(fault)) => {
-                output::print_json(&json!({ "fault": fault.to_json(output::base()) }))?;
-                anstream::eprintln!("{}", fault.render(output::base()));
+                output::print_json(&json!({ "fault": fault.to_json(output::current_dir()) }))?;
+                anstream::eprintln!("{}", fault.render(output::current_dir()));
                 Ok(Status::Faulted)
             }
             Err(CallError::Inputs(error)) => {

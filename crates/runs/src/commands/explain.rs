@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use anyhow::bail;
-use runs_analysis::{Code, explain, near_miss};
+use runs_analysis::{Code, explain};
 use runs_ir::FaultKind;
+use runs_text::suggest::did_you_mean;
 
 use crate::output::Status;
 
@@ -20,16 +21,16 @@ impl Args {
         let mut out = io::stdout().lock();
         let Some(code) = self.code else {
             codes().try_for_each(|(code, sort)| writeln!(out, "{code:<22}{sort}"))?;
-            return Ok(Status::Fine);
+            return Ok(Status::Success);
         };
         let Some(text) = explain(&code) else {
-            match near_miss(&code, codes().map(|(code, _)| code)) {
+            match did_you_mean(&code, codes().map(|(code, _)| code)) {
                 Some(meant) => bail!("there is no code `{code}`; did you mean `{meant}`?"),
                 None => bail!("there is no code `{code}`; `runs explain` lists them"),
             }
         };
         writeln!(out, "# {code}\n\n{text}")?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

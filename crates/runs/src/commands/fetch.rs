@@ -24,14 +24,17 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (mut workspace, _) = project::open(&self.path)?;
-        let repairs = workspace.mend()?;
-        repairs.restored.iter().for_each(|it| commons::status("Restored", output::shown(it)));
+        let repairs = workspace.repair()?;
+        repairs
+            .restored
+            .iter()
+            .for_each(|it| commons::status("Restored", output::display_path(it)));
         repairs.rescued.iter().for_each(output::warn);
         // The path may be that of a damaged copy, which is no package to fetch for.
         let package = workspace.package_of_root(&self.path).and_then(|it| workspace.info(it));
         let is_own = package.is_some_and(|it| it.manifest.is_some() && it.release.is_none());
         if !is_own && !repairs.restored.is_empty() {
-            return Ok(Status::Fine);
+            return Ok(Status::Success);
         }
 
         let synced = self.relays.sync(&self.path, &Update::Nothing)?;
@@ -44,6 +47,6 @@ impl Args {
         if synced.new == synced.old && synced.fetched == 0 && repairs.restored.is_empty() {
             commons::status("Unchanged", "all that it needs is here");
         }
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }

@@ -44,7 +44,7 @@ impl Args {
                 Some(text) => match write_atomically(&source.path, text.as_bytes()) {
                     Ok(_) => changed.push(&source.path),
                     Err(error) => {
-                        let path = output::shown(&source.path);
+                        let path = output::display_path(&source.path);
                         output::error(format!("cannot write `{path}`: {error}"));
                         has_io_error = true;
                     }
@@ -53,16 +53,17 @@ impl Args {
         }
 
         let mut out = io::stdout().lock();
-        let listing = changed.iter().try_for_each(|path| writeln!(out, "{}", output::shown(path)));
+        let listing =
+            changed.iter().try_for_each(|path| writeln!(out, "{}", output::display_path(path)));
         if output::unless_closed(listing)? {
             self.summarise(changed.len(), files.len(), &errors);
         }
         Ok(if has_io_error {
-            Status::Unusable
+            Status::Error
         } else if !errors.is_empty() || self.check && !changed.is_empty() {
             Status::Failed
         } else {
-            Status::Fine
+            Status::Success
         })
     }
 

@@ -65,7 +65,7 @@ impl Args {
         lock(&release, &draft, &mut commons)?;
         fs::rename(draft, &folder).with_context(cannot_write)?;
         status("Forked", format!("{pin} into `{}`", folder.display()));
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 
@@ -82,7 +82,7 @@ fn lock(original: &Release, folder: &Path, commons: &mut Commons) -> anyhow::Res
         lock.write(folder)?;
     }
     let (workspace, package) = commons::open_package(folder)?;
-    let synced = commons.sync(&workspace.needs(package)?, &Update::Nothing)?;
+    let synced = commons.sync(&workspace.remote_dependencies(package)?, &Update::Nothing)?;
     if synced.new != synced.old {
         synced.new.write(folder)?;
     }

@@ -42,13 +42,13 @@ impl Args {
             anyhow!("{error}: use `--format dot`, or draw a part of it with `--entry`")
         })?;
         io::stdout().write_all(text.as_bytes())?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 
 impl Format {
     pub(super) fn draw(self, graph: Graph) -> Result<String, TooLarge> {
-        let graph = graph.relative_to(output::base());
+        let graph = graph.relative_to(output::current_dir());
         match self {
             Format::Svg => graph.to_svg(),
             Format::Dot => Ok(graph.to_dot()),

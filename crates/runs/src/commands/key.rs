@@ -58,7 +58,7 @@ impl Args {
             (Some(Action::Import { .. }), None) => store(import()?)?,
         };
         writeln!(io::stdout(), "{line}")?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

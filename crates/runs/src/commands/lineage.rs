@@ -29,7 +29,7 @@ impl Args {
                 }
             }
         }
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

@@ -13,6 +13,6 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let was_shut_down = runs_lsp::serve(&runs_workspace::home())?;
-        Ok(if was_shut_down { Status::Fine } else { Status::Failed })
+        Ok(if was_shut_down { Status::Success } else { Status::Failed })
     }
 }

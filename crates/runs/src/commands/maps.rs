@@ -8,12 +8,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
-use runs_ir::SourceFile;
 use runs_maps::{GuardFault, Net};
+use runs_text::SourceFile;
 use runs_workspace::{BuildError, unsupported_notation};
 
 use super::graph::Format;
-use crate::output::{self, BAD, Status};
+use crate::output::{self, ERROR_STYLE, Status};
 use crate::project;
 
 /// Analyse, simulate or draw a MAPS Score, or turn it into RUNS
@@ -115,10 +115,10 @@ fn parse_mark(text: &str) -> Result<(String, i64), String> {
 
 fn print(text: &str) -> anyhow::Result<Status> {
     io::stdout().write_all(text.as_bytes())?;
-    Ok(Status::Fine)
+    Ok(Status::Success)
 }
 
 fn report_fault(fault: &GuardFault) -> Status {
-    anstream::eprintln!("{BAD}fault{BAD:#}: {fault}");
+    anstream::eprintln!("{ERROR_STYLE}fault{ERROR_STYLE:#}: {fault}");
     Status::Faulted
 }

@@ -9,7 +9,7 @@ use runs_analysis::RESERVED_PREFIXES;
 use runs_syntax::SyntaxKind;
 use runs_workspace::MANIFEST_NAME;
 
-use crate::output::{GOOD, Status};
+use crate::output::{SUCCESS_STYLE, Status};
 
 /// Make a small game that plays at once, with tests
 #[derive(clap::Args)]
@@ -34,10 +34,10 @@ impl Args {
             create(&path, text).with_context(|| format!("cannot write `{}`", path.display()))?;
         }
         anstream::eprintln!(
-            "{GOOD}Made{GOOD:#} a game of Pong in `{shown}`, with the prefix `{prefix}`.\n\
+            "{SUCCESS_STYLE}Made{SUCCESS_STYLE:#} a game of Pong in `{shown}`, with the prefix `{prefix}`.\n\
              Start it with `runs play` in that folder, and change game.runs while it runs."
         );
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

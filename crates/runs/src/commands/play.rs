@@ -13,7 +13,7 @@ use tokio::runtime::Runtime;
 
 use super::dap::adapter_config;
 use crate::game_files::{self, GameFiles};
-use crate::output::{self, GOOD, Status};
+use crate::output::{self, SUCCESS_STYLE, Status};
 use crate::{project, signals};
 
 /// Play a game in a browser, and swap in each edit that is saved
@@ -57,11 +57,11 @@ impl Args {
         let (signalled, mut signals) = tokio::sync::mpsc::unbounded_channel();
         signals::on_termination(move |_| _ = signalled.send(()))?;
         writeln!(io::stdout(), "{url}")?;
-        output::say(format!(
-            "{GOOD}Playing{GOOD:#}. Save a file to change the game. Ctrl-C ends it."
+        output::print_status(format!(
+            "{SUCCESS_STYLE}Playing{SUCCESS_STYLE:#}. Save a file to change the game. Ctrl-C ends it."
         ));
         if !self.no_open && open::that_detached(&url).is_err() {
-            output::say("note: no browser could be started, so open the address yourself");
+            output::print_status("note: no browser could be started, so open the address yourself");
         }
 
         signals.blocking_recv();
@@ -72,7 +72,7 @@ impl Args {
             }
         });
         runtime.shutdown_background();
-        finished.map(|()| Status::Fine)
+        finished.map(|()| Status::Success)
     }
 
     /// Saves the moment that is shown, and ends the recording.
@@ -90,7 +90,7 @@ impl Args {
                 tokio::task::spawn_blocking(move || save.write(&path)).await?
             }
         };
-        game_files::tell_outcomes(saved, recorded.unwrap_or(Ok(None)))
+        game_files::report_outcomes(saved, recorded.unwrap_or(Ok(None)))
     }
 
     fn options(&self) -> anyhow::Result<Options> {
@@ -101,19 +101,22 @@ impl Args {
             _ => Start::New,
         };
         let (seed, record) = (self.seed, self.files.record.clone());
-        Ok(Options { seed, base: output::base().into(), start, record, is_paused: false })
+        Ok(Options { seed, base: output::current_dir().into(), start, record, is_paused: false })
     }
 }
 
 /// The async runtime that the player's server needs.
 pub(super) fn web_runtime() -> io::Result<Runtime> {
-    tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(stack_bytes()).build()
+    tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(stack_bytes())
+        .build()
 }
 
 fn print_event(event: Event) {
     match event {
         Event::Reloaded(migration) => {
-            output::say(format!("{GOOD}Reloaded{GOOD:#}"));
+            output::print_status(format!("{SUCCESS_STYLE}Reloaded{SUCCESS_STYLE:#}"));
             output::warn_of_losses("reloading", &migration);
         }
         Event::BuildFailed(error) => _ = output::report_failure(&error.into()),
@@ -123,8 +126,10 @@ fn print_event(event: Event) {
             output::warn(format!("the game runs, but code that it does not use has {count}"));
         }
         Event::Migrated { cause, migration } => output::warn_of_losses(cause, &migration),
-        Event::Replaying(summary) => output::say(format!("{GOOD}Replaying{GOOD:#} {summary}")),
-        Event::Faulted(fault) => output::say(fault.render(output::base())),
+        Event::Replaying(summary) => {
+            output::print_status(format!("{SUCCESS_STYLE}Replaying{SUCCESS_STYLE:#} {summary}"))
+        }
+        Event::Faulted(fault) => output::print_status(fault.render(output::current_dir())),
         Event::Warned(warning) => output::warn(warning),
     }
 }

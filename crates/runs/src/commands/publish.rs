@@ -61,7 +61,7 @@ impl Args {
         if self.dry_run {
             write!(io::stdout(), "{summary}")?;
             anstream::eprintln!("This was a dry run, so nothing was sent.");
-            return Ok(Status::Fine);
+            return Ok(Status::Success);
         }
         let mut commons = commons::connect(Some(&info.folder), settings)?;
         commons.check_has_relays()?;
@@ -75,7 +75,7 @@ impl Args {
         let verb = if published.is_new { "Published" } else { "Unchanged" };
         status(verb, format!("{pin} by {}", npub(&pin.package.author)));
         writeln!(io::stdout(), "{}", nevent(pin.id, Some(pin.package.author), &relays))?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 
     fn summary(&self, draft: &Draft, relays: &[RelayUrl]) -> String {
@@ -176,7 +176,8 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
         replace: table("replace"),
         aems: BTreeMap::new(),
     };
-    let (dependencies, lock) = (snapshot.needs(info.package)?, Lock::read(&info.folder)?);
+    let (dependencies, lock) =
+        (snapshot.remote_dependencies(info.package)?, Lock::read(&info.folder)?);
     const STALE: &str = "runs.lock has just changed; try again";
     for request in dependencies.requests {
         contents

@@ -24,10 +24,10 @@ impl Args {
         let relay = LocalRelay::open(&folder, self.port)?;
         anstream::eprintln!(
             "Keeping events in {}. Ctrl-C stops the relay.",
-            output::shown(&folder)
+            output::display_path(&folder)
         );
         writeln!(io::stdout(), "ws://{}", relay.address)?;
         relay.serve()?;
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use anyhow::Error;
 use runs_live::{BuildOptions, Builder};
 use runs_runtime::{
-    Build, FaultReport, HEADLESS_HISTORY_CAP, Migration, Mismatch, Remarks, Replay, ReplayError,
-    ReplayFrom, Runner, Save, Script, StartError,
+    Build, FaultReport, HEADLESS_HISTORY_CAP, Migration, Mismatch, Replay, ReplayError, ReplayFrom,
+    ReportExtras, Runner, Save, Script, StartError,
 };
 use serde_json::{Map, Value as Json, json};
 
@@ -92,16 +92,16 @@ impl Args {
             let ready = [event].into_iter().chain(migration_member(&migration)).collect();
             let status = stdio::serve(game.clone(), &self.path, builder, &Json::Object(ready));
             return match game.finish() {
-                Status::Fine => status,
+                Status::Success => status,
                 failed => Ok(failed),
             };
         }
         // The files come first, since no one may be reading the output.
         let finished = game.finish();
-        let remarks = Remarks { fault, members: members(&migration, mismatch.as_ref()) };
-        output::unless_closed(game.lock().print(io::stdout(), output::base(), &remarks))?;
+        let remarks = ReportExtras { fault, members: members(&migration, mismatch.as_ref()) };
+        output::unless_closed(game.lock().print(io::stdout(), output::current_dir(), &remarks))?;
         let status = report_end(remarks.fault, mismatch);
-        Ok(if finished == Status::Fine { status } else { finished })
+        Ok(if finished == Status::Success { status } else { finished })
     }
 
     fn start(&self, build: Build) -> Result<Started, ReplayError> {
@@ -138,7 +138,7 @@ fn fail_to_start(error: ReplayError) -> anyhow::Result<Status> {
         ReplayError::File(error) => return Err(error.into()),
     };
     let members = members(&Migration::default(), mismatch.as_ref());
-    output::unless_closed(report.print(io::stdout(), output::base(), members))?;
+    output::unless_closed(report.print(io::stdout(), output::current_dir(), members))?;
     Ok(report_end(report.fault, mismatch))
 }
 
@@ -153,20 +153,20 @@ fn members(loaded: &Migration, mismatch: Option<&Mismatch>) -> Map<String, Json>
 /// Reports what has ended the run.
 fn report_end(fault: Option<FaultReport>, mismatch: Option<Mismatch>) -> Status {
     if let Some(fault) = &fault {
-        output::say(fault.render(output::base()));
+        output::print_status(fault.render(output::current_dir()));
     }
     match (mismatch, fault) {
         (Some(mismatch), _) => {
             output::error(&mismatch);
             if mismatch.is_before_reload {
-                output::say(
+                output::print_status(
                     "note: older code recorded that tick; `--since-reload` replays only what the last version ran",
                 );
             }
             Status::Failed
         }
         (None, Some(_)) => Status::Faulted,
-        (None, None) => Status::Fine,
+        (None, None) => Status::Success,
     }
 }
 

@@ -79,7 +79,7 @@ impl Args {
             writeln!(io::stdout(), "{pin} by {author}\n{details}  runs add {name}\n")?;
         }
         anstream::eprintln!("Found {}", count(hits.len(), "package"));
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

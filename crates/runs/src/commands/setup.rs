@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::Context;
 use runs_files::{Kind, Output};
 
-use crate::output::{GOOD, Status};
+use crate::output::{SUCCESS_STYLE, Status};
 
 /// Install an editor's support for RUNS
 #[derive(clap::Args)]
@@ -51,11 +51,11 @@ impl Args {
             (true, _) => anstream::eprintln!("Helix is set up already."),
             (false, true) => anstream::eprintln!("Nothing was changed, since this is a dry run."),
             (false, false) => anstream::eprintln!(
-                "{GOOD}Set up{GOOD:#} Helix. Start it in a game's folder, and play with \
+                "{SUCCESS_STYLE}Set up{SUCCESS_STYLE:#} Helix. Start it in a game's folder, and play with \
                  `:debug-start play`."
             ),
         }
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }
 

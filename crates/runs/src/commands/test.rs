@@ -14,7 +14,7 @@ use serde_json::json;
 
 use self::file::{Case, TestFile};
 use self::runner::{TestResult, TestRunner};
-use crate::output::{self, BAD, Format, GOOD, Status, count};
+use crate::output::{self, ERROR_STYLE, Format, SUCCESS_STYLE, Status, count};
 use crate::project::{self, EngineChoice};
 
 /// Run the JSON tests in a package's `tests` folder
@@ -49,7 +49,7 @@ impl Args {
         let files = self.files(&workspace)?;
         if self.list {
             files.iter().try_for_each(|(_, path)| self.print_name(path))?;
-            return Ok(Status::Fine);
+            return Ok(Status::Success);
         }
         let mut reporter = Reporter { format: self.format, passed: 0, failed: 0, warnings: 0 };
         for (package, path) in files {
@@ -75,11 +75,11 @@ impl Args {
         if format == Format::Human {
             output::unless_closed(writeln!(io::stdout(), "{summary}"))?;
         }
-        Ok(if failed > 0 { Status::Failed } else { Status::Fine })
+        Ok(if failed > 0 { Status::Failed } else { Status::Success })
     }
 
     fn print_name(&self, path: &Path) -> io::Result<()> {
-        let name = output::shown(path).to_string();
+        let name = output::display_path(path).to_string();
         match self.format {
             Format::Human => writeln!(io::stdout(), "{name}"),
             Format::Json => output::print_json(&json!({ "file": name })),
@@ -91,7 +91,7 @@ impl Args {
         let mut files = Vec::new();
         for info in workspace.packages().filter(|info| info.is_opened) {
             let paths = workspace.tests_to_run(info).with_context(|| {
-                format!("cannot read the tests of `{}`", output::shown(&info.folder))
+                format!("cannot read the tests of `{}`", output::display_path(&info.folder))
             })?;
             files.extend(paths.into_iter().map(|path| (info.package, path)));
         }
@@ -121,7 +121,8 @@ impl Reporter {
         let reasons = result.unwrap_or_else(|error| {
             let diagnostics = error.downcast_ref::<BuildError>().into_iter();
             let shown = diagnostics.flat_map(|it| &it.diagnostics);
-            let shown = shown.map(|it| it.render(output::base(), self.format == Format::Human));
+            let shown =
+                shown.map(|it| it.render(output::current_dir(), self.format == Format::Human));
             std::iter::once(format!("{error:#}")).chain(shown).collect()
         });
         let has_passed = reasons.is_empty();
@@ -129,7 +130,7 @@ impl Reporter {
         self.failed += usize::from(!has_passed);
         let warning = warning.filter(|_| has_passed);
         self.warnings += usize::from(warning.is_some());
-        let mut name = output::shown(path).to_string();
+        let mut name = output::display_path(path).to_string();
         if self.format == Format::Json {
             let case = case.map(|(number, _)| number);
             let line = json!({
@@ -146,9 +147,9 @@ impl Reporter {
             name.extend(case.name.iter().map(|title| format!(" ({title})")));
         }
         let mut text = if has_passed {
-            format!("{GOOD}ok{GOOD:#}      {name}\n")
+            format!("{SUCCESS_STYLE}ok{SUCCESS_STYLE:#}      {name}\n")
         } else {
-            format!("{BAD}FAILED{BAD:#}  {name}\n")
+            format!("{ERROR_STYLE}FAILED{ERROR_STYLE:#}  {name}\n")
         };
         text.extend(reasons.iter().flat_map(|it| it.lines()).map(|line| format!("  {line}\n")));
         output::unless_closed(anstream::stdout().write_all(text.as_bytes()))?;

@@ -31,6 +31,6 @@ impl Args {
                 "nothing newer suits; a dependency on an `nevent` never moves",
             );
         }
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }

@@ -7,7 +7,7 @@ use runs_commons::Update;
 use runs_release::VENDOR_NAME;
 
 use crate::commons::{self, RelayArgs};
-use crate::output::{Status, count, shown};
+use crate::output::{Status, count, display_path};
 
 /// Copy every dependency into vendor/, so that the package builds with no relay and no cache
 #[derive(clap::Args)]
@@ -24,11 +24,11 @@ impl Args {
         let (workspace, package) = commons::open_package(&self.path)?;
         let vendor = workspace.info(package).expect("it was opened").folder.join(VENDOR_NAME);
         let is_usable = vendor.is_dir() || vendor.symlink_metadata().is_err();
-        ensure!(is_usable, "`{}` is there already, and is not a folder", shown(&vendor));
+        ensure!(is_usable, "`{}` is there already, and is not a folder", display_path(&vendor));
         let synced = self.relays.sync(&self.path, &Update::Nothing)?;
         commons::save(&synced)?;
         synced.vendor()?;
         commons::status("Vendored", count(synced.packages.len(), "package"));
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }

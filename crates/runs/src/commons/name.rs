@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use runs_commons::Commons;
 use runs_release::{
-    LATEST_KIND, Lock, Needs, Nip19Event, PackageId, PublicKey, RelayUrl, Release, aems,
-    read_nevent,
+    LATEST_KIND, Lock, Nip19Event, PackageId, PublicKey, RelayUrl, Release, RemoteDependencies,
+    aems, read_nevent,
 };
 use semver::VersionReq;
 
@@ -89,7 +89,7 @@ impl ReleaseName {
     pub(crate) fn find(
         &self,
         commons: &mut Commons,
-        dependencies: Option<&Needs>,
+        dependencies: Option<&RemoteDependencies>,
     ) -> anyhow::Result<Arc<Release>> {
         match self {
             ReleaseName::Exact(name) => Ok(commons.exact(name)?),

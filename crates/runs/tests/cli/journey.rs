@@ -41,7 +41,7 @@ fn edit(project: &Project) {
 /// A saved edit takes effect, and the paddle goes on from where it was.
 fn play(project: &Project) {
     let mut page = Page::paused(project, &["pong"]);
-    page.order(json!({ "button": { "name": "KeyW", "down": true } }));
+    page.command(json!({ "button": { "name": "KeyW", "down": true } }));
     for (old, new, height) in [("= 460.0", "= 600.0", "10.0"), ("= 600.0", "= 120.0", "12.0")] {
         page.reload(|| project.edit("pong/game.runs", old, new));
         page.step(1);

@@ -95,9 +95,13 @@ fn the_servers_work_in_four_gigabytes_of_address_space() {
     let has_recorded = |text: &str| {
         fs::read_to_string(project.root.join("r.jsonl")).is_ok_and(|lines| lines.contains(text))
     };
-    wait_until("the game ticks", || has_recorded("{\"tick\"") || player.try_wait().unwrap().is_some());
+    wait_until("the game ticks", || {
+        has_recorded("{\"tick\"") || player.try_wait().unwrap().is_some()
+    });
     project.edit("game.runs", "uint8[2]", "uint8[3]");
-    wait_until("the game reloads", || has_recorded("{\"reload\"") || player.try_wait().unwrap().is_some());
+    wait_until("the game reloads", || {
+        has_recorded("{\"reload\"") || player.try_wait().unwrap().is_some()
+    });
     assert_eq!(player.try_wait().unwrap(), None);
     player.kill().and_then(|()| player.wait()).unwrap();
 
@@ -107,7 +111,8 @@ fn the_servers_work_in_four_gigabytes_of_address_space() {
     let initialize = json!({"processId": null, "rootUri": root, "capabilities": {}});
     let mut input = server.stdin.take().unwrap();
     let mut output = BufReader::new(server.stdout.take().unwrap());
-    let mut send = |message: Json| input.write_all(&framed(message.to_string().as_bytes())).unwrap();
+    let mut send =
+        |message: Json| input.write_all(&framed(message.to_string().as_bytes())).unwrap();
     send(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": initialize}));
     read_message(&mut output).expect("the server answers");
     send(json!({"jsonrpc": "2.0", "method": "initialized", "params": {}}));

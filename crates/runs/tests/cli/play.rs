@@ -47,7 +47,7 @@ fn the_game_runs_by_itself_until_it_is_paused() {
     let project = lift();
     let mut page = Page::play(&project, &[]);
     page.wait_until(|shown| shown["status"]["tick"].as_u64() > Some(3));
-    page.order(json!("pause"));
+    page.command(json!("pause"));
     let tick = page.shown["status"]["tick"].as_u64().unwrap();
     page.step(2);
     assert_eq!(page.value("age"), (tick + 2).to_string());
@@ -57,7 +57,7 @@ fn the_game_runs_by_itself_until_it_is_paused() {
 
 fn tap(page: &mut Page) {
     for name in ["KeyW", "Space"] {
-        [true, false].into_iter().for_each(|down| page.order(button(name, down)));
+        [true, false].into_iter().for_each(|down| page.command(button(name, down)));
     }
 }
 
@@ -66,9 +66,9 @@ fn a_tap_between_two_ticks_counts_once() {
     let project = lift();
     project.edit("runs.toml", "[game]", "[game]\ntick_rate = 0.5");
     let mut page = Page::paused(&project, &[]);
-    [json!({ "speed": 0.01 }), json!("play")].into_iter().for_each(|it| page.order(it));
+    [json!({ "speed": 0.01 }), json!("play")].into_iter().for_each(|it| page.command(it));
     tap(&mut page);
-    page.order(json!({ "speed": 100 }));
+    page.command(json!({ "speed": 100 }));
     page.wait_until(|shown| shown["status"]["tick"].as_u64() > Some(2));
     assert_eq!([page.value("floor"), page.value("rings")], ["1", "1"]);
 }
@@ -83,10 +83,10 @@ fn a_tap_while_the_game_stands_still_never_fires() {
         (vec![json!({ "replay": { "from": 0, "to": 1 } })], "playing", vec![json!("end_replay")]),
     ];
     for (before, mode, after) in cases {
-        before.into_iter().for_each(|command| page.order(command));
+        before.into_iter().for_each(|command| page.command(command));
         assert_eq!(page.shown["status"]["mode"], mode);
         tap(&mut page);
-        after.into_iter().for_each(|command| page.order(command));
+        after.into_iter().for_each(|command| page.command(command));
         page.step(1);
         assert_eq!([page.value("floor"), page.value("rings")], ["0", "0"], "while {mode}");
     }
@@ -96,10 +96,10 @@ fn a_tap_while_the_game_stands_still_never_fires() {
 fn a_held_key_goes_on_and_is_pressed_once() {
     let project = lift();
     let mut page = Page::paused(&project, &[]);
-    ["KeyW", "Space"].into_iter().for_each(|name| page.order(button(name, true)));
+    ["KeyW", "Space"].into_iter().for_each(|name| page.command(button(name, true)));
     page.step(3);
     assert_eq!([page.value("floor"), page.value("rings")], ["3", "1"]);
-    page.order(json!("release"));
+    page.command(json!("release"));
     page.step(1);
     assert_eq!(page.value("floor"), "3");
 
@@ -114,11 +114,11 @@ fn keys_and_sticks_add_up_and_the_pointer_has_a_place() {
     let stick = |value| json!({ "analog": { "name": "Gamepad1LeftX", "value": value } });
     let cases = [(stick(0.25), "0.25"), (button("KeyA", true), "-0.75"), (stick(-1.0), "-1.0")];
     for (command, lean) in cases {
-        page.order(command);
+        page.command(command);
         page.step(1);
         assert_eq!(page.value("pad.lean"), lean);
     }
-    page.order(json!({ "pointer": { "x": 3.5, "y": -2 } }));
+    page.command(json!({ "pointer": { "x": 3.5, "y": -2 } }));
     page.step(1);
     assert_eq!([page.value("pad.aim.x"), page.value("pad.aim.y")], ["3.5", "-2.0"]);
 }
@@ -130,7 +130,7 @@ fn init_gets_the_seed_that_is_shown() {
     let mut page = Page::paused(&project, &[]);
     let first = page.value("luck");
     assert_eq!(page.shown["notes"]["seed"], first);
-    page.order(json!("restart"));
+    page.command(json!("restart"));
     assert_ne!(page.value("luck"), first);
 }
 
@@ -138,8 +138,8 @@ fn init_gets_the_seed_that_is_shown() {
 fn a_value_is_edited_or_else_refused_with_the_cause() {
     let project = lift();
     let mut page = Page::paused(&project, &[]);
-    page.order(edit("floor", "9"));
-    page.order(edit("name", "12"));
+    page.command(edit("floor", "9"));
+    page.command(edit("name", "12"));
     for (command, reason) in [
         (edit("floor", "1.5"), "`floor`"),
         (edit("flor", "1"), "the state has no `flor`"),

@@ -31,7 +31,7 @@ pub(crate) struct Outcome {
 }
 
 /// The binary while it runs, spoken to in lines. Dropping it ends the process.
-pub(crate) struct Conversation {
+pub(crate) struct RunningCommand {
     child: Child,
     stdin: Option<ChildStdin>,
     lines: mpsc::Receiver<String>,
@@ -107,7 +107,7 @@ impl Project {
         Outcome::of(&mut self.command(args))
     }
 
-    pub(crate) fn start(&self, args: &[&str]) -> Conversation {
+    pub(crate) fn start(&self, args: &[&str]) -> RunningCommand {
         let mut child =
             self.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
@@ -115,7 +115,7 @@ impl Project {
         std::thread::spawn(move || {
             stdout.lines().try_for_each(|line| sender.send(line.ok()?).ok())
         });
-        Conversation { stdin: child.stdin.take(), child, lines }
+        RunningCommand { stdin: child.stdin.take(), child, lines }
     }
 }
 
@@ -145,7 +145,7 @@ impl Outcome {
     }
 }
 
-impl Conversation {
+impl RunningCommand {
     pub(crate) fn send(&mut self, line: impl AsRef<[u8]>) {
         let stdin = self.stdin.as_mut().unwrap();
         stdin.write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
@@ -167,7 +167,7 @@ impl Conversation {
         self.receive()
     }
 
-    /// As [`Conversation::finish`], after Ctrl-C.
+    /// As [`RunningCommand::finish`], after Ctrl-C.
     #[cfg(unix)]
     pub(crate) fn interrupt(self) -> i32 {
         let kill = format!("kill -INT {}", self.child.id());
@@ -184,7 +184,7 @@ impl Conversation {
     }
 }
 
-impl Drop for Conversation {
+impl Drop for RunningCommand {
     fn drop(&mut self) {
         _ = self.child.kill();
         _ = self.child.wait();

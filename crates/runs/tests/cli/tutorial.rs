@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::support::dap::Dap;
 use crate::support::page::Page;
-use crate::support::{Conversation, Outcome, Project};
+use crate::support::{Outcome, Project, RunningCommand};
 
 const TUTORIAL: &str = include_str!("../../../../docs/tutorial.md");
 const SHOWN_RELAY: &str = "ws://127.0.0.1:7447";
@@ -15,7 +15,7 @@ const SHOWN_RELAY: &str = "ws://127.0.0.1:7447";
 struct Reader {
     project: Project,
     page: Option<Page>,
-    relay: Option<(Conversation, String)>,
+    relay: Option<(RunningCommand, String)>,
     release: String,
 }
 

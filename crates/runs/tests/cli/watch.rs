@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::counter;
-use crate::support::{Conversation, Project};
+use crate::support::{Project, RunningCommand};
 
-fn watch(project: &Project) -> Conversation {
+fn watch(project: &Project) -> RunningCommand {
     let mut game = project.start(&["run", "--stdio", "--watch"]);
     assert_eq!(game.receive(), json!({"event": "ready"}));
     game
@@ -13,7 +13,7 @@ fn watch(project: &Project) -> Conversation {
 
 /// How much one tick adds under the code that is running.
 #[track_caller]
-fn step(game: &mut Conversation) -> i64 {
+fn step(game: &mut RunningCommand) -> i64 {
     let [first, second] = [(); 2].map(|()| game.ask("{}")["state"]["total"].as_i64().unwrap());
     second - first
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runs_ir::{Bound, RecordType, Type};
+use runs_value::{Bound, RecordType, Type};
 use rustc_hash::FxHashSet;
 
 use crate::access_path::VariableId;

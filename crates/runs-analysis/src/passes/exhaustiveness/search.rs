@@ -9,7 +9,8 @@ use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use runs_ir::{CompareOp, Repr, Type, Value};
+use runs_ir::CompareOp;
+use runs_value::{Repr, Type, Value};
 
 use crate::stack::ensure_stack;
 

@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use runs_files::{Backup, Output};
-use runs_ir::{MemoryError, QuickHasher, Region, Type, Value, json};
+use runs_value::{MemoryError, QuickHasher, Region, Type, Value, json};
 
 use super::{FormatName, Hash, Header, Line, Version};
 use crate::files::{FileError, RECORDING_FILE, SaveRef};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::{self, Display};
 
-use runs_ir::{FlatBuf, MAX_STATE_BYTES, Name, Region, Type, TypeTable, json, state_hash};
+use runs_value::{FlatBuf, MAX_STATE_BYTES, Name, Region, Type, TypeTable, json, state_hash};
 use serde::Deserialize;
 use serde::de::{
     self, DeserializeOwned, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor,

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 
 use super::Score;
 use crate::commands::new::create;
-use crate::output::{GOOD, Status};
+use crate::output::{SUCCESS_STYLE, Status};
 
 /// Write a RUNS package that plays by the Score's rules
 #[derive(clap::Args)]
@@ -35,10 +35,10 @@ impl Args {
             create(&path, text).with_context(|| format!("cannot write `{}`", path.display()))?;
         }
         anstream::eprintln!(
-            "{GOOD}Made{GOOD:#} a package in `{}`. `runs run --stdio` there takes a Verb a line, as \
+            "{SUCCESS_STYLE}Made{SUCCESS_STYLE:#} a package in `{}`. `runs run --stdio` there takes a Verb a line, as \
              {{\"verb\": NAME}}.",
             self.out.display()
         );
-        Ok(Status::Fine)
+        Ok(Status::Success)
     }
 }

@@ -1,7 +1,7 @@
 //! `runs maps simulate`: Monte Carlo simulation of a Score.
 
 use clap::value_parser;
-use runs_maps::{Plan, SimulationError, limits};
+use runs_maps::{SimulationError, SimulationOptions, limits};
 
 use super::{Score, print, report_fault};
 use crate::output::Status;
@@ -38,8 +38,9 @@ enum Format {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<Status> {
         let net = self.score.load()?;
-        let plan = Plan { playthroughs: self.runs, steps: self.steps, seed: self.seed };
-        let simulation = match net.simulate(plan) {
+        let options =
+            SimulationOptions { playthroughs: self.runs, steps: self.steps, seed: self.seed };
+        let simulation = match net.simulate(options) {
             Err(SimulationError::Fault(fault)) => return Ok(report_fault(&fault)),
             other => other?,
         };

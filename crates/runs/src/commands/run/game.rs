@@ -64,7 +64,7 @@ impl SharedGame {
 
     fn finish_files(&self, files: &GameFiles, runner: &mut Runner) -> Status {
         *self.finished.get_or_init(|| match files.finish(runner) {
-            Ok(()) => Status::Fine,
+            Ok(()) => Status::Success,
             Err(error) => output::report_failure(&error),
         })
     }
@@ -80,15 +80,18 @@ impl SharedGame {
             let finished = game.finished.get().copied().unwrap_or_else(|| {
                 let mut runner = game.runner.lock().unwrap_or_else(PoisonError::into_inner);
                 if !is_endless {
-                    output::say(format!("Stopped after tick {}", runner.ticks()));
+                    output::print_status(format!("Stopped after tick {}", runner.ticks()));
                 }
                 game.finish_files(&game.files, &mut runner)
             });
             process::exit(match finished {
-                Status::Fine if !is_endless => status.into(),
+                Status::Success if !is_endless => status.into(),
                 _ => finished as i32,
             })
         };
-        thread::Builder::new().stack_size(stack_bytes()).spawn(end).expect("a thread can be started");
+        thread::Builder::new()
+            .stack_size(stack_bytes())
+            .spawn(end)
+            .expect("a thread can be started");
     }
 }

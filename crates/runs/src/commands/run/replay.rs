@@ -27,7 +27,10 @@ pub(super) fn replay(
         }
     }
     if replay.is_cut_short() {
-        output::say(format!("note: the recording is cut short after tick {}", game.lock().ticks()));
+        output::print_status(format!(
+            "note: the recording is cut short after tick {}",
+            game.lock().ticks()
+        ));
     }
     Ok(RunEnd { fault, mismatch: None })
 }

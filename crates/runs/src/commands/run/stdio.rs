@@ -10,9 +10,9 @@ use std::{io, thread};
 
 use anyhow::Context;
 use runs_analysis::{Code, Diagnostic, Location};
-use runs_ir::SourceFile;
 use runs_live::{Builder, Host, LiveSession, RebuildError, Version};
-use runs_runtime::{InputLine, InputLines, Remarks, Report};
+use runs_runtime::{InputLine, InputLines, Report, ReportExtras};
+use runs_text::SourceFile;
 use serde_json::{Value as Json, json};
 
 use super::SharedGame;
@@ -58,7 +58,7 @@ pub(super) fn serve(
     output::print_json(ready)?;
     let mut host = StdioHost { game, root: root.into(), lines, outcome: Ok(()) };
     while host.outcome.is_ok() && session.run_jobs(&mut host, Duration::MAX) {}
-    host.outcome.map(|()| Status::Fine)
+    host.outcome.map(|()| Status::Success)
 }
 
 impl StdioHost {
@@ -112,12 +112,12 @@ fn answer(game: &SharedGame, line: &InputLine) -> anyhow::Result<()> {
     // What the client has been told is in the recording, even if this process is killed next.
     runner.flush_recording()?;
     if runner.memory().size() > MAX_COPIED_BYTES {
-        return Ok(runner.print(io::stdout(), output::base(), &remarks)?);
+        return Ok(runner.print(io::stdout(), output::current_dir(), &remarks)?);
     }
-    let Remarks { fault, members } = remarks;
+    let ReportExtras { fault, members } = remarks;
     let report = Report { fault, ..runner.report() };
     drop(runner);
-    Ok(report.print(io::stdout(), output::base(), members)?)
+    Ok(report.print(io::stdout(), output::current_dir(), members)?)
 }
 
 /// Returns the line for the client.
@@ -133,5 +133,5 @@ fn reload(game: &SharedGame, Version { build, errors, .. }: Version) -> anyhow::
 }
 
 fn to_json(diagnostics: &[Diagnostic]) -> Json {
-    diagnostics.iter().map(|diagnostic| diagnostic.to_json(output::base())).collect()
+    diagnostics.iter().map(|diagnostic| diagnostic.to_json(output::current_dir())).collect()
 }

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use runs_analysis::{
-    Diagnostic, ItemKind, Meaning, Package, file_diagnostics, fits, lookup, meaning, package_items,
+    Diagnostic, ItemKind, ItemType, Package, file_diagnostics, fits, item_type, lookup,
+    package_items,
 };
 use runs_commons::Commons;
-use runs_ir::{Field, Type};
-use runs_release::{Needs, Release};
+use runs_release::{Release, RemoteDependencies};
+use runs_value::{Field, Type};
 use runs_workspace::Workspace;
 
 use super::Hit;
@@ -30,8 +31,8 @@ impl RecordQuery {
         let db = workspace.db();
         let item = lookup(db, package, name)
             .with_context(|| format!("there is no record `{name}` here"))?;
-        let ty = match meaning(db, item) {
-            Meaning::Type(ty @ Type::Record(_)) => ty.clone(),
+        let ty = match item_type(db, item) {
+            ItemType::Type(ty @ Type::Record(_)) => ty.clone(),
             _ => anyhow::bail!(
                 "`{name}` is {}, and `--fits` needs a record",
                 item.kind(db).describe()
@@ -42,7 +43,7 @@ impl RecordQuery {
         Ok(RecordQuery { workspace, package, ty })
     }
 
-    pub(super) fn dependencies(&self) -> Needs {
+    pub(super) fn dependencies(&self) -> RemoteDependencies {
         self.workspace.remote_dependencies_lossy(self.package)
     }
 
@@ -95,7 +96,7 @@ impl RecordQuery {
                 && !errors.into_iter().any(is_inside)
         });
         let described = callable.filter_map(|item| {
-            let Meaning::Code(signature) = meaning(db, item) else { return None };
+            let ItemType::Code(signature) = item_type(db, item) else { return None };
             let inputs = signature.inputs.iter().filter(accepts_record);
             let inputs =
                 Vec::from_iter(inputs.map(|input| format!("{}: {}", input.name, input.ty)));

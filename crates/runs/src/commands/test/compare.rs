@@ -3,8 +3,8 @@
 //! The JSON is read as the value's type, so `0.1` matches the `fixed16` or `float32` that an input
 //! of `0.1` would be. There is no other tolerance.
 
-use runs_analysis::near_miss;
-use runs_ir::{Type, Value, json};
+use runs_text::suggest::did_you_mean;
+use runs_value::{Type, Value, json};
 use serde_json::Value as Json;
 
 const MAX_SHOWN: usize = 20;
@@ -28,7 +28,7 @@ fn compare(path: &str, ty: &Type, expected: &Json, got: &Value, found: &mut Vec<
                 if let Some((i, field)) = record.field(key) {
                     compare(&path, &field.ty, expected, &values[i], found);
                 } else {
-                    let meant = near_miss(key, record.fields().iter().map(|field| &field.name));
+                    let meant = did_you_mean(key, record.fields().iter().map(|field| &field.name));
                     let hint = meant.map_or(String::new(), |it| format!("; did you mean `{it}`?"));
                     found.push(format!("{path}: there is no such key{hint}"));
                 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
-use runs_analysis::near_miss;
-use runs_ir::{Type, Value};
 use runs_runtime::without_bom;
+use runs_text::suggest::did_you_mean;
+use runs_value::{Type, Value};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error};
 use serde_json::Value as Json;
@@ -116,7 +116,7 @@ fn expects_nothing(expected: &Json) -> bool {
 fn check_keys(json: &Json, known: &[&str]) -> anyhow::Result<()> {
     let object = json.as_object().context("expected an object")?;
     for key in object.keys().filter(|key| !known.contains(&key.as_str())) {
-        if let Some(meant) = near_miss(key, known) {
+        if let Some(meant) = did_you_mean(key, known) {
             bail!("unknown key `{key}`; did you mean `{meant}`?");
         }
         ensure!(
@@ -130,7 +130,7 @@ fn check_keys(json: &Json, known: &[&str]) -> anyhow::Result<()> {
 
 /// Reads it as a game's integers are read, so `60.0` will do.
 fn count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    match runs_ir::json::read(&Type::INT, &Json::deserialize(deserializer)?) {
+    match runs_value::json::read(&Type::INT, &Json::deserialize(deserializer)?) {
         Ok(Value::Int(n @ 0..)) => Ok(n as u64),
         _ => Err(Error::custom("`ticks` must be a whole number, 0 or more")),
     }

@@ -1,8 +1,8 @@
 //! The test runner: compiles and runs one test, and compares the outcome with what it expects.
 
 use runs_analysis::Package;
-use runs_ir::{Region, Type, Value};
 use runs_runtime::{Build, Call, CallError, Engine, FaultReport, Inputs, Runner, StartError};
+use runs_value::{Region, Type, Value};
 use runs_workspace::Snapshot;
 
 use super::compare::differences;
@@ -98,7 +98,7 @@ fn compare_fault(expected: Option<&str>, got: Option<FaultReport>) -> Vec<String
         return Vec::new();
     }
     let expected = expected.map_or("no fault".into(), |kind| format!("the fault `{kind}`"));
-    let got = got.map_or("none".into(), |got| got.render(output::base()));
+    let got = got.map_or("none".into(), |got| got.render(output::current_dir()));
     vec![format!("expected {expected}, got {got}")]
 }
 

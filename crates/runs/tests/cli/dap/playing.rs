@@ -76,7 +76,7 @@ fn a_debugger_joins_a_player_goes_back_before_it_came_and_leaves_it_playing() {
     assert_eq!(second, Err("another debugger is attached to this game".into()));
 
     // The page's Play button goes on too, and the editor hears of it.
-    page.order(json!("play"));
+    page.command(json!("play"));
     dap.event("continued");
     dap.stop();
     assert_eq!(dap.value("[tick, slot]"), format!("[{joined}, 2]"));
@@ -114,25 +114,25 @@ fn the_debugger_follows_the_pages_pause_steps_scrubbing_and_edits() {
     let game = Game::fleet();
     let (mut page, mut dap) = join(&game);
     assert_eq!(dap.event("runs/player")["dependencies"], json!([game.project.root.join("parts")]));
-    page.order(json!("pause"));
+    page.command(json!("pause"));
     assert_eq!(dap.stop().reason, "pause");
     let paused = page.shown["status"]["tick"].as_u64().unwrap();
     assert_eq!(dap.value("tick"), paused.to_string());
     page.step(1);
     dap.stop();
     assert_eq!(dap.value("tick"), (paused + 1).to_string());
-    page.order(json!({ "seek": 1 }));
+    page.command(json!({ "seek": 1 }));
     dap.stop();
     assert_eq!(dap.value("[tick, score]"), "[1, 2]");
 
     // As with no debugger, a save costs a game that the page has paused none of its future.
     game.project.edit("fleet/fleet.runs", "score += i", "score += i * 3");
     assert_eq!(dap.stop().event["preserveFocusHint"], true);
-    page.order(json!("pause"));
+    page.command(json!("pause"));
     assert_eq!(page.shown["status"]["latest"], paused + 1);
 
     dap.go("next");
-    page.order(json!({ "edit": { "path": "score", "text": "77" } }));
+    page.command(json!({ "edit": { "path": "score", "text": "77" } }));
     crate::support::wait_until("the debugger shows the edit", || dap.value("score") == "77");
 }
 
@@ -142,9 +142,9 @@ fn playing_on_from_before_a_reload_reports_what_that_loses() {
     let (mut page, mut dap) = join(&game);
     game.project.edit("fleet/fleet.runs", "  speed: fixed16 = 0.5\n", "");
     dap.event("runs/reloaded");
-    page.order(json!({ "seek": 1 }));
+    page.command(json!({ "seek": 1 }));
     dap.stop();
-    page.order(json!("play"));
+    page.command(json!("play"));
     let change = dap.event("runs/resumed")["migration"][0].take();
     assert_eq!((&change["path"], &change["lost"]), (&json!("ships[].speed"), &json!(true)));
 }

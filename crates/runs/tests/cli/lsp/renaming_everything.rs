@@ -152,7 +152,6 @@ fn in_pong() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "takes minutes unless optimised")]
 fn in_the_crypt() {
     check(
         &["crypt"],
@@ -164,7 +163,6 @@ fn in_the_crypt() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "takes minutes unless optimised")]
 fn in_the_duel_with_its_library_and_its_variant() {
     check(
         &["physics", "duel", "house-rules"],

@@ -40,8 +40,8 @@ fn playing_on_from_before_a_reload_reports_its_loss() {
         project.edit("game.runs", "    cable: int = 12", "    cable: int = 12\n    dust: int")
     });
     page.reload(|| project.edit("game.runs", "\n    dust: int", ""));
-    page.order(json!({ "seek": 1 }));
-    page.order(json!("play"));
+    page.command(json!({ "seek": 1 }));
+    page.command(json!("play"));
     page.wait_until(|shown| shown["notes"]["reload"]["cause"] == "resume");
     let loss = &page.shown["notes"]["losses"][0];
     assert_eq!((&loss["path"], &loss["reload"]["tick"]), (&json!("dust"), &json!(1)));
@@ -51,7 +51,7 @@ fn playing_on_from_before_a_reload_reports_its_loss() {
 fn a_save_reruns_the_replay_and_does_not_end_it() {
     let project = lift();
     let (mut page, _dap) = stopped(&project);
-    page.order(json!({ "replay": { "from": 0, "to": 2 } }));
+    page.command(json!({ "replay": { "from": 0, "to": 2 } }));
     page.reload(|| project.edit("game.runs", "12 / cable", "24 / cable"));
     assert!(page.shown["notes"]["replay"].is_object());
     page.wait_until(is_compared);

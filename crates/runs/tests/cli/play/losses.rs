@@ -29,14 +29,14 @@ fn lossy_marks(page: &Page) -> Json {
 
 fn dismiss(page: &mut Page, loss: usize) {
     let number = page.shown["notes"]["losses"][loss]["reload"]["number"].clone();
-    page.order(json!({ "dismiss_losses": number }));
+    page.command(json!({ "dismiss_losses": number }));
 }
 
 #[test]
 fn every_loss_is_listed_and_marked_until_it_is_dismissed() {
     let project = shop();
     let mut page = Page::paused(&project, &["shop.runs"]);
-    page.order(edit("bag", "[1, 2, 3]"));
+    page.command(edit("bag", "[1, 2, 3]"));
     page.step(1);
     page.reload(|| {
         project.edit("shop.runs", "    gold: int\n    bag: int[max: 3]", "    bag: int[1]")
@@ -48,7 +48,7 @@ fn every_loss_is_listed_and_marked_until_it_is_dismissed() {
     assert_eq!(losses(&page), ["bag reload 1", "gold reload 1", "gems reload 2"]);
     assert_eq!(lossy_marks(&page), json!([[1, ["bag", "gold"]], [2, ["gems"]]]));
 
-    page.order(json!({ "seek_mark": page.shown["notes"]["losses"][0]["mark"] }));
+    page.command(json!({ "seek_mark": page.shown["notes"]["losses"][0]["mark"] }));
     assert_eq!(page.value("bag"), "3 items");
     dismiss(&mut page, 0);
     assert_eq!(losses(&page.reopen()), ["gems reload 2"]);
@@ -57,11 +57,11 @@ fn every_loss_is_listed_and_marked_until_it_is_dismissed() {
 /// The bag is full until tick 1, and empty by the time that it shrinks.
 fn before_a_harmless_reload(project: &Project) -> Page {
     let mut page = Page::paused(project, &["shop.runs"]);
-    page.order(edit("bag", "[1, 2, 3]"));
+    page.command(edit("bag", "[1, 2, 3]"));
     page.step(2);
-    page.order(edit("bag", "[]"));
+    page.command(edit("bag", "[]"));
     page.reload(|| project.edit("shop.runs", "max: 3", "max: 1"));
-    page.order(json!({ "seek": 1 }));
+    page.command(json!({ "seek": 1 }));
     assert!(losses(&page).is_empty());
     page
 }
@@ -74,7 +74,7 @@ fn going_on_from_before_a_reload_reports_what_that_loses() {
         assert!(page.attempt(edit("bag[2]", "5")).is_some());
         assert_eq!((losses(&page), &page.shown["status"]["latest"]), (vec![], &json!(2)));
 
-        page.order(command);
+        page.command(command);
         page.wait_until(|shown| shown["notes"]["reload"]["cause"] == "resume");
         assert_eq!(page.shown["notes"]["reload"]["changes"][0]["lost"], true);
         assert_eq!(losses(&page), ["bag resume 1"]);
@@ -89,8 +89,8 @@ fn a_dismissed_loss_is_reported_again_when_it_happens_again() {
         let mut page = Page::paused(&project, &["shop.runs"]);
         page.reload(|| project.edit("shop.runs", "    gems: int\n", ""));
         dismiss(&mut page, 0);
-        page.order(json!({ "seek_mark": 0 }));
-        page.order(command);
+        page.command(json!({ "seek_mark": 0 }));
+        page.command(command);
         page.wait_until(|shown| shown["notes"]["losses"] != json!([]));
         assert_eq!(losses(&page), ["gems resume 0"]);
     }
@@ -100,7 +100,7 @@ fn a_dismissed_loss_is_reported_again_when_it_happens_again() {
 fn a_value_that_is_restored_is_no_longer_lost() {
     let project = shop();
     let mut page = Page::paused(&project, &["shop.runs"]);
-    page.order(edit("gems", "7"));
+    page.command(edit("gems", "7"));
     page.reload(|| project.save("shop.runs", "network tick\n  state:\n    gold: int\n"));
     assert_eq!(losses(&page), ["bag reload 0", "gems reload 0"]);
     page.reload(|| project.edit("shop.runs", "gold: int\n", "gold: int\n    gems: int\n"));

@@ -23,8 +23,8 @@ fn a_plot_has_the_ticks_before_each_reload_while_the_game_goes_on() {
         "    wear: int\n      was: age\n    cable: int = 12",
     );
     page.reload(|| project.save("game.runs", renamed));
-    page.order(json!({ "speed": 0.1 }));
-    page.order(json!("play"));
+    page.command(json!({ "speed": 0.1 }));
+    page.command(json!("play"));
     page.wait_until(|shown| shown["status"]["tick"].as_u64() > Some(4));
     assert_eq!(values(&page.plot("wear", 0), 6), json!([0.0, 1.0, 2.0, 12.0, 22.0, 32.0]));
 }
@@ -35,9 +35,9 @@ fn a_plot_forgets_the_ticks_that_history_does() {
     let mut page = Page::paused(&project, &[]);
     page.step(3);
     assert_eq!(values(&page.plot("age", 0), 9), json!([0.0, 1.0, 2.0, 3.0]));
-    page.order(json!({ "seek": 1 }));
+    page.command(json!({ "seek": 1 }));
     assert_eq!(values(&page.plot("age", 0), 9), json!([0.0, 1.0]));
-    page.order(edit("age", "50"));
+    page.command(edit("age", "50"));
     page.step(2);
     assert_eq!(values(&page.plot("age", 0), 9), json!([0.0, 50.0, 51.0, 52.0]));
 }

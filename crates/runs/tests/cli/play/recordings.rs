@@ -35,7 +35,7 @@ fn a_run_that_differs_from_its_recording_is_never_taken_for_it() {
     project.edit("game.runs", "1 * STEP", "2 * STEP");
     let mut page = open(&project, &[]);
     assert_eq!(replay(&page)["recording"]["mismatch"]["tick"], 3);
-    page.order(json!({ "seek": 5 }));
+    page.command(json!({ "seek": 5 }));
     assert_eq!((page.value("floor"), &page.plot("floor", 0)["ghost"]), ("6".into(), &json!([])));
 
     project.edit("game.runs", "2 * STEP", "1 * STEP");
@@ -82,7 +82,7 @@ fn a_fault_has_its_place_whether_it_was_recorded_or_is_new() {
     let project = lift();
     record(&project, |page| {
         page.step(2);
-        page.order(edit("cable", "0"));
+        page.command(edit("cable", "0"));
         page.step(2);
     });
     let place = |page: &Page| {
@@ -111,7 +111,7 @@ fn a_save_is_of_the_moment_that_the_replay_shows() {
     let mut page = open(&project, &["--save", "save.json"]);
     page.reload(|| project.edit("game.runs", "1 * STEP", "7 * STEP"));
     page.wait_until(is_compared);
-    page.order(json!({ "seek": 4 }));
+    page.command(json!({ "seek": 4 }));
     assert_eq!(page.process.interrupt(), 0);
     let loaded = project.run(&["run", "--load", "save.json", "--ticks", "0"]).json(0);
     assert_eq!([&loaded["tick"], &loaded["state"]["floor"]], [4, 14]);

@@ -11,7 +11,7 @@ fn each_kind_of_file_reloads_and_the_state_stays() {
     project.add_library();
     project.edit("game.runs", "* STEP", "* STEP + extra:BONUS");
     let mut page = Page::paused(&project, &[]);
-    page.order(button("KeyW", true));
+    page.command(button("KeyW", true));
     let wire = "    - processor: climb(floor, pad)\n";
     let cases = [
         ("game.runs", "1 * STEP", "2 * STEP", "2"),
@@ -33,7 +33,7 @@ fn each_kind_of_file_reloads_and_the_state_stays() {
 fn what_a_reload_loses_is_shown_and_going_back_finds_it() {
     let project = lift();
     let mut page = Page::paused(&project, &[]);
-    page.order(edit("name", "express"));
+    page.command(edit("name", "express"));
     let retyped = project.read("game.runs").replace("text = name", "text = \"\"");
     let retyped =
         retyped.replace("name: string = \"lift\"", "name: int").replace("name: string", "");
@@ -41,7 +41,7 @@ fn what_a_reload_loses_is_shown_and_going_back_finds_it() {
     let change = &page.shown["notes"]["reload"]["changes"][0];
     assert_eq!((&change["path"], &change["lost"]), (&json!("name"), &json!(true)));
     assert_eq!(page.value("name"), "0");
-    page.order(json!({ "seek_mark": 1 }));
+    page.command(json!({ "seek_mark": 1 }));
     assert_eq!(page.value("name"), "express");
 }
 
@@ -98,7 +98,7 @@ fn a_fault_pauses_before_its_tick_until_a_save_mends_it() {
     page.step(2);
     [button("KeyW", true), edit("cable", "0"), json!("play")]
         .into_iter()
-        .for_each(|it| page.order(it));
+        .for_each(|it| page.command(it));
     page.wait_until(|shown| shown["status"]["mode"] == "faulted");
     let fault = &page.shown["notes"]["fault"];
     assert_eq!(
@@ -118,6 +118,6 @@ fn a_fault_in_the_view_does_not_stop_the_game() {
     project.edit("game.runs", "[floor as float]", "[(1 / floor) as float]");
     let mut page = Page::play(&project, &[]);
     assert_eq!(page.shown["view_fault"]["kind"], "division-by-zero");
-    page.order(button("KeyW", true));
+    page.command(button("KeyW", true));
     page.wait_until(|shown| shown["view_fault"].is_null());
 }

@@ -61,19 +61,19 @@ fn values_are_read_as_people_type_them() {
     ];
     for (path, texts) in cases {
         for (text, exact) in texts {
-            page.order(edit(path, text));
+            page.command(edit(path, text));
             assert_eq!(page.value(path), *exact, "for `{text}`");
-            page.order(edit(path, exact));
+            page.command(edit(path, exact));
             assert_eq!(page.value(path), *exact, "an edit that changes nothing");
         }
     }
 
     for text in [r#"{ name = "a, b", at = { x = .5 }, }"#, r#"{"name":"a, b","at":{"x":0.5}}"#] {
-        page.order(edit("pet", text));
+        page.command(edit("pet", text));
         assert_eq!([page.value("pet.name"), page.value("pet.at.x")], ["a, b", "0.5"]);
-        page.order(edit("pet", "none"));
+        page.command(edit("pet", "none"));
     }
-    page.order(edit("marks", "[1, 0x10]"));
+    page.command(edit("marks", "[1, 0x10]"));
     assert_eq!(page.value("marks[1]"), "16");
 
     for (path, text, reason) in [
@@ -123,14 +123,14 @@ network tick
 fn a_large_map_is_paged_edited_and_replayed() {
     let project = Project::new(&[("world.runs", WORLD)]);
     let mut page = Page::paused(&project, &["world.runs"]);
-    page.order(edit("map[1099][1099]", "9"));
+    page.command(edit("map[1099][1099]", "9"));
     page.step(3);
     let open = json!({ "map": 1099, "map[1099]": 1098 });
     let answer = page.ask(json!({ "inspect": { "open": open, "plots": [] } }));
     let shown: Vec<_> = answer["state"].as_array().unwrap().iter().map(|it| &it["shown"]).collect();
     assert_eq!(shown, ["1100 items", "1100 items", "0", "9", "3"]);
 
-    page.order(json!({ "replay": { "from": 1, "to": 3 } }));
+    page.command(json!({ "replay": { "from": 1, "to": 3 } }));
     page.reload(|| project.edit("world.runs", "] = 1", "] = 2"));
     page.wait_until(|shown| shown["notes"]["replay"]["ready"] == true);
     let expected = json!({ "tick": 2, "path": "map[1099][1]", "old": "1", "new": "2" });

@@ -7,11 +7,11 @@ use serde_json::{Value as Json, json};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Message, WebSocket};
 
-use super::{Conversation, DEADLINE, Project};
+use super::{DEADLINE, Project, RunningCommand};
 
 pub(crate) struct Page {
     pub url: String,
-    pub process: Conversation,
+    pub process: RunningCommand,
     /// All that the frames so far have told: `status`, `notes`, `scenes`, `view_fault` and `tones`.
     pub shown: Json,
     socket: WebSocket<TcpStream>,
@@ -29,7 +29,7 @@ impl Page {
         Page::open(self.url, self.process)
     }
 
-    fn open(url: String, process: Conversation) -> Page {
+    fn open(url: String, process: RunningCommand) -> Page {
         let mut request = format!("ws{}socket", &url[4..]).into_client_request().unwrap();
         let address = request.uri().authority().unwrap().to_string();
         request.headers_mut().insert("origin", format!("http://{address}").parse().unwrap());
@@ -45,8 +45,8 @@ impl Page {
     /// As [`Page::play`], paused at tick 0.
     pub(crate) fn paused(project: &Project, args: &[&str]) -> Page {
         let mut page = Page::play(project, args);
-        page.order(json!("pause"));
-        page.order(json!("restart"));
+        page.command(json!("pause"));
+        page.command(json!("restart"));
         page
     }
 
@@ -57,12 +57,12 @@ impl Page {
     }
 
     #[track_caller]
-    pub(crate) fn order(&mut self, command: Json) {
+    pub(crate) fn command(&mut self, command: Json) {
         assert_eq!(self.attempt(command), None);
     }
 
     pub(crate) fn step(&mut self, ticks: usize) {
-        (0..ticks).for_each(|_| self.order(json!("step")));
+        (0..ticks).for_each(|_| self.command(json!("step")));
     }
 
     /// Asks for frames until one meets the condition.

@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use runs_ir::{EnumType, Field, Memory, Name, QuickHasher, RecordType, Region, Type};
+use runs_value::{EnumType, Field, Memory, Name, QuickHasher, RecordType, Region, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_NAMINGS_TRIED: usize = 512;
