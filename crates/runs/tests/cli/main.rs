@@ -1,5 +1,6 @@
 //! The built binary, driven as people and scripts drive it.
 
+mod architecture;
 mod build;
 mod check;
 mod commons;
@@ -17,6 +18,7 @@ mod killed;
 mod large_states;
 #[cfg(target_os = "linux")]
 mod limits;
+mod logging;
 mod lsp;
 mod manual;
 mod maps;
