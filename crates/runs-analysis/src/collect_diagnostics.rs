@@ -115,8 +115,8 @@ fn problems<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Problem> {
     all
 }
 
-/// A field that an `extend` added is added_field_problem through all that a top-level Network runs,
-/// and so only once that has no other error.
+/// A field that an `extend` added is propagated through all that a top-level Network runs, so this
+/// is checked only once that has no other error.
 fn extension_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Problem> {
     #[salsa::tracked]
     fn added_field_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {

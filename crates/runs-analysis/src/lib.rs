@@ -18,6 +18,21 @@
 //! Each module uses only those that are declared before it below. The one exception is
 //! `const_eval`: a bound or a default may call a Processor, so inference reaches the later stages
 //! through that module, and through no other. `tests/analysis/layers.rs` checks this.
+//!
+//! # The modules, by job
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `hir`, `diagnostic` | Declarations without text offsets, and what is reported about them. |
+//! | `shapes`, `access_path`, `stack` | Structural typing, paths to places, and stack growth. |
+//! | `db`, `inputs`, `bundled`, `variants` | The database, and the packages in it. |
+//! | `items`, `outline`, `resolve`, `symbol_index` | Declarations, and finding them by name. |
+//! | `name_references`, `cycles` | Cycles among declarations, found before inference. |
+//! | `infer`, `definition`, `symbol`, `tables` | Type inference, and the data that it returns. |
+//! | `const_eval`, `step_limit` | Constant evaluation, and the limit on its work. |
+//! | `passes`, `collect_diagnostics` | The checks after inference, and all diagnostics together. |
+//! | `semantic_info` | What an editor reads from the tables. |
+//! | `lower`, `link`, `added_fields`, `compile` | From the tables to a linked program. |
 
 // Plain data.
 mod stack;

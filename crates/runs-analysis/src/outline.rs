@@ -2,9 +2,9 @@
 //!
 //! Everything that looks a name up depends on these, so a keystroke must not disturb them. Salsa
 //! skips whatever read only durable inputs, and a file's text is not durable. So a file that has
-//! been [marked durable](File::mark_durable) or edited carries a copy of its [`Outline`] as a durable
-//! input, set only when it changes. That keeps the cost of a keystroke from growing with the
-//! package.
+//! been [marked durable](File::mark_durable) or edited carries a copy of its [`Outline`] as a
+//! durable input, set only when it changes. That keeps the cost of a keystroke from growing with
+//! the package.
 
 use std::sync::Arc;
 

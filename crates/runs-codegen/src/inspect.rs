@@ -1,4 +1,4 @@
-//! Runs the compiler only to see what its passes do.
+//! Compiles an entry point only to dump its MIR or Cranelift IR after each pass.
 
 use runs_ir::EntryPoint;
 use runs_value::Strings;

@@ -16,9 +16,9 @@
 //! | `lower` | IR to MIR: scalar replacement, outlining, and the dependence check of a dispatch |
 //! | `mir_passes` | Liveness |
 //! | `clif` | This crate's conventions for Cranelift IR |
-//! | `clif_passes` | Dead code elimination, jump tables, if-conversion, SLP vectorization, back edges |
+//! | `clif_passes` | DCE, jump tables, if-conversion, SLP vectorization, and back edges |
 //! | `analysis` | Inlining costs, ranges, aliasing, available loads, and storage |
-//! | `target` | The seam: the `Backend` trait, and what it says of its target |
+//! | `target` | The `Backend` trait, and what it says of its target |
 //! | `compiled` | Compiled functions and programs, with the assumptions that let them be reused |
 //! | `cache` | MIR and compiled functions that a loaded program still uses |
 //! | `emit` | MIR to Cranelift IR: inlining, unrolling, copy elision, check elimination, hoisting |

@@ -1,4 +1,7 @@
 //! The passes over MIR, which run on each routine after lowering.
+//!
+//! To add one, list it in `PASSES`. An optimization that needs the constants, ranges or locations
+//! of one particular call belongs in `emit`, and one on SSA values belongs in `clif_passes`.
 
 mod liveness;
 

@@ -1,4 +1,4 @@
-//! The seam between the compiler and its back ends.
+//! The interface between the compiler and its back ends.
 //!
 //! A back end describes its [`Target`], and turns one function of optimized Cranelift IR at a time
 //! into code. `compile` returns those as a `CompiledProgram`, which the back end then links.

@@ -3,8 +3,13 @@
 //! Relays are untrusted: an event is used only if it verifies and matches the request. Calls block,
 //! and no relay is contacted until a call needs something that is not on disk.
 //!
-//! `connection` speaks to one relay and `pool` to several. `resolve`, `download` and `sync` fetch
-//! dependencies; `search` and `publish` serve those commands.
+//! | Module | Job |
+//! |---|---|
+//! | `connection`, `pool` | The client for one relay, and for several at once. |
+//! | `resolve`, `download`, `sync` | Choosing dependencies, fetching them, and writing the lock. |
+//! | `publish`, `search`, `aems` | Publishing and finding releases, and AEMS events. |
+//! | `key`, `settings` | The user's signing key and default relays. |
+//! | `server` | The relay for localhost. |
 
 mod aems;
 mod connection;

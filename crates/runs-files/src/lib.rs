@@ -5,6 +5,8 @@
 //! | Rewrite a file that is ours, or that the user asked to have changed | [`write_atomically`] |
 //! | Write to a path that the user named as an output | [`Output`] |
 //! | Read JSON | [`json`] |
+//!
+//! `draft` replaces a file atomically, `output` decides whether it may, and `backup` keeps the old.
 
 mod backup;
 mod draft;

@@ -2,7 +2,14 @@
 //!
 //! A [`Target`] is tried on a few seeded inputs by this crate's test, and on as many as there is
 //! time for by libFuzzer, through `fuzz/`. The code generator's tests also use the [`generator`]
-//! and a [`EnginePair`] of engines.
+//! and an [`EnginePair`].
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `generator` | Random well-typed programs, and values for them. |
+//! | `mutate` | Token-level mutation of a text. |
+//! | `differential` | Comparing the JIT with the interpreter. |
+//! | `targets` | The fuzz targets, and their seed corpora. |
 
 mod differential;
 pub mod generator;

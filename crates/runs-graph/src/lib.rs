@@ -4,7 +4,12 @@
 //! reads from top to bottom in the order of the phases. The net of a MAPS Score is drawn in the
 //! same style.
 //!
-//! `network` and `net` build the `model`, and `svg`, `dot` and `mermaid` write it.
+//! | Module | Job |
+//! |---|---|
+//! | `model` | The graph that all formats share. |
+//! | `network`, `net` | Building it from a Network, and from a MAPS net. |
+//! | `scope`, `def_use`, `constraints` | Reaching definitions, edges and rank constraints. |
+//! | `svg`, `dot`, `mermaid`, `text` | Writing it, and the text of its labels. |
 
 mod constraints;
 mod def_use;

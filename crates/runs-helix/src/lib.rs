@@ -1,6 +1,7 @@
 //! What Helix needs to edit RUNS: the contents of `editors/helix`, as files to install.
 //!
 //! Nothing here does I/O. Paths are relative to Helix's configuration folder.
+//! `languages` merges our settings into the user's, and `build.rs` compiles the grammar.
 
 mod languages;
 

@@ -3,8 +3,15 @@
 //! Nothing here knows a protocol or does I/O. Offsets and ranges are in bytes. A function that
 //! looks beyond one file is given the packages that the user works on, dependencies included.
 //!
-//! Each feature has a module of its name. They share `locate` (position to symbol), `display`
-//! (types as text) and `edit` (structural edits).
+//! | Module | Job |
+//! |---|---|
+//! | `completion`, `signature_help` | Help while typing. |
+//! | `hover`, `firing_bound`, `inlay_hints` | Types and computed facts, shown at the code. |
+//! | `semantic_tokens`, `inline_values` | Highlighting, and values beside the code at a stop. |
+//! | `navigation`, `references`, `hierarchy` | Definitions, uses, and the call hierarchy. |
+//! | `outline`, `ranges` | Symbols, and folding and selection ranges. |
+//! | `fixes`, `rename` | Quick fixes and rename. |
+//! | `locate`, `display`, `edit` | Shared: position to symbol, types as text, and tree edits. |
 
 mod completion;
 mod display;

@@ -6,7 +6,16 @@
 //!
 //! A message passes through `input` (size limits), `logging`, `normalize` and `server` (dispatch)
 //! to a handler in `requests`. To add a request, write its handler there, route it in `server`, and
-//! advertise it in `capabilities`.
+//! advertise it in `capabilities`. A method that is not in the protocol is registered in this file.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `state`, `document`, `snapshot` | The mutable state, an open document, and a request's view. |
+//! | `client`, `capabilities` | What the client and the server each support. |
+//! | `diagnostics`, `refresh` | What the server sends unasked. |
+//! | `deferred_renames` | Renames in files that the editor does not synchronize. |
+//! | `fetch` | The command that fetches dependencies. |
+//! | `lines`, `markup` | Positions and text, in the forms that the client takes. |
 
 mod capabilities;
 mod client;

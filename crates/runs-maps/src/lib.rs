@@ -1,8 +1,8 @@
 //! MAPS, the design notation that RUNS implements: checking a Score, learning how it plays, and
 //! turning it into RUNS source. Nothing here does I/O.
 //!
-//! A [`Library`] holds the `*.maps.yaml` files of some packages. It gives their diagnostics, answers
-//! an editor through [`ide`], and merges a Score with its Patterns into a [`Net`].
+//! A [`Library`] holds the `*.maps.yaml` files of some packages. It gives their diagnostics,
+//! answers an editor through [`ide`], and merges a Score with its Patterns into a [`Net`].
 //!
 //! ```
 //! use runs_maps::Library;
@@ -13,6 +13,14 @@
 //! let found = net.analyze(1000, |_| ()).expect("no guard faults").to_json();
 //! assert_eq!(found["shortest"]["door_open"], 1);
 //! ```
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `yaml`, `ast`, `guard`, `rules` | Parsing one file, and what it defines. |
+//! | `library`, `link`, `net` | The files of some packages, linking, and the Petri net. |
+//! | `analysis`, `simulation` | Reachability analysis, and Monte Carlo simulation. |
+//! | `scaffold`, `graph`, `ide` | A RUNS package, a graph to draw, and editor features. |
+//! | `start`, `formatting`, `limits` | The reports' opening and formatting, and the size limits. |
 
 mod analysis;
 mod ast;

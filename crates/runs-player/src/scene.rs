@@ -9,7 +9,8 @@
 //! | 1, a circle | radius, x, y |
 //! | 3, a text, whose `count` is its alignment | size, x, y |
 //!
-//! Places are measured from the camera's center, so that single precision is enough far from the origin.
+//! Places are measured from the camera's center, so that single precision is enough far from the
+//! origin.
 
 use runs_value::{Flat, Memory, Region, Type, Value};
 use serde::Serialize;

@@ -5,6 +5,13 @@
 //! verifying it. An id is a hash, so it proves what a release contains but not who wrote it: anyone
 //! can put an event that names another author in `vendor/`, and its id in the lock. That is why
 //! loading from disk checks the signature too, and why this crate needs secp256k1.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `release`, `package`, `paths` | The release event, its verified files, and their paths. |
+//! | `manifest`, `requirement` | Conversion to and from a manifest, and what one may ask for. |
+//! | `lock`, `store`, `files` | `runs.lock`, the cache and `vendor/`, and their file I/O. |
+//! | `nip19`, `aems` | Bech32 names, and AEMS events. |
 
 pub mod aems;
 mod files;

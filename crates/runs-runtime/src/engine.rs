@@ -14,7 +14,7 @@ pub enum Engine {
     #[cfg(feature = "jit")]
     Jit,
     Interpreter,
-    /// CodeVersion that was compiled beforehand, which this finds for each of the game's entries.
+    /// Code that was compiled beforehand, which this finds for each of the game's entries.
     Linked(fn(&EntryPoint) -> Result<Box<dyn Machine>, LoadError>),
 }
 

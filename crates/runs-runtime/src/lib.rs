@@ -6,13 +6,24 @@
 //! |---|---|
 //! | Compile, on any thread | [`Build::new`], [`Build::with_view`] |
 //! | Tick and branch, with no history | [`Simulation`], [`Snapshot`] |
-//! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`], [`Runner::draw`] |
+//! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`] |
+//! | Draw | [`Runner::draw`] |
 //! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::restart`] |
-//! | Scrub a timeline | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
+//! | Seek | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
 //! | Plot and profile | [`Runner::number`], [`HistorySegment::sample`], [`PhaseTimer`] |
 //! | Replay with an edit | [`Runner::segment`], [`HistorySegment::under`], [`Rerun`] |
 //! | Save and load | [`Runner::save`], [`Save`], [`Runner::start_from`], [`Runner::load`] |
 //! | Record and replay | [`Runner::record`], [`Runner::stop_recording`], [`Replay`] |
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `engine`, `code_cache`, `description` | Compiled code, and a built game's metadata. |
+//! | `simulation`, `snapshot`, `inputs` | Ticking, and all that a tick depends on. |
+//! | `runner`, `history`, `rerun` | Hot reload, seeking, and differential replay. |
+//! | `migration`, `former_names` | Moving values to new types, and reading old names. |
+//! | `files` | Saves, recordings and inputs files. |
+//! | `view`, `call`, `phases` | Drawing, calling one Processor, and profiling. |
+//! | `path`, `report`, `fault` | Naming a part of the state, and reporting results and faults. |
 
 mod call;
 mod code_cache;

@@ -1,7 +1,8 @@
 //! Profiles the top-level phases of a tick as native code, by timing prefixes of it.
 //!
 //! Ordinary ticks have no timers. Instead, there is a program for the first phase, one for the
-//! first two, and so on. Each is timed on a copy of the memory, and a phase is charged what it adds.
+//! first two, and so on. Each is timed on a copy of the memory, and a phase is charged what it
+//! adds.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -17,7 +17,7 @@ impl View {
         Ok(View { entry: entry.clone(), machine, memory })
     }
 
-    /// Whether a game's memory has all that this inputs_of, with exactly its types.
+    /// Whether a game's memory has every input of this view, with exactly its type.
     pub(crate) fn can_draw(&self, game: &Memory) -> bool {
         inputs_of(&self.entry).iter().all(|field| source_region(field, game).is_some())
     }

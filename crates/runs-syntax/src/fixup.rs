@@ -1,9 +1,9 @@
 //! Syntax fix-up for completion: makes a half-typed line well formed around a placeholder.
 //!
 //! The analyzer skips constructs that lack a part, so it would not see a placeholder in
-//! `if max(1, ship.PLACEHOLDER`. The parser's error recovery still shows which nodes are open there.
-//! The line is cut after the placeholder, and each of those nodes, innermost first, gets the tokens
-//! that finish it: here `)` for the arguments and `:` for the `if`.
+//! `if max(1, ship.PLACEHOLDER`. The parser's error recovery still shows which nodes are open
+//! there. The line is cut after the placeholder, and each of those nodes, innermost first, gets the
+//! tokens that finish it: here `)` for the arguments and `:` for the `if`.
 
 use std::ops::Range;
 

@@ -14,6 +14,9 @@
 //! | [`edit`] | Building nodes, and editing a file with them. |
 //! | `fixup` | Making a half-typed line parse, for completion. |
 //! | `format` | The formatter. |
+//! | `kind`, `error` | The kinds of token and node, and syntax errors. |
+//! | `literal`, `lines` | Decoding literals, and finding the line around an offset. |
+//! | `foreign` | Recognizing files that are not RUNS 1.0. |
 
 pub mod ast;
 pub mod edit;

@@ -1,4 +1,6 @@
 //! Source text, its lines and columns, and spelling suggestions.
+//!
+//! `line_index` converts between offsets and positions, and [`suggest`] ranks near misses.
 
 mod line_index;
 pub mod suggest;

@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Describe data | [`Type`], and [`TypeTable`] to store one |
-//! | Find a value's bytes: offsets, strides and scalar formats | [`Type::layout`], [`Type::storage`] |
+//! | Find a value's offsets, strides and scalar formats | [`Type::layout`], [`Type::storage`] |
 //! | Hold a value | [`Value`] as a tree; [`Memory`] or [`FlatBuf`] as bytes |
 //! | Walk a value, held either way | [`ValueView::node`], on a [`Tree`] or a [`Flat`] |
 //! | Walk types | [`Type::children`], [`Type::post_order`] |
@@ -11,6 +11,16 @@
 //!
 //! A new kind of type starts as a variant of [`Type`], [`Storage`] and [`Node`]. The matches on
 //! those are exhaustive, so the compiler lists what else must learn of it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `types`, `number`, `name`, `digest` | Types, their names, and their fingerprints. |
+//! | `layout`, `storage` | How each type lies in memory. |
+//! | `value` | Values as trees. |
+//! | `flat`, `memory`, `strings`, `extra_input` | Values as bytes, and the memory of a game. |
+//! | `view` | The traversal of both. |
+//! | `json`, `display`, `type_table` | Values as text, and types as they are saved. |
+//! | `state_hash`, `quick_hash` | The two hashes of a state. |
 
 mod digest;
 mod display;

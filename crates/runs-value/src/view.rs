@@ -1,7 +1,8 @@
 //! The one traversal of values, whether they are trees or lie in flat memory.
 //!
-//! [`ValueView::node`] opens a value by one level. JSON, the state's hash, display and conversion to
-//! a tree are recursive matches on the [`Node`], so each is written once for both representations.
+//! [`ValueView::node`] opens a value by one level. JSON, the state's hash, display and conversion
+//! to a tree are recursive matches on the [`Node`], so each is written once for both
+//! representations.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -9,6 +9,17 @@
 //!
 //! Paths are shown as they were given, and compared in canonical form (`disk::canonical`), so two
 //! paths to one file are one file.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `workspace`, `snapshot`, `overlays` | The writer, its read-only view, and editor buffers. |
+//! | `listing`, `ignores`, `scan`, `disk`, `watcher` | Finding, reading and watching files. |
+//! | `manifest`, `input`, `control` | `runs.toml`, and its `[input]` bindings. |
+//! | `database_sync`, `variants`, `data` | Setting the inputs of the database. |
+//! | `build`, `diagnostics`, `unsupported` | Compiling a package, and collecting its diagnostics. |
+//! | `commons`, `bundled`, `publishing` | Fetched and bundled packages, and what is published. |
+//! | `scores`, `test_files` | A package's Scores and tests. |
+//! | `parallel`, `stack` | Threads for queries. |
 
 mod build;
 mod bundled;

@@ -1,3 +1,5 @@
+//! The subcommands, and their dispatch.
+//!
 //! Each module has an `Args`, whose doc comment is the command's help and whose `run` does it.
 
 mod add;

@@ -1,4 +1,11 @@
 //! The `runs` command line. Each command is a module of `commands`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `commands` | The subcommands. |
+//! | `project`, `game_files`, `commons` | The arguments and options that several commands share. |
+//! | `output`, `output_paths`, `logging` | The terminal, output files, and `RUNS_LOG`. |
+//! | `signals`, `allocator` | Termination signals, and glibc's arenas. |
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod allocator;

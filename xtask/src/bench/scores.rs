@@ -1,5 +1,5 @@
-//! `runs maps analyze` on three nets of a million configurations, beside a plain search in Rust that
-//! has each net's rules written into it.
+//! `runs maps analyze` on three nets of a million configurations, beside a plain search in Rust
+//! that has each net's rules written into it.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;

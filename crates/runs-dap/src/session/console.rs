@@ -1,4 +1,7 @@
 //! The console commands that start with a colon, through which any client can go backwards.
+//!
+//! To add one, list it in `COMMANDS` and match it in `run_console_command`. One that moves the game
+//! gives a [`ResumeAction`], and one that asks a question defers a call to the controller.
 
 use dap::requests::EvaluateArguments;
 use dap::responses::EvaluateResponse;

@@ -41,7 +41,7 @@ pub fn edges(repr: Repr) -> Vec<Value> {
     let top = 1 << (width - 1);
     let patterns =
         [0, 1, 2, 3, 7, 63, 64, 262_143, width - 1, width, one, one * 3 / 2, top / 3, top - 1, top];
-    // The last iterations one way to `float32` directly, and the other way through `float`.
+    // The last rounds one way to `float32` directly, and the other way through `float`.
     let all =
         patterns.into_iter().chain([u32::MAX.into(), 3_037_000_500, (1 << 60) + (1 << 36) + 1]);
     let mut raws: Vec<_> = all.flat_map(|x| [x, -x]).map(|x| bits.from_pattern(x as u64)).collect();

@@ -1,7 +1,7 @@
 //! The completion context: what kind of name belongs at the cursor.
 //!
-//! The word at the cursor is replaced by a placeholder in a copy of its declaration, and the analyzer
-//! reports where it met that. The database is left as it is.
+//! The word at the cursor is replaced by a placeholder in a copy of its declaration, and the
+//! analyzer reports where it met that. The database is left as it is.
 
 use std::ops::Range;
 

@@ -1,4 +1,8 @@
 //! A serializable snapshot, with enough of its types to migrate into a program that has changed.
+//!
+//! A stored field goes in `Save`, `SaveRef` and `Stored`. `reading` must list its key, since it
+//! skips unknown ones, and must do without it in an older save. Recordings embed saves, so raise
+//! both versions in `format`, and add a sample of each to `test-data/formats`.
 
 mod reading;
 

@@ -1,4 +1,4 @@
-//! `runs build`
+//! `runs build`: compiles a game to a program or a C library, or prints a stage of the compiler.
 
 mod linker;
 mod output_kinds;

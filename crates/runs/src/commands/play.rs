@@ -1,4 +1,4 @@
-//! `runs play`
+//! `runs play`: serves a game in the web player, with hot reload.
 
 use std::io::{self, Write};
 use std::path::PathBuf;

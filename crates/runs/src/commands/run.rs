@@ -1,4 +1,4 @@
-//! `runs run`
+//! `runs run`: runs a game with no window, and prints its state.
 
 mod game;
 mod replay;

@@ -1,4 +1,5 @@
-//! Counts the configurations of one of the benchmark's nets, as a programmer would for that net alone.
+//! Counts the configurations of one of the benchmark's nets, as a programmer would for that net
+//! alone.
 
 use std::collections::{HashSet, VecDeque};
 

@@ -1,6 +1,6 @@
 //! Writing a recording without slowing the game.
 //!
-//! Making JSON takes a good part of a small game's tick, and so does wake_up a thread. So the game
+//! Making JSON takes a good part of a small game's tick, and so does waking a thread. So the game
 //! only hashes its state and queues what has happened, and a writer thread polls the queue.
 
 use std::fs::File;
