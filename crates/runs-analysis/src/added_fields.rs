@@ -5,7 +5,7 @@
 //! rewrites a linked program so that the added fields go along, hidden at the end of the shape's
 //! own.
 //!
-//! It is a context-sensitive abstract interpretation, which specialises each function to the
+//! It is a context-sensitive abstract interpretation, which specializes each function to the
 //! abstract values of its arguments. The abstract value is a [`Provenance`]: what a value hides,
 //! and where that may have been lost. A loss is an error once it reaches an output of the root that
 //! has the field.
@@ -38,13 +38,13 @@ pub(crate) fn propagate_added_fields(program: Program) -> Result<Program, Box<Pr
         original: &program,
         functions: Vec::new(),
         versions: FxHashMap::default(),
-        specialised: FxHashMap::default(),
+        specialized: FxHashMap::default(),
         hides_anything: false,
         root_site: Site(0),
         fuel: Fuel::default(),
     };
     let inputs = vec![Provenance::default(); program[program.root()].code.inputs.len()];
-    match pass.specialise(program.root(), inputs) {
+    match pass.specialize(program.root(), inputs) {
         Ok(_) if !pass.hides_anything => Ok(program),
         Ok(_) => Ok(remove_unreachable(pass.functions)),
         Err(failure) => Err(failure.into_problem(&program, pass.root_site).into()),
@@ -57,7 +57,7 @@ struct Propagation<'p> {
     functions: Vec<LinkedFunction>,
     /// The new functions for each original.
     versions: FxHashMap<FunctionId, Vec<FunctionId>>,
-    specialised: FxHashMap<(FunctionId, Vec<Provenance>), Rc<Specialised>>,
+    specialized: FxHashMap<(FunctionId, Vec<Provenance>), Rc<Specialized>>,
     hides_anything: bool,
     /// The statement of the root that is being followed.
     root_site: Site,
@@ -65,7 +65,7 @@ struct Propagation<'p> {
 }
 
 /// A new function, as its callers see it.
-struct Specialised {
+struct Specialized {
     id: FunctionId,
     inputs: Vec<Type>,
     outputs: Vec<Provenance>,
@@ -86,13 +86,13 @@ enum Failure {
 }
 
 impl Propagation<'_> {
-    fn specialise(
+    fn specialize(
         &mut self,
         original: FunctionId,
         inputs: Vec<Provenance>,
-    ) -> Result<Rc<Specialised>, Failure> {
+    ) -> Result<Rc<Specialized>, Failure> {
         let key = (original, inputs);
-        if let Some(known) = self.specialised.get(&key) {
+        if let Some(known) = self.specialized.get(&key) {
             return Ok(known.clone());
         }
         let (code, callees, outputs) =
@@ -111,9 +111,9 @@ impl Propagation<'_> {
             self.functions.push(LinkedFunction { code: Arc::new(code), callees, source });
             versions.push(id);
         }
-        let specialised = Rc::new(Specialised { id, inputs, outputs });
-        self.specialised.insert(key, specialised.clone());
-        Ok(specialised)
+        let specialized = Rc::new(Specialized { id, inputs, outputs });
+        self.specialized.insert(key, specialized.clone());
+        Ok(specialized)
     }
 }
 

@@ -8,7 +8,7 @@ use runs_value::DeclName;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::bundled::RESERVED_PREFIXES;
-use crate::cycles::{cycle_leader, recursion_problem};
+use crate::cycles::{cycle_representative, recursion_problem};
 use crate::db::{Db, File, Package};
 use crate::diagnostic::{Anchor, Code, Diagnostic, Fix, Location, Problem};
 use crate::hir::ItemKind;
@@ -94,7 +94,7 @@ fn errors_and_dependencies<'db>(db: &'db dyn Db, item: Item<'db>) -> (bool, Vec<
         || problems(db, item).iter().any(Problem::is_error);
     let uses = reports(db, item).flat_map(|report| &report.uses);
     let used = uses.flat_map(|name| declarations_of(db, item.package(db), name));
-    let needs = used.chain(extensions_of(db, item)).copied().chain(cycle_leader(db, item));
+    let needs = used.chain(extensions_of(db, item)).copied().chain(cycle_representative(db, item));
     (is_broken, needs.collect())
 }
 

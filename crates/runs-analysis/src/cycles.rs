@@ -34,7 +34,7 @@ type Edge = (u32, u32);
 /// The first declaration of the cycle that this one is in, if it reaches itself. An extension is in
 /// the cycle of its record.
 #[salsa::tracked(returns(copy))]
-pub(crate) fn cycle_leader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item<'db>> {
+pub(crate) fn cycle_representative<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item<'db>> {
     // Salsa counts a result as changed when it becomes less durable, as this would at a package's
     // first edit. Reading the item makes it no more durable than the item from the start.
     item.has_syntax_error(db);
@@ -44,12 +44,12 @@ pub(crate) fn cycle_leader<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Item
 }
 
 pub(crate) fn in_one_cycle<'db>(db: &'db dyn Db, a: Item<'db>, b: Item<'db>) -> bool {
-    cycle_leader(db, a).is_some_and(|leader| cycle_leader(db, b) == Some(leader))
+    cycle_representative(db, a).is_some_and(|leader| cycle_representative(db, b) == Some(leader))
 }
 
 /// The one diagnostic of a cycle, which its first declaration carries.
 pub(crate) fn recursion_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {
-    cycle_leader(db, item).filter(|&leader| leader == item)?;
+    cycle_representative(db, item).filter(|&leader| leader == item)?;
     let declared = |(package, key): &Key| declared_as(db, *package, key.clone())[0];
     let cycle: Vec<_> = cycle_through(db, item)?.iter().map(declared).collect();
     let numbering = Numbering::of(db, item.package(db).variant(db));

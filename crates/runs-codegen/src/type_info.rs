@@ -34,12 +34,12 @@ pub(crate) struct Leaf {
 #[derive(Default)]
 pub(crate) struct TypeInfo {
     leaves: RefCell<FxHashMap<Type, Rc<[Leaf]>>>,
-    measures: RefCell<FxHashMap<Type, Measure>>,
+    measures: RefCell<FxHashMap<Type, TypeMetrics>>,
     relations: RefCell<FxHashMap<(Relation, Type, Type), bool>>,
 }
 
 #[derive(Clone, Copy)]
-struct Measure {
+struct TypeMetrics {
     parts: u64,
     has_spare_capacity: bool,
 }
@@ -126,8 +126,8 @@ impl TypeInfo {
         Some(leaves)
     }
 
-    fn measure(&self, ty: &Type) -> Measure {
-        let mut whole = Measure { parts: 1, has_spare_capacity: false };
+    fn measure(&self, ty: &Type) -> TypeMetrics {
+        let mut whole = TypeMetrics { parts: 1, has_spare_capacity: false };
         let mut add = |part: &Type, is_spare: bool| {
             let part = self.measure(part);
             whole.parts = whole.parts.saturating_add(part.parts);

@@ -151,7 +151,7 @@ fn run(
     tick: u64,
 ) -> Result<(), Fault> {
     match tick_input {
-        Some(tick_input) => tick_input.lend(memory, tick as i64, |memory| jit.run(memory)),
+        Some(tick_input) => tick_input.with_value(memory, tick as i64, |memory| jit.run(memory)),
         None => jit.run(memory),
     }
 }

@@ -78,7 +78,7 @@ impl HeadlessTarget {
                     }
                     input_source = InputSource::Lines(file, lines);
                 }
-                let runner = Runner::start_despite_init(build, options.seed);
+                let runner = Runner::start_allowing_init_fault(build, options.seed);
                 (runner.map_err(|error| error.to_string())?, input_source)
             }
         };

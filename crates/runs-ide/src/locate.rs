@@ -9,7 +9,7 @@ use runs_analysis::{
     file_items, find, parse, semantic_info_of,
 };
 use runs_syntax::ast::{self, AstNode};
-use runs_syntax::{Runs, SyntaxNode, SyntaxToken, TextRange, TextSize};
+use runs_syntax::{RunsLanguage, SyntaxNode, SyntaxToken, TextRange, TextSize};
 use runs_value::Name;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -172,7 +172,7 @@ pub(crate) fn root(db: &dyn Db, file: File) -> SyntaxNode {
 }
 
 /// The innermost node of a type around a range.
-pub(crate) fn node_around<N: AstNode<Language = Runs>>(
+pub(crate) fn node_around<N: AstNode<Language = RunsLanguage>>(
     db: &dyn Db,
     file: File,
     range: &Range<usize>,
@@ -192,7 +192,7 @@ pub(crate) fn token_before(
     root(db, file).token_at_offset(text_size(offset)).left_biased()
 }
 
-pub(crate) fn range_of(node: &impl AstNode<Language = Runs>) -> Range<usize> {
+pub(crate) fn range_of(node: &impl AstNode<Language = RunsLanguage>) -> Range<usize> {
     node.syntax().text_range().into()
 }
 

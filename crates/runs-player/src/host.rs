@@ -17,7 +17,7 @@ use runs_live::{RebuildError, TickHook, Version};
 use runs_runtime::{Build, FaultReport, Runner, Side};
 use runs_workspace::BuildError;
 
-pub(crate) use self::frame_update::{FrameUpdate, Notes, Status};
+pub(crate) use self::frame_update::{FrameUpdate, GameInfo, Status};
 use self::migrations::{Cause, Migrations, ResumeHint};
 use self::plots::Plots;
 use self::replay::Replay;

@@ -1,7 +1,7 @@
 //! The HTTP server for the page and its socket, on loopback.
 
+mod access_control;
 mod assets;
-mod guard;
 mod socket;
 
 use std::io;
@@ -13,13 +13,13 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 use tokio::net::TcpListener;
 
-use self::guard::Guard;
+use self::access_control::AccessControl;
 use crate::Player;
 
 /// It needs a tokio runtime whose threads have [`runs_workspace::stack_bytes`] of stack.
 pub struct Server {
     listener: TcpListener,
-    guard: Guard,
+    access: AccessControl,
 }
 
 impl Server {
@@ -27,14 +27,14 @@ impl Server {
     pub async fn bind(port: u16) -> io::Result<Server> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
         let port = listener.local_addr()?.port();
-        let guard = Guard::new(port)?;
+        let access = AccessControl::new(port)?;
         tracing::info!(port, "serving the page");
-        Ok(Server { listener, guard })
+        Ok(Server { listener, access })
     }
 
     /// Whoever has it can drive the game.
     pub fn url(&self) -> String {
-        self.guard.url()
+        self.access.url()
     }
 
     /// Goes on until it is dropped.
@@ -44,7 +44,7 @@ impl Server {
             .route("/{secret}/", get(async || assets::file("index.html")))
             .route("/{secret}/socket", get(socket::open))
             .route("/{secret}/{file}", get(file))
-            .layer(from_fn_with_state(self.guard, guard::check))
+            .layer(from_fn_with_state(self.access, access_control::check))
             .with_state(player);
         // Frames and key presses are small, and must not wait to be sent with others.
         let listener =

@@ -17,27 +17,27 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `engine`, `code_cache`, `description` | Compiled code, and a built game's metadata. |
+//! | `engine`, `code_cache`, `metadata` | Compiled code, and a built game's metadata. |
 //! | `simulation`, `snapshot`, `inputs` | Ticking, and all that a tick depends on. |
 //! | `runner`, `history`, `rerun` | Hot reload, seeking, and differential replay. |
 //! | `migration`, `former_names` | Moving values to new types, and reading old names. |
 //! | `files` | Saves, recordings and inputs files. |
-//! | `view`, `call`, `phases` | Drawing, calling one Processor, and profiling. |
+//! | `view`, `call`, `profiler` | Drawing, calling one Processor, and profiling. |
 //! | `path`, `report`, `fault` | Naming a part of the state, and reporting results and faults. |
 
 mod call;
 mod code_cache;
-mod description;
 mod engine;
 mod fault;
 mod files;
 mod former_names;
 mod history;
 mod inputs;
+mod metadata;
 mod migration;
 mod path;
 #[cfg(feature = "jit")]
-mod phases;
+mod profiler;
 mod report;
 mod rerun;
 mod runner;
@@ -46,7 +46,6 @@ mod snapshot;
 mod view;
 
 pub use call::{Call, CallError};
-pub use description::Description;
 pub use engine::{Build, Engine, LoadError};
 pub use fault::FaultReport;
 pub use files::{
@@ -55,9 +54,10 @@ pub use files::{
 };
 pub use history::{DEFAULT_HISTORY_CAP, Mark, MarkKind};
 pub use inputs::Inputs;
+pub use metadata::GameMetadata;
 pub use migration::{Change, ChangeKind, Migration};
 #[cfg(feature = "jit")]
-pub use phases::{PhaseTime, PhaseTimer};
+pub use profiler::{PhaseTime, PhaseTimer};
 pub use report::{Report, ReportExtras};
 pub use rerun::{Difference, HistorySegment, Rerun, Side};
 pub use runner::{Attempt, HEADLESS_HISTORY_CAP, NotInHistory, Runner, Script};

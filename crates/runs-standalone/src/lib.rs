@@ -15,7 +15,7 @@ use clap::Parser;
 use runs_ir::{EntryPoint, Machine};
 use runs_native::{Loaded, Root};
 use runs_runtime::{
-    Build, Description, Engine, FaultReport, HEADLESS_HISTORY_CAP, InputLines, LoadError,
+    Build, Engine, FaultReport, GameMetadata, HEADLESS_HISTORY_CAP, InputLines, LoadError,
     ReportExtras, Runner, Script, StartError,
 };
 use serde_json::Map;
@@ -30,10 +30,10 @@ unsafe extern "C" {
     static runs_description: std::ffi::c_char;
 }
 
-static GAME: LazyLock<Description> = LazyLock::new(|| {
+static GAME: LazyLock<GameMetadata> = LazyLock::new(|| {
     // SAFETY: The object file defines it so, and nothing changes it.
     let json = unsafe { std::ffi::CStr::from_ptr(&raw const runs_description) };
-    Description::from_json(json.to_bytes()).expect("`runs build` wrote it")
+    GameMetadata::from_json(json.to_bytes()).expect("`runs build` wrote it")
 });
 
 /// Runs a RUNS game with no window, and prints its state.

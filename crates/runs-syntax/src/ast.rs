@@ -27,7 +27,7 @@ macro_rules! nodes {
         pub struct $name(pub(crate) $crate::SyntaxNode);
 
         impl $crate::ast::AstNode for $name {
-            type Language = $crate::Runs;
+            type Language = $crate::RunsLanguage;
 
             fn can_cast(kind: $crate::SyntaxKind) -> bool {
                 kind == $crate::SyntaxKind::$name
@@ -71,7 +71,7 @@ macro_rules! choice {
         pub enum $name { $($variant($node)),* }
 
         impl $crate::ast::AstNode for $name {
-            type Language = $crate::Runs;
+            type Language = $crate::RunsLanguage;
 
             fn can_cast(kind: $crate::SyntaxKind) -> bool {
                 matches!(kind, $($crate::SyntaxKind::$node)|*)
@@ -101,7 +101,7 @@ nodes! {
 }
 
 /// A node that is `name` or `prefix:name`.
-pub trait Named: AstNode<Language = crate::Runs> {
+pub trait Named: AstNode<Language = crate::RunsLanguage> {
     fn prefix(&self) -> Option<SyntaxToken> {
         tokens(self.syntax()).next().filter(|first| *first != self.ident())
     }
@@ -128,13 +128,13 @@ fn token(node: &SyntaxNode, kind: SyntaxKind) -> Option<SyntaxToken> {
 }
 
 /// The first child of type `N` after `token`.
-fn after<N: AstNode<Language = crate::Runs>>(token: &SyntaxToken) -> Option<N> {
+fn after<N: AstNode<Language = crate::RunsLanguage>>(token: &SyntaxToken) -> Option<N> {
     let siblings = token.siblings_with_tokens(rowan::Direction::Next);
     siblings.filter_map(|sibling| sibling.into_node()).find_map(N::cast)
 }
 
 /// The first child of `node`, if it is of type `N`.
-fn first<N: AstNode<Language = crate::Runs>>(node: &SyntaxNode) -> Option<N> {
+fn first<N: AstNode<Language = crate::RunsLanguage>>(node: &SyntaxNode) -> Option<N> {
     N::cast(node.first_child_or_token()?.into_node()?)
 }
 

@@ -25,7 +25,7 @@ use rowan::{Direction, TextRange};
 use crate::ast::{self, AstNode};
 use crate::lexer::{BOM, text_size};
 use crate::lines::{indentation_at, line_at, line_ending};
-use crate::{Runs, SyntaxKind, SyntaxNode, SyntaxToken, TextEdit};
+use crate::{RunsLanguage, SyntaxKind, SyntaxNode, SyntaxToken, TextEdit};
 
 /// One level of indentation, where no neighbour shows what the file uses.
 const INDENT: &str = "  ";
@@ -52,12 +52,20 @@ impl<'a> SyntaxEditor<'a> {
 
     /// Inserts nodes as the next siblings of `anchor`, each on lines of its own. A declaration
     /// gets a blank line above it.
-    pub fn insert_after<N: AstNode<Language = Runs>>(&mut self, anchor: &SyntaxNode, nodes: &[N]) {
+    pub fn insert_after<N: AstNode<Language = RunsLanguage>>(
+        &mut self,
+        anchor: &SyntaxNode,
+        nodes: &[N],
+    ) {
         self.insert_below(anchor, self.indentation(anchor), nodes);
     }
 
     /// Inserts a node as the previous sibling of `anchor`, which must start its line.
-    pub fn insert_before(&mut self, anchor: &SyntaxNode, node: &impl AstNode<Language = Runs>) {
+    pub fn insert_before(
+        &mut self,
+        anchor: &SyntaxNode,
+        node: &impl AstNode<Language = RunsLanguage>,
+    ) {
         let indentation = self.indentation(anchor);
         let line_breaks = self.line_breaks(node.syntax());
         let text = [&self.reindented(node.syntax(), indentation), &line_breaks, indentation];
@@ -65,7 +73,7 @@ impl<'a> SyntaxEditor<'a> {
         self.push(start..start, text.concat());
     }
 
-    pub fn replace(&mut self, old: &SyntaxNode, new: &impl AstNode<Language = Runs>) {
+    pub fn replace(&mut self, old: &SyntaxNode, new: &impl AstNode<Language = RunsLanguage>) {
         let text = self.reindented(new.syntax(), self.indentation(old));
         self.push(old.text_range().into(), text);
     }
@@ -104,7 +112,7 @@ impl<'a> SyntaxEditor<'a> {
     }
 
     /// Inserts nodes after the line on which `anchor` ends, so that a comment there stays with it.
-    fn insert_below<N: AstNode<Language = Runs>>(
+    fn insert_below<N: AstNode<Language = RunsLanguage>>(
         &mut self,
         anchor: &SyntaxNode,
         indentation: &str,

@@ -1,12 +1,12 @@
 //! The kinds of token and node, and rowan's tree types specialised to them.
 
-pub type SyntaxNode = rowan::SyntaxNode<Runs>;
-pub type SyntaxToken = rowan::SyntaxToken<Runs>;
-pub type SyntaxElement = rowan::SyntaxElement<Runs>;
+pub type SyntaxNode = rowan::SyntaxNode<RunsLanguage>;
+pub type SyntaxToken = rowan::SyntaxToken<RunsLanguage>;
+pub type SyntaxElement = rowan::SyntaxElement<RunsLanguage>;
 
 /// Binds rowan's untyped tree to [`SyntaxKind`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Runs {}
+pub enum RunsLanguage {}
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $kind:ident),* $(,)?) => {
@@ -132,7 +132,7 @@ impl From<SyntaxKind> for rowan::SyntaxKind {
     }
 }
 
-impl rowan::Language for Runs {
+impl rowan::Language for RunsLanguage {
     type Kind = SyntaxKind;
 
     fn kind_from_raw(raw: rowan::SyntaxKind) -> SyntaxKind {

@@ -40,7 +40,7 @@ pub use rowan::{TextRange, TextSize};
 pub use crate::error::{ErrorCode, Fix, SyntaxError, TextEdit};
 pub use crate::fixup::parse_with_placeholder;
 pub use crate::format::format;
-pub use crate::kind::{Runs, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
+pub use crate::kind::{RunsLanguage, SyntaxElement, SyntaxKind, SyntaxNode, SyntaxToken};
 use crate::parser::EntryPoint;
 
 /// The longest text that is parsed, in bytes.

@@ -29,7 +29,12 @@ impl ExtraInput {
     /// # Panics
     ///
     /// If the memory has another `requires` than this was made for.
-    pub fn lend<T>(&self, memory: &mut Memory, n: i64, work: impl FnOnce(&mut Memory) -> T) -> T {
+    pub fn with_value<T>(
+        &self,
+        memory: &mut Memory,
+        n: i64,
+        work: impl FnOnce(&mut Memory) -> T,
+    ) -> T {
         memory.retype_requires(&self.original, &self.extended)[self.offset..][..8]
             .copy_from_slice(&n.to_le_bytes());
         let result = work(memory);

@@ -17,7 +17,7 @@ use super::access::{LocalPath, LocalStep};
 use super::expression::{convert, converted, read};
 use super::overwrite::{Overwrite, definitions};
 use super::provenance::{Cause, Loss, ProgramPoint, Provenance};
-use super::{Failure, Propagation, Specialised};
+use super::{Failure, Propagation, Specialized};
 use crate::lower::default_of;
 use crate::shapes::{MergePlanner, Part};
 use crate::stack::ensure_query_stack;
@@ -118,7 +118,7 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
     pub(super) fn call(
         &mut self,
         call: &mut Call,
-    ) -> Result<(Rc<Specialised>, &'p Function), Failure> {
+    ) -> Result<(Rc<Specialized>, &'p Function), Failure> {
         let mut provenances = Vec::new();
         for argument in &mut call.arguments {
             let mut provenance = self.expr(argument)?;
@@ -128,7 +128,7 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
         }
         let program = self.pass.original;
         let original = program[self.id].callees[call.callee];
-        let callee = self.pass.specialise(original, provenances)?;
+        let callee = self.pass.specialize(original, provenances)?;
         let arguments = std::mem::take(&mut call.arguments).into_iter().zip(&callee.inputs);
         call.arguments = arguments.map(|(argument, ty)| converted(argument, ty)).collect();
         call.callee = self.callees.insert_full((call.callee, callee.id)).0;

@@ -199,7 +199,7 @@ impl Lowerer {
         Ident { site: self.site_of(node), name: node.ident().text().into() }
     }
 
-    fn site_of(&mut self, node: &impl AstNode<Language = runs_syntax::Runs>) -> Site {
+    fn site_of(&mut self, node: &impl AstNode<Language = runs_syntax::RunsLanguage>) -> Site {
         self.site(node.syntax().text_range())
     }
 

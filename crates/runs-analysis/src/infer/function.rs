@@ -8,7 +8,7 @@ use super::coercion::converts;
 use super::definite_assignment::Assigned;
 use super::expr::Expectation;
 use super::instantiation::with_capacities;
-use super::narrowing::{Claim, Fact};
+use super::narrowing::{Fact, Predicate};
 use super::{InferenceContext, infer_header};
 use crate::access_path::VariableId;
 use crate::definition::{ItemType, Signature};
@@ -151,7 +151,7 @@ impl<'db> InferenceContext<'db> {
         }
         self.outputs.of_input.insert(input, output);
         if from == to {
-            self.flow.facts.push(Fact { claim: Claim::Mirrors { output, input }, site });
+            self.flow.facts.push(Fact { predicate: Predicate::Mirrors { output, input }, site });
         }
     }
 

@@ -14,13 +14,13 @@ use crate::tables::{Coercion, ExprResolution, Subject};
 
 #[derive(Debug, Clone)]
 pub(super) struct Fact {
-    pub(super) claim: Claim,
+    pub(super) predicate: Predicate,
     /// Where it was established.
     pub(super) site: Site,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Claim {
+pub(super) enum Predicate {
     Present(Subject),
     /// The optionals of an output are still those of its input, so a test of one tests both.
     Mirrors {
@@ -33,7 +33,8 @@ pub(super) enum Claim {
 pub(super) fn is_among(facts: &[Fact]) -> impl FnMut(&Fact) -> bool {
     let mut next = 0;
     move |wanted| {
-        let found = (next..facts.len()).chain(0..next).find(|&at| facts[at].claim == wanted.claim);
+        let found =
+            (next..facts.len()).chain(0..next).find(|&at| facts[at].predicate == wanted.predicate);
         found.inspect(|at| next = at + 1).is_some()
     }
 }
@@ -42,26 +43,28 @@ impl FlowState {
     /// Forgets what a write of a `ty` to `written` may make untrue.
     pub(super) fn kill_facts(&mut self, written: &AccessPath, ty: &Type) {
         let is_leaf = !matches!(ty, Type::Optional(_) | Type::List(_) | Type::Record(_));
-        self.facts.retain(|fact| match &fact.claim {
-            Claim::Present(Subject::Place(tested))
+        self.facts.retain(|fact| match &fact.predicate {
+            Predicate::Present(Subject::Place(tested))
                 if written.steps.len() <= tested.steps.len() && written.may_alias(tested) =>
             {
                 false
             }
-            Claim::Present(tested) => !index_variables(tested.steps()).contains(&written.variable),
-            Claim::Mirrors { output, .. } => is_leaf || *output != written.variable,
+            Predicate::Present(tested) => {
+                !index_variables(tested.steps()).contains(&written.variable)
+            }
+            Predicate::Mirrors { output, .. } => is_leaf || *output != written.variable,
         });
     }
 
     fn is_present(&self, optional: &Subject) -> bool {
-        self.facts.iter().any(|fact| match (&fact.claim, optional) {
-            (Claim::Present(known), _) => known == optional,
-            (&Claim::Mirrors { output, input }, Subject::Place(place))
+        self.facts.iter().any(|fact| match (&fact.predicate, optional) {
+            (Predicate::Present(known), _) => known == optional,
+            (&Predicate::Mirrors { output, input }, Subject::Place(place))
                 if output == place.variable =>
             {
                 let of_input = Subject::Place(AccessPath { variable: input, ..place.clone() });
-                let claim = Claim::Present(of_input);
-                self.facts.iter().any(|fact| fact.claim == claim)
+                let predicate = Predicate::Present(of_input);
+                self.facts.iter().any(|fact| fact.predicate == predicate)
             }
             _ => false,
         })
@@ -80,8 +83,8 @@ impl InferenceContext<'_> {
                 Some(ExprResolution::NoneTest { subject: Some(subject), .. })
                     if outcome == (*op == CompareOp::NotEqual) =>
                 {
-                    let claim = Claim::Present((**subject).clone());
-                    vec![Fact { claim, site: condition.site }]
+                    let predicate = Predicate::Present((**subject).clone());
+                    vec![Fact { predicate, site: condition.site }]
                 }
                 _ => Vec::new(),
             },

@@ -6,7 +6,7 @@ use runs_ir::Site;
 use runs_value::{Bound, Name, Type};
 
 use super::InferenceContext;
-use super::narrowing::{Claim, Fact};
+use super::narrowing::{Fact, Predicate};
 use super::operand::Operand;
 use crate::access_path::{AccessPath, Projection, Variable, VariableId};
 use crate::diagnostic::Problem;
@@ -117,8 +117,8 @@ impl InferenceContext<'_> {
         self.variables[variable].may_become_optional = is_narrowed;
         self.store(&variable.into(), value, site);
         if is_narrowed && matches!(self.tables[variable].ty, Type::Optional(_)) {
-            let claim = Claim::Present(Subject::Place(variable.into()));
-            self.flow.facts.push(Fact { claim, site: name.site });
+            let predicate = Predicate::Present(Subject::Place(variable.into()));
+            self.flow.facts.push(Fact { predicate, site: name.site });
         }
         variable
     }

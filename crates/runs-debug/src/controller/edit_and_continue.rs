@@ -94,7 +94,7 @@ impl Controller {
             return (self.emit)(Event::Reloaded(game, migration));
         }
         if invocation == Invocation::Init {
-            if let Err(error) = runner.restart_despite_init() {
+            if let Err(error) = runner.restart_allowing_init_fault() {
                 return self.fail(error.to_string());
             }
             invocation = Invocation::first(runner);

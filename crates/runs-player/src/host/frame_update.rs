@@ -32,7 +32,7 @@ pub(crate) struct FrameUpdate {
     pub revision: Revision,
     pub status: Status,
     /// `None` if they are unchanged.
-    pub notes: Option<Notes>,
+    pub notes: Option<GameInfo>,
     /// The game's and then its ghost's, or `None` if they are unchanged.
     pub scenes: Option<Vec<Scene>>,
     pub view_fault: Option<Json>,
@@ -50,7 +50,7 @@ pub(crate) struct Status {
 
 /// What changes more seldom than each tick.
 #[derive(Serialize)]
-pub(crate) struct Notes {
+pub(crate) struct GameInfo {
     title: String,
     tick_rate: f64,
     seed: Option<String>,
@@ -136,7 +136,7 @@ impl PlayerHost {
         Status { mode, tick, earliest, latest, speed: self.speed }
     }
 
-    fn notes(&self) -> Notes {
+    fn notes(&self) -> GameInfo {
         let (runner, base) = (self.runner.as_ref(), &self.options.base);
         let controls = self.controls.bindings().iter().map(
             |binding| json!({ "path": binding.path, "names": controls::names(&binding.source) }),
@@ -149,7 +149,7 @@ impl PlayerHost {
                 (errors.len(), shown.map(|it| it.render(base, false)).collect())
             }
         };
-        Notes {
+        GameInfo {
             title: self.title.clone(),
             tick_rate: runner.map_or(1.0, |runner| runner.newest_game().tick_rate),
             seed: runner.filter(|it| takes_seed(it.newest_game())).map(|it| it.seed().to_string()),

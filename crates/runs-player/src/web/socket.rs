@@ -20,7 +20,7 @@ use tokio::task::{JoinHandle, JoinSet, block_in_place, spawn_blocking};
 use tokio::time::timeout;
 use tracing::{debug, info};
 
-use crate::host::{FrameUpdate, Notes, Status};
+use crate::host::{FrameUpdate, GameInfo, Status};
 use crate::inspector::{OpenBranches, rows};
 use crate::scene::Scene;
 use crate::tones::Tone;
@@ -43,7 +43,7 @@ enum Request {
 #[derive(Serialize)]
 struct Frame<'a> {
     status: Status,
-    notes: Option<Notes>,
+    notes: Option<GameInfo>,
     scenes: Option<&'a [Scene]>,
     view_fault: Option<Json>,
     tones: Vec<Tone>,

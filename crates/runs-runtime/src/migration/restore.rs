@@ -146,7 +146,7 @@ impl PlaceFinder<'_> {
     /// Where the element that was at `index` is now.
     fn index_of(&mut self, id: &Value, index: usize, list: Flat<'_>) -> Option<usize> {
         let is_still_there = |element| id_of(element).is_none_or(|it| it == *id);
-        if !self.path.spares_id() || list.part(index).is_some_and(is_still_there) {
+        if !self.path.preserves_id() || list.part(index).is_some_and(is_still_there) {
             return Some(index);
         }
         let ids = || list.contents().zip(0..).filter_map(|(it, i)| Some((id_of(it)?, i))).collect();

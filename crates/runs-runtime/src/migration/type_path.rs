@@ -56,7 +56,7 @@ impl TypePath {
     }
 
     /// Whether the elements of the outermost list still have their `id`s if this place is lost.
-    pub(super) fn spares_id(&self) -> bool {
+    pub(super) fn preserves_id(&self) -> bool {
         let inside = self.0.iter().skip_while(|step| !matches!(step, Step::Elements)).nth(1);
         matches!(inside, Some(Step::Field(record, at)) if record.fields()[*at].name != "id")
     }

@@ -23,16 +23,16 @@ pub enum Attempt {
 
 impl Runner {
     /// As [`Runner::start_with_seed`], but if `init` faults, the game is left at its defaults.
-    pub fn start_despite_init(build: Build, seed: u64) -> Result<Runner, LoadError> {
+    pub fn start_allowing_init_fault(build: Build, seed: u64) -> Result<Runner, LoadError> {
         let build = build.release_reserve();
-        let snapshot = initial_despite_init(&build.code, seed)?;
+        let snapshot = initial_allowing_init_fault(&build.code, seed)?;
         Ok(Runner::new(Simulation::at(build, snapshot, seed), true))
     }
 
     /// The same for [`Runner::restart`], with the seed that the game has.
-    pub fn restart_despite_init(&mut self) -> Result<(), LoadError> {
+    pub fn restart_allowing_init_fault(&mut self) -> Result<(), LoadError> {
         let seed = self.seed();
-        self.start_over(initial_despite_init(self.simulation.newest_code(), seed)?, seed);
+        self.start_over(initial_allowing_init_fault(self.simulation.newest_code(), seed)?, seed);
         self.began_with_init = true;
         Ok(())
     }
@@ -78,7 +78,7 @@ impl Runner {
     }
 }
 
-fn initial_despite_init(code: &Arc<CodeVersion>, seed: u64) -> Result<Snapshot, LoadError> {
+fn initial_allowing_init_fault(code: &Arc<CodeVersion>, seed: u64) -> Result<Snapshot, LoadError> {
     Snapshot::initial(code, seed).or_else(|error| match error {
         StartError::Init(_) => Ok(Snapshot::with_defaults(code)),
         StartError::Load(error) => Err(error),

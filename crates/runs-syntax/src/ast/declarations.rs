@@ -88,7 +88,7 @@ impl FieldListKind {
 }
 
 /// A name with a type and an initial value: a field, a port, or a `field` or `const` declaration.
-pub trait FieldLike: AstNode<Language = crate::Runs> {
+pub trait FieldLike: AstNode<Language = crate::RunsLanguage> {
     fn name(&self) -> Option<Name> {
         support::child(self.syntax())
     }

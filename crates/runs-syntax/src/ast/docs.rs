@@ -5,9 +5,9 @@ use std::iter::successors;
 use super::{AstNode, Declaration, Field, Member};
 use crate::SyntaxKind::{Comment, Newline, Whitespace};
 use crate::lexer::BOM;
-use crate::{Runs, SyntaxNode, SyntaxToken};
+use crate::{RunsLanguage, SyntaxNode, SyntaxToken};
 
-pub trait Documented: AstNode<Language = Runs> {
+pub trait Documented: AstNode<Language = RunsLanguage> {
     /// The text of its comments without their `#`: the block above it, the comment beside it, and
     /// for what is not made of sections, the comments indented under it.
     fn documentation(&self) -> Option<String>;

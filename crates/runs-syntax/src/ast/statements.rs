@@ -28,7 +28,7 @@ nodes! {
 }
 
 /// A statement of the form `place = value`.
-pub trait Assignment: AstNode<Language = crate::Runs> {
+pub trait Assignment: AstNode<Language = crate::RunsLanguage> {
     fn place(&self) -> Option<Expr> {
         let children = self.syntax().children_with_tokens();
         let before = children.take_while(|child| !child.kind().is_assignment());

@@ -77,7 +77,7 @@ impl SyntaxEditor<'_> {
     }
 
     /// Inserts a node after the end of `parent`, one level further in.
-    fn append_indented<N: AstNode<Language = crate::Runs>>(
+    fn append_indented<N: AstNode<Language = crate::RunsLanguage>>(
         &mut self,
         parent: &SyntaxNode,
         node: &N,

@@ -5,7 +5,7 @@
 //! edit never inserts what does not parse.
 
 use crate::ast::{self, AstNode, FieldListKind};
-use crate::{Parse, Runs, SyntaxNode, parse, parse_expression};
+use crate::{Parse, RunsLanguage, SyntaxNode, parse, parse_expression};
 
 pub fn expr(text: &str) -> Option<ast::Expr> {
     first_node(&without_errors(parse_expression(text))?)
@@ -74,12 +74,12 @@ fn indented<'a>(nodes: impl Iterator<Item = &'a SyntaxNode>) -> String {
     nodes.map(|it| ["\n", super::INDENT, &editor.reindented(it, super::INDENT)].concat()).collect()
 }
 
-fn from_text<N: AstNode<Language = Runs>>(text: &str) -> Option<N> {
+fn from_text<N: AstNode<Language = RunsLanguage>>(text: &str) -> Option<N> {
     first_node(&without_errors(parse(text))?)
 }
 
 /// For a construct whose only variable parts are nodes already.
-fn from_nodes<N: AstNode<Language = Runs>>(text: &str) -> N {
+fn from_nodes<N: AstNode<Language = RunsLanguage>>(text: &str) -> N {
     first_node(&parse(text)).expect("the parser recovers from errors within the parts")
 }
 
@@ -87,6 +87,6 @@ fn without_errors(parse: Parse) -> Option<Parse> {
     parse.errors().is_empty().then_some(parse)
 }
 
-fn first_node<N: AstNode<Language = Runs>>(parse: &Parse) -> Option<N> {
+fn first_node<N: AstNode<Language = RunsLanguage>>(parse: &Parse) -> Option<N> {
     parse.syntax().descendants().find_map(N::cast)
 }

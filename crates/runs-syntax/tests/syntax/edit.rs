@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use runs_syntax::ast::{self, AstNode, FieldListKind};
 use runs_syntax::edit::{SyntaxEditor, make};
-use runs_syntax::{Fix, Runs, SyntaxNode};
+use runs_syntax::{Fix, RunsLanguage, SyntaxNode};
 
 /// The edited text must have no syntax errors.
 #[track_caller]
@@ -20,7 +20,7 @@ fn check(text: &str, edit: impl Fn(&mut SyntaxEditor<'_>, &SyntaxNode), expected
     assert_eq!(edited(&as_saved_on_windows(text)), as_saved_on_windows(&edited(text)));
 }
 
-fn all<N: AstNode<Language = Runs>>(root: &SyntaxNode) -> Vec<N> {
+fn all<N: AstNode<Language = RunsLanguage>>(root: &SyntaxNode) -> Vec<N> {
     root.descendants().filter_map(N::cast).collect()
 }
 

@@ -1,3 +1,5 @@
+//! Values to and from JSON.
+
 use runs_value::{Bits, Repr, Type, json};
 
 use crate::{FIXED, WORD, fleet};

@@ -1,3 +1,5 @@
+//! Values in flat memory.
+
 use runs_value::{Bound, Memory, MemoryError, Region, Strings, Type, Value};
 
 use crate::{WORD, fleet, read, record};

@@ -1,3 +1,5 @@
+//! The hash that recordings store.
+
 use std::collections::HashSet;
 
 use runs_value::{Bound, QuickHasher, Region, Repr, Type, Value};

@@ -13,7 +13,7 @@ use anyhow::{Context, Error, bail, ensure};
 use runs_codegen::{Library, ProgramObject, dump_clif, dump_mir};
 use runs_files::Output;
 use runs_ir::{EntryPoint, Game};
-use runs_runtime::{Description, LoadError};
+use runs_runtime::{GameMetadata, LoadError};
 
 use crate::output::{self, Status};
 use crate::{output_paths, project};
@@ -115,7 +115,7 @@ impl Args {
 
 fn write_program(game: Game, out: &Output) -> anyhow::Result<()> {
     let object = ProgramObject::compile(&game).map_err(LoadError::from)?;
-    let description = Description { game, tick: object.tick.clone(), init: object.init.clone() };
+    let description = GameMetadata { game, tick: object.tick.clone(), init: object.init.clone() };
     let description = description.into_json(output::current_dir()).map_err(Error::msg)?;
     let scratch = tempfile::tempdir()?;
     let linked = linker::link(&object.finish(&description)?, scratch.path())?;

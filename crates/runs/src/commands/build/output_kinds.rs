@@ -13,7 +13,7 @@ pub(super) const HEADER: Kind = Kind { noun: "C header", recognizes: is_header }
 /// ELF, Mach-O and PE.
 const EXECUTABLE_STARTS: [&[u8]; 3] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ"];
 
-/// A game's program carries its `Description`. The `runs` binary has only this much of one.
+/// A game's program carries its `GameMetadata`. The `runs` binary has only this much of one.
 fn is_program(file: &mut File) -> io::Result<bool> {
     const DESCRIPTION: &[u8] = br#"{"tick":{"types":{"state":"#;
     let bytes = read_if_it_starts(file, &EXECUTABLE_STARTS)?;

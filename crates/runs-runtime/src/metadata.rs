@@ -14,7 +14,7 @@ use runs_text::SourceFile;
 use runs_value::{DeclName, Region, TypeTable};
 use serde::{Deserialize, Serialize};
 
-pub struct Description {
+pub struct GameMetadata {
     /// Once read back, its functions have only what a fault's report tells of them.
     pub game: Game,
     pub tick: Tables,
@@ -47,10 +47,10 @@ struct StoredFunction {
     ranges: Arc<[Range<u32>]>,
 }
 
-impl Description {
+impl GameMetadata {
     /// A path below `base` is given relative to it, and any other by its folder and its name.
     pub fn into_json(self, base: &Path) -> Result<Vec<u8>, String> {
-        let Description { game, tick, init } = self;
+        let GameMetadata { game, tick, init } = self;
         let mut files = IndexMap::new();
         let mut store = |(entry, tables): (&EntryPoint, Tables)| -> Result<_, String> {
             let function = |LinkedFunction { code, source, .. }: &LinkedFunction| StoredFunction {
@@ -78,7 +78,7 @@ impl Description {
         serde_json::to_vec(&stored).map_err(|error| error.to_string())
     }
 
-    pub fn from_json(json: &[u8]) -> Result<Description, String> {
+    pub fn from_json(json: &[u8]) -> Result<GameMetadata, String> {
         let stored: Stored = serde_json::from_slice(json).map_err(|error| error.to_string())?;
         let files =
             stored.files.into_iter().map(|(path, text)| Arc::new(SourceFile { path, text }));
@@ -109,7 +109,7 @@ impl Description {
                 .collect(),
             produced: stored.produced.into_iter().map(Into::into).collect(),
         };
-        Ok(Description { game, tick: tick_tables, init: init_tables })
+        Ok(GameMetadata { game, tick: tick_tables, init: init_tables })
     }
 }
 

@@ -26,14 +26,14 @@ const HEADERS: [(HeaderName, &str); 5] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct Guard {
+pub(super) struct AccessControl {
     port: u16,
     secret: Secret,
 }
 
-impl Guard {
-    pub(super) fn new(port: u16) -> io::Result<Guard> {
-        Ok(Guard { port, secret: Secret::generate()? })
+impl AccessControl {
+    pub(super) fn new(port: u16) -> io::Result<AccessControl> {
+        Ok(AccessControl { port, secret: Secret::generate()? })
     }
 
     pub(super) fn url(&self) -> String {
@@ -62,8 +62,12 @@ impl Guard {
     }
 }
 
-pub(super) async fn check(State(guard): State<Guard>, request: Request, next: Next) -> Response {
-    let mut response = match guard.reason_to_refuse(&request) {
+pub(super) async fn check(
+    State(access): State<AccessControl>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let mut response = match access.reason_to_refuse(&request) {
         Some(reason) => {
             tracing::info!(reason, "refused a request");
             (StatusCode::FORBIDDEN, reason).into_response()
