@@ -350,6 +350,7 @@ step("a reload at a breakpoint moves neither the cursor nor the focus", async ()
   await code.screenshot("reloaded at a breakpoint");
 
   await code.open("runs.toml");
+  await code.keys.press("Control+Home");
   writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace("MORE = 3", "MORE = 4"));
   await code.shows(".debug-variables", /step = ?714/);
   await code.keys.type("# ");

@@ -16,7 +16,8 @@ impl Crates {
     fn read() -> Crates {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(["metadata", "--no-deps", "--format-version=1"]);
-        let output = cargo.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
+        let output =
+            cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).output().unwrap();
         let metadata: Json = serde_json::from_slice(&output.stdout).unwrap();
         let name = |package: &Json| package["name"].as_str().unwrap().to_owned();
         let packages = metadata["packages"].as_array().unwrap().iter();
