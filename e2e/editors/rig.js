@@ -5,6 +5,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -59,7 +60,8 @@ export class Home {
 
   async remove() {
     for (const end of this.endings.reverse()) await end();
-    rmSync(this.folder, { recursive: true, maxRetries: 10 });
+    // An editor may still write its own files as it ends, and `maxRetries` does not look for new ones.
+    await until(() => rm(this.folder, { recursive: true }).then(() => "removed", String), /^removed$/);
   }
 }
 

@@ -53,7 +53,7 @@ export class Focus implements vscode.Disposable {
     if (command === "pause") [this.hasAskedToPause, this.isEditing] = [true, false];
     if (command === "terminate" || command === "disconnect") {
       this.hasAskedToEnd = true;
-      if (given?.restart) this.player.keepIfFocused(this.session);
+      if (given?.restart) this.player.keepOpen(this.session);
     }
   }
 
@@ -62,7 +62,7 @@ export class Focus implements vscode.Disposable {
     if (event === "stopped") return this.forwardStop(message);
     if (event === "continued") this.leaveStop();
     if (event === "runs/reloaded") this.isEditing ||= !this.isStopped && !this.player.hasFocus;
-    if (event === "terminated" && !this.hasAskedToEnd) this.player.keepIfFocused(this.session);
+    if (event === "terminated" && !this.hasAskedToEnd) this.player.keepOpen(this.session);
     this.send(message);
   }
 

@@ -65,9 +65,12 @@ export class PlayerPanel implements vscode.Disposable {
     this.isFocused = true;
   }
 
-  /** The game is ending under the user's fingers. Closing its panel would send their keys to the source. */
-  keepIfFocused(session: vscode.DebugSession): void {
-    if (session === this.game?.session) this.game.outlastsSession = this.hasFocus;
+  /**
+   * The game may be ending while the user plays, and closing its panel would send their keys to the
+   * source. `hasFocus` cannot decide this, since the page reports its focus a little late.
+   */
+  keepOpen(session: vscode.DebugSession): void {
+    if (session === this.game?.session) this.game.outlastsSession = true;
   }
 
   async show(): Promise<void> {
