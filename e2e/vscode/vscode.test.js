@@ -272,11 +272,11 @@ step("keys stay with the game when a breakpoint hits, and Continue gives it them
 });
 
 step("so they do at a fault, and through a restart", async () => {
-  await code.goTo(39, 99);
-  await code.keys.insertText(" + (1 / (0 * (probe.position.y as int))) as float");
-  await code.keys.press("Control+S");
   await code.open("runs.toml");
   await clickGame();
+  // Typing and saving would reload twice, and the second could come after the fault and end it.
+  const faulty = "probe.velocity.x += 1 + (1 / (0 * (probe.position.y as int))) as float";
+  writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace("probe.velocity.x += 1", faulty));
   const pressUntilFault = () => code.keys.press("Space").then(() => code.page.locator(STATE).allTextContents());
   await until(pressUntilFault, /division-by-zero/);
   await stopsAt(/probe.velocity.x/);
@@ -301,8 +301,13 @@ step("a fault that typing causes leaves the cursor, and its mending leaves no tr
   await code.status(/Ln 30, Col 30(?! \()/);
   await code.page.locator(".debug-call-stack .monaco-list-row", { hasText: "voyage:count" }).click();
   await code.shows(".exception-widget", /division by zero/);
-  await code.goTo(1, 99);
-  await code.keys.insertText(" + 1");
+  // VS Code may draw the box once more, and it takes the keyboard each time.
+  const mend = async () => {
+    await code.goTo(1, 99);
+    await code.keys.insertText(" + 1");
+    return code.page.locator(CODE, { hasText: /71\s\+\s1/ }).waitFor({ timeout: 3000 }).then(() => "typed", String);
+  };
+  await until(mend, /^typed$/);
   await code.shows(STATE, /reload/);
   await code.page.locator(".exception-widget").waitFor({ state: "detached" });
   await code.revert();

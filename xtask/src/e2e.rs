@@ -22,6 +22,9 @@ pub(crate) struct Args {
     /// The binary to test [default: a debug build]
     #[arg(long)]
     binary: Option<PathBuf>,
+    /// A suite to leave out
+    #[arg(long, value_name = "SUITE")]
+    skip: Vec<String>,
     /// How many suites run at once
     #[arg(long, default_value = "2")]
     jobs: NonZero<usize>,
@@ -30,7 +33,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let known = suites()?;
-        for name in &self.suites {
+        for name in self.suites.iter().chain(&self.skip) {
             ensure!(known.contains(name), "no suite is called `{name}`: try {}", known.join(", "));
         }
         let binary = match self.binary {
@@ -41,8 +44,7 @@ impl Args {
             }
         };
         let mut names = if self.suites.is_empty() { known } else { self.suites };
-        // The longest starts first, and the others take turns beside it.
-        names.sort_by_key(|name| name != "vscode");
+        names.retain(|name| !self.skip.contains(name));
         let (queue, failed) = (Mutex::new(names.iter()), Mutex::new(Vec::new()));
         let next = || queue.lock().expect("no thread panics").next();
         let work = || -> anyhow::Result<()> {
