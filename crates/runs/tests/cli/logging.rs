@@ -21,6 +21,7 @@ fn the_log_tells_of_a_reload_and_leaves_stdout_to_the_host() {
         ["runs_workspace", "runs_live", "game.runs"].iter().all(|it| log.contains(it)),
         "{log}"
     );
+    assert!(!log.contains("salsa::"), "{log}");
 }
 
 #[test]
