@@ -308,8 +308,10 @@ step("a fault that typing causes leaves the cursor, and its mending leaves no tr
     return code.page.locator(CODE, { hasText: /71\s\+\s1/ }).waitFor({ timeout: 3000 }).then(() => "typed", String);
   };
   await until(mend, /^typed$/);
-  await code.shows(STATE, /reload/);
   await code.page.locator(".exception-widget").waitFor({ state: "detached" });
+  // After `continued` and `stopped` in quick succession, VS Code may hide the badge and leave its text.
+  await code.page.locator(STATE, { hasText: "division-by-zero" }).waitFor({ state: "hidden" });
+  await stopsAt(/output score/);
   await code.revert();
   await code.tool("Continue");
   await holds("gain", /^71$/);
