@@ -76,9 +76,13 @@ class Code {
     return this.#pick(`>${title}`, title);
   }
 
+  /** It asks again if a panel that is still being revealed takes the focus back. */
   async open(file) {
-    await this.#pick(file, file);
-    await this.#focused(file).waitFor();
+    const attempt = async () => {
+      await this.#pick(file, file);
+      return this.#focused(file).waitFor({ timeout: 5000 }).then(() => "focused", String);
+    };
+    await until(attempt, /^focused$/);
   }
 
   async revert() {
