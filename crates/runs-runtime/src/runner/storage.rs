@@ -1,6 +1,6 @@
 //! Saving, loading and recording a game.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::path::{Path, PathBuf};
 
 use runs_value::MemoryError;
@@ -12,13 +12,12 @@ use crate::{Build, FileError, Migration, Save, Simulation};
 
 impl Runner {
     /// Starts from a save, which moves to this build as in a reload. `init` does not run.
-    pub fn start_from(build: Build, save: &Save) -> (Runner, Migration) {
-        Runner::start_from_cow(build, Cow::Borrowed(save))
-    }
-
-    /// The same in less memory, since the save is gone before history takes its copy of the state.
-    pub fn start_from_owned(build: Build, save: Save) -> (Runner, Migration) {
-        Runner::start_from_cow(build, Cow::Owned(save))
+    ///
+    /// A save that is passed by value is freed before history takes its copy of the state.
+    pub fn start_from(build: Build, save: impl Borrow<Save>) -> (Runner, Migration) {
+        let (simulation, migration) = Simulation::start_from(build, save.borrow());
+        drop(save);
+        (Runner::new(simulation, false), migration)
     }
 
     /// As [`Runner::start_from`], under the newest code. History starts anew.
@@ -67,13 +66,6 @@ impl Runner {
     /// file had another recording before, this gives where that is kept.
     pub fn stop_recording(&mut self) -> Result<Option<PathBuf>, FileError> {
         self.recorder.take().map_or(Ok(None), |mut recorder| recorder.finish())
-    }
-
-    fn start_from_cow(build: Build, save: Cow<'_, Save>) -> (Runner, Migration) {
-        let (build, seed) = (build.release_reserve(), save.seed());
-        let (snapshot, migration) = save.restore(&build.code);
-        drop(save);
-        (Runner::new(Simulation::at(build, snapshot, seed), false), migration)
     }
 
     pub(super) fn try_save(&self) -> Result<Box<Save>, MemoryError> {

@@ -3,6 +3,7 @@
 mod game;
 mod replay;
 mod stdio;
+mod stdout;
 
 use std::io;
 use std::path::PathBuf;
@@ -112,7 +113,7 @@ impl Args {
             replay = Some(opened.0);
             opened.1
         } else if let Some(path) = &self.files.load {
-            let loaded = Runner::start_from_owned(build, Save::read(path)?);
+            let loaded = Runner::start_from(build, Save::read(path)?);
             migration = loaded.1;
             loaded.0
         } else {

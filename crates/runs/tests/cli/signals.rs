@@ -1,6 +1,6 @@
 //! A game that a signal ends is saved.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value as Json;
@@ -83,11 +83,14 @@ fn each_signal_saves_each_kind_of_run() {
 #[test]
 fn a_host_that_has_stopped_reading_does_not_hold_up_the_save() {
     let project = counter();
-    project.edit("game.runs", "  state:\n", "  state:\n    cells: int[300000]\n");
+    project.edit("game.runs", "  state:\n", "  state:\n    cells: int[600000]\n");
     let mut child = start(&project, "", "run --stdio");
+    read_line(&mut child);
     child.stdin.as_mut().unwrap().write_all(b"{}\n{}\n").unwrap();
-    wait_for_tick(&project, 1);
+    // The first answer has begun, and the rest of it is far more than a pipe holds.
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     assert_eq!((end_by(child, "TERM"), saved_tick(&project)), (Some(0), 1));
+    assert!(project.read("r.jsonl").contains("{\"tick\":[1,"));
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl Replay {
         let Some(save) = start else {
             return Ok((replay, Runner::start_with_seed(build, header.seed)?));
         };
-        let (runner, migration) = Runner::start_from_owned(build, save);
+        let (runner, migration) = Runner::start_from(build, save);
         Ok((Replay { hasher: ReplayHasher::after_save(migration.has_renames()), ..replay }, runner))
     }
 

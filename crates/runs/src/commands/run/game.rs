@@ -43,9 +43,13 @@ impl SharedGame {
         Ok(game)
     }
 
+    pub(super) fn is_signalled(&self) -> bool {
+        self.is_signalled.load(Ordering::Relaxed)
+    }
+
     /// After a signal this never returns, since the process is about to exit.
     pub(super) fn lock(&self) -> MutexGuard<'_, Runner> {
-        while self.is_signalled.load(Ordering::Relaxed) {
+        while self.is_signalled() {
             thread::park();
         }
         self.runner.lock().unwrap_or_else(PoisonError::into_inner)

@@ -11,21 +11,21 @@ use std::{io, thread};
 use anyhow::Context;
 use runs_analysis::{Code, Diagnostic, Location};
 use runs_live::{Builder, Host, LiveSession, RebuildError, Version};
-use runs_runtime::{InputLine, InputLines, Report, ReportExtras};
+use runs_runtime::{InputLine, InputLines};
 use runs_text::SourceFile;
 use serde_json::{Value as Json, json};
 
 use super::SharedGame;
+use super::stdout::InterruptibleStdout;
 use crate::output::{self, Status};
 
 /// How far reading may get ahead of the game.
 const QUEUE_LENGTH: usize = 8;
-/// A state up to this size is printed from a copy. So a client that has stopped reading cannot keep
-/// a signal from saving the game.
-const MAX_COPIED_BYTES: usize = 4 << 20;
 
 struct StdioHost {
     game: Arc<SharedGame>,
+    /// For what is printed while the runner is held.
+    stdout: InterruptibleStdout,
     /// The path that errors of the game as a whole are reported at.
     root: PathBuf,
     /// The session's own queue has no bound, so the lines wait here.
@@ -56,7 +56,8 @@ pub(super) fn serve(
         handle.stop();
     });
     output::print_json(ready)?;
-    let mut host = StdioHost { game, root: root.into(), lines, outcome: Ok(()) };
+    let stdout = InterruptibleStdout::new(game.clone());
+    let mut host = StdioHost { game, stdout, root: root.into(), lines, outcome: Ok(()) };
     while host.outcome.is_ok() && session.run_jobs(&mut host, Duration::MAX) {}
     host.outcome.map(|()| Status::Success)
 }
@@ -64,8 +65,16 @@ pub(super) fn serve(
 impl StdioHost {
     fn answer_next_line(&mut self) {
         self.unless_failed(|host| {
-            answer(&host.game, &host.lines.recv()?.context("cannot read standard input")?)
+            host.answer(&host.lines.recv()?.context("cannot read standard input")?)
         });
+    }
+
+    fn answer(&self, line: &InputLine) -> anyhow::Result<()> {
+        let mut runner = self.game.lock();
+        let extras = runner.answer(line);
+        // What the client has been told is in the recording, even if this process is killed next.
+        runner.flush_recording()?;
+        Ok(runner.print(&self.stdout, output::current_dir(), &extras)?)
     }
 
     fn unless_failed(&mut self, work: impl FnOnce(&StdioHost) -> anyhow::Result<()>) {
@@ -104,20 +113,6 @@ impl Host for StdioHost {
             Err(error) => host.print_failure(error),
         });
     }
-}
-
-fn answer(game: &SharedGame, line: &InputLine) -> anyhow::Result<()> {
-    let mut runner = game.lock();
-    let remarks = runner.answer(line);
-    // What the client has been told is in the recording, even if this process is killed next.
-    runner.flush_recording()?;
-    if runner.memory().size() > MAX_COPIED_BYTES {
-        return Ok(runner.print(io::stdout(), output::current_dir(), &remarks)?);
-    }
-    let ReportExtras { fault, members } = remarks;
-    let report = Report { fault, ..runner.report() };
-    drop(runner);
-    Ok(report.print(io::stdout(), output::current_dir(), members)?)
 }
 
 /// Returns the line for the client.
