@@ -16,13 +16,18 @@ pub struct Backup {
 impl Draft {
     /// As [`Draft::commit`], but what the path held is kept, unless it was empty.
     pub fn commit_with_backup(self) -> io::Result<(File, Option<Backup>)> {
-        let has_contents = self.target.metadata().is_ok_and(|old| old.len() > 0);
-        let backup = has_contents.then(|| Backup::of(&self.target)).transpose()?;
+        let backup = Backup::unless_empty(&self.target)?;
         Ok((self.commit()?, backup))
     }
 }
 
 impl Backup {
+    /// Keeps the file that is about to be replaced, if there is one with anything in it.
+    pub fn unless_empty(original: &Path) -> io::Result<Option<Backup>> {
+        let has_contents = original.metadata().is_ok_and(|old| old.is_file() && old.len() > 0);
+        has_contents.then(|| Backup::of(original)).transpose()
+    }
+
     /// Removes it if the file that took its place is identical, or else gives its path.
     pub fn unless_same(self) -> io::Result<Option<PathBuf>> {
         match have_same_contents(&self.path, &self.original)? {

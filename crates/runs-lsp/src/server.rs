@@ -180,10 +180,10 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         let start = |state: &mut ServerState| {
-            let unwritten = state.workspace.write_and_watch_bundled().err();
-            let mut warnings = Vec::from_iter(
-                unwritten.map(|error| format!("cannot put the bundled packages on disk: {error}")),
-            );
+            let mut warnings = match state.workspace.write_and_watch_bundled() {
+                Ok(rescued) => rescued.iter().map(ToString::to_string).collect(),
+                Err(error) => vec![format!("cannot put the bundled packages on disk: {error}")],
+            };
             warnings.extend(self.watch(&mut state.workspace).err().map(|it| it.to_string()));
             [warnings, open_roots(state, self.roots.get().cloned().unwrap_or_default())].concat()
         };

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use runs_analysis::{BUNDLED_FILES, Code, Diagnostic};
+use runs_files::Backup;
 use runs_maps::BUNDLED_PATTERNS;
+use runs_release::RescuedFile;
 
 use crate::disk;
 
@@ -25,8 +27,10 @@ pub(crate) fn root(home: &Path) -> PathBuf {
     home.join("bundled").join(&hasher.finalize().to_hex()[..16])
 }
 
-/// Each file is written atomically, so several servers may do this at once.
-pub(crate) fn write(root: &Path) -> io::Result<()> {
+/// Each file is written atomically, so several servers may do this at once. One that was edited is
+/// kept as a numbered backup.
+pub(crate) fn write(root: &Path) -> io::Result<Vec<RescuedFile>> {
+    let mut rescued = Vec::new();
     for (path, text) in BUNDLED_FILES.iter().chain(BUNDLED_PATTERNS) {
         let path = root.join(path);
         if has_text(&path, text) {
@@ -39,9 +43,13 @@ pub(crate) fn write(root: &Path) -> io::Result<()> {
         let mut permissions = file.as_file().metadata()?.permissions();
         permissions.set_readonly(true);
         file.as_file().set_permissions(permissions)?;
+        let backup = Backup::unless_empty(&path)?;
         file.persist(&path)?;
+        // Another server may have written the file since it was compared.
+        let copy = backup.map_or(Ok(None), Backup::unless_same)?;
+        rescued.extend(copy.map(|copy| RescuedFile { original: path, copy }));
     }
-    Ok(())
+    Ok(rescued)
 }
 
 /// An error in each file that is not as it was written.

@@ -262,8 +262,13 @@ impl Session {
     }
 
     fn begin_debugging(&mut self, debuggee: Debuggee, stops_on_entry: bool) -> RequestResult {
-        if let Err(error) = debuggee.sources.lock().workspace().write_bundled() {
-            let warning = format!("the source of the bundled packages cannot be shown: {error}");
+        let warnings = match debuggee.sources.lock().workspace().write_bundled() {
+            Ok(rescued) => rescued.iter().map(ToString::to_string).collect(),
+            Err(error) => {
+                vec![format!("the source of the bundled packages cannot be shown: {error}")]
+            }
+        };
+        for warning in warnings {
             self.print(OutputEventCategory::Console, warning);
         }
         self.debuggee = Some(debuggee);

@@ -53,6 +53,6 @@ impl fmt::Display for RescuedFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = printable(&self.original.file_name().unwrap_or_default().to_string_lossy());
         let copy = self.copy.display();
-        write!(f, "`{name}` was not what its release's author signed, and is kept as `{copy}`")
+        write!(f, "`{name}` had been changed or added, and is kept as `{copy}`")
     }
 }

@@ -21,16 +21,17 @@ pub struct Repairs {
 
 impl Workspace {
     /// Puts the bundled packages on disk, as read-only files at the paths that they are said to have.
-    pub fn write_bundled(&self) -> io::Result<()> {
+    /// The caller tells the user of each edited copy that was kept.
+    pub fn write_bundled(&self) -> io::Result<Vec<RescuedFile>> {
         bundled::write(&self.bundled_root)
     }
 
     /// The same, for an editor: from now on, damage to them is [noticed](Snapshot::damaged_bundled).
-    pub fn write_and_watch_bundled(&mut self) -> io::Result<()> {
-        self.write_bundled()?;
+    pub fn write_and_watch_bundled(&mut self) -> io::Result<Vec<RescuedFile>> {
+        let rescued = self.write_bundled()?;
         self.watches_bundled = true;
         self.rescan();
-        Ok(())
+        Ok(rescued)
     }
 
     /// Restores each damaged copy that can be restored with no relay.
@@ -39,7 +40,7 @@ impl Workspace {
         let mut repairs = Repairs::default();
         let root = &self.bundled_root;
         if (self.watches_bundled || root.exists()) && !bundled::damage(root).is_empty() {
-            bundled::write(root).map_err(FileError::at("write", root))?;
+            repairs.rescued = bundled::write(root).map_err(FileError::at("write", root))?;
             info!(folder = %root.display(), "restored the bundled packages");
             repairs.restored.push(root.clone());
             self.refresh();

@@ -77,12 +77,35 @@ fn an_open_editor_notices_and_repairs_a_damaged_bundled_source() {
     fetch(&mut lsp, true);
     lsp.diagnostics(&uri(&source), &[]);
     assert_eq!(fs::read_to_string(&source).unwrap(), text);
+    assert_eq!(fs::read_to_string(source.with_added_extension("~1~")).unwrap(), "wwww");
 
     fs::remove_file(&source).unwrap();
     lsp.diagnostics(&uri(&source), &["missing-dependency"]);
     assert_has(&player.ok(&["fetch"]).stderr, &["Restored"]);
     lsp.diagnostics(&uri(&source), &[]);
     assert_eq!(fs::read_to_string(&source).unwrap(), text);
+}
+
+#[test]
+fn an_edited_bundled_source_is_kept_when_it_is_restored() {
+    let player = Author::new("game", &[("game.runs", GAME)]);
+    let (game, mut lsp) =
+        (uri(&player.project.root.join("game.runs")), Lsp::start(&player.project));
+    lsp.open(&game, GAME);
+    let source = path(&lsp.at("definition", &game, 5, 20)[0]["uri"]);
+    drop(lsp);
+    let (text, backups) = (fs::read(&source).unwrap(), ["~1~", "~2~"]);
+    let [first, second] = backups.map(|number| source.with_added_extension(number));
+
+    overwrite(&source, "# One patch\n");
+    let warning = Lsp::start(&player.project).expect("window/showMessage");
+    assert_has(warning["message"].as_str().unwrap(), &["is kept as", first.to_str().unwrap()]);
+    overwrite(&source, "# Another\n");
+    assert_has(&player.ok(&["fetch"]).stderr, &["is kept as", second.to_str().unwrap()]);
+
+    let kept = [first, second].map(|backup| fs::read_to_string(backup).unwrap());
+    assert_eq!(kept, ["# One patch\n", "# Another\n"]);
+    assert_eq!(fs::read(&source).unwrap(), text);
 }
 
 #[test]
