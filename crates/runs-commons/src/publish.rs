@@ -228,13 +228,22 @@ impl Commons {
         }
     }
 
-    fn advertised_limits(&self) -> BTreeMap<RelayUrl, Limits> {
+    /// A relay whose description is malformed is marked as failed.
+    fn advertised_limits(&mut self) -> BTreeMap<RelayUrl, Limits> {
         let timeout = self.relays.timeout;
-        let query = |url: RelayUrl| move || (url.clone(), Limits::advertised(&url, timeout));
-        let threads = Vec::from_iter(
-            self.relays.working().map(|it| query(it.url.clone())).map(thread::spawn),
-        );
-        threads.into_iter().map(|it| it.join().expect("the request does not panic")).collect()
+        let working = self.relays.all.iter_mut().filter(|relay| relay.failure.is_none());
+        let queries = Vec::from_iter(working.map(|relay| {
+            let url = relay.url.clone();
+            (relay, thread::spawn(move || Limits::advertised(&url, timeout)))
+        }));
+        let mut advertised = BTreeMap::new();
+        for (relay, query) in queries {
+            match query.join().expect("the request does not panic") {
+                Ok(limits) => _ = advertised.insert(relay.url.clone(), limits),
+                Err(failure) => relay.failure = Some(failure),
+            }
+        }
+        advertised
     }
 
     /// The file events that were signed before, except those that a relay might refuse as too old.

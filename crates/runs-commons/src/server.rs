@@ -1,6 +1,7 @@
 //! `runs relay`: a relay on the loopback interface, which stores what it is sent.
 
 mod event_log;
+mod socket;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -19,8 +20,8 @@ use runs_release::FileError;
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
+use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tracing::info;
-use tungstenite::handshake::derive_accept_key;
 
 use self::event_log::EventLog;
 use crate::{Error, Result};
@@ -93,7 +94,7 @@ fn respond(
         if let Ok(socket) = hyper::upgrade::on(request).await {
             info!(%peer, "client connected");
             // A client that breaks off or sends garbage loses only its own connection.
-            let error = engine.take_connection(TokioIo::new(socket), peer).await.err();
+            let error = socket::serve(TokioIo::new(socket), &engine, peer).await.err();
             info!(%peer, error = error.map(tracing::field::display), "client disconnected");
         }
     });

@@ -18,6 +18,12 @@ pub fn from_slice<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> serde_json::Result
     serde_json::from_slice(bytes)
 }
 
+/// The error for the first repeated key, in a text that a library will parse. Any other mistake is
+/// left for that to find.
+pub fn find_repeated_key(bytes: &[u8]) -> Option<serde_json::Error> {
+    serde_json::from_slice::<DistinctKeys>(bytes).err().filter(serde_json::Error::is_data)
+}
+
 /// The error for a key that its object already has.
 pub fn repeated_key<E: de::Error>(key: &str) -> E {
     E::custom(format!("the key {key:?} is repeated"))

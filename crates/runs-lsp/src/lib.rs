@@ -4,9 +4,10 @@
 //! every request sees the text that came before it. The work is done on another thread, where a
 //! newer edit cancels it and a panic costs that request alone. Only completion is not cancelled.
 //!
-//! A message passes through `input` (size limits), `logging`, `normalize` and `server` (dispatch)
-//! to a handler in `requests`. To add a request, write its handler there, route it in `server`, and
-//! advertise it in `capabilities`. A method that is not in the protocol is registered in this file.
+//! A message passes through `input` (size limits, repeated keys), `logging`, `normalize` and
+//! `server` (dispatch) to a handler in `requests`. To add a request, write its handler there, route
+//! it in `server`, and advertise it in `capabilities`. A method that is not in the protocol is
+//! registered in this file.
 //!
 //! | Module | Job |
 //! |---|---|

@@ -11,6 +11,8 @@ use tower::Service;
 use tower_lsp_server::jsonrpc::{Error, Request, Response};
 use tower_lsp_server::ls_types::Uri;
 
+use crate::input::REFUSED_METHOD;
+
 /// What RFC 3986 does not allow in a path, but for `%`.
 const NOT_IN_A_PATH: &AsciiSet = &CONTROLS
     .add(b' ')
@@ -48,7 +50,10 @@ where
     fn call(&mut self, request: Request) -> Self::Future {
         let (method, id, mut params) = request.into_parts();
         if let Some(id) = id.clone().filter(|_| method.starts_with("$/")) {
-            return Box::pin(ready(Ok(Some(Response::from_error(id, Error::method_not_found())))));
+            let refusal = params.filter(|_| method == REFUSED_METHOD);
+            let error = refusal.and_then(|error| serde_json::from_value(error).ok());
+            let response = Response::from_error(id, error.unwrap_or_else(Error::method_not_found));
+            return Box::pin(ready(Ok(Some(response))));
         }
         match &*method {
             "shutdown" | "exit" => params = None,

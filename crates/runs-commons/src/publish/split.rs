@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use nostr_sdk::{Event, JsonUtil, RelayUrl, Tag, TagKind};
-use runs_release::TOPIC;
+use runs_release::{TOPIC, printable};
 use serde_json::Value as Json;
 
 use super::DraftFile;
@@ -32,8 +32,9 @@ impl Limits {
     pub(crate) const CONSERVATIVE: Limits =
         Limits { content_bytes: 4096, tags: 100, ..Limits::DEFAULT };
 
-    /// The limits in a relay's NIP-11 document.
-    pub(crate) fn advertised(url: &RelayUrl, timeout: Duration) -> Limits {
+    /// The limits in a relay's NIP-11 document. A relay need not have one, so the only error is for
+    /// a document that is ambiguous.
+    pub(crate) fn advertised(url: &RelayUrl, timeout: Duration) -> Result<Limits, String> {
         // Only the relay that was named is contacted: no proxy, and nowhere that it points to.
         let config = ureq::config::Config::builder().proxy(None).max_redirects(0);
         let agent = config.timeout_global(Some(timeout)).build().new_agent();
@@ -41,17 +42,24 @@ impl Limits {
         let response = request.header("Accept", "application/nostr+json").call();
         let text =
             response.and_then(|mut it| it.body_mut().with_config().limit(1 << 20).read_to_string());
-        let document: Json =
-            text.ok().and_then(|text| runs_files::json::from_str(&text).ok()).unwrap_or_default();
+        let document: Json = match runs_files::json::from_str(&text.unwrap_or_default()) {
+            Err(error) if error.is_data() => {
+                return Err(format!(
+                    "sent a malformed description: {}",
+                    printable(&error.to_string())
+                ));
+            }
+            parsed => parsed.unwrap_or_default(),
+        };
         let limit = |key: &str| {
             let limit = document["limitation"][key].as_u64().filter(|&limit| limit > 0);
             limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
         };
-        Limits {
+        Ok(Limits {
             message_bytes: limit("max_message_length"),
             content_bytes: limit("max_content_length"),
             tags: limit("max_event_tags"),
-        }
+        })
     }
 
     pub(crate) fn min(self, other: Limits) -> Limits {

@@ -27,6 +27,7 @@ fn bad_requests_name_their_cause() {
     let cases = [
         ("ad", "{}", "did you mean `add`?"),
         ("add", "{", "`--inputs` is not JSON"),
+        ("add", r#"{"by": 1, "by": 2}"#, r#"the key "by" is repeated"#),
         ("add", "[]", "expected an object"),
         ("add", r#"{"totl": 1}"#, "`totl`: unknown key; did you mean `total`?"),
         ("add", r#"{"by": 1.5}"#, "`by`: 1.5 is not a whole number"),

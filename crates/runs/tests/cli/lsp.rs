@@ -87,6 +87,26 @@ fn a_bad_request_costs_only_itself() {
 }
 
 #[test]
+fn a_message_with_a_repeated_key_is_refused() {
+    let (_project, mut lsp, main) = editing("const A = 1\n");
+    let document = format!(r#""textDocument":{{"uri":"{main}","version":9}}"#);
+    let change = format!(r#"{{{document},"contentChanges":[{{"text":"","text":"\n"}}]}}"#);
+    let start = r#"{"rootUri":null,"rootUri":null,"capabilities":{}}"#;
+    for (id, members, key) in [
+        (json!(70), format!(r#""id":70,"method":"initialize","params":{start}"#), "rootUri"),
+        (json!("x"), r#""id":"x","method":"exit","method":"shutdown""#.into(), "method"),
+        (Value::Null, format!(r#""method":"textDocument/didChange","params":{change}"#), "text"),
+    ] {
+        lsp.send_text(&format!(r#"{{"jsonrpc":"2.0",{members}}}"#));
+        let error = lsp.reply(id).unwrap_err();
+        let expected = format!("the key {key:?} is repeated");
+        assert!(error["message"].as_str().unwrap().starts_with(&expected), "{error}");
+        assert_eq!(error["code"], -32600);
+    }
+    assert_eq!(lsp.at("hover", &main, 0, 6)["range"], span(0, 6, 7));
+}
+
+#[test]
 fn empty_parameters_and_unknown_optional_requests_are_answered() {
     let (_project, mut lsp, _) = editing("");
     lsp.notify("$/nothing", json!({}));

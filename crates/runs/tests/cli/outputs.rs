@@ -123,6 +123,24 @@ fn a_recording_is_kept_unless_the_new_one_is_the_same() {
 }
 
 #[test]
+fn a_repeated_key_is_an_error_even_where_it_would_be_skipped() {
+    let project = counter();
+    run(&project, "run --ticks 1 --save s.json --record r.jsonl").json(0);
+    let (save, recording) = (project.read("s.json"), project.read("r.jsonl"));
+    for members in [r#""note":1,"note":2,"#, r#""later":[{"note":1,"note":2}],"#] {
+        let with = |text: &str| text.replacen("\"seed\"", &format!("{members}\"seed\""), 1);
+        let edit = format!(r#"{recording}{{"edit":{{{members}"path":"total","value":1}}}}"#);
+        for (option, text) in
+            [("load", with(&save)), ("replay", with(&recording)), ("replay", edit)]
+        {
+            project.write("twice", text);
+            run(&project, &format!("run --ticks 2 --{option} twice"))
+                .refused(2, r#"the key "note" is repeated"#);
+        }
+    }
+}
+
+#[test]
 fn a_run_that_ends_with_no_save_says_so() {
     let project = counter();
     project.write("inputs.jsonl", "{}\n{\"by\": 1, \"by\": 2}\n");

@@ -24,9 +24,10 @@ fn the_game_goes_on_after_a_bad_line_or_a_fault() {
     game.receive();
     let good = game.ask("{}");
     let long = vec![b'x'; 17 << 20];
-    let cases: [(&[u8], &str); 5] = [
+    let cases: [(&[u8], &str); 6] = [
         (b"nonsense", "error"),
         (b"{\"by\": 5, \"stray\": 1}", "error"),
+        (b"{\"by\": 5, \"by\": 6}", "error"),
         (b"\xff", "error"),
         (&long, "error"),
         (b"{\"by\": -1}", "fault"),

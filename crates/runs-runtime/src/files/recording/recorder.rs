@@ -14,7 +14,7 @@ use std::time::Duration;
 use runs_files::{Backup, Output};
 use runs_value::{MemoryError, QuickHasher, Region, Type, Value, json};
 
-use super::{FormatName, Hash, Header, Line, Version};
+use super::{EditLine, Hash, Header, Line};
 use crate::files::{FileError, RECORDING_FILE, SaveRef};
 use crate::path::Edit;
 use crate::snapshot::Snapshot;
@@ -65,13 +65,8 @@ impl Recorder {
     ) -> Result<Recorder, FileError> {
         let (mut hasher, queue) = (QuickHasher::default(), Queue::default());
         let mut start = || -> io::Result<_> {
-            let header = Header {
-                format: FormatName,
-                version: Version,
-                seed,
-                hash: Hash(hasher.hash(&snapshot.memory)),
-                start: (!seed_is_enough).then(|| SaveRef::of(snapshot, seed)),
-            };
+            let save = (!seed_is_enough).then(|| SaveRef::of(snapshot, seed));
+            let header = Header::new(seed, Hash(hasher.hash(&snapshot.memory)), save);
             let draft = Output::new(path, RECORDING_FILE)?.draft()?;
             let mut out = BufWriter::with_capacity(BUFFER_BYTES, draft.file());
             write_line(&mut out, &header)?;
@@ -177,7 +172,7 @@ impl Message {
                 )
             }
             Message::Edit(edit) => {
-                Line::Edit { path: edit.path.clone(), value: edit.value_as_json() }
+                Line::Edit(EditLine { path: edit.path.clone(), value: edit.value_as_json() })
             }
             Message::Ticks(first, hashes) => {
                 return (first..).zip(hashes).try_for_each(|it| write_tick(file, it));

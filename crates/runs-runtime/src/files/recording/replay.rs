@@ -117,7 +117,7 @@ impl Replay {
             let unsuited = |error| self.lines.error(format!("it does not suit this game: {error}"));
             match line {
                 Line::Inputs(object) => runner.set_inputs(&object).map_err(unsuited)?,
-                Line::Edit { path, value } => _ = runner.edit(&path, &value).map_err(unsuited)?,
+                Line::Edit(edit) => _ = runner.edit(&edit.path, &edit.value).map_err(unsuited)?,
                 Line::Reload(_) | Line::Jump(_) if self.ends_with_part => return Ok(false),
                 Line::Reload(save) | Line::Jump(save) => {
                     self.hasher = ReplayHasher::after_save(runner.load(&save).has_renames());

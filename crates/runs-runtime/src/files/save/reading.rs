@@ -73,7 +73,7 @@ impl<'de> Visitor<'de> for PartialSave {
                         self.types = Some(self.read_types()?);
                     }
                 }
-                _ => _ = object.next_value::<IgnoredAny>()?,
+                _ => _ = object.next_value::<format::Buffered<IgnoredAny>>()?,
             }
         }
         self.finish()

@@ -38,7 +38,7 @@ pub(super) struct Behavior {
     pub page: Option<usize>,
     /// Changes each event on its way out.
     pub tamper: Option<fn(&mut Json)>,
-    /// Changes the text of each message on its way out.
+    /// Changes the text of each message, and of its NIP-11 document, on its way out.
     pub rewrite: Option<fn(String) -> String>,
     pub ignores_filters: bool,
     pub ending: Ending,
@@ -132,7 +132,9 @@ impl MockRelay {
         };
         if String::from_utf8_lossy(&head[..length]).contains("application/nostr+json") {
             stream.read_exact(&mut head[..length]).ok()?;
-            let body = json!({ "limitation": self.state().behavior.limitation }).to_string();
+            let Behavior { limitation, rewrite, .. } = self.state().behavior.clone();
+            let body =
+                rewrite.unwrap_or(|text| text)(json!({ "limitation": limitation }).to_string());
             return write!(
                 stream,
                 "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}",

@@ -134,7 +134,8 @@ impl Lsp {
         self.sent
     }
 
-    pub(crate) fn reply(&mut self, id: i64) -> Result<Value, Value> {
+    pub(crate) fn reply(&mut self, id: impl Into<Value>) -> Result<Value, Value> {
+        let id = id.into();
         loop {
             let mut message = self.receive().expect("the server replies");
             if message["id"] == id && message["method"].is_null() {
@@ -178,13 +179,12 @@ impl Lsp {
         self.child.wait().unwrap().code().unwrap()
     }
 
+    pub(crate) fn send_text(&mut self, text: &str) {
+        self.child.stdin.as_mut().unwrap().write_all(&framed(text.as_bytes())).unwrap();
+    }
+
     fn send(&mut self, message: Value) {
-        self.child
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(&framed(message.to_string().as_bytes()))
-            .unwrap();
+        self.send_text(&message.to_string());
     }
 
     fn receive(&mut self) -> Option<Value> {
