@@ -92,7 +92,8 @@ fn count_children(value: Tree) -> Option<ChildCount> {
         Node::Scalar(_) => None,
         Node::Optional(value) => count_children(value?),
         Node::List(elements) => Some(elements.len()).filter(|&n| n > 0).map(ChildCount::Elements),
-        Node::Record(fields) => {
+        Node::Table(entries) => Some(ChildCount::Fields(entries.iter().len())),
+        Node::Record(fields) | Node::Tagged(runs_value::Tagged { fields, .. }) => {
             Some(fields.iter().len()).filter(|&n| n > 0).map(ChildCount::Fields)
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use runs_value::{Field, Flat, Memory, Node, Region, Scalar, Type, ValueView};
+use runs_value::{Field, Flat, Memory, Node, Region, Scalar, Tagged, Type, ValueView};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -60,7 +60,12 @@ impl RowBuilder<'_> {
                     self.add(format!("{path}[{i}]"), format!("[{i}]"), depth, value);
                 }
             }
-            Node::Record(fields) => {
+            Node::Table(entries) => {
+                for (key, value) in entries.iter().skip(first).take(PAGE_SIZE) {
+                    self.add(format!("{path}.{key}"), key.to_string(), depth, value);
+                }
+            }
+            Node::Record(fields) | Node::Tagged(Tagged { fields, .. }) => {
                 let dot = if path.is_empty() { "" } else { "." };
                 for (Field { name, .. }, value) in fields.iter() {
                     self.add(format!("{path}{dot}{name}"), name.to_string(), depth, value);
@@ -73,7 +78,8 @@ impl RowBuilder<'_> {
         let ty = value.ty();
         let (kind, total) = match value.present().map(ValueView::node) {
             Some(Node::List(elements)) => ("branch", elements.len()),
-            Some(Node::Record(_)) => ("branch", 0),
+            Some(Node::Table(entries)) => ("branch", entries.iter().len()),
+            Some(Node::Record(_) | Node::Tagged(_)) => ("branch", 0),
             Some(Node::Scalar(scalar)) => (scalar_kind(scalar), 0),
             Some(Node::Optional(_)) | None => ("none", 0),
         };
@@ -140,6 +146,7 @@ fn summarise(value: Flat, line: &mut String) {
             let length = elements.len();
             *line += &format!("{length} item{}", if length == 1 { "" } else { "s" });
         }
+        Node::Table(_) | Node::Tagged(_) => *line += &value.display(),
         Node::Record(fields) => {
             for (i, (field, value)) in fields.iter().enumerate() {
                 if line.len() > SUMMARY_CHARACTERS {

@@ -55,7 +55,7 @@ impl Packed {
     }
 }
 
-/// A tag, a word, and then any text or parts. A float's bytes are swapped so that round ones are short.
+/// A tag, a word, and then any text, member or parts. A float's bytes are swapped so that round ones are short.
 fn write_value(value: &Value, out: &mut Vec<u8>) {
     let (tag, word) = match value {
         Value::None => (b'-', 0),
@@ -67,11 +67,14 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
         Value::String(text) => (b's', text.len() as u64),
         Value::Record(parts) => (b'r', parts.len() as u64),
         Value::List(parts) => (b'l', parts.len() as u64),
+        Value::Tagged(_, parts) => (b't', parts.len() as u64),
     };
     out.push(tag);
     write_varint(word, out);
-    if let Value::String(text) = value {
-        out.extend(text.as_bytes());
+    match value {
+        Value::String(text) => out.extend(text.as_bytes()),
+        Value::Tagged(member, _) => write_varint((*member).into(), out),
+        _ => {}
     }
     value.parts().iter().for_each(|part| write_value(part, out));
 }
@@ -91,6 +94,10 @@ fn read_value(bytes: &mut &[u8]) -> Value {
         }
         b'r' => Value::record((0..word).map(|_| read_value(bytes)).collect()),
         b'l' => Value::list((0..word).map(|_| read_value(bytes)).collect()),
+        b't' => {
+            let member = read_varint(bytes) as u32;
+            Value::tagged(member, (0..word).map(|_| read_value(bytes)).collect())
+        }
         _ => unreachable!("no value has this tag"),
     }
 }

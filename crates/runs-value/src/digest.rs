@@ -25,3 +25,24 @@ impl Hasher for Blake3 {
         u64::from_le_bytes(std::array::from_fn(|i| digest[i]))
     }
 }
+
+/// Implements `Eq` and `Hash` for a struct by its `digest` field.
+macro_rules! compare_by_digest {
+    ($ty:ty) => {
+        impl PartialEq for $ty {
+            fn eq(&self, other: &$ty) -> bool {
+                self.digest == other.digest
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                state.write(&self.digest);
+            }
+        }
+    };
+}
+
+pub(crate) use compare_by_digest;

@@ -52,7 +52,16 @@ fn write_value<'a>(value: impl ValueView<'a>, line: &mut String) {
         Node::Optional(None) => line.push_str("none"),
         Node::Optional(Some(value)) => write_value(value, line),
         Node::List(elements) => write_children(["[", "]"], elements.map(|it| (None, it)), line),
-        Node::Record(fields) if fields.iter().len() == 0 => line.push_str("{}"),
+        Node::Table(entries) => {
+            write_children(["{ ", " }"], entries.iter().map(|(key, it)| (Some(&**key), it)), line);
+        }
+        Node::Tagged(tagged) => {
+            line.push_str(tagged.name());
+            if !tagged.fields.is_empty() {
+                write_children(["(", ")"], tagged.fields.iter().map(|(_, it)| (None, it)), line);
+            }
+        }
+        Node::Record(fields) if fields.is_empty() => line.push_str("{}"),
         Node::Record(fields) => {
             let named = fields.iter().map(|(field, value)| (Some(&*field.name), value));
             write_children(["{ ", " }"], named, line);

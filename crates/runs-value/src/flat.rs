@@ -10,8 +10,8 @@ pub(crate) use self::store::reintern;
 pub use self::writing::FlatMut;
 use crate::view::sealed::Representation;
 use crate::{
-    Encoding, Field, ListStorage, Node, Scalar, ScalarFormat, Storage, Strings, Type, Value,
-    ValueView,
+    Encoding, EnumType, Field, ListStorage, Node, Scalar, ScalarFormat, Storage, Strings, Type,
+    Value, ValueView,
 };
 
 /// A value where it lies in a [`Memory`](crate::Memory) or a [`FlatBuf`]. Reading it copies nothing.
@@ -47,18 +47,34 @@ impl<'a> Flat<'a> {
         if let Node::Optional(value) = self.node() { value } else { Some(self) }
     }
 
-    /// A record's fields, in order. Other values have none.
+    /// The position of the member that an enum holds, whether or not it has fields.
+    pub fn member(self) -> Option<usize> {
+        self.ty.as_enum().map(|enumeration| tag(enumeration, self.bytes))
+    }
+
+    /// The record of the fields of the member that an enum holds.
+    pub fn member_fields(self) -> Option<Flat<'a>> {
+        let enumeration = self.ty.as_enum()?;
+        let offset = if enumeration.has_fields() { enumeration.payload_offset() } else { 0 };
+        Some(self.payload(enumeration.payload(self.tag(enumeration)), offset))
+    }
+
+    /// A record's or a member's fields, in order. Other values have none.
     pub fn fields(self) -> impl Iterator<Item = (&'a Field, Flat<'a>)> {
-        let fields = if let Node::Record(fields) = self.node() { Some(fields) } else { None };
+        let fields = match self.node() {
+            Node::Record(fields) => Some(fields),
+            Node::Tagged(tagged) => Some(tagged.fields),
+            Node::Scalar(_) | Node::Optional(_) | Node::List(_) | Node::Table(_) => None,
+        };
         fields.into_iter().flat_map(|fields| fields.iter())
     }
 
-    /// A list's elements, or what an optional holds. Other values have none.
+    /// A list's or a table's elements, or what an optional holds. Other values have none.
     pub fn contents(self) -> impl ExactSizeIterator<Item = Flat<'a>> {
         let (ty, first, stride, count) = match self.ty.storage() {
             Storage::List(list) => (list.element, list.offset, list.stride, self.list_length(list)),
             Storage::Optional { value, offset } => (value, offset, 0, self.bytes[0].into()),
-            Storage::Scalar(_) | Storage::Record(_) => (self.ty, 0, 0, 0),
+            Storage::Scalar(_) | Storage::Record(_) | Storage::TaggedUnion(_) => (self.ty, 0, 0, 0),
         };
         (0..count).map(move |index| self.child_at(ty, index, first + index as u64 * stride))
     }
@@ -66,12 +82,7 @@ impl<'a> Flat<'a> {
     /// The bits of a scalar.
     #[inline]
     pub(crate) fn word(self) -> u64 {
-        match self.ty.layout().size {
-            1 => self.bytes[0].into(),
-            2 => u16::from_le_bytes(first_bytes(self.bytes)).into(),
-            4 => u32::from_le_bytes(first_bytes(self.bytes)).into(),
-            _ => u64::from_le_bytes(first_bytes(self.bytes)),
-        }
+        word(self.ty.layout().size, self.bytes)
     }
 }
 
@@ -111,9 +122,39 @@ impl<'a> Representation<'a> for Flat<'a> {
     }
 
     #[inline]
+    fn tag(self, enumeration: &EnumType) -> usize {
+        tag(enumeration, self.bytes)
+    }
+
+    #[inline]
+    fn payload(self, ty: &'a Type, offset: u64) -> Flat<'a> {
+        self.child_at(ty, 0, offset)
+    }
+
+    #[inline]
     fn child_at(self, ty: &'a Type, _: usize, offset: u64) -> Flat<'a> {
         Flat { ty, bytes: &self.bytes[offset as usize..], ..self }
     }
+}
+
+#[inline]
+fn word(size: u64, bytes: &[u8]) -> u64 {
+    match size {
+        1 => bytes[0].into(),
+        2 => u16::from_le_bytes(first_bytes(bytes)).into(),
+        4 => u32::from_le_bytes(first_bytes(bytes)).into(),
+        _ => u64::from_le_bytes(first_bytes(bytes)),
+    }
+}
+
+#[inline]
+pub(crate) fn tag(enumeration: &EnumType, bytes: &[u8]) -> usize {
+    word(enumeration.tag_size(), bytes) as usize
+}
+
+fn set_tag(enumeration: &EnumType, member: usize, bytes: &mut [u8]) {
+    let size = enumeration.tag_size() as usize;
+    bytes[..size].copy_from_slice(&(member as u32).to_le_bytes()[..size]);
 }
 
 #[inline]

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 use self::number::{named_number, read_number};
 pub use self::streaming::read_whole;
 pub use self::writing::write;
-use crate::{ListType, Name, RecordType, Type, Value};
+use crate::{Bound, EnumType, ListStorage, Name, RecordType, ScalarFormat, Storage, Type, Value};
 
 /// Why some JSON is not a value of a type.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,31 +25,37 @@ pub struct Error {
     pub message: String,
 }
 
-/// Fields that are left out take their defaults, and fixed point rounds to nearest, ties to even.
+type Object = serde_json::Map<String, Json>;
+
+/// Fields and a table's members that are left out take their defaults, and fixed point rounds to
+/// nearest, ties to even.
 pub fn read(ty: &Type, json: &Json) -> Result<Value, Error> {
-    let value = match (ty, json) {
-        (Type::Optional(_), Json::Null) => Some(Value::None),
-        (Type::Optional(inner), _) => Some(read(inner, json)?),
-        (Type::Bool, Json::Bool(b)) => Some(Value::Bool(*b)),
-        (Type::String, Json::String(text)) => Some(Value::String(text.as_str().into())),
-        (Type::Number(number), Json::String(name)) => named_number(number.repr, name),
-        (Type::Number(number), Json::Number(text)) => {
-            Some(read_number(ty, number.repr, text.as_str())?)
+    let value = match ty.storage() {
+        Storage::Scalar(format) => read_scalar(ty, format, json)?,
+        Storage::Optional { .. } if json.is_null() => Some(Value::None),
+        Storage::Optional { value, .. } => Some(read(value, json)?),
+        Storage::List(ListStorage { element, keys: Some(keys), .. }) => {
+            json.as_object().map(|object| read_table(element, keys, object)).transpose()?
         }
-        (Type::Enum(enumeration), Json::String(name)) => {
-            let Some(position) = enumeration.position(name) else {
-                let hint = hint(name, enumeration.members.iter());
-                return Err(Error::new(format!("`{ty}` has no member `{name}`{hint}")));
-            };
-            Some(Value::Member(position as u32))
+        Storage::List(list) => json.as_array().map(|array| read_list(list, array)).transpose()?,
+        Storage::Record(record) => {
+            let fields = json.as_object().map(|object| read_fields(record, object));
+            fields.transpose()?.map(Value::record)
         }
-        (Type::List(list), Json::Array(elements)) => Some(read_list(list, elements)?),
-        (Type::Record(record), Json::Object(object)) => Some(read_record(record, object)?),
-        _ => None,
+        Storage::TaggedUnion(enumeration) => read_tagged(enumeration, json)?,
     };
-    value.ok_or_else(|| {
-        Error::new(format!("expected {}, found {}", expectation(ty), truncate(json.to_string())))
-    })
+    value.ok_or_else(|| unexpected(ty, &truncate(json.to_string())))
+}
+
+/// The name in `"damage"` or `{"damage": {"amount": 6}}`, and what stands for the fields.
+pub fn split_member(json: &Json) -> Option<(&str, Option<&Json>)> {
+    match json {
+        Json::String(name) => Some((name, None)),
+        Json::Object(object) if object.len() == 1 => {
+            object.iter().next().map(|(name, fields)| (name.as_str(), Some(fields)))
+        }
+        _ => None,
+    }
 }
 
 impl Error {
@@ -73,48 +79,98 @@ impl fmt::Display for Error {
     }
 }
 
-fn read_list(list: &ListType, elements: &[Json]) -> Result<Value, Error> {
+/// `None` if the JSON is of another kind.
+fn read_scalar(ty: &Type, format: ScalarFormat<'_>, json: &Json) -> Result<Option<Value>, Error> {
+    Ok(match (format, json) {
+        (ScalarFormat::Bool, _) => json.as_bool().map(Value::Bool),
+        (ScalarFormat::String, _) => json.as_str().map(|text| Value::String(text.into())),
+        (ScalarFormat::Enum(enumeration), Json::String(name)) => {
+            Some(Value::Member(find_member(enumeration, name)? as u32))
+        }
+        (ScalarFormat::Integer(_) | ScalarFormat::Float32 | ScalarFormat::Float64, _) => {
+            let repr = ty.repr().expect("the type is a number");
+            match json {
+                Json::String(name) => named_number(repr, name),
+                Json::Number(text) => Some(read_number(ty, repr, text.as_str())?),
+                _ => None,
+            }
+        }
+        (ScalarFormat::Enum(_) | ScalarFormat::Never, _) => None,
+    })
+}
+
+fn read_list(list: ListStorage<'_>, elements: &[Json]) -> Result<Value, Error> {
     if !list.bound.admits(elements.len() as u64) {
-        return Err(wrong_length(list, elements.len()));
+        return Err(wrong_length(list.bound, elements.len()));
     }
-    let element = |(i, json)| read(&list.element, json).map_err(|e| e.inside(&format!("[{i}]")));
+    let element = |(i, json)| read(list.element, json).map_err(|e| e.inside(&format!("[{i}]")));
     elements.iter().enumerate().map(element).collect::<Result<_, _>>().map(Value::list)
 }
 
-fn read_record(
-    record: &RecordType,
-    object: &serde_json::Map<String, Json>,
-) -> Result<Value, Error> {
-    if let Some(key) = object.keys().find(|key| record.field(key).is_none()) {
-        return Err(unknown_key(record, key));
-    }
+fn read_table(element: &Type, keys: &EnumType, object: &Object) -> Result<Value, Error> {
+    object.keys().try_for_each(|key| find_member(keys, key).map(drop))?;
+    let values = keys.members.iter().map(|member| match object.get(member.as_str()) {
+        Some(json) => read(element, json).map_err(|error| error.inside(member)),
+        None => Ok(element.default_value()),
+    });
+    values.collect::<Result<_, _>>().map(Value::list)
+}
+
+fn read_fields(record: &RecordType, object: &Object) -> Result<Vec<Value>, Error> {
+    object.keys().try_for_each(|key| find_field(record, key).map(drop))?;
     let values = record.fields().iter().map(|field| match object.get(field.name.as_str()) {
         Some(json) => read(&field.ty, json).map_err(|error| error.inside(&field.name)),
         None => Ok(field.default_value()),
     });
-    values.collect::<Result<_, _>>().map(Value::record)
+    values.collect()
 }
 
-fn wrong_length(list: &ListType, length: usize) -> Error {
-    let rule = if list.bound.is_exact() { "exactly" } else { "at most" };
-    Error::new(format!("expected a length of {rule} {}, found {length}", list.bound.capacity()))
+/// `None` if the JSON has neither form of a member.
+fn read_tagged(enumeration: &EnumType, json: &Json) -> Result<Option<Value>, Error> {
+    let Some((name, fields)) = split_member(json) else { return Ok(None) };
+    let member = find_member(enumeration, name)?;
+    let values = match fields {
+        None => Ok(enumeration.fields(member).default_values()),
+        Some(Json::Object(object)) => read_fields(enumeration.fields(member), object),
+        Some(other) => Err(unexpected(enumeration.payload(member), &truncate(other.to_string()))),
+    };
+    Ok(Some(Value::tagged(member as u32, values.map_err(|error| error.inside(name))?)))
 }
 
-fn unknown_key(record: &RecordType, key: &str) -> Error {
-    let hint = hint(key, record.fields().iter().map(|field| &field.name));
-    Error::new(format!("unknown key{hint}")).inside(key)
+fn wrong_length(bound: Bound, length: usize) -> Error {
+    let rule = if bound.is_exact() { "exactly" } else { "at most" };
+    Error::new(format!("expected a length of {rule} {}, found {length}", bound.capacity()))
 }
 
-fn expectation(ty: &Type) -> String {
-    match ty {
-        Type::Bool => "true or false".into(),
-        Type::String => "a string".into(),
-        Type::Number(_) => format!("a number (`{ty}`)"),
-        Type::Enum(_) => format!("the name of a member of `{ty}`"),
-        Type::List(_) => format!("an array (`{ty}`)"),
-        Type::Record(_) => format!("an object (`{ty}`)"),
-        Type::Optional(_) | Type::Never | Type::Unknown => "null".into(),
-    }
+fn find_field(record: &RecordType, key: &str) -> Result<usize, Error> {
+    record.field(key).map(|(position, _)| position).ok_or_else(|| {
+        let hint = hint(key, record.fields().iter().map(|field| &field.name));
+        Error::new(format!("unknown key{hint}")).inside(key)
+    })
+}
+
+/// The position of a member, or an error that says which there are.
+pub fn find_member(enumeration: &EnumType, name: &str) -> Result<usize, Error> {
+    enumeration.position(name).ok_or_else(|| {
+        let hint = hint(name, enumeration.members.iter());
+        Error::new(format!("`{}` has no member `{name}`{hint}", enumeration.name))
+    })
+}
+
+fn unexpected(ty: &Type, found: &str) -> Error {
+    let expected = match ty.storage() {
+        Storage::Scalar(ScalarFormat::Bool) => "true or false".into(),
+        Storage::Scalar(ScalarFormat::String) => "a string".into(),
+        Storage::Scalar(ScalarFormat::Enum(_)) => format!("the name of a member of `{ty}`"),
+        Storage::Scalar(ScalarFormat::Never) | Storage::Optional { .. } => "null".into(),
+        Storage::Scalar(_) => format!("a number (`{ty}`)"),
+        Storage::List(ListStorage { keys: None, .. }) => format!("an array (`{ty}`)"),
+        Storage::List(_) | Storage::Record(_) => format!("an object (`{ty}`)"),
+        Storage::TaggedUnion(_) => {
+            format!("the name of a member of `{ty}`, or an object with that one key")
+        }
+    };
+    Error::new(format!("expected {expected}, found {found}"))
 }
 
 /// Ends a message about a wrong name with the name that was probably meant, or else all of them.

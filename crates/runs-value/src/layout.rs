@@ -8,12 +8,14 @@
 //! | `string` | a `u32`, the index of an interned string |
 //! | number | its raw bits, in the smallest of 1, 2, 4 and 8 bytes that holds them |
 //! | enum | the member's position, in the smallest of 1, 2 and 4 bytes that holds all of them |
+//! | enum with fields | `{ tag, union { a record of each member's fields } }`, with the position as its tag |
 //! | record | its fields in order |
 //! | `T?` | `{ present: bool, value: T }` |
 //! | `T[N]` | N elements |
+//! | `T[card]` | an element for each member, in their order |
 //! | `T[max: N]` | `{ length: u32, elements: T[N] }` |
 
-use crate::{ListType, RecordType, Repr, Type};
+use crate::{EnumType, ListType, RecordType, Repr, Type};
 
 /// The largest state, and so the largest value, that a program may have.
 pub const MAX_STATE_BYTES: u64 = 1 << 30;
@@ -26,22 +28,26 @@ pub struct Layout {
     pub align: u64,
 }
 
+/// Of an enum. With no fields, it is only its tag.
+#[derive(Debug)]
+pub(crate) struct UnionLayout {
+    whole: Layout,
+    tag_size: u64,
+    payload_offset: u64,
+}
+
 impl Type {
     #[inline]
     pub fn layout(&self) -> Layout {
         match self {
-            Type::Bool | Type::Never | Type::Unknown => Layout::scalar(1),
+            Type::Bool | Type::Parameter(_) | Type::Never | Type::Unknown => Layout::scalar(1),
             Type::String => Layout::scalar(4),
             Type::Number(number) => Layout::scalar(match number.repr {
                 Repr::Int | Repr::Float64 => 8,
                 Repr::Float32 => 4,
                 Repr::Bits(bits) => bits.width.div_ceil(8).next_power_of_two().into(),
             }),
-            Type::Enum(enumeration) => Layout::scalar(match enumeration.members.len() {
-                ..=0x100 => 1,
-                0x101..=0x1_0000 => 2,
-                _ => 4,
-            }),
+            Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => enumeration.layout.whole,
             Type::Optional(inner) => Layout::scalar(1).followed_by(inner.layout()).0.padded(),
             Type::List(list) => {
                 let element = list.element.layout();
@@ -67,6 +73,40 @@ impl ListType {
     /// Where the first element starts.
     pub fn elements_offset(&self) -> u64 {
         if self.bound.is_exact() { 0 } else { self.element.layout().align.max(4) }
+    }
+}
+
+impl EnumType {
+    /// The size of the member's position, with which a value starts.
+    #[inline]
+    pub fn tag_size(&self) -> u64 {
+        self.layout.tag_size
+    }
+
+    /// Where the record of any member's fields starts.
+    #[inline]
+    pub fn payload_offset(&self) -> u64 {
+        self.layout.payload_offset
+    }
+
+    /// Where a member's field starts, from the start of the tagged union.
+    pub fn field_offset(&self, member: usize, field: usize) -> u64 {
+        self.payload_offset().saturating_add(self.fields(member).offset(field))
+    }
+}
+
+impl UnionLayout {
+    pub(crate) fn new(members: usize, payloads: impl Iterator<Item = Layout>) -> UnionLayout {
+        let tag_size = match members {
+            ..=0x100 => 1,
+            0x101..=0x1_0000 => 2,
+            _ => 4,
+        };
+        let overlay =
+            |a: Layout, b: Layout| Layout { size: a.size.max(b.size), align: a.align.max(b.align) };
+        let union = payloads.fold(Layout { size: 0, align: 1 }, overlay);
+        let (whole, payload_offset) = Layout::scalar(tag_size).followed_by(union);
+        UnionLayout { whole: whole.padded(), tag_size, payload_offset }
     }
 }
 

@@ -14,7 +14,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `types`, `number`, `name`, `digest` | Types, their names, and their fingerprints. |
+//! | `types`, `enums`, `number`, `name`, `digest` | Types, their names, and their fingerprints. |
 //! | `layout`, `storage` | How each type lies in memory. |
 //! | `value` | Values as trees. |
 //! | `flat`, `memory`, `strings`, `extra_input` | Values as bytes, and the memory of a game. |
@@ -24,6 +24,7 @@
 
 mod digest;
 mod display;
+mod enums;
 mod extra_input;
 mod flat;
 pub mod json;
@@ -40,6 +41,7 @@ mod types;
 mod value;
 mod view;
 
+pub use enums::{EnumMember, EnumType};
 pub use extra_input::ExtraInput;
 pub use flat::{Flat, FlatBuf, FlatMut, FlatVec};
 pub use layout::{Layout, MAX_STATE_BYTES};
@@ -51,6 +53,6 @@ pub use state_hash::state_hash;
 pub use storage::{ListStorage, ScalarFormat, Storage};
 pub use strings::Strings;
 pub use type_table::TypeTable;
-pub use types::{Bound, EnumType, Field, ListType, RecordType, Type};
+pub use types::{Bound, Field, ListType, RecordType, Type, TypeParameter};
 pub use value::Value;
-pub use view::{Elements, Fields, Node, Scalar, Tree, ValueView};
+pub use view::{Elements, Entries, Fields, Node, Scalar, Tagged, Tree, ValueView};

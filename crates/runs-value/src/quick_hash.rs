@@ -12,6 +12,8 @@
 //! | string, or an enum member's name | its length, and then each byte, [`absorb`]ed |
 //! | list, or optional | the hash of what it holds, as a [`Row`] |
 //! | record | its fields' words in the byte order of their names. A field that has more than [`MAX_FIELD_WORDS`] gives its hash instead, as a row of one. |
+//! | table | those of a record with a field for each member |
+//! | member with fields | the word of its name, which then absorbs the hash of its fields as a row of one record |
 //!
 //! The state is a row of one.
 
@@ -22,7 +24,8 @@ use rustc_hash::FxHashMap;
 
 use crate::state_hash::float_bits;
 use crate::{
-    Flat, Memory, Node, Region, Repr, Scalar, ScalarFormat, Storage, Strings, Type, ValueView, flat,
+    Flat, ListStorage, Memory, Node, Region, Repr, Scalar, ScalarFormat, Storage, Strings, Type,
+    ValueView, flat,
 };
 
 /// Records share their parts, so without this a plan could be as large as the state.
@@ -63,6 +66,8 @@ enum Load {
     /// The word for each member.
     Member(Arc<[u64]>),
     Scalar,
+    /// For each member, the word of its name, and the row of its fields if it has any.
+    Tagged(Arc<[(u64, Option<Row>)]>),
     /// With where its first value starts.
     Row(Arc<Row>, Count, usize),
 }
@@ -123,12 +128,16 @@ impl Planner {
         if let Some(known) = self.words.get(ty) {
             return known.clone();
         }
-        let words: Arc<[Word]> = match ty.as_record() {
-            Some(record) => {
+        let words: Arc<[Word]> = match ty.storage() {
+            Storage::Record(record) => {
                 let of_field = |&i: &usize| self.field(&record.fields()[i].ty, record.offset(i));
                 record.by_name.iter().flat_map(of_field).collect()
             }
-            None => [Word { offset: 0, ty: ty.clone(), load: self.load(ty) }].into(),
+            Storage::List(list @ ListStorage { keys: Some(keys), .. }) => {
+                let of_member = |&i: &usize| self.field(list.element, list.element_offset(i));
+                keys.by_name.iter().flat_map(of_member).collect()
+            }
+            _ => [Word { offset: 0, ty: ty.clone(), load: self.load(ty) }].into(),
         };
         self.words.insert(ty.clone(), words.clone());
         words
@@ -163,6 +172,14 @@ impl Planner {
                 let count =
                     if list.bound.is_exact() { Count::Exactly(capacity) } else { Count::Length };
                 Load::Row(self.row(list.element, capacity).into(), count, list.offset as usize)
+            }
+            Storage::TaggedUnion(enumeration) => {
+                let members = enumeration.members.iter().enumerate().map(|(member, name)| {
+                    let payload = enumeration.payload(member);
+                    let has_fields = payload.children().next().is_some();
+                    (hash_text(name), has_fields.then(|| self.row(payload, 1)))
+                });
+                Load::Tagged(members.collect())
             }
             Storage::Record(_) => unreachable!("a record's words are those of its fields"),
         }
@@ -203,6 +220,12 @@ impl Word {
             Load::Bool => bytes[0].into(),
             Load::Member(words) if words.len() <= 0x100 => words[usize::from(bytes[0])],
             Load::Member(words) => words[value.word() as usize],
+            Load::Tagged(members) => {
+                let enumeration = self.ty.as_enum().expect("the word is of a tagged union");
+                let (name, fields) = &members[flat::tag(enumeration, bytes)];
+                let payload = &bytes[enumeration.payload_offset() as usize..];
+                fields.as_ref().map_or(*name, |row| absorb(*name, row.hash(payload, 1, strings)))
+            }
             Load::Row(row, count, first) => {
                 let count = match count {
                     Count::Exactly(count) => *count,

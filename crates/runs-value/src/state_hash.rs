@@ -16,6 +16,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// | optional | 0 for `none`; else 1, then the value |
 /// | list | its length as a `u64`, then the elements |
 /// | record | its fields' values, in the byte order of their names |
+/// | table | as a record with a field for each member |
+/// | member with fields | its name, and then its fields as a record |
 pub fn state_hash<'a>(value: impl ValueView<'a>) -> String {
     let mut out = Encoder { hasher: blake3::Hasher::new(), buffer: Vec::new() };
     out.value(value);
@@ -41,6 +43,11 @@ impl Encoder {
                 elements.for_each(|element| self.value(element));
             }
             Node::Record(fields) => fields.sorted_by_name().for_each(|(_, it)| self.value(it)),
+            Node::Table(entries) => entries.sorted_by_name().for_each(|(_, it)| self.value(it)),
+            Node::Tagged(tagged) => {
+                self.text(tagged.name());
+                tagged.fields.sorted_by_name().for_each(|(_, it)| self.value(it));
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 //! [`Type::storage`] gives one level of it: a scalar's format, or the types and offsets of a
 //! composite's children. With [`Type::layout`], that is all that a host needs to find any value.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use crate::{Bits, Bound, EnumType, Field, RecordType, Repr, Type};
@@ -20,6 +21,10 @@ pub enum Storage<'a> {
     List(ListStorage<'a>),
     /// The fields, each at its [offset](RecordType::fields_with_offsets).
     Record(&'a RecordType),
+    /// The member's position as a [tag](EnumType::tag_size), and then at one
+    /// [offset](EnumType::payload_offset) the record of that member's [fields](EnumType::payload).
+    /// The bytes after that record may hold anything.
+    TaggedUnion(&'a EnumType),
 }
 
 /// What a scalar's word stands for.
@@ -44,6 +49,8 @@ pub enum ScalarFormat<'a> {
 pub struct ListStorage<'a> {
     pub element: &'a Type,
     pub bound: Bound,
+    /// For a table, the enum whose members name its elements.
+    pub keys: Option<&'a EnumType>,
     /// Of the first element.
     pub offset: u64,
     /// From one element to the next.
@@ -63,11 +70,15 @@ impl Type {
                 Repr::Float64 => ScalarFormat::Float64,
             }),
             Type::Enum(enumeration) => Storage::Scalar(ScalarFormat::Enum(enumeration)),
-            Type::Never | Type::Unknown => Storage::Scalar(ScalarFormat::Never),
+            Type::TaggedUnion(enumeration) => Storage::TaggedUnion(enumeration),
+            Type::Parameter(_) | Type::Never | Type::Unknown => {
+                Storage::Scalar(ScalarFormat::Never)
+            }
             Type::Optional(value) => Storage::Optional { value, offset: self.offset_in_optional() },
             Type::List(list) => Storage::List(ListStorage {
                 element: &list.element,
                 bound: list.bound,
+                keys: list.keys.as_deref(),
                 offset: list.elements_offset(),
                 stride: list.element.layout().size,
             }),
@@ -75,15 +86,18 @@ impl Type {
         }
     }
 
-    /// The types directly inside this one.
+    /// The types directly inside this one. A tagged union has those of all its members' fields.
+    /// The enum of a table is not among them, since no value of it is stored.
     pub fn children(&self) -> impl Iterator<Item = &Type> {
-        let (only, fields) = match self.storage() {
+        let (only, records) = match self.storage() {
             Storage::Scalar(_) => (None, &[][..]),
             Storage::Optional { value, .. } => (Some(value), &[][..]),
             Storage::List(list) => (Some(list.element), &[][..]),
-            Storage::Record(record) => (None, record.fields()),
+            Storage::Record(_) => (None, std::slice::from_ref(self)),
+            Storage::TaggedUnion(enumeration) => (None, &enumeration.payloads[..]),
         };
-        only.into_iter().chain(fields.iter().map(|field| &field.ty))
+        let fields = records.iter().filter_map(Type::as_record).flat_map(RecordType::fields);
+        only.into_iter().chain(fields.map(|field| &field.ty))
     }
 
     /// Every distinct type in these, each after its children. Records share their children, so a
@@ -100,11 +114,22 @@ impl Type {
         order
     }
 
+    /// As [`Type::post_order`], with the enum of each table somewhere before it.
+    pub fn post_order_with_keys<'a>(roots: impl IntoIterator<Item = &'a Type>) -> IndexSet<Type> {
+        let mut types = IndexSet::new();
+        for ty in Type::post_order(roots) {
+            types.extend(ty.keys());
+            types.insert(ty.clone());
+        }
+        types
+    }
+
     /// Whether a value can hold a string. If not, its bytes mean the same in every memory.
     pub fn holds_strings(&self) -> bool {
         match self.storage() {
             Storage::Scalar(format) => format == ScalarFormat::String,
             Storage::List(list) if list.bound.capacity() == 0 => false,
+            Storage::TaggedUnion(enumeration) => enumeration.holds_strings,
             _ => self.children().any(Type::holds_strings),
         }
     }

@@ -3,13 +3,14 @@
 //!
 //! The names of the variants and fields are the file format of a save.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bits, Bound, DeclName, Encoding, EnumType, Field, Name, Number, RecordType, Repr, Type, json,
+    Bits, Bound, DeclName, Encoding, EnumMember, Field, Name, Number, RecordType, Repr, Type, json,
 };
 
 /// The language's own limit, with room for the record around the state.
@@ -44,12 +45,19 @@ enum TableEntry {
         /// The former names of each member that has any.
         #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
         was: BTreeMap<String, Vec<String>>,
+        /// The fields of each member that has any.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        fields: BTreeMap<String, Vec<StoredField>>,
     },
     Optional(usize),
     List {
         element: usize,
         capacity: u32,
         exact: bool,
+    },
+    Table {
+        element: usize,
+        keys: usize,
     },
     Record {
         name: Option<String>,
@@ -109,10 +117,9 @@ impl TypeTable {
     }
 
     fn build(regions: [&Type; 3], keeps_defaults: bool) -> TypeTable {
-        let types = Type::post_order(regions);
-        let positions: HashMap<&Type, usize> = types.iter().copied().zip(0..).collect();
-        let table = types.iter().map(|ty| TableEntry::of(ty, &positions, keeps_defaults)).collect();
-        let [inputs, state, produces] = regions.map(|ty| positions[ty]);
+        let writer = Writer { types: Type::post_order_with_keys(regions), keeps_defaults };
+        let table = writer.types.iter().map(|ty| writer.entry(ty)).collect();
+        let [inputs, state, produces] = regions.map(|ty| writer.position(ty));
         TypeTable { state, inputs, produces, table }
     }
 
@@ -132,46 +139,69 @@ impl TypeTable {
     }
 }
 
-impl TableEntry {
-    fn of(ty: &Type, positions: &HashMap<&Type, usize>, keeps_defaults: bool) -> TableEntry {
+struct Writer {
+    /// In the order of the table.
+    types: IndexSet<Type>,
+    keeps_defaults: bool,
+}
+
+impl Writer {
+    fn position(&self, ty: &Type) -> usize {
+        self.types.get_index_of(ty).expect("every type has an entry")
+    }
+
+    fn entry(&self, ty: &Type) -> TableEntry {
         let name = ty.declaration().map(DeclName::to_string);
         match ty {
             Type::Bool => TableEntry::Bool,
             Type::String => TableEntry::String,
-            Type::Never | Type::Unknown => TableEntry::Never,
+            Type::Parameter(_) | Type::Never | Type::Unknown => TableEntry::Never,
             Type::Number(number) => {
                 TableEntry::Number { name, format: NumberFormat::of(number.repr) }
             }
-            Type::Enum(enumeration) => TableEntry::Enum {
+            Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => TableEntry::Enum {
                 name: enumeration.name.to_string(),
                 members: to_strings(&enumeration.members),
                 was: (enumeration.members.iter().zip(&enumeration.was))
                     .filter(|(_, was)| !was.is_empty())
                     .map(|(member, was)| (member.to_string(), to_strings(was)))
                     .collect(),
+                fields: (enumeration.members.iter().enumerate())
+                    .map(|(i, member)| (member.to_string(), self.fields(enumeration.fields(i))))
+                    .filter(|(_, fields)| !fields.is_empty())
+                    .collect(),
             },
-            Type::Optional(inner) => TableEntry::Optional(positions[&**inner]),
-            Type::List(list) => TableEntry::List {
-                element: positions[&list.element],
-                capacity: list.bound.capacity(),
-                exact: list.bound.is_exact(),
-            },
-            Type::Record(record) => {
-                let fields = record.fields().iter().map(|field| StoredField {
-                    name: field.name.to_string(),
-                    ty: positions[&field.ty],
-                    was: (!field.was.is_empty())
-                        .then(|| FormerNames::Several(to_strings(&field.was))),
-                    default: (field.default.as_ref().filter(|_| keeps_defaults))
-                        .map(|value| [json::write(&field.ty, value)]),
-                });
-                TableEntry::Record { name, fields: fields.collect() }
+            Type::Optional(inner) => TableEntry::Optional(self.position(inner)),
+            Type::List(list) => {
+                let (element, bound) = (self.position(&list.element), list.bound);
+                match ty.keys() {
+                    Some(keys) => TableEntry::Table { element, keys: self.position(&keys) },
+                    None => TableEntry::List {
+                        element,
+                        capacity: bound.capacity(),
+                        exact: bound.is_exact(),
+                    },
+                }
             }
+            Type::Record(record) => TableEntry::Record { name, fields: self.fields(record) },
         }
     }
 
+    fn fields(&self, record: &RecordType) -> Vec<StoredField> {
+        let fields = record.fields().iter().map(|field| StoredField {
+            name: field.name.to_string(),
+            ty: self.position(&field.ty),
+            was: (!field.was.is_empty()).then(|| FormerNames::Several(to_strings(&field.was))),
+            default: (field.default.as_ref().filter(|_| self.keeps_defaults))
+                .map(|value| [json::write(&field.ty, value)]),
+        });
+        fields.collect()
+    }
+}
+
+impl TableEntry {
     fn resolve(&self, earlier: &[Type]) -> Result<Type, &'static str> {
-        let part = |i: usize| earlier.get(i).cloned().ok_or("a part is not an earlier entry");
+        let part = |position| earlier_type(earlier, position);
         let declared = |name: &String| DeclName { package: "".into(), qualified: name.into() };
         Ok(match self {
             TableEntry::Bool => Type::Bool,
@@ -186,39 +216,56 @@ impl TableEntry {
             {
                 return Err("an enum needs members, with different names");
             }
-            TableEntry::Enum { name, members, was } => {
+            TableEntry::Enum { name, members, was, fields } => {
                 let members = members.iter().map(|member| {
-                    (member.into(), was.get(member).into_iter().flatten().map(Name::from).collect())
+                    Ok(EnumMember {
+                        name: member.into(),
+                        was: was.get(member).into_iter().flatten().map(Name::from).collect(),
+                        fields: resolve_fields(
+                            fields.get(member).map_or(&[], Vec::as_slice),
+                            earlier,
+                        )?,
+                    })
                 });
-                Type::Enum(Arc::new(EnumType::with_former_names(declared(name), members)))
+                Type::enumeration(declared(name), members.collect::<Result<_, &str>>()?)
             }
             TableEntry::Optional(inner) => part(*inner)?.optional(),
             TableEntry::List { element, capacity, exact } => {
                 let bound = if *exact { Bound::Exactly } else { Bound::AtMost };
                 Type::list(part(*element)?, bound(*capacity))
             }
-            TableEntry::Record { fields, .. }
-                if !are_distinct(fields.iter().map(|field| &field.name)) =>
-            {
-                return Err("two fields have one name");
-            }
+            TableEntry::Table { element, keys } => match part(*keys)? {
+                Type::Enum(keys) => Type::table(part(*element)?, keys),
+                _ => return Err("a table's keys must be an enum with no fields"),
+            },
             TableEntry::Record { name, fields } => {
-                let fields = fields.iter().map(|StoredField { name, ty, was, default }| {
-                    let ty = part(*ty)?;
-                    let was = match was {
-                        None => Vec::new(),
-                        Some(FormerNames::One(name)) => vec![name.into()],
-                        Some(FormerNames::Several(names)) => names.iter().map(Name::from).collect(),
-                    };
-                    let default = default.as_ref().map(|[value]| json::read(&ty, value));
-                    let default = default.transpose().or(Err("a default is not of its type"))?;
-                    Ok(Field { was, default, ..Field::new(name.into(), ty) })
-                });
-                let fields = fields.collect::<Result<_, &str>>()?;
+                let fields = resolve_fields(fields, earlier)?;
                 Type::Record(Arc::new(RecordType::new(name.as_ref().map(declared), fields)))
             }
         })
     }
+}
+
+fn resolve_fields(fields: &[StoredField], earlier: &[Type]) -> Result<Vec<Field>, &'static str> {
+    if !are_distinct(fields.iter().map(|field| &field.name)) {
+        return Err("two fields have one name");
+    }
+    let fields = fields.iter().map(|StoredField { name, ty, was, default }| {
+        let ty = earlier_type(earlier, *ty)?;
+        let was = match was {
+            None => Vec::new(),
+            Some(FormerNames::One(name)) => vec![name.into()],
+            Some(FormerNames::Several(names)) => names.iter().map(Name::from).collect(),
+        };
+        let default = default.as_ref().map(|[value]| json::read(&ty, value));
+        let default = default.transpose().or(Err("a default is not of its type"))?;
+        Ok(Field { was, default, ..Field::new(name.into(), ty) })
+    });
+    fields.collect()
+}
+
+fn earlier_type(earlier: &[Type], position: usize) -> Result<Type, &'static str> {
+    earlier.get(position).cloned().ok_or("a part is not an earlier entry")
 }
 
 impl NumberFormat {

@@ -4,25 +4,29 @@
 //! converts to another is for the analyzer to decide.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::digest::{Digest, digest};
-use crate::{DeclName, Layout, Name, Number, Repr, Value};
+use crate::digest::{Digest, compare_by_digest, digest};
+use crate::{DeclName, EnumType, Layout, Name, Number, Repr, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Type {
     Bool,
     String,
     Number(Number),
+    /// An enum of which no member has fields.
     Enum(Arc<EnumType>),
+    /// An enum of which some member has fields.
+    TaggedUnion(Arc<EnumType>),
     /// Never directly inside another `Optional`.
     Optional(Arc<Type>),
     List(Arc<ListType>),
     Record(Arc<RecordType>),
+    /// A generic Processor's `T`. It has no values, and a program that runs has none.
+    Parameter(Arc<TypeParameter>),
     /// What is inside `none` and `[]` when nothing says more. No value has this type, so it
     /// converts to any other, and no expression is of it.
     Never,
@@ -30,21 +34,19 @@ pub enum Type {
     Unknown,
 }
 
-#[derive(Debug)]
-pub struct EnumType {
-    pub name: DeclName,
-    /// At least one.
-    pub members: Vec<Name>,
-    /// For each member, the names that it had before, from its `was:` annotations.
-    pub was: Vec<Vec<Name>>,
-    positions: FxHashMap<Name, usize>,
-    digest: Digest,
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct TypeParameter {
+    pub name: Name,
+    /// Whether it is declared as `[N: number]`.
+    pub is_number: bool,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct ListType {
     pub element: Type,
     pub bound: Bound,
+    /// The enum that indexes a table, whose bound is exactly the number of its members.
+    pub keys: Option<Arc<EnumType>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -93,7 +95,13 @@ impl Type {
     }
 
     pub fn list(element: Type, bound: Bound) -> Type {
-        Type::List(Arc::new(ListType { element, bound }))
+        Type::List(Arc::new(ListType { element, bound, keys: None }))
+    }
+
+    /// `T[card]`, which has an element for each member of an enum with no fields.
+    pub fn table(element: Type, keys: Arc<EnumType>) -> Type {
+        let bound = Bound::Exactly(keys.members.len() as u32);
+        Type::List(Arc::new(ListType { element, bound, keys: Some(keys) }))
     }
 
     /// A record that has no declaration.
@@ -137,6 +145,11 @@ impl Type {
         }
     }
 
+    /// The enum that indexes a table.
+    pub fn keys(&self) -> Option<Type> {
+        self.as_list()?.keys.clone().map(Type::Enum)
+    }
+
     pub fn as_record(&self) -> Option<&RecordType> {
         match self {
             Type::Record(record) => Some(record),
@@ -148,18 +161,20 @@ impl Type {
     pub fn declaration(&self) -> Option<&DeclName> {
         match self {
             Type::Number(number) => number.declared.as_deref(),
-            Type::Enum(enumeration) => Some(&enumeration.name),
+            Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => Some(&enumeration.name),
             Type::Record(record) => record.name(),
             _ => None,
         }
     }
 
-    /// How many records and lists deep a value of this type goes.
+    /// How many records and lists deep a value of this type goes. A member with fields counts as
+    /// two, as it does in JSON.
     pub fn depth(&self) -> u32 {
         match self {
             Type::Optional(inner) => inner.depth(),
             Type::List(list) => 1 + list.element.depth(),
             Type::Record(record) => record.depth,
+            Type::TaggedUnion(enumeration) => enumeration.depth,
             _ => 0,
         }
     }
@@ -175,14 +190,15 @@ impl Type {
                 Repr::Float32 => Value::Float32(0.0),
             },
             Type::Enum(_) => Value::Member(0),
-            Type::Optional(_) | Type::Never | Type::Unknown => Value::None,
+            Type::TaggedUnion(enumeration) => {
+                Value::tagged(0, enumeration.fields(0).default_values())
+            }
+            Type::Optional(_) | Type::Parameter(_) | Type::Never | Type::Unknown => Value::None,
             Type::List(list) => match list.bound {
                 Bound::Exactly(n) => Value::list(vec![list.element.default_value(); n as usize]),
                 Bound::AtMost(_) | Bound::Open(_) => Value::list(Vec::new()),
             },
-            Type::Record(record) => {
-                Value::record(record.fields.iter().map(Field::default_value).collect())
-            }
+            Type::Record(record) => Value::record(record.default_values()),
         }
     }
 }
@@ -207,24 +223,10 @@ impl Bound {
     }
 }
 
-impl EnumType {
-    /// The members' names must differ.
-    pub fn new(name: DeclName, members: Vec<Name>) -> EnumType {
-        EnumType::with_former_names(name, members.into_iter().map(|member| (member, Vec::new())))
-    }
-
-    /// As [`EnumType::new`], where each member comes with the names that it had before.
-    pub fn with_former_names(
-        name: DeclName,
-        members: impl IntoIterator<Item = (Name, Vec<Name>)>,
-    ) -> EnumType {
-        let (members, was): (Vec<_>, Vec<_>) = members.into_iter().unzip();
-        let positions = members.iter().cloned().zip(0..).collect();
-        EnumType { digest: digest(&(&name, &members, &was)), name, members, was, positions }
-    }
-
-    pub fn position(&self, member: &str) -> Option<usize> {
-        self.positions.get(member).copied()
+impl ListType {
+    /// A list with this bound, or a table with these keys, of another element.
+    pub fn with_element(&self, element: Type) -> Type {
+        Type::List(Arc::new(ListType { element, bound: self.bound, keys: self.keys.clone() }))
     }
 }
 
@@ -248,31 +250,17 @@ impl RecordType {
         &self.fields
     }
 
+    pub fn default_values(&self) -> Vec<Value> {
+        self.fields.iter().map(Field::default_value).collect()
+    }
+
     /// The field of that name, and its position.
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
         self.positions.get(name).map(|&position| (position, &self.fields[position]))
     }
 }
 
-macro_rules! compare_by_digest {
-    ($($ty:ty),*) => {$(
-        impl PartialEq for $ty {
-            fn eq(&self, other: &$ty) -> bool {
-                self.digest == other.digest
-            }
-        }
-
-        impl Eq for $ty {}
-
-        impl Hash for $ty {
-            fn hash<H: Hasher>(&self, state: &mut H) {
-                state.write(&self.digest);
-            }
-        }
-    )*};
-}
-
-compare_by_digest!(EnumType, RecordType);
+compare_by_digest!(RecordType);
 
 impl Field {
     pub fn new(name: Name, ty: Type) -> Field {
@@ -308,14 +296,20 @@ fn write_type(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result 
         Type::Bool => f.write_str("bool"),
         Type::String => f.write_str("string"),
         Type::Number(number) => write!(f, "{number}"),
-        Type::Enum(enumeration) => write!(f, "{}", enumeration.name),
+        Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => {
+            write!(f, "{}", enumeration.name)
+        }
+        Type::Parameter(parameter) => f.write_str(&parameter.name),
         Type::Optional(inner) if **inner == Type::Never => f.write_str("none"),
         Type::Optional(inner) => write_type(inner, depth, f).and_then(|()| f.write_str("?")),
         Type::List(outermost) => {
             let lists = std::iter::successors(Some(&**outermost), |list| list.element.as_list());
             let innermost = lists.clone().last().unwrap_or(outermost);
             write_type(&innermost.element, depth, f)?;
-            lists.into_iter().try_for_each(|list| write!(f, "{}", list.bound))
+            lists.into_iter().try_for_each(|list| match &list.keys {
+                Some(keys) => write!(f, "[{}]", keys.name),
+                None => write!(f, "{}", list.bound),
+            })
         }
         Type::Record(record) => match &record.name {
             Some(name) => write!(f, "{name}"),

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::{Repr, Type};
+use crate::{RecordType, Repr, Type};
 
 /// Cheap to clone: records and lists are shared until they are written.
 ///
@@ -17,12 +17,15 @@ pub enum Value {
     Float(f64),
     Float32(f32),
     String(Arc<str>),
-    /// An enum member's position.
+    /// A member's position, in an enum with no fields.
     Member(u32),
+    /// Any value of a tagged union: its member's position, and that member's fields in order.
+    Tagged(u32, Arc<Vec<Value>>),
     /// An optional that is present is just its value.
     None,
     /// Fields, in the order of the type.
     Record(Arc<Vec<Value>>),
+    /// A table is a list in the order of its enum's members.
     List(Arc<Vec<Value>>),
 }
 
@@ -35,10 +38,22 @@ impl Value {
         Value::List(Arc::new(elements))
     }
 
-    /// A record's fields or a list's elements. Other values have none.
+    pub fn tagged(member: u32, fields: Vec<Value>) -> Value {
+        Value::Tagged(member, Arc::new(fields))
+    }
+
+    /// The position of an enum's member, whether or not the enum has fields.
+    pub fn member(&self) -> Option<usize> {
+        match self {
+            Value::Member(position) | Value::Tagged(position, _) => Some(*position as usize),
+            _ => None,
+        }
+    }
+
+    /// A record's or a member's fields, or a list's elements. Other values have none.
     pub fn parts(&self) -> &[Value] {
         match self {
-            Value::Record(parts) | Value::List(parts) => parts,
+            Value::Record(parts) | Value::List(parts) | Value::Tagged(_, parts) => parts,
             _ => &[],
         }
     }
@@ -58,13 +73,12 @@ impl Value {
             (Value::Member(position), Type::Enum(enumeration)) => {
                 (*position as usize) < enumeration.members.len()
             }
-            (Value::Record(values), Type::Record(record)) => {
-                values.len() == record.fields().len()
-                    && values
-                        .iter()
-                        .zip(record.fields())
-                        .all(|(value, field)| value.is_of(&field.ty))
+            (Value::Tagged(position, values), Type::TaggedUnion(enumeration)) => {
+                let position = *position as usize;
+                position < enumeration.members.len()
+                    && are_fields_of(values, enumeration.fields(position))
             }
+            (Value::Record(values), Type::Record(record)) => are_fields_of(values, record),
             (Value::List(elements), Type::List(list)) => {
                 list.bound.admits(elements.len() as u64)
                     && elements.iter().all(|element| element.is_of(&list.element))
@@ -82,10 +96,16 @@ impl Value {
             Value::Float32(x) => float((*x).into()),
             Value::String(text) => Identity::String(text),
             Value::Member(position) => Identity::Member(*position),
+            Value::Tagged(position, fields) => Identity::Tagged(*position, fields),
             Value::None => Identity::None,
             Value::Record(parts) | Value::List(parts) => Identity::Children(parts),
         }
     }
+}
+
+fn are_fields_of(values: &[Value], record: &RecordType) -> bool {
+    values.len() == record.fields().len()
+        && values.iter().zip(record.fields()).all(|(value, field)| value.is_of(&field.ty))
 }
 
 /// What equality and hashing compare.
@@ -98,6 +118,7 @@ enum Identity<'a> {
     Member(u32),
     None,
     Children(&'a Arc<Vec<Value>>),
+    Tagged(u32, &'a Arc<Vec<Value>>),
 }
 
 impl PartialEq for Value {

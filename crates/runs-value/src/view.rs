@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use self::sealed::Representation;
 use crate::{
-    Bits, EnumType, Field, ListStorage, RecordType, ScalarFormat, Storage, Type, Value, display,
+    Bits, EnumType, Field, ListStorage, Name, RecordType, ScalarFormat, Storage, Type, Value,
+    display,
 };
 
 /// A borrowed value with its type: a [`Flat`](crate::Flat) or a [`Tree`].
@@ -23,21 +24,33 @@ pub trait ValueView<'a>: Representation<'a> {
             Storage::Optional { value, offset } => {
                 Node::Optional(self.optional_value(value, offset))
             }
+            Storage::List(list @ ListStorage { keys: Some(keys), .. }) => {
+                Node::Table(Entries { parent: self, list, keys })
+            }
             Storage::List(list) => {
                 Node::List(Elements { parent: self, list, indices: 0..self.list_length(list) })
             }
             Storage::Record(record) => Node::Record(Fields { parent: self, record }),
+            Storage::TaggedUnion(enumeration) => {
+                let member = self.tag(enumeration);
+                let payload =
+                    self.payload(enumeration.payload(member), enumeration.payload_offset());
+                let fields = Fields { parent: payload, record: enumeration.fields(member) };
+                Node::Tagged(Tagged { enumeration, member, fields })
+            }
         }
     }
 
     /// The field at that position or the element at that index, looking through an optional.
+    /// A tagged union has the fields of the member that it holds.
     #[inline]
     fn child(self, position: usize) -> Option<Self> {
         match self.node() {
             Node::Scalar(_) => None,
             Node::Optional(value) => value?.child(position),
             Node::List(mut elements) => elements.nth(position),
-            Node::Record(fields) => fields.get(position),
+            Node::Table(entries) => entries.get(position),
+            Node::Record(fields) | Node::Tagged(Tagged { fields, .. }) => fields.get(position),
         }
     }
 
@@ -47,9 +60,11 @@ pub trait ValueView<'a>: Representation<'a> {
             Node::Scalar(scalar) => scalar.to_value(),
             Node::Optional(value) => value.map_or(Value::None, Self::to_value),
             Node::List(elements) => Value::list(elements.map(Self::to_value).collect()),
-            Node::Record(fields) => {
-                Value::record(fields.iter().map(|(_, value)| value.to_value()).collect())
+            Node::Table(entries) => {
+                Value::list(entries.iter().map(|(_, value)| value.to_value()).collect())
             }
+            Node::Record(fields) => Value::record(fields.to_values()),
+            Node::Tagged(tagged) => Value::tagged(tagged.member as u32, tagged.fields.to_values()),
         }
     }
 
@@ -64,7 +79,9 @@ pub enum Node<'a, V> {
     Scalar(Scalar<'a>),
     Optional(Option<V>),
     List(Elements<'a, V>),
+    Table(Entries<'a, V>),
     Record(Fields<'a, V>),
+    Tagged(Tagged<'a, V>),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -89,7 +106,24 @@ pub struct Elements<'a, V> {
     indices: Range<usize>,
 }
 
-/// A record's fields.
+/// A table's elements, each with the name of its member.
+#[derive(Clone, Copy)]
+pub struct Entries<'a, V> {
+    parent: V,
+    list: ListStorage<'a>,
+    keys: &'a EnumType,
+}
+
+/// The member that a tagged union holds.
+#[derive(Clone, Copy)]
+pub struct Tagged<'a, V> {
+    pub enumeration: &'a EnumType,
+    /// Its position.
+    pub member: usize,
+    pub fields: Fields<'a, V>,
+}
+
+/// A record's or a member's fields.
 #[derive(Clone, Copy)]
 pub struct Fields<'a, V> {
     parent: V,
@@ -104,13 +138,16 @@ pub struct Tree<'a> {
 }
 
 pub(crate) mod sealed {
-    use crate::{ListStorage, Scalar, ScalarFormat, Type};
+    use crate::{EnumType, ListStorage, Scalar, ScalarFormat, Type};
 
     /// The primitive reads that a traversal needs. Each is called only on a value that it suits.
     pub trait Representation<'a>: Copy {
         fn scalar(self, format: ScalarFormat<'a>) -> Scalar<'a>;
         fn optional_value(self, ty: &'a Type, offset: u64) -> Option<Self>;
         fn list_length(self, list: ListStorage<'a>) -> usize;
+        fn tag(self, enumeration: &EnumType) -> usize;
+        /// The record of a member's fields, of which only the children are read.
+        fn payload(self, ty: &'a Type, offset: u64) -> Self;
         /// A tree finds a field or an element by its position, and flat memory by its offset.
         fn child_at(self, ty: &'a Type, position: usize, offset: u64) -> Self;
     }
@@ -158,7 +195,40 @@ impl<'a, V: ValueView<'a>> Elements<'a, V> {
     }
 }
 
+impl<'a, V: ValueView<'a>> Entries<'a, V> {
+    #[inline]
+    pub fn get(self, member: usize) -> Option<V> {
+        (member < self.keys.members.len()).then(|| self.entry(member).1)
+    }
+
+    /// In the order of the members' declaration.
+    pub fn iter(self) -> impl ExactSizeIterator<Item = (&'a Name, V)> {
+        (0..self.keys.members.len()).map(move |member| self.entry(member))
+    }
+
+    /// In the byte order of the members' names.
+    pub fn sorted_by_name(self) -> impl ExactSizeIterator<Item = (&'a Name, V)> {
+        self.keys.by_name.iter().map(move |&member| self.entry(member))
+    }
+
+    #[inline]
+    fn entry(self, member: usize) -> (&'a Name, V) {
+        let offset = self.list.element_offset(member);
+        (&self.keys.members[member], self.parent.child_at(self.list.element, member, offset))
+    }
+}
+
+impl<'a, V> Tagged<'a, V> {
+    pub fn name(&self) -> &'a Name {
+        &self.enumeration.members[self.member]
+    }
+}
+
 impl<'a, V: ValueView<'a>> Fields<'a, V> {
+    pub fn is_empty(self) -> bool {
+        self.record.fields().is_empty()
+    }
+
     #[inline]
     pub fn get(self, position: usize) -> Option<V> {
         (position < self.record.fields().len()).then(|| self.field(position).1)
@@ -172,6 +242,10 @@ impl<'a, V: ValueView<'a>> Fields<'a, V> {
     /// In the byte order of their names.
     pub fn sorted_by_name(self) -> impl ExactSizeIterator<Item = (&'a Field, V)> {
         self.record.by_name.iter().map(move |&position| self.field(position))
+    }
+
+    fn to_values(self) -> Vec<Value> {
+        self.iter().map(|(_, value)| value.to_value()).collect()
     }
 
     #[inline]
@@ -198,9 +272,14 @@ impl<'a> Representation<'a> for Tree<'a> {
             (Value::Float(x), _) => Scalar::Float64(*x),
             (Value::String(text), _) => Scalar::String(text),
             (Value::Member(position), ScalarFormat::Enum(ty)) => Scalar::Member(ty, *position),
-            (Value::Member(_) | Value::None | Value::Record(_) | Value::List(_), _) => {
-                Scalar::Never
-            }
+            (
+                Value::Member(_)
+                | Value::Tagged(..)
+                | Value::None
+                | Value::Record(_)
+                | Value::List(_),
+                _,
+            ) => Scalar::Never,
         }
     }
 
@@ -210,6 +289,14 @@ impl<'a> Representation<'a> for Tree<'a> {
 
     fn list_length(self, _: ListStorage<'a>) -> usize {
         self.value.parts().len()
+    }
+
+    fn tag(self, _: &EnumType) -> usize {
+        self.value.member().expect("the value is of its type")
+    }
+
+    fn payload(self, ty: &'a Type, _: u64) -> Tree<'a> {
+        Tree { ty, ..self }
     }
 
     fn child_at(self, ty: &'a Type, position: usize, _: u64) -> Tree<'a> {

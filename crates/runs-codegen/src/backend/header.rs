@@ -2,7 +2,9 @@
 //! have C's layout, and the header asserts the size of each struct.
 
 use runs_ir::{FaultKind, Game};
-use runs_value::{Bits, Encoding, ListStorage, RecordType, ScalarFormat, Storage, Strings, Type};
+use runs_value::{
+    Bits, Encoding, EnumType, ListStorage, Name, RecordType, ScalarFormat, Storage, Strings, Type,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Words that C, C++ or their usual headers and compilers reserve.
@@ -48,25 +50,45 @@ pub(super) fn header(game: &Game, prefix: &str, scratch_bytes: u64, strings: &St
 struct Types<'a> {
     prefix: &'a str,
     taken: FxHashSet<String>,
-    names: FxHashMap<&'a Type, String>,
+    names: FxHashMap<Type, String>,
     text: String,
 }
 
-impl<'a> Types<'a> {
-    fn structure(&mut self, name: &str, ty: &'a Type) {
-        let record: &RecordType = ty.as_record().expect("a record");
-        let mut taken =
-            RESERVED_WORDS.split_whitespace().map(String::from).collect::<FxHashSet<_>>();
-        let mut members = String::new();
-        for field in record.fields() {
-            // A field that has had to change its name must not take another's.
-            let is_others = |name: &str| name != field.name && record.field(name).is_some();
-            let name = unique(&mut taken, field.name.to_string(), is_others);
-            members += &format!("    {};\n", self.declaration(&field.ty, &name));
-        }
+impl Types<'_> {
+    fn structure(&mut self, name: &str, ty: &Type) {
+        let record = ty.as_record().expect("a record");
+        let mut members: String =
+            self.fields(record).iter().map(|field| format!("    {field};\n")).collect();
         if members.is_empty() {
             members += "    char unused;\n";
         }
+        self.define_struct(name, &members, ty);
+    }
+
+    fn tagged_union(&mut self, name: &str, enumeration: &EnumType, ty: &Type) {
+        let tag = unique(&mut self.taken, format!("{name}_tag"), |_| false);
+        self.positions(&tag, name, enumeration);
+        let mut members = format!("    {tag} tag;\n    union {{\n");
+        for (i, member) in member_names(&enumeration.members).iter().enumerate() {
+            let fields = self.fields(enumeration.fields(i));
+            if !fields.is_empty() {
+                members += &format!("        struct {{ {}; }} {member};\n", fields.join("; "));
+            }
+        }
+        self.define_struct(name, &(members + "    } as;\n"), ty);
+    }
+
+    /// Defines an integer type, and a constant for the position of each member.
+    fn positions(&mut self, integer: &str, prefix: &str, enumeration: &EnumType) {
+        self.text += &format!("typedef uint{}_t {integer};\nenum {{\n", 8 * enumeration.tag_size());
+        for member in &enumeration.members {
+            let member = unique(&mut self.taken, format!("{prefix}_{member}"), |_| false);
+            self.text += &format!("    {member},\n");
+        }
+        self.text += "};\n\n";
+    }
+
+    fn define_struct(&mut self, name: &str, members: &str, ty: &Type) {
         let size = ty.layout().size;
         self.text += &format!(
             "typedef struct {name} {{\n{members}}} {name};\n\
@@ -74,7 +96,18 @@ impl<'a> Types<'a> {
         );
     }
 
-    fn declaration(&mut self, ty: &'a Type, name: &str) -> String {
+    /// The declaration of each field.
+    fn fields(&mut self, record: &RecordType) -> Vec<String> {
+        let names = member_names(record.fields().iter().map(|field| &field.name));
+        record
+            .fields()
+            .iter()
+            .zip(names)
+            .map(|(it, name)| self.declaration(&it.ty, &name))
+            .collect()
+    }
+
+    fn declaration(&mut self, ty: &Type, name: &str) -> String {
         let (size, align) = (ty.layout().size, ty.layout().align);
         match ty.storage() {
             Storage::Optional { value, .. } => {
@@ -83,6 +116,10 @@ impl<'a> Types<'a> {
             Storage::List(ListStorage { element, bound, .. }) => match bound.capacity() {
                 // C has no empty arrays.
                 0 => format!("struct {{ alignas({align}) unsigned char zeros[{size}]; }} {name}"),
+                length if let Some(keys) = ty.keys() => {
+                    let keys = self.name_of(&keys);
+                    self.declaration(element, &format!("{name}[{length} /* by {keys} */]"))
+                }
                 length if bound.is_exact() => {
                     self.declaration(element, &format!("{name}[{length}]"))
                 }
@@ -91,7 +128,7 @@ impl<'a> Types<'a> {
                     format!("struct {{ uint32_t length; {items}; }} {name}")
                 }
             },
-            Storage::Record(_) => format!("{} {name}", self.name_of(ty)),
+            Storage::Record(_) | Storage::TaggedUnion(_) => format!("{} {name}", self.name_of(ty)),
             Storage::Scalar(format) => match format {
                 ScalarFormat::Bool | ScalarFormat::Never => format!("bool {name}"),
                 ScalarFormat::Integer(bits) => format!("{} {name}", integer_type(bits, size)),
@@ -103,7 +140,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn name_of(&mut self, ty: &'a Type) -> String {
+    fn name_of(&mut self, ty: &Type) -> String {
         if let Some(name) = self.names.get(ty) {
             return name.clone();
         }
@@ -111,19 +148,27 @@ impl<'a> Types<'a> {
         let written = written.strip_prefix(&format!("{prefix}:")).unwrap_or(written);
         let name = format!("{prefix}_{}", written.replace(':', "_"));
         let name = unique(&mut self.taken, name, |_| false);
-        if let Storage::Scalar(ScalarFormat::Enum(enumeration)) = ty.storage() {
-            self.text += &format!("typedef uint{}_t {name};\nenum {{\n", 8 * ty.layout().size);
-            for member in &enumeration.members {
-                let member = unique(&mut self.taken, format!("{name}_{member}"), |_| false);
-                self.text += &format!("    {member},\n");
+        match ty.as_enum() {
+            Some(enumeration) if enumeration.has_fields() => {
+                self.tagged_union(&name, enumeration, ty)
             }
-            self.text += "};\n\n";
-        } else {
-            self.structure(&name, ty);
+            Some(enumeration) => self.positions(&name, &name, enumeration),
+            None => self.structure(&name, ty),
         }
-        self.names.insert(ty, name.clone());
+        self.names.insert(ty.clone(), name.clone());
         name
     }
+}
+
+/// What C calls the members of one struct or union.
+fn member_names<'a>(names: impl IntoIterator<Item = &'a Name> + Clone) -> Vec<String> {
+    let written: FxHashSet<&str> = names.clone().into_iter().map(Name::as_str).collect();
+    let mut taken = RESERVED_WORDS.split_whitespace().map(String::from).collect();
+    // One that has had to change its name must not take another's.
+    let rename = |own: &Name| {
+        unique(&mut taken, own.to_string(), |name| name != own && written.contains(name))
+    };
+    names.into_iter().map(rename).collect()
 }
 
 /// Adds `_` until the name is free, and takes it.

@@ -83,7 +83,7 @@ impl<'p> Emitter<'_, 'p> {
                 self.int(number.into())
             }
             Tree::None if is_scalar(ty) => self.int(0),
-            Tree::None | Tree::Record(_) | Tree::List(_) => {
+            Tree::None | Tree::Record(_) | Tree::List(_) | Tree::Tagged(..) => {
                 // A constant list needs no spare capacity.
                 let length = Bound::Exactly(value.parts().len() as u32);
                 let physical = ty

@@ -16,7 +16,12 @@ pub fn value(rng: &mut Rng, ty: &Type) -> Value {
             None => float(number.repr, f64::from(rng.i8(..)) / 10.0),
         },
         Type::Optional(inner) if rng.u32(..3) > 0 => value(rng, inner),
-        Type::Optional(_) | Type::Never | Type::Unknown => Value::None,
+        Type::TaggedUnion(enumeration) => {
+            let member = rng.u32(..enumeration.members.len() as u32);
+            let fields = enumeration.fields(member as usize).fields();
+            Value::tagged(member, fields.iter().map(|field| value(rng, &field.ty)).collect())
+        }
+        Type::Optional(_) | Type::Parameter(_) | Type::Never | Type::Unknown => Value::None,
         Type::List(list) => {
             let most = list.bound.capacity();
             let length = if list.bound.is_exact() { most } else { rng.u32(..=most.min(5)) };

@@ -1,11 +1,11 @@
 //! Writing whole values into flat bytes: a tree, a type's default, or new indices for its strings.
 
-use super::{first_bytes, list_length};
+use super::{first_bytes, list_length, set_tag, tag};
 use crate::{ScalarFormat, Storage, Strings, Type, Value};
 
 impl Value {
-    /// Writes this value, which must be of that type, at the start of `bytes`. Padding and spare
-    /// capacity stay as they were.
+    /// Writes this value, which must be of that type, at the start of `bytes`. Padding, spare
+    /// capacity and the room that only other members need stay as they were.
     pub fn store(&self, ty: &Type, bytes: &mut [u8], strings: &mut Strings) {
         match ty.storage() {
             Storage::Scalar(_) => {
@@ -31,6 +31,12 @@ impl Value {
                     value.store(&field.ty, &mut bytes[offset as usize..], strings);
                 }
             }
+            Storage::TaggedUnion(enumeration) => {
+                let member = self.member().expect("the value is of its type");
+                set_tag(enumeration, member, bytes);
+                let payload = &mut bytes[enumeration.payload_offset() as usize..];
+                self.store(enumeration.payload(member), payload, strings);
+            }
         }
     }
 
@@ -43,7 +49,9 @@ impl Value {
             Value::Float32(x) => x.to_bits().into(),
             Value::String(text) => strings.intern(text).into(),
             Value::Member(position) => (*position).into(),
-            Value::Record(_) | Value::List(_) => panic!("the value is not a scalar"),
+            Value::Record(_) | Value::List(_) | Value::Tagged(..) => {
+                panic!("the value is not a scalar")
+            }
         }
     }
 }
@@ -66,6 +74,10 @@ impl Type {
                     };
                 }
                 changed
+            }
+            Storage::TaggedUnion(enumeration) => {
+                let payload = &mut bytes[enumeration.payload_offset() as usize..];
+                enumeration.payload(0).store_default(payload, strings)
             }
             Storage::List(list) if list.bound.is_exact() && list.bound.capacity() > 0 => {
                 let changed = list.element.store_default(bytes, strings);
@@ -101,6 +113,10 @@ pub(crate) fn reintern(ty: &Type, bytes: &mut [u8], old: &Strings, new: &mut Str
             for (field, offset) in record.fields_with_offsets() {
                 reintern(&field.ty, &mut bytes[offset as usize..], old, new);
             }
+        }
+        Storage::TaggedUnion(enumeration) => {
+            let payload = enumeration.payload(tag(enumeration, bytes));
+            reintern(payload, &mut bytes[enumeration.payload_offset() as usize..], old, new);
         }
         Storage::Scalar(_) | Storage::Optional { .. } | Storage::List(_) => {}
     }

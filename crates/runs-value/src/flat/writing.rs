@@ -1,6 +1,6 @@
 //! Writing a value in place, one part at a time.
 
-use super::{list_length, reintern};
+use super::{list_length, reintern, set_tag, tag};
 use crate::{Flat, Storage, Strings, Type, Value};
 
 /// A place in flat memory. Whatever is done through it, the place holds a value of its type. Each
@@ -56,6 +56,10 @@ impl<'a> FlatMut<'a> {
             Storage::Record(record) => {
                 (&record.fields().get(position)?.ty, record.offset(position))
             }
+            Storage::TaggedUnion(enumeration) => {
+                let payload = enumeration.payload(tag(enumeration, self.bytes));
+                return self.into_child(payload, enumeration.payload_offset()).part(position);
+            }
         };
         Some(self.into_child(ty, offset))
     }
@@ -68,6 +72,21 @@ impl<'a> FlatMut<'a> {
             self.bytes[0] = 1;
         }
         self.into_child(value, offset)
+    }
+
+    /// Makes an enum hold the member at that position. If the member has fields, they are all
+    /// zeros, and the record of them is returned.
+    pub fn set_member(self, member: usize) -> Option<FlatMut<'a>> {
+        let enumeration = self.ty.as_enum().expect("the place is an enum");
+        assert!(member < enumeration.members.len(), "`{}` has no such member", self.ty);
+        set_tag(enumeration, member, self.bytes);
+        if enumeration.fields(member).fields().is_empty() {
+            return None;
+        }
+        let mut payload =
+            self.into_child(enumeration.payload(member), enumeration.payload_offset());
+        payload.clear();
+        Some(payload)
     }
 
     /// Gives a list a length that its bound admits. New elements are all zeros.

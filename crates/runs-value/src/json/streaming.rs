@@ -6,8 +6,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value as Json;
 
-use super::{Error, expectation, read, unknown_key, wrong_length};
-use crate::{FlatMut, Name, Repr, Value};
+use super::{Error, find_field, find_member, read, unexpected, wrong_length};
+use crate::{EnumType, FlatMut, ListStorage, Name, Repr, Storage, Type, Value};
 
 /// With `arbitrary_precision`, `serde_json` gives a number that is no integer as an object with
 /// this one key.
@@ -52,8 +52,56 @@ impl Reader<'_> {
     }
 
     fn unexpected<E: de::Error>(self, found: &str) -> Result<(), E> {
-        let expected = expectation(self.place.ty().without_optional());
-        refuse(self.type_error, Error::new(format!("expected {expected}, found {found}")))
+        refuse(self.type_error, unexpected(self.place.ty().without_optional(), found))
+    }
+
+    /// Reads a record or a table. The object must have each of the names once.
+    fn children<'de, 'n, A: MapAccess<'de>>(
+        self,
+        mut object: A,
+        mut next_key: Option<Name>,
+        names: impl ExactSizeIterator<Item = &'n Name>,
+        position_of: impl Fn(&str) -> Result<usize, Error>,
+    ) -> Result<(), A::Error> {
+        let (mut place, type_error) = (self.place.make_present(), self.type_error);
+        let mut is_read = vec![false; names.len()];
+        while let Some(key) = next_key {
+            let position = position_of(&key).or_else(|error| refuse(type_error, error))?;
+            if std::mem::replace(&mut is_read[position], true) {
+                return refuse(type_error, Error::new("the key is repeated".into()).inside(&key));
+            }
+            let child = place.reborrow().part(position).expect("the position is of a child");
+            let outcome = object.next_value_seed(Reader { place: child, type_error });
+            outcome.map_err(|error| inside(type_error, &key, error))?;
+            next_key = object.next_key_seed(Key)?;
+        }
+        match names.zip(is_read).find(|(_, is_read)| !is_read) {
+            Some((name, _)) => refuse(type_error, missing(name)),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads `{"damage": {"amount": 6}}`.
+    fn member<'de, A: MapAccess<'de>>(
+        self,
+        mut object: A,
+        name: Option<Name>,
+        enumeration: &EnumType,
+    ) -> Result<(), A::Error> {
+        let Some(name) = name else { return self.unexpected("{}") };
+        let (place, type_error) = (self.place.make_present(), self.type_error);
+        let ty = place.ty();
+        let member = find_member(enumeration, &name).or_else(|error| refuse(type_error, error))?;
+        let Some(fields) = place.set_member(member) else {
+            let why = Error::new("it has no fields, so it is written as a string".into());
+            return refuse(type_error, why.inside(&name));
+        };
+        let outcome = object.next_value_seed(Reader { place: fields, type_error });
+        outcome.map_err(|error| inside(type_error, &name, error))?;
+        match object.next_key_seed(Key)? {
+            Some(_) => refuse(type_error, unexpected(ty, "several keys")),
+            None => Ok(()),
+        }
     }
 }
 
@@ -93,11 +141,18 @@ impl<'de> Visitor<'de> for Reader<'_> {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        if let Type::TaggedUnion(enumeration) = self.place.ty().without_optional()
+            && let Some(member) = enumeration.position(text)
+            && let [field, ..] = enumeration.fields(member).fields()
+        {
+            return refuse(self.type_error, missing(&field.name).inside(text));
+        }
         self.scalar(&text.into())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
-        let Some(list) = self.place.ty().without_optional().as_list() else {
+        let storage = self.place.ty().without_optional().storage();
+        let Storage::List(list @ ListStorage { keys: None, .. }) = storage else {
             return self.unexpected("an array");
         };
         let (mut place, type_error) = (self.place.make_present(), self.type_error);
@@ -119,40 +174,30 @@ impl<'de> Visitor<'de> for Reader<'_> {
             }
         }
         if !list.bound.admits(length as u64) {
-            return refuse(type_error, wrong_length(list, length));
+            return refuse(type_error, wrong_length(list.bound, length));
         }
         place.resize(length);
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        let mut next_key = object.next_key_seed(Key)?;
-        if next_key.as_deref() == Some(NUMBER_KEY) {
+        let first_key = object.next_key_seed(Key)?;
+        if first_key.as_deref() == Some(NUMBER_KEY) {
             let number = object.next_value::<String>()?.parse().map_err(de::Error::custom)?;
             return self.scalar(&Json::Number(number));
         }
-        let Some(record) = self.place.ty().without_optional().as_record() else {
-            return self.unexpected("an object");
-        };
-        let (mut place, type_error) = (self.place.make_present(), self.type_error);
-        let mut is_read = vec![false; record.fields().len()];
-        while let Some(key) = next_key {
-            let Some((position, _)) = record.field(&key) else {
-                return refuse(type_error, unknown_key(record, &key));
-            };
-            if std::mem::replace(&mut is_read[position], true) {
-                return refuse(type_error, Error::new("the key is repeated".into()).inside(&key));
+        match self.place.ty().without_optional().storage() {
+            Storage::Record(record) => {
+                let names = record.fields().iter().map(|field| &field.name);
+                self.children(object, first_key, names, |key| find_field(record, key))
             }
-            let field = place.reborrow().part(position).expect("the record has the field");
-            let outcome = object.next_value_seed(Reader { place: field, type_error });
-            outcome.map_err(|error| inside(type_error, &key, error))?;
-            next_key = object.next_key_seed(Key)?;
-        }
-        match record.fields().iter().zip(is_read).find(|(_, is_read)| !is_read) {
-            Some((field, _)) => {
-                refuse(type_error, Error::new("it is missing".into()).inside(&field.name))
+            Storage::List(ListStorage { keys: Some(keys), .. }) => {
+                self.children(object, first_key, keys.members.iter(), |key| find_member(keys, key))
             }
-            None => Ok(()),
+            Storage::TaggedUnion(enumeration) => self.member(object, first_key, enumeration),
+            Storage::Scalar(_) | Storage::Optional { .. } | Storage::List(_) => {
+                self.unexpected("an object")
+            }
         }
     }
 }
@@ -184,7 +229,11 @@ fn json_integer(n: i128) -> Json {
     serde_json::Number::from_i128(n).expect("numbers have arbitrary precision").into()
 }
 
-fn refuse<E: de::Error>(type_error: &mut Option<Error>, error: Error) -> Result<(), E> {
+fn missing(name: &str) -> Error {
+    Error::new("it is missing".into()).inside(name)
+}
+
+fn refuse<T, E: de::Error>(type_error: &mut Option<Error>, error: Error) -> Result<T, E> {
     Err(E::custom(type_error.insert(error)))
 }
 

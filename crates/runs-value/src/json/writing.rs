@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
 use crate::display::float_name;
-use crate::{Bits, Flat, FlatBuf, Node, Scalar, Tree, Type, Value, ValueView};
+use crate::{Bits, Fields, Flat, FlatBuf, Node, Scalar, Tree, Type, Value, ValueView};
 
 /// The value must be of that type.
 pub fn write(ty: &Type, value: &Value) -> Json {
@@ -32,10 +32,19 @@ impl<'a, V: ValueView<'a>> Serialize for AsJson<V> {
             Node::Scalar(scalar) => write_scalar(scalar, out),
             Node::Optional(value) => value.map(AsJson).serialize(out),
             Node::List(elements) => out.collect_seq(elements.map(AsJson)),
-            Node::Record(fields) => {
-                out.collect_map(fields.iter().map(|(field, value)| (&*field.name, AsJson(value))))
+            Node::Table(entries) => {
+                out.collect_map(entries.iter().map(|(key, value)| (&**key, AsJson(value))))
             }
+            Node::Record(fields) => fields.serialize(out),
+            Node::Tagged(tagged) if tagged.fields.is_empty() => out.serialize_str(tagged.name()),
+            Node::Tagged(tagged) => out.collect_map([(&**tagged.name(), tagged.fields)]),
         }
+    }
+}
+
+impl<'a, V: ValueView<'a>> Serialize for Fields<'a, V> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_map(self.iter().map(|(field, value)| (&*field.name, AsJson(value))))
     }
 }
 

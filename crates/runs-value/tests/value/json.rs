@@ -6,7 +6,7 @@ use crate::{FIXED, WORD, fleet};
 
 /// Each line is `JSON => how it is written back, or the error`.
 #[track_caller]
-fn check(ty: &Type, cases: &str) {
+pub(crate) fn check(ty: &Type, cases: &str) {
     for (text, expected) in cases.trim().lines().map(|case| case.split_once(" => ").unwrap()) {
         let found = json::read(ty, &text.parse().unwrap()).map(|value| {
             let written = json::write(ty, &value).to_string();

@@ -1,5 +1,6 @@
 //! Values as hosts see them: in JSON, in flat memory, in a hash and on a line.
 
+mod enums;
 mod json;
 mod memory;
 mod quick_hash;

@@ -13,7 +13,7 @@ fn hash(ty: &Type, json: &Json) -> u64 {
 }
 
 /// The earlier values leave some of themselves in the memory's spare room.
-fn hash_of_last(ty: &Type, values: &[Value]) -> u64 {
+pub(crate) fn hash_of_last(ty: &Type, values: &[Value]) -> u64 {
     let mut memory = memory(ty.clone()).unwrap();
     values.iter().for_each(|value| memory.set(Region::State, value).unwrap());
     QuickHasher::default().hash(&memory)

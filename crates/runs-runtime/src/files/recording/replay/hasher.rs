@@ -8,7 +8,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use runs_value::{EnumType, Field, Memory, Name, QuickHasher, RecordType, Region, Type};
+use runs_value::{
+    EnumMember, Field, Memory, Name, QuickHasher, RecordType, Region, ScalarFormat, Storage, Type,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_NAMINGS_TRIED: usize = 512;
@@ -65,8 +67,9 @@ impl ReplayHasher {
 
 impl Search {
     fn new(state: &Type) -> Search {
-        let types = Type::post_order([state]).into_iter();
-        let counts = types.flat_map(names_in).map(|(_, was)| was.len()).filter(|&count| count > 0);
+        let types = Type::post_order_with_keys([state]);
+        let counts =
+            types.iter().flat_map(names_in).map(|(_, was)| was.len()).filter(|&count| count > 0);
         let counts: Vec<_> = counts.collect();
         let (naming, renamed) = (vec![0; counts.len()], state.clone());
         Search { state: state.clone(), counts, naming, renamed, matches: 0, witness: None }
@@ -114,39 +117,86 @@ impl Search {
     }
 }
 
-/// The current name and the former ones of each field or member.
+/// The current name and the former ones of each field, or of each member and then its fields.
 fn names_in(ty: &Type) -> Vec<(&Name, &[Name])> {
-    match ty {
-        Type::Record(record) => record.fields().iter().map(|it| (&it.name, &it.was[..])).collect(),
-        Type::Enum(it) => it.members.iter().zip(it.was.iter().map(Vec::as_slice)).collect(),
-        _ => Vec::new(),
+    match ty.as_enum() {
+        Some(enumeration) => {
+            let members = enumeration.members.iter().zip(&enumeration.was).enumerate();
+            let of_member = |(i, (name, was))| {
+                std::iter::once((name, Vec::as_slice(was))).chain(names_in(enumeration.payload(i)))
+            };
+            members.flat_map(of_member).collect()
+        }
+        None => {
+            let fields = ty.as_record().map_or(&[][..], RecordType::fields);
+            fields.iter().map(|field| (&field.name, &field.was[..])).collect()
+        }
     }
 }
 
 /// The type under a naming, unless two fields or members would then have one name.
 fn rename(state: &Type, naming: &[usize]) -> Option<Type> {
-    let (mut choices, mut renamed) = (naming.iter(), FxHashMap::<&Type, Type>::default());
-    for ty in Type::post_order([state]) {
-        let mut names: Vec<Name> = Vec::new();
-        for (name, was) in names_in(ty) {
-            let choice = if was.is_empty() { 0 } else { *choices.next()? };
-            names.push(choice.checked_sub(1).map_or(name, |former| &was[former]).clone());
-        }
-        if FxHashSet::from_iter(&names).len() < names.len() {
-            return None;
-        }
-        let new = match ty {
-            Type::Enum(it) => Type::Enum(Arc::new(EnumType::new(it.name.clone(), names))),
-            Type::Optional(value) => renamed[&**value].clone().optional(),
-            Type::List(list) => Type::list(renamed[&list.element].clone(), list.bound),
-            Type::Record(record) => {
-                let fields = names.into_iter().zip(record.fields());
-                let fields = fields.map(|(name, it)| Field::new(name, renamed[&it.ty].clone()));
-                Type::Record(Arc::new(RecordType::new(record.name().cloned(), fields.collect())))
-            }
-            Type::Bool | Type::String | Type::Number(_) | Type::Never | Type::Unknown => ty.clone(),
-        };
-        renamed.insert(ty, new);
+    let mut renamer = Renamer { choices: naming.iter(), renamed: FxHashMap::default() };
+    for ty in Type::post_order_with_keys([state]) {
+        let new = renamer.rename(&ty)?;
+        renamer.renamed.insert(ty, new);
     }
-    renamed.remove(state)
+    renamer.renamed.remove(state)
+}
+
+/// Takes choices in the order of [`names_in`].
+struct Renamer<'a> {
+    choices: std::slice::Iter<'a, usize>,
+    renamed: FxHashMap<Type, Type>,
+}
+
+impl Renamer<'_> {
+    /// The types inside it must have been renamed.
+    fn rename(&mut self, ty: &Type) -> Option<Type> {
+        Some(match ty.storage() {
+            Storage::Scalar(ScalarFormat::Enum(enumeration))
+            | Storage::TaggedUnion(enumeration) => {
+                let mut members = Vec::new();
+                for (i, name) in enumeration.members.iter().enumerate() {
+                    let name = self.choose(name, &enumeration.was[i])?;
+                    let fields = self.fields(enumeration.fields(i))?;
+                    members.push(EnumMember { name, was: Vec::new(), fields });
+                }
+                if !are_distinct(members.iter().map(|member| &member.name)) {
+                    return None;
+                }
+                Type::enumeration(enumeration.name.clone(), members)
+            }
+            Storage::Scalar(_) => ty.clone(),
+            Storage::Optional { value, .. } => self.renamed[value].clone().optional(),
+            Storage::List(list) => {
+                let element = self.renamed[list.element].clone();
+                match ty.keys().map(|keys| &self.renamed[&keys]) {
+                    Some(Type::Enum(keys)) => Type::table(element, keys.clone()),
+                    _ => Type::list(element, list.bound),
+                }
+            }
+            Storage::Record(record) => Type::Record(Arc::new(RecordType::new(
+                record.name().cloned(),
+                self.fields(record)?,
+            ))),
+        })
+    }
+
+    fn fields(&mut self, record: &RecordType) -> Option<Vec<Field>> {
+        let mut fields = Vec::new();
+        for Field { name, ty, was, .. } in record.fields() {
+            fields.push(Field::new(self.choose(name, was)?, self.renamed[ty].clone()));
+        }
+        are_distinct(fields.iter().map(|field| &field.name)).then_some(fields)
+    }
+
+    fn choose(&mut self, name: &Name, was: &[Name]) -> Option<Name> {
+        let choice = if was.is_empty() { 0 } else { *self.choices.next()? };
+        Some(choice.checked_sub(1).map_or(name, |former| &was[former]).clone())
+    }
+}
+
+fn are_distinct<'a>(names: impl ExactSizeIterator<Item = &'a Name>) -> bool {
+    names.len() == FxHashSet::from_iter(names).len()
 }
