@@ -49,7 +49,7 @@ pub(crate) fn check_experimental_dialect(
             ("machine" | "stream", _, "") => line.indent == 0 && names(1),
             ("game" | "interface" | "presentation", "record" | "stream", _) => names(2),
             ("places" | "transitions", "", _) => line.indent == 0 && below.indent > 0,
-            ("in" | "out" | "inout" | "emit", _, ":") | ("run", _, "" | "(") => names(1),
+            ("in" | "out" | "emit", _, ":") | ("run", _, "" | "(") => names(1),
             ("set", ..) => names(1) && line.assigns,
             _ => false,
         };

@@ -42,7 +42,9 @@ kinds! {
     NotKw, AndKw, OrKw, TrueKw, FalseKw, NoneKw,
 
     LParen, RParen, LBracket, RBracket, LBrace, RBrace,
-    Comma, Colon, Semicolon, Dot, DotDot, Question,
+    Comma, Colon, Semicolon, Dot, DotDot, Question, Arrow,
+    /// The parser joins this from two `?`, which in the type `int??` stay apart.
+    QuestionQuestion,
     Plus, Minus, Star, Slash, Percent, PlusPlus, Shl, Shr, Rotr, Amp, Caret, Pipe, Tilde,
     EqEq, NotEq, Lt, LtEq, Gt, GtEq,
     Eq, PlusEq, MinusEq, StarEq, SlashEq,
@@ -54,15 +56,16 @@ kinds! {
 
     SourceFile,
     TypeDecl, EnumDecl, FieldDecl, RecordDecl, ConstDecl, ExtendDecl, ProcessorDecl, BundleDecl,
-    NetworkDecl,
+    NetworkDecl, TestDecl,
+    TypeParamList, TypeParam, ParamList, ResultList, Seed,
     Name, NameRef, Member, Field, DefaultValue, Source, Annotation,
     FieldList, Preconditions, Core, Wires, Wire, BundleOutput,
     NamedType, OptionalType, ListType, Bound,
     Block, LetStmt, OutputStmt, AssignStmt, CallStmt, IfStmt, Branch, ForStmt, Carried, BreakStmt,
-    ErrorStmt,
+    ContinueStmt, ReturnStmt, MatchStmt, MatchArm, ExpectStmt, AdvanceStmt, ErrorStmt,
     Literal, NameExpr, DotExpr, ParenExpr, ListExpr, RepeatExpr, RecordExpr, Entry, IndexStep,
     FieldExpr, IndexExpr, CallExpr, ArgList, WithExpr, UnaryExpr, CastExpr, BinaryExpr, IfExpr,
-    IfArm, ErrorExpr,
+    IfArm, RefExpr, IsExpr, ComprehensionExpr, ErrorExpr,
     Phases, Arcs, Step, Guard, Target, Dispatch, Order, Iterate, Skip, Remove, Binds, Bind,
     /// Tokens that the parser passed over after reporting an error.
     Skipped,

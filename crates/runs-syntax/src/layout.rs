@@ -84,7 +84,12 @@ impl Layout {
         // One stack of openers for each kind of bracket.
         let mut open: [Vec<usize>; 3] = Default::default();
         let stack_of = |closer| [RParen, RBracket, RBrace].iter().position(|&kind| kind == closer);
-        for line in &self.lines {
+        for line in &mut self.lines {
+            // In a list, a `for` that opens no block goes on with a comprehension.
+            let is_in_list = open[1].last() > open[0].last().max(open[2].last());
+            if is_in_list && self.tokens[line.first].kind == ForKw && !line.ends_with_colon {
+                line.starts_statement = false;
+            }
             if line.starts_statement {
                 open.iter_mut().for_each(Vec::clear);
             }
@@ -127,6 +132,12 @@ impl Line {
         self.has_then = kinds().any(|kind| kind == ThenKw);
         self.assigns = assigns(kinds());
         self.starts_statement = match tokens {
+            [word, Token { kind: Str, .. }, ..] => &text[word.range] == "test",
+            [Token { kind: Ident, .. }, is, Token { kind: Ident | NotKw | Str, .. }, ..]
+                if &text[is.range] == "is" =>
+            {
+                false
+            }
             [word, Token { kind: Ident, .. }, ..] => match word.kind {
                 LetKw | OutputKw | ForKw => true,
                 _ => DECLARATION_WORDS.contains(&&text[word.range]),

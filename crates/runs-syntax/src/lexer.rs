@@ -73,6 +73,7 @@ fn punctuation(bytes: &[u8]) -> (SyntaxKind, usize) {
         [b'&', b'&', ..] => (AmpAmp, 2),
         [b'|', b'|', ..] => (PipePipe, 2),
         [b'.', b'.', ..] => (DotDot, 2),
+        [b'-', b'>', ..] => (Arrow, 2),
         [b'=', b'=', ..] => (EqEq, 2),
         [b'!', b'=', ..] => (NotEq, 2),
         [b'<', b'=', ..] => (LtEq, 2),

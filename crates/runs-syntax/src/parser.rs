@@ -5,16 +5,19 @@
 //! ends are the synchronization points of error recovery. Inside a bracket that is closed, it shows
 //! no breaks.
 
+mod absent;
 mod brackets;
 mod declarations;
 mod expressions;
 mod fields;
 mod lines;
+mod matches;
 mod names;
 mod operands;
 mod phases;
 mod report;
 mod sections;
+mod signatures;
 mod statements;
 
 use rowan::{Checkpoint, GreenNode, GreenNodeBuilder, TextRange, TextSize};
@@ -158,6 +161,12 @@ impl<'a> Parser<'a> {
     fn bump_as(&mut self, kind: SyntaxKind) {
         self.emit(kind, self.range(0));
         self.advance(1);
+    }
+
+    /// Takes the next `count` tokens, which are on one line, as one.
+    fn bump_joined(&mut self, kind: SyntaxKind, count: usize) {
+        self.emit(kind, self.range(0).cover(self.range(count - 1)));
+        self.advance(count);
     }
 
     /// Adds `range` to the tree as one token, which takes the place of any trivia within it.

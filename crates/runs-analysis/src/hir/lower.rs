@@ -68,9 +68,9 @@ impl Lowerer {
                 Header::Const { ty, value }
             }
             ast::Declaration::Extend(_) => Header::Extend(self.fields(node.fields())),
-            ast::Declaration::Processor(_) | ast::Declaration::Bundle(_) => {
-                Header::Processor(self.ports(node))
-            }
+            ast::Declaration::Processor(_)
+            | ast::Declaration::Bundle(_)
+            | ast::Declaration::Test(_) => Header::Processor(self.ports(node)),
             ast::Declaration::Network(_) => Header::Network(self.ports(node)),
         }
     }

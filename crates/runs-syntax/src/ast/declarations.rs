@@ -8,6 +8,7 @@ choice! {
     Declaration {
         Type(TypeDecl), Enum(EnumDecl), Field(FieldDecl), Record(RecordDecl), Const(ConstDecl),
         Extend(ExtendDecl), Processor(ProcessorDecl), Bundle(BundleDecl), Network(NetworkDecl),
+        Test(TestDecl),
     }
 }
 
@@ -24,7 +25,7 @@ nodes! {
     /// A game-defined number. All its keys are annotations here, `width:` included.
     TypeDecl { annotations -> [Annotation] }
     EnumDecl { members -> [Member] }
-    Member { name -> Name, annotations -> [Annotation] }
+    Member { name -> Name, param_list -> ParamList, annotations -> [Annotation] }
     FieldDecl {}
     ConstDecl {}
     RecordDecl {}
@@ -32,16 +33,28 @@ nodes! {
     ProcessorDecl {}
     BundleDecl { wires -> [Wires], outputs -> [BundleOutput] }
     NetworkDecl { phases -> [Phases], arcs -> [Arcs] }
+    /// `test "title"` and its body. It has no name.
+    TestDecl { title -> Literal, seed -> Seed, block -> Block }
+    /// `seed: value`
+    Seed { value -> Expr }
+
+    /// `[T, N: number]`
+    TypeParamList { params -> [TypeParam] }
+    TypeParam { name -> Name, bound -> NameRef }
+    /// Ports, or a member's fields, in brackets.
+    ParamList { fields -> [Field] }
+    /// `->` and the outputs after it. In `-> T` the field has no name.
+    ResultList { fields -> [Field] }
 
     /// `fields:`, `inputs:` or another section of `name: type` lines.
     FieldList { fields -> [Field] }
-    /// A `name: type` line, with the lines under it.
+    /// A `name: type` line with the lines under it, or the same in a signature.
     Field {}
     /// `default: value`
     DefaultValue { value -> Expr }
     /// `source: "path"` or `source: reference`
     Source { path -> Literal }
-    /// `key: text`, with any lines under it.
+    /// `key: text` with any lines under it, or `(key: text)` after a type in a signature.
     Annotation { key -> Name }
     Preconditions { conditions -> [Expr] }
     /// `core:` and the body under it.
@@ -128,10 +141,24 @@ impl Declaration {
         support::child(self.syntax())
     }
 
-    /// Its fields or ports, in or out of sections.
+    pub fn type_params(&self) -> Option<TypeParamList> {
+        support::child(self.syntax())
+    }
+
+    pub fn param_list(&self) -> Option<ParamList> {
+        support::child(self.syntax())
+    }
+
+    pub fn result_list(&self) -> Option<ResultList> {
+        support::child(self.syntax())
+    }
+
+    /// Its fields or ports, however they are listed. Those of an enum's members are left out.
     pub fn fields(&self) -> impl Iterator<Item = Field> + use<> {
         self.syntax().children().flat_map(|child| {
-            let listed = FieldList::cast(child.clone()).map(|list| list.fields());
+            use SyntaxKind::{FieldList, ParamList, ResultList};
+            let is_list = matches!(child.kind(), FieldList | ParamList | ResultList);
+            let listed = is_list.then(|| support::children(&child));
             Field::cast(child).into_iter().chain(listed.into_iter().flatten())
         })
     }
@@ -157,6 +184,18 @@ impl ProcessorDecl {
             None => Block::cast(child),
         });
         blocks.flat_map(|block| block.statements())
+    }
+}
+
+impl TestDecl {
+    pub fn statements(&self) -> impl Iterator<Item = Stmt> + use<> {
+        self.block().into_iter().flat_map(|block| block.statements())
+    }
+}
+
+impl Field {
+    pub fn inout(&self) -> Option<SyntaxToken> {
+        token(&self.0, SyntaxKind::Keyword)
     }
 }
 

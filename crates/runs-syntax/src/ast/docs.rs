@@ -3,7 +3,7 @@
 use std::iter::successors;
 
 use super::{AstNode, Declaration, Field, Member};
-use crate::SyntaxKind::{Comment, Newline, Whitespace};
+use crate::SyntaxKind::{self, Comma, Comment, Newline, ParamList, ResultList, Whitespace};
 use crate::lexer::BOM;
 use crate::{RunsLanguage, SyntaxNode, SyntaxToken};
 
@@ -23,7 +23,12 @@ impl Documented for Declaration {
 
 impl Documented for Field {
     fn documentation(&self) -> Option<String> {
-        doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under: true })
+        // The comments around an output after `->` are the declaration's and the body's.
+        if self.syntax().parent()?.kind() == ResultList {
+            return None;
+        }
+        let under = column(&self.syntax().first_token()?).is_some();
+        doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under })
     }
 }
 
@@ -43,15 +48,24 @@ fn doc_comments(node: &SyntaxNode, scope: CommentScope) -> Option<String> {
     let indent = column(&first).unwrap_or_default();
     let mut comments = above(&first, indent, &scope);
     let end = node.text_range().end();
+    let is_filler = |kind: SyntaxKind| kind.is_trivia() || kind == Comma;
     let later = successors(Some(first), SyntaxToken::next_token)
-        .take_while(|token| token.text_range().end() <= end || token.kind().is_trivia())
+        .take_while(|token| token.text_range().end() <= end || is_filler(token.kind()))
         .take_while(|token| scope.under || token.kind() != Newline)
-        .filter(|token| token.kind() == Comment)
+        .filter(|token| token.kind() == Comment && !documents_port_of(token, node))
         .take_while(|comment| column(comment).is_none_or(|column| column > indent));
     comments.extend(later);
 
     let lines: Vec<_> = comments.iter().map(|comment| text(comment.text())).collect();
     Some(lines.join("\n").trim_matches('\n').to_owned()).filter(|text| !text.is_empty())
+}
+
+/// Whether `comment` is in the brackets of `owner`, and not right after the opening one.
+fn documents_port_of(comment: &SyntaxToken, owner: &SyntaxNode) -> bool {
+    let Some(list) = comment.parent().filter(|it| it.kind() == ParamList) else { return false };
+    let mut before = successors(comment.prev_token(), SyntaxToken::prev_token);
+    let follows_opener = before.find(|token| token.kind() != Whitespace) == list.first_token();
+    !follows_opener && list.parent().as_ref() == Some(owner)
 }
 
 /// The block of comments over `first`. Those indented further belong to what came before.

@@ -8,7 +8,7 @@ choice! {
         Literal(Literal), Name(NameExpr), Dot(DotExpr), Paren(ParenExpr), List(ListExpr),
         Repeat(RepeatExpr), Record(RecordExpr), Field(FieldExpr), Index(IndexExpr), Call(CallExpr),
         With(WithExpr), Unary(UnaryExpr), Cast(CastExpr), Binary(BinaryExpr), If(IfExpr),
-        Error(ErrorExpr),
+        Ref(RefExpr), Is(IsExpr), Comprehension(ComprehensionExpr), Error(ErrorExpr),
     }
 }
 
@@ -36,6 +36,12 @@ nodes! {
     ArgList { items -> [Expr] }
     WithExpr { base -> Expr, entries -> [Entry] }
     UnaryExpr { operand -> Expr }
+    /// `&place`
+    RefExpr { operand -> Expr }
+    /// `operand is member` or `operand is not member`
+    IsExpr { operand -> Expr }
+    /// `[element for variables in source if condition]`
+    ComprehensionExpr { variables -> [Name] }
     CastExpr { operand -> Expr, ty -> Type }
     /// Operands with operators of one level of precedence between them.
     BinaryExpr { first -> Expr }
@@ -100,6 +106,37 @@ impl IndexExpr {
 impl CallExpr {
     pub fn callee(&self) -> Option<NameExpr> {
         first(&self.0)
+    }
+
+    /// The `effect.damage` of `effect.damage(6)`.
+    pub fn member_callee(&self) -> Option<FieldExpr> {
+        first::<FieldExpr>(&self.0).filter(|field| matches!(field.base(), Some(Expr::Name(_))))
+    }
+}
+
+impl IsExpr {
+    pub fn member(&self) -> Option<Expr> {
+        after(&token(&self.0, SyntaxKind::Keyword)?)
+    }
+
+    pub fn is_negated(&self) -> bool {
+        token(&self.0, SyntaxKind::NotKw).is_some()
+    }
+}
+
+impl ComprehensionExpr {
+    pub fn element(&self) -> Option<Expr> {
+        let start = token(&self.0, SyntaxKind::ForKw)?.text_range().start();
+        self.0.first_child().filter(|it| it.text_range().end() <= start).and_then(Expr::cast)
+    }
+
+    pub fn source(&self) -> Option<Expr> {
+        let condition = self.condition();
+        after(&token(&self.0, SyntaxKind::InKw)?).filter(|it| Some(it) != condition.as_ref())
+    }
+
+    pub fn condition(&self) -> Option<Expr> {
+        after(&token(&self.0, SyntaxKind::IfKw)?)
     }
 }
 

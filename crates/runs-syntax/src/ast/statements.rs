@@ -5,7 +5,8 @@ use super::*;
 choice! {
     Stmt {
         Let(LetStmt), Output(OutputStmt), Assign(AssignStmt), Call(CallStmt), If(IfStmt),
-        For(ForStmt), Break(BreakStmt), Error(ErrorStmt),
+        For(ForStmt), Break(BreakStmt), Continue(ContinueStmt), Return(ReturnStmt),
+        Match(MatchStmt), Expect(ExpectStmt), Advance(AdvanceStmt), Error(ErrorStmt),
     }
 }
 
@@ -15,14 +16,23 @@ nodes! {
     /// `output place = value`, or a line of a bundle's `output:` section.
     OutputStmt {}
     AssignStmt {}
+    /// Also `return (x)`, `expect(x)` and `advance(3)`, which call a Processor if there is one.
     CallStmt { call -> CallExpr }
     IfStmt { branches -> [Branch] }
     /// An `if`, `elif` or `else` line and its block.
     Branch { condition -> Expr, block -> Block }
-    ForStmt { variable -> Name, source -> Expr, carried -> [Carried], block -> Block }
+    /// Its variables are the element, or the index and then the element.
+    ForStmt { variables -> [Name], source -> Expr, carried -> [Carried], block -> Block }
     /// One `name = value` after `from`.
     Carried { name -> Name, value -> Expr }
     BreakStmt {}
+    ContinueStmt {}
+    ReturnStmt { value -> Expr }
+    MatchStmt { subject -> Expr, arms -> [MatchArm] }
+    /// Members or `else`, and the block under them. An empty block is absent.
+    MatchArm { members -> [Expr], block -> Block }
+    ExpectStmt { condition -> Expr }
+    AdvanceStmt { count -> Expr }
     /// A line that is no statement, with whatever could be parsed of it and of a block under it.
     ErrorStmt {}
 }
@@ -49,6 +59,12 @@ impl Assignment for OutputStmt {}
 impl Assignment for AssignStmt {}
 
 impl Branch {
+    pub fn is_else(&self) -> bool {
+        is_else(&self.0)
+    }
+}
+
+impl MatchArm {
     pub fn is_else(&self) -> bool {
         is_else(&self.0)
     }

@@ -70,7 +70,9 @@ impl SyntaxEditor<'_> {
     pub fn add_cast(&mut self, expr: &ast::Expr, range: TextRange, ty: &ast::Type) {
         let (value, ty) = (&self.text[range], ty.syntax());
         let text = match expr {
-            ast::Expr::Binary(_) | ast::Expr::If(_) => format!("({value}) as {ty}"),
+            ast::Expr::Binary(_) | ast::Expr::Is(_) | ast::Expr::If(_) => {
+                format!("({value}) as {ty}")
+            }
             _ => format!("{value} as {ty}"),
         };
         self.push(range.into(), text);

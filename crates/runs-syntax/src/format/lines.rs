@@ -3,7 +3,7 @@
 use rowan::{NodeOrToken, WalkEvent};
 
 use super::INDENT_WIDTH;
-use super::spacing::{TokenInParent, has_space};
+use super::spacing::{TokenInParent, has_space, keeps_space};
 use crate::SyntaxKind::{self, *};
 use crate::lexer::BOM;
 use crate::{SyntaxNode, SyntaxToken};
@@ -123,7 +123,9 @@ impl LineBuilder {
             // Items may stand right under a `guard:`, with no key of their own.
             Phases | Arcs if node.first_token().is_some_and(|it| it.kind() == Minus) => {}
             Field | Member | FieldList | Preconditions | Core | Wires | BundleOutput | Branch
-            | ForStmt | Phases | Arcs | Step | Binds | IfArm => frame.inner = base + INDENT_WIDTH,
+            | ForStmt | MatchStmt | MatchArm | Phases | Arcs | Step | Binds | IfArm => {
+                frame.inner = base + INDENT_WIDTH;
+            }
             Annotation => (frame.inner, frame.margin) = (base + INDENT_WIDTH, margin(node)),
             IfExpr => {
                 let is_flush = self.left.is_none() || breaks_after_then(node);
@@ -151,7 +153,7 @@ impl LineBuilder {
             Whitespace if text == BOM => return,
             Whitespace => {}
             Comment => self.comment(token, text),
-            kind => self.code(kind, text),
+            _ => self.code(token, text),
         }
         self.column += token.text().chars().count();
     }
@@ -170,10 +172,12 @@ impl LineBuilder {
         self.line().text.push_str(text);
     }
 
-    fn code(&mut self, kind: SyntaxKind, text: &str) {
+    fn code(&mut self, token: &SyntaxToken, text: &str) {
+        let kind = token.kind();
         self.start_code_line(kind);
         let placed = (kind, self.frame().kind);
-        if self.left.replace(placed).is_some_and(|left| has_space(left, placed)) {
+        let left = self.left.replace(placed);
+        if left.is_some_and(|left| has_space(left, placed) || keeps_space(token)) {
             self.line().text.push(' ');
         }
         self.line().text.push_str(text);
@@ -184,7 +188,7 @@ impl LineBuilder {
                     Frame { inner: self.base + INDENT_WIDTH, in_expression: true, ..*self.frame() };
             }
             (Colon, Branch | ForStmt | FieldList | Preconditions | Core | Wires | BundleOutput)
-            | (Colon, Phases | Arcs | Binds)
+            | (Colon, MatchStmt | MatchArm | Phases | Arcs | Binds)
             | (Text, _) => self.line().is_parent = true,
             _ => {}
         }
@@ -228,7 +232,7 @@ impl LineBuilder {
 }
 
 fn is_declaration(kind: SyntaxKind) -> bool {
-    (TypeDecl..=NetworkDecl).contains(&kind)
+    (TypeDecl..=TestDecl).contains(&kind)
 }
 
 /// Whether an inline `if` is written like a statement, with its first value on a line of its own.

@@ -68,6 +68,11 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether the next token starts a line, and the innermost bracket is never closed.
+    pub(super) fn is_past_unclosed_bracket(&self) -> bool {
+        self.pos == self.line().first && self.brackets.last().is_some_and(|it| it.closer.is_none())
+    }
+
     /// What goes wrong on a later line than an unclosed bracket is that bracket's fault.
     pub(super) fn blame_open_bracket(&self, error: &SyntaxError) -> Option<SyntaxError> {
         let bracket = self.brackets.last().filter(|bracket| bracket.closer.is_none())?;
@@ -83,7 +88,7 @@ impl Parser<'_> {
         }
     }
 
-    fn closer_of(&self, opener: usize) -> Option<usize> {
+    pub(super) fn closer_of(&self, opener: usize) -> Option<usize> {
         self.layout.closers[opener].map(|closer| closer as usize)
     }
 

@@ -35,7 +35,7 @@ impl Parser<'_> {
         }
         // An indented `const` is more likely meant as `let`, and the others as a field's name.
         let is_declaration_word =
-            matches!(self.word(0), "processor" | "bundle" | "network" | "record" | "enum");
+            matches!(self.word(0), "processor" | "bundle" | "network" | "record" | "enum" | "test");
         is_declaration_word && self.line().starts_statement && self.has_lines_under()
     }
 
@@ -60,6 +60,8 @@ impl Parser<'_> {
             ("struct" | "class", Ident) => Some("record"),
             ("fn" | "def" | "func" | "function" | "proc", Ident) => Some("processor"),
             ("constant", Ident) => Some("const"),
+            ("test", Str) => Some("test"),
+            ("test", Ident) if self.has_lines_under() => Some("test"),
             (_, Ident) => exact.or_else(|| closest_keyword(found, DECLARATION_WORDS)),
             (_, End | IntNumber | Unknown | Str) => exact,
             (_, next) if next.is_reserved() && self.nth(2) == End => exact,
@@ -77,6 +79,7 @@ impl Parser<'_> {
             "extend" => (ExtendDecl, Self::record),
             "processor" => (ProcessorDecl, Self::processor),
             "bundle" => (BundleDecl, Self::bundle),
+            "test" => (TestDecl, Self::test),
             _ => (NetworkDecl, Self::network),
         };
         self.node(kind, |p| {
@@ -91,10 +94,14 @@ impl Parser<'_> {
             }
             p.bump_as(Keyword);
             let what = format!("a name after `{word}`");
-            if matches!(kind, FieldDecl | ConstDecl) && p.colon_splits(kind) {
-                p.name(Name, &what);
-            } else {
-                p.qualified_name(Name, &what);
+            match kind {
+                TestDecl => {}
+                FieldDecl | ConstDecl if p.colon_splits(kind) => drop(p.name(Name, &what)),
+                FieldDecl | ConstDecl => drop(p.qualified_name(Name, &what)),
+                _ => {
+                    p.qualified_name(Name, &what);
+                    p.type_params();
+                }
             }
             rest(p);
         });
@@ -122,7 +129,7 @@ impl Parser<'_> {
             "let" | "var" => "a value that the whole package shares is a `const`",
             _ => {
                 "one starts with `type`, `enum`, `field`, `record`, `const`, `extend`, \
-                 `processor`, `bundle` or `network`"
+                 `processor`, `bundle`, `network` or `test`"
             }
         };
         self.expected("a declaration").help(help)
@@ -138,7 +145,9 @@ impl Parser<'_> {
     /// Ends a first line that should hold nothing after the name.
     pub(super) fn end_header(&mut self) {
         let help = match self.current {
-            LParen => "inputs are listed under an `inputs:` line",
+            _ if self.error_state.failed => return self.end_line(),
+            LParen => "what this declaration holds goes in the lines under it, with no brackets",
+            Lt => "a Processor's type parameters go in square brackets, as in `swap[T]`",
             LBrace => "what a declaration holds goes in the lines under it, with no braces",
             Eq => "`field name: type` gives a type another name",
             _ => return self.end_line(),
@@ -146,6 +155,33 @@ impl Parser<'_> {
         self.fail(self.expected("the end of the line").help(help));
         self.end_line();
         self.skip_lines(|_| true);
+    }
+
+    /// Parses what follows the word `test`.
+    fn test(&mut self) {
+        if self.at(Str) {
+            self.node(Literal, Self::string);
+        } else {
+            self.fail(self.expected("a title in quotes").help("write `test \"what it checks\"`"));
+        }
+        self.end_header();
+        let is_flush = self.indent() == 0;
+        let mut level = BlockIndent::default();
+        if self.at_seed() {
+            self.enter_aligned(&mut level);
+            self.node(Seed, |p| {
+                p.key();
+                p.last_expression(Context::Value);
+                p.end_leaf_line();
+            });
+        }
+        self.block(level, |p| is_flush || p.indent() > 0);
+    }
+
+    /// Whether the next line is `seed: value`, and not a statement that starts with `seed:name`.
+    pub(super) fn at_seed(&self) -> bool {
+        let is_statement = self.line().assigns || (self.is_qualified(0) && self.nth(3) != End);
+        self.word(0) == "seed" && self.nth(1) == Colon && !is_statement
     }
 
     fn number_type(&mut self) {
@@ -191,13 +227,19 @@ impl Parser<'_> {
         if self.at(Eq) {
             let help = "`member as int` gives its position, from 0";
             self.fail(self.error("a member cannot be given a value").help(help));
+        } else if self.at(LBrace) {
+            let help = "a member's fields go in round brackets, as in `damage(amount: int)`";
+            self.fail(self.expected("the end of the line").help(help));
         }
         self.end_leaf_line();
     }
 
-    /// Parses a name and the annotations under it, and tells whether there was a name.
+    /// Parses a name, its fields and the annotations under it, and tells whether there was a name.
     fn member(&mut self) -> bool {
         let is_named = self.name(Name, "the name of a member");
+        if is_named && self.at(LParen) {
+            self.param_list(false);
+        }
         let (indent, mut level) = (self.line_indent, BlockIndent::default());
         while is_named && self.at(End) && self.is_under(indent) && self.at_annotation() {
             self.enter_aligned(&mut level);
@@ -231,6 +273,15 @@ impl Parser<'_> {
 
     /// Parses `: type`, and `= value` if it is there, which it tells.
     pub(super) fn type_and_value(&mut self) -> bool {
+        self.colon_and_type();
+        let has_value = self.eat(Eq);
+        if has_value {
+            self.last_expression(Context::Value);
+        }
+        has_value
+    }
+
+    pub(super) fn colon_and_type(&mut self) {
         let name = self.previous();
         if self.at(Ident) && !self.error_state.failed {
             self.missing_colon(format!("a `:` goes between {name} and its type"));
@@ -240,11 +291,6 @@ impl Parser<'_> {
         } else {
             self.fail(self.expected(&format!("`:` and a type after {name}")));
         }
-        let has_value = self.eat(Eq);
-        if has_value {
-            self.last_expression(Context::Value);
-        }
-        has_value
     }
 
     /// Parses the rest of a `field` or `const`, and tells whether it has a value in the end.

@@ -35,7 +35,7 @@ pub(super) fn starts_expression(kind: SyntaxKind) -> bool {
     is_literal
         || kind.closer().is_some()
         || matches!(kind, Ident | Dot | IfKw | TrueKw | FalseKw | NoneKw)
-        || matches!(kind, Minus | Tilde | NotKw | Bang)
+        || matches!(kind, Minus | Tilde | NotKw | Bang | Amp)
 }
 
 /// How tightly a binary operator binds.
@@ -44,12 +44,13 @@ pub(super) fn precedence(operator: SyntaxKind) -> Option<u8> {
         OrKw => 1,
         AndKw => 2,
         EqEq | NotEq | Lt | LtEq | Gt | GtEq => COMPARISON,
-        Pipe => 4,
-        Caret => 5,
-        Amp => 6,
-        Shl | Shr | Rotr => 7,
-        Plus | Minus | PlusPlus => 8,
-        Star | Slash | Percent => 9,
+        QuestionQuestion => 4,
+        Pipe => 5,
+        Caret => 6,
+        Amp => 7,
+        Shl | Shr | Rotr => 8,
+        Plus | Minus | PlusPlus => 9,
+        Star | Slash | Percent => 10,
         _ => return None,
     })
 }
@@ -153,7 +154,11 @@ impl Parser<'_> {
         let error = self.expected(what);
         match self.current {
             IfKw => error.help("a choice between values reads `if a then b else c`"),
-            Question => error.help("test an optional with `!= none`, and then use it"),
+            Question => error.help("test an optional with `!= none`, or write `a ?? fallback`"),
+            ForKw => error.help("a list is made from another with `[e for x in xs]`"),
+            Arrow if self.brackets.is_empty() || self.is_adjacent(0, Arrow) => {
+                error.help("a field is read with `.`, and `->` only starts a signature's outputs")
+            }
             LBrace => error.help("a record is `{ x = 1 }`, and a changed copy `r with { x = 1 }`"),
             Eq if !self.brackets.is_empty() => {
                 error.help("arguments go by position, and `==` compares")
@@ -179,23 +184,33 @@ impl Parser<'_> {
         let mut left = self.cast()?;
         while let Some((_, level)) = self.operator().filter(|&(_, level)| level >= loosest) {
             let mut operators = 0;
-            let mut last_operand = None;
+            let (mut kind, mut last_operand) = (BinaryExpr, None);
             while let Some((operator, _)) = self.operator().filter(|&(_, next)| next == level) {
                 if level == COMPARISON && operators > 0 {
                     self.chained_comparison(last_operand);
                 }
-                self.take_operator(operator);
+                if operator == Keyword {
+                    kind = self.is_operator();
+                } else {
+                    self.take_operator(operator);
+                }
                 operators += 1;
                 last_operand = self.binary(level + 1).map(|operand| operand.start);
             }
-            left = self.finish(left.start, BinaryExpr);
+            left = self.finish(left.start, kind);
         }
         Some(left)
     }
 
-    /// The binary operator that comes next, or that the next token is meant as.
+    /// The binary operator that comes next, or that the next token is meant as. `is` is a `Keyword`.
     fn operator(&self) -> Option<(SyntaxKind, u8)> {
         let meant = match self.current {
+            Ident if self.word(0) == "is" => {
+                // These start a field whose comma was left out.
+                let is_field = self.pos == self.line().first && matches!(self.nth(1), Eq | Colon);
+                return (!is_field).then_some((Keyword, COMPARISON));
+            }
+            Question if self.is_adjacent(1, Question) => QuestionQuestion,
             AmpAmp => AndKw,
             PipePipe => OrKw,
             Eq if self.context == Context::Condition => EqEq,
@@ -211,12 +226,29 @@ impl Parser<'_> {
     fn take_operator(&mut self, meant: SyntaxKind) {
         match meant {
             _ if self.at(meant) => {}
+            QuestionQuestion => return self.bump_joined(meant, 2),
             AndKw => self.foreign_spelling("and"),
             OrKw => self.foreign_spelling("or"),
             Percent => self.foreign_spelling("%"),
             _ => self.report(self.error("`=` assigns; to compare, write `==`").replace_with("==")),
         }
         self.bump_as(meant);
+    }
+
+    /// Takes `is` or `is not`, and tells what kind of expression it makes.
+    fn is_operator(&mut self) -> SyntaxKind {
+        let len = if self.nth(1) == NotKw { 2 } else { 1 };
+        if self.nth(len) != NoneKw {
+            self.bump_as(Keyword);
+            self.eat(NotKw);
+            return IsExpr;
+        }
+        let (meant, new) = if len == 1 { (EqEq, "==") } else { (NotEq, "!=") };
+        let message = format!("`is` tests an enum's member; for an optional, write `{new} none`");
+        let range = self.range(0).cover(self.range(len - 1));
+        self.report(SyntaxError::new(range, message).replace_with(new));
+        self.bump_joined(meant, len);
+        BinaryExpr
     }
 
     fn chained_comparison(&mut self, middle: Option<Marker>) {
@@ -279,6 +311,9 @@ impl Parser<'_> {
     }
 
     fn unary(&mut self) -> Option<ParsedExpr> {
+        if self.at(Amp) || (self.at_word("inout") && self.at_inout_argument()) {
+            return Some(self.reference());
+        }
         if !matches!(self.current, Minus | Tilde | NotKw | Bang) {
             return self.postfix();
         }
@@ -293,5 +328,27 @@ impl Parser<'_> {
             p.unary();
         });
         Some(self.finish(start, UnaryExpr))
+    }
+
+    /// Whether the word that comes next is the `inout` of `f(inout x)`.
+    fn at_inout_argument(&self) -> bool {
+        !self.brackets.is_empty() && self.nth(1) == Ident && !matches!(self.word(1), "is" | "mod")
+    }
+
+    /// Parses `&place`.
+    fn reference(&mut self) -> ParsedExpr {
+        let start = self.mark();
+        self.nested(|p| {
+            let has_mut = p.word(1) == "mut" && p.nth(2) == Ident && p.word(2) != "is";
+            let len = if has_mut { 2 } else { 1 };
+            if has_mut || !p.at(Amp) {
+                let range = TextRange::new(p.range(0).start(), p.range(len).start());
+                let message = "a place that the call updates is passed as `&place`";
+                p.report(SyntaxError::new(range, message).replace_with("&"));
+            }
+            p.bump_joined(Amp, len);
+            p.unary();
+        });
+        self.finish(start, RefExpr)
     }
 }

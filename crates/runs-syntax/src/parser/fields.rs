@@ -41,6 +41,11 @@ impl Parser<'_> {
             return self.unexpected_line("a `name: type` line");
         }
         self.node(Field, |p| {
+            if p.at_word("inout") && p.nth(1) == Ident && p.nth(2) == Colon && !p.is_qualified(1) {
+                let help = "under `inputs:` and `outputs:`, list the port in both";
+                p.report(p.error("`inout` marks a port only in brackets").help(help));
+                p.bump_as(Keyword);
+            }
             p.node(Name, Self::ident);
             let mut has_value = p.type_and_value();
             p.end_field_line();
@@ -101,10 +106,7 @@ impl Parser<'_> {
             let (indent, start) = (p.line_indent, p.range(0));
             let first_range = p.free_text_ranges.0.len();
             let len = p.annotation_key_len().unwrap_or(1);
-            p.node(Name, |p| {
-                p.emit(Ident, start.cover(p.range(len - 1)));
-                p.advance(len);
-            });
+            p.node(Name, |p| p.bump_joined(Ident, len));
             p.bump();
             p.free_text();
             while p.nth(0) != End && p.indent() > indent {

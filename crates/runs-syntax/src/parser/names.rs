@@ -1,6 +1,7 @@
 //! Parses names, keys and types, where a colon may either qualify a name or end a key.
 
 use super::Parser;
+use super::expressions::starts_expression;
 use super::report::quote;
 use crate::SyntaxKind::{self, *};
 
@@ -79,7 +80,10 @@ impl Parser<'_> {
             return;
         }
         let start = self.mark();
-        if self.current.is_reserved() {
+        if self.at(Amp) || (self.at_word("inout") && self.nth(1) == Ident && self.nth(2) != Colon) {
+            let help = "a port that is an input and an output is written `inout name: type`";
+            self.fail(self.expected("a type").help(help));
+        } else if self.current.is_reserved() {
             self.fail(self.expected("a type"));
         } else if self.qualified_name(NamedType, "a type") {
             self.chain(|p| {
@@ -112,8 +116,13 @@ impl Parser<'_> {
         });
     }
 
-    /// Tells the `?` of `int?` from that of `x as bool ? a : b`.
+    /// Tells the `?` of `int?` from those of `x as bool ? a : b` and `x as int ?? 0`.
     fn at_optional_mark(&self) -> bool {
-        self.at(Question) && (self.is_adjacent(0, Question) || self.nth(1) != Ident)
+        let has_fallback = self.is_adjacent(1, Question)
+            && starts_expression(self.nth(2))
+            && !matches!(self.nth(2), LBracket | LParen);
+        self.at(Question)
+            && !has_fallback
+            && (self.is_adjacent(0, Question) || self.nth(1) != Ident)
     }
 }

@@ -14,8 +14,11 @@ impl Parser<'_> {
     pub(super) fn postfix(&mut self) -> Option<ParsedExpr> {
         self.chain(|p| {
             let mut value = p.operand()?;
+            // `name(` is a call, and `name.name(` makes a member.
+            let mut is_callable = value.kind == NameExpr;
             while p.at_suffix() && p.count_suffix_level() {
-                let kind = p.suffix(value.kind);
+                let kind = p.suffix(value.kind, is_callable);
+                is_callable = value.kind == NameExpr && kind == FieldExpr;
                 let is_place = value.is_place && matches!(kind, FieldExpr | IndexExpr);
                 value = ParsedExpr { is_place, ..p.finish(value.start, kind) };
             }
@@ -53,7 +56,7 @@ impl Parser<'_> {
         }
     }
 
-    fn suffix(&mut self, base: SyntaxKind) -> SyntaxKind {
+    fn suffix(&mut self, base: SyntaxKind, is_callable: bool) -> SyntaxKind {
         match self.current {
             Dot if base == Literal && self.nth(1) != Ident => {
                 let error = self.error("a number needs a digit after its point");
@@ -67,16 +70,15 @@ impl Parser<'_> {
                 FieldExpr
             }
             LBracket => {
-                self.bracketed(Self::expression);
+                self.bracketed(Self::index);
                 IndexExpr
             }
             LParen => {
-                if base != NameExpr {
-                    let help =
-                        "there are no methods: write `len(xs)`, `xs = xs ++ [x]` or `math:sin(x)`";
+                if !is_callable {
+                    let help = "there are no methods: write `len(xs)`, `list:push(xs, x)` or `math:sin(x)`";
                     self.fail(self.error("only a name can be called").help(help));
                 }
-                self.node(ArgList, |p| p.bracketed(|p| p.comma_list(Self::item)));
+                self.node(ArgList, |p| p.bracketed(|p| p.comma_list(Self::argument)));
                 CallExpr
             }
             _ => {
@@ -92,6 +94,10 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self) -> Option<ParsedExpr> {
+        if let Some(error) = self.closure() {
+            self.fail(error);
+            return None;
+        }
         let start = self.mark();
         let kind = match self.current {
             Ident => {
@@ -152,8 +158,13 @@ impl Parser<'_> {
         if self.pos == 0 || (self.pos == self.line().first && !self.at(End)) {
             return self.expected("a value");
         }
-        let error = self.expected(&format!("a value after {}", self.previous()));
+        let kind_before = |n| self.pos.checked_sub(n).map(|at| self.layout.tokens[at].kind);
         let last = self.layout.tokens[self.pos - 1].kind;
+        let error = match self.previous().as_str() {
+            "`?`" if kind_before(2) == Some(Question) => self.expected("a value after `??`"),
+            "`is`" => self.expected("a member after `is`"),
+            previous => self.expected(&format!("a value after {previous}")),
+        };
         let continues = starts_expression(self.nth(0)) && self.indent() > self.line_indent;
         match (last, self.current) {
             (_, End) if continues => {
@@ -163,6 +174,7 @@ impl Parser<'_> {
             (Minus, End) if self.end_of(self.pos - 1) + text_size(1) == self.gap().end() => {
                 error.help("to count down, write `n -= 1`")
             }
+            (Question, Eq) => error.help("RUNS has no `??=`: write `x = x ?? fallback`"),
             (Star, Star) => error.help("RUNS has no power operator"),
             (_, kind) if kind.is_reserved() && !matches!(kind, ThenKw | ElseKw | ElifKw) => {
                 error.help(format!("{} is a reserved word, not a name", quote(self.word(0))))
@@ -175,7 +187,23 @@ impl Parser<'_> {
         self.expression();
     }
 
-    /// Parses the inside of `[a, b]` or `[a; N]`, and tells which it was.
+    fn argument(&mut self) {
+        if let Some(error) = self.named_argument() {
+            self.fail(error);
+        }
+        self.expression();
+    }
+
+    fn index(&mut self) {
+        if self.slice().is_none() {
+            self.expression();
+        }
+        if let Some(error) = self.slice() {
+            self.fail(error);
+        }
+    }
+
+    /// Parses the inside of `[a, b]`, `[a; N]` or `[a for x in xs]`, and tells which it was.
     fn list(&mut self) -> SyntaxKind {
         if !self.at_list_end() {
             self.expression();
@@ -184,8 +212,28 @@ impl Parser<'_> {
             self.expression();
             return RepeatExpr;
         }
+        if self.at(ForKw) {
+            self.comprehension();
+            return ComprehensionExpr;
+        }
         self.comma_list_tail(Self::item);
         ListExpr
+    }
+
+    /// Parses `for x in xs if c`.
+    fn comprehension(&mut self) {
+        if !self.loop_variables("a comprehension reads `[e for x in xs]`") {
+            return;
+        }
+        self.expression();
+        if self.eat(IfKw) {
+            let outer = std::mem::replace(&mut self.context, Context::Condition);
+            self.expression();
+            self.context = outer;
+        }
+        if let Some(error) = self.longer_comprehension() {
+            self.fail(error);
+        }
     }
 
     /// Parses `x = 1`. After `with`, a path such as `a.b[i]` may stand for `x`.

@@ -49,7 +49,15 @@ impl StepState {
     /// Whether a key of `kind` can join those that are there.
     fn takes(&self, kind: SyntaxKind) -> bool {
         let differs = |old| action(old).zip(action(kind)).is_some_and(|(old, new)| old != new);
-        !self.keys.iter().any(|key| key.0 == kind || differs(key.0))
+        // A `dispatch:` may have a target in place of its arcs.
+        let joins = |old| matches!((old, kind), (Dispatch, Target) | (Target, Dispatch));
+        !self.keys.iter().any(|key| key.0 == kind || (differs(key.0) && !joins(key.0)))
+    }
+
+    /// Whether it is a dispatch with arcs and `kind` is a target, or the other way round.
+    fn has_other_action(&self, kind: SyntaxKind) -> bool {
+        self.has(Dispatch)
+            && ((kind == Arcs && self.has(Target)) || (kind == Target && self.has(Arcs)))
     }
 
     fn noun(&self) -> &'static str {
@@ -131,13 +139,15 @@ impl Parser<'_> {
         }
         let key = self.step_key_kind().map(|key| key.1);
         let starts_step = key.is_some_and(|key| key == Guard || action(key).is_some());
-        if starts_step && key.is_some_and(|key| !step.takes(key)) {
+        let is_second_action = is_under && key.is_some_and(|key| step.has_other_action(key));
+        if starts_step && !is_second_action && key.is_some_and(|key| !step.takes(key)) {
             return false;
         }
         let is_needed = key.is_some_and(|key| match key {
             Arcs => step.has(Dispatch),
             Phases => step.has(Iterate),
             Order | Binds => true,
+            Target if step.has(Dispatch) => true,
             _ => action(key).is_some() && !step.acts(),
         });
         let is_outdented = is_needed && self.indent() == step.indent;
@@ -224,6 +234,9 @@ impl Parser<'_> {
             Some((word, kind)) if step.has(kind) => {
                 self.error(format!("this {} has `{word}:` already", step.noun()))
             }
+            Some((_, kind)) if step.has_other_action(kind) => self
+                .error("a `dispatch:` has either `arcs:` or one `processor:` or `network:`")
+                .help("make it an arc with `guard: true`, or start the next phase with `- `"),
             _ if self.at_key() && !(self.is_qualified(0) && key.is_none()) => {
                 let is_listed = |key: &&(&str, _)| step.is_arc || !matches!(key.1, Skip | Remove);
                 let words: Vec<_> = allowed.iter().filter(is_listed).map(|key| key.0).collect();
@@ -239,8 +252,9 @@ impl Parser<'_> {
             Iterate => drop(self.last_expression(Context::Value)),
             Target => {
                 let start = self.mark();
+                let is_member = self.nth(if self.is_qualified(0) { 3 } else { 1 }) == Dot;
                 let target = self.last_expression(Context::Value);
-                if target.is_some_and(|target| !matches!(target.kind, NameExpr | CallExpr)) {
+                if target.is_some_and(|it| is_member || !matches!(it.kind, NameExpr | CallExpr)) {
                     let message = "expected the name of what to run, and then any arguments";
                     self.fail(SyntaxError::new(self.range_since(start), message));
                     self.wrap(start, ErrorExpr);
@@ -322,8 +336,12 @@ impl Parser<'_> {
     fn check_step(&mut self, step: &StepState, dash: TextRange) {
         let needs = |key, other| step.find(key).filter(|_| !step.has(other));
         let in_phase = |key| step.find(key).filter(|_| !step.is_arc);
-        let (range, message) = if let Some(range) = needs(Dispatch, Arcs) {
-            (range, "this `dispatch:` has no `arcs:` to say what each element does")
+        let idle_dispatch = needs(Dispatch, Arcs).and(needs(Dispatch, Target));
+        let (range, message) = if let Some(range) = idle_dispatch {
+            (
+                range,
+                "this `dispatch:` needs a `processor:`, a `network:` or `arcs:` for its elements",
+            )
         } else if let Some(range) = needs(Iterate, Phases) {
             (range, "this `iterate:` has no `phases:` to repeat")
         } else if let Some(range) = needs(Order, Dispatch) {

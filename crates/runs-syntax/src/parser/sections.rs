@@ -4,6 +4,7 @@ use super::Parser;
 use super::expressions::Context;
 use super::lines::BlockIndent;
 use super::report::closest_keyword;
+use crate::SyntaxError;
 use crate::SyntaxKind::*;
 
 /// A kind of declaration that is made of sections.
@@ -45,6 +46,7 @@ impl Parser<'_> {
     }
 
     fn sections(&mut self, schema: &SectionSchema) {
+        let mut has_brackets = self.signature();
         self.end_header();
         // Lines that are flush with the declaration are always in line.
         let mut level = BlockIndent::default();
@@ -55,6 +57,10 @@ impl Parser<'_> {
                     self.enter_line();
                 } else {
                     self.enter_aligned(&mut level);
+                }
+                if matches!(self.word(0), "inputs" | "outputs") && std::mem::take(&mut has_brackets)
+                {
+                    self.report(self.ports_listed_twice());
                 }
                 self.section(schema, &mut seen);
             } else if schema.has_body && !self.at_stray_declaration(&level) {
@@ -70,11 +76,22 @@ impl Parser<'_> {
         }
     }
 
+    fn ports_listed_twice(&self) -> SyntaxError {
+        let section = self.word(0);
+        let place = if section == "inputs" { "into the brackets" } else { "after a `->`" };
+        self.error(format!("a declaration with ports in brackets cannot have `{section}:` too"))
+            .help(format!("move these {place}, or list all ports under `inputs:` and `outputs:`"))
+    }
+
+    pub(super) fn at_processor_section(&self) -> bool {
+        PROCESSOR.sections.contains(&self.word(0))
+    }
+
     /// Whether the next line looks like a declaration of some unknown kind, after indented ones.
     fn at_stray_declaration(&self, level: &BlockIndent) -> bool {
         let is_header =
             self.nth(0) == Ident && self.nth(1) == Ident && !self.line().ends_with_colon;
-        is_header && self.indent() == 0 && level.indent.is_some()
+        is_header && self.indent() == 0 && level.indent.is_some() && !self.at_statement_word()
     }
 
     /// Whether the next line starts a section, known or not.
@@ -170,6 +187,7 @@ impl Parser<'_> {
         let is_statement = match (self.nth(0), self.nth(1)) {
             (_, Colon) => self.nth(3) == LParen,
             (LetKw | OutputKw | IfKw | ForKw, _) | (_, Dot | LBracket | LParen) => true,
+            _ if self.at_statement_word() => true,
             _ => self.line().assigns && (is_outdented || self.nth(1) != Ident),
         };
         (is_section && (is_outdented || self.has_lines_under()))

@@ -79,6 +79,11 @@ impl Parser<'_> {
                 self.fail(self.error(message).help("it must line up with its `if`"));
                 self.unknown_block()
             }
+            Ident if self.word(0) == "match" && self.at_statement_word() => self.match_statement(),
+            Ident if self.at_seed() => {
+                self.fail_and_skip(self.error("`seed:` can only be the first line of a test"));
+                ErrorStmt
+            }
             _ if self.at_unknown_block() => {
                 self.fail(self.unknown_block_error());
                 self.unknown_block()
@@ -93,6 +98,13 @@ impl Parser<'_> {
     }
 
     fn simple_statement(&mut self, start: Marker) -> SyntaxKind {
+        if self.at_statement_word() {
+            return self.word_statement();
+        }
+        if let Some(error) = self.destructuring() {
+            self.fail(error);
+            return ErrorStmt;
+        }
         match (self.current, self.nth(1)) {
             (word, Dot | LBracket | Eq) if word.is_reserved() => {
                 self.node(ErrorExpr, Self::ident);
@@ -109,7 +121,7 @@ impl Parser<'_> {
                 self.bump();
                 BreakStmt
             }
-            (Ident, Ident) if self.word(0) != "return" && self.line().assigns => {
+            (Ident, Ident) if self.line().assigns => {
                 if closest_keyword(self.word(0), ["output"]).is_some() {
                     self.misspelt("output");
                     self.bump_as(OutputKw);
@@ -119,15 +131,6 @@ impl Parser<'_> {
                 let error = self.error("a new name is introduced with `let`");
                 self.report(error.replace_with("let"));
                 self.let_statement()
-            }
-            (Ident, _) if self.at_return() => {
-                let help = "set a result with `output name = value`; a body always runs to its end";
-                self.fail(self.error("RUNS has no `return`").help(help));
-                self.bump();
-                if !self.at(End) {
-                    self.last_expression(Context::Value);
-                }
-                ErrorStmt
             }
             (Ident, Colon) if !self.is_qualified(0) && self.line().assigns => {
                 let at = TextRange::empty(self.range(0).start());
@@ -140,6 +143,60 @@ impl Parser<'_> {
             _ => {
                 self.fail(self.expected("a statement"));
                 ErrorStmt
+            }
+        }
+    }
+
+    /// Whether the next line starts with a word that is a statement's here, and elsewhere a name.
+    /// It is a name in a line that is an assignment or wholly a call.
+    pub(super) fn at_statement_word(&self) -> bool {
+        let is_word =
+            matches!(self.word(0), "return" | "continue" | "match" | "expect" | "advance");
+        is_word && self.nth(1) != Colon && !self.at_assigned_place() && !self.at_whole_call()
+    }
+
+    /// Whether the next word, with any fields and indices after it, is assigned to.
+    fn at_assigned_place(&self) -> bool {
+        let mut at = self.pos + 1;
+        loop {
+            at = match (self.layout.tokens[at].kind, self.closer_of(at)) {
+                (Dot, _) if self.layout.tokens[at + 1].kind.is_word() => at + 2,
+                (LBracket, Some(closer)) => closer + 1,
+                (kind, _) => return kind.is_assignment(),
+            };
+        }
+    }
+
+    fn at_whole_call(&self) -> bool {
+        let ends_line = |closer: usize| {
+            self.layout.lines.binary_search_by_key(&(closer + 1), |line| line.end).is_ok()
+        };
+        self.nth(1) == LParen && self.closer_of(self.pos + 1).is_some_and(ends_line)
+    }
+
+    /// Parses `return`, `continue`, `expect` or `advance`.
+    fn word_statement(&mut self) -> SyntaxKind {
+        let word = self.word(0);
+        self.bump_as(Keyword);
+        match word {
+            "continue" => ContinueStmt,
+            "return" => {
+                if !self.at(End) {
+                    self.last_expression(Context::Value);
+                }
+                if self.at(Comma) && self.nth(1) != End {
+                    let help = "assign to each output by its name, and then write `return` alone";
+                    self.fail(self.error("`return` takes only one value").help(help));
+                }
+                ReturnStmt
+            }
+            "expect" => {
+                self.last_expression(Context::Condition);
+                ExpectStmt
+            }
+            _ => {
+                self.last_expression(Context::Value);
+                AdvanceStmt
             }
         }
     }
@@ -164,7 +221,6 @@ impl Parser<'_> {
     }
 
     fn assignment_or_call(&mut self, start: Marker) -> SyntaxKind {
-        let word = self.word(0);
         let Some(target) = self.root_expression(Context::Value, |p| p.current.is_assignment())
         else {
             return ErrorStmt;
@@ -174,11 +230,7 @@ impl Parser<'_> {
                 return CallStmt;
             }
             let error = SyntaxError::new(self.range_since(start), "this value is not used");
-            self.fail(match (word, target.kind) {
-                ("continue", NameExpr) => SyntaxError::new(error.range, "RUNS has no `continue`")
-                    .help("put the rest of the loop's body under an `if`"),
-                _ => error.help("a statement binds with `let`, assigns with `=` or calls"),
-            });
+            self.fail(error.help("a statement binds with `let`, assigns with `=` or calls"));
             return ErrorStmt;
         }
         if !target.is_place {
@@ -273,23 +325,36 @@ impl Parser<'_> {
         self.colon_and_block(word, true);
     }
 
-    fn at_header_end(&self) -> bool {
+    pub(super) fn at_header_end(&self) -> bool {
         self.at(Colon) || (matches!(self.current, ThenKw | LBrace) && self.nth(1) == End)
     }
 
-    fn for_statement(&mut self) -> SyntaxKind {
+    /// Parses `for x in` or `for i, x in`, and tells whether it got to the end of that.
+    pub(super) fn loop_variables(&mut self, help: &str) -> bool {
         self.bump();
-        let has_name = if self.at(InKw) {
-            self.fail(self.expected("a name after `for`"));
-            true
-        } else {
-            self.name(Name, "a name after `for`")
-        };
-        if has_name && self.eat(InKw) {
-            self.root_expression(Context::Value, |p| p.at(FromKw) || p.at_header_end());
-        } else {
-            let help = "a loop reads `for x in list:` or `for i in range(n):`";
+        for (count, what) in (1..).zip(["a name after `for`", "a name after `,`"]) {
+            if self.at(InKw) || !self.current.is_word() {
+                let error = self.expected(what);
+                let help = "write `for x in xs`, `for i, x in xs` or `for i in range(a, b)`";
+                self.fail(if self.at(LParen) { error.help(help) } else { error });
+                return self.eat(InKw);
+            }
+            self.node(Name, Self::ident);
+            if count == 2 || !self.eat(Comma) {
+                break;
+            }
+        }
+        let has_in = self.eat(InKw);
+        if !has_in {
             self.fail(self.expected("`in`").help(help));
+        }
+        has_in
+    }
+
+    fn for_statement(&mut self) -> SyntaxKind {
+        let help = "a loop reads `for x in list:`, `for i, x in list:` or `for i in range(n):`";
+        if self.loop_variables(help) {
+            self.root_expression(Context::Value, |p| p.at(FromKw) || p.at_header_end());
         }
         if self.eat(FromKw) {
             self.node(Carried, Self::carried);
@@ -333,10 +398,10 @@ impl Parser<'_> {
             word @ ("while" | "loop" | "do" | "repeat") => self
                 .error(format!("RUNS has no `{word}`, since every loop has a bound"))
                 .help("write `for _ in range(LIMIT):`, and leave it early with `break`"),
-            word @ ("match" | "switch") => self
-                .error(format!("RUNS has no `{word}`"))
-                .help("write `if`, `elif` and `else`, or guarded arcs in a Network"),
-            _ => self.error("only `if`, `elif`, `else` and `for` can start a block"),
+            "switch" => self
+                .error("RUNS has no `switch`")
+                .help("write `match x:` for an enum, and `if`, `elif` and `else` for other values"),
+            _ => self.error("only `if`, `elif`, `else`, `for` and `match` can start a block"),
         }
     }
 
@@ -354,16 +419,24 @@ impl Parser<'_> {
         self.at_word("while") && (opens_block || (ends_with_brace && !self.line().assigns))
     }
 
-    fn at_return(&self) -> bool {
-        let is_name = self.line().assigns || self.is_adjacent(1, LParen) || self.is_qualified(0);
-        self.at_word("return") && !is_name
-    }
-
     /// Parses the end of a header and the block under it. `elif` or `else` may end that block.
     fn colon_and_block(&mut self, word: &str, has_branches: bool) {
         let parent = self.line_indent;
+        let is_braced = self.header_colon(&format!("this `{word}` line must end with `:`"));
+        if !self.inline_block() && !self.is_under(parent) && !self.has_comment_under(parent) {
+            let message = format!("this `{word}` has nothing indented under it");
+            self.report(SyntaxError::new(self.gap(), message));
+            if self.in_declaration() && self.indent() == 0 && parent > 0 {
+                self.suppress_next_line();
+            }
+        }
+        self.block_under(parent, has_branches);
+        self.skip_closing_brace(is_braced, parent);
+    }
+
+    /// Takes the `:` that ends a header, and tells whether a `{` stood in its place.
+    pub(super) fn header_colon(&mut self, message: &str) -> bool {
         let is_braced = self.at(LBrace);
-        let message = format!("this `{word}` line must end with `:`");
         if self.at(End) {
             self.missing_colon(message);
         } else if self.at(Colon) {
@@ -377,19 +450,21 @@ impl Parser<'_> {
             self.fail(self.after_value("`:`"));
             self.node(Skipped, Self::skip_to_line_end);
         }
+        is_braced
+    }
 
-        if !self.at(End) {
+    /// Reports and parses a statement on its header's line, and tells whether there was one.
+    pub(super) fn inline_block(&mut self) -> bool {
+        let is_inline = !self.at(End);
+        if is_inline {
             self.report(self.error("a block starts on a line of its own, indented"));
             self.node(Block, |p| p.nested(Self::statement));
-        } else if !self.is_under(parent) && !self.has_comment_under(parent) {
-            let message = format!("this `{word}` has nothing indented under it");
-            self.report(SyntaxError::new(self.gap(), message));
-            if self.in_declaration() && self.indent() == 0 && parent > 0 {
-                self.suppress_next_line();
-            }
         }
-        self.block_under(parent, has_branches);
-        // The braces were reported at the first one. `} else {` and its block go unread.
+        is_inline
+    }
+
+    /// The braces were reported at the first one. `} else {` and its block go unread.
+    pub(super) fn skip_closing_brace(&mut self, is_braced: bool, parent: u32) {
         if is_braced && self.nth(0) == RBrace {
             self.continue_line();
             self.node(Skipped, Self::skip_to_line_end);
@@ -397,7 +472,7 @@ impl Parser<'_> {
         }
     }
 
-    fn block_under(&mut self, parent: u32, has_branches: bool) {
+    pub(super) fn block_under(&mut self, parent: u32, has_branches: bool) {
         let belongs = |p: &Self| p.indent() > parent && !(has_branches && p.at_branch());
         if self.is_under(parent)
             && self.nested(|p| p.block(BlockIndent::default(), belongs)).is_none()
@@ -416,7 +491,8 @@ impl Parser<'_> {
     }
 
     fn at_dangling_operator(&self, level: &BlockIndent) -> bool {
-        let continues = precedence(self.nth(0)).is_some() || matches!(self.nth(0), WithKw | AsKw);
+        let continues =
+            precedence(self.nth(0)).is_some() || matches!(self.nth(0), WithKw | AsKw | Question);
         continues && level.indent.is_some_and(|indent| self.indent() > indent)
     }
 

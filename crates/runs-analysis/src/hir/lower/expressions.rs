@@ -118,7 +118,7 @@ impl Lowerer {
             }
             ast::Expr::Binary(node) => self.binary(node)?,
             ast::Expr::If(node) => self.inline_if(node)?,
-            ast::Expr::Paren(_) | ast::Expr::Error(_) => return None,
+            _ => return None,
         })
     }
 

@@ -66,7 +66,7 @@ impl Lowerer {
             ast::Stmt::If(node) => self.if_statement(node),
             ast::Stmt::For(node) => StmtKind::For(Box::new(self.for_statement(node)?)),
             ast::Stmt::Break(_) => StmtKind::Break,
-            ast::Stmt::Error(_) => return None,
+            _ => return None,
         })
     }
 
@@ -104,7 +104,7 @@ impl Lowerer {
         if header.any(|child| child.kind() == SyntaxKind::Skipped) {
             return None;
         }
-        let variable = node.variable().map(|name| self.ident(&name));
+        let variable = node.variables().last().map(|name| self.ident(&name));
         let source = self.required(node.source(), node.syntax());
         let carried = node.carried().map(|carried| {
             Some((self.ident(&carried.name()?), self.required(carried.value(), carried.syntax())))
