@@ -13,6 +13,7 @@
 mod access;
 mod expression;
 mod overwrite;
+mod part;
 mod provenance;
 mod statement;
 

@@ -6,7 +6,6 @@ mod merge;
 
 use std::fmt;
 
-use runs_ir::Projection;
 use runs_value::{Bound, DeclName, Field, Name, RecordType, Repr, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -279,17 +278,6 @@ impl PartPath {
 }
 
 impl Part {
-    /// Where a step into a `whole` leads, unless it only enters an optional.
-    pub(crate) fn at(step: &Projection, whole: &Type) -> Option<Part> {
-        match step {
-            Projection::Field(position) => {
-                Some(Part::Field(whole.as_record()?.fields()[*position].name.clone()))
-            }
-            Projection::Index { .. } => Some(Part::Element),
-            Projection::Present => None,
-        }
-    }
-
     pub(crate) fn of<'t>(&self, whole: &'t Type) -> Option<&'t Type> {
         let whole = whole.without_optional();
         Some(match self {

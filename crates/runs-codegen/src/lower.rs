@@ -1,7 +1,8 @@
 //! Lowers an IR function to MIR routines. This file has the builder that the submodules share.
 //!
-//! Lowering does scalar replacement of aggregates (`place`), expands operations on whole aggregates
-//! (`aggregate`), makes checks and metering explicit, and outlines each dispatch (`outline`).
+//! Lowering does scalar replacement of aggregates (`place`, `tagged_union`), expands operations on
+//! whole aggregates (`aggregate`), makes checks and metering explicit, and outlines each dispatch
+//! (`outline`).
 
 mod aggregate;
 mod dependence;
@@ -11,12 +12,14 @@ mod loops;
 mod outline;
 mod place;
 mod statement;
+mod tagged_union;
 
 use runs_ir::budget::Charges;
 use runs_ir::{BinaryOp, CompareOp, Function, LocalId, Site};
 use runs_value::{Bits, Repr, Type, Value};
 use rustc_hash::FxHashMap;
 
+use self::loops::SourceLoop;
 use self::place::Place;
 use crate::mir::{
     Callee, Charge, Check, FaultOrigin, Instr, Label, Op, Routine, RoutineKind, Signature, Size,
@@ -39,7 +42,7 @@ pub(crate) fn lower(
     let mut output = Output::default();
     let mut lowerer = Lowerer::new(&function, type_info, &mut output);
     lowerer.locals = code.locals.iter().map(|local| Some(lowerer.declare(&local.ty))).collect();
-    lowerer.block(&code.body);
+    lowerer.function_body(&code.body);
     let [inputs, outputs] = [&code.inputs, &code.outputs]
         .map(|ports| ports.iter().flat_map(|&port| lowerer.leaves(&lowerer.local(port))).collect());
     lowerer.finish(RoutineKind::Function, inputs, outputs);
@@ -61,7 +64,7 @@ struct Output {
     helpers: FxHashMap<(Helper, Vec<Type>, Type), usize>,
 }
 
-/// What a helper routine does to a large record.
+/// What a helper routine does to a large record or tagged union.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Helper {
     Equal,
@@ -79,8 +82,12 @@ struct Lowerer<'a> {
     locals: Vec<Option<Place>>,
     code: Vec<Instr>,
     labels: usize,
-    /// Where `break` goes.
-    loop_exit: Option<Label>,
+    /// The loops of the source that are around the code being lowered, outermost first.
+    loops: Vec<SourceLoop>,
+    /// Where `return` goes.
+    function_end: Option<Label>,
+    /// In a test, the budget that it began with.
+    whole_budget: Option<Var>,
     /// The element being dispatched.
     slot: Option<Var>,
     /// Whether that element is to be removed.
@@ -101,7 +108,9 @@ impl<'a> Lowerer<'a> {
             locals: Vec::new(),
             code: Vec::new(),
             labels: 0,
-            loop_exit: None,
+            loops: Vec::new(),
+            function_end: None,
+            whole_budget: None,
             slot: None,
             removal: None,
         }
@@ -154,7 +163,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn increment(&mut self, counter: Var) {
-        let from = self.pure(&COUNTER, Op::Increment, &[counter]).into();
+        let ty = self.variables[counter.0].clone();
+        let from = self.pure(&ty, Op::Increment, &[counter]).into();
         self.code.push(Instr::Read { to: counter, from });
     }
 
@@ -212,7 +222,7 @@ impl<'a> Lowerer<'a> {
         outputs: &[Type],
         site: Site,
     ) -> Vec<Place> {
-        if matches!(callee, Callee::Function(it) if self.function.charges.is_charged(it)) {
+        if matches!(callee, Callee::Function(it) if self.function.charges.is_charged(it, site)) {
             let one = self.counter(1);
             self.check(Check::Budget(Charge::Upfront { free: 0 }), &[one], site);
         }

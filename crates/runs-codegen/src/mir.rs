@@ -9,7 +9,7 @@ mod program;
 mod size;
 
 use runs_ir::{BinaryOp, CompareOp, Site, UnaryOp};
-use runs_value::{Bound, Name, Type, Value};
+use runs_value::{Bits, Bound, Name, Repr, Type, Value};
 
 pub(crate) use self::program::{MirFunction, MirProgram, RoutineId, Signature};
 pub(crate) use self::size::{Size, weight};
@@ -70,6 +70,16 @@ pub(crate) enum Part {
     /// Whether an optional is present.
     Flag,
     Payload,
+    /// The position of the member that a tagged union holds.
+    Tag,
+    /// A field of a tagged union that is not split. It overlaps the fields of other members.
+    MemberField {
+        member: usize,
+        field: usize,
+    },
+    /// The only way into a tagged union that is split: a scalar that its members share, at this
+    /// offset from its start. No two overlap.
+    Word(u64, Type),
 }
 
 /// What a fault in an instruction would report.
@@ -125,6 +135,11 @@ pub(crate) enum Instr {
         new_type: Type,
     },
     EndOverwrite(Var),
+    /// How much of the budget is left.
+    SaveBudget {
+        to: Var,
+    },
+    RestoreBudget(Var),
     /// Sorts the start of a list of pairs of unsigned words.
     Sort {
         pairs: Var,
@@ -174,6 +189,17 @@ pub(crate) enum Op {
     Cast,
     /// Adds one to a loop counter.
     Increment,
+    /// How many steps it is from one `int` up to another, or 0, as a `uint64`.
+    Distance,
+    /// The scalar at that offset in a [word](Part::Word).
+    Extract {
+        offset: u64,
+    },
+    /// Takes a word, and a scalar to put at that offset in it. The word is left out if the scalar
+    /// fills it.
+    Insert {
+        offset: u64,
+    },
     /// A `uint64` that sorts as the operand does in a dispatch.
     SortKey {
         descending: bool,
@@ -186,12 +212,16 @@ pub(crate) enum Check {
     Precondition,
     /// Takes an `int` or a `uint64`, and a length.
     Index,
+    /// Takes an `int`, and a length that it may not exceed.
+    Prefix,
     /// Takes a length.
     Bound(Bound),
     Budget(Charge),
     /// Takes a counter and its limit. It generates no code, and tells range analysis that the first
     /// is less.
     AssumeLess,
+    /// As `AssumeLess`, for a signed counter, its first value and its limit.
+    AssumeBetween,
 }
 
 /// See [`runs_ir::budget`]. Nothing is charged for `free` iterations or fewer.
@@ -207,7 +237,7 @@ pub(crate) enum Charge {
 
 /// Whether a value of this type is kept in a register.
 pub(crate) fn is_scalar(ty: &Type) -> bool {
-    !matches!(ty, Type::Optional(_) | Type::List(_) | Type::Record(_))
+    !matches!(ty, Type::Optional(_) | Type::List(_) | Type::Record(_) | Type::TaggedUnion(_))
 }
 
 /// The type of a part of a `whole`.
@@ -215,6 +245,11 @@ pub(crate) fn part_type(whole: &Type, part: &Part) -> Type {
     match (whole, part) {
         (_, Part::Length) => Type::INT,
         (_, Part::Flag) => Type::Bool,
+        (_, Part::Word(_, ty)) => ty.clone(),
+        (Type::TaggedUnion(union), Part::Tag) => unsigned(union.tag_size()),
+        (Type::TaggedUnion(union), &Part::MemberField { member, field }) => {
+            union.fields(member).fields()[field].ty.clone()
+        }
         (Type::Optional(inner), Part::Payload) => (**inner).clone(),
         (Type::List(list), Part::Element(_)) => list.element.clone(),
         (Type::Record(record), Part::Field(name)) if let Some((_, field)) = record.field(name) => {
@@ -222,6 +257,29 @@ pub(crate) fn part_type(whole: &Type, part: &Part) -> Type {
         }
         _ => panic!("a `{whole}` has no {part:?}"),
     }
+}
+
+/// Where any part but an element starts in a `whole`.
+pub(crate) fn part_offset(whole: &Type, part: &Part) -> u64 {
+    match (whole, part) {
+        (_, Part::Length | Part::Flag | Part::Tag) => 0,
+        (_, Part::Word(offset, _)) => *offset,
+        (_, Part::Payload) => whole.offset_in_optional(),
+        (Type::Record(record), Part::Field(name))
+            if let Some((position, _)) = record.field(name) =>
+        {
+            record.offset(position)
+        }
+        (Type::TaggedUnion(union), &Part::MemberField { member, field }) => {
+            union.field_offset(member, field)
+        }
+        _ => panic!("a `{whole}` has no {part:?} at a fixed offset"),
+    }
+}
+
+/// The unsigned integer of that many bytes.
+pub(crate) fn unsigned(size: u64) -> Type {
+    Type::number(Repr::Bits(Bits::unsigned(8 * size as u32)))
 }
 
 impl Routine {
@@ -271,7 +329,7 @@ impl Instr {
             }
             Instr::IsShared { a, b, .. } => a.uses().chain(b.uses()).collect(),
             Instr::Sort { pairs, count } => vec![*pairs, *count],
-            Instr::If(condition, ..) => vec![*condition],
+            Instr::If(var, ..) | Instr::RestoreBudget(var) => vec![*var],
             Instr::Loop(LoopBounds { first, limit, .. }, _) => vec![*first, *limit],
             _ => Vec::new(),
         }
@@ -284,6 +342,7 @@ impl Instr {
             | Instr::Alloc { to, .. }
             | Instr::Read { to, .. }
             | Instr::Compute { to, .. }
+            | Instr::SaveBudget { to }
             | Instr::IsShared { to, .. } => std::slice::from_ref(to),
             Instr::Call { outputs, .. } => outputs,
             _ => &[],

@@ -5,20 +5,24 @@
 //! lays out the memory. The physical type may have more fields and other bounds. That is how a wide
 //! record is passed as a narrow one without a copy.
 //!
+//! A small tagged union splits into its tag and the *words* that its members share. So it is copied
+//! with no test of its tag, and to all that follows lowering it is a record of those.
+//!
 //! Record types are DAGs, so a walk that is not memoized can take exponential time.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use runs_value::{Bound, Type};
+use runs_value::{Bound, EnumType, Repr, Type};
 use rustc_hash::FxHashMap;
 
-use crate::mir::{Part, is_scalar, part_type};
+use crate::mir::{Part, is_scalar, part_offset, part_type, unsigned};
 
 /// A record with more leaves than this is not split.
 const MAX_LEAVES: usize = 128;
 
-/// Code that traverses a record with more parts than this is outlined.
+/// Code that traverses a record or a tagged union with more parts than this is outlined.
 const MAX_INLINE_PARTS: u64 = 256;
 
 /// Up to this size, copying spare capacity costs less than finding out what is spare.
@@ -28,6 +32,8 @@ const MAX_BYTEWISE_COPY_BYTES: u64 = 128;
 /// split.
 pub(crate) struct Leaf {
     pub path: Vec<Part>,
+    /// From the start of the value.
+    pub offset: u64,
     pub ty: Type,
 }
 
@@ -56,11 +62,29 @@ pub(crate) fn bound_implies(inner: Bound, outer: Bound) -> bool {
     outer.admits(inner.capacity().into()) && (inner.is_exact() || !outer.is_exact())
 }
 
+/// The fields of one member of a tagged union.
+pub(crate) fn member_fields(union: &EnumType, member: usize) -> impl Iterator<Item = Part> + use<> {
+    (0..union.fields(member).fields().len()).map(move |field| Part::MemberField { member, field })
+}
+
+/// The type of a word that holds just this scalar. A word may also hold what another member left
+/// there, so every pattern of its bits must be a value of its type.
+fn word_type(scalar: &Type) -> Type {
+    match scalar.repr() {
+        Some(repr) if Repr::is_float(repr) => Type::number(repr),
+        _ => integer_word(scalar.layout().size),
+    }
+}
+
+fn integer_word(size: u64) -> Type {
+    if size == 8 { Type::INT } else { unsigned(size) }
+}
+
 impl TypeInfo {
     /// In the order of the type. An optional's flag comes before its payload.
     pub(crate) fn leaves(&self, ty: &Type) -> Rc<[Leaf]> {
-        let whole = || Rc::from([Leaf { path: Vec::new(), ty: ty.clone() }]);
-        if !matches!(ty, Type::Record(_) | Type::Optional(_)) {
+        let whole = || Rc::from([Leaf { path: Vec::new(), offset: 0, ty: ty.clone() }]);
+        if !matches!(ty, Type::Record(_) | Type::Optional(_) | Type::TaggedUnion(_)) {
             return whole();
         }
         if let Some(known) = self.leaves.borrow().get(ty) {
@@ -77,8 +101,9 @@ impl TypeInfo {
     }
 
     /// Whether code that traverses this type is too long to repeat at each use.
-    pub(crate) fn is_large_record(&self, ty: &Type) -> bool {
-        matches!(ty, Type::Record(_)) && self.measure(ty).parts > MAX_INLINE_PARTS
+    pub(crate) fn is_large(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Record(_) | Type::TaggedUnion(_))
+            && self.measure(ty).parts > MAX_INLINE_PARTS
     }
 
     /// Whether the best way to copy this type is to copy all of its bytes.
@@ -108,6 +133,7 @@ impl TypeInfo {
             Type::Record(record) => {
                 record.fields().iter().map(|field| Part::Field(field.name.clone())).collect()
             }
+            Type::TaggedUnion(union) => [vec![Part::Tag], self.words(ty, union)?].concat(),
             _ => vec![Part::Flag, Part::Payload],
         };
         let mut leaves = Vec::new();
@@ -120,10 +146,37 @@ impl TypeInfo {
                     return None;
                 }
                 let path = [std::slice::from_ref(&part), &leaf.path].concat();
-                leaves.push(Leaf { path, ty: leaf.ty.clone() });
+                let offset = part_offset(ty, &part).saturating_add(leaf.offset);
+                leaves.push(Leaf { path, offset, ty: leaf.ty.clone() });
             }
         }
         Some(leaves)
+    }
+
+    /// The words of a tagged union, such that each scalar of each member lies within one. `None` if
+    /// a member has a leaf that is not a scalar.
+    fn words(&self, ty: &Type, union: &EnumType) -> Option<Vec<Part>> {
+        let mut scalars = Vec::new();
+        for part in (0..union.members.len()).flat_map(|member| member_fields(union, member)) {
+            for leaf in self.leaves(&part_type(ty, &part)).iter() {
+                is_scalar(&leaf.ty).then_some(())?;
+                scalars.push((part_offset(ty, &part) + leaf.offset, word_type(&leaf.ty)));
+            }
+        }
+        // Scalars are aligned to their sizes, so of two that overlap, the larger holds the other.
+        scalars.sort_by_key(|(_, scalar)| std::cmp::Reverse(scalar.layout().size));
+        let mut words = BTreeMap::<u64, Type>::new();
+        for (offset, scalar) in scalars {
+            match words.range_mut(..=offset).next_back() {
+                Some((start, word)) if offset < start + word.layout().size => {
+                    if *word != scalar {
+                        *word = integer_word(word.layout().size);
+                    }
+                }
+                _ => _ = words.insert(offset, scalar),
+            }
+        }
+        Some(words.into_iter().map(|(offset, word)| Part::Word(offset, word)).collect())
     }
 
     fn measure(&self, ty: &Type) -> TypeMetrics {
@@ -136,11 +189,12 @@ impl TypeInfo {
         match ty {
             Type::Optional(inner) => add(inner, false),
             Type::List(list) => add(&list.element, !list.bound.is_exact()),
-            Type::Record(record) => {
+            Type::Record(_) | Type::TaggedUnion(_) => {
                 if let Some(&known) = self.measures.borrow().get(ty) {
                     return known;
                 }
-                record.fields().iter().for_each(|field| add(&field.ty, false));
+                // A member may be far smaller than its union.
+                ty.children().for_each(|field| add(field, matches!(ty, Type::TaggedUnion(_))));
                 self.measures.borrow_mut().insert(ty.clone(), whole);
             }
             _ => {}

@@ -113,6 +113,8 @@ pub(crate) fn differences(
         (Value::Float(a), Value::Float(b)) if a == b => ControlFlow::Continue(()),
         (Value::Float32(a), Value::Float32(b)) if a == b => ControlFlow::Continue(()),
         _ if old == new => ControlFlow::Continue(()),
+        // No path leads into a tagged union.
+        (Value::Tagged(..), _) => visit(at, old, new),
         _ if old.parts().is_empty() || old.parts().len() != new.parts().len() => {
             visit(at, old, new)
         }

@@ -98,6 +98,7 @@ impl Stop {
                     _ => return None,
                 },
                 Projection::Present => {}
+                Projection::MemberField { .. } => return None,
             }
         }
         let (keys, _) = path::keys(&self.function_of(owner).local(place.local).ty, &at);

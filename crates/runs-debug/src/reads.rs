@@ -40,28 +40,38 @@ impl Stop {
                 .is_some_and(|it| it.site == step_info.site),
             _ => true,
         };
-        tested.iter().filter(is_fresh).map(|arm| self.guard(call, &arm.condition)).collect()
+        tested.iter().filter(is_fresh).map(|arm| self.guard(call, arm)).collect()
     }
 
     /// Such as `left = 7, cost = 3`.
     pub(crate) fn reads_of_step(&self, call: &CallSnapshot) -> String {
-        let mut reads = Vec::new();
-        for outer in &self.function_of(call).body {
+        // The analyzer may have split the step into several statements.
+        let (function, mut statements) = (self.function_of(call), Vec::new());
+        for outer in &function.body {
             outer.walk(&mut |statement| {
-                // The analyzer may have split the step into several statements.
-                let step = self
-                    .code
-                    .step_at(call.function, statement.site)
-                    .map(|step_info| step_info.site);
-                if step == Some(call.site) && statement.blocks().is_empty() {
-                    // A call that is the whole value would only repeat what was written.
-                    let parts = read_exprs(statement).into_iter().flat_map(|it| match it.kind {
-                        ExprKind::Call(_) => it.operands(),
-                        _ => vec![it],
-                    });
-                    parts.for_each(|it| self.collect_reads(call, it, &mut reads));
+                let step = self.code.step_at(call.function, statement.site);
+                if step.is_some_and(|step_info| step_info.site == call.site) {
+                    statements.push(statement);
                 }
             });
+        }
+        // What those compute for each other is left from an earlier time, if it is set at all.
+        let mut call = call.clone();
+        for statement in &statements {
+            let written = statement.operands().0.into_iter().map(|place| place.local);
+            let temporaries = written.filter(|&local| function.local(local).name.is_empty());
+            for local in temporaries.chain(statement.loop_variables()) {
+                call.locals.get_mut(local.0 as usize).map(Option::take);
+            }
+        }
+        let mut reads = Vec::new();
+        for statement in statements.into_iter().filter(|it| it.blocks().is_empty()) {
+            // A call that is the whole value would only repeat what was written.
+            let parts = read_exprs(statement).into_iter().flat_map(|it| match it.kind {
+                ExprKind::Call(_) => it.operands(),
+                _ => vec![it],
+            });
+            parts.for_each(|it| self.collect_reads(&call, it, &mut reads));
         }
         reads.join(", ")
     }
@@ -75,7 +85,11 @@ impl Stop {
             .then(|| self.code.interpreter.evaluate(call.function, call.locals.clone(), expr))?
     }
 
-    fn guard(&self, call: &CallSnapshot, condition: &Expr) -> Variable {
+    fn guard(&self, call: &CallSnapshot, Arm { prelude, condition, .. }: &Arm) -> Variable {
+        // If the prelude faults, nothing is known of what the condition would read.
+        let locals = self.code.interpreter.execute(call.function, call.locals.clone(), prelude);
+        let locals = locals.unwrap_or_else(|| vec![None; call.locals.len()]);
+        let call = &CallSnapshot { locals, ..call.clone() };
         let (text, value) = (self.quote(call, condition.site), self.value_of(call, condition));
         let deciding_operand = self.deciding_operand(call, condition);
         let mut reads = Vec::new();

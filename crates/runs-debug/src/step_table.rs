@@ -82,7 +82,8 @@ impl DebugCode {
         &self.function(self.entry.program.root()).code
     }
 
-    /// The instances of a declaration: one for each set of capacities that it is used with.
+    /// The instances of a declaration: one for each set of capacities and type arguments that it
+    /// is used with.
     pub(crate) fn functions_of(&self, name: &DeclName) -> impl Iterator<Item = FunctionId> {
         self.functions().filter(move |&id| self.function(id).code.name == *name)
     }
@@ -199,6 +200,9 @@ fn format_place(function: &LinkedFunction, place: &Place) -> Option<String> {
             Projection::Field(position) => format!(".{}", ty.as_record()?.fields()[*position].name),
             Projection::Index { index, .. } => format!("[{}]", function.source.text(index.site)),
             Projection::Present => String::new(),
+            &Projection::MemberField { member, field } => {
+                format!(".{}", ty.as_enum()?.fields(member).fields()[field].name)
+            }
         };
         ty = projection.part_of(ty);
     }

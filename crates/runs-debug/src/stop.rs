@@ -50,6 +50,7 @@ pub enum Reason {
     },
 }
 
+#[derive(Clone)]
 pub(crate) struct CallSnapshot {
     pub(crate) function: FunctionId,
     pub(crate) site: Site,

@@ -64,6 +64,16 @@ impl Variable {
     }
 
     fn child(&self, position: usize, Tree { ty, value }: Tree) -> Variable {
+        if let (Some(Value::Tagged(member, _)), Type::TaggedUnion(union)) =
+            (&self.value, self.ty.without_optional())
+        {
+            // Only code that has tested the member can name its fields.
+            let name = &union.fields(*member as usize).fields()[position].name;
+            return Variable {
+                expression: None,
+                ..Variable::new(name, ty.clone(), Some(value.clone()))
+            };
+        }
         let (key, _) = key_at(&self.ty, position);
         let (name, dot) = match &key {
             Key::Index(_) => (format!("[{position}]"), ""),

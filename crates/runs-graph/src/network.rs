@@ -137,7 +137,7 @@ impl<'a> GraphBuilder<'a> {
         match &statement.kind {
             StmtKind::Call { call, writes } => self.firing(scope, (call, writes), site, placement),
             StmtKind::Dispatch(dispatch) => self.dispatch(scope, dispatch, site, placement),
-            StmtKind::Range { count, body, .. } => {
+            StmtKind::Range { end: count, body, .. } => {
                 let name = format!("iterate {}", scope.expr_text(count));
                 let group = self.add(scope, NodeKind::Phase, &name, site, placement);
                 self.test(scope, group, placement.row, count);

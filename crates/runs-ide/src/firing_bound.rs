@@ -50,7 +50,7 @@ impl FiringBounds {
                 StmtKind::Call { call, .. } => {
                     self.of(db, find(db, package, &function.callees[call.callee].name)?)?
                 }
-                StmtKind::Range { count, .. } => {
+                StmtKind::Range { end: count, .. } => {
                     let ExprKind::Constant(Value::Int(count)) = count.kind else { return None };
                     once.saturating_mul(count.try_into().unwrap_or(0))
                 }

@@ -1,5 +1,5 @@
-//! Records, lists and optionals: paths into them, equality, conversion and merging. Writes are
-//! copy-on-write.
+//! Records, lists, optionals and tagged unions: paths into them, equality, conversion and merging.
+//! Writes are copy-on-write.
 
 use std::sync::Arc;
 
@@ -9,13 +9,38 @@ use runs_value::{Type, Value};
 use crate::fuel::Fuel;
 use crate::number;
 
-/// A path whose indices are known. Each step is a part's position, or `None` to enter an optional.
+/// A path whose indices are known.
 #[derive(Default)]
-pub(crate) struct Path(pub(crate) Vec<Option<usize>>);
+pub(crate) struct Path(pub(crate) Vec<PathStep>);
+
+#[derive(Clone, Copy)]
+pub(crate) enum PathStep {
+    /// A field or an element.
+    Part(usize),
+    Present,
+    MemberField {
+        member: usize,
+        field: usize,
+    },
+}
+
+impl PathStep {
+    /// `None` if the part is not there.
+    pub(crate) fn get(self, whole: &Value) -> Option<&Value> {
+        match self {
+            PathStep::Part(position) => whole.parts().get(position),
+            PathStep::Present => (!matches!(whole, Value::None)).then_some(whole),
+            PathStep::MemberField { member, field } => match whole {
+                Value::Tagged(held, fields) if *held as usize == member => fields.get(field),
+                _ => None,
+            },
+        }
+    }
+}
 
 impl Path {
     pub(crate) fn get<'v>(&self, whole: &'v Value) -> Option<&'v Value> {
-        self.0.iter().flatten().try_fold(whole, |whole, &position| whole.parts().get(position))
+        self.0.iter().try_fold(whole, |whole, step| step.get(whole))
     }
 
     /// `None` if the place is no longer there.
@@ -25,12 +50,13 @@ impl Path {
         fuel: &Fuel,
     ) -> Result<Option<&'v mut Value>, FaultKind> {
         for step in &self.0 {
-            let part = match step {
-                Some(position) => parts_mut(whole, fuel)?.get_mut(*position),
-                None => (!matches!(whole, Value::None)).then_some(whole),
-            };
-            let Some(part) = part else { return Ok(None) };
-            whole = part;
+            if step.get(whole).is_none() {
+                return Ok(None);
+            }
+            if let PathStep::Part(position) | PathStep::MemberField { field: position, .. } = *step
+            {
+                whole = &mut parts_mut(whole, fuel)?[position];
+            }
         }
         Ok(Some(whole))
     }
@@ -47,12 +73,18 @@ pub(crate) fn equal(a: &Value, b: &Value, ty: &Type, fuel: &Fuel) -> Result<bool
     let ty = ty.without_optional();
     let type_of = |position: usize| match ty {
         Type::Record(record) => &record.fields()[position].ty,
+        Type::TaggedUnion(union) => {
+            &union.fields(number::units(a, ty) as usize).fields()[position].ty
+        }
         _ => &ty.as_list().expect("a list").element,
     };
     Ok(match ty {
         _ if matches!(a, Value::None) || matches!(b, Value::None) => a == b,
         Type::Number(_) => number::compare(a, ty, b, ty).is_some_and(|order| order.is_eq()),
-        Type::Record(_) | Type::List(_) if a.parts().len() == b.parts().len() => {
+        Type::TaggedUnion(_) if number::units(a, ty) != number::units(b, ty) => false,
+        Type::Record(_) | Type::List(_) | Type::TaggedUnion(_)
+            if a.parts().len() == b.parts().len() =>
+        {
             for (position, (a, b)) in a.parts().iter().zip(b.parts()).enumerate() {
                 fuel.spend(1)?;
                 if !equal(a, b, type_of(position), fuel)? {
@@ -75,6 +107,17 @@ pub(crate) fn concat(lists: Vec<Value>, ty: &Type, fuel: &Fuel) -> Result<Value,
         make_unique(&mut joined, fuel)?.extend_from_slice(list.parts());
     }
     Ok(Value::List(joined))
+}
+
+/// The first `length` elements.
+pub(crate) fn truncate(mut list: Value, length: i128, fuel: &Fuel) -> Result<Value, FaultKind> {
+    let Value::List(elements) = &mut list else { panic!("{list:?} is not a list") };
+    let present = elements.len() as u32;
+    if !(0..=present.into()).contains(&length) {
+        return Err(FaultKind::IndexOutOfRange { index: length, length: present });
+    }
+    make_unique(elements, fuel)?.truncate(length as usize);
+    Ok(list)
 }
 
 pub(crate) fn convert(
@@ -152,7 +195,9 @@ fn check_bound(length: usize, ty: &Type) -> Result<(), FaultKind> {
 
 fn parts_mut<'v>(whole: &'v mut Value, fuel: &Fuel) -> Result<&'v mut [Value], FaultKind> {
     Ok(match whole {
-        Value::Record(parts) | Value::List(parts) => make_unique(parts, fuel)?.as_mut_slice(),
+        Value::Record(parts) | Value::List(parts) | Value::Tagged(_, parts) => {
+            make_unique(parts, fuel)?.as_mut_slice()
+        }
         _ => &mut [],
     })
 }

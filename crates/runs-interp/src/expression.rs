@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use runs_ir::{BinaryOp, CompareOp, Expr, ExprKind, FaultKind, Projection, UnaryOp};
 use runs_value::{Type, Value};
 
-use crate::aggregate::{self, Path};
+use crate::aggregate::{self, Path, PathStep};
 use crate::fuel::Fuel;
 use crate::number;
 use crate::stack::{Evaluator, Stop, at, with_stack};
@@ -34,26 +34,33 @@ impl Evaluator<'_, '_> {
         Ok(matches!(self.evaluate(condition)?, Value::Bool(true)))
     }
 
+    pub(crate) fn integer(&mut self, expr: &Expr) -> Result<i128, Stop> {
+        Ok(number::units(&self.evaluate(expr)?, &expr.ty))
+    }
+
     /// Evaluates and checks the indices of a path into `whole`.
     pub(crate) fn resolve(&mut self, mut whole: &Value, path: &[Projection]) -> Result<Path, Stop> {
         let mut resolved = Path::default();
         for projection in path {
-            let position = self.position(whole, projection)?;
-            whole = position.map_or(whole, |position| &whole.parts()[position]);
-            resolved.0.push(position);
+            let step = self.path_step(whole, projection)?;
+            whole = known_part(whole, step);
+            resolved.0.push(step);
         }
         Ok(resolved)
     }
 
-    fn position(&mut self, whole: &Value, projection: &Projection) -> Result<Option<usize>, Stop> {
+    fn path_step(&mut self, whole: &Value, projection: &Projection) -> Result<PathStep, Stop> {
         match projection {
-            Projection::Field(position) => Ok(Some(*position)),
-            Projection::Present => Ok(None),
+            Projection::Field(position) => Ok(PathStep::Part(*position)),
+            Projection::Present => Ok(PathStep::Present),
+            &Projection::MemberField { member, field } => {
+                Ok(PathStep::MemberField { member, field })
+            }
             Projection::Index { index, site } => {
-                let index = number::units(&self.evaluate(index)?, &index.ty);
+                let index = self.integer(index)?;
                 let length = whole.parts().len() as u32;
                 if (0..length.into()).contains(&index) {
-                    Ok(Some(index as usize))
+                    Ok(PathStep::Part(index as usize))
                 } else {
                     Err(Stop::Fault(FaultKind::IndexOutOfRange { index, length }, *site))
                 }
@@ -67,10 +74,7 @@ impl Evaluator<'_, '_> {
             ExprKind::Constant(_) | ExprKind::Local(_) => self.evaluate(expr)?,
             ExprKind::Project(whole, projection) => {
                 let whole = self.evaluate(whole)?;
-                match self.position(&whole, projection)? {
-                    Some(position) => whole.parts()[position].clone(),
-                    None => whole,
-                }
+                known_part(&whole, self.path_step(&whole, projection)?).clone()
             }
             ExprKind::Record(fields) => {
                 let mut values = vec![Value::None; fields.len()];
@@ -78,6 +82,11 @@ impl Evaluator<'_, '_> {
                     values[*position] = self.evaluate(value)?;
                 }
                 Value::record(values)
+            }
+            ExprKind::Member(member, fields) => Value::tagged(*member, self.evaluate_all(fields)?),
+            ExprKind::Truncate(list, length) => {
+                let (list, length) = (self.evaluate(list)?, self.integer(length)?);
+                aggregate::truncate(list, length, fuel).map_err(here)?
             }
             ExprKind::List(elements) => Value::list(self.evaluate_all(elements)?),
             ExprKind::Repeat(element, count) => {
@@ -168,6 +177,14 @@ impl Evaluator<'_, '_> {
         }
         apply(&mut whole, &mut deferred)?;
         Ok(whole)
+    }
+}
+
+/// The part that a resolved step leads to. An optional that is present is just its value.
+fn known_part(whole: &Value, step: PathStep) -> &Value {
+    match step {
+        PathStep::Present => whole,
+        _ => step.get(whole).expect("the analyzer knew it to be there"),
     }
 }
 

@@ -4,7 +4,7 @@
 use std::cell::Cell;
 
 use runs_ir::FaultKind;
-use runs_value::{Type, Value};
+use runs_value::{RecordType, Type, Value};
 
 /// How many steps are left. An operation is one, and so is each part of a value that it makes,
 /// copies or compares.
@@ -49,11 +49,14 @@ impl Fuel {
                 self.spend(list.bound.capacity() as usize)?;
                 self.spend_on_default(&list.element)
             }
-            Type::Record(record) => {
-                self.spend(record.fields().len())?;
-                record.fields().iter().try_for_each(|field| self.spend_on_default(&field.ty))
-            }
+            Type::Record(record) => self.spend_on_fields(record),
+            Type::TaggedUnion(union) => self.spend_on_fields(union.fields(0)),
             _ => Ok(()),
         }
+    }
+
+    fn spend_on_fields(&self, record: &RecordType) -> Result<(), FaultKind> {
+        self.spend(record.fields().len())?;
+        record.fields().iter().try_for_each(|field| self.spend_on_default(&field.ty))
     }
 }

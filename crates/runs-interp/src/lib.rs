@@ -21,7 +21,7 @@ mod statement;
 
 use std::ops::ControlFlow;
 
-use runs_ir::{EntryPoint, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Program};
+use runs_ir::{Block, EntryPoint, Expr, ExprKind, Fault, FaultKind, FunctionId, Machine, Program};
 use runs_value::{Memory, Region, Value};
 
 pub use crate::fuel::Fuel;
@@ -102,6 +102,22 @@ impl Interpreter {
             Evaluator::new(&self.entry.program, &self.info, self.entry.budget, &fuel, None);
         evaluator.push(function, locals);
         evaluator.evaluate(expr).ok()
+    }
+
+    /// The locals of a function after a block of it has run with these, or `None` if it faults. A
+    /// large local that nothing reads later may be left unset.
+    pub fn execute(
+        &self,
+        function: FunctionId,
+        locals: Vec<Option<Value>>,
+        block: &Block,
+    ) -> Option<Vec<Option<Value>>> {
+        let fuel = Fuel::unlimited();
+        let mut evaluator =
+            Evaluator::new(&self.entry.program, &self.info, self.entry.budget, &fuel, None);
+        evaluator.push(function, locals);
+        let _ = evaluator.block(block).ok()?;
+        Some(std::mem::take(&mut evaluator.top().locals))
     }
 
     fn outputs(

@@ -39,9 +39,8 @@ impl MoveCache {
                     .iter()
                     .for_each(|outer| outer.walk(&mut |inner| liveness.observed_statement(inner)));
             } else {
-                let mut live = Live::default();
-                code.outputs.iter().for_each(|&output| _ = liveness.read(output, &mut live));
-                liveness.block(&code.body, &mut live, &Live::default());
+                let (mut live, no_loop) = (liveness.at_return(), &Live::default());
+                liveness.block(&code.body, &mut live, Exits { after: no_loop, next: no_loop });
             }
             liveness.moves
         })
@@ -66,6 +65,14 @@ impl Moves {
 /// The locals whose values may still be read.
 type Live = FxHashSet<LocalId>;
 
+/// What is live where the jumps of the innermost loop go.
+#[derive(Clone, Copy)]
+struct Exits<'a> {
+    after: &'a Live,
+    /// At the end of an iteration.
+    next: &'a Live,
+}
+
 /// Walks a function backwards. Each method turns what is live after some code into what is live
 /// before it.
 struct Liveness<'a> {
@@ -89,13 +96,13 @@ impl Liveness<'_> {
         self.moves.last_reads.extend(last_read.filter(|_| !calls));
     }
 
-    fn block(&mut self, block: &Block, live: &mut Live, after_loop: &Live) {
+    fn block(&mut self, block: &Block, live: &mut Live, exits: Exits<'_>) {
         with_stack(|| {
-            block.iter().rev().for_each(|statement| self.statement(statement, live, after_loop))
+            block.iter().rev().for_each(|statement| self.statement(statement, live, exits))
         });
     }
 
-    fn statement(&mut self, statement: &Stmt, live: &mut Live, after_loop: &Live) {
+    fn statement(&mut self, statement: &Stmt, live: &mut Live, exits: Exits<'_>) {
         match &statement.kind {
             StmtKind::Assign { place, value } => {
                 if self.recording && self.is_tracked(place.local) && !live.contains(&place.local) {
@@ -113,26 +120,33 @@ impl Liveness<'_> {
             StmtKind::Require(condition) => self.expr(condition, live),
             StmtKind::If { arms, otherwise } => {
                 let after = live.clone();
-                self.block(otherwise, live, after_loop);
+                self.block(otherwise, live, exits);
                 let mut starts = vec![(otherwise, live.clone())];
+                // What may hold a value when some block starts.
+                let mut held = live.clone();
                 for arm in arms.iter().rev() {
                     let mut start = after.clone();
-                    self.block(&arm.body, &mut start, after_loop);
+                    self.block(&arm.body, &mut start, exits);
                     live.extend(&start);
                     self.expr(&arm.condition, live);
+                    held.extend(&*live);
+                    self.block(&arm.prelude, live, exits);
+                    held.extend(&*live);
                     starts.push((&arm.body, start));
                 }
                 for (block, start) in starts.into_iter().filter(|_| self.recording) {
-                    let dead = live.difference(&start).copied().collect();
+                    let dead = held.difference(&start).copied().collect();
                     self.moves.dead_at_start.insert(address(block), dead);
                 }
             }
-            StmtKind::Range { variable, count: source, body }
-            | StmtKind::Each { variable, list: source, body } => {
+            StmtKind::Range { variable, body, .. } | StmtKind::Each { variable, body, .. } => {
                 self.loop_body(*variable, body, live);
-                self.expr(source, live);
+                statement.exprs().into_iter().rev().for_each(|source| self.expr(source, live));
             }
-            StmtKind::Break => live.clone_from(after_loop),
+            StmtKind::Break => live.clone_from(exits.after),
+            StmtKind::Continue => live.clone_from(exits.next),
+            StmtKind::Return => *live = self.at_return(),
+            StmtKind::CheckIndices(place) => self.indices(place, live),
             StmtKind::Dispatch(dispatch) => {
                 self.read(dispatch.list.local, live);
                 self.loop_body(dispatch.slot, &dispatch.body, live);
@@ -148,12 +162,12 @@ impl Liveness<'_> {
     fn loop_body(&mut self, variable: LocalId, body: &Block, live: &mut Live) {
         let after = live.clone();
         let recording = std::mem::replace(&mut self.recording, false);
-        self.block(body, live, &after);
+        self.block(body, live, Exits { after: &after, next: &after });
         live.remove(&variable);
         live.extend(&after);
         self.recording = recording;
         if recording {
-            self.block(body, &mut live.clone(), &after);
+            self.block(body, &mut live.clone(), Exits { after: &after, next: live });
         }
     }
 
@@ -196,6 +210,10 @@ impl Liveness<'_> {
         if !place.path.is_empty() {
             self.read(place.local, live);
         }
+    }
+
+    fn at_return(&self) -> Live {
+        self.code.outputs.iter().copied().filter(|&output| self.is_tracked(output)).collect()
     }
 
     /// Whether this is the last read of a tracked local.

@@ -10,7 +10,7 @@ use runs_value::{Bits, Encoding, Repr, Type, Value};
 pub(crate) fn units(value: &Value, ty: &Type) -> i128 {
     match *value {
         Value::Bool(b) => b.into(),
-        Value::Member(position) => position.into(),
+        Value::Member(position) | Value::Tagged(position, _) => position.into(),
         Value::Int(raw) => bits(ty).units(raw),
         _ => panic!("{value:?} is not an integer"),
     }
@@ -73,11 +73,18 @@ pub(crate) fn binary(
 }
 
 pub(crate) fn cast(value: &Value, from: &Type, to: &Type) -> Result<Value, FaultKind> {
+    if from == to {
+        return Ok(value.clone());
+    }
+    if let Type::Enum(enumeration) = to {
+        let position = u32::try_from(units(value, from)).ok();
+        let position = position.filter(|&it| (it as usize) < enumeration.members.len());
+        return position.map(Value::Member).ok_or(FaultKind::BadConversion);
+    }
     let (repr, bits) = (to.repr().expect("a cast is to a number"), bits(to));
     let in_range = |units: i128| bits.range().contains(&units).then(|| bits.wrap(units));
     // Every float and fixed-point number is exactly a binary64.
     let real = match value {
-        _ if from == to => return Ok(value.clone()),
         Value::Float(x) => Some(*x),
         Value::Float32(x) => Some((*x).into()),
         _ => (from.repr().is_some_and(Repr::is_fixed))

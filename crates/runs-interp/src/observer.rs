@@ -19,7 +19,8 @@ pub trait Observer {
 pub struct Write<'a> {
     pub statement: &'a Stmt,
     pub local: LocalId,
-    /// Where in the local. Each step is a part's position, or `None` to enter an optional.
+    /// Where in the local. Each step is a part's position, or `None` to enter an optional. A
+    /// write to a member's field counts as a write of the whole tagged union.
     pub path: &'a [Option<usize>],
     /// A position in the outputs of the statement's callee.
     pub output: Option<usize>,

@@ -9,7 +9,7 @@ use runs_ir::{
 };
 use runs_value::Value;
 
-use crate::aggregate::Path;
+use crate::aggregate::{Path, PathStep};
 use crate::fuel::Fuel;
 use crate::moves::{MoveCache, Moves};
 use crate::{Observer, Write, number};
@@ -45,7 +45,10 @@ impl Activation<'_> {
     pub fn read(&self, place: &Place) -> Option<&Value> {
         place.path.iter().try_fold(self.local(place.local)?, |whole, projection| match projection {
             Projection::Field(position) => whole.parts().get(*position),
-            Projection::Present => (*whole != Value::None).then_some(whole),
+            Projection::Present => PathStep::Present.get(whole),
+            &Projection::MemberField { member, field } => {
+                PathStep::MemberField { member, field }.get(whole)
+            }
             Projection::Index { index, .. } => {
                 let value = match &index.kind {
                     ExprKind::Constant(value) => value,
@@ -83,7 +86,8 @@ pub(crate) struct Evaluator<'p, 'h> {
     steps: u64,
     stack: Vec<Activation<'p>>,
     /// The remaining budget.
-    budget: u64,
+    pub(crate) budget: u64,
+    pub(crate) whole_budget: u64,
     pub(crate) fuel: &'p Fuel,
 }
 
@@ -111,7 +115,16 @@ impl<'p, 'h> Evaluator<'p, 'h> {
         fuel: &'p Fuel,
         observer: Option<&'h mut dyn Observer>,
     ) -> Self {
-        Evaluator { program, info, observer, steps: 0, stack: Vec::new(), budget, fuel }
+        Evaluator {
+            program,
+            info,
+            observer,
+            steps: 0,
+            stack: Vec::new(),
+            budget,
+            whole_budget: budget,
+            fuel,
+        }
     }
 
     pub(crate) fn root(
@@ -154,7 +167,7 @@ impl<'p, 'h> Evaluator<'p, 'h> {
         arguments: Vec<Value>,
         site: Site,
     ) -> Result<Vec<Value>, Stop> {
-        if self.top().charges.is_charged(callee) {
+        if self.top().charges.is_charged(callee, site) {
             self.spend(1, site)?;
         }
         let (function, code) = self.callee(callee);
@@ -198,7 +211,13 @@ impl<'p, 'h> Evaluator<'p, 'h> {
         output: Option<usize>,
     ) {
         if let Some(observer) = &mut self.observer {
-            observer.wrote(&self.stack, &Write { statement, local: to.local, path: &at.0, output });
+            let steps = at.0.iter().map_while(|step| match *step {
+                PathStep::Part(position) => Some(Some(position)),
+                PathStep::Present => Some(None),
+                PathStep::MemberField { .. } => None,
+            });
+            let path = &steps.collect::<Vec<_>>();
+            observer.wrote(&self.stack, &Write { statement, local: to.local, path, output });
         }
     }
 

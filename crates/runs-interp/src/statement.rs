@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use runs_ir::budget::{CHARGE_INTERVAL, uncharged_iterations};
 use runs_ir::{
-    Block, Call, Dispatch, FaultKind, LocalId, Order, Place, Site, Stmt, StmtKind, WriteBack,
+    Block, Call, Dispatch, FaultKind, Metering, Order, Place, Site, Stmt, StmtKind, WriteBack,
 };
 use runs_value::Value;
 
@@ -13,8 +13,15 @@ use crate::aggregate::{self, Path};
 use crate::number;
 use crate::stack::{Evaluator, Stop, at, with_stack};
 
-/// `Break` is on its way out to the innermost loop.
-type Flow = Result<ControlFlow<()>, Stop>;
+/// A jump that is on its way out to the innermost loop, or to the end of the function.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Jump {
+    Break,
+    Continue,
+    Return,
+}
+
+type Flow = Result<ControlFlow<Jump>, Stop>;
 
 impl Evaluator<'_, '_> {
     pub(crate) fn block(&mut self, block: &Block) -> Flow {
@@ -24,8 +31,8 @@ impl Evaluator<'_, '_> {
         with_stack(|| {
             for statement in block {
                 self.notify_step(statement.step, statement.site)?;
-                if self.statement(statement)?.is_break() {
-                    return Ok(ControlFlow::Break(()));
+                if let ControlFlow::Break(jump) = self.statement(statement)? {
+                    return Ok(ControlFlow::Break(jump));
                 }
             }
             Ok(ControlFlow::Continue(()))
@@ -57,22 +64,40 @@ impl Evaluator<'_, '_> {
             StmtKind::If { arms, otherwise } => {
                 for arm in arms {
                     self.notify_step(arm.step, arm.site)?;
+                    if !arm.prelude.is_empty() {
+                        let _ = self.block(&arm.prelude)?;
+                    }
                     if self.test(&arm.condition)? {
                         return self.block(&arm.body);
                     }
                 }
                 return self.block(otherwise);
             }
-            StmtKind::Range { variable, count, body } => {
-                let count = number::units(&self.evaluate(count)?, &count.ty).max(0) as u64;
-                self.counted_loop(count, *variable, |i| Value::Int(i as i64), body, site)?;
+            StmtKind::Range { variable, start, end, metering, body } => {
+                let start = start.as_ref().map_or(Ok(0), |start| self.integer(start))?;
+                let count = (self.integer(end)? - start).max(0) as u64;
+                let enter = |this: &mut Self, i| {
+                    *this.local(*variable) = Some(Value::Int((start + i128::from(i)) as i64));
+                };
+                return match metering {
+                    Metering::Shared => self.counted_loop(count, enter, body, site),
+                    Metering::PerIteration => self.loop_with_own_budgets(count, enter, body),
+                };
             }
-            StmtKind::Each { variable, list, body } => {
+            StmtKind::Each { variable, index, list, body } => {
                 let list = self.evaluate(list)?;
-                let element = |i| list.parts()[i as usize].clone();
-                self.counted_loop(list.parts().len() as u64, *variable, element, body, site)?;
+                let enter = |this: &mut Self, i| {
+                    *this.local(*variable) = Some(list.parts()[i as usize].clone());
+                    if let Some(index) = index {
+                        *this.local(*index) = Some(Value::Int(i as i64));
+                    }
+                };
+                return self.counted_loop(list.parts().len() as u64, enter, body, site);
             }
-            StmtKind::Break => return Ok(ControlFlow::Break(())),
+            StmtKind::Break => return Ok(ControlFlow::Break(Jump::Break)),
+            StmtKind::Continue => return Ok(ControlFlow::Break(Jump::Continue)),
+            StmtKind::Return => return Ok(ControlFlow::Break(Jump::Return)),
+            StmtKind::CheckIndices(place) => _ = self.resolve_place(place)?,
             StmtKind::Dispatch(dispatch) => self.dispatch(dispatch, statement)?,
             StmtKind::Remove => {
                 let top = self.top();
@@ -82,30 +107,63 @@ impl Evaluator<'_, '_> {
         Ok(ControlFlow::Continue(()))
     }
 
+    /// `enter` sets the loop's variables for the iteration with that index.
     fn counted_loop(
         &mut self,
         count: u64,
-        variable: LocalId,
-        value: impl Fn(u64) -> Value,
+        enter: impl Fn(&mut Self, u64),
         body: &Block,
         site: Site,
-    ) -> Result<(), Stop> {
+    ) -> Flow {
         let breaks = body.iter().any(Stmt::breaks);
         if !breaks {
             self.charge(count, site)?;
         }
-        let mut finished = 0;
-        while finished < count {
-            if breaks && (finished + 1).is_multiple_of(CHARGE_INTERVAL) {
-                self.charge(CHARGE_INTERVAL, site)?;
+        let (finished, flow) = self.iterate(count, body, |this, index| {
+            if breaks && (index + 1).is_multiple_of(CHARGE_INTERVAL) {
+                this.charge(CHARGE_INTERVAL, site)?;
             }
-            *self.local(variable) = Some(value(finished));
-            if self.block(body)?.is_break() {
-                break;
-            }
-            finished += 1;
+            enter(this, index);
+            Ok(())
+        })?;
+        if breaks {
+            self.charge(uncharged_iterations(finished, count), site)?;
         }
-        if breaks { self.charge(uncharged_iterations(finished, count), site) } else { Ok(()) }
+        Ok(flow)
+    }
+
+    fn loop_with_own_budgets(
+        &mut self,
+        count: u64,
+        enter: impl Fn(&mut Self, u64),
+        body: &Block,
+    ) -> Flow {
+        let before = self.budget;
+        let (_, flow) = self.iterate(count, body, |this, index| {
+            this.budget = this.whole_budget;
+            enter(this, index);
+            Ok(())
+        })?;
+        self.budget = before;
+        Ok(flow)
+    }
+
+    /// Gives how many iterations finished, and the `Return` if one ended the loop.
+    fn iterate(
+        &mut self,
+        count: u64,
+        body: &Block,
+        enter: impl Fn(&mut Self, u64) -> Result<(), Stop>,
+    ) -> Result<(u64, ControlFlow<Jump>), Stop> {
+        for index in 0..count {
+            enter(self, index)?;
+            match self.block(body)?.break_value() {
+                None | Some(Jump::Continue) => {}
+                Some(Jump::Break) => return Ok((index, ControlFlow::Continue(()))),
+                Some(Jump::Return) => return Ok((index, ControlFlow::Break(Jump::Return))),
+            }
+        }
+        Ok((count, ControlFlow::Continue(())))
     }
 
     fn call_and_write_back(

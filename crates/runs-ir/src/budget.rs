@@ -12,10 +12,13 @@
 //! | A loop with no `break`, or a dispatch | For all of its iterations, before the first |
 //! | A loop with a `break` | [`CHARGE_INTERVAL`] at the start of each iteration whose number is a multiple of it, and the [`uncharged_iterations`] at its end |
 //! | A call that could hide much work | 1, after its arguments are evaluated |
+//!
+//! A `return` counts as a `break` of every loop around it. A test's `advance` has
+//! [a rule of its own](Metering::PerIteration).
 
 use runs_value::{Type, Value};
 
-use crate::{Expr, ExprKind, Function, LinkedFunction, Program, Site, Stmt, StmtKind};
+use crate::{Expr, ExprKind, Function, LinkedFunction, Metering, Program, Site, Stmt, StmtKind};
 
 pub const FREE_ITERATIONS: u64 = 8;
 
@@ -32,6 +35,8 @@ pub struct Charges {
     loops: Vec<Site>,
     /// Positions in [`Function::callees`], sorted.
     calls: Vec<usize>,
+    /// The calls that are free whatever their callees are.
+    exempt_calls: Vec<Site>,
 }
 
 impl Charges {
@@ -40,11 +45,12 @@ impl Charges {
         let (mut all, mut free_work) = (Vec::new(), Vec::new());
         for LinkedFunction { code, callees, .. } in &program.functions {
             let callees: Vec<u64> = callees.iter().map(|it| free_work[it.0 as usize]).collect();
-            let mut analysis = FreeWork { code, callees: &callees, loops: Vec::new() };
+            let mut analysis = FreeWork { code, callees: &callees, charges: Charges::default() };
             free_work.push(analysis.block(&code.body));
-            analysis.loops.sort_unstable();
-            let calls = (0..callees.len()).filter(|&it| callees[it] > MAX_FREE_WORK).collect();
-            all.push(Charges { loops: analysis.loops, calls });
+            let mut charges = analysis.charges;
+            charges.loops.sort_unstable();
+            charges.calls = (0..callees.len()).filter(|&it| callees[it] > MAX_FREE_WORK).collect();
+            all.push(charges);
         }
         all
     }
@@ -54,8 +60,9 @@ impl Charges {
         if self.loops.binary_search(&site).is_ok() { 0 } else { FREE_ITERATIONS }
     }
 
-    pub fn is_charged(&self, callee: usize) -> bool {
-        self.calls.binary_search(&callee).is_ok()
+    /// Whether the call of that callee at this site is charged.
+    pub fn is_charged(&self, callee: usize, site: Site) -> bool {
+        self.calls.binary_search(&callee).is_ok() && !self.exempt_calls.contains(&site)
     }
 }
 
@@ -70,7 +77,7 @@ struct FreeWork<'a> {
     code: &'a Function,
     /// That bound for each callee.
     callees: &'a [u64],
-    loops: Vec<Site>,
+    charges: Charges,
 }
 
 impl FreeWork<'_> {
@@ -83,8 +90,14 @@ impl FreeWork<'_> {
         let site = statement.site;
         let inside = match &statement.kind {
             StmtKind::Call { call, .. } => self.call(call.callee),
-            StmtKind::Range { count, body, .. } => {
-                self.counted_loop(site, count_bounds(count), body, 0)
+            StmtKind::Range { metering: Metering::PerIteration, body, .. } => {
+                let calls = body.iter().filter(|it| matches!(it.kind, StmtKind::Call { .. }));
+                self.charges.exempt_calls.extend(calls.map(|call| call.site));
+                self.block(body);
+                1
+            }
+            StmtKind::Range { start, end, body, .. } => {
+                self.counted_loop(site, count_bounds(start.as_ref(), end), body, 0)
             }
             StmtKind::Each { list, body, .. } => {
                 self.counted_loop(site, length_bounds(&list.ty), body, 0)
@@ -105,7 +118,7 @@ impl FreeWork<'_> {
         if free_work <= MAX_FREE_WORK && (breaks || min <= FREE_ITERATIONS) {
             return free_work;
         }
-        self.loops.push(site);
+        self.charges.loops.push(site);
         // The iteration that breaks is not charged.
         if breaks { iteration } else { 1 }
     }
@@ -126,10 +139,17 @@ impl FreeWork<'_> {
 }
 
 /// The minimum and maximum count of a `range`.
-fn count_bounds(count: &Expr) -> [u64; 2] {
-    match &count.kind {
-        &ExprKind::Constant(Value::Int(count @ 0..)) => [count as u64; 2],
+fn count_bounds(start: Option<&Expr>, end: &Expr) -> [u64; 2] {
+    let [min, max] = match &end.kind {
+        &ExprKind::Constant(Value::Int(end @ 0..)) => [end as u64; 2],
         ExprKind::Length(list) => length_bounds(&list.ty),
+        _ => return [0, u64::MAX],
+    };
+    match start.map(|start| &start.kind) {
+        None => [min, max],
+        Some(&ExprKind::Constant(Value::Int(start))) => {
+            [min, max].map(|end| end.saturating_sub_signed(start))
+        }
         _ => [0, u64::MAX],
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use runs_value::Bound;
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionId, Program, Site};
+use crate::{FunctionId, FunctionKind, Program, Site};
 
 /// The first fault of a run. Every engine reports the same one, except that the frames end at a
 /// parallel dispatch if its threads exhausted the budget between them.
@@ -41,8 +41,13 @@ impl Fault {
     pub fn message(&self, program: &Program) -> String {
         let source = self.frames.last().map_or("", |at| program[at.function].source.text(at.site));
         let quote = source.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+        let is_in_test = self
+            .frames
+            .last()
+            .is_some_and(|at| program[at.function].code.kind == FunctionKind::Test);
         match self.kind {
             kind if quote.is_empty() || kind == FaultKind::Budget => kind.to_string(),
+            FaultKind::Precondition if is_in_test => format!("`{quote}` is false"),
             FaultKind::Precondition => format!("the precondition `{quote}` is false"),
             kind => format!("{kind}, in `{}`", runs_text::truncate(quote)),
         }

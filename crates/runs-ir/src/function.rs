@@ -10,7 +10,7 @@ use std::sync::Arc;
 use runs_value::{DeclName, Name, Type, Value};
 use serde::{Deserialize, Serialize};
 
-/// A Processor, a Network or a constant expression.
+/// A Processor, a Network, a constant expression or a test.
 ///
 /// It holds no text offsets, so a function that only moved compares equal to what it was.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -33,14 +33,18 @@ pub enum FunctionKind {
     Processor,
     Network,
     Expression,
+    /// Only ever a root. Its `Require`s are `expect`s.
+    Test,
 }
 
-/// A declaration, with a capacity for each `T[]` in its inputs and then its outputs.
+/// A declaration, with a capacity for each `T[]` in its inputs and then its outputs, and a type for
+/// each of its type parameters.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Instance {
     pub name: DeclName,
     /// `None` leaves the capacity to the callee.
     pub capacities: Vec<Option<u32>>,
+    pub type_arguments: Vec<Type>,
 }
 
 /// A position-independent reference to a piece of source. [`SourceMap`](crate::SourceMap) maps it to a
@@ -120,7 +124,8 @@ pub enum StmtKind {
         value: Expr,
     },
     /// Evaluates the arguments, resolves the places, runs the callee, and writes in order. A write
-    /// is skipped if an earlier one took its place away, by shortening a list or storing `none`.
+    /// is skipped if an earlier one took its place away, by shortening a list, storing `none`
+    /// or storing another member of a tagged union.
     Call {
         call: Call,
         writes: Vec<WriteBack>,
@@ -131,30 +136,57 @@ pub enum StmtKind {
         arms: Vec<Arm>,
         otherwise: Block,
     },
-    /// Counts an `int` up from 0. The count is of any integer type, and is evaluated once.
+    /// Counts an `int` from `start` up to `end`, each of which is evaluated once. With no `start`
+    /// it counts from 0, and `end` is of any integer type. With one, both are `int`s. It is empty
+    /// unless `end` is the greater, and never overflows.
     Range {
         variable: LocalId,
-        count: Expr,
+        start: Option<Expr>,
+        end: Expr,
+        metering: Metering,
         body: Block,
     },
     /// Visits the elements that the list had when the loop began.
     Each {
         variable: LocalId,
+        /// An `int`.
+        index: Option<LocalId>,
         list: Expr,
         body: Block,
     },
     /// Leaves the innermost `Range` or `Each`.
     Break,
+    /// Ends this iteration of the innermost `Range` or `Each`.
+    Continue,
+    /// Ends the function. For the budget it is a `Break` of every loop around it, innermost first.
+    /// It is never inside a dispatch.
+    Return,
+    /// Evaluates and checks the place's indices. It reads and writes nothing, and the place need
+    /// not have been written yet.
+    CheckIndices(Place),
     Dispatch(Box<Dispatch>),
     /// Takes the current element out of its list when the dispatch around this ends.
     Remove,
 }
 
+/// How a loop is charged against the [budget](crate::budget).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Metering {
+    Shared,
+    /// Only in a test, for `advance`. The loop and the `Call` statements directly in its body are
+    /// free. Each iteration starts with the entry's whole budget, and after the loop the budget is
+    /// what it was before. So a tick runs out in a test exactly when it would in a game.
+    PerIteration,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Arm {
     pub site: Site,
-    /// Reached just before the condition is evaluated.
+    /// Reached just before the prelude.
     pub step: Option<Step>,
+    /// Runs just before the condition is evaluated. It has no steps, and no `Break`, `Continue` or
+    /// `Return` that leaves it.
+    pub prelude: Block,
     pub condition: Expr,
     pub body: Block,
 }
@@ -162,7 +194,7 @@ pub struct Arm {
 /// Runs `body` once for each index of a list.
 ///
 /// The body reaches the element as `list[slot]`, and changes neither the list's length nor the
-/// indices in `list`, which are constants or locals. It holds no loop or other dispatch.
+/// indices in `list`, which are constants or locals. It holds no other dispatch.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dispatch {
     pub list: Place,
@@ -175,7 +207,7 @@ pub struct Dispatch {
 /// The key is evaluated for every slot first. Ties go by slot, and NaN is last in both directions.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Order {
-    /// A number, a `bool` or an enum.
+    /// A number, a `bool` or an enum with no fields.
     pub key: Expr,
     pub descending: bool,
 }
@@ -230,6 +262,11 @@ pub enum Projection {
     },
     /// The value of an optional that is known to be present.
     Present,
+    /// A field of a tagged union that is known to hold this member.
+    MemberField {
+        member: usize,
+        field: usize,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -247,6 +284,8 @@ pub enum ExprKind {
     Project(Box<Expr>, Box<Projection>),
     /// Every field, in written order, with its position in the type.
     Record(Vec<(usize, Expr)>),
+    /// A member of a tagged union, with all of its fields in order.
+    Member(u32, Vec<Expr>),
     /// The elements, whose number meets the type's bound.
     List(Vec<Expr>),
     /// That many copies, which meets the type's bound.
@@ -256,6 +295,9 @@ pub enum ExprKind {
     /// Joins lists that have this type's elements. When all are evaluated, a length that does not
     /// meet this type's bound is a `list-bound` fault.
     Concat(Vec<Expr>),
+    /// The first so many elements of a list of variable length, with the list's type. Unless that
+    /// `int` is from 0 to the length, it is an `index-out-of-range` fault.
+    Truncate(Box<Expr>, Box<Expr>),
     /// The one output of the callee, or else a record of its outputs in order.
     Call(Call),
     If(Vec<(Expr, Expr)>, Box<Expr>),
@@ -273,7 +315,9 @@ pub enum ExprKind {
     Length(Box<Expr>),
     /// The capacity in a list's type, as an `int`. The list is still evaluated.
     Capacity(Box<Expr>),
-    /// `as`, from a number, a `bool` or an enum to a number.
+    /// `as`: from a number, a `bool` or an enum to a number, from a tagged union to an integer, or
+    /// from an integer to an enum with no fields. A member stands for its position, and an integer
+    /// that is no position is a `bad-conversion` fault. A cast to the same type changes nothing.
     Cast(Box<Expr>),
     /// Changes a value's shape and no leaf of it, at any depth: picks a record's fields by name,
     /// makes a `T` a `T?`, and gives a list another bound, which can be a `list-bound` fault. A
@@ -389,18 +433,39 @@ impl Projection {
             (Projection::Field(position), Type::Record(record)) => &record.fields()[*position].ty,
             (Projection::Index { .. }, Type::List(list)) => &list.element,
             (Projection::Present, Type::Optional(inner)) => inner,
+            (Projection::MemberField { member, field }, Type::TaggedUnion(union)) => {
+                &union.fields(*member).fields()[*field].ty
+            }
             _ => &Type::Unknown,
         }
     }
 }
 
 impl Stmt {
-    /// Whether this is, or contains, a `Break` that leaves the enclosing loop.
+    /// Whether this is, or contains, a `Break` or a `Return` that leaves the enclosing loop.
     pub fn breaks(&self) -> bool {
+        self.jumps_out(&StmtKind::Break) || self.returns()
+    }
+
+    /// Whether this is, or contains, a `Continue` of the enclosing loop.
+    pub fn continues(&self) -> bool {
+        self.jumps_out(&StmtKind::Continue)
+    }
+
+    /// Whether this is, or contains, a `Return`.
+    pub fn returns(&self) -> bool {
+        self.kind == StmtKind::Return || self.blocks().into_iter().flatten().any(Stmt::returns)
+    }
+
+    /// Whether this is a `Break`, a `Continue` or a `Return`.
+    pub fn is_jump(&self) -> bool {
+        matches!(self.kind, StmtKind::Break | StmtKind::Continue | StmtKind::Return)
+    }
+
+    fn jumps_out(&self, jump: &StmtKind) -> bool {
         match &self.kind {
-            StmtKind::Break => true,
-            StmtKind::If { .. } => self.blocks().into_iter().flatten().any(Stmt::breaks),
-            _ => false,
+            StmtKind::If { .. } => self.blocks().into_iter().flatten().any(|it| it.jumps_out(jump)),
+            kind => kind == jump,
         }
     }
 }

@@ -8,8 +8,8 @@ use std::fmt::{self, Display};
 use runs_value::Type;
 
 use crate::{
-    Call, Expr, ExprKind, FunctionId, FunctionKind, LinkedFunction, LocalId, Merge, Place, Program,
-    Projection, Stmt, StmtKind,
+    Call, Expr, ExprKind, FunctionId, FunctionKind, LinkedFunction, LocalId, Merge, Metering,
+    Place, Program, Projection, Stmt, StmtKind,
 };
 
 /// Panics on a program that names a local or a callee that does not exist.
@@ -35,6 +35,7 @@ impl Printer<'_> {
             FunctionKind::Processor => "processor",
             FunctionKind::Network => "network",
             FunctionKind::Expression => "expression",
+            FunctionKind::Test => "test",
         };
         writeln!(f, "{kind} {}@{}", code.name, id.0)?;
         let locals = (0..code.locals.len() as u32).map(LocalId);
@@ -76,23 +77,31 @@ impl Printer<'_> {
             }
             StmtKind::Require(condition) => line(format!("require {}", self.expr(condition))),
             StmtKind::If { arms, otherwise } => {
-                let arms = arms.iter().enumerate().map(|(i, arm)| {
+                let arms = arms.iter().enumerate().flat_map(|(i, arm)| {
                     let keyword = if i == 0 { "if" } else { "elif" };
-                    (format!("{keyword} {}:", self.expr(&arm.condition)), &arm.body[..])
+                    let prelude = (format!("before {keyword}:"), &arm.prelude[..]);
+                    let test = (format!("{keyword} {}:", self.expr(&arm.condition)), &arm.body[..]);
+                    (!arm.prelude.is_empty()).then_some(prelude).into_iter().chain([test])
                 });
                 arms.chain((!otherwise.is_empty()).then(|| ("else:".into(), &otherwise[..])))
                     .collect()
             }
-            StmtKind::Range { variable, count, body } => {
-                vec![(
-                    format!("for {} in range({}):", self.local(*variable), self.expr(count)),
-                    body,
-                )]
+            StmtKind::Range { variable, start, end, metering, body } => {
+                let ends = join(start.iter().chain([end]).map(|it| self.expr(it)));
+                let metering = match metering {
+                    Metering::Shared => "",
+                    Metering::PerIteration => " with a budget each",
+                };
+                vec![(format!("for {} in range({ends}){metering}:", self.local(*variable)), body)]
             }
-            StmtKind::Each { variable, list, body } => {
-                vec![(format!("for {} in {}:", self.local(*variable), self.expr(list)), body)]
+            StmtKind::Each { variable, index, list, body } => {
+                let variables = join(index.iter().chain([variable]).map(|&it| self.local(it)));
+                vec![(format!("for {variables} in {}:", self.expr(list)), body)]
             }
             StmtKind::Break => line("break".into()),
+            StmtKind::Continue => line("continue".into()),
+            StmtKind::Return => line("return".into()),
+            StmtKind::CheckIndices(place) => line(format!("check {}", self.place(place))),
             StmtKind::Dispatch(dispatch) => {
                 let order = dispatch.order.as_ref().map_or(String::new(), |order| {
                     let direction = if order.descending { "descending" } else { "ascending" };
@@ -119,6 +128,10 @@ impl Printer<'_> {
                 let field = |(i, value): &_| format!("{} = {}", field(ty, *i), self.expr(value));
                 format!("{{ {} }}: {ty}", join(fields.iter().map(field)))
             }
+            ExprKind::Member(member, _) => {
+                format!("{}({}): {ty}", member_name(ty, *member as usize), operands())
+            }
+            ExprKind::Truncate(..) => format!("Truncate({})", operands()),
             ExprKind::List(_) => format!("[{}]: {ty}", operands()),
             ExprKind::Repeat(_, count) => format!("[{}; {count}]: {ty}", operands()),
             ExprKind::With(base, updates) => {
@@ -168,6 +181,10 @@ impl Printer<'_> {
                 Projection::Field(position) => format!(".{}", field(whole, *position)),
                 Projection::Index { index, .. } => format!("[{}]", self.expr(index)),
                 Projection::Present => "!".into(),
+                &Projection::MemberField { member, field } => {
+                    let fields = whole.as_enum().expect("a tagged union").fields(member).fields();
+                    format!(".<{}>.{}", member_name(whole, member), fields[field].name)
+                }
             };
             whole = projection.part_of(whole);
         }
@@ -194,6 +211,11 @@ fn merge(merge: &Merge) -> String {
 fn field(record: &Type, position: usize) -> String {
     let field = record.as_record().and_then(|record| record.fields().get(position));
     field.map_or(position.to_string(), |field| field.name.to_string())
+}
+
+fn member_name(union: &Type, position: usize) -> String {
+    let member = union.as_enum().and_then(|union| union.members.get(position));
+    member.map_or(position.to_string(), |name| name.to_string())
 }
 
 fn join(parts: impl Iterator<Item = String>) -> String {

@@ -6,13 +6,15 @@
 //!
 //! - callees come before their callers, and every local, callee, field and output exists;
 //! - every statement and expression follows the typing rule in its documentation;
-//! - constants and defaults are values of their types, and no type is `Unknown`;
-//! - `Break` and `Remove` are inside what they refer to, and a dispatch leaves its list in place;
+//! - constants and defaults are values of their types, and no type is `Unknown` or a parameter;
+//! - jumps and `Remove` are inside what they refer to, and a dispatch leaves its list in place;
+//! - nothing calls a test;
 //! - the root's ports are fields of the entry's regions.
 //!
 //! Two rules depend on control flow, and are not checked. A local that is read before it is written
 //! is harmless, because the code generator zeroes it. That [`Projection::Present`] is applied only
-//! to a present optional is left to whoever builds the IR.
+//! to a present optional, and a member's field is taken only from that member, is left to whoever
+//! builds the IR.
 //!
 //! The time is linear in the size of the program: types, constants and merges share their parts,
 //! and each shared part is checked once.
@@ -27,7 +29,7 @@ use runs_value::{Region, Type};
 use rustc_hash::FxHashSet;
 
 use self::types::TypeChecks;
-use crate::{EntryPoint, Function, FunctionId, LinkedFunction, LocalId, Program};
+use crate::{EntryPoint, Function, FunctionId, FunctionKind, LinkedFunction, LocalId, Program};
 
 /// The first rule that a program breaks.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -67,7 +69,7 @@ pub fn verify_changed(
     let (program, mut types) = (&*entry.program, TypeChecks::default());
     for (linked, id) in program.functions.iter().zip((0..).map(FunctionId)) {
         let locate = |problem| VerifyError { location: format!("`{}`", linked.code.name), problem };
-        check_callees(linked, id).map_err(locate)?;
+        check_callees(program, id).map_err(locate)?;
         if is_changed(id) {
             Verifier { program, linked, types: &mut types }.function().map_err(locate)?;
         }
@@ -76,10 +78,13 @@ pub fn verify_changed(
         .map_err(|problem| VerifyError { location: "the entry point".into(), problem })
 }
 
-fn check_callees(LinkedFunction { code, callees, .. }: &LinkedFunction, id: FunctionId) -> Checked {
+fn check_callees(program: &Program, id: FunctionId) -> Checked {
+    let LinkedFunction { code, callees, .. } = &program[id];
     let (declared, linked) = (code.callees.len(), callees.len());
     ensure!(declared == linked, "{linked} of {declared} callees are linked");
     ensure!(callees.iter().all(|&callee| callee < id), "a callee does not come before its caller");
+    let calls_test = callees.iter().any(|&callee| program[callee].code.kind == FunctionKind::Test);
+    ensure!(!calls_test, "a test is called");
     Ok(())
 }
 
@@ -123,7 +128,7 @@ impl<'p> Verifier<'_, 'p> {
             self.local(port)?;
             ensure!(ports.insert(port), "local {} is a port twice", port.0);
         }
-        self.block(body, statement::Enclosing::Function)
+        self.block(body, statement::Enclosing::default())
     }
 
     fn local(&self, id: LocalId) -> Checked<&'p Type> {

@@ -5,20 +5,20 @@
 
 use std::iter::once;
 
-use crate::{Block, Call, Expr, ExprKind, Place, Projection, Stmt, StmtKind};
+use crate::{Block, Call, Expr, ExprKind, LocalId, Place, Projection, Stmt, StmtKind};
 
 impl Projection {
     pub fn index(&self) -> Option<&Expr> {
         match self {
             Projection::Index { index, .. } => Some(index),
-            Projection::Field(_) | Projection::Present => None,
+            Projection::Field(_) | Projection::Present | Projection::MemberField { .. } => None,
         }
     }
 
     pub fn index_mut(&mut self) -> Option<&mut Expr> {
         match self {
             Projection::Index { index, .. } => Some(index),
-            Projection::Field(_) | Projection::Present => None,
+            Projection::Field(_) | Projection::Present | Projection::MemberField { .. } => None,
         }
     }
 }
@@ -33,6 +33,7 @@ impl Expr {
             }
             ExprKind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
             ExprKind::List(parts)
+            | ExprKind::Member(_, parts)
             | ExprKind::Concat(parts)
             | ExprKind::And(parts)
             | ExprKind::Or(parts)
@@ -49,7 +50,9 @@ impl Expr {
             ExprKind::Arithmetic(first, rest) => {
                 once(&**first).chain(rest.iter().map(|step| &step.operand)).collect()
             }
-            ExprKind::Compare(_, left, right) => vec![left, right],
+            ExprKind::Compare(_, left, right) | ExprKind::Truncate(left, right) => {
+                vec![left, right]
+            }
             ExprKind::Repeat(operand, _)
             | ExprKind::Unary(_, operand)
             | ExprKind::IsPresent(operand)
@@ -68,6 +71,7 @@ impl Expr {
             }
             ExprKind::Record(fields) => fields.iter_mut().map(|(_, value)| value).collect(),
             ExprKind::List(parts)
+            | ExprKind::Member(_, parts)
             | ExprKind::Concat(parts)
             | ExprKind::And(parts)
             | ExprKind::Or(parts)
@@ -85,7 +89,9 @@ impl Expr {
             ExprKind::Arithmetic(first, rest) => {
                 once(&mut **first).chain(rest.iter_mut().map(|step| &mut step.operand)).collect()
             }
-            ExprKind::Compare(_, left, right) => vec![left, right],
+            ExprKind::Compare(_, left, right) | ExprKind::Truncate(left, right) => {
+                vec![left, right]
+            }
             ExprKind::Repeat(operand, _)
             | ExprKind::Unary(_, operand)
             | ExprKind::IsPresent(operand)
@@ -110,23 +116,26 @@ impl Expr {
 }
 
 impl Stmt {
-    /// The places that this statement itself writes or dispatches over, and what else it evaluates.
+    /// The places that this statement itself writes, checks or dispatches over, and what else it
+    /// evaluates.
     pub fn operands(&self) -> (Vec<&Place>, Vec<&Expr>) {
         match &self.kind {
             StmtKind::Assign { place, value } => (vec![place], vec![value]),
             StmtKind::Call { call, writes } => {
                 (writes.iter().map(|it| &it.place).collect(), call.arguments.iter().collect())
             }
-            StmtKind::Require(expr)
-            | StmtKind::Range { count: expr, .. }
-            | StmtKind::Each { list: expr, .. } => (Vec::new(), vec![expr]),
+            StmtKind::CheckIndices(place) => (vec![place], Vec::new()),
+            StmtKind::Require(expr) | StmtKind::Each { list: expr, .. } => (Vec::new(), vec![expr]),
+            StmtKind::Range { start, end, .. } => (Vec::new(), start.iter().chain([end]).collect()),
             StmtKind::If { arms, .. } => {
                 (Vec::new(), arms.iter().map(|arm| &arm.condition).collect())
             }
             StmtKind::Dispatch(dispatch) => {
                 (vec![&dispatch.list], dispatch.order.iter().map(|order| &order.key).collect())
             }
-            StmtKind::Break | StmtKind::Remove => Default::default(),
+            StmtKind::Break | StmtKind::Continue | StmtKind::Return | StmtKind::Remove => {
+                Default::default()
+            }
         }
     }
 
@@ -137,9 +146,11 @@ impl Stmt {
                 let places = writes.iter_mut().map(|it| &mut it.place);
                 (places.collect(), call.arguments.iter_mut().collect())
             }
-            StmtKind::Require(expr)
-            | StmtKind::Range { count: expr, .. }
-            | StmtKind::Each { list: expr, .. } => (Vec::new(), vec![expr]),
+            StmtKind::CheckIndices(place) => (vec![place], Vec::new()),
+            StmtKind::Require(expr) | StmtKind::Each { list: expr, .. } => (Vec::new(), vec![expr]),
+            StmtKind::Range { start, end, .. } => {
+                (Vec::new(), start.iter_mut().chain([end]).collect())
+            }
             StmtKind::If { arms, .. } => {
                 (Vec::new(), arms.iter_mut().map(|arm| &mut arm.condition).collect())
             }
@@ -147,7 +158,9 @@ impl Stmt {
                 let key = dispatch.order.iter_mut().map(|order| &mut order.key);
                 (vec![&mut dispatch.list], key.collect())
             }
-            StmtKind::Break | StmtKind::Remove => Default::default(),
+            StmtKind::Break | StmtKind::Continue | StmtKind::Return | StmtKind::Remove => {
+                Default::default()
+            }
         }
     }
 
@@ -165,33 +178,51 @@ impl Stmt {
         projections.filter_map(Projection::index_mut).chain(exprs).collect()
     }
 
-    /// The blocks directly inside this statement.
+    /// The locals that this loop or dispatch sets for each iteration.
+    pub fn loop_variables(&self) -> Vec<LocalId> {
+        match &self.kind {
+            StmtKind::Range { variable, .. } => vec![*variable],
+            StmtKind::Each { variable, index, .. } => once(*variable).chain(*index).collect(),
+            StmtKind::Dispatch(dispatch) => vec![dispatch.slot],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The blocks directly inside this statement. An arm's prelude comes before its body.
     pub fn blocks(&self) -> Vec<&Block> {
         match &self.kind {
             StmtKind::If { arms, otherwise } => {
-                arms.iter().map(|arm| &arm.body).chain([otherwise]).collect()
+                arms.iter().flat_map(|arm| [&arm.prelude, &arm.body]).chain([otherwise]).collect()
             }
             StmtKind::Range { body, .. } | StmtKind::Each { body, .. } => vec![body],
             StmtKind::Dispatch(dispatch) => vec![&dispatch.body],
             StmtKind::Assign { .. }
             | StmtKind::Call { .. }
             | StmtKind::Require(_)
+            | StmtKind::CheckIndices(_)
             | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Return
             | StmtKind::Remove => Vec::new(),
         }
     }
 
     pub fn blocks_mut(&mut self) -> Vec<&mut Block> {
         match &mut self.kind {
-            StmtKind::If { arms, otherwise } => {
-                arms.iter_mut().map(|arm| &mut arm.body).chain([otherwise]).collect()
-            }
+            StmtKind::If { arms, otherwise } => arms
+                .iter_mut()
+                .flat_map(|arm| [&mut arm.prelude, &mut arm.body])
+                .chain([otherwise])
+                .collect(),
             StmtKind::Range { body, .. } | StmtKind::Each { body, .. } => vec![body],
             StmtKind::Dispatch(dispatch) => vec![&mut dispatch.body],
             StmtKind::Assign { .. }
             | StmtKind::Call { .. }
             | StmtKind::Require(_)
+            | StmtKind::CheckIndices(_)
             | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Return
             | StmtKind::Remove => Vec::new(),
         }
     }

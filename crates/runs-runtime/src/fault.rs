@@ -33,6 +33,7 @@ impl FaultReport {
                 FunctionKind::Processor => "processor",
                 FunctionKind::Network => "network",
                 FunctionKind::Expression => "expression",
+                FunctionKind::Test => "test",
             };
             let name = &*function.name.qualified;
             let mut entry = json!({ "name": name, "kind": kind, "slot": frame.slot });

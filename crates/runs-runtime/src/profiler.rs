@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use runs_ir::{
-    EntryPoint, Expr, ExprKind, Function, FunctionKind, Game, Machine, Site, Stmt, StmtKind,
+    Block, EntryPoint, Expr, ExprKind, Function, FunctionKind, Game, Machine, Site, Stmt, StmtKind,
 };
 use runs_value::Memory;
 
@@ -46,7 +46,7 @@ impl PhaseTimer {
         let body = &root.code.body;
         let is_network = root.code.kind == FunctionKind::Network;
         let mut starts: Vec<_> = (0..body.len()).filter(|&i| is_phase(&body[i])).collect();
-        let mut names: Vec<_> = starts.iter().map(|&i| name(&tick, &body[i])).collect();
+        let mut names: Vec<_> = phases(body).map(|phase| name(&tick, phase)).collect();
         if !is_network || starts.is_empty() {
             starts = vec![starts.first().copied().unwrap_or(body.len())];
             names = vec![root.code.name.to_string()];
@@ -95,9 +95,19 @@ fn is_phase(stmt: &Stmt) -> bool {
     stmt.step.is_some() || matches!(&stmt.kind, StmtKind::If { arms, .. } if has_guard(arms))
 }
 
-fn name(tick: &EntryPoint, phase: &Stmt) -> String {
+/// The statements of each phase. Only the first of them has its step.
+fn phases(block: &[Stmt]) -> impl Iterator<Item = &[Stmt]> {
+    block.chunk_by(|_, next| !is_phase(next)).filter(|statements| is_phase(&statements[0]))
+}
+
+fn name(tick: &EntryPoint, phase: &[Stmt]) -> String {
     let root = &tick.program[tick.program.root()].code;
-    match &phase.kind {
+    // The others only compute values for it.
+    let is_action = |stmt: &&Stmt| {
+        matches!(stmt.kind, StmtKind::Call { .. } | StmtKind::Dispatch(_))
+            || stmt.blocks().into_iter().flatten().any(is_phase)
+    };
+    match &phase.iter().rfind(is_action).unwrap_or(&phase[0]).kind {
         StmtKind::Call { call, .. } => {
             let callee = &root.callees[call.callee].name;
             let own =
@@ -116,17 +126,18 @@ fn name(tick: &EntryPoint, phase: &Stmt) -> String {
             }
             name
         }
-        StmtKind::Range { body, .. } => format!("iterate {}", names(tick, body.iter())),
+        StmtKind::Range { body, .. } => format!("iterate {}", names(tick, [body])),
         StmtKind::If { arms, otherwise } => {
-            names(tick, arms.iter().flat_map(|arm| arm.body.iter()).chain(otherwise.iter()))
+            names(tick, arms.iter().map(|arm| &arm.body).chain([otherwise]))
         }
         _ => "skip".into(),
     }
 }
 
 /// A group goes by the phases inside it.
-fn names<'a>(tick: &EntryPoint, statements: impl Iterator<Item = &'a Stmt>) -> String {
-    let mut names: Vec<_> = statements.filter(|it| is_phase(it)).map(|it| name(tick, it)).collect();
+fn names<'a>(tick: &EntryPoint, blocks: impl IntoIterator<Item = &'a Block>) -> String {
+    let inside = blocks.into_iter().flat_map(|block| phases(block));
+    let mut names: Vec<_> = inside.map(|phase| name(tick, phase)).collect();
     names.dedup();
     if names.is_empty() { "skip".into() } else { names.join(", ") }
 }

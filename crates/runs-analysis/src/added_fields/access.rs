@@ -30,7 +30,10 @@ impl LocalPath {
 impl LocalStep {
     pub(super) fn of(projection: &ir::Projection) -> LocalStep {
         match projection {
-            ir::Projection::Field(position) => LocalStep::Field(*position),
+            // Only one member is there at a time, so their fields need not be told apart.
+            ir::Projection::Field(field) | ir::Projection::MemberField { field, .. } => {
+                LocalStep::Field(*field)
+            }
             ir::Projection::Index { index, .. } => LocalStep::Index(index_term(index)),
             ir::Projection::Present => LocalStep::Present,
         }

@@ -7,9 +7,9 @@ use runs_value::{Type, Value};
 use super::Failure;
 use super::access::{LocalPath, LocalStep};
 use super::overwrite::{Overwrite, PreservedFields, has_added_fields};
+use super::part::Part;
 use super::provenance::{Cause, Provenance};
 use super::statement::{FunctionRewriter, is_element, provenance_at};
-use crate::shapes::Part;
 use crate::stack::ensure_query_stack;
 
 impl FunctionRewriter<'_, '_> {
@@ -73,6 +73,17 @@ impl FunctionRewriter<'_, '_> {
                     provenance.set_part(part, self.expr(value)?);
                 }
                 self.pass.fuel.take(provenance.size())?;
+            }
+            ExprKind::Member(member, fields) => {
+                for (field, value) in fields.iter_mut().enumerate() {
+                    let part = Part::MemberField { member: *member as usize, field };
+                    provenance.write_part(part, self.as_declared(value)?, at);
+                }
+                self.pass.fuel.take(provenance.size())?;
+            }
+            ExprKind::Truncate(list, length) => {
+                provenance = self.expr(list)?;
+                self.expr(length)?;
             }
             ExprKind::List(elements) => {
                 provenance = Provenance::of_list(self.unified(elements.iter_mut().collect())?)
@@ -198,7 +209,7 @@ impl FunctionRewriter<'_, '_> {
                 let whole = path[..depth].iter().fold(&declared, |ty, step| step.part_of(ty));
                 if let Some(part) = Part::at(step, whole) {
                     let inner = std::mem::replace(&mut new, Provenance::bottom());
-                    new.set_part(part, inner);
+                    new.write_part(part, inner, self.at(site));
                 }
             }
             provenance.join(&new)?;

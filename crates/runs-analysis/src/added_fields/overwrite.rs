@@ -9,9 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Failure;
 use super::access::{LocalPath, LocalStep};
 use super::expression::{converted, read};
+use super::part::Part;
 use super::provenance::{Cause, Loss, Provenance};
 use super::statement::FunctionRewriter;
-use crate::shapes::{Part, has_all};
+use crate::shapes::has_all;
 
 /// An assignment, an update of a `with`, or the write-back of an output.
 #[derive(Clone)]
@@ -139,8 +140,8 @@ impl FunctionRewriter<'_, '_> {
             if overwrite.place.as_ref().is_some_and(|it| self.is_inside(&LocalPath::of(&place), it))
             {
                 reads.its_place = true;
-            } else if let Some(&value) = self.definitions.get(&place.local) {
-                pending.extend(seen.insert(place.local).then_some(value));
+            } else if let Some(&values) = self.definitions.get(&place.local) {
+                pending.extend(seen.insert(place.local).then_some(values).into_iter().flatten());
             } else {
                 reads.others |=
                     expr.ty.depth() > 0 && has_added_fields(&self.provenance_at(&place), &expr.ty);
@@ -227,14 +228,19 @@ pub(super) fn has_added_fields(provenance: &Provenance, ty: &Type) -> bool {
     provenance.hides_anything() || fields.any(|field| field.is_added)
 }
 
-/// The value of each local that is written only once, and whole.
-pub(super) fn definitions(code: &Function) -> FxHashMap<LocalId, &Expr> {
+/// What each local that is written only once, and whole, is computed from: its value, or the
+/// arguments of the call in an expression that it is the result of.
+pub(super) fn definitions(code: &Function) -> FxHashMap<LocalId, &[Expr]> {
     let mut values: FxHashMap<_, _> = code.inputs.iter().map(|&input| (input, None)).collect();
     for outer in &code.body {
         outer.walk(&mut |statement| {
             for place in statement.operands().0 {
                 let value = match &statement.kind {
-                    StmtKind::Assign { value, .. } if place.path.is_empty() => Some(value),
+                    _ if !place.path.is_empty() => None,
+                    StmtKind::Assign { value, .. } => Some(std::slice::from_ref(value)),
+                    StmtKind::Call { call, .. } if code.local(place.local).name.is_empty() => {
+                        Some(&call.arguments[..])
+                    }
                     _ => None,
                 };
                 values.entry(place.local).and_modify(|known| *known = None).or_insert(value);

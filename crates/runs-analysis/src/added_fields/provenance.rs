@@ -7,8 +7,9 @@ use std::sync::Arc;
 use runs_ir::{FunctionId, Site};
 use runs_value::{Field, Name, RecordType, Type, Value};
 
+use super::part::Part;
 use super::{Failure, Fuel};
-use crate::shapes::{Part, has_all};
+use crate::shapes::has_all;
 
 /// A tree that follows a declared type, and that holds for every path through the code. The default
 /// is a value that hides nothing, and is not computed from one that does.
@@ -50,7 +51,7 @@ pub(super) enum Cause {
     Rebuilt,
     /// It took the place of a list's element, as a change to that or as a successor.
     Overwritten,
-    /// It went through the state, whose layout has no room to hide anything.
+    /// It went through the state or a member's field, whose layouts have no room to hide anything.
     Stored,
 }
 
@@ -89,6 +90,23 @@ impl Provenance {
         } else {
             self.parts.insert(part, Rc::new(provenance));
         }
+    }
+
+    /// As `set_part`, for a value that is written there by the code at a point.
+    pub(super) fn write_part(&mut self, part: Part, mut provenance: Provenance, at: ProgramPoint) {
+        if let Part::MemberField { .. } = part {
+            provenance.drop_hidden(at);
+        }
+        self.set_part(part, provenance);
+    }
+
+    /// Notes that the value is stored in its declared type, and so loses all that it hides.
+    pub(super) fn drop_hidden(&mut self, at: ProgramPoint) {
+        let loss = Loss { cause: Cause::Stored, at };
+        self.for_each(&mut |inner| {
+            let dropped = std::mem::take(&mut inner.hidden).into_iter();
+            inner.losses.extend(dropped.map(|field| (field.name, loss)));
+        });
     }
 
     /// Changes this for a record, and not for its fields.
@@ -224,9 +242,7 @@ impl Provenance {
         match ty {
             _ if !self.hides_anything() => ty.clone(),
             Type::Optional(inner) => self.widen(inner).optional(),
-            Type::List(list) => {
-                Type::list(self.part(&Part::Element).widen(&list.element), list.bound)
-            }
+            Type::List(list) => list.with_element(self.part(&Part::Element).widen(&list.element)),
             Type::Record(record) => {
                 let widened = |field: &Field| {
                     let provenance = self.part(&Part::Field(field.name.clone()));

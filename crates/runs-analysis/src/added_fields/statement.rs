@@ -16,10 +16,11 @@ use rustc_hash::FxHashMap;
 use super::access::{LocalPath, LocalStep};
 use super::expression::{convert, converted, read};
 use super::overwrite::{Overwrite, definitions};
-use super::provenance::{Cause, Loss, ProgramPoint, Provenance};
+use super::part::Part;
+use super::provenance::{ProgramPoint, Provenance};
 use super::{Failure, Propagation, Specialized};
 use crate::lower::default_of;
-use crate::shapes::{MergePlanner, Part};
+use crate::shapes::MergePlanner;
 use crate::stack::ensure_query_stack;
 
 pub(super) struct FunctionRewriter<'a, 'p> {
@@ -28,8 +29,8 @@ pub(super) struct FunctionRewriter<'a, 'p> {
     /// As it was, with its declared types.
     pub code: &'p Function,
     pub provenances: Vec<Provenance>,
-    /// The value of each local that is written only once.
-    pub definitions: FxHashMap<LocalId, &'p Expr>,
+    /// What each local that is written only once is computed from.
+    pub definitions: FxHashMap<LocalId, &'p [Expr]>,
     /// Each original callee's position, with the new function that is called in its place.
     callees: IndexSet<(usize, FunctionId)>,
     /// The places that hold a value by now.
@@ -146,6 +147,12 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
         Ok(self.set.split_off(before))
     }
 
+    /// As `branch`, but `None` if the block does not reach what follows it.
+    fn arm(&mut self, block: &mut Block) -> Result<Option<IndexSet<LocalPath>>, Failure> {
+        let set = self.branch(block)?;
+        Ok((!block.last().is_some_and(Stmt::is_jump)).then_some(set))
+    }
+
     fn statement(&mut self, statement: &mut Stmt) -> Result<(), Failure> {
         let site = statement.site;
         if self.is_root() {
@@ -165,17 +172,22 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
             StmtKind::If { arms, otherwise } => {
                 let mut sets = Vec::new();
                 for arm in arms {
+                    self.block(&mut arm.prelude)?;
                     self.expr(&mut arm.condition)?;
-                    sets.push(self.branch(&mut arm.body)?);
+                    sets.extend(self.arm(&mut arm.body)?);
                 }
-                let last = self.branch(otherwise)?.into_iter();
+                sets.extend(self.arm(otherwise)?);
+                let last = sets.pop().into_iter().flatten();
                 self.set.extend(last.filter(|place| sets.iter().all(|set| set.contains(place))));
             }
-            StmtKind::Range { variable, count, body } => {
-                self.expr(count)?;
+            StmtKind::Range { variable, start, end, body, .. } => {
+                start.iter_mut().chain([end]).try_for_each(|it| self.expr(it).map(drop))?;
                 self.loop_body(*variable, &Provenance::default(), body)?;
             }
-            StmtKind::Each { variable, list, body } => {
+            StmtKind::Each { variable, index, list, body } => {
+                if let Some(index) = index {
+                    self.provenances[index.0 as usize] = Provenance::default();
+                }
                 let element = self.expr(list)?.part(&Part::Element);
                 self.loop_body(*variable, &element, body)?;
             }
@@ -186,7 +198,8 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
                 }
                 self.loop_body(dispatch.slot, &Provenance::default(), &mut dispatch.body)?;
             }
-            StmtKind::Break | StmtKind::Remove => {}
+            StmtKind::CheckIndices(place) => self.path(&mut place.path)?,
+            StmtKind::Break | StmtKind::Continue | StmtKind::Return | StmtKind::Remove => {}
         }
         Ok(())
     }
@@ -288,7 +301,7 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
                 around = whole.as_record().map_or(around, Provenance::of_unset_record);
             }
             if let Some(part) = Part::at(step, whole) {
-                around.set_part(part, provenance);
+                around.write_part(part, provenance, self.at(site));
                 provenance = around;
             }
         }
@@ -300,11 +313,7 @@ impl<'a, 'p> FunctionRewriter<'a, 'p> {
         }
         // The host knows these by their declared types.
         if is_output || self.is_root() && self.code.inputs.contains(&place.local) {
-            let loss = Loss { cause: Cause::Stored, at: self.at(site) };
-            provenance.for_each(&mut |inner| {
-                let dropped = std::mem::take(&mut inner.hidden).into_iter();
-                inner.losses.extend(dropped.map(|field| (field.name, loss)));
-            });
+            provenance.drop_hidden(self.at(site));
         }
         self.set.insert(LocalPath::of(place));
         self.provenances[place.local.0 as usize].join(&provenance)

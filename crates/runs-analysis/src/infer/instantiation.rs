@@ -62,7 +62,8 @@ impl<'db> InferenceContext<'db> {
         }
 
         let is_left_to_callee = capacities[for_inputs..].contains(&None);
-        let instance = Instance { name: callee.name.clone(), capacities };
+        let instance =
+            Instance { name: callee.name.clone(), capacities, type_arguments: Vec::new() };
         let is_inferred = is_left_to_callee && !self.shares_cycle_with(callee.item);
         let types = is_inferred.then(|| self.inferred_outputs(callee, &instance, site)).flatten();
         let output_types = types.unwrap_or_else(|| {

@@ -18,6 +18,7 @@ impl FunctionBuilder<'_> {
             let arm = Arm {
                 site: guard.site,
                 step: self.step(StepKind::Guard),
+                prelude: Vec::new(),
                 condition: self.expr(guard),
                 body: self.scoped_block(|this| this.phase(phase)),
             };
@@ -34,7 +35,17 @@ impl FunctionBuilder<'_> {
             hir::PhaseKind::Iterate { site, count, phases } => {
                 let (count, variable) = (self.expr(count), self.temporary(Type::INT));
                 let body = self.scoped_block(|this| this.phases(phases));
-                self.emit(*site, step, StmtKind::Range { variable, count, body });
+                self.emit(
+                    *site,
+                    step,
+                    StmtKind::Range {
+                        variable,
+                        start: None,
+                        end: count,
+                        metering: ir::Metering::Shared,
+                        body,
+                    },
+                );
                 self.effects_of(*site);
             }
             hir::PhaseKind::Group(phases) => self.phases(phases),
@@ -120,6 +131,7 @@ impl FunctionBuilder<'_> {
         let arm = |arc: &hir::Arc| Arm {
             site: arc.guard_site(),
             step: arc.guard.as_ref().and(self.step(StepKind::Guard)),
+            prelude: Vec::new(),
             condition: match &arc.guard {
                 Some(guard) => self.expr(guard),
                 None => {

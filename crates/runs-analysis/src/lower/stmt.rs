@@ -82,6 +82,7 @@ impl FunctionBuilder<'_> {
                 let arm = |arm: &hir::IfArm| Arm {
                     site: arm.site,
                     step,
+                    prelude: Vec::new(),
                     condition: self.expr(&arm.condition),
                     body: self.scoped_block(|this| this.statements(&arm.body)),
                 };
@@ -141,8 +142,14 @@ impl FunctionBuilder<'_> {
         let body = self.collect(|this| this.statements(&for_loop.body));
         self.scope = scope;
         let kind = match is_range {
-            true => StmtKind::Range { variable, count: source, body },
-            false => StmtKind::Each { variable, list: source, body },
+            true => StmtKind::Range {
+                variable,
+                start: None,
+                end: source,
+                metering: runs_ir::Metering::Shared,
+                body,
+            },
+            false => StmtKind::Each { variable, index: None, list: source, body },
         };
         self.emit(site, None, kind);
         (self.block[start].site, self.block[start].step) = (site, step);

@@ -3,15 +3,15 @@
 //! A [`Location`] is a root and a path of offsets and indices. Different roots never alias: a
 //! writable parameter is exclusive to its callee, and frame buffers are disjoint. Under one root,
 //! two paths are disjoint if they diverge at constant offsets. A dynamic index may alias any
-//! element of its list.
+//! element of its list, and a field of a tagged union any field of its other members.
 
 use std::rc::Rc;
 
 use cranelift_codegen::ir::Value;
-use runs_value::{Bits, Repr, Type};
+use runs_value::Type;
 use rustc_hash::FxHashMap;
 
-use crate::mir::{Part, part_type};
+use crate::mir::{Part, part_offset, part_type, unsigned};
 
 /// Looking back over more writes than this is not worth the one store that it could save.
 const MAX_LOOK_BACK: usize = 256;
@@ -53,7 +53,17 @@ pub(crate) struct Spillable {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum PathStep {
     Offset(u64),
-    Element { first: u64, index: Value, stride: u64, capacity: u32 },
+    Element {
+        first: u64,
+        index: Value,
+        stride: u64,
+        capacity: u32,
+    },
+    /// Into a field of that member of a tagged union.
+    MemberField {
+        member: usize,
+        offset: u64,
+    },
 }
 
 /// The loads and the writes so far. They show what a loop writes, and when a store is redundant.
@@ -104,9 +114,10 @@ impl Location {
     }
 
     /// Whether this is valid on every path. A part of a spillable list is not, since the list may
-    /// move.
+    /// move. Nor is a member's field, since another member may be there.
     pub(crate) fn is_always_valid(&self) -> bool {
-        self.home().is_none_or(|home| self.path.is_empty() && home.is_always_valid())
+        !self.path.iter().any(|step| matches!(step, PathStep::MemberField { .. }))
+            && self.home().is_none_or(|home| self.path.is_empty() && home.is_always_valid())
     }
 
     /// The offset of the reusable buffer that this is in.
@@ -119,15 +130,14 @@ impl Location {
 
     /// Whether the address has no dynamic index, and so can be computed anywhere in the function.
     pub(crate) fn is_static(&self) -> bool {
-        self.path.iter().all(|step| matches!(step, PathStep::Offset(_)))
-            && self.home().is_none_or(Location::is_static)
+        self.indices().next().is_none() && self.home().is_none_or(Location::is_static)
     }
 
     /// Each index on the way here, with the capacity of its list.
     pub(crate) fn indices(&self) -> impl Iterator<Item = (Value, u32)> {
         self.path.iter().filter_map(|step| match *step {
             PathStep::Element { index, capacity, .. } => Some((index, capacity)),
-            PathStep::Offset(_) => None,
+            PathStep::Offset(_) | PathStep::MemberField { .. } => None,
         })
     }
 
@@ -137,15 +147,8 @@ impl Location {
     }
 
     pub(crate) fn may_overlap(&self, other: &Location) -> bool {
-        let diverge = |steps| match steps {
-            (&PathStep::Offset(a), &PathStep::Offset(b)) => a != b,
-            // A list's length comes before its elements.
-            (&PathStep::Offset(at), &PathStep::Element { first, .. })
-            | (&PathStep::Element { first, .. }, &PathStep::Offset(at)) => at < first,
-            _ => false,
-        };
         match (&self.root, &other.root) {
-            (a, b) if a == b => !self.path.iter().zip(&other.path).any(diverge),
+            (a, b) if a == b => !are_disjoint(&self.path, &other.path),
             (Root::Scratch { offset: a, .. }, Root::Scratch { offset: b, .. }) => a == b,
             // One spillable list may be inside an element of another, so the deeper is resolved
             // first.
@@ -156,19 +159,13 @@ impl Location {
 
     /// Any part but an element.
     pub(crate) fn part(&self, part: &Part) -> Location {
-        match (part, &self.ty) {
-            (Part::Field(name), Type::Record(record))
-                if let Some((i, field)) = record.field(name) =>
-            {
-                self.step(PathStep::Offset(record.offset(i)), field.ty.clone())
+        let (offset, ty) = (part_offset(&self.ty, part), part_type(&self.ty, part));
+        match *part {
+            Part::Length => self.step(PathStep::Offset(offset), unsigned(4)),
+            Part::MemberField { member, .. } => {
+                self.step(PathStep::MemberField { member, offset }, ty)
             }
-            (Part::Length, _) => {
-                self.step(PathStep::Offset(0), Type::number(Repr::Bits(Bits::unsigned(32))))
-            }
-            (Part::Payload, ty) => {
-                self.step(PathStep::Offset(ty.offset_in_optional()), part_type(ty, part))
-            }
-            (_, ty) => self.step(PathStep::Offset(0), part_type(ty, part)),
+            _ => self.step(PathStep::Offset(offset), ty),
         }
     }
 
@@ -232,6 +229,30 @@ impl AccessLog {
     pub(crate) fn forget_loads(&mut self) {
         self.loads = FxHashMap::default();
     }
+}
+
+/// Whether two paths from one root lead to memory that cannot overlap.
+fn are_disjoint(a: &[PathStep], b: &[PathStep]) -> bool {
+    use PathStep::{Element, MemberField, Offset};
+    for steps in a.iter().zip(b) {
+        let diverge = match steps {
+            (Offset(a), Offset(b)) => a != b,
+            // A list's length comes before its elements.
+            (Offset(at), Element { first, .. }) | (Element { first, .. }, Offset(at)) => at < first,
+            // The rest of the paths are through different types.
+            (MemberField { member: a, .. }, MemberField { member: b, .. }) if a != b => {
+                return false;
+            }
+            (MemberField { offset: a, .. }, MemberField { offset: b, .. }) => a != b,
+            // The other is the tag.
+            (MemberField { .. }, _) | (_, MemberField { .. }) => true,
+            (Element { .. }, Element { .. }) => false,
+        };
+        if diverge {
+            return true;
+        }
+    }
+    false
 }
 
 pub(crate) fn capacity(list: &Type) -> u32 {

@@ -1,7 +1,8 @@
-//! Conversions between numbers, and to the keys that a dispatch sorts.
+//! Conversions between numbers and enums, to the keys that a dispatch sorts, and to and from the
+//! words of a tagged union.
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use runs_ir::FaultKind;
 use runs_value::{Bits, Encoding, Repr, Type};
@@ -9,6 +10,8 @@ use runs_value::{Bits, Encoding, Repr, Type};
 use super::arithmetic::{bits_of, is_float, is_uint64};
 use super::emitter::Emitter;
 use super::encoding::mask;
+use super::memory::is_signed;
+use crate::analysis::range::{Fact, Range};
 use crate::clif::register_type;
 
 impl Emitter<'_, '_> {
@@ -24,6 +27,16 @@ impl Emitter<'_, '_> {
             };
         }
         let (integer, is_unsigned) = (self.units(value, bits_of(from)), is_uint64(bits_of(from)));
+        // This is a fact and not the value's range, since the payload of `none` may be anything.
+        self.ranges.facts.extend(positions(from).map(|all| Fact::Within(integer, all)));
+        if let Some(all) = positions(to) {
+            if !self.range(integer).is_within(all) {
+                let is_outside =
+                    self.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, integer, all.high as i64);
+                self.fault(is_outside, FaultKind::BadConversion);
+            }
+            return integer;
+        }
         match to.repr().expect("a cast is to a number") {
             Repr::Bits(bits) => self.wrap_integer(integer, is_unsigned, bits),
             Repr::Int if is_unsigned => {
@@ -56,6 +69,49 @@ impl Emitter<'_, '_> {
         let key = self.ins().bxor_imm_s(signed, i64::MIN ^ direction);
         let (is_nan, last) = (self.ins().fcmp(FloatCC::Unordered, real, real), self.int(-1));
         self.ins().select(is_nan, last, key)
+    }
+
+    /// The scalar of that type at an offset in a word. Its bits are as a load would give them.
+    pub(super) fn extract(&mut self, word: Value, offset: u64, ty: &Type) -> Value {
+        if self.cursor.func.dfg.value_type(word) != I64 {
+            return word;
+        }
+        let shifted =
+            if offset == 0 { word } else { self.ins().ushr_imm_s(word, 8 * offset as i64) };
+        let width = 8 * ty.layout().size as u32;
+        match register_type(ty) {
+            F64 => self.ins().bitcast(F64, MemFlagsData::new(), shifted),
+            F32 => {
+                let low = self.ins().ireduce(I32, shifted);
+                self.ins().bitcast(F32, MemFlagsData::new(), low)
+            }
+            _ if is_signed(ty) => self.keep_low_bits(shifted, Bits::signed(width)),
+            _ => self.keep_low_bits(shifted, Bits::unsigned(width)),
+        }
+    }
+
+    /// An integer word with a scalar at an offset in it, and the rest of its bits from `old`.
+    pub(super) fn insert(
+        &mut self,
+        old: Option<Value>,
+        offset: u64,
+        scalar: Value,
+        ty: &Type,
+    ) -> Value {
+        let (bits, shift) = (Bits::unsigned(8 * ty.layout().size as u32), 8 * offset as i64);
+        let pattern = match register_type(ty) {
+            F64 => self.ins().bitcast(I64, MemFlagsData::new(), scalar),
+            F32 => {
+                let low = self.ins().bitcast(I32, MemFlagsData::new(), scalar);
+                self.ins().uextend(I64, low)
+            }
+            _ if is_signed(ty) => self.keep_low_bits(scalar, bits),
+            _ => scalar,
+        };
+        let Some(old) = old else { return pattern };
+        let others = self.ins().band_imm_s(old, !(mask(bits) << shift));
+        let shifted = self.ins().ishl_imm_s(pattern, shift);
+        self.ins().bor(others, shifted)
     }
 
     /// A float or a fixed-point number as a binary64, which holds it exactly.
@@ -123,4 +179,9 @@ impl Emitter<'_, '_> {
         };
         self.keep_low_bits(pattern, bits)
     }
+}
+
+/// The positions of the members, if this is an enum.
+fn positions(ty: &Type) -> Option<Range> {
+    ty.as_enum().map(|enumeration| Range::new(0, enumeration.members.len() as i64 - 1))
 }

@@ -2,13 +2,14 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, Block, InstBuilder, LibCall, Value};
-use runs_value::{ListType, RecordType, Type};
+use runs_value::{EnumType, ListType, Type};
 
 use super::emitter::Emitter;
 use crate::analysis::alias::Location;
 use crate::clif::MEM_FLAGS;
 use crate::compiled::{Assumption, ReturnMode};
-use crate::mir::{Part, is_scalar};
+use crate::mir::{Part, is_scalar, part_type};
+use crate::type_info::member_fields;
 
 /// A longer copy calls `memmove`.
 const MAX_UNROLLED_BYTES: i64 = 64;
@@ -30,13 +31,13 @@ impl Emitter<'_, '_> {
                 self.copy_bytes(to, from, size);
             }
             Type::List(list) => self.copy_list(to, from, list),
-            Type::Record(_) if self.unit.type_info.is_large_record(ty) => {
+            _ if self.unit.type_info.is_large(ty) => {
                 let types = [ty.clone(), to.ty.clone(), from.ty.clone()];
                 let (copy_function, arguments) =
                     (self.unit.copy_function(&types), [to, from].map(|at| self.address(at)));
                 self.call_compiled(copy_function, Assumption::CopyFunction(types), &arguments);
             }
-            Type::Record(record) => self.copy_fields(to, from, record),
+            Type::Record(_) | Type::TaggedUnion(_) => self.copy_fields(to, from, ty),
             _ => {
                 let flag = self.load(&from.part(&Part::Flag));
                 self.store(&to.part(&Part::Flag), flag);
@@ -53,10 +54,10 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// The body of a function that copies a large record.
+    /// The body of a function that copies a large record or tagged union.
     pub(super) fn copy_function(&mut self, [ty, to, from]: &[Type; 3]) -> Vec<ReturnMode> {
         let (to, from) = (self.pointer_parameter(to, true), self.pointer_parameter(from, false));
-        self.copy_fields(&to, &from, ty.as_record().expect("a record"));
+        self.copy_fields(&to, &from, ty);
         Vec::new()
     }
 
@@ -67,11 +68,37 @@ impl Emitter<'_, '_> {
         type_info.is_bytewise_copyable(ty) && is_plain(to) && is_plain(from)
     }
 
-    fn copy_fields(&mut self, to: &Location, from: &Location, record: &RecordType) {
-        for field in record.fields() {
-            let part = Part::Field(field.name.clone());
-            self.copy(&to.part(&part), &from.part(&part), &field.ty);
+    fn copy_fields(&mut self, to: &Location, from: &Location, ty: &Type) {
+        let parts = match ty {
+            Type::Record(record) => {
+                record.fields().iter().map(|field| Part::Field(field.name.clone())).collect()
+            }
+            Type::TaggedUnion(union) if self.unit.type_info.is_unsplit(ty) => {
+                return self.copy_member(to, from, ty, union);
+            }
+            _ => Vec::from_iter(self.unit.type_info.leaves(ty).iter().map(|it| it.path[0].clone())),
+        };
+        parts.iter().for_each(|part| self.copy_part(to, from, ty, part));
+    }
+
+    fn copy_part(&mut self, to: &Location, from: &Location, whole: &Type, part: &Part) {
+        self.copy(&to.part(part), &from.part(part), &part_type(whole, part));
+    }
+
+    /// Copies the tag, and the fields of just the member that is there.
+    fn copy_member(&mut self, to: &Location, from: &Location, ty: &Type, union: &EnumType) {
+        let (tag, end) = (self.load(&from.part(&Part::Tag)), self.new_block());
+        self.store(&to.part(&Part::Tag), tag);
+        for member in (0..union.members.len()).filter(|&it| !union.fields(it).fields().is_empty()) {
+            let is_held = self.ins().icmp_imm_s(IntCC::Equal, tag, member as i64);
+            let [held, other] = self.branch(is_held);
+            self.switch_to(held);
+            member_fields(union, member).for_each(|field| self.copy_part(to, from, ty, &field));
+            self.jump(end, &[]);
+            self.skip_to(other, to);
         }
+        self.jump(end, &[]);
+        self.switch_to(end);
     }
 
     fn copy_list(&mut self, to: &Location, from: &Location, list: &ListType) {

@@ -44,9 +44,9 @@ impl Emitter<'_, '_> {
 
     /// Moves what has to move before a write, and returns the location to write.
     pub(super) fn prepare_write(&mut self, to: &Address) -> Location {
-        // A length or a flag decides what the rest of its list or optional means.
+        // A length, a flag or a tag decides what the rest of its container means.
         let path = match to.path.split_last() {
-            Some((Part::Length | Part::Flag, container)) => container,
+            Some((Part::Length | Part::Flag | Part::Tag, container)) => container,
             _ => &to.path,
         };
         let key = self.key(to.var);

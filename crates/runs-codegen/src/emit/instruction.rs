@@ -56,6 +56,11 @@ impl<'p> Emitter<'_, 'p> {
             Instr::BeginOverwrite { place, new_type } => self.begin_overwrite(place, new_type),
             Instr::EndOverwrite(var) => self.storage.end_overwrite(self.key(*var)),
             Instr::Release(var) => _ = self.storage.bindings.remove(&self.key(*var)),
+            Instr::SaveBudget { to } => {
+                let left = self.load_cell(Cell::BUDGET, I64);
+                self.set_scalar(*to, left);
+            }
+            Instr::RestoreBudget(saved) => self.store_cell(Cell::BUDGET, self.scalar(*saved)),
             Instr::Sort { pairs, count } => self.sort(*pairs, *count),
             Instr::Call { callee, inputs, outputs, origin } => {
                 self.call(*callee, inputs, outputs, *origin);
@@ -184,6 +189,13 @@ impl<'p> Emitter<'_, 'p> {
             }
             Op::Cast => self.cast(a, a_ty, ty),
             Op::Increment => self.increment(a),
+            Op::Distance => self.distance(a, b),
+            Op::Extract { offset } => self.extract(a, offset, ty),
+            // The word is a float only if it holds nothing else.
+            Op::Insert { .. } if register_type(ty) != I64 => b,
+            Op::Insert { offset } => {
+                self.insert((operands.len() > 1).then_some(a), offset, b, b_ty)
+            }
             Op::SortKey { descending } => self.sort_key(a, a_ty, descending),
         }
     }
@@ -204,6 +216,15 @@ impl<'p> Emitter<'_, 'p> {
                 let cause =
                     Cause::Index { is_unsigned: is_uint64(bits_of(self.type_of(operands[0]))) };
                 self.fault_if(is_outside, cause, &[(Cell::INDEX, value), (Cell::LENGTH, length)]);
+            }
+            Check::Prefix => {
+                let length = self.scalar(operands[1]);
+                if self.range(value).low >= 0 && self.ranges().is_less(value, length) {
+                    return;
+                }
+                let is_outside = self.ins().icmp(IntCC::UnsignedGreaterThan, value, length);
+                let details = [(Cell::INDEX, value), (Cell::LENGTH, length)];
+                self.fault_if(is_outside, Cause::Index { is_unsigned: false }, &details);
             }
             Check::Bound(bound) => {
                 let most = i64::from(bound.capacity());
@@ -227,6 +248,11 @@ impl<'p> Emitter<'_, 'p> {
                 self.slot.get_or_insert(value);
                 let limit = self.scalar(operands[1]);
                 self.ranges().assume_comparison(IntCC::UnsignedLessThan, value, limit);
+            }
+            Check::AssumeBetween => {
+                let [first, limit] = [operands[1], operands[2]].map(|end| self.scalar(end));
+                self.ranges().assume_comparison(IntCC::SignedLessThanOrEqual, first, value);
+                self.ranges().assume_comparison(IntCC::SignedLessThan, value, limit);
             }
         }
     }

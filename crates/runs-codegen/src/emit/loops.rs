@@ -6,6 +6,7 @@
 
 use std::collections::hash_map::Entry;
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, Value};
 use runs_value::Type;
 
@@ -28,7 +29,10 @@ impl<'p> Emitter<'_, 'p> {
     pub(super) fn counted_loop(&mut self, bounds: &LoopBounds, body: &'p Body) {
         let [first, limit] = [bounds.first, bounds.limit].map(|end| self.scalar(end));
         if let Some((first, limit)) = self.as_constant(first).zip(self.as_constant(limit))
-            && self.is_worth_unrolling(limit.wrapping_sub(first) as usize, body)
+            // A counter may start one below `first`, and is not a known constant once it has wrapped.
+            && first > i64::MIN
+            && first <= limit
+            && self.is_worth_unrolling(limit.abs_diff(first) as usize, body)
         {
             self.compiled.unrolled_loops += 1;
             let continues = (first..=limit).all(|_| self.instructions(&body.code));
@@ -45,6 +49,18 @@ impl<'p> Emitter<'_, 'p> {
             self.ranges().forget_range(next);
         }
         next
+    }
+
+    /// See [`Op::Distance`](crate::mir::Op::Distance).
+    pub(super) fn distance(&mut self, start: Value, end: Value) -> Value {
+        let steps = self.range(end).combine(self.range(start), |end, start| (end - start).max(0));
+        let (difference, zero) = (self.ins().isub(end, start), self.int(0));
+        let is_ahead = self.ins().icmp(IntCC::SignedLessThan, start, end);
+        let distance = self.ins().select(is_ahead, difference, zero);
+        if steps.is_within(Range::ALL) {
+            self.ranges().set_range(distance, steps);
+        }
+        distance
     }
 
     fn is_worth_unrolling(&mut self, iterations: usize, body: &Body) -> bool {

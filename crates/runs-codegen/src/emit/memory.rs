@@ -63,7 +63,9 @@ impl Emitter<'_, '_> {
             return None;
         };
         let offsets = at.path.iter().map(|step| match *step {
-            PathStep::Offset(bytes) => Some(bytes as usize),
+            PathStep::Offset(bytes) | PathStep::MemberField { offset: bytes, .. } => {
+                Some(bytes as usize)
+            }
             PathStep::Element { .. } => None,
         });
         let (offset, size) = (offsets.sum::<Option<usize>>()?, at.ty.layout().size as usize);
@@ -99,7 +101,9 @@ impl Emitter<'_, '_> {
             Root::Spillable(ref spillable) => (self.spillable_address(spillable), 0),
         };
         for step in &at.path {
-            let (PathStep::Offset(bytes) | PathStep::Element { first: bytes, .. }) = *step;
+            let (PathStep::Offset(bytes)
+            | PathStep::Element { first: bytes, .. }
+            | PathStep::MemberField { offset: bytes, .. }) = *step;
             offset = offset.wrapping_add(bytes);
             if let PathStep::Element { index, stride, .. } = *step {
                 let distance = self.ins().imul_imm_s(index, stride as i64);
@@ -118,6 +122,6 @@ impl Emitter<'_, '_> {
     }
 }
 
-fn is_signed(ty: &Type) -> bool {
+pub(super) fn is_signed(ty: &Type) -> bool {
     ty.repr().and_then(Repr::bits).is_some_and(|bits| bits.encoding != Encoding::Unsigned)
 }

@@ -38,8 +38,9 @@ pub(super) struct CompilationUnit<'p> {
     /// For each routine, the positions of the functions that have been made of it.
     specializations: FxHashMap<RoutineId, Vec<(Specialization, usize)>>,
     copy_functions: FxHashMap<[Type; 3], usize>,
-    /// By type, and by the address of the value's parts, which the routines keep alive.
-    constants: FxHashMap<(Type, Option<usize>), Arc<[u8]>>,
+    /// By type, by the address of the value's parts, which the routines keep alive, and by its
+    /// member if it is of a tagged union.
+    constants: FxHashMap<(Type, Option<usize>, u32), Arc<[u8]>>,
 }
 
 /// The functions of this program that satisfy a compiled function's assumptions. See
@@ -123,7 +124,9 @@ impl<'p> CompilationUnit<'p> {
     }
 
     pub(super) fn constant(&mut self, ty: &Type, value: &Value) -> Arc<[u8]> {
-        let key = (ty.clone(), (*value != Value::None).then(|| value.parts().as_ptr().addr()));
+        let parts = (*value != Value::None).then(|| value.parts().as_ptr().addr());
+        let key =
+            (ty.clone(), parts, if let Value::Tagged(member, _) = value { *member } else { 0 });
         self.constants.get(&key).cloned().unwrap_or_else(|| {
             let mut bytes = Vec::new();
             if self.check_size(ty.layout().size) {

@@ -1,6 +1,6 @@
 //! Lowers the operations that traverse a whole aggregate: equality, conversion and merging. For a
-//! large record, the traversal is outlined into a helper routine, which keeps code size linear in
-//! the size of the type's DAG.
+//! large record or tagged union, the traversal is outlined into a helper routine, which keeps code
+//! size linear in the size of the type's DAG.
 
 use runs_ir::{BinaryOp, CompareOp, Merge, Site};
 use runs_value::{Type, Value};
@@ -15,7 +15,7 @@ impl Lowerer<'_> {
         let sides = [a.clone(), b.clone()];
         if is_scalar(&a.ty) {
             self.fieldwise(&Type::Bool, Op::Compare(CompareOp::Equal), &sides, Site(0))
-        } else if self.type_info.is_large_record(&a.ty) {
+        } else if self.type_info.is_large(&a.ty) {
             self.call_helper(Helper::Equal, &sides, &Type::Bool, Site(0), |helper, sides| {
                 helper.equal_parts(&sides[0], &sides[1])
             })
@@ -64,7 +64,7 @@ impl Lowerer<'_> {
                     this.convert(&this.element(value, index), &list.element, site)
                 })
             }
-            _ if is_unsplit && self.type_info.is_large_record(to) => {
+            _ if is_unsplit && self.type_info.is_large(to) => {
                 let arguments = std::slice::from_ref(value);
                 self.call_helper(Helper::Convert, arguments, to, site, |helper, inputs| {
                     helper.convert_fields(&inputs[0], to, site)
@@ -145,6 +145,7 @@ impl Lowerer<'_> {
                 Type::Record(record) => (0..record.fields().len()).for_each(|i| {
                     this.break_unless_equal(&this.field(a, i), &this.field(b, i), differ);
                 }),
+                Type::TaggedUnion(union) => this.break_unless_same_member(union, [a, b], differ),
                 Type::List(_) => {
                     let (length, other) = (this.length(a), this.length(b));
                     this.break_unless(length, CompareOp::Equal, other, differ);
@@ -164,7 +165,7 @@ impl Lowerer<'_> {
         result
     }
 
-    fn break_unless_equal(&mut self, a: &Place, b: &Place, end: Label) {
+    pub(super) fn break_unless_equal(&mut self, a: &Place, b: &Place, end: Label) {
         let equal = self.equal(a, b);
         let equal = self.read(&equal);
         self.break_if(equal, false, end);
@@ -203,7 +204,7 @@ impl Lowerer<'_> {
     }
 
     fn merge_whole(&mut self, merge_kind: &Merge, value: &Place, target: &Place, site: Site) {
-        if !self.type_info.is_large_record(&value.ty) {
+        if !self.type_info.is_large(&value.ty) {
             return self.merge_parts(merge_kind, value, target, site);
         }
         let arguments = [value.clone(), target.clone()];

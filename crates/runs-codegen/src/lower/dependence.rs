@@ -24,6 +24,7 @@ pub(super) fn is_independent(
                 _ => vec![&Merge::Replace],
             };
             holds &= statement.kind != StmtKind::Remove;
+            holds &= statement.loop_variables().into_iter().all(&is_private);
             for (place, merge) in places.iter().zip(merges) {
                 holds &= is_private(place.local) || check.record_write(place, merge);
                 reads.extend(place.path.iter().filter_map(Projection::index));
@@ -112,6 +113,9 @@ impl DependenceCheck<'_> {
         for steps in place.path.iter().zip(&list.path) {
             match steps {
                 (Projection::Field(a), Projection::Field(b)) if a != b => return Overlap::Disjoint,
+                (Projection::MemberField { .. }, _) if steps.0 != steps.1 => {
+                    return Overlap::MayContainList;
+                }
                 // The list's own indices are constants, or locals that do not change.
                 (Projection::Index { index: a, .. }, Projection::Index { index: b, .. })
                     if a.kind != b.kind =>

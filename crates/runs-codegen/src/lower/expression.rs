@@ -5,7 +5,7 @@ use runs_value::{Bound, Type, Value};
 
 use super::Lowerer;
 use super::place::{Place, PlaceKind};
-use crate::mir::{Callee, Instr, Label, Op, Var};
+use crate::mir::{Callee, Check, Instr, Label, Op, Part, Var, is_scalar};
 
 /// An operand of `++`. A literal's elements go straight into the result.
 enum Piece {
@@ -19,6 +19,7 @@ impl Lowerer<'_> {
         let place = self.locate(expr);
         match &place.kind {
             PlaceKind::Memory(address) if !address.path.is_empty() => self.snapshot(&place),
+            PlaceKind::Packed(_) => self.snapshot(&place),
             _ => place,
         }
     }
@@ -84,6 +85,18 @@ impl Lowerer<'_> {
                 values.sort_by_key(|(position, _)| *position);
                 self.record(ty, |_, i| values[i].1.clone())
             }
+            ExprKind::Member(member, fields) => {
+                let fields = self.exprs(fields);
+                self.member(ty, *member as usize, &fields)
+            }
+            ExprKind::Truncate(list, kept) => {
+                let (list, kept) = (self.expr(list), self.operand(kept));
+                let length = self.length(&list);
+                self.check(Check::Prefix, &[kept, length], site);
+                let truncated = self.view(&list, ty);
+                self.set_length(&truncated, kept);
+                truncated
+            }
             ExprKind::List(elements) => {
                 let elements = self.exprs(elements);
                 let (list, length) = (self.alloc(ty, false), self.counter(elements.len()));
@@ -146,6 +159,11 @@ impl Lowerer<'_> {
             ExprKind::Capacity(list) => {
                 let bound = self.locate(list).ty.as_list().expect("a list").bound;
                 self.constant(ty, &Value::Int(bound.capacity().into()))
+            }
+            ExprKind::Cast(operand) if operand.ty == *ty && !is_scalar(ty) => self.locate(operand),
+            ExprKind::Cast(union) if matches!(union.ty, Type::TaggedUnion(_)) => {
+                let union = self.locate(union);
+                self.fieldwise(ty, Op::Cast, &[self.part(&union, Part::Tag)], site)
             }
             ExprKind::Cast(operand) => {
                 let operand = self.expr(operand);

@@ -1,7 +1,7 @@
 //! Outlining: makes a routine of each dispatch, so that it can be compiled, cached and run in
 //! parallel apart from the rest of its function.
 
-use runs_ir::{Dispatch, ExprKind, Function, LocalId, Stmt, StmtKind};
+use runs_ir::{Dispatch, ExprKind, Function, LocalId, Stmt};
 use rustc_hash::FxHashSet;
 
 use super::dependence::is_independent;
@@ -81,11 +81,7 @@ pub(super) fn use_counts(function: &Function) -> Vec<usize> {
 fn count_uses(outer: &Stmt, counts: &mut [usize]) {
     let mut count = |local: LocalId| counts[local.0 as usize] += 1;
     outer.walk(&mut |statement| {
-        match &statement.kind {
-            StmtKind::Range { variable, .. } | StmtKind::Each { variable, .. } => count(*variable),
-            StmtKind::Dispatch(dispatch) => count(dispatch.slot),
-            _ => {}
-        }
+        statement.loop_variables().into_iter().for_each(&mut count);
         statement.operands().0.iter().for_each(|place| count(place.local));
         for expr in statement.exprs() {
             expr.walk(&mut |operand| {

@@ -1,14 +1,15 @@
 //! Places, and scalar replacement of aggregates (SRA).
 //!
-//! A small record or optional becomes one variable for each of its leaves, so it can live in
-//! registers. Lists and large records stay in memory. A [`Place`] hides the difference from the
-//! rest of lowering. The split is always valid, because RUNS has no references and only lists are
-//! indexed at run time.
+//! A small record, optional or tagged union becomes one variable for each of its leaves, so it can
+//! live in registers. Lists and large records stay in memory. A [`Place`] hides the difference from
+//! the rest of lowering. The split is always valid, because RUNS has no references and only lists
+//! are indexed at run time.
 
 use runs_ir::{Projection, Site};
 use runs_value::{Bits, Encoding, Repr, Type, Value};
 
 use super::Lowerer;
+use super::tagged_union::Packed;
 use crate::mir::{Address, Check, Instr, Op, Part, Var, is_scalar, part_type};
 
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub(super) enum PlaceKind {
     /// One variable for each leaf of the type.
     Leaves(Vec<Var>),
     Memory(Address),
+    /// In a tagged union that is split: where each leaf of the type lies in its words.
+    Packed(Vec<Packed>),
 }
 
 impl Lowerer<'_> {
@@ -47,6 +50,12 @@ impl Lowerer<'_> {
             }
             Type::Record(record) => {
                 self.record(ty, |this, i| this.constant(&record.fields()[i].ty, &value.parts()[i]))
+            }
+            Type::TaggedUnion(union) if let Value::Tagged(member, values) = value => {
+                let fields = union.fields(*member as usize).fields().iter().zip(values.iter());
+                let fields: Vec<_> =
+                    fields.map(|(it, value)| self.constant(&it.ty, value)).collect();
+                self.member(ty, *member as usize, &fields)
             }
             _ if *value == Value::None => self.alloc(ty, true),
             _ => {
@@ -92,15 +101,28 @@ impl Lowerer<'_> {
 
     pub(super) fn part(&self, whole: &Place, part: Part) -> Place {
         let ty = part_type(&whole.ty, &part);
-        let vars = match &whole.kind {
-            PlaceKind::Memory(address) => {
-                return Place { ty, kind: PlaceKind::Memory(address.then(&[part])) };
+        let kind = match &whole.kind {
+            _ if matches!(part, Part::MemberField { .. })
+                && !self.type_info.is_unsplit(&whole.ty) =>
+            {
+                PlaceKind::Packed(self.packed_field(whole, &part))
             }
-            PlaceKind::Leaves(vars) => vars,
+            PlaceKind::Memory(address) => PlaceKind::Memory(address.then(&[part])),
+            PlaceKind::Packed(packed) => {
+                PlaceKind::Packed(self.leaves_in(&whole.ty, &part, packed))
+            }
+            PlaceKind::Leaves(vars) => {
+                return self.place_of_leaves(&ty, self.leaves_in(&whole.ty, &part, vars));
+            }
         };
-        let leaves = self.type_info.leaves(&whole.ty);
-        let inside = leaves.iter().zip(vars).filter(|(leaf, _)| leaf.path[0] == part);
-        self.place_of_leaves(&ty, inside.map(|(_, &var)| var).collect())
+        Place { ty, kind }
+    }
+
+    /// Given something for each leaf of a `whole`, those for the leaves of one of its parts.
+    fn leaves_in<T: Clone>(&self, whole: &Type, part: &Part, all: &[T]) -> Vec<T> {
+        let leaves = self.type_info.leaves(whole);
+        let inside = leaves.iter().zip(all).filter(|(leaf, _)| leaf.path[0] == *part);
+        inside.map(|(_, it)| it.clone()).collect()
     }
 
     pub(super) fn field(&self, whole: &Place, position: usize) -> Place {
@@ -141,6 +163,7 @@ impl Lowerer<'_> {
                     Part::Field(record.fields()[*position].name.clone())
                 }
                 Projection::Present => Part::Payload,
+                &Projection::MemberField { member, field } => Part::MemberField { member, field },
                 Projection::Index { index, site } => {
                     let index = self.operand(index);
                     let (index, length) = (self.widen(index), self.length(&place));
@@ -182,7 +205,7 @@ impl Lowerer<'_> {
         match &place.kind {
             PlaceKind::Leaves(vars) => vars.clone(),
             PlaceKind::Memory(address) if address.path.is_empty() => vec![address.var],
-            PlaceKind::Memory(_) => self.copied_leaves(place),
+            PlaceKind::Memory(_) | PlaceKind::Packed(_) => self.copied_leaves(place),
         }
     }
 
@@ -193,6 +216,7 @@ impl Lowerer<'_> {
             let from = match &place.kind {
                 PlaceKind::Leaves(vars) => vars[i].into(),
                 PlaceKind::Memory(address) => address.then(&leaf.path),
+                PlaceKind::Packed(packed) => return self.unpack(&packed[i], &leaf.ty),
             };
             let to = self.variable(&leaf.ty);
             self.code.push(Instr::Read { to, from });
@@ -223,6 +247,9 @@ impl Lowerer<'_> {
 
     pub(super) fn write(&mut self, target: &Place, value: &Place) {
         let mut sources = self.leaves(value);
+        if let PlaceKind::Packed(packed) = &target.kind {
+            return packed.iter().zip(sources).for_each(|(to, from)| self.pack(to, from));
+        }
         if let Some(address) = target.inner_address() {
             for (leaf, from) in self.type_info.leaves(&target.ty).iter().zip(sources) {
                 self.code.push(Instr::Write { to: address.then(&leaf.path), from });

@@ -1,14 +1,31 @@
 //! Lowers statements.
 
-use runs_ir::{BinaryOp, Block, Call, CompareOp, Site, Stmt, StmtKind, WriteBack};
-use runs_value::Value;
+use runs_ir::{Arm, Call, CompareOp, FunctionKind, Site, Stmt, StmtKind, WriteBack};
 
 use super::Lowerer;
 use super::place::Place;
-use crate::mir::{Callee, Check, Instr, Label, Op, Part};
+use crate::mir::{Callee, Check, Instr, Label, Part};
 
 impl Lowerer<'_> {
-    pub(super) fn block(&mut self, block: &Block) {
+    pub(super) fn function_body(&mut self, body: &[Stmt]) {
+        if self.function.code.kind == FunctionKind::Test {
+            self.whole_budget = Some(self.save_budget());
+        }
+        let body = match body {
+            [rest @ .., last] if last.kind == StmtKind::Return => rest,
+            _ => body,
+        };
+        if body.iter().any(Stmt::returns) {
+            self.labeled_block(|this, end| {
+                this.function_end = Some(end);
+                this.block(body);
+            });
+        } else {
+            self.block(body);
+        }
+    }
+
+    pub(super) fn block(&mut self, block: &[Stmt]) {
         block.iter().for_each(|statement| self.statement(statement));
     }
 
@@ -25,35 +42,45 @@ impl Lowerer<'_> {
                 let condition = self.operand(condition);
                 self.check(Check::Precondition, &[condition], site);
             }
-            StmtKind::If { arms, otherwise } => self.labeled_block(|this, end| {
-                for arm in arms {
-                    this.arm(&arm.condition, end, |this| this.block(&arm.body));
-                }
-                this.block(otherwise);
-            }),
-            StmtKind::Range { variable, count, body } => {
-                let count = self.operand(count);
-                let count = self.widen(count);
-                let ty = self.variables[count.0].clone();
-                let zero = self.scalar(&ty, Value::Int(0));
-                let count = self.pure(&ty, Op::Binary(BinaryOp::Max), &[count, zero]);
-                self.source_loop(count, *variable, |this, index| this.place_of(index), body, site);
+            StmtKind::If { arms, otherwise } => self.if_statement(arms, otherwise),
+            StmtKind::Range { variable, start, end, metering, body } => {
+                self.range_loop(*variable, (start.as_ref(), end), *metering, body, site);
             }
-            StmtKind::Each { variable, list, body } => {
-                let list = self.expr(list);
-                let list = self.snapshot(&list);
-                let count = self.length(&list);
-                self.source_loop(
-                    count,
-                    *variable,
-                    |this, index| this.element(&list, index),
-                    body,
-                    site,
-                );
+            StmtKind::Each { variable, index, list, body } => {
+                self.each_loop((*index, *variable), list, body, site);
             }
-            StmtKind::Break => self.code.extend(self.loop_exit.map(Instr::Break)),
+            StmtKind::Break => self.code.extend(self.loops.last().map(|it| Instr::Break(it.end))),
+            StmtKind::Continue => {
+                self.code.extend(self.loops.last().and_then(|it| it.next).map(Instr::Break));
+            }
+            StmtKind::Return => {
+                self.leave_all_loops();
+                self.code.extend(self.function_end.map(Instr::Break));
+            }
+            StmtKind::CheckIndices(place) => _ = self.ir_place(place),
             StmtKind::Dispatch(dispatch) => self.outline(statement, dispatch),
             StmtKind::Remove => self.set_flag(&self.removal.clone().expect("a dispatch"), true),
+        }
+    }
+
+    fn if_statement(&mut self, arms: &[Arm], otherwise: &[Stmt]) {
+        let lower = |this: &mut Self, end| {
+            for arm in arms {
+                this.block(&arm.prelude);
+                this.arm(&arm.condition, end, |this| this.block(&arm.body));
+            }
+            this.block(otherwise);
+        };
+        // Early exits join nothing here. With no block around them, they are the arms of an `if`
+        // whose `else` is what follows.
+        let exit = |arm: &Arm| match arm.body.last()?.kind {
+            StmtKind::Continue => self.loops.last()?.next,
+            StmtKind::Return => self.function_end,
+            _ => None,
+        };
+        match arms.iter().map(exit).collect::<Option<Vec<Label>>>().as_deref() {
+            Some(&[exit, ..]) => lower(self, exit),
+            _ => self.labeled_block(lower),
         }
     }
 
@@ -97,6 +124,8 @@ impl Lowerer<'_> {
             if let Part::Element(index) = part {
                 let length = self.length(&place);
                 self.break_unless(*index, CompareOp::Less, length, end);
+            } else if let Part::MemberField { member, .. } = *part {
+                self.break_unless_member(&place, member, end);
             } else if let Part::Payload = part {
                 let present = self.is_present(&place);
                 self.break_if(present, false, end);

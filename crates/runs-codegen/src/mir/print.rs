@@ -81,6 +81,8 @@ impl Printer<'_> {
                 format!("begin_overwrite {place} with {new_type}")
             }
             Instr::EndOverwrite(var) => format!("end_overwrite {var}"),
+            Instr::SaveBudget { .. } => "save_budget".into(),
+            Instr::RestoreBudget(var) => format!("restore_budget {var}"),
             Instr::Sort { pairs, count } => format!("sort({pairs}, {count})"),
             Instr::Call { callee, inputs, .. } => {
                 let name = match *callee {
@@ -118,6 +120,9 @@ impl Display for Address {
             Part::Length => f.write_str(".<length>"),
             Part::Flag => f.write_str(".<present>"),
             Part::Payload => f.write_str(".<payload>"),
+            Part::Tag => f.write_str(".<tag>"),
+            Part::MemberField { member, field } => write!(f, ".<member {member} field {field}>"),
+            Part::Word(offset, _) => write!(f, ".<word at {offset}>"),
         })
     }
 }
@@ -128,7 +133,7 @@ impl Display for Op {
             Op::Unary(op) => write!(f, "{op:?}"),
             Op::Binary(op) => write!(f, "{op:?}"),
             Op::Compare(op) => write!(f, "{op:?}"),
-            Op::Cast | Op::Increment | Op::SortKey { .. } => write!(f, "{self:?}"),
+            _ => write!(f, "{self:?}"),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use runs_codegen::{Error, Jit, Library, ProgramObject};
 use runs_ir::{
     BinaryOp, CompareOp, Dispatch, EntryPoint, Expr, ExprKind, Function, FunctionId, Game, Local,
-    LocalId, Merge, Projection, Site, Stmt, StmtKind, UnaryOp, WriteBack,
+    LocalId, Merge, Metering, Projection, Site, Stmt, StmtKind, UnaryOp, WriteBack,
 };
 use runs_value::{Bound, Field, Type, Value};
 
@@ -100,6 +100,10 @@ fn refused_expr(expected: &str, ty: Type, kind: ExprKind) {
 
 fn statement(kind: StmtKind) -> Stmt {
     Stmt { site: Site(0), step: None, kind }
+}
+
+fn range(start: Option<Type>, end: Type, metering: Metering, body: Vec<Stmt>) -> StmtKind {
+    StmtKind::Range { variable: X, start: start.map(|ty| *any(ty)), end: *any(end), metering, body }
 }
 
 fn expr(ty: Type, kind: ExprKind) -> Box<Expr> {
@@ -229,12 +233,16 @@ fn statements() {
     let assign = StmtKind::Assign { place: X.into(), value: *any(ints(9)) };
     refused_statement("an assigned value is a `int[9]`, not a `int`", assign);
     refused_statement("a condition is a `int`, not a `bool`", StmtKind::Require(*any(Type::INT)));
-    let range = StmtKind::Range { variable: X, count: *any(Type::FLOAT), body: vec![] };
-    refused_statement("a count is a `float`", range);
+    refused_statement("a count is a `float`", range(None, Type::FLOAT, Metering::Shared, vec![]));
+    let from_float = range(Some(Type::FLOAT), Type::INT, Metering::Shared, vec![]);
+    refused_statement("the start of a range is a `float`, not a `int`", from_float);
+    let advance = range(None, Type::INT, Metering::PerIteration, vec![]);
+    refused_statement("a loop outside a test has a budget for each iteration", advance);
     let list = *any(Type::list(ints(1), Bound::Exactly(1)));
-    let each = StmtKind::Each { variable: X, list, body: vec![] };
+    let each = StmtKind::Each { variable: X, index: None, list, body: vec![] };
     refused_statement("a loop variable is a `int`, not a `int[1]`", each);
     refused_statement("a `break` is outside any loop", StmtKind::Break);
+    refused_statement("a `continue` is outside any loop", StmtKind::Continue);
     refused_statement("a `remove` is outside any dispatch", StmtKind::Remove);
 }
 
@@ -264,7 +272,7 @@ fn dispatches() {
         let Dispatch { slot, body, .. } = dispatch(entry);
         body.push(statement(StmtKind::Assign { place: (*slot).into(), value: *any(Type::INT) }));
     });
-    refused("a dispatch holds a loop or a dispatch", |entry| {
+    refused("a dispatch holds a dispatch", |entry| {
         let outer = dispatch(entry);
         outer.body.push(statement(StmtKind::Dispatch(Box::new(outer.clone()))));
     });

@@ -8,9 +8,8 @@
 use std::sync::Arc;
 
 use runs_ir::{
-    Arm, BinaryOp, Block, Call, CompareOp, EntryPoint, Expr, ExprKind, Function, FunctionId,
-    Instance, LinkedFunction, Local, LocalId, Operation, Place, Program, Projection, Role, Site,
-    Stmt, StmtKind, UnaryOp,
+    Block, Call, EntryPoint, Expr, ExprKind, Function, FunctionId, Instance, LinkedFunction, Local,
+    LocalId, Place, Program, Projection, Role, Site, Stmt, StmtKind, UnaryOp,
 };
 use runs_value::{ExtraInput, Type, Value};
 
@@ -123,10 +122,7 @@ impl Rewriter<'_> {
 
     fn block(&mut self, block: &mut Block) {
         for mut old in std::mem::take(block) {
-            if let Some(hit) = old.step.and_then(|_| self.hit_test(old.site)) {
-                let missed = expr(Type::Bool, ExprKind::Unary(UnaryOp::Not, hit.into()));
-                block.push(statement(StmtKind::Require(missed)));
-            }
+            block.extend(old.step.and_then(|_| self.trap(old.site)));
             self.statement(&mut old);
             block.push(old);
         }
@@ -144,22 +140,17 @@ impl Rewriter<'_> {
         projections.filter_map(Projection::index_mut).for_each(|index| self.rewrite_calls(index));
         self.slot = inner_slot;
         operands.into_iter().for_each(|operand| self.rewrite_calls(operand));
+        statement.blocks_mut().into_iter().for_each(|block| self.block(block));
         match &mut statement.kind {
             StmtKind::Call { call, .. } => self.pass_extra_arguments(call),
-            StmtKind::If { arms, .. } => arms.iter_mut().for_each(|arm| self.trap_before(arm)),
+            StmtKind::If { arms, .. } => {
+                for arm in arms {
+                    arm.prelude.splice(..0, arm.step.and_then(|_| self.trap(arm.site)));
+                }
+            }
             _ => {}
         }
-        statement.blocks_mut().into_iter().for_each(|block| self.block(block));
         self.slot = outer_slot;
-    }
-
-    /// No statement can go between two arms, so the trap becomes a part of the condition.
-    fn trap_before(&mut self, arm: &mut Arm) {
-        if let Some(hit) = arm.step.and_then(|_| self.hit_test(arm.site)) {
-            let trap_if_hit = expr(Type::Bool, ExprKind::And(vec![hit, trap_expr()]));
-            let condition = ExprKind::Or(vec![trap_if_hit, arm.condition.clone()]);
-            arm.condition = expr(Type::Bool, condition);
-        }
     }
 
     fn rewrite_calls(&mut self, root: &mut Expr) {
@@ -176,11 +167,13 @@ impl Rewriter<'_> {
         call.arguments.extend(extra_parameters.iter().map(|operand| self.operand(operand)));
     }
 
-    /// The expression for whether a breakpoint at that site is hit, if there is one.
-    fn hit_test(&mut self, site: Site) -> Option<Expr> {
+    /// A statement that faults if a breakpoint at that site is hit, if there is one.
+    fn trap(&mut self, site: Site) -> Option<Stmt> {
         let resolved = self.resolved.by_site.get(&(self.id, site))?;
         let conditions = resolved.iter().map(|breakpoint| self.call_condition(breakpoint));
-        Some(expr(Type::Bool, ExprKind::Or(conditions.collect())))
+        let hit = expr(Type::Bool, ExprKind::Or(conditions.collect()));
+        let missed = expr(Type::Bool, ExprKind::Unary(UnaryOp::Not, hit.into()));
+        Some(statement(StmtKind::Require(missed)))
     }
 
     fn call_condition(&mut self, breakpoint: &ResolvedBreakpoint) -> Expr {
@@ -195,7 +188,11 @@ impl Rewriter<'_> {
             }
         }));
         let root = &self.functions[self.functions.len() - 1].code;
-        self.function.callees.push(Instance { name: root.name.clone(), capacities: Vec::new() });
+        self.function.callees.push(Instance {
+            name: root.name.clone(),
+            capacities: Vec::new(),
+            type_arguments: Vec::new(),
+        });
         self.callees.push(FunctionId(self.functions.len() as u32 - 1));
         let arguments =
             condition.operands.iter().map(|(_, operand)| self.operand(operand)).collect();
@@ -248,11 +245,4 @@ impl Rewriter<'_> {
         self.extra_parameters.push((operand.clone(), local));
         local
     }
-}
-
-/// A `bool` that faults, for where only an expression can go.
-fn trap_expr() -> Expr {
-    let by_zero = Operation { op: BinaryOp::Divide, operand: int(0), site: TRAP_SITE };
-    let quotient = expr(Type::INT, ExprKind::Arithmetic(int(1).into(), vec![by_zero]));
-    expr(Type::Bool, ExprKind::Compare(CompareOp::Equal, quotient.into(), int(0).into()))
 }

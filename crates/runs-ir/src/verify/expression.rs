@@ -2,7 +2,7 @@
 
 use runs_value::{Bits, Repr, Type};
 
-use super::types::{as_list, as_record, field_type, is_integer, is_numeric};
+use super::types::{as_list, as_record, field_type, is_integer, is_numeric, member_fields};
 use super::{Checked, Verifier, ensure, expect};
 use crate::{BinaryOp, Call, CompareOp, Expr, ExprKind, Operation, Projection, UnaryOp};
 
@@ -39,6 +39,19 @@ impl<'p> Verifier<'_, 'p> {
                 let is_complete = positions.into_iter().eq(0..as_record(ty)?.fields().len());
                 ensure!(is_complete, "a `{ty}` is not given each field once");
                 fields.iter().try_for_each(|(i, it)| expect("a field", &it.ty, field_type(ty, *i)?))
+            }
+            ExprKind::Member(member, values) => {
+                let fields = member_fields(ty, *member as usize)?;
+                let (given, taken) = (values.len(), fields.len());
+                ensure!(given == taken, "a member of `{ty}` has {taken} fields, not {given}");
+                values
+                    .iter()
+                    .zip(fields)
+                    .try_for_each(|(it, field)| expect("a field", &it.ty, &field.ty))
+            }
+            ExprKind::Truncate(list, length) => {
+                ensure!(!as_list(ty)?.bound.is_exact(), "a `{ty}` is truncated");
+                expect("a length", &length.ty, &Type::INT).and_then(|()| result_is(&list.ty))
             }
             ExprKind::List(elements) => list_literal(ty, elements.len() as u64, elements),
             ExprKind::Repeat(element, count) => {
@@ -96,7 +109,13 @@ impl<'p> Verifier<'_, 'p> {
             }
             ExprKind::Cast(operand) => {
                 let from = &operand.ty;
-                ensure!(is_numeric(from) && ty.repr().is_some(), "a `{from}` is cast to a `{ty}`");
+                let is_defined = match (from, ty) {
+                    _ if from == ty => true,
+                    (Type::TaggedUnion(_), _) => is_integer(ty),
+                    (_, Type::Enum(_)) => is_integer(from),
+                    _ => is_numeric(from) && ty.repr().is_some(),
+                };
+                ensure!(is_defined, "a `{from}` is cast to a `{ty}`");
                 Ok(())
             }
             ExprKind::Convert(operand) => self.types.conversion(&operand.ty, ty),
@@ -118,6 +137,10 @@ pub(super) fn project<'t>(whole: &'t Type, projection: &Projection) -> Checked<&
         }
         (Projection::Present, Type::Optional(inner)) => Ok(inner),
         (Projection::Present, _) => Err(format!("a `{whole}` is not optional")),
+        (&Projection::MemberField { member, field }, _) => {
+            let found = member_fields(whole, member)?.get(field).map(|field| &field.ty);
+            found.ok_or_else(|| format!("member {member} of `{whole}` has no field {field}"))
+        }
     }
 }
 

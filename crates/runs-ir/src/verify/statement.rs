@@ -5,14 +5,17 @@ use runs_value::{Type, Value};
 use super::expression::{condition, project};
 use super::types::{as_list, is_integer, is_numeric};
 use super::{Checked, Verifier, ensure, expect};
-use crate::{Dispatch, Expr, ExprKind, Place, Projection, Stmt, StmtKind};
+use crate::{
+    Arm, Dispatch, Expr, ExprKind, FunctionKind, Metering, Place, Projection, Stmt, StmtKind,
+};
 
-/// The innermost loop or dispatch around a statement.
-#[derive(Clone, Copy)]
-pub(super) enum Enclosing<'p> {
-    Function,
-    Loop,
-    Dispatch(&'p Dispatch),
+/// What is around a statement.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Enclosing<'p> {
+    dispatch: Option<&'p Dispatch>,
+    is_in_prelude: bool,
+    /// Whether there is a loop, with no dispatch or prelude between it and the statement.
+    is_in_loop: bool,
 }
 
 impl<'p> Verifier<'_, 'p> {
@@ -22,19 +25,37 @@ impl<'p> Verifier<'_, 'p> {
 
     fn statement(&mut self, statement: &Stmt, enclosing: Enclosing<'_>) -> Checked {
         statement.exprs().into_iter().try_for_each(|expr| self.expr(expr))?;
-        let inner = match &statement.kind {
-            StmtKind::Range { .. } | StmtKind::Each { .. } => Some(Enclosing::Loop),
-            StmtKind::Dispatch(dispatch) => Some(Enclosing::Dispatch(dispatch)),
-            _ => None,
-        };
-        if let Enclosing::Dispatch(dispatch) = enclosing {
-            ensure!(inner.is_none(), "a dispatch holds a loop or a dispatch");
-            let is_moved = statement.operands().0.iter().any(|place| may_move(dispatch, place));
+        ensure!(!enclosing.is_in_prelude || statement.step.is_none(), "a prelude has a step");
+        if let Some(dispatch) = enclosing.dispatch {
+            ensure!(
+                !matches!(statement.kind, StmtKind::Dispatch(_)),
+                "a dispatch holds a dispatch"
+            );
+            let is_moved = statement.operands().0.iter().any(|place| may_move(dispatch, place))
+                || statement.loop_variables().into_iter().any(|it| may_move(dispatch, &it.into()));
             ensure!(!is_moved, "a dispatch writes its own list, an index of that, or its slot");
         }
         self.statement_rule(statement, enclosing)?;
-        let inner = inner.unwrap_or(enclosing);
-        statement.blocks().into_iter().try_for_each(|block| self.block(block, inner))
+        match &statement.kind {
+            StmtKind::If { arms, otherwise } => {
+                for Arm { step, prelude, body, .. } in arms {
+                    ensure!(!enclosing.is_in_prelude || step.is_none(), "a prelude has a step");
+                    let in_prelude =
+                        Enclosing { is_in_prelude: true, is_in_loop: false, ..enclosing };
+                    self.block(prelude, in_prelude)?;
+                    self.block(body, enclosing)?;
+                }
+                self.block(otherwise, enclosing)
+            }
+            StmtKind::Range { body, .. } | StmtKind::Each { body, .. } => {
+                self.block(body, Enclosing { is_in_loop: true, ..enclosing })
+            }
+            StmtKind::Dispatch(dispatch) => {
+                let inner = Enclosing { dispatch: Some(dispatch), is_in_loop: false, ..enclosing };
+                self.block(&dispatch.body, inner)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Checks a statement apart from the expressions and the blocks inside it.
@@ -54,20 +75,43 @@ impl<'p> Verifier<'_, 'p> {
             }
             StmtKind::Require(test) => condition(test),
             StmtKind::If { arms, .. } => arms.iter().try_for_each(|arm| condition(&arm.condition)),
-            StmtKind::Range { variable, count, .. } => {
-                ensure!(is_integer(&count.ty), "a count is a `{}`", count.ty);
+            StmtKind::Range { variable, start, end, metering, .. } => {
+                ensure!(is_integer(&end.ty), "a count is a `{}`", end.ty);
+                if let Some(start) = start {
+                    expect("the start of a range", &start.ty, &Type::INT)?;
+                    expect("the end of a range", &end.ty, &Type::INT)?;
+                }
+                let is_in_test =
+                    self.linked.code.kind == FunctionKind::Test && enclosing.dispatch.is_none();
+                ensure!(
+                    is_in_test || *metering == Metering::Shared,
+                    "a loop outside a test has a budget for each iteration"
+                );
                 expect("a loop variable", self.local(*variable)?, &Type::INT)
             }
-            StmtKind::Each { variable, list, .. } => {
+            StmtKind::Each { variable, index, list, .. } => {
+                if let Some(index) = index {
+                    expect("a loop's index", self.local(*index)?, &Type::INT)?;
+                }
                 expect("a loop variable", self.local(*variable)?, &as_list(&list.ty)?.element)
             }
-            StmtKind::Break => match enclosing {
-                Enclosing::Loop => Ok(()),
-                _ => Err("a `break` is outside any loop".into()),
-            },
+            StmtKind::Break => {
+                ensure!(enclosing.is_in_loop, "a `break` is outside any loop");
+                Ok(())
+            }
+            StmtKind::Continue => {
+                ensure!(enclosing.is_in_loop, "a `continue` is outside any loop");
+                Ok(())
+            }
+            StmtKind::Return => {
+                let can_return = enclosing.dispatch.is_none() && !enclosing.is_in_prelude;
+                ensure!(can_return, "a `return` is in a dispatch or a prelude");
+                Ok(())
+            }
+            StmtKind::CheckIndices(place) => self.place(place).map(drop),
             StmtKind::Dispatch(dispatch) => self.dispatch(dispatch),
             StmtKind::Remove => {
-                let Enclosing::Dispatch(dispatch) = enclosing else {
+                let Some(dispatch) = enclosing.dispatch else {
                     return Err("a `remove` is outside any dispatch".into());
                 };
                 let list = self.place(&dispatch.list)?;
@@ -113,7 +157,10 @@ fn are_disjoint(projections: (&Projection, &Projection)) -> bool {
         Some(ty.repr()?.bits()?.units(*raw))
     };
     match projections {
-        (Projection::Field(a), Projection::Field(b)) => a != b,
+        (Projection::Field(a), Projection::Field(b))
+        | (Projection::MemberField { field: a, .. }, Projection::MemberField { field: b, .. }) => {
+            a != b
+        }
         (a, b) => constant(a).zip(constant(b)).is_some_and(|(a, b)| a != b),
     }
 }

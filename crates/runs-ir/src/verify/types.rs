@@ -3,7 +3,7 @@
 //! All of these are DAGs whose trees can be exponentially large, so each check is memoized. A part
 //! is recorded before it is checked, which is safe because the first failure ends verification.
 
-use runs_value::{ListType, RecordType, Repr, Type, Value};
+use runs_value::{Field, ListType, RecordType, Repr, Type, Value};
 use rustc_hash::FxHashSet;
 
 use super::{Checked, ensure};
@@ -12,8 +12,9 @@ use crate::Merge;
 /// Addresses are stable keys, because the program is borrowed for as long as this lives.
 #[derive(Default)]
 pub(super) struct TypeChecks {
-    records: FxHashSet<Type>,
-    constants: FxHashSet<(*const Value, Type)>,
+    composites: FxHashSet<Type>,
+    /// The parts of a constant, with its type and, in a tagged union, its member.
+    constants: FxHashSet<(*const Value, Type, u32)>,
     conversions: FxHashSet<(Type, Type)>,
     merges: FxHashSet<(*const Merge, Type, Type)>,
 }
@@ -22,35 +23,51 @@ impl TypeChecks {
     pub(super) fn well_formed(&mut self, ty: &Type) -> Checked {
         match ty {
             Type::Unknown => Err("a type is unknown".into()),
+            Type::Parameter(_) => Err(format!("the type parameter `{ty}` is not substituted")),
             Type::Optional(inner) => {
                 ensure!(!matches!(**inner, Type::Optional(_)), "an optional holds an optional");
                 self.well_formed(inner)
             }
             Type::List(list) => self.well_formed(&list.element),
-            Type::Record(record) if self.records.insert(ty.clone()) => {
-                record.fields().iter().try_for_each(|field| {
-                    self.well_formed(&field.ty)?;
-                    field.default.iter().try_for_each(|value| self.constant(value, &field.ty))
-                })
+            Type::Record(record) if self.composites.insert(ty.clone()) => self.fields(record),
+            Type::TaggedUnion(union) if self.composites.insert(ty.clone()) => {
+                (0..union.members.len()).try_for_each(|member| self.fields(union.fields(member)))
             }
             _ => Ok(()),
         }
     }
 
+    fn fields(&mut self, record: &RecordType) -> Checked {
+        record.fields().iter().try_for_each(|field| {
+            self.well_formed(&field.ty)?;
+            field.default.iter().try_for_each(|value| self.constant(value, &field.ty))
+        })
+    }
+
     /// As [`Value::is_of`], but memoized.
     pub(super) fn constant(&mut self, value: &Value, ty: &Type) -> Checked {
-        let mut is_new = || self.constants.insert((value.parts().as_ptr(), ty.clone()));
+        let mut is_new =
+            |member| self.constants.insert((value.parts().as_ptr(), ty.clone(), member));
         match (value, ty.without_optional()) {
             (Value::Record(values), Type::Record(record))
                 if values.len() == record.fields().len() =>
             {
-                if is_new() {
+                if is_new(0) {
                     let mut fields = values.iter().zip(record.fields());
                     fields.try_for_each(|(value, field)| self.constant(value, &field.ty))?;
                 }
             }
+            (Value::Tagged(member, values), union)
+                if let Ok(fields) = member_fields(union, *member as usize)
+                    && values.len() == fields.len() =>
+            {
+                if is_new(*member) {
+                    let mut fields = values.iter().zip(fields);
+                    fields.try_for_each(|(value, field)| self.constant(value, &field.ty))?;
+                }
+            }
             (Value::List(values), Type::List(list)) if list.bound.admits(values.len() as u64) => {
-                if is_new() {
+                if is_new(0) {
                     values.iter().try_for_each(|value| self.constant(value, &list.element))?;
                 }
             }
@@ -125,4 +142,12 @@ pub(super) fn as_record(ty: &Type) -> Checked<&RecordType> {
 pub(super) fn field_type(ty: &Type, position: usize) -> Checked<&Type> {
     let field = as_record(ty)?.fields().get(position);
     field.map(|field| &field.ty).ok_or_else(|| format!("a `{ty}` has no field {position}"))
+}
+
+pub(super) fn member_fields(ty: &Type, member: usize) -> Checked<&[Field]> {
+    let Type::TaggedUnion(union) = ty else {
+        return Err(format!("a `{ty}` is not a tagged union"));
+    };
+    ensure!(member < union.members.len(), "a `{ty}` has no member {member}");
+    Ok(union.fields(member).fields())
 }
