@@ -16,6 +16,7 @@
 
 mod constructs;
 pub mod make;
+mod signatures;
 
 use std::iter::successors;
 use std::ops::Range;

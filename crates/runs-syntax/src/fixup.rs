@@ -52,6 +52,9 @@ fn closing_tokens(placeholder: &SyntaxToken, line: TextRange, below: &str) -> St
         let has = |kind: SyntaxKind| before.iter().any(|token| token.kind() == kind);
         let has_assignment = before.iter().any(|token| token.kind().is_assignment());
 
+        if node.kind() == ComprehensionExpr && !has(ForKw) {
+            suffix += &comprehension_clauses(&node, line);
+        }
         if let Some(opener) = before.iter().find(|token| token.kind().closer().is_some()) {
             // A closer below a bracket that was just typed more likely belongs to an outer one.
             closes_below |= after.last().is_some_and(|it| it.text_range().start() > line.end());
@@ -76,6 +79,7 @@ fn closing_tokens(placeholder: &SyntaxToken, line: TextRange, below: &str) -> St
             IfArm if has(IfKw) || has(ElifKw) => suffix += " then 0 else 0",
             Branch if has(IfKw) || has(ElifKw) => suffix += ":",
             ForStmt => suffix += ":",
+            MatchStmt | MatchArm if !has(Colon) => suffix += ":",
             Bind if !has(Colon) => suffix += ": .x",
             // A call is a statement by itself.
             ErrorStmt if is_in_arguments => {}
@@ -99,6 +103,14 @@ fn entry_value(entry: &SyntaxNode, line: TextRange) -> String {
     let later = later.take_while(|it| it.kind() != Skipped && line.contains_range(it.text_range()));
     let keys = later.filter_map(|it| it.into_node()?.first_child());
     keys.fold(" = 0".to_owned(), |text, key| format!("{text}, {key} = 0"))
+}
+
+/// The `for x in xs` on the line of a comprehension's element, which declares what it may name.
+fn comprehension_clauses(comprehension: &SyntaxNode, line: TextRange) -> String {
+    let clauses = comprehension.children_with_tokens().skip_while(|it| it.kind() != ForKw);
+    let clauses =
+        clauses.take_while(|it| it.kind() != RBracket && line.contains_range(it.text_range()));
+    clauses.fold(" ".to_owned(), |text, part| format!("{text}{part}"))
 }
 
 /// The keyword with which a text continues an inline `if`. The `else` of a statement ends with a colon.

@@ -197,6 +197,12 @@ impl Field {
     pub fn inout(&self) -> Option<SyntaxToken> {
         token(&self.0, SyntaxKind::Keyword)
     }
+
+    /// Whether it is in brackets or after `->`, and so has no lines under it.
+    pub fn is_in_signature(&self) -> bool {
+        let parent = self.0.parent().map(|parent| parent.kind());
+        matches!(parent, Some(SyntaxKind::ParamList | SyntaxKind::ResultList))
+    }
 }
 
 impl FieldList {

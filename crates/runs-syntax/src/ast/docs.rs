@@ -8,13 +8,20 @@ use crate::lexer::BOM;
 use crate::{RunsLanguage, SyntaxNode, SyntaxToken};
 
 pub trait Documented: AstNode<Language = RunsLanguage> {
-    /// The text of its comments without their `#`: the block above it, the comment beside it, and
-    /// for what is not made of sections, the comments indented under it.
-    fn documentation(&self) -> Option<String>;
+    /// Its comments: the block above it, the comment beside it, and for what is not made of
+    /// sections, the comments indented under it.
+    fn doc_comments(&self) -> Vec<SyntaxToken>;
+
+    /// The text of its comments, without their `#`.
+    fn documentation(&self) -> Option<String> {
+        let comments = self.doc_comments();
+        let lines: Vec<_> = comments.iter().map(|comment| text(comment.text())).collect();
+        Some(lines.join("\n").trim_matches('\n').to_owned()).filter(|text| !text.is_empty())
+    }
 }
 
 impl Documented for Declaration {
-    fn documentation(&self) -> Option<String> {
+    fn doc_comments(&self) -> Vec<SyntaxToken> {
         let is_one_line = matches!(self, Self::Field(_) | Self::Const(_));
         // A file's opening comment often stands a blank line above what it describes.
         doc_comments(self.syntax(), CommentScope { past_blank_lines: true, under: is_one_line })
@@ -22,18 +29,18 @@ impl Documented for Declaration {
 }
 
 impl Documented for Field {
-    fn documentation(&self) -> Option<String> {
+    fn doc_comments(&self) -> Vec<SyntaxToken> {
         // The comments around an output after `->` are the declaration's and the body's.
-        if self.syntax().parent()?.kind() == ResultList {
-            return None;
+        if self.syntax().parent().is_some_and(|list| list.kind() == ResultList) {
+            return Vec::new();
         }
-        let under = column(&self.syntax().first_token()?).is_some();
+        let under = self.syntax().first_token().and_then(|first| column(&first)).is_some();
         doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under })
     }
 }
 
 impl Documented for Member {
-    fn documentation(&self) -> Option<String> {
+    fn doc_comments(&self) -> Vec<SyntaxToken> {
         doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under: true })
     }
 }
@@ -43,8 +50,8 @@ struct CommentScope {
     under: bool,
 }
 
-fn doc_comments(node: &SyntaxNode, scope: CommentScope) -> Option<String> {
-    let first = node.first_token()?;
+fn doc_comments(node: &SyntaxNode, scope: CommentScope) -> Vec<SyntaxToken> {
+    let Some(first) = node.first_token() else { return Vec::new() };
     let indent = column(&first).unwrap_or_default();
     let mut comments = above(&first, indent, &scope);
     let end = node.text_range().end();
@@ -55,14 +62,14 @@ fn doc_comments(node: &SyntaxNode, scope: CommentScope) -> Option<String> {
         .filter(|token| token.kind() == Comment && !documents_port_of(token, node))
         .take_while(|comment| column(comment).is_none_or(|column| column > indent));
     comments.extend(later);
-
-    let lines: Vec<_> = comments.iter().map(|comment| text(comment.text())).collect();
-    Some(lines.join("\n").trim_matches('\n').to_owned()).filter(|text| !text.is_empty())
+    comments
 }
 
 /// Whether `comment` is in the brackets of `owner`, and not right after the opening one.
 fn documents_port_of(comment: &SyntaxToken, owner: &SyntaxNode) -> bool {
-    let Some(list) = comment.parent().filter(|it| it.kind() == ParamList) else { return false };
+    let Some(list) = comment.parent_ancestors().find(|it| it.kind() == ParamList) else {
+        return false;
+    };
     let mut before = successors(comment.prev_token(), SyntaxToken::prev_token);
     let follows_opener = before.find(|token| token.kind() != Whitespace) == list.first_token();
     !follows_opener && list.parent().as_ref() == Some(owner)

@@ -1,12 +1,14 @@
 //! Edits that know where a construct belongs in its parent.
 
+use std::iter::successors;
 use std::slice;
 
 use rowan::TextRange;
 
 use super::{INDENT, SyntaxEditor, make};
-use crate::SyntaxNode;
-use crate::ast::{self, AstNode, FieldListKind};
+use crate::ast::{self, AstNode, Documented, FieldLike, FieldListKind};
+use crate::lines::line_at;
+use crate::{SyntaxKind, SyntaxNode, SyntaxToken};
 
 impl SyntaxEditor<'_> {
     /// Appends a field to a `record` or an `extend`.
@@ -19,8 +21,20 @@ impl SyntaxEditor<'_> {
     }
 
     /// Appends a port to a section of a Processor, a bundle or a Network. If there is no such
-    /// section, it is created in its usual place.
+    /// section, it is created in its usual place. Where the ports are in brackets, an input goes
+    /// there, and an output after `->`.
     pub fn add_port(&mut self, owner: &ast::Declaration, kind: FieldListKind, port: &ast::Field) {
+        match (owner.param_list(), kind) {
+            (Some(list), FieldListKind::Inputs) => return self.add_param(&list, port),
+            (Some(list), FieldListKind::Outputs) => {
+                let (end, separator) = match owner.result_list() {
+                    Some(results) => (results.syntax().text_range().end(), ", "),
+                    None => (list.syntax().text_range().end(), " -> "),
+                };
+                return self.push(end.into()..end.into(), format!("{separator}{}", port.syntax()));
+            }
+            _ => {}
+        }
         if let Some(section) = owner.field_lists().find(|it| it.kind() == kind) {
             return match section.fields().last() {
                 Some(last) => self.insert_after(last.syntax(), slice::from_ref(port)),
@@ -29,16 +43,88 @@ impl SyntaxEditor<'_> {
         }
         let section = make::field_list(kind, slice::from_ref(port));
         let previous = owner.field_lists().filter(|it| it.kind() < kind).last();
-        // The first child is the declaration's name.
-        match (previous, owner.syntax().children().nth(1)) {
+        use SyntaxKind::{Name, ParamList, ResultList, TypeParamList};
+        let is_header = |kind| matches!(kind, Name | TypeParamList | ParamList | ResultList);
+        match (previous, owner.syntax().children().find(|child| !is_header(child.kind()))) {
             (Some(previous), _) => self.insert_after(previous.syntax(), &[section]),
             (None, Some(first)) => self.insert_before(&first, &section),
             (None, None) => self.append_indented(owner.syntax(), &section),
         }
     }
 
-    /// Appends a `key: text` line to those under a field or an enum member.
+    /// Makes an input an output too: with `inout`, or with a line under `outputs:`.
+    pub fn add_output_for(&mut self, owner: &ast::Declaration, input: &ast::Field) -> Option<()> {
+        if owner.param_list().is_some() {
+            let start = input.syntax().text_range().start().into();
+            self.push(start..start, "inout ".to_owned());
+        } else {
+            let output = make::field(&input.name()?.syntax().to_string(), &input.ty()?, None)?;
+            self.add_port(owner, FieldListKind::Outputs, &output);
+        }
+        Some(())
+    }
+
+    fn add_param(&mut self, list: &ast::ParamList, port: &ast::Field) {
+        let Some(last) = list.fields().last() else {
+            let start = usize::from(list.syntax().text_range().start()) + 1;
+            return self.push(start..start, port.syntax().to_string());
+        };
+        self.append_items(last.syntax(), &[port.syntax().to_string()]);
+    }
+
+    /// Appends to a list with commas: a line for each item if the `last` has one to itself, and
+    /// otherwise on its line.
+    fn append_items(&mut self, last: &SyntaxNode, items: &[String]) {
+        let range = std::ops::Range::<usize>::from(last.text_range());
+        let (indentation, line_end) = (self.indentation(last), line_at(self.text, range.end).end);
+        let after = self.text[range.end..line_end].trim_start();
+        let rest = after.trim_start_matches([',', ' ']);
+        let starts_line = line_at(self.text, range.start).start + indentation.len() == range.start;
+        if !starts_line || !(rest.is_empty() || rest.starts_with('#')) {
+            return self.push(range.end..range.end, format!(", {}", items.join(", ")));
+        }
+        if !after.starts_with(',') {
+            self.push(range.end..range.end, ",".to_owned());
+        }
+        let comment = ast::Field::cast(last.clone()).and_then(|field| field.doc_comments().pop());
+        let end = comment.map_or(line_end, |it| line_end.max(it.text_range().end().into()));
+        let lines = items.iter().map(|item| format!("{}{indentation}{item},", self.line_ending));
+        self.push(end..end, lines.collect());
+    }
+
+    /// Appends arms to a `match` that has no `else:`.
+    pub fn add_arms(&mut self, statement: &ast::MatchStmt, arms: &[ast::MatchArm]) {
+        let outer = self.indentation(statement.syntax());
+        let last = statement.arms().last();
+        let own = last.map_or([outer, INDENT].concat(), |it| self.indentation(it.syntax()).into());
+        // Comments that are indented under the last arm stay with it.
+        let after = successors(statement.syntax().last_token(), SyntaxToken::next_token).skip(1);
+        let comments = after.take_while(|it| it.kind().is_trivia());
+        let end = comments
+            .filter(|token| token.kind() == SyntaxKind::Comment)
+            .map(|comment| usize::from(comment.text_range().start()))
+            .take_while(|&start| start - line_at(self.text, start).start > outer.len())
+            .last()
+            .unwrap_or(statement.syntax().text_range().end().into());
+        let end = line_at(self.text, end).end;
+        let lines = arms.iter().map(|arm| format!("{}{own}{}", self.line_ending, arm.syntax()));
+        self.push(end..end, lines.collect());
+    }
+
+    /// Passes an argument as `&place`.
+    pub fn add_reference(&mut self, place: &ast::Expr) {
+        let start = place.syntax().text_range().start().into();
+        self.push(start..start, "&".to_owned());
+    }
+
+    /// Appends a `key: text` line to those under a field or an enum member. In a signature it goes
+    /// after the type, as `(key: text)`.
     pub fn add_annotation(&mut self, owner: &SyntaxNode, annotation: &ast::Annotation) {
+        if let Some(field) = ast::Field::cast(owner.clone()).filter(ast::Field::is_in_signature) {
+            let parts = field.syntax().children().filter(|it| !ast::Expr::can_cast(it.kind()));
+            let end = parts.last().unwrap_or(owner.clone()).text_range().end().into();
+            return self.push(end..end, format!(" ({})", annotation.syntax()));
+        }
         let is_key = |child: &SyntaxNode| {
             let kind = child.kind();
             ast::DefaultValue::can_cast(kind)

@@ -54,6 +54,11 @@ pub fn output_stmt(place: &ast::Expr, value: &ast::Expr) -> Option<ast::Stmt> {
     from_text(&format!("processor p\noutput {} = {}", place.syntax(), value.syntax()))
 }
 
+/// `member:`, with an empty block.
+pub fn match_arm(member: &str) -> Option<ast::MatchArm> {
+    from_text(&format!("processor p\nmatch x:\n  {member}:"))
+}
+
 /// An arc that does nothing when its guard holds.
 pub fn skip_arc(guard: &ast::Expr) -> Option<ast::Step> {
     from_text(&format!("network n\narcs:\n- guard: {}\n  skip: true", guard.syntax()))
@@ -66,6 +71,30 @@ pub fn processor(
 ) -> Option<ast::ProcessorDecl> {
     let parts = sections.iter().map(AstNode::syntax).chain(body.iter().map(AstNode::syntax));
     from_text(&format!("processor {name}{}", indented(parts)))
+}
+
+/// `processor name(inputs) -> outputs`, and its body.
+pub fn short_processor(
+    name: &str,
+    inputs: &[ast::Field],
+    outputs: &[ast::Field],
+    body: &[ast::Stmt],
+) -> Option<ast::ProcessorDecl> {
+    let list = |ports: &[ast::Field]| {
+        Vec::from_iter(ports.iter().map(|port| port.syntax().to_string())).join(", ")
+    };
+    let outputs = match (outputs, list(outputs)) {
+        ([], _) => String::new(),
+        ([_], only) => format!(" -> {}", only.strip_prefix("result: ").unwrap_or(&only)),
+        (_, all) => format!(" -> {all}"),
+    };
+    let body = indented(body.iter().map(AstNode::syntax));
+    from_text(&format!("processor {name}({}){outputs}{body}", list(inputs)))
+}
+
+/// `return value`
+pub fn return_stmt(value: &ast::Expr) -> Option<ast::Stmt> {
+    from_text(&format!("processor p\nreturn {}", value.syntax()))
 }
 
 /// Each node on new lines, one level in.

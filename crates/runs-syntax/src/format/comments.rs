@@ -81,7 +81,7 @@ impl CommentPlacer {
             self.levels.push(line.indent);
             self.is_parent = line.is_parent;
         }
-        if is_documented(line) || line.owner.is_none() {
+        if is_documented(line) || line.ends_params || line.owner.is_none() {
             self.owner = line.owner;
         }
         self.trailing_comment =

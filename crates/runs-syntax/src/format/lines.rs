@@ -20,6 +20,8 @@ pub(super) struct Line {
     pub owner: Option<Column>,
     /// Whether a comment may stand indented under it.
     pub is_parent: bool,
+    /// Whether it has the `)` after some ports or fields.
+    pub ends_params: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -135,7 +137,7 @@ impl LineBuilder {
             _ if is_declaration(kind) => frame.inner = INDENT_WIDTH,
             _ => {}
         }
-        if matches!(kind, Field | Member | FieldDecl | ConstDecl) {
+        if matches!(kind, Field | Member | FieldDecl | ConstDecl) && self.left.is_none() {
             frame.owner = Some(self.line().indent);
             self.line().owner = frame.owner;
         }
@@ -182,6 +184,11 @@ impl LineBuilder {
         }
         self.line().text.push_str(text);
         match placed {
+            // What follows a member's fields is the member's again.
+            (RParen, ParamList) => {
+                let owner = self.frame().owner;
+                (self.line().owner, self.line().ends_params) = (owner, true);
+            }
             (Minus, Step | Wire) => self.base += INDENT_WIDTH,
             (LParen | LBracket | LBrace, _) => {
                 *self.frame() =
@@ -202,9 +209,9 @@ impl LineBuilder {
         let frame = *self.frame();
         let role = match first {
             _ if first.is_closer() => Role::Closer,
+            Field | Member => Role::FieldOrMember,
             _ if frame.in_expression => Role::Continuation,
             _ if is_declaration(first) => Role::Declaration(first),
-            Field | Member => Role::FieldOrMember,
             _ => Role::Code,
         };
         self.base = match frame.kind {
@@ -224,6 +231,7 @@ impl LineBuilder {
             text: String::new(),
             trailing_comment: None,
             owner: self.frame().owner,
+            ends_params: false,
             is_parent: matches!(role, Role::Declaration(_) | Role::FieldOrMember),
         };
         self.lines.push(line);

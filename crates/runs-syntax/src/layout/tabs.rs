@@ -59,7 +59,12 @@ impl TabResolver<'_> {
         // What is under the first line shows its level, even after a section with nothing in it.
         let heads_spaces = first.ends_with_colon && !second.has_tab && second.indent > self.unit;
 
-        if heads_spaces {
+        // The arm of a `match` may be empty, and the next is then beside it.
+        let is_empty_arm = tabs > 1 && is_open && second.ends_with_colon && second.indent == plain;
+
+        if heads_spaces && is_empty_arm {
+            plain
+        } else if heads_spaces {
             second.indent - self.unit
         } else if above.ends_with_colon || is_header {
             let may_own_below = opens

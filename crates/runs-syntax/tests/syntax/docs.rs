@@ -79,3 +79,38 @@ const A = 1
         "#]],
     );
 }
+
+#[test]
+fn ports_and_fields_in_brackets() {
+    check(
+        "processor split(  # Beside split.
+  total: int,  # Beside total.
+    # Under total.
+  # Above ways.
+  inout ways: int  # Beside ways.
+) -> each: int
+  # About the body.
+processor short(a: int) -> b: int  # Beside short.
+enum effect
+  damage(amount: int)  # Beside damage.
+  heal(
+    most: int,  # Beside most.
+  )
+    # Under heal.
+",
+        expect![[r#"
+            split: Some("Beside split.")
+            total: Some("Beside total.\nUnder total.")
+            ways: Some("Above ways.\nBeside ways.")
+            each: None
+            short: Some("Beside short.")
+            a: None
+            b: None
+            effect: None
+            damage: Some("Beside damage.")
+            amount: None
+            heal: Some("Under heal.")
+            most: Some("Beside most.")
+        "#]],
+    );
+}

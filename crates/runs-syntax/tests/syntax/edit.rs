@@ -197,3 +197,200 @@ fn nothing_is_made_of_text_that_does_not_parse() {
     assert_eq!(make::field("for", &make::ty("int").unwrap(), None), None);
     assert_eq!(make::assignment(&expr("f(x)"), &expr("1")), None);
 }
+
+#[test]
+fn ports_are_added_in_the_spelling_that_is_there() {
+    check(
+        "processor a()
+processor b(x: int) -> int  # B.
+processor c(
+  x: int  # X.
+    # Under x.
+)
+processor d[T]
+  return
+",
+        |editor, root| {
+            for owner in all::<ast::Declaration>(root) {
+                editor.add_port(&owner, FieldListKind::Inputs, &field("i"));
+                editor.add_port(&owner, FieldListKind::Outputs, &field("o"));
+            }
+        },
+        expect![[r#"
+            processor a(i: int) -> o: int
+            processor b(x: int, i: int) -> int, o: int  # B.
+            processor c(
+              x: int,  # X.
+                # Under x.
+              i: int,
+            ) -> o: int
+            processor d[T]
+              inputs:
+                i: int
+              outputs:
+                o: int
+              return
+        "#]],
+    );
+}
+
+#[test]
+fn an_input_becomes_an_output_too() {
+    check(
+        "processor a(x: int = 1)\nprocessor b\n  inputs:\n    x: int = 1\n",
+        |editor, root| {
+            for owner in all::<ast::Declaration>(root) {
+                editor.add_output_for(&owner, &owner.fields().next().unwrap()).unwrap();
+            }
+        },
+        expect![[r#"
+            processor a(inout x: int = 1)
+            processor b
+              inputs:
+                x: int = 1
+              outputs:
+                x: int
+        "#]],
+    );
+}
+
+#[test]
+fn an_annotation_in_brackets_follows_the_type() {
+    check(
+        "enum e\n  a(x: int = 1, y: int (was: first))\n",
+        |editor, root| {
+            let was = make::annotation("was", "old").unwrap();
+            all::<ast::Field>(root).iter().for_each(|it| editor.add_annotation(it.syntax(), &was));
+        },
+        expect![[r#"
+            enum e
+              a(x: int (was: old) = 1, y: int (was: first) (was: old))
+        "#]],
+    );
+}
+
+#[test]
+fn arms_go_below_the_last_and_its_comments() {
+    check(
+        "processor p
+  match x:
+  match y:
+      a:
+        # Nothing.
+  # About the return.
+  return
+",
+        |editor, root| {
+            let arms = ["b", "c"].map(|member| make::match_arm(member).unwrap());
+            all(root).iter().for_each(|it| editor.add_arms(it, &arms));
+        },
+        expect![[r#"
+            processor p
+              match x:
+                b:
+                c:
+              match y:
+                  a:
+                    # Nothing.
+                  b:
+                  c:
+              # About the return.
+              return
+        "#]],
+    );
+}
+
+const IN_SECTIONS: &str = "\
+processor split[T]  # Shares out.
+  inputs:
+    # In coins.
+    total: int  # All of it.
+      # Never negative.
+      was: sum
+    ways: int = 2
+  outputs:
+    total: int
+    left: int
+
+  left = total % ways
+
+processor order
+  inputs:
+    rng: math:rng
+  outputs:
+    value: int
+    rng: math:rng
+  preconditions:
+    true
+
+processor answer
+  outputs:
+    result: int
+
+  return 42
+
+network twice
+  inputs:
+    count: int
+  outputs:
+    count: int
+";
+
+const IN_BRACKETS: &str = "\
+processor split[T](  # Shares out.
+  # In coins.
+  inout total: int (was: sum),  # All of it.
+    # Never negative.
+  ways: int = 2,
+) -> left: int
+  left = total % ways
+
+processor order(rng: math:rng) -> value: int, rng: math:rng
+  preconditions:
+    true
+
+processor answer() -> int
+  return 42
+
+network twice(inout count: int)
+";
+
+type Conversion = fn(&mut SyntaxEditor<'_>, &ast::Declaration) -> Option<()>;
+const TO_BRACKETS: Conversion = |editor, owner| editor.move_ports_to_brackets(owner);
+const TO_SECTIONS: Conversion = |editor, owner| editor.move_ports_to_sections(owner);
+
+fn converted(text: &str, convert: Conversion) -> Option<String> {
+    let parse = crate::parse(text);
+    assert_eq!(parse.errors(), [], "{text}");
+    let mut editor = SyntaxEditor::new(text);
+    parse.tree().declarations().try_for_each(|owner| convert(&mut editor, &owner))?;
+    Some(crate::apply(&Fix { title: String::new(), edits: editor.finish() }, text))
+}
+
+#[test]
+fn a_signature_goes_to_its_other_spelling_and_back() {
+    for line_end in ["\n", "\r\n"] {
+        let [sections, brackets] = [IN_SECTIONS, IN_BRACKETS].map(|it| it.replace('\n', line_end));
+        assert_eq!(converted(&sections, TO_BRACKETS).unwrap(), brackets);
+        assert_eq!(converted(&brackets, TO_SECTIONS).unwrap(), sections);
+    }
+    let flush = "processor p\n\ninputs:\n  a: int\n\noutputs:\n  a: int  # A.\n\na = 1";
+    let expected = "processor p(\n  inout a: int,  # A.\n)\n\na = 1";
+    assert_eq!(converted(flush, TO_BRACKETS).unwrap(), expected);
+}
+
+#[test]
+fn a_signature_stays_if_something_in_it_would_be_lost() {
+    for ports in [
+        "outputs:\n  a: int  # No line for this.",
+        "inputs:  # Nor for this.\n  a: int",
+        "inputs:\n  a: int\n    source: \"a.json\"",
+        "inputs:\n  a: int\n    note: an open (",
+        "inputs:\n  a: int\n    notes:\n      two\n      lines",
+        "inputs:\n  a: int[] = [\n    1,\n  ]",
+    ] {
+        assert_eq!(converted(&format!("processor p\n{ports}\n"), TO_BRACKETS), None, "{ports}");
+    }
+    assert_eq!(converted("network n\n  state:\n    a: int\n", TO_BRACKETS), None);
+    assert_eq!(converted("processor p(\n  a: int,\n\n  # More?\n)\n", TO_SECTIONS), None);
+}

@@ -106,6 +106,41 @@ network n
 }
 
 #[test]
+fn signatures_keep_their_spelling() {
+    check(
+        "processor f [ T,N :number ] ( inout  a:T [ ],b:int(was:c)=1 )->math:rng
+    return [ x??0 for i,x in g( & a )if x is  not y ]
+processor g
+    inputs:
+        a:int
+processor h(
+a:int, # First.
+        long:bool # Second.
+    )->b: int ,c : int
+      match(a) :
+          x ,y :
+                  expect(a)==b
+",
+        expect![[r#"
+            processor f[T, N: number](inout a: T[], b: int (was: c) = 1) -> math:rng
+              return [x ?? 0 for i, x in g(&a) if x is not y]
+
+            processor g
+              inputs:
+                a: int
+
+            processor h(
+              a: int,     # First.
+              long: bool  # Second.
+            ) -> b: int, c: int
+              match (a):
+                x, y:
+                  expect (a) == b
+        "#]],
+    );
+}
+
+#[test]
 fn blank_lines() {
     check(
         "\n\n# The file.\n\n\n\nconst A = 1\nfield f: int\n# A record.\nrecord r\n \n\t\n    x: int

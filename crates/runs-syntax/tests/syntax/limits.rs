@@ -37,6 +37,11 @@ fn nested_expressions_and_types() {
         ("= ", "a[", "1", "]"),
         ("= ", "a with { b = ", "1", " }"),
         ("= ", "- ", "1", ""),
+        ("= ", "& ", "a", ""),
+        ("= ", "[", "1", " for a in b]"),
+        ("= ", "[a for a in ", "b", "]"),
+        ("= ", "[a for a in b if ", "c", "]"),
+        ("= ", "a is b??(", "1", ")"),
         ("= ", "if a then ", "1", " else 2"),
         ("= ", "", "a", ".b"),
         ("= ", "", "a", "[0]"),
@@ -65,6 +70,11 @@ fn nested_blocks_and_phases() {
     let stairs = |n, line: &str| (1..=n).map(|i| " ".repeat(i) + line).collect::<String>();
     let blocks = |n| format!("processor p\n{}{} x = 1\n", stairs(n, "if a:\n"), " ".repeat(n));
     check_nesting(blocks, 600);
+    let arms = |i| format!("{0}match a:\n{0} b:\n", " ".repeat(2 * i + 1));
+    let matches = |n| {
+        format!("processor p\n{}{} x = 1\n", String::from_iter((0..n).map(arms)), " ".repeat(2 * n))
+    };
+    check_nesting(matches, 400);
     let phases = |n| {
         format!(
             "network n\nphases:\n{}{}- processor: f\n",
@@ -80,6 +90,8 @@ fn long_chains_are_flat() {
     for (start, link, end) in [
         ("const A = 1", " + 2 * 3", ""),
         ("const A = a", " and b", ""),
+        ("const A = a", " ?? b", ""),
+        ("processor p\n match a:\n", "  b, c:\n   return\n", ""),
         ("const A = if a then 1", " elif b then 2", " else 3"),
         ("const A = if a then 1", "\nelse if b then 2", " else 3"),
         ("processor p\n if a:\n  x = 1\n", " elif b:\n  x = 2\n", ""),

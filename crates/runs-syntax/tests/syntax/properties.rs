@@ -14,8 +14,7 @@ fn tour_tokens() -> Vec<String> {
 }
 
 fn piece() -> impl Strategy<Value = String> {
-    let odd =
-        "\t|\n\t|\r|\r\n|\n  |\n    |\n- |;|//|&&|!|?|..|'|\"|\\|é|\u{feff}|%=|1.|while|return|mod";
+    let odd = "\t|\n\t|\r|\r\n|\n  |\n    |\n- |;|//|&&|!|?|..|'|\"|\\|é|\u{feff}|%=|1.|while|return|mod|??|=>|case|lambda";
     let odd: Vec<_> = odd.split('|').map(str::to_owned).collect();
     prop_oneof![3 => prop::sample::select(tour_tokens()), 1 => prop::sample::select(odd)]
 }
@@ -99,7 +98,7 @@ proptest! {
 
     #[test]
     fn any_tokens(
-        start in prop::sample::select(vec!["", "processor p\n ", "network n\n phases:\n ", "record r\n "]),
+        start in prop::sample::select(vec!["", "processor p\n ", "network n\n phases:\n ", "record r\n ", "processor p(", "enum e\n a(", "test \"t\"\n match x:\n  "]),
         pieces in prop::collection::vec(piece(), 0..40),
     ) {
         check(&format!("{start}{}", pieces.concat()));
