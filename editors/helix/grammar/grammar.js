@@ -5,6 +5,7 @@ const BINARY_OPERATORS = [
   ["or"],
   ["and"],
   ["==", "!=", "<", "<=", ">", ">="],
+  ["??"],
   ["|"],
   ["^"],
   ["&"],
@@ -12,6 +13,7 @@ const BINARY_OPERATORS = [
   ["+", "-", "++"],
   ["*", "/", "%"],
 ];
+const COMPARISON = BINARY_OPERATORS.findIndex((level) => level.includes("==")) + 1;
 const CAST = BINARY_OPERATORS.length + 1;
 const UNARY = CAST + 1;
 const POSTFIX = UNARY + 1;
@@ -22,6 +24,12 @@ const commas = (item) => seq(item, repeat(seq(",", item)), optional(","));
 const oneOf = (words) => (words.length > 1 ? choice(...words) : words[0]);
 const key = (...words) => seq(oneOf(words), ":");
 const lines = ($, entry) => repeat(seq($._line, entry));
+
+/** A word that is a name elsewhere. The scanner tells which it is from what follows. */
+const word = ($, text) => alias($[`_${text}`], text);
+
+/** Only the scanner can tell the `??` of `a as int ?? 0` from that of the type `int??`. */
+const operator = ($, words) => (words[0] === "??" ? alias($._fallback, "??") : oneOf(words));
 
 /** While a line is being typed it may lack its closer, and the lines below still parse. */
 const within = ($, [opener, closer], inside) => seq(opener, inside, choice(closer, $._missing_closer));
@@ -43,6 +51,7 @@ export default grammar({
     "processor",
     "bundle",
     "network",
+    "test",
     $._declaration_end,
     $._line_end,
     $._line,
@@ -60,6 +69,14 @@ export default grammar({
     $._field_prefix,
     $._const_prefix,
     $._max,
+    $._inout,
+    $._return,
+    $._continue,
+    $._match,
+    $._expect,
+    $._advance,
+    "?",
+    $._fallback,
     $.comment,
     $._recovering,
   ],
@@ -82,15 +99,25 @@ export default grammar({
         $.processor_declaration,
         $.bundle_declaration,
         $.network_declaration,
+        $.test_declaration,
       ),
 
     type_declaration: ($) => seq("type", $._header, lines($, $.annotation)),
     enum_declaration: ($) => seq("enum", $._header, lines($, $.member)),
     record_declaration: ($) => seq("record", $._header, optional($._record_body)),
     extend_declaration: ($) => seq("extend", $._header, optional($._record_body)),
-    processor_declaration: ($) => seq("processor", $._header, optional($._body)),
-    bundle_declaration: ($) => seq("bundle", $._header, optional($._body)),
-    network_declaration: ($) => seq("network", $._header, optional($._body)),
+    processor_declaration: ($) => seq("processor", $._signature, optional($._body)),
+    bundle_declaration: ($) => seq("bundle", $._signature, optional($._body)),
+    network_declaration: ($) => seq("network", $._signature, optional($._body)),
+    test_declaration: ($) =>
+      seq(
+        "test",
+        field("title", $.string),
+        $._line_end,
+        optional(seq($._key_line, $.seed)),
+        lines($, $._statement),
+      ),
+    seed: ($) => seq(key("seed"), $._expression, $._line_end),
 
     field_declaration: ($) =>
       seq(
@@ -108,12 +135,27 @@ export default grammar({
         $._value_and_details,
       ),
 
-    _header: ($) => seq(field("name", $._name), $._line_end),
+    _header: ($) => seq($._declared, $._line_end),
+    _signature: ($) => seq($._declared, optional(seq($.parameters, optional($.results))), $._line_end),
+    _declared: ($) => seq(field("name", $._name), optional($.type_parameters)),
     _value_and_details: ($) => seq(optional($._value), $._line_end, lines($, $._detail)),
     _value: ($) => seq("=", field("value", $._expression)),
     _type_annotation: ($) => seq(":", field("type", $._type)),
 
-    member: ($) => seq(field("name", $.identifier), under($, lines($, $.annotation))),
+    type_parameters: ($) => within($, "[]", commas($.type_parameter)),
+    type_parameter: ($) =>
+      seq(field("name", $.identifier), optional(seq(":", field("bound", $.identifier)))),
+    parameters: ($) => within($, "()", optional(commas($.parameter))),
+    parameter: ($) =>
+      seq(optional(word($, "inout")), field("name", $.identifier), ":", $._type_and_value),
+    results: ($) => seq("->", $.result, repeat(seq(",", $.result))),
+    result: ($) => seq(optional(seq(field("name", $.identifier), ":")), $._type_and_value),
+    _type_and_value: ($) =>
+      seq(field("type", $._type), repeat($.inline_annotation), optional($._value)),
+    inline_annotation: ($) => seq("(", $._key, optional(alias($._inline_text, $.text)), ")"),
+
+    member: ($) =>
+      seq(field("name", $.identifier), optional($.parameters), under($, lines($, $.annotation))),
 
     // Beside `fields:`, a `key: text` line is an annotation. Without it, that line is a field.
     _record_body: ($) =>
@@ -137,7 +179,8 @@ export default grammar({
     default: ($) => seq(key("default"), $._expression, $._line_end),
     source: ($) => seq(key("source"), choice($.string, $.reference), $._line_end),
 
-    annotation: ($) => seq(alias(choice($.identifier, $._dashed_key), $.key), ":", $._free_text),
+    annotation: ($) => seq($._key, $._free_text),
+    _key: ($) => seq(alias(choice($.identifier, $._dashed_key), $.key), ":"),
     _free_text: ($) => seq(optional($.text), under($, lines($, seq($.text, $._line_end)))),
 
     _body: ($) => repeat1(choice(seq($._key_line, $._section), seq($._line, $._statement))),
@@ -203,6 +246,11 @@ export default grammar({
         $.assignment,
         $.call_statement,
         $.break_statement,
+        $.continue_statement,
+        $.return_statement,
+        $.expect_statement,
+        $.advance_statement,
+        $.match_statement,
         $.if_statement,
         $.for_statement,
       ),
@@ -219,6 +267,13 @@ export default grammar({
       ),
     call_statement: ($) => seq($.call, $._line_end),
     break_statement: ($) => seq("break", $._line_end),
+    continue_statement: ($) => seq(word($, "continue"), $._line_end),
+    return_statement: ($) => seq(word($, "return"), optional($._expression), $._line_end),
+    expect_statement: ($) => seq(word($, "expect"), $._expression, $._line_end),
+    advance_statement: ($) => seq(word($, "advance"), $._expression, $._line_end),
+
+    match_statement: ($) => seq(word($, "match"), $._expression, ":", under($, lines($, $.match_arm))),
+    match_arm: ($) => seq(choice("else", commas(field("member", $._primary))), ":", $._block),
 
     if_statement: ($) =>
       seq(
@@ -230,22 +285,15 @@ export default grammar({
     else_clause: ($) => seq("else", ":", $._block),
     _condition_and_block: ($) => seq(field("condition", $._expression), ":", $._block),
 
-    for_statement: ($) =>
-      seq(
-        "for",
-        field("name", $.identifier),
-        "in",
-        $._expression,
-        optional(seq("from", commas($.carried))),
-        ":",
-        $._block,
-      ),
+    for_statement: ($) => seq($._for, optional(seq("from", commas($.carried))), ":", $._block),
+    _for: ($) => seq("for", commas(field("name", $.identifier)), "in", $._expression),
     carried: ($) => seq(field("name", $.identifier), $._value),
 
     _block: ($) => under($, seq($._line, $.block)),
     block: ($) => seq($._statement, lines($, $._statement)),
 
-    _expression: ($) => choice($._primary, $.unary, $.cast, $.binary, $.inline_if, $._missing_value),
+    _expression: ($) =>
+      choice($._primary, $.unary, $.ref, $.cast, $.binary, $.is, $.inline_if, $._missing_value),
 
     _primary: ($) =>
       choice(
@@ -260,6 +308,7 @@ export default grammar({
         $.none,
         $.parenthesized,
         $.list,
+        $.comprehension,
         $.record,
         $.field_access,
         $.index,
@@ -268,11 +317,13 @@ export default grammar({
       ),
 
     unary: ($) => prec(UNARY, seq(choice("-", "~", "not"), $._expression)),
+    ref: ($) => prec(UNARY, seq("&", $._expression)),
+    is: ($) => prec.left(COMPARISON, seq($._expression, "is", optional("not"), field("member", $._primary))),
     cast: ($) => prec.right(CAST, seq($._expression, "as", field("type", $._type))),
     binary: ($) =>
       choice(
         ...BINARY_OPERATORS.map((operators, level) =>
-          prec.left(level + 1, seq($._expression, oneOf(operators), $._expression)),
+          prec.left(level + 1, seq($._expression, operator($, operators), $._expression)),
         ),
       ),
     inline_if: ($) =>
@@ -282,6 +333,7 @@ export default grammar({
     parenthesized: ($) => within($, "()", $._expression),
     list: ($) =>
       within($, "[]", optional(choice(commas($._expression), seq($._expression, ";", $._expression)))),
+    comprehension: ($) => within($, "[]", seq($._expression, $._for, optional(seq("if", $._expression)))),
     record: ($) => within($, "{}", optional(commas($.entry))),
     entry: ($) =>
       seq(
@@ -294,7 +346,7 @@ export default grammar({
     // It also stands for the bound that a `dispatch:` may restate.
     index: ($) => prec(POSTFIX, seq($._primary, $._bound)),
     with: ($) => prec(POSTFIX, seq($._primary, "with", $.record)),
-    call: ($) => seq(field("function", $._name), $.arguments),
+    call: ($) => seq(field("function", choice($._name, $.field_access)), $.arguments),
     arguments: ($) => within($, "()", optional(commas($._expression))),
     _subscript: ($) => seq("[", $._expression, "]"),
 
@@ -321,6 +373,7 @@ export default grammar({
     boolean: () => choice("true", "false"),
     none: () => "none",
     reference: () => /[^\s#"]([^#\r\n]*[^\s#])?/,
+    _inline_text: () => /([^\s#()]|\([^()\r\n]*\))([^#()\r\n]|\([^()\r\n]*\))*/,
     text: () => /[^\s#]([^#\r\n]*[^\s#])?/,
   },
 });

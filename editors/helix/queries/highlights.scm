@@ -10,7 +10,18 @@
 [(field_identifier) (element_field)] @variable.other.member
 (field name: (identifier) @variable.other.member)
 (ports (field name: (identifier) @variable.parameter))
+(parameter name: (identifier) @variable.parameter)
+(result name: (identifier) @variable.parameter)
 (member name: (identifier) @type.enum.variant)
+(member (parameters (parameter name: (identifier) @variable.other.member)))
+(_ member: [
+  (identifier) @type.enum.variant
+  (qualified_name (identifier) @type.enum.variant)
+  (field_access (field_identifier) @type.enum.variant)
+])
+(call function: (field_access (field_identifier) @type.enum.variant))
+(type_parameter name: (identifier) @type.parameter)
+(type_parameter bound: (identifier) @type.builtin)
 
 (named_type [(identifier) @type (qualified_name (identifier) @type)])
 ((named_type (identifier) @type.builtin)
@@ -31,6 +42,12 @@
 ((call function: (identifier) @function.builtin)
   (#any-of? @function.builtin "len" "capacity" "min" "max" "abs" "clamp" "sqrt" "floor" "range"))
 
+; These read as calls, and are calls only where such a Processor is declared.
+((call_statement (call function: (identifier) @keyword.control.return))
+  (#eq? @keyword.control.return "return"))
+((call_statement (call function: (identifier) @keyword.control))
+  (#any-of? @keyword.control "expect" "advance"))
+
 (integer) @constant.numeric.integer
 (float) @constant.numeric.float
 (boolean) @constant.builtin.boolean
@@ -41,13 +58,16 @@
 (comment) @comment.line
 
 ["type" "enum" "field" "record" "const" "extend" "let"] @keyword.storage.type
-["processor" "bundle" "network"] @keyword.function
-["if" "then" "elif" "else" "guard"] @keyword.control.conditional
-["for" "in" "from" "break" "dispatch" "iterate"] @keyword.control.repeat
-["and" "or" "not" "as" "with"] @keyword.operator
+["processor" "bundle" "network" "test"] @keyword.function
+["if" "then" "elif" "else" "match" "guard"] @keyword.control.conditional
+["for" "in" "from" "break" "continue" "dispatch" "iterate"] @keyword.control.repeat
+"return" @keyword.control.return
+["expect" "advance"] @keyword.control
+"inout" @keyword.storage.modifier
+["and" "or" "not" "is" "as" "with"] @keyword.operator
 
 [
-  "fields" "default" "source" "max"
+  "fields" "default" "source" "max" "seed"
   "inputs" "outputs" "requires" "produces" "state"
   "preconditions" "core" "hints" "wires" "output"
   "phases" "arcs" "binds" "skip" "remove" "order" "ascending" "descending"
@@ -56,7 +76,7 @@
 [
   "=" "+=" "-=" "*=" "/="
   "==" "!=" "<" "<=" ">" ">="
-  "+" "-" "++" "*" "/" "%" "~" "|" "^" "&" "<<" ">>" ">>>" "?"
+  "+" "-" "++" "*" "/" "%" "~" "|" "^" "&" "<<" ">>" ">>>" "?" "??" "->"
 ] @operator
 
 ["(" ")" "[" "]" "{" "}"] @punctuation.bracket

@@ -3,10 +3,17 @@
   (processor_declaration)
   (bundle_declaration)
   (network_declaration)
+  (test_declaration)
   (for_statement)
+  (comprehension)
 ] @local.scope
 
 (ports (field name: (identifier) @local.definition.variable.parameter))
+(processor_declaration (parameters (parameter name: (identifier) @local.definition.variable.parameter)))
+(bundle_declaration (parameters (parameter name: (identifier) @local.definition.variable.parameter)))
+(network_declaration (parameters (parameter name: (identifier) @local.definition.variable.parameter)))
+(result name: (identifier) @local.definition.variable.parameter)
+(comprehension name: (identifier) @local.definition.variable)
 (let_statement name: (identifier) @local.definition.variable)
 (for_statement name: (identifier) @local.definition.variable)
 (carried name: (identifier) @local.definition.variable)

@@ -28,6 +28,11 @@ fn words_that_are_keywords_only_in_their_place() {
         "processor p\nrecord = 1\ninputs.x = 2\nhints:f(1)\ncore[0] = (\nrecord with { a = 1 })\n",
         "processor p\ninputs:\n  state: int\n  outputs:\n    max: int\n  output max = a[max]\n",
         "const A:int = 1\nconst t:B = 2\nconst C:t:u = 3\nconst t:d:int = 4\nconst e:u[2] = 5\n",
+        "processor p\nreturn [\n\"]\" # ]\n].x += 2\ncontinue = match\nmatch(x)\nmatch.x = is is is\n",
+        "processor p\ntest = (\ntype is a)\nexpect:f(seed)\nreturn -1\nreturn [1]\nrecord is\n",
+        "processor p(inout: int, inout inout:t:u) -> a : b, t:c\n  match (a):\n    phases:\n",
+        "const A = [a as int ?? 0, a as int?? == b, a as int??? 0, a ??\nb, a as int??]",
+        "test \"a\"\n  seed:f(x)\ntest \"b\"\n  seed:N\ntest \"c\"\nenum e\ntest\n",
         "field a:b\nfield t:a: b\nfield a:t:b\nconst t:e = 1",
         "network n\n  phases:\n    - binds:\n        a: .b\n      processor: f\n",
         "network n\n  phases:\n    - dispatch: xs[]\n      order: . descending\n      arcs:\n",
@@ -43,6 +48,9 @@ fn a_half_typed_line_spares_the_lines_below() {
         for (below, kind) in [
             ("  let z = 1", "let_statement"),
             ("  if z:  # why\n    break", "if_statement"),
+            ("  return z", "return_statement"),
+            ("  match z:\n    y:", "match_statement"),
+            ("test \"z\"\n  advance 1", "test_declaration"),
             ("# Its own.\nrecord z\n  y: int", "record_declaration"),
         ] {
             let text = format!("processor p\n  {typed}\n{below}\n");
@@ -85,7 +93,7 @@ fn trimmed(node: &str) -> &str {
 }
 
 /// The nodes whose kind and extent must be the same.
-const PAIRS: [(&str, SyntaxKind); 25] = [
+const PAIRS: [(&str, SyntaxKind); 40] = [
     ("type_declaration", TypeDecl),
     ("enum_declaration", EnumDecl),
     ("field_declaration", FieldDecl),
@@ -95,6 +103,11 @@ const PAIRS: [(&str, SyntaxKind); 25] = [
     ("processor_declaration", ProcessorDecl),
     ("bundle_declaration", BundleDecl),
     ("network_declaration", NetworkDecl),
+    ("test_declaration", TestDecl),
+    ("seed", Seed),
+    ("type_parameter", TypeParam),
+    ("parameter", Field),
+    ("result", Field),
     ("member", Member),
     ("field", Field),
     ("wire", Wire),
@@ -107,6 +120,16 @@ const PAIRS: [(&str, SyntaxKind); 25] = [
     ("call_statement", CallStmt),
     ("if_statement", IfStmt),
     ("for_statement", ForStmt),
+    ("match_statement", MatchStmt),
+    ("match_arm", MatchArm),
+    ("return_statement", ReturnStmt),
+    ("continue_statement", ContinueStmt),
+    ("expect_statement", ExpectStmt),
+    ("advance_statement", AdvanceStmt),
+    ("comprehension", ComprehensionExpr),
+    ("is", IsExpr),
+    ("ref", RefExpr),
+    ("optional_type", OptionalType),
     ("call", CallExpr),
     ("cast", CastExpr),
     ("unary", UnaryExpr),

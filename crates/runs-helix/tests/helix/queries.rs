@@ -16,6 +16,12 @@ network tick
   phases:
     - guard: .fuel > 0.5
       processor: t:aim(., slot)
+processor last[T](inout xs: T[]) -> T?
+  match mood:
+    calm:
+      return (pop(&xs) ?? [x for x in xs if x is red])
+test \"it\"
+  expect ok
 ";
 
 #[test]
@@ -52,6 +58,36 @@ fn highlights() {
             aim @function
             . @variable.builtin
             slot @variable.builtin
+            processor @keyword.function
+            last @function
+            T @type.parameter
+            inout @keyword.storage.modifier
+            xs @variable.parameter
+            T @type
+            -> @operator
+            T @type
+            ? @operator
+            match @keyword.control.conditional
+            mood @variable
+            calm @type.enum.variant
+            return @keyword.control.return
+            pop @function
+            & @operator
+            xs @variable
+            ?? @operator
+            x @variable
+            for @keyword.control.repeat
+            x @variable
+            in @keyword.control.repeat
+            xs @variable
+            if @keyword.control.conditional
+            x @variable
+            is @keyword.operator
+            red @type.enum.variant
+            test @keyword.function
+            "it" @string
+            expect @keyword.control
+            ok @variable
         "#]],
     );
 }
@@ -62,12 +98,20 @@ fn a_type_is_not_a_reference_to_the_input_of_its_name() {
         "locals",
         |name| name != "local.scope",
         expect![[r#"
-        ship @local.definition.variable.parameter
-        gap @local.definition.variable
-        ship @local.reference
-        LIMIT @local.reference
-        slot @local.reference
-    "#]],
+            ship @local.definition.variable.parameter
+            gap @local.definition.variable
+            ship @local.reference
+            LIMIT @local.reference
+            slot @local.reference
+            xs @local.definition.variable.parameter
+            mood @local.reference
+            xs @local.reference
+            x @local.reference
+            x @local.definition.variable
+            xs @local.reference
+            x @local.reference
+            ok @local.reference
+        "#]],
     );
 }
 
@@ -84,6 +128,16 @@ fn text_objects() {
             phases: @function.inside
             . @parameter.inside
             slot @parameter.inside
+            [T] @function.inside
+            T @parameter.inside
+            (inout xs: T[]) @function.inside
+            inout xs: T[] @parameter.inside
+            -> T? @function.inside
+            T? @parameter.inside
+            match mood: @function.inside
+            pop(&xs) ?? [x for x in xs if x is red] @parameter.inside
+            &xs @parameter.inside
+            expect ok @test.inside
         "#]],
     );
 }
@@ -94,14 +148,22 @@ fn indents() {
         "indents",
         |name| name.starts_with("indent"),
         expect![[r#"
-        processor t:aim @indent
-        inputs: @indent
-        (ship.x - LIMIT) @indent
-        network tick @indent
-        phases: @indent.always
-        - guard: .fuel > 0.5 @indent.always
-        (., slot) @indent
-    "#]],
+            processor t:aim @indent
+            inputs: @indent
+            (ship.x - LIMIT) @indent
+            network tick @indent
+            phases: @indent.always
+            - guard: .fuel > 0.5 @indent.always
+            (., slot) @indent
+            processor last[T](inout xs: T[]) -> T? @indent
+            (inout xs: T[]) @indent
+            match mood: @indent
+            calm: @indent
+            (pop(&xs) ?? [x for x in xs if x is red]) @indent
+            (&xs) @indent
+            [x for x in xs if x is red] @indent
+            test "it" @indent
+        "#]],
     );
 }
 

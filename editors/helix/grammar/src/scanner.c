@@ -10,7 +10,8 @@
 
 // In the order of `externals` in grammar.js. The declaration words come first.
 enum Token {
-    DECLARATION_END = 9,
+    TEST = 9,
+    DECLARATION_END,
     LINE_END,
     LINE,        // the next line is in the current block
     KEY_LINE,    // ...and starts with `word:`
@@ -27,15 +28,23 @@ enum Token {
     FIELD_PREFIX,
     CONST_PREFIX,
     MAX,
+    INOUT,
+    RETURN, // and the other words that may start a statement
+    QUESTION = RETURN + 5,
+    FALLBACK,
     COMMENT,
     RECOVERING, // no rule has it, so it is valid only when tree-sitter tries every token
 };
 
 static const char *const DECLARATION_WORDS[] = {
-    "type", "enum", "field", "record", "const", "extend", "processor", "bundle", "network", NULL,
+    "type", "enum", "field", "record", "const", "extend", "processor", "bundle", "network", "test", NULL,
 };
-static const char *const INFIX_WORDS[] = {"and", "or", "as", "with", "then", "elif", "else", "from", NULL};
-static const char *const STATEMENT_WORDS[] = {"let", "output", "for", NULL};
+static const char *const INFIX_WORDS[] = {
+    "and", "or", "as", "with", "then", "elif", "else", "from", "for", "if", NULL,
+};
+static const char *const BINDING_WORDS[] = {"let", "output", NULL};
+static const char *const BLOCK_WORDS[] = {"if", "for", NULL};
+static const char *const STATEMENT_WORDS[] = {"return", "continue", "match", "expect", "advance", NULL};
 static const char *const BRANCH_WORDS[] = {"elif", "else", NULL};
 static const char *const BUILT_IN_TYPES[] = {
     "int",   "int8",    "int16",   "int32", "int64",  "uint8", "uint16", "uint32", "uint64",
@@ -115,10 +124,57 @@ static bool is_among(Word word, const char *const *words) { return position(word
 // Tells `record ship` from `record = 1` and `record with { }`, once the first word is read.
 static bool name_follows(TSLexer *lexer) {
     pass_blanks(lexer);
-    return starts_word(lexer->lookahead) && !is_among(read_word(lexer), INFIX_WORDS);
+    Word word = read_word(lexer);
+    pass_blanks(lexer);
+    if (strcmp(word.text, "is") == 0) return !starts_word(lexer->lookahead) && lexer->lookahead != '"';
+    return word.text[0] && !is_among(word, INFIX_WORDS);
 }
 
-// Tells an `if` statement from an inline `if`. It does not try to see past a string.
+// Whether the declaration word that was just read starts a declaration.
+static bool declares(TSLexer *lexer, Word word) {
+    if (position(word, DECLARATION_WORDS) != TEST) return name_follows(lexer);
+    pass_blanks(lexer);
+    return lexer->lookahead == '"';
+}
+
+static void pass_string(TSLexer *lexer) {
+    advance(lexer);
+    while (!lexer->eof(lexer) && !is_line_break(lexer->lookahead) && !eat(lexer, '"')) {
+        eat(lexer, '\\');
+        advance(lexer);
+    }
+}
+
+// Passes the bracket that comes next, what is in it, its closer and the blanks after that.
+static void pass_brackets(TSLexer *lexer) {
+    int depth = 0;
+    do {
+        int32_t c = lexer->lookahead;
+        depth += (c == '(' || c == '[') - (c == ')' || c == ']');
+        if (c == '"') pass_string(lexer);
+        else if (c == '#') pass_rest_of_line(lexer);
+        else advance(lexer);
+    } while (depth > 0 && !lexer->eof(lexer));
+    pass_blanks(lexer);
+}
+
+// Whether the word that was just read is a name, in a line that is an assignment or wholly a call.
+static bool is_assigned_or_called(TSLexer *lexer) {
+    if (lexer->lookahead == '(') {
+        pass_brackets(lexer);
+        return at_line_end(lexer);
+    }
+    while (lexer->lookahead == '[' || eat(lexer, '.')) {
+        pass_blanks(lexer);
+        read_word(lexer);
+        pass_blanks(lexer);
+        if (lexer->lookahead == '[') pass_brackets(lexer);
+    }
+    (void)(eat(lexer, '+') || eat(lexer, '-') || eat(lexer, '*') || eat(lexer, '/'));
+    return eat(lexer, '=') && lexer->lookahead != '=';
+}
+
+// Tells an `if` or `for` statement from one within an expression. It does not try to see past a string.
 static bool ends_with_colon(TSLexer *lexer) {
     int32_t last = 0;
     for (; !at_line_end(lexer) && last != '"'; advance(lexer)) {
@@ -147,7 +203,7 @@ static Line read_next_line(TSLexer *lexer) {
         line.is_key = !(is_prefix && lexer->lookahead == '(');
         line.has_value = line.is_key && (is_prefix || !at_line_end(lexer));
     } else if (line.indent == 0 && is_among(line.word, DECLARATION_WORDS)) {
-        line.ends_declaration = name_follows(lexer);
+        line.ends_declaration = declares(lexer, line.word);
     }
     return line;
 }
@@ -216,8 +272,9 @@ static bool scan_word(Scanner *scanner, TSLexer *lexer, const bool *valid, enum 
     if (!word.text[0]) return false;
     int missing = valid[MISSING_CLOSER] ? MISSING_CLOSER : MISSING_VALUE;
     if (valid[missing] && !valid[RECOVERING] && place != MID_LINE && is_blank(lexer->lookahead)) {
-        if (strcmp(word.text, "if") == 0) return ends_with_colon(lexer) && give(lexer, missing);
-        if (is_among(word, STATEMENT_WORDS) || is_among(word, DECLARATION_WORDS)) {
+        if (is_among(word, BLOCK_WORDS)) return ends_with_colon(lexer) && give(lexer, missing);
+        if (is_among(word, DECLARATION_WORDS)) return declares(lexer, word) && give(lexer, missing);
+        if (is_among(word, BINDING_WORDS) || is_among(word, STATEMENT_WORDS)) {
             return name_follows(lexer) && give(lexer, missing);
         }
     }
@@ -231,11 +288,32 @@ static bool scan_word(Scanner *scanner, TSLexer *lexer, const bool *valid, enum 
         if (valid[CONST_PREFIX]) return !colon_splits(lexer, word, false) && give(lexer, CONST_PREFIX);
         return valid[PREFIX] && give(lexer, PREFIX);
     }
+    if (valid[INOUT] && !valid[RECOVERING] && strcmp(word.text, "inout") == 0) {
+        return starts_word(lexer->lookahead) && give(lexer, INOUT);
+    }
+    int statement = position(word, STATEMENT_WORDS);
+    if (statement >= 0 && valid[RETURN] && (!valid[RECOVERING] || place != MID_LINE)) {
+        return !is_assigned_or_called(lexer) && give(lexer, RETURN + statement);
+    }
     // A declaration starts even where the one before is unfinished, so a mistake goes no further.
     int token = position(word, DECLARATION_WORDS);
-    if (token < 0 || !(place == MARGIN || valid[token]) || !name_follows(lexer)) return false;
+    if (token < 0 || !(place == MARGIN || valid[token]) || !declares(lexer, word)) return false;
     scanner->indent = scanner->depth = 0;
     return give(lexer, token);
+}
+
+// After a type, `??` is more of that type unless a value follows, as the real parser has it.
+static bool scan_fallback(TSLexer *lexer, const bool *valid) {
+    if (!eat(lexer, '?') || !eat(lexer, '?')) return false;
+    lexer->mark_end(lexer);
+    pass_blanks(lexer);
+    int32_t c = lexer->lookahead;
+    bool is_value = (c >= '0' && c <= '9') || (c > 0 && c < 128 && strchr("\"{.-~&", c));
+    if (starts_word(c)) {
+        Word word = read_word(lexer);
+        is_value = !is_among(word, INFIX_WORDS) || strcmp(word.text, "if") == 0;
+    }
+    return (is_value || !valid[QUESTION]) && give(lexer, FALLBACK);
 }
 
 bool tree_sitter_runs_external_scanner_scan(void *payload, TSLexer *lexer, const bool *valid) {
@@ -257,6 +335,7 @@ bool tree_sitter_runs_external_scanner_scan(void *payload, TSLexer *lexer, const
         place = is_line_break(lexer->lookahead) ? MARGIN : INDENTED;
         lexer->advance(lexer, true);
     }
+    if (lexer->lookahead == '?') return valid[FALLBACK] && scan_fallback(lexer, valid);
     if (lexer->lookahead != '#') return scan_word(scanner, lexer, valid, place);
     pass_rest_of_line(lexer);
     lexer->mark_end(lexer);
