@@ -178,7 +178,7 @@ export interface Row {
   shown: string;
   /** What an edit starts from. */
   exact: string;
-  /** The values of a `bool` or an enum. */
+  /** The values of a `bool`, or the members of an enum. One with fields makes its row a branch. */
   members: string[];
   /** Of an open list that is too long to show whole. */
   page: { start: number; size: number; total: number } | null;

@@ -53,7 +53,10 @@ export class Tree {
     const { path, kind } = row;
     const isBranch = kind === "branch";
     const name = make(isBranch ? "button" : "span", { className: "name", title: row.type }, row.name);
-    const value = make(this.isState && !isBranch ? "button" : "span", { className: `value ${kind}` });
+    // A member with fields is both a branch and a value to choose.
+    const isMember = isBranch && row.members.length > 0;
+    const isEditable = this.isState && (!isBranch || isMember);
+    const value = make(isEditable ? "button" : "span", { className: `value ${isMember ? "member" : kind}` });
     const last = kind === "number"
       ? iconButton("plot", `Plot ${path}`, () => plots.toggle(path))
       : this.isState && isBranch && row.is_optional
@@ -63,11 +66,12 @@ export class Tree {
     element.dataset.path = path;
     if (isBranch) {
       element.onclick = (event) => {
-        if (!event.composedPath().includes(last) && !open.delete(path)) open.set(path, 0);
+        const clicked = event.composedPath();
+        const isToggle = isEditable ? clicked[0] === element || clicked.includes(name) : !clicked.includes(last);
+        if (isToggle && !open.delete(path)) open.set(path, 0);
       };
-    } else if (this.isState) {
-      value.onclick = () => this.#edit(row, value);
     }
+    if (isEditable) value.onclick = () => this.#edit(row, value);
     const update = (/** @type {Row} */ now) => {
       row = now;
       setText(value, row.shown);
@@ -89,7 +93,8 @@ export class Tree {
     const editor = members.length > 0 ? make("select", {}, ...options) : make("input", { spellcheck: false });
     const finish = () => document.getElementById("stage")?.focus({ preventScroll: true });
     const commit = () => {
-      set(editor.value);
+      // Choosing the same member again would reset its fields.
+      if (kind !== "branch" || editor.value !== exact) set(editor.value);
       finish();
     };
     editor.value = exact;

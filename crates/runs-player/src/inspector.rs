@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use runs_value::{Field, Flat, Memory, Node, Region, Scalar, Tagged, Type, ValueView};
+use runs_value::{Field, Flat, Memory, Name, Node, Region, Scalar, Tagged, Type, ValueView};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -26,7 +26,7 @@ pub(crate) struct Row {
     shown: String,
     /// What an edit starts from.
     exact: String,
-    /// The values of a `bool` or an enum.
+    /// The values of a `bool`, or the members of an enum. One with fields makes its row a branch.
     members: Vec<String>,
     page: Option<Page>,
 }
@@ -79,12 +79,13 @@ impl RowBuilder<'_> {
         let (kind, total) = match value.present().map(ValueView::node) {
             Some(Node::List(elements)) => ("branch", elements.len()),
             Some(Node::Table(entries)) => ("branch", entries.iter().len()),
+            Some(Node::Tagged(tagged)) if tagged.fields.is_empty() => ("member", 0),
             Some(Node::Record(_) | Node::Tagged(_)) => ("branch", 0),
             Some(Node::Scalar(scalar)) => (scalar_kind(scalar), 0),
             Some(Node::Optional(_)) | None => ("none", 0),
         };
         let members = match ty.without_optional() {
-            Type::Enum(enumeration) => {
+            Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => {
                 enumeration.members.iter().map(|it| it.to_string()).collect()
             }
             Type::Bool => vec!["false".into(), "true".into()],
@@ -97,10 +98,17 @@ impl RowBuilder<'_> {
             total,
         });
         let mut shown = String::new();
-        if start.is_none() || !is_record(value) {
-            summarise(value, &mut shown);
+        match value.present().map(ValueView::node).filter(|_| start.is_some()) {
+            // The rows below have the rest.
+            Some(Node::Record(_) | Node::Table(_)) => {}
+            Some(Node::Tagged(tagged)) => shown += tagged.name(),
+            _ => summarise(value, &mut shown),
         }
-        let exact = if kind == "branch" { shown.clone() } else { exact(value) };
+        let exact = match value.present().map(ValueView::node) {
+            Some(Node::Tagged(tagged)) => tagged.name().to_string(),
+            _ if kind == "branch" => shown.clone(),
+            _ => exact(value),
+        };
         self.rows.push(Row {
             path: path.clone(),
             name,
@@ -129,10 +137,6 @@ fn scalar_kind(scalar: Scalar) -> &'static str {
     }
 }
 
-fn is_record(value: Flat) -> bool {
-    value.present().is_some_and(|value| value.ty().as_record().is_some())
-}
-
 fn exact(scalar: Flat) -> String {
     literal::write(scalar.ty(), &scalar.value())
 }
@@ -146,16 +150,16 @@ fn summarise(value: Flat, line: &mut String) {
             let length = elements.len();
             *line += &format!("{length} item{}", if length == 1 { "" } else { "s" });
         }
-        Node::Table(_) | Node::Tagged(_) => *line += &value.display(),
+        Node::Table(entries) => summarise_named(entries.iter(), line),
         Node::Record(fields) => {
-            for (i, (field, value)) in fields.iter().enumerate() {
-                if line.len() > SUMMARY_CHARACTERS {
-                    return line.push('…');
-                }
-                *line += &format!("{}{} ", if i == 0 { "" } else { ", " }, field.name);
-                line.extend(is_record(value).then_some('{'));
-                summarise(value, line);
-                line.extend(is_record(value).then_some('}'));
+            summarise_named(fields.iter().map(|(it, value)| (&it.name, value)), line)
+        }
+        Node::Tagged(tagged) => {
+            *line += tagged.name();
+            if !tagged.fields.is_empty() {
+                line.push('(');
+                summarise_named(tagged.fields.iter().map(|(it, value)| (&it.name, value)), line);
+                line.push(')');
             }
         }
         Node::Scalar(Scalar::String(text)) => *line += &Json::from(&**text).to_string(),
@@ -168,5 +172,19 @@ fn summarise(value: Flat, line: &mut String) {
             };
         }
         Node::Scalar(_) => *line += &exact(value),
+    }
+}
+
+fn summarise_named<'a>(children: impl Iterator<Item = (&'a Name, Flat<'a>)>, line: &mut String) {
+    for (i, (name, value)) in children.enumerate() {
+        if line.len() > SUMMARY_CHARACTERS {
+            return line.push('…');
+        }
+        let node = value.present().map(ValueView::node);
+        let needs_braces = matches!(node, Some(Node::Record(_) | Node::Table(_)));
+        *line += &format!("{}{name} ", if i == 0 { "" } else { ", " });
+        line.extend(needs_braces.then_some('{'));
+        summarise(value, line);
+        line.extend(needs_braces.then_some('}'));
     }
 }

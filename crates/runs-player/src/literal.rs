@@ -2,7 +2,7 @@
 //!
 //! It is type-directed, since only the place's type can tell `12` the number from `12` the string.
 
-use runs_value::{Encoding, EnumType, RecordType, Repr, Type, Value, json};
+use runs_value::{Encoding, EnumType, Repr, Type, Value, json};
 use serde_json::{Map, Value as Json};
 
 /// The JSON for the text. Text that is no value of the type is mostly passed on as a string, so
@@ -15,6 +15,7 @@ pub(crate) fn read(ty: &Type, text: &str) -> Result<Json, json::Error> {
         Type::String if is_optional && matches!(word, "none" | "null") => Json::Null,
         Type::String => unquoted(word).as_deref().unwrap_or(text).into(),
         Type::Enum(enumeration) if let Some(name) = member(enumeration, word) => name.into(),
+        Type::TaggedUnion(enumeration) if let Some(json) = read_member(enumeration, word)? => json,
         _ if is_optional && matches!(&*word.to_lowercase(), "" | "none" | "null") => Json::Null,
         Type::Bool if let Ok(truth) = word.to_lowercase().parse::<bool>() => truth.into(),
         Type::Number(number) if let Some(json) = read_number(inner, number.repr, word) => json,
@@ -24,14 +25,16 @@ pub(crate) fn read(ty: &Type, text: &str) -> Result<Json, json::Error> {
             });
             elements.collect::<Result<_, _>>()?
         }
-        Type::Record(record) if let Some(inside) = bracketed('{', '}') => {
-            read_record(record, inside)?.into()
+        Type::List(_) | Type::Record(_) | Type::TaggedUnion(_)
+            if let Some(inside) = bracketed('{', '}') =>
+        {
+            read_object(inner, items(inside).into_iter().map(named))?
         }
         _ => unquoted(word).as_deref().unwrap_or(word).into(),
     })
 }
 
-/// Text on one line that [`read`] gives back as this very value, which is no record or list.
+/// Text on one line that [`read`] gives back as this very value, which has no children.
 pub(crate) fn write(ty: &Type, scalar: &Value) -> String {
     let json = json::write(ty, scalar);
     let needs_no_quotes = |text: &str| {
@@ -95,22 +98,60 @@ fn decimal(text: &str) -> Option<String> {
         .then(|| format!("{:0>1}{point}{fraction}{exponent}", whole.trim_start_matches('0')))
 }
 
-fn read_record(record: &RecordType, inside: &str) -> Result<Map<String, Json>, json::Error> {
-    let error = |message| json::Error { path: String::new(), message };
+/// `damage`, `damage(6)` or `damage(amount = 6)`. `None` if the text has no such form.
+fn read_member(enumeration: &EnumType, word: &str) -> Result<Option<Json>, json::Error> {
+    let call = word.strip_suffix(')').and_then(|call| call.split_once('('));
+    let (written, arguments) = call.unwrap_or((word, ""));
+    let Some(name) = member(enumeration, written.trim()) else {
+        return Ok(call.map(|_| written.trim().into()));
+    };
+    let position = json::find_member(enumeration, name)?;
+    let fields = enumeration.fields(position).fields();
+    let arguments = items(arguments).into_iter().enumerate().map(|(i, item)| {
+        let is_name = |key: &str| key.trim().chars().all(|c| c.is_alphanumeric() || c == '_');
+        match (item.split_once('=').filter(|(key, _)| is_name(key)), fields.get(i)) {
+            (Some((key, text)), _) => Ok((key.trim(), text)),
+            (None, Some(field)) => Ok((&*field.name, item)),
+            (None, None) => Err(error(format!("there is no field left for `{item}`"))),
+        }
+    });
+    let object = read_object(enumeration.payload(position), arguments);
+    Ok(Some(Json::from_iter([(name, object.map_err(|it| it.inside(name))?)])))
+}
+
+/// Splits `name = value`, or the same in JSON.
+fn named(item: &str) -> Result<(&str, &str), json::Error> {
+    let malformed = || error(format!("expected `name = value`, found `{item}`"));
+    let (key, text) = item.split_once(['=', ':']).ok_or_else(malformed)?;
+    Ok((key.trim().trim_matches('"'), text))
+}
+
+/// Reads the named children of a record, a table or a tagged union.
+fn read_object<'a>(
+    ty: &Type,
+    items: impl Iterator<Item = Result<(&'a str, &'a str), json::Error>>,
+) -> Result<Json, json::Error> {
     let mut object = Map::new();
-    for item in items(inside) {
-        let malformed = || error(format!("expected `name = value`, found `{item}`"));
-        let (key, text) = item.split_once(['=', ':']).ok_or_else(malformed)?;
-        let name = key.trim().trim_matches('"');
-        let value = match record.field(name) {
-            Some((_, field)) => read(&field.ty, text.trim()).map_err(|it| it.inside(name))?,
+    for item in items {
+        let (name, text) = item?;
+        let child = match ty {
+            Type::Record(record) => record.field(name).map(|(_, field)| &field.ty),
+            Type::TaggedUnion(it) => it.position(name).map(|member| it.payload(member)),
+            _ => ty.as_list().map(|table| &table.element),
+        };
+        let value = match child {
+            Some(child) => read(child, text.trim()).map_err(|it| it.inside(name))?,
             None => text.into(),
         };
         if object.insert(name.into(), value).is_some() {
             return Err(error(format!("`{name}` is repeated")));
         }
     }
-    Ok(object)
+    Ok(object.into())
+}
+
+fn error(message: String) -> json::Error {
+    json::Error { path: String::new(), message }
 }
 
 /// Splits at the commas that are in no string and no brackets. One may follow the last item.
@@ -122,8 +163,8 @@ fn items(text: &str) -> Vec<&str> {
             '\\' => is_escaped = true,
             '"' => is_quoted = !is_quoted,
             _ if is_quoted => {}
-            '[' | '{' => depth += 1,
-            ']' | '}' => depth -= 1,
+            '[' | '{' | '(' => depth += 1,
+            ']' | '}' | ')' => depth -= 1,
             ',' => return depth == 0,
             _ => {}
         }

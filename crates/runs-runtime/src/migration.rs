@@ -7,6 +7,7 @@ mod apply;
 mod dropped;
 mod number;
 mod plan;
+mod planner;
 mod renames;
 mod restore;
 mod type_path;
@@ -19,8 +20,10 @@ use serde_json::{Value as Json, json};
 pub(crate) use self::dropped::Dropped;
 use self::dropped::Losses;
 pub(crate) use self::number::exactly;
-use self::plan::{Plan, PlannedChange};
-pub(crate) use self::renames::{origins, successors};
+use self::plan::PlannedChange;
+use self::planner::Planner;
+pub(crate) use self::renames::{child_origins, entry_origins, origins, successors};
+use self::type_path::TypePath;
 use crate::engine::CodeVersion;
 use crate::snapshot::Snapshot;
 
@@ -31,9 +34,10 @@ pub struct Migration {
     pub inputs: Vec<Change>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Change {
-    /// Such as `ships[].fuel`, where `[]` stands for every element. It is empty for the whole.
+    /// Such as `ships[].fuel`, where `[]` stands for every element, or `effect.damage.amount` for a
+    /// member's field. It is empty for the whole.
     pub path: String,
     pub kind: ChangeKind,
     /// A few words for a person.
@@ -42,7 +46,7 @@ pub struct Change {
     pub lost: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum ChangeKind {
     Added,
     Removed,
@@ -179,12 +183,13 @@ struct MigratedRegion {
 
 /// Overwrites a region with a record of another type.
 fn migrate_region(old: Flat<'_>, new: FlatMut<'_>, region: Region) -> MigratedRegion {
-    let (plan, planned) = Plan::between(old.ty(), new.ty());
-    let mut losses = Losses::new(region, &planned);
+    let mut planner = Planner::default();
+    let plan = planner.plan(&TypePath::default(), old.ty(), new.ty());
+    let mut losses = Losses::new(region, &mut planner);
     let outcome = plan.apply(old, new, None, &mut losses);
     outcome.expect("a record stays a record");
     let (changes, dropped) = losses.finish();
-    MigratedRegion { planned, changes, dropped }
+    MigratedRegion { planned: planner.changes, changes, dropped }
 }
 
 /// What some fields of one record are called in another.

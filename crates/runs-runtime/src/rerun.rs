@@ -14,7 +14,7 @@ use crate::code_cache::CodeCache;
 use crate::engine::CodeVersion;
 use crate::history::Event;
 use crate::migration::migrate_inputs;
-use crate::path::{Edit, ResolvedPath};
+use crate::path::{Edit, NumberPath};
 use crate::snapshot::Snapshot;
 use crate::{Build, FaultReport, LoadError, Migration, Report, Save};
 
@@ -166,7 +166,7 @@ impl Rerun {
     /// The path is the new code's.
     pub fn number(&self, side: Side, path: &str) -> Option<f64> {
         let snapshot = self.snapshot(side);
-        let places = ResolvedPath::in_each_version(path, self.segment.versions_from(snapshot));
+        let places = NumberPath::in_each_version(path, self.segment.versions_from(snapshot));
         places.first()?.as_ref()?.number(&snapshot.memory)
     }
 

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use runs_ir::Game;
-use runs_value::{Memory, json};
+use runs_value::{Memory, Type, json};
 use serde_json::Value as Json;
 
 pub use self::debugging::Attempt;
@@ -18,7 +18,7 @@ pub use self::seeking::NotInHistory;
 use crate::engine::CodeVersion;
 use crate::files::{Message, Recorder};
 use crate::history::{Event, History};
-use crate::path::Edit;
+use crate::path::{self, Edit};
 use crate::snapshot::Snapshot;
 use crate::{
     Build, DEFAULT_HISTORY_CAP, FaultReport, Inputs, MarkKind, Migration, Report, Simulation,
@@ -124,19 +124,18 @@ impl Runner {
     /// Replaces one part of the state, such as `ships[2].fuel`, and gives what [`Runner::resume`]
     /// gave. On an error, nothing changes.
     pub fn edit(&mut self, path: &str, value: &Json) -> Result<Option<Migration>, json::Error> {
-        // A past snapshot may have other types than the one that play goes on from.
-        let mut playable = Cow::Borrowed(&self.simulation.current);
-        for code in self.history.versions_after(self.simulation.current.at) {
-            playable.to_mut().migrate_to(&code);
-        }
-        let edit = Arc::new(Edit::read(&playable.memory, path, value)?);
-        drop(playable);
+        let edit = Arc::new(Edit::read(&self.playable().memory, path, value)?);
         let migration = self.resume();
         edit.apply(&mut self.simulation.current.memory);
         self.history.mark(MarkKind::Edit(edit.path.clone()));
         self.add_to_recording(|_| Message::Edit(edit.clone()));
         self.history.push_event(Event::Edit(edit), &mut self.simulation.current);
         Ok(migration)
+    }
+
+    /// The type of what [`Runner::edit`] would replace at that path.
+    pub fn type_in_state(&self, path: &str) -> Result<Type, json::Error> {
+        path::type_at(&self.playable().memory, path)
     }
 
     /// Replaces the state entries that are keys of the object. On an error, nothing changes.
@@ -181,6 +180,15 @@ impl Runner {
             self.seek_to(timestamp);
         }
         migration
+    }
+
+    /// The snapshot that play would go on from. One in the past may have other types.
+    fn playable(&self) -> Cow<'_, Snapshot> {
+        let mut playable = Cow::Borrowed(&self.simulation.current);
+        for code in self.history.versions_after(self.simulation.current.at) {
+            playable.to_mut().migrate_to(&code);
+        }
+        playable
     }
 
     fn new(simulation: Simulation, began_with_init: bool) -> Runner {

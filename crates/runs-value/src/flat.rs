@@ -52,13 +52,6 @@ impl<'a> Flat<'a> {
         self.ty.as_enum().map(|enumeration| tag(enumeration, self.bytes))
     }
 
-    /// The record of the fields of the member that an enum holds.
-    pub fn member_fields(self) -> Option<Flat<'a>> {
-        let enumeration = self.ty.as_enum()?;
-        let offset = if enumeration.has_fields() { enumeration.payload_offset() } else { 0 };
-        Some(self.payload(enumeration.payload(self.tag(enumeration)), offset))
-    }
-
     /// A record's or a member's fields, in order. Other values have none.
     pub fn fields(self) -> impl Iterator<Item = (&'a Field, Flat<'a>)> {
         let fields = match self.node() {

@@ -3,7 +3,7 @@
 use runs_analysis::{Code, Diagnostic, Location, Package};
 use runs_ir::Game;
 use runs_text::suggest::did_you_mean;
-use runs_value::{Encoding, Type};
+use runs_value::{Encoding, ListStorage, Storage, Type};
 
 use crate::diagnostics::sort;
 use crate::{BuildError, Manifest, Snapshot};
@@ -122,21 +122,16 @@ fn resolve_path(requires: &Type, path: &str) -> Result<(Vec<String>, Type), Stri
     for part in path.split('.') {
         let mut pieces = part.split('[');
         let name = pieces.next().unwrap_or_default();
-        let fields = ty.as_record().map_or(&[][..], |record| record.fields());
-        let Some(field) = fields.iter().find(|field| field.name == name) else {
-            let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-            return Err(match did_you_mean(name, &names) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None if !names.is_empty() => format!("there is only `{}`", names.join("`, `")),
-                None if steps.is_empty() => "the tick requires nothing".into(),
-                None => format!("`{ty}` has no fields"),
-            });
-        };
+        ty = named_child(ty, name, steps.is_empty())?;
         steps.push(name.to_owned());
-        ty = &field.ty;
         for piece in pieces {
             let list = ty.as_list().filter(|list| list.bound.is_exact());
             let list = list.ok_or_else(|| format!("`{ty}` is not a list of a fixed length"))?;
+            if let Some(member) = piece.strip_suffix(']').filter(|_| list.keys.is_some()) {
+                ty = named_child(ty, member, false)?;
+                steps.push(member.to_owned());
+                continue;
+            }
             let index = piece.strip_suffix(']').and_then(|digits| digits.parse::<u32>().ok());
             let index = index.filter(|&index| index < list.bound.capacity());
             steps.push(index.ok_or_else(|| format!("`{ty}` has no `[{piece}`"))?.to_string());
@@ -144,6 +139,30 @@ fn resolve_path(requires: &Type, path: &str) -> Result<(Vec<String>, Type), Stri
         }
     }
     Ok((steps, ty.clone()))
+}
+
+/// The type of a record's field or of a table's element. The error is a help message.
+fn named_child<'a>(ty: &'a Type, name: &str, is_requires: bool) -> Result<&'a Type, String> {
+    let children: Vec<(&str, &Type)> = match ty.storage() {
+        Storage::Record(record) => record.fields().iter().map(|it| (&*it.name, &it.ty)).collect(),
+        Storage::List(ListStorage { element, keys: Some(keys), .. }) => {
+            keys.members.iter().map(|member| (&**member, element)).collect()
+        }
+        Storage::TaggedUnion(_) => {
+            return Err(format!("a `{ty}` may hold any member, so its fields cannot be bound"));
+        }
+        _ => Vec::new(),
+    };
+    if let Some((_, child)) = children.iter().find(|(key, _)| *key == name) {
+        return Ok(child);
+    }
+    let names: Vec<_> = children.iter().map(|(name, _)| *name).collect();
+    Err(match did_you_mean(name, &names) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None if !names.is_empty() => format!("there is only `{}`", names.join("`, `")),
+        None if is_requires => "the tick requires nothing".into(),
+        None => format!("`{ty}` has no fields"),
+    })
 }
 
 fn is_signed(ty: &Type) -> bool {

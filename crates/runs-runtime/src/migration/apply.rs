@@ -4,7 +4,7 @@ use runs_value::{Flat, FlatMut, Value};
 
 use super::dropped::Losses;
 use super::number;
-use super::plan::{ChangeId, FieldPlan, Plan};
+use super::plan::{ChangeId, FieldPlan, MemberPlan, Plan};
 
 impl Plan {
     /// Writes the new value, or else leaves its place as it was and names the change that loses it.
@@ -26,9 +26,15 @@ impl Plan {
             Plan::Number { from, to, change } => {
                 new.set(&number::exactly(&old.value(), *from, *to).ok_or(*change)?);
             }
-            Plan::Members(positions) => {
-                let Value::Member(member) = old.value() else { unreachable!("it is an enum") };
-                new.set(&Value::Member(positions[member as usize]?));
+            Plan::Members(members) => {
+                let member = members[old.member().expect("it is an enum")].as_ref();
+                let MemberPlan { position, fields } = member.map_err(|change| *change)?;
+                let mut new = new.make_present();
+                new.reborrow().set_member(*position);
+                if let Some(fields) = fields {
+                    let default = default.filter(|it| it.member() == Some(*position));
+                    losses.planner.member_fields(fields).apply(old, new, default, losses)?;
+                }
             }
             Plan::Optional { inner, unwrapped } => match (old.present(), unwrapped) {
                 (Some(old), _) => inner.apply(old, new, default, losses)?,

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use runs_value::{Flat, FlatVec, Region, Value};
+use runs_value::{Flat, FlatVec, Region, Storage, Value};
+use rustc_hash::FxHashMap;
 
 use super::plan::{ChangeId, PlannedChange};
+use super::planner::Planner;
 use super::type_path::TypePath;
 use super::{Change, ChangeKind};
 
@@ -14,8 +16,8 @@ pub(crate) struct Dropped {
     pub(super) region: Region,
     /// Where they were.
     pub(super) path: TypePath,
-    /// Whether they are elements for which their list had no more room.
-    pub(super) are_surplus: bool,
+    /// A change to a table's elements has one of these for each member.
+    pub(super) change: Change,
     pub(super) values: FlatVec,
     /// For each value, its index in each list along the path.
     indices: Vec<u32>,
@@ -33,21 +35,28 @@ pub(super) struct Address {
 /// Collects what is lost while a plan is applied.
 pub(super) struct Losses<'a> {
     region: Region,
-    planned: &'a [PlannedChange],
-    /// For each change.
+    pub planner: &'a mut Planner,
+    /// For each change, up to the last that has lost something.
     lost: Vec<Lost>,
     /// Of the value that is being moved.
     pub address: Address,
 }
 
+#[derive(Default)]
 enum Lost {
+    #[default]
     Nothing,
-    Kept(Dropped),
+    Kept(Box<Dropped>),
     /// There was no memory to keep the values in.
     Discarded,
 }
 
 impl Dropped {
+    /// Whether they are elements for which their list had no more room.
+    pub(super) fn are_surplus(&self) -> bool {
+        self.change.kind == ChangeKind::Resized
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = (Address, Flat<'_>)> {
         let lists = self.path.lists();
         self.values.iter().enumerate().map(move |(i, value)| {
@@ -66,9 +75,8 @@ impl Dropped {
 }
 
 impl<'a> Losses<'a> {
-    pub(super) fn new(region: Region, planned: &'a [PlannedChange]) -> Losses<'a> {
-        let lost = planned.iter().map(|_| Lost::Nothing).collect();
-        Losses { region, planned, lost, address: Address::default() }
+    pub(super) fn new(region: Region, planner: &'a mut Planner) -> Losses<'a> {
+        Losses { region, planner, lost: Vec::new(), address: Address::default() }
     }
 
     /// Runs `inside` for the element at that index of a list.
@@ -92,17 +100,18 @@ impl<'a> Losses<'a> {
     }
 
     pub(super) fn add(&mut self, change: ChangeId, value: Flat<'_>) {
-        let (PlannedChange { change: Change { kind, .. }, loses_at, .. }, lost) =
-            (&self.planned[change], &mut self.lost[change]);
+        self.lost.resize_with(self.planner.changes.len(), Lost::default);
+        let (PlannedChange { change, loses_at, .. }, lost) =
+            (&self.planner.changes[change], &mut self.lost[change]);
         if let Lost::Nothing = lost {
-            *lost = Lost::Kept(Dropped {
+            *lost = Lost::Kept(Box::new(Dropped {
                 region: self.region,
                 path: loses_at.clone(),
-                are_surplus: *kind == ChangeKind::Resized,
+                change: change.clone(),
                 values: FlatVec::new(value.ty().clone()),
                 indices: Vec::new(),
                 ids: Vec::new(),
-            });
+            }));
         }
         if let Lost::Kept(dropped) = lost
             && dropped.push(&self.address, value).is_none()
@@ -111,22 +120,40 @@ impl<'a> Losses<'a> {
         }
     }
 
-    /// The changes, with those that lost a value marked, and the values.
-    pub(super) fn finish(self) -> (Vec<Change>, Vec<Arc<Dropped>>) {
-        let (mut changes, mut kept) = (Vec::new(), Vec::new());
-        for (PlannedChange { change, .. }, lost) in self.planned.iter().zip(self.lost) {
-            changes.push(Change { lost: !matches!(lost, Lost::Nothing), ..change.clone() });
+    /// The distinct changes, with those that lost a value marked, and the values.
+    pub(super) fn finish(mut self) -> (Vec<Change>, Vec<Arc<Dropped>>) {
+        let (mut changes, mut kept) = (Vec::new(), Vec::<Arc<Dropped>>::new());
+        let mut positions = FxHashMap::default();
+        self.lost.resize_with(self.planner.changes.len(), Lost::default);
+        for (PlannedChange { change, .. }, lost) in self.planner.changes.iter().zip(self.lost) {
+            let position = *positions.entry(change).or_insert_with(|| {
+                changes.push(change.clone());
+                changes.len() - 1
+            });
+            changes[position].lost |= !matches!(lost, Lost::Nothing);
             if let Lost::Kept(dropped) = lost {
-                kept.push(Arc::new(dropped));
+                kept.push(dropped.into());
             }
         }
+        // The last is restored first, and the others are found by their `id`s.
+        kept.sort_by_key(|dropped| dropped.path.ends_at_id());
         (changes, kept)
     }
 }
 
-/// A record's field `id`, by which it is followed as it moves about in its list.
+/// The field `id` of a record or a member, by which it is followed as it moves about in its list.
+/// Every value of a tagged union has one, which is `none` if its member has no such field.
 pub(super) fn id_of(element: Flat<'_>) -> Option<Value> {
-    let (position, field) = element.ty().without_optional().as_record()?.field("id")?;
+    let record = match element.ty().without_optional().storage() {
+        Storage::Record(record) => record,
+        Storage::TaggedUnion(_) => {
+            let mut fields = element.present().into_iter().flat_map(Flat::fields);
+            let id = fields.find(|(field, _)| field.name == "id" && field.ty.depth() == 0);
+            return Some(id.map_or(Value::None, |(_, id)| id.value()));
+        }
+        _ => return None,
+    };
+    let (position, field) = record.field("id")?;
     let id = || element.part(position).map_or(Value::None, Flat::value);
     (field.ty.depth() == 0).then(id)
 }

@@ -1,6 +1,44 @@
 //! Pairing the fields or members of an old type with those of a new one, by name and by `was:`.
 
-use runs_value::{EnumType, Field, Name, RecordType};
+use runs_value::{EnumType, Field, Name, RecordType, Storage, Type};
+
+/// Which child of an old record, list or table each child of a new one takes its value from.
+pub(crate) enum ChildOrigins {
+    /// A list's elements stay where they are.
+    ByIndex,
+    ByName(Vec<Option<usize>>),
+}
+
+/// `None` unless both are records, both are lists or both are tables.
+pub(crate) fn child_origins(old: &Type, new: &Type) -> Option<ChildOrigins> {
+    match (old.storage(), new.storage()) {
+        (Storage::Record(old), Storage::Record(new)) => {
+            Some(ChildOrigins::ByName(origins(old, new)))
+        }
+        (Storage::List(old), Storage::List(new)) => match (old.keys, new.keys) {
+            (Some(old), Some(new)) => Some(ChildOrigins::ByName(entry_origins(old, new))),
+            (None, None) => Some(ChildOrigins::ByIndex),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+impl ChildOrigins {
+    pub(crate) fn origin(&self, new: usize) -> Option<usize> {
+        match self {
+            ChildOrigins::ByIndex => Some(new),
+            ChildOrigins::ByName(origins) => origins[new],
+        }
+    }
+
+    pub(crate) fn successor(&self, old: usize) -> Option<usize> {
+        match self {
+            ChildOrigins::ByIndex => Some(old),
+            ChildOrigins::ByName(origins) => origins.iter().position(|it| *it == Some(old)),
+        }
+    }
+}
 
 /// For each field of `new`, the position of the old field whose value it takes.
 pub(crate) fn origins(old: &RecordType, new: &RecordType) -> Vec<Option<usize>> {
@@ -35,6 +73,20 @@ pub(crate) fn successors(old: &EnumType, new: &EnumType) -> Vec<Option<usize>> {
         }
     }
     successors
+}
+
+/// For each member of `new`, the position of the old member whose element it takes in a table.
+/// Of several that become one, that is the one with its name, or else the first.
+pub(crate) fn entry_origins(old: &EnumType, new: &EnumType) -> Vec<Option<usize>> {
+    let mut origins = vec![None; new.members.len()];
+    for (from, successor) in successors(old, new).into_iter().enumerate() {
+        if let Some(to) = successor
+            && (origins[to].is_none() || old.members[from] == new.members[to])
+        {
+            origins[to] = Some(from);
+        }
+    }
+    origins
 }
 
 /// The old parts that a part's `was:` lines name. `find` gives an old part's position and its own

@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use runs_value::{Flat, Region, Type, Value, json};
+use runs_value::{Flat, Region, Type, json};
+use serde_json::Value as Json;
 
 use super::pairing::Pairing;
 use crate::engine::CodeVersion;
@@ -18,7 +19,7 @@ pub struct Difference {
     /// In the state, or else in what is produced, by the new names. For lists that differ only in
     /// length, it is such as `len(ships)`.
     pub path: String,
-    /// As JSON. A record or a list is only named by its type.
+    /// As JSON. A record or a list is only named by its type, and a member comes without its fields.
     pub old: String,
     pub new: String,
 }
@@ -54,14 +55,14 @@ impl Pairing {
             (_, None, None) => None,
             (Pairing::Identical, ..) => {
                 let size = old.ty().layout().size as usize;
-                // Bytes may differ only in padding, or past the end of a list.
+                // Bytes may differ only in padding, past the end of a list, or outside a member.
                 (old.bytes()[..size] != new.bytes()[..size])
                     .then(|| Pairing::of_parts(&[old.ty()]).compare(old, new))?
             }
             (Pairing::Fields(pairs), Some(old), Some(new)) => {
                 pairs.iter().find_map(|(from, to, pairing)| {
                     let found = pairing.compare(old.part(*from)?, new.part(*to)?)?;
-                    Some(found.inside(&format!(".{}", new.ty().as_record()?.fields()[*to].name)))
+                    Some(found.inside(&format!(".{}", new.fields().nth(*to)?.0.name)))
                 })
             }
             (Pairing::Elements(pairing), Some(old), Some(new)) => {
@@ -80,11 +81,22 @@ impl Pairing {
                     (lengths[0] != lengths[1]).then(found)
                 })
             }
-            (Pairing::Members(positions), Some(old), Some(new))
-                if let (Value::Member(old), Value::Member(new)) = (old.value(), new.value())
-                    && positions[old as usize] == Some(new as usize) =>
+            (Pairing::Entries(pairs, pairing), Some(old), Some(new)) => {
+                pairs.iter().find_map(|&(from, to)| {
+                    let found = pairing.compare(old.part(from)?, new.part(to)?)?;
+                    Some(
+                        found.inside(&format!(
+                            ".{}",
+                            new.ty().as_list()?.keys.as_ref()?.members[to]
+                        )),
+                    )
+                })
+            }
+            (Pairing::Members(members), Some(old), Some(new))
+                if let Some(member) = &members[old.member()?]
+                    && new.member() == Some(member.position) =>
             {
-                None
+                member.fields()?.compare(old, new)
             }
             (Pairing::Whole, Some(old), Some(new)) if is_same_scalar(old, new) => None,
             (_, old, new) => Some(PartialDifference {
@@ -104,7 +116,7 @@ impl PartialDifference {
 
 fn is_same_scalar(old: Flat, new: Flat) -> bool {
     match (old.ty(), new.ty()) {
-        (Type::Record(_) | Type::List(_), _) | (_, Type::Record(_) | Type::List(_)) => false,
+        (from, to) if from.depth() > 0 || to.depth() > 0 => false,
         (from, to) if from == to => old.value() == new.value(),
         (Type::Number(from), Type::Number(to)) => {
             exactly(&old.value(), from.repr, to.repr) == Some(new.value())
@@ -116,6 +128,9 @@ fn is_same_scalar(old: Flat, new: Flat) -> bool {
 fn show(value: Option<Flat>) -> String {
     match value {
         None => "null".into(),
+        Some(value) if let Some((ty, member)) = value.ty().as_enum().zip(value.member()) => {
+            Json::from(&*ty.members[member]).to_string()
+        }
         Some(whole) if whole.ty().depth() > 0 => format!("a `{}`", whole.ty()),
         Some(scalar) => json::write(scalar.ty(), &scalar.value()).to_string(),
     }

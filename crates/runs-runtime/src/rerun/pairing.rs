@@ -1,8 +1,10 @@
 //! Pairs the fields and members of two types, by composing the renames of the reloads between them.
 
-use runs_value::{EnumType, RecordType, Type};
+use std::cell::OnceCell;
 
-use crate::migration::{origins, successors};
+use runs_value::{EnumType, ListStorage, RecordType, Storage, Type};
+
+use crate::migration::{entry_origins, origins, successors};
 
 /// How the values of an old type and a new one are compared.
 pub(super) enum Pairing {
@@ -11,9 +13,28 @@ pub(super) enum Pairing {
     /// The old and the new position of each field that both have.
     Fields(Vec<(usize, usize, Pairing)>),
     Elements(Box<Pairing>),
-    /// The new position of each old member.
-    Members(Vec<Option<usize>>),
+    /// The old and the new position of each member that both tables have.
+    Entries(Vec<(usize, usize)>, Box<Pairing>),
+    /// For each old member that the new enum has.
+    Members(Vec<Option<MemberPairing>>),
     Whole,
+}
+
+pub(super) struct MemberPairing {
+    /// In the new enum.
+    pub position: usize,
+    /// The record of its fields in each version. There are none if either side has no fields.
+    payloads: Vec<Type>,
+    /// It is made for the members that are held, since all of them can be exponentially many.
+    fields: OnceCell<Box<Pairing>>,
+}
+
+impl MemberPairing {
+    /// `None` if there are no fields to compare.
+    pub(super) fn fields(&self) -> Option<&Pairing> {
+        let pair = || Pairing::of_parts(&Vec::from_iter(&self.payloads)).into();
+        (!self.payloads.is_empty()).then(|| &**self.fields.get_or_init(pair))
+    }
 }
 
 impl Pairing {
@@ -32,23 +53,43 @@ impl Pairing {
     pub(super) fn of_parts(versions: &[&Type]) -> Pairing {
         let mut types: Vec<_> = versions.iter().map(|ty| ty.without_optional()).collect();
         types.dedup();
-        match (types[0], types[types.len() - 1]) {
-            (Type::Record(_), Type::Record(_)) => {
+        let (old, new) = (types[0], types[types.len() - 1]);
+        match (old.storage(), new.storage()) {
+            (Storage::Record(_), Storage::Record(_)) => {
                 Pairing::of_fields(&Vec::from_iter(types.iter().filter_map(|ty| ty.as_record())))
             }
-            (Type::List(_), Type::List(_)) => {
-                let elements = types.iter().filter_map(|ty| Some(&ty.as_list()?.element));
-                Pairing::Elements(Pairing::of(&Vec::from_iter(elements)).into())
-            }
-            (Type::Enum(_), Type::Enum(_)) => {
-                let enums = types.iter().filter_map(|ty| match ty {
-                    Type::Enum(enumeration) => Some(&**enumeration),
+            (Storage::List(old), Storage::List(new))
+                if old.keys.is_some() == new.keys.is_some() =>
+            {
+                let lists = types.iter().filter_map(|ty| match ty.storage() {
+                    Storage::List(list) if list.keys.is_some() == old.keys.is_some() => Some(list),
                     _ => None,
                 });
-                Pairing::of_members(&Vec::from_iter(enums))
+                Pairing::of_elements(&Vec::from_iter(lists))
+            }
+            _ if old.as_enum().is_some() && new.as_enum().is_some() => {
+                Pairing::of_members(&Vec::from_iter(types.iter().filter_map(|ty| ty.as_enum())))
             }
             _ => Pairing::Whole,
         }
+    }
+
+    /// They are all lists, or all tables.
+    fn of_elements(versions: &[ListStorage<'_>]) -> Pairing {
+        let element = Pairing::of(&Vec::from_iter(versions.iter().map(|list| list.element))).into();
+        let keys = Vec::from_iter(versions.iter().filter_map(|list| list.keys));
+        let Some((old, new)) = keys.first().zip(keys.last()) else {
+            return Pairing::Elements(element);
+        };
+        let steps: Vec<_> = keys.windows(2).map(|it| entry_origins(it[0], it[1])).collect();
+        let follow = |to| steps.iter().rev().try_fold(to, |position: usize, step| step[position]);
+        let followed: Vec<_> = (0..new.members.len()).map(follow).collect();
+        // A member that was gone for a while is restored by its name.
+        let restored =
+            |to: usize| old.position(&new.members[to]).filter(|it| !followed.contains(&Some(*it)));
+        let pairs = (followed.iter().zip(0..))
+            .filter_map(|(from, to)| Some((from.or_else(|| restored(to))?, to)));
+        Pairing::Entries(pairs.collect(), element)
     }
 
     fn of_fields(versions: &[&RecordType]) -> Pairing {
@@ -79,10 +120,24 @@ impl Pairing {
     fn of_members(versions: &[&EnumType]) -> Pairing {
         let (old, new) = (versions[0], versions[versions.len() - 1]);
         let steps: Vec<_> = versions.windows(2).map(|it| successors(it[0], it[1])).collect();
-        let positions = old.members.iter().enumerate().map(|(position, name)| {
-            let followed = steps.iter().try_fold(position, |position, step| step[position]);
-            followed.or_else(|| new.position(name))
+        let follow = |mut position: usize| {
+            let mut payloads = vec![old.payload(position)];
+            for (step, version) in steps.iter().zip(&versions[1..]) {
+                position = step[position]?;
+                payloads.push(version.payload(position));
+            }
+            Some((position, payloads))
+        };
+        let members = old.members.iter().enumerate().map(|(from, name)| {
+            let restored =
+                || new.position(name).map(|to| (to, vec![old.payload(from), new.payload(to)]));
+            let (position, mut payloads) = follow(from).or_else(restored)?;
+            if old.fields(from).fields().is_empty() || new.fields(position).fields().is_empty() {
+                payloads.clear();
+            }
+            let payloads = payloads.into_iter().cloned().collect();
+            Some(MemberPairing { position, payloads, fields: OnceCell::new() })
         });
-        Pairing::Members(positions.collect())
+        Pairing::Members(members.collect())
     }
 }

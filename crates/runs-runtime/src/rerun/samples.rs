@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::HistorySegment;
 use crate::history::Event;
-use crate::path::ResolvedPath;
+use crate::path::NumberPath;
 
 impl HistorySegment {
     /// A row for each of these ticks, with what [`Runner::number`](crate::Runner::number) gave then
@@ -15,7 +15,7 @@ impl HistorySegment {
     pub fn sample(&self, paths: &[String], ticks: Range<u64>) -> Vec<Vec<Option<f64>>> {
         let versions = &self.versions;
         let places: Vec<_> =
-            paths.iter().map(|it| ResolvedPath::in_each_version(it, versions)).collect();
+            paths.iter().map(|it| NumberPath::in_each_version(it, versions)).collect();
         let (mut snapshot, mut version, mut machine) = ((*self.start).clone(), 0, None);
         let mut events = self.events.iter().peekable();
         let mut rows = Vec::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use runs_value::json;
 
 use super::Runner;
-use crate::path::ResolvedPath;
+use crate::path::NumberPath;
 use crate::snapshot::Timestamp;
 use crate::{HistorySegment, Mark, Migration, Simulation};
 
@@ -83,7 +83,7 @@ impl Runner {
     /// A number of the state, of what is produced or of the inputs, at the current snapshot. A
     /// `bool` is 0 or 1. It is `None` if it is `none`, or past the end of its list.
     pub fn number(&self, path: &str) -> Result<Option<f64>, json::Error> {
-        Ok(ResolvedPath::of_number(&self.simulation.current.memory, path)?
+        Ok(NumberPath::resolve(&self.simulation.current.memory, path)?
             .number(&self.simulation.current.memory))
     }
 
