@@ -5,7 +5,7 @@
 //! all work on these.
 
 use runs_ir::{BinaryOp, Site};
-use runs_value::{Name, Type};
+use runs_value::{ListType, Name, Type};
 
 use crate::shapes::Part;
 
@@ -32,6 +32,11 @@ pub(crate) enum Projection<V = VariableId> {
     Index(IndexTerm<V>),
     /// The value of an optional that is known to be present.
     Present,
+    /// A field of an enum that is known to hold this member.
+    MemberField {
+        member: usize,
+        field: usize,
+    },
 }
 
 /// Equal terms have equal values, so long as no variable in them is written.
@@ -83,9 +88,15 @@ impl AccessPath {
                     text = format!("{text}.{}", record.fields()[*position].name);
                     ty = &record.fields()[*position].ty;
                 }
+                (&Projection::MemberField { member, field }, Type::TaggedUnion(union)) => {
+                    let field = &union.fields(member).fields()[field];
+                    (text, ty) = (format!("{text}.{}", field.name), &field.ty);
+                }
                 (Projection::Index(index), Type::List(list)) => {
                     text = match index {
-                        IndexTerm::Integer(index) => format!("{text}[{index}]"),
+                        IndexTerm::Integer(index) => {
+                            format!("{text}[{}]", index_text(list, *index))
+                        }
                         IndexTerm::Read(index) => format!("{text}[{}]", index.display(variables)),
                         _ => format!("{text}[_]"),
                     };
@@ -119,6 +130,9 @@ impl Projection {
             (Projection::Field(position), Type::Record(record)) => &record.fields()[*position].ty,
             (Projection::Index(_), Type::List(list)) => &list.element,
             (Projection::Present, Type::Optional(inner)) => inner,
+            (&Projection::MemberField { member, field }, Type::TaggedUnion(union)) => {
+                &union.fields(member).fields()[field].ty
+            }
             _ => &Type::Unknown,
         }
     }
@@ -130,6 +144,9 @@ impl Projection {
                 Some(Part::Field(whole.as_record()?.fields()[*position].name.clone()))
             }
             Projection::Index(_) => Some(Part::Element),
+            Projection::MemberField { member, field } => {
+                Some(Part::Field(whole.as_enum()?.fields(*member).fields()[*field].name.clone()))
+            }
             Projection::Present => None,
         }
     }
@@ -164,11 +181,17 @@ impl IndexTerm {
     }
 }
 
+/// A constant index as source would spell it. That of a table is a member.
+pub(crate) fn index_text(list: &ListType, index: i128) -> String {
+    let member = list.keys.as_ref().and_then(|keys| keys.members.get(index as usize));
+    member.map_or_else(|| index.to_string(), Name::to_string)
+}
+
 /// The variables that the indices among these steps read.
 pub(crate) fn index_variables(steps: &[Projection]) -> Vec<VariableId> {
     let terms = steps.iter().filter_map(|step| match step {
         Projection::Index(term) => Some(term),
-        Projection::Field(_) | Projection::Present => None,
+        _ => None,
     });
     terms.flat_map(IndexTerm::variables).collect()
 }

@@ -11,11 +11,17 @@ use crate::db::{DEFAULT_LIST_LIMIT, Database, Db, File, Package};
 /// Prefixes that only bundled packages may declare under.
 pub const RESERVED_PREFIXES: [&str; 3] = ["runs", "math", "view"];
 
+/// The bundled package whose prefix is not reserved. Whatever else has that prefix hides it.
+pub(crate) const LIST_PREFIX: &str = "list";
+
 /// The path and text of each bundled file. A path's folder is its package's prefix.
 pub const BUNDLED_FILES: &[(&str, &str)] = &[
     ("runs/library.runs", include_str!("../bundled/runs/library.runs")),
+    ("list/lists.runs", include_str!("../bundled/list/lists.runs")),
+    ("list/order.runs", include_str!("../bundled/list/order.runs")),
     ("math/elementary.runs", include_str!("../bundled/math/elementary.runs")),
     ("math/random.runs", include_str!("../bundled/math/random.runs")),
+    ("math/rounding.runs", include_str!("../bundled/math/rounding.runs")),
     ("math/vectors.runs", include_str!("../bundled/math/vectors.runs")),
     ("view/colors.runs", include_str!("../bundled/view/colors.runs")),
     ("view/shapes.runs", include_str!("../bundled/view/shapes.runs")),
@@ -40,7 +46,7 @@ pub(crate) fn package(db: &dyn Db, prefix: &str) -> Option<Package> {
 
 pub(crate) fn install(db: &mut Database, root: &Path) {
     let mut packages = BTreeMap::new();
-    for prefix in RESERVED_PREFIXES {
+    for prefix in RESERVED_PREFIXES.into_iter().chain([LIST_PREFIX]) {
         let (key, own) = (format!("{ROOT}/{prefix}").into(), Some(prefix.into()));
         let package =
             Package::builder(key, own, vec![], vec![], DEFAULT_LIST_LIMIT, BTreeMap::new())

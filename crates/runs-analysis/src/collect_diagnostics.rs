@@ -101,7 +101,7 @@ fn errors_and_dependencies<'db>(db: &'db dyn Db, item: Item<'db>) -> (bool, Vec<
 #[salsa::tracked(returns(deref))]
 fn problems<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<Problem> {
     let of_body =
-        item.kind(db).is_code().then(|| body_problems(db, item, &[])).into_iter().flatten();
+        item.kind(db).has_body().then(|| body_problems(db, item, &[])).into_iter().flatten();
     let checked = infer_header(db, item).report.problems.iter().chain(of_body).cloned();
     let naming = naming_problem(db, item).into_iter();
     let mut all: Vec<_> = naming.chain(recursion_problem(db, item)).chain(checked).collect();
@@ -149,7 +149,7 @@ fn syntax_errors(db: &dyn Db, file: File) -> FxHashMap<Item<'_>, Vec<usize>> {
 }
 
 fn reports<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = &'db Report> {
-    let body = item.kind(db).is_code().then(|| &infer_body(db, item).report);
+    let body = item.kind(db).has_body().then(|| &infer_body(db, item).report);
     std::iter::once(&infer_header(db, item).report).chain(body)
 }
 
@@ -173,6 +173,11 @@ fn naming_problem<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<Problem> {
         _ => {
             let first = *declared_as(db, package, item.key(db)).first()?;
             (first != item).then(|| {
+                if item.kind(db) == ItemKind::Test {
+                    let message = format!("there is already a test called {bare}");
+                    return Problem::new(Code::DuplicateName, NAME_SITE, message)
+                        .related(Anchor::Declaration(item.name(db)), "first here");
+                }
                 let (name, kind) = (item.name(db), first.kind(db).describe());
                 Problem::new(Code::DuplicateName, NAME_SITE, format!("`{name}` is declared twice"))
                     .label("again here")

@@ -1,47 +1,34 @@
 //! The entry points of compilation: from a name in a package to a linked program that an engine
 //! runs.
 
+mod test;
+
 use std::sync::Arc;
 
-use indexmap::IndexSet;
 use runs_ir::{EntryPoint, Function, Game, LocalId, SourceMap};
 use runs_text::SourceFile;
-use runs_text::suggest::did_you_mean;
 use runs_value::{Bound, DeclName, Field, Type};
 use rustc_hash::FxHashMap;
 
+pub use self::test::{ExpectFailure, Test, compile_test};
 use crate::collect_diagnostics::{errors_reached, item_diagnostics};
-use crate::db::{Db, Package};
+use crate::db::{Db, GameSettings, Package};
 use crate::definition::{ItemType, Signature};
-use crate::diagnostic::{Diagnostic, Location, Problem, listing};
-use crate::hir::{self, ItemKind};
+use crate::diagnostic::{Diagnostic, Location, Problem};
+use crate::game::{find_entry, find_tick};
+use crate::hir;
 use crate::infer::{grown_for_json, infer_expression, infer_header, infer_instance, infer_wrapper};
 use crate::items::Item;
 use crate::link::link;
 use crate::lower::{lower_expression_function, lower_instance, lower_wrapper};
-use crate::outline::namespace;
 use crate::passes::{body_problems, run_passes};
-use crate::resolve::{declared_as, find, lookup, package_under};
-use crate::shapes::{is_integer, map_open_bounds, open_capacities};
+use crate::resolve::find;
+use crate::shapes::{map_open_bounds, open_capacities};
 use crate::step_limit::is_past_step_limit;
-use crate::symbol_index::names_near;
 use crate::tables::Inference;
-use crate::variants::replacement_of;
 
 /// How many elements a `T[]` output of a view holds, at least.
 pub const VIEW_LIST_LIMIT: u32 = 1 << 16;
-
-/// The `[game]` table of a manifest.
-#[derive(Debug, Clone, PartialEq)]
-pub struct GameSettings {
-    /// `None` means the package's one top-level Network.
-    pub tick: Option<String>,
-    pub init: Option<String>,
-    /// It is compiled apart, by [`compile_view`], so that its errors stop no headless run.
-    pub view: Option<String>,
-    pub tick_rate: f64,
-    pub tick_budget: u64,
-}
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CompileError {
@@ -53,12 +40,6 @@ pub enum CompileError {
     Source(Vec<Diagnostic>),
 }
 
-impl Default for GameSettings {
-    fn default() -> GameSettings {
-        GameSettings { tick: None, init: None, view: None, tick_rate: 60.0, tick_budget: 1 << 30 }
-    }
-}
-
 pub fn compile_game(
     db: &dyn Db,
     package: Package,
@@ -68,13 +49,7 @@ pub fn compile_game(
     let signature = signature_of(db, item);
     let is_state =
         |field: &Field| signature.input(&field.name).and(signature.output(&field.name)).is_some();
-    // State has one size, whether it is going in or coming out.
-    let own_size = |field: &Field| {
-        let input = signature.input(&field.name).filter(|_| is_state(field));
-        open_capacities(&field.ty, input.map(|(_, input)| &input.ty))
-    };
-    let capacities: Vec<_> =
-        signature.inputs.iter().chain(&signature.outputs).flat_map(own_size).collect();
+    let capacities = signature.capacities_as_tick();
     let (program, [inputs, outputs]) = compile_item(db, package, item, &capacities)?;
 
     let (state, requires): (Vec<_>, Vec<_>) = inputs.into_iter().partition(is_state);
@@ -199,9 +174,9 @@ pub fn item_type<'db>(db: &'db dyn Db, item: Item<'db>) -> &'db ItemType {
     &infer_header(db, item).item_type
 }
 
-/// The IR of a Processor or a Network. If it has errors, the IR has holes and must not be run.
+/// The IR of a body. It must not be run if it has errors, which leave holes, or type parameters.
 pub fn function<'db>(db: &'db dyn Db, item: Item<'db>) -> Option<&'db Arc<Function>> {
-    item.kind(db).is_code().then(|| lower_instance(db, item, &[]))
+    item.kind(db).has_body().then(|| lower_instance(db, item, &[]))
 }
 
 /// The declaration that is the tick: the one named, or else the only top-level Network of the
@@ -211,31 +186,13 @@ pub fn tick_of<'db>(
     package: Package,
     name: Option<&str>,
 ) -> Result<Item<'db>, CompileError> {
-    if let Some(name) = name {
-        return code_named(db, package, name);
-    }
-    if let Some(base) = package.game_from(db).as_ref().and_then(|it| package_under(db, package, it))
-        && base != package
-    {
-        return tick_of(db, base, None);
-    }
-    let networks =
-        namespace(db, package).iter().filter(|(_, declared)| declared[0].kind == ItemKind::Network);
-    let networks =
-        networks.map(|(key, _)| after_replacement(db, declared_as(db, package, key.clone())[0]));
-    let networks = Vec::from_iter(networks.collect::<IndexSet<_>>());
-    let found = match networks[..] {
-        [only] => return Ok(only),
-        [] => "there is no top-level Network to run".to_owned(),
-        _ => format!(
-            "there are several top-level Networks, {}",
-            listing(networks.iter().map(|item| item.name(db)))
-        ),
-    };
-    let reason = format!(
-        "{found}: name the tick with `tick` under `[game]` in runs.toml, or give `runs run` an `--entry`"
-    );
-    Err(CompileError::BadEntry { name: None, reason })
+    find_tick(db, package, name).map_err(|reason| match name {
+        Some(name) => CompileError::BadEntry { name: Some(name.to_owned()), reason },
+        None => {
+            let reason = format!("{reason}, or give `runs run` an `--entry`");
+            CompileError::BadEntry { name: None, reason }
+        }
+    })
 }
 
 fn code_named<'db>(
@@ -243,21 +200,8 @@ fn code_named<'db>(
     package: Package,
     name: &str,
 ) -> Result<Item<'db>, CompileError> {
-    let reason = match lookup(db, package, name) {
-        Some(item) if item.kind(db).is_code() => return Ok(after_replacement(db, item)),
-        Some(item) => format!("`{name}` is {}, which cannot be run", item.kind(db).describe()),
-        None => {
-            let code = names_near(db, package, ItemKind::is_code, name).into_iter();
-            let meant = did_you_mean(name, code.map(|other| other.written));
-            let hint = meant.map_or(String::new(), |meant| format!("; did you mean `{meant}`?"));
-            format!("there is no Processor or Network called `{name}`{hint}")
-        }
-    };
-    Err(CompileError::BadEntry { name: Some(name.to_owned()), reason })
-}
-
-fn after_replacement<'db>(db: &'db dyn Db, named: Item<'db>) -> Item<'db> {
-    replacement_of(db, named).unwrap_or(named)
+    find_entry(db, package, name)
+        .map_err(|reason| CompileError::BadEntry { name: Some(name.to_owned()), reason })
 }
 
 fn signature_of<'db>(db: &'db dyn Db, code: Item<'db>) -> &'db Signature {
@@ -294,9 +238,7 @@ fn compile_init(
     budget: u64,
 ) -> Result<EntryPoint, CompileError> {
     let item = code_named(db, package, name)?;
-    let seed = signature_of(db, item).input("seed").map(|(_, seed)| seed.clone());
-    let seed = seed
-        .filter(|seed| is_integer(&seed.ty) && state.iter().all(|field| field.name != seed.name));
+    let seed = signature_of(db, item).seed_input(state).cloned();
     compile_wired(db, package, item, [Vec::from_iter(seed), state.to_vec(), Vec::new()], budget)
 }
 

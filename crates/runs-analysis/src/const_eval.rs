@@ -12,6 +12,7 @@ use runs_ir::{
     Stmt, StmtKind,
 };
 use runs_value::{DeclName, Type, Value};
+use rustc_hash::FxHashSet;
 
 use crate::collect_diagnostics::errors_reached;
 use crate::cycles::in_one_cycle;
@@ -20,8 +21,9 @@ use crate::diagnostic::{Code, Problem};
 use crate::hir;
 use crate::items::Item;
 use crate::link::link;
-use crate::lower::lower_expr;
+use crate::lower::{LoweredExpr, lower_expr};
 use crate::resolve::find;
+use crate::shapes::parameter_in;
 use crate::tables::{ExprResolution, Tables};
 
 /// How many loop iterations one constant may take, so that none can hang an editor.
@@ -44,14 +46,11 @@ pub(crate) fn fold_constant(tables: &Tables, has_errors: bool, expr: &hir::Expr)
     {
         return Some(value.clone());
     }
-    let expr = lower_expr(tables, expr);
+    let LoweredExpr { prelude, value: expr, .. } = lower_expr(tables, expr);
     // It may be a branch that is never taken, whose optional is `none` after all.
-    let mut is_narrowed = false;
-    expr.walk(&mut |part| {
-        is_narrowed |=
-            matches!(&part.kind, ExprKind::Project(_, it) if **it == ir::Projection::Present)
-    });
-    if is_narrowed || (has_errors && may_have_hole(&expr)) {
+    let mut is_unsure = !prelude.is_empty();
+    expr.walk(&mut |part| is_unsure |= is_narrowed(part) || is_generic(part));
+    if is_unsure || (has_errors && may_have_hole(&expr)) {
         return None;
     }
     evaluate_constant(&expr, &Fuel::new(STEPS_TO_FOLD))?.ok()
@@ -82,27 +81,32 @@ impl Evaluator<'_, '_> {
 
     fn interpret(
         &self,
-        expr: Expr,
+        expr: LoweredExpr,
         fuel: &Fuel,
         linked: &mut u64,
     ) -> Result<Value, EvaluationError> {
-        let (site, mut variable, mut calls) = (expr.site, None, Vec::new());
-        expr.walk(&mut |part| match &part.kind {
-            ExprKind::Local(_) | ExprKind::Capacity(_) => variable = variable.or(Some(part.site)),
-            ExprKind::Call(call) => calls.push(call.callee),
-            _ => {}
-        });
+        let (site, mut variable, mut calls) = (expr.value.site, None, Vec::new());
+        let (own, exprs) = locals_and_exprs(&expr);
+        for outer in &exprs {
+            outer.walk(&mut |part| match &part.kind {
+                ExprKind::Local(local) if own.contains(local) => {}
+                ExprKind::Call(call) if !is_generic(part) => calls.push(call.callee),
+                ExprKind::Local(_) | ExprKind::Capacity(_) => _ = variable.get_or_insert(part.site),
+                _ if is_generic(part) => _ = variable.get_or_insert(part.site),
+                _ => {}
+            });
+        }
         if let Some(site) = variable {
             let problem =
                 Problem::new(Code::NotConstant, site, "this is known only when the game runs");
             return Err(Some(problem.note("a constant is needed here").into()));
         }
         self.db.unwind_if_revision_cancelled();
-        if self.has_errors && may_have_hole(&expr) {
+        if self.has_errors && exprs.into_iter().any(may_have_hole) {
             return Err(None);
         }
-        let outcome = if calls.is_empty() {
-            evaluate_constant(&expr, fuel).ok_or(None)?
+        let outcome = if calls.is_empty() && expr.prelude.is_empty() {
+            evaluate_constant(&expr.value, fuel).ok_or(None)?
         } else {
             let program = self.link(expr, &calls)?;
             *linked = program.functions.len() as u64;
@@ -112,7 +116,8 @@ impl Evaluator<'_, '_> {
     }
 
     /// A program for an expression with these calls, unless something that they reach has an error.
-    fn link(&self, value: Expr, calls: &[usize]) -> Result<ir::Program, EvaluationError> {
+    fn link(&self, expr: LoweredExpr, calls: &[usize]) -> Result<ir::Program, EvaluationError> {
+        let LoweredExpr { mut locals, prelude: mut body, value } = expr;
         let (db, site, callees) = (self.db, value.site, &self.tables.callees);
         let names = || calls.iter().map(|&callee| &callees[callee].name);
         let is_cyclic = |name| {
@@ -125,24 +130,60 @@ impl Evaluator<'_, '_> {
             return Err(None);
         }
         // The declaration's other callees may have errors, so they must not be linked.
-        let stand_in = |position| if calls.contains(&position) { position } else { calls[0] };
+        let stand_in = |position| calls.iter().find(|&&it| it == position).or(calls.first());
+        let output = LocalId(locals.len() as u32);
+        locals.push(Local { name: "value".into(), ty: value.ty.clone() });
+        body.push(Stmt {
+            site,
+            step: None,
+            kind: StmtKind::Assign { place: output.into(), value },
+        });
         let function = Function {
             name: self.name.clone(),
             kind: FunctionKind::Expression,
-            locals: vec![Local { name: "value".into(), ty: value.ty.clone() }],
+            locals,
             inputs: Vec::new(),
-            outputs: vec![LocalId(0)],
-            callees: (0..callees.len()).map(|it| callees[stand_in(it)].clone()).collect(),
+            outputs: vec![output],
+            callees: (0..callees.len())
+                .filter_map(stand_in)
+                .map(|&it| callees[it].clone())
+                .collect(),
             bindings: Vec::new(),
-            body: vec![Stmt {
-                site,
-                step: None,
-                kind: StmtKind::Assign { place: LocalId(0).into(), value },
-            }],
+            body,
         };
         link(db, self.package, Arc::new(function), |_| SourceMap::default())
             .map_err(|(_, problem)| Some(problem.moved_to(site).into()))
     }
+}
+
+/// The locals that an expression's prelude sets, and everything that the two evaluate.
+fn locals_and_exprs(expr: &LoweredExpr) -> (FxHashSet<LocalId>, Vec<&Expr>) {
+    let (mut locals, mut exprs) = (FxHashSet::default(), Vec::new());
+    for outer in &expr.prelude {
+        outer.walk(&mut |statement| {
+            exprs.extend(statement.exprs());
+            match statement.kind {
+                StmtKind::Assign { ref place, .. } => locals.extend([place.local]),
+                StmtKind::Range { variable, .. } => locals.extend([variable]),
+                StmtKind::Each { variable, index, .. } => {
+                    locals.extend(index.into_iter().chain([variable]))
+                }
+                _ => {}
+            }
+        });
+    }
+    exprs.push(&expr.value);
+    (locals, exprs)
+}
+
+fn is_narrowed(expr: &Expr) -> bool {
+    use ir::Projection::{MemberField, Present};
+    matches!(&expr.kind, ExprKind::Project(_, step) if matches!(**step, Present | MemberField { .. }))
+}
+
+/// Only an instance of the Processor that it is in can tell its value.
+fn is_generic(expr: &Expr) -> bool {
+    parameter_in(&expr.ty).is_some()
 }
 
 /// Whether an error may have left a hole in an expression, or in a type that it works on.

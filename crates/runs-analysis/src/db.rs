@@ -44,12 +44,28 @@ pub struct Package {
     /// The dependency whose game is this one's, unless it names a tick of its own.
     #[default]
     pub game_from: Option<Name>,
+    /// The manifest's `[game]`, which says what a test's variables are and how they start.
+    #[default]
+    pub game: GameSettings,
     #[default]
     pub replacements: Vec<Replacement>,
     /// The variant that this is one of the [`Copies`](crate::Copies) for.
     #[default]
     #[returns(copy)]
     pub copied_for: Option<Package>,
+}
+
+/// The `[game]` table of a manifest.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GameSettings {
+    /// `None` means the package's one top-level Network.
+    pub tick: Option<String>,
+    pub init: Option<String>,
+    /// It is compiled apart, by [`compile_view`](crate::compile_view), so that its errors stop no
+    /// headless run.
+    pub view: Option<String>,
+    pub tick_rate: f64,
+    pub tick_budget: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -75,6 +91,12 @@ pub struct File {
     pub(crate) durable_outline: Option<Arc<Outline>>,
     /// Dropped at the first edit, since most keystrokes change these.
     pub(crate) durable_references: Option<Arc<[ReferenceEdge]>>,
+}
+
+impl Default for GameSettings {
+    fn default() -> GameSettings {
+        GameSettings { tick: None, init: None, view: None, tick_rate: 60.0, tick_budget: 1 << 30 }
+    }
 }
 
 impl Package {

@@ -5,6 +5,7 @@ use runs_value::{Bound, Field, Name, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::hir;
+use crate::shapes::{is_integer, open_capacities};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum ItemType {
@@ -30,6 +31,8 @@ pub struct Constant {
 /// state is both.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Signature {
+    /// Each is a [`Type::Parameter`].
+    pub type_parameters: Vec<Type>,
     pub inputs: Vec<Field>,
     pub outputs: Vec<Field>,
     /// What a host reads after a tick. It may include state.
@@ -57,6 +60,21 @@ impl Signature {
     pub fn output(&self, name: &str) -> Option<(usize, &Field)> {
         self.positions[1].get(name).map(|&position| (position, &self.outputs[position]))
     }
+
+    /// The capacities at which it runs as the tick. State has one size, going in and coming out.
+    pub(crate) fn capacities_as_tick(&self) -> Vec<Option<u32>> {
+        let own_size = |field: &Field| {
+            let state = self.output(&field.name).and(self.input(&field.name));
+            open_capacities(&field.ty, state.map(|(_, input)| &input.ty))
+        };
+        self.inputs.iter().chain(&self.outputs).flat_map(own_size).collect()
+    }
+
+    /// The input by which it is given the game's seed, when it is the `init` for this state.
+    pub(crate) fn seed_input(&self, state: &[Field]) -> Option<&Field> {
+        let (_, seed) = self.input("seed")?;
+        (is_integer(&seed.ty) && state.iter().all(|field| field.name != seed.name)).then_some(seed)
+    }
 }
 
 pub(crate) fn port_positions(ports: &[Field]) -> FxHashMap<Name, usize> {
@@ -83,7 +101,7 @@ pub const BUILT_IN_FUNCTIONS: [BuiltIn; 9] = {
         BuiltIn { name, inputs, documentation, kind }
     }
     [
-        of(Len, "len", &["list"], "How many elements the list has."),
+        of(Len, "len", &["list"], "How many elements a list has, or how many members an enum."),
         of(Capacity, "capacity", &["list"], "The most elements that the list can hold."),
         of(Min, "min", &["a", "b"], "The smaller of two numbers: `if b < a then b else a`."),
         of(Max, "max", &["a", "b"], "The larger of two numbers: `if b > a then b else a`."),
@@ -91,8 +109,21 @@ pub const BUILT_IN_FUNCTIONS: [BuiltIn; 9] = {
         of(Clamp, "clamp", &["x", "low", "high"], "`min(max(x, low), high)`."),
         of(Sqrt, "sqrt", &["x"], "The square root of a float, correctly rounded."),
         of(Floor, "floor", &["x"], "The largest whole float that is not above `x`."),
-        of(Range, "range", &["n"], "In a `for`, the numbers from 0 up to `n - 1`."),
+        of(
+            Range,
+            "range",
+            &["n"],
+            "In a `for`, the numbers from 0 up to `n - 1`. `range(a, b)` starts at `a`, and ends before `b`.",
+        ),
     ]
+};
+
+/// Only the bundled `list:` sees this. It is what lets `list:pop` take constant time.
+pub(crate) const TRUNCATE: BuiltIn = BuiltIn {
+    name: "_truncate",
+    inputs: &["list", "length"],
+    documentation: "The first `length` elements, or the fault `index-out-of-range`.",
+    kind: BuiltInKind::Truncate,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,6 +137,7 @@ pub(crate) enum BuiltInKind {
     Sqrt,
     Floor,
     Range,
+    Truncate,
 }
 
 impl BuiltInKind {

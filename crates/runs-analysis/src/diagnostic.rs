@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use runs_text::SourceFile;
-use runs_value::{DeclName, Field, Type};
+use runs_value::{DeclName, Field, Name, Type};
 
 pub use code::{Code, Severity, explain};
 pub(crate) use problem::{Anchor, Problem, count, listing};
@@ -37,10 +37,17 @@ pub enum FixKind {
     Cast { to: Type, is_related: bool },
     /// More fields in each of these records.
     AddFields(Vec<(DeclName, Field)>),
-    /// More fields in the literal at the diagnostic.
+    /// More fields, or more keys of a table, in the literal at the diagnostic.
     FillLiteral(Vec<Field>),
     /// Arcs with these guards, after the last.
     AddArcs(Vec<String>),
+    /// Blocks for these members, in the `match` whose first line is at the diagnostic.
+    AddCases(Vec<Name>),
+    /// `&`, before the argument at the first related location. The call there may then give another
+    /// value: `remaining` are the outputs that it is left with.
+    AddReference { remaining: Vec<Name> },
+    /// The input of this name becomes an output too.
+    MakeOutput(Name),
     /// A Processor with the name at the diagnostic.
     CreateProcessor { inputs: Vec<Field>, outputs: Vec<Field> },
     /// A first value for an output, or for a part of one.

@@ -25,6 +25,8 @@ pub(crate) use lower::{lower_expression, lower_file};
 pub(crate) struct Declaration {
     /// Always at [`Site`] 0. A declaration with no name is left out.
     pub(crate) name: Path,
+    pub(crate) kind: ItemKind,
+    pub(crate) type_parameters: Vec<TypeParameter>,
     pub(crate) header: Header,
     pub(crate) body: Body,
     /// The range of each site, with no space or comment at either end.
@@ -52,9 +54,18 @@ pub enum Header {
     /// A Processor or a bundle.
     Processor(Vec<Port>),
     Network(Vec<Port>),
+    /// The declaration's name is the test's title in quotes, so that no source can name it.
+    Test,
 }
 
-/// Only Processors and Networks have one that is not empty.
+/// `T`, or `N: number`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TypeParameter {
+    pub(crate) name: Ident,
+    pub(crate) bound: Option<Ident>,
+}
+
+/// Only Processors, Networks and tests have one that is not empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Body {
     pub(crate) preconditions: Vec<Expr>,
@@ -62,6 +73,10 @@ pub struct Body {
     pub(crate) statements: Vec<Stmt>,
     /// A bare `arcs:` section is one phase.
     pub(crate) phases: Vec<Phase>,
+    /// A test's `seed:`.
+    pub(crate) seed: Option<Box<Expr>>,
+    /// Whether it has any `&place`. If not, no expression in it writes anything.
+    pub(crate) has_references: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,6 +106,7 @@ pub struct Annotation {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Member {
     pub(crate) name: Ident,
+    pub(crate) fields: Vec<Field>,
     pub(crate) annotations: Vec<Annotation>,
 }
 
@@ -112,6 +128,7 @@ pub enum Initial {
     Reference { site: Site, text: String },
 }
 
+/// An `inout` port is two of these with the same field.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Port {
     pub(crate) section: Section,
@@ -151,7 +168,7 @@ pub(crate) enum BoundExpr {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Stmt {
-    /// For `if` and `for`, the first line only.
+    /// For `if`, `match` and `for`, the first line only.
     pub(crate) site: Site,
     pub(crate) kind: StmtKind,
 }
@@ -174,14 +191,23 @@ pub(crate) enum StmtKind {
         op: Option<BinaryOp>,
         value: Expr,
     },
-    /// A call alone on its line.
+    /// A call alone on its line. `return(n)` is one too, until inference finds no such Processor.
     Expr(Expr),
     If {
         arms: Vec<IfArm>,
         otherwise: Option<ElseArm>,
     },
+    Match {
+        subject: Expr,
+        arms: Vec<MatchArm>,
+        otherwise: Option<ElseArm>,
+    },
     For(Box<For>),
     Break,
+    Continue,
+    Return(Option<Expr>),
+    Expect(Expr),
+    Advance(Expr),
     /// A line that could not be read, and the names on it, any of which it may have meant to bind.
     /// A block under it is left out, and its names are listed too.
     Error {
@@ -199,6 +225,14 @@ pub(crate) struct IfArm {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct MatchArm {
+    /// Its first line.
+    pub(crate) site: Site,
+    pub(crate) members: Vec<Expr>,
+    pub(crate) body: Vec<Stmt>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct ElseArm {
     /// The word `else`.
     pub(crate) site: Site,
@@ -207,11 +241,26 @@ pub(crate) struct ElseArm {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct For {
+    pub(crate) head: LoopHead,
+    pub(crate) carried: Vec<(Ident, Expr)>,
+    pub(crate) body: Vec<Stmt>,
+}
+
+/// `for index, variable in source`, in a statement or a comprehension.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct LoopHead {
+    pub(crate) index: Option<Ident>,
     pub(crate) variable: Option<Ident>,
     /// `range(n)` is a call like any other here.
     pub(crate) source: Expr,
-    pub(crate) carried: Vec<(Ident, Expr)>,
-    pub(crate) body: Vec<Stmt>,
+}
+
+/// `[element for x in xs if condition]`
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Comprehension {
+    pub(crate) head: LoopHead,
+    pub(crate) condition: Option<Expr>,
+    pub(crate) element: Expr,
 }
 
 /// Parentheses leave no node.
@@ -244,8 +293,14 @@ pub(crate) enum ExprKind {
     Element,
     Field(Box<Expr>, Ident),
     Index(Box<Expr>, Box<Expr>),
+    /// Of a Processor, a built-in or an enum member.
     Call(Path, Vec<Expr>),
+    /// `effect.damage(6)`: the `Field` before the brackets, and the arguments.
+    MemberCall(Box<Expr>, Vec<Expr>),
+    /// `&place`
+    Reference(Box<Expr>),
     List(Vec<Expr>),
+    Comprehension(Box<Comprehension>),
     /// `[value; count]`
     Repeat(Box<Expr>, Box<Expr>),
     /// A literal in which an entry could not be read is an `Error`.
@@ -256,11 +311,21 @@ pub(crate) enum ExprKind {
     /// Operators of one level of precedence, left to right.
     Binary(Box<Expr>, Vec<Operation>),
     Compare(CompareOp, Box<Expr>, Box<Expr>),
+    /// `operand is member`, or `is not`.
+    Is {
+        operand: Box<Expr>,
+        member: Box<Expr>,
+        is_negated: bool,
+    },
+    /// A chain of `??`.
+    Coalesce(Vec<Expr>),
     And(Vec<Expr>),
     Or(Vec<Expr>),
     If(Vec<(Expr, Expr)>, Box<Expr>),
     /// Not from the parser: a part of an untyped constant that has been evaluated.
     Known(runs_value::Type, runs_value::Value),
+    /// Not from the parser: the enum of an untyped constant's `[value; card]`, once it is found.
+    Enum(runs_value::Type),
     /// With the names and field paths that are whole in it, for an editor.
     Error(Vec<Expr>),
 }
@@ -354,6 +419,7 @@ pub(crate) struct Dispatch {
     pub(crate) restated_max: Option<Expr>,
     /// `None` for `insertion`, and for `slot` with no direction.
     pub(crate) order: Option<Order>,
+    /// A `processor:` in place of `arcs:` is one arc with no guard.
     pub(crate) arcs: Vec<Arc>,
 }
 

@@ -21,6 +21,7 @@ mod built_in;
 mod call;
 mod coercion;
 mod constant;
+mod control;
 mod data_source;
 mod definite_assignment;
 mod expr;
@@ -28,10 +29,15 @@ mod extension;
 mod firing;
 mod flow;
 mod function;
+mod generics;
 mod header;
 mod instantiation;
 mod literal;
+mod loop_source;
 mod loops;
+mod matching;
+mod members;
+mod mixed_records;
 mod names;
 mod narrowing;
 mod number_type;
@@ -39,15 +45,19 @@ mod operand;
 mod operator;
 mod phase;
 mod projection;
+mod reference;
 mod scope;
 mod signature;
 mod source_tables;
 mod stmt;
+mod table;
+mod test;
 mod type_expr;
 mod variables;
 mod write_back;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use runs_ir::Site;
 use runs_value::{DeclName, Field, Name, Type};
@@ -60,10 +70,13 @@ use self::flow::FlowState;
 use self::instantiation::Instantiations;
 pub(crate) use self::instantiation::{MAX_INSTANCES, too_many_instances};
 use self::loops::Loop;
+use self::mixed_records::MixedRecord;
 use self::phase::PhaseContext;
 use self::scope::Scope;
+use self::test::TestedGame;
+pub(crate) use self::type_expr::size_error;
 use self::variables::VariableStates;
-use crate::access_path::VariableId;
+use crate::access_path::{AccessPath, VariableId};
 use crate::cycles::in_one_cycle;
 use crate::db::{Db, Package};
 use crate::definition::{ItemType, Signature};
@@ -125,7 +138,7 @@ pub(crate) fn infer_for_editor<'db>(
         |stage, source| InferenceContext { source, ..InferenceContext::for_item(db, item, stage) };
     let mut context = start(Stage::Header, Some(SourceTables::default()));
     context.header(item, header);
-    if item.kind(db).is_code() {
+    if item.kind(db).has_body() {
         let source = context.source;
         context = run_to_fixpoint(
             || start(Stage::Body, source.clone()),
@@ -172,13 +185,24 @@ fn infer_at_capacities<'db>(
     })
 }
 
-/// Repeats a walk until it learns nothing that it should have known earlier, and gives the last.
+/// Infers a body, and blames its mistakes on their likeliest cause.
 fn run_to_fixpoint<'db>(
     start: impl Fn() -> InferenceContext<'db>,
     walk: impl Fn(&mut InferenceContext<'db>),
 ) -> InferenceContext<'db> {
+    mixed_records::with_fewest_errors(|retyped_literals| {
+        iterate(FixpointFacts { retyped_literals, ..FixpointFacts::default() }, &start, &walk)
+    })
+}
+
+/// Repeats a walk until it learns nothing that it should have known earlier, and gives the last.
+fn iterate<'db>(
+    fixpoint: FixpointFacts,
+    start: impl Fn() -> InferenceContext<'db>,
+    walk: impl Fn(&mut InferenceContext<'db>),
+) -> InferenceContext<'db> {
     const MAX_ITERATIONS: usize = 64;
-    let mut context = start();
+    let mut context = InferenceContext { fixpoint, ..start() };
     walk(&mut context);
     for _ in 1..MAX_ITERATIONS {
         if !context.fixpoint_changed {
@@ -208,6 +232,8 @@ struct FixpointFacts {
     variable_types: FxHashMap<(Site, Name), Type>,
     /// The tests that no longer hold on a loop's back edge: the loop's site, and the test's.
     invalidated_tests: FxHashSet<(Site, Site)>,
+    /// The whole literals that are taken to be mistakes for numbers of these types.
+    retyped_literals: FxHashMap<Site, Type>,
 }
 
 /// The state of one walk. Its methods are spread over this module's files, by subject.
@@ -218,6 +244,10 @@ struct InferenceContext<'db> {
     item: Option<Item<'db>>,
     name: DeclName,
     stage: Stage,
+    /// Each with where it is declared.
+    type_parameters: Vec<(hir::Ident, Type)>,
+    /// In a test: its game, or why it has none.
+    test: Option<Result<Rc<TestedGame<'db>>, &'db str>>,
 
     tables: Tables,
     source: Option<SourceTables>,
@@ -239,6 +269,11 @@ struct InferenceContext<'db> {
     loops: Vec<Loop>,
     phase: PhaseContext,
     instantiations: Instantiations,
+    /// The walk is in the statements of a body that has a `&place`.
+    has_references: bool,
+    /// Each place that has been written through `&`, and its site, in the order of inference.
+    reference_writes: Vec<(AccessPath, Site)>,
+    mixed_records: Vec<MixedRecord>,
     /// Literals are beside `&`, `|` or `^`, where they are bit patterns.
     in_mask: bool,
     /// A type that this names is past a limit, which has been reported there.
@@ -253,6 +288,8 @@ impl<'db> InferenceContext<'db> {
             item: None,
             name,
             stage: Stage::Body,
+            type_parameters: Vec::new(),
+            test: None,
             tables: Tables::default(),
             source: None,
             report: Report::default(),
@@ -269,6 +306,9 @@ impl<'db> InferenceContext<'db> {
             loops: Vec::new(),
             phase: PhaseContext::default(),
             instantiations: Instantiations::default(),
+            has_references: false,
+            reference_writes: Vec::new(),
+            mixed_records: Vec::new(),
             in_mask: false,
             names_oversized_type: false,
         }
@@ -276,7 +316,8 @@ impl<'db> InferenceContext<'db> {
 
     fn for_item(db: &'db dyn Db, item: Item<'db>, stage: Stage) -> InferenceContext<'db> {
         let context = InferenceContext::new(db, item.package(db), item.name(db));
-        InferenceContext { item: Some(item), stage, ..context }
+        let type_parameters = generics::type_parameters_of(db, item);
+        InferenceContext { item: Some(item), stage, type_parameters, ..context }
     }
 
     fn finish(self) -> Inference {

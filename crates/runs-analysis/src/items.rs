@@ -25,6 +25,8 @@ pub struct Item<'db> {
     #[returns(copy)]
     pub kind: ItemKind,
     #[tracked]
+    pub(crate) type_parameters: Vec<hir::TypeParameter>,
+    #[tracked]
     pub(crate) header: Header,
     #[tracked]
     pub(crate) body: hir::Body,
@@ -56,14 +58,15 @@ pub fn file_items(db: &dyn Db, file: File) -> Vec<Item<'_>> {
         broken[owners_of(error, &starts)].fill(true);
     }
     let item = |(declaration, broken): (hir::Declaration, bool)| {
-        let hir::Declaration { name, header, body, ranges, range } = declaration;
-        let kind = ItemKind::of(&header);
+        let hir::Declaration { name, kind, type_parameters, header, body, ranges, range } =
+            declaration;
         Item::new(
             db,
             file,
             name.prefix,
             name.name,
             kind,
+            type_parameters,
             header,
             body,
             broken,
@@ -99,6 +102,15 @@ impl<'db> Item<'db> {
             package: package.key(db).clone(),
             qualified: qualify(prefix, self.bare_name(db)),
         }
+    }
+
+    /// What a test is called.
+    pub fn test_title(self, db: &'db dyn Db) -> Option<&'db str> {
+        self.bare_name(db).strip_prefix('"')?.strip_suffix('"')
+    }
+
+    pub fn is_generic(self, db: &'db dyn Db) -> bool {
+        !self.type_parameters(db).is_empty()
     }
 
     pub fn name_location(self, db: &'db dyn Db) -> Location {

@@ -28,6 +28,7 @@
 //! | `db`, `inputs`, `bundled`, `variants` | The database, and the packages in it. |
 //! | `items`, `outline`, `resolve`, `symbol_index` | Declarations, and finding them by name. |
 //! | `name_references`, `cycles` | Cycles among declarations, found before inference. |
+//! | `game` | Finding a package's tick. |
 //! | `infer`, `definition`, `symbol`, `tables` | Type inference, and the data that it returns. |
 //! | `const_eval`, `step_limit` | Constant evaluation, and the limit on its work. |
 //! | `passes`, `collect_diagnostics` | The checks after inference, and all diagnostics together. |
@@ -66,6 +67,8 @@ mod variants;
 
 mod cycles;
 
+mod game;
+
 // Type inference, after the data that it returns.
 mod definition;
 
@@ -98,10 +101,12 @@ mod compile;
 pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
 pub use collect_diagnostics::{file_diagnostics, prepare_file};
 pub use compile::{
-    CompileError, GameSettings, VIEW_LIST_LIMIT, compile_call, compile_expression, compile_game,
-    compile_view, function, item_type, tick_of,
+    CompileError, ExpectFailure, Test, VIEW_LIST_LIMIT, compile_call, compile_expression,
+    compile_game, compile_test, compile_view, function, item_type, tick_of,
 };
-pub use db::{DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, Package, Replacement};
+pub use db::{
+    DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, GameSettings, Package, Replacement,
+};
 pub use definition::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, ItemType, Signature};
 pub use diagnostic::{Code, Diagnostic, Fix, FixKind, Location, Printer, Severity, explain};
 pub use hir::ItemKind;

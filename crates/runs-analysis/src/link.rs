@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::added_fields::propagate_added_fields;
 use crate::db::{Db, Package};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Code, Problem, listing};
 use crate::infer::{MAX_INSTANCES, too_many_instances};
 use crate::items::{Item, NAME_SITE};
-use crate::lower::lower_instance;
+use crate::lower::{lower_instance, monomorphize};
 use crate::outline::extending_files;
 use crate::passes::body_problems;
 use crate::resolve::find;
@@ -52,7 +52,10 @@ pub(crate) fn link<'db>(
         if let Some(error) = body_problems(db, item, &callee.capacities).find(|it| it.is_error()) {
             return Err((Some(item), error.clone().into()));
         }
-        let code = lower_instance(db, item, &callee.capacities).clone();
+        let code = match callee.type_arguments[..] {
+            [] => lower_instance(db, item, &callee.capacities).clone(),
+            _ => instance_of_generic(db, item, &callee).map_err(|it| (Some(item), it))?,
+        };
         pending.push((key, caller));
         pending.push((
             Some(callee),
@@ -64,4 +67,18 @@ pub(crate) fn link<'db>(
         return Ok(program);
     }
     propagate_added_fields(program).map_err(|problem| (None, problem))
+}
+
+fn instance_of_generic<'db>(
+    db: &'db dyn Db,
+    item: Item<'db>,
+    Instance { capacities, type_arguments, .. }: &Instance,
+) -> Result<Arc<Function>, Box<Problem>> {
+    monomorphize(db, item, capacities.clone(), type_arguments.clone()).clone().map_err(|excess| {
+        let message = format!(
+            "a value in it comes to this when it is called with {}",
+            listing(type_arguments)
+        );
+        Problem::new(Code::LimitExceeded, NAME_SITE, excess).note(message).into()
+    })
 }

@@ -4,11 +4,24 @@
 //! records and lists, adds temporaries, and builds the steps and scopes that a debugger shows.
 //! An expression that has an error becomes a hole of the type `Unknown`, and a statement that has
 //! one is left out. Such IR may be read, and must not be run.
+//!
+//! | Module | Lowers |
+//! |---|---|
+//! | `expr`, `aggregate`, `defaults`, `nodes` | Expressions and places |
+//! | `sequencing` | The expressions that need statements, in their order of evaluation |
+//! | `stmt`, `loops`, `phase`, `test` | Statements, loops, phases, and what only a test has |
+//! | `monomorphization` | A generic function, to one of its instances |
 
+mod aggregate;
 mod defaults;
 mod expr;
+mod loops;
+mod monomorphization;
+mod nodes;
 mod phase;
+mod sequencing;
 mod stmt;
+mod test;
 
 use std::sync::Arc;
 
@@ -17,9 +30,11 @@ use runs_value::{DeclName, Name, Type};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::defaults::default_of;
+pub(crate) use self::monomorphization::monomorphize;
+use self::nodes::no_op;
 use crate::access_path::{Variable, VariableId};
 use crate::db::Db;
-use crate::hir::{self, ItemKind};
+use crate::hir::{self, ExprId, ItemKind};
 use crate::infer::infer_instance;
 use crate::items::{Item, NAME_SITE};
 use crate::stack::ensure_stack;
@@ -70,8 +85,17 @@ pub(crate) fn lower_wrapper(name: DeclName, tables: &Tables) -> ir::Function {
 }
 
 /// One expression with no function around it. Its calls are positions in [`Tables::callees`].
-pub(crate) fn lower_expr(tables: &Tables, expr: &hir::Expr) -> ir::Expr {
-    FunctionBuilder::new(tables).expr(expr)
+pub(crate) struct LoweredExpr {
+    pub(crate) locals: Vec<ir::Local>,
+    /// What must run before it.
+    pub(crate) prelude: ir::Block,
+    pub(crate) value: ir::Expr,
+}
+
+pub(crate) fn lower_expr(tables: &Tables, expr: &hir::Expr) -> LoweredExpr {
+    let mut builder = FunctionBuilder::new(tables);
+    let value = builder.expr(expr);
+    LoweredExpr { locals: builder.locals, prelude: builder.block, value }
 }
 
 fn lower_item<'db>(
@@ -82,13 +106,16 @@ fn lower_item<'db>(
     let (tables, body) = (&infer_instance(db, item, capacities).tables, item.body(db));
     let kind = match item.kind(db) {
         ItemKind::Processor => ir::FunctionKind::Processor,
+        ItemKind::Test => ir::FunctionKind::Test,
         _ => ir::FunctionKind::Network,
     };
     Arc::new(lower_function(item.name(db), kind, tables, |builder| {
+        if kind == ir::FunctionKind::Test {
+            builder.start_test();
+        }
         for condition in &body.preconditions {
-            let (step, condition) =
-                (builder.step(ir::StepKind::Statement), builder.expr(condition));
-            builder.emit(condition.site, step, ir::StmtKind::Require(condition));
+            let step = builder.step(ir::StepKind::Statement);
+            builder.emit_step(condition.site, step, |it| ir::StmtKind::Require(it.expr(condition)));
         }
         builder.statements(&body.statements);
         builder.phases(&body.phases);
@@ -122,12 +149,25 @@ struct FunctionBuilder<'t> {
     block: ir::Block,
     /// A read of the element of the dispatch around this point.
     element: Option<ir::Expr>,
+    /// The indices that have been evaluated already, and must not be again.
+    evaluated: FxHashMap<ExprId, ir::Expr>,
+    /// The operands of the present `expect`, each with the output that keeps its value.
+    shown_operands: &'t [(ExprId, VariableId)],
 }
 
 impl<'t> FunctionBuilder<'t> {
     fn new(tables: &'t Tables) -> FunctionBuilder<'t> {
-        let (locals, local_ids, bindings, block) = Default::default();
-        FunctionBuilder { tables, locals, local_ids, bindings, scope: None, block, element: None }
+        FunctionBuilder {
+            tables,
+            locals: Vec::new(),
+            local_ids: FxHashMap::default(),
+            bindings: Vec::new(),
+            scope: None,
+            block: Vec::new(),
+            element: None,
+            evaluated: FxHashMap::default(),
+            shown_operands: &[],
+        }
     }
 
     /// The local of a variable, which is declared at its first use.
@@ -151,8 +191,17 @@ impl<'t> FunctionBuilder<'t> {
     }
 
     fn spill_into(&mut self, local: ir::LocalId, value: ir::Expr) -> ir::Expr {
-        let (site, ty) = (value.site, value.ty.clone());
-        self.emit(site, None, ir::StmtKind::Assign { place: local.into(), value });
+        let site = value.site;
+        self.assign(local, value);
+        self.read(local, site)
+    }
+
+    fn assign(&mut self, local: ir::LocalId, value: ir::Expr) {
+        self.emit(value.site, None, ir::StmtKind::Assign { place: local.into(), value });
+    }
+
+    fn read(&self, local: ir::LocalId, site: Site) -> ir::Expr {
+        let ty = self.locals[local.0 as usize].ty.clone();
         ir::Expr { site, ty, kind: ir::ExprKind::Local(local) }
     }
 
@@ -165,11 +214,33 @@ impl<'t> FunctionBuilder<'t> {
         self.block.push(ir::Stmt { site, step, kind });
     }
 
+    /// Emits the statement that `lower` gives. If its operands emit statements of their own, the
+    /// step comes before those.
+    fn emit_step(
+        &mut self,
+        site: Site,
+        step: Option<ir::Step>,
+        lower: impl FnOnce(&mut Self) -> ir::StmtKind,
+    ) {
+        let start = self.block.len();
+        let kind = lower(self);
+        if self.block.len() == start || step.is_none() {
+            return self.emit(site, step, kind);
+        }
+        self.block.insert(start, ir::Stmt { site, step, kind: no_op() });
+        self.emit(site, None, kind);
+    }
+
+    /// What `lower` gives, after the statements that it emits.
+    fn with_prelude<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (ir::Block, T) {
+        let outer = std::mem::take(&mut self.block);
+        let lowered = ensure_stack(|| lower(self));
+        (std::mem::replace(&mut self.block, outer), lowered)
+    }
+
     /// The statements that `lower` emits, as a block of their own. Its names stay in scope.
     fn collect(&mut self, lower: impl FnOnce(&mut Self)) -> ir::Block {
-        let outer = std::mem::take(&mut self.block);
-        ensure_stack(|| lower(self));
-        std::mem::replace(&mut self.block, outer)
+        self.with_prelude(lower).0
     }
 
     /// The same, for a block whose names go out of scope as it ends.

@@ -31,11 +31,27 @@ impl NameReference {
         let (position, _, declared) = names.get_full(&key)?;
         let is_wanted = match self.kind {
             ReferenceKind::Type => declared[0].kind.is_type(),
-            ReferenceKind::Const => declared[0].kind == ItemKind::Const,
+            ReferenceKind::Value => matches!(declared[0].kind, ItemKind::Const | ItemKind::Enum),
             ReferenceKind::Code => declared[0].kind.is_code(),
         };
         (is_wanted && [None, own, declared[0].prefix.as_ref()].contains(&written))
             .then_some(position)
+    }
+
+    /// The same, for the enum that it may be a member of. Inference looks an enum up by its member
+    /// only if no other has one of that name.
+    pub(crate) fn enum_target(
+        &self,
+        own: Option<&Name>,
+        names: &ByName<Declared>,
+        members: &ByName<Name>,
+    ) -> Option<usize> {
+        let keys = members.get(&self.name).filter(|_| self.kind != ReferenceKind::Type)?;
+        let is_under_prefix = |key: &&Name| {
+            self.prefix.is_none() || own.or(names[*key][0].prefix.as_ref()) == self.prefix()
+        };
+        let mut keys = keys.iter().filter(is_under_prefix);
+        names.get_index_of(keys.next()?).filter(|_| keys.next().is_none())
     }
 }
 
@@ -45,7 +61,7 @@ pub(crate) fn item_references<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Sit
     let mut collector =
         ReferenceCollector { found: header_references(header), ..ReferenceCollector::default() };
     header.fields().iter().for_each(|field| collector.bind(&field.name.name));
-    body.preconditions.iter().for_each(|condition| collector.expr(condition));
+    body.preconditions.iter().chain(body.seed.as_deref()).for_each(|it| collector.expr(it));
     collector.block(&body.statements);
     collector.phases(&body.phases);
     collector.found
@@ -96,6 +112,10 @@ impl ReferenceCollector {
             TypeKind::List(element, BoundExpr::Exactly(n) | BoundExpr::AtMost(n)) => {
                 self.ty(element);
                 self.expr(n);
+                // No local hides the enum of a table.
+                if let ExprKind::Path(path) = &n.kind {
+                    self.reference(path, ReferenceKind::Type);
+                }
             }
             TypeKind::Error => {}
         }
@@ -105,9 +125,19 @@ impl ReferenceCollector {
         let is_local = |name| self.locals.get(name).is_some_and(|&count| count > 0);
         match &expr.kind {
             ExprKind::Path(_) if expr.bare_name().is_some_and(is_local) => {}
-            ExprKind::Path(path) => self.reference(path, ReferenceKind::Const),
+            ExprKind::Path(path) => self.reference(path, ReferenceKind::Value),
             ExprKind::Call(path, _) => self.reference(path, ReferenceKind::Code),
             ExprKind::Cast(_, ty) => self.ty(ty),
+            // No local hides the enum before a member's brackets.
+            ExprKind::MemberCall(member, _) if let ExprKind::Path(path) = &member.root().kind => {
+                self.reference(path, ReferenceKind::Type);
+            }
+            ExprKind::Comprehension(it) => {
+                self.expr(&it.head.source);
+                it.head.names().for_each(|name| self.bind(&name.name));
+                it.condition.iter().chain([&it.element]).for_each(|inner| self.expr(inner));
+                return self.unbind(it.head.names().map(|name| &name.name));
+            }
             _ => {}
         }
         expr.operands().into_iter().for_each(|operand| self.expr(operand));
@@ -136,7 +166,15 @@ impl ReferenceCollector {
                 self.expr(value);
                 self.expr(target);
             }
-            StmtKind::Expr(expr) => self.expr(expr),
+            StmtKind::Expr(expr)
+            | StmtKind::Return(Some(expr))
+            | StmtKind::Expect(expr)
+            | StmtKind::Advance(expr) => self.expr(expr),
+            StmtKind::Match { subject, arms, .. } => {
+                self.expr(subject);
+                arms.iter().flat_map(|arm| &arm.members).for_each(|member| self.expr(member));
+                statement.blocks().into_iter().for_each(|block| self.block(block));
+            }
             StmtKind::If { arms, otherwise } => {
                 for arm in arms {
                     self.expr(&arm.condition);
@@ -145,17 +183,17 @@ impl ReferenceCollector {
                 otherwise.iter().for_each(|arm| self.block(&arm.body));
             }
             StmtKind::For(repeat) => {
-                self.expr(&repeat.source);
+                self.expr(&repeat.head.source);
                 repeat.carried.iter().for_each(|(_, value)| self.expr(value));
                 let carried = repeat.carried.iter().map(|(name, _)| &name.name);
-                let inside = carried.clone().chain(repeat.variable.iter().map(|name| &name.name));
+                let inside = carried.clone().chain(repeat.head.names().map(|name| &name.name));
                 inside.clone().for_each(|name| self.bind(name));
                 self.block(&repeat.body);
                 self.unbind(inside);
                 return carried.collect();
             }
             StmtKind::Error { pieces, .. } => pieces.iter().for_each(|piece| self.expr(piece)),
-            StmtKind::Break => {}
+            StmtKind::Break | StmtKind::Continue | StmtKind::Return(None) => {}
         }
         Vec::new()
     }

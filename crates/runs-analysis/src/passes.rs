@@ -2,11 +2,11 @@
 //! reports: none changes a type or the code.
 
 mod exhaustiveness;
+mod lost_writes;
 mod write_back_aliasing;
 
 use crate::db::{Db, Package};
 use crate::diagnostic::Problem;
-use crate::hir::ItemKind;
 use crate::infer::{infer_body, infer_instance};
 use crate::items::Item;
 use crate::tables::Inference;
@@ -46,9 +46,12 @@ pub(crate) fn run_passes<'db>(
     let mut problems = write_back_aliasing::check(db, package, item, &inference.tables);
     // Code with a hole in it may have meant to read more than it does.
     let is_whole = !inference.report.incomplete && problems.is_empty();
-    let network = item.filter(|item| item.kind(db) != ItemKind::Processor);
+    let network = item.filter(|item| !item.kind(db).has_statements());
     if let Some(network) = network.filter(|item| !item.has_syntax_error(db)) {
         problems.extend(exhaustiveness::check(&network.body(db).phases, inference));
+    }
+    if let Some(item) = item.filter(|_| is_whole) {
+        problems.extend(lost_writes::check(&item.body(db).statements, &inference.tables));
     }
     problems.extend(inference.unused.iter().filter(|_| is_whole).cloned());
     problems

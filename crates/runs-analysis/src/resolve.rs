@@ -166,8 +166,15 @@ pub(crate) fn resolve<'db>(
 pub(crate) fn package_under(db: &dyn Db, package: Package, prefix: &Name) -> Option<Package> {
     match package.dependencies(db).iter().find(|dependency| dependency.prefix == *prefix) {
         Some(dependency) => dependency.package,
+        None if prefix == bundled::LIST_PREFIX && declares_under_list(db, package) => Some(package),
         None => Some(bundled::package(db, prefix).unwrap_or(package)),
     }
+}
+
+#[salsa::tracked(returns(copy))]
+fn declares_under_list(db: &dyn Db, package: Package) -> bool {
+    let written = namespace(db, package).values().flatten().map(|declared| &declared.prefix);
+    written.chain([package.prefix(db)]).any(|it| it.as_deref() == Some(bundled::LIST_PREFIX))
 }
 
 impl<'db> Resolution<'db> {

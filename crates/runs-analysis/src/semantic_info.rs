@@ -11,7 +11,7 @@ use runs_ir::Site;
 use runs_value::{Name, Type, Value};
 
 use crate::db::Db;
-use crate::hir::{self, ItemKind};
+use crate::hir;
 use crate::infer::infer_for_editor;
 use crate::items::Item;
 use crate::step_limit::item_past_step_limit;
@@ -25,6 +25,8 @@ pub struct SemanticInfo {
     pub types: BTreeMap<Site, Type>,
     /// Of each number literal, in its type.
     pub values: BTreeMap<Site, Value>,
+    /// By the name of each generic Processor where it is called, in the order of its parameters.
+    pub type_arguments: BTreeMap<Site, Vec<Type>>,
     /// For each phase or arc that runs something: its outputs, and the places that they go to.
     pub write_targets: BTreeMap<Site, Vec<(Name, String)>>,
     /// Pairs that must keep one name, since a shape or by-name wiring matches them by it.
@@ -34,15 +36,16 @@ pub struct SemanticInfo {
 #[salsa::tracked(lru = 256)]
 pub fn semantic_info_of<'db>(db: &'db dyn Db, item: Item<'db>) -> SemanticInfo {
     let (source, tables) = tables_of(db, item, item.header(db), item.body(db));
-    let SourceTables { occurrences, types, values, name_matches, .. } = source;
+    let SourceTables { occurrences, types, values, type_arguments, name_matches, .. } = source;
     // The calls of a Processor are statements, whose arguments show where the outputs go.
-    let firings = tables.wirings().filter(|_| item.kind(db) != ItemKind::Processor);
+    let firings = tables.wirings().filter(|_| !item.kind(db).has_statements());
     let write_targets =
         firings.map(|(site, wiring)| (site, write_targets(&tables, wiring))).collect();
     SemanticInfo {
         occurrences,
         types,
         values,
+        type_arguments,
         write_targets,
         linked_names: symbol_pairs(name_matches),
     }

@@ -3,13 +3,15 @@
 //! twice.
 
 mod merge;
+mod substitution;
 
 use std::fmt;
 
-use runs_value::{Bound, DeclName, Field, Name, RecordType, Repr, Type, Value};
+use runs_value::{Bound, DeclName, Field, ListType, Name, RecordType, Repr, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::merge::{MergePlanner, has_all};
+pub(crate) use self::substitution::{Substitution, parameter_in};
 
 /// What two records came to. They share their parts, so without this a walk could take exponential
 /// time.
@@ -73,6 +75,9 @@ fn grow_parts<'a>(current: &'a Type, incoming: &'a Type, memo: &mut Memo<'a>) ->
         (Type::Optional(inner), _) => {
             grow_parts(inner, incoming.without_optional(), memo).optional()
         }
+        (Type::List(table), Type::List(other)) if table.keys.is_some() => {
+            table.with_element(grow_parts(&table.element, &other.element, memo))
+        }
         (Type::List(list), Type::List(other)) => {
             let bound = match list.bound {
                 Bound::Open(capacity) => Bound::Open(capacity.max(other.bound.capacity())),
@@ -101,13 +106,11 @@ fn grow_parts<'a>(current: &'a Type, incoming: &'a Type, memo: &mut Memo<'a>) ->
 pub(crate) fn map_open_bounds(ty: &Type, rebound: &mut impl FnMut(u32) -> Bound) -> Type {
     match ty {
         Type::Optional(inner) => map_open_bounds(inner, rebound).optional(),
-        Type::List(list) => {
-            let bound = match list.bound {
-                Bound::Open(capacity) => rebound(capacity),
-                written => written,
-            };
+        Type::List(list) if let Bound::Open(capacity) = list.bound => {
+            let bound = rebound(capacity);
             Type::list(map_open_bounds(&list.element, rebound), bound)
         }
+        Type::List(list) => list.with_element(map_open_bounds(&list.element, rebound)),
         _ => ty.clone(),
     }
 }
@@ -120,12 +123,13 @@ pub(crate) fn open_capacities(declared: &Type, actual: Option<&Type>) -> Vec<Opt
     own.into_iter().chain(open_capacities(&list.element, actual.map(|a| &a.element))).collect()
 }
 
-/// Whether some list of the first bound meets the second. The capacity of a `T[]` depends on the
-/// caller, so only running can tell.
-pub(crate) fn can_meet(from: Bound, to: Bound) -> bool {
-    match (from, to) {
+/// Whether some list of the first type meets the bound of the second. The capacity of a `T[]`
+/// depends on the caller, so only running can tell. A table meets only a table by the same enum.
+fn can_meet(from: &ListType, to: &ListType) -> bool {
+    match (from.bound, to.bound) {
+        _ if from.keys != to.keys => false,
         (Bound::Open(_), _) | (_, Bound::Open(_)) | (Bound::AtMost(_), Bound::AtMost(_)) => true,
-        (Bound::Exactly(length), _) => to.admits(length.into()),
+        (Bound::Exactly(length), bound) => bound.admits(length.into()),
         (Bound::AtMost(most), Bound::Exactly(length)) => length <= most,
     }
 }
@@ -135,6 +139,11 @@ pub(crate) fn scalar_of(ty: &Type) -> Option<&Type> {
     let (first, rest) = ty.as_record()?.fields().split_first()?;
     (first.ty.repr().is_some() && rest.iter().all(|field| field.ty == first.ty))
         .then_some(&first.ty)
+}
+
+/// Whether it is a `T[card]`.
+pub(crate) fn is_table(ty: &Type) -> bool {
+    ty.as_list().is_some_and(|list| list.keys.is_some())
 }
 
 pub(crate) fn is_integer(ty: &Type) -> bool {
@@ -160,10 +169,13 @@ fn join_parts<'a>(a: &'a Type, b: &'a Type, memo: &mut Memo<'a>) -> Option<Type>
         (Type::Optional(_), _) | (_, Type::Optional(_)) => {
             Some(join_parts(a.without_optional(), b.without_optional(), memo)?.optional())
         }
+        (Type::List(a), Type::List(b)) if a.keys != b.keys => None,
+        (Type::List(a), Type::List(b)) if a.bound == b.bound => {
+            Some(a.with_element(join_parts(&a.element, &b.element, memo)?))
+        }
         (Type::List(a), Type::List(b)) => {
             let capacity = a.bound.capacity().max(b.bound.capacity());
             let bound = match (a.bound, b.bound) {
-                (a, b) if a == b => a,
                 (Bound::Open(_), _) | (_, Bound::Open(_)) => Bound::Open(capacity),
                 _ => Bound::AtMost(capacity),
             };
@@ -223,7 +235,7 @@ impl<'a> Comparison<'a> {
             _ if from == to || self.found.len() >= self.limit => {}
             (Type::Unknown | Type::Never, _) | (_, Type::Unknown) => {}
             (_, Type::Optional(inner)) => self.compare(from.without_optional(), inner),
-            (Type::List(list), Type::List(wanted)) if can_meet(list.bound, wanted.bound) => {
+            (Type::List(list), Type::List(wanted)) if can_meet(list, wanted) => {
                 self.at.0.push(Part::Element);
                 self.compare(&list.element, &wanted.element);
                 self.at.0.pop();
@@ -303,6 +315,9 @@ impl fmt::Display for Difference {
         match found {
             None => write!(f, "`{path}: {wanted}` is missing"),
             Some(found) => match path.0[..] {
+                [] if is_table(found) || is_table(wanted) => {
+                    f.write_str("a table fits only a table by the same enum")
+                }
                 [] => write!(f, "the length of `{found}` can never meet `{wanted}`"),
                 [Part::Element] => write!(f, "the elements are `{found}`, not `{wanted}`"),
                 _ => write!(f, "`{path}` is `{found}`, not `{wanted}`"),

@@ -26,7 +26,9 @@ pub enum Symbol {
     Item(DeclName),
     /// A record's field, an enum's member, or a port. An input and an output of one name are one.
     Part(DeclName, Name),
-    /// A name bound at that site of that declaration.
+    /// A field of an enum's member: the enum, the member and the field.
+    MemberField(DeclName, Name, Name),
+    /// A name bound at that site of that declaration. A type parameter is one too.
     Local(DeclName, Site),
     /// A field of a record that has no declaration.
     ShapeField(Type, Name),
@@ -44,9 +46,10 @@ pub enum Cursor {
     Callee {
         scope: Vec<VisibleVariable>,
     },
-    /// After a `.`: a field of this record, or a member of this enum.
+    /// A field of this record, or a member of this enum: after a `.` or an `is`, or in a `match`.
     Part(Type),
-    /// A key of a literal of this record, which has these keys already.
+    /// A key of a literal of this record, which has these keys already. A table is given as a
+    /// record with a field for each member.
     Key {
         record: Type,
         listed: Vec<Name>,

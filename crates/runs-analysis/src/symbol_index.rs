@@ -13,6 +13,7 @@ use crate::db::{Db, File, Package};
 use crate::hir::ItemKind;
 use crate::items::qualify;
 use crate::outline::{members, namespace};
+use crate::resolve::package_under;
 
 /// A declaration that a package can name.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -141,7 +142,8 @@ fn member_index(db: &dyn Db, package: Package) -> Vec<IndexedName> {
 #[salsa::tracked]
 fn symbol_index(db: &dyn Db, package: Package) -> SymbolIndex {
     let mut symbol_index = SymbolIndex::default();
-    for (position, (key, declared)) in namespace(db, package).iter().enumerate() {
+    let all = namespace(db, package).iter().enumerate();
+    for (position, (key, declared)) in all.filter(|(_, (_, it))| it[0].kind != ItemKind::Test) {
         let (kind, (prefix, _), entry) =
             (declared[0].kind, split_prefix(key), IndexedName::new(position, key));
         match symbol_index.kinds.iter_mut().find(|of_kind| of_kind.kind == kind) {
@@ -172,7 +174,11 @@ impl<'db> NamedPackage<'db> {
     fn all(db: &'db dyn Db, user: Package) -> impl Iterator<Item = NamedPackage<'db>> {
         let dependencies =
             user.dependencies(db).iter().filter_map(|it| Some((Some(&it.prefix), it.package?)));
-        let bundled = bundled::bundled_packages(db).filter(move |&other| other != user);
+        let bundled = bundled::bundled_packages(db).filter(move |&other| {
+            let under_its_prefix =
+                other.prefix(db).as_ref().and_then(|it| package_under(db, user, it));
+            other != user && under_its_prefix == Some(other)
+        });
         let bundled = bundled.map(move |other| (other.prefix(db).as_ref(), other));
         let all = [(None, user)].into_iter().chain(dependencies).chain(bundled);
         all.map(move |(prefix, package)| NamedPackage { db, user, package, prefix })

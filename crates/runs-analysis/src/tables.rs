@@ -53,11 +53,17 @@ pub(crate) struct Tables {
     pub(crate) exprs: FxHashMap<ExprId, ExprInfo>,
     /// The names of the ports, and the first values of the outputs.
     pub(crate) entry: Effects,
-    /// By the site of a statement, a firing, a dispatch, an `iterate:`, a `remove:`, or a name that
-    /// the first line of a `for` binds.
+    /// By the site of a statement, a firing, a dispatch, an `iterate:`, a `remove:`, a name that the
+    /// first line of a `for` binds, a comprehension, or a call with `&`. A test's `init` is under
+    /// the site of its title.
     pub(crate) statements: BTreeMap<Site, StatementInfo>,
-    /// By the site of an `if`, the guard of a phase, or a set of arcs.
+    /// By the site of an `if`, a `match`, the guard of a phase, or a set of arcs.
     pub(crate) joins: FxHashMap<Site, Join>,
+    /// By the site of a call in an expression that has several outputs.
+    pub(crate) unapplied_updates: BTreeMap<Site, Vec<UnappliedUpdate>>,
+    /// Whether there is a comprehension, a `??`, a call with `&` or an `expect`. Those are the
+    /// expressions that may lower to statements.
+    pub(crate) has_compound_exprs: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -88,13 +94,26 @@ pub(crate) enum ExprResolution {
     /// The value of its operand: a cast to the same type, or `.name` on a call's only output.
     Identity,
     Field(usize),
+    MemberField {
+        member: usize,
+        field: usize,
+    },
+    /// The member at this position, made from arguments.
+    Member(usize),
     /// The path of each update.
     With(Vec<Vec<Projection>>),
     /// The count of `[value; count]`.
     Repeat(u32),
     /// A position in [`Tables::callees`].
     Call(usize),
+    /// A call with `&`, whose [`Wiring`] is under its site. These take the outputs that remain.
+    UpdatingCall(Box<[VariableId]>),
     BuiltIn(BuiltInKind),
+    /// `is`, with what it tests if that is known by its spelling.
+    MemberTest {
+        member: usize,
+        subject: Option<Box<Subject>>,
+    },
     /// A comparison with `none`. `subject` is what it tests, if that is known by its spelling.
     NoneTest {
         is_none_first: bool,
@@ -109,7 +128,8 @@ pub(crate) enum Coercion {
     Narrow,
     /// Undoes a narrowing.
     Widen,
-    /// Between `int` and a sized integer.
+    /// Between `int` and a sized integer. Also from an `int` to a generic number, and from the slot
+    /// of a table to its member.
     Integer,
     /// To another shape, bound or optional, with no leaf changed.
     Structural,
@@ -137,12 +157,46 @@ pub(crate) enum StatementResolution {
     /// The place that a `let`, an assignment or a name of a `from` writes.
     Assign(AccessPath),
     Call(Wiring),
-    /// The variable of a `for`, and whether it counts a `range` instead of visiting a list.
-    For {
-        variable: VariableId,
-        is_range: bool,
-    },
+    /// A `for` or a comprehension.
+    Loop(LoopInfo),
+    /// The positions of the members of each arm.
+    Match(Vec<Vec<usize>>),
+    /// With the output that its value goes to.
+    Return(Option<VariableId>),
+    Expect(ExpectInfo),
+    Advance(Box<AdvanceInfo>),
     Dispatch(Box<DispatchInfo>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LoopInfo {
+    pub(crate) kind: LoopKind,
+    pub(crate) variable: VariableId,
+    pub(crate) index: Option<VariableId>,
+}
+
+/// What a loop goes over.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LoopKind {
+    Range,
+    List,
+    Enum,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct ExpectInfo {
+    pub(crate) condition: Site,
+    /// The operands that a failure shows. Each is kept in an output of the test, which is an
+    /// optional record of one field.
+    pub(crate) operands: Vec<(ExprId, VariableId)>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct AdvanceInfo {
+    /// The call of one tick.
+    pub(crate) wiring: Wiring,
+    /// The variables that count the ticks.
+    pub(crate) frame_numbers: Vec<VariableId>,
 }
 
 /// What happens after a statement, though the source does not write it.
@@ -176,7 +230,7 @@ pub(crate) struct Join {
     pub(crate) bindings: Vec<NameBinding>,
 }
 
-/// How a call statement or a firing is connected to the variables around it.
+/// How a call that writes to places is connected to the variables around it.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Wiring {
     /// A position in [`Tables::callees`].
@@ -201,6 +255,14 @@ pub(crate) struct OutputWrite {
     pub(crate) conversion: WriteConversion,
     /// The very same place is passed for the input of the output's name.
     pub(crate) was_passed: bool,
+}
+
+/// An output that has the name of an input, where a place is passed for that without `&`.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct UnappliedUpdate {
+    /// The output's position in the record that the call gives.
+    pub(crate) field: usize,
+    pub(crate) argument: Site,
 }
 
 /// Where the source names the place that an output goes to.
@@ -263,6 +325,8 @@ pub(crate) struct SourceTables {
     pub(crate) types: BTreeMap<Site, Type>,
     /// Of each number literal, in its type.
     pub(crate) values: BTreeMap<Site, Value>,
+    /// By the name of each generic Processor where it is called.
+    pub(crate) type_arguments: BTreeMap<Site, Vec<Type>>,
     pub(crate) name_matches: Vec<NameMatch>,
     pub(crate) cursor: Option<Cursor>,
 }
@@ -310,7 +374,21 @@ impl Tables {
         Some((operations[last].id(), &operations[last + 1..]))
     }
 
-    /// The wiring of each call statement and firing, in written order.
+    /// The places that an expression writes through `&`, each with its type.
+    pub(crate) fn places_written_by(&self, expr: &hir::Expr) -> Vec<(&AccessPath, &Type)> {
+        let mut places = Vec::new();
+        expr.walk(&mut |part| {
+            if let Some(ExprResolution::UpdatingCall(_)) = self.resolution(part.id())
+                && let Some(StatementResolution::Call(wiring)) = self.statement(part.site)
+            {
+                places
+                    .extend(wiring.writes.iter().map(|it| (&it.place, self.place_type(&it.place))));
+            }
+        });
+        places
+    }
+
+    /// The wiring of each call statement, call with `&` and firing, in written order.
     pub(crate) fn wirings(&self) -> impl Iterator<Item = (Site, &Wiring)> {
         self.statements.iter().filter_map(|(&site, info)| match &info.resolution {
             StatementResolution::Call(wiring) => Some((site, wiring)),

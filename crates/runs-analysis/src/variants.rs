@@ -165,6 +165,19 @@ impl<'db> Item<'db> {
         parts(db, self).get(name).map(|&(declarer, site)| declarer.locate(db, Site(site)))
     }
 
+    /// Where a field of an enum's member is declared.
+    pub fn member_field_location(
+        self,
+        db: &'db dyn Db,
+        member: &str,
+        field: &str,
+    ) -> Option<Location> {
+        let Header::Enum(members) = self.header(db) else { return None };
+        let member = members.iter().find(|it| it.name.name == member)?;
+        let field = member.fields.iter().find(|it| it.name.name == field)?;
+        Some(self.locate(db, field.name.site))
+    }
+
     /// This, or the extension that gives it a field of that name.
     pub fn part_declarer(self, db: &'db dyn Db, name: &str) -> Option<Item<'db>> {
         parts(db, self).get(name).map(|&(declarer, _)| declarer)

@@ -110,9 +110,10 @@ pub(crate) fn connected<'a>(
 /// The declaration that a symbol is, or is a part of.
 pub(crate) fn owner<'db>(db: &'db dyn Db, package: Package, symbol: &Symbol) -> Option<Item<'db>> {
     match symbol {
-        Symbol::Item(name) | Symbol::Part(name, _) | Symbol::Local(name, _) => {
-            find(db, package, name)
-        }
+        Symbol::Item(name)
+        | Symbol::Part(name, _)
+        | Symbol::MemberField(name, ..)
+        | Symbol::Local(name, _) => find(db, package, name),
         Symbol::ShapeField(..) | Symbol::BuiltIn(_) => None,
     }
 }
@@ -121,6 +122,7 @@ pub(crate) fn declaration(db: &dyn Db, package: Package, symbol: &Symbol) -> Opt
     let owner = owner(db, package, symbol)?;
     match symbol {
         Symbol::Part(_, part) => owner.part_location(db, part),
+        Symbol::MemberField(_, member, field) => owner.member_field_location(db, member, field),
         Symbol::Local(_, site) => Some(owner.locate(db, *site)),
         _ => Some(owner.name_location(db)),
     }
@@ -131,7 +133,7 @@ pub(crate) fn kind_of(db: &dyn Db, package: Package, symbol: &Symbol) -> Option<
         Symbol::Item(_) => SemanticKind::Item(owner(db, package, symbol)?.kind(db)),
         Symbol::Part(..) => kind_of_parts(owner(db, package, symbol)?.kind(db)),
         Symbol::Local(..) => SemanticKind::Local,
-        Symbol::ShapeField(..) => SemanticKind::Field,
+        Symbol::ShapeField(..) | Symbol::MemberField(..) => SemanticKind::Field,
         Symbol::BuiltIn(name) if name == "slot" => SemanticKind::Local,
         Symbol::BuiltIn(name) if BUILT_IN_FUNCTIONS.iter().any(|f| f.name == name) => {
             SemanticKind::BuiltInFunction

@@ -77,6 +77,10 @@ impl DatabaseSync {
         if package.list_limit(db) != list_limit {
             self.set(package.set_list_limit(db), list_limit);
         }
+        let game = manifest.map(|it| it.game.clone()).unwrap_or_default();
+        if *package.game(db) != game {
+            self.set(package.set_game(db), game);
+        }
         let variant = manifest.map(|it| it.variant.clone()).unwrap_or_default();
         let game_from = variant.from.map(|(prefix, _)| prefix);
         if *package.game_from(db) != game_from {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::db::{Db, Declared, NameReference, Package};
 use crate::items::{Item, key_in};
-use crate::outline::{ByName, namespace};
+use crate::outline::{ByName, members, namespace};
 use crate::resolve::packages_seen_from;
 use crate::variants::replacements;
 
@@ -23,6 +23,7 @@ struct PackageRange<'db> {
     package: Package,
     first: u32,
     names: &'db ByName<Declared>,
+    members: &'db ByName<Name>,
 }
 
 impl<'db> Numbering<'db> {
@@ -31,8 +32,8 @@ impl<'db> Numbering<'db> {
         let mut first = 0;
         for &package in packages_seen_from(db, variant) {
             if package.variant(db) == variant {
-                let names = namespace(db, package);
-                numbering.ranges.push(PackageRange { package, first, names });
+                let (names, members) = (namespace(db, package), members(db, package));
+                numbering.ranges.push(PackageRange { package, first, names, members });
                 first += names.len() as u32;
             }
         }
@@ -74,7 +75,8 @@ impl<'db> Numbering<'db> {
     ) -> Option<u32> {
         let position_in = |package, prefix| {
             let range = self.range(package)?;
-            Some(range.first + reference.target(prefix, range.names)? as u32)
+            let of_member = || reference.enum_target(prefix, range.names, range.members);
+            Some(range.first + reference.target(prefix, range.names).or_else(of_member)? as u32)
         };
         let dependencies = package.dependencies(self.db).iter();
         let named = dependencies

@@ -43,6 +43,8 @@ pub(crate) struct NameReference {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum ReferenceKind {
     Type,
-    Const,
+    /// A constant, an enum, or a member of one.
+    Value,
+    /// A Processor, a Network, or an enum's member.
     Code,
 }

@@ -50,6 +50,7 @@ codes! {
         TypeMismatch = "type-mismatch",
         ShapeMismatch = "shape-mismatch",
         ArgumentCount = "argument-count",
+        MissingCase = "missing-case",
         UnassignedOutput = "unassigned-output",
         MaybeUnbound = "maybe-unbound",
         AssignToInput = "assign-to-input",
@@ -77,11 +78,13 @@ codes! {
         Unused = "unused",
         LiteralWraps = "literal-wraps",
         ImplicitNarrowing = "implicit-narrowing",
+        LostWrite = "lost-write",
         StaleRead = "stale-read",
         GuardGap = "guard-gap",
         GuardOverlap = "guard-overlap",
         UnreachableArc = "unreachable-arc",
         UnknownKey = "unknown-key",
+        PrivateName = "private-name",
     }
 }
 

@@ -3,8 +3,8 @@
 use super::*;
 
 impl Expr {
-    /// The value of the statement `target op= value`, which is `target op value`. Reading the place
-    /// twice gives the same, since expressions are pure.
+    /// The value of the statement `target op= value`, which is `target op value`. An index that
+    /// writes through `&` is still evaluated once, which lowering sees to.
     pub(crate) fn compound(site: Site, target: &Expr, op: BinaryOp, value: &Expr) -> Expr {
         let operation = Operation { site, op, operand: value.clone() };
         Expr::new(site, ExprKind::Binary(Box::new(target.clone()), vec![operation]))

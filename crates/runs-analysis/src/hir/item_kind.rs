@@ -14,6 +14,7 @@ pub enum ItemKind {
     /// A Network with `inputs:` and `outputs:`.
     SubNetwork,
     Network,
+    Test,
 }
 
 impl ItemKind {
@@ -21,9 +22,18 @@ impl ItemKind {
         matches!(self, ItemKind::Number | ItemKind::Enum | ItemKind::Field | ItemKind::Record)
     }
 
-    /// Whether it has a body.
+    /// Whether it is a Processor or a Network of either kind.
     pub fn is_code(self) -> bool {
         matches!(self, ItemKind::Processor | ItemKind::SubNetwork | ItemKind::Network)
+    }
+
+    pub fn has_body(self) -> bool {
+        self.is_code() || self == ItemKind::Test
+    }
+
+    /// Whether its body is statements, as opposed to phases.
+    pub fn has_statements(self) -> bool {
+        matches!(self, ItemKind::Processor | ItemKind::Test)
     }
 
     /// Such as "a record", for a sentence.
@@ -38,10 +48,12 @@ impl ItemKind {
             ItemKind::Processor => "a Processor",
             ItemKind::SubNetwork => "a sub-Network",
             ItemKind::Network => "a top-level Network",
+            ItemKind::Test => "a test",
         }
     }
 
-    pub(crate) fn of(header: &Header) -> ItemKind {
+    /// `is_bracketed` says that brackets follow its name, which may list no port.
+    pub(super) fn of(header: &Header, is_bracketed: bool) -> ItemKind {
         let is_plain = |port: &Port| matches!(port.section, Section::Inputs | Section::Outputs);
         match header {
             Header::Number(_) => ItemKind::Number,
@@ -51,8 +63,11 @@ impl ItemKind {
             Header::Const { .. } => ItemKind::Const,
             Header::Extend(_) => ItemKind::Extend,
             Header::Processor(_) => ItemKind::Processor,
-            Header::Network(ports) if ports.first().is_some_and(is_plain) => ItemKind::SubNetwork,
+            Header::Network(ports) if is_bracketed || ports.first().is_some_and(is_plain) => {
+                ItemKind::SubNetwork
+            }
             Header::Network(_) => ItemKind::Network,
+            Header::Test => ItemKind::Test,
         }
     }
 }

@@ -10,8 +10,8 @@ use runs_syntax::ast::{self, AstNode, FieldLike, FieldListKind, LiteralValue, Na
 use runs_syntax::{Parse, SyntaxError, SyntaxKind, SyntaxNode, TextRange};
 
 use super::{
-    Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, Member, Path,
-    Port, Section, Site, TypeExpr, TypeKind,
+    Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, ItemKind,
+    Member, Path, Port, Section, Site, TypeExpr, TypeKind, TypeParameter,
 };
 use crate::stack::ensure_stack;
 
@@ -33,15 +33,39 @@ pub(crate) fn lower_expression(text: &str) -> Result<(Expr, Vec<Range<u32>>), Sy
 #[derive(Default)]
 struct Lowerer {
     ranges: Vec<Range<u32>>,
+    has_references: bool,
 }
 
 impl Lowerer {
     fn declaration(mut self, node: &ast::Declaration) -> Option<Declaration> {
-        let name = self.path(&node.name()?);
+        let name = match node {
+            ast::Declaration::Test(test) => self.title(&test.title()?)?,
+            _ => self.path(&node.name()?),
+        };
+        let type_parameters = self.type_parameters(node);
         let header = self.header(node, &name);
+        let kind = ItemKind::of(&header, node.param_list().is_some());
         let body = self.body(node);
         let range = node.syntax().text_range();
-        Some(Declaration { name, header, body, ranges: self.ranges, range })
+        Some(Declaration { name, kind, type_parameters, header, body, ranges: self.ranges, range })
+    }
+
+    fn title(&mut self, literal: &ast::Literal) -> Option<Path> {
+        let LiteralValue::String(title) = literal.value()? else { return None };
+        Some(Path {
+            site: self.site_of(literal),
+            prefix: None,
+            name: format!("\"{title}\"").into(),
+        })
+    }
+
+    fn type_parameters(&mut self, node: &ast::Declaration) -> Vec<TypeParameter> {
+        let nodes = node.type_params().into_iter().flat_map(|list| list.params());
+        let parameters = nodes.filter_map(|node| {
+            let name = self.ident(&node.name()?);
+            Some(TypeParameter { name, bound: node.bound().map(|bound| self.ident(&bound)) })
+        });
+        parameters.collect()
     }
 
     fn header(&mut self, node: &ast::Declaration, name: &Path) -> Header {
@@ -50,7 +74,13 @@ impl Lowerer {
             ast::Declaration::Enum(node) => {
                 let members = node.members().filter_map(|member| {
                     let name = self.ident(&member.name()?);
-                    Some(Member { name, annotations: self.annotations(member.annotations()) })
+                    let fields = member.param_list().into_iter().flat_map(|list| list.fields());
+                    let fields = self.fields(fields);
+                    Some(Member {
+                        name,
+                        fields,
+                        annotations: self.annotations(member.annotations()),
+                    })
                 });
                 Header::Enum(members.collect())
             }
@@ -68,10 +98,11 @@ impl Lowerer {
                 Header::Const { ty, value }
             }
             ast::Declaration::Extend(_) => Header::Extend(self.fields(node.fields())),
-            ast::Declaration::Processor(_)
-            | ast::Declaration::Bundle(_)
-            | ast::Declaration::Test(_) => Header::Processor(self.ports(node)),
+            ast::Declaration::Processor(_) | ast::Declaration::Bundle(_) => {
+                Header::Processor(self.ports(node))
+            }
             ast::Declaration::Network(_) => Header::Network(self.ports(node)),
+            ast::Declaration::Test(_) => Header::Test,
         }
     }
 
@@ -84,13 +115,18 @@ impl Lowerer {
             }
             ast::Declaration::Bundle(node) => body.statements = self.wiring(node),
             ast::Declaration::Network(node) => body.phases = self.network(node),
+            ast::Declaration::Test(node) => {
+                body.seed =
+                    node.seed().map(|seed| Box::new(self.required(seed.value(), seed.syntax())));
+                body.statements = self.statements(node.statements());
+            }
             _ => {}
         }
-        body
+        Body { has_references: self.has_references, ..body }
     }
 
     fn ports(&mut self, node: &ast::Declaration) -> Vec<Port> {
-        let mut ports = Vec::new();
+        let mut ports = self.bracketed_ports(node);
         for list in node.field_lists() {
             let section = match list.kind() {
                 FieldListKind::Inputs => Section::Inputs,
@@ -104,6 +140,31 @@ impl Lowerer {
             ports.extend(fields.into_iter().map(|field| Port { section, field }));
         }
         ports
+    }
+
+    /// The inputs, then the `inout` ones again as outputs, and then those after `->`.
+    fn bracketed_ports(&mut self, node: &ast::Declaration) -> Vec<Port> {
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for port in node.param_list().into_iter().flat_map(|list| list.fields()) {
+            let Some(name) = port.name().map(|name| self.ident(&name)) else { continue };
+            let field = self.field(name, &port);
+            outputs.extend(port.inout().map(|_| field.clone()));
+            inputs.push(field);
+        }
+        for port in node.result_list().into_iter().flat_map(|list| list.fields()) {
+            let name = match port.name() {
+                Some(name) => self.ident(&name),
+                // The name is not written, so its site is the empty range where it would be.
+                None => {
+                    let site = self.site(TextRange::empty(port.syntax().text_range().start()));
+                    Ident { site, name: "result".into() }
+                }
+            };
+            outputs.push(self.field(name, &port));
+        }
+        let inputs = inputs.into_iter().map(|field| Port { section: Section::Inputs, field });
+        let outputs = outputs.into_iter().map(|field| Port { section: Section::Outputs, field });
+        inputs.chain(outputs).collect()
     }
 
     fn fields(&mut self, nodes: impl Iterator<Item = ast::Field>) -> Vec<Field> {

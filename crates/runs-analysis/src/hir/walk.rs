@@ -1,12 +1,14 @@
 //! Traversals of the HIR, and questions about the form of a node.
 
 use super::*;
+use crate::stack::ensure_stack;
 
 impl Header {
-    /// Its fields or ports.
+    /// Its fields or ports, or the fields of its members.
     pub(crate) fn fields(&self) -> Vec<&Field> {
         match self {
-            Header::Number(_) | Header::Enum(_) | Header::Const { .. } => Vec::new(),
+            Header::Number(_) | Header::Const { .. } | Header::Test => Vec::new(),
+            Header::Enum(members) => members.iter().flat_map(|member| &member.fields).collect(),
             Header::Alias(field) => vec![field],
             Header::Record { fields, .. } | Header::Extend(fields) => fields.iter().collect(),
             Header::Processor(ports) | Header::Network(ports) => {
@@ -27,15 +29,38 @@ impl Stmt {
     /// Visits this statement and every statement inside it.
     pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
         visit(self);
+        self.blocks().into_iter().flatten().for_each(|inner| inner.walk(visit));
+    }
+
+    /// What follows the word of a `return`, an `expect` or an `advance`, in brackets or not.
+    pub(crate) fn sole_operand(&self) -> Option<&Expr> {
         match &self.kind {
-            StmtKind::If { arms, otherwise } => {
-                let bodies = arms.iter().map(|arm| &arm.body);
-                let bodies = bodies.chain(otherwise.iter().map(|arm| &arm.body));
-                bodies.flatten().for_each(|inner| inner.walk(visit));
-            }
-            StmtKind::For(repeat) => repeat.body.iter().for_each(|inner| inner.walk(visit)),
-            _ => {}
+            StmtKind::Return(value) => value.as_ref(),
+            StmtKind::Expect(operand) | StmtKind::Advance(operand) => Some(operand),
+            StmtKind::Expr(Expr { kind: ExprKind::Call(_, arguments), .. }) => arguments.first(),
+            _ => None,
         }
+    }
+
+    /// The blocks directly inside this statement.
+    pub(crate) fn blocks(&self) -> Vec<&[Stmt]> {
+        let (arms, otherwise): (Vec<&[Stmt]>, _) = match &self.kind {
+            StmtKind::If { arms, otherwise } => {
+                (arms.iter().map(|arm| &*arm.body).collect(), otherwise)
+            }
+            StmtKind::Match { arms, otherwise, .. } => {
+                (arms.iter().map(|arm| &*arm.body).collect(), otherwise)
+            }
+            StmtKind::For(for_loop) => return vec![&for_loop.body],
+            _ => return Vec::new(),
+        };
+        arms.into_iter().chain(otherwise.iter().map(|arm| &*arm.body)).collect()
+    }
+}
+
+impl LoopHead {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Ident> + Clone {
+        self.index.iter().chain(&self.variable)
     }
 }
 
@@ -50,24 +75,35 @@ impl Expr {
             | ExprKind::None
             | ExprKind::Path(_)
             | ExprKind::Element
+            | ExprKind::Enum(_)
             | ExprKind::Known(..) => Vec::new(),
             ExprKind::Field(operand, _)
+            | ExprKind::Reference(operand)
             | ExprKind::Unary(_, operand)
             | ExprKind::Cast(operand, _) => {
                 vec![operand]
             }
-            ExprKind::Index(a, b) | ExprKind::Repeat(a, b) | ExprKind::Compare(_, a, b) => {
-                vec![a, b]
+            ExprKind::Index(a, b)
+            | ExprKind::Repeat(a, b)
+            | ExprKind::Compare(_, a, b)
+            | ExprKind::Is { operand: a, member: b, .. } => vec![a, b],
+            ExprKind::MemberCall(member, arguments) => {
+                std::iter::once(&**member).chain(arguments).collect()
+            }
+            ExprKind::Comprehension(it) => {
+                std::iter::once(&it.head.source).chain(&it.condition).chain([&it.element]).collect()
             }
             ExprKind::Call(_, parts)
             | ExprKind::Error(parts)
             | ExprKind::List(parts)
+            | ExprKind::Coalesce(parts)
             | ExprKind::And(parts)
             | ExprKind::Or(parts) => parts.iter().collect(),
             ExprKind::Record(fields) => fields.iter().map(|(_, value)| value).collect(),
             ExprKind::With(base, updates) => {
                 let parts = updates.iter().flat_map(|update| {
-                    update.path.iter().filter_map(Segment::index).chain([&update.value])
+                    let indices = update.path.iter().filter_map(Segment::index);
+                    indices.map(|(_, index)| index).chain([&update.value])
                 });
                 std::iter::once(&**base).chain(parts).collect()
             }
@@ -78,6 +114,25 @@ impl Expr {
                 arms.iter().flat_map(|(test, value)| [test, value]).chain([&**otherwise]).collect()
             }
         }
+    }
+
+    /// Visits this expression and every expression inside it.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        self.operands().into_iter().for_each(|operand| ensure_stack(|| operand.walk(visit)));
+    }
+
+    /// The place of `&place`, if this is one.
+    pub(crate) fn referent(&self) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Reference(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    /// The value that this passes as an argument.
+    pub(crate) fn without_reference(&self) -> &Expr {
+        self.referent().unwrap_or(self)
     }
 
     /// What is left when the fields and indices are taken off the end.
@@ -138,9 +193,10 @@ impl Arc {
 }
 
 impl Segment {
-    fn index(&self) -> Option<&Expr> {
+    /// With the site of its brackets.
+    pub(crate) fn index(&self) -> Option<(Site, &Expr)> {
         match self {
-            Segment::Index(_, index) => Some(index),
+            Segment::Index(site, index) => Some((*site, index)),
             Segment::Field(_) => None,
         }
     }

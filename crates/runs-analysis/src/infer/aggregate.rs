@@ -35,6 +35,11 @@ impl InferenceContext<'_> {
         expect: Expectation<'_>,
     ) -> Operand {
         let element = self.elements(&[value], expect);
+        if let Some(ty) = self.enum_operand(count) {
+            let Some(keys) = self.enumerable(&ty, count.site) else { return self.error(id) };
+            let resolution = ExprResolution::Repeat(keys.members.len() as u32);
+            return self.record_aggregate(id, Type::table(element, keys), resolution);
+        }
         let Some(count) = self.constant_length(count) else { return self.error(id) };
         let ty = Type::list(element, literal_bound(count, expect));
         self.record_aggregate(id, ty, ExprResolution::Repeat(count))
@@ -57,7 +62,7 @@ impl InferenceContext<'_> {
             None => self
                 .infer_together(parts, part_expect, |this, i, expect| this.infer(parts[i], expect)),
         };
-        let is_list = |ty: &Type| ty.as_list().is_some();
+        let is_list = |ty: &Type| ty.as_list().is_some_and(|list| list.keys.is_none());
         let parts = self.require_all(parts, "`++` joins lists", is_list);
         let lists: Option<Vec<_>> = parts.iter().map(|part| part.ty.as_list()).collect();
         let Some(lists) = lists else { return self.error(id) };
@@ -102,8 +107,16 @@ impl InferenceContext<'_> {
             first_mention.insert(&name.name, name.site);
         }
         let ty = match expect.hint() {
+            Some(Type::List(table)) if let Some(keys) = &table.keys => {
+                return match self.check_table_literal(&table.element, keys, fields, id.site) {
+                    Some(ty) => self.record_aggregate(id, ty, ExprResolution::AsWritten),
+                    None => self.error(id),
+                };
+            }
             Some(ty @ Type::Record(_)) => self.check_record_literal(ty, fields, id.site),
-            other => Some(self.infer_record_literal(fields, other)),
+            // A record with a hole in it would draw errors of its own.
+            other => Some(self.infer_record_literal(fields, other))
+                .filter(|ty| ty.children().all(|field| *field != Type::Unknown)),
         };
         let Some(ty) = ty else { return self.error(id) };
         for (name, _) in fields {
@@ -113,7 +126,7 @@ impl InferenceContext<'_> {
     }
 
     /// Brings a literal's elements to one type, and gives that.
-    fn elements(&mut self, elements: &[&hir::Expr], expect: Expectation<'_>) -> Type {
+    pub(super) fn elements(&mut self, elements: &[&hir::Expr], expect: Expectation<'_>) -> Type {
         let hint = element_hint(expect);
         if let (Some(element), Expectation::CoerceTo(_)) = (hint, expect) {
             let values: Vec<_> = elements
@@ -237,14 +250,25 @@ impl InferenceContext<'_> {
         beside: Option<&Type>,
     ) -> Type {
         let beside = beside.filter(|ty| matches!(ty, Type::Number(_) | Type::Unknown));
-        let expect = beside.map_or(Expectation::None, Expectation::CoerceTo);
         let field = |(name, value): &(hir::Ident, hir::Expr)| {
-            Field::new(name.name.clone(), self.infer(value, expect).ty)
+            let value = match beside {
+                Some(number) => self.infer(value, Expectation::CoerceTo(number)),
+                None => self.infer_unhinted_field(value),
+            };
+            Field::new(name.name.clone(), value.ty)
         };
-        Type::shape(fields.iter().map(field).collect())
+        let own: Vec<_> = fields.iter().map(field).collect();
+        self.note_mixed_record(fields, &own);
+        Type::shape(own)
     }
 
-    fn record_aggregate(&mut self, id: ExprId, ty: Type, resolution: ExprResolution) -> Operand {
+    /// As `record_expr`, for a type that may be past a limit.
+    pub(super) fn record_aggregate(
+        &mut self,
+        id: ExprId,
+        ty: Type,
+        resolution: ExprResolution,
+    ) -> Operand {
         if self.check_size(&ty, id.site) {
             self.record_expr(id, ty, resolution)
         } else {

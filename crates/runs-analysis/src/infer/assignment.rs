@@ -11,7 +11,7 @@ use super::expr::Expectation;
 use super::operand::Operand;
 use super::scope::{Binding, ScopeEntry};
 use crate::access_path::{AccessPath, VariableId};
-use crate::diagnostic::{Anchor, Code, Problem, listing};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem, listing};
 use crate::hir::{self, ExprId, ItemKind};
 use crate::symbol::{Cursor, Symbol, Usage};
 use crate::tables::{ImplicitCopy, StatementResolution};
@@ -19,6 +19,10 @@ use crate::tables::{ImplicitCopy, StatementResolution};
 #[derive(Default)]
 pub(super) struct Outputs {
     pub(super) by_name: IndexMap<Name, VariableId>,
+    /// Those that are not inputs. `return` sets the only one.
+    pub(super) results: Vec<VariableId>,
+    /// Whether a `return` has set that.
+    pub(super) has_return: bool,
     /// The output that each input starts, where the input is read apart from it.
     pub(super) of_input: FxHashMap<VariableId, VariableId>,
     /// Every variable that anything has written, whole or in part.
@@ -47,7 +51,7 @@ impl InferenceContext<'_> {
         op: Option<hir::BinaryOp>,
         value: &hir::Expr,
     ) {
-        let reported = self.report.problems.len();
+        let (reported, first_write) = (self.report.problems.len(), self.reference_writes.len());
         let Some(name) = target.root_name() else {
             self.report_not_a_place(target);
             self.suppress_unassigned_outputs();
@@ -80,6 +84,7 @@ impl InferenceContext<'_> {
         if syntax == WriteSyntax::Output {
             self.track_output_write(place.clone(), target.site);
         }
+        self.check_overlap(first_write, &place, target.site, || "the assignment".into());
         self.record_write(target);
         self.store(&place, value, site);
         if syntax == WriteSyntax::Plain {
@@ -139,16 +144,21 @@ impl InferenceContext<'_> {
             {
                 return Some(variable);
             }
-            Role::Input if !self.outputs.by_name.contains_key(&name.name) => {
-                ("only an input", "list it under `outputs:` too, or bind a copy with `let`")
-            }
+            Role::Input if !self.outputs.by_name.contains_key(&name.name) => (
+                "only an input",
+                "make it `inout` or list it under `outputs:` too, or bind a copy with `let`",
+            ),
             Role::LoopVariable => {
                 ("a loop's variable", "loop over `range(len(xs))` and assign to `xs[i]`")
             }
             _ => return Some(variable),
         };
         let message = format!("`{}` is {what}, so it cannot be assigned", name.name);
-        self.report(Problem::new(Code::AssignToInput, name.site, message).help(help));
+        let problem = Problem::new(Code::AssignToInput, name.site, message).help(help);
+        self.report(match role {
+            Role::Input => problem.fix_kind(FixKind::MakeOutput(name.name.clone())),
+            _ => problem,
+        });
         None
     }
 
@@ -230,7 +240,11 @@ impl InferenceContext<'_> {
             _ => (Code::UnknownName, format!("its outputs are {}", listing(names))),
         };
         self.outputs.suppressed.extend(meant.as_ref().map(|meant| self.outputs.by_name[meant]));
-        self.report(Problem::new(code, name.site, message).help(help).suggest(meant));
+        let problem = Problem::new(code, name.site, message).help(help).suggest(meant);
+        self.report(match code {
+            Code::AssignToInput => problem.fix_kind(FixKind::MakeOutput(name.name.clone())),
+            _ => problem,
+        });
         None
     }
 

@@ -7,7 +7,8 @@ use super::expr::Expectation;
 use super::literal::LiteralKind;
 use super::operand::Operand;
 use super::operator::is_number;
-use crate::definition::{BUILT_IN_FUNCTIONS, BuiltIn, BuiltInKind};
+use crate::bundled;
+use crate::definition::{BUILT_IN_FUNCTIONS, BuiltIn, BuiltInKind, TRUNCATE};
 use crate::diagnostic::{Code, Problem, count};
 use crate::hir::{self, ExprId};
 use crate::symbol::{Symbol, Usage};
@@ -16,20 +17,30 @@ use crate::tables::ExprResolution;
 impl InferenceContext<'_> {
     /// The built-in that a call means, unless a Processor has taken its name.
     pub(super) fn built_in(&self, target: &hir::Path) -> Option<&'static BuiltIn> {
-        let found =
-            BUILT_IN_FUNCTIONS.iter().find(|f| target.prefix.is_none() && target.name == f.name)?;
-        let declared = self.resolve(target).found();
-        declared.is_none_or(|item| !item.kind(self.db).is_code()).then_some(found)
+        let mut all = BUILT_IN_FUNCTIONS.iter().chain([&TRUNCATE]);
+        let found = all.find(|f| target.prefix.is_none() && target.name == f.name)?;
+        let is_visible = found.kind != BuiltInKind::Truncate
+            || bundled::package(self.db, bundled::LIST_PREFIX) == Some(self.package);
+        (is_visible && self.declared_code(target).is_none()).then_some(found)
     }
 
-    /// The most that a call says about its own type, whatever its arguments are.
-    pub(super) fn call_literal_kind(&self, target: &hir::Path) -> LiteralKind {
+    pub(super) fn call_literal_kind(
+        &mut self,
+        target: &hir::Path,
+        arguments: &[hir::Expr],
+    ) -> LiteralKind {
         use BuiltInKind::*;
-        match self.built_in(target).map(|found| found.kind) {
+        let most = match self.built_in(target).map(|found| found.kind) {
             Some(Min | Max | Abs | Clamp) => LiteralKind::Untyped,
             Some(Sqrt | Floor) => LiteralKind::Real,
-            Some(Len | Capacity | Range) | None => LiteralKind::Typed,
-        }
+            // It may be an enum's member.
+            None if self.declared_code(target).is_none() => return LiteralKind::Contextual,
+            Some(Len | Capacity | Range | Truncate) | None => return LiteralKind::Typed,
+        };
+        arguments.iter().fold(most, |most, argument| match most {
+            LiteralKind::Typed => most,
+            _ => most.min(self.literal_kind(argument)),
+        })
     }
 
     pub(super) fn as_range_call<'h>(&mut self, source: &'h hir::Expr) -> Option<&'h [hir::Expr]> {
@@ -65,10 +76,20 @@ impl InferenceContext<'_> {
                 let operand = self.infer(&arguments[0], Expectation::Like(&hint));
                 self.require(operand, &format!("`{name}` needs a float"), is_float).ty
             }
+            BuiltInKind::Truncate => {
+                let list = self.infer(&arguments[0], Expectation::None);
+                self.check(&arguments[1], &Type::INT);
+                let is_variable = |ty: &Type| ty.as_list().is_some_and(|it| !it.bound.is_exact());
+                self.require(list, "only a list of variable length can be cut short", is_variable)
+                    .ty
+            }
             BuiltInKind::Range => {
                 self.infer_for_errors(arguments);
                 let problem = Problem::new(Code::TypeMismatch, id.site, "`range` is not a value");
-                return self.fail(id, problem.help("it can only follow `for ... in`"));
+                return self.fail(
+                    id,
+                    problem.help("it can only follow `for ... in`, as in `[i for i in range(n)]`"),
+                );
             }
             BuiltInKind::Min | BuiltInKind::Max | BuiltInKind::Abs | BuiltInKind::Clamp => {
                 let arguments: Vec<_> = arguments.iter().collect();
@@ -93,6 +114,10 @@ impl InferenceContext<'_> {
         list: &hir::Expr,
         id: ExprId,
     ) -> Operand {
+        if let Some(ty) = self.enum_operand(list) {
+            let Some(members) = self.enumerable(&ty, list.site) else { return self.error(id) };
+            return self.record_constant(id, Type::INT, Value::Int(members.members.len() as i64));
+        }
         let list = self.infer_unread(list, Expectation::INSPECTED);
         let list =
             self.require(list, &format!("`{name}` needs a list"), |ty| ty.as_list().is_some());

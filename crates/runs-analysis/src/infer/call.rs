@@ -13,13 +13,29 @@ use crate::diagnostic::{Anchor, Code, FixKind, Problem, count, listing};
 use crate::hir::{self, ExprId, ItemKind};
 use crate::items::Item;
 use crate::resolve::Resolution;
+use crate::shapes::Substitution;
 use crate::symbol::{Cursor, Symbol, Usage};
-use crate::tables::ExprResolution;
+use crate::symbol_index::members_near;
+use crate::tables::{ExprResolution, UnappliedUpdate};
 
 pub(super) struct Callee<'db> {
     pub(super) item: Item<'db>,
     pub(super) name: DeclName,
+    /// Where it is named.
+    pub(super) site: Site,
     pub(super) signature: &'db Signature,
+    /// One for each of its type parameters, once its arguments have been inferred.
+    pub(super) type_arguments: Vec<Type>,
+}
+
+impl Callee<'_> {
+    /// A type of its signature, as it is in this call.
+    pub(super) fn substitute(&self, ty: Type) -> Type {
+        if self.type_arguments.is_empty() {
+            return ty;
+        }
+        Substitution::new(&self.signature.type_parameters, &self.type_arguments).apply(&ty)
+    }
 }
 
 impl<'db> InferenceContext<'db> {
@@ -31,39 +47,65 @@ impl<'db> InferenceContext<'db> {
         expect: Expectation<'_>,
     ) -> Operand {
         let site = id.site;
+        if let Some(member) = self.member_call(target, arguments, id, expect) {
+            return member;
+        }
         if let Some(built_in) = self.built_in(target) {
             self.record_name(target.site, Usage::Read, || Symbol::BuiltIn(target.name.clone()));
             return self.call_built_in(built_in, arguments, id, expect);
         }
-        let Some(callee) = self.callee(target) else {
+        let Some(mut callee) = self.callee(target) else {
             let result = expect.hint().map(|ty| vec![Field::new("result".into(), ty.clone())]);
             self.describe_missing_callee(target, arguments, |_| result.unwrap_or_default());
             return self.error(id);
         };
-        let Some(arguments) = self.arguments(&callee, arguments, site) else {
+        let first_write = self.reference_writes.len();
+        let Some(values) = self.arguments(&mut callee, arguments, site) else {
             return self.error(id);
         };
-        let Instantiation { callee: instance, output_types: mut outputs, .. } =
-            self.instantiate(&callee, arguments, &[], site);
-        let ty = if outputs.len() == 1 {
-            outputs.remove(0)
-        } else {
-            let names = callee.signature.outputs.iter().map(|output| output.name.clone());
-            let ty = Type::shape(
-                names.clone().zip(outputs).map(|(name, ty)| Field::new(name, ty)).collect(),
-            );
-            for name in names {
-                self.record_match(
-                    Symbol::field(&ty, &name),
-                    Symbol::Part(callee.name.clone(), name),
-                );
-            }
-            ty
-        };
-        if !self.check_size(&ty, site) {
-            return self.error(id);
+        if arguments.iter().any(|argument| argument.referent().is_some()) {
+            return match self.has_references {
+                true => self.updating_call(&callee, (arguments, values), id, first_write),
+                false => self.error(id),
+            };
         }
-        self.record_expr(id, ty, ExprResolution::Call(instance))
+        let is_place: Vec<_> = values.iter().map(|value| value.place().is_some()).collect();
+        let Instantiation { callee: instance, output_types, .. } =
+            self.instantiate(&callee, values, &[], site);
+        let outputs = output_types.into_iter().enumerate().collect();
+        let ty = self.call_result(&callee, outputs, (arguments, &is_place), site);
+        self.record_aggregate(id, ty, ExprResolution::Call(instance))
+    }
+
+    /// The type of a call that gives the outputs at these positions: the only one, or else a record.
+    pub(super) fn call_result(
+        &mut self,
+        callee: &Callee<'db>,
+        mut outputs: Vec<(usize, Type)>,
+        (arguments, is_place): (&[hir::Expr], &[bool]),
+        site: Site,
+    ) -> Type {
+        if outputs.len() == 1 {
+            return outputs.remove(0).1;
+        }
+        let signature = callee.signature;
+        let fields =
+            outputs.into_iter().map(|(at, ty)| Field::new(signature.outputs[at].name.clone(), ty));
+        let fields: Vec<_> = fields.collect();
+        let updates = fields.iter().enumerate().filter_map(|(field, output)| {
+            let (input, _) = signature.input(&output.name).filter(|&(input, _)| is_place[input])?;
+            Some(UnappliedUpdate { field, argument: arguments[input].site })
+        });
+        let updates: Vec<_> = updates.collect();
+        self.tables.unapplied_updates.extend((!updates.is_empty()).then_some((site, updates)));
+        let ty = Type::shape(fields);
+        for Field { name, .. } in ty.as_record().into_iter().flat_map(|record| record.fields()) {
+            self.record_match(
+                Symbol::field(&ty, name),
+                Symbol::Part(callee.name.clone(), name.clone()),
+            );
+        }
+        ty
     }
 
     /// What a call or a phase runs. If that is nothing, the reason has been reported.
@@ -74,6 +116,7 @@ impl<'db> InferenceContext<'db> {
                 .wrong_kind(target, item, "a Processor or a sub-Network")
                 .help("a Network that others run has `inputs:` and `outputs:`"),
             Resolution::Found(item) if item.kind(self.db).is_code() => {
+                self.check_privacy(item, target);
                 return self.as_callee(item, target.site);
             }
             Resolution::Found(item) if item.kind(self.db) == ItemKind::Record => self
@@ -85,7 +128,10 @@ impl<'db> InferenceContext<'db> {
                 let problem = Problem::new(Code::UnknownName, target.site, message);
                 match instead_of_calling(&target.name) {
                     Some(help) => problem.help(help),
-                    None => problem.suggest(self.suggest_callee(target)),
+                    None => problem.suggest(self.suggest_callee(target).or_else(|| {
+                        let members = members_near(self.db, self.package, &target.name);
+                        self.suggest_among(&target.name, members)
+                    })),
                 }
             }
             Resolution::Unavailable => {
@@ -106,8 +152,9 @@ impl<'db> InferenceContext<'db> {
         outputs: impl FnOnce(Vec<Field>) -> Vec<Field>,
     ) {
         let reported = self.report.problems.iter().rposition(|problem| problem.site == target.site);
-        let (mut inputs, mut places) = (Vec::<Field>::new(), Vec::new());
-        for (position, written) in arguments.iter().enumerate() {
+        let (mut inputs, mut places, mut referenced) =
+            (Vec::<Field>::new(), Vec::new(), Vec::new());
+        for (position, written) in arguments.iter().map(hir::Expr::without_reference).enumerate() {
             let has_own_type = self.literal_kind(written) != LiteralKind::Contextual
                 || written.bare_name().is_none();
             let value = self.infer(
@@ -129,20 +176,21 @@ impl<'db> InferenceContext<'db> {
                 value.ty.clone(),
             );
             places.extend(value.place().map(|_| input.clone()));
+            referenced.extend(arguments[position].referent().map(|_| input.clone()));
             inputs.push(input);
         }
         if let Some(reported) = reported.filter(|_| self.resolve(target) == Resolution::Missing) {
+            let others = outputs(if referenced.is_empty() { places } else { Vec::new() });
+            let outputs = [referenced, others].concat();
             let problem = &mut self.report.problems[reported];
-            *problem = problem
-                .clone()
-                .fix_kind(FixKind::CreateProcessor { inputs, outputs: outputs(places) });
+            *problem = problem.clone().fix_kind(FixKind::CreateProcessor { inputs, outputs });
         }
     }
 
     pub(super) fn as_callee(&mut self, item: Item<'db>, site: Site) -> Option<Callee<'db>> {
         let ItemType::Code(signature) = self.item_type_of(item, site) else { return None };
         let item = self.after_replacement(item);
-        Some(Callee { item, name: item.name(self.db), signature })
+        Some(Callee { item, name: item.name(self.db), site, signature, type_arguments: Vec::new() })
     }
 
     pub(super) fn suggest_callee(&self, target: &hir::Path) -> Option<Name> {
@@ -153,15 +201,21 @@ impl<'db> InferenceContext<'db> {
     /// The arguments, each of its own type still. `None` if there are too few or too many.
     pub(super) fn arguments(
         &mut self,
-        callee: &Callee<'db>,
+        callee: &mut Callee<'db>,
         arguments: &[hir::Expr],
         site: Site,
     ) -> Option<Vec<Operand>> {
         let inputs = &callee.signature.inputs;
         if arguments.len() == inputs.len() {
+            let may_refer = self.has_references;
+            let values =
+                arguments.iter().map(|it| if may_refer { it.without_reference() } else { it });
+            if !callee.signature.type_parameters.is_empty() {
+                return Some(self.generic_arguments(callee, &values.collect::<Vec<_>>()));
+            }
             let argument =
                 |(value, input): (_, &Field)| self.infer(value, Expectation::CoerceTo(&input.ty));
-            return Some(arguments.iter().zip(inputs).map(argument).collect());
+            return Some(values.zip(inputs).map(argument).collect());
         }
         self.infer_for_errors(arguments);
         let (name, takes, given) = (&callee.name, count(inputs.len(), "argument"), arguments.len());
@@ -178,10 +232,15 @@ impl<'db> InferenceContext<'db> {
 
     /// The name and symbol of the one output, if `value` is a call that has just one.
     pub(super) fn sole_output_of(&mut self, value: &hir::Expr) -> Option<(Name, Symbol)> {
-        let hir::ExprKind::Call(target, _) = &value.kind else { return None };
-        let item = self.resolve(target).found().filter(|item| item.kind(self.db).is_code())?;
-        let Callee { name, signature, .. } = self.as_callee(item, target.site)?;
-        let [output] = &signature.outputs[..] else { return None };
+        let hir::ExprKind::Call(target, arguments) = &value.kind else { return None };
+        let Callee { name, signature, .. } =
+            self.as_callee(self.declared_code(target)?, target.site)?;
+        let mut remaining = signature.outputs.iter().filter(|output| {
+            let argument =
+                signature.input(&output.name).and_then(|(input, _)| arguments.get(input));
+            argument.is_none_or(|argument| argument.referent().is_none())
+        });
+        let output = remaining.next().filter(|_| remaining.next().is_none())?;
         Some((output.name.clone(), Symbol::Part(name, output.name.clone())))
     }
 
@@ -203,8 +262,9 @@ impl<'db> InferenceContext<'db> {
 fn instead_of_calling(name: &str) -> Option<&'static str> {
     Some(match name {
         "int" | "float" => "a number is converted with `as`, such as `x as int`",
-        "round" => "write `floor(x + 0.5)`",
-        "ceil" => "write `-floor(-x)`",
+        "append" => "write `list:push(xs, x)`",
+        "map" | "filter" => "write a comprehension, as in `[x * 2 for x in xs if x > 0]`",
+        "enumerate" => "write `for i, x in xs:`",
         "pow" => "multiply, or for a positive `x` write `math:exp(y * math:log(x))`",
         "tan" => "write `math:sin(x) / math:cos(x)`",
         "random" | "rand" => "keep a `math:rng` in the state, and draw with `math:random_int`",

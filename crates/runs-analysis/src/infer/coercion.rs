@@ -6,7 +6,7 @@ use runs_value::{Repr, Type};
 use super::InferenceContext;
 use super::operand::Operand;
 use crate::diagnostic::{Anchor, Code, FixKind, Problem};
-use crate::shapes::{Difference, differences, fits, grow, is_integer, is_sized_integer};
+use crate::shapes::{Difference, differences, fits, grow, is_integer, is_sized_integer, is_table};
 use crate::tables::Coercion;
 
 impl InferenceContext<'_> {
@@ -72,6 +72,10 @@ impl InferenceContext<'_> {
         match &value.ty {
             Type::Unknown => self.error(value.id),
             ty if test(ty) => value,
+            // But for its broken field, it might have been a vector.
+            Type::Record(record) if record.fields().iter().any(|it| it.ty == Type::Unknown) => {
+                self.error(value.id)
+            }
             Type::Optional(inner) if test(inner) => self.fail(value.id, self.unchecked(&value)),
             _ => self.fail(value.id, operand_problem(&value, rule)),
         }
@@ -129,7 +133,17 @@ impl InferenceContext<'_> {
 }
 
 pub(super) fn operand_problem(value: &Operand, rule: &str) -> Problem {
-    Problem::new(Code::TypeMismatch, value.site(), format!("{rule}, but this is `{}`", value.ty))
+    let message = format!("{rule}, but this is `{}`", value.ty);
+    let problem = Problem::new(Code::TypeMismatch, value.site(), message);
+    match &value.ty {
+        Type::Parameter(it) if it.is_number => problem.note(
+            "a generic number has only `+ - * /`, the order, `min`, `max`, `clamp` and `abs`",
+        ),
+        Type::Parameter(it) => problem
+            .note(format!("a `{}` can only be copied, stored and tested for equality", it.name))
+            .help(format!("for arithmetic and order, declare it as `[{}: number]`", it.name)),
+        _ => problem,
+    }
 }
 
 /// Two values that must have one type do not.
@@ -199,6 +213,11 @@ pub(super) fn mismatch_problem(site: Site, from: &Type, to: &Type) -> Problem {
     let message = format!("`{from}` does not fit `{to}`: {}", reasons.join("; "));
     let sides = [(to, "the shape that is needed"), (from, "the shape that it has")];
     let mut problem = Problem::new(Code::ShapeMismatch, site, message);
+    match [from, to].map(|ty| is_table(ty.without_optional())) {
+        [true, false] => problem = problem.help("its values as a list are `[x for x in table]`"),
+        [false, true] => problem = problem.help("name each member, as in `{ a = 1, b = 2 }`"),
+        _ => {}
+    }
     if let Some(lacking) = differences.into_iter().map(|difference| difference.lacking).collect() {
         problem = problem.fix_kind(FixKind::AddFields(lacking));
     }

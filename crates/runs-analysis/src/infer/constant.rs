@@ -8,15 +8,16 @@ use runs_value::{Type, Value};
 use super::InferenceContext;
 use super::expr::Expectation;
 use super::literal::Literal;
+use super::narrowing::{Fact, Predicate};
 use super::operand::Operand;
 use crate::const_eval::{Evaluator, fold_constant};
 use crate::definition::{Constant, ItemType};
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, ExprId};
 use crate::items::Item;
-use crate::shapes::{integer_of, is_integer};
+use crate::shapes::{integer_of, is_integer, parameter_in};
 use crate::symbol::{Symbol, Usage};
-use crate::tables::ExprResolution;
+use crate::tables::{ExprResolution, Subject};
 
 /// What the constants and data of one body, or of all the headers of one file, may take together.
 pub(crate) const MAX_EVALUATION_STEPS: u64 = 1 << 28;
@@ -54,6 +55,16 @@ impl<'db> InferenceContext<'db> {
         ty: &Type,
     ) -> Option<(Type, Value)> {
         match initial {
+            hir::Initial::Value(written) if parameter_in(ty).is_some() => {
+                Some((ty.clone(), self.generic_default(written, ty)?))
+            }
+            hir::Initial::File { site, .. } | hir::Initial::Reference { site, .. }
+                if parameter_in(ty).is_some() =>
+            {
+                let message = "a generic port cannot be filled from a `source:`";
+                self.report(Problem::new(Code::BadDeclaration, *site, message));
+                None
+            }
             hir::Initial::Value(written) => {
                 let value = self.infer(written, Expectation::CoerceTo(ty));
                 Some((self.coerce_growing(value, ty).ty, self.evaluate(written)?))
@@ -95,7 +106,7 @@ impl<'db> InferenceContext<'db> {
 
     /// The literal that a name stands for, if it is a constant with no written type.
     pub(super) fn untyped_constant(&mut self, path: &hir::Path) -> Option<&'db hir::Expr> {
-        match self.item_type_of(self.constant_named(path)?, path.site) {
+        match self.named_item_type(self.constant_named(path)?, path) {
             ItemType::Constant(constant) => constant.literal.as_ref(),
             _ => None,
         }
@@ -111,7 +122,12 @@ impl<'db> InferenceContext<'db> {
 
     /// The N of `T[N]` or `[x; N]`.
     pub(super) fn constant_length(&mut self, written: &hir::Expr) -> Option<u32> {
+        // It is evaluated even if its branch never runs, where a constant may be another member.
+        let is_of_constant =
+            |it: &mut Fact| matches!(it.predicate, Predicate::IsMember(Subject::Constant(..), _));
+        let set_aside: Vec<_> = self.flow.facts.extract_if(.., is_of_constant).collect();
         let length = self.infer(written, Expectation::None);
+        self.flow.facts.extend(set_aside);
         let length = self.require(length, "a length must be an integer", is_integer);
         let length = integer_of(&self.evaluate(written)?, &length.ty)?;
         let (code, complaint) = match u32::try_from(length) {
@@ -140,7 +156,7 @@ impl<'db> InferenceContext<'db> {
 
     /// Evaluates an inferred expression that must need no input. If it cannot, the reason has been
     /// reported.
-    fn evaluate(&mut self, expr: &hir::Expr) -> Option<Value> {
+    pub(super) fn evaluate(&mut self, expr: &hir::Expr) -> Option<Value> {
         self.charge(0, expr.site).then_some(())?;
         let evaluator = Evaluator {
             db: self.db,
@@ -189,7 +205,11 @@ impl<'db> InferenceContext<'db> {
                 Hir::List(elements.into_iter().collect::<Option<_>>()?)
             }
             Hir::Repeat(value, count) => {
-                Hir::Repeat(Box::new(self.as_literal(value)?), Box::new(self.as_literal(count)?))
+                let count = match self.enum_operand(count) {
+                    Some(keys) => hir::Expr::new(count.site, Hir::Enum(keys)),
+                    None => self.as_literal(count)?,
+                };
+                Hir::Repeat(Box::new(self.as_literal(value)?), Box::new(count))
             }
             Hir::Record(fields) => {
                 let field =

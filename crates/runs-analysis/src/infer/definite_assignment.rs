@@ -30,6 +30,7 @@ pub(super) struct UnassignedPath {
 enum Use {
     Read(Site),
     /// The body has ended. The site is the output's declaration.
+    End(Site),
     Return(Site),
 }
 
@@ -60,6 +61,10 @@ impl InferenceContext<'_> {
 
     /// Reports an output that may not be assigned when the body ends. `site` declares it.
     pub(super) fn check_assigned_at_end(&mut self, output: VariableId, site: Site) {
+        self.require_assigned(output, &[], Use::End(site));
+    }
+
+    pub(super) fn check_assigned_at_return(&mut self, output: VariableId, site: Site) {
         self.require_assigned(output, &[], Use::Return(site));
     }
 
@@ -106,13 +111,22 @@ impl InferenceContext<'_> {
         let (site, complaint) = match (usage, cause) {
             (Use::Read(site), None) => (site, "is read before it is set"),
             (Use::Read(site), Some(_)) => (site, "is read, but is not set on every path to here"),
-            (Use::Return(site), None) => (site, "is never set"),
-            (Use::Return(site), Some(_)) => (site, "is not set on every path"),
+            (Use::Return(site), None) => (site, "is not set before this `return`"),
+            (Use::Return(site), Some(_)) => (site, "is not set on every path to this `return`"),
+            (Use::End(site), None)
+                if !self.outputs.written.contains(&output) || !gap.is_empty() =>
+            {
+                (site, "is never set")
+            }
+            (Use::End(site), _) => (site, "is not set on every path"),
         };
         let message = format!("the output `{name}` {complaint}");
         let mut problem = Problem::new(Code::UnassignedOutput, site, message)
             .fix_kind(fix_kind)
-            .help(format!("set it on every path, as in `output {name} = ...`"));
+            .help(match self.outputs.results[..] == [output] && self.outputs.has_return {
+                true => "end every path with `return` and a value".to_owned(),
+                false => format!("set it on every path, as in `output {name} = ...`"),
+            });
         if let Some(path) = cause {
             problem = problem.related(Anchor::Here(path.site), format!("not set {}", path.label));
         }
@@ -135,10 +149,12 @@ impl InferenceContext<'_> {
                 (Projection::Index(IndexTerm::Read(index)), Some(length))
                     if index.steps.is_empty() =>
                 {
-                    let counting = self.loops.iter().find(|it| it.variable == Some(index.variable));
-                    counting.map(|counting| Key::AtVariable {
-                        variable: index.variable,
-                        covers: counting.trip_count == Some(length.into()),
+                    let mut counters = self.loops.iter().flat_map(|it| &it.counters);
+                    counters.find(|it| it.variable == index.variable).map(|counter| {
+                        Key::AtVariable {
+                            variable: index.variable,
+                            covers: counter.counts_to == Some(length.into()),
+                        }
                     })
                 }
                 _ => None,

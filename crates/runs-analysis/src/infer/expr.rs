@@ -92,8 +92,7 @@ impl InferenceContext<'_> {
         expect: Expectation<'_>,
         mut infer_one: impl FnMut(&mut Self, usize, Expectation<'_>) -> Operand,
     ) -> Vec<Operand> {
-        let mut order: Vec<_> = exprs.iter().map(|expr| self.literal_kind(expr)).zip(0..).collect();
-        order.sort();
+        let order = self.inference_order(exprs);
         let has_typed = order.first().is_some_and(|&(kind, _)| kind == LiteralKind::Typed);
         let mut shared: Option<Type> = None;
         let mut inferred = Vec::new();
@@ -116,6 +115,17 @@ impl InferenceContext<'_> {
         inferred.into_iter().map(|(_, value)| value).collect()
     }
 
+    /// The positions of some operands, those that say the most of their type first.
+    pub(super) fn inference_order(&mut self, exprs: &[&hir::Expr]) -> Vec<(LiteralKind, usize)> {
+        let mut order: Vec<_> = exprs.iter().map(|expr| self.literal_kind(expr)).zip(0..).collect();
+        if !order.is_sorted() {
+            let literals = order.iter().filter(|(kind, _)| *kind != LiteralKind::Typed);
+            literals.for_each(|&(_, position)| self.forget_referenced(exprs[position]));
+            order.sort();
+        }
+        order
+    }
+
     /// Converts values to their least common supertype. `rule` says why they must have one.
     pub(super) fn unify(&mut self, values: Vec<Operand>, rule: &str) -> (Type, Vec<Operand>) {
         let mut ty = Type::Never;
@@ -131,7 +141,7 @@ impl InferenceContext<'_> {
 
     /// A list in one arm does not hold the other arms to its length.
     fn unbounded(&self, ty: &Type) -> Type {
-        let list = ty.without_optional().as_list();
+        let list = ty.without_optional().as_list().filter(|list| list.keys.is_none());
         list.map_or_else(|| ty.clone(), |list| self.open_list(list.element.clone()))
     }
 
@@ -156,6 +166,12 @@ impl InferenceContext<'_> {
             Hir::Index(list, index) => self.index(list, index, id),
             Hir::With(base, updates) => self.with(base, updates, id, expect),
             Hir::Call(target, arguments) => self.call(target, arguments, id, expect),
+            Hir::MemberCall(member, arguments) => self.qualified_member_call(member, arguments, id),
+            Hir::Reference(place) => self.stray_reference(place, id, expect),
+            Hir::Comprehension(comprehension) => self.comprehension(comprehension, id, expect),
+            Hir::Is { operand, member, .. } => self.member_test(operand, member, id),
+            Hir::Coalesce(parts) => self.coalesce(parts, id, expect),
+            Hir::Enum(_) => self.error(id),
             Hir::List(elements) => self.list_literal(elements, id, expect),
             Hir::Repeat(value, count) => self.repeat(value, count, id, expect),
             Hir::Record(fields) => self.record_literal(fields, id, expect),
@@ -187,6 +203,28 @@ impl InferenceContext<'_> {
         self.record_expr(id, Type::Bool, ExprResolution::AsWritten)
     }
 
+    /// `a ?? b`. It is optional only if the last operand is.
+    fn coalesce(&mut self, parts: &[hir::Expr], id: ExprId, expect: Expectation<'_>) -> Operand {
+        let Some((last, optionals)) = parts.split_last() else { return self.error(id) };
+        let mut values = Vec::new();
+        for optional in optionals {
+            let value = self.infer(optional, Expectation::None);
+            let value = self.widen(value);
+            let rule = "the left side of `??` must be optional";
+            let value = self.require(value, rule, |ty| matches!(ty, Type::Optional(_)));
+            // Lowering converts what is inside, once it has been found present.
+            let inside = ExprId::unrecorded(value.site());
+            values.push(Operand::new(inside, value.ty.without_optional().clone()));
+        }
+        let own = values.iter().find(|it| it.ty != Type::Never).map(|it| self.unbounded(&it.ty));
+        values.push(self.infer(last, own.as_ref().map_or(expect, Expectation::CoerceTo)));
+        self.tables.has_compound_exprs = true;
+        match self.unify(values, "the two sides of `??` must have one type") {
+            (Type::Unknown, _) => self.error(id),
+            (ty, _) => self.record_expr(id, ty, ExprResolution::AsWritten),
+        }
+    }
+
     fn if_expression(
         &mut self,
         arms: &[(hir::Expr, hir::Expr)],
@@ -197,10 +235,13 @@ impl InferenceContext<'_> {
         let (mut known, mut all_false) = (Vec::<Vec<Fact>>::new(), Vec::new());
         for (condition, _) in arms {
             self.assuming(&all_false, |this| this.condition(condition));
-            known.push([all_false.clone(), self.facts_if(condition, true)].concat());
+            self.forget_written_by(condition, &mut all_false);
+            known.push(
+                [self.facts_now(), all_false.clone(), self.facts_if(condition, true)].concat(),
+            );
             all_false.extend(self.facts_if(condition, false));
         }
-        known.push(all_false);
+        known.push([self.facts_now(), all_false].concat());
 
         let values: Vec<_> = arms.iter().map(|(_, value)| value).chain([otherwise]).collect();
         let values = self.infer_together(&values, expect, |this, position, expect| {

@@ -17,7 +17,7 @@ use crate::tables::{PlaceOrigin, StatementResolution};
 impl<'db> InferenceContext<'db> {
     pub(super) fn firing(&mut self, firing: &hir::Firing) {
         match self.callee(&firing.target) {
-            Some(callee) => self.wire_firing(&callee, firing),
+            Some(callee) => self.wire_firing(callee, firing),
             None => {
                 let arguments = firing.arguments.as_deref().unwrap_or_default();
                 self.describe_missing_callee(&firing.target, arguments, first_place);
@@ -27,13 +27,15 @@ impl<'db> InferenceContext<'db> {
         }
     }
 
-    pub(super) fn wire_firing(&mut self, callee: &Callee<'db>, firing: &hir::Firing) {
+    pub(super) fn wire_firing(&mut self, mut callee: Callee<'db>, firing: &hir::Firing) {
         let by_name = match firing.arguments {
             Some(_) => None,
-            None => self.arguments_by_name(callee, firing.site),
+            None => self.arguments_by_name(&callee, firing.site),
         };
         let written = firing.arguments.as_ref().or(by_name.as_ref());
-        let arguments = written.and_then(|written| self.arguments(callee, written, firing.site));
+        let arguments =
+            written.and_then(|written| self.arguments(&mut callee, written, firing.site));
+        let callee = &callee;
         let (Some(written), Some(arguments)) = (written, arguments) else {
             for output in firing.binds.iter().filter_map(|bind| bind.output.as_ref()) {
                 self.output_position(callee, output);
@@ -50,7 +52,7 @@ impl<'db> InferenceContext<'db> {
         for (output, field) in outputs.filter(|(_, field)| !bound.contains(&field.name)) {
             let (site, target) = match callee.signature.input(&field.name) {
                 Some((input, _)) if arguments[input].ty == Type::Unknown => {
-                    self.assume_written(&written[input]);
+                    self.assume_written(written[input].without_reference());
                     continue;
                 }
                 Some((input, _))
@@ -65,7 +67,8 @@ impl<'db> InferenceContext<'db> {
         }
         destinations.sort_by_key(|destination| destination.output);
         destinations.retain(|destination| self.check_not_dispatched_list(callee, destination));
-        self.wire_call(firing.site, callee, arguments, destinations);
+        let wiring = self.wire_call(firing.site, callee, arguments, destinations);
+        self.record_statement(firing.site, StatementResolution::Call(wiring));
         // The names that the source leaves unwritten were recorded at this site.
         if let Some(source) = &mut self.source {
             source.occurrences.remove(&firing.site);

@@ -14,7 +14,7 @@ use runs_value::Type;
 
 use super::InferenceContext;
 use super::definite_assignment::Assigned;
-use super::narrowing::{Fact, is_among};
+use super::narrowing::{Fact, is_among, kill_facts};
 use crate::access_path::{AccessPath, VariableId};
 use crate::diagnostic::{Code, Problem};
 use crate::items::NAME_SITE;
@@ -24,7 +24,7 @@ const MAX_FLOW_STEPS: usize = 1 << 23;
 /// What is known at one point of a body.
 #[derive(Debug, Clone, Default)]
 pub(super) struct FlowState {
-    /// After a `break`.
+    /// After a `break`, a `continue` or a `return`.
     pub(super) unreachable: bool,
     pub(super) facts: Vec<Fact>,
     /// Only the outputs that must be assigned before they are read.
@@ -51,7 +51,7 @@ impl InferenceContext<'_> {
     /// The transfer function of a write of a `ty`.
     pub(super) fn track_write(&mut self, place: &AccessPath, ty: &Type, site: Site) {
         if self.spend_flow_steps(self.flow.facts.len()) {
-            self.flow.kill_facts(place, ty);
+            kill_facts(&mut self.flow.facts, place, ty);
         }
         self.outputs.written.insert(place.variable);
         self.mark_assigned(place, site);

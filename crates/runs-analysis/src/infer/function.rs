@@ -4,9 +4,11 @@ use runs_ir::{Role, Site};
 use runs_value::{Bound, Field, Name, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call::Callee;
 use super::coercion::converts;
 use super::definite_assignment::Assigned;
 use super::expr::Expectation;
+use super::generics::is_generic_number;
 use super::instantiation::with_capacities;
 use super::narrowing::{Fact, Predicate};
 use super::{InferenceContext, infer_header};
@@ -17,7 +19,7 @@ use crate::hir::{self, ItemKind};
 use crate::items::{Item, NAME_SITE};
 use crate::shapes::{is_sized_integer, map_open_bounds, open_capacities};
 use crate::symbol::Symbol;
-use crate::tables::ExprResolution;
+use crate::tables::{Coercion, ExprResolution};
 
 /// What the source says about a function's ports, beyond their types.
 struct Ports<'h> {
@@ -35,6 +37,9 @@ impl<'db> InferenceContext<'db> {
         capacities: &[Option<u32>],
     ) {
         let (header, kind) = (infer_header(self.db, item), item.kind(self.db));
+        if kind == ItemKind::Test {
+            return self.test_function(item, body);
+        }
         let ItemType::Code(signature) = &header.item_type else {
             unreachable!("only code has a body")
         };
@@ -46,6 +51,7 @@ impl<'db> InferenceContext<'db> {
             self.condition(condition);
             self.flow.facts.extend(self.facts_if(condition, true));
         }
+        self.has_references = body.has_references && kind.has_statements();
         self.statements(&body.statements);
         self.phases(&body.phases);
 
@@ -77,12 +83,17 @@ impl<'db> InferenceContext<'db> {
         let (sites, set_with_output) = Default::default();
         self.bind_ports(signature, &Ports { kind: ItemKind::Network, sites, set_with_output }, &[]);
         if let Some(callee) = self.as_callee(target, NAME_SITE) {
-            let target =
-                hir::Path { site: NAME_SITE, prefix: None, name: callee.name.qualified.clone() };
-            let firing =
-                hir::Firing { site: NAME_SITE, target, arguments: None, binds: Vec::new() };
-            self.wire_firing(&callee, &firing);
+            self.wire_by_name(callee);
         }
+    }
+
+    /// Enters a call under the site of the declaration's name, with each port wired to the
+    /// variable of its name.
+    pub(super) fn wire_by_name(&mut self, callee: Callee<'db>) {
+        let target =
+            hir::Path { site: NAME_SITE, prefix: None, name: callee.name.qualified.clone() };
+        let firing = hir::Firing { site: NAME_SITE, target, arguments: None, binds: Vec::new() };
+        self.wire_firing(callee, &firing);
     }
 
     fn bind_ports(&mut self, signature: &Signature, ports: &Ports<'_>, capacities: &[Option<u32>]) {
@@ -109,6 +120,7 @@ impl<'db> InferenceContext<'db> {
                     self.initialize_from_input(output, self.tables.inputs[input], field, ports);
                 }
                 None => {
+                    self.outputs.results.push(output);
                     self.bind_port(&field.name, output, output_role);
                     self.initialize_from_default(output, field, ports);
                 }
@@ -162,8 +174,16 @@ impl<'db> InferenceContext<'db> {
             self.flow.assigned.insert(output, Assigned::nothing());
             return;
         }
-        let id = self.synthetic_ids.next_at(ports.site(&field.name));
+        self.start_at_default(output, field, ports.site(&field.name));
+    }
+
+    pub(super) fn start_at_default(&mut self, output: VariableId, field: &Field, site: Site) {
+        let id = self.synthetic_ids.next_at(site);
         let value = match &field.default {
+            Some(default) if is_generic_number(&field.ty) => {
+                let whole = self.record_constant(id, Type::INT, default.clone());
+                self.record_coercion(whole, Coercion::Integer, field.ty.clone())
+            }
             Some(default) => self.record_constant(id, field.ty.clone(), default.clone()),
             None => self.record_expr(id, self.tables[output].ty.clone(), ExprResolution::Default),
         };

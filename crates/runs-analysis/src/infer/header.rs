@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use runs_ir::Site;
 use runs_text::suggest::did_you_mean;
-use runs_value::{Bound, EnumType, Field, Name, RecordType, Type, Value};
+use runs_value::{Bound, EnumMember, Field, Name, RecordType, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
-use crate::definition::ItemType;
+use crate::definition::{ItemType, Signature};
 use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir::{self, Header};
 use crate::items::{Item, NAME_SITE};
@@ -19,6 +19,7 @@ impl<'db> InferenceContext<'db> {
     pub(super) fn header(&mut self, item: Item<'db>, header: &Header) -> ItemType {
         let name = self.name.clone();
         self.record_name(NAME_SITE, Usage::Declare, || Symbol::Item(name));
+        self.declare_type_parameters(item);
         let item_type = match header {
             Header::Number(keys) => self.number_type(keys).map(ItemType::Type),
             Header::Enum(members) => self.enum_definition(item, members).map(ItemType::Type),
@@ -33,6 +34,7 @@ impl<'db> InferenceContext<'db> {
             Header::Processor(ports) | Header::Network(ports) => {
                 Some(ItemType::Code(self.signature(item.kind(self.db), ports)))
             }
+            Header::Test => Some(ItemType::Code(Signature::default())),
         };
         match item_type {
             Some(ItemType::Type(_)) if self.names_oversized_type => ItemType::Oversized,
@@ -129,10 +131,26 @@ impl<'db> InferenceContext<'db> {
             self.check_keys(&member.annotations, &["was"]);
         }
         let members: Vec<_> = (self.distinct(members, |member| &member.name).iter())
-            .map(|member| (member.name.name.clone(), self.former_names(&member.annotations)))
+            .map(|member| self.enum_member(member))
             .collect();
-        (!members.is_empty())
-            .then(|| Type::Enum(Arc::new(EnumType::with_former_names(self.name.clone(), members))))
+        let ty = (!members.is_empty()).then(|| Type::enumeration(self.name.clone(), members))?;
+        if !self.names_oversized_type {
+            self.check_size(&ty, NAME_SITE);
+        }
+        Some(ty)
+    }
+
+    fn enum_member(&mut self, member: &hir::Member) -> EnumMember {
+        let name = member.name.name.clone();
+        let fields =
+            self.distinct(&member.fields, |field| &field.name).into_iter().map(|written| {
+                let field = with_closed_bounds(self.declared_field(written));
+                let symbol =
+                    Symbol::MemberField(self.name.clone(), name.clone(), field.name.clone());
+                self.record_name(written.name.site, Usage::Declare, || symbol);
+                field
+            });
+        EnumMember { fields: fields.collect(), name, was: self.former_names(&member.annotations) }
     }
 
     fn alias_definition(&mut self, field: &hir::Field) -> Type {

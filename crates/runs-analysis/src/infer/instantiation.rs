@@ -50,7 +50,7 @@ impl<'db> InferenceContext<'db> {
         let (mut capacities, mut passed) = (Vec::new(), Vec::new());
         for (input, argument) in inputs.iter().zip(arguments) {
             let own = open_capacities(&input.ty, Some(&argument.ty));
-            let ty = with_capacities(&input.ty, &mut own.iter().copied());
+            let ty = callee.substitute(with_capacities(&input.ty, &mut own.iter().copied()));
             let origin = Anchor::Part(callee.name.clone(), input.name.clone());
             passed.push(self.coerce_for(argument, &ty, Some((origin, "for this input"))));
             capacities.extend(own);
@@ -62,20 +62,24 @@ impl<'db> InferenceContext<'db> {
         }
 
         let is_left_to_callee = capacities[for_inputs..].contains(&None);
-        let instance =
-            Instance { name: callee.name.clone(), capacities, type_arguments: Vec::new() };
+        let instance = Instance {
+            name: callee.name.clone(),
+            capacities,
+            type_arguments: callee.type_arguments.clone(),
+        };
         let is_inferred = is_left_to_callee && !self.shares_cycle_with(callee.item);
         let types = is_inferred.then(|| self.inferred_outputs(callee, &instance, site)).flatten();
         let output_types = types.unwrap_or_else(|| {
             let mut capacities = instance.capacities[for_inputs..].iter().copied();
             outputs.iter().map(|output| with_capacities(&output.ty, &mut capacities)).collect()
         });
+        let output_types = output_types.into_iter().map(|ty| callee.substitute(ty)).collect();
         let (callee, _) = self.tables.callees.insert_full(instance);
         Instantiation { callee, arguments: passed, output_types }
     }
 
-    /// The types of the outputs, unless it would take too long to learn them.
-    fn inferred_outputs(
+    /// The types of the outputs, with their type parameters still in them, unless it would take too long to learn them.
+    pub(super) fn inferred_outputs(
         &mut self,
         callee: &Callee<'db>,
         wanted: &Instance,
@@ -108,7 +112,8 @@ pub(super) fn with_capacities(
 }
 
 pub(crate) fn too_many_instances(site: Site, subject: &str) -> Problem {
-    let message = format!("{subject} is given lists of more than {MAX_INSTANCES} different sizes");
+    let message =
+        format!("{subject} is given more than {MAX_INSTANCES} different sizes of list, or types");
     Problem::new(Code::LimitExceeded, site, message)
         .help("write `T[max: N]` in place of some `T[]`")
 }

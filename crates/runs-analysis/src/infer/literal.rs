@@ -9,10 +9,12 @@ use runs_value::{Bits, Encoding, Repr, Type, Value};
 
 use super::InferenceContext;
 use super::expr::Expectation;
+use super::generics::is_generic_number;
 use super::operand::Operand;
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, ExprId};
 use crate::shapes::scalar_of;
+use crate::tables::Coercion;
 
 /// Integers larger than this are not worked on. No type holds them anyway.
 const MAX_BITS: u64 = 4096;
@@ -118,10 +120,7 @@ impl InferenceContext<'_> {
             Hir::If(arms, otherwise) => {
                 strongest(&mut arms.iter().map(|(_, value)| value).chain([&**otherwise]))
             }
-            Hir::Call(target, arguments) => {
-                let of_arguments = strongest(&mut arguments.iter());
-                self.call_literal_kind(target).min(of_arguments)
-            }
+            Hir::Call(target, arguments) => self.call_literal_kind(target, arguments),
             Hir::Path(path) => match self.untyped_constant(path) {
                 Some(literal) => self.literal_kind(literal),
                 None if self.names_a_value(path) => LiteralKind::Typed,
@@ -143,6 +142,11 @@ impl InferenceContext<'_> {
         let is_real = matches!(literal, Literal::Real { .. });
         let ty = match hint {
             Some(Type::Unknown) => return self.error(id),
+            // Each instance converts it, as `as` would.
+            Some(generic) if is_generic_number(generic) && !is_real => {
+                let whole = self.number(literal, id, Expectation::None);
+                return self.record_coercion(whole, Coercion::Integer, generic.clone());
+            }
             Some(hint) if hint.repr().is_some_and(|repr| !(is_real && repr.is_integer())) => {
                 hint.clone()
             }

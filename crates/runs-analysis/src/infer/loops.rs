@@ -1,4 +1,5 @@
-//! `for`, and what all loops share: a scope, a back edge, and the checks for lost writes.
+//! `for` and comprehensions, and what all loops share: a scope, a back edge, and the checks for
+//! lost writes.
 
 use indexmap::IndexMap;
 use runs_ir::{Role, Site};
@@ -6,29 +7,29 @@ use runs_value::{Bound, Name, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
-use super::coercion::operand_problem;
 use super::expr::Expectation;
 use super::flow::FlowState;
+use super::header::duplicate;
 use super::literal::LiteralKind;
+use super::loop_source::LoopSource;
 use super::narrowing::is_among;
 use super::operand::Operand;
 use super::scope::{Binding, ScopeEntry};
 use crate::access_path::{AccessPath, Projection, VariableId};
 use crate::diagnostic::{Anchor, Code, Problem};
-use crate::hir;
-use crate::shapes::is_integer;
+use crate::hir::{self, ExprId};
 use crate::stack::ensure_stack;
-use crate::tables::StatementResolution;
+use crate::tables::{ExprResolution, LoopInfo, StatementResolution};
 
 /// A loop whose body is being inferred.
 #[derive(Default)]
 pub(super) struct Loop {
-    pub(super) variable: Option<VariableId>,
-    /// The count of a `range`, if it is a constant.
-    pub(super) trip_count: Option<i128>,
+    /// Its variable, and then its index if it has one.
+    pub(super) counters: Vec<Counter>,
     pub(super) runs_at_least_once: bool,
-    /// The flow state at each `break`.
+    /// The flow state at each `break`, and at each `continue`.
     pub(super) breaks: Vec<FlowState>,
+    pub(super) continues: Vec<FlowState>,
     /// Names from outside the loop that a `let` inside it shadows.
     pub(super) shadowed: IndexMap<Name, Site>,
     pub(super) assigned: FxHashMap<Name, Site>,
@@ -37,47 +38,69 @@ pub(super) struct Loop {
     pub(super) output_writes: FxHashMap<AccessPath, Site>,
 }
 
-/// What a `for` goes over.
-enum LoopSource {
-    /// With its count, if that is a constant.
-    Range(Option<i128>),
-    List(Operand),
+pub(super) struct Counter {
+    pub(super) variable: VariableId,
+    /// The constant up to which it takes every position from 0, if it does.
+    pub(super) counts_to: Option<i128>,
 }
 
 impl InferenceContext<'_> {
     pub(super) fn for_loop(&mut self, site: Site, for_loop: &hir::For) {
-        let source = self.loop_source(&for_loop.source);
+        let source = self.loop_source(&for_loop.head.source);
         let mark = self.scope.mark();
         for (name, value) in &for_loop.carried {
             self.bind_carried(name, value);
         }
-
-        let (element, trip_count, runs_at_least_once) = match &source {
-            LoopSource::Range(count) => (Type::INT, *count, count.is_some_and(|count| count > 0)),
-            LoopSource::List(list) => {
-                let bound = list.ty.as_list().map(|list| list.bound);
-                (self.element_type(list), None, matches!(bound, Some(Bound::Exactly(1..))))
-            }
-        };
-        let variable = self.bind_loop_variable(for_loop.variable.as_ref(), element);
+        let (info, frame) = self.bind_loop_head(&for_loop.head, &source);
         let carried: Vec<_> = (for_loop.carried.iter())
             .filter_map(|(name, _)| Some((name, self.scope.binding(&name.name)?.clone())))
-            .filter(|(_, carried)| carried.variable != variable)
+            .filter(|(_, carried)| carried.role != Role::LoopVariable)
             .collect();
         for (_, carried) in &carried {
-            self.variables[carried.variable].varies_with.push(variable);
+            self.variables[carried.variable].varies_with.push(info.variable);
         }
-        let frame =
-            Loop { variable: Some(variable), trip_count, runs_at_least_once, ..Loop::default() };
         self.loop_body(site, frame, |this| this.statements(&for_loop.body));
         self.scope.rewind(mark);
-        self.variables[variable].varies_with.clear();
+        self.variables[info.variable].varies_with.clear();
 
         for (name, binding) in carried {
             self.bind_after_loop(name, binding);
         }
-        let is_range = matches!(source, LoopSource::Range(_));
-        self.record_statement(site, StatementResolution::For { variable, is_range });
+        self.record_statement(site, StatementResolution::Loop(info));
+    }
+
+    pub(super) fn comprehension(
+        &mut self,
+        hir::Comprehension { head, condition, element }: &hir::Comprehension,
+        id: ExprId,
+        expect: Expectation<'_>,
+    ) -> Operand {
+        let source = self.loop_source(&head.source);
+        let mark = self.scope.mark();
+        let (info, frame) = self.bind_loop_head(head, &source);
+        let (mut element_type, in_mask) = (Type::Unknown, std::mem::take(&mut self.in_mask));
+        self.loop_body(id.site, frame, |this| {
+            if let Some(condition) = condition {
+                this.condition(condition);
+                this.flow.facts.extend(this.facts_if(condition, true));
+            }
+            element_type = this.elements(&[element], expect);
+        });
+        self.scope.rewind(mark);
+        self.in_mask = in_mask;
+        self.variables[info.variable].varies_with.clear();
+        self.record_statement(id.site, StatementResolution::Loop(info));
+        self.tables.has_compound_exprs = true;
+
+        let bound = match (source.count, source.bound) {
+            (Some(count), _) => Bound::AtMost(count.try_into().unwrap_or(u32::MAX)),
+            (None, Some(bound)) => bound,
+            (None, None) => Bound::Open(self.list_limit()),
+        };
+        if element_type == Type::Unknown || source.element == Type::Unknown {
+            return self.error(id);
+        }
+        self.record_aggregate(id, Type::list(element_type, bound), ExprResolution::AsWritten)
     }
 
     /// Infers a body that may run many times, and gives the names that it bound.
@@ -96,7 +119,7 @@ impl InferenceContext<'_> {
         let frame = self.loops.pop().unwrap_or_default();
         let bound = self.scope.rewind(mark);
 
-        let end = std::mem::take(&mut self.flow);
+        let end = frame.continues.iter().fold(std::mem::take(&mut self.flow), FlowState::meet);
         if !end.unreachable && self.is_within_flow_budget() {
             let mut still_holds = is_among(&end.facts);
             for fact in before.facts.iter().filter(|fact| !still_holds(fact)) {
@@ -106,17 +129,6 @@ impl InferenceContext<'_> {
         self.flow = self.flow_after(site, &frame, &before, end);
         self.check_for_lost_writes(frame);
         bound
-    }
-
-    pub(super) fn break_statement(&mut self, site: Site) {
-        let flow = self.fork_flow();
-        let Some(innermost) = self.loops.last_mut() else {
-            let message = "`break` must be inside a `for` loop";
-            return self.report(Problem::new(Code::Syntax, site, message));
-        };
-        innermost.breaks.push(flow);
-        self.flow.unreachable = true;
-        self.record_statement(site, StatementResolution::AsWritten);
     }
 
     /// Notes a read of an input that is also an output, which a loop may have written since.
@@ -145,36 +157,31 @@ impl InferenceContext<'_> {
         let last_index = place.steps.iter().rposition(|it| matches!(it, Projection::Index(_)))?;
         place.steps.truncate(last_index + 1);
         let varies_with = self.variables.loop_dependencies(place.index_variables());
-        let mut variables = self.loops.iter().filter_map(|frame| frame.variable);
+        let mut variables =
+            self.loops.iter().filter_map(|frame| Some(frame.counters.first()?.variable));
         variables.any(|variable| !varies_with.contains(&variable)).then_some(place)
     }
 
-    fn loop_source(&mut self, source: &hir::Expr) -> LoopSource {
-        if let Some(arguments) = self.as_range_call(source) {
-            let [written] = arguments else {
-                let message =
-                    format!("`range` takes 1 argument, but this gives {}", arguments.len());
-                let problem = Problem::new(Code::ArgumentCount, source.site, message);
-                self.infer_for_errors(arguments);
-                self.report(problem.help("`range(n)` counts from 0 up to `n - 1`"));
-                return LoopSource::Range(None);
-            };
-            let count = self.infer(written, Expectation::None);
-            let count = self.require(count, "`range` counts to an integer", is_integer);
-            return LoopSource::Range(self.integer_value(written, &count));
-        }
-        let (list, rule) = (self.infer(source, Expectation::INSPECTED), "`for` goes over a list");
-        if is_integer(&list.ty) {
-            let problem =
-                operand_problem(&list, rule).help("to count, write `range(...)` around it");
-            return LoopSource::List(self.fail(list.id, problem));
-        }
-        LoopSource::List(self.require(list, rule, |ty| ty.as_list().is_some()))
+    fn bind_loop_head(&mut self, head: &hir::LoopHead, source: &LoopSource) -> (LoopInfo, Loop) {
+        let variable = self.bind_loop_variable(head.variable.as_ref(), source.element.clone());
+        self.variables[variable].varies_with.push(variable);
+        let counts_to = source.count.filter(|_| source.counts_from_zero);
+        let mut counters = vec![Counter { variable, counts_to }];
+        let index = head.index.as_ref().map(|name| {
+            let same = head.variable.as_ref().filter(|it| it.name == name.name && it.name != "_");
+            same.into_iter().for_each(|it| self.report(duplicate(it, name.site, "this loop")));
+            let index = self.bind_loop_variable(Some(name), source.index.clone());
+            self.variables[index].varies_with.push(variable);
+            counters.push(Counter { variable: index, counts_to: source.count });
+            index
+        });
+        let runs_at_least_once = source.count.is_some_and(|count| count > 0);
+        let frame = Loop { counters, runs_at_least_once, ..Loop::default() };
+        (LoopInfo { kind: source.kind, variable, index }, frame)
     }
 
     fn bind_loop_variable(&mut self, name: Option<&hir::Ident>, ty: Type) -> VariableId {
         let variable = self.add_variable(name.map_or("", |name| &name.name), ty);
-        self.variables[variable].varies_with.push(variable);
         if let Some(name) = name {
             let binding = self.declare(name, variable, Role::LoopVariable);
             self.bind(&name.name, Binding { depth: self.loops.len() + 1, ..binding });
@@ -186,7 +193,7 @@ impl InferenceContext<'_> {
     /// Starts one loop-carried variable, which is a name of a `from`.
     fn bind_carried(&mut self, name: &hir::Ident, value: &hir::Expr) {
         let inferred = self.infer(value, Expectation::None);
-        let list = inferred.ty.as_list();
+        let list = inferred.ty.as_list().filter(|list| list.keys.is_none());
         let ty = match list.filter(|_| self.literal_kind(value) != LiteralKind::Typed) {
             Some(list) => Type::list(list.element.clone(), Bound::Open(list.bound.capacity())),
             None => inferred.ty.clone(),
@@ -205,9 +212,10 @@ impl InferenceContext<'_> {
         end: FlowState,
     ) -> FlowState {
         let mut after = frame.breaks.iter().fold(end, FlowState::meet);
-        if let Some(variable) = frame.variable {
+        let counters: Vec<_> = frame.counters.iter().map(|counter| counter.variable).collect();
+        if !counters.is_empty() {
             for assigned in after.assigned.values_mut() {
-                *assigned = assigned.after_loop(variable, frame.breaks.is_empty());
+                *assigned = assigned.after_loop(&counters, frame.breaks.is_empty());
             }
         }
         if frame.runs_at_least_once {

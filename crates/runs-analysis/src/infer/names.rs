@@ -1,21 +1,21 @@
-//! Name resolution in expressions: variables, constants and enum members, and what to suggest
-//! instead.
+//! Name resolution in expressions: what a name means, and what to suggest if it means nothing.
 
-use runs_ir::Site;
 use runs_text::suggest::did_you_mean;
-use runs_value::{EnumType, Name, Type, Value};
+use runs_value::Name;
 
 use super::InferenceContext;
 use super::expr::Expectation;
+use super::members::{MemberUse, unknown_member};
 use super::operand::Operand;
 use super::scope::{DeferredError, ScopeEntry};
 use crate::definition::ItemType;
-use crate::diagnostic::{Anchor, Code, Problem, listing};
+use crate::diagnostic::{Anchor, Code, Problem};
 use crate::hir::{self, ExprId, ItemKind};
 use crate::items::{Item, qualify};
-use crate::resolve::{Resolution, enums_with_member, package_under, resolve};
-use crate::symbol::{Cursor, Symbol, Usage};
+use crate::resolve::{Resolution, resolve};
+use crate::symbol::Usage;
 use crate::symbol_index::{members_near, names_near};
+use crate::tables::Coercion;
 
 /// Looking through a whole package for a similar name is slow, so only the first problems get one.
 const MAX_SUGGESTIONS: usize = 32;
@@ -29,19 +29,23 @@ impl<'db> InferenceContext<'db> {
     ) -> Operand {
         let site = path.site;
         self.record_value_cursor(&path.name, expect.hint());
-        let wanted = expect.hint().filter(|ty| matches!(ty, Type::Enum(_)));
+        let wanted = expect.hint().filter(|ty| ty.as_enum().is_some());
         let member = wanted.and_then(|ty| Some((ty, self.member_position(ty, path)?)));
         match self.entry(path).cloned() {
             // A variable of another type cannot be what is meant where a member would do.
             Some(ScopeEntry::Variable(binding))
                 if member.is_none_or(|(ty, _)| {
                     self.tables[binding.variable].ty.without_optional() == ty
+                        || self.table_slot_type(binding.variable).as_ref() == Some(ty)
                 }) =>
             {
                 self.variables[binding.variable].is_read = true;
                 self.record_name(site, Usage::Read, || binding.symbol);
                 let value = self.read_variable(id, binding.variable);
-                return self.narrow(value);
+                return match self.table_slot_type(binding.variable) {
+                    Some(keys) => self.record_coercion(value, Coercion::Integer, keys),
+                    None => self.narrow(value),
+                };
             }
             Some(ScopeEntry::Error(error)) if member.is_none() => {
                 return self.report_deferred(path, id, error);
@@ -49,20 +53,21 @@ impl<'db> InferenceContext<'db> {
             _ => {}
         }
         if let Some((ty, position)) = member {
-            return self.member(ty, position, (id, site));
+            return self.member(ty, position, MemberUse::bare(id, site));
         }
         let found = match self.resolve(path) {
             Resolution::Unavailable => return self.error(id),
             resolution => resolution.found(),
         };
         if let Some(item) = found.filter(|item| item.kind(self.db) == ItemKind::Const) {
+            self.check_privacy(item, path);
             let value = self.constant(item, (id, site), expect);
             return self.narrow(value);
         }
         if path.prefix.is_none() && self.scope.maybe_bound.contains(&path.name) {
             return self.error(id);
         }
-        if let Some(Type::Enum(wanted)) = wanted {
+        if let Some(wanted) = wanted.and_then(|ty| ty.as_enum()) {
             let names = wanted.members.iter().chain(self.scope.names());
             let problem = unknown_member(wanted, &path.to_string(), site);
             return self.fail(id, problem.suggest(self.suggest_among(&path.to_string(), names)));
@@ -70,56 +75,32 @@ impl<'db> InferenceContext<'db> {
         match (&self.enums_with(path)[..], found) {
             ([], None) => self.report_unknown_name(path, id),
             ([], Some(item)) => self.fail(id, self.wrong_kind(path, item, "a value")),
-            _ if expect.hint() == Some(&Type::Unknown) => self.error(id),
-            ([only], _) => self.member_of(*only, &path.name, (id, site)),
-            (several, _) => {
-                let names: Vec<_> = several.iter().map(|item| item.name(self.db)).collect();
-                let message = format!("`{path}` is a member of {}", listing(&names));
-                let problem = Problem::new(Code::AmbiguousMember, site, message);
-                self.fail(
-                    id,
-                    problem.help(format!("say which, as in `{}.{}`", names[0], path.name)),
-                )
-            }
+            (enums, _) => self.member_among(enums, path, MemberUse::bare(id, site), expect),
         }
     }
 
-    /// A string literal, which is a member where an enum is expected.
-    pub(super) fn string(&mut self, text: &Name, id: ExprId, expect: Expectation<'_>) -> Operand {
-        let site = id.site;
-        let Some(ty @ Type::Enum(wanted)) = expect.hint() else {
-            let value = Value::String(text.as_str().into());
-            return self.record_constant(id, Type::String, value);
-        };
-        self.record_cursor(text, |_| Cursor::QuotedMember(ty.clone()));
-        match wanted.position(text) {
-            Some(position) => self.member(ty, position, (id, site)),
-            None => {
-                let meant =
-                    self.suggest_among(text, &wanted.members).map(|member| format!("\"{member}\""));
-                self.fail(id, unknown_member(wanted, text, site).suggest(meant))
-            }
+    /// What a declaration means, where the source names it by this path.
+    pub(super) fn named_item_type(&mut self, item: Item<'db>, path: &hir::Path) -> &'db ItemType {
+        self.check_privacy(item, path);
+        self.item_type_of(item, path.site)
+    }
+
+    pub(super) fn check_privacy(&mut self, item: Item<'db>, path: &hir::Path) {
+        // A name can be looked up several times.
+        let is_reported = |it: &Problem| it.code == Code::PrivateName && it.site == path.site;
+        if path.name.starts_with('_')
+            && item.package(self.db) != self.package
+            && !self.report.problems.iter().rev().any(is_reported)
+        {
+            let message = format!("`{path}` is private to its package");
+            let note = "a name that starts with `_` may change or go away in any release";
+            self.report(Problem::new(Code::PrivateName, path.site, message).note(note));
         }
     }
 
-    /// `mode.idle`, if `mode` is an enum and nothing that has fields.
-    pub(super) fn qualified_member(
-        &mut self,
-        of: &hir::Expr,
-        member: &hir::Ident,
-        id: ExprId,
-    ) -> Option<Operand> {
-        let hir::ExprKind::Path(path) = &of.kind else { return None };
-        let is_shadowed = match self.entry(path) {
-            Some(ScopeEntry::Variable(binding)) => {
-                !matches!(self.tables[binding.variable].ty, Type::Enum(_))
-            }
-            entry => entry.is_some(),
-        };
-        let item = self.resolve(path).found().filter(|item| item.kind(self.db) == ItemKind::Enum);
-        let item = item.filter(|_| !is_shadowed)?;
-        self.item_type_of(item, path.site);
-        Some(self.member_of(item, &member.name, (id, member.site)))
+    /// The Processor or Network that a path names.
+    pub(super) fn declared_code(&self, path: &hir::Path) -> Option<Item<'db>> {
+        self.resolve(path).found().filter(|item| item.kind(self.db).is_code())
     }
 
     /// Whether a path is a variable or a constant.
@@ -178,58 +159,8 @@ impl<'db> InferenceContext<'db> {
         self.report.problems.len() <= MAX_SUGGESTIONS && self.source.is_none()
     }
 
-    fn entry(&self, path: &hir::Path) -> Option<&ScopeEntry> {
+    pub(super) fn entry(&self, path: &hir::Path) -> Option<&ScopeEntry> {
         self.scope.get(&path.name).filter(|_| path.prefix.is_none())
-    }
-
-    fn member_position(&self, ty: &Type, path: &hir::Path) -> Option<usize> {
-        let Type::Enum(enumeration) = ty else { return None };
-        let is_under_prefix = path.prefix.is_none()
-            || self.enums_with(path).iter().any(|item| item.name(self.db) == enumeration.name);
-        enumeration.position(&path.name).filter(|_| is_under_prefix)
-    }
-
-    /// The enums that have such a member, in the package that the path's prefix picks.
-    fn enums_with(&self, path: &hir::Path) -> Vec<Item<'db>> {
-        let owner = match &path.prefix {
-            Some(prefix) => package_under(self.db, self.package, prefix),
-            None => Some(self.package),
-        };
-        let Some(owner) = owner else { return Vec::new() };
-        let is_under_prefix = |item: &&Item<'db>| {
-            let prefix = owner.prefix(self.db).as_ref().or(item.prefix(self.db).as_ref());
-            owner != self.package || path.prefix.is_none() || prefix == path.prefix.as_ref()
-        };
-        enums_with_member(self.db, owner, path.name.clone())
-            .iter()
-            .filter(is_under_prefix)
-            .copied()
-            .collect()
-    }
-
-    fn member_of(&mut self, item: Item<'db>, name: &Name, (id, site): (ExprId, Site)) -> Operand {
-        let ItemType::Type(ty @ Type::Enum(enumeration)) = self.item_type_of(item, site) else {
-            return self.error(id);
-        };
-        self.record_cursor(name, |_| Cursor::Part(ty.clone()));
-        match enumeration.position(name) {
-            Some(position) => self.member(ty, position, (id, site)),
-            None => {
-                let meant = self.suggest_among(name, &enumeration.members);
-                self.fail(id, unknown_member(enumeration, name, site).suggest(meant))
-            }
-        }
-    }
-
-    /// `site` is that of the member's name.
-    fn member(&mut self, ty: &Type, position: usize, (id, site): (ExprId, Site)) -> Operand {
-        if let Type::Enum(enumeration) = ty {
-            let EnumType { name, members, .. } = &**enumeration;
-            self.record_name(site, Usage::Read, || {
-                Symbol::Part(name.clone(), members[position].clone())
-            });
-        }
-        self.record_constant(id, ty.clone(), Value::Member(position as u32))
     }
 
     fn report_deferred(&mut self, path: &hir::Path, id: ExprId, error: DeferredError) -> Operand {
@@ -265,9 +196,4 @@ impl<'db> InferenceContext<'db> {
         let message = format!("there is no variable or constant called `{path}`");
         self.fail(id, Problem::new(Code::UnknownName, path.site, message).suggest(meant))
     }
-}
-
-fn unknown_member(of: &EnumType, name: &str, site: Site) -> Problem {
-    Problem::new(Code::UnknownMember, site, format!("`{}` has no member called `{name}`", of.name))
-        .note(format!("its members are {}", listing(&of.members)))
 }

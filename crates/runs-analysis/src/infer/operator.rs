@@ -7,6 +7,7 @@ use super::InferenceContext;
 use super::coercion::operand_problem;
 use super::expr::Expectation;
 use super::extension::without_unlisted_fields;
+use super::generics::is_generic_number;
 use super::literal::{Literal, LiteralKind, is_shift};
 use super::operand::Operand;
 use crate::diagnostic::{Code, Problem};
@@ -40,20 +41,40 @@ impl InferenceContext<'_> {
     }
 
     pub(super) fn cast(&mut self, operand: &hir::Expr, to: &hir::TypeExpr, id: ExprId) -> Operand {
-        let operand = self.infer(operand, Expectation::None);
         let ty = self.resolve_type(to);
+        let expect =
+            if is_generic_number(&ty) { Expectation::Like(&ty) } else { Expectation::None };
+        let operand = self.infer(operand, expect);
         let operand = match &ty {
             Type::Unknown => return self.error(id),
+            Type::Parameter(_) if operand.ty == ty => operand,
+            Type::Enum(_) => {
+                let rule = format!("`as {ty}` converts an integer, which is a member's position");
+                self.require(operand, &rule, |own| is_integer(own) || *own == ty)
+            }
+            Type::String => {
+                let rule = "`as string` gives the name of an enum's member";
+                self.require(operand, rule, |own| own.as_enum().is_some() || *own == ty)
+            }
+            Type::TaggedUnion(_) => {
+                self.enumerable(&ty, to.site);
+                return self.error(id);
+            }
             _ if is_integer(&ty) => {
-                let has_position =
-                    |ty: &Type| matches!(ty, Type::Number(_) | Type::Bool | Type::Enum(_));
+                let has_position = |ty: &Type| {
+                    matches!(ty, Type::Number(_) | Type::Bool) || ty.as_enum().is_some()
+                };
                 self.require(operand, "`as` converts a number, a `bool` or an enum", has_position)
             }
             Type::Number(_) => {
-                self.require(operand, &format!("`as {ty}` converts a number"), is_number)
+                self.require(operand, &format!("`as {ty}` converts a number"), |ty| {
+                    ty.repr().is_some()
+                })
             }
             _ => {
-                let message = format!("`as` converts only to number types, and `{ty}` is not one");
+                let message = format!(
+                    "`as` converts to a number type, an enum or `string`, and `{ty}` is none of those"
+                );
                 return self.fail(id, Problem::new(Code::TypeMismatch, to.site, message));
             }
         };
@@ -144,6 +165,11 @@ impl InferenceContext<'_> {
             expect.hint().filter(|ty| is_arithmetic(ty) || **ty == Type::Unknown),
         ) {
             (Some((LiteralKind::Typed, position)), _) => {
+                for earlier in
+                    std::iter::once(first).chain(rest.iter().map(|it| &it.operand)).take(position)
+                {
+                    self.forget_referenced(earlier);
+                }
                 let typed_operand = self.operand(operands.remove(position), Expectation::None);
                 let ty = typed_operand.ty.clone();
                 operands.insert(position, ChainOperand::Inferred(typed_operand));
@@ -258,7 +284,7 @@ impl InferenceContext<'_> {
 }
 
 pub(super) fn is_number(ty: &Type) -> bool {
-    ty.repr().is_some()
+    ty.repr().is_some() || is_generic_number(ty)
 }
 
 fn is_arithmetic(ty: &Type) -> bool {

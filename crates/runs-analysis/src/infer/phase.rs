@@ -109,7 +109,11 @@ impl InferenceContext<'_> {
         if let Some(order) = &dispatch.order {
             let key = self.infer(&order.key, Expectation::None);
             let has_order = |ty: &Type| matches!(ty, Type::Number(_) | Type::Bool | Type::Enum(_));
-            self.require(key, "`order:` needs a number, a `bool` or an enum", has_order);
+            self.require(
+                key,
+                "`order:` needs a number, a `bool` or an enum with no fields",
+                has_order,
+            );
         }
         let bound = self.loop_body(site, Loop::default(), |this| this.arcs(site, &dispatch.arcs));
         self.scope.rewind(mark);
@@ -132,8 +136,8 @@ impl InferenceContext<'_> {
             let reported = self.report.problems.len();
             let list = self.infer(whole, Expectation::None);
             // `ships[8]` restates a bound, unless `ships` holds lists.
-            if list.ty.as_list().is_some_and(|it| it.element.without_optional().as_list().is_none())
-            {
+            let list_type = list.ty.as_list().filter(|it| it.keys.is_none());
+            if list_type.is_some_and(|it| it.element.without_optional().as_list().is_none()) {
                 (found, restated) = (Some((&**whole, list)), Some(&**length));
             } else {
                 self.report.problems.truncate(reported);
@@ -171,11 +175,15 @@ impl InferenceContext<'_> {
     ) -> (AccessPath, ListStorage) {
         let terms = place.steps.iter_mut().filter_map(|step| match step {
             Projection::Index(term) => Some(term),
-            Projection::Field(_) | Projection::Present => None,
+            _ => None,
         });
         let pin = |(term, (_, index)): (&mut IndexTerm, (Site, &hir::Expr))| {
             (!matches!(term, IndexTerm::Integer(_))).then(|| {
-                let variable = self.add_variable("", self.tables.expr_type(index.id()).clone());
+                let ty = match self.tables.expr_type(index.id()) {
+                    Type::Enum(_) => Type::INT,
+                    integer => integer.clone(),
+                };
+                let variable = self.add_variable("", ty);
                 *term = IndexTerm::Read(variable.into());
                 variable
             })

@@ -1,6 +1,6 @@
 //! Projections: `.field` and `[index]`, in reads, in places and in `with`.
 
-use runs_value::{Bound, Type};
+use runs_value::{Bound, Type, Value};
 
 use super::InferenceContext;
 use super::expr::Expectation;
@@ -9,7 +9,7 @@ use crate::access_path::{AccessPath, IndexTerm, Projection, VariableId};
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir::{self, ExprId};
 use crate::resolve::find;
-use crate::shapes::{integer_of, is_integer};
+use crate::shapes::{integer_of, is_integer, is_table};
 use crate::symbol::{Cursor, Symbol, Usage};
 use crate::tables::{Coercion, ExprResolution};
 
@@ -55,7 +55,8 @@ impl InferenceContext<'_> {
         expect: Expectation<'_>,
     ) -> Operand {
         let base = self.infer(base, expect);
-        let has_parts = |ty: &Type| matches!(ty, Type::Record(_) | Type::List(_));
+        let has_parts =
+            |ty: &Type| matches!(ty, Type::Record(_) | Type::List(_) | Type::TaggedUnion(_));
         let base = self.require(base, "`with` changes a record or a list", has_parts);
         let (mut paths, mut replaced) = (Vec::new(), Vec::new());
         for update in updates {
@@ -68,7 +69,7 @@ impl InferenceContext<'_> {
             };
             let (path, ty) = self.update_path(start, &update.path);
             self.check(&update.value, &ty);
-            if matches!(ty, Type::Optional(_) | Type::Record(_) | Type::List(_)) {
+            if matches!(ty, Type::Optional(_)) || has_parts(&ty) {
                 replaced.extend(path.first().cloned());
             }
             paths.push(path);
@@ -167,12 +168,29 @@ impl InferenceContext<'_> {
         field: &hir::Ident,
         id: ExprId,
     ) -> (Operand, Option<Projection>) {
-        self.record_cursor(&field.name, |_| Cursor::Part(whole.ty.without_optional().clone()));
+        // The value of an enum has no members, and only some have fields.
+        if whole.ty.without_optional().as_enum().is_none() {
+            self.record_cursor(&field.name, |_| Cursor::Part(whole.ty.without_optional().clone()));
+        }
+        if let Type::TaggedUnion(_) = whole.ty.without_optional() {
+            let whole =
+                self.require(whole, "only a member has fields", |ty| ty.as_enum().is_some());
+            let Some((step @ Projection::MemberField { member, field: position }, ty)) =
+                self.member_field(&whole, field)
+            else {
+                return (self.error(id), None);
+            };
+            self.record_type(field.site, &ty);
+            let resolution = ExprResolution::MemberField { member, field: position };
+            return (self.record_operand(projected(whole, &step, id, ty), resolution), Some(step));
+        }
         if !matches!(whole.ty.without_optional(), Type::Record(_) | Type::Unknown) {
             let message = format!("`{}` has no fields, so it has no `{}`", whole.ty, field.name);
             let mut problem = Problem::new(Code::UnknownField, field.site, message);
             if whole.ty.as_list().is_some() && matches!(&*field.name, "len" | "length" | "size") {
                 problem = problem.help("a list's length is `len(list)`");
+            } else if is_table(&whole.ty) {
+                problem = problem.help(format!("index a table with brackets: `[{}]`", field.name));
             }
             return (self.fail(id, problem), None);
         }
@@ -198,9 +216,18 @@ impl InferenceContext<'_> {
     ) -> (Operand, Option<Projection>) {
         let list = self.require(list, "only a list has elements", |ty| ty.as_list().is_some());
         let in_mask = std::mem::take(&mut self.in_mask);
-        let index = self.infer(written, Expectation::None);
+        let index = match list.ty.as_list().map(|list| &list.keys) {
+            Some(Some(keys)) => self.table_index(written, keys),
+            Some(None) => {
+                let reported = self.report.problems.len();
+                let index = self.infer(written, Expectation::None);
+                self.explain_slice(written, reported);
+                self.require(index, "an index must be an integer", is_integer)
+            }
+            // It may have been a table.
+            None => self.infer(written, Expectation::CoerceTo(&Type::Unknown)),
+        };
         self.in_mask = in_mask;
-        let index = self.require(index, "an index must be an integer", is_integer);
         let Some(bound) = list.ty.as_list().map(|list| list.bound) else {
             return (self.error(id), None);
         };
@@ -220,6 +247,29 @@ impl InferenceContext<'_> {
         (self.record_operand(element, ExprResolution::AsWritten), Some(step))
     }
 
+    /// `xs[a:b]` reads as an index by the name `a:b`. The problems from `reported` on are its own.
+    fn explain_slice(&mut self, index: &hir::Expr, reported: usize) {
+        let mut is_slice = false;
+        if self.report.problems[reported..].iter().any(|it| it.code == Code::UnknownName) {
+            index.walk(&mut |part| {
+                if let hir::ExprKind::Path(path) | hir::ExprKind::Call(path, _) = &part.kind
+                    && let Some(prefix) = path.prefix.clone()
+                {
+                    is_slice |= self.names_a_value(&hir::Path {
+                        site: path.site,
+                        prefix: None,
+                        name: prefix,
+                    });
+                }
+            });
+        }
+        if is_slice {
+            self.report.problems.truncate(reported);
+            let problem = Problem::new(Code::Syntax, index.site, "an index cannot be a range");
+            self.report(problem.help("write `list:slice(xs, start, end)`"));
+        }
+    }
+
     /// The symbolic form of a part of an index that has been inferred, all of which `reads` these.
     fn index_term(&self, expr: &hir::Expr, reads: &[VariableId]) -> IndexTerm {
         use hir::ExprKind as Hir;
@@ -228,6 +278,9 @@ impl InferenceContext<'_> {
         let term = |part: &hir::Expr| self.index_term(part, reads);
         let own = match (&info.resolution, &expr.kind) {
             _ if let Some(place) = &info.place => IndexTerm::Read(place.clone()),
+            (&ExprResolution::Constant(Value::Member(position)), _) => {
+                IndexTerm::Integer(position.into())
+            }
             (ExprResolution::Constant(value), _) => {
                 integer_of(value, &info.ty).map_or_else(opaque, IndexTerm::Integer)
             }
@@ -283,6 +336,8 @@ fn may_be_inside(replaced: &[Projection], update: &hir::Update, base: &Type) -> 
         (Some(hir::Segment::Field(field)), Some(record)) => record
             .field(&field.name)
             .is_some_and(|(position, _)| replaced.contains(&Projection::Field(position))),
+        // No update of its fields changes which member an enum holds.
+        _ if base.as_enum().is_some() => !replaced.is_empty() && update.path.len() > 1,
         _ => !replaced.is_empty(),
     }
 }

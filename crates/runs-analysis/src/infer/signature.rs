@@ -2,6 +2,7 @@
 
 use runs_ir::HostValue;
 use runs_value::{Field, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::InferenceContext;
 use super::header::{duplicate, with_closed_bounds};
@@ -27,11 +28,18 @@ impl InferenceContext<'_> {
             .distinct(of(&[Section::Inputs, Section::Requires, Section::State]), |port| {
                 &port.field.name
             });
-        let outgoing =
-            self.distinct(of(&[Section::Outputs, Section::Produces]), |port| &port.field.name);
+        // A repeated `inout` port has been reported as an input.
+        let repeated: FxHashSet<_> = of(&[Section::Inputs]).map(|it| it.field.name.site).collect();
+        let repeated = &repeated - &incoming.iter().map(|it| it.field.name.site).collect();
+        let outgoing = of(&[Section::Outputs, Section::Produces]);
+        let outgoing = outgoing.filter(|port| !repeated.contains(&port.field.name.site));
+        let outgoing = self.distinct(outgoing, |port| &port.field.name);
 
+        // An `inout` port is one declaration, whose mistakes are reported once.
+        let mut declared = FxHashMap::default();
         let mut declare = |port: &hir::Port| {
-            let field = self.declared_field(&port.field);
+            let field = declared.entry(port.field.name.site);
+            let field = field.or_insert_with(|| self.declared_field(&port.field)).clone();
             if is_top_level { with_closed_bounds(field) } else { field }
         };
         let mut inputs: Vec<_> = incoming.iter().map(|port| declare(port)).collect();
@@ -53,7 +61,9 @@ impl InferenceContext<'_> {
         }
         let state = incoming.iter().zip(&inputs).filter(|(port, _)| port.section == Section::State);
         let outputs = state.map(|(_, field)| field.clone()).chain(produced_only).collect();
-        let mut signature = Signature { produced, ..Signature::new(inputs, outputs) };
+        let type_parameters = self.signature_type_parameters(&inputs);
+        let mut signature =
+            Signature { type_parameters, produced, ..Signature::new(inputs, outputs) };
         let is_required = |port: &&&hir::Port| signature.output(&port.field.name.name).is_none();
         let host_value = |port: &&hir::Port| {
             Some((port.field.name.name.clone(), self.host_value(&port.field.ty)?))

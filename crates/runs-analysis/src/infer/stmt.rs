@@ -6,6 +6,7 @@ use runs_value::{Name, Type};
 use super::InferenceContext;
 use super::assignment::WriteSyntax;
 use super::branch::Branches;
+use super::control::LoopJump;
 use super::expr::Expectation;
 use super::operand::Operand;
 use super::scope::Binding;
@@ -78,22 +79,61 @@ impl InferenceContext<'_> {
             }
             hir::StmtKind::Expr(expr) => match &expr.kind {
                 hir::ExprKind::Call(target, arguments) => {
-                    self.call_statement(site, expr.id(), target, arguments);
+                    match (self.statement_word(target), &arguments[..]) {
+                        (Some("return"), [value]) => self.return_statement(site, Some(value)),
+                        (Some("return"), values) => {
+                            self.infer_for_errors(values);
+                            self.suppress_unassigned_outputs();
+                            let message = "`return` takes one value, or none and no brackets";
+                            let help =
+                                "assign each output by its name, and then write `return` alone";
+                            self.report(Problem::new(Code::Syntax, site, message).help(help));
+                        }
+                        (Some("expect"), [condition]) => self.expect(site, condition),
+                        (Some("advance"), [count]) => self.advance(site, count),
+                        _ => self.call_statement(site, expr.id(), target, arguments),
+                    }
                 }
+                hir::ExprKind::MemberCall(..) => self.unused_value(site, expr),
                 _ => self.infer_for_errors([expr]),
             },
             hir::StmtKind::If { arms, otherwise } => {
                 self.if_statement(site, arms, otherwise.as_ref())
             }
             hir::StmtKind::For(for_loop) => self.for_loop(site, for_loop),
-            hir::StmtKind::Break => self.break_statement(site),
+            hir::StmtKind::Match { subject, arms, otherwise } => {
+                self.match_statement(site, subject, arms, otherwise.as_ref());
+            }
+            hir::StmtKind::Break => self.loop_jump(site, LoopJump::Break),
+            hir::StmtKind::Continue => self.loop_jump(site, LoopJump::Continue),
+            hir::StmtKind::Return(value) => self.return_statement(site, value.as_ref()),
+            hir::StmtKind::Expect(condition) => self.expect(site, condition),
+            hir::StmtKind::Advance(count) => self.advance(site, count),
             hir::StmtKind::Error { names, pieces } => {
                 self.infer_silently(pieces);
                 self.scope.maybe_bound.extend(names.iter().cloned());
                 let named = names.iter().filter_map(|name| self.outputs.by_name.get(name));
                 self.outputs.suppressed.extend(named.copied());
+                if names.iter().any(|name| name == "return") {
+                    self.suppress_unassigned_outputs();
+                }
                 self.report.incomplete = true;
             }
+        }
+    }
+
+    /// The word of a statement that is written as a call, such as `return (a + b)`. A Processor of
+    /// that name takes the call.
+    fn statement_word<'h>(&self, target: &'h hir::Path) -> Option<&'h str> {
+        let is_word = ["return", "expect", "advance"].contains(&&*target.name);
+        (is_word && target.prefix.is_none() && self.declared_code(target).is_none())
+            .then_some(&target.name)
+    }
+
+    fn unused_value(&mut self, site: Site, expr: &hir::Expr) {
+        if self.infer(expr, Expectation::None).ty != Type::Unknown {
+            self.record_statement(site, StatementResolution::AsWritten);
+            self.report(Problem::new(Code::Unused, site, "this value goes nowhere"));
         }
     }
 
@@ -109,6 +149,7 @@ impl InferenceContext<'_> {
         let expected =
             written.clone().or_else(|| Some(self.tables[carried.as_ref()?.variable].ty.clone()));
         let expect = expected.as_ref().map_or(Expectation::None, Expectation::CoerceTo);
+        let first_write = self.reference_writes.len();
         let mut inferred = self.infer(value, expect);
 
         let binding = if let Some(carried) = carried {
@@ -117,7 +158,9 @@ impl InferenceContext<'_> {
                 // The variable may be a sized integer, though the written type is not.
                 inferred.integer = self.integer_value(value, &inferred);
             }
-            self.store(&carried.variable.into(), inferred, site);
+            let place = carried.variable.into();
+            self.check_overlap(first_write, &place, name.site, || "the `let`".into());
+            self.store(&place, inferred, site);
             self.record_name(name.site, Usage::Write, || carried.symbol.clone());
             self.record_variable_type(name.site, carried.variable);
             carried

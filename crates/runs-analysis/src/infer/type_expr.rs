@@ -21,6 +21,15 @@ impl InferenceContext<'_> {
                 if element == Type::Unknown && self.names_oversized_type {
                     return element;
                 }
+                if let BoundExpr::Exactly(keys) = bound
+                    && let Some(ty) = self.enum_named(keys)
+                {
+                    let table = self.enumerable(&ty, keys.site).map(|it| Type::table(element, it));
+                    let table = table.filter(|table| self.check_size(table, written.site));
+                    let table = table.unwrap_or_else(|| self.error_type());
+                    self.record_type(written.site, &table);
+                    return table;
+                }
                 let bound = match bound {
                     BoundExpr::Exactly(length) => self.constant_length(length).map(Bound::Exactly),
                     BoundExpr::AtMost(length) => self.constant_length(length).map(Bound::AtMost),
@@ -38,14 +47,7 @@ impl InferenceContext<'_> {
 
     /// Whether values of a type are within the limits. If not, that is reported.
     pub(super) fn check_size(&mut self, ty: &Type, site: Site) -> bool {
-        let message = if ty.layout().size > MAX_STATE_BYTES {
-            "this would take more than 1 GiB, which is the limit for a value and for all of state"
-                .to_owned()
-        } else if ty.depth() > MAX_NESTING {
-            format!("this nests records and lists more than {MAX_NESTING} levels deep")
-        } else {
-            return true;
-        };
+        let Some(message) = size_error(ty) else { return true };
         self.names_oversized_type = true;
         self.report(Problem::new(Code::LimitExceeded, site, message));
         false
@@ -53,12 +55,19 @@ impl InferenceContext<'_> {
 
     fn named_type(&mut self, path: &hir::Path) -> Type {
         self.record_cursor(&path.name, |_| Cursor::Type);
+        if let Some((site, ty)) = self.type_parameter(&path.name).filter(|_| path.prefix.is_none())
+        {
+            let symbol = Symbol::Local(self.name.clone(), site);
+            self.record_name(path.site, Usage::Read, || symbol);
+            self.report.incomplete |= ty == Type::Unknown;
+            return ty;
+        }
         let built_in = BUILT_IN_TYPES
             .into_iter()
             .find(|(name, _)| path.prefix.is_none() && path.name == *name);
         let problem = match (self.resolve(path), built_in) {
             (Resolution::Found(item), _) if item.kind(self.db).is_type() => {
-                return match self.item_type_of(item, path.site) {
+                return match self.named_item_type(item, path) {
                     ItemType::Type(ty) => ty.clone(),
                     item_type => {
                         self.names_oversized_type |= *item_type == ItemType::Oversized;
@@ -96,4 +105,15 @@ impl InferenceContext<'_> {
         self.report(problem);
         self.error_type()
     }
+}
+
+/// What is wrong with a type whose values are past a limit.
+pub(crate) fn size_error(ty: &Type) -> Option<String> {
+    if ty.layout().size > MAX_STATE_BYTES {
+        let limit =
+            "this would take more than 1 GiB, which is the limit for a value and for all of state";
+        return Some(limit.to_owned());
+    }
+    (ty.depth() > MAX_NESTING)
+        .then(|| format!("this nests records and lists more than {MAX_NESTING} levels deep"))
 }

@@ -115,7 +115,13 @@ impl InferenceContext<'_> {
         let variable = self.add_growing_variable(&name.name, name.site, ty);
         let is_narrowed = value.ty == *ty && value.is_narrowed();
         self.variables[variable].may_become_optional = is_narrowed;
+        let member = value.subject.as_ref().filter(|_| value.ty.as_enum().is_some());
+        let member = member.and_then(|subject| self.known_member(subject));
         self.store(&variable.into(), value, site);
+        if let Some(member) = member.filter(|_| self.tables[variable].ty.as_enum().is_some()) {
+            let predicate = Predicate::IsMember(Subject::Place(variable.into()), member);
+            self.flow.facts.push(Fact { predicate, site: name.site });
+        }
         if is_narrowed && matches!(self.tables[variable].ty, Type::Optional(_)) {
             let predicate = Predicate::Present(Subject::Place(variable.into()));
             self.flow.facts.push(Fact { predicate, site: name.site });
@@ -172,7 +178,7 @@ fn grow_at(whole: &Type, path: &[Projection], incoming: &Type) -> Type {
             fields[*position].ty = part;
             Type::shape(fields)
         }
-        (_, Type::List(list)) => Type::list(part, list.bound),
+        (_, Type::List(list)) => list.with_element(part),
         (_, Type::Optional(_)) => part.optional(),
         _ => whole.clone(),
     }

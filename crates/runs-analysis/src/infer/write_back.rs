@@ -1,11 +1,11 @@
-//! Calls whose outputs are written to places (copy-in, copy-out): call statements and firings.
+//! Calls whose outputs are written to places (copy-in, copy-out): call statements, firings
+//! and calls with `&`.
 
 use runs_ir::{Role, Site};
 use runs_value::{Bound, Field, Type};
 use rustc_hash::FxHashMap;
 
 use super::InferenceContext;
-use super::assignment::WriteSyntax;
 use super::call::Callee;
 use super::coercion::{converts, implicit_narrowing, mismatch_problem};
 use super::expr::Expectation;
@@ -30,6 +30,8 @@ pub(super) enum Target {
     Place { place: AccessPath, name: Option<hir::Ident>, origin: PlaceOrigin },
     /// A name that does not exist yet. The symbol is `None` if the source declares it there.
     New(hir::Ident, Option<Symbol>),
+    /// A variable with no name, from which the call's value is read.
+    Temporary,
 }
 
 impl<'db> InferenceContext<'db> {
@@ -49,51 +51,51 @@ impl<'db> InferenceContext<'db> {
             self.record_statement(site, StatementResolution::AsWritten);
             return self.report(goes_nowhere);
         }
-        let Some(callee) = self.callee(target) else {
+        let Some(mut callee) = self.callee(target) else {
             return self.describe_missing_callee(target, written, first_place);
         };
-        let Some(arguments) = self.arguments(&callee, written, site) else { return };
+        let first_write = self.reference_writes.len();
+        let Some(arguments) = self.arguments(&mut callee, written, site) else { return };
+        self.check_references(&callee, written, &arguments);
         let mut destinations = Vec::new();
         for (output, field) in callee.signature.outputs.iter().enumerate() {
             let Some((input, _)) = callee.signature.input(&field.name) else { continue };
-            let Some((place, name)) = arguments[input].place().zip(written[input].root_name())
-            else {
-                continue;
-            };
-            self.check_write_syntax(&name, WriteSyntax::Plain);
-            if self.assignable(&name).is_some() {
-                self.record_write(&written[input]);
-                let origin = PlaceOrigin::Argument(input);
-                let target = Target::Place { place: place.clone(), name: Some(name), origin };
-                destinations.push(Destination { output, site: written[input].site, target });
-            }
+            destinations.extend(self.argument_destination(
+                output,
+                input,
+                &written[input],
+                &arguments[input],
+            ));
         }
+        self.check_nested_writes(&callee, &destinations, first_write);
         if destinations.is_empty()
             && !callee.signature.outputs.is_empty()
             && !self.report.incomplete
         {
             self.report(goes_nowhere);
         }
-        self.wire_call(site, &callee, arguments, destinations);
+        let wiring = self.wire_call(site, &callee, arguments, destinations);
+        self.record_statement(site, StatementResolution::Call(wiring));
     }
 
-    /// Checks a call against its destinations, and enters its [`Wiring`] under `site`.
+    /// Checks a call against its destinations, and tracks its writes.
     pub(super) fn wire_call(
         &mut self,
         site: Site,
         callee: &Callee<'db>,
         arguments: Vec<Operand>,
         mut destinations: Vec<Destination>,
-    ) {
+    ) -> Wiring {
         let outputs = &callee.signature.outputs;
         let mut place_types = vec![None; outputs.len()];
         for Destination { output, target, .. } in &mut destinations {
             let Target::Place { place, .. } = target else { continue };
-            let declared = &outputs[*output].ty;
+            let declared = map_open_bounds(&outputs[*output].ty, &mut |_| Bound::Open(0));
+            let declared = callee.substitute(declared);
             if matches!(declared, Type::Optional(_)) {
                 place.steps.pop_if(|last| *last == Projection::Present);
             }
-            let ty = self.grow_to_hold(place, &map_open_bounds(declared, &mut |_| Bound::Open(0)));
+            let ty = self.grow_to_hold(place, &declared);
             place_types[*output].get_or_insert(ty);
         }
         self.check_conflicts(callee, &destinations);
@@ -112,6 +114,9 @@ impl<'db> InferenceContext<'db> {
                 Target::New(name, symbol) => {
                     let variable = self.declare_output_variable(&name, symbol, &value.ty);
                     (variable.into(), None, PlaceOrigin::NewVariable)
+                }
+                Target::Temporary => {
+                    (self.add_variable("", value.ty.clone()).into(), None, PlaceOrigin::NewVariable)
                 }
             };
             let input = callee.signature.input(&value.name).map(|(input, _)| input);
@@ -133,8 +138,7 @@ impl<'db> InferenceContext<'db> {
         }
         let arguments = arguments.iter().map(|argument| argument.id).collect();
         let element = self.element_place().cloned();
-        let wiring = Wiring { callee: instance, arguments, writes, element };
-        self.record_statement(site, StatementResolution::Call(wiring));
+        Wiring { callee: instance, arguments, writes, element }
     }
 
     fn declare_output_variable(
@@ -197,6 +201,7 @@ impl<'db> InferenceContext<'db> {
             let (root, place) = match &later.target {
                 Target::Place { place, .. } => (Ok(place.variable), Some(place)),
                 Target::New(new, _) => (Err(&new.name), None),
+                Target::Temporary => continue,
             };
             let others = by_root.entry(root).or_default();
             let aliases =

@@ -1,10 +1,11 @@
 //! Lowers expressions and places, with each coercion spelt out.
 
 use runs_ir::{self as ir, CompareOp, Expr, ExprKind, Site};
-use runs_value::{Type, Value};
+use runs_value::{Bound, Type, Value};
 
 use super::FunctionBuilder;
 use super::defaults::default_of;
+use super::nodes::{constant, hole, is_position, not, position_of};
 use crate::access_path::{AccessPath, Projection};
 use crate::definition::BuiltInKind;
 use crate::hir::{self, ExprId};
@@ -13,8 +14,13 @@ use crate::tables::{Coercion, ExprInfo, ExprResolution};
 
 impl FunctionBuilder<'_> {
     pub(super) fn expr(&mut self, expr: &hir::Expr) -> Expr {
+        let expr = expr.without_reference();
+        if let Some(read) = self.evaluated.get(&expr.id()) {
+            return read.clone();
+        }
         let Some(info) = self.tables.expr(expr.id()) else { return hole(expr.site) };
-        apply_coercions(ensure_stack(|| self.uncoerced(expr, info)), info)
+        let value = apply_coercions(ensure_stack(|| self.uncoerced(expr, info)), info);
+        self.keep_if_shown(expr.id(), value)
     }
 
     /// An expression that has no operands, and so needs no HIR.
@@ -26,7 +32,7 @@ impl FunctionBuilder<'_> {
     /// `written` is the expression that names the place, unless that is a whole variable.
     pub(super) fn place(&mut self, place: &AccessPath, written: Option<&hir::Expr>) -> ir::Place {
         let mut indices = Vec::new();
-        if let Some(written) = written {
+        if let Some(written) = written.map(hir::Expr::without_reference) {
             if written.is_in_element() {
                 let element = self.element.as_ref().and_then(Expr::as_place);
                 let steps = element.into_iter().flat_map(|element| element.path);
@@ -37,18 +43,11 @@ impl FunctionBuilder<'_> {
         ir::Place { local: self.local(place.variable), path: path(&place.steps, indices) }
     }
 
-    fn index(&mut self, site: Site, index: &hir::Expr) -> ir::Projection {
-        ir::Projection::Index { index: self.expr(index), site }
+    pub(super) fn index(&mut self, site: Site, index: &hir::Expr) -> ir::Projection {
+        ir::Projection::Index { index: position_of(self.expr(index)), site }
     }
 
-    pub(super) fn exprs<'h>(
-        &mut self,
-        exprs: impl IntoIterator<Item = &'h hir::Expr>,
-    ) -> Vec<Expr> {
-        exprs.into_iter().map(|expr| self.expr(expr)).collect()
-    }
-
-    fn boxed(&mut self, expr: &hir::Expr) -> Box<Expr> {
+    pub(super) fn boxed(&mut self, expr: &hir::Expr) -> Box<Expr> {
         Box::new(self.expr(expr))
     }
 
@@ -81,27 +80,45 @@ impl FunctionBuilder<'_> {
             (Hir::Field(whole, _), &Resolved::Field(position)) => {
                 ExprKind::Project(self.boxed(whole), Box::new(ir::Projection::Field(position)))
             }
+            (Hir::Field(whole, _), &Resolved::MemberField { member, field }) => {
+                let step = ir::Projection::MemberField { member, field };
+                ExprKind::Project(self.boxed(whole), Box::new(step))
+            }
             (Hir::Index(list, index), _) => {
-                ExprKind::Project(self.boxed(list), Box::new(self.index(site, index)))
+                let [list, index] = self.pair(list, index);
+                let step = ir::Projection::Index { index: position_of(*index), site };
+                ExprKind::Project(list, Box::new(step))
             }
             (Hir::With(base, updates), Resolved::With(paths)) => {
-                let base = self.boxed(base);
-                let updates = updates.iter().zip(paths).map(|(it, path)| self.update(it, path));
-                ExprKind::With(base, updates.collect())
+                self.with(expr, base, updates, paths)
             }
+            (
+                Hir::Call(_, arguments) | Hir::MemberCall(_, arguments),
+                &Resolved::Member(member),
+            ) => self.member(member, arguments, site, &info.ty),
+            (Hir::Call(_, arguments), Resolved::UpdatingCall(remaining)) => {
+                self.updating_call(site, arguments, remaining)
+            }
+            (Hir::Comprehension(comprehension), _) => {
+                self.comprehension(comprehension, site, &info.ty)
+            }
+            (Hir::Is { operand, is_negated, .. }, &Resolved::MemberTest { member, .. }) => {
+                let test = is_position(position_of(self.expr(operand)), member, site);
+                if *is_negated { not(test).kind } else { test.kind }
+            }
+            (Hir::Coalesce(parts), _) => self.coalesce(parts, site, &info.ty),
             (Hir::Call(_, arguments), &Resolved::Call(callee)) => {
                 ExprKind::Call(ir::Call { callee, arguments: self.exprs(arguments) })
             }
             (Hir::Call(_, arguments), &Resolved::BuiltIn(kind)) => {
                 self.built_in(kind, arguments, site, &info.ty)
             }
-            (Hir::List(elements), _) => {
-                let elements = self.exprs(elements);
-                let folded = constants(&elements).map(Value::list);
-                folded.map_or(ExprKind::List(elements), ExprKind::Constant)
-            }
+            (Hir::List(elements), _) => self.list(elements),
             (Hir::Repeat(value, _), &Resolved::Repeat(count)) => {
                 ExprKind::Repeat(self.boxed(value), count)
+            }
+            (Hir::Record(entries), _) if let Some(table) = info.ty.as_list() => {
+                self.table(entries, table, site)
             }
             (Hir::Record(fields), _) => self.record(fields, site, &info.ty),
             (Hir::Unary(op, operand), _) => {
@@ -111,6 +128,9 @@ impl FunctionBuilder<'_> {
                     hir::UnaryOp::FlipBits => ir::UnaryOp::FlipBits,
                 };
                 ExprKind::Unary(op, self.boxed(operand))
+            }
+            (Hir::Cast(operand, _), _) if info.ty == Type::String => {
+                self.member_name(operand, site)
             }
             (Hir::Cast(operand, _), _) => ExprKind::Cast(self.boxed(operand)),
             (Hir::Binary(..), _) if let Some(parts) = expr.concatenated() => {
@@ -122,36 +142,30 @@ impl FunctionBuilder<'_> {
                     ExprKind::IsPresent(self.boxed(if is_none_first { right } else { left }));
                 match op {
                     CompareOp::NotEqual => test,
-                    _ => {
-                        let is_present = Expr { site, ty: Type::Bool, kind: test };
-                        ExprKind::Unary(ir::UnaryOp::Not, Box::new(is_present))
-                    }
+                    _ => not(Expr { site, ty: Type::Bool, kind: test }).kind,
                 }
             }
             (Hir::Compare(op, left, right), _) => {
-                ExprKind::Compare(*op, self.boxed(left), self.boxed(right))
+                let [left, right] = self.pair(left, right);
+                ExprKind::Compare(*op, left, right)
             }
-            (Hir::And(parts), _) => ExprKind::And(self.exprs(parts)),
-            (Hir::Or(parts), _) => ExprKind::Or(self.exprs(parts)),
-            (Hir::If(arms, otherwise), _) => {
-                let arms = arms.iter().map(|(test, value)| (self.expr(test), self.expr(value)));
-                ExprKind::If(arms.collect(), self.boxed(otherwise))
-            }
+            (Hir::And(parts), _) => self.short_circuit(parts, false, site),
+            (Hir::Or(parts), _) => self.short_circuit(parts, true, site),
+            (Hir::If(arms, otherwise), _) => self.if_expression(expr, arms, otherwise, &info.ty),
             (kind, resolution) => unreachable!("inference resolved {kind:?} as {resolution:?}"),
         };
         Expr { site, ty: info.ty.clone(), kind }
     }
 
-    fn update(
-        &mut self,
-        update: &hir::Update,
-        steps: &[Projection],
-    ) -> (Vec<ir::Projection>, Expr) {
-        let indices = update.path.iter().filter_map(|segment| match segment {
-            hir::Segment::Index(site, index) => Some(self.index(*site, index)),
-            hir::Segment::Field(_) => None,
-        });
-        (path(steps, indices.collect()), self.expr(&update.value))
+    /// `x as string`, which looks the name up in a list of them all.
+    fn member_name(&mut self, operand: &hir::Expr, site: Site) -> ExprKind {
+        let operand = self.expr(operand);
+        let Some(enumeration) = operand.ty.as_enum() else { return hole(site).kind };
+        let names: Vec<_> =
+            enumeration.members.iter().map(|it| Value::String((&**it).into())).collect();
+        let ty = Type::list(Type::String, Bound::Exactly(names.len() as u32));
+        let step = ir::Projection::Index { index: position_of(operand), site };
+        ExprKind::Project(Box::new(constant(site, ty, Value::list(names))), Box::new(step))
     }
 
     fn built_in(
@@ -161,7 +175,9 @@ impl FunctionBuilder<'_> {
         site: Site,
         ty: &Type,
     ) -> ExprKind {
-        let first = self.boxed(&arguments[0]);
+        let mut arguments = self.exprs(arguments).into_iter();
+        let mut next = || Box::new(arguments.next().expect("inference counted the arguments"));
+        let first = next();
         match kind {
             BuiltInKind::Len | BuiltInKind::Capacity
                 if let Some(size) =
@@ -176,36 +192,14 @@ impl FunctionBuilder<'_> {
             BuiltInKind::Sqrt => ExprKind::Unary(ir::UnaryOp::Sqrt, first),
             BuiltInKind::Floor => ExprKind::Unary(ir::UnaryOp::Floor, first),
             BuiltInKind::Min | BuiltInKind::Max | BuiltInKind::Clamp => {
-                let steps = kind.operators().iter().zip(&arguments[1..]);
-                let chain = steps.fold(*first, |left, (&op, right)| {
-                    append(left, ir::Operation { op, operand: self.expr(right), site }, ty)
+                let chain = kind.operators().iter().fold(*first, |left, &op| {
+                    append(left, ir::Operation { op, operand: *next(), site }, ty)
                 });
                 chain.kind
             }
+            BuiltInKind::Truncate => ExprKind::Truncate(first, next()),
             BuiltInKind::Range => unreachable!("`range` is not a value"),
         }
-    }
-
-    /// The fields that are left out come last, with their defaults.
-    fn record(&mut self, listed: &[(hir::Ident, hir::Expr)], site: Site, ty: &Type) -> ExprKind {
-        let record = ty.as_record().expect("a record literal has a record type");
-        let mut left_out: Vec<_> = record.fields().iter().map(Some).collect();
-        let mut values = Vec::new();
-        for (name, value) in listed {
-            let (position, _) = record.field(&name.name).expect("its type has each listed field");
-            left_out[position] = None;
-            values.push((position, self.expr(value)));
-        }
-        values.extend(left_out.into_iter().enumerate().filter_map(|(position, field)| {
-            let kind = ExprKind::Constant(field?.default_value());
-            Some((position, Expr { site, ty: field?.ty.clone(), kind }))
-        }));
-        if !values.iter().all(|(_, value)| matches!(value.kind, ExprKind::Constant(_))) {
-            return ExprKind::Record(values);
-        }
-        values.sort_by_key(|&(position, _)| position);
-        let values = constants(values.iter().map(|(_, value)| value));
-        ExprKind::Constant(Value::record(values.unwrap_or_default()))
     }
 
     fn arithmetic(&mut self, first: &hir::Expr, rest: &[hir::Operation]) -> Expr {
@@ -218,17 +212,15 @@ impl FunctionBuilder<'_> {
             else {
                 return hole(step.site);
             };
+            if self.needs_statements(&step.operand) {
+                chain = self.evaluate_now(chain);
+            }
             let operation =
                 ir::Operation { op, operand: self.expr(&step.operand), site: step.site };
             chain = apply_coercions(append(chain, operation, &info.ty), info);
         }
         chain
     }
-}
-
-/// Stands for an expression that has an error.
-pub(super) fn hole(site: Site) -> Expr {
-    Expr { site, ty: Type::Unknown, kind: ExprKind::Constant(Value::None) }
 }
 
 /// Applies one more operation, whose result is a `ty`. A chain of one type stays one flat node.
@@ -271,12 +263,13 @@ fn apply_coercions(value: Expr, info: &ExprInfo) -> Expr {
 }
 
 /// The steps of an access path, with each symbolic index replaced by the next of `indices`.
-fn path(steps: &[Projection], indices: Vec<ir::Projection>) -> Vec<ir::Projection> {
+pub(super) fn path(steps: &[Projection], indices: Vec<ir::Projection>) -> Vec<ir::Projection> {
     let mut indices = indices.into_iter();
     let step = |step: &Projection| match step {
         Projection::Field(position) => ir::Projection::Field(*position),
         Projection::Index(_) => indices.next().expect("each index of a place is written"),
         Projection::Present => ir::Projection::Present,
+        &Projection::MemberField { member, field } => ir::Projection::MemberField { member, field },
     };
     steps.iter().map(step).collect()
 }
@@ -292,12 +285,4 @@ fn is_in_literal(expr: &Expr) -> bool {
         }
         _ => false,
     }
-}
-
-fn constants<'a>(values: impl IntoIterator<Item = &'a Expr>) -> Option<Vec<Value>> {
-    let constant = |value: &Expr| match &value.kind {
-        ExprKind::Constant(constant) => Some(constant.clone()),
-        _ => None,
-    };
-    values.into_iter().map(constant).collect()
 }

@@ -1,9 +1,12 @@
 //! Lowers the phases of a Network to the same statements as a Processor's, and to dispatches.
 
-use runs_ir::{self as ir, Arm, Expr, ExprKind, Role, Site, Step, StepKind, StmtKind};
-use runs_value::{Type, Value};
+use runs_ir::{
+    self as ir, Arm, Expr, ExprKind, LocalId, Metering, Role, Site, Step, StepKind, StmtKind,
+};
+use runs_value::{Bound, Type, Value};
 
 use super::FunctionBuilder;
+use super::nodes::{constant, no_op, wrap};
 use crate::access_path::VariableId;
 use crate::hir;
 use crate::tables::{DispatchInfo, ListStorage, StatementResolution};
@@ -15,13 +18,8 @@ impl FunctionBuilder<'_> {
                 self.phase(phase);
                 continue;
             };
-            let arm = Arm {
-                site: guard.site,
-                step: self.step(StepKind::Guard),
-                prelude: Vec::new(),
-                condition: self.expr(guard),
-                body: self.scoped_block(|this| this.phase(phase)),
-            };
+            let step = self.step(StepKind::Guard);
+            let arm = self.arm(guard.site, step, guard, |this| this.phase(phase));
             self.emit_branches(guard.site, vec![arm], Vec::new());
         }
     }
@@ -33,19 +31,11 @@ impl FunctionBuilder<'_> {
             hir::PhaseKind::Dispatch(dispatch) => self.dispatch(dispatch, step),
             hir::PhaseKind::Choice(site, arcs) => self.arcs(*site, arcs),
             hir::PhaseKind::Iterate { site, count, phases } => {
-                let (count, variable) = (self.expr(count), self.temporary(Type::INT));
-                let body = self.scoped_block(|this| this.phases(phases));
-                self.emit(
-                    *site,
-                    step,
-                    StmtKind::Range {
-                        variable,
-                        start: None,
-                        end: count,
-                        metering: ir::Metering::Shared,
-                        body,
-                    },
-                );
+                self.emit_step(*site, step, |this| {
+                    let (end, variable) = (this.expr(count), this.temporary(Type::INT));
+                    let body = this.scoped_block(|this| this.phases(phases));
+                    StmtKind::Range { variable, start: None, end, metering: Metering::Shared, body }
+                });
                 self.effects_of(*site);
             }
             hir::PhaseKind::Group(phases) => self.phases(phases),
@@ -71,16 +61,35 @@ impl FunctionBuilder<'_> {
         let scope = self.scope;
         self.bind("slot".into(), Role::LoopVariable, slot.into());
         self.bind(".".into(), Role::Element, element);
-        let kind = ExprKind::Project(Box::new(list), Box::new(to_element));
+        let kind = ExprKind::Project(Box::new(list.clone()), Box::new(to_element));
         self.element = Some(Expr { site, ty: info.element_type.clone(), kind });
-        let order = (dispatch.order.as_ref())
-            .map(|order| ir::Order { key: self.expr(&order.key), descending: order.descending });
+        let order = dispatch.order.as_ref().map(|order| ir::Order {
+            key: self.order_key(&order.key, list, slot),
+            descending: order.descending,
+        });
         let body = self.collect(|this| this.arcs(site, &dispatch.arcs));
         (self.scope, self.element) = (scope, None);
 
         let dispatch = ir::Dispatch { list: place, slot, order, body };
         self.emit(site, step, StmtKind::Dispatch(Box::new(dispatch)));
         self.effects_of(site);
+    }
+
+    /// The IR's key is an expression. One that needs statements is worked out for each slot by a
+    /// loop of its own.
+    fn order_key(&mut self, written: &hir::Expr, list: Expr, slot: LocalId) -> Expr {
+        let (prelude, key) = self.with_prelude(|this| this.expr(written));
+        let Some(bound) = list.ty.as_list().map(|it| it.bound).filter(|_| !prelude.is_empty())
+        else {
+            return key;
+        };
+        let (site, ty) = (key.site, key.ty.clone());
+        let keys = self.empty_list(&Type::list(ty.clone(), Bound::AtMost(bound.capacity())), site);
+        let body = [prelude, self.collect(|this| this.append(keys, key, site))].concat();
+        let (end, metering) = (wrap(ExprKind::Length, list, Type::INT), Metering::Shared);
+        self.emit(site, None, StmtKind::Range { variable: slot, start: None, end, metering, body });
+        let step = ir::Projection::Index { index: self.read(slot, site), site };
+        Expr { site, ty, kind: ExprKind::Project(Box::new(self.read(keys, site)), Box::new(step)) }
     }
 
     /// A read of a place that holds the list, and that no arc can move.
@@ -128,18 +137,18 @@ impl FunctionBuilder<'_> {
     }
 
     fn arcs(&mut self, site: Site, arcs: &[hir::Arc]) {
-        let arm = |arc: &hir::Arc| Arm {
-            site: arc.guard_site(),
-            step: arc.guard.as_ref().and(self.step(StepKind::Guard)),
-            prelude: Vec::new(),
-            condition: match &arc.guard {
-                Some(guard) => self.expr(guard),
-                None => {
-                    let kind = ExprKind::Constant(Value::Bool(true));
-                    Expr { site: arc.site, ty: Type::Bool, kind }
-                }
-            },
-            body: self.scoped_block(|this| this.action(&arc.action)),
+        let arm = |arc: &hir::Arc| {
+            let action = |this: &mut Self| this.action(&arc.action);
+            match &arc.guard {
+                Some(guard) => self.arm(guard.site, self.step(StepKind::Guard), guard, action),
+                None => Arm {
+                    site: arc.site,
+                    step: None,
+                    prelude: Vec::new(),
+                    condition: constant(arc.site, Type::Bool, Value::Bool(true)),
+                    body: self.scoped_block(action),
+                },
+            }
         };
         let arms = arcs.iter().map(arm).collect();
         self.emit_branches(site, arms, Vec::new());
@@ -149,10 +158,7 @@ impl FunctionBuilder<'_> {
         let step = self.step(StepKind::Arc);
         match *action {
             hir::Action::Fire(ref firing) => self.firing(firing, step),
-            // It does nothing, but a debugger can stop at it.
-            hir::Action::Skip(site) => {
-                self.emit(site, step, StmtKind::If { arms: Vec::new(), otherwise: Vec::new() })
-            }
+            hir::Action::Skip(site) => self.emit(site, step, no_op()),
             hir::Action::Remove(site) if self.tables.statement(site).is_some() => {
                 self.emit(site, step, StmtKind::Remove)
             }

@@ -31,8 +31,10 @@ enum Tested {
     Length(AccessPath),
 }
 
-#[derive(Default)]
-struct Subjects(IndexMap<Tested, (Type, Domain)>);
+struct Subjects<'a> {
+    tables: &'a Tables,
+    known: IndexMap<Tested, (Type, Domain)>,
+}
 
 pub(super) fn check(phases: &[hir::Phase], inference: &Inference) -> Vec<Problem> {
     let (tables, has_errors) = (&inference.tables, inference.report.incomplete);
@@ -77,16 +79,16 @@ impl<'a> GuardChecker<'a> {
     }
 
     fn arcs(&mut self, site: Site, written: &[hir::Arc]) {
-        let mut subjects = Subjects::default();
+        let mut subjects = Subjects { tables: self.tables, known: IndexMap::new() };
         let formula = |arc: &hir::Arc| match &arc.guard {
             Some(guard) => self.formula(guard, &mut subjects),
             None => Formula::Constant(true),
         };
         let arcs: Vec<_> = written.iter().map(formula).collect();
-        let tests_strings = subjects.0.values().any(|(ty, _)| *ty == Type::String);
+        let tests_strings = subjects.known.values().any(|(ty, _)| *ty == Type::String);
         let around: Vec<_> =
             self.enclosing.iter().map(|guard| self.formula(guard, &mut subjects)).collect();
-        let mut search = Search::new(subjects.0.values().map(|(_, domain)| domain));
+        let mut search = Search::new(subjects.known.values().map(|(_, domain)| domain));
         let around = || around.iter().map(Goal::certainly);
 
         // The gap is sought first, so that a long set of arcs cannot use up the fuel for it.
@@ -160,12 +162,15 @@ impl<'a> GuardChecker<'a> {
         &self,
         search: &mut Search,
         mut arcs: Vec<Formula>,
-        subjects: &Subjects,
+        subjects: &Subjects<'_>,
     ) -> Vec<String> {
         let mut guards = Vec::new();
         loop {
             let is_counted = |(subject, _): &(usize, Sample)| {
-                matches!(subjects.0[*subject].0, Type::Bool | Type::Enum(_))
+                matches!(
+                    subjects.known[*subject].0,
+                    Type::Bool | Type::Enum(_) | Type::TaggedUnion(_)
+                )
             };
             match search.find(&Goal::All(arcs.iter().map(Goal::certainly_not).collect())) {
                 Outcome::Found(case)
@@ -189,7 +194,7 @@ impl<'a> GuardChecker<'a> {
         }
     }
 
-    fn formula(&self, guard: &hir::Expr, subjects: &mut Subjects) -> Formula {
+    fn formula(&self, guard: &hir::Expr, subjects: &mut Subjects<'_>) -> Formula {
         use hir::ExprKind as Hir;
         let mut each =
             |parts: &[hir::Expr]| parts.iter().map(|part| self.formula(part, subjects)).collect();
@@ -212,6 +217,14 @@ impl<'a> GuardChecker<'a> {
                 };
                 let is_present = place.map_or(Formula::Opaque, |place| subjects.presence(place));
                 Some(if *op == CompareOp::Equal { is_present.negated() } else { is_present })
+            }
+            (Hir::Is { is_negated, .. }, Some(ExprResolution::MemberTest { member, subject })) => {
+                let place = match subject.as_deref() {
+                    Some(Subject::Place(place)) => self.unaliased(place),
+                    _ => None,
+                };
+                let is_member = place.map(|place| subjects.member(place, *member));
+                is_member.map(|it| if *is_negated { it.negated() } else { it })
             }
             (Hir::Compare(op, left, right), _) => match (value_of(left), value_of(right)) {
                 (None, Some(constant)) => {
@@ -237,7 +250,7 @@ impl<'a> GuardChecker<'a> {
         subject: &hir::Expr,
         op: CompareOp,
         (constant, constant_type): (&Value, &Type),
-        subjects: &mut Subjects,
+        subjects: &mut Subjects<'_>,
     ) -> Option<Formula> {
         let sample = Sample::of(constant, constant_type.without_optional())?;
         let info = self.tables.expr(subject.id())?;
@@ -298,7 +311,7 @@ impl<'a> GuardChecker<'a> {
     }
 
     /// Such as ": `.mode == idle and .fuel == 0`".
-    fn describe(&self, witness: &Witness, subjects: &Subjects) -> String {
+    fn describe(&self, witness: &Witness, subjects: &Subjects<'_>) -> String {
         if witness.is_empty() {
             String::new()
         } else {
@@ -306,9 +319,9 @@ impl<'a> GuardChecker<'a> {
         }
     }
 
-    fn guard_for(&self, witness: &Witness, subjects: &Subjects) -> String {
+    fn guard_for(&self, witness: &Witness, subjects: &Subjects<'_>) -> String {
         let clause = |(subject, sample): &(usize, Sample)| {
-            let (subject, (ty, _)) = subjects.0.get_index(*subject)?;
+            let (subject, (ty, _)) = subjects.known.get_index(*subject)?;
             let value = sample.value(ty);
             Some(match (subject, &value) {
                 (Tested::Presence(place), Value::Bool(true)) => {
@@ -318,6 +331,11 @@ impl<'a> GuardChecker<'a> {
                 (Tested::Value(place), Value::Bool(true)) => self.display(place),
                 (Tested::Value(place), Value::Bool(false)) => {
                     format!("not {}", self.display(place))
+                }
+                (Tested::Value(place), &Value::Member(member))
+                    if let Type::TaggedUnion(union) = ty =>
+                {
+                    format!("{} is {}", self.display(place), union.members[member as usize])
                 }
                 (Tested::Value(place), _) => {
                     format!("{} == {}", self.display(place), value.display(ty))
@@ -331,7 +349,7 @@ impl<'a> GuardChecker<'a> {
     }
 }
 
-impl Subjects {
+impl Subjects<'_> {
     fn test(
         &mut self,
         subject: Tested,
@@ -340,15 +358,35 @@ impl Subjects {
         constant: Sample,
     ) -> Formula {
         let (Tested::Value(place) | Tested::Presence(place) | Tested::Length(place)) = &subject;
-        let inside = place.steps.iter().rposition(|step| *step == Projection::Present);
-        let inside = inside
-            .map(|end| AccessPath { variable: place.variable, steps: place.steps[..end].to_vec() });
-        let entry = self.0.entry(subject);
+        let is_narrowing = |step: &Projection| {
+            matches!(step, Projection::Present | Projection::MemberField { .. })
+        };
+        let inside = place.steps.iter().rposition(is_narrowing).map(|end| {
+            let whole = AccessPath { variable: place.variable, steps: place.steps[..end].to_vec() };
+            (whole, place.steps[end].clone())
+        });
+        let entry = self.known.entry(subject);
         let subject = entry.index();
         entry.or_insert(known).1.constants.push(constant.clone());
         let test = Formula::Test { subject, op, constant };
-        let Some(optional) = inside else { return test };
-        Formula::Given(Box::new(self.presence(optional)), Box::new(test))
+        let given = match inside {
+            None => return test,
+            Some((union, Projection::MemberField { member, .. })) => self.member(union, member),
+            Some((optional, _)) => self.presence(optional),
+        };
+        Formula::Given(Box::new(given), Box::new(test))
+    }
+
+    /// Whether an enum holds the member at this position.
+    fn member(&mut self, place: AccessPath, member: usize) -> Formula {
+        let ty = self.tables.place_type(&place).clone();
+        let Some(domain) = domain_of(&ty) else { return Formula::Opaque };
+        self.test(
+            Tested::Value(place),
+            (ty, domain),
+            CompareOp::Equal,
+            Sample::Units(member as i128),
+        )
     }
 
     fn presence(&mut self, optional: AccessPath) -> Formula {
@@ -360,7 +398,7 @@ impl Subjects {
 fn domain_of(ty: &Type) -> Option<Domain> {
     Some(match ty {
         Type::Bool => Domain::integers(0..=1, 1),
-        Type::Enum(enumeration) => {
+        Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => {
             // Members that no guard names act alike, but each of the first few may need an arc.
             let members = enumeration.members.len() as i128;
             let mut domain = Domain::integers(0..=members - 1, 1);

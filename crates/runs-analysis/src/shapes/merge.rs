@@ -37,7 +37,7 @@ impl<'a> MergePlanner<'a> {
             (Type::Record(from), Type::Record(to)) if has_all(from, to) || has_all(to, from) => {
                 self.plan_fields(from, to)?
             }
-            (Type::List(from), Type::List(to)) if can_meet(from.bound, to.bound) => {
+            (Type::List(from), Type::List(to)) if can_meet(from, to) => {
                 let MergePlan { merge, first_list } = self.plan(&from.element, &to.element)?;
                 let list = first_list.map(|inner| inner.inside(Part::Element)).unwrap_or_default();
                 MergePlan { merge: Merge::Elements(Arc::new(merge)), first_list: Some(list) }

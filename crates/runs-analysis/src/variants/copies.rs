@@ -62,6 +62,7 @@ impl Copies {
             prefix, set_prefix: original.prefix(db).clone();
             data, set_data: original.data(db).clone();
             game_from, set_game_from: original.game_from(db).clone();
+            game, set_game: original.game(db).clone();
         }
         let list_limit = original.list_limit(db);
         if copy.list_limit(db) != list_limit {

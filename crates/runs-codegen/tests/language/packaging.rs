@@ -6,7 +6,6 @@ use runs_analysis::{
     Copies, Database, Dependency, File, ItemKind, ItemType, Package, Symbol, Usage, file_items,
     find, item_type, semantic_info_of,
 };
-use runs_value::Type;
 use salsa::Setter;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,7 +133,9 @@ fn names(db: &Database, file: File) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for &item in file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend) {
         names.insert(item.bare_name(db).to_string());
-        if let ItemType::Type(Type::Enum(enumeration)) = item_type(db, item) {
+        if let ItemType::Type(ty) = item_type(db, item)
+            && let Some(enumeration) = ty.as_enum()
+        {
             names.extend(enumeration.members.iter().map(ToString::to_string));
         }
     }
@@ -161,7 +162,11 @@ fn with_prefixes(db: &Database, file: File, prefix: &str) -> String {
                 _ => continue,
             };
             let range = item.locate(db, site).range;
-            if text[range.clone()] == *name && !text[..range.start].ends_with(['.', ':', '"']) {
+            let is_key = text[range.end..].starts_with(" =")
+                && matches!(occurrence.symbol, Symbol::Part(..))
+                && text[..range.start].trim_end().ends_with(['{', ',']);
+            let is_qualified = text[..range.start].ends_with(['.', ':', '"']);
+            if text[range.clone()] == *name && !is_key && !is_qualified {
                 starts.insert(range.start);
             }
         }

@@ -7,7 +7,9 @@ use runs_syntax::ast::{self, AstNode, LiteralValue};
 use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
 
 use super::Lowerer;
-use crate::hir::{BinaryOp, CompareOp, Expr, ExprKind, Operation, Segment, UnaryOp, Update};
+use crate::hir::{
+    BinaryOp, CompareOp, Comprehension, Expr, ExprKind, Operation, Segment, UnaryOp, Update,
+};
 use crate::stack::ensure_stack;
 
 /// Reading digits takes time in proportion to their square.
@@ -97,6 +99,25 @@ impl Lowerer {
             ast::Expr::Index(node) => {
                 ExprKind::Index(self.boxed(node.base())?, self.boxed(node.index())?)
             }
+            ast::Expr::Call(node) if let Some(member) = node.member_callee() => {
+                let member = self.boxed(Some(ast::Expr::Field(member)))?;
+                ExprKind::MemberCall(member, self.exprs(node.arguments()?.items()))
+            }
+            ast::Expr::Ref(node) => {
+                self.has_references = true;
+                ExprKind::Reference(self.boxed(node.operand())?)
+            }
+            ast::Expr::Is(node) => ExprKind::Is {
+                operand: self.boxed(node.operand())?,
+                member: self.boxed(node.member())?,
+                is_negated: node.is_negated(),
+            },
+            ast::Expr::Comprehension(node) => {
+                let (element, source) = (self.expr(&node.element()?), node.source()?);
+                let head = self.loop_head(node.variables(), Some(source), node.syntax());
+                let condition = node.condition().map(|condition| self.expr(&condition));
+                ExprKind::Comprehension(Box::new(Comprehension { head, condition, element }))
+            }
             ast::Expr::Call(node) => {
                 ExprKind::Call(self.path(&node.callee()?), self.exprs(node.arguments()?.items()))
             }
@@ -142,8 +163,7 @@ impl Lowerer {
             let compare = ExprKind::Compare(op, Box::new(first), Box::new(self.expr(second)));
             return (rest.len() == 1).then_some(compare);
         }
-        if matches!(operator, SyntaxKind::AndKw | SyntaxKind::OrKw) {
-            let join = if *operator == SyntaxKind::AndKw { ExprKind::And } else { ExprKind::Or };
+        if let Some(join) = short_circuit(*operator) {
             let later = rest.iter().map(|(_, operand)| self.expr(operand));
             return Some(join(std::iter::once(first).chain(later).collect()));
         }
@@ -194,6 +214,15 @@ pub(super) fn binary_op(operator: SyntaxKind) -> Option<BinaryOp> {
         SyntaxKind::Rotr => NumberOp::RotateRight,
         _ => return None,
     }))
+}
+
+fn short_circuit(operator: SyntaxKind) -> Option<fn(Vec<Expr>) -> ExprKind> {
+    Some(match operator {
+        SyntaxKind::AndKw => ExprKind::And,
+        SyntaxKind::OrKw => ExprKind::Or,
+        SyntaxKind::QuestionQuestion => ExprKind::Coalesce,
+        _ => return None,
+    })
 }
 
 fn comparison(operator: SyntaxKind) -> Option<CompareOp> {

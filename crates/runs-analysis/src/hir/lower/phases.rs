@@ -51,7 +51,14 @@ impl Lowerer {
             list: self.required(node.list(), node.syntax()),
             restated_max: node.bound().and_then(|bound| Some(self.expr(&bound.length()?))),
             order: step.order().and_then(|order| self.order(&order)),
-            arcs: self.arcs(&step.arcs()?),
+            arcs: match step.arcs() {
+                Some(arcs) => self.arcs(&arcs),
+                None => {
+                    let site = self.site(first_line(step.target()?.syntax()));
+                    let action = self.firing(step).map_or(Action::Error, Action::Fire);
+                    vec![Arc { site, guard: None, action }]
+                }
+            },
         })
     }
 

@@ -5,7 +5,9 @@ use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
 
 use super::Lowerer;
 use super::expressions::binary_op;
-use crate::hir::{BinaryOp, ElseArm, Expr, ExprKind, For, IfArm, Stmt, StmtKind};
+use crate::hir::{
+    BinaryOp, ElseArm, Expr, ExprKind, For, IfArm, LoopHead, MatchArm, Stmt, StmtKind,
+};
 use crate::stack::ensure_stack;
 
 impl Lowerer {
@@ -38,7 +40,7 @@ impl Lowerer {
             ast::Stmt::If(node) => {
                 header(&node.syntax().first_child().unwrap_or(node.syntax().clone()))
             }
-            ast::Stmt::For(node) => header(node.syntax()),
+            ast::Stmt::For(_) | ast::Stmt::Match(_) => header(node.syntax()),
             _ => node.syntax().text_range(),
         });
         Stmt {
@@ -65,8 +67,17 @@ impl Lowerer {
             ast::Stmt::Call(node) => StmtKind::Expr(self.expr(&ast::Expr::Call(node.call()?))),
             ast::Stmt::If(node) => self.if_statement(node),
             ast::Stmt::For(node) => StmtKind::For(Box::new(self.for_statement(node)?)),
+            ast::Stmt::Match(node) => self.match_statement(node),
             ast::Stmt::Break(_) => StmtKind::Break,
-            _ => return None,
+            ast::Stmt::Continue(_) => StmtKind::Continue,
+            ast::Stmt::Return(node) => StmtKind::Return(node.value().map(|it| self.expr(&it))),
+            ast::Stmt::Expect(node) => {
+                StmtKind::Expect(self.required(node.condition(), node.syntax()))
+            }
+            ast::Stmt::Advance(node) => {
+                StmtKind::Advance(self.required(node.count(), node.syntax()))
+            }
+            ast::Stmt::Error(_) => return None,
         })
     }
 
@@ -98,19 +109,44 @@ impl Lowerer {
         StmtKind::If { arms, otherwise }
     }
 
+    fn match_statement(&mut self, node: &ast::MatchStmt) -> StmtKind {
+        let subject = self.required(node.subject(), node.syntax());
+        let (mut arms, mut otherwise) = (Vec::new(), None);
+        for arm in node.arms() {
+            let (site, members) = (self.site(header(arm.syntax())), self.exprs(arm.members()));
+            let body = self.block(arm.block());
+            match arm.is_else() {
+                true => otherwise = Some(ElseArm { site, body }),
+                false => arms.push(MatchArm { site, members, body }),
+            }
+        }
+        StmtKind::Match { subject, arms, otherwise }
+    }
+
+    /// `names` is the variable, or the index and then the variable.
+    pub(super) fn loop_head(
+        &mut self,
+        names: impl Iterator<Item = ast::Name>,
+        source: Option<ast::Expr>,
+        parent: &SyntaxNode,
+    ) -> LoopHead {
+        let mut names: Vec<_> = names.map(|name| self.ident(&name)).collect();
+        let (variable, index) = (names.pop(), names.pop());
+        LoopHead { index, variable, source: self.required(source, parent) }
+    }
+
     fn for_statement(&mut self, node: &ast::ForStmt) -> Option<For> {
         // Part of its first line went unread, and may have bound any name.
         let mut header = node.syntax().children().take_while(|it| it.kind() != SyntaxKind::Block);
         if header.any(|child| child.kind() == SyntaxKind::Skipped) {
             return None;
         }
-        let variable = node.variables().last().map(|name| self.ident(&name));
-        let source = self.required(node.source(), node.syntax());
+        let head = self.loop_head(node.variables(), node.source(), node.syntax());
         let carried = node.carried().map(|carried| {
             Some((self.ident(&carried.name()?), self.required(carried.value(), carried.syntax())))
         });
         let carried = carried.collect::<Option<_>>()?;
-        Some(For { variable, source, carried, body: self.block(node.block()) })
+        Some(For { head, carried, body: self.block(node.block()) })
     }
 
     fn block(&mut self, node: Option<ast::Block>) -> Vec<Stmt> {
@@ -125,9 +161,10 @@ impl Lowerer {
     }
 }
 
-/// All of a branch or loop that comes before its block.
+/// All of a branch, a loop or a `match` that comes before its block or its arms.
 fn header(node: &SyntaxNode) -> TextRange {
-    let before = node.children_with_tokens().take_while(|it| it.kind() != SyntaxKind::Block);
+    let is_inside = |kind| matches!(kind, SyntaxKind::Block | SyntaxKind::MatchArm);
+    let before = node.children_with_tokens().take_while(|it| !is_inside(it.kind()));
     let ranges = before.filter(|it| !it.kind().is_trivia()).map(|it| it.text_range());
     ranges.reduce(TextRange::cover).unwrap_or(node.text_range())
 }

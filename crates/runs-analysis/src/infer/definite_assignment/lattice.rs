@@ -6,7 +6,7 @@ use std::rc::Rc;
 use runs_value::{Bound, RecordType, Type};
 use rustc_hash::FxHashSet;
 
-use crate::access_path::VariableId;
+use crate::access_path::{VariableId, index_text};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(in crate::infer) enum Assigned {
@@ -57,14 +57,14 @@ impl Assigned {
         }
     }
 
-    /// What stays set when a loop ends. If it ran to its end, what each round set at the loop's
-    /// variable is now set in every element.
-    pub(in crate::infer) fn after_loop(&self, ended: VariableId, ran_to_end: bool) -> Assigned {
+    /// What stays set when a loop ends. If it ran to its end, what each round set at one of
+    /// its variables is now set in every element.
+    pub(in crate::infer) fn after_loop(&self, ended: &[VariableId], ran_to_end: bool) -> Assigned {
         let Assigned::Parts(parts) = self else { return Assigned::Whole };
         let mut after = BTreeMap::new();
         for (&key, part) in parts.iter() {
             let (key, part) = match key {
-                Key::AtVariable { variable, covers } if variable == ended => {
+                Key::AtVariable { variable, covers } if ended.contains(&variable) => {
                     if !(covers && ran_to_end) {
                         continue;
                     }
@@ -133,7 +133,7 @@ pub(super) fn display_path<'a>(path: &[Key], mut ty: &'a Type) -> (String, &'a T
             }
             (_, Type::List(list)) => {
                 text += &if let Key::Element(index) = key {
-                    format!("[{index}]")
+                    format!("[{}]", index_text(list, (*index).into()))
                 } else {
                     "[_]".into()
                 };

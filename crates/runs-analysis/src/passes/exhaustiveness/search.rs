@@ -231,6 +231,9 @@ impl Sample {
         Some(match value {
             Value::Bool(value) => Sample::Units((*value).into()),
             Value::Member(position) => Sample::Units((*position).into()),
+            Value::Tagged(position, fields) if fields.is_empty() => {
+                Sample::Units((*position).into())
+            }
             Value::Int(raw) => Sample::Units(ty.repr()?.bits()?.units(*raw)),
             Value::Float(x) if x.is_finite() => Sample::Real(*x),
             Value::Float32(x) if x.is_finite() => Sample::Real((*x).into()),

@@ -1,0 +1,97 @@
+//! Compiles a `test` to a program, and reads a failed `expect` from what that produces.
+//!
+//! A test's first output is the site of the `expect` that failed. Each of the others holds the last
+//! value of one operand of one `expect`.
+
+use std::sync::Arc;
+
+use runs_ir::{Arm, EntryPoint, Expr, ExprKind, Site, Stmt, StmtKind, UnaryOp};
+use runs_value::{Tree, Type, Value, ValueView};
+
+use super::{CompileError, compile_item};
+use crate::db::Db;
+use crate::diagnostic::Location;
+use crate::infer::infer_body;
+use crate::items::Item;
+use crate::tables::StatementResolution;
+
+/// A test that is ready to run. One run of an entry is the whole test, and needs no input.
+#[derive(Debug, Clone)]
+pub struct Test {
+    /// A failed `expect` is a `precondition` fault here, at which a debugger stops.
+    pub entry: EntryPoint,
+    /// For each output after the first, the sites of its `expect`'s condition and of its operand.
+    operands: Vec<(Site, Site)>,
+}
+
+/// An `expect` whose condition was false.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ExpectFailure {
+    pub condition: Location,
+    /// The source and the value of each operand that was evaluated, and is not a literal.
+    pub operands: Vec<(String, String)>,
+}
+
+pub fn compile_test<'db>(db: &'db dyn Db, test: Item<'db>) -> Result<Test, CompileError> {
+    let package = test.package(db);
+    let (program, [_, outputs]) = compile_item(db, package, test, &[])?;
+    let [requires, state, produces] = [Vec::new(), Vec::new(), outputs].map(Type::shape);
+    let budget = package.game(db).tick_budget;
+
+    let tables = &infer_body(db, test).tables;
+    let mut operands = Vec::new();
+    for statement in tables.statements.values() {
+        if let StatementResolution::Expect(expect) = &statement.resolution {
+            let each = expect.operands.iter();
+            operands.extend(each.map(|&(id, output)| (output, (expect.condition, id.site))));
+        }
+    }
+    operands.sort();
+    let operands = operands.into_iter().map(|(_, sites)| sites).collect();
+    Ok(Test { entry: EntryPoint { program, requires, state, produces, budget }, operands })
+}
+
+impl Test {
+    /// The same test, in which a failed `expect` returns, so that [`Test::failure`] can read its
+    /// operands. What is produced after a fault is not specified.
+    pub fn reporting_entry(&self) -> EntryPoint {
+        let mut entry = self.entry.clone();
+        let root = Arc::make_mut(&mut entry.program).functions.last_mut().expect("it has a root");
+        let root = Arc::make_mut(&mut root.code);
+        let (failed, failed_type) = (root.outputs[0], root.local(root.outputs[0]).ty.clone());
+        let mut report = |statement: &mut Stmt| {
+            let StmtKind::Require(condition) = &statement.kind else { return };
+            let site = statement.site;
+            let value = ExprKind::Constant(Value::Int(site.0.into()));
+            let value = Expr { site, ty: failed_type.clone(), kind: value };
+            let body = [StmtKind::Assign { place: failed.into(), value }, StmtKind::Return];
+            let negated = ExprKind::Unary(UnaryOp::Not, Box::new(condition.clone()));
+            let arm = Arm {
+                site,
+                step: None,
+                prelude: Vec::new(),
+                condition: Expr { site, ty: Type::Bool, kind: negated },
+                body: body.map(|kind| Stmt { site, step: None, kind }).into(),
+            };
+            statement.kind = StmtKind::If { arms: vec![arm], otherwise: Vec::new() };
+        };
+        root.body.iter_mut().for_each(|statement| statement.walk_mut(&mut report));
+        entry
+    }
+
+    /// The `expect` that failed, if one did in the run of [`Test::reporting_entry`] that produced
+    /// this.
+    pub fn failure(&self, produced: &Value) -> Option<ExpectFailure> {
+        let &Value::Int(failed) = produced.parts().first()? else { return None };
+        let (failed, program) = (Site(failed as u32), &self.entry.program);
+        let source = &program[program.root()].source;
+        let outputs = Tree { ty: &self.entry.produces, value: produced };
+        let operands = self.operands.iter().zip(1..).filter(|((of, _), _)| *of == failed);
+        let operands = operands.filter_map(|(&(_, site), output)| {
+            let value = outputs.child(output)?.child(0)?;
+            Some((source.text(site).to_owned(), value.display()))
+        });
+        let condition = Location { file: source.file.clone(), range: source.range(failed) };
+        Some(ExpectFailure { condition, operands: operands.collect() })
+    }
+}
