@@ -141,6 +141,7 @@ test("a broken save, a fault and a loss are shown, and the timeline goes back to
 
   await page.keyboard.press("Space");
   await game.shows("#fault mark", "1 / divisor");
+  await game.shows("#fault p", /Fix and save, and play goes on/);
   await game.shows("#mode", "Faulted");
   await game.screenshot("trouble");
   const faulted = await game.tick();

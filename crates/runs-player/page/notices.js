@@ -40,21 +40,23 @@ export function showProblems({ problems, problem_count, has_built }, isRunning) 
  * @param {Notes} notes
  * @param {Fault | null} ofView
  */
-export function showFault({ mode, tick }, { fault: ofGame, replay }, ofView) {
+export function showFault({ mode, tick }, { fault: ofGame, resumes_when_mended, replay }, ofView) {
   // A replay's own bar tells of its fault, so this covers the stage only when it stands there.
   const isAtFault = mode === "paused" && replay?.ready && tick >= (replay.fault?.tick ?? Infinity);
   const fault = ofGame ?? (isAtFault ? replay.fault : ofView);
-  if (faultShown === JSON.stringify(fault)) return;
-  faultShown = JSON.stringify(fault);
+  const key = JSON.stringify([fault, resumes_when_mended]);
+  if (faultShown === key) return;
+  faultShown = key;
   find("fault").hidden = !fault;
   if (!fault) return;
+  const remedy = resumes_when_mended ? "Fix and save, and play goes on." : "Fix and save, and then continue.";
   const [where, advice] = fault === ofView
     ? ["the view", "The game goes on unseen. Fix and save to see it again."]
     : fault !== ofGame
       ? [`tick ${fault.tick} of the replay`, "It stands just before that tick. Fix and save, and it runs again."]
       : fault.tick === null
         ? ["init", "Fix and save, and the game starts."]
-        : [`tick ${fault.tick}`, "Paused just before that tick. Fix and save, and play goes on."];
+        : [`tick ${fault.tick}`, `Paused just before that tick. ${remedy}`];
   const [before, at, after] = fault.source;
   const chain = fault.chain.toReversed().map(({ name, slot, file, line }) =>
     `in ${name}${slot === null ? "" : `, slot ${slot}`}, at ${file}:${line}`,

@@ -52,6 +52,8 @@ export interface Notes {
   /** Whether the last save is in the game despite its problems. */
   has_built: boolean;
   fault: Fault | null;
+  /** Whether play goes on once the fault is mended. It does not after a step, or a debugger's stop. */
+  resumes_when_mended: boolean;
   /** About a save or a recording. */
   warning: string | null;
   reload: Reload | null;

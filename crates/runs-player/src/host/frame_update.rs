@@ -61,6 +61,8 @@ pub(crate) struct GameInfo {
     /// Whether the last save is in the game despite its problems.
     has_built: bool,
     fault: Option<Json>,
+    /// Whether play goes on once the fault is mended. It does not after a step, or a debugger's stop.
+    resumes_when_mended: bool,
     warning: Option<String>,
     reload: Option<Json>,
     losses: Vec<Json>,
@@ -159,6 +161,7 @@ impl PlayerHost {
             problems,
             has_built: self.build_error.is_none(),
             fault: self.fault.as_ref().map(|fault| fault_to_json(fault, base)),
+            resumes_when_mended: self.is_playing,
             warning: self.warning.clone(),
             reload: self.migrations.last_as_json(),
             losses: self.migrations.losses_as_json(runner),

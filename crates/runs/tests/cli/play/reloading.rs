@@ -106,6 +106,7 @@ fn a_fault_pauses_before_its_tick_until_a_save_mends_it() {
         (&json!(2), &json!(["age += ", "12 / cable", ""]))
     );
     assert_eq!(page.value("floor"), "0");
+    assert_eq!(page.shown["notes"]["resumes_when_mended"], true);
     project.edit("game.runs", "12 / cable", "12 / max(cable, 1)");
     page.wait_until(|shown| shown["status"]["tick"].as_u64() > Some(2));
     let marks = page.shown["notes"]["marks"].as_array().unwrap();
