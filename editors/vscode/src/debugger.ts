@@ -7,6 +7,7 @@ import * as vscode from "vscode";
 import { Adapter } from "./adapter";
 import type { Binary } from "./binary";
 import type { LastPlayed } from "./lastPlayed";
+import type { LaunchFocus } from "./launchFocus";
 import type { PlayerPanel } from "./player";
 import { gameOf, type Target } from "./target";
 
@@ -21,19 +22,24 @@ export function registerDebugger(binary: Binary, player: PlayerPanel, last: Last
       },
     }),
     vscode.debug.registerDebugAdapterDescriptorFactory("runs", {
-      createDebugAdapterDescriptor: (session) =>
-        new vscode.DebugAdapterInlineImplementation(new Adapter(binary.find(), session, player)),
+      async createDebugAdapterDescriptor(session) {
+        const program = binary.find();
+        const { request, play } = session.configuration;
+        if (request === "attach" || play === true) await player.beginLaunch(session);
+        return new vscode.DebugAdapterInlineImplementation(new Adapter(program, session, player));
+      },
     }),
   );
 }
 
 export async function startGame(
+  focus: LaunchFocus,
   target: Target | undefined,
   options: { noDebug: boolean },
 ): Promise<void> {
   if (!target) return;
   const folder = vscode.workspace.getWorkspaceFolder(target.uri);
-  await vscode.debug.startDebugging(folder, configuration(target), options);
+  await focus.keepFromSource(() => vscode.debug.startDebugging(folder, configuration(target), options));
 }
 
 /** To the start of the tick after, or before, the one that is stopped. */

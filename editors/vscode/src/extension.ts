@@ -6,6 +6,7 @@ import { Binary } from "./binary";
 import { moveToTick, registerDebugger, startGame } from "./debugger";
 import { GraphPanel } from "./graph";
 import { LastPlayed } from "./lastPlayed";
+import { LaunchFocus } from "./launchFocus";
 import { PlayerPanel } from "./player";
 import { registerReloadOnType, toggleReloadOnType } from "./reloadOnType";
 import { Server } from "./server";
@@ -20,14 +21,16 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const status = new Status();
   const started = (server = new Server(binary, status));
   const player = new PlayerPanel(context.extensionUri);
+  const launchFocus = new LaunchFocus(player);
   const graph = new GraphPanel(context.extensionUri, started, context.workspaceState);
   const lastPlayed = new LastPlayed(context.workspaceState);
 
   const commands: Record<string, (argument?: unknown) => unknown> = {
-    play: async (argument) => startGame(await gameOf(lastPlayed, argument), { noDebug: true }),
-    debug: async (argument) => startGame(await gameOf(lastPlayed, argument), { noDebug: false }),
+    play: async (argument) => startGame(launchFocus, await gameOf(lastPlayed, argument), { noDebug: true }),
+    debug: async (argument) => startGame(launchFocus, await gameOf(lastPlayed, argument), { noDebug: false }),
     graph: async (argument) => graph.show(await targetOf(argument)),
     showPlayer: () => player.show(),
+    restoreFocus: () => launchFocus.restore(),
     previousTick: () => moveToTick(-1),
     nextTick: () => moveToTick(1),
     toggleReloadOnType,
@@ -38,6 +41,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     status,
     player,
+    launchFocus,
     graph,
     lastPlayed,
     new Tests(binary),

@@ -5,20 +5,8 @@
 
 import * as vscode from "vscode";
 
+import { type DebugEvent, type DebugRequest, RESUME_REQUESTS } from "./dap";
 import type { PlayerPanel } from "./player";
-
-export interface DebugRequest {
-  command: string;
-  arguments?: { restart?: boolean };
-}
-
-export interface DebugEvent {
-  type: "event";
-  event: string;
-  body?: { reason?: string; preserveFocusHint?: boolean };
-}
-
-const RESUME_REQUESTS = ["continue", "next", "stepIn", "stepOut", "stepBack", "reverseContinue", "restartFrame"];
 
 export class Focus implements vscode.Disposable {
   private readonly listeners: vscode.Disposable;
@@ -53,7 +41,9 @@ export class Focus implements vscode.Disposable {
     if (command === "pause") [this.hasAskedToPause, this.isEditing] = [true, false];
     if (command === "terminate" || command === "disconnect") {
       this.hasAskedToEnd = true;
-      if (given?.restart) this.player.keepOpen(this.session);
+      if (!given?.restart) return;
+      this.player.keepOpen(this.session);
+      this.player.focus(this.session);
     }
   }
 
@@ -68,6 +58,7 @@ export class Focus implements vscode.Disposable {
 
   dispose(): void {
     this.listeners.dispose();
+    this.player.endLaunch(this.session);
   }
 
   private forwardStop(message: DebugEvent): void {

@@ -1,4 +1,4 @@
-// The player, in a panel that lasts as long as its game.
+// The player, in a panel that lasts from the launch of its game to the end.
 
 import * as vscode from "vscode";
 
@@ -30,6 +30,9 @@ export class PlayerPanel implements vscode.Disposable {
   private readonly listeners: vscode.Disposable;
   private game: Game | undefined;
   private panel: vscode.WebviewPanel | undefined;
+  private opening: Promise<void> | undefined;
+  /** The session that has the panel, and no game to show in it yet. */
+  private launching: vscode.DebugSession | undefined;
   private isFocused = false;
 
   constructor(private readonly extension: vscode.Uri) {
@@ -41,11 +44,12 @@ export class PlayerPanel implements vscode.Disposable {
         const old = this.game?.session;
         if (old && old.id !== session.id) void vscode.debug.stopDebugging(old);
         this.game = { session, url: (body as { url: string }).url, outlastsSession: false };
+        this.endLaunch(session);
         void this.show();
       }),
       vscode.debug.onDidTerminateDebugSession((session) => {
         if (session !== this.game?.session) return;
-        if (!this.game.outlastsSession) this.panel?.dispose();
+        if (!this.game.outlastsSession && !this.launching) this.panel?.dispose();
         this.game = undefined;
       }),
       // Its game ended with the window.
@@ -56,6 +60,20 @@ export class PlayerPanel implements vscode.Disposable {
   /** A stop can make the source the active editor, so only the panel's own page knows this. */
   get hasFocus(): boolean {
     return this.panel !== undefined && this.isFocused;
+  }
+
+  /** Takes the keyboard before the game is built, so that its keys never go to the source. */
+  async beginLaunch(session: vscode.DebugSession): Promise<void> {
+    this.launching = session;
+    await this.reveal(session.name);
+    if (!this.game) this.setPage(session.name, `<p id="starting" role="status">Starting…</p>`);
+  }
+
+  /** Closes the panel if no game has come of the launch. */
+  endLaunch(session: vscode.DebugSession): void {
+    if (session !== this.launching) return;
+    this.launching = undefined;
+    if (!this.game) this.panel?.dispose();
   }
 
   focus(session: vscode.DebugSession): void {
@@ -81,25 +99,35 @@ export class PlayerPanel implements vscode.Disposable {
     const isInBrowser = vscode.env.uiKind === vscode.UIKind.Web;
     const address = new URL((isInBrowser ? own : await vscode.env.asExternalUri(own)).toString());
 
-    if (this.panel) {
-      this.panel.reveal();
-    } else {
-      this.panel = await openPanel("player", session.name, this.extension);
-      this.panel.onDidDispose(() => (this.panel = undefined));
-      this.panel.webview.onDidReceiveMessage((message: FromPlayer) => this.onMessage(message));
-      // The game may have ended while the panel opened.
-      if (!this.game) return void this.panel.dispose();
-    }
-    this.isFocused = true;
+    await this.reveal(session.name);
+    // The game may have ended while the panel opened.
+    if (!this.game) return void this.panel?.dispose();
     const source = escapeHtml(address.href);
     const body = `<iframe title="The game" src="${source}" allow="autoplay; gamepad"></iframe>`;
-    this.panel.title = session.name;
-    const { webview } = this.panel;
-    webview.html = page(webview, this.extension, { kind: "player", body, framed: address.origin });
+    this.setPage(session.name, body, address.origin);
   }
 
   dispose(): void {
     this.listeners.dispose();
+  }
+
+  private async reveal(title: string): Promise<void> {
+    if (this.panel) this.panel.reveal();
+    else await (this.opening ??= this.open(title));
+    this.isFocused = true;
+  }
+
+  private async open(title: string): Promise<void> {
+    this.panel = await openPanel("player", title, this.extension).finally(() => (this.opening = undefined));
+    this.panel.onDidDispose(() => (this.panel = undefined));
+    this.panel.webview.onDidReceiveMessage((message: FromPlayer) => this.onMessage(message));
+  }
+
+  private setPage(title: string, body: string, framed = "'none'"): void {
+    if (!this.panel) return;
+    this.panel.title = title;
+    const { webview } = this.panel;
+    webview.html = page(webview, this.extension, { kind: "player", body, framed });
   }
 
   private onMessage(message: FromPlayer): void {
