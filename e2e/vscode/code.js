@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, errors } from "playwright-core";
 
 import { DEADLINE, until } from "../editors/rig.js";
 
@@ -23,10 +23,35 @@ const SETTINGS = {
   "telemetry.telemetryLevel": "off",
   "workbench.colorTheme": "Dark Modern",
   "workbench.enableExperiments": false,
+  // A panel that is being revealed may take the focus late.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
+
+/** Runs in the window. While `heldMessages` is a list, what the server sends waits there. */
+const HOLD_MESSAGES = `if (window === top) {
+  const listen = WebSocket.prototype.addEventListener;
+  WebSocket.prototype.addEventListener = function (type, listener, options) {
+    const hold = (event) => (window.heldMessages ? heldMessages.push(() => listener(event)) : listener(event));
+    listen.call(this, type, type === "message" ? hold : listener, options);
+  };
+}`;
+
+/** How long an action that VS Code may drop gets to show its effect, before it is repeated. */
+export const SOON = { timeout: 5000 };
+
+/** Repeats an action until it no longer times out. */
+export function retry(action) {
+  const attempt = () => action().then(() => "done", ignoreTimeout);
+  return until(attempt, /^done$/);
+}
+
+function ignoreTimeout(error) {
+  if (error instanceof errors.TimeoutError) return error.message;
+  throw error;
+}
 
 /** Opens the game's folder, which is not trusted yet. */
 export async function openCode(home) {
@@ -46,6 +71,7 @@ export async function openCode(home) {
   home.endings.push(() => browser.close());
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, colorScheme: "dark" });
   page.setDefaultTimeout(DEADLINE);
+  await page.addInitScript(HOLD_MESSAGES);
   await page.goto(`${url}?folder=${encodeURIComponent(home.game)}`);
   const installed = readdirSync(join(data, "extensions")).find((name) => name.startsWith("runs.runs-"));
   const code = new Code(page, join(data, "extensions", installed));
@@ -77,25 +103,45 @@ class Code {
   }
 
   /** It asks again if a panel that is still being revealed takes the focus back. */
-  async open(file) {
-    const attempt = async () => {
+  open(file) {
+    return retry(async () => {
       await this.#pick(file, file);
-      return this.#focused(file).waitFor({ timeout: 5000 }).then(() => "focused", String);
-    };
-    await until(attempt, /^focused$/);
+      await this.focused(file).waitFor(SOON);
+    });
+  }
+
+  async save() {
+    await this.keys.press("Control+S");
+    await this.allSaved();
   }
 
   async revert() {
     await this.command("File: Revert File");
-    await this.page.locator(".tab.dirty").waitFor({ state: "detached" });
+    await this.allSaved();
+  }
+
+  allSaved() {
+    return until(() => this.page.locator(".tab.dirty").count(), /^0$/);
+  }
+
+  /** New diagnostics cancel the request for fixes, so it may have to ask again. */
+  async quickFix(title) {
+    const fix = this.page.locator(".action-widget .focused", { hasText: title });
+    await retry(async () => {
+      if (!(await fix.isVisible())) await this.keys.press("Control+.");
+      await fix.waitFor(SOON);
+    });
+    await this.keys.press("Enter");
   }
 
   /** Puts the cursor there in the game's source, or at the end of a shorter line. */
   async goTo(line, column = 1) {
-    if (!(await this.#focused("game.runs").count())) await this.open("game.runs");
-    await this.#pick(`:${line}:${column}`, `Go to line ${line}`);
+    await retry(async () => {
+      if (!(await this.focused("game.runs").count())) await this.open("game.runs");
+      await this.#pick(`:${line}:${column}`, `Go to line ${line}`);
+      await this.focused("game.runs").waitFor(SOON);
+    });
     await this.status(new RegExp(`Ln ${line},`));
-    await this.#focused("game.runs").waitFor();
   }
 
   /** The frame of a panel that has this element. Panels are frames within frames. */
@@ -109,6 +155,13 @@ class Code {
     };
     await until(search, /^found$/);
     return found;
+  }
+
+  /** The window hears nothing from the extension until the actions are done, as on a slow link. */
+  async withLag(actions) {
+    await this.page.evaluate("window.heldMessages = []");
+    await actions();
+    await this.page.evaluate("heldMessages.forEach((deliver) => deliver()); heldMessages = undefined");
   }
 
   /** Presses a button of the debugger's toolbar. */
@@ -125,7 +178,7 @@ class Code {
   }
 
   async answer(question, button) {
-    await this.shows(".dialog-message", question);
+    await this.shows(".dialog-message-container", question);
     await this.page.getByRole("button", { name: button, exact: true }).click();
   }
 
@@ -133,7 +186,8 @@ class Code {
     if (SCREENSHOTS) await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
   }
 
-  #focused(file) {
+  /** The file's editor, while it has the keyboard. */
+  focused(file) {
     return this.page.locator(`.editor-group-container.active .monaco-editor.focused[data-uri$="${file}"]`);
   }
 
@@ -141,13 +195,12 @@ class Code {
   async #pick(typed, label) {
     const input = this.page.locator(".quick-input-box input");
     const row = this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
-    const attempt = async () => {
-      if (await input.isVisible()) await this.keys.press("Escape");
+    await retry(async () => {
+      if (await input.isVisible()) await input.press("Escape", SOON);
       await this.page.click(".command-center-center");
-      await input.fill(typed);
-      return row.waitFor({ timeout: 3000 }).then(() => "offered", String);
-    };
-    await until(attempt, /^offered$/);
+      await input.fill(typed, SOON);
+      await row.waitFor(SOON);
+    });
     await row.click();
   }
 }

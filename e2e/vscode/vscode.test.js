@@ -6,11 +6,13 @@ import { join } from "node:path";
 import { after, afterEach, before } from "node:test";
 
 import { Home, step, until } from "../editors/rig.js";
-import { openCode } from "./code.js";
+import { openCode, retry, SOON } from "./code.js";
 
 const CODE = ".editor-instance .view-line";
+const CONFIGURATIONS = ".start-debug-action-item .configuration";
 const PROBLEMS = "#status\\.problems";
-const STATE = ".debug-pane .call-stack-state-message";
+/** VS Code leaves the old text in this badge when it hides it. */
+const STATE = ".debug-pane .call-stack-state-message:visible";
 const TESTS = ".test-explorer-tree .monaco-list-row";
 const SERVER_RUNS = ".statusbar-item[id^='runs.'] .codicon-check";
 const NO_PROBLEMS = /^\s*0\s+0\s*$/;
@@ -19,9 +21,13 @@ const home = new Home();
 const inGame = (path) => join(home.game, path);
 const chooseBinary = (path) => writeFileSync(inGame(".vscode/settings.json"), JSON.stringify({ "runs.path": path }));
 const onPath = join(home.folder, "bin");
-/** It leaves a file beside itself when it is run. */
-const writeBinary = (path) =>
-  writeFileSync(path, `#!/bin/sh\ntouch "$0.ran"\nexec "${process.env.RUNS}" "$@"\n`, { mode: 0o755 });
+/** It leaves a file beside itself when it is run, and waits while there is one that holds it. */
+const WRAPPER = `#!/bin/sh
+touch "$0.ran"
+while [ -e "$0.held" ]; do sleep 0.1; done
+exec "${process.env.RUNS}" "$@"
+`;
+const writeBinary = (path) => writeFileSync(path, WRAPPER, { mode: 0o755 });
 let code, graph, player;
 
 before(async () => {
@@ -47,6 +53,7 @@ step("an untrusted workspace is edited with the bundled binary, and cannot run",
   await code.answer(/Do you trust/, "Cancel");
   await code.command("RUNS: Play");
   await code.answer(/Do you trust/, "Cancel");
+  await code.focused("game.runs").waitFor();
   assert.ok(!existsSync(inGame("own.ran")));
 });
 
@@ -87,6 +94,7 @@ step("with no binary inside, it says what to do, and then finds one on PATH", as
   rmSync(join(code.extension, "dist/runs"));
   await code.command("RUNS: Restart Language Server");
   await code.shows(".notification-toast", /The runs program was not found\. Put it on PATH/);
+  await code.status(/RUNS: no server/);
   await code.screenshot("no binary");
   writeBinary(join(onPath, "runs"));
   await code.page.click(".statusbar-item[id^='runs.']");
@@ -106,9 +114,7 @@ step("a missing dependency is fetched by its quick fix, or by the command", asyn
   await code.shows(".marker-widget", /`physics` has not been fetched/);
   await code.screenshot("not fetched");
   await code.keys.press("Escape");
-  await code.keys.press("Control+.");
-  await code.shows(".action-widget .focused", /Fetch dependencies/);
-  await code.keys.press("Enter");
+  await code.quickFix(/Fetch dependencies/);
   await code.shows(PROBLEMS, NO_PROBLEMS);
   await lose();
   await code.command("RUNS: Fetch Dependencies");
@@ -141,9 +147,7 @@ step("a shape error has a fix", async () => {
   await code.shows(".marker-widget", /velocity[^]*shape-mismatch/);
   await code.screenshot("shape error");
   await code.keys.press("Escape");
-  await code.keys.press("Control+.");
-  await code.shows(".action-widget .focused", /Add `?velocity`? to/);
-  await code.keys.press("Enter");
+  await code.quickFix(/Add `?velocity`? to/);
   await code.shows(CODE, /velocity: vec2 = /);
   await code.shows(PROBLEMS, NO_PROBLEMS);
   await code.revert();
@@ -186,7 +190,7 @@ step("renames reach a test that has unsaved text", async () => {
   await code.command("File: Save All Files");
   await until(() => readFileSync(test, "utf8").split('"tally"').length, /^5$/);
   assert.equal(readFileSync(test, "utf8"), `\n${cases.replaceAll('"score"', '"tally"')}`);
-  await until(() => code.page.locator(".tab.dirty").count(), /^0$/);
+  await code.allSaved();
   writeFileSync(test, cases);
   writeFileSync(inGame("game.runs"), source);
   // VS Code may take a write this soon after a save for its own.
@@ -223,15 +227,32 @@ step("the graph follows edits, and leads to the source", async () => {
   await code.status(/Ln 33,/);
 });
 
-step("F5 plays beside the code, and the game has the keyboard", async () => {
+step("a launch that fails closes its panel, and gives the keyboard back", async () => {
+  await code.goTo(1, 99);
+  await code.keys.insertText(" +");
+  await code.save();
+  await typeWhileStarting(() => code.command("RUNS: Play"));
+  await code.answer(/the source has errors: .*game\.runs:1:/, "Cancel");
+  await code.page.locator(".tab", { hasText: "mon jeu" }).waitFor({ state: "detached" });
+  await code.focused("game.runs").waitFor();
+  await code.keys.press("Backspace");
+  await code.keys.press("Backspace");
+  await code.shows(CODE, /^const BONUS = 7$/m);
+  await code.save();
+});
+
+step("F5 plays beside the code, and the game has the keyboard from that key on", async () => {
   await code.goTo(1);
-  await code.keys.press("F5");
+  await typeWhileStarting(async () => {
+    await code.keys.press("F5");
+    await code.keys.type("wasd");
+  });
   player = await code.frameWith("#stage");
   await holds("gain", /^7$/);
   await gameHasKeyboard();
-  await code.keys.down("Space");
-  await holds("has_thrust", /true/);
+  await thrustUntil(() => player.locator('[data-path="has_thrust"] .value').allTextContents(), /true/);
   await code.keys.up("Space");
+  await assertNothingTyped();
 });
 
 step("a save changes the running game", async () => {
@@ -258,16 +279,17 @@ step("keys stay with the game when a breakpoint hits, and Continue gives it them
   await code.goTo(39);
   await code.keys.press("F9");
   await clickGame();
-  await code.keys.down("Space");
+  await thrustUntil(badge, /Paused on breakpoint/);
   await stopsAt(/probe.velocity.x/);
   await code.shows(".debug-variables", /probe/);
   await code.keys.type("wwww");
   await code.keys.up("Space");
   await gameHasKeyboard();
   await code.goTo(39);
-  assert.equal(await code.page.locator(".tab.dirty").count(), 0);
+  await assertNothingTyped();
   await code.keys.press("F9");
   await code.tool("Continue");
+  await code.shows(STATE, /Running/);
   await gameHasKeyboard();
 });
 
@@ -277,16 +299,19 @@ step("so they do at a fault, and through a restart", async () => {
   // Typing and saving would reload twice, and the second could come after the fault and end it.
   const faulty = "probe.velocity.x += 1 + (1 / (0 * (probe.position.y as int))) as float";
   writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace("probe.velocity.x += 1", faulty));
-  const pressUntilFault = () => code.keys.press("Space").then(() => code.page.locator(STATE).allTextContents());
-  await until(pressUntilFault, /division-by-zero/);
+  await thrustUntil(badge, /division-by-zero/);
+  await code.keys.up("Space");
   await stopsAt(/probe.velocity.x/);
   await code.keys.press("Escape");
   await code.keys.press("Control+Shift+F5");
   await until(() => code.keys.press("w").then(() => player.isDetached()), /true/);
   player = await code.frameWith("#stage");
   await gameHasKeyboard();
-  assert.equal(await code.page.locator(".tab.dirty").count(), 0);
+  await assertNothingTyped();
+  await code.open("game.runs");
+  await code.shows(CODE, /\+= 1 \+ /);
   writeFileSync(inGame("game.runs"), readFileSync(inGame("game.runs"), "utf8").replace(/\+= 1 \+ .*/, "+= 1"));
+  await code.shows(CODE, /\+= 1$/m);
   await code.status(/RUNS: reloaded/);
 });
 
@@ -302,19 +327,49 @@ step("a fault that typing causes leaves the cursor, and its mending leaves no tr
   await code.page.locator(".debug-call-stack .monaco-list-row", { hasText: "voyage:count" }).click();
   await code.shows(".exception-widget", /division by zero/);
   // VS Code may draw the box once more, and it takes the keyboard each time.
-  const mend = async () => {
+  await retry(async () => {
     await code.goTo(1, 99);
     await code.keys.insertText(" + 1");
-    return code.page.locator(CODE, { hasText: /71\s\+\s1/ }).waitFor({ timeout: 3000 }).then(() => "typed", String);
-  };
-  await until(mend, /^typed$/);
+    await code.page.locator(CODE, { hasText: /71\s\+\s1/ }).waitFor(SOON);
+  });
   await code.page.locator(".exception-widget").waitFor({ state: "detached" });
-  // After `continued` and `stopped` in quick succession, VS Code may hide the badge and leave its text.
-  await code.page.locator(STATE, { hasText: "division-by-zero" }).waitFor({ state: "hidden" });
+  await code.shows(STATE, /^Paused on reload$/);
   await stopsAt(/output score/);
+  await code.screenshot("mended");
+  // This reloads, and the stop that follows may cross the request to continue.
   await code.revert();
-  await code.tool("Continue");
+  await retry(async () => {
+    await code.keys.press("F5");
+    await player.locator("#mode", { hasText: "Playing" }).waitFor(SOON);
+  });
   await holds("gain", /^71$/);
+  await code.shows(STATE, /Running/);
+  await gameHasKeyboard();
+});
+
+step("a Continue that crosses the stop after a reload leaves the debugger running", async () => {
+  const source = readFileSync(inGame("game.runs"), "utf8");
+  await code.goTo(1);
+  writeFileSync(inGame("game.runs"), source.replace("score = total", "score = total / (step - 71)"));
+  await code.shows(CODE, /step - 71/);
+  await code.shows(STATE, /division-by-zero/);
+  await code.shows("#fault p", /Fix and save, and then continue/, player);
+  await canContinue();
+  await code.withLag(async () => {
+    writeFileSync(inGame("game.runs"), source);
+    await code.shows("#mode", /Paused/, player);
+    await code.keys.press("F5");
+    await code.shows("#mode", /Playing/, player);
+  });
+  await gameHasKeyboard();
+  await code.shows(CODE, /score = total$/m);
+  // By the end of another reload, VS Code has dealt with all that it had missed.
+  await code.goTo(1, 99);
+  await code.keys.insertText(" +");
+  await code.status(/RUNS: not reloaded/);
+  await code.shows(STATE, /Running/);
+  await code.revert();
+  await code.status(/RUNS: reloaded/);
 });
 
 step("a value that a reload loses is shown until it comes back", async () => {
@@ -351,7 +406,7 @@ step("a reload at a breakpoint moves neither the cursor nor the focus", async ()
   await code.keys.type(" + MORE");
   await code.shows(".debug-variables", /step = ?713/);
   await code.status(/Ln 1, Col 25(?! \()/);
-  await code.keys.press("Control+S");
+  await code.save();
   await code.goTo(30);
   await stopsAt(/let total/);
   await code.screenshot("reloaded at a breakpoint");
@@ -362,7 +417,9 @@ step("a reload at a breakpoint moves neither the cursor nor the focus", async ()
   await code.shows(".debug-variables", /step = ?714/);
   await code.keys.type("# ");
   await code.shows(CODE, /# \[package\]/);
+  await code.status(/RUNS: not reloaded/);
   await code.command("View: Revert and Close Editor");
+  await code.status(/RUNS: reloaded/);
 });
 
 step("steps go forwards and back, and so do ticks", async () => {
@@ -381,16 +438,15 @@ step("steps go forwards and back, and so do ticks", async () => {
 
 step("a data breakpoint stops where the value changes", async () => {
   // For a moment after a stop, the rows are still those of the stop before, and have no such item.
-  const [{ page }, soon] = [code, { timeout: 3000 }];
-  const attempt = async () => {
+  const { page } = code;
+  await retry(async () => {
     if (await page.locator(".monaco-menu").count()) await code.keys.press("Escape");
-    await page.locator(".debug-variables .monaco-list-row", { hasText: /^score/ }).click({ button: "right", ...soon });
-    await page.getByRole("menuitem", { name: "Break on Value Change" }).hover(soon);
-    await page.locator(".monaco-menu .focused", { hasText: "Break on Value Change" }).waitFor(soon);
+    await page.locator(".debug-variables .monaco-list-row", { hasText: /^score/ }).click({ button: "right", ...SOON });
+    await page.getByRole("menuitem", { name: "Break on Value Change" }).hover(SOON);
+    await page.locator(".monaco-menu .focused", { hasText: "Break on Value Change" }).waitFor(SOON);
     await code.keys.press("Enter");
-    await page.locator(".debug-breakpoints .monaco-list-row", { hasText: "score" }).first().waitFor(soon);
-  };
-  await until(() => attempt().then(() => "set", String), /^set$/);
+    await page.locator(".debug-breakpoints .monaco-list-row", { hasText: "score" }).first().waitFor(SOON);
+  });
   await code.tool("Continue");
   await code.shows(STATE, /`score` changes from/);
   await stopsAt(/output score/);
@@ -402,12 +458,14 @@ step("the debugger's keys work while the player has the keyboard", async () => {
     await clickGame();
     await code.keys.press(key);
   };
+  await canContinue();
   await press("F5");
   await code.shows(STATE, /Running/);
   await press("F6");
+  await code.shows(STATE, /Paused/);
   await code.shows(".debug-call-stack", /tick \d+:/);
   await press("Shift+F5");
-  await until(() => player.isDetached(), /true/);
+  await gameEnds();
 });
 
 step("the player's pause stops the debugger, and a second Play replaces the first", async () => {
@@ -436,7 +494,7 @@ step("a reload of the window brings back the graph, and leaves no empty group", 
 });
 
 step("with several packages and no file open, F5 asks which to play", async () => {
-  await code.command("View: Close All Editors");
+  await closeAll();
   for (const name of ["chess", "draughts"]) home.runs(["new", name]);
   for (const name of ["runs.toml", "game.runs", "burn.maps.yaml"]) rmSync(inGame(name));
   await code.keys.press("F5");
@@ -445,7 +503,7 @@ step("with several packages and no file open, F5 asks which to play", async () =
   player = await code.frameWith("#stage");
   await code.shows(".tab", /draughts/);
   await code.tool("Stop");
-  await until(() => player.isDetached(), /true/);
+  await gameEnds();
 });
 
 step("in a dependency's file, F5 plays the game that was played last", async () => {
@@ -460,7 +518,7 @@ step("in a dependency's file, F5 plays the game that was played last", async () 
     player = await code.frameWith("#stage");
     await code.shows("#title", /chess/, player);
     await code.tool("Stop");
-    await until(() => player.isDetached(), /true/);
+    await gameEnds();
   }
 });
 
@@ -469,16 +527,18 @@ step("a game that ends by itself keeps its panel, and so the keyboard", async ()
   Object.assign(configuration, { stopOnEntry: true, ticks: 3 });
   writeFileSync(inGame(".vscode/launch.json"), JSON.stringify({ version: "0.2.0", configurations: [configuration] }));
   await code.open("launch.json");
+  await code.shows(CONFIGURATIONS, /Short/);
   await code.keys.press("F5");
   player = await code.frameWith("#stage");
   await code.shows("#mode", /Paused/, player);
   await code.shows(".debug-call-stack", /chess:/);
+  await canContinue();
   await clickGame();
   await code.keys.press("F5");
   await code.shows("#mode", /Disconnected/, player);
   await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
   await gameHasKeyboard();
-  await code.command("View: Close All Editors");
+  await closeAll();
 });
 
 step("launch.json has a schema, and its keys reach the game", async () => {
@@ -489,12 +549,64 @@ step("launch.json has a schema, and its keys reach the game", async () => {
   await code.shows(PROBLEMS, /^\s*0\s+1\s*$/);
   writeFileSync(inGame(".vscode/launch.json"), launch({ stopOnEntry: true, ticks: 9 }));
   await code.shows(PROBLEMS, NO_PROBLEMS);
+  await code.shows(CONFIGURATIONS, /Chess/);
   await code.keys.press("F5");
   await code.shows(".debug-call-stack", /chess:/);
 });
 
 function holds(path, pattern) {
   return code.shows(`[data-path="${path}"] .value`, pattern, player);
+}
+
+function badge() {
+  return code.page.locator(STATE).allTextContents();
+}
+
+async function assertNothingTyped() {
+  assert.equal(await code.page.locator(".tab.dirty").count(), 0, "the game's keys have changed a file");
+}
+
+/** Starts a game whose adapter is held up, as by a long build, and presses its keys meanwhile. */
+async function typeWhileStarting(start) {
+  const [ran, held] = ["ran", "held"].map((it) => join(onPath, `runs.${it}`));
+  rmSync(ran);
+  writeFileSync(held, "");
+  try {
+    await start();
+    await until(() => existsSync(ran), /true/);
+    await code.keys.type("wasd");
+    await assertNothingTyped();
+    const page = await code.frameWith("#starting");
+    await until(() => page.evaluate("document.hasFocus()"), /true/);
+    await code.screenshot("starting");
+  } finally {
+    rmSync(held);
+  }
+}
+
+/** Leaves the key down. The page lets go of it if VS Code moves the focus while it reveals the panel. */
+function thrustUntil(read, pattern) {
+  const press = async () => {
+    await code.keys.up("Space");
+    await code.keys.down("Space");
+    return read();
+  };
+  return until(press, pattern);
+}
+
+/** VS Code may count as running until it has the whole stack, and ignores F5 until then. */
+function canContinue() {
+  return code.page.waitForSelector(".debug-toolbar .codicon-debug-continue");
+}
+
+async function gameEnds() {
+  await until(() => player.isDetached(), /true/);
+  await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+}
+
+async function closeAll() {
+  await code.command("View: Close All Editors");
+  await until(() => code.page.locator(".tab").count(), /^0$/);
 }
 
 function gameHasKeyboard() {
