@@ -3,16 +3,21 @@
 //! A test's first output is the site of the `expect` that failed. Each of the others holds the last
 //! value of one operand of one `expect`.
 
+mod coroutine;
+
+use std::ops::Range;
 use std::sync::Arc;
 
-use runs_ir::{Arm, EntryPoint, Expr, ExprKind, Site, Stmt, StmtKind, UnaryOp};
-use runs_value::{Tree, Type, Value, ValueView};
+use indexmap::IndexSet;
+use runs_ir::{Arm, EntryPoint, Expr, ExprKind, Game, Site, Stmt, StmtKind, UnaryOp};
+use runs_text::suggest::did_you_mean;
+use runs_value::{Memory, Tree, Type, Value, ValueView};
 
 use super::{CompileError, compile_item};
-use crate::db::Db;
+use crate::db::{Db, Package};
 use crate::diagnostic::Location;
 use crate::infer::infer_body;
-use crate::items::Item;
+use crate::items::{NAME_SITE, package_items};
 use crate::tables::StatementResolution;
 
 /// A test that is ready to run. One run of an entry is the whole test, and needs no input.
@@ -22,6 +27,7 @@ pub struct Test {
     pub entry: EntryPoint,
     /// For each output after the first, the sites of its `expect`'s condition and of its operand.
     operands: Vec<(Site, Site)>,
+    tick_rate: f64,
 }
 
 /// An `expect` whose condition was false.
@@ -32,11 +38,16 @@ pub struct ExpectFailure {
     pub operands: Vec<(String, String)>,
 }
 
-pub fn compile_test<'db>(db: &'db dyn Db, test: Item<'db>) -> Result<Test, CompileError> {
-    let package = test.package(db);
+pub fn compile_test(db: &dyn Db, package: Package, title: &str) -> Result<Test, CompileError> {
+    let Some(test) = package_items(db, package).find(|it| it.test_title(db) == Some(title)) else {
+        let titles = package_items(db, package).filter_map(|it| it.test_title(db));
+        let hint = did_you_mean(title, titles).map(|meant| format!("; did you mean \"{meant}\"?"));
+        let reason = format!("there is no test called \"{title}\"{}", hint.unwrap_or_default());
+        return Err(CompileError::BadEntry { name: Some(format!("\"{title}\"")), reason });
+    };
     let (program, [_, outputs]) = compile_item(db, package, test, &[])?;
     let [requires, state, produces] = [Vec::new(), Vec::new(), outputs].map(Type::shape);
-    let budget = package.game(db).tick_budget;
+    let (budget, tick_rate) = (package.game(db).tick_budget, package.game(db).tick_rate);
 
     let tables = &infer_body(db, test).tables;
     let mut operands = Vec::new();
@@ -48,10 +59,39 @@ pub fn compile_test<'db>(db: &'db dyn Db, test: Item<'db>) -> Result<Test, Compi
     }
     operands.sort();
     let operands = operands.into_iter().map(|(_, sites)| sites).collect();
-    Ok(Test { entry: EntryPoint { program, requires, state, produces, budget }, operands })
+    Ok(Test {
+        entry: EntryPoint { program, requires, state, produces, budget },
+        operands,
+        tick_rate,
+    })
 }
 
 impl Test {
+    /// Whether it has no `expect`, so that only a fault can fail it.
+    pub fn expects_nothing(&self) -> bool {
+        !self.has_statement(|it| matches!(it.kind, StmtKind::Require(_)))
+    }
+
+    /// Whether a call from this site of the test is a tick.
+    pub fn is_advance(&self, site: Site) -> bool {
+        site != NAME_SITE && self.has_statement(|it| it.site == site && coroutine::is_advance(it))
+    }
+
+    /// The same test as a game, whose tick `n` is the test's statements since the last tick and
+    /// then the real tick `n`. The test is over after a tick that leaves no
+    /// [`Test::current_advance`].
+    pub fn as_game(&self) -> Game {
+        let [init, tick] = coroutine::entries(&self.entry);
+        let (host_values, produced) = Default::default();
+        Game { tick, init: Some(init), tick_rate: self.tick_rate, host_values, produced }
+    }
+
+    /// The ticks of the `advance` that [`Test::as_game`] is in, given its memory once that many
+    /// ticks are complete.
+    pub fn current_advance(memory: &Memory, ticks: u64) -> Option<Range<u64>> {
+        coroutine::current_advance(memory, ticks)
+    }
+
     /// The same test, in which a failed `expect` returns, so that [`Test::failure`] can read its
     /// operands. What is produced after a fault is not specified.
     pub fn reporting_entry(&self) -> EntryPoint {
@@ -89,9 +129,19 @@ impl Test {
         let operands = self.operands.iter().zip(1..).filter(|((of, _), _)| *of == failed);
         let operands = operands.filter_map(|(&(_, site), output)| {
             let value = outputs.child(output)?.child(0)?;
-            Some((source.text(site).to_owned(), value.display()))
+            let text = Vec::from_iter(source.text(site).lines().map(str::trim)).join(" ");
+            Some((text, value.display()))
         });
         let condition = Location { file: source.file.clone(), range: source.range(failed) };
-        Some(ExpectFailure { condition, operands: operands.collect() })
+        let operands = operands.collect::<IndexSet<_>>().into_iter().collect();
+        Some(ExpectFailure { condition, operands })
+    }
+
+    fn has_statement(&self, is_wanted: impl Fn(&Stmt) -> bool) -> bool {
+        let (program, mut is_found) = (&self.entry.program, false);
+        for outer in &program[program.root()].code.body {
+            outer.walk(&mut |inner| is_found |= is_wanted(inner));
+        }
+        is_found
     }
 }

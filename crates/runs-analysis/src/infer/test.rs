@@ -81,6 +81,7 @@ impl<'db> InferenceContext<'db> {
         }
         let mut shown = Vec::new();
         self.shown_operands(condition, true, &mut shown);
+        self.shown_loop_variables(condition, &mut shown);
         let output_for = |id| {
             let value = Field::new("value".into(), self.tables.expr_type(id).clone());
             let name = format!("operand{}", self.tables.outputs.len());
@@ -202,6 +203,31 @@ impl<'db> InferenceContext<'db> {
         self.copy_value(variable, value);
     }
 
+    /// Finds the loops' variables that a condition reads, which tell in what iteration it failed.
+    fn shown_loop_variables(&self, part: &hir::Expr, shown: &mut Vec<ExprId>) {
+        match &part.kind {
+            hir::ExprKind::Path(path) => {
+                let binding = self.scope.binding(&path.name).filter(|_| path.prefix.is_none());
+                if binding.is_some_and(|it| it.role == Role::LoopVariable)
+                    && !shown.contains(&part.id())
+                    && self.can_show(part.id())
+                {
+                    shown.push(part.id());
+                }
+            }
+            // Its own variables may have the same names.
+            hir::ExprKind::Comprehension(_) => {}
+            _ => part.operands().into_iter().for_each(|it| self.shown_loop_variables(it, shown)),
+        }
+    }
+
+    fn can_show(&self, id: ExprId) -> bool {
+        self.tables.expr(id).is_some() && {
+            let ty = self.tables.expr_type(id);
+            *ty != Type::Unknown && ty.layout().size <= MAX_OPERAND_BYTES
+        }
+    }
+
     /// Finds the values that explain why a condition was false.
     fn shown_operands(&mut self, condition: &hir::Expr, is_whole: bool, shown: &mut Vec<ExprId>) {
         use hir::ExprKind as Hir;
@@ -227,8 +253,7 @@ impl<'db> InferenceContext<'db> {
                     !has_variable && self.literal_kind(operand) != LiteralKind::Typed
                 }
             };
-            let ty = self.tables.expr_type(operand.id());
-            if !is_literal && *ty != Type::Unknown && ty.layout().size <= MAX_OPERAND_BYTES {
+            if !is_literal && self.can_show(operand.id()) {
                 shown.push(operand.id());
             }
         }

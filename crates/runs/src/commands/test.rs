@@ -1,32 +1,38 @@
-//! `runs test`: selects the test files, runs them, and reports the results.
+//! `runs test`: selects the tests, runs them, and reports the results.
 
 mod compare;
 mod file;
+mod report;
 mod runner;
+mod source;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use runs_analysis::Package;
-use runs_workspace::{BuildError, Snapshot};
-use serde_json::json;
+use runs_analysis::{Package, package_items};
+use runs_text::suggest::did_you_mean;
+use runs_workspace::{PackageInfo, Snapshot};
 
-use self::file::{Case, TestFile};
-use self::runner::{TestResult, TestRunner};
-use crate::output::{self, ERROR_STYLE, Format, SUCCESS_STYLE, Status, count};
+use self::file::TestFile;
+use self::report::{Outcome, Reporter, TestName};
+use self::runner::TestRunner;
+use self::source::SourceTestRunner;
+use crate::output::{self, Format, Status};
 use crate::project::{self, EngineChoice};
 
-/// Run the JSON tests in a package's `tests` folder
+/// Run a package's `test`s, and the JSON tests in its `tests` folder
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A package, a folder or a file
     #[arg(default_value = ".")]
     path: PathBuf,
-    /// Run only this test file. May be given more than once
+    /// Run only the tests in this file. May be given more than once
     #[arg(long, value_name = "FILE")]
     only: Vec<PathBuf>,
-    /// Print the test files, and run none
+    /// Run only the `test` with this title. May be given more than once
+    #[arg(long, value_name = "TITLE", allow_hyphen_values = true)]
+    name: Vec<String>,
+    /// Print the `test`s and the test files, and run none
     #[arg(long)]
     list: bool,
     /// A line for each test and why it failed, or one object a test
@@ -36,124 +42,107 @@ pub(crate) struct Args {
     engine: EngineChoice,
 }
 
-struct Reporter {
-    format: Format,
-    passed: usize,
-    failed: usize,
-    warnings: usize,
+/// A JSON test file, or one `test` in a source.
+struct Found {
+    package: Package,
+    path: PathBuf,
+    /// The title and the line of a `test`.
+    declaration: Option<(String, u32)>,
 }
 
 impl Args {
     pub(crate) fn run(self) -> anyhow::Result<Status> {
         let (workspace, _) = project::open(&self.path)?;
-        let files = self.files(&workspace)?;
+        let mut all = Vec::new();
+        for info in workspace.packages().filter(|info| info.is_opened) {
+            all.extend(find_tests(&workspace, info)?);
+        }
+        let (chosen, mut reporter) = (self.choose(all)?, Reporter::new(self.format));
         if self.list {
-            files.iter().try_for_each(|(_, path)| self.print_name(path))?;
+            chosen.iter().try_for_each(|found| reporter.list(&found.name()))?;
             return Ok(Status::Success);
         }
-        let mut reporter = Reporter { format: self.format, passed: 0, failed: 0, warnings: 0 };
-        for (package, path) in files {
-            let runner = TestRunner { snapshot: &workspace, package, engine: self.engine.get() };
-            match TestFile::read(&path) {
+        let (snapshot, engine) = (&*workspace, self.engine.get());
+        let mut source_runner = SourceTestRunner::new(snapshot, engine);
+        for found @ Found { package, path, declaration } in &chosen {
+            if let Some((title, _)) = declaration {
+                reporter.add(&found.name(), source_runner.run(*package, title))?;
+                continue;
+            }
+            let runner = TestRunner { snapshot, package: *package, engine };
+            let outcome = |reasons, warning| Outcome { reasons, warning, location: None };
+            match TestFile::read(path) {
                 Ok(TestFile::Scenario(scenario)) => {
-                    reporter.add(&path, None, runner.scenario(&scenario), scenario.warning())?;
+                    let result = runner.scenario(&scenario);
+                    reporter
+                        .add(&found.name(), result.map(|it| outcome(it, scenario.warning())))?;
                 }
                 Ok(TestFile::Cases { processor, cases }) => {
                     for (number, (case, result)) in (1..).zip(runner.cases(&processor, &cases)) {
-                        reporter.add(&path, Some((number, case)), result, case.warning())?;
+                        let title = case.name.as_deref();
+                        let name = TestName { case: Some(number), title, ..found.name() };
+                        reporter.add(&name, result.map(|it| outcome(it, case.warning())))?;
                     }
                 }
-                Err(error) => reporter.add(&path, None, Err(error), None)?,
+                Err(error) => reporter.add(&found.name(), Err(error))?,
             }
         }
-        let Reporter { format, passed, failed, warnings } = reporter;
-        let mut summary = match passed + failed {
-            0 => "No tests: they are the `.json` files in a package's `tests` folder".into(),
-            all => format!("{}: {passed} passed, {failed} failed", count(all, "test")),
-        };
-        summary.extend((warnings > 0).then(|| format!(", {}", count(warnings, "warning"))));
-        if format == Format::Human {
-            output::unless_closed(writeln!(io::stdout(), "{summary}"))?;
-        }
-        Ok(if failed > 0 { Status::Failed } else { Status::Success })
+        Ok(reporter.finish()?)
     }
 
-    fn print_name(&self, path: &Path) -> io::Result<()> {
-        let name = output::display_path(path).to_string();
-        match self.format {
-            Format::Human => writeln!(io::stdout(), "{name}"),
-            Format::Json => output::print_json(&json!({ "file": name })),
-        }
-    }
-
-    /// The test files to run, each with its package.
-    fn files(&self, workspace: &Snapshot) -> anyhow::Result<Vec<(Package, PathBuf)>> {
-        let mut files = Vec::new();
-        for info in workspace.packages().filter(|info| info.is_opened) {
-            let paths = workspace.tests_to_run(info).with_context(|| {
-                format!("cannot read the tests of `{}`", output::display_path(&info.folder))
-            })?;
-            files.extend(paths.into_iter().map(|path| (info.package, path)));
-        }
+    /// Applies `--only` and `--name`, each of which must match something.
+    fn choose(&self, mut tests: Vec<Found>) -> anyhow::Result<Vec<Found>> {
+        let is_in =
+            |found: &Found, real: &Path| found.path.canonicalize().is_ok_and(|it| it == real);
         let mut only = Vec::new();
         for path in &self.only {
             let shown = path.display();
             let real = path.canonicalize().with_context(|| format!("cannot read `{shown}`"))?;
-            let is_test = files.iter().any(|(_, it)| it.canonicalize().is_ok_and(|it| it == real));
-            ensure!(is_test, "`{shown}` is not one of this package's tests");
+            let has_test = tests.iter().any(|found| is_in(found, &real));
+            ensure!(has_test, "`{shown}` is not one of this package's tests, and declares none");
             only.push(real);
         }
-        if !only.is_empty() {
-            files.retain(|(_, path)| path.canonicalize().is_ok_and(|real| only.contains(&real)));
+        tests.retain(|found| only.is_empty() || only.iter().any(|real| is_in(found, real)));
+        for name in &self.name {
+            let titles = || tests.iter().filter_map(Found::title);
+            ensure!(
+                titles().any(|title| title == name),
+                "there is no test called \"{name}\"{}",
+                did_you_mean(name, titles())
+                    .map_or(String::new(), |meant| format!("; did you mean \"{meant}\"?"))
+            );
         }
-        Ok(files)
+        let is_named = |title: &str| self.name.iter().any(|name| name == title);
+        tests.retain(|found| self.name.is_empty() || found.title().is_some_and(is_named));
+        Ok(tests)
     }
 }
 
-impl Reporter {
-    fn add(
-        &mut self,
-        path: &Path,
-        case: Option<(usize, &Case)>,
-        result: TestResult,
-        warning: Option<&str>,
-    ) -> io::Result<()> {
-        let reasons = result.unwrap_or_else(|error| {
-            let diagnostics = error.downcast_ref::<BuildError>().into_iter();
-            let shown = diagnostics.flat_map(|it| &it.diagnostics);
-            let shown =
-                shown.map(|it| it.render(output::current_dir(), self.format == Format::Human));
-            std::iter::once(format!("{error:#}")).chain(shown).collect()
-        });
-        let has_passed = reasons.is_empty();
-        self.passed += usize::from(has_passed);
-        self.failed += usize::from(!has_passed);
-        let warning = warning.filter(|_| has_passed);
-        self.warnings += usize::from(warning.is_some());
-        let mut name = output::display_path(path).to_string();
-        if self.format == Format::Json {
-            let case = case.map(|(number, _)| number);
-            let line = json!({
-                "file": name,
-                "case": case,
-                "passed": has_passed,
-                "reasons": reasons,
-                "warnings": warning.as_slice(),
-            });
-            return output::unless_closed(output::print_json(&line)).map(drop);
-        }
-        if let Some((number, case)) = case {
-            name += &format!(", case {number}");
-            name.extend(case.name.iter().map(|title| format!(" ({title})")));
-        }
-        let mut text = if has_passed {
-            format!("{SUCCESS_STYLE}ok{SUCCESS_STYLE:#}      {name}\n")
-        } else {
-            format!("{ERROR_STYLE}FAILED{ERROR_STYLE:#}  {name}\n")
-        };
-        text.extend(reasons.iter().flat_map(|it| it.lines()).map(|line| format!("  {line}\n")));
-        output::unless_closed(anstream::stdout().write_all(text.as_bytes()))?;
-        warning.iter().for_each(|warning| output::warn(format!("{name}: {warning}")));
-        Ok(())
+/// A package's own tests, in order of their paths and lines.
+fn find_tests(snapshot: &Snapshot, info: &PackageInfo) -> anyhow::Result<Vec<Found>> {
+    let (db, package) = (snapshot.db(), info.package);
+    let files = snapshot.tests_to_run(info).with_context(|| {
+        format!("cannot read the tests of `{}`", output::display_path(&info.folder))
+    })?;
+    let declared = package_items(db, package).filter_map(|item| {
+        let title = item.test_title(db)?.to_owned();
+        let at = item.name_location(db);
+        let declaration = Some((title, at.file.position(at.range.start).line));
+        Some(Found { package, path: at.file.path.clone(), declaration })
+    });
+    let files = files.into_iter().map(|path| Found { package, path, declaration: None });
+    let mut found = Vec::from_iter(declared.chain(files));
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(found)
+}
+
+impl Found {
+    fn title(&self) -> Option<&str> {
+        self.declaration.as_ref().map(|(title, _)| &**title)
+    }
+
+    fn name(&self) -> TestName<'_> {
+        let line = self.declaration.as_ref().map(|&(_, line)| line);
+        TestName { path: &self.path, line, case: None, title: self.title() }
     }
 }

@@ -1,5 +1,7 @@
 //! `runs test`
 
+mod source;
+
 use expect_test::{Expect, expect};
 
 use crate::counter;
@@ -145,8 +147,8 @@ fn having_no_tests_is_said() {
         &[],
         0,
         expect![[r#"
-        No tests: they are the `.json` files in a package's `tests` folder
-    "#]],
+            No tests: write a `test` in any source, or a `.json` file in `tests`
+        "#]],
     );
 }
 
@@ -161,9 +163,9 @@ fn a_script_can_choose_files_and_read_json() {
     );
     let outcome = project.run(&["test", "--format", "json"]);
     expect![[r#"
-        {"file":"tests/add.json","case":1,"passed":true,"reasons":[],"warnings":[]}
-        {"file":"tests/add.json","case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"],"warnings":[]}
-        {"file":"tests/play.json","case":null,"passed":true,"reasons":[],"warnings":[]}
+        {"file":"tests/add.json","line":null,"name":null,"case":1,"passed":true,"reasons":[],"warnings":[],"location":null}
+        {"file":"tests/add.json","line":null,"name":null,"case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"],"warnings":[],"location":null}
+        {"file":"tests/play.json","line":null,"name":null,"case":null,"passed":true,"reasons":[],"warnings":[],"location":null}
     "#]].assert_eq(&outcome.stdout);
     assert_eq!(outcome.status, 1);
     let chosen = project.run(&["test", "--format", "json", "--only", "./tests/play.json"]);

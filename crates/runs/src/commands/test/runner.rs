@@ -1,4 +1,4 @@
-//! The test runner: compiles and runs one test, and compares the outcome with what it expects.
+//! Compiles and runs one JSON test, and compares the outcome with what it expects.
 
 use runs_analysis::Package;
 use runs_runtime::{Build, Call, CallError, Engine, FaultReport, Inputs, Runner, StartError};
