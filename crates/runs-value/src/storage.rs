@@ -128,9 +128,10 @@ impl Type {
     pub fn holds_strings(&self) -> bool {
         match self.storage() {
             Storage::Scalar(format) => format == ScalarFormat::String,
-            Storage::List(list) if list.bound.capacity() == 0 => false,
+            Storage::Optional { value, .. } => value.holds_strings(),
+            Storage::List(list) => list.bound.capacity() > 0 && list.element.holds_strings(),
+            Storage::Record(record) => record.holds_strings,
             Storage::TaggedUnion(enumeration) => enumeration.holds_strings,
-            _ => self.children().any(Type::holds_strings),
         }
     }
 }

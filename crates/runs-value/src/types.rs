@@ -69,6 +69,7 @@ pub struct RecordType {
     pub(crate) offsets: Vec<u64>,
     pub(crate) layout: Layout,
     depth: u32,
+    pub(crate) holds_strings: bool,
     digest: Digest,
 }
 
@@ -237,9 +238,20 @@ impl RecordType {
         let positions = fields.iter().zip(0..).map(|(field, i)| (field.name.clone(), i)).collect();
         let digest = digest(&(&name, &fields));
         let depth = 1 + fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0);
+        let holds_strings = fields.iter().any(|field| field.ty.holds_strings());
         let mut by_name: Vec<usize> = (0..fields.len()).collect();
         by_name.sort_by_key(|&position| &fields[position].name);
-        RecordType { name, fields, positions, by_name, offsets, layout, depth, digest }
+        RecordType {
+            name,
+            fields,
+            positions,
+            by_name,
+            offsets,
+            layout,
+            depth,
+            holds_strings,
+            digest,
+        }
     }
 
     pub fn name(&self) -> Option<&DeclName> {

@@ -171,6 +171,10 @@ fn members_that_share_a_type_take_no_exponential_time() {
     let value = ty.default_value();
     assert_eq!(memory(ty.clone()).unwrap().get(Region::State), value);
     assert_ne!(hash_of_last(&ty, &[value]), 0);
+
+    // A damaged save can describe this, and is only refused for its size afterwards.
+    let huge = (0..100).fold(Type::Bool, |half, _| record([("a", half.clone()), ("b", half)]));
+    assert_eq!(union([("a", vec![field("x", huge)])]).layout().size, u64::MAX);
 }
 
 #[test]
