@@ -194,10 +194,14 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
     Ok(Draft { contents, files, dependencies: snapshot.releases_used_by(info.package) })
 }
 
+/// The names that each file offers to other packages, with their offsets.
 fn declarations(snapshot: &Snapshot, package: Package) -> BTreeMap<PathBuf, Vec<(usize, String)>> {
     let db = snapshot.db();
     let of_file = |&file| {
-        let items = file_items(db, file).iter().filter(|item| item.kind(db) != ItemKind::Extend);
+        let items = file_items(db, file).iter().filter(|item| {
+            !matches!(item.kind(db), ItemKind::Extend | ItemKind::Test)
+                && !item.bare_name(db).starts_with('_')
+        });
         let names =
             items.map(|item| (item.name_location(db).range.start, item.name(db).to_string()));
         (file.source(db).path.clone(), names.collect())

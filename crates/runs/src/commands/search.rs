@@ -20,7 +20,7 @@ const MAX_NAMES_SHOWN: usize = 8;
 pub(crate) struct Args {
     /// Part of a prefix, of a declaration's name or of a description [default: everything]
     words: Option<String>,
-    /// Only Processors that take this record of yours as it is
+    /// Only Processors that take this record or enum of yours as it is
     #[arg(long, value_name = "RECORD")]
     fits: Option<String>,
     /// The package that has the record

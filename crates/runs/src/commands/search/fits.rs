@@ -1,5 +1,5 @@
-//! `runs search --fits`: finds published Processors that accept a record structurally. Each
-//! candidate is fetched and analysed in the record's workspace, without becoming a dependency.
+//! `runs search --fits`: finds published Processors that accept a record structurally, or an enum.
+//! Each candidate is fetched and analysed in the type's workspace, without becoming a dependency.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -25,16 +25,25 @@ pub(super) struct RecordQuery {
     ty: Type,
 }
 
+/// A Processor that takes the type.
+struct Match {
+    /// Whether it does so only as a type parameter, and so would take anything.
+    is_generic: bool,
+    shown: String,
+}
+
 impl RecordQuery {
     pub(super) fn find(path: &Path, name: &str) -> anyhow::Result<RecordQuery> {
         let (workspace, package) = project::open(path)?;
         let db = workspace.db();
         let item = lookup(db, package, name)
-            .with_context(|| format!("there is no record `{name}` here"))?;
+            .with_context(|| format!("there is no record or enum `{name}` here"))?;
         let ty = match item_type(db, item) {
-            ItemType::Type(ty @ Type::Record(_)) => ty.clone(),
+            ItemType::Type(ty @ (Type::Record(_) | Type::Enum(_) | Type::TaggedUnion(_))) => {
+                ty.clone()
+            }
             _ => anyhow::bail!(
-                "`{name}` is {}, and `--fits` needs a record",
+                "`{name}` is {}, and `--fits` needs a record or an enum",
                 item.kind(db).describe()
             ),
         };
@@ -69,23 +78,21 @@ impl RecordQuery {
             if self.workspace.release_of(package).is_none() {
                 let pin = release.pin();
                 output::warn(format!("{pin} is left out, since it needs what cannot be fetched"));
-            } else if let names @ [_, ..] = &self.accepting_processors(package)[..] {
-                hits.push((release.clone(), names.to_vec()));
+            } else {
+                hits.push((release.clone(), self.accepting_processors(package)));
             }
             self.workspace.remove_root(&stored.folder);
         }
-        Ok(hits)
+        hits.retain(|(_, matches)| !matches.is_empty());
+        hits.sort_by_key(|(_, matches)| matches.iter().all(|it| it.is_generic));
+        let shown = |matches: Vec<Match>| matches.into_iter().map(|it| it.shown).collect();
+        Ok(hits.into_iter().map(|(release, matches)| (release, shown(matches))).collect())
     }
 
-    /// Each as its name, with the inputs that the record or a list of such records can be given to.
-    fn accepting_processors(&self, package: Package) -> Vec<String> {
+    /// Each with the inputs that the type, or a list or a table of it, can be given to. Generic
+    /// ones come last.
+    fn accepting_processors(&self, package: Package) -> Vec<Match> {
         let db = self.workspace.db();
-        let accepts_record = |input: &&Field| {
-            let shape = input.ty.innermost();
-            shape.as_record().is_some_and(|it| !it.fields().is_empty())
-                && is_known(shape)
-                && fits(&self.ty, shape)
-        };
         let callable = package_items(db, package).filter(|item| {
             let errors = file_diagnostics(db, item.file(db)).iter().filter(|it| it.is_error());
             let is_inside = |it: &Diagnostic| {
@@ -97,26 +104,42 @@ impl RecordQuery {
         });
         let described = callable.filter_map(|item| {
             let ItemType::Code(signature) = item_type(db, item) else { return None };
-            let inputs = signature.inputs.iter().filter(accepts_record);
-            let inputs =
-                Vec::from_iter(inputs.map(|input| format!("{}: {}", input.name, input.ty)));
+            let inputs = Vec::from_iter(signature.inputs.iter().filter(|it| self.suits(it)));
+            let shown = inputs.iter().map(|input| format!("{}: {}", input.name, input.ty));
             let others = if inputs.len() < signature.inputs.len() { ", ..." } else { "" };
-            (!inputs.is_empty())
-                .then(|| format!("{}({}{others})", item.name(db), inputs.join(", ")))
+            let (name, parameters) = (item.name(db), type_parameters(&signature.type_parameters));
+            (!inputs.is_empty()).then(|| Match {
+                is_generic: inputs.iter().all(|it| matches!(it.ty.innermost(), Type::Parameter(_))),
+                shown: format!("{name}{parameters}({}{others})", Vec::from_iter(shown).join(", ")),
+            })
         });
-        described.collect()
+        let mut matches = Vec::from_iter(described);
+        matches.sort_by_key(|it| it.is_generic);
+        matches
+    }
+
+    fn suits(&self, input: &Field) -> bool {
+        match input.ty.innermost() {
+            Type::Parameter(parameter) => !parameter.is_number,
+            Type::Record(record) if record.fields().is_empty() => false,
+            shape => is_known(shape) && fits(&self.ty, shape),
+        }
+    }
+}
+
+/// As they are declared, such as `[T, N: number]`.
+fn type_parameters(parameters: &[Type]) -> String {
+    let declared = parameters.iter().map(|ty| match ty {
+        Type::Parameter(parameter) if parameter.is_number => format!("{ty}: number"),
+        _ => ty.to_string(),
+    });
+    if parameters.is_empty() {
+        String::new()
+    } else {
+        format!("[{}]", Vec::from_iter(declared).join(", "))
     }
 }
 
 fn is_known(ty: &Type) -> bool {
-    fn visit<'a>(ty: &'a Type, seen: &mut std::collections::HashSet<&'a Type>) -> bool {
-        match ty.innermost() {
-            Type::Unknown => false,
-            Type::Record(record) if seen.insert(ty) => {
-                record.fields().iter().all(|it| visit(&it.ty, seen))
-            }
-            _ => true,
-        }
-    }
-    visit(ty, &mut Default::default())
+    !Type::post_order([ty]).contains(&&Type::Unknown)
 }

@@ -99,6 +99,51 @@ processor broken
 }
 
 #[test]
+fn generic_processors_fit_last_and_tests_and_private_names_are_not_offered() {
+    const KIT: &str = "\
+enum side
+  left
+  right
+enum order
+  hold
+  march(steps: int)
+record unit
+  x: int
+processor rank[T, N: number](all: T[], keys: N[]) -> int
+  return len(all) + len(keys)
+processor double[N: number](n: N) -> N
+  return n * 2
+processor face(units: unit[side], order: order) -> int
+  return if order is march then units[left].x else 0
+processor _helper(it: unit) -> int
+  return it.x
+test \"doubling\"
+  expect double(2) == 4
+";
+    let (relay, author) =
+        (MockRelay::start(Behavior::default()), Author::new("kit", &[("a.runs", KIT)]));
+    let kit = author.publish(&relay.url);
+    let any = "processor same[T](x: T) -> T\n  return x\n";
+    Author::new("any", &[("a.runs", any)]).publish(&relay.url);
+    let user = Author::new("game", &[("game.runs", "record ship\n  x: int\n  fuel: int\n")]);
+    user.use_relays(&[&relay.url], LONG_TIMEOUT);
+    user.ok(&["add", &kit]);
+    let matches =
+        |args: &[&str]| Json::from_iter(found(&user, args).iter().map(|it| it["matches"].clone()));
+    let (rank, same) = ("kit:rank[T, N: number](all: T[], ...)", "any:same[T](x: T)");
+    assert_eq!(
+        matches(&["--fits", "ship"]),
+        json!([["kit:face(units: kit:unit[kit:side], ...)", rank], [same]])
+    );
+    assert_eq!(
+        matches(&["--fits", "kit:order"]),
+        json!([["kit:face(order: kit:order, ...)", rank], [same]])
+    );
+    let offered = ["double", "face", "order", "rank", "side", "unit"].map(|it| format!("kit:{it}"));
+    assert_eq!(matches(&["kit"]), json!([offered]));
+}
+
+#[test]
 fn a_fork_is_a_working_copy_whose_lineage_leads_back() {
     let keys = Keys::generate();
     let [used, newer] =
