@@ -129,6 +129,29 @@ test("values are edited, paged and plotted, and a game's text stays text", async
   assert.equal(await page.locator("i:not(.phase > i)").count(), 0);
 });
 
+test("a member is chosen from a menu, and its fields and a table's elements are edited", async (t) => {
+  const game = await play(t, browser, "kitchen");
+  await game.page.click("#pause");
+  const choose = async (member) => {
+    await game.row("task").locator(".value").click();
+    await game.row("task").locator("select").selectOption(member);
+  };
+  await choose("cook");
+  await game.holds("task", "cook(dish soup, minutes 2)");
+  await game.row("task").locator(".name").click();
+  await game.set("task.minutes", "9");
+  await game.holds("task.minutes", "9");
+  await game.row("task").locator(".value").click();
+  await game.page.keyboard.press("Enter");
+  await game.row("served").click();
+  await game.set("served.pie", "7");
+  await game.holds("served.pie", "7");
+  await game.holds("task.minutes", "9");
+  await game.screenshot("members");
+  await choose("idle");
+  await game.holds("task", "idle");
+});
+
 test("a broken save, a fault and a loss are shown, and the timeline goes back to them", async (t) => {
   const game = await easel(t);
   const { page } = game;

@@ -18,15 +18,16 @@ export function launchBrowser() {
 }
 
 /**
- * Plays one of `examples/` or of `games/` until the test ends. The test fails if the page logs an
- * error, or asks anything of another server. With `record`, `runs run` is recorded with its `args`,
- * its `edit` is made, and the recording is then played.
+ * Plays one of `examples/` or of `games/`, or the sample `kitchen`, until the test ends. The test
+ * fails if the page logs an error, or asks anything of another server. With `record`, `runs run` is
+ * recorded with its `args`, its `edit` is made, and the recording is then played.
  */
 export async function play(test, browser, name, { prepare, record, ...options } = {}) {
   const scratch = mkdtempSync(join(tmpdir(), "runs-player-"));
   for (const games of ["../../examples", "games"]) {
     cpSync(join(import.meta.dirname, games), scratch, { recursive: true });
   }
+  cpSync(join(import.meta.dirname, "../../test-data/formats/kitchen"), join(scratch, "kitchen"), { recursive: true });
   const folder = join(scratch, name);
   const env = { ...process.env, RUNS_HOME: join(scratch, "home") };
   if (record) execFileSync(RUNS, ["run", "--record", "run.jsonl", ...record.args], { cwd: folder, env });

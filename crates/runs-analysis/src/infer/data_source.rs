@@ -91,8 +91,11 @@ impl InferenceContext<'_> {
 
 /// A type whose `T[]`s are large enough for the arrays of some JSON.
 pub(crate) fn grown_for_json(ty: &Type, data: &Json) -> Type {
-    let (Some(list), Some(elements)) = (ty.without_optional().as_list(), data.as_array()) else {
-        return ty.clone();
+    let Some(list) = ty.without_optional().as_list() else { return ty.clone() };
+    let elements: Vec<&Json> = match (data, &list.keys) {
+        (Json::Array(elements), None) => elements.iter().collect(),
+        (Json::Object(entries), Some(_)) => entries.values().collect(),
+        _ => return ty.clone(),
     };
     let element =
         elements.iter().fold(list.element.clone(), |ty, element| grown_for_json(&ty, element));

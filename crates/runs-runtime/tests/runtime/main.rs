@@ -1,5 +1,6 @@
 //! Games that are compiled from source, run, edited and run again, on both engines.
 
+mod enums;
 mod files;
 mod history;
 mod inspecting;

@@ -8,7 +8,7 @@ use crate::{Driver, on_both_engines};
 /// Starts the old source with that state, and swaps in the new. In a source, `|` is a line break.
 /// Each change is its path and kind, and `lost` if it is.
 #[track_caller]
-fn check(old: &str, before: Json, new: &str, after: Json, changes: &[&str]) {
+pub(crate) fn check(old: &str, before: Json, new: &str, after: Json, changes: &[&str]) {
     for engine in crate::ENGINES {
         let mut game = Driver::start(&idle_game(old), engine);
         game.runner.set_state(&before).unwrap();

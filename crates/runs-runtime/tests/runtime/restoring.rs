@@ -6,14 +6,14 @@ use serde_json::{Value as Json, json};
 use crate::Driver;
 use crate::reloading::{idle_game, summary};
 
-fn start(sketch: &str, state: &Json) -> Driver {
+pub(crate) fn start(sketch: &str, state: &Json) -> Driver {
     let mut game = Driver::start(&idle_game(sketch), Engine::Jit);
     game.runner.set_state(state).unwrap();
     game
 }
 
 /// Swaps in each version with a tick between, and gives the changes of the last.
-fn pass_through(game: &mut Driver, sketches: &[&str]) -> Vec<String> {
+pub(crate) fn pass_through(game: &mut Driver, sketches: &[&str]) -> Vec<String> {
     let migrations = sketches.iter().map(|sketch| {
         game.run(1);
         game.edit(&idle_game(sketch)).state.iter().map(summary).collect()

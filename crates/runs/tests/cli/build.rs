@@ -86,20 +86,20 @@ fn awkward() -> Project {
 }
 
 #[track_caller]
-fn succeed(command: &mut Command) -> String {
+pub(crate) fn succeed(command: &mut Command) -> String {
     let outcome = Outcome::of(command);
     assert_eq!(outcome.status, 0, "{outcome:#?}");
     outcome.stdout
 }
 
 /// What the project has built, with nothing in its environment.
-fn built(project: &Project, name: &str) -> Command {
+pub(crate) fn built(project: &Project, name: &str) -> Command {
     let mut command = Command::new(project.root.join(name));
     command.current_dir(&project.root).env_clear();
     command
 }
 
-fn run_c_host(project: &Project, source: &str, library: &str) -> String {
+pub(crate) fn run_c_host(project: &Project, source: &str, library: &str) -> String {
     let strict = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I.", "-o", "host"];
     succeed(Command::new("cc").args([source, library]).args(strict).current_dir(&project.root));
     succeed(&mut built(project, "host"))

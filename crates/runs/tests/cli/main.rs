@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod commons;
 mod dap;
+mod enums;
 mod eval;
 mod examples;
 mod fmt;
