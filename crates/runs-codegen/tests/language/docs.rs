@@ -6,9 +6,10 @@ use runs_value::Bound;
 
 use crate::harness::check;
 
-const PAGES: [(&str, &str); 3] = [
+const PAGES: [(&str, &str); 4] = [
     ("docs/language.md", include_str!("../../../../docs/language.md")),
     ("docs/diagnostics.md", include_str!("../../../../docs/diagnostics.md")),
+    ("docs/lists.md", include_str!("../../../../docs/lists.md")),
     ("docs/math.md", include_str!("../../../../docs/math.md")),
 ];
 
