@@ -101,7 +101,7 @@ pub(crate) fn infer_header<'db>(db: &'db dyn Db, item: Item<'db>) -> InferredHea
     ensure_query_stack(|| {
         let mut context = InferenceContext::for_item(db, item, Stage::Header);
         let item_type = context.header(item, item.header(db));
-        InferredHeader { item_type, report: context.report }
+        InferredHeader { item_type, report: context.report.finished() }
     })
 }
 
@@ -323,13 +323,14 @@ impl<'db> InferenceContext<'db> {
     fn finish(self) -> Inference {
         Inference {
             tables: self.tables,
-            report: self.report,
+            report: self.report.finished(),
             unused: self.variables.into_unused_warnings(),
             instantiation_chains: self.instantiations.chains,
         }
     }
 
     fn report(&mut self, problem: Problem) {
+        let problem = self.with_reference_help(problem);
         self.report.incomplete |= problem.is_error();
         self.report.problems.push(problem);
     }
@@ -356,7 +357,7 @@ impl<'db> InferenceContext<'db> {
             return &ItemType::Unknown;
         }
         let header = infer_header(self.db, item);
-        self.report.uses.insert(item.name(db));
+        self.report.uses.push(item.name(db));
         self.report.incomplete |= header.report.incomplete;
         &header.item_type
     }

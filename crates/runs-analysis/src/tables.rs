@@ -5,12 +5,12 @@
 //! Lowering, the checking passes and the editor walk the HIR and look these up, and none of them
 //! infers anything again. Whatever has an error has no entry.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Index;
 
 use indexmap::IndexSet;
 use runs_ir::{Instance, Role, Site};
-use runs_value::{Bound, DeclName, Name, Type, Value};
+use runs_value::{Bound, DeclName, Name, RecordType, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::access_path::{AccessPath, Projection, Variable, VariableId};
@@ -35,7 +35,7 @@ pub(crate) struct Inference {
 pub(crate) struct Report {
     pub(crate) problems: Vec<Problem>,
     /// The declarations that must be free of errors for this one to run.
-    pub(crate) uses: BTreeSet<DeclName>,
+    pub(crate) uses: Vec<DeclName>,
     /// An error, here or in a header that this read, left a hole in the result.
     pub(crate) incomplete: bool,
     /// What evaluating its constants and reading its data cost.
@@ -101,7 +101,7 @@ pub(crate) enum ExprResolution {
     /// The member at this position, made from arguments.
     Member(usize),
     /// The path of each update.
-    With(Vec<Vec<Projection>>),
+    With(Box<[Vec<Projection>]>),
     /// The count of `[value; count]`.
     Repeat(u32),
     /// A position in [`Tables::callees`].
@@ -156,7 +156,7 @@ pub(crate) enum StatementResolution {
     AsWritten,
     /// The place that a `let`, an assignment or a name of a `from` writes.
     Assign(AccessPath),
-    Call(Wiring),
+    Call(Box<Wiring>),
     /// A `for` or a comprehension.
     Loop(LoopInfo),
     /// The positions of the members of each arm.
@@ -194,7 +194,7 @@ pub(crate) struct ExpectInfo {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct AdvanceInfo {
     /// The call of one tick.
-    pub(crate) wiring: Wiring,
+    pub(crate) wiring: Box<Wiring>,
     /// The variables that count the ticks.
     pub(crate) frame_numbers: Vec<VariableId>,
 }
@@ -339,6 +339,16 @@ pub(crate) enum NameMatch {
     Fields(Type, Type),
 }
 
+impl Report {
+    /// Sorts what it uses, and drops the repeats.
+    pub(crate) fn finished(mut self) -> Report {
+        self.uses.sort_unstable();
+        self.uses.dedup();
+        self.uses.shrink_to_fit();
+        self
+    }
+}
+
 impl Tables {
     pub(crate) fn expr(&self, id: ExprId) -> Option<&ExprInfo> {
         self.exprs.get(&id)
@@ -391,7 +401,7 @@ impl Tables {
     /// The wiring of each call statement, call with `&` and firing, in written order.
     pub(crate) fn wirings(&self) -> impl Iterator<Item = (Site, &Wiring)> {
         self.statements.iter().filter_map(|(&site, info)| match &info.resolution {
-            StatementResolution::Call(wiring) => Some((site, wiring)),
+            StatementResolution::Call(wiring) => Some((site, &**wiring)),
             _ => None,
         })
     }
@@ -414,6 +424,14 @@ impl ExprInfo {
     /// The place that it reads, if none of these coercions makes a new value.
     pub(crate) fn place_after(&self, coercions: &[(Coercion, Type)]) -> Option<&AccessPath> {
         self.place.as_ref().filter(|_| coercions.iter().all(|(it, _)| it.keeps_place()))
+    }
+}
+
+impl UnappliedUpdate {
+    /// The name of its output among those of the call's `result`, and the names of the others.
+    pub(crate) fn split(&self, result: &RecordType) -> (Name, Vec<Name>) {
+        let mut others: Vec<_> = result.fields().iter().map(|field| field.name.clone()).collect();
+        (others.remove(self.field), others)
     }
 }
 

@@ -46,6 +46,11 @@ const PARTIAL_RESULT: u32 = 1;
 const UNRECORDED: u32 = u32::MAX;
 
 impl ExprId {
+    /// That of the expression which the source writes at a site.
+    pub(crate) fn written(site: Site) -> ExprId {
+        ExprId { site, serial: WRITTEN }
+    }
+
     /// For a part of a place, which is inferred like an expression but gets no entry.
     pub(crate) fn unrecorded(site: Site) -> ExprId {
         ExprId { site, serial: UNRECORDED }

@@ -139,7 +139,7 @@ impl Lowerer {
             let fields = self.fields(list.fields());
             ports.extend(fields.into_iter().map(|field| Port { section, field }));
         }
-        ports
+        exact(ports)
     }
 
     /// The inputs, then the `inout` ones again as outputs, and then those after `->`.
@@ -172,7 +172,7 @@ impl Lowerer {
             let name = self.ident(&node.name()?);
             Some(self.field(name, &node))
         });
-        fields.collect()
+        exact(fields.collect())
     }
 
     fn field(&mut self, name: Ident, node: &impl FieldLike) -> Field {
@@ -268,6 +268,12 @@ impl Lowerer {
         self.ranges.push(range.start().into()..range.end().into());
         Site(self.ranges.len() as u32 - 1)
     }
+}
+
+/// The HIR of every declaration is kept, and most of its lists are shorter than a `Vec` first grows.
+fn exact<T>(mut list: Vec<T>) -> Vec<T> {
+    list.shrink_to_fit();
+    list
 }
 
 /// Whether the parser gave up right after `node`, as it does after `list` in `list<int>`.

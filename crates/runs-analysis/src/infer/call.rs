@@ -226,7 +226,13 @@ impl<'db> InferenceContext<'db> {
         )
         .related(Anchor::Declaration(name.clone()), "declared here")
         .note(format!("its inputs are {}", listing(inputs.iter().map(|input| &input.name))));
-        self.report(problem);
+        let has_default = inputs.get(given).is_some_and(|input| input.default.is_some());
+        self.report(match has_default {
+            true => {
+                problem.help("a call gives every input; a default is for a host that gives none")
+            }
+            false => problem,
+        });
         None
     }
 
@@ -263,6 +269,9 @@ fn instead_of_calling(name: &str) -> Option<&'static str> {
     Some(match name {
         "int" | "float" => "a number is converted with `as`, such as `x as int`",
         "append" => "write `list:push(xs, x)`",
+        "extend" | "concat" => "join lists with `++`, as in `xs = xs ++ ys`",
+        "remove" => "write `list:remove_at(xs, index)`, or keep the others with a comprehension",
+        "clear" => "assign the empty list, as in `xs = []`",
         "map" | "filter" => "write a comprehension, as in `[x * 2 for x in xs if x > 0]`",
         "enumerate" => "write `for i, x in xs:`",
         "pow" => "multiply, or for a positive `x` write `math:exp(y * math:log(x))`",

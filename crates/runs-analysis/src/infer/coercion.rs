@@ -106,9 +106,9 @@ impl InferenceContext<'_> {
         let subject = place.as_ref().map_or("this".to_owned(), |place| format!("`{place}`"));
         let help = match place.filter(|place| !place.contains("[_]")) {
             Some(place) => {
-                format!("test it first, as in `if {place} != none`, and do not write it in between")
+                format!("test it first, as in `if {place} != none`, and do not write it in between, or write `{place} ?? fallback`")
             }
-            None => "bind it with `let`, and test that name against `none`".to_owned(),
+            None => "follow it with `?? fallback`, or bind it with `let` and test that name against `none`".to_owned(),
         };
         Problem::new(
             Code::UncheckedOptional,

@@ -121,11 +121,13 @@ impl InferenceContext<'_> {
             (Use::End(site), _) => (site, "is not set on every path"),
         };
         let message = format!("the output `{name}` {complaint}");
+        let is_result = self.outputs.results[..] == [output];
+        let or_return = if is_result && gap.is_empty() { " or `return ...`" } else { "" };
         let mut problem = Problem::new(Code::UnassignedOutput, site, message)
             .fix_kind(fix_kind)
-            .help(match self.outputs.results[..] == [output] && self.outputs.has_return {
+            .help(match is_result && self.outputs.has_return {
                 true => "end every path with `return` and a value".to_owned(),
-                false => format!("set it on every path, as in `output {name} = ...`"),
+                false => format!("set it on every path, as in `output {name} = ...`{or_return}"),
             });
         if let Some(path) = cause {
             problem = problem.related(Anchor::Here(path.site), format!("not set {}", path.label));

@@ -182,8 +182,14 @@ impl<'db> InferenceContext<'db> {
                     "`{}` needs a number for `{parameter}`, but this has `{ty}`",
                     callee.name
                 );
-                Problem::new(Code::TypeMismatch, site, message)
-                    .related(Anchor::Declaration(callee.name.clone()), "declared here")
+                let problem = Problem::new(Code::TypeMismatch, site, message)
+                    .related(Anchor::Declaration(callee.name.clone()), "declared here");
+                match callee.name.qualified == "list:sort" {
+                    true => {
+                        problem.help("give keys, as in `list:sort_by(xs, [x.cost for x in xs])`")
+                    }
+                    false => problem,
+                }
             }
             (ty, _) => return ty,
         };

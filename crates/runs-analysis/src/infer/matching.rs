@@ -144,13 +144,13 @@ impl InferenceContext<'_> {
                     )),
                 }
             }
-            hir::ExprKind::Call(..) | hir::ExprKind::MemberCall(..) => Err(problem(
-                Code::Syntax,
-                "a member is tested by its name alone",
-            )
-            .help(
-                "leave the brackets out, and read its fields from what is tested, as in `x.amount`",
-            )),
+            hir::ExprKind::Call(_, names) | hir::ExprKind::MemberCall(_, names) => {
+                self.scope
+                    .maybe_bound
+                    .extend(names.iter().filter_map(|it| it.bare_name().cloned()));
+                let help = "leave the brackets out, and read its fields from what is tested, as in `x.amount`";
+                Err(problem(Code::Syntax, "a member is tested by its name alone").help(help))
+            }
             hir::ExprKind::Error(_) => return None,
             _ => Err(problem(Code::UnknownMember, &format!("a member of `{ty}` is needed here"))
                 .note(format!("its members are {}", listing(&enumeration.members)))),

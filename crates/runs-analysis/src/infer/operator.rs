@@ -236,7 +236,11 @@ impl InferenceContext<'_> {
         };
         let rule = format!("`{sign}` needs {needs}");
         if op == Add && left.ty.as_list().is_some() {
-            return self.fail(id, operand_problem(&left, &rule).help("join lists with `++`"));
+            return self.fail(
+                id,
+                operand_problem(&left, &rule)
+                    .help("join lists with `++`, or add one element with `list:push`"),
+            );
         }
         let left = self.require(left, &rule, test);
         if left.ty == Type::Unknown {

@@ -3,6 +3,7 @@
 use runs_value::{Bound, Type, Value};
 
 use super::InferenceContext;
+use super::coercion::operand_problem;
 use super::expr::Expectation;
 use super::operand::Operand;
 use crate::access_path::{AccessPath, IndexTerm, Projection, VariableId};
@@ -74,7 +75,7 @@ impl InferenceContext<'_> {
             }
             paths.push(path);
         }
-        self.record_expr(id, base.ty, ExprResolution::With(paths))
+        self.record_expr(id, base.ty, ExprResolution::With(paths.into()))
     }
 
     /// The type of a list's elements, which must be known by now.
@@ -214,7 +215,15 @@ impl InferenceContext<'_> {
         written: &hir::Expr,
         id: ExprId,
     ) -> (Operand, Option<Projection>) {
-        let list = self.require(list, "only a list has elements", |ty| ty.as_list().is_some());
+        let rule = "only a list or a table has elements";
+        let list = match list.constant().and(list.ty.as_record()).filter(|it| it.name().is_none()) {
+            Some(_) => {
+                let help =
+                    "a literal is a table only if its type says so, as in `const COST: int[card]`";
+                self.fail(list.id, operand_problem(&list, rule).help(help))
+            }
+            None => self.require(list, rule, |ty| ty.as_list().is_some()),
+        };
         let in_mask = std::mem::take(&mut self.in_mask);
         let index = match list.ty.as_list().map(|list| &list.keys) {
             Some(Some(keys)) => self.table_index(written, keys),
@@ -235,10 +244,12 @@ impl InferenceContext<'_> {
         let constant = self.integer_value(written, &index);
         if let Some(constant) = constant.filter(|n| !(0..end).contains(n)) {
             let message = format!("index {constant} is outside `{}`", list.ty);
-            let problem = Problem::new(Code::IndexOutOfRange, index.site(), message);
-            self.report(
-                problem.note("indices count from 0, and the last is one less than the length"),
-            );
+            let problem = Problem::new(Code::IndexOutOfRange, index.site(), message)
+                .note("indices count from 0, and the last is one less than the length");
+            self.report(match constant {
+                -1 => problem.help("for the last element, write `list:last(xs)`"),
+                _ => problem,
+            });
         }
         let ty = self.element_type(&list);
         let step = Projection::Index(self.index_term(written, self.variables_read_by(&index)));

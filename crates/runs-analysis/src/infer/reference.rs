@@ -10,9 +10,12 @@ use super::expr::Expectation;
 use super::operand::Operand;
 use super::write_back::{Destination, Target};
 use crate::access_path::AccessPath;
-use crate::diagnostic::{Anchor, Code, Problem};
+use crate::diagnostic::{Anchor, Code, FixKind, Problem};
 use crate::hir::{self, ExprId};
 use crate::tables::{ExprResolution, PlaceOrigin, StatementResolution};
+
+/// How far back a mistake's call is sought, so that many mistakes do not take quadratic time.
+const MAX_CALLS_SEARCHED: usize = 64;
 
 impl<'db> InferenceContext<'db> {
     /// A `&place` that is not an argument of a Processor in a body's statements.
@@ -34,6 +37,24 @@ impl<'db> InferenceContext<'db> {
             ),
         };
         self.fail(id, Problem::new(Code::Syntax, id.site, message).help(help))
+    }
+
+    /// A value that does not fit is most likely missing a `&`, if it is the record of a call's
+    /// outputs and one of those could have been written back.
+    pub(super) fn with_reference_help(&self, mut problem: Problem) -> Problem {
+        let type_at = |site| Some(&self.tables.expr(ExprId::written(site))?.ty);
+        let is_mismatch = matches!(problem.code, Code::TypeMismatch | Code::ShapeMismatch);
+        let Some(ty) = type_at(problem.site).filter(|_| is_mismatch) else { return problem };
+        let mut calls =
+            self.tables.unapplied_updates.range(..=problem.site).rev().take(MAX_CALLS_SEARCHED);
+        let found = calls.find(|&(&call, _)| type_at(call) == Some(ty));
+        let Some(((&call, updates), result)) = found.zip(ty.as_record()) else { return problem };
+        let (argument, (output, remaining)) = (updates[0].argument, updates[0].split(result));
+        problem.related.insert(0, (Anchor::Here(argument), "passed without `&`".into()));
+        problem.fix_kind = (call == problem.site).then_some(FixKind::AddReference { remaining });
+        problem.help(format!(
+            "the call gives all its outputs: write `&` before the argument for `{output}`, to have that one written back"
+        ))
     }
 
     /// A call in an expression with `&` before some arguments. `first_write` is where the writes of

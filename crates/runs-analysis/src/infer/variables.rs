@@ -62,7 +62,12 @@ impl VariableStates {
                 }
             }
         }
-        self.0.into_iter().filter(|state| !state.is_read).filter_map(|it| it.if_unused).collect()
+        // Collecting by value would keep the whole allocation of the states.
+        self.0
+            .iter_mut()
+            .filter(|state| !state.is_read)
+            .filter_map(|it| it.if_unused.take())
+            .collect()
     }
 }
 

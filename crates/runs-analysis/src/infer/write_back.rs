@@ -85,7 +85,7 @@ impl<'db> InferenceContext<'db> {
         callee: &Callee<'db>,
         arguments: Vec<Operand>,
         mut destinations: Vec<Destination>,
-    ) -> Wiring {
+    ) -> Box<Wiring> {
         let outputs = &callee.signature.outputs;
         let mut place_types = vec![None; outputs.len()];
         for Destination { output, target, .. } in &mut destinations {
@@ -105,7 +105,7 @@ impl<'db> InferenceContext<'db> {
 
         let reads = arguments.iter().flat_map(|it| self.variables_read_by(it)).copied();
         let dependencies = self.variables.loop_dependencies(reads);
-        let (mut writes, mut written) = (Vec::new(), Vec::new());
+        let (mut writes, mut written) = (Vec::with_capacity(destinations.len()), Vec::new());
         for Destination { output, site, target } in destinations {
             let value =
                 Variable { name: outputs[output].name.clone(), ty: output_types[output].clone() };
@@ -138,7 +138,7 @@ impl<'db> InferenceContext<'db> {
         }
         let arguments = arguments.iter().map(|argument| argument.id).collect();
         let element = self.element_place().cloned();
-        Wiring { callee: instance, arguments, writes, element }
+        Box::new(Wiring { callee: instance, arguments, writes, element })
     }
 
     fn declare_output_variable(

@@ -4,7 +4,6 @@
 //! counts as live on its back edge, which can miss a lost write but never invents one.
 
 use runs_ir::{Role, Site};
-use runs_value::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::access_path::{AccessPath, Projection, VariableId};
@@ -135,6 +134,9 @@ impl Liveness<'_> {
         let after = if self.is_gathering { Live::default() } else { std::mem::take(live) };
         let blocks = statement.blocks().into_iter().chain(may_skip.then_some(&[][..]));
         for (position, block) in blocks.enumerate() {
+            if self.steps > MAX_STEPS {
+                return;
+            }
             let mut inside = after.clone();
             self.steps += after.size() + copies.len();
             for (_, copy) in copies.iter().filter(|(branch, _)| *branch == position) {
@@ -258,9 +260,7 @@ impl Liveness<'_> {
         let result = self.tables.expr(call.id()).and_then(|info| info.ty.as_record());
         let Some((updates, result)) = updates.zip(result) else { return };
         for update in updates.iter().filter(|update| !is_read(update.field)) {
-            let mut remaining: Vec<Name> =
-                result.fields().iter().map(|it| it.name.clone()).collect();
-            let output = remaining.remove(update.field);
+            let (output, remaining) = update.split(result);
             let message = format!("this call gives a new `{output}`, and nothing reads it");
             let problem = Problem::new(Code::LostWrite, call.site, message)
                 .related(Anchor::Here(update.argument), "this stays as it was")

@@ -18,7 +18,7 @@ use crate::hir::{self, ExprId};
 use crate::infer::{infer_body, infer_header};
 use crate::items::Item;
 use crate::resolve::find;
-use crate::shapes::{MergePlanner, Part};
+use crate::shapes::{MergePlanner, Part, parameter_in};
 use crate::stack::ensure_query_stack;
 use crate::tables::{
     Effects, ExprResolution, ImplicitCopy, OutputWrite, StatementInfo, StatementResolution, Tables,
@@ -192,8 +192,8 @@ impl Summary<'_> {
             path.extend(step.part_in(ty));
             ty = step.type_in(ty);
         }
-        // A value with no parts holds no list.
-        if ty.depth() > 0 {
+        // A value with no parts holds no list, and is no record. A `T` may be either.
+        if ty.depth() > 0 || parameter_in(ty).is_some() {
             path.extend_from_slice(below);
             self.found.insert(Overwrite { output: port.name.clone(), path, keeps_identity });
         }

@@ -12,7 +12,7 @@ use runs_analysis::{
 
 use crate::package_of;
 
-const START: [&str; 3] = [
+const START: [&str; 4] = [
     "\
 const SIZE = twice(2)
 const START: ship = { mode = flying }
@@ -57,7 +57,8 @@ processor drain
   outputs:
     bodies: body[]
   for i in range(len(bodies)):
-    bodies[i].fuel = len(burn(bodies[i], []).log)
+    let spent = len(burn(&bodies[i], []))
+    bodies[i].fuel = spent
 
 network tick
   state:
@@ -71,6 +72,28 @@ network tick
         - guard: true
           skip: true
     - processor: drain(ships)
+",
+    "\
+enum order
+  wait
+  move(by: int = twice(len(mode)), to: body? = none)
+
+const RATE: int[mode] = { idle = 0, flying = cost(move(3)) }
+
+processor larger[N: number](a: N, b: N) -> N
+  return if b > a then b else a
+
+processor cost(order: order) -> int
+  match order:
+    move:
+      return larger(order.by, 1)
+    wait:
+      return 0
+
+test \"ships burn fuel\"
+  advance SIZE
+  let left = [ship.fuel * RATE[ship.mode] for ship in ships if ship.mode is flying]
+  expect list:pop(&left) ?? 0 < 40
 ",
 ];
 

@@ -152,7 +152,9 @@ fn with_prefixes(db: &Database, file: File, prefix: &str) -> String {
     for (item, notes) in &notes {
         for (&site, occurrence) in &notes.occurrences {
             let name = match &occurrence.symbol {
-                Symbol::Item(name) if own(name).is_some() => name.bare(),
+                Symbol::Item(name) if own(name).is_some_and(|it| it.kind(db) != ItemKind::Test) => {
+                    name.bare()
+                }
                 Symbol::Part(owner, member)
                     if occurrence.usage != Usage::Declare
                         && own(owner).is_some_and(|it| it.kind(db) == ItemKind::Enum) =>

@@ -6,7 +6,7 @@ use runs_ir::BinaryOp as NumberOp;
 use runs_syntax::ast::{self, AstNode, LiteralValue};
 use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
 
-use super::Lowerer;
+use super::{Lowerer, exact};
 use crate::hir::{
     BinaryOp, CompareOp, Comprehension, Expr, ExprKind, Operation, Segment, UnaryOp, Update,
 };
@@ -43,7 +43,7 @@ impl Lowerer {
     }
 
     pub(super) fn exprs(&mut self, nodes: impl Iterator<Item = ast::Expr>) -> Vec<Expr> {
-        nodes.map(|node| self.expr(&node)).collect()
+        exact(nodes.map(|node| self.expr(&node)).collect())
     }
 
     /// The names and field paths in text that could not be read. A callee is a call of nothing.
@@ -168,11 +168,16 @@ impl Lowerer {
             return Some(join(std::iter::once(first).chain(later).collect()));
         }
         let start = node.syntax().text_range().start();
-        let operations = rest.iter().map(|(operator, operand)| {
+        let mut operations = Vec::with_capacity(rest.len());
+        for (operator, operand) in &rest {
             let site = self.site(TextRange::new(start, operand.syntax().text_range().end()));
-            Some(Operation { site, op: binary_op(*operator)?, operand: self.expr(operand) })
-        });
-        Some(ExprKind::Binary(Box::new(first), operations.collect::<Option<_>>()?))
+            operations.push(Operation {
+                site,
+                op: binary_op(*operator)?,
+                operand: self.expr(operand),
+            });
+        }
+        Some(ExprKind::Binary(Box::new(first), operations))
     }
 
     fn inline_if(&mut self, node: &ast::IfExpr) -> Option<ExprKind> {

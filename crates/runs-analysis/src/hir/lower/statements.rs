@@ -3,8 +3,8 @@
 use runs_syntax::ast::{self, Assignment, AstNode};
 use runs_syntax::{SyntaxKind, SyntaxNode, TextRange};
 
-use super::Lowerer;
 use super::expressions::binary_op;
+use super::{Lowerer, exact};
 use crate::hir::{
     BinaryOp, ElseArm, Expr, ExprKind, For, IfArm, LoopHead, MatchArm, Stmt, StmtKind,
 };
@@ -12,7 +12,7 @@ use crate::stack::ensure_stack;
 
 impl Lowerer {
     pub(super) fn statements(&mut self, nodes: impl Iterator<Item = ast::Stmt>) -> Vec<Stmt> {
-        ensure_stack(|| nodes.map(|node| self.statement(&node)).collect())
+        ensure_stack(|| exact(nodes.map(|node| self.statement(&node)).collect()))
     }
 
     pub(super) fn wiring(&mut self, bundle: &ast::BundleDecl) -> Vec<Stmt> {
@@ -106,7 +106,7 @@ impl Lowerer {
                 });
             }
         }
-        StmtKind::If { arms, otherwise }
+        StmtKind::If { arms: exact(arms), otherwise }
     }
 
     fn match_statement(&mut self, node: &ast::MatchStmt) -> StmtKind {
