@@ -7,7 +7,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `model` | The graph that all formats share. |
-//! | `network`, `net` | Building it from a Network, and from a MAPS net. |
+//! | `network`, `phases`, `net` | Building it from a Network, and from a MAPS net. |
 //! | `scope`, `def_use`, `constraints` | Reaching definitions, edges and rank constraints. |
 //! | `svg`, `dot`, `mermaid`, `text` | Writing it, and the text of its labels. |
 
@@ -18,6 +18,7 @@ mod mermaid;
 mod model;
 mod net;
 mod network;
+mod phases;
 mod scope;
 mod svg;
 mod text;

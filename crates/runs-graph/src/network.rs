@@ -14,6 +14,7 @@ use runs_value::{Name, Value};
 use crate::constraints::ConstraintBuilder;
 use crate::def_use::{DefUse, Read, ReadKind, Row};
 use crate::model::{Graph, Location, Node, NodeId, NodeKind, Role};
+use crate::phases::{has_earlier_step, is_computation, is_phase};
 use crate::scope::{Destination, Origin, Scope};
 use crate::text;
 
@@ -109,7 +110,7 @@ impl<'a> GraphBuilder<'a> {
         let mut last = Vec::from_iter(group);
         let mut position = 0;
         for statement in block {
-            if !is_phase(statement) {
+            if !is_phase(statement, block) {
                 scope.track_temporary(statement);
                 continue;
             }
@@ -216,9 +217,10 @@ impl<'a> GraphBuilder<'a> {
                 ExprKind::Constant(Value::Bool(true)) => "otherwise".to_owned(),
                 _ => scope.expr_text(&arm.condition),
             };
+            arm.prelude.iter().for_each(|statement| scope.track_temporary(statement));
             self.guard(scope, &guard, &arm.condition, &placement, |this, scope| {
                 arm.body.iter().for_each(|statement| scope.track_temporary(statement));
-                let action = arm.body.iter().find(|statement| is_phase(statement));
+                let action = arm.body.iter().find(|statement| is_phase(statement, &arm.body));
                 let own =
                     action.map_or_else(PhaseEnds::default, |it| this.phase(scope, it, &placement));
                 ends.first.extend(own.first);
@@ -235,14 +237,15 @@ impl<'a> GraphBuilder<'a> {
     }
 
     fn guarded(&mut self, scope: &mut Scope<'a>, arm: &'a Arm, placement: &Placement) -> PhaseEnds {
-        let phases: Vec<_> = arm.body.iter().filter(|statement| is_phase(statement)).collect();
+        let phases: Vec<_> = arm.body.iter().filter(|it| is_phase(it, &arm.body)).collect();
+        arm.prelude.iter().for_each(|statement| scope.track_temporary(statement));
         self.guard(
             scope,
             &scope.expr_text(&arm.condition),
             &arm.condition,
             placement,
             |this, scope| match phases[..] {
-                [only] if only.step.is_some() => {
+                [only] if only.step.is_some() || has_earlier_step(only) => {
                     arm.body.iter().for_each(|statement| scope.track_temporary(statement));
                     this.phase(scope, only, placement)
                 }
@@ -321,11 +324,6 @@ impl PhaseEnds {
     }
 }
 
-/// Whether the author wrote this, rather than the analyzer.
-fn is_phase(statement: &Stmt) -> bool {
-    !matches!(statement.kind, StmtKind::Assign { .. } | StmtKind::Require(_))
-}
-
 fn is_arc(arm: &Arm) -> bool {
     arm.body.iter().filter_map(|statement| statement.step).any(|step| step.kind == StepKind::Arc)
 }
@@ -347,7 +345,8 @@ fn levels_to_expand(program: &Program) -> usize {
                     StmtKind::Call { call, .. } => sizes[function.callees[call.callee].0 as usize],
                     _ => 0,
                 };
-                size = size.saturating_add(inner).saturating_add(is_phase(statement).into());
+                size =
+                    size.saturating_add(inner).saturating_add((!is_computation(statement)).into());
             };
             if function.code.kind == FunctionKind::Network {
                 function.code.body.iter().for_each(|statement| statement.walk(&mut count));

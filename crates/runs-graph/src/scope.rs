@@ -10,6 +10,7 @@ use runs_value::{Name, Type};
 
 use crate::def_use::{DefUse, RecordId, VersionId};
 use crate::model::{NodeId, Role};
+use crate::phases::is_computation;
 use crate::text;
 
 pub(crate) struct Scope<'a> {
@@ -18,6 +19,8 @@ pub(crate) struct Scope<'a> {
     pub destinations: IndexMap<Variable, Vec<Destination>>,
     /// The `slot` of the dispatch that is being visited, and its list.
     pub dispatch: Option<(LocalId, &'a Place)>,
+    /// Those of comprehensions, which may have the name of a Record.
+    loop_variables: IndexSet<LocalId>,
 }
 
 pub(crate) type Values = IndexMap<Variable, Vec<Origin>>;
@@ -47,13 +50,19 @@ pub(crate) struct Destination {
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(function: &'a LinkedFunction) -> Scope<'a> {
-        Scope { function, values: Values::new(), destinations: IndexMap::new(), dispatch: None }
+        Scope {
+            function,
+            values: Values::new(),
+            destinations: IndexMap::new(),
+            dispatch: None,
+            loop_variables: IndexSet::new(),
+        }
     }
 
     pub(crate) fn key(&self, local: LocalId) -> Variable {
         let name = &self.function.code.local(local).name;
         let is_slot = self.dispatch.is_some_and(|(slot, _)| slot == local);
-        if name.is_empty() || is_slot {
+        if name.is_empty() || is_slot || self.loop_variables.contains(&local) {
             Variable::Temporary(local)
         } else {
             Variable::Named(name.clone())
@@ -62,10 +71,32 @@ impl<'a> Scope<'a> {
 
     /// Remembers what a value was made from, if `statement` sets one aside for a later phase.
     pub(crate) fn track_temporary(&mut self, statement: &Stmt) {
-        if let StmtKind::Assign { place, value } = &statement.kind
-            && let key @ Variable::Temporary(_) = self.key(place.local)
-        {
-            self.values.insert(key, self.origins(value));
+        if let StmtKind::Assign { place, value } = &statement.kind {
+            if let key @ Variable::Temporary(_) = self.key(place.local) {
+                self.values.insert(key, self.origins(value));
+            }
+        } else if is_computation(statement) {
+            self.track_block_statement(statement);
+        }
+    }
+
+    /// Whatever a loop or a choice sets aside is made from all that it reads.
+    fn track_block_statement(&mut self, statement: &Stmt) {
+        let (mut read, mut written) = (IndexSet::new(), Vec::new());
+        statement.walk(&mut |inner| {
+            match &inner.kind {
+                StmtKind::Range { variable, .. } => self.loop_variables.extend([*variable]),
+                StmtKind::Each { variable, index, .. } => {
+                    self.loop_variables.extend(index.iter().chain([variable]));
+                }
+                StmtKind::Assign { place, .. } => written.push(self.key(place.local)),
+                _ => {}
+            }
+            let origins = inner.exprs().into_iter().flat_map(|expr| self.origins(expr));
+            read.extend(origins.map(|origin| Origin { is_exact: false, ..origin }));
+        });
+        for key in written.into_iter().filter(|key| matches!(key, Variable::Temporary(_))) {
+            self.values.insert(key, read.iter().cloned().collect());
         }
     }
 
@@ -158,6 +189,9 @@ impl<'a> Scope<'a> {
             match (step, ty) {
                 (Projection::Field(position), Type::Record(record)) => {
                     path += &format!(".{}", record.fields()[*position].name);
+                }
+                (&Projection::MemberField { member, field }, Type::TaggedUnion(union)) => {
+                    path += &format!(".{}", union.fields(member).fields()[field].name);
                 }
                 (Projection::Index { index, .. }, _) => {
                     path += &format!("[{}]", self.expr_text(index))

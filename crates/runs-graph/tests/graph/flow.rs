@@ -236,3 +236,55 @@ fn sub_networks_that_double_are_closed_after_a_few_levels() {
     let dot = graph.to_dot();
     assert_eq!((dot.matches("subgraph").count(), dot.matches("sub-Network").count()), (14, 16));
 }
+
+#[test]
+fn comprehensions_and_members_are_followed_to_their_records() {
+    check(
+        "enum effect
+  nothing
+  damage(amount: int)
+processor total(xs: int[]) -> int
+  return list:sum(xs)
+network tick
+  requires:
+    cap: int
+  state:
+    effect: effect
+    ns: int[3]
+    n: int
+    spare: int?
+  phases:
+    - processor: total([n * cap for n in ns])
+    - guard: effect is damage and list:any([n > effect.amount for n in ns])
+      processor: copy(list:last(ns) ?? spare ?? 0)
+    - dispatch: ns
+      processor: bump(.)
+    - iterate: len([1 for _ in range(cap)])
+      phases:
+        - processor: bump(n)
+    - arcs:
+        - guard: effect is damage
+          processor: bump(effect.amount)
+        - guard: true
+          processor: copy(list:sum([n for n in ns]))
+",
+        expect![[r#"
+            cap --> 1 total
+            cap' ..> 4 iterate len([1 for _ in range(cap)])
+            effect ..> 2 copy    effect is damage and list:any([n >; effect.amount for n in ns])
+            effect --> 5a bump    effect is damage; .amount
+            ns --> 1 total
+            ns --> 2 copy
+            ns --> 3a bump    [slot]
+            n --> 4.1 bump
+            spare --> 2 copy
+            1 total --> result
+            2 copy --> out
+            ns' --> 5b copy; otherwise
+            3a bump --> ns'    [slot]
+            4.1 bump --> n'
+            5a bump --> effect'    .amount
+            5b copy; otherwise --> out'
+        "#]],
+    );
+}
