@@ -14,7 +14,7 @@ use runs_analysis::{Db, File, ItemType, Package, is_prefix, item_type, lookup};
 use runs_syntax::SyntaxKind;
 
 use self::candidates::Candidates;
-use crate::display::display_signature;
+use crate::display::ShortSignature;
 use crate::hover::documentation;
 use crate::locate::{FilePosition, SemanticKind, is_name_char, token_before};
 
@@ -44,18 +44,25 @@ pub fn completions(db: &dyn Db, position: FilePosition) -> Completions {
     let text = &position.file.source(db).text;
     let range = word_at(db, position.file.package(db), text, position.offset);
     let typed = &text[range.start..position.offset];
-    let is_free_text = token_before(db, position).is_some_and(|token| match token.kind() {
+    let takes_no_name = token_before(db, position).is_some_and(|token| match token.kind() {
         SyntaxKind::Comment => usize::from(token.text_range().start()) < position.offset,
+        // A `:` asks for completions, and after a block's, Enter would take one.
+        SyntaxKind::Colon if typed.is_empty() => token.parent().is_some_and(|header| {
+            use SyntaxKind::{Branch, ForStmt, MatchArm, MatchStmt};
+            matches!(header.kind(), Branch | ForStmt | MatchStmt | MatchArm)
+        }),
         kind => kind == SyntaxKind::Text,
     });
     let mut candidates = Candidates::new(db, position, typed, text[range.end..].starts_with('('));
-    if !is_free_text && !typed.starts_with(|first: char| first.is_ascii_digit()) {
-        let keywords = keywords::completions(text, range.start);
+    if !takes_no_name && !typed.starts_with(|first: char| first.is_ascii_digit()) {
+        let before = token_before(db, FilePosition { offset: range.start, ..position });
+        let keywords = (before.and_then(keywords::in_signature))
+            .unwrap_or_else(|| keywords::completions(text, range.start));
         candidates.items.extend(keywords.items);
         if keywords.may_be_code
-            && let Some(cursor) = context::analyze(db, position.file, range.clone())
+            && let Some(context) = context::analyze(db, position.file, range.clone())
         {
-            candidates.add(cursor);
+            candidates.add(context);
         }
     }
     let Candidates { mut items, is_incomplete, .. } = candidates;
@@ -69,7 +76,9 @@ pub fn completions(db: &dyn Db, position: FilePosition) -> Completions {
 pub fn describe_completion(db: &dyn Db, file: File, label: &str) -> Option<Completion> {
     let item = lookup(db, file.package(db), label)?;
     let detail = match item_type(db, item) {
-        ItemType::Code(signature) => Some(display_signature(db, file.package(db), signature)),
+        ItemType::Code(signature) => {
+            Some(ShortSignature::of(db, file.package(db), signature).on_one_line())
+        }
         ItemType::Constant(constant) => {
             constant.typed.as_ref().map(|(ty, value)| value.display(ty))
         }

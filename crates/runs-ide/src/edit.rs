@@ -12,11 +12,24 @@ pub(crate) fn edit_file(
     file: File,
     edit: impl FnOnce(&mut SyntaxEditor<'_>),
 ) -> Vec<Edit> {
+    let always = |editor: &mut SyntaxEditor<'_>| {
+        edit(editor);
+        Some(())
+    };
+    try_edit_file(db, file, always).unwrap_or_default()
+}
+
+/// For an edit that may find that it cannot be made.
+pub(crate) fn try_edit_file(
+    db: &dyn Db,
+    file: File,
+    edit: impl FnOnce(&mut SyntaxEditor<'_>) -> Option<()>,
+) -> Option<Vec<Edit>> {
     let source = file.source(db);
     let mut editor = SyntaxEditor::new(&source.text);
-    edit(&mut editor);
+    edit(&mut editor)?;
     let locate = |TextEdit { range, new_text }| {
         (Location { file: source.clone(), range: range.into() }, new_text)
     };
-    editor.finish().into_iter().map(locate).collect()
+    Some(editor.finish().into_iter().map(locate).collect())
 }

@@ -50,6 +50,8 @@ impl FiringBounds {
                 StmtKind::Call { call, .. } => {
                     self.of(db, find(db, package, &function.callees[call.callee].name)?)?
                 }
+                // The loop of a comprehension.
+                StmtKind::Range { .. } if once == 0 => 0,
                 StmtKind::Range { end: count, .. } => {
                     let ExprKind::Constant(Value::Int(count)) = count.kind else { return None };
                     once.saturating_mul(count.try_into().unwrap_or(0))

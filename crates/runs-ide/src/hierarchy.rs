@@ -14,7 +14,7 @@ pub struct CallSites {
     pub sites: Vec<Location>,
 }
 
-/// The Processor or Network that is named at a position.
+/// The Processor, Network or test that is named at a position.
 pub fn callable_at(db: &dyn Db, position: FilePosition) -> Option<OutlineEntry> {
     Some(OutlineEntry::of(db, callable(db, position)?))
 }
@@ -48,7 +48,7 @@ fn callable(db: &dyn Db, position: FilePosition) -> Option<Item<'_>> {
 
 fn as_callable<'db>(db: &'db dyn Db, package: Package, symbol: &Symbol) -> Option<Item<'db>> {
     owner(db, package, symbol)
-        .filter(|item| matches!(symbol, Symbol::Item(_)) && item.kind(db).is_code())
+        .filter(|item| matches!(symbol, Symbol::Item(_)) && item.kind(db).has_body())
 }
 
 fn grouped<'db>(

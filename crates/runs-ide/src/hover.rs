@@ -9,11 +9,18 @@ use runs_analysis::{
 use runs_syntax::ast::{self, AstNode, Documented};
 use runs_value::{Encoding, Field, Name, Repr, Type, Value};
 
-use crate::display::{MAX_PARTS_SHOWN, declared_type, display_field, display_type, signature_of};
+use crate::display::{
+    MAX_PARTS_SHOWN, ShortSignature, declared_type, display_field, display_member_fields,
+    display_type, display_type_parameters, signature_of,
+};
 use crate::firing_bound::max_firings;
 use crate::locate::{
-    FilePosition, ResolvedName, aliases, item_at, named_at, node_around, owner, syntax_of,
+    FilePosition, ResolvedName, SemanticKind, aliases, item_at, kind_of, member_field_syntax,
+    named_at, node_around, owner, syntax_of,
 };
+
+/// A signature that would be wider gets a line for each port.
+const MAX_WIDTH: usize = 80;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hover {
@@ -42,8 +49,18 @@ pub fn hover(db: &dyn Db, position: FilePosition) -> Option<Hover> {
         (Symbol::Item(_), Some(item)) => {
             describe_item(db, package, item, &mut hover);
             hover.facts.extend(constant_value_at(db, &named));
+            hover.facts.extend(type_arguments_at(db, &named, item));
         }
         (Symbol::Part(_, part), Some(item)) => describe_part(db, package, item, part, &mut hover),
+        (Symbol::MemberField(_, member, field), Some(item)) => {
+            describe_member_field(db, package, item, (member, field), &mut hover)?;
+        }
+        (_, Some(item)) if kind_of(db, package, symbol) == Some(SemanticKind::TypeParameter) => {
+            let ty = type_at(db, &named)?;
+            let is_number = matches!(ty, Type::Parameter(parameter) if parameter.is_number);
+            hover.code = if is_number { format!("{ty}: number") } else { ty.to_string() };
+            hover.facts.push(format!("A type parameter of `{}`.", item.name(db)));
+        }
         (Symbol::BuiltIn(name), _) => describe_built_in(name, &mut hover),
         _ => {
             let ty = type_at(db, &named)?;
@@ -101,6 +118,18 @@ fn constant_value_at(db: &dyn Db, named: &ResolvedName<'_>) -> Option<String> {
     Some(format!("Here it is `{}`, as `{ty}`.", named.info.values[&site].display(ty)))
 }
 
+/// What the type parameters of a generic Processor are where it is called.
+fn type_arguments_at(db: &dyn Db, named: &ResolvedName<'_>, callee: Item<'_>) -> Option<String> {
+    let all = &named.info.type_arguments;
+    let (site, _) = SemanticInfo::site_at(db, named.item, all, named.range.start)?;
+    let pairs = signature_of(db, callee)?.type_parameters.iter().zip(&all[&site]);
+    let each = pairs.filter(|(_, argument)| **argument != Type::Unknown).map(|(parameter, ty)| {
+        format!("`{parameter}` is `{}`", display_type(db, named.item.package(db), ty))
+    });
+    let each = Vec::from_iter(each);
+    (!each.is_empty()).then(|| format!("Here {}.", each.join(" and ")))
+}
+
 fn bit_pattern(value: &Value, ty: &Type) -> Option<String> {
     let (Value::Int(raw), Some(Repr::Bits(bits))) = (value, ty.repr()) else { return None };
     let pattern = *raw as u64 & u64::MAX >> (64 - bits.width);
@@ -114,11 +143,14 @@ fn bit_pattern(value: &Value, ty: &Type) -> Option<String> {
 fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hover) {
     let syntax = syntax_of(db, item);
     let word = syntax.as_ref().and_then(|syntax| syntax.syntax().first_token());
-    let heading = format!("{} {}", word.as_ref().map_or("", |word| word.text()), item.name(db));
+    let name = item.test_title(db).map_or(item.name(db).to_string(), |title| format!("{title:?}"));
+    let heading = format!("{} {name}", word.as_ref().map_or("", |word| word.text()));
+    let has_brackets = syntax.as_ref().is_some_and(|syntax| syntax.param_list().is_some());
     let fields =
         |fields: &[Field]| fields.iter().map(|field| display_field(db, package, field)).collect();
     let mut lines = vec![heading];
     match (item.kind(db), item_type(db, item)) {
+        (ItemKind::Test, _) => {}
         (ItemKind::Field, ItemType::Type(ty)) => {
             lines[0] += &format!(": {}", display_type(db, package, ty))
         }
@@ -126,8 +158,12 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
             lines.extend(indented(fields(record.fields())));
             hover.facts.push(format!("It takes {} bytes.", ty.layout().size));
         }
-        (_, ItemType::Type(Type::Enum(of))) => {
-            lines.extend(indented(of.members.iter().map(|m| m.to_string()).collect()))
+        (_, ItemType::Type(ty @ (Type::Enum(of) | Type::TaggedUnion(of)))) => {
+            let member =
+                |(at, name)| format!("{name}{}", display_member_fields(db, package, of, at));
+            lines.extend(indented(of.members.iter().enumerate().map(member).collect()));
+            let size = of.has_fields().then(|| format!("It takes {} bytes.", ty.layout().size));
+            hover.facts.extend(size);
         }
         (_, ItemType::Type(ty)) => hover.facts.extend(describe_number(ty)),
         (_, ItemType::Constant(constant)) => {
@@ -136,7 +172,19 @@ fn describe_item(db: &dyn Db, package: Package, item: Item<'_>, hover: &mut Hove
                 format!(": {} = {}", display_type(db, package, ty), value.display(ty))
             }));
         }
+        (kind, ItemType::Code(signature)) if has_brackets => {
+            let short = ShortSignature::of(db, package, signature);
+            if lines[0].len() + short.on_one_line().len() <= MAX_WIDTH {
+                lines[0] += &short.on_one_line();
+            } else {
+                lines[0] += &format!("{}(", short.type_parameters);
+                lines.extend(indented(short.inputs.iter().map(|it| format!("{it},")).collect()));
+                lines.push(format!("){}", short.results));
+            }
+            hover.facts.extend((kind != ItemKind::Processor).then(|| describe_firings(db, item)));
+        }
         (kind, ItemType::Code(signature)) => {
+            lines[0] += &display_type_parameters(&signature.type_parameters);
             let is_state = |port: &Field| {
                 signature.input(&port.name).and(signature.output(&port.name)).is_some()
             };
@@ -185,10 +233,12 @@ fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hov
     let name = owner.name(db);
     let (field, role) = match (declared_type(db, owner), signature_of(db, owner)) {
         (Some(Type::Record(record)), _) => (record.field(part), "A field"),
-        (Some(Type::Enum(of)), _) => {
-            let position = of.members.iter().position(|member| member == part);
+        (Some(Type::Enum(of) | Type::TaggedUnion(of)), _) => {
+            let position = of.position(part);
+            let fields = position.map(|at| display_member_fields(db, package, of, at));
             let was = position.map_or(&[][..], |position| &of.was[position]);
-            hover.code = with_former_names(format!("{name}.{part}"), was);
+            hover.code =
+                with_former_names(format!("{name}.{part}{}", fields.unwrap_or_default()), was);
             hover.facts.extend(position.map(|position| format!("As an integer it is {position}.")));
             (None, "")
         }
@@ -210,6 +260,21 @@ fn describe_part(db: &dyn Db, package: Package, owner: Item<'_>, part: &str, hov
         hover.facts.push(format!("{role} of `{name}`."));
     }
     hover.documentation = documentation(db, owner, Some(part));
+}
+
+fn describe_member_field(
+    db: &dyn Db,
+    package: Package,
+    owner: Item<'_>,
+    (member, field): (&str, &str),
+    hover: &mut Hover,
+) -> Option<()> {
+    let of = declared_type(db, owner)?.as_enum()?;
+    let (_, found) = of.fields(of.position(member)?).field(field)?;
+    hover.code = with_former_names(display_field(db, package, found), &found.was);
+    hover.facts.push(format!("A field of `{}.{member}`.", of.name));
+    hover.documentation = member_field_syntax(db, owner, member, field)?.documentation();
+    Some(())
 }
 
 fn with_former_names(line: String, was: &[Name]) -> String {

@@ -6,9 +6,9 @@ use runs_analysis::{Db, File, Item, Symbol, Usage, file_items, semantic_info_of}
 use runs_syntax::ast::{self, AstNode};
 use runs_value::Type;
 
-use crate::display::{display_type, signature_of};
-use crate::locate::{identifier_in, range_of, syntax_of};
-use crate::signature_help::callee_of;
+use crate::callee::callee_of;
+use crate::display::display_type;
+use crate::locate::{SemanticKind, identifier_in, kind_of, range_of, syntax_of};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hint {
@@ -45,7 +45,9 @@ pub fn inlay_hints(db: &dyn Db, file: File, shown: Range<usize>) -> Vec<Hint> {
 fn types(db: &dyn Db, item: Item<'_>) -> Vec<Hint> {
     let (info, source) = (semantic_info_of(db, item), item.source(db));
     let locals = info.occurrences.iter().filter(|(_, found)| {
-        found.usage == Usage::Declare && matches!(found.symbol, Symbol::Local(..))
+        found.usage == Usage::Declare
+            && matches!(found.symbol, Symbol::Local(..))
+            && kind_of(db, item.package(db), &found.symbol) != Some(SemanticKind::TypeParameter)
     });
     let hint = |(site, _): (&runs_ir::Site, _)| {
         let offset = source.range(*site).end;
@@ -65,10 +67,9 @@ fn inputs(db: &dyn Db, item: Item<'_>) -> Vec<Hint> {
     let mut hints = Vec::new();
     let nodes = syntax_of(db, item).into_iter().flat_map(|syntax| syntax.syntax().descendants());
     for call in nodes.filter_map(ast::CallExpr::cast) {
-        let signature =
-            callee_of(db, item.package(db), &call).and_then(|callee| signature_of(db, callee));
-        let (Some(signature), Some(arguments)) = (signature, call.arguments()) else { continue };
-        for (input, argument) in signature.inputs.iter().zip(arguments.items()) {
+        let callee = callee_of(db, item, &call);
+        let (Some(callee), Some(arguments)) = (callee, call.arguments()) else { continue };
+        for (input, argument) in callee.inputs(db).iter().zip(arguments.items()) {
             let range = range_of(&argument);
             if text[identifier_in(text, range.clone())] != *input.name {
                 hints.push(Hint {

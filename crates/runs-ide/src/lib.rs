@@ -10,9 +10,10 @@
 //! | `semantic_tokens`, `inline_values` | Highlighting, and values beside the code at a stop. |
 //! | `navigation`, `references`, `hierarchy` | Definitions, uses, and the call hierarchy. |
 //! | `outline`, `ranges` | Symbols, and folding and selection ranges. |
-//! | `fixes`, `rename` | Quick fixes and rename. |
-//! | `locate`, `display`, `edit` | Shared: position to symbol, types as text, and tree edits. |
+//! | `fixes`, `refactorings`, `rename` | Quick fixes, other rewrites, and rename. |
+//! | `locate`, `callee`, `display`, `edit` | Shared: position to symbol, call to callee, types as text, and tree edits. |
 
+mod callee;
 mod completion;
 mod display;
 mod edit;
@@ -26,6 +27,7 @@ mod locate;
 mod navigation;
 mod outline;
 mod ranges;
+mod refactorings;
 mod references;
 mod rename;
 mod semantic_tokens;
@@ -42,6 +44,7 @@ pub use locate::{FilePosition, SemanticKind};
 pub use navigation::{definition, implementations, type_definition};
 pub use outline::{OutlineEntry, document_outline, workspace_symbols};
 pub use ranges::{Fold, folds, selection_ranges};
+pub use refactorings::refactorings;
 pub use references::{Reference, highlights, references};
 pub use rename::{
     NonSourceFiles, RecordedRename, RenameResult, detect_renames, prepare_rename, rename,

@@ -26,6 +26,7 @@ pub enum SemanticKind {
     Member,
     Port,
     Local,
+    TypeParameter,
     BuiltInType,
     BuiltInFunction,
     Prefix,
@@ -60,7 +61,9 @@ pub(crate) fn named_at(db: &dyn Db, position: FilePosition) -> Option<ResolvedNa
     let item = item_at(db, position)?;
     let info = semantic_info_of(db, item);
     let (site, range) = SemanticInfo::site_at(db, item, &info.occurrences, position.offset)?;
-    Some(ResolvedName { item, info, symbol: &info.occurrences[&site].symbol, range })
+    // The output of `-> T` is declared where its name would be.
+    let symbol = &info.occurrences[&site].symbol;
+    (!range.is_empty()).then_some(ResolvedName { item, info, symbol, range })
 }
 
 /// The symbols that are aliases of this one, within a declaration: a name that
@@ -132,14 +135,34 @@ pub(crate) fn kind_of(db: &dyn Db, package: Package, symbol: &Symbol) -> Option<
     Some(match symbol {
         Symbol::Item(_) => SemanticKind::Item(owner(db, package, symbol)?.kind(db)),
         Symbol::Part(..) => kind_of_parts(owner(db, package, symbol)?.kind(db)),
+        Symbol::Local(..) if is_type_parameter(db, package, symbol) => SemanticKind::TypeParameter,
         Symbol::Local(..) => SemanticKind::Local,
-        Symbol::ShapeField(..) | Symbol::MemberField(..) => SemanticKind::Field,
+        Symbol::MemberField(..) | Symbol::ShapeField(..) => SemanticKind::Field,
         Symbol::BuiltIn(name) if name == "slot" => SemanticKind::Local,
         Symbol::BuiltIn(name) if BUILT_IN_FUNCTIONS.iter().any(|f| f.name == name) => {
             SemanticKind::BuiltInFunction
         }
         Symbol::BuiltIn(_) => SemanticKind::BuiltInType,
     })
+}
+
+fn is_type_parameter(db: &dyn Db, package: Package, local: &Symbol) -> bool {
+    let generic = owner(db, package, local).filter(|owner| owner.is_generic(db));
+    let declared = generic.and_then(|owner| {
+        let at = declaration(db, package, local)?;
+        node_around::<ast::TypeParam>(db, owner.file(db), &at.range)
+    });
+    declared.is_some()
+}
+
+/// Where a field of an enum's member is declared.
+pub(crate) fn member_field_syntax(
+    db: &dyn Db,
+    owner: Item<'_>,
+    member: &str,
+    field: &str,
+) -> Option<ast::Field> {
+    node_around(db, owner.file(db), &owner.member_field_location(db, member, field)?.range)
 }
 
 pub(crate) fn kind_of_parts(owner: ItemKind) -> SemanticKind {

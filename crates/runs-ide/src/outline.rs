@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use runs_analysis::{Db, File, Item, Location, Package, file_items};
+use runs_syntax::SyntaxKind;
 use runs_syntax::ast::{self, AstNode, FieldLike};
 
 use crate::completion::match_quality;
@@ -44,7 +45,7 @@ pub fn workspace_symbols(db: &dyn Db, packages: &[Package], query: &str) -> Vec<
 impl OutlineEntry {
     pub(crate) fn of(db: &dyn Db, item: Item<'_>) -> OutlineEntry {
         OutlineEntry {
-            name: item.name(db).to_string(),
+            name: item.test_title(db).map_or(item.name(db).to_string(), |it| format!("{it:?}")),
             kind: SemanticKind::Item(item.kind(db)),
             detail: None,
             name_location: item.name_location(db),
@@ -55,34 +56,45 @@ impl OutlineEntry {
 }
 
 fn parts(db: &dyn Db, item: Item<'_>) -> Vec<OutlineEntry> {
-    let part = |name: Option<ast::Name>, range, detail| {
-        let name_location =
-            Location { file: item.file(db).source(db).clone(), range: range_of(name.as_ref()?) };
-        let kind = kind_of_parts(item.kind(db));
+    let entry = |name: String, at: Range<usize>, range, kind| OutlineEntry {
+        name,
+        kind,
+        detail: None,
+        name_location: Location { file: item.file(db).source(db).clone(), range: at },
+        range,
+        parts: Vec::new(),
+    };
+    let field = |field: ast::Field, kind| {
+        let (name, at) = match field.name() {
+            Some(name) => (name.syntax().to_string(), range_of(&name)),
+            None => ("result".to_owned(), range_of(&field.ty()?)),
+        };
+        let section = section_of(&field).filter(|_| kind == SemanticKind::Port);
+        let section = section.map_or(String::new(), |section| format!(" ({section})"));
+        let detail = field.ty().map(|ty| format!("{}{section}", ty.syntax()));
+        Some(OutlineEntry { detail, ..entry(name, at, range_of(&field), kind) })
+    };
+    let kind = kind_of_parts(item.kind(db));
+    let member = |member: ast::Member| {
+        let name = member.name()?;
+        let fields = member.param_list().into_iter().flat_map(|list| list.fields());
         Some(OutlineEntry {
-            name: name?.syntax().to_string(),
-            kind,
-            detail,
-            name_location,
-            range,
-            parts: Vec::new(),
+            parts: fields.filter_map(|it| field(it, SemanticKind::Field)).collect(),
+            ..entry(name.syntax().to_string(), range_of(&name), range_of(&member), kind)
         })
     };
-    let field = |field: ast::Field| {
-        let section = field
-            .syntax()
-            .parent()
-            .and_then(ast::FieldList::cast)
-            .filter(|_| item.kind(db).is_code());
-        let section =
-            section.and_then(|section| Some(format!(" ({})", section.syntax().first_token()?)));
-        let detail = field.ty().map(|ty| format!("{}{}", ty.syntax(), section.unwrap_or_default()));
-        part(field.name(), range_of(&field), detail)
-    };
     match syntax_of(db, item) {
-        Some(ast::Declaration::Enum(of)) => {
-            of.members().filter_map(|m| part(m.name(), range_of(&m), None)).collect()
-        }
-        other => other.iter().flat_map(ast::Declaration::fields).filter_map(field).collect(),
+        Some(ast::Declaration::Enum(of)) => of.members().filter_map(member).collect(),
+        other => other.iter().flat_map(|it| it.fields()).filter_map(|it| field(it, kind)).collect(),
     }
+}
+
+fn section_of(port: &ast::Field) -> Option<&'static str> {
+    let list = port.syntax().parent()?;
+    Some(match list.kind() {
+        SyntaxKind::ParamList if port.inout().is_some() => "inout",
+        SyntaxKind::ParamList => "inputs",
+        SyntaxKind::ResultList => "outputs",
+        _ => ast::FieldList::cast(list)?.kind().keyword(),
+    })
 }

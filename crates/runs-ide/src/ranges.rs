@@ -64,5 +64,6 @@ fn can_fold(kind: SyntaxKind) -> bool {
             FieldList | Field | Annotation | Preconditions | Core | Wires | BundleOutput
         )
         || matches!(kind, Branch | ForStmt | Phases | Arcs | Step | Binds)
+        || matches!(kind, MatchStmt | MatchArm | Member | ParamList | ComprehensionExpr)
         || matches!(kind, ListExpr | RecordExpr | WithExpr | ArgList | IfExpr)
 }

@@ -8,7 +8,7 @@ use runs_analysis::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::locate::{FilePosition, ResolvedName, aliases, named_at};
+use crate::locate::{FilePosition, ResolvedName, aliases, named_at, owner};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {
@@ -39,7 +39,13 @@ pub(crate) fn uses<'db>(
         wanted.iter().find(|symbol| matches!(symbol, Symbol::Part(..))).unwrap_or(named.symbol);
     let items = match symbol {
         Symbol::Local(..) | Symbol::ShapeField(..) => vec![named.item],
-        _ => items_containing(db, files, &named.identifier(db).0),
+        _ => {
+            let mut items = items_containing(db, files, &named.identifier(db).0);
+            // `-> T` declares `result` without spelling it.
+            let declarer = owner(db, named.item.package(db), symbol);
+            items.extend(declarer.filter(|it| files.contains(&it.file(db)) && !items.contains(it)));
+            items
+        }
     };
     let in_item = |item: Item<'db>| {
         let wanted = aliases(db, item.package(db), semantic_info_of(db, item), symbol);
@@ -58,6 +64,7 @@ fn occurrences(db: &dyn Db, item: Item<'_>, symbols: &IndexSet<Symbol>) -> Vec<R
         .map(|(&site, found)| Reference { location: item.locate(db, site), usage: found.usage })
         .collect();
     found.sort_by_key(|reference| reference.location.range.start);
+    found.dedup_by_key(|reference| reference.location.range.clone());
     found
 }
 

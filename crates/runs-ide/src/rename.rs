@@ -17,10 +17,11 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use runs_analysis::{
-    Db, File, Item, Location, Package, Symbol, bundled_packages, file_items, linked_names_of,
-    lookup, semantic_info_of,
+    Db, File, Item, ItemKind, Location, Package, Symbol, bundled_packages, file_items,
+    linked_names_of, lookup, semantic_info_of,
 };
 use runs_syntax::SyntaxKind;
+use runs_syntax::ast::FieldLike;
 use runs_value::Name;
 use rustc_hash::FxHashMap;
 
@@ -30,7 +31,8 @@ pub use self::non_source::NonSourceFiles;
 pub use self::recorded::RecordedRename;
 use crate::edit::Edit;
 use crate::locate::{
-    FilePosition, ResolvedName, connected, identifier_in, is_name_char, named_at, owner,
+    FilePosition, ResolvedName, connected, identifier_in, is_name_char, named_at, owner, range_of,
+    syntax_of,
 };
 use crate::references::{files_seen_from, items_containing};
 
@@ -95,12 +97,25 @@ fn plan(
 
     let places = name_uses.into_iter().filter(|(symbol, _)| symbols.contains(symbol));
     let mut edits: Vec<_> = places.map(|(_, at)| (at, new.to_owned())).collect();
+    edits.extend(symbols.iter().filter_map(|symbol| name_result(db, &editable, symbol, new)));
     edits.extend(former_names::edits(db, &games, &symbols, new));
     edits.sort_by(|(a, _), (b, _)| {
         (&a.file.path, a.range.start).cmp(&(&b.file.path, b.range.start))
     });
     edits.dedup();
     Ok(RenamePlan { old, symbols, edits })
+}
+
+/// Makes `-> T` into `-> new: T`, if the symbol is that output.
+fn name_result(db: &dyn Db, packages: &[Package], symbol: &Symbol, new: &str) -> Option<Edit> {
+    matches!(symbol, Symbol::Part(_, name) if name == "result").then_some(())?;
+    let owner = packages.iter().find_map(|&package| owner(db, package, symbol))?;
+    let output = syntax_of(db, owner)?.result_list()?.fields().find(|it| it.name().is_none())?;
+    let start = range_of(&output).start;
+    Some((
+        Location { file: owner.file(db).source(db).clone(), range: start..start },
+        format!("{new}: "),
+    ))
 }
 
 fn name_uses_in(db: &dyn Db, item: Item<'_>) -> Vec<NameUse> {
@@ -125,7 +140,10 @@ fn as_written(db: &dyn Db, item: Item<'_>, meant: &Symbol, range: Range<usize>) 
 }
 
 fn renameable(db: &dyn Db, position: FilePosition) -> Result<ResolvedName<'_>, String> {
-    let named = named_at(db, position).ok_or("there is no name here")?;
+    let is_title = |named: &ResolvedName<'_>| {
+        named.item.kind(db) == ItemKind::Test && *named.symbol == Symbol::Item(named.item.name(db))
+    };
+    let named = named_at(db, position).filter(|it| !is_title(it)).ok_or("there is no name here")?;
     check_is_editable(db, &[position.file.package(db)], named.symbol, &named.identifier(db).0)?;
     Ok(named)
 }

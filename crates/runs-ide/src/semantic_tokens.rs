@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use runs_analysis::{Db, File, Usage, file_items, semantic_info_of};
+use runs_analysis::{Db, File, ItemKind, Usage, file_items, semantic_info_of};
 use runs_syntax::SyntaxKind;
 use rustc_hash::FxHashMap;
 
@@ -28,6 +28,10 @@ pub fn semantic_tokens(db: &dyn Db, file: File) -> Vec<Token> {
             else {
                 continue;
             };
+            // The output of `-> T` has no name to colour, and a test's title is a string.
+            if range.is_empty() || kind == SemanticKind::Item(ItemKind::Test) {
+                continue;
+            }
             let is_quoted = text[range.clone()].starts_with('"');
             let start =
                 if is_quoted { range.start } else { identifier_in(text, range.clone()).start };
@@ -41,6 +45,9 @@ pub fn semantic_tokens(db: &dyn Db, file: File) -> Vec<Token> {
         let range: Range<usize> = token.text_range().into();
         let (kind, usage) = match (token.kind(), meanings.get(&range.start)) {
             (SyntaxKind::Ident | SyntaxKind::Str, Some(&meaning)) => meaning,
+            (SyntaxKind::Ident, None) if is_contextual_keyword(&token) => {
+                (SemanticKind::Keyword, None)
+            }
             (SyntaxKind::Comment, _) => (SemanticKind::Comment, None),
             (SyntaxKind::Str | SyntaxKind::Text, _) => (SemanticKind::String, None),
             (SyntaxKind::IntNumber | SyntaxKind::FloatNumber | SyntaxKind::FixedNumber, _) => {
@@ -54,4 +61,15 @@ pub fn semantic_tokens(db: &dyn Db, file: File) -> Vec<Token> {
         Some(Token { range, kind, usage })
     };
     tokens.filter_map(classify).collect()
+}
+
+/// Whether a word that names nothing is the `return` of `return (a + b)`, or the bound of `[N: number]`.
+fn is_contextual_keyword(word: &runs_syntax::SyntaxToken) -> bool {
+    use SyntaxKind::{CallExpr, CallStmt, NameExpr, NameRef, TypeParam};
+    let around = || word.parent_ancestors().map(|node| node.kind());
+    match word.text() {
+        "return" | "expect" | "advance" => around().take(3).eq([NameExpr, CallExpr, CallStmt]),
+        "number" => around().take(2).eq([NameRef, TypeParam]),
+        _ => false,
+    }
 }

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use runs_analysis::{BUILT_IN_FUNCTIONS, Db, Item, Package, lookup};
+use runs_analysis::{BUILT_IN_FUNCTIONS, Db};
 use runs_syntax::SyntaxKind;
-use runs_syntax::ast::{self, AstNode};
+use runs_syntax::ast::{self, AstNode, Documented};
 
-use crate::display::{display_ports, signature_of};
+use crate::callee::{Callee, callee_of};
+use crate::display::{ShortSignature, declared_type, display_field, display_type, signature_of};
 use crate::hover::documentation;
-use crate::locate::{FilePosition, token_before};
+use crate::locate::{FilePosition, item_at, member_field_syntax, token_before};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SignatureHelp {
     pub label: String,
     pub documentation: Option<String>,
-    /// Where each input is in the label, and its comment. The label is ASCII.
+    /// Where each input is in the label, in bytes, and its comment.
     pub inputs: Vec<(Range<usize>, Option<String>)>,
     /// It is past the inputs if there are too many arguments.
     pub active: usize,
@@ -23,41 +24,43 @@ pub struct SignatureHelp {
 pub fn signature_help(db: &dyn Db, position: FilePosition) -> Option<SignatureHelp> {
     let package = position.file.package(db);
     let (call, active) = open_call(db, position)?;
-    let name = call.callee()?.syntax().to_string();
-    let (inputs, ending, documentation) = match callee_of(db, package, &call) {
-        Some(callee) => {
-            let signature = signature_of(db, callee)?;
+    let name = call.syntax().first_child()?.to_string();
+    let callee = callee_of(db, item_at(db, position)?, &call);
+    let (type_parameters, inputs, ending, documentation) = match callee {
+        Some(Callee::Code(item)) => {
+            let signature = signature_of(db, item)?;
+            let short = ShortSignature::of(db, package, signature);
             let comments =
-                signature.inputs.iter().map(|input| documentation(db, callee, Some(&input.name)));
-            let inputs =
-                display_ports(db, package, &signature.inputs).into_iter().zip(comments).collect();
-            let outputs = display_ports(db, package, &signature.outputs).join(", ");
-            (inputs, format!(") -> ({outputs})"), documentation(db, callee, None))
+                signature.inputs.iter().map(|it| documentation(db, item, Some(&it.name)));
+            let inputs = short.inputs.into_iter().zip(comments).collect();
+            (short.type_parameters, inputs, short.results, documentation(db, item, None))
+        }
+        Some(Callee::Member { owner, name, fields }) => {
+            let inputs = fields.iter().map(|field| {
+                let syntax = member_field_syntax(db, owner, name, &field.name);
+                (display_field(db, package, field), syntax.and_then(|it| it.documentation()))
+            });
+            let ending = format!(" -> {}", display_type(db, package, declared_type(db, owner)?));
+            (String::new(), inputs.collect(), ending, documentation(db, owner, Some(name)))
         }
         None => {
             let built_in = BUILT_IN_FUNCTIONS.iter().find(|function| function.name == name)?;
-            let inputs: Vec<_> =
-                built_in.inputs.iter().map(|&input| (input.to_owned(), None)).collect();
-            (inputs, ")".to_owned(), Some(built_in.documentation.to_owned()))
+            let has_start =
+                name == "range" && (active > 0 || call.arguments()?.items().count() > 1);
+            let inputs = if has_start { &["start", "end"] } else { built_in.inputs };
+            let inputs: Vec<_> = inputs.iter().map(|&input| (input.to_owned(), None)).collect();
+            (String::new(), inputs, String::new(), Some(built_in.documentation.to_owned()))
         }
     };
-    let mut help =
-        SignatureHelp { label: format!("{name}("), documentation, inputs: Vec::new(), active };
+    let label = format!("{name}{type_parameters}(");
+    let mut help = SignatureHelp { label, documentation, inputs: Vec::new(), active };
     for (input, comment) in inputs {
         help.label += if help.inputs.is_empty() { "" } else { ", " };
         help.inputs.push((help.label.len()..help.label.len() + input.len(), comment));
         help.label += &input;
     }
-    help.label += &ending;
+    help.label += &format!("){ending}");
     Some(help)
-}
-
-pub(crate) fn callee_of<'db>(
-    db: &'db dyn Db,
-    package: Package,
-    call: &ast::CallExpr,
-) -> Option<Item<'db>> {
-    lookup(db, package, &call.callee()?.syntax().to_string()).filter(|item| item.kind(db).is_code())
 }
 
 /// The innermost call whose brackets are open at a position, and how many commas it has had.

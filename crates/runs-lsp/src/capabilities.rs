@@ -37,7 +37,7 @@ pub(crate) fn server_capabilities(client: &ClientFeatures) -> ServerCapabilities
         ..Default::default()
     };
     let actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
+        code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE]),
         ..Default::default()
     };
     let renames = RenameOptions {

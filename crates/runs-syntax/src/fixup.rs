@@ -10,6 +10,7 @@ use std::ops::Range;
 use rowan::Direction;
 
 use crate::SyntaxKind::{self, *};
+use crate::ast::{self, AstNode};
 use crate::lexer::{self, text_size};
 use crate::lines::line_at;
 use crate::{Parse, SyntaxNode, SyntaxToken, TextRange, parse};
@@ -80,6 +81,11 @@ fn closing_tokens(placeholder: &SyntaxToken, line: TextRange, below: &str) -> St
             Branch if has(IfKw) || has(ElifKw) => suffix += ":",
             ForStmt => suffix += ":",
             MatchStmt | MatchArm if !has(Colon) => suffix += ":",
+            Dispatch if node.parent().and_then(ast::Step::cast).is_some_and(is_idle) => {
+                let column =
+                    usize::from(node.text_range().start().max(line.start()) - line.start());
+                suffix += &format!("\n{:column$}arcs:", "");
+            }
             Bind if !has(Colon) => suffix += ": .x",
             // A call is a statement by itself.
             ErrorStmt if is_in_arguments => {}
@@ -94,6 +100,11 @@ fn closing_tokens(placeholder: &SyntaxToken, line: TextRange, below: &str) -> St
         }
     }
     suffix
+}
+
+/// Whether a dispatch does not say yet what its elements do.
+fn is_idle(step: ast::Step) -> bool {
+    step.arcs().is_none() && step.target().is_none()
 }
 
 /// A value for an entry that has only a key. If a comma follows it, the later keys of its line are

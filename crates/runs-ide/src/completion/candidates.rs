@@ -8,8 +8,9 @@ use runs_ir::Role;
 use runs_value::{Field, Name, Type};
 use rustc_hash::FxHashSet;
 
+use super::context::{Context, Surroundings};
 use super::{Completion, match_quality};
-use crate::display::{display_type, signature_of};
+use crate::display::{display_member_fields, display_type, is_inout, signature_of};
 use crate::hover::documentation;
 use crate::locate::{FilePosition, SemanticKind, item_at};
 
@@ -48,11 +49,31 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    pub(super) fn add(&mut self, cursor: Cursor) {
+    pub(super) fn add(&mut self, context: Context) {
+        let Context { cursor, surroundings, type_parameters } = context;
         match cursor {
-            Cursor::Value { expected, scope } => self.values(expected.as_ref(), &scope),
+            Cursor::Value { scope, .. } if matches!(surroundings, Surroundings::Reference) => {
+                self.variables(None, &scope);
+            }
+            Cursor::Value { expected, scope } => {
+                self.values(
+                    expected.as_ref(),
+                    &scope,
+                    matches!(surroundings, Surroundings::Operand),
+                );
+            }
             Cursor::Callee { scope } => self.callees(&scope),
-            Cursor::Part(ty) | Cursor::QuotedMember(ty) => self.items.extend(self.parts(&ty)),
+            Cursor::Part(ty) => match surroundings {
+                Surroundings::MemberTest { is_negated } => {
+                    self.items.extend(self.parts(&ty));
+                    self.items.extend(
+                        (!is_negated).then(|| Completion::new("not", SemanticKind::Keyword)),
+                    );
+                }
+                Surroundings::MatchArm { listed } => self.arms(&ty, &listed),
+                _ => self.items.extend(self.parts_as_values(&ty)),
+            },
+            Cursor::QuotedMember(ty) => self.items.extend(self.parts(&ty)),
             Cursor::Key { record, listed } => self.keys(&record, &listed),
             Cursor::Output(outputs) => {
                 let outputs: Vec<_> = outputs
@@ -67,33 +88,21 @@ impl<'a> Candidates<'a> {
                         .map(|(name, _)| Completion::new(name, SemanticKind::BuiltInType)),
                 );
                 let types = self.declarations(ItemKind::is_type, MAX_DECLARATIONS);
-                self.items.splice(0..0, types);
+                let own = type_parameters
+                    .iter()
+                    .map(|it| Completion::new(it, SemanticKind::TypeParameter));
+                self.items.splice(0..0, own.chain(types));
             }
         }
     }
 
-    fn values(&mut self, expected: Option<&Type>, scope: &[VisibleVariable]) {
+    fn values(&mut self, expected: Option<&Type>, scope: &[VisibleVariable], is_operand: bool) {
         let sections = self.items.iter().take_while(|key| key.label.ends_with(':')).count();
         let keywords = self.items.split_off(sections);
-        self.items.extend(
-            expected
-                .filter(|ty| matches!(ty, Type::Enum(_)))
-                .into_iter()
-                .flat_map(|ty| self.parts(ty))
-                .collect::<Vec<_>>(),
-        );
-        let mut variables: Vec<_> =
-            scope.iter().filter(|variable| variable.role != Role::Element).collect();
-        variables
-            .sort_by_key(|variable| !expected.is_some_and(|expected| fits(&variable.ty, expected)));
-        for VisibleVariable { name, ty, role } in variables {
-            let kind = if matches!(role, Role::Local | Role::LoopVariable) {
-                SemanticKind::Local
-            } else {
-                SemanticKind::Port
-            };
-            self.items.push(self.typed(name, ty, kind));
-        }
+        let expected_enum =
+            expected.map(Type::without_optional).filter(|it| it.as_enum().is_some());
+        self.items.extend(expected_enum.map(|ty| self.parts_as_values(ty)).unwrap_or_default());
+        self.variables(expected, scope);
         self.items.extend(keywords);
         // After a prefix, the user is looking through that package.
         let max =
@@ -113,11 +122,44 @@ impl<'a> Candidates<'a> {
             self.items.push(self.called(completion, function.inputs.iter().copied()));
         }
         for (completion, signature) in self.callables(max) {
-            let inputs = signature.inputs.iter().map(|input| &*input.name);
-            self.items.push(self.called(completion, inputs));
+            // With no output left for a value, `&` would be an error.
+            let has_value = signature.outputs.iter().any(|it| !is_inout(signature, &it.name));
+            let inputs = signature.inputs.iter().map(|input| {
+                let is_updated = is_operand && has_value && is_inout(signature, &input.name);
+                format!("{}{}", if is_updated { "&" } else { "" }, input.name)
+            });
+            self.items.push(self.called(completion, Vec::from_iter(inputs).iter().map(|it| &**it)));
         }
+        // As in `for c in card`, `len(card)` and `effect.damage(6)`.
+        let enums = self.declarations(|kind| kind == ItemKind::Enum, max);
+        self.items.extend(enums);
         let mut seen = FxHashSet::default();
         self.items.retain(|item| seen.insert((item.label.clone(), item.kind)));
+    }
+
+    /// Those that fit come first.
+    fn variables(&mut self, expected: Option<&Type>, scope: &[VisibleVariable]) {
+        let mut variables: Vec<_> =
+            scope.iter().filter(|variable| variable.role != Role::Element).collect();
+        variables
+            .sort_by_key(|variable| !expected.is_some_and(|expected| fits(&variable.ty, expected)));
+        for VisibleVariable { name, ty, role } in variables {
+            let kind = if matches!(role, Role::Local | Role::LoopVariable) {
+                SemanticKind::Local
+            } else {
+                SemanticKind::Port
+            };
+            self.items.push(self.typed(name, ty, kind));
+        }
+    }
+
+    /// The members that a `match` has no block for. They go before `else:`.
+    fn arms(&mut self, ty: &Type, listed: &[String]) {
+        let rest = self.text_after_word();
+        let ending = if rest.trim_start_matches(' ').starts_with([':', ',']) { "" } else { ":" };
+        let members = self.parts(ty).into_iter().filter(|member| !listed.contains(&member.label));
+        self.items
+            .splice(0..0, members.map(|it| Completion { snippet: it.snippet + ending, ..it }));
     }
 
     /// Those whose inputs all fit what is in scope come first, with their arguments filled in.
@@ -149,15 +191,29 @@ impl<'a> Candidates<'a> {
             .filter(|(field, _)| !listed.contains(&field.name))
             .collect();
         keys.sort_by_key(|(field, _)| field.may_be_left_out());
-        let text = &self.position.file.source(self.db).text[self.position.offset..];
-        let has_value = text
-            .trim_start_matches(crate::locate::is_name_char)
-            .trim_start_matches(' ')
-            .starts_with('=');
+        let has_value = self.text_after_word().trim_start_matches(' ').starts_with('=');
         let ending = if has_value { "" } else { " = $0" };
         self.items.extend(
             keys.into_iter().map(|(_, key)| Completion { snippet: key.snippet + ending, ..key }),
         );
+    }
+
+    fn text_after_word(&self) -> &'a str {
+        let text = &self.position.file.source(self.db).text[self.position.offset..];
+        text.trim_start_matches(crate::locate::is_name_char)
+    }
+
+    /// As [`Self::parts`], but a member comes with the fields that it must be given.
+    fn parts_as_values(&self, ty: &Type) -> Vec<Completion> {
+        let Type::TaggedUnion(union) = ty else { return self.parts(ty) };
+        let with_fields = |(position, member)| {
+            let fields = union.fields(position).fields();
+            match fields.iter().rposition(|field| field.default.is_none()) {
+                Some(last) => self.called(member, fields[..=last].iter().map(|it| &*it.name)),
+                None => member,
+            }
+        };
+        self.parts(ty).into_iter().enumerate().map(with_fields).collect()
     }
 
     /// A record's fields, or an enum's members.
@@ -173,6 +229,15 @@ impl<'a> Candidates<'a> {
                 .iter()
                 .map(|member| self.typed(member, ty, SemanticKind::Member))
                 .collect(),
+            Type::TaggedUnion(of) => {
+                let member = |(position, name): (usize, &Name)| {
+                    let fields = display_member_fields(self.db, self.package, of, position);
+                    let plain = self.typed(name, ty, SemanticKind::Member);
+                    let detail = Some(fields).filter(|fields| !fields.is_empty());
+                    Completion { detail: detail.or(plain.detail), ..plain }
+                };
+                of.members.iter().enumerate().map(member).collect()
+            }
             _ => Vec::new(),
         };
         if let Some(owner) = ty.declaration().and_then(|name| find(self.db, self.package, name)) {
@@ -235,8 +300,11 @@ impl<'a> Candidates<'a> {
         if self.has_arguments {
             return callee;
         }
-        let stops: Vec<_> =
-            arguments.zip(1..).map(|(argument, stop)| format!("${{{stop}:{argument}}}")).collect();
+        let stops = arguments.zip(1..).map(|(argument, stop)| {
+            let (mark, name) = argument.split_at(usize::from(argument.starts_with('&')));
+            format!("{mark}${{{stop}:{name}}}")
+        });
+        let stops = Vec::from_iter(stops);
         Completion { snippet: format!("{}({})", callee.label, stops.join(", ")), ..callee }
     }
 }
@@ -252,7 +320,7 @@ fn guess_arguments<'s>(
         let is_free = |variable: &&VisibleVariable| {
             let is_for_another =
                 variable.name != *name && signature.input(&variable.name).is_some();
-            !is_for_another && !chosen.contains(&Some(variable)) && fits(&variable.ty, ty)
+            !is_for_another && !chosen.contains(&Some(variable)) && may_fit(&variable.ty, ty)
         };
         // Any number fits any other of its type, which says nothing of what it is for.
         let is_distinctive = |variable: &&VisibleVariable| {
@@ -264,4 +332,15 @@ fn guess_arguments<'s>(
         );
     }
     chosen
+}
+
+/// Whether a value fits an input, for some choice of a generic callee's types.
+fn may_fit(value: &Type, input: &Type) -> bool {
+    match (value, input) {
+        (_, Type::Parameter(parameter)) => !parameter.is_number || value.repr().is_some(),
+        (Type::List(own), Type::List(list)) if matches!(input.innermost(), Type::Parameter(_)) => {
+            may_fit(&own.element, &list.element)
+        }
+        _ => fits(value, input),
+    }
 }

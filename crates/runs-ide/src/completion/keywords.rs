@@ -4,6 +4,7 @@
 //! A half-typed key leaves little of a tree, so these go by the indentation of the lines above.
 
 use runs_syntax::lines::line_at;
+use runs_syntax::{SyntaxKind, SyntaxToken};
 
 use super::Completion;
 use crate::locate::{SemanticKind, is_name_char};
@@ -19,10 +20,7 @@ type Snippets = &'static [(&'static str, &'static str)];
 const DECLARATIONS: Snippets = &[
     ("record", "record ${1:name}\n  ${2:field}: ${3:int}"),
     ("enum", "enum ${1:name}\n  ${2:member}"),
-    (
-        "processor",
-        "processor ${1:name}\n  inputs:\n    ${2:input}: ${3:int}\n  outputs:\n    ${4:result}: ${5:int}\n  $0",
-    ),
+    ("processor", "processor ${1:name}(${2:input}: ${3:int}) -> ${4:int}\n  $0"),
     (
         "network",
         "network ${1:name}\n  requires:\n  produces:\n  state:\n    ${2:name}: ${3:int}\n  phases:\n    - processor: $0",
@@ -35,6 +33,7 @@ const DECLARATIONS: Snippets = &[
         "bundle",
         "bundle ${1:name}\n  inputs:\n    ${2:input}: ${3:int}\n  outputs:\n    ${4:result}: ${5:int}\n  wires:\n    - $0\n  output:",
     ),
+    ("test", "test \"${1:what it checks}\"\n  $0"),
 ];
 const STATEMENTS: Snippets = &[
     ("let", "let ${1:name} = $0"),
@@ -43,8 +42,12 @@ const STATEMENTS: Snippets = &[
     ("elif", "elif ${1:condition}:\n  $0"),
     ("else", "else:\n  $0"),
     ("for", "for ${1:element} in ${2:list}:\n  $0"),
+    ("match", "match ${1:value}:\n  $0"),
+    ("return", "return"),
     ("break", "break"),
+    ("continue", "continue"),
 ];
+const TEST_STATEMENTS: Snippets = &[("expect", "expect $0"), ("advance", "advance ${1:1}")];
 const PHASE_STARTS: Snippets = &[
     ("processor:", "processor: $0"),
     ("network:", "network: $0"),
@@ -74,6 +77,26 @@ struct Line<'t> {
     is_key: bool,
     /// That word is followed by a name, and the line is in column 0.
     is_declaration: bool,
+    /// How many more round brackets it opens than it closes.
+    opened: isize,
+    has_brackets: bool,
+}
+
+/// The words that can follow `before`, if that is in a signature's brackets.
+pub(super) fn in_signature(before: SyntaxToken) -> Option<KeywordCompletions> {
+    use SyntaxKind::*;
+    let mut earlier = std::iter::successors(Some(before), SyntaxToken::prev_token);
+    let last = earlier.find(|token| !token.kind().is_trivia())?;
+    let list = last.parent()?;
+    let is_closed = list.last_token()?.kind() == RParen;
+    let word = match (last.kind(), list.kind()) {
+        (Colon, TypeParam) => Some("number"),
+        // The lines under a bracket that is never closed may be the body.
+        (LParen | Comma, ParamList) if !is_closed && list.next_sibling().is_some() => return None,
+        (LParen | Comma, ParamList) => (list.parent()?.kind() != Member).then_some("inout"),
+        _ => return None,
+    };
+    Some(keywords_only(Vec::from_iter(word.map(|word| keyword(word, word)))))
 }
 
 /// The keys that can start at an offset.
@@ -89,6 +112,8 @@ pub(super) fn completions(text: &str, offset: usize) -> KeywordCompletions {
         key: "",
         is_key: false,
         is_declaration: false,
+        opened: 0,
+        has_brackets: false,
     };
     let above = text[..line.start].rsplit(['\n', '\r']).filter_map(Line::of);
     let mut above: Vec<_> = above
@@ -97,6 +122,15 @@ pub(super) fn completions(text: &str, offset: usize) -> KeywordCompletions {
     let Some(declaration) = above.pop().filter(|line| line.is_declaration) else {
         return keywords_only(snippets(DECLARATIONS));
     };
+    // The later lines of its signature are not its contents.
+    let mut open = declaration.opened;
+    if above.iter().any(|line| line.opened < 0) {
+        while open > 0
+            && let Some(line) = above.pop()
+        {
+            open += line.opened;
+        }
+    }
     let below = text[line.end..]
         .split(['\n', '\r'])
         .filter_map(Line::of)
@@ -107,16 +141,34 @@ pub(super) fn completions(text: &str, offset: usize) -> KeywordCompletions {
     let parents = parents(here, &above);
     let siblings = siblings(here, &above, &below);
     let is_new = |item: &Completion| !siblings.contains(&item.label.trim_end_matches(':'));
-    let has_body = declaration.key == "processor";
+    let has_body = matches!(declaration.key, "processor" | "test");
+    let statements = || match declaration.key {
+        "processor" => snippets(STATEMENTS),
+        "test" => {
+            let has_outputs = |item: &Completion| item.label == "output";
+            let others = snippets(STATEMENTS).into_iter().filter(|item| !has_outputs(item));
+            snippets(TEST_STATEMENTS).into_iter().chain(others).collect()
+        }
+        _ => Vec::new(),
+    };
+    let is_match = |line: &Line<'_>| has_body && line.key == "match" && !line.is_key;
     let mut completions = match (&parents[..], declaration.key) {
         ([], _) if here.indent == 0 && !is_flush => keywords_only(Vec::new()),
-        ([], word) => {
+        ([], _) => {
             let is_in_body =
                 has_body && above.iter().any(|line| line.indent == here.indent && !line.is_key);
-            let sections = sections(word, &siblings).into_iter().filter(|_| !is_in_body);
+            let sections = sections(declaration, &siblings).into_iter().filter(|_| !is_in_body);
             let mut items: Vec<_> = sections.filter(is_new).collect();
-            items.extend(snippets(if has_body { STATEMENTS } else { &[] }));
+            items.extend(statements());
             KeywordCompletions { items, may_be_code: has_body }
+        }
+        ([parent, ..], _) if is_match(parent) => {
+            let items = [keyword("else", "else:\n  $0")].into_iter().filter(is_new).collect();
+            KeywordCompletions { items, may_be_code: true }
+        }
+        // A member may have the name of a section.
+        (parents, _) if parents.iter().any(is_match) => {
+            KeywordCompletions { items: statements(), may_be_code: true }
         }
         ([list, ..], "network")
             if matches!(list.key, "phases" | "arcs") && (here.is_item || !list.is_item) =>
@@ -136,10 +188,7 @@ pub(super) fn completions(text: &str, offset: usize) -> KeywordCompletions {
         ([_, section, ..], _) if is_field_list(section) => keywords_only(snippets(UNDER_FIELD)),
         ([_], "record" | "extend") => keywords_only(snippets(UNDER_FIELD)),
         ([_], "enum") => keywords_only(snippets(&[WAS])),
-        _ => KeywordCompletions {
-            items: snippets(if has_body { STATEMENTS } else { &[] }),
-            may_be_code: has_body,
-        },
+        _ => KeywordCompletions { items: statements(), may_be_code: has_body },
     };
     if here.indent == 0 && !here.is_item {
         completions.items.extend(snippets(DECLARATIONS));
@@ -156,7 +205,12 @@ impl<'t> Line<'t> {
         let (key, rest) =
             words.split_at(words.len() - words.trim_start_matches(is_name_char).len());
         let indent = text.len() - content.len();
-        let is_named = rest.starts_with(' ') && rest.trim_start().starts_with(is_name_char);
+        let is_named = match key {
+            "test" => rest.trim_start().starts_with('"'),
+            _ => rest.starts_with(' ') && rest.trim_start().starts_with(is_name_char),
+        };
+        let code = rest.split('#').next().unwrap_or(rest);
+        let count = |bracket| code.matches(bracket).count() as isize;
         let is_declaration =
             indent == 0 && is_named && DECLARATIONS.iter().any(|(word, _)| *word == key);
         Some(Line {
@@ -165,6 +219,8 @@ impl<'t> Line<'t> {
             key,
             is_key: rest.starts_with(':'),
             is_declaration,
+            opened: count('(') - count(')'),
+            has_brackets: count('(') > 0,
         })
     }
 
@@ -203,8 +259,12 @@ fn is_field_list(line: &Line<'_>) -> bool {
     matches!(line.key, "fields" | "inputs" | "outputs" | "requires" | "produces" | "state")
 }
 
-fn sections(declaration: &str, present: &[&str]) -> Vec<Completion> {
-    let (lists, values): (&[&str], &[&str]) = match declaration {
+fn sections(declaration: Line<'_>, present: &[&str]) -> Vec<Completion> {
+    let (lists, values): (&[&str], &[&str]) = match declaration.key {
+        "test" => (&[], &["seed"]),
+        "processor" if declaration.has_brackets => (&["preconditions"], &[]),
+        "bundle" if declaration.has_brackets => (&["wires", "output"], &[]),
+        "network" if declaration.has_brackets => (&["phases", "arcs"], &[]),
         "processor" => (&["inputs", "outputs", "preconditions"], &[]),
         "bundle" => (&["inputs", "outputs", "wires", "output"], &[]),
         "network" if has_any(present, &["inputs", "outputs"]) => {
@@ -243,10 +303,15 @@ fn new_step(is_arc: bool, has_dash: bool) -> Vec<Completion> {
 /// What a phase or an arc that has these keys can go on with.
 fn step_keys(present: &[&str], is_arc: bool) -> Vec<Completion> {
     let has = |keys| has_any(present, keys);
+    let order = || keyword("order:", "order: $0");
     match () {
+        () if has(&["processor", "network"]) && has(&["dispatch"]) => vec![order(), block("binds")],
         () if has(&["processor", "network"]) => vec![block("binds")],
         () if has(&["skip", "remove"]) => Vec::new(),
-        () if has(&["dispatch"]) => vec![keyword("order:", "order: $0"), block("arcs")],
+        () if has(&["dispatch"]) && has(&["arcs"]) => vec![order()],
+        () if has(&["dispatch"]) => {
+            [vec![order(), block("arcs")], snippets(&ARC_ACTIONS[..2])].concat()
+        }
         () if has(&["iterate"]) => vec![block("phases")],
         () if is_arc => snippets(ARC_ACTIONS),
         () => ["processor", "network", "dispatch", "iterate"]

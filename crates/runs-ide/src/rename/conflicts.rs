@@ -12,6 +12,7 @@ use runs_analysis::{
     file_diagnostics, file_items, function, packages_seen_from,
 };
 use runs_ir::{EntryPoint, Expr, ExprKind, Function, Projection};
+use runs_value::Type;
 use rustc_hash::FxHasher;
 
 use super::workspace_copy::WorkspaceCopy;
@@ -166,7 +167,13 @@ fn dataflow_hash(function: &Function) -> u64 {
 fn hash_node(expr: &Expr, hasher: &mut FxHasher) {
     discriminant(&expr.kind).hash(hasher);
     match &expr.kind {
+        // `x as string` gives a member's name, whatever that is.
+        ExprKind::Constant(_) if *expr.ty.innermost() == Type::String => {}
         ExprKind::Constant(value) => value.hash(hasher),
+        ExprKind::Member(position, _) => position.hash(hasher),
+        ExprKind::Project(_, step) if let Projection::MemberField { member, field } = **step => {
+            (member, field).hash(hasher)
+        }
         ExprKind::Local(local) => local.hash(hasher),
         ExprKind::Call(call) => call.callee.hash(hasher),
         ExprKind::Project(_, step) if let Projection::Field(position) = **step => {

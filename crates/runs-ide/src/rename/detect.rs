@@ -64,10 +64,14 @@ fn surviving_words(
     found
 }
 
-/// The words of a text, and where each starts. A `was:` line is left out, since it has the old name.
+/// The words of a text, and where each starts. A `was:` is left out, since it has the old name.
 fn words(text: &str) -> (Vec<&str>, Vec<usize>) {
     let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with("was:"));
-    let words = lines.flat_map(|line| line.split(|letter| !is_name_char(letter)));
+    let pieces = lines.flat_map(|line| {
+        let mut pieces = line.split("(was:");
+        pieces.next().into_iter().chain(pieces.filter_map(|it| Some(it.split_once(')')?.1)))
+    });
+    let words = pieces.flat_map(|line| line.split(|letter| !is_name_char(letter)));
     let start = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
     words.filter(|word| !word.is_empty()).map(|word| (word, start(word))).unzip()
 }

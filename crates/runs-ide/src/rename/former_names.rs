@@ -11,7 +11,7 @@ use runs_value::Type;
 use super::{Edit, Game};
 use crate::display::signature_of;
 use crate::edit::edit_file;
-use crate::locate::{node_around, owner, syntax_of};
+use crate::locate::{member_field_syntax, node_around, owner, syntax_of};
 
 /// Records the old name under each renamed part of some game's state.
 pub(super) fn edits(
@@ -20,7 +20,7 @@ pub(super) fn edits(
     renamed: &IndexSet<Symbol>,
     new: &str,
 ) -> Vec<Edit> {
-    if !renamed.iter().any(|symbol| matches!(symbol, Symbol::Part(..))) {
+    if !renamed.iter().any(|symbol| matches!(symbol, Symbol::Part(..) | Symbol::MemberField(..))) {
         return Vec::new();
     }
     let mut edits = Vec::new();
@@ -41,18 +41,27 @@ fn stateful_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
     for tick in game.tick.into_iter().chain(networks) {
         for input in signature_of(db, tick).iter().flat_map(|signature| &signature.inputs) {
             parts.insert(Symbol::Part(tick.name(db), input.name.clone()));
-            types.insert(input.ty.innermost());
+            types.insert(input.ty.clone());
         }
     }
     let mut next = 0;
-    while let Some(&ty) = types.get_index(next) {
-        match ty {
+    while let Some(ty) = types.get_index(next).cloned() {
+        match &ty {
+            Type::Optional(inner) => types.extend([Type::clone(inner)]),
+            Type::List(list) => types.extend([list.element.clone()].into_iter().chain(ty.keys())),
             Type::Record(record) => {
-                parts.extend(record.fields().iter().map(|field| Symbol::field(ty, &field.name)));
-                types.extend(record.fields().iter().map(|field| field.ty.innermost()));
+                parts.extend(record.fields().iter().map(|field| Symbol::field(&ty, &field.name)));
+                types.extend(record.fields().iter().map(|field| field.ty.clone()));
             }
-            Type::Enum(of) => {
-                parts.extend(of.members.iter().map(|it| Symbol::Part(of.name.clone(), it.clone())));
+            Type::Enum(of) | Type::TaggedUnion(of) => {
+                for (position, member) in of.members.iter().enumerate() {
+                    parts.insert(Symbol::Part(of.name.clone(), member.clone()));
+                    for field in of.fields(position).fields() {
+                        let (owner, name) = (of.name.clone(), field.name.clone());
+                        parts.insert(Symbol::MemberField(owner, member.clone(), name));
+                        types.insert(field.ty.clone());
+                    }
+                }
             }
             _ => {}
         }
@@ -62,9 +71,17 @@ fn stateful_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
 }
 
 fn add_former_name(db: &dyn Db, package: Package, part: &Symbol, new: &str) -> Option<Vec<Edit>> {
-    let Symbol::Part(_, old) = part else { return None };
-    let declarer = owner(db, package, part)?.part_declarer(db, old)?;
-    let node = declaration_of(db, declarer, old)?;
+    let owner = owner(db, package, part)?;
+    let (old, declarer, node) = match part {
+        Symbol::Part(_, old) => {
+            let declarer = owner.part_declarer(db, old)?;
+            (old, declarer, declaration_of(db, declarer, old)?)
+        }
+        Symbol::MemberField(_, member, old) => {
+            (old, owner, member_field_syntax(db, owner, member, old)?.syntax().clone())
+        }
+        _ => return None,
+    };
     let annotations = node.children().filter_map(ast::Annotation::cast);
     let existing: Vec<_> =
         annotations.filter(|it| it.key().is_some_and(|key| key.syntax().text() == "was")).collect();
@@ -74,7 +91,7 @@ fn add_former_name(db: &dyn Db, package: Package, part: &Symbol, new: &str) -> O
         (Some(outdated), _) => editor.replace_token(&outdated, old),
         _ if find(old).is_some() => {}
         // The newest name goes first, since that is the one to try first.
-        (None, Some(first)) => editor.insert_before(first.syntax(), &annotation),
+        (None, Some(first)) => editor.add_annotation_before(first, &annotation),
         (None, None) => editor.add_annotation(&node, &annotation),
     }))
 }

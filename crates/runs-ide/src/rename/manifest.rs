@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use runs_analysis::{Db, Location, Replacement, Symbol, lookup};
-use runs_value::{Field, Type};
+use runs_value::Type;
 use toml_edit::{Document, TableLike};
 
 use super::{Game, NameUse, NonSourceFiles};
@@ -64,11 +64,13 @@ impl NonSourceFiles {
     /// The names under `[input]`, as a game's tick has them.
     fn bound_inputs(&self, db: &dyn Db, game: &Game<'_>) -> Option<Vec<NameUse>> {
         let (file, document, tick) = (self.manifest.as_ref()?, self.document()?, game.tick?);
-        let (input, ports) =
-            (document.get("input")?.as_table_like()?, &signature_of(db, tick)?.inputs);
-        let symbol = |port: &Field| Symbol::Part(tick.name(db), port.name.clone());
+        let (table, signature) = (document.get("input")?.as_table_like()?, signature_of(db, tick)?);
+        let input = |name: &str| {
+            let (_, port) = signature.input(name)?;
+            Some((Symbol::Part(tick.name(db), port.name.clone()), &port.ty))
+        };
         let mut names = Vec::new();
-        input_names(&file.text, input, ports, &symbol, &mut names);
+        input_names(&file.text, table, &input, None, &mut names);
         let locate = |(symbol, range)| (symbol, Location { file: file.clone(), range });
         Some(names.into_iter().map(locate).collect())
     }
@@ -99,36 +101,44 @@ fn entries(table: &dyn TableLike) -> impl Iterator<Item = (Spanned<'_>, &toml_ed
     table.iter().filter_map(|(key, value)| Some(((key, table.key(key)?.span()?), value)))
 }
 
-/// Follows each key, such as `"pads[0].turn"`, through some fields.
-fn input_names(
+/// Follows each key, such as `"pads[0].turn"`, from the tick's inputs or from a part of one.
+fn input_names<'t>(
     text: &str,
     table: &dyn TableLike,
-    fields: &[Field],
-    symbol: &dyn Fn(&Field) -> Symbol,
+    input: &dyn Fn(&str) -> Option<(Symbol, &'t Type)>,
+    within: Option<&'t Type>,
     names: &mut Vec<(Symbol, Range<usize>)>,
 ) {
     for ((_, at), value) in entries(table) {
-        let (mut start, mut record) = (at.start, None::<&Type>);
+        let (mut start, mut within) = (at.start, within);
         for word in text[at].split(|letter| !is_name_char(letter)) {
             let range = start..start + word.len();
             start = range.end + 1;
-            let field = match record {
-                None => fields.iter().find(|field| field.name == word),
-                Some(record) => record.as_record().and_then(|it| Some(it.field(word)?.1)),
-            };
-            if let Some(field) = field {
-                names.push((
-                    record.map_or_else(|| symbol(field), |it| Symbol::field(it, &field.name)),
-                    range,
-                ));
-                record = Some(field.ty.innermost());
+            if let Some((symbol, ty)) = within.map_or_else(|| input(word), |ty| part_of(ty, word)) {
+                names.push((symbol, range));
+                within = Some(ty);
             }
         }
         // With no quotes around it, `pad.fire` is a table to TOML.
-        if let Some(inner) = value.as_table_like().filter(|inner| inner.is_dotted())
-            && let Some(ty @ Type::Record(record)) = record
-        {
-            input_names(text, inner, record.fields(), &|it| Symbol::field(ty, &it.name), names);
+        if let Some(inner) = value.as_table_like().filter(|it| it.is_dotted() && within.is_some()) {
+            input_names(text, inner, input, within, names);
+        }
+    }
+}
+
+/// A record's field or a table's member, past any lists and optionals.
+fn part_of<'t>(ty: &'t Type, name: &str) -> Option<(Symbol, &'t Type)> {
+    match ty.without_optional() {
+        Type::List(list) => match &list.keys {
+            Some(keys) => {
+                let member = keys.members[keys.position(name)?].clone();
+                Some((Symbol::Part(keys.name.clone(), member), &list.element))
+            }
+            None => part_of(&list.element, name),
+        },
+        record => {
+            let (_, field) = record.as_record()?.field(name)?;
+            Some((Symbol::field(record, &field.name), &field.ty))
         }
     }
 }

@@ -4,14 +4,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use jsonc_parser::ast::{Object, Value as Json};
+use jsonc_parser::ast::{Object, ObjectProp, Value as Json};
 use jsonc_parser::common::Ranged;
 use runs_analysis::{
     Db, Item, ItemType, Location, Package, Symbol, item_type, lookup, package_items, replacement_of,
 };
 use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
 use runs_text::SourceFile;
-use runs_value::{Field, Type};
+use runs_value::{EnumType, Field, Type};
 
 use super::{Game, NameUse};
 use crate::display::{declared_type, signature_of};
@@ -155,10 +155,34 @@ impl JsonSearch<'_> {
             (Json::Array(array), Type::List(list)) => {
                 array.elements.iter().for_each(|element| self.value(element, &list.element));
             }
-            (Json::StringLit(member), Type::Enum(of)) => {
+            (Json::Object(table), Type::List(list)) if let Some(keys) = &list.keys => {
+                for entry in &table.properties {
+                    self.name(
+                        &entry.name,
+                        Symbol::Part(keys.name.clone(), entry.name.as_str().into()),
+                    );
+                    self.value(&entry.value, &list.element);
+                }
+            }
+            (Json::Object(tagged), Type::Enum(of) | Type::TaggedUnion(of)) => {
+                tagged.properties.iter().for_each(|entry| self.member(entry, of));
+            }
+            (Json::StringLit(member), Type::Enum(of) | Type::TaggedUnion(of)) => {
                 self.name(member, Symbol::Part(of.name.clone(), member.value.as_ref().into()));
             }
             _ => {}
+        }
+    }
+
+    /// The `"damage": {"amount": 6}` of a member with fields.
+    fn member(&mut self, entry: &ObjectProp<'_>, of: &EnumType) {
+        let Some(position) = of.position(entry.name.as_str()) else { return };
+        let member = &of.members[position];
+        self.name(&entry.name, Symbol::Part(of.name.clone(), member.clone()));
+        if let Some(object) = entry.value.as_object() {
+            self.fields(object, of.fields(position).fields(), |field| {
+                Symbol::MemberField(of.name.clone(), member.clone(), field.name.clone())
+            });
         }
     }
 

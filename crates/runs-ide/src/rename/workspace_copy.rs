@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use runs_analysis::{Copies, Database, Db, Dependency, File, Package, is_variant};
+use runs_analysis::{Copies, Database, Db, Dependency, File, GameSettings, Package, is_variant};
 use runs_text::SourceFile;
 use runs_value::Name;
 use rustc_hash::FxHashMap;
@@ -25,6 +25,7 @@ struct PackageCopy {
     dependencies: Vec<(Name, Option<Name>)>,
     list_limit: u32,
     game_from: Option<Name>,
+    game: GameSettings,
     sources: Vec<Arc<SourceFile>>,
     data: BTreeMap<String, Result<Arc<SourceFile>, String>>,
     /// Its `package` is of the database that this was taken from.
@@ -85,12 +86,21 @@ impl WorkspaceCopy {
             }
         }
         let non_source = self.0.iter().zip(packages);
-        (
-            db,
-            non_source
-                .map(|(it, package)| NonSourceFiles { package, ..it.non_source.clone() })
-                .collect(),
-        )
+        let non_source =
+            non_source.map(|(it, package)| NonSourceFiles { package, ..it.non_source.clone() });
+        let non_source = Vec::from_iter(non_source);
+        // A test's variables come from the game that the manifest names, which may have been edited.
+        for (contents, own) in self.0.iter().zip(&non_source) {
+            let [tick, init, view] =
+                ["tick", "init", "view"].map(|key| own.game_key(&db, &non_source, key));
+            own.package.set_game(&mut db).to(GameSettings {
+                tick,
+                init,
+                view,
+                ..contents.game.clone()
+            });
+        }
+        (db, non_source)
     }
 }
 
@@ -118,6 +128,7 @@ impl PackageCopy {
             dependencies: package.dependencies(db).iter().map(dependency).collect(),
             list_limit: package.list_limit(db),
             game_from: package.game_from(db).clone(),
+            game: package.game(db).clone(),
             sources: package.files(db).iter().map(|file| file.source(db).clone()).collect(),
             data: data.collect(),
             non_source: non_source.clone(),

@@ -171,27 +171,21 @@ fn signature_help_follows_the_commas() {
     check_signature(
         &in_body("phys:step(ship, $0"),
         expect![[
-            r#"phys:step(body: phys:body, seconds: float) -> (body: phys:body) at `seconds: float` Some("How long the step is.")"#
+            r#"phys:step(inout body: phys:body, seconds: float) at `seconds: float` Some("How long the step is.")"#
         ]],
     );
     check_signature(
         &in_body("burn($0)"),
-        expect![
-            "burn(ship: ship, cost: int32) -> (ship: ship, stalled: bool) at `ship: ship` None"
-        ],
+        expect!["burn(inout ship: ship, cost: int32) -> stalled: bool at `inout ship: ship` None"],
     );
     check_signature(
         &in_body("burn(ship, min(1, 2)$0)"),
-        expect![
-            "burn(ship: ship, cost: int32) -> (ship: ship, stalled: bool) at `cost: int32` None"
-        ],
+        expect!["burn(inout ship: ship, cost: int32) -> stalled: bool at `cost: int32` None"],
     );
     check_signature(&in_body("burn(ship, min(1, $0"), expect!["min(a, b) at `b` None"]);
     check_signature(
         &in_arcs("- processor: burn(., $0"),
-        expect![
-            "burn(ship: ship, cost: int32) -> (ship: ship, stalled: bool) at `cost: int32` None"
-        ],
+        expect!["burn(inout ship: ship, cost: int32) -> stalled: bool at `cost: int32` None"],
     );
     check_signature(&in_body("burn(ship, 1)$0"), expect![""]);
 }

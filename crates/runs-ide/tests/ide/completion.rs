@@ -112,11 +112,7 @@ fn processors_that_fit_a_phase_come_first_with_their_arguments() {
 #[test]
 fn keys_and_snippets() {
     check("rec$0", 1, expect!["record name⏎  field: int"]);
-    check(
-        &(in_body("") + "\nproc$0"),
-        9,
-        expect!["processor name⏎  inputs:⏎    input: int⏎  outputs:⏎    result: int⏎  "],
-    );
+    check(&(in_body("") + "\nproc$0"), 9, expect!["processor name(input: int) -> int⏎  "]);
     check(
         "processor p\n  inputs:\n    a: int\n  $0",
         3,
@@ -134,7 +130,11 @@ fn keys_and_snippets() {
     check(&in_phases("- $0"), 2, expect!["processor:  | network: "]);
     check(&in_phases("- processor: burn\n$0"), 2, expect!["- processor:  | - network: "]);
     check(&in_phases("- processor: burn\n  $0"), 9, expect!["binds:⏎  "]);
-    check(&in_phases("- dispatch: ships\n  order: slot\n  $0"), 9, expect!["arcs:⏎  "]);
+    check(
+        &in_phases("- dispatch: ships\n  order: slot\n  $0"),
+        9,
+        expect!["arcs:⏎   | processor:  | network: "],
+    );
     check(
         &in_arcs("- guard: true\n  $0"),
         9,

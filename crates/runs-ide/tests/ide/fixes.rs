@@ -57,7 +57,9 @@ fn fields_that_a_shape_or_a_literal_lacks() {
     check(
         &format!(
             "record rock\n  position: vec2 # Here.\n\n{}",
-            in_body("let rock: rock = { position = ship.position }\nphys:step(rock, turn)")
+            in_body(
+                "let rock: rock = { position = ship.position }\nphys:step(rock, turn)\nship.position = rock.position"
+            )
         ),
         expect![[r#"
             Add `velocity` to `game:rock`
@@ -100,16 +102,10 @@ fn a_processor_from_its_use() {
     check(
         &in_arcs("- processor: repair(., cost, 2.5)"),
         expect![[r#"
-        Create the Processor `repair`
-        main.runs|
-        main.runs|processor repair
-        main.runs|  inputs:
-        main.runs|    ship: ship
-        main.runs|    cost: int32
-        main.runs|    value3: float
-        main.runs|  outputs:
-        main.runs|    ship: ship
-    "#]],
+            Create the Processor `repair`
+            main.runs|
+            main.runs|processor repair(inout ship: ship, cost: int32, value3: float)
+        "#]],
     );
     check(
         &in_body("ship.position = aim_at(ship.velocity, turn)"),

@@ -1,6 +1,7 @@
 //! Each test gives source with a `$0` for the cursor, and shows what the editor would get.
 
 mod annotations;
+mod cards;
 mod completion;
 mod fixes;
 mod navigation;

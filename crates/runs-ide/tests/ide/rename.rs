@@ -10,7 +10,7 @@ use salsa::Setter;
 
 use crate::{Fixture, SHIPS, in_arcs, in_body, in_phases, shown};
 
-fn attempt(fixture: &Fixture, position: FilePosition, new: &str) -> RenameResult {
+pub(crate) fn attempt(fixture: &Fixture, position: FilePosition, new: &str) -> RenameResult {
     let packages = fixture.packages.map(|package| NonSourceFiles {
         package,
         folder: "".into(),

@@ -12,7 +12,31 @@ fn every_feature_answers_while_a_file_is_typed() {
     let whole = in_body(body)
         + bundle
         + &in_arcs("- guard: .fuel > 0\n  processor: burn(., cost)\n  binds:\n    _out: .stalled");
-    let Fixture { mut db, packages, position: FilePosition { file, .. } } = Fixture::new("");
+    type_out(Fixture::new(""), &whole);
+}
+
+#[test]
+fn every_feature_answers_while_short_signatures_and_tests_are_typed() {
+    let whole = "\
+enum order
+  go(by: int (was: n) = 1,  # é
+    to: suit)
+processor most[N: number](
+  inout xs: N[suit],
+) -> N?
+  match go(1, clubs):
+    go:
+      return list:last([x for i, x in xs if i is not hearts]) ?? 0
+test \"it\"
+  seed: 1
+  let gold = 2
+  expect spend(&gold, WORTH[clubs])
+";
+    type_out(Fixture::with_ships("", crate::cards::CARDS), whole);
+}
+
+fn type_out(fixture: Fixture, whole: &str) {
+    let Fixture { mut db, packages, position: FilePosition { file, .. } } = fixture;
     for (offset, _) in whole.char_indices() {
         let text = &whole[..offset];
         file.set_text(&mut db, text);
@@ -34,10 +58,14 @@ fn every_feature_answers_while_a_file_is_typed() {
         places.extend(incoming_calls(&db, &packages, position).into_iter().flat_map(|it| it.sites));
         let fixes_found =
             file_diagnostics(&db, file).iter().flat_map(|diagnostic| fixes(&db, file, diagnostic));
+        let fixes_found = fixes_found.chain(refactorings(&db, position));
         places.extend(fixes_found.flat_map(|fix| fix.edits).map(|(at, _)| at));
         assert!(places.iter().all(|at| at.file.text.get(at.range.clone()).is_some()), "{text}");
         assert!(
-            signature_help(&db, position).is_none_or(|help| help.label.ends_with(')')),
+            signature_help(&db, position).is_none_or(|help| help
+                .inputs
+                .iter()
+                .all(|it| help.label.get(it.0.clone()).is_some())),
             "{text}"
         );
     }

@@ -8,7 +8,7 @@ use super::scores::ScoreDocument;
 use crate::client::ClientFeatures;
 use crate::snapshot::ServerSnapshot;
 
-const TOKEN_TYPES: [SemanticTokenType; 13] = [
+const TOKEN_TYPES: [SemanticTokenType; 14] = [
     SemanticTokenType::TYPE,
     SemanticTokenType::STRUCT,
     SemanticTokenType::ENUM,
@@ -22,6 +22,7 @@ const TOKEN_TYPES: [SemanticTokenType; 13] = [
     SemanticTokenType::NUMBER,
     SemanticTokenType::STRING,
     SemanticTokenType::COMMENT,
+    SemanticTokenType::TYPE_PARAMETER,
 ];
 
 type Applies = fn(&runs_ide::Token) -> bool;
@@ -60,7 +61,10 @@ pub(crate) fn signature_help(
     let markup = snapshot.client.signature_markup;
     let input = |(range, comment): (std::ops::Range<usize>, _)| ParameterInformation {
         label: match snapshot.client.has_label_offsets {
-            true => ParameterLabel::LabelOffsets([range.start as u32, range.end as u32]),
+            true => ParameterLabel::LabelOffsets([range.start, range.end].map(|end| {
+                // A default may be a string of any characters.
+                help.label[..end].encode_utf16().count() as u32
+            })),
             false => ParameterLabel::Simple(help.label[range].to_owned()),
         },
         documentation: markup.documentation(comment),
@@ -157,6 +161,7 @@ fn token_type(kind: SemanticKind) -> SemanticTokenType {
         }
         SemanticKind::Item(ItemKind::Const) | SemanticKind::Local => SemanticTokenType::VARIABLE,
         SemanticKind::Item(_) | SemanticKind::BuiltInFunction => SemanticTokenType::FUNCTION,
+        SemanticKind::TypeParameter => SemanticTokenType::TYPE_PARAMETER,
         SemanticKind::Field => SemanticTokenType::PROPERTY,
         SemanticKind::Member => SemanticTokenType::ENUM_MEMBER,
         SemanticKind::Port => SemanticTokenType::PARAMETER,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use runs_analysis::Fix;
+use runs_analysis::{Fix, bundled_packages};
 use serde_json::json;
 use tower_lsp_server::ls_types::*;
 
@@ -20,14 +20,22 @@ pub(crate) fn code_actions(
     snapshot: &ServerSnapshot,
     params: CodeActionParams,
 ) -> Option<CodeActionResponse> {
-    // Every action is a quick fix. The empty kind stands for all.
-    let wanted = [CodeActionKind::QUICKFIX, CodeActionKind::EMPTY];
-    if params.context.only.is_some_and(|only| !only.iter().any(|kind| wanted.contains(kind))) {
-        return Some(Vec::new());
-    }
+    // A kind covers those that it is a prefix of, so the empty one stands for all.
+    let is_wanted = |kind: CodeActionKind| {
+        let covers = |asked: &CodeActionKind| kind.as_str().starts_with(asked.as_str());
+        params.context.only.as_ref().is_none_or(|only| only.iter().any(covers))
+    };
     let path = path_of(&params.text_document.uri);
-    let actions =
-        fixes(snapshot, &path, params.range).into_iter().chain(fetch::action(snapshot, &path));
+    let mut actions = Vec::new();
+    if is_wanted(CodeActionKind::QUICKFIX) {
+        actions.extend(fixes(snapshot, &path, params.range));
+        actions.extend(fetch::action(snapshot, &path));
+    }
+    if is_wanted(CodeActionKind::REFACTOR_REWRITE) {
+        let at = TextDocumentPositionParams::new(params.text_document.clone(), params.range.start);
+        actions.extend(refactorings(snapshot, &at));
+    }
+    let actions = actions.into_iter();
     Some(actions.filter_map(|action| to_supported_form(&snapshot.client, action)).collect())
 }
 
@@ -51,10 +59,6 @@ fn fixes(snapshot: &ServerSnapshot, path: &Path, range: Range) -> Vec<CodeAction
         let Range { start, end } = converted.range;
         path_of(uri) == path && start.line <= range.end.line && range.start.line <= end.line
     };
-    let is_editable = |fix: &Fix| {
-        let mut paths = fix.edits.iter().map(|(at, _)| &at.file.path);
-        paths.all(|path| workspace.release_at(path).is_none() && snapshot.unshared(path).is_none())
-    };
     let mut actions = Vec::new();
     for diagnostic in &found {
         let Some((_, converted)) = to_lsp(snapshot, diagnostic).filter(is_asked_for) else {
@@ -64,18 +68,40 @@ fn fixes(snapshot: &ServerSnapshot, path: &Path, range: Range) -> Vec<CodeAction
             || Vec::from_iter(diagnostic.fix.clone()),
             |file| runs_ide::fixes(snapshot.db(), file, diagnostic),
         );
-        actions.extend(fixes.into_iter().filter(is_editable).enumerate().map(|(rank, fix)| {
-            CodeAction {
-                edit: Some(snapshot.edit(fix.edits.iter().map(|(at, text)| (at, &**text)))),
-                title: fix.title,
-                kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: Some(vec![converted.clone()]),
-                is_preferred: snapshot.client.has_preferred_actions.then_some(rank == 0),
-                ..Default::default()
-            }
+        let fixes = fixes.into_iter().filter(|fix| is_editable(snapshot, fix));
+        actions.extend(fixes.enumerate().map(|(rank, fix)| CodeAction {
+            edit: Some(snapshot.edit(fix.edits.iter().map(|(at, text)| (at, &**text)))),
+            title: fix.title,
+            kind: Some(CodeActionKind::QUICKFIX),
+            diagnostics: Some(vec![converted.clone()]),
+            is_preferred: snapshot.client.has_preferred_actions.then_some(rank == 0),
+            ..Default::default()
         }));
     }
     actions
+}
+
+fn refactorings(snapshot: &ServerSnapshot, at: &TextDocumentPositionParams) -> Vec<CodeAction> {
+    let Some((position, _)) = snapshot.position(at) else { return Vec::new() };
+    let db = snapshot.db();
+    if bundled_packages(db).any(|bundled| bundled == position.file.package(db)) {
+        return Vec::new();
+    }
+    let action = |fix: Fix| CodeAction {
+        edit: Some(snapshot.edit(fix.edits.iter().map(|(at, text)| (at, &**text)))),
+        title: fix.title,
+        kind: Some(CodeActionKind::REFACTOR_REWRITE),
+        ..Default::default()
+    };
+    let found = runs_ide::refactorings(db, position).into_iter();
+    found.filter(|fix| is_editable(snapshot, fix)).map(action).collect()
+}
+
+fn is_editable(snapshot: &ServerSnapshot, fix: &Fix) -> bool {
+    let mut paths = fix.edits.iter().map(|(at, _)| &at.file.path);
+    paths.all(|path| {
+        snapshot.workspace.release_at(path).is_none() && snapshot.unshared(path).is_none()
+    })
 }
 
 fn to_supported_form(client: &ClientFeatures, action: CodeAction) -> Option<CodeActionOrCommand> {

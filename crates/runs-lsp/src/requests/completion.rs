@@ -78,7 +78,9 @@ pub(super) fn supported_completion_kind(
 ) -> CompletionItemKind {
     match kind {
         _ if client.has_all_completion_kinds => kind,
-        CompletionItemKind::STRUCT => CompletionItemKind::CLASS,
+        CompletionItemKind::STRUCT | CompletionItemKind::TYPE_PARAMETER => {
+            CompletionItemKind::CLASS
+        }
         CompletionItemKind::CONSTANT | CompletionItemKind::ENUM_MEMBER => CompletionItemKind::VALUE,
         _ => kind,
     }
@@ -91,6 +93,7 @@ fn completion_kind(kind: SemanticKind) -> CompletionItemKind {
         SemanticKind::Item(kind) if kind.is_code() => CompletionItemKind::FUNCTION,
         SemanticKind::Item(_) | SemanticKind::BuiltInType => CompletionItemKind::STRUCT,
         SemanticKind::BuiltInFunction => CompletionItemKind::FUNCTION,
+        SemanticKind::TypeParameter => CompletionItemKind::TYPE_PARAMETER,
         SemanticKind::Field => CompletionItemKind::FIELD,
         SemanticKind::Member => CompletionItemKind::ENUM_MEMBER,
         SemanticKind::Port | SemanticKind::Local => CompletionItemKind::VARIABLE,

@@ -50,7 +50,7 @@ pub(crate) fn lay_out(graph: Result<Graph, String>) -> GraphResponse {
     svg.map_or_else(GraphResponse::Problem, GraphResponse::Svg)
 }
 
-/// Over each Network. The client carries the commands out.
+/// Over each Network and each test. The client carries the commands out.
 pub(crate) fn code_lenses(
     snapshot: &ServerSnapshot,
     params: CodeLensParams,
@@ -64,16 +64,20 @@ pub(crate) fn code_lenses(
     for &item in file_items(db, file) {
         let is_tick = Some(item) == tick;
         let commands = match item.kind(db) {
+            ItemKind::Test if is_own => &TEST_COMMANDS[..],
             _ if is_own && is_tick => &COMMANDS[..],
             ItemKind::Network if is_own => &COMMANDS[1..],
             ItemKind::Network | ItemKind::SubNetwork => &COMMANDS[2..],
             _ => continue,
         };
         let entry = (!is_tick).then(|| item.name(db).to_string());
-        let target = json!({ "uri": uri, "entry": entry });
+        let arguments = match item.test_title(db) {
+            Some(title) => vec![json!(uri), json!(title)],
+            None => vec![json!({ "uri": uri, "entry": entry })],
+        };
         lenses.extend(commands.iter().map(|&(title, command)| CodeLens {
             range: lines.range(&item.name_location(db).range),
-            command: Some(Command::new(title.into(), command.into(), Some(vec![target.clone()]))),
+            command: Some(Command::new(title.into(), command.into(), Some(arguments.clone()))),
             data: None,
         }));
     }
@@ -103,3 +107,5 @@ fn with_location(
 
 const COMMANDS: [(&str, &str); 3] =
     [("Play", "runs.play"), ("Debug", "runs.debug"), ("Graph", "runs.graph")];
+
+const TEST_COMMANDS: [(&str, &str); 2] = [("Run", "runs.runTest"), ("Debug", "runs.debugTest")];

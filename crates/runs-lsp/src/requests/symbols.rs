@@ -59,7 +59,7 @@ pub(super) fn symbol_kind(kind: SemanticKind) -> SymbolKind {
     match kind {
         SemanticKind::Item(ItemKind::Enum) => SymbolKind::ENUM,
         SemanticKind::Item(ItemKind::Const) => SymbolKind::CONSTANT,
-        SemanticKind::Item(ItemKind::Processor) => SymbolKind::FUNCTION,
+        SemanticKind::Item(ItemKind::Processor | ItemKind::Test) => SymbolKind::FUNCTION,
         SemanticKind::Item(ItemKind::Network | ItemKind::SubNetwork) => SymbolKind::MODULE,
         SemanticKind::Item(ItemKind::Number | ItemKind::Field) => SymbolKind::TYPE_PARAMETER,
         SemanticKind::Item(_) => SymbolKind::STRUCT,

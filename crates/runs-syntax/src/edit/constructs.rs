@@ -43,9 +43,7 @@ impl SyntaxEditor<'_> {
         }
         let section = make::field_list(kind, slice::from_ref(port));
         let previous = owner.field_lists().filter(|it| it.kind() < kind).last();
-        use SyntaxKind::{Name, ParamList, ResultList, TypeParamList};
-        let is_header = |kind| matches!(kind, Name | TypeParamList | ParamList | ResultList);
-        match (previous, owner.syntax().children().find(|child| !is_header(child.kind()))) {
+        match (previous, owner.syntax().children().find(|child| !is_in_header(child))) {
             (Some(previous), _) => self.insert_after(previous.syntax(), &[section]),
             (None, Some(first)) => self.insert_before(&first, &section),
             (None, None) => self.append_indented(owner.syntax(), &section),
@@ -111,6 +109,23 @@ impl SyntaxEditor<'_> {
         self.push(end..end, lines.collect());
     }
 
+    /// Gives a Processor that has no statements one, after its sections.
+    pub fn add_first_statement(&mut self, processor: &ast::ProcessorDecl, statement: &ast::Stmt) {
+        match processor.syntax().last_child().filter(|last| !is_in_header(last)) {
+            Some(section) => self.insert_after(&section, slice::from_ref(statement)),
+            None => self.append_indented(processor.syntax(), statement),
+        }
+    }
+
+    /// Inserts an annotation in front of another, in the same spelling.
+    pub fn add_annotation_before(&mut self, next: &ast::Annotation, annotation: &ast::Annotation) {
+        let start = next.syntax().text_range().start().into();
+        match self.text[start..].starts_with('(') {
+            true => self.push(start..start, format!("({}) ", annotation.syntax())),
+            false => self.insert_before(next.syntax(), annotation),
+        }
+    }
+
     /// Passes an argument as `&place`.
     pub fn add_reference(&mut self, place: &ast::Expr) {
         let start = place.syntax().text_range().start().into();
@@ -173,4 +188,10 @@ impl SyntaxEditor<'_> {
         let indentation = [self.indentation(parent), INDENT].concat();
         self.insert_below(parent, &indentation, slice::from_ref(node));
     }
+}
+
+/// Whether a child of a declaration is its name or a part of its signature.
+fn is_in_header(child: &SyntaxNode) -> bool {
+    use SyntaxKind::{Name, ParamList, ResultList, TypeParamList};
+    matches!(child.kind(), Name | TypeParamList | ParamList | ResultList)
 }

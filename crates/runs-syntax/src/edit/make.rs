@@ -21,6 +21,11 @@ pub fn field(name: &str, ty: &ast::Type, default: Option<&ast::Expr>) -> Option<
     from_text(&format!("record r\n{name}: {}{default}", ty.syntax()))
 }
 
+/// `inout name: ty`, for the brackets of a signature.
+pub fn inout(port: &ast::Field) -> Option<ast::Field> {
+    from_text(&format!("processor p(inout {})", port.syntax()))
+}
+
 /// `inputs:` or another section, with its fields under it.
 pub fn field_list(kind: FieldListKind, fields: &[ast::Field]) -> ast::FieldList {
     let owner = if kind == FieldListKind::Fields { "record" } else { "network" };

@@ -8,6 +8,7 @@ mod projects;
 mod renaming_everything;
 mod run_and_debug;
 mod scores;
+mod tests_and_enums;
 
 use std::io::Write;
 use std::process::Stdio;

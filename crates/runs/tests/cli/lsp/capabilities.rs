@@ -59,7 +59,7 @@ fn a_client_that_declares_nothing_gets_the_first_version_of_the_protocol() {
     );
     assert_eq!(
         lsp.at("signatureHelp", &main, 10, 12)["signatures"][0]["parameters"],
-        json!([{ "label": "ship: ship", "documentation": "What *burns*." }])
+        json!([{ "label": "inout ship: ship", "documentation": "What *burns*." }])
     );
     let symbols = lsp.about("documentSymbol", &main, json!({}));
     let location = json!({ "uri": main, "range": span(2, 2, 11) });

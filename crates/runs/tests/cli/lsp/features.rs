@@ -124,7 +124,7 @@ fn hints_tokens_and_signatures() {
 
     assert_eq!(
         lsp.at("signatureHelp", &main, 16, 22)["signatures"][0]["parameters"][0]["label"],
-        json!([5, 15])
+        json!([5, 21])
     );
 }
 
