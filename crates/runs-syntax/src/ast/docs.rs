@@ -30,12 +30,14 @@ impl Documented for Declaration {
 
 impl Documented for Field {
     fn doc_comments(&self) -> Vec<SyntaxToken> {
-        // The comments around an output after `->` are the declaration's and the body's.
-        if self.syntax().parent().is_some_and(|list| list.kind() == ResultList) {
-            return Vec::new();
-        }
         let under = self.syntax().first_token().and_then(|first| column(&first)).is_some();
-        doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under })
+        let mut comments =
+            doc_comments(self.syntax(), CommentScope { past_blank_lines: false, under });
+        // After `->`, the other comments are the declaration's and the body's.
+        if self.syntax().parent().is_some_and(|list| list.kind() == ResultList) {
+            comments.retain(|comment| under && column(comment).is_none());
+        }
+        comments
     }
 }
 

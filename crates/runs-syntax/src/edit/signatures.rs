@@ -52,11 +52,14 @@ impl SyntaxEditor<'_> {
         let start = header_end(owner)?;
         let line = line_at(self.text, start);
         let comment = &self.text[start..line.end];
-        let arrow = result_list(&results);
+        let arrow = Some(result_list(&results, ", ")).filter(|arrow| arrow.len() < MAX_WIDTH);
+        let arrow = arrow.unwrap_or_else(|| result_list(&results, &format!(",\n{INDENT}{INDENT}")));
         let in_line: Vec<_> = inputs.iter().map(Port::in_brackets).collect();
         let one_line = format!("({}){arrow}", in_line.join(", "));
         let is_short = start - line.start + one_line.len() <= MAX_WIDTH || inputs.is_empty();
-        let signature = if is_short && inputs.iter().all(|port| port.comments.is_empty()) {
+        let has_comments = inputs.iter().any(|port| !port.comments.is_empty())
+            || (arrow.contains('\n') && !comment.trim().is_empty());
+        let signature = if is_short && !has_comments {
             one_line + comment
         } else {
             let ports = inputs.iter().map(|port| port.lines(INDENT, port.in_brackets() + ","));
@@ -96,7 +99,8 @@ impl SyntaxEditor<'_> {
         let last = owner.result_list().map_or(list.syntax().clone(), |it| it.syntax().clone());
         let start = header_end(owner)?;
         let end = line_at(self.text, last.text_range().end().into()).end;
-        let is_ports = |it: &SyntaxToken| inputs.iter().any(|port| port.comments.contains(it));
+        let is_ports =
+            |it: &SyntaxToken| inputs.iter().chain(&outputs).any(|port| port.comments.contains(it));
         let own: Vec<_> =
             comments_in(owner.syntax(), start..end).filter(|it| !is_ports(it)).collect();
         let mut text = match &own[..] {
@@ -226,11 +230,13 @@ fn merge_inouts(inputs: &mut [Port], outputs: Vec<Port>) -> Vec<Port> {
     results
 }
 
-fn result_list(results: &[Port]) -> String {
+fn result_list(results: &[Port], separator: &str) -> String {
     match results {
         [] => String::new(),
         [only] if only.name == "result" => format!(" -> {}", only.after_name()),
-        _ => format!(" -> {}", Vec::from_iter(results.iter().map(Port::in_brackets)).join(", ")),
+        _ => {
+            format!(" -> {}", Vec::from_iter(results.iter().map(Port::in_brackets)).join(separator))
+        }
     }
 }
 

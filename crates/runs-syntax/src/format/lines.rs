@@ -128,6 +128,8 @@ impl LineBuilder {
             | ForStmt | MatchStmt | MatchArm | Phases | Arcs | Step | Binds | IfArm => {
                 frame.inner = base + INDENT_WIDTH;
             }
+            // One level further than the body, to stand apart from it.
+            ResultList => (frame.inner, frame.in_expression) = (base + 2 * INDENT_WIDTH, true),
             Annotation => (frame.inner, frame.margin) = (base + INDENT_WIDTH, margin(node)),
             IfExpr => {
                 let is_flush = self.left.is_none() || breaks_after_then(node);
@@ -137,7 +139,10 @@ impl LineBuilder {
             _ if is_declaration(kind) => frame.inner = INDENT_WIDTH,
             _ => {}
         }
-        if matches!(kind, Field | Member | FieldDecl | ConstDecl) && self.left.is_none() {
+        if matches!(kind, Field | Member | FieldDecl | ConstDecl)
+            && self.left.is_none()
+            && self.frame().kind != ResultList
+        {
             frame.owner = Some(self.line().indent);
             self.line().owner = frame.owner;
         }
@@ -209,7 +214,7 @@ impl LineBuilder {
         let frame = *self.frame();
         let role = match first {
             _ if first.is_closer() => Role::Closer,
-            Field | Member => Role::FieldOrMember,
+            Field | Member if frame.kind != ResultList => Role::FieldOrMember,
             _ if frame.in_expression => Role::Continuation,
             _ if is_declaration(first) => Role::Declaration(first),
             _ => Role::Code,

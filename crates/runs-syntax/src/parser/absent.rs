@@ -68,6 +68,21 @@ impl Parser<'_> {
         })
     }
 
+    /// The error for a line such as `return match e:` or `let x = match e:`.
+    pub(super) fn match_as_value(&self) -> Option<SyntaxError> {
+        let line = self.line();
+        let len = line.end - self.pos;
+        let gives_value = |n: usize| self.nth(n) == Eq || (n == 0 && self.word(0) == "return");
+        let opens_block = line.ends_with_colon && len > 3 && self.word(len - 2) != "max";
+        let at = (1..len)
+            .take_while(|_| opens_block)
+            .find(|&n| gives_value(n - 1) && self.word(n) == "match")?;
+        Some(
+            SyntaxError::new(self.range(at), "`match` is a statement, so it gives no value")
+                .help("start the line with `match`, and assign or `return` in each block"),
+        )
+    }
+
     /// The error for what comes next, if it would go on with a comprehension that is complete.
     pub(super) fn longer_comprehension(&self) -> Option<SyntaxError> {
         let (message, help) = match self.current {

@@ -155,11 +155,14 @@ impl Parser<'_> {
         match self.current {
             IfKw => error.help("a choice between values reads `if a then b else c`"),
             Question => error.help("test an optional with `!= none`, or write `a ?? fallback`"),
+            InKw | NotKw if self.at(InKw) || self.nth(1) == InKw => {
+                error.help("to ask whether a list has an element, write `list:contains(xs, x)`")
+            }
             ForKw => error.help("a list is made from another with `[e for x in xs]`"),
             Arrow if self.brackets.is_empty() || self.is_adjacent(0, Arrow) => {
                 error.help("a field is read with `.`, and `->` only starts a signature's outputs")
             }
-            LBrace => error.help("a record is `{ x = 1 }`, and a changed copy `r with { x = 1 }`"),
+            LBrace => error.help("a record is `{ x = 1 }`, a changed copy `r with { x = 1 }`, and a member with fields `damage(3)`"),
             Eq if !self.brackets.is_empty() => {
                 error.help("arguments go by position, and `==` compares")
             }

@@ -80,8 +80,10 @@ impl Parser<'_> {
             return;
         }
         let start = self.mark();
-        if self.at(Amp) || (self.at_word("inout") && self.nth(1) == Ident && self.nth(2) != Colon) {
-            let help = "a port that is an input and an output is written `inout name: type`";
+        if self.at(Amp)
+            || (self.at_word("inout") && self.nth(1) == Ident && !ends_type(self.word(1)))
+        {
+            let help = "`inout` goes before the port's name, as in `inout rng: math:rng`";
             self.fail(self.expected("a type").help(help));
         } else if self.current.is_reserved() {
             self.fail(self.expected("a type"));
@@ -125,4 +127,9 @@ impl Parser<'_> {
             && !has_fallback
             && (self.is_adjacent(0, Question) || self.nth(1) != Ident)
     }
+}
+
+/// Whether a word that is not reserved can follow the type of a cast.
+fn ends_type(word: &str) -> bool {
+    matches!(word, "is" | "ascending" | "descending")
 }

@@ -132,41 +132,52 @@ impl Parser<'_> {
         self.bracketed(Self::result_fields);
     }
 
+    /// The line may break after a comma, before an output that has a name.
     fn result_fields(&mut self) {
         let mut has_unnamed = false;
         loop {
-            self.node(Field, |p| p.result(&mut has_unnamed));
-            let next_line = &self.layout.tokens[self.line().end..];
-            let has_field_below = next_line.get(1).is_some_and(|token| token.kind == Colon)
-                && next_line.get(2).is_some_and(|token| token.kind == Ident)
-                && self.indent_below() > self.line_indent;
-            if !self.at(Comma) || (self.nth(1) == End && !has_field_below) {
+            let start = self.mark();
+            if self.result() || !std::mem::replace(&mut has_unnamed, true) {
+                self.wrap(start, Field);
+            } else {
+                let error = SyntaxError::new(self.range_since(start), "this output needs a name");
+                self.report(error.help("write `-> each: int, left: int`"));
+                self.wrap(start, Skipped);
+            }
+            if !self.at(Comma) || (self.nth(1) == End && !self.has_result_below()) {
                 return;
             }
             self.bump();
-            if self.at(End) {
-                let help = "to give each a line of its own, use `inputs:` and `outputs:`";
-                self.report(self.error("the outputs after `->` stay on one line").help(help));
-                self.error_state.failed = true;
-                self.continue_line();
-            }
+            self.continue_line();
         }
     }
 
-    fn result(&mut self, has_unnamed: &mut bool) {
+    fn has_result_below(&self) -> bool {
+        let is_named = match &self.layout.tokens[self.line().end..] {
+            [name, colon, ty, ..] => {
+                (name.kind, colon.kind, ty.kind) == (Ident, Colon, Ident)
+                    && self.text[usize::from(colon.range.end())..].starts_with(' ')
+                    && self.layout.lines[self.line + 1].end > self.line().end + 2
+            }
+            _ => false,
+        };
+        is_named && self.indent_below() > self.line_indent
+    }
+
+    /// Parses one output, and tells whether it has a name.
+    fn result(&mut self) -> bool {
         // A colon with no space after it is that of `math:rng`.
-        let is_named = self.at_key() && self.nth(2) != End && !self.is_adjacent(2, self.nth(2));
-        let start = self.mark();
-        if !self.at(End) && is_named {
+        let is_named = !self.at(End)
+            && self.at_key()
+            && self.nth(2) != End
+            && !self.is_adjacent(2, self.nth(2));
+        if is_named {
             self.node(Name, Self::ident);
             self.colon_and_type();
         } else {
             self.ty();
-            if std::mem::replace(has_unnamed, true) {
-                let error = SyntaxError::new(self.range_since(start), "this output needs a name");
-                self.report(error.help("write `-> each: int, left: int`"));
-            }
         }
         self.annotations_and_default();
+        is_named
     }
 }

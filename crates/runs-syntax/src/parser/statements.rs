@@ -80,6 +80,10 @@ impl Parser<'_> {
                 self.unknown_block()
             }
             Ident if self.word(0) == "match" && self.at_statement_word() => self.match_statement(),
+            _ if let Some(error) = self.match_as_value() => {
+                self.fail_and_skip(error);
+                ErrorStmt
+            }
             Ident if self.at_seed() => {
                 self.fail_and_skip(self.error("`seed:` can only be the first line of a test"));
                 ErrorStmt
@@ -109,6 +113,22 @@ impl Parser<'_> {
             (word, Dot | LBracket | Eq) if word.is_reserved() => {
                 self.node(ErrorExpr, Self::ident);
                 self.error_state.failed = true;
+                ErrorStmt
+            }
+            (Ident, End) if self.word(0) == "pass" => {
+                let help = "a `match` block may be empty, and any other needs only a comment";
+                let error = self.error("RUNS has no `pass`").help(help);
+                self.fail(error.fix("Write a comment", [(self.range(0), "# Nothing to do.")]));
+                ErrorStmt
+            }
+            (Ident, next)
+                if self.word(0) == "assert"
+                    && starts_expression(next)
+                    && !self.at_name_in_statement() =>
+            {
+                let error = self.error("a test checks with `expect`, and RUNS has no `assert`");
+                let help = "a Processor lists what must hold of its inputs under `preconditions:`";
+                self.fail(error.help(help).replace_with("expect"));
                 ErrorStmt
             }
             (LetKw, _) => self.let_statement(),
@@ -152,7 +172,11 @@ impl Parser<'_> {
     pub(super) fn at_statement_word(&self) -> bool {
         let is_word =
             matches!(self.word(0), "return" | "continue" | "match" | "expect" | "advance");
-        is_word && self.nth(1) != Colon && !self.at_assigned_place() && !self.at_whole_call()
+        is_word && !self.at_name_in_statement()
+    }
+
+    fn at_name_in_statement(&self) -> bool {
+        self.nth(1) == Colon || self.at_assigned_place() || self.at_whole_call()
     }
 
     /// Whether the next word, with any fields and indices after it, is assigned to.
@@ -238,7 +262,10 @@ impl Parser<'_> {
             self.wrap(start, ErrorExpr);
         } else if self.at(OtherEq) {
             let (found, place) = (self.word(0), &self.text[self.range_since(start)]);
-            let help = format!("write `{place} = {place} {} ...`", found.trim_end_matches('='));
+            let mut help = format!("write `{place} = {place} {} ...`", found.trim_end_matches('='));
+            if found == "++=" {
+                help += &format!(", or `list:push({place}, x)` to add one element");
+            }
             self.fail(self.error(format!("RUNS has no `{found}`")).help(help));
         }
         let is_whole = !self.at(OtherEq);

@@ -91,6 +91,9 @@ fn ports_and_fields_in_brackets() {
 ) -> each: int
   # About the body.
 processor short(a: int) -> b: int  # Beside short.
+processor long() -> c: int,  # Beside long.
+    d: int  # Beside d.
+      # Not under d.
 enum effect
   damage(amount: int)  # Beside damage.
   heal(
@@ -106,6 +109,9 @@ enum effect
             short: Some("Beside short.")
             a: None
             b: None
+            long: Some("Beside long.")
+            c: None
+            d: Some("Beside d.")
             effect: None
             damage: Some("Beside damage.")
             amount: None

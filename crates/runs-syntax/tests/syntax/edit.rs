@@ -380,6 +380,21 @@ fn a_signature_goes_to_its_other_spelling_and_back() {
 }
 
 #[test]
+fn many_outputs_get_a_line_each() {
+    let names = ["camera", "sprites", "texts", "sounds"]
+        .map(|name| format!("{name}: {name}_of_this_frame[]"));
+    let sections = format!(
+        "processor view  # Draws.\n  inputs:\n    w: world\n  outputs:\n    {}\n",
+        names.join("\n    ")
+    );
+    let brackets =
+        format!("processor view(  # Draws.\n  w: world,\n) -> {}\n", names.join(",\n    "));
+    assert_eq!(converted(&sections, TO_BRACKETS).unwrap(), brackets);
+    assert_eq!(runs_syntax::format(&brackets).unwrap(), brackets);
+    assert_eq!(converted(&brackets, TO_SECTIONS).unwrap(), sections);
+}
+
+#[test]
 fn a_signature_stays_if_something_in_it_would_be_lost() {
     for ports in [
         "outputs:\n  a: int  # No line for this.",
