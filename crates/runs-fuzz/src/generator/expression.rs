@@ -22,10 +22,13 @@ impl Generator {
             {
                 call
             }
+            Ty::List(element, Bound::AtMost(_) | Bound::Open) if choice < 66 && depth > 0 => {
+                self.short_list(element, depth - 1)
+            }
             Ty::List(element, bound) if choice < 75 && depth > 0 => {
                 self.joined(element, *bound, depth - 1)
             }
-            Ty::Optional(_) | Ty::List(..) | Ty::Record(_) if choice >= 75 => {
+            Ty::Optional(_) | Ty::List(..) | Ty::Table(_) | Ty::Record(_) if choice >= 75 => {
                 self.literal(ty, depth)
             }
             _ => self.typed(ty, depth),
@@ -36,6 +39,11 @@ impl Generator {
     pub(super) fn typed(&mut self, ty: &Ty, depth: usize) -> String {
         let is_plain = self.is_alias_heavy && matches!(ty, Ty::Number(_)) && self.chance(70);
         let made = match (self.rng.u32(..100), depth.checked_sub(1)) {
+            _ if self.chance(25)
+                && let Some(call) = self.call_with_reference(ty, depth) =>
+            {
+                Some(call)
+            }
             _ if is_plain => None,
             (_, None) | (..25, _) => None,
             (..33, Some(depth)) => self.call(ty, depth),
@@ -48,14 +56,22 @@ impl Generator {
                 }
                 Some(format!("{text} else {})", self.typed(ty, depth)))
             }
+            (..44, Some(depth)) if !ty.is_open() => {
+                let (a, b) = (self.typed(ty, depth), self.stored(ty, depth));
+                Some(format!("choose({a}, {b}, {})", self.condition(0)))
+            }
+            (..52, Some(depth)) if let Some(either) = self.coalesced(ty, depth) => Some(either),
             (_, Some(depth)) => match ty {
                 Ty::Number(number) => Some(self.number(number, depth)),
                 Ty::Bool => Some(self.condition(depth)),
                 Ty::Record(index) if self.records[*index].is_vector && self.chance(50) => {
                     self.vector(*index, depth)
                 }
-                Ty::Record(_) | Ty::List(..) => self.with(ty, depth),
-                _ => None,
+                Ty::Record(_) | Ty::List(..) | Ty::Table(_) => self.with(ty, depth),
+                Ty::Mode => Some(self.member_at(depth)),
+                Ty::String => Some(self.member_name(depth)),
+                Ty::Union(index) => Some(self.member(*index, depth + 1)),
+                Ty::Optional(inner) => self.last_element(inner),
             },
         };
         made.unwrap_or_else(|| self.simple(ty))
@@ -64,7 +80,7 @@ impl Generator {
     pub(super) fn condition(&mut self, depth: usize) -> String {
         let deeper = depth.saturating_sub(1);
         let equality = self.pick(&["==", "!="]);
-        match self.rng.u32(..if depth == 0 { 7 } else { 10 }) {
+        match self.rng.u32(..if depth == 0 { 8 } else { 12 }) {
             0..3 => {
                 let ty = Ty::Number(self.number_type());
                 let widens =
@@ -78,9 +94,11 @@ impl Generator {
                 format!("({} {equality} {})", self.typed(&ty, deeper), self.typed(&ty, deeper))
             }
             5..7 => {
-                format!("({} {equality} {})", self.pick(&self.indices.clone()), self.rng.u32(..3))
+                format!("({} {equality} {})", self.index(), self.rng.u32(..3))
             }
-            7 => format!("(not {})", self.condition(deeper)),
+            7 => self.member_test(deeper),
+            8 => self.list_test(deeper),
+            9 => format!("(not {})", self.condition(deeper)),
             _ => {
                 let op = self.pick(&["and", "or"]);
                 format!("({} {op} {})", self.condition(deeper), self.condition(deeper))
@@ -118,8 +136,10 @@ impl Generator {
 
     fn simple(&mut self, ty: &Ty) -> String {
         let unwraps = self.chance(20) && !matches!(ty, Ty::Optional(_));
-        let place = self.place(|_, place| match &place.ty {
-            Ty::Optional(inner) if unwraps => **inner == *ty && !place.text.contains('['),
+        let place = self.place(|this, place| match &place.ty {
+            Ty::Optional(inner) if unwraps => {
+                **inner == *ty && !place.text.contains('[') && !this.is_lent(&place.text)
+            }
             other => other == ty,
         });
         match place.filter(|_| self.chance(90)) {
@@ -130,6 +150,22 @@ impl Generator {
             }
             None => self.typed_literal(ty),
         }
+    }
+
+    /// `a ?? b`, if there is an optional that is worth testing.
+    fn coalesced(&mut self, ty: &Ty, depth: usize) -> Option<String> {
+        if matches!(ty, Ty::Optional(_)) || ty.is_open() {
+            return None;
+        }
+        let optional = Ty::Optional(Box::new(ty.clone()));
+        let first = match self.place(|_, place| place.ty == optional) {
+            Some(_) => self.typed(&optional, depth),
+            None => self.last_element(ty)?,
+        };
+        let second = self.last_element(ty).filter(|_| self.chance(30));
+        let operands: Vec<_> =
+            [first].into_iter().chain(second).chain([self.typed(ty, depth)]).collect();
+        Some(format!("({})", operands.join(" ?? ")))
     }
 
     fn guarded(&mut self, text: String, guards: &[String], ty: &Ty) -> String {
@@ -144,7 +180,7 @@ impl Generator {
     /// A literal that has exactly that type wherever it stands.
     pub(super) fn typed_literal(&mut self, ty: &Ty) -> String {
         let literal = self.literal(ty, 0);
-        if !matches!(ty, Ty::Optional(_) | Ty::List(..) | Ty::Record(_)) {
+        if !matches!(ty, Ty::Optional(_) | Ty::List(..) | Ty::Table(_) | Ty::Record(_)) {
             return literal;
         }
         let identity = self.identities.iter().position(|known| known == ty).unwrap_or_else(|| {
@@ -154,7 +190,7 @@ impl Generator {
         format!("as_{identity}({literal})")
     }
 
-    fn literal(&mut self, ty: &Ty, depth: usize) -> String {
+    pub(super) fn literal(&mut self, ty: &Ty, depth: usize) -> String {
         let part = |this: &mut Self, ty| match depth {
             0 => this.literal(ty, 0),
             _ => this.stored(ty, depth - 1),
@@ -183,6 +219,18 @@ impl Generator {
                     (0..count).map(|_| part(self, element)).collect::<Vec<_>>().join(", ")
                 )
             }
+            Ty::Table(element) if depth == 0 || self.chance(30) => {
+                format!("[{}; mode]", part(self, element))
+            }
+            Ty::Table(element) => {
+                let mut keys = MEMBERS;
+                self.rng.shuffle(&mut keys);
+                format!(
+                    "{{ {} }}",
+                    keys.map(|key| format!("{key} = {}", part(self, element))).join(", ")
+                )
+            }
+            Ty::Union(index) => self.member(*index, depth),
             Ty::Record(index) => {
                 let mut fields = self.records[*index].fields.clone();
                 self.rng.shuffle(&mut fields);
@@ -265,7 +313,7 @@ impl Generator {
             any => any,
         };
         let a = operand(self);
-        match self.rng.u32(..12) {
+        match self.rng.u32(..14) {
             0..4 => {
                 let [first, second] = [(); 2].map(|()| self.pick(&["+", "-", "*"]));
                 format!("({a} {first} {} {second} {})", operand(self), self.pick(&["1", "2", &a]))
@@ -293,6 +341,8 @@ impl Generator {
             {
                 format!("({}({}) as {number})", self.pick(&["len", "len", "capacity"]), list.text)
             }
+            10 => self.list_number(number, depth),
+            11 => format!("blend({a}, {})", operand(self)),
             _ => self.cast(number, depth),
         }
     }

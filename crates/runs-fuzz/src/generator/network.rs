@@ -28,10 +28,7 @@ impl Generator {
 
     pub(super) fn sub_network(&mut self) {
         let callee = self.signature(&[Write::Assign]);
-        self.indented(format!("network {}", callee.name), |this| {
-            this.ports(&callee);
-            this.phases(1..4, true);
-        });
+        self.declaration("network", &callee, |this| this.phases(1..4, true));
         self.callees.push(callee);
     }
 
@@ -75,6 +72,12 @@ impl Generator {
                     (this.typed(&ty, 1), this.pick(&["ascending", "descending"]));
                 this.line(format!("order: {key} {direction}"));
             }
+            if this.chance(20)
+                && let Action { guards, lines } = this.action()
+                && guards.is_empty()
+            {
+                return lines.iter().for_each(|line| this.line(line));
+            }
             this.indented("arcs:", |this| {
                 for _ in 0..this.rng.usize(1..4) {
                     let word = |line: &str| Action { guards: Vec::new(), lines: vec![line.into()] };
@@ -98,6 +101,17 @@ impl Generator {
     }
 
     fn action(&mut self) -> Action {
+        self.member_choice = self.rng.usize(..12);
+        if self.chance(10)
+            && let Some((call, guards)) = self.list_call()
+        {
+            let mut lines = vec![format!("processor: {call}")];
+            if ["list:try_push", "list:remove_at", "list:pop"].iter().any(|it| call.starts_with(it))
+            {
+                lines.extend(["binds:".into(), self.set_result_aside()]);
+            }
+            return Action { guards, lines };
+        }
         for _ in 0..4 {
             let callee = self.pick(&self.callees.clone());
             let Some(mut firing) = self.firing(&callee) else { continue };
@@ -115,6 +129,8 @@ impl Generator {
                     binds.push(format!("  {}: .{}", place.text, output.name));
                     firing.written.push(place.text);
                     firing.guards.extend(place.guards);
+                } else if output.name == "result" {
+                    binds.push(self.set_result_aside());
                 }
             }
             let heading = (!binds.is_empty()).then(|| "binds:".into());
@@ -124,6 +140,11 @@ impl Generator {
         }
         let identity = self.typed_literal(&Ty::Optional(Box::new(Ty::Bool)));
         Action { guards: Vec::new(), lines: vec![format!("processor: {identity}")] }
+    }
+
+    /// An output that is not bound goes by its own name, which only one type may have.
+    fn set_result_aside(&mut self) -> String {
+        format!("  {}: .result", self.name("_unused"))
     }
 
     fn item(&mut self, Action { guards, mut lines }: Action) {

@@ -1,6 +1,6 @@
 //! The parts of the variables in scope, and the arguments of calls that write back to them.
 
-use super::types::{Bound, Ty};
+use super::types::{Bound, MEMBERS, Ty};
 use super::{Callee, Generator, Variable, Write};
 
 #[derive(Clone)]
@@ -19,6 +19,11 @@ pub(super) struct Firing {
     pub call: String,
     pub guards: Vec<String>,
     pub written: Vec<String>,
+}
+
+/// Whether one place may be inside the other, going by their names and fields.
+pub(super) fn overlap(a: &str, b: &str) -> bool {
+    a.starts_with(b) || b.starts_with(a)
 }
 
 impl Generator {
@@ -63,17 +68,31 @@ impl Generator {
 
     /// Whether an output of that type can go to a place, beside the others that are written.
     pub(super) fn accepts_write_back(&self, place: &Place, ty: &Ty, written: &[String]) -> bool {
-        let suits = match (&place.ty, ty) {
+        let is_free =
+            !self.is_lent(&place.text) && !written.iter().any(|it| overlap(it, &place.text));
+        self.suits_output(place, ty) && place.write == Write::Assign && is_free
+    }
+
+    pub(super) fn suits_output(&self, place: &Place, ty: &Ty) -> bool {
+        match (&place.ty, ty) {
             (Ty::List(..), Ty::List(_, Bound::Narrow)) => self.fits(&place.ty, ty),
             (Ty::List(element, bound), Ty::List(own, Bound::Open)) => {
                 element == own && matches!(bound, Bound::AtMost(_) | Bound::Open)
             }
             (Ty::Record(_), Ty::Record(_)) => self.fits(&place.ty, ty),
             _ => place.ty == *ty,
-        };
-        let overlaps =
-            |other: &String| other.starts_with(&place.text) || place.text.starts_with(other);
-        suits && place.write == Write::Assign && !written.iter().any(overlaps)
+        }
+    }
+
+    /// A test covers only a path of names, says nothing of what `output` has written, and does not
+    /// outlast an `&`.
+    pub(super) fn can_narrow(&self, place: &Place) -> bool {
+        !place.text.contains('[') && place.write != Write::Output && !self.is_lent(&place.text)
+    }
+
+    /// An index that is below 3, and that may change what another one reads.
+    fn unguarded_index(&mut self) -> String {
+        if self.lent.is_some() && self.chance(10) { "turn(&k)".into() } else { self.index() }
     }
 
     fn collect_places(&mut self, whole: Place, depth: usize, places: &mut Vec<Place>) {
@@ -83,26 +102,36 @@ impl Generator {
             let guards = whole.guards.iter().cloned().chain(guard).collect();
             Place { text, ty: ty.clone(), guards, write: whole.write, is_narrow }
         };
-        let mut add_fields = |record: &super::Record, guard: Option<String>| {
-            for (name, ty) in &record.fields {
+        let mut add_fields = |fields: &[(String, Ty)], guard: Option<String>| {
+            for (name, ty) in fields {
                 let text = format!("{}.{name}", text.trim_end_matches('.'));
                 parts.push(part(text, ty, guard.clone(), false));
             }
         };
         match &whole.ty {
             _ if depth == 0 => {}
-            Ty::Record(index) => add_fields(&self.records[*index], None),
-            // A test covers only a path of names, and says nothing of what `output` has written.
+            Ty::Record(index) => add_fields(&self.records[*index].fields, None),
             Ty::Optional(inner)
                 if let Ty::Record(index) = **inner
-                    && !text.contains('[')
-                    && whole.write != Write::Output =>
+                    && self.can_narrow(&whole) =>
             {
-                add_fields(&self.records[index], Some(format!("{text} != none")));
+                add_fields(&self.records[index].fields, Some(format!("{text} != none")));
+            }
+            Ty::Union(index) if self.can_narrow(&whole) => {
+                let members = &self.unions[*index];
+                let member = &members[self.member_choice % members.len()];
+                add_fields(&member.fields, Some(format!("{text} is {}", member.name)));
+            }
+            Ty::Table(element) if text != "." => {
+                let key = match self.rng.bool() {
+                    true => self.pick(&MEMBERS).into(),
+                    false => format!("({}) as mode", self.unguarded_index()),
+                };
+                parts.push(part(format!("{text}[{key}]"), element, None, false));
             }
             Ty::List(element, bound) if text != "." => {
-                let index = self.pick(&self.indices.clone());
                 let is_guarded = !matches!(bound, Bound::Exactly(_)) && !self.may_fault();
+                let index = if is_guarded { self.index() } else { self.unguarded_index() };
                 let guard = is_guarded.then(|| format!("{index} < len({text})"));
                 parts.push(part(format!("{text}[{index}]"), element, guard, whole.is_narrow));
             }

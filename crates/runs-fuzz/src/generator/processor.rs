@@ -12,9 +12,13 @@ impl Generator {
             let (ty, write) = (self.any_type(), self.pick(&[Write::Assign, Write::Output]));
             results.push(self.variable(ty, write));
         }
+        if let [only] = &mut results[..]
+            && self.rng.bool()
+        {
+            only.name = "result".into();
+        }
         callee.outputs.extend(results.clone());
-        self.indented(format!("processor {}", callee.name), |this| {
-            this.ports(&callee);
+        self.declaration("processor", &callee, |this| {
             if this.may_fault() {
                 let condition = this.condition(1);
                 this.line(format!("preconditions:\n    {condition}"));
@@ -24,10 +28,13 @@ impl Generator {
                 this.line(format!("let {name} = (({value} + seed) % 3){cast}"));
                 this.indices.extend([name.into(), name.into()]);
             }
+            this.line("let k = j");
+            this.indices.push("k".into());
             if this.chance(35) {
                 // This is too long to be inlined.
                 this.line(format!("let _padding = seed{}", " + seed".repeat(300)));
             }
+            this.result = results.first().cloned();
             for result in results {
                 let value = this.stored(&result.ty, 2);
                 this.write(result.write, &result.name, &value);
@@ -35,6 +42,9 @@ impl Generator {
             }
             (0..this.rng.usize(if this.is_alias_heavy { 4..10 } else { 1..6 }))
                 .for_each(|_| this.statement(2));
+            if this.chance(25) {
+                this.return_statement();
+            }
         });
         self.callees.push(callee);
     }
@@ -52,40 +62,54 @@ impl Generator {
         Callee { name: self.name("p"), inputs, outputs }
     }
 
-    pub(super) fn ports(&mut self, callee: &Callee) {
-        self.section("inputs:", &callee.inputs);
-        self.section("outputs:", &callee.outputs);
-        self.scope = callee.inputs.clone();
-        self.indices = ["0", "1", "2", "seed % 3"].map(String::from).into();
-    }
-
-    fn block(&mut self, heading: String, depth: usize, bind: impl FnOnce(&mut Self)) {
-        self.indented(heading, |this| {
-            bind(this);
-            (0..this.rng.usize(1..4)).for_each(|_| this.statement(depth - 1));
+    /// Writes a heading and its ports, in either spelling, and then the rest.
+    pub(super) fn declaration(
+        &mut self,
+        keyword: &str,
+        callee: &Callee,
+        rest: impl FnOnce(&mut Self),
+    ) {
+        let is_short = self.rng.bool();
+        let ports = if is_short { callee.short_signature() } else { String::new() };
+        self.indented(format!("{keyword} {}{ports}", callee.name), |this| {
+            if !is_short {
+                this.section("inputs:", &callee.inputs);
+                this.section("outputs:", &callee.outputs);
+            }
+            this.scope = callee.inputs.clone();
+            this.indices = ["0", "1", "2", "seed % 3"].map(String::from).into();
+            rest(this);
         });
     }
 
-    fn statement(&mut self, depth: usize) {
+    pub(super) fn statement(&mut self, depth: usize) {
+        self.member_choice = self.rng.usize(..12);
+        self.lend();
         #[expect(
             clippy::match_overlapping_arm,
             reason = "an arm that cannot apply yields its share"
         )]
         let written = match self.rng.u32(..100) {
-            ..14 if depth > 0 => {
+            ..12 if depth > 0 => {
                 self.branches(depth);
                 Some(())
             }
-            ..28 if depth > 0 => {
+            ..19 if depth > 0 => {
+                self.match_statement(depth);
+                Some(())
+            }
+            ..31 if depth > 0 => {
                 self.repetition(depth);
                 Some(())
             }
-            ..33 if self.loops > 0 => {
-                let condition = self.condition(0);
-                self.guard(&[condition], |this| this.line("break"));
+            ..40 if self.loops > 0 || self.chance(15) => {
+                self.jump();
                 Some(())
             }
-            ..48 => self.call_statement(),
+            ..50 => self.call_statement(),
+            ..56 => {
+                self.list_call().map(|(call, guards)| self.guard(&guards, |this| this.line(call)))
+            }
             ..85 => self.update(),
             _ => None,
         };
@@ -106,6 +130,7 @@ impl Generator {
         let mut place = self.place(|this, place| {
             let is_whole = this.scope.iter().any(|variable| variable.name == place.text);
             !place.is_narrow
+                && !this.is_lent(&place.text)
                 && place.write != Write::Never
                 && (place.write != Write::Let || is_whole)
         })?;
@@ -117,6 +142,14 @@ impl Generator {
             }),
             _ => None,
         };
+        if let (None, Write::Assign, Ty::Number(number)) = (&value, place.write, &place.ty)
+            && *number != "int"
+            && self.chance(30)
+        {
+            let line = format!("{} += {}", place.text, self.typed(&place.ty, 2));
+            self.guard(&place.guards, |this| this.line(line));
+            return Some(());
+        }
         let value = value.unwrap_or_else(|| self.stored(&place.ty, 2));
         let target = match place.write {
             Write::Let => format!("{}: {}", place.text, place.ty),
@@ -128,8 +161,9 @@ impl Generator {
 
     /// Takes a list out of its place, lets it grow past its bound, and puts it back if it fits.
     fn overgrow_list(&mut self) -> Option<()> {
-        let place = self.place(|_, place| {
+        let place = self.place(|this, place| {
             matches!(place.ty, Ty::List(_, Bound::AtMost(_) | Bound::Open))
+                && !this.is_lent(&place.text)
                 && place.write == Write::Assign
         })?;
         let Ty::List(element, _) = &place.ty else { return None };
@@ -170,46 +204,20 @@ impl Generator {
         self.guard(&firing.guards, |this| this.line(&firing.call));
         Some(())
     }
+}
 
-    fn guard(&mut self, guards: &[String], write: impl FnOnce(&mut Self)) {
-        match guards {
-            [] => write(self),
-            _ => self.indented(format!("if {}:", guards.join(" and ")), write),
-        }
-    }
-
-    fn branches(&mut self, depth: usize) {
-        for keyword in &["if", "elif"][..self.rng.usize(1..3)] {
-            let condition = self.condition(1);
-            self.block(format!("{keyword} {condition}:"), depth, |_| {});
-        }
-        if self.chance(50) {
-            self.block("else:".into(), depth, |_| {});
-        }
-    }
-
-    fn repetition(&mut self, depth: usize) {
-        let list =
-            self.place(|_, place| matches!(place.ty, Ty::List(..)) && place.guards.is_empty());
-        let (source, ty) = match list.map(|list| (list.text, list.ty)) {
-            Some((list, Ty::List(element, bound))) if bound != Bound::Narrow && self.chance(50) => {
-                (list, Some(*element))
-            }
-            _ => (format!("range({} + 1)", self.pick(&self.indices.clone())), None),
-        };
-        let variable = self.variable(ty.clone().unwrap_or(Ty::Number("int")), Write::Never);
-        let mut heading = format!("for {} in {source}", variable.name);
-        if self.chance(50) {
-            let ty = self.local_type();
-            let (first, carried) = (self.typed(&ty, 0), self.variable(ty, Write::Let));
-            heading += &format!(" from {} = {first}", carried.name);
-            self.scope.push(carried);
-        }
-        self.loops += 1;
-        self.block(heading + ":", depth, |this| {
-            this.indices.extend(ty.is_none().then(|| variable.name.clone()));
-            this.scope.push(variable);
+impl Callee {
+    /// Such as `(seed: uint8, inout v1: r0) -> v2: int`.
+    fn short_signature(&self) -> String {
+        let inputs = self.inputs.iter().map(|Variable { name, ty, write }| {
+            format!("{}{name}: {ty}", if *write == Write::Never { "" } else { "inout " })
         });
-        self.loops -= 1;
+        let is_input = |name: &str| self.inputs.iter().any(|input| input.name == name);
+        let results = self.outputs.iter().filter(|output| !is_input(&output.name));
+        let results = results.map(|Variable { name, ty, .. }| match &**name {
+            "result" => format!(" -> {ty}"),
+            _ => format!(" -> {name}: {ty}"),
+        });
+        format!("({}){}", inputs.collect::<Vec<_>>().join(", "), results.collect::<String>())
     }
 }

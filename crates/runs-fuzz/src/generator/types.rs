@@ -46,7 +46,11 @@ pub(super) enum Ty {
     Optional(Box<Ty>),
     /// Every list has room for three elements.
     List(Box<Ty>, Bound),
+    /// Indexed by a `mode`.
+    Table(Box<Ty>),
     Record(usize),
+    /// An enum with fields.
+    Union(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,6 +73,11 @@ pub(super) struct Record {
 impl Ty {
     pub(super) fn list(&self, bound: Bound) -> Ty {
         Ty::List(Box::new(self.clone()), bound)
+    }
+
+    /// Whether its capacity is left to the analyzer.
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self, Ty::List(_, Bound::Open | Bound::Narrow))
     }
 }
 
@@ -102,6 +111,11 @@ impl Generator {
             self.pool.extend([Ty::Record(wide), Ty::Record(wide).list(list), Ty::Record(narrow)]);
             let derived = self.derived_type();
             self.pool.push(derived);
+            if self.chance(60) {
+                let union = self.declare_union();
+                let list = union.list(self.bound());
+                self.pool.extend([union, list]);
+            }
         }
     }
 
@@ -167,7 +181,7 @@ impl Generator {
         self.records.iter().position(narrows).map(Ty::Record)
     }
 
-    fn scalar_type(&mut self) -> Ty {
+    pub(super) fn scalar_type(&mut self) -> Ty {
         match self.rng.u32(..10) {
             0 => Ty::Bool,
             1 => Ty::String,
@@ -184,6 +198,7 @@ impl Generator {
     fn derived_type(&mut self) -> Ty {
         match self.any_type() {
             ty @ Ty::Optional(_) => ty.list(self.bound()),
+            ty if self.chance(20) => Ty::Table(Box::new(ty)),
             ty if self.chance(40) => Ty::Optional(Box::new(ty)),
             ty => ty.list(self.bound()),
         }
@@ -250,15 +265,17 @@ impl fmt::Display for Ty {
             Ty::Number(name) => f.write_str(name),
             Ty::Optional(inner) => write!(f, "{inner}?"),
             Ty::Record(index) => write!(f, "r{index}"),
-            Ty::List(..) => {
+            Ty::Union(index) => write!(f, "u{index}"),
+            Ty::List(..) | Ty::Table(_) => {
                 let (mut element, mut bounds) = (self, String::new());
-                while let Ty::List(inner, bound) = element {
-                    element = inner;
-                    bounds += &match bound {
-                        Bound::Exactly(count) => format!("[{count}]"),
-                        Bound::AtMost(count) => format!("[max: {count}]"),
-                        Bound::Open | Bound::Narrow => "[]".into(),
+                while let Ty::List(inner, _) | Ty::Table(inner) = element {
+                    bounds += &match element {
+                        Ty::List(_, Bound::Exactly(count)) => format!("[{count}]"),
+                        Ty::List(_, Bound::AtMost(count)) => format!("[max: {count}]"),
+                        Ty::List(..) => "[]".into(),
+                        _ => "[mode]".into(),
                     };
+                    element = inner;
                 }
                 write!(f, "{element}{bounds}")
             }

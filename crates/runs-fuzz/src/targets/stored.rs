@@ -23,7 +23,8 @@ static FLEET: LazyLock<Game> = LazyLock::new(|| {
 
 /// With its hash, a save would refuse nearly every change to its state.
 pub(super) fn saves() -> Vec<Vec<u8>> {
-    let files = files_in("test-data/formats", ".json").into_iter();
+    let folders = ["test-data/formats", "test-data/formats/kitchen"].into_iter();
+    let files = folders.flat_map(|folder| files_in(folder, ".json"));
     let saves =
         files.map(|it| it.parse::<Json>().unwrap()).filter(|it| it["format"] == "runs-save");
     let with_and_without_hash = |mut save: Json| {
