@@ -3,6 +3,7 @@
 //! | Module | Does |
 //! |---|---|
 //! | `native` | Implements `target::Backend` with Cranelift, for this kind of processor. |
+//! | `loop_alignment` | Keeps tight loops within a cache line. |
 //! | `link` | Puts a compiled program into a Cranelift module. |
 //! | `jit` | Loads that into this process. |
 //! | `program` | Writes it as the object file of a standalone game. |
@@ -12,6 +13,7 @@ mod header;
 mod jit;
 mod library;
 mod link;
+mod loop_alignment;
 mod native;
 mod program;
 

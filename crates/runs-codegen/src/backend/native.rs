@@ -10,6 +10,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_module::{FuncId, ModuleReloc};
 use cranelift_object::{ObjectBuilder, ObjectModule};
 
+use super::loop_alignment::align_loops;
 use crate::error::Error;
 use crate::target::{Backend, MachineCode, Target};
 
@@ -66,13 +67,17 @@ impl Backend for NativeBackend {
         let (function, code) = (&context.func, context.compiled_code().expect("it is compiled"));
         let frame = code.buffer.frame_layout().expect("it has a frame").frame_to_fp_offset;
         let relocation = |it| ModuleReloc::from_mach_reloc(it, function, FuncId::from_u32(0));
-        Ok(MachineCode {
+        let mut assembled = MachineCode {
             bytes: code.code_buffer().into(),
             alignment: code.buffer.alignment.max(self.isa.function_alignment().preferred).into(),
             relocations: code.buffer.relocs().iter().map(relocation).collect(),
             // A return address, a frame pointer and the arguments lie beside the frame.
             stack_bytes: frame as usize + 16 * (2 + function.signature.params.len()),
-        })
+        };
+        if self.isa.name() == "x64" {
+            align_loops(&mut assembled, code);
+        }
+        Ok(assembled)
     }
 }
 
@@ -80,6 +85,7 @@ fn isa(cpu: Cpu) -> Result<OwnedTargetIsa, Error> {
     let (mut flags, is_host) = (settings::builder(), cpu == Cpu::Host);
     for (name, value) in [
         ("opt_level", "speed"),
+        ("machine_code_cfg_info", "true"),
         ("is_pic", if is_host { "false" } else { "true" }),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
