@@ -11,13 +11,14 @@
 //! | `control`, `loops` | SSA construction, and loop unrolling |
 //! | `call`, `parallel` | Inlining, specialization, and parallel dispatches |
 //! | `copy_on_write`, `spill`, `copy` | Copy elision, and the copies that remain |
-//! | `loads`, `memory` | Redundant load elimination and hoisting, and address arithmetic |
+//! | `loads`, `carried_lengths`, `memory` | Redundant load elimination and hoisting, and address arithmetic |
 //! | `arithmetic`, `checked_arithmetic`, `cast`, `encoding` | Operations on numbers |
 //! | `fault`, `budget` | Exits for faults, and metering |
 
 mod arithmetic;
 mod budget;
 mod call;
+mod carried_lengths;
 mod cast;
 mod checked_arithmetic;
 mod control;

@@ -111,6 +111,11 @@ pub(crate) enum Instr {
         to: Address,
         from: Var,
     },
+    /// Writes a length that is no greater than the list has.
+    Shorten {
+        list: Var,
+        length: Var,
+    },
     Compute {
         to: Var,
         op: Op,
@@ -328,7 +333,9 @@ impl Instr {
                 operands.iter().copied().chain(origin.slot).collect()
             }
             Instr::IsShared { a, b, .. } => a.uses().chain(b.uses()).collect(),
-            Instr::Sort { pairs, count } => vec![*pairs, *count],
+            Instr::Sort { pairs: list, count: length } | Instr::Shorten { list, length } => {
+                vec![*list, *length]
+            }
             Instr::If(var, ..) | Instr::RestoreBudget(var) => vec![*var],
             Instr::Loop(LoopBounds { first, limit, .. }, _) => vec![*first, *limit],
             _ => Vec::new(),

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 use runs_ir::{BinaryOp, FaultKind};
 
 use super::emitter::Emitter;
-use crate::analysis::range::Range;
+use crate::analysis::range::{Fact, Range};
 
 impl Emitter<'_, '_> {
     pub(super) fn checked_arithmetic(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
@@ -17,6 +17,9 @@ impl Emitter<'_, '_> {
             _ => (self.ins().imul(a, b), a_range.combine(b_range, |a, b| a * b)),
         };
         if unbounded.is_within(Range::ALL) {
+            // This is how the last index of a list is found.
+            let is_smaller = op == BinaryOp::Subtract && b_range.low > 0;
+            self.ranges.facts.extend(is_smaller.then_some(Fact::Less(wrapped, a)));
             return wrapped;
         }
         // Cranelift cannot branch on the processor's own flag, so a comparison is quicker.

@@ -75,14 +75,18 @@ impl<'p> Emitter<'_, 'p> {
             self.set_scalar(var, value);
         }
         let (targets, mut common) = (self.join_locations(&edges, &before), first.available.clone());
+        let lengths = self.lengths_to_join(&Vec::from_iter(edges.iter().map(|it| &it.available)));
         for Edge { block, scalars, bindings, available, .. } in edges {
             self.cursor.goto_bottom(block);
             (self.storage.bindings, self.available) = (bindings, available);
             self.parallel_move(&targets);
             common.intersect(&self.available);
-            self.jump(end, &differing.iter().map(|&i| scalars[i]).collect::<Vec<_>>());
+            let arguments =
+                differing.iter().map(|&i| scalars[i]).chain(self.current_lengths(&lengths));
+            self.jump(end, &arguments.collect::<Vec<_>>());
         }
         self.available = common;
+        self.receive_lengths(end, &lengths);
         self.switch_to(end);
         true
     }

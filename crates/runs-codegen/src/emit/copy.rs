@@ -17,10 +17,7 @@ const MAX_UNROLLED_BYTES: i64 = 64;
 impl Emitter<'_, '_> {
     /// Writes the parts that `ty` has, and no others. The locations do not overlap.
     pub(super) fn copy(&mut self, to: &Location, from: &Location, ty: &Type) {
-        // A constant list is held with no spare capacity, so it may be far smaller than its type.
-        let size = ty.layout().size.min(from.ty.layout().size);
-        self.compiled.largest_copy = self.compiled.largest_copy.max(size);
-        self.record_write(to);
+        self.record_copy(to, from, ty);
         match ty {
             _ if is_scalar(ty) => {
                 let value = self.load(from);
@@ -30,7 +27,10 @@ impl Emitter<'_, '_> {
                 let size = self.int(ty.layout().size as i64);
                 self.copy_bytes(to, from, size);
             }
-            Type::List(list) => self.copy_list(to, from, list),
+            Type::List(list) => {
+                let length = self.length(from);
+                self.copy_list(to, from, list, length);
+            }
             _ if self.unit.type_info.is_large(ty) => {
                 let types = [ty.clone(), to.ty.clone(), from.ty.clone()];
                 let (copy_function, arguments) =
@@ -52,6 +52,13 @@ impl Emitter<'_, '_> {
                 self.skip_to(end, to);
             }
         }
+    }
+
+    pub(super) fn record_copy(&mut self, to: &Location, from: &Location, ty: &Type) {
+        // A constant list is held with no spare capacity, so it may be far smaller than its type.
+        let size = ty.layout().size.min(from.ty.layout().size);
+        self.compiled.largest_copy = self.compiled.largest_copy.max(size);
+        self.record_write(to);
     }
 
     /// The body of a function that copies a large record or tagged union.
@@ -101,8 +108,15 @@ impl Emitter<'_, '_> {
         self.switch_to(end);
     }
 
-    fn copy_list(&mut self, to: &Location, from: &Location, list: &ListType) {
-        let (length, zero) = (self.length(from), self.int(0));
+    /// Copies the first so many elements.
+    pub(super) fn copy_list(
+        &mut self,
+        to: &Location,
+        from: &Location,
+        list: &ListType,
+        length: Value,
+    ) {
+        let zero = self.int(0);
         if !to.ty.as_list().expect("a list").bound.is_exact() {
             self.resize(to, length, false);
         }

@@ -7,12 +7,13 @@
 
 use std::rc::Rc;
 
+use cranelift_codegen::ir::Value;
 use runs_value::Type;
 
 use super::emitter::Emitter;
 use crate::analysis::alias::Location;
 use crate::analysis::storage::{Binding, Bindings, VarKey};
-use crate::mir::{Address, Part, part_type};
+use crate::mir::{Address, Part, Var, part_type};
 
 impl Emitter<'_, '_> {
     pub(super) fn binding(&self, key: VarKey) -> Rc<Binding> {
@@ -44,6 +45,27 @@ impl Emitter<'_, '_> {
 
     /// Moves what has to move before a write, and returns the location to write.
     pub(super) fn prepare_write(&mut self, to: &Address) -> Location {
+        if !self.prepare_write_in_place(to) {
+            self.relocate(self.key(to.var));
+        }
+        self.locate(to)
+    }
+
+    /// If the list has to move, only the elements that it keeps are copied.
+    pub(super) fn shorten(&mut self, list: Var, length: Value) {
+        let key = self.key(list);
+        if self.prepare_write_in_place(&Address { var: list, path: vec![Part::Length] }) {
+            return self.resize(&self.binding(key).at, length, true);
+        }
+        let Binding { at, ty } = &*self.binding(key);
+        let buffer = self.storage.allocate(ty);
+        self.record_copy(&buffer, at, ty);
+        self.copy_list(&buffer, at, ty.as_list().expect("a list"), length);
+        self.storage.bind(key, buffer, ty);
+    }
+
+    /// Moves the aliases of a place out of the way, unless it is the writer that should move.
+    fn prepare_write_in_place(&mut self, to: &Address) -> bool {
         // A length, a flag or a tag decides what the rest of its container means.
         let path = match to.path.split_last() {
             Some((Part::Length | Part::Flag | Part::Tag, container)) => container,
@@ -57,15 +79,14 @@ impl Emitter<'_, '_> {
         let others_are_smaller = sizes.fold(0, u64::saturating_add) < writer.ty.layout().size;
         let fits = self.unit.type_info.can_overwrite(&logical_type(&writer, path), &region.ty);
         let can_stay = fits || (path.is_empty() && self.can_make_spillable(&region, &writer.ty));
-        if region.is_writable() && can_stay && others_are_smaller {
+        let stays = region.is_writable() && can_stay && others_are_smaller;
+        if stays {
             others.into_iter().for_each(|other| self.relocate(other));
             if !fits {
                 self.make_overwritable(key);
             }
-        } else {
-            self.relocate(key);
         }
-        self.locate(to)
+        stays
     }
 
     /// If only some fields will be overwritten, every alias of the place must see just those, since

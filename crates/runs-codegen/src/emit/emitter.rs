@@ -12,6 +12,7 @@ use runs_native::{Cell, FaultPoint};
 use runs_value::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::carried_lengths::CarriedLength;
 use super::control::Scope;
 use super::loads::{LoopState, ReadId};
 use super::parallel::PackedArguments;
@@ -41,6 +42,9 @@ pub(super) struct Emitter<'e, 'p> {
     pub scopes: Vec<Scope<'p>>,
     /// The loops around the code being emitted.
     pub loops: Vec<LoopState>,
+    /// How many loops have been begun, and the lengths that the innermost one carries.
+    pub loops_begun: usize,
+    pub carried_lengths: Vec<CarriedLength>,
     pub available: AvailableLoads,
     pub ranges: RangeAnalysis,
     pub retry_facts: &'e mut RetryFacts,
@@ -70,6 +74,8 @@ pub(super) struct RetryFacts {
     pub min_depth: FxHashMap<ReadId, usize>,
     /// The ranges of some variables at the end of an iteration: see `loops`.
     pub carried: FxHashMap<(RoutineId, Label, VarKey), Range>,
+    /// The lists whose lengths a loop changes: see `carried_lengths`.
+    pub resized: FxHashSet<(RoutineId, Label, VarKey)>,
     /// Incremented whenever the current attempt must be discarded.
     pub revision: usize,
     pub is_retry: bool,
@@ -114,6 +120,8 @@ impl<'e, 'p> Emitter<'e, 'p> {
             accesses: AccessLog::default(),
             scopes: Vec::new(),
             loops: Vec::new(),
+            loops_begun: 0,
+            carried_lengths: Vec::new(),
             available: AvailableLoads::default(),
             ranges: RangeAnalysis::default(),
             retry_facts,

@@ -30,6 +30,7 @@ impl<'p> Emitter<'_, 'p> {
             Instr::Alloc { to, zeroed } => self.alloc(*to, *zeroed),
             Instr::Read { to, from } => self.read(instr, *to, from),
             Instr::Write { to, from } => self.write(to, *from),
+            Instr::Shorten { list, length } => self.shorten(*list, self.scalar(*length)),
             Instr::Compute { to, op, operands, origin } => {
                 self.set_fault_origin(Some(*origin));
                 let earlier = self.cursor.func.dfg.num_values();

@@ -86,9 +86,12 @@ impl<'p> Emitter<'_, 'p> {
             }
         }
         let (head, at_head) = (self.new_block(), self.storage.bindings.clone());
-        let initial = self.values(&body.changed);
-        self.jump(head, &initial);
+        let (initial, lengths) = (self.values(&body.changed), self.lengths_to_carry(label));
+        let arguments = [initial.clone(), self.current_lengths(&lengths)].concat();
+        self.jump(head, &arguments);
         self.enter_loop();
+        self.loops_begun += 1;
+        let (number, first_write) = (self.loops_begun, self.accesses.writes().len());
         let mut carried = Vec::new();
         for (&var, value) in body.changed.iter().zip(initial) {
             let (first, value) = (self.range(value), self.block_parameter(head, value));
@@ -98,6 +101,8 @@ impl<'p> Emitter<'_, 'p> {
             }
             carried.push(LoopCarried { var, first, assumed: self.range(value) });
         }
+        self.receive_lengths(head, &lengths);
+        let outer_lengths = std::mem::replace(&mut self.carried_lengths, lengths.clone());
         self.switch_to(head);
 
         let was_hot = std::mem::replace(&mut self.is_hot, true);
@@ -114,8 +119,13 @@ impl<'p> Emitter<'_, 'p> {
             }
             self.storage.bindings = at_end;
             self.parallel_move(&at_head);
-            self.jump(head, &self.values(&body.changed));
+            let arguments = [self.values(&body.changed), self.current_lengths(&lengths)].concat();
+            self.jump(head, &arguments);
+            if self.loops_begun == number {
+                self.note_resized_lists(label, &at_head, first_write);
+            }
         }
+        self.carried_lengths = outer_lengths;
         self.storage.reserved.truncate(reserved);
         self.is_hot = was_hot;
         self.leave_loop();

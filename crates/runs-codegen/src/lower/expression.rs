@@ -90,11 +90,10 @@ impl Lowerer<'_> {
                 self.member(ty, *member as usize, &fields)
             }
             ExprKind::Truncate(list, kept) => {
-                let (list, kept) = (self.expr(list), self.operand(kept));
-                let length = self.length(&list);
-                self.check(Check::Prefix, &[kept, length], site);
+                let (list, length) = self.prefix(list, kept, site);
                 let truncated = self.view(&list, ty);
-                self.set_length(&truncated, kept);
+                let list = self.read(&truncated);
+                self.code.push(Instr::Shorten { list, length });
                 truncated
             }
             ExprKind::List(elements) => {
@@ -151,6 +150,10 @@ impl Lowerer<'_> {
                 let flag = self.is_present(&optional);
                 self.place_of(flag)
             }
+            ExprKind::Length(list) if let ExprKind::Truncate(whole, kept) = &list.kind => {
+                let (_, length) = self.prefix(whole, kept, list.site);
+                self.place_of(length)
+            }
             ExprKind::Length(list) => {
                 let list = self.locate(list);
                 let length = self.length(&list);
@@ -204,6 +207,20 @@ impl Lowerer<'_> {
             let fields: Vec<Place> = operands.iter().map(field).collect();
             this.fieldwise(&vector.fields()[i].ty, op, &fields, site)
         })
+    }
+
+    /// A list, and the checked length that it is to be truncated to. Nothing is written yet.
+    fn prefix(&mut self, list: &Expr, kept: &Expr, site: Site) -> (Place, Var) {
+        let (list, length) = match &list.kind {
+            ExprKind::Truncate(whole, first_kept) => self.prefix(whole, first_kept, list.site),
+            _ => {
+                let list = self.expr(list);
+                (list.clone(), self.length(&list))
+            }
+        };
+        let kept = self.operand(kept);
+        self.check(Check::Prefix, &[kept, length], site);
+        (list, kept)
     }
 
     /// A concatenation is made at the bound that it is converted to, so its first list can grow in

@@ -74,6 +74,7 @@ impl Printer<'_> {
             Instr::Alloc { zeroed: false, .. } => "alloc".into(),
             Instr::Read { from, .. } => from.to_string(),
             Instr::Write { to, from } => format!("{to} <- {from}"),
+            Instr::Shorten { list, length } => format!("shorten({list}, {length})"),
             Instr::Compute { op, operands, .. } => format!("{op}({})", list(operands)),
             Instr::Check { check, operands, .. } => format!("check {check:?}({})", list(operands)),
             Instr::IsShared { a, b, .. } => format!("is_shared({a}, {b})"),

@@ -34,7 +34,11 @@ pub(crate) fn weight(instr: &Instr) -> usize {
         Instr::Check { check: Check::Budget(_), .. } => 0,
         Instr::Read { from, .. } => usize::from(!from.path.is_empty()),
         Instr::Block(..) | Instr::If(..) | Instr::Loop(..) => 1,
-        Instr::Write { .. } | Instr::Compute { .. } | Instr::Check { .. } | Instr::Sort { .. } => 1,
+        Instr::Write { .. }
+        | Instr::Shorten { .. }
+        | Instr::Compute { .. }
+        | Instr::Check { .. }
+        | Instr::Sort { .. } => 1,
         _ => 0,
     }
 }

@@ -11,6 +11,9 @@ record ship
   x: int
 record body
   x: int
+enum side
+  left
+  right
 record squad
   lead: body?
   crew: body[max: 6] = [{ x = 8 }]
@@ -67,7 +70,14 @@ processor change
 ";
 
 /// `@` is a record, and `#` an index.
-const MOVES: [&str; 14] = [
+const MOVES: [&str; 21] = [
+    "list:swap(xs, #, #)",
+    "list:sort_by(xs, [-body.x for body in xs])",
+    "list:insert(xs, #, @)",
+    "list:push(xs, @)\n  one = list:pop(&xs) ?? one",
+    "xs = [body for body in xs if body.x > 0 or true]",
+    "let sides = [@; side]\n  sides[left] = @\n  xs[#] = sides[(# % 2) as side]",
+    "if one.x == 6:\n    xs[#] = @\n    return",
     "xs[#] = @",
     "one = @",
     "xs[#].x += @.x",
@@ -163,4 +173,17 @@ fn no_other_field_is_changed_by_them() {
         assert_eq!(original(found), original(expected), "{source}");
     }
     assert!(accepted >= 12, "only {accepted} are accepted");
+}
+
+#[test]
+fn a_members_field_keeps_only_what_its_type_declares() {
+    let through = |ty: &str| {
+        let body = "  let slot = held(one)\n  if slot is held:\n    xs = xs ++ [slot.it]\n    xs[0] = slot.it\n";
+        let source = GAME.replace("one: body", &format!("one: {ty}"));
+        analyze(&format!("enum holder\n  held(it: {ty})\n  empty\n{source}{body}"))
+    };
+    let state = state_after_two_ticks(EnginePair::new(through("ship").unwrap()));
+    assert_eq!(state["ships"][0]["fuel"], 50);
+    let error = through("body").unwrap_err();
+    assert!(error.contains("keeps them in a shape that lacks it"), "{error}");
 }

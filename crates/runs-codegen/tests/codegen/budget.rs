@@ -1,11 +1,13 @@
 //! Every engine runs out of budget at the same point, whatever it inlines, unrolls or runs in
 //! parallel.
 
+use std::sync::Arc;
+
 use runs_ir::budget::CHARGE_INTERVAL;
-use runs_ir::{FaultKind, Machine};
+use runs_ir::{FaultKind, FunctionKind, Machine, Metering, StmtKind};
 use runs_value::{Memory, Region, Value};
 
-use crate::{EnginePair, differential, generator, processor};
+use crate::{EnginePair, analyze, differential, generator, processor};
 
 /// The least budget with which one tick does not run out. Both engines are held to that edge.
 fn cost(pair: &mut EnginePair) -> u64 {
@@ -81,7 +83,52 @@ fn a_loop_that_can_break_pays_for_the_iterations_that_it_finishes() {
 }
 
 #[test]
-fn and_for_those_that_it_has_begun_if_it_goes_on_for_long() {
+fn a_return_is_a_break_of_every_loop_around_it_and_a_continue_is_neither() {
+    let nested =
+        "for a in range(many):\n  for b in range(many):\n    if a == 20 and b == 30:\n      return";
+    check(20 * 100 + 30 + 20, nested);
+    check(0, "for a in range(many):\n  if a == k:\n    return");
+    check(100, "for a in range(many):\n  if a > k:\n    continue\n  n += 1");
+}
+
+#[test]
+fn a_range_pays_for_the_distance_between_its_ends() {
+    check(97, "for _ in range(k, many):\n  n += 1");
+    check(0, "for _ in range(many, k):\n  n += 1\nfor _ in range(many - 8, many):\n  n += 1");
+    check(103, "for a in range(-many, 1 << 62):\n  if a == k:\n    break");
+    check(100, "n = len([a for a in range(many) if a < k])");
+}
+
+#[test]
+fn each_tick_of_a_test_has_a_whole_budget_and_leaves_the_tests_own_alone() {
+    // The call in the middle loop would be charged anywhere else.
+    let calls = "  step(n)\n".repeat(300);
+    let test = |before: u32, ticks: u32, after: u32| {
+        let mut entry = analyze(&format!(
+            "processor step(inout n: int)\n  n += 1\n\
+             processor game(inout n: int)\n{calls}  for _ in range(50):\n    n += 1\n\
+             processor tick(inout n: int)\n  for _ in range({before}):\n    n += 1\n  \
+             for _ in range({ticks}):\n    game(n)\n  for _ in range({after}):\n    n += 1\n"
+        ))
+        .unwrap();
+        let root = Arc::make_mut(
+            &mut Arc::make_mut(&mut entry.program).functions.last_mut().unwrap().code,
+        );
+        root.kind = FunctionKind::Test;
+        let mut loops = root.body.iter_mut().filter_map(|statement| match &mut statement.kind {
+            StmtKind::Range { metering, .. } => Some(metering),
+            _ => None,
+        });
+        *loops.nth(1).unwrap() = Metering::PerIteration;
+        cost(&mut EnginePair::new(entry))
+    };
+    assert_eq!(test(20, 200, 20), 50);
+    assert_eq!(test(40, 3, 40), 80);
+    assert_eq!(test(0, 0, 10), 10);
+}
+
+#[test]
+fn a_loop_that_goes_on_for_long_pays_for_the_iterations_that_it_has_begun() {
     let source = "processor tick\n  inputs:\n    last: int\n  outputs:\n    n: int\n  n = 0\n  \
                   for a in range(last + 3):\n    if a == last:\n      break\n";
     let mut pair = EnginePair::of(source);

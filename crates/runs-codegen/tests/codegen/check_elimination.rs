@@ -136,6 +136,17 @@ fn a_loop_sees_its_own_writes() {
 }
 
 #[test]
+fn a_length_that_a_loop_changes_is_right_on_every_path() {
+    check(&[
+        "for j in range(k & 7):\n  if j % 2 == 0:\n    list:push(xs, len(xs))\n  n = n * 7 + len(xs)",
+        "for j in range(k & 15):\n  n += list:pop(&xs) ?? 100\n  if j == 4:\n    list:push(xs, j)\n    continue\n  n += xs[0] * 0",
+        "for j in range(k & 3):\n  for _ in range(k & 3):\n    n += list:try_push(&xs, j) as int\n  n += list:pop(&xs) ?? 0",
+        "for j in range(k & 7):\n  let old = xs\n  list:push(xs, j)\n  if j == 1:\n    xs = old\n  elif j == 3:\n    break\nn = len(xs)",
+        "n = xs[len(xs) - 1] + xs[len(xs) - 1 - (k & 3)]",
+    ]);
+}
+
+#[test]
 fn nothing_is_read_early_from_outside_its_list() {
     check(&[
         "for j in range(3):\n  if k >= 0 and k < 3:\n    n += xs[k]",

@@ -86,6 +86,25 @@ fn appending() {
 }
 
 #[test]
+fn the_bundled_list_processors() {
+    for body in [
+        "list:push(w.shots, 1)",
+        "w.time = list:try_push(&w.shots, 1) as int32",
+        "w.time = list:pop(&w.shots) ?? 0",
+        "list:insert(w.shots, i, 5)",
+        "w.time = list:remove_at(&w.shots, i)",
+        "list:swap(w.shots, 0, i)\nlist:reverse(w.shots)",
+        "w.time = list:sum(w.shots) + (list:index_of(w.shots, 3) ?? 0) as int32",
+        "if list:contains(w.shots, 3):\n  return\nlist:push(w.shots, list:last(w.shots) ?? 0)",
+        "list:push(w.ships[i].log, list:pop(&w.shots) ?? 0)",
+    ] {
+        for statistics in compile("processor: f(world, i)", &["w: world"], body) {
+            assert!(statistics.largest_copy < SMALL_BYTES, "{body}\n{statistics:?}");
+        }
+    }
+}
+
+#[test]
 fn updating_an_element() {
     for body in [
         "output xs[i] = xs[i] with { fuel = 1 }",

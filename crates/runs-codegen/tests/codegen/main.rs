@@ -10,12 +10,14 @@ mod clif_passes;
 mod differential;
 mod in_place;
 mod integers;
+mod jumps;
 mod layering;
 mod loops;
 mod numbers;
 mod parallel;
 mod scale;
 mod snapshots;
+mod tagged_unions;
 mod verifier;
 
 use runs_fuzz::{EnginePair, analyze, generator};

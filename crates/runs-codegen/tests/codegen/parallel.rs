@@ -66,6 +66,14 @@ fn so_do_those_that_read_fields_which_none_writes() {
 }
 
 #[test]
+fn a_comprehension_in_an_argument_is_private_to_its_thread() {
+    let (ports, body) = (["heat: int32", "<xs: int32[]"], "heat = list:sum(xs)");
+    check(true, "f(.heat, [x * .mass for x in .log if x > sky.wind], i)", &ports, body);
+    check(true, "f(.heat, [sky.stars[n].mass for n in range(slot)], i)", &ports, body);
+    check(false, "f(.heat, [other.heat for other in sky.stars], i)", &ports, body);
+}
+
+#[test]
 fn those_that_could_see_each_others_writes_do_not() {
     check(false, "f(., total, i)", &["own: star", "total: int32"], "total += own.mass");
     check(false, "f(., sky.wind, i)", &["own: star", "wind: int32"], "wind = own.mass");

@@ -49,6 +49,29 @@ network tick
           processor: refit(.)
 ";
 
+/// The jumps, and what the shorter forms become.
+const DECK: &str = "
+enum card
+  strike(power: int16, is_sharp: bool)
+  heal(amount: int32)
+
+processor tick(inout pile: card[max: 4], inout health: int32)
+  for i in range(1, len(pile)):
+    let drawn = pile[i]
+    match drawn:
+      strike:
+        if not drawn.is_sharp:
+          continue
+        pile[i] = strike(drawn.power - 1, false)
+      heal:
+        health += drawn.amount
+        return
+  if health > 0:
+    health = 0
+  elif list:pop(&pile) == none:
+    health = -1
+";
+
 /// A Processor called `tick`, whose ports are all both inputs and outputs.
 fn tick(ports: &[&str], body: &str) -> String {
     let ports: String = ports.iter().map(|port| format!("    {port}\n")).collect();
@@ -95,6 +118,19 @@ fn lowering() {
 }
 
 #[test]
+fn jumps_and_tagged_unions() {
+    expect_file!["snapshots/deck_ir.txt"].assert_eq(&analyze(DECK).unwrap().program.to_string());
+    let dumps = mir(DECK);
+    check("deck_lowering", after("lower", &dumps).pop());
+}
+
+#[test]
+fn a_range_between_two_ends_needs_no_index_check() {
+    let body = "for i in range(n & 3, len(xs)):\n  if xs[i] == 0:\n    n = i\n    return";
+    check("range_between", after("emit", &clif(&tick(&["xs: int[max: 8]", "n: int"], body))));
+}
+
+#[test]
 fn liveness() {
     let source =
         tick(&["xs: int[2]", "n: int"], "let old = xs\nif n > 0:\n  n = old[0]\nxs[1] = n");
@@ -111,6 +147,12 @@ fn range_analysis() {
 fn load_hoisting() {
     let body = "for _ in range(n & 7):\n  n = n ^ xs[2]";
     check("load_hoisting", after("emit", &clif(&tick(&["xs: int[4]", "n: int"], body))));
+}
+
+#[test]
+fn carried_lengths() {
+    let body = "for k in range(n & 7):\n  if k != n:\n    xs = xs ++ [k]";
+    check("carried_lengths", after("emit", &clif(&tick(&["xs: int[max: 9]", "n: int"], body))));
 }
 
 #[test]

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use runs_codegen::{Error, Jit, Library, ProgramObject};
 use runs_ir::{
-    BinaryOp, CompareOp, Dispatch, EntryPoint, Expr, ExprKind, Function, FunctionId, Game, Local,
-    LocalId, Merge, Metering, Projection, Site, Stmt, StmtKind, UnaryOp, WriteBack,
+    Arm, BinaryOp, CompareOp, Dispatch, EntryPoint, Expr, ExprKind, Function, FunctionId,
+    FunctionKind, Game, Local, LocalId, Merge, Metering, Projection, Site, Step, StepKind, Stmt,
+    StmtKind, UnaryOp, WriteBack,
 };
-use runs_value::{Bound, Field, Type, Value};
+use runs_value::{Bound, EnumMember, Field, Type, TypeParameter, Value};
 
 use crate::analyze;
 
@@ -247,7 +248,58 @@ fn statements() {
 }
 
 #[test]
+fn preludes() {
+    let with_prelude = |only: Stmt| {
+        let condition = *any(Type::Bool);
+        let arm = Arm { site: Site(0), step: None, prelude: vec![only], condition, body: vec![] };
+        let branch = statement(StmtKind::If { arms: vec![arm], otherwise: vec![] });
+        range(None, Type::INT, Metering::Shared, vec![branch])
+    };
+    refused_statement("a `break` is outside any loop", with_prelude(statement(StmtKind::Break)));
+    let returning = with_prelude(statement(StmtKind::Return));
+    refused_statement("a `return` is in a dispatch or a prelude", returning);
+    let step = Some(Step { kind: StepKind::Statement, scope: None });
+    let stepped = Stmt { step, ..statement(StmtKind::CheckIndices(X.into())) };
+    refused_statement("a prelude has a step", with_prelude(stepped));
+}
+
+#[test]
+fn tagged_unions_and_truncation() {
+    let name = steer(&mut analyze(SOURCE).unwrap()).name.clone();
+    let member = |fields| vec![EnumMember { name: "only".into(), was: vec![], fields }];
+    let plain = Type::enumeration(name.clone(), member(vec![]));
+    let union = || Type::enumeration(name.clone(), member(vec![Field::new("a".into(), Type::INT)]));
+    refused_expr("a `steer` has no member 1", union(), ExprKind::Member(1, vec![]));
+    refused_expr("a member of `steer` has 1 fields, not 0", union(), ExprKind::Member(0, vec![]));
+    refused_expr(
+        "a field is a `bool`, not a `int`",
+        union(),
+        ExprKind::Member(0, vec![*any(Type::Bool)]),
+    );
+    refused_expr("a `steer` is not a tagged union", plain.clone(), ExprKind::Member(0, vec![]));
+    let mistyped = ExprKind::Constant(Value::tagged(0, vec![Value::Bool(true)]));
+    refused_expr("a constant is not a `int`", union(), mistyped);
+    let second = Projection::MemberField { member: 0, field: 1 };
+    refused_expr(
+        "member 0 of `steer` has no field 1",
+        Type::INT,
+        ExprKind::Project(any(union()), second.into()),
+    );
+    refused_expr("a `steer` is cast to a `float`", Type::FLOAT, ExprKind::Cast(any(union())));
+    refused_expr("a `int` is cast to a `steer`", union(), ExprKind::Cast(any(Type::INT)));
+    refused_expr("a `float` is cast to a `steer`", plain, ExprKind::Cast(any(Type::FLOAT)));
+    refused_expr(
+        "a `int[2]` is truncated",
+        ints(2),
+        ExprKind::Truncate(any(ints(2)), any(Type::INT)),
+    );
+    let parameter = Type::Parameter(TypeParameter { name: "T".into(), is_number: false }.into());
+    refused_expr("the type parameter `T` is not substituted", parameter, ExprKind::Local(X));
+}
+
+#[test]
 fn calls() {
+    refused("a test is called", |entry| steer(entry).kind = FunctionKind::Test);
     refused_call("there is no callee 1", |call, _| call.callee = 1);
     refused_call("`steer` takes 1 arguments, not 0", |call, _| call.arguments.clear());
     refused_call("an argument is a `bool`, not a `int`", |it, _| {
@@ -271,6 +323,14 @@ fn dispatches() {
     refused(MOVED, |entry| {
         let Dispatch { slot, body, .. } = dispatch(entry);
         body.push(statement(StmtKind::Assign { place: (*slot).into(), value: *any(Type::INT) }));
+    });
+    refused(MOVED, |entry| {
+        let Dispatch { slot, body, .. } = dispatch(entry);
+        let (variable, list) = (*slot, *any(ints(1)));
+        body.push(statement(StmtKind::Each { variable, index: None, list, body: vec![] }));
+    });
+    refused("a `return` is in a dispatch or a prelude", |entry| {
+        dispatch(entry).body.push(statement(StmtKind::Return));
     });
     refused("a dispatch holds a dispatch", |entry| {
         let outer = dispatch(entry);

@@ -118,7 +118,7 @@ fn any_moment_is_drawn_by_the_newest_view_that_can_read_it() {
 #[test]
 fn each_top_level_phase_is_timed_on_a_copy() {
     let last = "    - processor: listen(noise, thrust, radio, frame)\n";
-    let more = "    - guard: noise > 5\n      processor: fly(ships[0], thrust)\n";
+    let more = "    - guard: noise > 5\n      processor: fly(ships[0], list:sum([thrust for _ in range(1)]))\n";
     let mut game = Driver::start(&fleet_with(&[(last, &format!("{last}{more}"))]), Engine::Jit);
     let mut timer = PhaseTimer::new(game.runner.game()).unwrap();
     let phases = timer.measure(game.runner.memory()).unwrap();
