@@ -3,6 +3,7 @@
 mod debugging;
 mod editing;
 mod figures;
+mod forms;
 mod lsp;
 mod playing;
 mod recording;
@@ -33,6 +34,8 @@ enum Subject {
     Debugging,
     /// A cold check, and keystrokes in the language server
     Editing,
+    /// Generic calls, `match` and the other short forms, beside the same work written out
+    Forms,
     /// A thousand reloads, seeking in an hour's history, and a crowded view
     Playing,
     /// What history and a recording add to the duel's ticks
@@ -68,6 +71,7 @@ impl Args {
         subjects.iter().try_for_each(|subject| match subject {
             Subject::Debugging => debugging::measure(&rig),
             Subject::Editing => editing::measure(&rig),
+            Subject::Forms => forms::measure(&rig),
             Subject::Playing => playing::measure(&rig),
             Subject::Recording => recording::measure(&rig),
             Subject::Reload => reload::measure(&rig),

@@ -11,6 +11,20 @@ pub(super) fn timed(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
     Ok(start.elapsed())
 }
 
+/// The processor time of the child processes that some work waits for. Only Linux tells.
+pub(super) fn processor_time(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let so_far = || -> Result<Duration> {
+        let stat = std::fs::read_to_string("/proc/self/stat").context("this needs Linux")?;
+        // After the name come 13 other fields, and then the children's time in hundredths of a second.
+        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
+        let hundredths = fields.skip(13).take(2).map(str::parse::<u64>).sum::<Result<u64, _>>()?;
+        Ok(Duration::from_millis(10 * hundredths))
+    };
+    let before = so_far()?;
+    work()?;
+    Ok(so_far()? - before)
+}
+
 pub(super) fn median<T: PartialOrd>(mut figures: Vec<T>) -> T {
     figures.sort_by(|a, b| a.partial_cmp(b).expect("they are numbers"));
     figures.swap_remove(figures.len() / 2)
