@@ -124,7 +124,7 @@ fn a_bundled_processor_has_source_to_step_into_and_break_in() {
     let mut dap = game.stop_at("processor:");
     let inside = dap.go("stepIn");
     let source = std::fs::read_to_string(&inside.path).unwrap();
-    assert!(source.lines().nth(inside.line - 1).unwrap().contains("output result"));
+    assert!(source.lines().nth(inside.line - 1).unwrap().contains("return a + b"));
     dap.set_breakpoints(&inside.path, &[inside.line]);
     assert_eq!(dap.go("continue").line, inside.line);
     assert_eq!(dap.evaluate("tick"), Ok("1".into()));
