@@ -134,10 +134,8 @@ impl Scaffold<'_> {
             writeln!(f)?;
             let comments = [verb.description.as_ref().map(Name::to_string), origin(&verb.id, name)];
             comments.iter().flatten().try_for_each(|comment| writeln!(f, "# {comment}"))?;
-            let records: String =
-                self.records_of(verb).iter().map(|it| format!("    {it}: {it}\n")).collect();
-            let inputs = if records.is_empty() { "" } else { "  inputs:\n" };
-            writeln!(f, "processor {name}\n{inputs}{records}  outputs:\n{records}    fired: bool")?;
+            let records = self.records_of(verb).into_iter().map(|it| format!("inout {it}: {it}"));
+            writeln!(f, "processor {name}({}) -> fired: bool", Vec::from_iter(records).join(", "))?;
             let (taken, given): (Vec<_>, Vec<_>) =
                 verb.changes.iter().partition(|(_, change)| *change < 0);
             for (sign, changes) in [('-', taken), ('+', given)] {
@@ -145,7 +143,7 @@ impl Scaffold<'_> {
                     writeln!(f, "  {} {sign}= {}", names.places[place], i64::abs(change))?;
                 }
             }
-            writeln!(f, "  output fired = true")?;
+            writeln!(f, "  return true")?;
         }
         Ok(())
     }

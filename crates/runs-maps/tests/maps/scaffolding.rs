@@ -161,27 +161,15 @@ verbs:
           break_
 
         # The honest way.
-        processor pay
-          inputs:
-            states: states
-            marks: marks
-          outputs:
-            states: states
-            marks: marks
-            fired: bool
+        processor pay(inout states: states, inout marks: marks) -> fired: bool
           states.bank -= 1
           marks.purse.coins -= 2
           states.far_side += 1
-          output fired = true
+          return true
 
         # In the Score this is `break`.
-        processor break_
-          inputs:
-            marks: marks
-          outputs:
-            marks: marks
-            fired: bool
+        processor break_(inout marks: marks) -> fired: bool
           marks.luck += 1
-          output fired = true
+          return true
     "#]].assert_eq(&String::from_iter(shown));
 }
