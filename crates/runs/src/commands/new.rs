@@ -48,14 +48,8 @@ macro_rules! pong_files {
 }
 
 /// The sources use bare names, so only the manifest has the prefix.
-const PONG: &[(&str, &str)] = pong_files![
-    "runs.toml",
-    "game.runs",
-    "view.runs",
-    "tests/new_match.json",
-    "tests/point.json",
-    "tests/rebound.json"
-];
+const PONG: &[(&str, &str)] =
+    pong_files!["runs.toml", "game.runs", "view.runs", "tests/point.json", "tests/rules.runs"];
 
 /// The folder's own name in lower case, with `_` between its words.
 fn prefix_for(folder: &Path) -> anyhow::Result<String> {
