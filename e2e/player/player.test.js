@@ -201,7 +201,7 @@ test("a notice of loss stays until it is dismissed, or the value is restored", a
   await game.shows("#losses", /2 values lost.*is_lit.*mood.*by the reload at tick 5/);
   await game.step();
   game.edit("game.runs", "STRIDE = 10.0", "STRIDE = 5.0");
-  await game.shows("#changes", "All state was kept.");
+  await game.shows("#changes", /No value of the state changed/);
   await page.reload();
   await game.shows("#losses h2", "2 values lost");
   await page.getByLabel("Reload at tick 5, which lost is_lit, mood").waitFor();
@@ -219,6 +219,19 @@ test("a notice of loss stays until it is dismissed, or the value is restored", a
   game.edit("game.runs", "    whim:", `${fields}    whim:`);
   await game.shows("#changes li", /^mood.*value restored$/);
   await game.hides("#losses");
+});
+
+test("a changed default is offered, and taking it is an edit", async (t) => {
+  const game = await easel(t);
+  game.edit("game.runs", "divisor: int = 1", "divisor: int = 7");
+  await game.shows("#defaults", /1 default changed.*divisor.*still has its old value/);
+  await game.prints(/the default of `divisor` has changed/);
+  await game.holds("divisor", "1");
+  await game.screenshot("new-default");
+  await game.page.getByLabel("Take the new value of divisor").click();
+  await game.holds("divisor", "7");
+  await game.hides("#defaults");
+  await game.page.getByLabel("Edit at tick 0").waitFor();
 });
 
 test("an error in code that nothing calls is shown, and the game reloads", async (t) => {

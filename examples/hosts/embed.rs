@@ -14,11 +14,8 @@ struct MyHost {
 
 impl Host for MyHost {
     fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
-        match outcome {
-            Ok(version) => {
-                let migration = runs_live::swap(&mut self.runner, version.build);
-                eprintln!("reloaded: {}", migration.to_json());
-            }
+        match outcome.and_then(|version| runs_live::swap(&mut self.runner, version.build)) {
+            Ok(migration) => eprintln!("reloaded: {}", migration.to_json()),
             Err(error) => eprintln!("the old code goes on: {error}"),
         }
     }

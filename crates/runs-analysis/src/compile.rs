@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use runs_ir::{EntryPoint, Function, Game, LocalId, SourceMap};
 use runs_text::SourceFile;
-use runs_value::{Bound, DeclName, Field, Type};
+use runs_value::{DeclName, Field, Type};
 use rustc_hash::FxHashMap;
 
 pub use self::test::{ExpectFailure, Test, compile_test};
@@ -15,7 +15,7 @@ use crate::collect_diagnostics::{errors_reached, item_diagnostics};
 use crate::db::{Db, GameSettings, Package};
 use crate::definition::{ItemType, Signature};
 use crate::diagnostic::{Diagnostic, Location, Problem};
-use crate::game::{find_entry, find_tick};
+use crate::game::{as_view_output, find_entry, find_tick, view_of};
 use crate::hir;
 use crate::infer::{grown_for_json, infer_expression, infer_header, infer_instance, infer_wrapper};
 use crate::items::Item;
@@ -23,12 +23,9 @@ use crate::link::link;
 use crate::lower::{lower_expression_function, lower_instance, lower_wrapper};
 use crate::passes::{body_problems, run_passes};
 use crate::resolve::find;
-use crate::shapes::{map_open_bounds, open_capacities};
+use crate::shapes::open_capacities;
 use crate::step_limit::is_past_step_limit;
 use crate::tables::Inference;
-
-/// How many elements a `T[]` output of a view holds, at least.
-pub const VIEW_LIST_LIMIT: u32 = 1 << 16;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CompileError {
@@ -71,10 +68,16 @@ pub fn compile_game(
         .as_deref()
         .map(|name| compile_init(db, package, name, &state, budget))
         .transpose()?;
+    let reload = settings
+        .reload
+        .as_deref()
+        .map(|name| compile_reload(db, package, name, &state, budget))
+        .transpose()?;
     let [requires, state, produces] = [requires, state, produces].map(Type::shape);
     Ok(Game {
         tick: EntryPoint { program, requires, state, produces, budget },
         init,
+        reload,
         tick_rate: settings.tick_rate,
         host_values: signature.host_values.clone(),
         produced: signature.produced.clone(),
@@ -105,13 +108,8 @@ pub fn compile_view(
         .filter_map(Type::as_record)
         .flat_map(|record| record.fields());
     let read = readable.filter(|field| signature.input(&field.name).is_some()).cloned();
-    let with_view_capacity = |output: &Field| {
-        let mut limit = VIEW_LIST_LIMIT;
-        let ty = map_open_bounds(&output.ty, &mut |own| {
-            Bound::AtMost(own.max(std::mem::take(&mut limit)))
-        });
-        Field { ty, ..output.clone() }
-    };
+    let with_view_capacity =
+        |output: &Field| Field { ty: as_view_output(&output.ty), ..output.clone() };
     compile_wired(
         db,
         package,
@@ -122,7 +120,8 @@ pub fn compile_view(
 }
 
 /// One call, whose inputs are the entry's `requires` and whose outputs are its `produces`. Each
-/// `T[]` input is made large enough for its array in `inputs`.
+/// `T[]` input is made large enough for its array in `inputs`. The package's view has the bounds
+/// that it is drawn with.
 pub fn compile_call(
     db: &dyn Db,
     package: Package,
@@ -135,7 +134,10 @@ pub fn compile_call(
     let for_input = |input: &Field| {
         open_capacities(&input.ty, Some(&grown_for_json(&input.ty, &inputs[&*input.name])))
     };
-    let for_outputs = signature.outputs.iter().flat_map(|output| open_capacities(&output.ty, None));
+    let is_view = *view_of(db, package) == Some(item);
+    let for_outputs = signature.outputs.iter().flat_map(|output| {
+        open_capacities(&output.ty, is_view.then(|| as_view_output(&output.ty)).as_ref())
+    });
     let capacities: Vec<_> =
         signature.inputs.iter().flat_map(for_input).chain(for_outputs).collect();
     let (program, [inputs, outputs]) = compile_item(db, package, item, &capacities)?;
@@ -240,6 +242,23 @@ fn compile_init(
     let item = code_named(db, package, name)?;
     let seed = signature_of(db, item).seed_input(state).cloned();
     compile_wired(db, package, item, [Vec::from_iter(seed), state.to_vec(), Vec::new()], budget)
+}
+
+/// It has only the state entries that it names, so that no reload copies the others.
+fn compile_reload(
+    db: &dyn Db,
+    package: Package,
+    name: &str,
+    state: &[Field],
+    budget: u64,
+) -> Result<EntryPoint, CompileError> {
+    let item = code_named(db, package, name)?;
+    let signature = signature_of(db, item);
+    let seed = Vec::from_iter(signature.seed_input(state).cloned());
+    let is_named =
+        |field: &&Field| signature.input(&field.name).or(signature.output(&field.name)).is_some();
+    let named = state.iter().filter(is_named).cloned().collect();
+    compile_wired(db, package, item, [seed, named, Vec::new()], budget)
 }
 
 /// An entry with this `requires`, `state` and `produces` that runs `item`, wired to them by name.

@@ -61,6 +61,7 @@ pub struct GameSettings {
     /// `None` means the package's one top-level Network.
     pub tick: Option<String>,
     pub init: Option<String>,
+    pub reload: Option<String>,
     /// It is compiled apart, by [`compile_view`](crate::compile_view), so that its errors stop no
     /// headless run.
     pub view: Option<String>,
@@ -95,7 +96,14 @@ pub struct File {
 
 impl Default for GameSettings {
     fn default() -> GameSettings {
-        GameSettings { tick: None, init: None, view: None, tick_rate: 60.0, tick_budget: 1 << 30 }
+        GameSettings {
+            tick: None,
+            init: None,
+            reload: None,
+            view: None,
+            tick_rate: 60.0,
+            tick_budget: 1 << 30,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 use indexmap::IndexSet;
 use runs_text::suggest::did_you_mean;
+use runs_value::{Bound, Type};
 
 use crate::db::{Db, Package};
 use crate::diagnostic::listing;
@@ -10,8 +11,24 @@ use crate::hir::ItemKind;
 use crate::items::Item;
 use crate::outline::namespace;
 use crate::resolve::{declared_as, lookup, package_under};
+use crate::shapes::map_open_bounds;
 use crate::symbol_index::names_near;
 use crate::variants::replacement_of;
+
+/// How many elements a `T[]` output of a view holds, at least.
+const VIEW_LIST_LIMIT: u32 = 1 << 16;
+
+/// The view that a package's manifest names, if it can be run.
+#[salsa::tracked]
+pub(crate) fn view_of(db: &dyn Db, package: Package) -> Option<Item<'_>> {
+    find_entry(db, package, package.game(db).view.as_deref()?).ok()
+}
+
+/// The type of the place that a view's output of this type is drawn from.
+pub(crate) fn as_view_output(ty: &Type) -> Type {
+    let mut limit = VIEW_LIST_LIMIT;
+    map_open_bounds(ty, &mut |own| Bound::AtMost(own.max(std::mem::take(&mut limit))))
+}
 
 /// The tick and the `init` that a package's tests run, or why it has none.
 #[salsa::tracked]

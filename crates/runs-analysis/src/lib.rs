@@ -101,8 +101,8 @@ mod compile;
 pub use bundled::{BUNDLED_FILES, RESERVED_PREFIXES, bundled_packages};
 pub use collect_diagnostics::{file_diagnostics, prepare_file};
 pub use compile::{
-    CompileError, ExpectFailure, Test, VIEW_LIST_LIMIT, compile_call, compile_expression,
-    compile_game, compile_test, compile_view, function, item_type, tick_of,
+    CompileError, ExpectFailure, Test, compile_call, compile_expression, compile_game,
+    compile_test, compile_view, function, item_type, tick_of,
 };
 pub use db::{
     DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, GameSettings, Package, Replacement,

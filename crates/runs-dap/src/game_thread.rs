@@ -147,11 +147,8 @@ impl HeadlessHost {
 
 impl Host for HeadlessHost {
     fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
-        match outcome {
-            Ok(version) => {
-                let migration = runs_live::swap(self.target.runner(), version.build);
-                self.controller.reloaded(&mut self.target, migration);
-            }
+        match outcome.and_then(|version| runs_live::swap(self.target.runner(), version.build)) {
+            Ok(migration) => self.controller.reloaded(&mut self.target, migration),
             Err(error) => _ = self.inbox.send(Input::BuildFailed(error.into())),
         }
     }

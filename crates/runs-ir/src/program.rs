@@ -16,6 +16,9 @@ pub struct Game {
     /// Runs once before the first tick. It has the same `state` as the tick, and may require an
     /// integer `seed`.
     pub init: Option<EntryPoint>,
+    /// Runs each time that this code is swapped into a running game. It is like `init`, but its
+    /// `state` has only those of the tick's entries that it reads or writes.
+    pub reload: Option<EntryPoint>,
     /// Ticks a second.
     pub tick_rate: f64,
     /// The `requires` names that the host fills unless it is given a value for them.

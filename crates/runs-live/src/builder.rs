@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use runs_analysis::{Diagnostic, Package};
-use runs_ir::Game;
-use runs_runtime::{Build, Engine, LoadError};
+use runs_analysis::{Code, Diagnostic, Location, Package};
+use runs_ir::{Frame, Game};
+use runs_runtime::{Build, Engine, FaultReport, LoadError};
 use runs_workspace::{BuildError, InputBinding, OpenError, WatchError, Workspace};
 use tracing::{debug, info};
 
@@ -28,7 +28,7 @@ pub struct BuildOptions {
     pub presentation: Presentation,
 }
 
-/// What is built besides the tick and `init`.
+/// What is built besides the tick, `init` and `game.reload`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Presentation {
     None,
@@ -59,6 +59,8 @@ pub enum RebuildError {
     Source(#[from] BuildError),
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error("`game.reload` faulted: {0}")]
+    Fault(#[from] FaultReport),
     /// A folder that has joined the game cannot be watched, so saves in it may be missed.
     #[error(transparent)]
     Watch(#[from] WatchError),
@@ -198,12 +200,33 @@ impl Default for BuildOptions {
     }
 }
 
-/// Only an error in the source has diagnostics.
+/// Only an error in the source and a fault have diagnostics.
 impl From<RebuildError> for BuildError {
     fn from(error: RebuildError) -> BuildError {
         match error {
             RebuildError::Source(error) => error,
+            RebuildError::Fault(report) => BuildError {
+                message: "the old code goes on".into(),
+                diagnostics: Vec::from_iter(fault_diagnostic(&report)),
+            },
             other => BuildError { message: other.to_string(), diagnostics: Vec::new() },
         }
     }
+}
+
+/// A fault of `game.reload`, in the form in which every host shows why a save did not come in.
+fn fault_diagnostic(report: &FaultReport) -> Option<Diagnostic> {
+    let locate = |frame: &Frame| {
+        let source = &report.program[frame.function].source;
+        Location { file: source.file.clone(), range: source.range(frame.site) }
+    };
+    let (innermost, callers) = report.fault.frames.split_last()?;
+    // The outermost frame only wires the Processor to the state.
+    let callers = callers.iter().skip(1).map(|frame| (locate(frame), "called from here".into()));
+    let message = format!("`game.reload` faulted: {report}");
+    Some(Diagnostic {
+        label: report.fault.kind.code().into(),
+        related: callers.collect(),
+        ..Diagnostic::new(Code::ReloadFault, locate(innermost), message)
+    })
 }

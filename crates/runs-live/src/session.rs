@@ -58,10 +58,10 @@ enum Change {
 }
 
 /// Swaps new code into a running game and migrates its state, as [`Runner::reload`] does, and logs
-/// the migration.
-pub fn swap(runner: &mut Runner, build: Build) -> Migration {
+/// the migration. After an error the old code goes on, as after a build that failed.
+pub fn swap(runner: &mut Runner, build: Build) -> Result<Migration, RebuildError> {
     let started = Instant::now();
-    let migration = runner.reload(build);
+    let migration = runner.reload(build).inspect_err(|fault| info!(%fault, "reload faulted"))?;
     let changes = || migration.state.iter().chain(&migration.inputs);
     info!(
         tick = *runner.history().end(),
@@ -73,7 +73,7 @@ pub fn swap(runner: &mut Runner, build: Build) -> Migration {
     for change in changes() {
         debug!(path = %change.path, change = change.kind.name(), lost = change.lost, "migrated");
     }
-    migration
+    Ok(migration)
 }
 
 impl<H: Host> LiveSession<H> {

@@ -45,6 +45,14 @@ export function setText(element, text) {
 }
 
 /**
+ * A message, with what it has in backticks as code.
+ * @param {string} text
+ */
+export function withCode(text) {
+  return text.split("`").map((part, i) => (i % 2 === 1 ? make("code", {}, part) : part));
+}
+
+/**
  * Such as "1 error" or "2 errors".
  * @param {number} count
  * @param {string} noun

@@ -7,7 +7,7 @@ import { find, setText } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { showFault, showProblems, showRefusal, showWarning } from "./notices.js";
 import { showPhases } from "./phases.js";
-import { showLosses, showReload } from "./reloads.js";
+import { showLosses, showNewDefaults, showReload } from "./reloads.js";
 import { showReplayBar } from "./replay-bar.js";
 import { Sound } from "./sound.js";
 import { Stage } from "./stage.js";
@@ -89,7 +89,8 @@ function showNotes(notes, isRunning) {
   controls.bind(notes.controls);
   timeline.setMarks(notes);
   showProblems(notes, isRunning);
-  showReload(notes);
+  showReload(notes, send);
+  showNewDefaults(notes.new_defaults, send);
   showLosses(notes.losses, send);
   showWarning(notes.warning);
   showReplayBar(notes.replay, send);

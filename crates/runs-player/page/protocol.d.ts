@@ -12,6 +12,8 @@ export type Command =
   | { seek: number }
   | { seek_mark: number }
   | { dismiss_losses: number }
+  | { take_default: string }
+  | { decline_defaults: string[] }
   | { replay: { from: number; to: number } }
   | { edit: { path: string; text: string } }
   | { button: { name: string; down: boolean } }
@@ -59,6 +61,8 @@ export interface Notes {
   reload: Reload | null;
   /** Oldest first. */
   losses: Loss[];
+  /** The state entries whose default or source has changed, and which have not taken the new value. */
+  new_defaults: string[];
   replay: Replay | null;
 }
 
@@ -75,6 +79,8 @@ export interface MigrationInfo {
 
 export interface Reload extends MigrationInfo {
   changes: Change[];
+  /** Whether `init` is not the one that started the game, and there is no `game.reload`. */
+  init_changed: boolean;
 }
 
 export interface Loss {
@@ -103,6 +109,8 @@ export interface Replay {
   fault: Fault | null;
   /** The tick and path of each edit of the state that the new code has no place for. */
   skipped_edits: [number, string][];
+  /** About each `game.reload` that faulted on the start of the stretch. */
+  skipped_reloads: string[];
   /** The values at the start of the stretch that do not reach the new code. */
   lost: string[];
   /** The one that history was made from. */

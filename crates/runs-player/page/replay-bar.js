@@ -1,7 +1,7 @@
 // The replay bar, which says where a replay first differs from what happened.
 
 /** @import { Mismatch, Replay, Send } from "./protocol.js" */
-import { find, make, setText } from "./dom.js";
+import { find, make, setText, withCode } from "./dom.js";
 
 const MIN_DIGITS = 4;
 
@@ -25,7 +25,7 @@ export function showReplayBar(replay, send) {
  * @param {Replay} replay
  * @param {Send} send
  */
-function findings({ from, to, difference, fault, skipped_edits, lost, recording }, send) {
+function findings({ from, to, difference, fault, skipped_edits, skipped_reloads, lost, recording }, send) {
   const link = (/** @type {number} */ tick) =>
     make("button", { className: "link", title: "Go there", onclick: () => send({ seek: tick }) }, `tick ${tick}`);
   /** @type {(Node | string)[]} */
@@ -48,6 +48,7 @@ function findings({ from, to, difference, fault, skipped_edits, lost, recording 
     parts.push(`Nothing differs${recording ? " from the recording" : ""}. Save an edit to compare it with this run. `);
   }
   if (lost.length > 0) parts.push("The new code starts without the old ", make("code", {}, lost.join(", ")), ". ");
+  for (const sentence of skipped_reloads) parts.push(...withCode(`${sentence}. `));
   for (const [tick, path] of skipped_edits) {
     parts.push("The edit of ", make("code", {}, path), " at ", link(tick), " has no place in the new code. ");
   }

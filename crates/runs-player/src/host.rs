@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use runs_analysis::Diagnostic;
 use runs_live::{RebuildError, TickHook, Version};
-use runs_runtime::{Build, FaultReport, Runner, Side};
+use runs_runtime::{FaultReport, Migration, Runner, Side};
 use runs_workspace::BuildError;
 
 pub(crate) use self::frame_update::{FrameUpdate, GameInfo, Status};
@@ -61,20 +61,8 @@ pub(crate) struct PlayerHost {
 impl runs_live::Host for PlayerHost {
     /// Swaps in what a save built, or else shows why it did not build.
     fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
-        let Version { build, bindings, title, build_time, errors } = match outcome {
-            Ok(version) => version,
-            Err(error) => return self.fail_build(error.into()),
-        };
-        (self.title, self.build_error, self.errors) = (title, None, errors);
-        self.controls.bind(bindings);
-        self.tones.bind(build.game());
-        if self.must_reopen_recording() {
-            self.reopen_recording(build);
-        } else {
-            self.reload_or_start(build, build_time);
-        }
-        if self.runner.is_some() && !self.errors.is_empty() {
-            (self.on_event)(Event::Errors(self.errors.clone()));
+        if let Err(error) = outcome.and_then(|version| self.take_version(version)) {
+            self.fail_build(error.into());
         }
     }
 }
@@ -131,16 +119,43 @@ impl PlayerHost {
         }
     }
 
-    fn reload_or_start(&mut self, build: Build, build_time: Duration) {
-        let Some(runner) = &mut self.runner else { return self.start(build) };
-        if let Some(replay) = &mut self.replay {
-            replay.rerun_under(&build, &self.player);
+    fn take_version(&mut self, version: Version) -> Result<(), RebuildError> {
+        let Version { build, bindings, title, build_time, errors } = version;
+        let game = build.game().clone();
+        let accept = |host: &mut PlayerHost| {
+            (host.title, host.build_error, host.errors) = (title, None, errors);
+            host.controls.bind(bindings);
+            host.tones.bind(&game);
+        };
+        if self.must_reopen_recording() {
+            accept(self);
+            self.reopen_recording(build);
+        } else if let Some(runner) = &mut self.runner {
+            let segment = self.replay.as_ref().map(|replay| replay.segment.under(&build));
+            let (tick, migration) = (*runner.history().end(), runs_live::swap(runner, build)?);
+            accept(self);
+            if let Some((replay, segment)) = self.replay.as_mut().zip(segment) {
+                replay.rerun(segment, &self.player);
+            }
+            self.report_reload(tick, migration, build_time);
+        } else {
+            accept(self);
+            self.start(build);
         }
-        let (tick, migration) = (*runner.history().end(), runs_live::swap(runner, build));
+        if self.runner.is_some() && !self.errors.is_empty() {
+            (self.on_event)(Event::Errors(self.errors.clone()));
+        }
+        Ok(())
+    }
+
+    fn report_reload(&mut self, tick: u64, mut migration: Migration, build_time: Duration) {
         self.migrations.record(Cause::Reload(build_time), tick, &migration);
         self.mark_changed();
         match self.fault.take() {
-            Some(FaultReport { tick: None, .. }) => self.restart(),
+            Some(FaultReport { tick: None, .. }) => {
+                self.restart();
+                migration = Migration::default();
+            }
             Some(_) => self.pacer = Pacer::starting(Instant::now()),
             None => {}
         }

@@ -77,6 +77,10 @@ pub enum Command {
     EndReplay,
     /// Dismisses the notices of lost values, up to the reload with that number.
     DismissLosses(u64),
+    /// An edit that sets this state entry to its default in the newest code.
+    TakeDefault(String),
+    /// Withdraws the offer of these entries' new defaults, until they change again.
+    DeclineDefaults(Vec<String>),
     Button {
         name: String,
         down: bool,

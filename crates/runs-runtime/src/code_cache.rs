@@ -25,7 +25,8 @@ struct OlderVersion {
 
 impl CodeCache {
     /// `capacity` is how many older versions keep their machine code.
-    pub(crate) fn new(newest: Build, capacity: usize) -> CodeCache {
+    pub(crate) fn new(mut newest: Build, capacity: usize) -> CodeCache {
+        newest.reload = None;
         CodeCache { newest: newest.release_reserve(), older: Vec::new(), capacity }
     }
 

@@ -6,6 +6,7 @@ use runs_interp::Interpreter;
 use runs_ir::{EntryPoint, Game, Machine};
 use runs_value::{Memory, MemoryError, Region};
 
+use crate::reload::ReloadProcessor;
 use crate::view::View;
 
 /// All give the same bits and the same faults.
@@ -23,6 +24,8 @@ pub struct Build {
     pub(crate) code: Arc<CodeVersion>,
     pub(crate) machine: Box<dyn Machine>,
     pub(crate) view: Option<View>,
+    /// Until the build has been swapped in, or has started a game.
+    pub(crate) reload: Option<ReloadProcessor>,
     /// Memory for the state and a snapshot of it. So it is the build that fails if there is none,
     /// and not the swap. It is never written, and is given up just before those are made.
     #[expect(dead_code, reason = "it is only held")]
@@ -76,7 +79,8 @@ impl Build {
         let (mut reserve, size) = (Vec::new(), 2 * Memory::size_for(&code.game.tick)?);
         reserve.try_reserve_exact(size).or(Err(MemoryError::Exhausted(size)))?;
         let view = code.view.as_ref().map(|entry| View::new(entry, code.engine)).transpose()?;
-        Ok(Build { code, machine, view, reserve })
+        let reload = ReloadProcessor::of(&code.game, code.engine)?;
+        Ok(Build { code, machine, view, reload, reserve })
     }
 
     /// Gives up the memory that is reserved, for the state that is about to be made.

@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 pub struct FaultReport {
     pub fault: Fault,
     pub program: Arc<Program>,
-    /// The tick's number, from 0. `None` in `init` and in a single call.
+    /// The tick's number, from 0. `None` in `init`, in `game.reload` and in a single call.
     pub tick: Option<u64>,
 }
 

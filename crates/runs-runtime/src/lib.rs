@@ -8,7 +8,7 @@
 //! | Tick and branch, with no history | [`Simulation`], [`Snapshot`] |
 //! | Play | [`Runner::start_with_seed`], [`Runner::set_inputs`], [`Runner::tick`] |
 //! | Draw | [`Runner::draw`] |
-//! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::restart`] |
+//! | Change it | [`Runner::reload`], [`Runner::edit`], [`Runner::take_default`], [`Runner::restart`] |
 //! | Seek | [`Runner::history`], [`Runner::marks`], [`Runner::seek`], [`Runner::resume`] |
 //! | Plot and profile | [`Runner::number`], [`HistorySegment::sample`], [`PhaseTimer`] |
 //! | Replay with an edit | [`Runner::segment`], [`HistorySegment::under`], [`Rerun`] |
@@ -19,7 +19,7 @@
 //! |---|---|
 //! | `engine`, `code_cache`, `metadata` | Compiled code, and a built game's metadata. |
 //! | `simulation`, `snapshot`, `inputs` | Ticking, and all that a tick depends on. |
-//! | `runner`, `history`, `rerun` | Hot reload, seeking, and differential replay. |
+//! | `runner`, `reload`, `history`, `rerun` | Hot reload, seeking, and differential replay. |
 //! | `migration`, `former_names` | Moving values to new types, and reading old names. |
 //! | `files` | Saves, recordings and inputs files. |
 //! | `view`, `call`, `profiler` | Drawing, calling one Processor, and profiling. |
@@ -38,6 +38,7 @@ mod migration;
 mod path;
 #[cfg(feature = "jit")]
 mod profiler;
+mod reload;
 mod report;
 mod rerun;
 mod runner;

@@ -101,6 +101,7 @@ impl GameMetadata {
         let game = Game {
             tick,
             init,
+            reload: None,
             tick_rate: stored.tick_rate,
             host_values: stored
                 .host_values

@@ -14,7 +14,7 @@ mod type_path;
 
 use std::sync::Arc;
 
-use runs_value::{Flat, FlatBuf, FlatMut, Name, Region, Type};
+use runs_value::{Field, Flat, FlatBuf, FlatMut, Name, Region, Type};
 use serde_json::{Value as Json, json};
 
 pub(crate) use self::dropped::Dropped;
@@ -32,6 +32,9 @@ use crate::snapshot::Snapshot;
 pub struct Migration {
     pub state: Vec<Change>,
     pub inputs: Vec<Change>,
+    /// Whether `init` is no longer the one that started the game, and there is no `game.reload`.
+    /// What `init` put in the state, such as a copy of a level, may then be out of date.
+    pub is_init_stale: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -59,12 +62,45 @@ pub enum ChangeKind {
     DefaultChanged,
     /// A value that an earlier reload dropped has come back.
     Restored,
+    /// `game.reload` has given a state entry another value.
+    Updated,
+    /// A `game.reload` faulted on the values of a past moment, which went on without it.
+    ReloadSkipped,
+}
+
+impl Change {
+    pub(crate) fn harmless(path: &str, kind: ChangeKind, detail: impl Into<String>) -> Change {
+        Change { path: path.into(), kind, detail: detail.into(), lost: false }
+    }
 }
 
 impl Migration {
     /// The changes that lost a value.
     pub fn losses(&self) -> impl Iterator<Item = &Change> {
         self.state.iter().chain(&self.inputs).filter(|change| change.lost)
+    }
+
+    /// The `game.reload`s that faulted on a past moment.
+    pub fn skipped_reloads(&self) -> impl Iterator<Item = &Change> {
+        self.state.iter().filter(|change| change.kind == ChangeKind::ReloadSkipped)
+    }
+
+    /// For a person, a sentence about each edit that has not reached the state.
+    pub fn notes(&self) -> Vec<String> {
+        let is_updated = |path: &str| {
+            self.state
+                .iter()
+                .any(|change| change.kind == ChangeKind::Updated && change.path == path)
+        };
+        let kept = self.state.iter().filter(|Change { path, kind, .. }| {
+            *kind == ChangeKind::DefaultChanged && !path.contains(['.', '[']) && !is_updated(path)
+        });
+        let kept = kept.map(|Change { path, .. }| {
+            format!("the default of `{path}` has changed, but it keeps the value that it had")
+        });
+        let skipped = self.skipped_reloads().map(|change| change.detail.clone());
+        let init = "`init` has changed, but what it put in the state stays until a restart";
+        kept.chain(skipped).chain(self.is_init_stale.then(|| init.into())).collect()
     }
 
     pub(crate) fn has_renames(&self) -> bool {
@@ -109,6 +145,8 @@ impl ChangeKind {
             ChangeKind::MemberRemoved => "member-removed",
             ChangeKind::DefaultChanged => "default-changed",
             ChangeKind::Restored => "restored",
+            ChangeKind::Updated => "updated",
+            ChangeKind::ReloadSkipped => "reload-skipped",
         }
     }
 }
@@ -132,6 +170,7 @@ impl Snapshot {
         let migration = Migration {
             inputs: self.migrate_and_restore(inputs, Region::Requires),
             state: self.migrate_and_restore(state, Region::State),
+            is_init_stale: false,
         };
         migrate_region(produces, self.memory.flat_mut(Region::Produces), Region::Produces);
         if migration.losses().next().is_some() {
@@ -154,8 +193,34 @@ impl Snapshot {
 fn migrate(old: &Snapshot, code: &Arc<CodeVersion>) -> (Snapshot, Migration) {
     let (dropped, continues) = (old.dropped.clone(), old.continues.clone());
     let mut new = Snapshot { at: old.at, dropped, continues, ..Snapshot::with_defaults(code) };
-    let migration = new.take_values(old.regions(), &old.given);
+    let mut migration = new.take_values(old.regions(), &old.given);
+    let retyped = retyped_with_new_defaults(&old.code.game.tick.state, &code.game.tick.state);
+    migration.state.extend(retyped.map(|entry| {
+        Change::harmless(&entry.name, ChangeKind::DefaultChanged, planner::LIVE_VALUES_STAY)
+    }));
     (new, migration)
+}
+
+/// The entries whose own default has changed along with their type, as that of a level that has
+/// grown does. The planner compares only defaults of one type, so this migrates the old one first.
+fn retyped_with_new_defaults<'a>(old: &'a Type, new: &'a Type) -> impl Iterator<Item = &'a Field> {
+    let [old, new] = [old, new].map(|ty| ty.as_record().expect("a region is a record"));
+    let holding_default = |entry: &Field| {
+        let ty =
+            Type::shape(vec![Field { name: "entry".into(), was: Vec::new(), ..entry.clone() }]);
+        let mut holder = FlatBuf::zeroed(ty).expect("there is memory for one entry");
+        holder.flat_mut().reset();
+        holder
+    };
+    new.fields().iter().zip(origins(old, new)).filter_map(move |(entry, origin)| {
+        let before = &old.fields()[origin?];
+        if before.ty == entry.ty || (before.default.is_none() && entry.default.is_none()) {
+            return None;
+        }
+        let mut migrated = holding_default(entry);
+        migrate_region(holding_default(before).flat(), migrated.flat_mut(), Region::State);
+        (migrated.flat().part(0)?.value() != entry.default_value()).then_some(entry)
+    })
 }
 
 /// Gives `new` the inputs that `old` holds. `versions` go from the code of one to that of the

@@ -27,6 +27,7 @@ pub struct HistorySegment {
     pub(crate) end: u64,
     /// The code at the start, and then each later version. The last is the one to rerun under.
     pub(crate) versions: Vec<Arc<CodeVersion>>,
+    pub(crate) seed: u64,
 }
 
 /// The original run of a segment and its run under new code, in lockstep.
@@ -35,9 +36,10 @@ pub struct Rerun {
     code_cache: CodeCache,
     old: Snapshot,
     new: Snapshot,
-    /// The start of the segment, moved to the new code.
+    /// The start of the segment, reloaded with each later version.
     new_start: Snapshot,
     lost_paths: Vec<String>,
+    skipped_reloads: Vec<String>,
     difference: Option<Difference>,
     fault: Option<FaultReport>,
     skipped_edits: Vec<(u64, String)>,
@@ -75,13 +77,16 @@ impl Rerun {
     /// is at the start of the segment, and knows the first difference already.
     pub fn new(segment: HistorySegment) -> Result<Rerun, LoadError> {
         let (mut new, mut migration) = ((*segment.start).clone(), Migration::default());
-        segment.versions[1..].iter().for_each(|code| migration.extend(new.migrate_to(code)));
+        for code in &segment.versions[1..] {
+            migration.extend(new.reload(code, segment.seed));
+        }
         let code_cache = CodeCache::new(Build::of(new.code.clone())?, usize::MAX);
         let mut rerun = Rerun {
             old: (*segment.start).clone(),
             new_start: new.clone(),
             new,
             lost_paths: migration.losses().map(|change| change.path.clone()).collect(),
+            skipped_reloads: migration.skipped_reloads().map(|it| it.detail.clone()).collect(),
             segment,
             code_cache,
             difference: None,
@@ -114,6 +119,11 @@ impl Rerun {
     /// The values at the start of the segment that were lost on the way to the new code.
     pub fn lost_paths(&self) -> &[String] {
         &self.lost_paths
+    }
+
+    /// A sentence about each `game.reload` that faulted on the start of the segment.
+    pub fn skipped_reloads(&self) -> &[String] {
+        &self.skipped_reloads
     }
 
     /// The tick and path of each edit that the new side had no place for.

@@ -2,10 +2,10 @@
 
 mod debugging;
 mod headless;
+mod reloading;
 mod seeking;
 mod storage;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use runs_ir::Game;
@@ -39,6 +39,10 @@ pub struct Runner {
     recorder: Option<Recorder>,
     /// Whether history began with `init`, and not with a save.
     began_with_init: bool,
+    /// Whether the game is at the defaults for that reason, which only a debugger allows.
+    has_init_faulted: bool,
+    /// The code that history began under, even if that has been forgotten.
+    started_under: Arc<CodeVersion>,
 }
 
 impl Runner {
@@ -47,7 +51,7 @@ impl Runner {
         Runner::start_with_seed(build, 0)
     }
 
-    /// Starts from the defaults, and runs `init` if the game has one. Only `init` sees the seed.
+    /// Starts from the defaults, and runs `init` if the game has one. No tick sees the seed.
     pub fn start_with_seed(build: Build, seed: u64) -> Result<Runner, StartError> {
         Simulation::start(build, seed).map(|simulation| Runner::new(simulation, true))
     }
@@ -124,13 +128,8 @@ impl Runner {
     /// Replaces one part of the state, such as `ships[2].fuel`, and gives what [`Runner::resume`]
     /// gave. On an error, nothing changes.
     pub fn edit(&mut self, path: &str, value: &Json) -> Result<Option<Migration>, json::Error> {
-        let edit = Arc::new(Edit::read(&self.playable().memory, path, value)?);
-        let migration = self.resume();
-        edit.apply(&mut self.simulation.current.memory);
-        self.history.mark(MarkKind::Edit(edit.path.clone()));
-        self.add_to_recording(|_| Message::Edit(edit.clone()));
-        self.history.push_event(Event::Edit(edit), &mut self.simulation.current);
-        Ok(migration)
+        let edit = Edit::read(&self.playable().memory, path, value)?;
+        Ok(self.apply_edit(edit))
     }
 
     /// The type of what [`Runner::edit`] would replace at that path.
@@ -162,38 +161,20 @@ impl Runner {
         Ok(())
     }
 
-    /// Swaps in new code at the end of history. State and held inputs move to it by name, and `init`
-    /// does not run. A current snapshot that is in the past stays as it is until the game resumes.
-    pub fn reload(&mut self, build: Build) -> Migration {
-        let past = self
-            .is_in_past()
-            .then(|| (self.simulation.current.at, self.simulation.current.try_clone()));
-        self.seek_to(self.history.end());
-        self.simulation.install(build);
-        let migration = self.migrate_through(&[self.simulation.newest_code().clone()]);
-        if let Some((timestamp, copy)) = past {
-            // The cap may just have evicted that point in history.
-            let timestamp = timestamp.max(self.history.start());
-            if let Ok(copy) = copy {
-                self.simulation.current = copy;
-            }
-            self.seek_to(timestamp);
-        }
+    fn apply_edit(&mut self, edit: Edit) -> Option<Migration> {
+        let (edit, migration) = (Arc::new(edit), self.resume());
+        edit.apply(&mut self.simulation.current.memory);
+        self.history.mark(MarkKind::Edit(edit.path.clone()));
+        self.add_to_recording(|_| Message::Edit(edit.clone()));
+        self.history.push_event(Event::Edit(edit), &mut self.simulation.current);
         migration
-    }
-
-    /// The snapshot that play would go on from. One in the past may have other types.
-    fn playable(&self) -> Cow<'_, Snapshot> {
-        let mut playable = Cow::Borrowed(&self.simulation.current);
-        for code in self.history.versions_after(self.simulation.current.at) {
-            playable.to_mut().migrate_to(&code);
-        }
-        playable
     }
 
     fn new(simulation: Simulation, began_with_init: bool) -> Runner {
         Runner {
             history: History::starting_at(&simulation.current, DEFAULT_HISTORY_CAP),
+            started_under: simulation.current.code.clone(),
+            has_init_faulted: false,
             simulation,
             packing: Vec::new(),
             recorder: None,
@@ -203,26 +184,13 @@ impl Runner {
 
     fn start_over(&mut self, snapshot: Snapshot, seed: u64) {
         self.history = History::starting_at(&snapshot, self.history.cap);
+        (self.started_under, self.has_init_faulted) = (snapshot.code.clone(), false);
         (self.simulation.current, self.simulation.seed) = (snapshot, seed);
         self.record_jump();
     }
 
     fn record_jump(&mut self) {
         self.add_to_recording(|runner| Message::Jump(runner.try_save()));
-    }
-
-    /// Takes the last snapshot through each version, as one reload.
-    fn migrate_through(&mut self, versions: &[Arc<CodeVersion>]) -> Migration {
-        let (before, mut migration) = (self.simulation.current.at, Migration::default());
-        for code in versions {
-            let event = Event::reload(&self.simulation.current.code, code);
-            migration.extend(self.simulation.current.migrate_to(code));
-            self.history.push_event(event, &mut self.simulation.current);
-        }
-        self.history.mark_at(before, MarkKind::Reload(migration.clone()));
-        self.history.take_snapshot_after_reload(&self.simulation.current);
-        self.add_to_recording(|runner| Message::Reload(runner.try_save()));
-        migration
     }
 
     fn add_to_recording(&mut self, message: impl FnOnce(&Runner) -> Message) {

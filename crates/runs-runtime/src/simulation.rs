@@ -36,7 +36,7 @@ pub enum StartError {
 }
 
 impl Simulation {
-    /// Starts from the defaults, and runs `init` if the game has one. Only `init` sees the seed.
+    /// Starts from the defaults, and runs `init` if the game has one. No tick sees the seed.
     pub fn start(build: Build, seed: u64) -> Result<Simulation, StartError> {
         let build = build.release_reserve();
         let initial = Snapshot::initial(&build.code, seed)?;
@@ -113,12 +113,22 @@ impl Simulation {
         &self.current
     }
 
-    /// Goes to a snapshot of any simulation. One of other code is migrated to this one's, which is
-    /// how a simulation is hot reloaded. With the same types, the state's memory is reused.
+    /// Goes to a snapshot of any simulation. One of other code is migrated to this one's, as a
+    /// save would be. With the same types, the state's memory is reused.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Migration {
         self.fault = None;
         self.current.clone_from(snapshot);
         self.current.migrate_to(&self.code_cache.newest.code)
+    }
+
+    /// Swaps in new code, as [`Runner::reload`](crate::Runner::reload) does.
+    pub fn reload(&mut self, build: Build) -> Result<Migration, FaultReport> {
+        let mut build = build.release_reserve();
+        let mut next = self.current.clone();
+        let migration = next.try_reload(&build.code, build.reload.take(), self.seed)?;
+        self.current = next;
+        self.install(build);
+        Ok(migration)
     }
 
     pub(crate) fn at(build: Build, current: Snapshot, seed: u64) -> Simulation {

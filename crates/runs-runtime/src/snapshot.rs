@@ -34,14 +34,20 @@ pub(crate) struct Timestamp {
 }
 
 /// The memory that a game's `init` starts from: the defaults, and the seed if it asks for one.
-/// A seed's type takes as many of its low bits as it has room for.
 pub fn init_memory(init: &EntryPoint, seed: u64) -> Result<Memory, MemoryError> {
     let mut memory = Memory::new(init)?;
-    let wanted = init.requires.as_record().and_then(|requires| requires.field("seed"));
-    if let Some(bits) = wanted.and_then(|(_, field)| field.ty.repr()?.bits()) {
-        memory.set_field(Region::Requires, "seed", &Value::Int(bits.from_pattern(seed)))?;
-    }
+    give_seed(&mut memory, seed);
     Ok(memory)
+}
+
+/// Fills any required `seed`, whose type takes as many of the low bits as it has room for.
+pub(crate) fn give_seed(memory: &mut Memory, seed: u64) {
+    let requires = memory.ty(Region::Requires).as_record();
+    let wanted = requires.and_then(|requires| requires.field("seed"));
+    if let Some(bits) = wanted.and_then(|(_, field)| field.ty.repr()?.bits()) {
+        let value = Value::Int(bits.from_pattern(seed));
+        memory.set_field(Region::Requires, "seed", &value).expect("it is of that type");
+    }
 }
 
 impl Snapshot {

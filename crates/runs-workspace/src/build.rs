@@ -21,13 +21,14 @@ pub struct BuildError {
 }
 
 impl Snapshot {
-    /// The package's game. `entry` names another tick, which runs without the game's `init`.
+    /// The package's game. `entry` names another tick, which runs without the game's `init` and
+    /// `reload`.
     pub fn game(&self, package: Package, entry: Option<&str>) -> Result<Game, BuildError> {
         let mut settings = self.settings(package);
         if let Some(entry) = entry {
             let own = tick_of(&self.db, package, settings.tick.as_deref());
             if own.is_ok() && own != tick_of(&self.db, package, Some(entry)) {
-                settings.init = None;
+                (settings.init, settings.reload) = (None, None);
             }
             settings.tick = Some(entry.into());
         }

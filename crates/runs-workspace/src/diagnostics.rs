@@ -1,8 +1,8 @@
 //! Collects diagnostics: all of an opened package's, and only the errors of a dependency.
 
 use runs_analysis::{
-    Code, CompileError, Diagnostic, File, Package, compile_game, compile_view, file_diagnostics,
-    replacement_diagnostics, tick_of,
+    Code, CompileError, Diagnostic, File, GameSettings, Package, compile_game, compile_view,
+    file_diagnostics, replacement_diagnostics, tick_of,
 };
 use rustc_hash::FxHashSet;
 
@@ -49,7 +49,7 @@ impl Snapshot {
     }
 
     /// The diagnostics that belong to no one source: those of the manifest and of Scores,
-    /// unreadable files, and an unusable `tick`, `init` or `view`. The last takes a build to find,
+    /// unreadable files, and an unusable entry point in `[game]`. The last takes a build to find,
     /// and may be located in a source.
     pub fn package_diagnostics(&self, package: Package) -> Vec<Diagnostic> {
         let Some(info) = self.info(package) else { return Vec::new() };
@@ -73,10 +73,8 @@ impl Snapshot {
     }
 
     fn entry_point_diagnostics(&self, package: Package, manifest: &Manifest) -> Vec<Diagnostic> {
-        let names: Vec<_> = [&manifest.game.tick, &manifest.game.init, &manifest.game.view]
-            .into_iter()
-            .flatten()
-            .collect();
+        let GameSettings { tick, init, reload, view, .. } = &manifest.game;
+        let names: Vec<_> = [tick, init, reload, view].into_iter().flatten().collect();
         let lookups = names.iter().map(|name| tick_of(&self.db, package, Some(name)));
         let mut errors: Vec<_> = lookups.filter_map(Result::err).collect();
         let mut unbound = Vec::new();
@@ -116,14 +114,17 @@ impl Snapshot {
 }
 
 impl Manifest {
-    /// A diagnostic at the `tick`, `init` or `view` that has this name. With no name, no tick was found,
-    /// which is the manifest's mistake only if it has an `init` to wire to one.
+    /// A diagnostic at the key of `[game]` that has this name. With no name, no tick was found,
+    /// which is the manifest's mistake only if it has an `init` or a `reload` to wire to one.
     pub(crate) fn entry_point_error(&self, name: Option<&str>, reason: &str) -> Option<Diagnostic> {
         let at = match name {
             Some(_) if name == self.game.tick.as_deref() => &self.tick_at,
             Some(_) if name == self.game.view.as_deref() => &self.view_at,
-            Some(_) if name != self.game.init.as_deref() => return None,
-            _ => &self.init_at,
+            Some(_) if name == self.game.init.as_deref() => &self.init_at,
+            Some(_) if name == self.game.reload.as_deref() => &self.reload_at,
+            Some(_) => return None,
+            None if self.game.init.is_none() && self.game.reload.is_some() => &self.reload_at,
+            None => &self.init_at,
         };
         Some(Diagnostic::new(Code::BadManifest, at.clone()?, reason))
     }

@@ -36,9 +36,10 @@ pub struct Manifest {
     pub(crate) variant: VariantSettings,
     pub(crate) input: Vec<InputLine>,
     pub(crate) input_problems: Vec<Diagnostic>,
-    /// Where the values of `tick`, `init` and `view` are.
+    /// Where the values of `tick`, `init`, `reload` and `view` are.
     pub(crate) tick_at: Option<Location>,
     pub(crate) init_at: Option<Location>,
+    pub(crate) reload_at: Option<Location>,
     pub(crate) view_at: Option<Location>,
 }
 
@@ -85,6 +86,7 @@ impl Manifest {
             input_problems: Vec::new(),
             tick_at: None,
             init_at: None,
+            reload_at: None,
             view_at: None,
         }
     }
@@ -96,7 +98,7 @@ const TABLES: &[&str] = &["package", "dependencies", "game", "replace", "aems", 
 const PACKAGE_KEYS: &[&str] =
     &["prefix", "version", "description", "license", "language", "forked_from"];
 const GAME_KEYS: &[&str] =
-    &["tick", "init", "view", "tick_rate", "list_limit", "tick_budget", "from"];
+    &["tick", "init", "reload", "view", "tick_rate", "list_limit", "tick_budget", "from"];
 const DEPENDENCY_KEYS: &[&str] = &["path", "author", "version", "prefix", "relays"];
 const PATH_HELP: &str =
     "depend on a folder with `{ path = \"../common\" }`, or on a release with `runs add`";
@@ -190,6 +192,9 @@ impl Reader {
         match setting.key {
             "tick" => (self.manifest.game.tick, self.manifest.tick_at) = (self.string(setting), at),
             "init" => (self.manifest.game.init, self.manifest.init_at) = (self.string(setting), at),
+            "reload" => {
+                (self.manifest.game.reload, self.manifest.reload_at) = (self.string(setting), at);
+            }
             "view" => (self.manifest.game.view, self.manifest.view_at) = (self.string(setting), at),
             "tick_rate" => {
                 let parse = |value: &Item| {

@@ -77,7 +77,7 @@ pub(crate) fn show_diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Dia
 }
 
 /// `cause` is such as "loading".
-pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
+pub(crate) fn report_migration(cause: &str, migration: &Migration) {
     for change in migration.losses() {
         let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
         warn(format!("{cause} lost a value at `{path}` ({kind}: {detail})"));
@@ -89,6 +89,7 @@ pub(crate) fn warn_of_losses(cause: &str, migration: &Migration) {
             change.path
         ));
     }
+    migration.notes().iter().for_each(|note| print_status(format!("note: {note}")));
 }
 
 /// Prints a command's error, unless it is a broken pipe, and chooses the exit status.

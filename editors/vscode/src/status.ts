@@ -8,6 +8,7 @@ type ServerState = "starting" | "running" | "stopped";
 interface Reload {
   ok: boolean;
   migration?: { path: string; change: string; detail: string; lost: boolean }[];
+  init_changed?: boolean;
   /** The first error. */
   message?: string;
   diagnostics?: { message: string }[];
@@ -89,7 +90,7 @@ function serverAppearance(state: ServerState, detail: string): Appearance {
   return { text, lines: [`The language server is ${state}: ${detail}`], command: "runs.showLog" };
 }
 
-function reloadAppearance({ ok, migration = [], message = "", diagnostics = [] }: Reload): Appearance {
+function reloadAppearance({ ok, migration = [], init_changed, message = "", diagnostics = [] }: Reload): Appearance {
   const problems = { command: "workbench.actions.view.problems", severity: "warning" } as const;
   if (!ok) {
     const lines = ["The game goes on with the last code that had no errors.", message];
@@ -100,9 +101,10 @@ function reloadAppearance({ ok, migration = [], message = "", diagnostics = [] }
     return { text: "$(warning) RUNS: reloaded, with errors", lines, ...problems };
   }
   const lines = migration.map(({ path, change, detail }) => `${path}: ${change} (${detail})`);
+  if (init_changed) lines.push("init has changed, but what it put in the state stays until a restart.");
   return {
     text: `$(sync) RUNS: reloaded ${new Date().toLocaleTimeString()}`,
-    lines: lines.length > 0 ? lines : ["That reload kept the whole state."],
+    lines: lines.length > 0 ? lines : ["Code and constants are new. No value of the state changed."],
     command: "runs.showPlayer",
   };
 }

@@ -83,7 +83,14 @@ impl Test {
     pub fn as_game(&self) -> Game {
         let [init, tick] = coroutine::entries(&self.entry);
         let (host_values, produced) = Default::default();
-        Game { tick, init: Some(init), tick_rate: self.tick_rate, host_values, produced }
+        Game {
+            tick,
+            init: Some(init),
+            reload: None,
+            tick_rate: self.tick_rate,
+            host_values,
+            produced,
+        }
     }
 
     /// The ticks of the `advance` that [`Test::as_game`] is in, given its memory once that many

@@ -63,6 +63,7 @@ codes! {
         NestedIterate = "nested-iterate",
         NotConstant = "not-constant",
         ConstantFault = "constant-fault",
+        ReloadFault = "reload-fault",
         BadData = "bad-data",
         BadManifest = "bad-manifest",
         BadVariant = "bad-variant",

@@ -13,6 +13,7 @@ use super::{InferenceContext, infer_instance};
 use crate::db::Db;
 use crate::definition::Signature;
 use crate::diagnostic::{Anchor, Code, Problem};
+use crate::game::{as_view_output, view_of};
 use crate::items::Item;
 use crate::shapes::{map_open_bounds, open_capacities};
 use crate::tables::Inference;
@@ -38,7 +39,7 @@ pub(super) struct Instantiation {
 
 impl<'db> InferenceContext<'db> {
     /// A `T[]` input has its argument's capacity, and a `T[]` output that of its place, where
-    /// `places` has a type for it.
+    /// `places` has a type for it. In a test, the view's other outputs hold what they do in a game.
     pub(super) fn instantiate(
         &mut self,
         callee: &Callee<'db>,
@@ -56,8 +57,10 @@ impl<'db> InferenceContext<'db> {
             capacities.extend(own);
         }
         let for_inputs = capacities.len();
+        let is_view = self.test.is_some() && *view_of(self.db, self.package) == Some(callee.item);
         for (position, output) in outputs.iter().enumerate() {
-            let place = places.get(position).and_then(Option::as_ref);
+            let drawn = is_view.then(|| as_view_output(&output.ty));
+            let place = places.get(position).and_then(Option::as_ref).or(drawn.as_ref());
             capacities.extend(open_capacities(&output.ty, place));
         }
 

@@ -361,7 +361,14 @@ fn object_files_and_libraries_are_verified_too() {
             });
         }
     }
-    let game = Game { tick, init: None, tick_rate: 60.0, host_values: vec![], produced: vec![] };
+    let game = Game {
+        tick,
+        init: None,
+        reload: None,
+        tick_rate: 60.0,
+        host_values: vec![],
+        produced: vec![],
+    };
     for error in [ProgramObject::compile(&game).err(), Library::compile(&game, "game").err()] {
         assert_eq!(
             error.unwrap().to_string(),

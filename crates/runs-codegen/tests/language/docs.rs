@@ -35,7 +35,10 @@ fn every_example_does_what_it_says() {
 
 #[test]
 fn every_code_and_fault_is_explained_with_an_example_and_its_fix() {
-    let codes = Code::ALL.iter().map(|code| (code.name(), format!("#< {code}")));
+    let codes = Code::ALL.iter().map(|code| match code {
+        Code::ReloadFault => (code.name(), "-> fault".into()),
+        _ => (code.name(), format!("#< {code}")),
+    });
     let faults = FAULTS.map(|fault| (fault.code(), format!("-> fault {}", fault.code())));
     for (name, assertion) in codes.chain(faults) {
         let section = explain(name).unwrap_or_else(|| panic!("`{name}` has no section"));

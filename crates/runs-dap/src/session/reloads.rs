@@ -51,6 +51,9 @@ impl Session {
         self.update_breakpoints();
         self.print_migration("reloading", migration);
         let mut body = json!({ "ok": true, "migration": migration.to_json() });
+        if migration.is_init_stale {
+            body["init_changed"] = true.into();
+        }
         let errors = self.print_unused_errors();
         if !errors.is_empty() {
             body["diagnostics"] = to_json(&errors);
@@ -110,6 +113,9 @@ impl Session {
             let (path, kind, detail) = (&change.path, change.kind.name(), &change.detail);
             let line = format!("{cause} {outcome} a value at `{path}` ({kind}: {detail})");
             self.print(OutputEventCategory::Console, line);
+        }
+        for note in migration.notes() {
+            self.print(OutputEventCategory::Console, note);
         }
     }
 

@@ -7,7 +7,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use runs_interp::Activation;
-use runs_ir::{EntryPoint, FunctionId, Site};
+use runs_ir::{EntryPoint, FunctionId, Game, Site};
 use runs_runtime::Migration;
 use serde_json::Value as Json;
 
@@ -68,7 +68,7 @@ impl Controller {
 
     /// To be called when new code has been swapped in, with the migration that this made at the end
     /// of history.
-    pub fn reloaded(&mut self, target: &mut dyn DebugTarget, migration: Migration) {
+    pub fn reloaded(&mut self, target: &mut dyn DebugTarget, mut migration: Migration) {
         let runner = target.runner();
         let game = Box::new(runner.newest_game().clone());
         let State::Paused(paused) = &self.state else {
@@ -89,7 +89,8 @@ impl Controller {
         // A save that changes no code must not discard the later ticks.
         let is_unchanged = new.is_some_and(|new| has_same_code(old, new))
             && (invocation.kind() != InvocationKind::View
-                || has_same_code(&runner.game().tick, &game.tick));
+                || has_same_code(&runner.game().tick, &game.tick))
+            && (invocation == Invocation::Init || has_same_reload(runner.game(), &game));
         if is_unchanged && (invocation == Invocation::Init || runner.is_in_past()) {
             return (self.emit)(Event::Reloaded(game, migration));
         }
@@ -97,7 +98,7 @@ impl Controller {
             if let Err(error) = runner.restart_allowing_init_fault() {
                 return self.fail(error.to_string());
             }
-            invocation = Invocation::first(runner);
+            (invocation, migration) = (Invocation::first(runner), Migration::default());
         } else if new.is_none() {
             invocation = Invocation::Tick(invocation.tick());
         }
@@ -238,4 +239,12 @@ impl ResolvedBookmark<'_> {
 fn has_same_code(old: &EntryPoint, new: &EntryPoint) -> bool {
     let [old, new] = [old, new].map(|entry| entry.program.functions.iter().map(|it| &it.code));
     old.eq(new)
+}
+
+/// An edit of a level may change no code but `game.reload`.
+fn has_same_reload(old: &Game, new: &Game) -> bool {
+    match (&old.reload, &new.reload) {
+        (Some(old), Some(new)) => has_same_code(old, new),
+        (_, new) => new.is_none(),
+    }
 }

@@ -127,7 +127,8 @@ fn game_dataflow(db: &dyn Db, game: &Game<'_>) -> Result<Vec<([usize; 3], u64)>,
         let sizes = regions.map(|it| it.map_or(0, |record| record.fields().len()));
         (sizes, dataflow_hash(&program[program.root()].code))
     };
-    Ok([&built.tick].into_iter().chain(&built.init).chain(&view).map(outline).collect())
+    let others = [&built.init, &built.reload, &view].into_iter().flatten();
+    Ok([&built.tick].into_iter().chain(others).map(outline).collect())
 }
 
 /// Where a place of the copy is in the text that the user sees, which lacks the new `was:` lines.

@@ -1,4 +1,5 @@
-//! A package's entry points (`tick`, `init` and `view`), and the name links between their ports.
+//! A package's entry points (`tick`, `init`, `reload` and `view`), and the name links between their
+//! ports.
 
 use indexmap::IndexSet;
 use runs_analysis::{Db, GameSettings, Item, Symbol, tick_of};
@@ -14,6 +15,7 @@ pub(super) struct Game<'a> {
     pub(super) settings: GameSettings,
     pub(super) tick: Option<Item<'a>>,
     init: Option<Item<'a>>,
+    reload: Option<Item<'a>>,
     view: Option<Item<'a>>,
 }
 
@@ -23,8 +25,8 @@ impl<'a> Game<'a> {
         packages: &'a [NonSourceFiles],
         non_source: &'a NonSourceFiles,
     ) -> Game<'a> {
-        let [tick, init, view] =
-            ["tick", "init", "view"].map(|key| non_source.game_key(db, packages, key));
+        let [tick, init, reload, view] =
+            ["tick", "init", "reload", "view"].map(|key| non_source.game_key(db, packages, key));
         let code = |name: Option<&str>| tick_of(db, non_source.package, name).ok();
         let base = |derived: &&'a NonSourceFiles| derived.base(db, packages);
         Game {
@@ -32,19 +34,20 @@ impl<'a> Game<'a> {
             bases: std::iter::successors(base(&non_source), base).collect(),
             tick: code(tick.as_deref()),
             init: init.as_deref().and_then(|name| code(Some(name))),
+            reload: reload.as_deref().and_then(|name| code(Some(name))),
             view: view.as_deref().and_then(|name| code(Some(name))),
-            settings: GameSettings { tick, init, view, ..GameSettings::default() },
+            settings: GameSettings { tick, init, reload, view, ..GameSettings::default() },
         }
     }
 
-    /// `init` and `view` are wired to the tick by name.
+    /// The others are wired to the tick by name.
     pub(super) fn name_links(&self, db: &dyn Db) -> Vec<(Symbol, Symbol)> {
         let Some((tick, of_tick)) = self.tick.and_then(|it| Some((it, signature_of(db, it)?)))
         else {
             return Vec::new();
         };
         let mut links = Vec::new();
-        for wired in self.init.into_iter().chain(self.view) {
+        for wired in [self.init, self.reload, self.view].into_iter().flatten() {
             let ports =
                 signature_of(db, wired).into_iter().flat_map(|s| s.inputs.iter().chain(&s.outputs));
             for port in ports {
@@ -58,13 +61,13 @@ impl<'a> Game<'a> {
         links
     }
 
-    /// Whether the symbol is a port of the tick, of `init` or of `view`.
+    /// Whether the symbol is a port of an entry point.
     pub(super) fn has_port(&self, db: &dyn Db, symbol: &Symbol) -> bool {
-        let mut entries = [self.tick, self.init, self.view].into_iter().flatten();
+        let mut entries = [self.tick, self.init, self.reload, self.view].into_iter().flatten();
         matches!(symbol, Symbol::Part(owner, _) if entries.any(|it| it.name(db) == *owner))
     }
 
-    /// The host fills `init`'s input `seed`, unless the state has one.
+    /// The host fills the input `seed` of `init` and of `reload`, unless the state has one.
     pub(super) fn check_keeps_seed(
         &self,
         db: &dyn Db,
@@ -72,12 +75,16 @@ impl<'a> Game<'a> {
     ) -> Result<(), String> {
         let signature = |code: Option<Item<'a>>| signature_of(db, code?);
         let is_state = signature(self.tick).is_some_and(|it| it.output("seed").is_some());
-        let is_input = signature(self.init).is_some_and(|it| it.input("seed").is_some());
-        match self.init.map(|init| init.name(db)).filter(|_| is_input && !is_state) {
-            Some(init) if renamed.contains(&Symbol::Part(init.clone(), "seed".into())) => Err(
-                format!("`seed` must keep its name, by which `{init}` is given the game's seed"),
-            ),
-            _ => Ok(()),
+        let takes_seed = |code: &Item<'a>| {
+            !is_state && signature(Some(*code)).is_some_and(|it| it.input("seed").is_some())
+        };
+        let seeded = [self.init, self.reload].into_iter().flatten().filter(takes_seed);
+        let mut names = seeded.map(|code| code.name(db));
+        match names.find(|name| renamed.contains(&Symbol::Part(name.clone(), "seed".into()))) {
+            Some(name) => Err(format!(
+                "`seed` must keep its name, by which `{name}` is given the game's seed"
+            )),
+            None => Ok(()),
         }
     }
 }

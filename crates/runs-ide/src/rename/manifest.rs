@@ -49,7 +49,7 @@ impl NonSourceFiles {
         let (file, document) = (self.manifest.as_ref()?, self.document()?);
         let table = |name| document.get(name).and_then(toml_edit::Item::as_table_like);
         let game = table("game").into_iter().flat_map(|game| {
-            ["tick", "init", "view"].into_iter().filter_map(|key| string(game.get(key)?))
+            ["tick", "init", "reload", "view"].into_iter().filter_map(|key| string(game.get(key)?))
         });
         let replaced = table("replace").into_iter().flat_map(entries);
         let replaced = replaced.flat_map(|(key, value)| [Some(key), string(value)]).flatten();

@@ -278,6 +278,21 @@ network tick
 }
 
 #[test]
+fn reload_stays_wired_to_the_state_and_keeps_its_seed() {
+    let source = "\
+processor refresh(inout luck: int, seed: int)
+  luck += seed
+network tick
+  state:
+    luck: int
+";
+    let attempt = |names| renamed(source, "[game]\nreload = 'refresh'", &[names]);
+    assert_eq!(attempt(["luck", "fate"]).unwrap().matches("fate").count(), 3);
+    expect!["`seed` must keep its name, by which `game:refresh` is given the game's seed"]
+        .assert_eq(&attempt(["seed", "salt"]).unwrap_err());
+}
+
+#[test]
 fn refusals_say_why() {
     check(&in_body("let a$0 = 1"), "for", expect!["`for` is a reserved word"]);
     check(

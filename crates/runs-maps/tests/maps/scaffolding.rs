@@ -28,6 +28,7 @@ fn start(scaffold: &Scaffold, engine: Engine) -> Runner {
     let settings = GameSettings {
         tick: Some("tick".into()),
         init: None,
+        reload: None,
         view: None,
         tick_rate: 1.0,
         tick_budget: 1000,

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use runs_runtime::Runner;
+use runs_runtime::{Migration, Runner};
 
 use super::replay::Replay;
 use super::{PlayerHost, ResumeHint};
@@ -19,6 +19,7 @@ impl PlayerHost {
                 | Command::Release
                 | Command::Speed(_)
                 | Command::DismissLosses(_)
+                | Command::DeclineDefaults(_)
         );
         match command {
             Command::Button { name, down } => self.controls.button(name, down),
@@ -38,6 +39,13 @@ impl PlayerHost {
             Command::EndReplay => self.end_replay(),
             Command::DismissLosses(number) => {
                 self.migrations.dismiss_losses(number);
+                self.mark_changed();
+            }
+            Command::TakeDefault(name) => {
+                self.edit_with(|runner| runner.take_default(&name).map_err(refusal))?;
+            }
+            Command::DeclineDefaults(names) => {
+                self.migrations.decline_defaults(names);
                 self.mark_changed();
             }
         }
@@ -94,13 +102,24 @@ impl PlayerHost {
     }
 
     fn edit(&mut self, path: &str, text: &str) -> Result<(), Refusal> {
+        self.edit_with(|runner| {
+            let ty = runner.type_in_state(path).map_err(refusal)?;
+            let value = literal::read(&ty, text).map_err(|error| refusal(error.inside(path)))?;
+            runner.edit(path, &value).map_err(refusal)
+        })
+    }
+
+    /// `edit` gives the migration of resuming, if there was one.
+    fn edit_with(
+        &mut self,
+        edit: impl FnOnce(&mut Runner) -> Result<Option<Migration>, Refusal>,
+    ) -> Result<(), Refusal> {
         if self.replay.is_some() {
             return Err(refusal("a replay cannot be edited; go back to the game first"));
         }
         let runner = self.started_runner()?;
-        let (tick, ty) = (runner.ticks(), runner.type_in_state(path).map_err(refusal)?);
-        let value = literal::read(&ty, text).map_err(|error| refusal(error.inside(path)))?;
-        if let Some(migration) = runner.edit(path, &value).map_err(refusal)? {
+        let tick = runner.ticks();
+        if let Some(migration) = edit(runner)? {
             self.report_resume(tick, migration);
         }
         self.plots.forget_from(tick);

@@ -66,6 +66,7 @@ pub(crate) struct GameInfo {
     warning: Option<String>,
     reload: Option<Json>,
     losses: Vec<Json>,
+    new_defaults: Vec<String>,
     replay: Option<Json>,
 }
 
@@ -165,6 +166,7 @@ impl PlayerHost {
             warning: self.warning.clone(),
             reload: self.migrations.last_as_json(),
             losses: self.migrations.losses_as_json(runner),
+            new_defaults: runner.map(|it| self.migrations.offered_defaults(it)).unwrap_or_default(),
             replay: self.replay.as_ref().map(|replay| replay.to_json(base)),
         }
     }
@@ -188,6 +190,7 @@ impl Replay {
             "difference": difference,
             "fault": fault.map(|fault| fault_to_json(fault, base)),
             "skipped_edits": skipped_edits,
+            "skipped_reloads": self.rerun.as_ref().map_or(&[][..], Rerun::skipped_reloads),
             "lost": self.rerun.as_ref().map_or(&[][..], Rerun::lost_paths),
             "recording": recording.map(Recording::to_json),
         })
@@ -205,8 +208,8 @@ impl Recording {
 }
 
 fn takes_seed(game: &Game) -> bool {
-    let requires = game.init.as_ref().and_then(|init| init.requires.as_record());
-    requires.is_some_and(|record| record.field("seed").is_some())
+    let entries = game.init.iter().chain(&game.reload);
+    entries.filter_map(|entry| entry.requires.as_record()).any(|it| it.field("seed").is_some())
 }
 
 fn marks(runner: &Runner) -> Vec<Json> {

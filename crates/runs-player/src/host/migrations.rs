@@ -1,5 +1,7 @@
-//! The log of state migrations that the page shows: the last one, and every value that was lost.
+//! The log of state migrations that the page shows: the last one, every value that was lost, and
+//! the new defaults that are on offer.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use runs_runtime::{Change, ChangeKind, MarkKind, Migration, Runner};
@@ -31,6 +33,8 @@ pub(super) struct Migrations {
     last: Option<(MigrationInfo, Migration)>,
     /// Oldest first. Each stays until it is dismissed, or its value is restored.
     losses: Vec<Loss>,
+    /// The state entries whose present default is not to be offered.
+    declined: BTreeSet<String>,
     count: u64,
 }
 
@@ -100,6 +104,9 @@ impl Migrations {
                     self.losses.remove(position);
                 }
             }
+            if change.kind == ChangeKind::DefaultChanged {
+                self.declined.remove(&change.path);
+            }
             if change.lost {
                 self.losses.retain(|loss| loss.place != place || loss.change != *change);
                 self.losses.push(Loss { info, place, change: change.clone() });
@@ -113,6 +120,15 @@ impl Migrations {
         self.losses.retain(|loss| loss.info.number > number);
     }
 
+    pub(super) fn decline_defaults(&mut self, names: Vec<String>) {
+        self.declined.extend(names);
+    }
+
+    pub(super) fn offered_defaults(&self, runner: &Runner) -> Vec<String> {
+        let names = runner.untaken_defaults().into_iter().map(|name| name.to_string());
+        names.filter(|name| !self.declined.contains(name)).collect()
+    }
+
     pub(super) fn forget_last(&mut self) {
         self.last = None;
     }
@@ -121,6 +137,7 @@ impl Migrations {
         let (info, migration) = self.last.as_ref()?;
         let mut reload = info.to_json();
         reload["changes"] = migration.to_json();
+        reload["init_changed"] = migration.is_init_stale.into();
         Some(reload)
     }
 

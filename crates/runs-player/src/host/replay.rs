@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread;
 
 use runs_live::RebuildError;
-use runs_runtime::{Build, HistorySegment, Rerun};
+use runs_runtime::{HistorySegment, Rerun};
 use runs_workspace::stack_bytes;
 
 use super::PlayerHost;
@@ -36,8 +36,8 @@ impl Replay {
         self.recording.as_ref().is_none_or(|recording| recording.mismatch.is_none())
     }
 
-    pub(super) fn rerun_under(&mut self, build: &Build, player: &Player) {
-        self.segment = prepare(self.segment.under(build), player);
+    pub(super) fn rerun(&mut self, segment: HistorySegment, player: &Player) {
+        self.segment = prepare(segment, player);
         self.is_stale = true;
     }
 

@@ -22,12 +22,13 @@ pub(crate) enum Event {
     /// `bytes` is about what the code takes, beyond what it shares with the version before.
     Reload {
         code: Arc<CodeVersion>,
+        seed: u64,
         bytes: usize,
     },
 }
 
 impl Event {
-    pub(crate) fn reload(before: &CodeVersion, code: &Arc<CodeVersion>) -> Event {
+    pub(crate) fn reload(before: &CodeVersion, code: &Arc<CodeVersion>, seed: u64) -> Event {
         let blocks_of = |function: &LinkedFunction| {
             let LinkedFunction { code, source, .. } = function;
             [
@@ -39,7 +40,7 @@ impl Event {
         let mut seen: FxHashSet<_> = functions(before).flat_map(blocks_of).collect();
         let unshared = functions(code).flat_map(blocks_of).filter(|block| seen.insert(*block));
         let own = size_of::<CodeVersion>() + functions(code).count() * size_of::<LinkedFunction>();
-        Event::Reload { code: code.clone(), bytes: unshared.fold(own, |sum, it| sum + it.1) }
+        Event::Reload { code: code.clone(), seed, bytes: unshared.fold(own, |sum, it| sum + it.1) }
     }
 
     /// The snapshot must be the one that this event first happened to.
@@ -47,7 +48,7 @@ impl Event {
         match self {
             Event::Inputs(inputs) => snapshot.hold(&inputs.unpack()),
             Event::Edit(edit) => edit.apply(&mut snapshot.memory),
-            Event::Reload { code, .. } => _ = snapshot.migrate_to(code),
+            Event::Reload { code, seed, .. } => _ = snapshot.reload(code, *seed),
         }
         snapshot.at.events += 1;
     }
@@ -64,6 +65,6 @@ impl Event {
 }
 
 fn functions(code: &CodeVersion) -> impl Iterator<Item = &LinkedFunction> {
-    let entries = [Some(&code.game.tick), code.game.init.as_ref(), code.view.as_ref()];
-    entries.into_iter().flatten().flat_map(|entry| &entry.program.functions)
+    let others = [&code.game.init, &code.game.reload, &code.view].into_iter().flatten();
+    others.chain([&code.game.tick]).flat_map(|entry| &entry.program.functions)
 }

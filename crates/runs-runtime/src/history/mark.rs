@@ -31,7 +31,7 @@ impl Mark {
     pub(super) fn bytes(&self) -> usize {
         let change = |it: &Change| size_of::<Change>() + it.path.len() + it.detail.len();
         let held = match &self.kind {
-            MarkKind::Reload(Migration { state, inputs }) => {
+            MarkKind::Reload(Migration { state, inputs, .. }) => {
                 state.iter().chain(inputs).map(change).sum()
             }
             MarkKind::Fault(report) => size_of_val(&*report.fault.frames),

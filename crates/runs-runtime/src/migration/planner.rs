@@ -13,6 +13,8 @@ use super::{Change, ChangeKind};
 /// members, one is planned, and its changes are reported, only where a value holds it.
 const MAX_MEMBERS_PLANNED_AHEAD: usize = 1024;
 
+pub(super) const LIVE_VALUES_STAY: &str = "live values stay";
+
 #[derive(Default)]
 pub(super) struct Planner {
     pub changes: Vec<PlannedChange>,
@@ -118,7 +120,7 @@ impl Planner {
         let has_new_default =
             || old.default != new.default && old.default_value() != new.default_value();
         if old.ty == new.ty && has_new_default() {
-            self.add_change(path, ChangeKind::DefaultChanged, "live values stay".into());
+            self.add_change(path, ChangeKind::DefaultChanged, LIVE_VALUES_STAY.into());
         }
         self.plan(path, &old.ty, &new.ty)
     }

@@ -41,6 +41,15 @@ impl Edit {
         Ok(Edit { path, steps, ty: old.ty().clone(), value })
     }
 
+    /// An edit that gives an entry of a state of this type its default.
+    pub(crate) fn to_default(state: &Type, name: &str) -> Result<Edit, json::Error> {
+        let found = state.as_record().and_then(|state| state.field(name));
+        let (position, entry) =
+            found.ok_or_else(|| error(name, format!("the state has no `{name}`")))?;
+        let (steps, value) = (vec![Step::to(position)], entry.default_value());
+        Ok(Edit { path: name.into(), steps, ty: entry.ty.clone(), value })
+    }
+
     /// Its path and value under the last of these successive versions, the first being its own.
     pub(crate) fn after_reloads(&self, versions: &[Arc<CodeVersion>]) -> (String, Json) {
         let (mut path, mut value) = (self.path.clone(), self.value_as_json());

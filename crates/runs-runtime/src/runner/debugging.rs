@@ -25,15 +25,17 @@ impl Runner {
     /// As [`Runner::start_with_seed`], but if `init` faults, the game is left at its defaults.
     pub fn start_allowing_init_fault(build: Build, seed: u64) -> Result<Runner, LoadError> {
         let build = build.release_reserve();
-        let snapshot = initial_allowing_init_fault(&build.code, seed)?;
-        Ok(Runner::new(Simulation::at(build, snapshot, seed), true))
+        let (snapshot, has_init_faulted) = initial_allowing_init_fault(&build.code, seed)?;
+        Ok(Runner { has_init_faulted, ..Runner::new(Simulation::at(build, snapshot, seed), true) })
     }
 
     /// The same for [`Runner::restart`], with the seed that the game has.
     pub fn restart_allowing_init_fault(&mut self) -> Result<(), LoadError> {
         let seed = self.seed();
-        self.start_over(initial_allowing_init_fault(self.simulation.newest_code(), seed)?, seed);
-        self.began_with_init = true;
+        let (snapshot, has_faulted) =
+            initial_allowing_init_fault(self.simulation.newest_code(), seed)?;
+        self.start_over(snapshot, seed);
+        (self.began_with_init, self.has_init_faulted) = (true, has_faulted);
         Ok(())
     }
 
@@ -78,9 +80,14 @@ impl Runner {
     }
 }
 
-fn initial_allowing_init_fault(code: &Arc<CodeVersion>, seed: u64) -> Result<Snapshot, LoadError> {
-    Snapshot::initial(code, seed).or_else(|error| match error {
-        StartError::Init(_) => Ok(Snapshot::with_defaults(code)),
-        StartError::Load(error) => Err(error),
-    })
+/// Also says whether `init` faulted.
+fn initial_allowing_init_fault(
+    code: &Arc<CodeVersion>,
+    seed: u64,
+) -> Result<(Snapshot, bool), LoadError> {
+    match Snapshot::initial(code, seed) {
+        Ok(snapshot) => Ok((snapshot, false)),
+        Err(StartError::Init(_)) => Ok((Snapshot::with_defaults(code), true)),
+        Err(StartError::Load(error)) => Err(error),
+    }
 }

@@ -70,7 +70,7 @@ impl Runner {
         let versions = self.history.versions_after(self.simulation.current.at);
         self.history.end_at(self.simulation.current.at);
         self.record_jump();
-        (!versions.is_empty()).then(|| self.migrate_through(&versions))
+        (!versions.is_empty()).then(|| self.reload_through(&versions))
     }
 
     /// [`Runner::seek`], then [`Runner::resume`].
@@ -101,6 +101,7 @@ impl Runner {
             events: events.filter(|(tick, _)| *tick < to.tick).cloned().collect(),
             end: to.tick,
             versions,
+            seed: self.seed(),
         })
     }
 

@@ -11,7 +11,8 @@ use crate::snapshot::Timestamp;
 use crate::{Build, FileError, Migration, Save, Simulation};
 
 impl Runner {
-    /// Starts from a save, which moves to this build as in a reload. `init` does not run.
+    /// Starts from a save, which moves to this build as in a reload. Neither `init` nor
+    /// `game.reload` runs.
     ///
     /// A save that is passed by value is freed before history takes its copy of the state.
     pub fn start_from(build: Build, save: impl Borrow<Save>) -> (Runner, Migration) {

@@ -56,7 +56,7 @@ fn an_entrys_default_fills_only_the_member_that_it_names() {
         json!({"es": [{"a": {"n": 1}}, {"a": {"n": 2}}]}),
         "enum e|  a(n: int, m: int = 5)|  b(n: int, m: int)|state: es: e[2] = [a(0, 8), b(0, 9)]",
         json!({"es": [{"a": {"n": 1, "m": 8}}, {"a": {"n": 2, "m": 5}}]}),
-        &["es[].a.m added", "es[].b.m added"],
+        &["es[].a.m added", "es[].b.m added", "es default-changed"],
     );
 }
 
@@ -73,6 +73,7 @@ fn a_table_moves_by_name() {
             "t[] retyped",
             "t reordered",
             "t.b member-removed lost",
+            "t default-changed",
         ],
     );
     check(

@@ -23,7 +23,7 @@ fn play_sample(recording: &Path) -> Runner {
     }
     runner.edit("ships[1].target", &json!(9)).unwrap();
     runner.edit("log", &json!(["saved"])).unwrap();
-    runner.reload(compile(FLEET, Engine::Jit));
+    runner.reload(compile(FLEET, Engine::Jit)).unwrap();
     (0..2).for_each(|_| runner.tick().unwrap());
     runner.rewind(4).unwrap();
     runner.set_inputs(&json!({"thrust": 0})).unwrap();
@@ -139,7 +139,7 @@ fn a_save_loads_into_a_changed_game_as_a_reload_does() {
     ]);
     let folder = tempfile::tempdir().unwrap();
     let mut reloaded = play_sample(&folder.path().join("run"));
-    let expected = reloaded.reload(compile(&changed, Engine::Jit));
+    let expected = reloaded.reload(compile(&changed, Engine::Jit)).unwrap();
     let mut game = Driver::start(&changed, Engine::Jit);
     assert_eq!(game.runner.load(&Save::read(&sample("save-1.json")).unwrap()), expected);
     assert_eq!(game.state(), reloaded.report().state.to_json());

@@ -13,12 +13,22 @@ use crate::{Driver, FLEET, build, compile, fleet_with, on_both_engines};
 
 const NO_LOG: (&str, &str) = ("    log: string[max: 2]\n", "");
 
-static VERSIONS: LazyLock<[Game; 4]> = LazyLock::new(|| {
-    let edits: [&[_]; 4] = [
+/// It gives another result each time, and faults on about half of all states.
+const REFRESH: &str = "\
+processor refresh(inout ships: ship[2], seed: int)
+  preconditions:
+    ships[1].fuel % 2 == 0
+  ships[0].x += 1 + seed as float
+
+network tick";
+
+static VERSIONS: LazyLock<[Game; 5]> = LazyLock::new(|| {
+    let edits: [&[_]; 5] = [
         &[],
         &[("* 31", "* 37")],
         &[NO_LOG, ("  x: float\n", "  x: float\n  lives: int = 3\n")],
         &[("ship[2]", "ship[3]"), ("  idle\n  flying", "  flying\n  idle")],
+        &[("network tick", REFRESH)],
     ];
     edits.map(|edits| compile(&fleet_with(edits), Engine::Interpreter).game().clone())
 });
@@ -238,7 +248,7 @@ fn a_thousand_reloads_leave_memory_flat() {
         let counted = allocation_counter::measure(|| {
             for step in steps {
                 game.file.set_text(&mut game.db, &source(step));
-                game.runner.reload(build(&game.db, game.file, Engine::Jit));
+                game.runner.reload(build(&game.db, game.file, Engine::Jit)).unwrap();
                 game.run(20);
             }
         });

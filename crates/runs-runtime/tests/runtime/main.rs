@@ -23,7 +23,7 @@ const ENGINES: [Engine; 2] = [Engine::Jit, Engine::Interpreter];
 const FLEET: &str = include_str!("../../../../test-data/formats/fleet/game.runs");
 
 /// A lone file whose tick is called `tick`, and whose `init`, if it has one, is called `setup`.
-/// Its view, likewise, is called `draw`.
+/// Its view, likewise, is called `draw`, and its `game.reload` `refresh`.
 struct Driver {
     db: Database,
     file: File,
@@ -43,7 +43,7 @@ impl Driver {
         self.file.set_text(&mut self.db, source);
         let (db, file, engine) = (self.db.clone(), self.file, self.engine);
         let build = std::thread::spawn(move || build(&db, file, engine));
-        self.runner.reload(build.join().expect("the edit compiles"))
+        self.runner.reload(build.join().expect("the edit compiles")).expect("nothing faults")
     }
 
     /// Runs one tick with these inputs, and gives what a host would see.
@@ -63,10 +63,13 @@ impl Driver {
 }
 
 fn build(db: &Database, file: File, engine: Engine) -> Build {
-    let init = file.source(db).text.contains("processor setup").then(|| "setup".into());
+    let declared = |name: &str| {
+        file.source(db).text.contains(&format!("processor {name}")).then(|| name.into())
+    };
     let settings = GameSettings {
         tick: Some("tick".into()),
-        init,
+        init: declared("setup"),
+        reload: declared("refresh"),
         view: None,
         tick_rate: 4.0,
         tick_budget: 100_000,

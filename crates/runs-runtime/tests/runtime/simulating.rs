@@ -77,3 +77,17 @@ fn ticking_keeps_no_history() {
     run(1);
     assert_eq!(allocation_counter::measure(|| run(1000)).bytes_current, 0);
 }
+
+#[test]
+fn a_simulation_reloads_whole_or_not_at_all() {
+    let with_refresh = |body: &str| {
+        let refresh = format!("processor refresh(inout noise: int)\n  {body}\nnetwork tick");
+        compile(&fleet_with(&[("network tick", &refresh)]), Engine::Jit)
+    };
+    let mut simulation = Simulation::start(compile(FLEET, Engine::Jit), 5).unwrap();
+    let before = simulation.report().hash;
+    assert!(simulation.reload(with_refresh("noise /= noise - 5")).is_err());
+    assert_eq!(simulation.report().hash, before);
+    simulation.reload(with_refresh("noise *= 2")).unwrap();
+    assert_eq!(simulation.report().state.to_json()["noise"], 10);
+}

@@ -55,6 +55,7 @@ impl Manifest {
         for (key, name, name_at, inherited) in [
             ("tick", &mut game.tick, &mut self.tick_at, &inherited.tick),
             ("init", &mut game.init, &mut self.init_at, &inherited.init),
+            ("reload", &mut game.reload, &mut self.reload_at, &inherited.reload),
             ("view", &mut game.view, &mut self.view_at, &inherited.view),
         ] {
             if lacks(key) {

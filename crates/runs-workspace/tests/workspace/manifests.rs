@@ -95,7 +95,7 @@ fn bad_values_and_unknown_keys() {
             runs.toml:9:13 bad-manifest: `tick_rate` must be a number above 0
             runs.toml:10:14 bad-manifest: `list_limit` must be a whole number from 1 to 4294967295
             runs.toml:11:15 bad-manifest: `tick_budget` must be a whole number from 1 to 9223372036854775807
-            runs.toml:12:1 unknown-key: `[game]` has no key `speed` (the keys are `tick`, `init`, `view`, `tick_rate`, `list_limit`, `tick_budget`, `from`)
+            runs.toml:12:1 unknown-key: `[game]` has no key `speed` (the keys are `tick`, `init`, `reload`, `view`, `tick_rate`, `list_limit`, `tick_budget`, `from`)
         "#]],
     );
 }

@@ -117,7 +117,7 @@ fn print_event(event: Event) {
     match event {
         Event::Reloaded(migration) => {
             output::print_status(format!("{SUCCESS_STYLE}Reloaded{SUCCESS_STYLE:#}"));
-            output::warn_of_losses("reloading", &migration);
+            output::report_migration("reloading", &migration);
         }
         Event::BuildFailed(error) => _ = output::report_failure(&error.into()),
         Event::Errors(errors) => {
@@ -125,7 +125,7 @@ fn print_event(event: Event) {
             let count = output::count(errors.len(), "error");
             output::warn(format!("the game runs, but code that it does not use has {count}"));
         }
-        Event::Migrated { cause, migration } => output::warn_of_losses(cause, &migration),
+        Event::Migrated { cause, migration } => output::report_migration(cause, &migration),
         Event::Replaying(summary) => {
             output::print_status(format!("{SUCCESS_STYLE}Replaying{SUCCESS_STYLE:#} {summary}"))
         }

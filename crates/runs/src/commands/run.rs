@@ -77,7 +77,7 @@ impl Args {
             }
         };
         runner.set_history_cap(HEADLESS_HISTORY_CAP);
-        output::warn_of_losses("loading", &migration);
+        output::report_migration("loading", &migration);
         let script = Script::open(self.inputs.as_deref(), self.ticks.or(self.stdio.then_some(0)));
         let script = script.map_err(Error::msg)?;
         let game = SharedGame::start(runner, self.files.clone(), self.stdio)?;

@@ -25,6 +25,7 @@ mod manual;
 mod maps;
 mod outputs;
 mod play;
+mod reloading;
 mod run;
 mod saved_files;
 mod setup;
@@ -36,6 +37,7 @@ mod test;
 mod tutorial;
 mod usage;
 mod variants;
+mod view_bounds;
 mod watch;
 
 /// A game with one of each kind of file. Each tick adds `by` times the data file's step.

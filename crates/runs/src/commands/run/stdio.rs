@@ -13,6 +13,7 @@ use runs_analysis::{Code, Diagnostic, Location};
 use runs_live::{Builder, Host, LiveSession, RebuildError, Version};
 use runs_runtime::{InputLine, InputLines};
 use runs_text::SourceFile;
+use runs_workspace::BuildError;
 use serde_json::{Value as Json, json};
 
 use super::SharedGame;
@@ -89,6 +90,7 @@ impl StdioHost {
             let file = Arc::new(SourceFile { path: self.root.clone(), text: "".into() });
             vec![Diagnostic::new(code, Location { file, range: 0..0 }, error.to_string())]
         };
+        let mut line = json!({ "event": "reload_failed" });
         let diagnostics = match &error {
             RebuildError::Source(error) if !error.diagnostics.is_empty() => {
                 error.diagnostics.clone()
@@ -96,31 +98,39 @@ impl StdioHost {
             RebuildError::Source(_) => of_whole_game(Code::UnknownName),
             RebuildError::Gone => of_whole_game(Code::UnreadableFile),
             RebuildError::Load(_) => of_whole_game(Code::LimitExceeded),
+            RebuildError::Fault(report) => {
+                line["fault"] = report.to_json(output::current_dir());
+                BuildError::from(error).diagnostics
+            }
             RebuildError::Watch(error) => {
                 output::error(error);
                 return Ok(());
             }
         };
-        let line = json!({ "event": "reload_failed", "diagnostics": to_json(&diagnostics) });
+        line["diagnostics"] = to_json(&diagnostics);
         Ok(output::print_json(&line)?)
     }
 }
 
 impl Host for StdioHost {
     fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
-        self.unless_failed(|host| match outcome {
-            Ok(version) => Ok(output::print_json(&reload(&host.game, version)?)?),
+        self.unless_failed(|host| match outcome.and_then(|version| reload(&host.game, version)) {
+            Ok(line) => {
+                host.game.lock().flush_recording()?;
+                Ok(output::print_json(&line)?)
+            }
             Err(error) => host.print_failure(error),
         });
     }
 }
 
 /// Returns the line for the client.
-fn reload(game: &SharedGame, Version { build, errors, .. }: Version) -> anyhow::Result<Json> {
-    let mut runner = game.lock();
-    let migration = runs_live::swap(&mut runner, build);
+fn reload(game: &SharedGame, Version { build, errors, .. }: Version) -> Result<Json, RebuildError> {
+    let migration = runs_live::swap(&mut game.lock(), build)?;
     let mut line = json!({ "event": "reloaded", "migration": migration.to_json() });
-    runner.flush_recording()?;
+    if migration.is_init_stale {
+        line["init_changed"] = true.into();
+    }
     if !errors.is_empty() {
         line["diagnostics"] = to_json(&errors);
     }

@@ -28,7 +28,7 @@ struct EngineGame {
 
 impl Host for Engine {
     fn on_rebuild(&mut self, outcome: Result<Version, RebuildError>) {
-        let migration = outcome.map(|it| runs_live::swap(&mut self.game.runner, it.build));
+        let migration = outcome.and_then(|it| runs_live::swap(&mut self.game.runner, it.build));
         match (&mut self.hook, migration) {
             (Some(hook), Ok(migration)) => hook.reloaded(&mut self.game, &migration),
             (Some(hook), Err(error)) => hook.build_failed(&error.into()),
