@@ -1,6 +1,7 @@
 // A second implementation of docs/events.md, on nostr-tools. It verifies each event that it is sent.
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 
 import { finalizeEvent } from "nostr-tools";
 import { Relay, useWebSocketImplementation } from "nostr-tools/relay";
@@ -47,6 +48,7 @@ export async function fetchRelease(url, id) {
   const content = JSON.parse(event.content);
   const parts = await query(url, { ids: Object.values(content.files).flat(), authors: [event.pubkey], kinds: [2871] });
   const join = (ids) => ids.map((id) => parts.find((part) => part.id === id).content).join("");
-  const files = Object.fromEntries(Object.entries(content.files).map(([name, ids]) => [name, join(ids)]));
+  const read = (name, ids) => (content.binary?.includes(name) ? Buffer.from(join(ids), "base64") : join(ids));
+  const files = Object.fromEntries(Object.entries(content.files).map(([name, ids]) => [name, read(name, ids)]));
   return { event, content, files };
 }

@@ -43,6 +43,22 @@ for (const [title, url] of [["runs relay", ours], ["nostr-relay", python]]) {
       assert.equal((await query(url, { kinds: [2872], "#e": [declaring.id] })).length, 2);
     });
 
+    test("images and samples go both ways", async () => {
+      const gallery = new URL("../../test-data/formats/gallery/", import.meta.url);
+      const author = new Machine();
+      fs.cpSync(gallery, author.folder, { recursive: true });
+      const { content, files } = await fetchRelease(url, nip19.decode(author.runs("publish", "--relay", url)).data.id);
+      assert.equal(content.binary.length, 5);
+      for (const name of content.binary) assert.deepEqual(files[name], fs.readFileSync(`${author.folder}/${name}`));
+
+      const image = files["art/hero.png"].toString("base64");
+      const parts = { "a.runs": ['const A: view:image\n  source: "a.png"\n'], "a.png": [image.slice(0, 9), image.slice(9)] };
+      const release = await publishRelease(url, author.secret, { format: 2, umbrella: "art", version: "1.0.0", binary: ["a.png"] }, parts);
+      const user = new Machine();
+      user.runs("fork", nip19.neventEncode({ id: release.id, relays: [url] }));
+      assert.deepEqual(fs.readFileSync(`${user.folder}/art/a.png`), files["art/hero.png"]);
+    });
+
     test("what nostr-tools publishes, runs finds, adds and updates", async () => {
       const { secret, pubkey } = new Machine();
       const base = await publishRelease(url, secret, { umbrella: "base", version: "0.1.0" }, { "a.runs": ["const ONE = 1"] });

@@ -23,6 +23,7 @@ pub const BUNDLED_FILES: &[(&str, &str)] = &[
     ("math/random.runs", include_str!("../bundled/math/random.runs")),
     ("math/rounding.runs", include_str!("../bundled/math/rounding.runs")),
     ("math/vectors.runs", include_str!("../bundled/math/vectors.runs")),
+    ("view/assets.runs", include_str!("../bundled/view/assets.runs")),
     ("view/colors.runs", include_str!("../bundled/view/colors.runs")),
     ("view/shapes.runs", include_str!("../bundled/view/shapes.runs")),
     ("view/tones.runs", include_str!("../bundled/view/tones.runs")),

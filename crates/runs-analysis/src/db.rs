@@ -39,7 +39,8 @@ pub struct Package {
     pub dependencies: Vec<Dependency>,
     #[returns(copy)]
     pub list_limit: u32,
-    /// The text of each of [`data_sources`](crate::data_sources), or why it cannot be read.
+    /// The text of each file that a [`source:`](crate::data_sources) reaches, or why it cannot be
+    /// read. A sound image or sample has the empty text.
     pub data: BTreeMap<String, Result<Arc<str>, String>>,
     /// The dependency whose game is this one's, unless it names a tick of its own.
     #[default]

@@ -15,6 +15,7 @@
 //! narrowing. The walk keeps those as [`FixpointFacts`], and repeats until they stop changing.
 
 mod aggregate;
+mod asset;
 mod assignment;
 mod branch;
 mod built_in;
@@ -63,6 +64,7 @@ use runs_ir::Site;
 use runs_value::{DeclName, Field, Name, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::asset::{asset_handle, normalized_path};
 use self::assignment::Outputs;
 pub(crate) use self::constant::MAX_EVALUATION_STEPS;
 pub(crate) use self::data_source::grown_for_json;

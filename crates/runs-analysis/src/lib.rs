@@ -31,6 +31,7 @@
 //! | `game` | Finding a package's tick. |
 //! | `infer`, `definition`, `symbol`, `tables` | Type inference, and the data that it returns. |
 //! | `const_eval`, `step_limit` | Constant evaluation, and the limit on its work. |
+//! | `data_assets` | The images and samples that data files name. |
 //! | `passes`, `collect_diagnostics` | The checks after inference, and all diagnostics together. |
 //! | `semantic_info` | What an editor reads from the tables. |
 //! | `lower`, `link`, `added_fields`, `compile` | From the tables to a linked program. |
@@ -80,6 +81,8 @@ mod infer;
 
 mod step_limit;
 
+mod data_assets;
+
 // The readers of inference's tables.
 mod semantic_info;
 
@@ -104,12 +107,14 @@ pub use compile::{
     CompileError, ExpectFailure, Test, compile_call, compile_expression, compile_game,
     compile_test, compile_view, function, item_type, tick_of,
 };
+pub use data_assets::named_assets;
 pub use db::{
     DEFAULT_LIST_LIMIT, Database, Db, Dependency, File, GameSettings, Package, Replacement,
 };
 pub use definition::{BUILT_IN_FUNCTIONS, BuiltIn, Constant, ItemType, Signature};
 pub use diagnostic::{Code, Diagnostic, Fix, FixKind, Location, Printer, Severity, explain};
 pub use hir::ItemKind;
+pub use infer::{asset_handle, normalized_path};
 pub use items::{Item, file_items, package_items, parse};
 pub use outline::{MANIFESTATION_SOURCE, data_sources};
 pub use resolve::{BUILT_IN_TYPES, find, lookup, packages_seen_from, written_name};

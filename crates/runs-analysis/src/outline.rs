@@ -32,6 +32,13 @@ pub fn data_sources(db: &dyn Db, package: Package) -> Vec<String> {
     paths
 }
 
+/// The files that have a `source:`.
+#[salsa::tracked(returns(deref))]
+pub(crate) fn files_with_sources(db: &dyn Db, package: Package) -> Vec<File> {
+    let files = package.files(db).iter().zip(outlines(db, package));
+    files.filter(|(_, outline)| !outline.data_sources.is_empty()).map(|(&file, _)| file).collect()
+}
+
 /// The files that have an `extend`.
 #[salsa::tracked(returns(deref))]
 pub(crate) fn extending_files(db: &dyn Db, package: Package) -> Vec<File> {

@@ -40,6 +40,8 @@ pub(crate) struct Report {
     pub(crate) incomplete: bool,
     /// What evaluating its constants and reading its data cost.
     pub(crate) evaluation_steps: u64,
+    /// The paths of the images and samples that its data names, whether or not they are loaded.
+    pub(crate) named_assets: Vec<String>,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]

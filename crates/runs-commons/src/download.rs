@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use nostr_sdk::{EventId, Filter};
 use runs_release::{
-    Installed, MAX_DEPTH, MAX_PACKAGES, PackageId, RELEASE_KIND, Release, StoredPackage,
+    Contents, Installed, MAX_DEPTH, MAX_PACKAGES, PackageId, RELEASE_KIND, Release, StoredPackage,
     VerifiedPackage,
 };
 use tracing::info;
 
 use crate::pool::Events;
 use crate::{Commons, Error, Result};
+
+/// These come to 26 MB at most. By default, strfry hangs up on a client for which it has 32 MiB waiting.
+const BINARY_PARTS_AT_ONCE: usize = 400;
 
 /// Why each release that could not be fetched failed.
 pub(crate) type Failures = BTreeMap<EventId, Error>;
@@ -106,7 +109,7 @@ impl Commons {
         self.releases.values().filter(move |release| release.pin().package == *package)
     }
 
-    /// Puts known releases on disk, in one round trip at most. `events` need not be fetched.
+    /// Puts known releases on disk. `events` need not be fetched.
     pub(crate) fn install(
         &mut self,
         ids: &BTreeSet<EventId>,
@@ -116,9 +119,11 @@ impl Commons {
         events.extend(
             absent.iter().flat_map(|&id| self.store.verified_events(id)).map(|it| (it.id, it)),
         );
-        let parts = absent.iter().flat_map(|id| self.releases[id].contents().parts());
-        let wanted = parts.filter(|id| !events.contains_key(id)).collect();
-        events.extend(self.get("Fetching", &wanted)?);
+        let contents = || absent.iter().map(|id| self.releases[id].contents());
+        let wanted = contents().flat_map(Contents::parts).filter(|id| !events.contains_key(id));
+        let batches =
+            batches(wanted.collect(), &contents().flat_map(Contents::binary_parts).collect());
+        events.extend(self.get_in_batches("Fetching", &batches)?);
 
         let mut failures = Failures::new();
         for id in absent {
@@ -158,4 +163,12 @@ impl Commons {
         }
         self.stored.contains_key(&id)
     }
+}
+
+/// Divides the file events that are wanted into those that a relay can be asked for at once.
+fn batches(mut wanted: BTreeSet<EventId>, binary: &BTreeSet<EventId>) -> Vec<BTreeSet<EventId>> {
+    let later = Vec::from_iter(wanted.intersection(binary).copied().skip(BINARY_PARTS_AT_ONCE));
+    later.iter().for_each(|id| _ = wanted.remove(id));
+    let later = later.chunks(BINARY_PARTS_AT_ONCE).map(|ids| ids.iter().copied().collect());
+    [wanted].into_iter().chain(later).collect()
 }

@@ -102,11 +102,22 @@ impl Commons {
     /// Those of these events that any relay has. An id is a hash, so the first answer is final, and
     /// slower relays are waited for only while something is missing.
     pub(crate) fn get(&mut self, doing: &'static str, ids: &BTreeSet<EventId>) -> Result<Events> {
-        if ids.is_empty() {
+        self.get_in_batches(doing, std::slice::from_ref(ids))
+    }
+
+    /// The same, asking a relay for each batch only once it has sent the one before. No id may be in
+    /// two of them.
+    pub(crate) fn get_in_batches(
+        &mut self,
+        doing: &'static str,
+        batches: &[BTreeSet<EventId>],
+    ) -> Result<Events> {
+        let total = batches.iter().map(BTreeSet::len).sum();
+        if total == 0 {
             return Ok(Events::new());
         }
         let (found, is_finished) = (RefCell::new((Events::new(), 0)), Notify::new());
-        let step = |done| (self.observer)(Progress::Step { doing, done, total: ids.len() });
+        let step = |done| (self.observer)(Progress::Step { doing, done, total });
         let on_event = |event: Event| {
             let (events, bytes) = &mut *found.borrow_mut();
             let size = event.content.len();
@@ -114,21 +125,28 @@ impl Commons {
                 *bytes += size;
                 step(events.len());
             }
-            if events.len() == ids.len() || *bytes > MAX_DOWNLOAD_BYTES {
+            if events.len() == total || *bytes > MAX_DOWNLOAD_BYTES {
                 is_finished.notify_waiters();
             }
         };
         step(0);
         self.relays.each(async |relay| {
+            let get_all = async {
+                for ids in batches {
+                    if relay.failure.is_none() {
+                        relay.get(ids, &on_event).await;
+                    }
+                }
+            };
             tokio::select! {
                 () = is_finished.notified() => {}
-                () = relay.get(ids, &on_event) => {}
+                () = get_all => {}
             }
         });
         (self.observer)(Progress::Idle);
         match found.into_inner() {
             (events, bytes @ ..=MAX_DOWNLOAD_BYTES) => {
-                info!(step = doing, requested = ids.len(), found = events.len(), bytes, "fetched");
+                info!(step = doing, requested = total, found = events.len(), bytes, "fetched");
                 Ok(events)
             }
             _ => Err(Error::Refused("the download is larger than the limit of 512 MiB".into())),

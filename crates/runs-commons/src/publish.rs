@@ -13,7 +13,8 @@ use std::time::Duration;
 
 use nostr_sdk::{EventBuilder, EventId, Keys, RelayUrl, Tag, Timestamp};
 use runs_release::{
-    Contents, FILE_KIND, LATEST_KIND, MAX_PACKAGE_BYTES, PackageId, Release, VerifiedPackage,
+    Contents, FILE_KIND, FileContent, LATEST_KIND, MAX_BINARY_BYTES, MAX_PACKAGE_BYTES, PackageId,
+    Release, VerifiedPackage,
 };
 use tracing::info_span;
 
@@ -32,7 +33,7 @@ const UNPUBLISHED: &str = "no relay took the release";
 
 /// A package that is ready to be signed.
 pub struct Draft {
-    /// Its `files` and `previous_note_id` are still to be filled in.
+    /// Its `format`, `files`, `binary` and `previous_note_id` are still to be filled in.
     pub contents: Contents,
     pub files: BTreeMap<String, DraftFile>,
     /// Its transitive dependencies.
@@ -40,9 +41,10 @@ pub struct Draft {
 }
 
 pub struct DraftFile {
-    pub text: Arc<str>,
+    pub bytes: Arc<[u8]>,
     /// The qualified names that it declares, in order, each after its offset.
     pub declares: Vec<(usize, String)>,
+    content: FileContent,
 }
 
 pub struct Published {
@@ -61,15 +63,33 @@ pub struct RelayOutcome {
     pub failure: Option<String>,
 }
 
+impl DraftFile {
+    pub fn new(bytes: Arc<[u8]>, declares: Vec<(usize, String)>) -> DraftFile {
+        DraftFile { content: FileContent::encode(&bytes), bytes, declares }
+    }
+}
+
 impl Draft {
     /// Fails if the release would break a limit or a rule on paths, so that no one could fetch it.
     pub fn check(&self) -> Result<()> {
         let mut contents = self.contents.clone();
         contents.files = self.files.keys().map(|path| (path.clone(), Vec::new())).collect();
-        if self.files.values().map(|file| file.text.len()).sum::<usize>() > MAX_PACKAGE_BYTES {
+        if self.files.values().map(|file| file.bytes.len()).sum::<usize>() > MAX_PACKAGE_BYTES {
             return Err(unpublishable("it is larger than the limit of 64 MiB".into()));
         }
+        let sizes = || self.binary_files().map(|(path, file)| (file.bytes.len(), path));
+        let total: usize = sizes().map(|(size, _)| size).sum();
+        if let Some((size, path)) = sizes().max().filter(|_| total > MAX_BINARY_BYTES) {
+            return Err(unpublishable(format!(
+                "its images, samples and other binary files take {total} bytes, and the limit is \
+                 16 MiB\n  the largest is `{path}`, with {size} bytes"
+            )));
+        }
         contents.check().map_err(unpublishable)
+    }
+
+    fn binary_files(&self) -> impl Iterator<Item = (&String, &DraftFile)> {
+        self.files.iter().filter(|(_, file)| file.content.is_binary)
     }
 }
 
@@ -146,9 +166,11 @@ impl Commons {
         let events = self.parts_of(release, outbox)?;
         let package = self.assemble(release.clone(), &events)?;
         let (old, new) = (package.files(), &draft.files);
-        let is_changed = |path: &&String| old.get(*path) != new.get(*path).map(|file| &file.text);
+        let is_changed = |path: &&String| old.get(*path) != new.get(*path).map(|file| &file.bytes);
         let settings = Contents {
+            format: draft.contents.format,
             files: BTreeMap::new(),
+            binary: BTreeSet::new(),
             previous_note_id: None,
             ..release.contents().clone()
         };

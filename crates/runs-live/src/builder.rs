@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use runs_analysis::{Code, Diagnostic, Location, Package};
 use runs_ir::{Frame, Game};
 use runs_runtime::{Build, Engine, FaultReport, LoadError};
-use runs_workspace::{BuildError, InputBinding, OpenError, WatchError, Workspace};
+use runs_workspace::{Assets, BuildError, InputBinding, OpenError, WatchError, Workspace};
 use tracing::{debug, info};
 
 pub struct Builder {
@@ -41,6 +41,8 @@ pub enum Presentation {
 /// Everything that a save can change.
 pub struct Version {
     pub build: Build,
+    /// What its handles of images and samples stand for. They may be all that has changed.
+    pub assets: Assets,
     /// Empty, except with [`Presentation::ViewAndControls`].
     pub bindings: Vec<InputBinding>,
     /// The package's prefix, or else the name of its tick.
@@ -182,9 +184,10 @@ impl Builder {
             Some(prefix) => prefix.to_string(),
             None => game.tick.program[game.tick.program.root()].code.name.to_string(),
         };
+        let assets = workspace.assets(package)?;
         let build = Build::with_view(game, view, self.options.engine)?;
         let errors = self.errors();
-        Ok(Version { build, bindings, title, build_time: started.elapsed(), errors })
+        Ok(Version { build, assets, bindings, title, build_time: started.elapsed(), errors })
     }
 }
 

@@ -120,7 +120,7 @@ impl PlayerHost {
     }
 
     fn take_version(&mut self, version: Version) -> Result<(), RebuildError> {
-        let Version { build, bindings, title, build_time, errors } = version;
+        let Version { build, bindings, title, build_time, errors, .. } = version;
         let game = build.game().clone();
         let accept = |host: &mut PlayerHost| {
             (host.title, host.build_error, host.errors) = (title, None, errors);

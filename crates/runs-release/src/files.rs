@@ -37,7 +37,12 @@ struct EventFile<T> {
 
 /// As [`read_bytes`], for a UTF-8 file.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
-    String::from_utf8(read_bytes(path, limit)?)
+    text_of(read_bytes(path, limit)?)
+}
+
+/// The text of a file that must be UTF-8.
+pub fn text_of(bytes: Vec<u8>) -> io::Result<String> {
+    String::from_utf8(bytes)
         .map_err(|_| io::Error::new(io::ErrorKind::InvalidData, "it is not saved as UTF-8"))
 }
 

@@ -29,11 +29,13 @@ pub use nostr::nips::nip01::Coordinate;
 pub use nostr::nips::nip19::{FromBech32, Nip19Coordinate, Nip19Event, ToBech32};
 pub use nostr::{Event, EventId, PublicKey, RelayUrl};
 
-pub use crate::files::{FileError, read_bytes, read_events, read_text, write_events, write_text};
+pub use crate::files::{
+    FileError, read_bytes, read_events, read_text, text_of, write_events, write_text,
+};
 pub use crate::lock::{LOCK_NAME, Lock};
 pub use crate::manifest::{MANIFEST_NAME, table_as_json};
 pub use crate::nip19::{naddr, nevent, npub, read_nevent};
-pub use crate::package::VerifiedPackage;
+pub use crate::package::{FileContent, VerifiedPackage};
 pub use crate::paths::check_paths;
 pub use crate::release::{Contents, ManifestTable, Release, Requirement};
 pub use crate::requirement::{
@@ -51,6 +53,9 @@ pub const TOPIC: &str = "runs";
 
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub const MAX_PACKAGE_BYTES: usize = 64 << 20;
+/// What a release's binary files may take together when it is published. Their events then come to
+/// 22 MB, and strfry by default hangs up on a client for which it has 32 MiB waiting.
+pub const MAX_BINARY_BYTES: usize = 16 << 20;
 /// The most files in one release.
 pub const MAX_FILES: usize = 4096;
 /// The most file events in one release.

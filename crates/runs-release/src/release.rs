@@ -43,6 +43,9 @@ pub struct Contents {
     #[serde(default)]
     pub components: Vec<String>,
     pub files: BTreeMap<String, Vec<EventId>>,
+    /// The paths of the files that are written in base64. Format 1 has none.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub binary: BTreeSet<String>,
     #[serde(default)]
     pub dependencies: BTreeMap<String, EventId>,
     /// The version range of each dependency that is not pinned to one release.
@@ -74,12 +77,14 @@ impl Release {
             return Err(format!("it is of kind {}, and a release is of kind 2872", event.kind));
         }
         let malformed = |error| format!("it is malformed: {}", printable(&format!("{error}")));
-        let json: Json = runs_files::json::from_str(&event.content).map_err(malformed)?;
+        let mut json: Json = runs_files::json::from_str(&event.content).map_err(malformed)?;
         match json["format"].as_u64() {
-            Some(Contents::FORMAT) => {}
-            Some(later @ 2..) => {
+            // Format 1 gives this key no meaning.
+            Some(Contents::TEXT_FORMAT) => _ = json.as_object_mut().map(|it| it.remove("binary")),
+            Some(Contents::BINARY_FORMAT) => {}
+            Some(later @ 3..) => {
                 return Err(format!(
-                    "it is in format {later}, and this `runs` reads 1; update `runs`"
+                    "it is in format {later}, and this `runs` reads up to 2; update `runs`"
                 ));
             }
             _ => return Err("its `format` is not a whole number from 1 up".into()),
@@ -105,7 +110,9 @@ impl Release {
 }
 
 impl Contents {
-    pub const FORMAT: u64 = 1;
+    /// A release with no binary file is written in this format, which every toolchain reads.
+    pub const TEXT_FORMAT: u64 = 1;
+    pub const BINARY_FORMAT: u64 = 2;
 
     /// Each dependency's key, its requirement, and the release that the author built with.
     pub fn dependency_requirements(
@@ -128,10 +135,17 @@ impl Contents {
         self.files.values().flatten().copied().collect()
     }
 
-    /// The release event, ready to be signed.
+    /// The ids of the events of its binary files.
+    pub fn binary_parts(&self) -> BTreeSet<EventId> {
+        self.binary.iter().filter_map(|path| self.files.get(path)).flatten().copied().collect()
+    }
+
+    /// The release event, ready to be signed. It cannot be split, and tags for the many parts of
+    /// binary files would double its size.
     pub fn to_event(&self) -> EventBuilder {
         let topics = [TOPIC, &self.umbrella].map(|topic| Tag::custom(TagKind::t(), [topic]));
-        let links = self.previous_note_id.into_iter().chain(self.parts()).map(Tag::event);
+        let text_parts = &self.parts() - &self.binary_parts();
+        let links = self.previous_note_id.into_iter().chain(text_parts).map(Tag::event);
         let content = serde_json::to_string(self).expect("its keys are all strings");
         EventBuilder::new(RELEASE_KIND, content).tags(topics).tags(links)
     }
@@ -153,6 +167,9 @@ impl Contents {
         ];
         if let Some((count, limit, what)) = limits.iter().find(|(count, limit, _)| count > limit) {
             return Err(format!("it has {count} {what}, and the limit is {limit}"));
+        }
+        if let Some(stray) = self.binary.iter().find(|path| !self.files.contains_key(*path)) {
+            return Err(format!("`{}` is listed as binary, but is no file", printable(stray)));
         }
         check_paths(self.files.keys().map(String::as_str))?;
         self.aems.iter().try_for_each(|(name, event)| {

@@ -151,9 +151,10 @@ impl Store {
             let staging = root.with_file_name(STAGING_NAME);
             remove_if_there(&staging)?;
             let folder = files_folder(&staging, package.release());
-            write_read_only(&staging.join(EVENTS_NAME), &events_as_text(package.events()))?;
-            for (path, text) in unpacked_files(package) {
-                write_read_only(&folder.join(path), &text)?;
+            let events = events_as_text(package.events());
+            write_read_only(&staging.join(EVENTS_NAME), events.as_bytes())?;
+            for (path, bytes) in unpacked_files(package) {
+                write_read_only(&folder.join(path), &bytes)?;
             }
             if root.join(ATTRIBUTES_NAME).is_file() {
                 fs::copy(root.join(ATTRIBUTES_NAME), staging.join(ATTRIBUTES_NAME))?;
@@ -182,14 +183,15 @@ impl StoredPackage {
     /// Whether the copy on disk is still byte for byte what was verified. This checks no signature.
     pub fn is_intact(&self) -> bool {
         let events = self.folder.with_file_name(EVENTS_NAME);
-        has_text(&events, &events_as_text(self.package.events())) && self.check_files().is_ok()
+        has_bytes(&events, events_as_text(self.package.events()).as_bytes())
+            && self.check_files().is_ok()
     }
 
     fn check_files(&self) -> Result<(), String> {
         let mut expected = BTreeSet::new();
-        for (path, text) in unpacked_files(&self.package) {
+        for (path, bytes) in unpacked_files(&self.package) {
             let file = self.folder.join(path);
-            if !has_text(&file, &text) {
+            if !has_bytes(&file, &bytes) {
                 return Err(format!("`{path}` is not what its author signed"));
             }
             expected.insert(file);
@@ -230,13 +232,13 @@ fn read_package(root: &Path, id: EventId) -> Result<VerifiedPackage, String> {
     VerifiedPackage::assemble(release.into(), &events)
 }
 
-fn unpacked_files(package: &VerifiedPackage) -> impl Iterator<Item = (&str, Arc<str>)> {
-    let manifest = (MANIFEST_NAME, package.release().manifest().to_string().into());
-    package.files().iter().map(|(path, text)| (&**path, text.clone())).chain([manifest])
+fn unpacked_files(package: &VerifiedPackage) -> impl Iterator<Item = (&str, Arc<[u8]>)> {
+    let manifest = (MANIFEST_NAME, package.release().manifest().to_string().into_bytes().into());
+    package.files().iter().map(|(path, bytes)| (&**path, bytes.clone())).chain([manifest])
 }
 
-fn has_text(file: &Path, text: &str) -> bool {
-    read_bytes(file, text.len()).is_ok_and(|bytes| bytes == text.as_bytes())
+fn has_bytes(file: &Path, expected: &[u8]) -> bool {
+    read_bytes(file, expected.len()).is_ok_and(|bytes| bytes == expected)
 }
 
 /// The files at any depth, skipping each file or folder whose name `is_included` rejects.
@@ -267,9 +269,9 @@ fn remove_if_there(folder: &Path) -> io::Result<()> {
 }
 
 /// There is no fsync: a file that a power cut damages is detected at the next load, and refetched.
-fn write_read_only(path: &Path, text: &str) -> io::Result<()> {
+fn write_read_only(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    fs::write(path, text)?;
+    fs::write(path, bytes)?;
     let mut permissions = path.metadata()?.permissions();
     permissions.set_readonly(true);
     fs::set_permissions(path, permissions)

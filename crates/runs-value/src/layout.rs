@@ -41,7 +41,7 @@ impl Type {
     pub fn layout(&self) -> Layout {
         match self {
             Type::Bool | Type::Parameter(_) | Type::Never | Type::Unknown => Layout::scalar(1),
-            Type::String => Layout::scalar(4),
+            Type::String | Type::Asset(_) => Layout::scalar(4),
             Type::Number(number) => Layout::scalar(match number.repr {
                 Repr::Int | Repr::Float64 => 8,
                 Repr::Float32 => 4,

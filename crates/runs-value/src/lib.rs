@@ -14,7 +14,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `types`, `enums`, `number`, `name`, `digest` | Types, their names, and their fingerprints. |
+//! | `types`, `enums`, `number`, `asset`, `name`, `digest` | Types, their names and fingerprints. |
 //! | `layout`, `storage` | How each type lies in memory. |
 //! | `value` | Values as trees. |
 //! | `flat`, `memory`, `strings`, `extra_input` | Values as bytes, and the memory of a game. |
@@ -22,6 +22,7 @@
 //! | `json`, `display`, `type_table` | Values as text, and types as they are saved. |
 //! | `state_hash`, `quick_hash` | The two hashes of a state. |
 
+mod asset;
 mod digest;
 mod display;
 mod enums;
@@ -41,6 +42,7 @@ mod types;
 mod value;
 mod view;
 
+pub use asset::AssetKind;
 pub use enums::{EnumMember, EnumType};
 pub use extra_input::ExtraInput;
 pub use flat::{Flat, FlatBuf, FlatMut, FlatVec};

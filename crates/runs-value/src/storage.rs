@@ -62,7 +62,7 @@ impl Type {
     pub fn storage(&self) -> Storage<'_> {
         match self {
             Type::Bool => Storage::Scalar(ScalarFormat::Bool),
-            Type::String => Storage::Scalar(ScalarFormat::String),
+            Type::String | Type::Asset(_) => Storage::Scalar(ScalarFormat::String),
             Type::Number(number) => Storage::Scalar(match number.repr {
                 Repr::Int => ScalarFormat::Integer(Bits::signed(64)),
                 Repr::Bits(bits) => ScalarFormat::Integer(bits),

@@ -10,7 +10,8 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bits, Bound, DeclName, Encoding, EnumMember, Field, Name, Number, RecordType, Repr, Type, json,
+    AssetKind, Bits, Bound, DeclName, Encoding, EnumMember, Field, Name, Number, RecordType, Repr,
+    Type, json,
 };
 
 /// The language's own limit, with room for the record around the state.
@@ -34,6 +35,7 @@ pub struct TypeTable {
 enum TableEntry {
     Bool,
     String,
+    Asset(AssetKind),
     Never,
     Number {
         name: Option<String>,
@@ -155,6 +157,7 @@ impl Writer {
         match ty {
             Type::Bool => TableEntry::Bool,
             Type::String => TableEntry::String,
+            Type::Asset(kind) => TableEntry::Asset(*kind),
             Type::Parameter(_) | Type::Never | Type::Unknown => TableEntry::Never,
             Type::Number(number) => {
                 TableEntry::Number { name, format: NumberFormat::of(number.repr) }
@@ -206,6 +209,7 @@ impl TableEntry {
         Ok(match self {
             TableEntry::Bool => Type::Bool,
             TableEntry::String => Type::String,
+            TableEntry::Asset(kind) => Type::Asset(*kind),
             TableEntry::Never => Type::Never,
             TableEntry::Number { name, format } => Type::Number(Number {
                 repr: format.repr().ok_or("no number has this size")?,

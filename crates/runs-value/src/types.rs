@@ -10,12 +10,15 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::digest::{Digest, compare_by_digest, digest};
-use crate::{DeclName, EnumType, Layout, Name, Number, Repr, Value};
+use crate::{AssetKind, DeclName, EnumType, Layout, Name, Number, Repr, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Type {
     Bool,
     String,
+    /// An opaque handle. Its value is stored as a string, which names the asset, or none if it is
+    /// empty. Only the analyzer tells it from a `String`.
+    Asset(AssetKind),
     Number(Number),
     /// An enum of which no member has fields.
     Enum(Arc<EnumType>),
@@ -184,7 +187,7 @@ impl Type {
     pub fn default_value(&self) -> Value {
         match self {
             Type::Bool => Value::Bool(false),
-            Type::String => Value::String("".into()),
+            Type::String | Type::Asset(_) => Value::String("".into()),
             Type::Number(number) => match number.repr {
                 Repr::Int | Repr::Bits(_) => Value::Int(0),
                 Repr::Float64 => Value::Float(0.0),
@@ -307,6 +310,7 @@ fn write_type(ty: &Type, depth: u32, f: &mut fmt::Formatter<'_>) -> fmt::Result 
     match ty {
         Type::Bool => f.write_str("bool"),
         Type::String => f.write_str("string"),
+        Type::Asset(kind) => write!(f, "{kind}"),
         Type::Number(number) => write!(f, "{number}"),
         Type::Enum(enumeration) | Type::TaggedUnion(enumeration) => {
             write!(f, "{}", enumeration.name)

@@ -63,7 +63,7 @@ impl Value {
         match (self, ty) {
             (Value::None, Type::Optional(_))
             | (Value::Bool(_), Type::Bool)
-            | (Value::String(_), Type::String) => true,
+            | (Value::String(_), Type::String | Type::Asset(_)) => true,
             (_, Type::Optional(inner)) => self.is_of(inner),
             (Value::Int(raw), Type::Number(number)) => {
                 number.repr.bits().is_some_and(|bits| bits.from_pattern(*raw as u64) == *raw)

@@ -61,6 +61,7 @@ impl Snapshot {
         {
             found.extend(self.replacement_diagnostics(info));
             found.extend(manifest.input_problems.iter().cloned());
+            found.extend(self.assets(package).err().into_iter().flat_map(|it| it.diagnostics));
             found.extend(self.entry_point_diagnostics(package, manifest));
         }
         found.iter_mut().for_each(|it| self.add_ignore_note(package, it));

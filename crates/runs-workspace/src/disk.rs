@@ -19,6 +19,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     runs_release::read_text(path, MAX_FILE_SIZE)
 }
 
+/// The same for a file of any kind.
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    runs_release::read_bytes(path, MAX_FILE_SIZE)
+}
+
 /// Fails if a file is outside a folder, or is a link that leads out of it. Both paths are
 /// canonical.
 pub(crate) fn check_inside(folder: &Path, file: &Path) -> io::Result<()> {

@@ -16,11 +16,13 @@
 //! | `listing`, `ignores`, `scan`, `disk`, `watcher` | Finding, reading and watching files. |
 //! | `manifest`, `input`, `control` | `runs.toml`, and its `[input]` bindings. |
 //! | `database_sync`, `variants`, `data` | Setting the inputs of the database. |
+//! | `assets` | Checking images and samples, and giving them to hosts. |
 //! | `build`, `diagnostics`, `unsupported` | Compiling a package, and collecting its diagnostics. |
 //! | `commons`, `bundled`, `publishing` | Fetched and bundled packages, and what is published. |
 //! | `scores`, `test_files` | A package's Scores and tests. |
 //! | `parallel`, `stack` | Threads for queries. |
 
+mod assets;
 mod build;
 mod bundled;
 mod commons;
@@ -46,6 +48,7 @@ mod variants;
 mod watcher;
 mod workspace;
 
+pub use assets::{Asset, Assets};
 pub use build::BuildError;
 pub use bundled::home;
 pub use disk::{MANIFEST_NAME, is_source, read_text};

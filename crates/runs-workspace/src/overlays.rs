@@ -37,9 +37,13 @@ impl Overlays {
         self.canonical_paths.keys().map(PathBuf::as_path)
     }
 
+    pub(crate) fn get(&self, canonical: &Path) -> Option<&Arc<str>> {
+        self.texts.get(canonical)
+    }
+
     /// The overlay at this canonical path, or else the file's text on disk.
     pub(crate) fn read(&self, canonical: &Path) -> io::Result<Arc<str>> {
-        match self.texts.get(canonical) {
+        match self.get(canonical) {
             Some(text) => Ok(text.clone()),
             None => disk::read_text(canonical).map(Arc::from),
         }

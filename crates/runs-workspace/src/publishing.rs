@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use runs_analysis::MANIFESTATION_SOURCE;
+use runs_analysis::{MANIFESTATION_SOURCE, normalized_path};
 use runs_release::FileError;
 
 use crate::ignores::{Ignored, Rules, Unreadable};
 use crate::listing::Listing;
-use crate::{MANIFEST_NAME, PackageInfo, Snapshot, data, disk, is_test};
+use crate::{MANIFEST_NAME, PackageInfo, Snapshot, disk, is_test};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PublishError {
@@ -29,12 +29,12 @@ pub enum PublishError {
 }
 
 impl Snapshot {
-    /// What a release of the package would carry, by path: its sources, the data that they name,
+    /// What a release of the package would carry, by path: its sources, the files that they reach,
     /// its Scores and tests, and a README or licence beside the manifest.
     pub fn files_to_publish(
         &self,
         info: &PackageInfo,
-    ) -> Result<BTreeMap<String, Arc<str>>, PublishError> {
+    ) -> Result<BTreeMap<String, Arc<[u8]>>, PublishError> {
         let filter = PublishFilter::of(&info.folder)?;
         filter.check(&info.folder.join(MANIFEST_NAME)).map_err(|error| match error {
             PublishError::Ignored(manifest) => PublishError::IgnoredPackage(manifest),
@@ -45,13 +45,14 @@ impl Snapshot {
         let scores = self.scores_of(info.package).map(|score| self.scores.file(score));
         for file in sources.chain(scores) {
             filter.check(&file.path)?;
-            files.insert(name_in(&info.folder, &file.path)?, file.text.clone());
+            files.insert(name_in(&info.folder, &file.path)?, file.text.clone().into());
         }
 
-        let data = info.package.data(&self.db).keys();
-        let data = data.filter(|written| !written.starts_with(MANIFESTATION_SOURCE));
-        let mut others =
-            Vec::from_iter(data.map(|written| info.folder.join(data::normalize(written))));
+        // A file that cannot be read is an error unless nothing needs it, as a map's unused tileset.
+        let data = info.package.data(&self.db).iter();
+        let data = data.filter(|(path, it)| it.is_ok() && !path.starts_with(MANIFESTATION_SOURCE));
+        let data = data.filter_map(|(path, _)| normalized_path(path));
+        let mut others = Vec::from_iter(data.map(|path| info.folder.join(path)));
         others.iter().try_for_each(|path| filter.check(path))?;
         let is_published =
             |path: &PathBuf| path.strip_prefix(&info.folder).is_ok_and(is_test_or_document);
@@ -63,8 +64,8 @@ impl Snapshot {
             }
         }
         for path in others {
-            let text = disk::read_text(&path).map_err(FileError::at("publish", &path))?;
-            files.insert(name_in(&info.folder, &path)?, text.into());
+            let bytes = disk::read_bytes(&path).map_err(FileError::at("publish", &path))?;
+            files.insert(name_in(&info.folder, &path)?, bytes.into());
         }
         Ok(files)
     }

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use runs_analysis::{Database, Diagnostic, File, Package};
 use rustc_hash::FxHashMap;
 
+use crate::data::PackageData;
 use crate::scan::FolderContents;
 use crate::{Ignored, Manifest, disk};
 
@@ -17,6 +18,7 @@ pub struct Snapshot {
     pub(crate) db: Database,
     pub(crate) index: Arc<Index>,
     pub(crate) scores: Arc<runs_maps::Library>,
+    pub(crate) data: Arc<FxHashMap<Package, Arc<PackageData>>>,
 }
 
 /// What is known of a package beyond what the database holds.

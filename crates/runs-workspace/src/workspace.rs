@@ -3,6 +3,7 @@
 //! New text for a known file sets only that file. A changed manifest causes a scan that reuses each
 //! package's sources. Anything else, such as an added or removed file, causes a full reload.
 
+mod data_loading;
 mod loading;
 mod repair;
 
@@ -56,7 +57,7 @@ impl Workspace {
         let db = Database::new(&bundled_root);
         let index = Arc::new(loading::bundled_index(&db));
         let mut workspace = Workspace {
-            current: Snapshot { db, index, scores: Arc::default() },
+            current: Snapshot { db, index, scores: Arc::default(), data: Arc::default() },
             roots: Vec::new(),
             overlays: Overlays::default(),
             sync: DatabaseSync::default(),
@@ -217,8 +218,11 @@ impl Workspace {
     }
 
     fn update_data(&mut self, package: Package, is_stale: impl Fn(&str) -> bool) {
-        if self.load_data(package, is_stale) {
+        let differs = self.load_data(package, is_stale);
+        if differs {
             self.update_variants();
+        }
+        if self.load_named_assets() || differs {
             self.update_watches();
         }
     }

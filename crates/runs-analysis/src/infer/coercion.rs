@@ -205,6 +205,9 @@ pub(super) fn mismatch_problem(site: Site, from: &Type, to: &Type) -> Problem {
             (Some(_), Some(_)) => {
                 problem.help(format!("convert it with `as {}`", to.without_optional()))
             }
+            _ if *from == Type::String && matches!(to.without_optional(), Type::Asset(_)) => {
+                problem.help("name the file in a `source:` line, under a constant of that type")
+            }
             _ => problem,
         };
     }

@@ -6,6 +6,7 @@ use runs_ir::Site;
 use runs_value::{Type, Value};
 
 use super::InferenceContext;
+use super::asset::is_asset_source;
 use super::expr::Expectation;
 use super::literal::Literal;
 use super::narrowing::{Fact, Predicate};
@@ -69,8 +70,17 @@ impl<'db> InferenceContext<'db> {
                 let value = self.infer(written, Expectation::CoerceTo(ty));
                 Some((self.coerce_growing(value, ty).ty, self.evaluate(written)?))
             }
-            hir::Initial::File { site, path } => self.read_file(path, ty, *site),
-            hir::Initial::Reference { site, text } => self.read_reference(text, ty, *site),
+            hir::Initial::File { site, path } if is_asset_source(path, ty) => {
+                self.read_asset(path, ty, *site)
+            }
+            hir::Initial::File { site, path } => {
+                let data = self.read_file(path, ty, *site)?;
+                self.resolve_asset_paths(data, path, *site)
+            }
+            hir::Initial::Reference { site, text } => {
+                let data = self.read_reference(text, ty, *site)?;
+                self.resolve_asset_paths(data, text, *site)
+            }
         }
     }
 

@@ -21,6 +21,7 @@ impl<'db> InferenceContext<'db> {
         self.record_name(NAME_SITE, Usage::Declare, || Symbol::Item(name));
         self.declare_type_parameters(item);
         let item_type = match header {
+            Header::Number(_) if let Some(ty) = self.asset_type() => Some(ItemType::Type(ty)),
             Header::Number(keys) => self.number_type(keys).map(ItemType::Type),
             Header::Enum(members) => self.enum_definition(item, members).map(ItemType::Type),
             Header::Alias(field) => Some(ItemType::Type(self.alias_definition(field))),

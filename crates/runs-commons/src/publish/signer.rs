@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nostr_sdk::{Event, EventBuilder, Keys, Tag, Timestamp};
-use runs_release::{FILE_KIND, Release, VerifiedPackage};
+use runs_release::{Contents, FILE_KIND, Release, VerifiedPackage};
 
 use super::split::{Limits, split};
 use super::{Draft, unpublishable};
@@ -23,6 +23,11 @@ impl Signer<'_> {
     pub(super) fn sign(&self, limits: Limits, reusable: &Events) -> Result<VerifiedPackage> {
         let mut contents = self.draft.contents.clone();
         contents.previous_note_id = self.previous.map(|release| release.pin().id);
+        contents.binary = self.draft.binary_files().map(|(path, _)| path.clone()).collect();
+        contents.format = match contents.binary.is_empty() {
+            true => Contents::TEXT_FORMAT,
+            false => Contents::BINARY_FORMAT,
+        };
         let by_content = BTreeMap::from_iter(reusable.values().map(|it| (&*it.content, it)));
         let mut events = Events::new();
         for (path, file) in &self.draft.files {
@@ -52,7 +57,7 @@ impl Signer<'_> {
         let ids = self.previous?.contents().files.get(path)?;
         let fitting = |id| reusable.get(id).filter(|event| limits.violation(event).is_none());
         let parts: Vec<_> = ids.iter().map(fitting).collect::<Option<_>>()?;
-        let mut rest = &*self.draft.files[path].text;
+        let mut rest = &*self.draft.files[path].content.text;
         for part in &parts {
             rest = rest.strip_prefix(&part.content)?;
         }

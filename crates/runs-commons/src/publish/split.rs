@@ -92,8 +92,8 @@ pub(crate) fn split(file: &DraftFile, limits: Limits) -> Vec<(&str, Vec<Tag>)> {
         |start: usize| &file.declares[file.declares.partition_point(|(at, _)| *at < start)..];
     let mut parts = Vec::new();
     let mut start = 0;
-    while start < file.text.len() {
-        let rest = &file.text[start..];
+    while start < file.content.text.len() {
+        let rest = &file.content.text[start..];
         let mut names = names_from(start).iter().peekable();
         let (mut bytes, mut tags) = (ENVELOPE_BYTES, 1);
         let too_far = rest.char_indices().find(|&(at, c)| {

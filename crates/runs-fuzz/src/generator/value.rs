@@ -6,7 +6,7 @@ use runs_value::{Repr, Type, Value};
 pub fn value(rng: &mut Rng, ty: &Type) -> Value {
     match ty {
         Type::Bool => Value::Bool(rng.bool()),
-        Type::String => {
+        Type::String | Type::Asset(_) => {
             Value::String(rng.choice(["", "a", "thé", "from the host"]).unwrap().into())
         }
         Type::Enum(enumeration) => Value::Member(rng.u32(..enumeration.members.len() as u32)),

@@ -25,13 +25,13 @@ pub(super) fn rescue(
     let mut signed = BTreeMap::new();
     if let Some(package) = package {
         let folder = files_folder(root, package.release());
-        signed.extend(unpacked_files(package).map(|(path, text)| (folder.join(path), text)));
+        signed.extend(unpacked_files(package).map(|(path, bytes)| (folder.join(path), bytes)));
     }
     let metadata_files = [EVENTS_NAME, ATTRIBUTES_NAME].map(|name| root.join(name));
     // macOS writes `.DS_Store` in any folder that is looked at.
     let mut files = files_below(root, |name| name != ".DS_Store");
     files.retain(|file| {
-        let is_signed = signed.get(file).is_some_and(|text| super::has_text(file, text));
+        let is_signed = signed.get(file).is_some_and(|bytes| super::has_bytes(file, bytes));
         let is_nonempty = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
         is_nonempty && !is_signed && !metadata_files.contains(file)
     });

@@ -174,21 +174,28 @@ impl Scan<'_> {
         let (real, folder) = (disk::canonical(&folder), self.prefer_root_spelling(folder));
         let file = |path: &str, text: Arc<str>| SourceFile { path: folder.join(path), text };
         let manifest = file(MANIFEST_NAME, release.manifest().to_string().into());
-        let (manifest, problems) = Manifest::parse(manifest.into());
-        let files_of_kind = |is_of_kind: fn(&Path) -> bool| {
-            package.files().iter().filter(move |(path, _)| is_of_kind(path.as_ref()))
+        let (manifest, mut problems) = Manifest::parse(manifest.into());
+        let mut files_of_kind = |is_of_kind: fn(&Path) -> bool| {
+            let files = package.files().iter().filter(|(path, _)| is_of_kind(path.as_ref()));
+            Vec::from_iter(files.filter_map(|(path, bytes)| {
+                let text = runs_release::text_of(bytes.to_vec());
+                let text =
+                    text.map_err(|it| problems.push(disk::unreadable(&folder.join(path), &it)));
+                Some(ScannedFile {
+                    canonical: real.join(path),
+                    file: file(path, text.ok()?.into()),
+                })
+            }))
         };
-        let source = |(path, text): (&String, &Arc<str>)| ScannedFile {
-            canonical: real.join(path),
-            file: file(path, text.clone()),
-        };
+        let (sources, scores) =
+            (files_of_kind(disk::is_source), files_of_kind(runs_maps::is_score));
         let pinned = release.contents().aems.iter();
         let paths = package.files().keys().map(String::as_str).chain([MANIFEST_NAME]);
         let members = paths.map(|path| real.join(path)).collect();
         let scanned = ScannedPackage {
             manifest: Some(manifest),
-            sources: Some(files_of_kind(disk::is_source).map(source).collect()),
-            scores: files_of_kind(runs_maps::is_score).map(source).collect(),
+            sources: Some(sources),
+            scores,
             contents: FolderContents {
                 folders: vec![real.clone()],
                 members,

@@ -1,13 +1,12 @@
 //! Runs a scan from the roots, and updates the database and the index to match it.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_analysis::{
-    Database, Dependency, File, MANIFESTATION_SOURCE, Package, bundled_packages, data_sources,
-    is_variant, prepare_file,
+    Database, Dependency, File, MANIFESTATION_SOURCE, Package, bundled_packages, is_variant,
+    prepare_file,
 };
 use tracing::{debug, debug_span};
 
@@ -15,7 +14,7 @@ use super::Workspace;
 use crate::scan::{PackageIndex, ReusableFolders, Scan, ScannedPackage};
 use crate::snapshot::{FilesByPath, Index};
 use crate::variants::refuse_as_dependencies;
-use crate::{PackageInfo, Snapshot, bundled, data, disk, scores};
+use crate::{PackageInfo, Snapshot, bundled, disk, scores};
 
 impl Workspace {
     /// Reads the manifests again, but no source or data of a package that is here already.
@@ -58,33 +57,18 @@ impl Workspace {
                 .map(significant_fields)
                 .eq(self.current.packages().map(significant_fields));
 
+        Arc::make_mut(&mut self.current.data).retain(|package, _| packages.contains(package));
         for (scanned, &package) in scanned.iter().zip(&packages) {
             let is_stale =
                 |name: &str| scanned.sources.is_some() || name.starts_with(MANIFESTATION_SOURCE);
             self.load_data(package, is_stale);
         }
         self.update_variants();
+        self.load_named_assets();
         let Snapshot { db, index, .. } = &mut self.current;
         Arc::get_mut(index).expect("it is new").copies = self.variants.copies_of(db, &packages);
         debug!(packages = packages.len(), changed = self.sync.changed, "loaded");
         self.update_watches();
-    }
-
-    /// Reads the data that is newly named or stale, and says whether anything differs.
-    pub(super) fn load_data(&mut self, package: Package, is_stale: impl Fn(&str) -> bool) -> bool {
-        let Snapshot { db, index, .. } = &mut self.current;
-        let (info, old) = (&index.packages[&package], package.data(db));
-        let load = |written: &String| {
-            let reusable = old.get(written).filter(|_| !is_stale(written)).cloned();
-            Some((written.clone(), reusable.or_else(|| data::load(info, written, &self.overlays))?))
-        };
-        let new: BTreeMap<_, _> = data_sources(db, package).iter().filter_map(load).collect();
-        let differs = new != *old;
-        if differs {
-            debug!(package = %info.folder.display(), files = new.len(), "data changed");
-            self.sync.set(package.set_data(db), new);
-        }
-        differs
     }
 
     fn scan(&mut self, reusable: ReusableFolders) -> Vec<(Package, ScannedPackage)> {

@@ -72,3 +72,25 @@ fn a_package_that_read_too_much_recovers_when_its_data_shrinks() {
     workspace.set_overlay(&folder.path("level.json"), &padded(1000));
     assert_eq!(folder.problems(&workspace), [""; 0]);
 }
+
+#[test]
+fn a_table_may_be_in_any_encoding_that_spreadsheets_save() {
+    let text = "name\r\nZo\u{eb} \u{20ac}\r\n";
+    let utf16 = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+    let little_endian = Vec::from_iter(utf16().flat_map(u16::to_le_bytes));
+    let cases = [
+        (format!("\u{feff}{text}").into_bytes(), Some(text)),
+        (b"name\r\nZo\xeb \x80\r\n".into(), Some(text)),
+        (utf16().flat_map(u16::to_be_bytes).collect(), Some(text)),
+        (little_endian[2..].into(), None),
+        (little_endian[..9].into(), None),
+        (little_endian, Some(text)),
+    ];
+    let folder = Folder::new(&[("a.runs", &naming("a.CSV"))]);
+    for (bytes, expected) in cases {
+        folder.write("a.CSV", &bytes);
+        let workspace = folder.open("");
+        let data = workspace.packages().next().unwrap().package.data(workspace.db());
+        assert_eq!(data["a.CSV"].as_deref().ok(), expected, "{bytes:?}");
+    }
+}

@@ -1,5 +1,6 @@
 //! Workspaces over real folders.
 
+mod assets;
 mod data;
 mod editing;
 mod input;

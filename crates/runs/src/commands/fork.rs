@@ -45,10 +45,12 @@ impl Args {
             nevent(pin.id, Some(pin.package.author), &hints).into();
         rename::in_manifest(&mut manifest, &pin.package.prefix, prefix);
         let files = stored.package.files().iter();
-        let files = files.map(|(path, text)| {
-            (&**path, rename::in_file(path, text, &pin.package.prefix, prefix))
+        let files = files.map(|(path, bytes)| match str::from_utf8(bytes) {
+            Ok(text) => (&**path, rename::in_file(path, text, &pin.package.prefix, prefix).into()),
+            Err(_) => (&**path, bytes.to_vec()),
         });
-        let files = BTreeMap::from_iter(files.chain([(MANIFEST_NAME, manifest.to_string())]));
+        let files =
+            BTreeMap::from_iter(files.chain([(MANIFEST_NAME, manifest.to_string().into())]));
 
         // Staged in a temporary folder and renamed, so that a failure leaves nothing behind.
         let cannot_write = || format!("cannot write `{}`", folder.display());
@@ -59,8 +61,8 @@ impl Args {
         let scratch = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent));
         let scratch = scratch.with_context(cannot_write)?;
         let draft = scratch.path().join("fork");
-        for (path, text) in files {
-            create(&draft.join(path), &text).with_context(cannot_write)?;
+        for (path, bytes) in files {
+            create(&draft.join(path), bytes).with_context(cannot_write)?;
         }
         lock(&release, &draft, &mut commons)?;
         fs::rename(draft, &folder).with_context(cannot_write)?;

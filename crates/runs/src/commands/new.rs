@@ -77,7 +77,7 @@ fn is_new_or_empty(folder: &Path) -> io::Result<bool> {
     Ok(!folder.try_exists()? || fs::read_dir(folder)?.next().is_none())
 }
 
-pub(super) fn create(path: &Path, text: &str) -> io::Result<()> {
+pub(super) fn create(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    File::create_new(path)?.write_all(text.as_bytes())
+    File::create_new(path)?.write_all(contents.as_ref())
 }

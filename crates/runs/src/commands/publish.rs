@@ -2,7 +2,7 @@
 
 mod confirm;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -88,7 +88,7 @@ impl Args {
         draft
             .files
             .iter()
-            .for_each(|(path, it)| add("file", format!("{path} ({} bytes)", it.text.len())));
+            .for_each(|(path, it)| add("file", format!("{path} ({} bytes)", it.bytes.len())));
         description.iter().for_each(|text| add("description", text.clone()));
         add("license", license.clone().unwrap_or("none given".into()));
         for (name, table) in [("[game]", game), ("[input]", input), ("[replace]", replace)] {
@@ -139,9 +139,9 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
         refusal("a release needs a version: write `version = \"0.1.0\"` under `[package]`".into())
     })?;
     let mut declared = declarations(snapshot, info.package);
-    let file = |(path, text): (String, _)| {
+    let file = |(path, bytes): (String, _)| {
         let declares = declared.remove(&info.folder.join(&path)).unwrap_or_default();
-        (path, DraftFile { text, declares })
+        (path, DraftFile::new(bytes, declares))
     };
     let files = snapshot.files_to_publish(info).map_err(|error| match error {
         PublishError::Ignored(_) | PublishError::IgnoredPackage(_) => refusal(error.to_string()),
@@ -159,7 +159,7 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
         document.get(name).and_then(Item::as_table_like).map(table_as_json).unwrap_or_default()
     };
     let mut contents = Contents {
-        format: Contents::FORMAT,
+        format: Contents::TEXT_FORMAT,
         umbrella: manifest.prefix.as_deref().context("the manifest has no prefix")?.into(),
         version,
         description: manifest.description.clone(),
@@ -169,6 +169,7 @@ fn draft(snapshot: &Snapshot, info: &PackageInfo, manifest: &Manifest) -> anyhow
         forked_from: manifest.commons.forked_from,
         components,
         files: BTreeMap::new(),
+        binary: BTreeSet::new(),
         dependencies: BTreeMap::new(),
         requirements: BTreeMap::new(),
         game: table("game"),

@@ -1,6 +1,7 @@
 //! The commons, against `runs relay` and against relays that misbehave.
 
 mod aems;
+mod assets;
 mod cache;
 mod depending;
 mod editor;

@@ -1,6 +1,7 @@
 //! The built binary, driven as people and scripts drive it.
 
 mod architecture;
+mod assets;
 mod build;
 mod check;
 mod commons;

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::path::Path;
 
+use jsonc_parser::ast::{StringLit, Value as Json};
 use jsonc_parser::common::Ranged;
 use runs_runtime::without_bom;
 use runs_syntax::ast::{self, Named};
 use runs_syntax::{SyntaxNode, SyntaxToken};
+use runs_value::AssetKind;
 use toml_edit::DocumentMut;
 
 /// Some bytes of a text, and what replaces them.
@@ -57,10 +59,23 @@ fn in_test(text: &str, old: &str, new: &str) -> Option<Vec<Edit>> {
     let parsed = jsonc_parser::parse_to_ast(json, &Default::default(), &Default::default()).ok()?;
     let test = parsed.value.as_ref()?.as_object()?;
     let key = test.get("cases").map(|_| "processor").or(test.get("ticks").map(|_| "entry"))?;
-    let subject = test.get_string(key)?;
-    let name = serde_json::Value::from(renamed(&subject.value, old, new)?);
     let start = text.len() - json.len();
-    Some(vec![(start + subject.start()..start + subject.end(), name.to_string())])
+    let edit = |name: &StringLit<'_>| {
+        let renamed = serde_json::Value::from(renamed(&name.value, old, new)?);
+        Some((start + name.start()..start + name.end(), renamed.to_string()))
+    };
+    let names = test.get_string(key).into_iter().chain(handles_in(parsed.value.as_ref()?));
+    Some(names.filter_map(edit).collect())
+}
+
+/// The strings that may be handles of images or samples, which start with their package's prefix.
+fn handles_in<'a, 'text>(json: &'a Json<'text>) -> Vec<&'a StringLit<'text>> {
+    match json {
+        Json::StringLit(text) if AssetKind::of_file(&text.value).is_some() => vec![text],
+        Json::Array(array) => array.elements.iter().flat_map(handles_in).collect(),
+        Json::Object(it) => it.properties.iter().flat_map(|it| handles_in(&it.value)).collect(),
+        _ => Vec::new(),
+    }
 }
 
 fn renamed(name: &str, old: &str, new: &str) -> Option<String> {

@@ -34,3 +34,12 @@ fn version_1_of_each_format_opens() {
     let release = runs_release::read_nevent(&published.stdout).expect(&published.stderr).event_id;
     assert!(project.read("runs.lock").contains(&release.to_hex()), "from the key and the outbox");
 }
+
+#[test]
+fn a_release_of_format_2_opens() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-data/formats/commons-2");
+    let project = Project::new(&[]);
+    copy(&sample, &project.root);
+    let state = project.run(&["run", "--ticks", "2"]).json(0)["state"].take();
+    assert_eq!(state, crate::assets::gallery_state());
+}

@@ -151,7 +151,7 @@ fn an_invalid_release_is_refused_and_leaves_nothing() {
         (with(json!({ "umbrella": "../out" })), "cannot be a prefix"),
         (with(json!({ "umbrella": "math" })), "is reserved"),
         (with(json!({ "version": "../1" })), "malformed"),
-        (with(json!({ "format": 2 })), "update `runs`"),
+        (with(json!({ "format": 3 })), "update `runs`"),
         (with(json!({ "files": many_files })), "4097 files, and the limit is 4096"),
         (with(json!({ "aems": { "a": note } })), "its Manifestation `a` is unsound"),
         (made_of(note.clone(), 1), "another kind"),
