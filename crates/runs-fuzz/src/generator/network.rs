@@ -5,6 +5,7 @@ use super::{Generator, Variable, Write};
 
 /// What an arc or a phase does, and what must hold for that not to fault.
 struct Action {
+    /// Any other condition goes before these, so that their test of a member is the one that counts.
     guards: Vec<String>,
     lines: Vec<String>,
 }
@@ -42,7 +43,7 @@ impl Generator {
                 } else if choice >= 50 || this.dispatch().is_none() {
                     let mut action = this.action();
                     if this.chance(20) || action.guards.is_empty() && this.chance(10) {
-                        action.guards.push(this.condition(1));
+                        action.guards.insert(0, this.condition(1));
                     }
                     this.item(action);
                 }
@@ -88,11 +89,9 @@ impl Generator {
                         }
                         _ => this.action(),
                     };
-                    action.guards.push(if this.chance(25) {
-                        "true".into()
-                    } else {
-                        this.condition(1)
-                    });
+                    action
+                        .guards
+                        .insert(0, if this.chance(25) { "true".into() } else { this.condition(1) });
                     this.item(action);
                 }
             });
