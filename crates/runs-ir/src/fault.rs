@@ -36,20 +36,39 @@ pub enum FaultKind {
     Budget,
 }
 
+/// The key of the bundled `list:` package.
+pub const LIST_PACKAGE: &str = "<bundled>/list";
+
 impl Fault {
+    /// The frames that are shown. A bad index or a full list in the bundled `list:` is its caller's
+    /// mistake, so they end at that call, as with Rust's `#[track_caller]`.
+    pub fn reported_frames(&self, program: &Program) -> &[Frame] {
+        let is_in_list = |at: &Frame| program[at.function].code.name.package == LIST_PACKAGE;
+        let end = self.frames.iter().position(is_in_list).filter(|&end| end > 0);
+        &self.frames[..end.unwrap_or(self.frames.len())]
+    }
+
     /// What went wrong, in one line that quotes the source.
     pub fn message(&self, program: &Program) -> String {
-        let source = self.frames.last().map_or("", |at| program[at.function].source.text(at.site));
-        let quote = source.lines().map(str::trim).collect::<Vec<_>>().join(" ");
-        let is_in_test = self
-            .frames
-            .last()
-            .is_some_and(|at| program[at.function].code.kind == FunctionKind::Test);
+        let quote = |at: &Frame| {
+            let source = program[at.function].source.text(at.site);
+            source.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+        };
+        let Some((at, reported)) = self.frames.last().zip(self.reported_frames(program).last())
+        else {
+            return self.kind.to_string();
+        };
+        let (own, shown) = (quote(at), runs_text::truncate(quote(reported)));
         match self.kind {
-            kind if quote.is_empty() || kind == FaultKind::Budget => kind.to_string(),
-            FaultKind::Precondition if is_in_test => format!("`{quote}` is false"),
-            FaultKind::Precondition => format!("the precondition `{quote}` is false"),
-            kind => format!("{kind}, in `{}`", runs_text::truncate(quote)),
+            kind if own.is_empty() || kind == FaultKind::Budget => kind.to_string(),
+            FaultKind::Precondition if program[at.function].code.kind == FunctionKind::Test => {
+                format!("`{own}` is false")
+            }
+            FaultKind::Precondition if at == reported => {
+                format!("the precondition `{own}` is false")
+            }
+            FaultKind::Precondition => format!("the precondition `{own}` is false, in `{shown}`"),
+            kind => format!("{kind}, in `{shown}`"),
         }
     }
 }

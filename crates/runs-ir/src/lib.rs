@@ -22,7 +22,7 @@ mod program;
 mod verify;
 mod visit;
 
-pub use fault::{Fault, FaultKind, Frame};
+pub use fault::{Fault, FaultKind, Frame, LIST_PACKAGE};
 pub use function::*;
 pub use machine::Machine;
 pub use program::{EntryPoint, FunctionId, Game, HostValue, LinkedFunction, Program, SourceMap};

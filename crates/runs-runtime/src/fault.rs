@@ -21,10 +21,15 @@ impl FaultReport {
         FaultReport { fault, program: entry.program.clone(), tick }
     }
 
+    /// See [`Fault::reported_frames`].
+    pub fn frames(&self) -> &[Frame] {
+        self.fault.reported_frames(&self.program)
+    }
+
     /// Paths below `base` are given relative to it.
     pub fn to_json(&self, base: &Path) -> Json {
         let mut object = json!({ "kind": self.fault.kind.code(), "message": self.to_string() });
-        if let Some(frame) = self.fault.frames.last() {
+        if let Some(frame) = self.frames().last() {
             self.add_location(&mut object, frame, base);
         }
         let frame_json = |frame: &Frame| {
@@ -41,7 +46,7 @@ impl FaultReport {
             entry
         };
         object["tick"] = self.tick.into();
-        object["chain"] = self.fault.frames.iter().map(frame_json).collect();
+        object["chain"] = self.frames().iter().map(frame_json).collect();
         object
     }
 
@@ -49,7 +54,7 @@ impl FaultReport {
     pub fn render(&self, base: &Path) -> String {
         let when = self.tick.map_or(String::new(), |tick| format!(" in tick {tick}"));
         let mut text = format!("fault[{}]{when}: {self}", self.fault.kind.code());
-        for frame in self.fault.frames.iter().rev() {
+        for frame in self.frames().iter().rev() {
             let function = &self.program[frame.function];
             let at = function.source.file.position(function.source.range(frame.site).start);
             let slot = frame.slot.map_or(String::new(), |slot| format!(", slot {slot}"));

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use runs_ir::{
-    EntryPoint, Function, FunctionKind, Game, HostValue, LinkedFunction, Program, SourceMap,
+    EntryPoint, Function, FunctionKind, Game, HostValue, LIST_PACKAGE, LinkedFunction, Program,
+    SourceMap,
 };
 use runs_native::Tables;
 use runs_text::SourceFile;
@@ -43,6 +44,7 @@ struct StoredEntry {
 struct StoredFunction {
     name: String,
     kind: FunctionKind,
+    is_in_list_package: bool,
     file: usize,
     ranges: Arc<[Range<u32>]>,
 }
@@ -56,6 +58,7 @@ impl GameMetadata {
             let function = |LinkedFunction { code, source, .. }: &LinkedFunction| StoredFunction {
                 name: code.name.to_string(),
                 kind: code.kind,
+                is_in_list_package: code.name.package == LIST_PACKAGE,
                 file: files.insert_full(source.file.path.clone(), source.file.text.clone()).0,
                 ranges: source.ranges.clone(),
             };
@@ -83,8 +86,9 @@ impl GameMetadata {
         let files =
             stored.files.into_iter().map(|(path, text)| Arc::new(SourceFile { path, text }));
         let files: Vec<_> = files.collect();
-        let function = |StoredFunction { name, kind, file, ranges }| {
-            let name = DeclName { package: "".into(), qualified: name.into() };
+        let function = |StoredFunction { name, kind, is_in_list_package, file, ranges }| {
+            let package = if is_in_list_package { LIST_PACKAGE } else { "" };
+            let name = DeclName { package: package.into(), qualified: name.into() };
             let (locals, inputs, outputs, callees, bindings, body) = Default::default();
             let code = Function { name, kind, locals, inputs, outputs, callees, bindings, body };
             let source = SourceMap { file: files[file].clone(), ranges };

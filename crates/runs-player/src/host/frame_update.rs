@@ -229,7 +229,7 @@ fn marks(runner: &Runner) -> Vec<Json> {
 /// A fault's usual JSON, and as `source` its line: before, at and after the fault.
 fn fault_to_json(report: &FaultReport, base: &Path) -> Json {
     let mut described = report.to_json(base);
-    described["source"] = json!(report.fault.frames.last().map_or([""; 3], |frame| {
+    described["source"] = json!(report.frames().last().map_or([""; 3], |frame| {
         let source = &report.program[frame.function].source;
         let (before, rest) = source.file.text.split_at(source.range(frame.site).start);
         let is_break = ['\r', '\n'];

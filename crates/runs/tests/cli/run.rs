@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::counter;
+use crate::support::{Outcome, Project};
 
 #[test]
 fn inputs_hold_past_the_last_line() {
@@ -69,4 +70,29 @@ fn a_mistake_in_the_manifest_stops_the_game() {
         project.edit("runs.toml", old, new);
         project.run(&["run", "--ticks", "1"]).refused(1, reason);
     }
+}
+
+#[test]
+fn a_fault_inside_a_list_processor_is_reported_at_its_call() {
+    let source = "processor tick(inout xs: int[max: 2], keys: int[max: 2], at: int)\n  \
+                  list:sort_by(xs, keys)\n  list:insert(xs, at, 7)\n";
+    let project = Project::new(&[
+        ("runs.toml", "[package]\nprefix = \"own\"\n[game]\ntick = \"tick\"\n"),
+        ("game.runs", source),
+    ]);
+    let fault =
+        project.run(&["eval", ".", "tick", "--inputs", r#"{"at": 1}"#]).json(3)["fault"].take();
+    assert!(
+        fault["message"].as_str().unwrap().ends_with(", in `list:insert(xs, at, 7)`"),
+        "{fault}"
+    );
+    assert_eq!((&fault["file"], &fault["line"]), (&"game.runs".into(), &3.into()));
+    assert_eq!(fault["chain"].as_array().unwrap().len(), 1);
+
+    let expected = "fault[precondition] in tick 1: the precondition `len(keys) == len(xs)` is false, \
+                    in `list:sort_by(xs, keys)`\n  in own:tick, at game.runs:2:3\n";
+    assert_eq!(project.run(&["run", "--ticks", "2"]).stderr, expected);
+    assert_eq!(project.run(&["build", "--out", "built"]).status, 0);
+    let mut built = crate::build::built(&project, "built");
+    assert_eq!(Outcome::of(built.args(["--ticks", "2"])).stderr, expected);
 }
