@@ -1,9 +1,9 @@
-//! Compiles a package's game, its view or one call to IR, with the settings in its manifest.
+//! Compiles a package's game, its view, a test or one call to IR, with the settings in its manifest.
 
 use indexmap::IndexSet;
 use runs_analysis::{
-    Code, CompileError, Diagnostic, GameSettings, Package, compile_call, compile_game,
-    compile_view, parse, tick_of,
+    Code, CompileError, Diagnostic, GameSettings, Package, Test, compile_call, compile_game,
+    compile_test, compile_view, parse, tick_of,
 };
 use runs_ir::{EntryPoint, Game};
 
@@ -52,6 +52,11 @@ impl Snapshot {
     ) -> Result<EntryPoint, BuildError> {
         let budget = self.settings(package).tick_budget;
         self.build(package, || compile_call(&self.db, package, name, inputs, budget))
+    }
+
+    /// The package's `test` of that title.
+    pub fn test(&self, package: Package, title: &str) -> Result<Test, BuildError> {
+        self.build(package, || compile_test(&self.db, package, title))
     }
 
     /// The manifest's `[game]`, or the defaults.

@@ -135,12 +135,22 @@ impl Test {
         let outputs = Tree { ty: &self.entry.produces, value: produced };
         let operands = self.operands.iter().zip(1..).filter(|((of, _), _)| *of == failed);
         let operands = operands.filter_map(|(&(_, site), output)| {
-            let value = outputs.child(output)?.child(0)?;
             let text = Vec::from_iter(source.text(site).lines().map(str::trim)).join(" ");
-            Some((text, value.display()))
+            Some((text, outputs.child(output)?.child(0)?))
         });
-        let condition = Location { file: source.file.clone(), range: source.range(failed) };
+        let mut operands = Vec::from_iter(operands);
+        // Two long values may look the same once they are cut off.
+        if let [(left, a), (right, b), ..] = &operands[..]
+            && a.ty == b.ty
+            && a.display().ends_with("...")
+            && let (path, a, b) = first_difference(*a, *b)
+        {
+            let parts = [(format!("{left}{path}"), a), (format!("{right}{path}"), b)];
+            operands.extend(parts);
+        }
+        let operands = operands.into_iter().map(|(text, value)| (text, value.display()));
         let operands = operands.collect::<IndexSet<_>>().into_iter().collect();
+        let condition = Location { file: source.file.clone(), range: source.range(failed) };
         Some(ExpectFailure { condition, operands })
     }
 
@@ -151,4 +161,22 @@ impl Test {
         }
         is_found
     }
+}
+
+/// The path to the first part at which two values of one type differ, and that part of each.
+fn first_difference<'a>(a: Tree<'a>, b: Tree<'a>) -> (String, Tree<'a>, Tree<'a>) {
+    let mut pairs = a.value.parts().iter().zip(b.value.parts());
+    let found = pairs.position(|(a, b)| a != b).and_then(|position| {
+        let step = match a.ty.without_optional() {
+            Type::Record(record) => format!(".{}", record.fields()[position].name),
+            Type::List(list) if let Some(keys) = &list.keys => {
+                format!("[{}]", keys.members[position])
+            }
+            Type::List(_) => format!("[{position}]"),
+            _ => return None,
+        };
+        let (rest, a, b) = first_difference(a.child(position)?, b.child(position)?);
+        Some((step + &rest, a, b))
+    });
+    found.unwrap_or((String::new(), a, b))
 }

@@ -6,12 +6,14 @@ mod report;
 mod runner;
 mod source;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use runs_analysis::{Package, package_items};
+use runs_analysis::{Code, Diagnostic, Location, Package, package_items, parse};
+use runs_runtime::without_bom;
 use runs_text::suggest::did_you_mean;
-use runs_workspace::{PackageInfo, Snapshot};
+use runs_workspace::{BuildError, PackageInfo, Snapshot};
 
 use self::file::TestFile;
 use self::report::{Outcome, Reporter, TestName};
@@ -46,8 +48,16 @@ pub(crate) struct Args {
 struct Found {
     package: Package,
     path: PathBuf,
-    /// The title and the line of a `test`.
-    declaration: Option<(String, u32)>,
+    /// Where a `test` is declared.
+    line: Option<u32>,
+    kind: Kind,
+}
+
+enum Kind {
+    Json,
+    Titled(String),
+    /// A syntax error keeps it from being declared, and must not keep it from failing.
+    Unreadable(Box<Diagnostic>),
 }
 
 impl Args {
@@ -64,27 +74,19 @@ impl Args {
         }
         let (snapshot, engine) = (&*workspace, self.engine.get());
         let mut source_runner = SourceTestRunner::new(snapshot, engine);
-        for found @ Found { package, path, declaration } in &chosen {
-            if let Some((title, _)) = declaration {
-                reporter.add(&found.name(), source_runner.run(*package, title))?;
-                continue;
-            }
-            let runner = TestRunner { snapshot, package: *package, engine };
-            let outcome = |reasons, warning| Outcome { reasons, warning, location: None };
-            match TestFile::read(path) {
-                Ok(TestFile::Scenario(scenario)) => {
-                    let result = runner.scenario(&scenario);
-                    reporter
-                        .add(&found.name(), result.map(|it| outcome(it, scenario.warning())))?;
+        for found @ Found { package, kind, .. } in &chosen {
+            match kind {
+                Kind::Json => {
+                    let runner = TestRunner { snapshot, package: *package, engine };
+                    run_json(&runner, found, &mut reporter)?;
                 }
-                Ok(TestFile::Cases { processor, cases }) => {
-                    for (number, (case, result)) in (1..).zip(runner.cases(&processor, &cases)) {
-                        let title = case.name.as_deref();
-                        let name = TestName { case: Some(number), title, ..found.name() };
-                        reporter.add(&name, result.map(|it| outcome(it, case.warning())))?;
-                    }
+                Kind::Titled(title) => {
+                    reporter.add(&found.name(), source_runner.run(*package, title))?;
                 }
-                Err(error) => reporter.add(&found.name(), Err(error))?,
+                Kind::Unreadable(error) => {
+                    let (message, diagnostics) = ("it cannot be read".into(), vec![*error.clone()]);
+                    reporter.add(&found.name(), Err(BuildError { message, diagnostics }.into()))?;
+                }
             }
         }
         Ok(reporter.finish()?)
@@ -118,31 +120,64 @@ impl Args {
     }
 }
 
+fn run_json(runner: &TestRunner, file: &Found, reporter: &mut Reporter) -> io::Result<()> {
+    let outcome = |reasons, warning| Outcome { reasons, warning, location: None };
+    match TestFile::read(&file.path) {
+        Ok(TestFile::Scenario(scenario)) => {
+            let result = runner.scenario(&scenario);
+            reporter.add(&file.name(), result.map(|it| outcome(it, scenario.warning())))
+        }
+        Ok(TestFile::Cases { processor, cases }) => {
+            (1..).zip(runner.cases(&processor, &cases)).try_for_each(|(number, (case, result))| {
+                let name =
+                    TestName { case: Some(number), title: case.name.as_deref(), ..file.name() };
+                reporter.add(&name, result.map(|it| outcome(it, case.warning())))
+            })
+        }
+        Err(error) => reporter.add(&file.name(), Err(error)),
+    }
+}
+
 /// A package's own tests, in order of their paths and lines.
 fn find_tests(snapshot: &Snapshot, info: &PackageInfo) -> anyhow::Result<Vec<Found>> {
     let (db, package) = (snapshot.db(), info.package);
     let files = snapshot.tests_to_run(info).with_context(|| {
         format!("cannot read the tests of `{}`", output::display_path(&info.folder))
     })?;
-    let declared = package_items(db, package).filter_map(|item| {
-        let title = item.test_title(db)?.to_owned();
-        let at = item.name_location(db);
-        let declaration = Some((title, at.file.position(at.range.start).line));
-        Some(Found { package, path: at.file.path.clone(), declaration })
+    let files = files.into_iter().map(|path| Found { package, path, line: None, kind: Kind::Json });
+    let in_source = |Location { file, range }: &Location, kind| Found {
+        package,
+        path: file.path.clone(),
+        line: Some(file.position(range.start).line),
+        kind,
+    };
+    let titled = package_items(db, package).filter_map(|item| {
+        let title = item.test_title(db)?.into();
+        Some(in_source(&item.name_location(db), Kind::Titled(title)))
     });
-    let files = files.into_iter().map(|path| Found { package, path, declaration: None });
-    let mut found = Vec::from_iter(declared.chain(files));
-    found.sort_by(|a, b| a.path.cmp(&b.path));
+    let broken = package.files(db).iter().filter(|&&file| !parse(db, file).errors().is_empty());
+    let errors = broken.flat_map(|&file| snapshot.file_diagnostics(file));
+    let unreadable = errors.filter(|it| it.code == Code::Syntax && is_on_test_line(&it.location));
+    let unreadable =
+        unreadable.map(|it| in_source(&it.location, Kind::Unreadable(it.clone().into())));
+    let mut found = Vec::from_iter(files.chain(titled).chain(unreadable));
+    found.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+    found.dedup_by(|later, first| (&later.path, later.line) == (&first.path, first.line));
     Ok(found)
+}
+
+fn is_on_test_line(Location { file, range }: &Location) -> bool {
+    let start = file.text[..range.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+    without_bom(&file.text[start..]).starts_with("test ")
 }
 
 impl Found {
     fn title(&self) -> Option<&str> {
-        self.declaration.as_ref().map(|(title, _)| &**title)
+        let Kind::Titled(title) = &self.kind else { return None };
+        Some(title)
     }
 
     fn name(&self) -> TestName<'_> {
-        let line = self.declaration.as_ref().map(|&(_, line)| line);
-        TestName { path: &self.path, line, case: None, title: self.title() }
+        TestName { path: &self.path, line: self.line, case: None, title: self.title() }
     }
 }

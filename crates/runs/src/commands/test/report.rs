@@ -1,5 +1,6 @@
 //! Prints each test's result as it comes, for people or as JSON, and counts them.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
@@ -33,11 +34,13 @@ pub(super) struct Reporter {
     passed: usize,
     failed: usize,
     warnings: usize,
+    /// An error in the game fails every test, and people are shown it once.
+    shown_errors: HashSet<String>,
 }
 
 impl Reporter {
     pub(super) fn new(format: Format) -> Reporter {
-        Reporter { format, passed: 0, failed: 0, warnings: 0 }
+        Reporter { format, passed: 0, failed: 0, warnings: 0, shown_errors: HashSet::new() }
     }
 
     pub(super) fn list(&self, name: &TestName) -> io::Result<()> {
@@ -82,7 +85,7 @@ impl Reporter {
 
     /// Prints the totals.
     pub(super) fn finish(self) -> io::Result<Status> {
-        let Reporter { format, passed, failed, warnings } = self;
+        let Reporter { format, passed, failed, warnings, .. } = self;
         let mut summary = match passed + failed {
             0 => "No tests: write a `test` in any source, or a `.json` file in `tests`".into(),
             all => format!("{}: {passed} passed, {failed} failed", count(all, "test")),
@@ -94,12 +97,15 @@ impl Reporter {
         Ok(if failed > 0 { Status::Failed } else { Status::Success })
     }
 
-    fn cannot_run(&self, error: &anyhow::Error) -> Outcome {
+    fn cannot_run(&mut self, error: &anyhow::Error) -> Outcome {
         let diagnostics = error.downcast_ref::<BuildError>().map_or(&[][..], |it| &it.diagnostics);
-        let colour = self.format == Format::Human;
-        let shown = diagnostics.iter().map(|it| it.render(output::current_dir(), colour));
+        let is_human = self.format == Format::Human;
+        let rendered = diagnostics.iter().map(|it| it.render(output::current_dir(), is_human));
+        let shown = rendered.filter(|it| !is_human || self.shown_errors.insert(it.clone()));
+        let shown = Vec::from_iter(shown);
+        let note = if shown.len() < diagnostics.len() { " (see above)" } else { "" };
         Outcome {
-            reasons: std::iter::once(format!("{error:#}")).chain(shown).collect(),
+            reasons: std::iter::once(format!("{error:#}{note}")).chain(shown).collect(),
             location: diagnostics.first().map(|it| it.location.clone()),
             warning: None,
         }

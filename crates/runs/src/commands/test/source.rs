@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use runs_analysis::{CompileError, ExpectFailure, Location, Package, Test, compile_test};
+use runs_analysis::{ExpectFailure, Location, Package, Test};
 use runs_runtime::{Build, Call, CallError, Engine, FaultReport, Simulation};
 use runs_value::DeclName;
-use runs_workspace::{BuildError, Snapshot};
+use runs_workspace::Snapshot;
 use serde_json::json;
 
 use super::report::Outcome;
@@ -28,7 +28,7 @@ impl<'a> SourceTestRunner<'a> {
     }
 
     pub(super) fn run(&mut self, package: Package, title: &str) -> anyhow::Result<Outcome> {
-        let test = self.compile(package, title)?;
+        let test = self.snapshot.test(package, title)?;
         let mut call = Call::new(test.reporting_entry(), self.engine)?;
         let failure = match call.run(&json!({})) {
             Ok(produced) => test.failure(&produced).map(describe_failure),
@@ -39,16 +39,6 @@ impl<'a> SourceTestRunner<'a> {
         let (reason, location) = failure.unzip();
         let warning = test.expects_nothing().then_some(EXPECTS_NOTHING);
         Ok(Outcome { reasons: Vec::from_iter(reason), location, warning })
-    }
-
-    fn compile(&self, package: Package, title: &str) -> Result<Test, BuildError> {
-        let mut diagnostics = self.snapshot.loading_errors(package);
-        match compile_test(self.snapshot.db(), package, title) {
-            Ok(test) if diagnostics.is_empty() => return Ok(test),
-            Err(CompileError::Source(errors)) => diagnostics.extend(errors),
-            _ => {}
-        }
-        Err(self.snapshot.build_error(package, "the source has errors".into(), diagnostics))
     }
 
     fn keep(&mut self, call: Call) {

@@ -118,7 +118,10 @@ test "expects nothing"
 #[test]
 fn a_test_with_errors_stops_nothing_else() {
     let project = counter_with(
-        r#"test "misspelt"
+        r#"test "no closing quote
+  expect true
+
+test "misspelt"
   expect totl == 100
 
 test "unfinished"
@@ -138,46 +141,47 @@ test "sound"
         &project,
         1,
         expect![[r#"
-        FAILED  spec.runs:1 (misspelt)
-          the source has errors
-          error[unknown-name]: there is no variable or constant called `totl`
-           --> spec.runs:2:10
-            |
-          2 |   expect totl == 100
-            |          ^^^^
-            |
-            = help: did you mean `total`?
-        FAILED  spec.runs:4 (unfinished)
-          the source has errors
-          error[syntax]: expected a value after `==`, but the line ends here
-           --> spec.runs:5:18
-            |
-          5 |   expect total ==
-            |                  ^
-        FAILED  spec.runs:7 (twice)
-          the source has errors
-          error[duplicate-name]: there is already a test called "twice"
-            --> spec.runs:10:6
-             |
-           7 | test "twice"
-             |      ------- first here
-          ...
-          10 | test "twice"
-             |      ^^^^^^^
-        FAILED  spec.runs:10 (twice)
-          the source has errors
-          error[duplicate-name]: there is already a test called "twice"
-            --> spec.runs:10:6
-             |
-           7 | test "twice"
-             |      ------- first here
-          ...
-          10 | test "twice"
-             |      ^^^^^^^
-        ok      spec.runs:13 (sound)
-        ok      tests/play.json
-        6 tests: 2 passed, 4 failed
-    "#]],
+            FAILED  spec.runs:1
+              it cannot be read
+              error[syntax]: this string is never closed
+               --> spec.runs:1:6
+                |
+              1 | test "no closing quote
+                |      ^
+                |
+                = help: add `"` before the end of the line
+            FAILED  spec.runs:4 (misspelt)
+              the source has errors
+              error[unknown-name]: there is no variable or constant called `totl`
+               --> spec.runs:5:10
+                |
+              5 |   expect totl == 100
+                |          ^^^^
+                |
+                = help: did you mean `total`?
+            FAILED  spec.runs:7 (unfinished)
+              the source has errors
+              error[syntax]: expected a value after `==`, but the line ends here
+               --> spec.runs:8:18
+                |
+              8 |   expect total ==
+                |                  ^
+            FAILED  spec.runs:10 (twice)
+              the source has errors
+              error[duplicate-name]: there is already a test called "twice"
+                --> spec.runs:13:6
+                 |
+              10 | test "twice"
+                 |      ------- first here
+              ...
+              13 | test "twice"
+                 |      ^^^^^^^
+            FAILED  spec.runs:13 (twice)
+              the source has errors (see above)
+            ok      spec.runs:16 (sound)
+            ok      tests/play.json
+            7 tests: 2 passed, 5 failed
+        "#]],
     );
     assert_eq!(project.run(&["run", "--ticks", "2"]).json(0)["state"]["total"], 102);
     let built = project.run(&["build", "--emit", "ir"]);
@@ -311,4 +315,14 @@ test "advances"
         2 tests: 0 passed, 2 failed
     "#]],
     );
+}
+
+#[test]
+fn long_values_show_where_they_differ() {
+    let project = Project::new(&[(
+        "lib.runs",
+        "test \"long\"\n  let a = { xs = [0; 300] }\n  let b = a\n  b.xs[250] = 1\n  expect a == b\n",
+    )]);
+    let reason = project.run(&["test", "--format", "json"]).json(1)["reasons"][0].take();
+    assert!(reason.as_str().unwrap().ends_with("a.xs[250] = 0\n  b.xs[250] = 1"), "{reason}");
 }
