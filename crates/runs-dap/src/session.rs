@@ -68,6 +68,8 @@ pub(crate) struct Session {
     state: State,
     is_configured: bool,
     no_debug: bool,
+    /// The title of the `test` that was launched in place of a game.
+    test: Option<String>,
     has_stopped: bool,
     /// How many requests the game's thread has still to answer.
     unanswered: usize,
@@ -115,6 +117,7 @@ impl Session {
             state: State::Unlaunched,
             is_configured: false,
             no_debug: false,
+            test: None,
             has_stopped: false,
             unanswered: 0,
             next_ids: FirstIds::FIRST,

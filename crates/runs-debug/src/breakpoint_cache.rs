@@ -147,8 +147,10 @@ impl BreakpointCache {
             Some(position) => self.entries[..=position].rotate_right(1),
             None => {
                 let code = match invocation {
-                    Invocation::View(_) => DebugCode::of_view(entry, &runner.game().tick),
-                    _ => DebugCode::new(entry),
+                    Invocation::View(_) => {
+                        DebugCode::of_view(entry, &runner.game().tick, &self.sources.lock())
+                    }
+                    _ => DebugCode::new(entry, &self.sources.lock()),
                 };
                 let resolved =
                     Arc::new(ResolvedBreakpoints::new(code, &self.breakpoints, &self.sources));

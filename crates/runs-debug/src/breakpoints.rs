@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use runs_analysis::{File, Item, Location, file_items, find, function, lookup, parse};
+use runs_analysis::{File, Item, ItemKind, Location, file_items, find, function, lookup, parse};
 use runs_ir::LinkedFunction;
 use runs_syntax::TextSize;
 use runs_syntax::ast::{self, AstNode};
@@ -14,7 +14,7 @@ use runs_text::LineIndex;
 use runs_value::DeclName;
 
 use crate::condition::Condition;
-use crate::path::{StatePath, positions};
+use crate::path::{StatePath, may_have};
 use crate::position_map::Anchor;
 use crate::sources::Sources;
 use crate::step_table::{StepInfo, collect_steps};
@@ -75,6 +75,8 @@ pub enum ResolveError {
     NotCode { name: DeclName, kind: &'static str },
     #[error("`{0}` never runs, because the game does not reach it")]
     Unreached(DeclName),
+    #[error("this test is not being debugged")]
+    OtherTest,
     #[error("`{0}` has no statement or phase to stop at")]
     NoSteps(DeclName),
     #[error("the state has no `{0}`")]
@@ -141,19 +143,19 @@ impl Sources {
             }
             BreakpointTarget::Data(text) => {
                 let state = &self.running.last().expect("a game is running").entry.state;
-                let path =
-                    text.parse().ok().filter(|it: &StatePath| positions(state, &it.0).is_some());
+                let path = text.parse().ok().filter(|it: &StatePath| may_have(state, &it.0));
                 BreakpointSite::Data(path.ok_or_else(|| ResolveError::NoSuchState(text.clone()))?)
             }
         };
         if let (BreakpointSite::Step(anchor, _), Some(text)) = (&site, &request.condition) {
             // `init` and the view lack most of the tick's names, so the condition is checked
-            // against the tick if that has the step.
-            let found =
-                self.running.iter().flat_map(|code| anchor.find(code).map(move |it| (code, it)));
-            if let Some((code, (id, step_info, _))) = found.filter(|(_, it)| it.2).last() {
-                Condition::compile(self, code, (id, step_info.scope), text)
-                    .map_err(ResolveError::Condition)?;
+            // against the tick if that has the step. It need suit only one instance of a generic.
+            let instances = |code| Vec::from_iter(anchor.find(code).filter(|it| it.2));
+            if let Some(code) = self.running.iter().rfind(|code| !instances(code).is_empty()) {
+                let outcomes = instances(code).into_iter().map(|(id, step_info, _)| {
+                    Condition::compile(self, code, (id, step_info.scope), text).map(drop)
+                });
+                outcomes.reduce(Result::or).transpose().map_err(ResolveError::Condition)?;
             }
         }
         Ok(Breakpoint { request: request.clone(), site, hit_condition })
@@ -202,7 +204,12 @@ impl Sources {
             return Err(ResolveError::NotCode { name, kind });
         };
         if self.running.iter().all(|code| code.functions_of(&name).next().is_none()) {
-            return Err(ResolveError::Unreached(name));
+            let is_test = item.kind(db) == ItemKind::Test;
+            return Err(if is_test {
+                ResolveError::OtherTest
+            } else {
+                ResolveError::Unreached(name)
+            });
         }
         let function =
             LinkedFunction { code: code.clone(), callees: Vec::new(), source: item.source(db) };

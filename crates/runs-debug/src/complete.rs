@@ -5,7 +5,7 @@ use runs_value::Type;
 
 use crate::condition::operands;
 use crate::frames::Frame;
-use crate::path::is_in_name;
+use crate::path::{fields_of, is_in_name};
 use crate::sources::Sources;
 use crate::stop::Stop;
 
@@ -35,9 +35,21 @@ impl Sources {
     ) -> (&'a str, Vec<Completion>) {
         let before = text.trim_end_matches(|c| is_in_name(c) || c == ':');
         let typed = &text[before.len()..];
-        let mut all = match before.strip_suffix('.') {
-            Some(before) => self.fields(stop, frame, operand_at_end(before)),
-            None => self.names(stop, frame),
+        let tested = before.trim_end();
+        let tested = tested.strip_suffix(" not").unwrap_or(tested).trim_end().strip_suffix(" is");
+        let type_before = |text: &str| {
+            let operand = self.evaluate(stop, frame, operand_at_end(text.trim_end()));
+            operand.ok().map(|it| it.ty.without_optional().clone())
+        };
+        let mut all = if let Some(before) = before.strip_suffix('.') {
+            self.fields(stop, frame, operand_at_end(before))
+        } else if let Some(ty) = tested.and_then(type_before) {
+            members(&ty).collect()
+        } else {
+            let keys = before.strip_suffix('[').and_then(type_before).and_then(|it| it.keys());
+            let mut all = Vec::from_iter(keys.iter().flat_map(members));
+            self.add_names(stop, frame, &mut all);
+            all
         };
         all.retain(|it| it.label.starts_with(typed));
         (typed, all)
@@ -45,16 +57,15 @@ impl Sources {
 
     fn fields(&self, stop: &Stop, frame: &Frame, receiver: &str) -> Vec<Completion> {
         let receiver = self.evaluate(stop, frame, if receiver.is_empty() { "." } else { receiver });
-        let record = receiver.as_ref().ok().and_then(|it| it.ty.without_optional().as_record());
+        let record = receiver.as_ref().ok().and_then(|it| fields_of(&it.ty, it.value.as_ref()?));
         let fields = record.into_iter().flat_map(|record| record.fields());
         fields
             .map(|field| completion(&field.name, CompletionKind::Field, Some(&field.ty)))
             .collect()
     }
 
-    fn names(&self, stop: &Stop, frame: &Frame) -> Vec<Completion> {
+    fn add_names(&self, stop: &Stop, frame: &Frame, all: &mut Vec<Completion>) {
         let call = &stop.calls[frame.call];
-        let mut all = Vec::new();
         for (field, _) in operands(self, &stop.code, call.function, call.scope) {
             all.extend(
                 (field.name != ".")
@@ -64,12 +75,7 @@ impl Sources {
             let types =
                 record.into_iter().flat_map(|it| it.fields()).map(|it| &it.ty).chain([&field.ty]);
             for ty in types.map(Type::innermost) {
-                let Type::Enum(enumeration) = ty else { continue };
-                let members = enumeration
-                    .members
-                    .iter()
-                    .map(|it| completion(it, CompletionKind::Constant, Some(ty)));
-                all.extend(Vec::from_iter(members.filter(|member| !all.contains(member))));
+                all.extend(Vec::from_iter(members(ty).filter(|member| !all.contains(member))));
             }
         }
         let package = self.package_of(stop.function_of(call));
@@ -84,8 +90,13 @@ impl Sources {
         all.extend(
             BUILT_IN_FUNCTIONS.iter().map(|it| completion(it.name, CompletionKind::Function, None)),
         );
-        all
     }
+}
+
+/// There are none unless the type is an enum.
+fn members(ty: &Type) -> impl Iterator<Item = Completion> {
+    let names = ty.as_enum().into_iter().flat_map(|it| &it.members);
+    names.map(move |name| completion(name, CompletionKind::Constant, Some(ty)))
 }
 
 fn completion(label: &str, kind: CompletionKind, ty: Option<&Type>) -> Completion {

@@ -7,6 +7,7 @@
 mod edit_and_continue;
 mod real_time;
 mod reverse;
+mod test_reload;
 mod why;
 
 use std::mem;
@@ -25,11 +26,15 @@ use crate::instrumented::RunOutcome;
 use crate::sources::SharedSources;
 use crate::stop::{Reason, Stop};
 use crate::target::DebugTarget;
+use crate::test_run::{is_mid_advance, is_test};
 use crate::tick_replay::{Invocation, InvocationKind, TickReplay};
 
 /// The interpreter cannot catch up with native code, so a pause in a long tick stops this many
 /// steps in.
 const STEPS_INTO_LONG_TICK: u64 = 50_000;
+
+/// The depth of a test's own steps.
+const TEST_DEPTH: usize = 1;
 
 /// Lives on the game's thread, and borrows the target for each operation.
 pub struct Controller {
@@ -191,6 +196,12 @@ impl Controller {
             ResumeAction::ContinueBack => return self.run_backwards(target, &stop, 0),
             ResumeAction::StepBack => return self.run_backwards(target, &stop, stop.depth()),
             ResumeAction::StepBackIn => return self.run_backwards(target, &stop, usize::MAX),
+            ResumeAction::Restart(Frame { call: 0, .. })
+                if stop.code.is_test() && stop.invocation != Invocation::Init =>
+            {
+                self.seek_to(target.runner(), Invocation::Tick(0));
+                return self.start_running(Goal::Tick(0), 0);
+            }
             ResumeAction::Restart(frame) => return self.restart(target, replay, &stop, &frame),
             ResumeAction::Goto(tick) => {
                 let (first, last) = target.runner().history().into_inner();
@@ -225,7 +236,10 @@ impl Controller {
         let (invocation, is_new) = (self.invocation(runner), self.is_new_tick(runner));
         let step_target = match plan.goal {
             Goal::None => None,
+            Goal::Entry if invocation == Invocation::Init && is_test(runner.game()) => None,
             Goal::Entry => Some((usize::MAX, Reason::Entry)),
+            // A step over an `advance` runs its ticks natively.
+            Goal::Depth(..=TEST_DEPTH) if is_mid_advance(runner) => None,
             Goal::Depth(depth) => Some((depth, Reason::Step)),
             Goal::Tick(tick) => {
                 (invocation >= Invocation::Tick(tick)).then_some((usize::MAX, Reason::Goto))
@@ -316,7 +330,10 @@ impl Controller {
         self.next_kind = if runs_view { InvocationKind::View } else { InvocationKind::Tick };
         if let State::Running(StepPlan { goal, steps_done }) = &mut self.state {
             *steps_done = 0;
-            if let Goal::Depth(depth) = goal {
+            // A test's frame lasts from one tick to the next.
+            if let Goal::Depth(depth) = goal
+                && !is_test(target.runner().game())
+            {
                 *depth = usize::MAX;
             }
         }

@@ -3,21 +3,20 @@
 
 use std::ops::Range;
 
-use runs_analysis::{Code, CompileError, Db, Diagnostic, Package, compile_expression};
+use runs_analysis::Code;
 use runs_ir::EntryPoint;
 use runs_value::{Field, Type, Value};
 
 use crate::condition::{Operand, operands};
+use crate::expression::{ExpressionCompiler, MemberField, result_type};
 use crate::frames::Frame;
+use crate::path::{Key, follow, may_have};
 use crate::sources::Sources;
 use crate::stop::Stop;
 use crate::variable::Variable;
 
-/// Loop rounds and calls. An editor evaluates on hover, so an answer must not take long.
-pub(crate) const BUDGET: u64 = 1 << 22;
-
-/// How many optionals one expression may use without testing them.
-const MAX_UNWRAPPED: usize = 64;
+/// How many optionals and members' fields one expression may use without testing them.
+const MAX_SUBSTITUTED: usize = 64;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum EvaluateError {
@@ -28,18 +27,27 @@ pub enum EvaluateError {
     NotSet(String),
     #[error("`{0}` is `none` here")]
     Absent(String),
+    #[error("`{whole}` is `{member}` here, which has no `{field}`")]
+    OtherMember { whole: String, member: String, field: String },
     #[error("fault `{code}`: {message}")]
     Fault { code: &'static str, message: String },
 }
 
 struct Evaluator<'a> {
-    db: &'a dyn Db,
-    package: Package,
-    variables: Vec<(Field, Value)>,
+    compiler: ExpressionCompiler<'a>,
+    /// One for each of the compiler's variables.
+    values: Vec<Value>,
     /// The names in scope that have no value.
     unset: Vec<String>,
-    /// The name generated for each unwrapped optional, and the text that it replaces.
-    unwrapped: Vec<(String, String)>,
+    /// The name generated for each part that was evaluated by itself, and the text that it replaces.
+    substituted: Vec<(String, String)>,
+}
+
+/// A piece of an expression's text, with its value.
+struct Part {
+    range: Range<usize>,
+    ty: Type,
+    value: Value,
 }
 
 impl Sources {
@@ -63,11 +71,10 @@ impl Sources {
         let call = &stop.calls[position];
         let (db, package) = (self.db(), self.package_of(stop.function_of(call)));
         let mut evaluator = Evaluator {
-            db,
-            package,
-            variables: Vec::new(),
+            compiler: ExpressionCompiler { db, package, variables: Vec::new() },
+            values: Vec::new(),
             unset: Vec::new(),
-            unwrapped: Vec::new(),
+            substituted: Vec::new(),
         };
         extra.iter().for_each(|variable| evaluator.bind(variable.clone()));
         for (Field { name, ty, .. }, operand) in
@@ -77,7 +84,10 @@ impl Sources {
                 Operand::Own(_) => call.binding(&name).and_then(|(_, value)| value.clone()),
                 Operand::Tick => Some(Value::Int(stop.tick() as i64)),
                 Operand::Slot => stop.slot(position).map(|slot| Value::Int(slot.into())),
-                Operand::Root(id) => stop.calls[0].local(id).cloned(),
+                Operand::Root(id, _) => {
+                    let place = stop.tick_name(id);
+                    stop.calls[place.call].local(place.local).cloned()
+                }
             };
             evaluator.bind(Variable::new(&name, ty, value));
         }
@@ -86,79 +96,89 @@ impl Sources {
     }
 }
 
-/// Formats an error in an expression, or in what it calls, on one line.
-pub(crate) fn format_error(error: &Diagnostic, text: &str) -> String {
-    let file = &error.location.file;
-    let mut line = error.message.clone();
-    if *file.text != *text {
-        let at = file.position(error.location.range.start);
-        line = format!("{}:{}: {line}", file.path.display(), at.line);
-    }
-    line.extend(error.help.iter().map(|help| format!("; {help}")));
-    line
-}
-
 impl Evaluator<'_> {
     /// Of two variables with one name, the first is kept.
     fn bind(&mut self, Variable { name, ty, value, .. }: Variable) {
-        if self.unset.contains(&name) || self.variables.iter().any(|(old, _)| old.name == name) {
+        let variables = &mut self.compiler.variables;
+        if self.unset.contains(&name) || variables.iter().any(|old| old.name == name) {
             return;
         }
         match value {
-            Some(value) => self.variables.push((Field::new(name.into(), ty), value)),
+            Some(value) => {
+                variables.push(Field::new(name.into(), ty));
+                self.values.push(value);
+            }
             None => self.unset.push(name),
         }
     }
 
+    /// Source must test an optional or a member before using what is inside, but a debugger can see
+    /// what is there. So that part is evaluated by itself, and a variable takes its place.
     fn evaluate(&mut self, mut text: String) -> Result<(Type, Value), EvaluateError> {
         loop {
-            let fields: Vec<_> = self.variables.iter().map(|(field, _)| field.clone()).collect();
-            let errors = match compile_expression(self.db, self.package, &fields, &text, BUDGET) {
+            let error = match self.compiler.compile(&text) {
                 Ok(entry) => return self.run(&entry),
-                Err(CompileError::Source(errors)) if !errors.is_empty() => errors,
-                Err(error) => return Err(EvaluateError::Invalid(error.to_string())),
+                Err(error) => error,
             };
-            let Diagnostic { code, location, .. } = &errors[0];
-            let error_range = Some(location.range.clone()).filter(|_| *location.file.text == text);
-            match (code, error_range) {
-                (Code::UncheckedOptional, Some(range))
-                    if range.len() < text.len() && self.unwrapped.len() < MAX_UNWRAPPED =>
-                {
-                    self.unwrap(&mut text, range)?;
+            let outcome = match error.cause.clone() {
+                _ if self.substituted.len() >= MAX_SUBSTITUTED => Ok(None),
+                Some((Code::UncheckedOptional, range)) if range.len() < text.len() => {
+                    self.present(&text, range)
                 }
-                (Code::UnknownName, Some(range)) if self.is_unset(&text[range.clone()]) => {
-                    return Err(EvaluateError::NotSet(text[range].to_owned()));
+                Some((Code::UnknownName, range)) if self.is_unset(&text[range.clone()]) => {
+                    Err(EvaluateError::NotSet(text[range].to_owned()))
                 }
-                _ => {
-                    return Err(EvaluateError::Invalid(
-                        self.as_written(format_error(&errors[0], &text)),
-                    ));
+                _ => error.member_field(&text).map_or(Ok(None), |it| self.member_field(&text, it)),
+            };
+            match outcome {
+                Ok(Some(part)) => self.substitute(&mut text, part),
+                // The part may depend on a comprehension's variable.
+                Ok(None) | Err(EvaluateError::Invalid(_)) => {
+                    return Err(EvaluateError::Invalid(self.as_written(error.message)));
                 }
+                Err(error) => return Err(error),
             }
         }
     }
 
-    /// Source must test an optional before using it, but a debugger can see that it is present.
-    /// So the optional is evaluated by itself, and a variable of its inner type takes its place.
-    fn unwrap(&mut self, text: &mut String, range: Range<usize>) -> Result<(), EvaluateError> {
+    fn present(&mut self, text: &str, range: Range<usize>) -> Result<Option<Part>, EvaluateError> {
         let optional = text[range.clone()].to_owned();
-        let (ty, value) = self.evaluate(optional.clone())?;
-        let written = self.as_written(optional);
-        if value == Value::None {
-            return Err(EvaluateError::Absent(written));
+        match self.evaluate(optional.clone())? {
+            (_, Value::None) => Err(EvaluateError::Absent(self.as_written(optional))),
+            (ty, value) => Ok(Some(Part { range, ty: ty.without_optional().clone(), value })),
         }
-        let name = format!("__present_{}_", self.unwrapped.len());
+    }
+
+    /// `None` if no member has such a field.
+    fn member_field(
+        &mut self,
+        text: &str,
+        MemberField { range, whole, field }: MemberField,
+    ) -> Result<Option<Part>, EvaluateError> {
+        let (whole, keys) = (text[whole].to_owned(), [Key::Field(field.as_str().into())]);
+        let (ty, value) = self.evaluate(whole.clone())?;
+        let Some((union, member)) = ty.as_enum().zip(value.member()) else { return Ok(None) };
+        match follow(&ty, &value, &keys) {
+            Some((ty, value)) => Ok(Some(Part { range, ty: ty.clone(), value: value.clone() })),
+            None if may_have(&ty, &keys) => {
+                let (whole, member) = (self.as_written(whole), union.members[member].to_string());
+                Err(EvaluateError::OtherMember { whole, member, field })
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn substitute(&mut self, text: &mut String, Part { range, ty, value }: Part) {
+        let name = format!("__part_{}_", self.substituted.len());
+        let written = self.as_written(text[range.clone()].to_owned());
         text.replace_range(range, &name);
-        self.bind(Variable::new(&name, ty.without_optional().clone(), Some(value)));
-        self.unwrapped.push((name, written));
-        Ok(())
+        self.bind(Variable::new(&name, ty, Some(value)));
+        self.substituted.push((name, written));
     }
 
     fn run(&self, entry: &EntryPoint) -> Result<(Type, Value), EvaluateError> {
-        let arguments = self.variables.iter().map(|(_, value)| value.clone()).collect();
-        let root = &entry.program[entry.program.root()].code;
-        match runs_interp::call(&entry.program, arguments, entry.budget) {
-            Ok(mut outputs) => Ok((root.local(root.outputs[0]).ty.clone(), outputs.remove(0))),
+        match runs_interp::call(&entry.program, self.values.clone(), entry.budget) {
+            Ok(mut outputs) => Ok((result_type(entry).clone(), outputs.remove(0))),
             Err(fault) => {
                 let message = self.as_written(fault.message(&entry.program));
                 Err(EvaluateError::Fault { code: fault.kind.code(), message })
@@ -171,6 +191,6 @@ impl Evaluator<'_> {
     }
 
     fn as_written(&self, text: String) -> String {
-        self.unwrapped.iter().fold(text, |text, (name, written)| text.replace(name, written))
+        self.substituted.iter().fold(text, |text, (name, written)| text.replace(name, written))
     }
 }

@@ -3,8 +3,9 @@
 
 use runs_analysis::Location;
 use runs_ir::{FunctionKind, Site, StepKind};
-use runs_value::Value;
+use runs_value::{Type, Value};
 
+use crate::path::{format_path, index_key};
 use crate::step_table::LoopPhase;
 use crate::stop::{CallSnapshot, Stop};
 use crate::tick_replay::{Invocation, InvocationKind};
@@ -34,34 +35,36 @@ impl Stop {
     pub fn frames(&self) -> Vec<Frame> {
         let mut frames = Vec::new();
         for (position, call) in self.calls.iter().enumerate() {
-            frames.extend(self.frames_of_call(call, position == 0).into_iter().map(
-                |(name, site, start)| Frame {
+            frames.extend(self.frames_of_call(position).into_iter().map(|(name, site, start)| {
+                Frame {
                     name,
                     start,
                     location: self.code.locate(call.function, site),
                     call: position,
-                },
-            ));
+                }
+            }));
         }
         frames.reverse();
         frames
     }
 
+    /// Whether the call at that position is one that an `advance` has made.
+    pub(crate) fn is_tick_of_test(&self, position: usize) -> bool {
+        position == 1 && self.code.is_advance(self.calls[0].site)
+    }
+
     /// The names and sites of one call's frames, from the outermost inwards.
-    fn frames_of_call(
-        &self,
-        call: &CallSnapshot,
-        is_root: bool,
-    ) -> Vec<(String, Site, FrameStart)> {
-        let function = &self.code.function(call.function).code;
-        let (name, tick) = (function.name.to_string(), format!("tick {}", self.tick()));
-        match (function.kind, is_root) {
+    fn frames_of_call(&self, position: usize) -> Vec<(String, Site, FrameStart)> {
+        let call = &self.calls[position];
+        let (name, tick) = (self.name_of_call(position), format!("tick {}", self.tick()));
+        match (self.function_of(call).kind, position == 0 || self.is_tick_of_test(position)) {
             (_, true) if self.invocation == Invocation::Init => {
                 vec![("init".into(), Stop::NAME, FrameStart::Call)]
             }
             (_, true) if self.invocation.kind() == InvocationKind::View => {
                 vec![(format!("view at {tick}"), Stop::NAME, FrameStart::Call)]
             }
+            (FunctionKind::Test, _) => vec![(name, call.site, FrameStart::Call)],
             (FunctionKind::Network, true) => self.network_frames(format!("{tick}: {name}"), call),
             (FunctionKind::Network, false) => self.network_frames(name, call),
             (_, true) => {
@@ -84,8 +87,8 @@ impl Stop {
             (vec![(network, Stop::NAME, FrameStart::Call)], String::new());
         for phase in &*step_info.loops {
             frames.push(match phase {
-                LoopPhase::Dispatch { site, list } => {
-                    element = self.element_label(call, list.as_deref());
+                LoopPhase::Dispatch { site, list, ty } => {
+                    element = self.element_label(call, list.as_deref(), ty);
                     (format!("phase {}", quote(*site)), *site, FrameStart::Step(*site))
                 }
                 LoopPhase::Iterate { site, round } => match call.local(*round) {
@@ -113,9 +116,10 @@ impl Stop {
     }
 
     /// Such as `ships[2] (id 7): `.
-    fn element_label(&self, call: &CallSnapshot, list: Option<&str>) -> String {
+    fn element_label(&self, call: &CallSnapshot, list: Option<&str>, ty: &Type) -> String {
         let Some(slot) = call.slot else { return String::new() };
-        let place = list.map_or_else(|| format!("slot {slot}"), |list| format!("{list}[{slot}]"));
+        let of_list = |list| format_path(list, &[index_key(ty, slot as usize)]);
+        let place = list.map_or_else(|| format!("slot {slot}"), of_list);
         let id = call.binding(".").and_then(|(binding, element)| {
             let ty = self.code.function(call.function).code.type_at(&binding.place);
             let (position, field) = ty.without_optional().as_record()?.field("id")?;

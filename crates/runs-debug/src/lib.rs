@@ -12,7 +12,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `controller` | Execution control: stepping, reverse execution, edit and continue, `:why`. |
-//! | `target` | The game that is debugged, and where its inputs come from. |
+//! | `target`, `test_run` | The game or the test that is debugged, and where its inputs come from. |
 //! | `sources`, `position_map` | The current source, and mapping positions between versions. |
 //! | `step_table` | The steps of each function, and the phases around them. |
 //! | `breakpoints`, `condition` | Resolving breakpoint requests, and compiling their conditions. |
@@ -21,7 +21,7 @@
 //! | `tick_replay`, `writes` | Finding the step or the write within a tick. |
 //! | `stop`, `frames`, `scopes`, `variable`, `reads` | The stack and the values at a stop. |
 //! | `path`, `place` | Naming a part of a value, and tracing it to the state. |
-//! | `evaluate`, `complete` | Expressions that the user types. |
+//! | `expression`, `evaluate`, `complete` | Expressions that the user types. |
 
 mod breakpoint_cache;
 mod breakpoints;
@@ -29,6 +29,7 @@ mod complete;
 mod condition;
 mod controller;
 mod evaluate;
+mod expression;
 mod frames;
 mod instrumented;
 mod path;
@@ -41,6 +42,7 @@ mod sources;
 mod step_table;
 mod stop;
 mod target;
+mod test_run;
 mod tick_replay;
 mod variable;
 mod writes;

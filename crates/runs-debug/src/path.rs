@@ -1,10 +1,13 @@
-//! Paths into values, such as `ships[2].fuel`. They name fields, so they mean the same in any shape
-//! and any program version.
+//! Paths into values, such as `ships[2].fuel` or `costs[strike]`. They name fields and members, so
+//! they mean the same in any shape and any program version.
+//!
+//! A member's field is named as in source, without its member. So past an enum with fields, what a
+//! path leads to depends on the value.
 
 use std::fmt;
 use std::ops::ControlFlow;
 
-use runs_value::{Name, Type, Value};
+use runs_value::{ListType, Name, RecordType, Tree, Type, Value, ValueView};
 
 /// A part of the state, such as `ships[2].fuel`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,12 +17,14 @@ pub struct StatePath(pub(crate) Vec<Key>);
 pub(crate) enum Key {
     Field(Name),
     Index(usize),
+    /// The member that indexes a table.
+    Entry(Name),
 }
 
 /// Parses a name and the fields and indices after it. The element of a dispatch has the name `.`.
 pub(crate) fn parse(
     text: &str,
-    mut index: impl FnMut(&str) -> Result<usize, String>,
+    mut index: impl FnMut(&str) -> Result<Key, String>,
 ) -> Result<Vec<Key>, String> {
     let malformed = || format!("`{}` is not a place, such as `ships[2].fuel`", text.trim());
     let (mut rest, mut keys) = (text.trim(), Vec::new());
@@ -38,7 +43,7 @@ pub(crate) fn parse(
                 depth == 0
             });
             let end = end.ok_or_else(malformed)?;
-            keys.push(Key::Index(index(&rest[1..end])?));
+            keys.push(index(rest[1..end].trim())?);
             rest = &rest[end + 1..];
             continue;
         }
@@ -58,41 +63,94 @@ pub(crate) fn is_in_name(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-/// Resolves keys against a type, to field and element positions and the type at the end.
+/// Whether some value of a type has a part at these keys.
+pub(crate) fn may_have(ty: &Type, keys: &[Key]) -> bool {
+    let Some((found, ty)) = positions(ty, keys) else { return false };
+    match (ty.without_optional(), &keys[found.len()..]) {
+        (_, []) => true,
+        (Type::TaggedUnion(union), rest) => {
+            (0..union.members.len()).any(|member| may_have(union.payload(member), rest))
+        }
+        _ => unreachable!("only an enum with fields ends the positions early"),
+    }
+}
+
+/// Resolves keys against a type, to field and element positions and the type at the end. It goes no
+/// further than the first enum with fields.
 pub(crate) fn positions<'a>(mut ty: &'a Type, keys: &[Key]) -> Option<(Vec<usize>, &'a Type)> {
     let mut found = Vec::new();
     for key in keys {
-        let position = match (key, ty.without_optional()) {
-            (Key::Field(name), Type::Record(record)) => record.field(name)?.0,
-            (Key::Index(index), Type::List(list)) if *index < list.bound.capacity() as usize => {
-                *index
-            }
-            _ => return None,
+        let position;
+        (position, ty) = match ty.without_optional() {
+            Type::TaggedUnion(_) => break,
+            Type::List(list) => (index_in(list, key)?, &list.element),
+            other => field_in(other.as_record()?, key)?,
         };
         found.push(position);
-        ty = key_at(ty, position).1;
     }
     Some((found, ty))
 }
 
-/// The inverse of [`positions`].
-pub(crate) fn keys<'a>(mut ty: &'a Type, positions: &[usize]) -> (Vec<Key>, &'a Type) {
-    let step = |&position: &usize| {
-        let key;
-        (key, ty) = key_at(ty, position);
-        key
-    };
-    (positions.iter().map(step).collect(), ty)
+/// The type and the value of the part at these keys, if it is there.
+pub(crate) fn follow<'t, 'v>(
+    ty: &'t Type,
+    value: &'v Value,
+    keys: &[Key],
+) -> Option<(&'t Type, &'v Value)> {
+    keys.iter().try_fold((ty, value), |(ty, value), key| {
+        let (position, ty) = match ty.without_optional() {
+            Type::List(list) => (index_in(list, key)?, &list.element),
+            _ => field_in(fields_of(ty, value)?, key)?,
+        };
+        Some((ty, value.parts().get(position)?))
+    })
 }
 
-pub(crate) fn key_at(ty: &Type, position: usize) -> (Key, &Type) {
-    match ty.without_optional() {
-        Type::List(list) => (Key::Index(position), &list.element),
-        other => {
-            let field =
-                &other.as_record().expect("only records and lists have parts").fields()[position];
-            (Key::Field(field.name.clone()), &field.ty)
+/// The keys of a part that is there, and that part.
+pub(crate) fn keys<'a>(mut whole: Tree<'a>, positions: &[usize]) -> (Vec<Key>, Tree<'a>) {
+    let step = |&position: &usize| {
+        let key = key_at(whole, position);
+        whole = whole.child(position).expect("the part is there");
+        key
+    };
+    (positions.iter().map(step).collect(), whole)
+}
+
+pub(crate) fn key_at(whole: Tree, position: usize) -> Key {
+    match fields_of(whole.ty, whole.value) {
+        Some(record) => Key::Field(record.fields()[position].name.clone()),
+        None => index_key(whole.ty, position),
+    }
+}
+
+/// The key of an element of a list or a table.
+pub(crate) fn index_key(list: &Type, position: usize) -> Key {
+    match list.without_optional().as_list().and_then(|list| list.keys.as_ref()) {
+        Some(keys) => Key::Entry(keys.members[position].clone()),
+        None => Key::Index(position),
+    }
+}
+
+/// Those of a record, or of the member that an enum holds.
+pub(crate) fn fields_of<'a>(ty: &'a Type, value: &Value) -> Option<&'a RecordType> {
+    match (ty.without_optional(), value) {
+        (Type::TaggedUnion(union), Value::Tagged(member, _)) => {
+            Some(union.fields(*member as usize))
         }
+        (other, _) => other.as_record(),
+    }
+}
+
+fn field_in<'a>(record: &'a RecordType, key: &Key) -> Option<(usize, &'a Type)> {
+    let Key::Field(name) = key else { return None };
+    record.field(name).map(|(position, field)| (position, &field.ty))
+}
+
+fn index_in(list: &ListType, key: &Key) -> Option<usize> {
+    match (key, &list.keys) {
+        (&Key::Index(index), None) => (index < list.bound.capacity() as usize).then_some(index),
+        (Key::Entry(member), Some(keys)) => keys.position(member),
+        _ => None,
     }
 }
 
@@ -113,8 +171,7 @@ pub(crate) fn differences(
         (Value::Float(a), Value::Float(b)) if a == b => ControlFlow::Continue(()),
         (Value::Float32(a), Value::Float32(b)) if a == b => ControlFlow::Continue(()),
         _ if old == new => ControlFlow::Continue(()),
-        // No path leads into a tagged union.
-        (Value::Tagged(..), _) => visit(at, old, new),
+        _ if old.member() != new.member() => visit(at, old, new),
         _ if old.parts().is_empty() || old.parts().len() != new.parts().len() => {
             visit(at, old, new)
         }
@@ -132,6 +189,7 @@ pub(crate) fn format_path(name: &str, keys: &[Key]) -> String {
         Key::Field(name) if text.is_empty() => name.to_string(),
         Key::Field(name) => format!("{text}.{name}"),
         Key::Index(index) => format!("{text}[{index}]"),
+        Key::Entry(member) => format!("{text}[{member}]"),
     })
 }
 
@@ -146,7 +204,7 @@ impl std::str::FromStr for StatePath {
 
     fn from_str(text: &str) -> Result<StatePath, String> {
         let index =
-            |digits: &str| digits.parse().map_err(|_| format!("`{digits}` is not an index"));
+            |text: &str| Ok(text.parse().map_or_else(|_| Key::Entry(text.into()), Key::Index));
         parse(text, index).map(StatePath)
     }
 }

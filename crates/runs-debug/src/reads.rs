@@ -1,6 +1,6 @@
 //! Explains a guard or a statement by the values that it reads, following short-circuit evaluation.
 
-use runs_ir::{Arm, Expr, ExprKind, Projection, StepKind, Stmt, StmtKind, UnaryOp};
+use runs_ir::{Arm, Block, Expr, ExprKind, Projection, Site, StepKind, Stmt, StmtKind, UnaryOp};
 use runs_value::{Type, Value};
 
 use crate::stop::{CallSnapshot, Stop};
@@ -45,35 +45,99 @@ impl Stop {
 
     /// Such as `left = 7, cost = 3`.
     pub(crate) fn reads_of_step(&self, call: &CallSnapshot) -> String {
-        // The analyzer may have split the step into several statements.
-        let (function, mut statements) = (self.function_of(call), Vec::new());
-        for outer in &function.body {
-            outer.walk(&mut |statement| {
-                let step = self.code.step_at(call.function, statement.site);
-                if step.is_some_and(|step_info| step_info.site == call.site) {
-                    statements.push(statement);
-                }
-            });
-        }
-        // What those compute for each other is left from an earlier time, if it is set at all.
-        let mut call = call.clone();
-        for statement in &statements {
-            let written = statement.operands().0.into_iter().map(|place| place.local);
-            let temporaries = written.filter(|&local| function.local(local).name.is_empty());
-            for local in temporaries.chain(statement.loop_variables()) {
-                call.locals.get_mut(local.0 as usize).map(Option::take);
-            }
-        }
         let mut reads = Vec::new();
-        for statement in statements.into_iter().filter(|it| it.blocks().is_empty()) {
-            // A call that is the whole value would only repeat what was written.
-            let parts = read_exprs(statement).into_iter().flat_map(|it| match it.kind {
-                ExprKind::Call(_) => it.operands(),
-                _ => vec![it],
-            });
-            parts.for_each(|it| self.collect_reads(&call, it, &mut reads));
+        if let Some(step_info) = self.code.step_at(call.function, call.site)
+            && !call.locals.is_empty()
+        {
+            let statements = self.statements_of_step(call, step_info.site);
+            self.run_for_reads(&mut call.clone(), &statements, true, &mut reads);
         }
         reads.join(", ")
+    }
+
+    /// The analyzer may have split a step into several statements, as for `&` or a comprehension.
+    fn statements_of_step(&self, call: &CallSnapshot, site: Site) -> Block {
+        let is_part = |it: &&Stmt| {
+            it.step.is_none()
+                && self.code.step_at(call.function, it.site).is_some_and(|it| it.site == site)
+        };
+        let mut pending = vec![&self.function_of(call).body];
+        while let Some(block) = pending.pop() {
+            for (position, statement) in block.iter().enumerate() {
+                if statement.step.is_some() && statement.site == site {
+                    let rest = block[position + 1..].iter().take_while(is_part);
+                    return [statement].into_iter().chain(rest).cloned().collect();
+                } else if let StmtKind::If { arms, .. } = &statement.kind
+                    && let Some(arm) = arms.iter().find(|it| it.step.is_some() && it.site == site)
+                {
+                    let kind = StmtKind::Require(arm.condition.clone());
+                    return [arm.prelude.clone(), vec![Stmt { site, step: None, kind }]].concat();
+                }
+                pending.extend(statement.blocks());
+            }
+        }
+        Vec::new()
+    }
+
+    /// Runs statements on a copy of a call, and collects what each reads as it is reached. It gives
+    /// up at a fault or at another step.
+    fn run_for_reads(
+        &self,
+        call: &mut CallSnapshot,
+        block: &[Stmt],
+        ends_step: bool,
+        reads: &mut Vec<String>,
+    ) -> Option<()> {
+        for (position, statement) in block.iter().enumerate() {
+            let mut has_steps = false;
+            for inner in statement.blocks().into_iter().flatten() {
+                inner.walk(&mut |inner| has_steps |= inner.step.is_some());
+            }
+            if has_steps {
+                return None;
+            } else if let StmtKind::If { arms, otherwise } = &statement.kind {
+                let mut taken = otherwise;
+                for arm in arms {
+                    self.run_for_reads(call, &arm.prelude, false, reads)?;
+                    self.collect_reads(call, &arm.condition, reads);
+                    if self.value_of(call, &arm.condition)? == Value::Bool(true) {
+                        taken = &arm.body;
+                        break;
+                    }
+                }
+                self.run_for_reads(call, taken, false, reads)?;
+                continue;
+            }
+            let read = self.read_exprs(call, statement);
+            read.into_iter().for_each(|it| self.collect_reads(call, it, reads));
+            if !ends_step || position + 1 < block.len() {
+                let (locals, alone) = (call.locals.clone(), vec![statement.clone()]);
+                call.locals = self.code.interpreter.execute(call.function, locals, &alone)?;
+            }
+        }
+        Some(())
+    }
+
+    /// What a statement evaluates, with an assignment's value before the indices of its place.
+    fn read_exprs<'a>(&self, call: &CallSnapshot, statement: &'a Stmt) -> Vec<&'a Expr> {
+        let StmtKind::Assign { place, value } = &statement.kind else {
+            return statement.operands().1;
+        };
+        let function = self.function_of(call);
+        // A call or a temporary that is the whole value would only repeat what was written.
+        let mut exprs = match value.kind {
+            ExprKind::Call(_) => value.operands(),
+            ExprKind::Local(id) if function.local(id).name != self.quote(call, value.site) => {
+                vec![]
+            }
+            _ => vec![value],
+        };
+        let mut whole = &function.local(place.local).ty;
+        for projection in &place.path {
+            exprs.extend(shown_index(whole, projection));
+            whole = projection.part_of(whole);
+        }
+        exprs
     }
 
     pub(crate) fn value_of(&self, call: &CallSnapshot, expr: &Expr) -> Option<Value> {
@@ -86,14 +150,18 @@ impl Stop {
     }
 
     fn guard(&self, call: &CallSnapshot, Arm { prelude, condition, .. }: &Arm) -> Variable {
+        let (mut call, mut reads) = (call.clone(), Vec::new());
         // If the prelude faults, nothing is known of what the condition would read.
-        let locals = self.code.interpreter.execute(call.function, call.locals.clone(), prelude);
-        let locals = locals.unwrap_or_else(|| vec![None; call.locals.len()]);
-        let call = &CallSnapshot { locals, ..call.clone() };
+        if self.run_for_reads(&mut call, prelude, false, &mut reads).is_none() {
+            call.locals.fill(None);
+        }
+        let call = &call;
         let (text, value) = (self.quote(call, condition.site), self.value_of(call, condition));
         let deciding_operand = self.deciding_operand(call, condition);
-        let mut reads = Vec::new();
-        self.collect_reads(call, deciding_operand, &mut reads);
+        // The prelude may have worked out the whole condition.
+        if prelude.is_empty() || !matches!(condition.kind, ExprKind::Local(_)) {
+            self.collect_reads(call, deciding_operand, &mut reads);
+        }
         let outcome =
             |expr| self.value_of(call, expr).map_or("a fault".into(), |it| it.display(&Type::Bool));
         let mut line = outcome(condition);
@@ -131,13 +199,12 @@ impl Stop {
 
     /// Collects the places, calls and named numbers that evaluating the expression reads.
     fn collect_reads(&self, call: &CallSnapshot, expr: &Expr, reads: &mut Vec<String>) {
-        let place = expr.as_place();
         let is_named = match &expr.kind {
             ExprKind::Constant(value) => {
                 matches!(value, Value::Int(_) | Value::Float(_) | Value::Float32(_))
                     && self.quote(call, expr.site).starts_with(char::is_alphabetic)
             }
-            kind => place.is_some() || matches!(kind, ExprKind::Call(_)),
+            kind => matches!(kind, ExprKind::Local(_) | ExprKind::Project(..) | ExprKind::Call(_)),
         };
         if reads.len() >= MAX_READS {
             return;
@@ -151,13 +218,13 @@ impl Stop {
                 .position(|part| self.evaluates_to(ends, call, part))
                 .map_or(parts.len(), |last| last + 1)
         };
-        let inner: Vec<&Expr> = match (&expr.kind, &place) {
+        let inner: Vec<&Expr> = match &expr.kind {
             // The index of `.` is not in the source.
-            (_, Some(_)) if self.quote(call, expr.site).starts_with('.') => Vec::new(),
-            (_, Some(place)) => place.path.iter().filter_map(Projection::index).collect(),
-            (ExprKind::And(parts), _) => parts[..up_to(false, parts)].iter().collect(),
-            (ExprKind::Or(parts), _) => parts[..up_to(true, parts)].iter().collect(),
-            (ExprKind::If(arms, otherwise), _) => {
+            ExprKind::Project(..) if self.quote(call, expr.site).starts_with('.') => Vec::new(),
+            ExprKind::Project(..) => operands_of_path(expr),
+            ExprKind::And(parts) => parts[..up_to(false, parts)].iter().collect(),
+            ExprKind::Or(parts) => parts[..up_to(true, parts)].iter().collect(),
+            ExprKind::If(arms, otherwise) => {
                 let taken = arms.iter().position(|(test, _)| self.evaluates_to(true, call, test));
                 let tests =
                     arms[..taken.map_or(arms.len(), |it| it + 1)].iter().map(|(test, _)| test);
@@ -165,15 +232,29 @@ impl Stop {
             }
             _ => expr.operands(),
         };
-        inner.into_iter().for_each(|part| self.collect_reads(call, part, reads));
+        // A constant with no source of its own is such as the member's position in an `is`.
+        let is_made_up =
+            |it: &Expr| it.site == expr.site && matches!(it.kind, ExprKind::Constant(_));
+        let written = inner.into_iter().filter(|it| !is_made_up(it));
+        written.for_each(|part| self.collect_reads(call, part, reads));
     }
 }
 
-/// What a statement evaluates, with an assignment's value before the indices of its place.
-fn read_exprs(statement: &Stmt) -> Vec<&Expr> {
-    let (_, mut exprs) = statement.operands();
-    if let StmtKind::Assign { place, .. } = &statement.kind {
-        exprs.extend(place.path.iter().filter_map(Projection::index));
+/// The indices of a chain of fields and indices, after what it starts from if that is no variable.
+fn operands_of_path(expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::Project(whole, projection) => {
+            let mut operands = operands_of_path(whole);
+            operands.extend(shown_index(&whole.ty, projection));
+            operands
+        }
+        ExprKind::Local(_) => Vec::new(),
+        _ => vec![expr],
     }
-    exprs
+}
+
+/// A member that indexes a table has become its position, which is not worth showing.
+fn shown_index<'a>(whole: &Type, projection: &'a Projection) -> Option<&'a Expr> {
+    let is_table = whole.as_list().is_some_and(|list| list.keys.is_some());
+    projection.index().filter(|index| !(is_table && matches!(index.kind, ExprKind::Constant(_))))
 }

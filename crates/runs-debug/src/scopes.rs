@@ -3,12 +3,12 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use runs_ir::{Function, FunctionKind, LocalId, Role};
-use runs_value::{Region, Value};
+use runs_value::{Region, Tree};
 
 use crate::frames::Frame;
-use crate::path::{StatePath, differences, keys};
+use crate::path::{Key, StatePath, differences, follow, keys};
 use crate::place::LocalPlace;
-use crate::stop::{CallSnapshot, Stop};
+use crate::stop::{CallSnapshot, Stop, type_of_binding};
 use crate::tick_replay::InvocationKind;
 use crate::variable::Variable;
 
@@ -51,15 +51,18 @@ impl Stop {
 
     pub fn scope(&self, frame: &Frame, kind: ScopeKind) -> Vec<Variable> {
         let call = &self.calls[frame.call];
-        let (function, root) = (self.function_of(call), self.code.root());
+        let function = self.function_of(call);
         let is_network = function.kind == FunctionKind::Network;
         let ports =
             |ids: &[_]| ids.iter().map(|&id| self.port(frame.call, frame.call, id)).collect();
-        let tick_ports = |region, ports: &[LocalId], otherwise| {
-            let region_of = |id| self.code.entry.home(&root.local(id).name, otherwise).0;
-            let ports = ports.iter().filter(|&&id| region_of(id) == region);
-            ports.map(|&id| self.port(frame.call, 0, id)).collect()
+        let tick_ports = |wanted| {
+            let names = self.code.tick_names().filter(|&(_, region)| region == wanted);
+            let places = names.map(|(id, _)| self.tick_name(id));
+            places.map(|place| self.port(frame.call, place.call, place.local)).collect()
         };
+        // The ports of a test, and of the Network that is the tick, are the tick's own scopes.
+        let has_no_ports = function.kind == FunctionKind::Test
+            || is_network && (frame.call == 0 || self.is_tick_of_test(frame.call));
         match kind {
             _ if call.locals.is_empty() => Vec::new(),
             // No tick is under way, and the view's own ports are all that it sees of the game.
@@ -77,14 +80,13 @@ impl Stop {
                     _ => role == Role::Local && kind == ScopeKind::Locals,
                 })
             }
-            // The ports of the Network that is the tick are the tick's own scopes.
-            ScopeKind::Inputs | ScopeKind::Outputs if frame.call == 0 && is_network => Vec::new(),
+            ScopeKind::Inputs | ScopeKind::Outputs if has_no_ports => Vec::new(),
             ScopeKind::Inputs => ports(&function.inputs),
             ScopeKind::Outputs => ports(&function.outputs),
             ScopeKind::Changed => self.changed(),
-            ScopeKind::State => tick_ports(Region::State, &root.outputs, Region::Produces),
-            ScopeKind::Requires => tick_ports(Region::Requires, &root.inputs, Region::Requires),
-            ScopeKind::Produces => tick_ports(Region::Produces, &root.outputs, Region::Produces),
+            ScopeKind::State => tick_ports(Region::State),
+            ScopeKind::Requires => tick_ports(Region::Requires),
+            ScopeKind::Produces => tick_ports(Region::Produces),
         }
     }
 
@@ -93,33 +95,36 @@ impl Stop {
         let call = &self.calls[position];
         let wanted = call.names.iter().filter(|(binding, _)| is_wanted(binding.role));
         let variables = wanted.map(|(binding, value)| {
-            let ty = self.function_of(call).type_at(&binding.place);
-            let state_path = self
-                .local_place(position, &binding.place)
-                .and_then(|place| self.trace_to_state(place));
-            Variable { state_path, ..Variable::new(&binding.name, ty.clone(), value.clone()) }
+            let ty = type_of_binding(self.function_of(call), binding);
+            let place = self.local_place(position, &binding.place);
+            let place = place.filter(|_| binding.role != Role::LoopVariable);
+            let state_path = place.and_then(|place| self.trace_to_state(place));
+            Variable { state_path, ..Variable::new(&binding.name, ty, value.clone()) }
         });
         variables.collect()
     }
 
     fn changed(&self) -> Vec<Variable> {
-        let state = &self.code.entry.state;
-        let entries = self.state_at_start.parts().iter().enumerate().map(|(position, old)| {
-            let now = self.state(&StatePath(keys(state, &[position]).0));
-            now.and_then(|it| it.value).unwrap_or_else(|| old.clone())
-        });
-        let (now, mut changes) = (Value::record(entries.collect()), Vec::new());
-        let outcome =
-            differences(&self.state_at_start, &now, &mut Vec::new(), &mut |at, old, _| {
+        let (state, mut changes) = (&self.code.entry.state, Vec::new());
+        let mut names = self.code.tick_names().filter(|&(_, region)| region == Region::State);
+        let outcome = names.try_for_each(|(id, _)| {
+            let path = StatePath(vec![Key::Field(self.code.root().local(id).name.clone())]);
+            let (old, now) = (follow(state, &self.state_at_start, &path.0), self.state(&path));
+            let (Some((ty, value)), Some(now)) = (old, now.and_then(|it| it.value)) else {
+                return Continue(());
+            };
+            differences(value, &now, &mut Vec::new(), &mut |at, old, _| {
                 if changes.len() == MAX_CHANGES {
                     return Break(());
                 }
-                changes.extend(self.state(&StatePath(keys(state, at).0)).map(|new| Variable {
+                let part = StatePath([path.0.clone(), keys(Tree { ty, value }, at).0].concat());
+                changes.extend(self.state(&part).map(|new| Variable {
                     display_text: Some(format!("{} (was {})", new.summary(), old.display(&new.ty))),
                     ..new
                 }));
                 Continue(())
-            });
+            })
+        });
         let more = Variable {
             display_text: Some("and more".into()),
             ..Variable::new("...", state.clone(), None)

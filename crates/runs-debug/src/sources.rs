@@ -11,6 +11,7 @@ use runs_workspace::{Workspace, read_text};
 
 use crate::position_map::{MappedPosition, map_position};
 use crate::step_table::DebugCode;
+use crate::test_run::is_test;
 
 pub struct Sources {
     pub builder: Builder,
@@ -60,14 +61,14 @@ impl Sources {
 
     /// Records the code that the next new tick will run.
     pub fn set_running_game(&mut self, game: &Game) {
-        let view = self.view(game).map(|view| DebugCode::of_view(&view, &game.tick));
-        let entries = game.init.iter().chain([&game.tick]);
-        self.running = view.into_iter().chain(entries.map(DebugCode::new)).collect();
+        let view = self.view(game).map(|view| DebugCode::of_view(&view, &game.tick, self));
+        let entries = game.init.iter().chain([&game.tick]).map(|it| DebugCode::new(it, self));
+        self.running = view.into_iter().chain(entries).collect();
     }
 
-    /// The package's view, if it can draw this game.
+    /// The package's view, if it can draw this game. A test is not drawn.
     fn view(&self, game: &Game) -> Option<EntryPoint> {
-        self.workspace().view(self.package(), game).ok().flatten()
+        (!is_test(game)).then(|| self.workspace().view(self.package(), game).ok())??
     }
 
     /// The folders of the packages that the game depends on, directly or not.

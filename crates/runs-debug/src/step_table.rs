@@ -3,16 +3,18 @@
 
 use std::sync::{Arc, OnceLock};
 
-use runs_analysis::Location;
+use runs_analysis::{Location, bundled_packages};
 use runs_interp::Interpreter;
 use runs_ir::{
     BindingId, Block, EntryPoint, Function, FunctionId, FunctionKind, LinkedFunction, LocalId,
-    Place, Projection, Site, Step, StepKind, Stmt, StmtKind,
+    Metering, Place, Projection, Role, Site, Step, StepKind, Stmt, StmtKind,
 };
-use runs_value::{DeclName, Type};
+use runs_value::{DeclName, Name, Region, Type};
 
 use crate::path::{Key, StatePath};
 use crate::position_map::Anchor;
+use crate::sources::Sources;
+use crate::stop::Stop;
 
 /// A tick, an `init` or a view, with a step table for each of its functions.
 pub(crate) struct DebugCode {
@@ -20,6 +22,10 @@ pub(crate) struct DebugCode {
     pub(crate) interpreter: Interpreter,
     /// If this is a view, the type of the state that its inputs come from.
     viewed_state: Option<Type>,
+    /// If this is a test, the site of each `advance` and the tick that it calls.
+    advances: Vec<(Site, FunctionId)>,
+    /// The keys of the bundled packages.
+    bundled: Vec<Name>,
     /// Each is built lazily.
     tables: Vec<OnceLock<StepTable>>,
 }
@@ -40,6 +46,7 @@ pub(crate) enum LoopPhase {
     Dispatch {
         site: Site,
         list: Option<String>,
+        ty: Type,
     },
     Iterate {
         site: Site,
@@ -55,18 +62,22 @@ struct StepTable {
 }
 
 impl DebugCode {
-    pub(crate) fn new(entry: &EntryPoint) -> DebugCode {
+    pub(crate) fn new(entry: &EntryPoint, sources: &Sources) -> DebugCode {
         let tables = entry.program.functions.iter().map(|_| OnceLock::new()).collect();
         DebugCode {
             entry: entry.clone(),
             interpreter: Interpreter::new(entry),
             viewed_state: None,
+            advances: advances(&entry.program[entry.program.root()]),
+            bundled: bundled_packages(sources.db())
+                .map(|it| it.key(sources.db()).clone())
+                .collect(),
             tables,
         }
     }
 
-    pub(crate) fn of_view(view: &EntryPoint, tick: &EntryPoint) -> DebugCode {
-        DebugCode { viewed_state: Some(tick.state.clone()), ..DebugCode::new(view) }
+    pub(crate) fn of_view(view: &EntryPoint, tick: &EntryPoint, sources: &Sources) -> DebugCode {
+        DebugCode { viewed_state: Some(tick.state.clone()), ..DebugCode::new(view, sources) }
     }
 
     /// The type of the game's state.
@@ -80,6 +91,47 @@ impl DebugCode {
 
     pub(crate) fn root(&self) -> &Function {
         &self.function(self.entry.program.root()).code
+    }
+
+    pub(crate) fn is_test(&self) -> bool {
+        self.root().kind == FunctionKind::Test
+    }
+
+    /// Whether a call from this site of the root is a test's tick.
+    pub(crate) fn is_advance(&self, site: Site) -> bool {
+        self.advances.iter().any(|&(advance, _)| advance == site)
+    }
+
+    pub(crate) fn is_bundled(&self, function: FunctionId) -> bool {
+        self.bundled.contains(&self.function(function).code.name.package)
+    }
+
+    /// The locals of the root that are the tick's own names. A test has other ports besides.
+    pub(crate) fn tick_names(&self) -> impl Iterator<Item = (LocalId, Region)> {
+        let root = self.root();
+        let outputs = root.outputs.iter().map(|&id| (id, Region::Produces));
+        let ports = outputs.chain(root.inputs.iter().map(|&id| (id, Region::Requires)));
+        ports.filter_map(move |(id, otherwise)| {
+            if !self.is_test() {
+                let (region, _) = self.entry.home(&root.local(id).name, otherwise);
+                return (region == otherwise || otherwise == Region::Produces)
+                    .then_some((id, region));
+            }
+            match root.bindings.iter().find(|it| it.place.local == id)?.role {
+                Role::State => Some((id, Region::State)),
+                Role::Requires => Some((id, Region::Requires)),
+                Role::Produces => Some((id, Region::Produces)),
+                _ => None,
+            }
+        })
+    }
+
+    /// If this is a test, its tick and the port there for one of the tick's names.
+    pub(crate) fn port_in_tick(&self, name: LocalId) -> Option<(FunctionId, LocalId)> {
+        let (_, tick) = *self.advances.first()?;
+        let (code, wanted) = (&self.function(tick).code, self.root().local(name));
+        let mut ports = code.outputs.iter().chain(&code.inputs);
+        Some((tick, *ports.find(|&&port| code.local(port) == wanted)?))
     }
 
     /// The instances of a declaration: one for each set of capacities and type arguments that it
@@ -169,6 +221,23 @@ pub(crate) fn collect_steps(function: &LinkedFunction) -> Vec<StepInfo> {
     steps
 }
 
+/// A test runs `init` in the same way as a tick, at the site of its title.
+fn advances(root: &LinkedFunction) -> Vec<(Site, FunctionId)> {
+    let mut found = Vec::new();
+    for outer in root.code.body.iter().filter(|it| it.site != Stop::NAME) {
+        outer.walk(&mut |statement| {
+            if let StmtKind::Range { metering: Metering::PerIteration, body, .. } = &statement.kind
+            {
+                found.extend(body.iter().filter_map(|inner| match &inner.kind {
+                    StmtKind::Call { call, .. } => Some((inner.site, root.callees[call.callee])),
+                    _ => None,
+                }));
+            }
+        });
+    }
+    found
+}
+
 /// The steps of a statement itself, without those in its blocks.
 fn own_steps(statement: &Stmt) -> impl Iterator<Item = (Site, Step)> {
     let arms = match &statement.kind {
@@ -183,7 +252,8 @@ fn loop_phase(function: &LinkedFunction, statement: &Stmt) -> Option<LoopPhase> 
     let site = statement.site;
     match &statement.kind {
         StmtKind::Dispatch(dispatch) => {
-            Some(LoopPhase::Dispatch { site, list: format_place(function, &dispatch.list) })
+            let ty = function.code.type_at(&dispatch.list).clone();
+            Some(LoopPhase::Dispatch { site, list: format_place(function, &dispatch.list), ty })
         }
         StmtKind::Range { variable, .. } if function.code.kind == FunctionKind::Network => {
             Some(LoopPhase::Iterate { site, round: *variable })

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use runs_analysis::Location;
 use runs_interp::Activation;
-use runs_ir::{Binding, BindingId, FunctionId, LocalId, Site};
-use runs_value::Value;
+use runs_ir::{Binding, BindingId, Function, FunctionId, FunctionKind, LocalId, Role, Site};
+use runs_value::{Type, Value};
 use rustc_hash::FxHashSet;
 
 use crate::breakpoints::{BreakpointId, BreakpointTarget};
@@ -64,6 +64,11 @@ pub(crate) struct CallSnapshot {
     pub(crate) names: Vec<(Binding, Option<Value>)>,
 }
 
+impl Reason {
+    /// The code of the fault that ends a test at an `expect`.
+    pub const FAILED_EXPECT: &str = "expect";
+}
+
 impl Stop {
     /// The site of every declaration's name.
     pub(crate) const NAME: Site = Site(0);
@@ -88,6 +93,29 @@ impl Stop {
         self.calls[..=call].iter().rev().find_map(|call| call.slot)
     }
 
+    /// Whether this is in a test's own statements or in what they call, and not in an `advance`.
+    pub(crate) fn is_outside_ticks(&self) -> bool {
+        self.code.is_test() && !(self.calls.len() > 1 && self.is_tick_of_test(1))
+    }
+
+    /// Such as `arcade:steer`, `list:push[int]` or `test "a jump"`.
+    pub(crate) fn name_of_call(&self, position: usize) -> String {
+        let call = &self.calls[position];
+        let Function { name, kind, .. } = self.function_of(call);
+        if *kind == FunctionKind::Test {
+            return format!("test {}", self.quote(call, Stop::NAME));
+        }
+        let caller = self.calls[..position].last().map(|it| self.code.function(it.function));
+        let instance = caller.and_then(|caller| {
+            Some(&caller.code.callees[caller.callees.iter().position(|&it| it == call.function)?])
+        });
+        let types = instance.into_iter().flat_map(|it| &it.type_arguments).map(Type::to_string);
+        match Vec::from_iter(types).join(", ") {
+            types if types.is_empty() => name.to_string(),
+            types => format!("{name}[{types}]"),
+        }
+    }
+
     /// A piece of a call's source, on one line.
     pub(crate) fn quote(&self, call: &CallSnapshot, site: Site) -> String {
         let text = self.code.function(call.function).source.text(site);
@@ -100,14 +128,16 @@ impl Stop {
 }
 
 impl CallSnapshot {
-    pub(crate) fn copy(call: &Activation) -> CallSnapshot {
+    pub(crate) fn copy(call: &Activation, code: &DebugCode) -> CallSnapshot {
         let ids = (0..call.code.locals.len() as u32).map(LocalId);
         let locals = ids.map(|id| call.local(id).cloned()).collect();
         let mut seen = FxHashSet::default();
-        let scope = call.step.and_then(|step| step.scope);
+        // A test that has been resumed inside an `advance` has reached no step since.
+        let of_site = || code.step_at(call.function, call.site)?.scope;
+        let scope = call.step.map_or_else(of_site, |step| step.scope);
         let mut names: Vec<_> = (call.code.scope(scope))
             .filter(|binding| seen.insert(&binding.name))
-            .map(|binding| (binding.clone(), call.read(&binding.place).cloned()))
+            .map(|binding| (binding.clone(), read_binding(call, binding)))
             .collect();
         names.reverse();
         let Activation { function, site, slot, first_step, .. } = *call;
@@ -138,4 +168,31 @@ impl CallSnapshot {
     pub(crate) fn binding(&self, name: &str) -> Option<&(Binding, Option<Value>)> {
         self.names.iter().find(|(binding, _)| binding.name == name)
     }
+}
+
+/// The type that a name has in the source. Over a table, `slot` is a member there and an `int` in
+/// the IR.
+pub(crate) fn type_of_binding(function: &Function, binding: &Binding) -> Type {
+    keys_of_slot(function, binding).unwrap_or_else(|| function.type_at(&binding.place).clone())
+}
+
+/// A value of the type that [`type_of_binding`] gives.
+pub(crate) fn read_binding(call: &Activation, binding: &Binding) -> Option<Value> {
+    Some(match call.read(&binding.place)? {
+        &Value::Int(slot) if keys_of_slot(call.code, binding).is_some() => {
+            Value::Member(slot as u32)
+        }
+        value => value.clone(),
+    })
+}
+
+fn keys_of_slot(function: &Function, slot: &Binding) -> Option<Type> {
+    if function.kind != FunctionKind::Network || slot.role != Role::LoopVariable {
+        return None;
+    }
+    function.bindings.iter().filter(|it| it.role == Role::Element).find_map(|element| {
+        let mut list = element.place.clone();
+        let is_its_slot = list.path.pop()?.index()?.as_place()? == slot.place;
+        is_its_slot.then(|| function.type_at(&list).keys())?
+    })
 }

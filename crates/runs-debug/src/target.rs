@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use runs_runtime::{Build, FaultReport, InputLine, InputsFile, Replay, ReplayFrom, Runner};
 
+use crate::test_run;
+
 /// Owns a game. It is told only of new ticks, and not of those that are replayed from history.
 pub trait DebugTarget {
     fn runner(&mut self) -> &mut Runner;
@@ -95,7 +97,7 @@ impl DebugTarget for HeadlessTarget {
         let HeadlessTarget { runner, input_source, last_tick } = self;
         match input_source {
             _ if last_tick.is_some_and(|last| runner.ticks() >= last) => return Ok(false),
-            InputSource::Nothing => {}
+            InputSource::Nothing => return Ok(!test_run::has_ended(runner)),
             InputSource::Lines(file, lines) => {
                 if let Some(line) = lines.get(runner.ticks() as usize) {
                     runner.hold(file.inputs(line, &runner.newest_game().tick.requires)?);

@@ -107,11 +107,7 @@ impl TickReplay {
     }
 
     pub(crate) fn stop(&self, stack: &[Activation], reason: Reason) -> Stop {
-        self.stop_with(
-            stack[stack.len() - 1].last_step,
-            stack.iter().map(CallSnapshot::copy).collect(),
-            reason,
-        )
+        self.stop_with(stack[stack.len() - 1].last_step, self.copy(stack), reason)
     }
 
     /// If there is no such step, the stop has no values.
@@ -132,13 +128,28 @@ impl TickReplay {
         let (step, fault) =
             self.find_fault(fault.kind).map_or((None, fault), |(at, it)| (Some(at), it));
         let mut seen = step.map_or_else(Vec::new, |step| self.stack_at(step)).into_iter();
-        let calls = fault.frames.iter().map(|frame| match seen.next() {
-            Some(call) => CallSnapshot { site: frame.site, slot: frame.slot, ..call },
-            None => CallSnapshot::without_values(frame.function, frame.site, frame.slot),
-        });
+        let calls =
+            fault.reported_frames(&self.code.entry.program).iter().map(|frame| match seen.next() {
+                Some(call) => CallSnapshot { site: frame.site, slot: frame.slot, ..call },
+                None => CallSnapshot::without_values(frame.function, frame.site, frame.slot),
+            });
         let message = fault.message(&self.code.entry.program);
         let reason = Reason::Fault { code: fault.kind.code(), message };
-        self.stop_with(step.unwrap_or(0), calls.collect(), reason)
+        let mut stop = self.stop_with(step.unwrap_or(0), calls.collect(), reason);
+        if let ([test], FaultKind::Precondition) = (&stop.calls[..], fault.kind)
+            && fault.frames.len() == 1
+            && self.code.is_test()
+        {
+            let (mut message, reads) =
+                (fault.message(&self.code.entry.program), stop.reads_of_step(test));
+            message.extend((!reads.is_empty()).then(|| format!(": {reads}")));
+            stop.reason = Reason::Fault { code: Reason::FAILED_EXPECT, message };
+        }
+        stop
+    }
+
+    fn copy(&self, stack: &[Activation]) -> Vec<CallSnapshot> {
+        stack.iter().map(|call| CallSnapshot::copy(call, &self.code)).collect()
     }
 
     fn stop_with(&self, step: u64, calls: Vec<CallSnapshot>, reason: Reason) -> Stop {
@@ -163,7 +174,8 @@ impl TickReplay {
             if step < limit && !self.pause.is_requested() { Continue(()) } else { Break(()) }
         });
         let fault = rerun.err().filter(|fault| fault.kind == kind)?;
-        let step = latest.iter().zip(&fault.frames).rev().find_map(|(latest, frame)| {
+        let frames = fault.reported_frames(&self.code.entry.program);
+        let step = latest.iter().zip(frames).rev().find_map(|(latest, frame)| {
             latest.filter(|(function, _)| *function == frame.function).map(|(_, step)| step)
         })?;
         Some((step, fault))
@@ -175,7 +187,7 @@ impl TickReplay {
             if step < wanted {
                 return Continue(());
             }
-            calls.extend(stack.iter().map(CallSnapshot::copy));
+            calls = self.copy(stack);
             Break(())
         });
         calls

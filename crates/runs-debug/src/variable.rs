@@ -5,7 +5,7 @@ use std::ops::Range;
 use runs_value::{Node, Tree, ValueView};
 use runs_value::{Type, Value};
 
-use crate::path::{Key, StatePath, key_at};
+use crate::path::{Key, StatePath, format_path, key_at};
 
 #[derive(Debug, Clone)]
 pub struct Variable {
@@ -55,7 +55,10 @@ impl Variable {
 
     /// The fields or elements at those of the positions that exist.
     pub fn children(&self, positions: Range<usize>) -> Vec<Variable> {
-        let child = |position| Some(self.child(position, self.tree()?.child(position)?));
+        let child = |position| {
+            let whole = self.tree()?;
+            whole.child(position).map(|part| self.child(key_at(whole, position), part))
+        };
         positions.map_while(child).collect()
     }
 
@@ -63,27 +66,17 @@ impl Variable {
         Some(Tree { ty: &self.ty, value: self.value.as_ref()? })
     }
 
-    fn child(&self, position: usize, Tree { ty, value }: Tree) -> Variable {
-        if let (Some(Value::Tagged(member, _)), Type::TaggedUnion(union)) =
-            (&self.value, self.ty.without_optional())
-        {
-            // Only code that has tested the member can name its fields.
-            let name = &union.fields(*member as usize).fields()[position].name;
-            return Variable {
-                expression: None,
-                ..Variable::new(name, ty.clone(), Some(value.clone()))
-            };
-        }
-        let (key, _) = key_at(&self.ty, position);
-        let (name, dot) = match &key {
-            Key::Index(_) => (format!("[{position}]"), ""),
-            Key::Field(name) => (name.to_string(), "."),
+    fn child(&self, key: Key, Tree { ty, value }: Tree) -> Variable {
+        let name = match &key {
+            Key::Index(index) => format!("[{index}]"),
+            Key::Field(name) | Key::Entry(name) => name.to_string(),
         };
         let is_place = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "_.[]".contains(c));
+        let path = |whole: &str| format_path(whole, std::slice::from_ref(&key));
         let expression = self.expression.as_deref().map(|whole| match whole {
-            "." => format!(".{name}"),
-            _ if is_place(whole) => format!("{whole}{dot}{name}"),
-            _ => format!("({whole}){dot}{name}"),
+            "." => format!(".{}", path("")),
+            _ if is_place(whole) => path(whole),
+            _ => path(&format!("({whole})")),
         });
         let state_path = self.state_path.as_ref().map(|whole| whole.join(key));
         Variable {

@@ -11,11 +11,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use runs_interp::{Activation, Observer};
-use runs_ir::{FunctionId, LocalId, Site, StmtKind};
-use runs_value::{Type, Value};
+use runs_ir::{FunctionId, LocalId, Projection, Site, StmtKind};
+use runs_value::{Tree, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::path::{Key, StatePath, differences, format_path, keys, part, positions};
+use crate::path::{Key, StatePath, differences, follow, format_path, keys, part, positions};
 use crate::tick_replay::TickReplay;
 
 /// The part of a local of one call whose writes are tracked.
@@ -48,11 +48,14 @@ pub(crate) struct Write {
 struct WriteTracker<'a> {
     replay: &'a TickReplay,
     watched: &'a WatchedPlace,
+    /// Those of the watched keys, up to the first enum with fields.
     positions: Vec<usize>,
     steps: u64,
     /// The first step of the call that is being tracked.
     call: Option<u64>,
     value: Option<Value>,
+    /// That of the last value. Two members may have a field of one name and different types.
+    ty: &'a Type,
     /// When that call last reached each site.
     reached: FxHashMap<Site, u64>,
     writes: Vec<Write>,
@@ -76,7 +79,7 @@ impl TickReplay {
 
     pub(crate) fn changes(&self, watched: &WatchedPlace) -> Vec<Write> {
         let ty = &self.code.function(watched.function).code.local(watched.local).ty;
-        let Some((positions, _)) = positions(ty, &watched.keys) else { return Vec::new() };
+        let Some((positions, ty)) = positions(ty, &watched.keys) else { return Vec::new() };
         let (reached, writes) = Default::default();
         let mut tracker = WriteTracker {
             replay: self,
@@ -85,6 +88,7 @@ impl TickReplay {
             steps: 0,
             call: None,
             value: None,
+            ty,
             reached,
             writes,
         };
@@ -92,9 +96,13 @@ impl TickReplay {
         tracker.writes
     }
 
-    /// The same change, at the innermost step that is behind it.
+    /// The same change, at the innermost step that is behind it. A call of `list:push` says more
+    /// than the statement inside it, so this does not go into bundled code.
     pub(crate) fn trace(&self, mut write: Write) -> Write {
-        while let Some(inner) = write.source.take().and_then(|source| self.changes(&source).pop()) {
+        let last_change = |source: WatchedPlace| {
+            (!self.code.is_bundled(source.function)).then(|| self.changes(&source).pop())?
+        };
+        while let Some(inner) = write.source.take().and_then(last_change) {
             (write.step, write.source) = (inner.step, inner.source);
             // The call may have changed it more than once.
             if inner.old.is_some() && (&inner.ty, &inner.new) == (&write.ty, &write.new) {
@@ -113,7 +121,7 @@ impl Write {
     }
 }
 
-impl WriteTracker<'_> {
+impl<'a> WriteTracker<'a> {
     /// The innermost call, if it is one to track.
     fn tracked_call<'s, 'p>(&mut self, stack: &'s [Activation<'p>]) -> Option<&'s Activation<'p>> {
         let WatchedPlace { level, function, steps, .. } = self.watched;
@@ -121,14 +129,17 @@ impl WriteTracker<'_> {
             stack.len() == level + 1 && top.function == *function && steps.contains(&top.first_step)
         })?;
         if self.call.replace(top.first_step) != Some(top.first_step) {
-            self.value = self.read(top).cloned();
+            let (ty, value) = self.read(top).unzip();
+            (self.ty, self.value) = (ty.unwrap_or(self.ty), value.cloned());
             self.writes.clear();
         }
         Some(top)
     }
 
-    fn read<'s>(&self, call: &'s Activation) -> Option<&'s Value> {
-        part(call.local(self.watched.local)?, &self.positions)
+    fn read<'s>(&self, call: &'s Activation) -> Option<(&'a Type, &'s Value)> {
+        let WatchedPlace { function, local, keys, .. } = self.watched;
+        let ty = &self.replay.code.function(*function).code.local(*local).ty;
+        follow(ty, call.local(*local)?, keys)
     }
 
     /// Records the value at some positions below the watched place. If it has changed, returns the
@@ -179,24 +190,34 @@ impl Observer for WriteTracker<'_> {
         if written.iter().zip(&self.positions).any(|(a, b)| a != b) {
             return;
         }
-        let (below, new) =
-            (written.get(self.positions.len()..).unwrap_or_default(), self.read(top));
+        let below = written.get(self.positions.len()..).unwrap_or_default();
+        let (ty, new) = self.read(top).unzip();
+        if let Some(other) = ty.filter(|&ty| !std::ptr::eq(ty, self.ty) && ty != self.ty) {
+            (self.ty, self.value) = (other, None);
+        }
         let Some((inside, old)) = self.update(below, new) else { return };
         // Before its first step, a function only copies its inputs to its outputs.
         if top.step.is_none() && write.output.is_none() {
             return;
         }
         let local = top.code.local(write.local);
-        let (keys, ty) = keys(&local.ty, &[&self.positions[..], &inside].concat());
+        let (keys, new) = new.map(|value| keys(Tree { ty: self.ty, value }, &inside)).unzip();
+        let keys = [self.watched.keys.clone(), keys.unwrap_or_default()].concat();
         let (mut step, mut source) = (top.last_step, None);
         match (&write.statement.kind, write.output) {
-            (StmtKind::Call { call, .. }, Some(output)) => {
+            (StmtKind::Call { call, writes }, Some(output)) => {
+                // The written path ends at an enum with fields, and the place may go on into it.
+                let places = writes.iter().filter(|it| it.output == output).map(|it| &it.place);
+                let depths = places.filter(|place| place.local == write.local).map(|place| {
+                    place.path.iter().filter(|it| **it != Projection::Present).count()
+                });
+                let depth = depths.filter(|&it| it >= written.len()).min().unwrap_or(written.len());
                 let function = self.replay.code.function(top.function).callees[call.callee];
                 source = Some(WatchedPlace {
                     level: stack.len(),
                     function,
                     local: self.replay.code.function(function).code.outputs[output],
-                    keys: keys.get(written.len()..).unwrap_or_default().to_vec(),
+                    keys: keys.get(depth..).unwrap_or_default().to_vec(),
                     steps: top.last_step..self.steps,
                 });
             }
@@ -211,8 +232,9 @@ impl Observer for WriteTracker<'_> {
             }
             _ => {}
         }
-        let (place, new) =
-            (format_path(&local.name, &keys), new.and_then(|it| part(it, &inside)).cloned());
-        self.writes.push(Write { place, ty: ty.clone(), old, new, step, end: self.steps, source });
+        let (place, ty) =
+            (format_path(&local.name, &keys), new.map_or(self.ty, |it| it.ty).clone());
+        let new = new.map(|it| it.value.clone());
+        self.writes.push(Write { place, ty, old, new, step, end: self.steps, source });
     }
 }

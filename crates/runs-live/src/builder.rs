@@ -16,6 +16,8 @@ pub struct Builder {
     /// The last package that `root` meant.
     package: Package,
     options: BuildOptions,
+    /// The title of the test that is built in place of the package's game.
+    test: Option<String>,
     /// Whether the source has changed since the last rebuild.
     is_dirty: bool,
 }
@@ -83,7 +85,12 @@ impl Builder {
         package: Package,
         options: BuildOptions,
     ) -> Builder {
-        Builder { workspace, root: root.into(), package, options, is_dirty: false }
+        Builder { workspace, root: root.into(), package, options, test: None, is_dirty: false }
+    }
+
+    /// From now on, the game is the one that runs this `test`.
+    pub fn choose_test(&mut self, title: String) {
+        (self.test, self.options.presentation) = (Some(title), Presentation::None);
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -101,7 +108,10 @@ impl Builder {
     /// Analyzes the game and lowers it to IR, but makes no native code.
     pub fn game(&self) -> Result<Game, RebuildError> {
         self.workspace.package_of_root(&self.root).ok_or(RebuildError::Gone)?;
-        Ok(self.workspace.game(self.package, self.options.entry.as_deref())?)
+        Ok(match &self.test {
+            Some(title) => self.workspace.test(self.package, title)?.as_game(),
+            None => self.workspace.game(self.package, self.options.entry.as_deref())?,
+        })
     }
 
     pub fn build(&self) -> Result<Version, RebuildError> {

@@ -14,6 +14,8 @@ use crate::messages::{Reply, Request, RequestResult};
 
 /// The exit status of `runs run` after a fault.
 const FAULTED: i64 = 3;
+/// That of `runs test` after a failure.
+const FAILED: i64 = 1;
 
 impl Session {
     pub(super) fn on_debugger_event(&mut self, event: runs_debug::Event) {
@@ -38,6 +40,14 @@ impl Session {
             }
             runs_debug::Event::Reloaded(game, migration) => self.reloaded(&game, &migration),
             runs_debug::Event::Resumed(migration) => self.resumed(&migration),
+            runs_debug::Event::Ended(report) if let Some(title) = &self.test => {
+                let (outcome, exit_code) = match &report.fault {
+                    Some(fault) => (format!("failed: {fault}"), FAILED),
+                    None => ("passed".into(), 0),
+                };
+                self.print(OutputEventCategory::Stdout, format!("test \"{title}\" {outcome}"));
+                self.end(Some(exit_code));
+            }
             runs_debug::Event::Ended(report) => {
                 let exit_code = if report.fault.is_some() { FAULTED } else { 0 };
                 let mut line = Vec::new();
@@ -122,6 +132,9 @@ impl Session {
             Reason::Restart => (named("restart"), None),
             Reason::Edit => (named("edit"), None),
             Reason::Reload => (named("reload"), None),
+            Reason::Fault { code: Reason::FAILED_EXPECT, .. } => {
+                (StoppedEventReason::Exception, Some("a failed `expect`".into()))
+            }
             Reason::Fault { code, .. } => {
                 (StoppedEventReason::Exception, Some(format!("fault `{code}`")))
             }

@@ -25,6 +25,7 @@ use crate::{LaunchedPlayer, LocalHost};
 pub(super) struct Arguments {
     program: Option<PathBuf>,
     entry: Option<String>,
+    test: Option<String>,
     inputs: Option<PathBuf>,
     replay: Option<PathBuf>,
     seed: Option<u64>,
@@ -33,6 +34,25 @@ pub(super) struct Arguments {
     no_debug: Option<bool>,
     play: Option<bool>,
     open: Option<bool>,
+}
+
+impl Arguments {
+    fn check_for_test(&self) -> Result<(), String> {
+        let others = [
+            ("entry", self.entry.is_some()),
+            ("inputs", self.inputs.is_some()),
+            ("replay", self.replay.is_some()),
+            ("seed", self.seed.is_some()),
+            ("ticks", self.ticks.is_some()),
+            ("play", self.play == Some(true)),
+        ];
+        match others.into_iter().find(|&(_, is_given)| is_given) {
+            Some((key, _)) => {
+                Err(format!("a test runs its own game, so `test` goes with no `{key}`"))
+            }
+            None => Ok(()),
+        }
+    }
 }
 
 impl Session {
@@ -79,12 +99,18 @@ impl Session {
 
     pub(super) fn launch(&mut self, arguments: Arguments) -> RequestResult {
         let program = self.program("launch", arguments.program.clone())?;
-        let sources = SharedSources::new(self.open(&program, arguments.entry.clone())?);
+        let mut builder = self.open(&program, arguments.entry.clone())?;
+        if let Some(title) = &arguments.test {
+            arguments.check_for_test()?;
+            builder.choose_test(title.clone());
+        }
+        let sources = SharedSources::new(builder);
         let game = match arguments.play {
             Some(true) => self.launch_player(&program, &sources, &arguments)?,
             _ => self.launch_headless(&sources, &arguments)?,
         };
         self.no_debug = arguments.no_debug == Some(true);
+        self.test = arguments.test;
         let stops_on_entry = arguments.stop_on_entry == Some(true) && !self.no_debug;
         self.begin_debugging(Debuggee { game, sources }, stops_on_entry)
     }

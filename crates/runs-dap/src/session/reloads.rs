@@ -72,7 +72,9 @@ impl Session {
         let errors = debuggee.sources.lock().builder.errors();
         if !errors.is_empty() {
             self.print_diagnostics(&errors);
-            let note = "the game runs, but there are errors in code that it does not use";
+            let what = if self.test.is_some() { "test" } else { "game" };
+            let note =
+                format!("the {what} runs, but there are errors in code that it does not use");
             self.print(OutputEventCategory::Stderr, note);
         }
         errors

@@ -17,15 +17,16 @@ use crate::position_map::Anchor;
 use crate::step_table::DebugCode;
 use crate::stop::Reason;
 use crate::target::DebugTarget;
+use crate::test_run::is_test;
 use crate::tick_replay::{Invocation, InvocationKind, TickReplay};
 use crate::variable::Variable;
 
 /// Identifies a place in a tick in a way that survives changes to the code and the values.
-struct Bookmark {
+pub(super) struct Bookmark {
     /// The step and the slot of each call. A function that has no steps has no anchor.
     calls: Vec<(Option<Anchor>, Option<u32>)>,
     /// How many times the tick had reached this place before, as in a loop.
-    visits: usize,
+    pub(super) visits: usize,
 }
 
 /// A bookmark's calls in one version of the code.
@@ -71,6 +72,10 @@ impl Controller {
     pub fn reloaded(&mut self, target: &mut dyn DebugTarget, mut migration: Migration) {
         let runner = target.runner();
         let game = Box::new(runner.newest_game().clone());
+        if is_test(&game) {
+            (self.emit)(Event::Reloaded(game, Migration::default()));
+            return self.run_test_again(target);
+        }
         let State::Paused(paused) = &self.state else {
             return (self.emit)(Event::Reloaded(game, migration));
         };
@@ -120,7 +125,19 @@ impl Controller {
         reason: Reason,
     ) {
         let State::Paused(paused) = &self.state else { return };
-        let (bookmark, had_fault) = (Bookmark::of(paused), paused.fault.is_some());
+        self.rerun_to(target, &Bookmark::of(paused), invocation, was_in_past, reason);
+    }
+
+    pub(super) fn rerun_to(
+        &mut self,
+        target: &mut dyn DebugTarget,
+        bookmark: &Bookmark,
+        invocation: Invocation,
+        was_in_past: bool,
+        reason: Reason,
+    ) {
+        let State::Paused(paused) = &self.state else { return };
+        let had_fault = paused.fault.is_some();
         // A view at the end of history comes before the next tick's inputs.
         if paused.stop.invocation.kind() != InvocationKind::View || was_in_past {
             self.prepared = (invocation != Invocation::Init).then_some(invocation.tick());
@@ -163,19 +180,24 @@ impl Controller {
 }
 
 impl Bookmark {
-    fn of(Paused { replay, stop, .. }: &Paused) -> Bookmark {
+    pub(super) fn of(Paused { replay, stop, .. }: &Paused) -> Bookmark {
         let calls =
             stop.calls.iter().map(|call| (stop.code.anchor(call.function, call.site), call.slot));
-        let mut bookmark = Bookmark { calls: calls.collect(), visits: 0 };
-        let resolved = bookmark.resolve(&replay.code);
+        let bookmark = Bookmark { calls: calls.collect(), visits: 0 };
+        Bookmark { visits: bookmark.visits_in(replay, stop.step), ..bookmark }
+    }
+
+    /// How many times a tick reaches this place before that step.
+    pub(super) fn visits_in(&self, replay: &TickReplay, end: u64) -> usize {
+        let (resolved, mut visits) = (self.resolve(&replay.code), 0);
         _ = replay.run(|step, stack| {
-            if step >= stop.step {
+            if step >= end {
                 return Break(());
             }
-            bookmark.visits += usize::from(resolved.is_at(stack));
+            visits += usize::from(resolved.is_at(stack));
             Continue(())
         });
-        bookmark
+        visits
     }
 
     fn resolve<'a>(&self, code: &'a DebugCode) -> ResolvedBookmark<'a> {

@@ -4,11 +4,12 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use runs_runtime::Runner;
 
-use super::Controller;
+use super::{Controller, TEST_DEPTH};
 use crate::frames::{Frame, FrameStart};
 use crate::resolved_breakpoints::ResolvedBreakpoints;
 use crate::stop::{Reason, Stop};
 use crate::target::DebugTarget;
+use crate::test_run::current_advance;
 use crate::tick_replay::{Invocation, InvocationKind, TickReplay};
 
 impl Controller {
@@ -66,6 +67,8 @@ impl Controller {
         depth: usize,
     ) -> Result<(TickReplay, Stop), (Invocation, u64, Reason)> {
         let first = Invocation::first(runner);
+        let start = if from.code.is_test() { Invocation::Tick(first.tick()) } else { first };
+        let entry = (start.min(from.invocation), 0, Reason::Entry);
         let (mut invocation, mut end) = (from.invocation, from.step);
         loop {
             self.seek_to(runner, invocation);
@@ -73,15 +76,20 @@ impl Controller {
             // The function that calls `init` or the view has no steps of its own.
             let is_entering = invocation.kind() != InvocationKind::Tick
                 && from.invocation != invocation
-                && depth > 0;
+                && depth > 0
+                && !from.code.is_test();
             match resolved.last_stop(&replay, end, depth.saturating_add(is_entering.into())) {
                 Some(stop) => return Ok((replay, stop)),
                 None if self.pause.is_requested() => {
                     return Err((from.invocation, from.step, Reason::Pause));
                 }
-                None if invocation == first => return Err((first, 0, Reason::Entry)),
+                None if invocation == first => return Err(entry),
                 None => {}
             }
+            // Only the first tick of an `advance` has steps of the test. The others are searched for
+            // breakpoints alone, as native code.
+            let advance = current_advance(runner).filter(|_| depth == TEST_DEPTH);
+            let advance = advance.map(|ticks| ticks.start.max(first.tick()));
             let earlier = first.tick()..invocation.tick();
             end = u64::MAX;
             invocation = match earlier.clone().next_back() {
@@ -91,15 +99,17 @@ impl Controller {
                     Invocation::View(invocation.tick())
                 }
                 None => first,
-                Some(tick) if depth > 0 => Invocation::Tick(tick),
+                Some(tick) if depth > 0 && advance.is_none() => Invocation::Tick(tick),
                 Some(_) => {
                     let examine = |replay: TickReplay, resolved: &ResolvedBreakpoints| {
                         resolved.last_stop(&replay, u64::MAX, 0).map(|stop| (replay, stop))
                     };
-                    match self.reverse_breakpoints.search_back(runner, earlier, examine) {
+                    let ticks = advance.map_or(earlier.start, |start| start + 1)..earlier.end;
+                    match self.reverse_breakpoints.search_back(runner, ticks, examine) {
                         Ok(Some(found)) => return Ok(found),
+                        Ok(None) if let Some(start) = advance => Invocation::Tick(start),
                         Ok(None) if first == Invocation::Init => first,
-                        Ok(None) => return Err((first, 0, Reason::Entry)),
+                        Ok(None) => return Err(entry),
                         Err(tick) => return Err((Invocation::Tick(tick), 0, Reason::Pause)),
                     }
                 }

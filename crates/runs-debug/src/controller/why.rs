@@ -12,7 +12,7 @@ use super::{Controller, Paused, State};
 use crate::breakpoint_cache::BreakpointCache;
 use crate::breakpoints::Breakpoint;
 use crate::frames::Frame;
-use crate::path::{StatePath, positions};
+use crate::path::{StatePath, follow, positions};
 use crate::position_map::first_line;
 use crate::stop::{Reason, Stop};
 use crate::target::DebugTarget;
@@ -44,6 +44,9 @@ impl Controller {
         let Paused { replay, stop, .. } = &**paused;
         let mut place = self.sources.lock().resolve_place(stop, frame, text)?;
         let path = loop {
+            if let Some(answer) = stop.describe_loop_variable(&place) {
+                return Ok(answer);
+            }
             let call = &stop.calls[place.call];
             let (local, keys, steps) =
                 (place.local, place.keys.clone(), call.first_step..stop.step);
@@ -120,23 +123,20 @@ fn describe_write(replay: &TickReplay, write: Write) -> String {
     } else {
         format!("was set to {new}")
     };
-    let invocation = if let Invocation::Tick(tick) = stop.invocation {
-        format!("tick {tick}")
-    } else {
-        "init".into()
+    let when = match stop.invocation {
+        Invocation::Tick(tick) if stop.is_outside_ticks() => format!("before tick {tick}"),
+        Invocation::Tick(tick) => format!("in tick {tick}"),
+        _ => "in init".into(),
     };
     let slot =
         stop.slot(stop.calls.len() - 1).map_or(String::new(), |slot| format!(" (slot {slot})"));
     let location = stop.location();
     let file = location.file.path.file_name().unwrap_or_default().display();
     let line = location.file.position(location.range.start).line;
-    let (name, quote) = (&function.code.name, first_line(function, call.site));
+    let (name, quote) = (stop.name_of_call(stop.calls.len() - 1), first_line(function, call.site));
     let reads = stop.reads_of_step(call);
     let reads = if reads.is_empty() { reads } else { format!(", which read {reads}") };
-    format!(
-        "`{}` {change} in {invocation}, by {name}{slot} at {file}:{line}: `{quote}`{reads}",
-        write.place
-    )
+    format!("`{}` {change} {when}, by {name}{slot} at {file}:{line}: `{quote}`{reads}", write.place)
 }
 
 /// Looking at the state around a mark replays history, so most are ruled out by their paths.
@@ -154,7 +154,8 @@ fn may_change(mark: &Mark, path: &StatePath) -> bool {
 fn describe_mark(runner: &mut Runner, mark: &Mark, path: &StatePath) -> Option<String> {
     let shown = |runner: &Runner| {
         let (at, ty) = positions(&runner.game().tick.state, &path.0)?;
-        Some(runner.memory().part(Region::State, &at)?.display(ty))
+        let part = runner.memory().part(Region::State, &at)?;
+        follow(ty, &part, &path.0[at.len()..]).map(|(ty, value)| value.display(ty))
     };
     runner.seek_before(mark).ok()?;
     let old = shown(runner);

@@ -11,7 +11,7 @@ use runs_ir::{
     Block, Call, EntryPoint, Expr, ExprKind, Function, FunctionId, Instance, LinkedFunction, Local,
     LocalId, Place, Program, Projection, Role, Site, Stmt, StmtKind, UnaryOp,
 };
-use runs_value::{ExtraInput, Type, Value};
+use runs_value::{ExtraInput, Field, Type, Value};
 
 use super::watchpoint::insert_watchpoint;
 use crate::condition::{NO_SLOT, Operand};
@@ -194,8 +194,12 @@ impl Rewriter<'_> {
             type_arguments: Vec::new(),
         });
         self.callees.push(FunctionId(self.functions.len() as u32 - 1));
-        let arguments =
-            condition.operands.iter().map(|(_, operand)| self.operand(operand)).collect();
+        let argument = |(field, operand): &(Field, Operand)| match self.operand(operand) {
+            value if value.ty == field.ty => value,
+            // The slot of a table is a member.
+            slot => expr(field.ty.clone(), ExprKind::Cast(slot.into())),
+        };
+        let arguments = condition.operands.iter().map(argument).collect();
         expr(Type::Bool, ExprKind::Call(Call { callee: self.callees.len() - 1, arguments }))
     }
 
@@ -210,9 +214,13 @@ impl Rewriter<'_> {
             }
             (Operand::Slot, Some(slot)) => slot.into(),
             (Operand::Slot, None) if is_root => return int(NO_SLOT),
-            (Operand::Root(local), _) if is_root => {
-                self.require_default(*local);
-                (*local).into()
+            (&Operand::Root(local, _), _) if is_root => {
+                self.require_default(local);
+                local.into()
+            }
+            (&Operand::Root(_, Some((tick, port))), _) if tick == self.id => {
+                self.require_default(port);
+                port.into()
             }
             _ => self.extra_parameter(operand).into(),
         };
@@ -235,7 +243,7 @@ impl Rewriter<'_> {
             return *local;
         }
         let local = match operand {
-            Operand::Root(id) => {
+            Operand::Root(id, _) => {
                 add_local(&mut self.function, "", self.resolved.code.root().local(*id).ty.clone())
             }
             Operand::Tick => add_local(&mut self.function, TICK_INPUT, Type::INT),

@@ -1,5 +1,5 @@
 //! Software watchpoints: rewrites a tick's root function to save a part of the state on entry, and
-//! to trap after any write that has changed it.
+//! to trap after any write that has changed it. For a member's field, the whole enum is watched.
 
 use runs_ir::{Block, CompareOp, Expr, ExprKind, Function, LocalId, Projection, Stmt, StmtKind};
 use runs_value::{Type, Value};

@@ -2,6 +2,7 @@
 
 mod backwards;
 mod breakpoints;
+mod cards;
 mod conditions;
 mod data;
 mod editing;
@@ -13,6 +14,7 @@ mod properties;
 mod protocol;
 mod reloading;
 mod stepping;
+mod tests;
 mod values;
 mod view;
 
