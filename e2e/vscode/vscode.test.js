@@ -81,6 +81,45 @@ step("the list of tests follows folders that are added, renamed and deleted", as
   await code.shows(TESTS, /^(?![^]*Idle)[^]*count/);
 });
 
+step("a test in a source runs from its lens, fails at its line, and is followed as it is typed", async () => {
+  writeFileSync(inGame("spec.runs"), 'test "scores"\n  advance 2\n  expect score == 15\n');
+  await code.open("spec.runs");
+  await code.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
+  await code.shows(".test-output-peek-tree", /scores[^]*`expect score == 15` failed/);
+  await code.shows(CODE, /expect score == 15.*failed, at spec\.runs:3:10/);
+  await code.screenshot("a failed expect");
+  await code.command("Testing: Focus on Test Explorer View");
+  await code.page.locator(TESTS, { hasText: "spec.runs" }).locator(".monaco-tl-twistie").click();
+  await code.open("spec.runs");
+  await code.keys.press("Control+Home");
+  await code.keys.insertText('test "starts at nothing"\n  expect score == 0\n\n');
+  await code.shows(TESTS, /starts at nothing[^]*scores/);
+  await code.screenshot("an unsaved test");
+  await code.revert();
+  await code.shows(TESTS, /^(?![^]*starts at nothing)[^]*scores/);
+});
+
+step("its other lens stops at the failed expect, and steps lead back and into a tick", async () => {
+  await code.page.locator(".codelens-decoration a", { hasText: "Debug" }).click();
+  await stopsAt(/expect score/);
+  await code.shows(".exception-widget", /`score == 15` is false: score = 14/);
+  await code.screenshot("stopped at an expect");
+  await code.tool("Step Back");
+  await stopsAt(/advance 2/);
+  await code.tool("Step Into");
+  await code.shows(".debug-call-stack", /tick 0: voyage:tick[^]*test "scores"/);
+  await code.screenshot("in a test's tick");
+  await code.tool("Stop");
+  await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await code.command("Testing: Focus on Test Explorer View");
+  await code.shows(".result-summary", /0\/1/);
+  await closeAll();
+  rmSync(inGame("spec.runs"));
+  await code.shows(TESTS, /^(?![^]*spec\.runs)[^]*count/);
+  await code.command("View: Hide Panel");
+  await code.open("game.runs");
+});
+
 step("it may then choose its binary, and is told if that is missing", async () => {
   await until(() => existsSync(inGame("own.ran")), /true/);
   chooseBinary("/no/such/runs");

@@ -42,6 +42,22 @@ export async function startGame(
   await focus.keepFromSource(() => vscode.debug.startDebugging(folder, configuration(target), options));
 }
 
+/** Waits until the session has ended. */
+export async function debugTest(program: vscode.Uri, test: string): Promise<void> {
+  const given = { type: "runs", request: "launch", name: test, program: program.fsPath, test };
+  let listener: vscode.Disposable | undefined;
+  const ended = new Promise<void>((resolve) => {
+    listener = vscode.debug.onDidTerminateDebugSession(({ configuration }) => {
+      if (configuration["program"] === given.program && configuration["test"] === test) resolve();
+    });
+  });
+  try {
+    if (await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(program), given)) await ended;
+  } finally {
+    listener?.dispose();
+  }
+}
+
 /** To the start of the tick after, or before, the one that is stopped. */
 export async function moveToTick(step: 1 | -1): Promise<void> {
   const request = { expression: step > 0 ? ":tick" : ":tick -1", context: "repl" };

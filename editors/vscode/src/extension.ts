@@ -24,11 +24,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const launchFocus = new LaunchFocus(player);
   const graph = new GraphPanel(context.extensionUri, started, context.workspaceState);
   const lastPlayed = new LastPlayed(context.workspaceState);
+  const tests = new Tests(binary);
 
-  const commands: Record<string, (argument?: unknown) => unknown> = {
+  const commands: Record<string, (...args: unknown[]) => unknown> = {
     play: async (argument) => startGame(launchFocus, await gameOf(lastPlayed, argument), { noDebug: true }),
     debug: async (argument) => startGame(launchFocus, await gameOf(lastPlayed, argument), { noDebug: false }),
     graph: async (argument) => graph.show(await targetOf(argument)),
+    runTest: (file, title) => tests.start(vscode.Uri.parse(String(file)), String(title), { debug: false }),
+    debugTest: (file, title) => tests.start(vscode.Uri.parse(String(file)), String(title), { debug: true }),
     showPlayer: () => player.show(),
     restoreFocus: () => launchFocus.restore(),
     previousTick: () => moveToTick(-1),
@@ -44,7 +47,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     launchFocus,
     graph,
     lastPlayed,
-    new Tests(binary),
+    tests,
     registerDebugger(binary, player, lastPlayed),
     registerReloadOnType(),
     vscode.workspace.onDidChangeConfiguration((change) => {

@@ -65,7 +65,7 @@ function isWorkspaceFile(file: vscode.Uri): boolean {
   return !vscode.workspace.workspaceFolders || !!vscode.workspace.getWorkspaceFolder(file);
 }
 
-function packageOf(file: vscode.Uri): vscode.Uri {
+export function packageOf(file: vscode.Uri): vscode.Uri {
   for (let at = file.fsPath; at !== path.dirname(at); at = path.dirname(at)) {
     if (hasManifest(at)) return vscode.Uri.file(at);
   }

@@ -1,146 +1,148 @@
-// The cases of `runs test`, in the Test Explorer.
+// The tests of `runs test`, in the Test Explorer.
 
-import { execFile } from "node:child_process";
 import * as path from "node:path";
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import * as vscode from "vscode";
 
 import type { Binary } from "./binary";
+import { debugTest } from "./debugger";
 import { messageOf } from "./messages";
-import { findTestFiles, type TestFile, watchTestFiles } from "./testFiles";
+import { TestCommand, type TestResult } from "./testCommand";
+import { type TestFile, TestFiles } from "./testFiles";
 
-/** A line of `runs test --format json`. */
-interface TestResult {
-  /** From 1. It is null for a scenario, and for a file that cannot be read. */
-  case: number | null;
-  passed: boolean;
-  reasons: string[];
-  warnings: string[];
-}
+/** Only a `test` in a source can be debugged. */
+const DEBUGGABLE = new vscode.TestTag("debuggable");
 
 /**
- * The tree has three levels: packages, their files, and the cases of a Processor's file.
+ * The tree has three levels: packages, their files, and the `test`s or the cases in a file.
  * VS Code itself runs no test until the workspace is trusted.
  */
 export class Tests implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("runs", "RUNS");
-  private readonly watcher = watchTestFiles(
-    (place) => this.files.some(({ uri }) => `${uri.fsPath}${path.sep}`.startsWith(`${place}${path.sep}`)),
-    () => void this.discover(),
-  );
+  private readonly runProfile = this.profile("Run", vscode.TestRunProfileKind.Run);
+  private readonly debugProfile = this.profile("Debug", vscode.TestRunProfileKind.Debug, DEBUGGABLE);
+  private readonly testFiles: TestFiles;
   private files: TestFile[] = [];
-  private searches = 0;
+  private discovery = Promise.resolve();
 
   constructor(private readonly binary: Binary) {
-    this.controller.createRunProfile("Run", vscode.TestRunProfileKind.Run, (request, token) =>
-      this.run(request, token),
-    );
-    this.controller.refreshHandler = () => this.discover();
+    this.testFiles = new TestFiles(binary, () => void this.discover());
+    this.controller.refreshHandler = () => {
+      this.testFiles.forget();
+      return this.discover();
+    };
     const discovered = this.discover();
     this.controller.resolveHandler = () => discovered;
   }
 
   dispose(): void {
-    this.watcher.dispose();
+    this.testFiles.dispose();
     this.controller.dispose();
   }
 
-  private async discover(): Promise<void> {
-    const search = ++this.searches;
-    const files = await findTestFiles((folder) => this.list(folder));
-    const read = await Promise.all(files.map(async (it) => [it.folder, await this.read(it)] as const));
-    if (search !== this.searches) return;
-    const packages = new Map<string, vscode.TestItem>();
-    for (const [folder, item] of read) {
-      const owner = packages.get(folder) ?? this.controller.createTestItem(folder, path.basename(folder));
-      owner.children.add(item);
-      packages.set(folder, owner);
+  /** Runs or debugs one `test`, as its lens asks. */
+  async start(uri: vscode.Uri, title: string, { debug }: { debug: boolean }): Promise<void> {
+    if (!vscode.workspace.isTrusted) {
+      return void vscode.window.showErrorMessage("Tests run only in a workspace that is trusted.");
     }
+    await vscode.workspace.saveAll(false);
+    await this.discover();
+    const files = all(this.controller.items).flatMap(({ children }) => all(children));
+    const test = files.find(({ id }) => id === uri.fsPath)?.children.get(title);
+    if (!test) return void vscode.window.showErrorMessage("This test is in none of the workspace's packages.");
+    await this.run(new vscode.TestRunRequest([test], undefined, debug ? this.debugProfile : this.runProfile));
+  }
+
+  private profile(label: string, kind: vscode.TestRunProfileKind, tag?: vscode.TestTag): vscode.TestRunProfile {
+    return this.controller.createRunProfile(label, kind, (request) => this.run(request), true, tag);
+  }
+
+  /** Searches run one after another, so that the last to start is the last to end. */
+  private discover(): Promise<void> {
+    const search = async (): Promise<void> => this.show(await this.testFiles.find());
+    return (this.discovery = this.discovery.then(search, search));
+  }
+
+  private show(files: TestFile[]): void {
     this.files = files;
-    this.controller.items.replace([...packages.values()]);
-  }
-
-  /** It fails if the package or the binary is broken, which running a test then reports. */
-  private list(folder: string): Promise<string[] | undefined> {
-    return this.runsTest<{ file: string }>(folder, ["--list"]).then(
-      (listed) => listed.map(({ file }) => vscode.Uri.file(path.resolve(folder, file)).fsPath),
-      () => undefined,
-    );
-  }
-
-  private async read({ uri, name }: TestFile): Promise<vscode.TestItem> {
-    // Running a file that cannot be read says why.
-    const bytes = await vscode.workspace.fs.readFile(uri).then(undefined, () => new Uint8Array());
-    const text = new TextDecoder().decode(bytes);
-    const rangeAt = (offset: number): vscode.Range => {
-      const line = text.slice(0, offset).split("\n").length - 1;
-      return new vscode.Range(line, 0, line, 0);
-    };
-    const file = this.controller.createTestItem(uri.fsPath, name, uri);
-    file.range = rangeAt(0);
-    const root = parseTree(text);
-    const cases = root && findNodeAtLocation(root, ["cases"]);
-    cases?.children?.forEach((node, index) => {
-      const number = (index + 1).toString();
-      const title: unknown = findNodeAtLocation(node, ["name"])?.value;
-      const label = typeof title === "string" ? title : `case ${number}`;
-      const item = this.controller.createTestItem(number, label, uri);
-      item.range = rangeAt(node.offset);
-      file.children.add(item);
+    const packages = [...new Set(files.map(({ program }) => program))].map((program) => {
+      const owner = this.item(this.controller.items, program, path.basename(program));
+      const own = files.filter((file) => file.program === program);
+      owner.tags = own.some(({ isSource }) => isSource) ? [DEBUGGABLE] : [];
+      owner.children.replace(own.map((file) => this.fileItem(owner, file)));
+      return owner;
     });
+    this.controller.items.replace(packages);
+  }
+
+  private fileItem(owner: vscode.TestItem, { uri, name, isSource, tests }: TestFile): vscode.TestItem {
+    const tags = isSource ? [DEBUGGABLE] : [];
+    const file = Object.assign(this.item(owner.children, uri.fsPath, name, uri), { tags });
+    file.range = isSource ? undefined : new vscode.Range(0, 0, 0, 0);
+    // A title that is used twice is an error, which running it reports.
+    const distinct = tests.filter(({ id }, index) => tests.findIndex((it) => it.id === id) === index);
+    file.children.replace(
+      distinct.map(({ id, label, line }) =>
+        Object.assign(this.item(file.children, id, label, uri), { tags, range: new vscode.Range(line, 0, line, 0) }),
+      ),
+    );
     return file;
   }
 
-  private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
+  /** An item that is there already is kept, since a run may be reporting on it. */
+  private item(siblings: vscode.TestItemCollection, id: string, label: string, uri?: vscode.Uri): vscode.TestItem {
+    return Object.assign(siblings.get(id) ?? this.controller.createTestItem(id, label, uri), { label });
+  }
+
+  private async run(request: vscode.TestRunRequest): Promise<void> {
     const run = this.controller.createTestRun(request);
+    const isDebugging = request.profile === this.debugProfile;
     const leaves = (item: vscode.TestItem): vscode.TestItem[] => {
-      if (request.exclude?.includes(item)) return [];
+      if (request.exclude?.includes(item) || (isDebugging && item.tags.length === 0)) return [];
       return item.uri && item.children.size === 0 ? [item] : all(item.children).flatMap(leaves);
     };
     const chosen = (request.include ?? all(this.controller.items)).flatMap(leaves);
     chosen.forEach((test) => run.enqueued(test));
-    for (const { uri, folder } of this.files) {
-      const tests = chosen.filter((test) => test.uri?.fsPath === uri.fsPath);
-      if (tests.length === 0) continue;
-      tests.forEach((test) => run.started(test));
-      try {
-        const results = await this.runsTest<TestResult>(folder, ["--only", uri.fsPath], token);
-        tests.forEach((test) => report(run, test, results));
-      } catch (error) {
-        if (token.isCancellationRequested) break;
-        tests.forEach((test) => run.errored(test, new vscode.TestMessage(messageOf(error))));
+    for (const file of this.files) {
+      const tests = chosen.filter((test) => test.uri?.fsPath === file.uri.fsPath);
+      for (const group of isDebugging ? tests.map((test) => [test]) : [tests]) {
+        if (group.length > 0 && !run.token.isCancellationRequested) await this.runInFile(run, file, group, isDebugging);
       }
     }
     run.end();
   }
 
-  /** Gives each line that `runs test` prints. */
-  private runsTest<Line>(folder: string, more: string[], token?: vscode.CancellationToken): Promise<Line[]> {
-    const args = ["test", "--format", "json", ...more];
-    const options = { cwd: folder, maxBuffer: Infinity };
-    return new Promise((resolve, reject) => {
-      const child = execFile(this.binary.find(), args, options, (error, stdout, stderr) => {
-        cancelling?.dispose();
-        const lines = stdout.split("\n").filter((line) => line);
-        // A failed test gives 1.
-        if (error && (error.code !== 1 || !stdout)) reject(new Error(stderr || error.message));
-        else resolve(lines.map((line) => JSON.parse(line) as Line));
-      });
-      const cancelling = token?.onCancellationRequested(() => child.kill());
-    });
+  /** A session may set values or be cut short, so after one the test is run again for its result. */
+  private async runInFile(run: vscode.TestRun, file: TestFile, tests: vscode.TestItem[], debug: boolean): Promise<void> {
+    const titles = file.isSource ? tests.map(({ id }) => id) : [];
+    tests.forEach((test) => run.started(test));
+    try {
+      for (const title of debug ? titles : []) await debugTest(vscode.Uri.file(file.program), title);
+      const results = await new TestCommand(this.binary, file.program).run(file.uri.fsPath, titles, run.token);
+      const isOf = (test: vscode.TestItem, it: TestResult): boolean =>
+        file.isSource ? it.name === test.id : it.case === null || it.case.toString() === test.id;
+      tests.forEach((test) => report(run, test, results.find((it) => isOf(test, it)), results[0]));
+    } catch (error) {
+      if (run.token.isCancellationRequested) return;
+      tests.forEach((test) => run.errored(test, new vscode.TestMessage(messageOf(error))));
+    }
   }
 }
 
-function report(run: vscode.TestRun, test: vscode.TestItem, results: TestResult[]): void {
-  const own = results.find((it) => it.case === null || it.case.toString() === test.id);
-  // When a Processor cannot be built, only its first case says why.
-  const reasons = (own ?? results[0])?.reasons ?? ["it did not run"];
+/** When a Processor cannot be built, only its first case says why. */
+function report(run: vscode.TestRun, test: vscode.TestItem, own?: TestResult, first?: TestResult): void {
+  const reasons = (own ?? first)?.reasons ?? ["it did not run"];
   const heading = `${own?.passed ? "ok    " : "FAILED"}  ${test.parent?.label ?? ""}: ${test.label}`;
   const warnings = (own?.warnings ?? []).map((warning) => `warning: ${warning}`);
   run.appendOutput(`${[heading, ...reasons, ...warnings].join("\n").replaceAll("\n", "\r\n  ")}\r\n`);
   if (own?.passed) return run.passed(test);
   const message = new vscode.TestMessage(reasons.join("\n"));
-  if (test.uri && test.range) message.location = new vscode.Location(test.uri, test.range);
+  if (own?.location) {
+    const { file, line, column, end_line, end_column } = own.location;
+    const range = new vscode.Range(line - 1, column - 1, end_line - 1, end_column - 1);
+    message.location = new vscode.Location(vscode.Uri.file(file), range);
+  } else if (test.uri && test.range) {
+    message.location = new vscode.Location(test.uri, test.range);
+  }
   run.failed(test, message);
 }
 
