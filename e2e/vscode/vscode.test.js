@@ -17,6 +17,14 @@ const TESTS = ".test-explorer-tree .monaco-list-row";
 const SERVER_RUNS = ".statusbar-item[id^='runs.'] .codicon-check";
 const NO_PROBLEMS = /^\s*0\s+0\s*$/;
 
+const CLIMB = `processor climb(inout height: int)
+  height += 7
+
+test "reaches the top"
+  advance 2
+  expect height == 15
+`;
+
 const home = new Home();
 const inGame = (path) => join(home.game, path);
 const chooseBinary = (path) => writeFileSync(inGame(".vscode/settings.json"), JSON.stringify({ "runs.path": path }));
@@ -79,45 +87,6 @@ step("the list of tests follows folders that are added, renamed and deleted", as
   await code.command("View: Toggle Panel Visibility");
   rmSync(inGame("tests/deeper"), { recursive: true });
   await code.shows(TESTS, /^(?![^]*Idle)[^]*count/);
-});
-
-step("a test in a source runs from its lens, fails at its line, and is followed as it is typed", async () => {
-  writeFileSync(inGame("spec.runs"), 'test "scores"\n  advance 2\n  expect score == 15\n');
-  await code.open("spec.runs");
-  await code.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
-  await code.shows(".test-output-peek-tree", /scores[^]*`expect score == 15` failed/);
-  await code.shows(CODE, /expect score == 15.*failed, at spec\.runs:3:10/);
-  await code.screenshot("a failed expect");
-  await code.command("Testing: Focus on Test Explorer View");
-  await code.page.locator(TESTS, { hasText: "spec.runs" }).locator(".monaco-tl-twistie").click();
-  await code.open("spec.runs");
-  await code.keys.press("Control+Home");
-  await code.keys.insertText('test "starts at nothing"\n  expect score == 0\n\n');
-  await code.shows(TESTS, /starts at nothing[^]*scores/);
-  await code.screenshot("an unsaved test");
-  await code.revert();
-  await code.shows(TESTS, /^(?![^]*starts at nothing)[^]*scores/);
-});
-
-step("its other lens stops at the failed expect, and steps lead back and into a tick", async () => {
-  await code.page.locator(".codelens-decoration a", { hasText: "Debug" }).click();
-  await stopsAt(/expect score/);
-  await code.shows(".exception-widget", /`score == 15` is false: score = 14/);
-  await code.screenshot("stopped at an expect");
-  await code.tool("Step Back");
-  await stopsAt(/advance 2/);
-  await code.tool("Step Into");
-  await code.shows(".debug-call-stack", /tick 0: voyage:tick[^]*test "scores"/);
-  await code.screenshot("in a test's tick");
-  await code.tool("Stop");
-  await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
-  await code.command("Testing: Focus on Test Explorer View");
-  await code.shows(".result-summary", /0\/1/);
-  await closeAll();
-  rmSync(inGame("spec.runs"));
-  await code.shows(TESTS, /^(?![^]*spec\.runs)[^]*count/);
-  await code.command("View: Hide Panel");
-  await code.open("game.runs");
 });
 
 step("it may then choose its binary, and is told if that is missing", async () => {
@@ -592,6 +561,47 @@ step("launch.json has a schema, and its keys reach the game", async () => {
   await code.keys.press("F5");
   await code.shows(".debug-call-stack", /chess:/);
 });
+
+step("a test runs from its lens, fails at its line, and is followed as it is typed", async () => {
+  await code.tool("Stop");
+  await code.page.locator(".debug-toolbar").waitFor({ state: "hidden" });
+  await closeAll();
+  mkdirSync(inGame("hill"));
+  writeFileSync(inGame("hill/runs.toml"), '[package]\nprefix = "hill"\n\n[game]\ntick = "climb"\n');
+  writeFileSync(inGame("hill/climb.runs"), CLIMB);
+  await code.open("climb.runs");
+  await clickLens("Run");
+  await code.shows(".editor-instance", /height = 14/);
+  await code.command("Testing: Focus on Test Explorer View");
+  for (const row of ["hill", "climb.runs"]) {
+    await code.page.locator(TESTS, { hasText: row }).locator(".monaco-tl-twistie").click();
+  }
+  await code.screenshot("a failed expect");
+  await code.open("climb.runs");
+  await code.keys.press("Control+Home");
+  await code.keys.insertText('test "starts low"\n  expect height == 0\n\n');
+  await code.shows(TESTS, /starts low[^]*reaches the top/);
+  await code.screenshot("an unsaved test");
+  await code.revert();
+  await code.shows(TESTS, /^(?![^]*starts low)[^]*reaches the top/);
+});
+
+step("its other lens stops at the failed expect, and steps lead back and into a tick", async () => {
+  await clickLens("Debug");
+  await stopsAt(/expect height/);
+  await code.shows(".exception-widget", /`height == 15` is false: height = 14/);
+  await code.screenshot("stopped at an expect");
+  await code.tool("Step Back");
+  await stopsAt(/advance 2/);
+  await code.tool("Step Into");
+  await stopsAt(/height \+= 7/);
+  await code.shows(".debug-call-stack", /tick 0[^]*test "reaches the top"/);
+});
+
+/** One of those above the file's only test. */
+function clickLens(title) {
+  return code.page.locator(".codelens-decoration", { hasText: /^Run\W+Debug$/ }).getByText(title).click();
+}
 
 function holds(path, pattern) {
   return code.shows(`[data-path="${path}"] .value`, pattern, player);

@@ -22,6 +22,8 @@ export interface TestResult extends ListedTest {
   passed: boolean;
   reasons: string[];
   warnings: string[];
+  /** Of a failed `expect`, such as `score = 14`. */
+  operands: string[];
   location: { file: string; line: number; column: number; end_line: number; end_column: number } | null;
 }
 

@@ -135,7 +135,9 @@ function report(run: vscode.TestRun, test: vscode.TestItem, own?: TestResult, fi
   const warnings = (own?.warnings ?? []).map((warning) => `warning: ${warning}`);
   run.appendOutput(`${[heading, ...reasons, ...warnings].join("\n").replaceAll("\n", "\r\n  ")}\r\n`);
   if (own?.passed) return run.passed(test);
-  const message = new vscode.TestMessage(reasons.join("\n"));
+  // The editor shows the first line beside the source.
+  const summary = own?.operands.length ? [own.operands.join(", "), ""] : [];
+  const message = new vscode.TestMessage([...summary, ...reasons].join("\n"));
   if (own?.location) {
     const { file, line, column, end_line, end_column } = own.location;
     const range = new vscode.Range(line - 1, column - 1, end_line - 1, end_column - 1);

@@ -121,7 +121,7 @@ impl Args {
 }
 
 fn run_json(runner: &TestRunner, file: &Found, reporter: &mut Reporter) -> io::Result<()> {
-    let outcome = |reasons, warning| Outcome { reasons, warning, location: None };
+    let outcome = |reasons, warning| Outcome { reasons, warning, ..Outcome::default() };
     match TestFile::read(&file.path) {
         Ok(TestFile::Scenario(scenario)) => {
             let result = runner.scenario(&scenario);

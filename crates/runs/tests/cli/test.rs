@@ -163,9 +163,9 @@ fn a_script_can_choose_files_and_read_json() {
     );
     let outcome = project.run(&["test", "--format", "json"]);
     expect![[r#"
-        {"file":"tests/add.json","line":null,"name":null,"case":1,"passed":true,"reasons":[],"warnings":[],"location":null}
-        {"file":"tests/add.json","line":null,"name":null,"case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"],"warnings":[],"location":null}
-        {"file":"tests/play.json","line":null,"name":null,"case":null,"passed":true,"reasons":[],"warnings":[],"location":null}
+        {"file":"tests/add.json","line":null,"name":null,"case":1,"passed":true,"reasons":[],"warnings":[],"location":null,"operands":[]}
+        {"file":"tests/add.json","line":null,"name":null,"case":2,"passed":false,"reasons":["outputs.total: expected 5, got 1"],"warnings":[],"location":null,"operands":[]}
+        {"file":"tests/play.json","line":null,"name":null,"case":null,"passed":true,"reasons":[],"warnings":[],"location":null,"operands":[]}
     "#]].assert_eq(&outcome.stdout);
     assert_eq!(outcome.status, 1);
     let chosen = project.run(&["test", "--format", "json", "--only", "./tests/play.json"]);

@@ -26,6 +26,8 @@ pub(super) struct Outcome {
     pub reasons: Vec<String>,
     /// Where in a `test` it failed.
     pub location: Option<Location>,
+    /// Those of a failed `expect`, such as `score = 14`.
+    pub operands: Vec<String>,
     pub warning: Option<&'static str>,
 }
 
@@ -56,7 +58,7 @@ impl Reporter {
         name: &TestName,
         result: anyhow::Result<Outcome>,
     ) -> io::Result<()> {
-        let Outcome { reasons, location, warning } =
+        let Outcome { reasons, location, operands, warning } =
             result.unwrap_or_else(|error| self.cannot_run(&error));
         let has_passed = reasons.is_empty();
         self.passed += usize::from(has_passed);
@@ -70,6 +72,7 @@ impl Reporter {
             line["reasons"] = json!(reasons);
             line["warnings"] = json!(warning.as_slice());
             line["location"] = json!(location.as_ref().map(location_json));
+            line["operands"] = json!(operands);
             return output::unless_closed(output::print_json(&line)).map(drop);
         }
         let mut text = if has_passed {
@@ -107,7 +110,7 @@ impl Reporter {
         Outcome {
             reasons: std::iter::once(format!("{error:#}{note}")).chain(shown).collect(),
             location: diagnostics.first().map(|it| it.location.clone()),
-            warning: None,
+            ..Outcome::default()
         }
     }
 }

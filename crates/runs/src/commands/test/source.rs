@@ -36,9 +36,8 @@ impl<'a> SourceTestRunner<'a> {
             Err(error) => return Err(error.into()),
         };
         self.keep(call);
-        let (reason, location) = failure.unzip();
         let warning = test.expects_nothing().then_some(EXPECTS_NOTHING);
-        Ok(Outcome { reasons: Vec::from_iter(reason), location, warning })
+        Ok(Outcome { warning, ..failure.unwrap_or_default() })
     }
 
     fn keep(&mut self, call: Call) {
@@ -49,14 +48,15 @@ impl<'a> SourceTestRunner<'a> {
     }
 
     /// The location is that of the test's own statement.
-    fn describe_fault(&self, test: &Test, mut report: FaultReport) -> (String, Location) {
+    fn describe_fault(&self, test: &Test, mut report: FaultReport) -> Outcome {
         let outermost = report.fault.frames[0];
         let source = &report.program[outermost.function].source;
         let location = Location { file: source.file.clone(), range: source.range(outermost.site) };
         if report.fault.frames.len() > 1 && test.is_advance(outermost.site) {
             report.tick = self.tick_of_fault(test);
         }
-        (report.render(output::current_dir()), location)
+        let reasons = vec![report.render(output::current_dir())];
+        Outcome { reasons, location: Some(location), ..Outcome::default() }
     }
 
     /// A fault leaves no values behind, so the test is run again, one tick at a time.
@@ -69,11 +69,12 @@ impl<'a> SourceTestRunner<'a> {
     }
 }
 
-fn describe_failure(ExpectFailure { condition, operands }: ExpectFailure) -> (String, Location) {
+fn describe_failure(ExpectFailure { condition, operands }: ExpectFailure) -> Outcome {
     let Location { file, range } = &condition;
     let (path, at) = (output::display_path(&file.path), file.position(range.start));
     let quote = Vec::from_iter(file.text[range.clone()].lines().map(str::trim)).join(" ");
     let mut reason = format!("`expect {quote}` failed, at {path}:{}:{}", at.line, at.column);
-    reason.extend(operands.iter().map(|(operand, value)| format!("\n  {operand} = {value}")));
-    (reason, condition)
+    let operands = Vec::from_iter(operands.iter().map(|(text, value)| format!("{text} = {value}")));
+    reason.extend(operands.iter().map(|operand| format!("\n  {operand}")));
+    Outcome { reasons: vec![reason], location: Some(condition), operands, warning: None }
 }

@@ -203,7 +203,7 @@ fn a_script_can_list_and_choose_tests_and_read_where_one_failed() {
     let listed = json_lines(&project, &["--list", "--only", "spec.runs"]);
     assert_eq!(listed[1..], [json!({ "file": "spec.runs", "line": 4, "name": "b" })]);
     expect![[r#"
-        {"file":"spec.runs","line":4,"name":"b","case":null,"passed":false,"reasons":["`expect by == 2` failed, at spec.runs:5:10\n  by = 1"],"warnings":[],"location":{"file":"spec.runs","line":5,"column":10,"end_line":5,"end_column":17}}
+        {"file":"spec.runs","line":4,"name":"b","case":null,"passed":false,"reasons":["`expect by == 2` failed, at spec.runs:5:10\n  by = 1"],"warnings":[],"location":{"file":"spec.runs","line":5,"column":10,"end_line":5,"end_column":17},"operands":["by = 1"]}
     "#]].assert_eq(&project.run(&["test", "--format", "json", "--name", "b"]).stdout);
     assert_eq!(project.run(&["test", "--format", "json", "--name", "-a"]).json(0)["name"], "-a");
     project.run(&["test", "--name", "of a dependency"]).refused(2, "there is no test called");
