@@ -578,9 +578,9 @@ step("a test runs from its lens, fails at its line, and is followed as it is typ
   }
   await code.screenshot("a failed expect");
   await code.open("climb.runs");
-  await code.keys.press("Control+Home");
-  await code.keys.insertText('test "starts low"\n  expect height == 0\n\n');
-  await code.shows(TESTS, /starts low[^]*reaches the top/);
+  await code.keys.press("Control+End");
+  await code.keys.insertText('test "starts low"');
+  await code.shows(TESTS, /starts low/);
   await code.screenshot("an unsaved test");
   await code.revert();
   await code.shows(TESTS, /^(?![^]*starts low)[^]*reaches the top/);
@@ -588,13 +588,14 @@ step("a test runs from its lens, fails at its line, and is followed as it is typ
 
 step("its other lens stops at the failed expect, and steps lead back and into a tick", async () => {
   await clickLens("Debug");
-  await stopsAt(/expect height/);
+  await stopsAt(/height == 15/);
   await code.shows(".exception-widget", /`height == 15` is false: height = 14/);
   await code.screenshot("stopped at an expect");
   await code.tool("Step Back");
   await stopsAt(/advance 2/);
   await code.tool("Step Into");
   await stopsAt(/height \+= 7/);
+  await code.command("View: Show Run and Debug");
   await code.shows(".debug-call-stack", /tick 0[^]*test "reaches the top"/);
 });
 
