@@ -128,7 +128,7 @@ impl Builder {
 
     /// The errors of the whole workspace, also in code that the game does not use.
     pub fn errors(&self) -> Vec<Diagnostic> {
-        self.workspace.diagnostics().into_iter().filter(Diagnostic::is_error).collect()
+        self.workspace.errors_beside_game()
     }
 
     /// Has an editor's unsaved text stand in for a file. `None` goes back to what is on disk.

@@ -17,6 +17,16 @@ impl Snapshot {
         all
     }
 
+    /// The errors that are left once the game has been built, sorted. Each reload asks for them, so
+    /// this does not build the game again, nor wake other threads for results that are cached.
+    pub fn errors_beside_game(&self) -> Vec<Diagnostic> {
+        let of_files = self.files().into_iter().flat_map(|file| self.file_diagnostics(file));
+        let of_packages = self.packages().flat_map(|info| self.diagnostics_without_entries(info));
+        let mut errors = of_files.chain(of_packages).filter(Diagnostic::is_error).collect();
+        sort(&mut errors);
+        errors
+    }
+
     /// The diagnostics of the source or Score at a path, if there is one.
     pub fn diagnostics_at(&self, path: &std::path::Path) -> Option<Vec<Diagnostic>> {
         let Some(score) = self.score(path) else {
@@ -53,18 +63,23 @@ impl Snapshot {
     /// and may be located in a source.
     pub fn package_diagnostics(&self, package: Package) -> Vec<Diagnostic> {
         let Some(info) = self.info(package) else { return Vec::new() };
+        let of_entries =
+            info.checked_manifest().map(|it| self.entry_point_diagnostics(package, it));
+        let mut of_entries = of_entries.unwrap_or_default();
+        of_entries.iter_mut().for_each(|it| self.add_ignore_note(package, it));
+        [self.diagnostics_without_entries(info), of_entries].concat()
+    }
+
+    fn diagnostics_without_entries(&self, info: &PackageInfo) -> Vec<Diagnostic> {
         let mut found: Vec<_> = info.problems.iter().filter(|it| info.shows(it)).cloned().collect();
-        found.extend(self.score_diagnostics(package));
-        if let Some(manifest) = &info.manifest
-            && info.is_opened
-            && !info.lacks_prefix()
-        {
+        found.extend(self.score_diagnostics(info.package));
+        if let Some(manifest) = info.checked_manifest() {
             found.extend(self.replacement_diagnostics(info));
             found.extend(manifest.input_problems.iter().cloned());
-            found.extend(self.assets(package).err().into_iter().flat_map(|it| it.diagnostics));
-            found.extend(self.entry_point_diagnostics(package, manifest));
+            let of_assets = self.assets(info.package).err();
+            found.extend(of_assets.into_iter().flat_map(|it| it.diagnostics));
         }
-        found.iter_mut().for_each(|it| self.add_ignore_note(package, it));
+        found.iter_mut().for_each(|it| self.add_ignore_note(info.package, it));
         found
     }
 
@@ -132,6 +147,11 @@ impl Manifest {
 }
 
 impl PackageInfo {
+    /// Its manifest, if what that names is worth checking.
+    fn checked_manifest(&self) -> Option<&Manifest> {
+        self.manifest.as_ref().filter(|_| self.is_opened && !self.lacks_prefix())
+    }
+
     fn shows(&self, diagnostic: &Diagnostic) -> bool {
         self.is_opened || diagnostic.is_error()
     }
