@@ -6,11 +6,14 @@ use rustc_hash::FxHashSet;
 
 use super::InferenceContext;
 use super::call::Callee;
+use super::coercion::converts;
 use super::operand::Operand;
 use super::write_back::{Destination, Target, first_place};
+use crate::access_path::VariableId;
 use crate::diagnostic::{Anchor, Code, Problem, listing};
 use crate::hir::{self, ExprId};
 use crate::resolve::lookup;
+use crate::shapes::MergePlanner;
 use crate::symbol::{Cursor, Symbol, Usage};
 use crate::tables::{PlaceOrigin, StatementResolution};
 
@@ -177,6 +180,9 @@ impl<'db> InferenceContext<'db> {
         self.record_variable_match(output, port);
         match self.scope.binding(output).map(|binding| (binding.variable, binding.role)) {
             Some((_, Role::LoopVariable)) => self.assignable(&name).and(None),
+            Some((variable, Role::Local)) if self.is_another_result(callee, output, variable) => {
+                Some(Target::New(name, Some(port())))
+            }
             Some((variable, _)) => Some(Target::Place {
                 place: variable.into(),
                 name: Some(name),
@@ -184,6 +190,16 @@ impl<'db> InferenceContext<'db> {
             }),
             None => Some(Target::New(name, Some(port()))),
         }
+    }
+
+    /// Many Processors have a `result`, so one phase's must not fix the type of the next one's.
+    fn is_another_result(&self, callee: &Callee<'db>, output: &Name, earlier: VariableId) -> bool {
+        let Some((_, field)) = callee.signature.output(output).filter(|_| output == "result")
+        else {
+            return false;
+        };
+        let (own, earlier) = (callee.substitute(field.ty.clone()), &self.tables[earlier].ty);
+        !converts(&own, earlier) && MergePlanner::default().plan(&own, earlier).is_none()
     }
 
     /// Whether an output leaves alone the list that is being dispatched. If not, that is reported.
