@@ -7,11 +7,14 @@ mod substitution;
 
 use std::fmt;
 
-use runs_value::{Bound, DeclName, Field, ListType, Name, RecordType, Repr, Type, Value};
+use runs_value::{Bits, Bound, DeclName, Field, ListType, Name, RecordType, Repr, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::merge::{MergePlanner, has_all};
 pub(crate) use self::substitution::{Substitution, parameter_in};
+
+/// The one integer type with values that no `int` has.
+pub(crate) const UINT64: Type = Type::number(Repr::Bits(Bits::unsigned(64)));
 
 /// What two records came to. They share their parts, so without this a walk could take exponential
 /// time.

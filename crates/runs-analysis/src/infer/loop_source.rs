@@ -7,7 +7,7 @@ use super::coercion::operand_problem;
 use super::expr::Expectation;
 use crate::diagnostic::{Code, Problem};
 use crate::hir;
-use crate::shapes::is_integer;
+use crate::shapes::{UINT64, is_integer};
 use crate::tables::LoopKind;
 
 pub(super) struct LoopSource {
@@ -65,7 +65,7 @@ impl InferenceContext<'_> {
             let value = self.infer(written, Expectation::None);
             let value = self.require(value, "`range` counts to an integer", is_integer);
             let constant = self.integer_value(written, &value);
-            if is_one_of_two {
+            if is_one_of_two && value.ty != UINT64 {
                 self.convert(value, &Type::INT);
             }
             constant

@@ -1,7 +1,7 @@
 //! Arithmetic, bit and comparison operators, and `as`.
 
 use runs_ir::{BinaryOp, CompareOp};
-use runs_value::{Bits, Repr, Type};
+use runs_value::{Repr, Type};
 
 use super::InferenceContext;
 use super::coercion::operand_problem;
@@ -12,7 +12,7 @@ use super::literal::{Literal, LiteralKind, is_shift};
 use super::operand::Operand;
 use crate::diagnostic::{Code, Problem};
 use crate::hir::{self, ExprId};
-use crate::shapes::{is_integer, join, scalar_of};
+use crate::shapes::{UINT64, is_integer, join, scalar_of};
 use crate::tables::ExprResolution;
 
 /// One operand of a chain, which may not have been inferred yet.
@@ -105,8 +105,7 @@ impl InferenceContext<'_> {
             return self.record_expr(id, Type::Bool, test);
         }
         // Not every `uint64` is an `int`, and comparisons are exact.
-        let uint64 = Type::number(Repr::Bits(Bits::unsigned(64)));
-        if ![Type::INT, uint64].iter().all(|ty| sides.iter().any(|side| side.ty == *ty)) {
+        if ![Type::INT, UINT64].iter().all(|ty| sides.iter().any(|side| side.ty == *ty)) {
             self.unify(sides, "the two sides of a comparison must have one type");
         }
         self.record_expr(id, Type::Bool, ExprResolution::AsWritten)

@@ -18,7 +18,29 @@ use crate::tables::StatementResolution;
 
 impl InferenceContext<'_> {
     pub(super) fn statements(&mut self, statements: &[hir::Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        for (position, statement) in statements.iter().enumerate() {
+            if self.flow.unreachable {
+                return self.dead_code(&statements[position..]);
+            }
+            self.statement(statement);
+        }
+    }
+
+    /// What follows a jump is checked as if it ran, with every output set, and then counts for
+    /// nothing. Otherwise an early `return` would draw false errors from the rest of the body.
+    fn dead_code(&mut self, statements: &[hir::Stmt]) {
+        let after = self.fork_flow();
+        let jumps = self.loops.last().map(|it| (it.breaks.len(), it.continues.len()));
+        for statement in statements {
+            self.flow.unreachable = false;
+            self.flow.assigned.clear();
+            self.statement(statement);
+        }
+        if let Some((innermost, (breaks, continues))) = self.loops.last_mut().zip(jumps) {
+            innermost.breaks.truncate(breaks);
+            innermost.continues.truncate(continues);
+        }
+        self.flow = after;
     }
 
     /// The binding for a name that the source declares.

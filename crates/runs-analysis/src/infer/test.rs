@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use runs_ir::{HostValue, Instance, Role, Site};
-use runs_value::{Bits, Field, Repr, Type, Value};
+use runs_value::{Field, Repr, Type, Value};
 
 use super::InferenceContext;
 use super::call::Callee;
@@ -16,7 +16,7 @@ use crate::diagnostic::{Code, Problem};
 use crate::game::tested_game;
 use crate::hir::{self, ExprId};
 use crate::items::{Item, NAME_SITE};
-use crate::shapes::{integer_of, is_integer};
+use crate::shapes::{UINT64, integer_of, is_integer};
 use crate::symbol::{Symbol, Usage};
 use crate::tables::{AdvanceInfo, ExpectInfo, PlaceOrigin, StatementResolution};
 
@@ -97,8 +97,7 @@ impl<'db> InferenceContext<'db> {
 
     /// As `--seed` takes it: the bits of a `uint64`.
     fn seed(&mut self, written: &hir::Expr) -> Option<u64> {
-        let uint64 = Type::number(Repr::Bits(Bits::unsigned(64)));
-        let seed = self.infer(written, Expectation::CoerceTo(&uint64));
+        let seed = self.infer(written, Expectation::CoerceTo(&UINT64));
         let seed = self.require(seed, "a seed must be an integer", is_integer);
         integer_of(&self.evaluate(written)?, &seed.ty).map(|seed| seed as u64)
     }

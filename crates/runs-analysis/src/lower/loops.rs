@@ -1,12 +1,15 @@
 //! Lowers `for` and comprehensions.
 
-use runs_ir::{self as ir, Arm, Expr, ExprKind, LocalId, Metering, Site, Step, StmtKind};
+use runs_ir::{
+    self as ir, Arm, CompareOp, Expr, ExprKind, LocalId, Metering, Site, Step, StmtKind,
+};
 use runs_value::{Bound, Type, Value};
 
 use super::FunctionBuilder;
 use super::nodes::{constant, hole, integer, wrap};
 use super::sequencing::is_trivial;
 use crate::hir;
+use crate::shapes::UINT64;
 use crate::tables::{LoopInfo, LoopKind, StatementResolution};
 
 /// What a loop evaluates before its first iteration.
@@ -93,6 +96,9 @@ impl FunctionBuilder<'_> {
                 if (1..=2).contains(&limits.len()) =>
             {
                 let mut limits = self.exprs(limits);
+                if limits.len() == 2 && limits.iter().any(|limit| limit.ty == UINT64) {
+                    limits = self.limits_as_ints(limits);
+                }
                 let (value, start) = (limits.pop().expect("there is one"), limits.pop());
                 // Each index is worked out from it.
                 let start =
@@ -106,6 +112,20 @@ impl FunctionBuilder<'_> {
             _ => hole(written.site),
         };
         Source { start: None, value }
+    }
+
+    /// Not every `uint64` is an `int`, which matters only if the range is not empty.
+    fn limits_as_ints(&mut self, limits: Vec<Expr>) -> Vec<Expr> {
+        let limits: Vec<_> = limits.into_iter().map(|limit| self.evaluate_now(limit)).collect();
+        let [start, end] = [0, 1].map(|at| Box::new(limits[at].clone()));
+        let site = start.site;
+        let has_any =
+            Expr { site, ty: Type::Bool, kind: ExprKind::Compare(CompareOp::Less, start, end) };
+        let as_int = |limit| {
+            let arm = (has_any.clone(), wrap(ExprKind::Cast, limit, Type::INT));
+            Expr { site, ty: Type::INT, kind: ExprKind::If(vec![arm], Box::new(integer(site, 0))) }
+        };
+        limits.into_iter().map(as_int).collect()
     }
 
     fn counted_loop(
