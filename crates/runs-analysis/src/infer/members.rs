@@ -295,6 +295,12 @@ impl<'db> InferenceContext<'db> {
         let (name, members) = (&field.name, 0..union.members.len());
         let problem = |message| Problem::new(Code::UnknownField, field.site, message);
         let names_of = |member| union.fields(member).fields().iter().map(|field| &field.name);
+        if let Some(member) = known.filter(|&member| names_of(member).len() == 0) {
+            return problem(format!(
+                "`{}` has no fields, so it has no `{name}`",
+                union.members[member]
+            ));
+        }
         if let Some(member) = known {
             return problem(format!("`{}` has no field called `{name}`", union.members[member]))
                 .note(format!("its fields are {}", listing(names_of(member))))
