@@ -27,7 +27,7 @@ use crate::variants::extensions_of;
 /// How many are shown of one declaration, errors first.
 const MAX_PROBLEMS: usize = 200;
 
-/// Everything that is wrong in a file, in written order.
+/// Everything that is wrong in a file, in written order, and in the data that it reads.
 #[salsa::tracked(returns(deref))]
 pub fn file_diagnostics(db: &dyn Db, file: File) -> Vec<Diagnostic> {
     let syntax = parse(db, file).errors().iter().map(|error| from_syntax(db, file, error));
@@ -240,7 +240,7 @@ impl Problem {
             };
             Some((location, label.clone()))
         });
-        let location = here(self.site);
+        let location = self.in_data.as_deref().cloned().unwrap_or_else(|| here(self.site));
         let fix = self.replacement.as_ref().map(|text| Fix {
             title: format!("Change to `{text}`"),
             edits: vec![(location.clone(), text.clone())],

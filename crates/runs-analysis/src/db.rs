@@ -42,6 +42,9 @@ pub struct Package {
     /// The text of each file that a [`source:`](crate::data_sources) reaches, or why it cannot be
     /// read. A sound image or sample has the empty text.
     pub data: BTreeMap<String, Result<Arc<str>, String>>,
+    /// What the paths of `data` start from, in diagnostics.
+    #[default]
+    pub folder: PathBuf,
     /// The dependency whose game is this one's, unless it names a tick of its own.
     #[default]
     pub game_from: Option<Name>,

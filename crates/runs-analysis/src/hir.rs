@@ -123,9 +123,17 @@ pub enum Initial {
     /// `= e`, or a `default:` line.
     Value(Expr),
     /// `source: "data/level.json"`, without the quotes.
-    File { site: Site, path: String },
+    File { site: Site, path: String, legend: Vec<LegendEntry> },
     /// `source: aems:manifestation/needle`, or any other source that is not quoted.
     Reference { site: Site, text: String },
+}
+
+/// `"#": solid`
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LegendEntry {
+    /// The text in the quotes.
+    pub(crate) key: Ident,
+    pub(crate) value: Expr,
 }
 
 /// An `inout` port is two of these with the same field.

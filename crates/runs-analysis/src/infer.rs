@@ -36,6 +36,7 @@ mod instantiation;
 mod literal;
 mod loop_source;
 mod loops;
+mod manifestation;
 mod matching;
 mod members;
 mod mixed_records;

@@ -75,8 +75,10 @@ pub(crate) fn header_references(header: &Header) -> Vec<(Site, NameReference)> {
     }
     header.fields().iter().for_each(|field| collector.ty(&field.ty));
     for initial in header.initials() {
-        if let Initial::Value(value) = initial {
-            collector.expr(value);
+        match initial {
+            Initial::Value(value) => collector.expr(value),
+            Initial::File { legend, .. } => legend.iter().for_each(|it| collector.expr(&it.value)),
+            Initial::Reference { .. } => {}
         }
     }
     collector.found

@@ -88,7 +88,9 @@ pub(crate) fn read_outline(db: &dyn Db, file: File) -> Arc<Outline> {
         }
         for initial in header.initials() {
             match initial {
-                Initial::File { path, .. } => outline.data_sources.push(path.clone()),
+                Initial::File { path, .. } => {
+                    outline.data_sources.push(runs_data::file_of(path).to_owned())
+                }
                 Initial::Reference { text, .. } if text.starts_with(MANIFESTATION_SOURCE) => {
                     outline.data_sources.push(text.clone());
                 }

@@ -15,7 +15,7 @@ use crate::hir;
 use crate::infer::infer_for_editor;
 use crate::items::Item;
 use crate::step_limit::item_past_step_limit;
-use crate::symbol::{Cursor, Occurrence, Symbol};
+use crate::symbol::{Cursor, DataRead, Occurrence, Symbol};
 use crate::tables::{NameMatch, OutputWrite, PlaceOrigin, SourceTables, Tables, Wiring};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -56,6 +56,15 @@ pub fn semantic_info_of<'db>(db: &'db dyn Db, item: Item<'db>) -> SemanticInfo {
 pub fn linked_names_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<(Symbol, Symbol)> {
     let (source, _) = tables_of(db, item, item.header(db), item.body(db));
     symbol_pairs(source.name_matches).into_iter().collect()
+}
+
+/// Reads each `source:` of a declaration again, to find the names in its data.
+pub fn data_reads_of<'db>(db: &'db dyn Db, item: Item<'db>) -> Vec<DataRead> {
+    let header = item.header(db);
+    match header.initials().iter().all(|it| matches!(it, hir::Initial::Value(_))) {
+        true => Vec::new(),
+        false => tables_of(db, item, header, item.body(db)).0.data_reads,
+    }
 }
 
 /// Infers another text of a declaration, with [`CURSOR`](crate::CURSOR) in it, and leaves the

@@ -1,8 +1,10 @@
 //! Symbols: what a name in the source resolves to, and what may stand where a cursor is.
 
 use runs_ir::{Role, Site};
-use runs_value::{DeclName, Field, Name, Type};
+use runs_value::{DeclName, Field, Name, Type, Value};
 use rustc_hash::FxHashSet;
+
+use crate::diagnostic::Location;
 
 /// A name that no source has. [`probe`](crate::probe) tells what could stand in its place.
 pub const CURSOR: &str = "runs__cursor";
@@ -33,6 +35,16 @@ pub enum Symbol {
     /// A field of a record that has no declaration.
     ShapeField(Type, Name),
     BuiltIn(Name),
+}
+
+/// What one `source:` gave, which a rename must not change.
+#[derive(Debug, Clone)]
+pub struct DataRead {
+    pub ty: Type,
+    /// `None` after an error. The data may then have more names than were found.
+    pub value: Option<Value>,
+    /// The fields and members that the data names, each with its place if that can be edited.
+    pub names: Vec<(Symbol, Option<Location>)>,
 }
 
 /// What kind of name belongs where [`CURSOR`] stands.

@@ -17,7 +17,7 @@ use crate::access_path::{AccessPath, Projection, Variable, VariableId};
 use crate::definition::BuiltInKind;
 use crate::diagnostic::Problem;
 use crate::hir::{self, ExprId};
-use crate::symbol::{Cursor, Occurrence, Symbol};
+use crate::symbol::{Cursor, DataRead, Occurrence, Symbol};
 
 /// The result of inferring one body.
 #[derive(Debug, PartialEq, Eq)]
@@ -331,6 +331,7 @@ pub(crate) struct SourceTables {
     pub(crate) type_arguments: BTreeMap<Site, Vec<Type>>,
     pub(crate) name_matches: Vec<NameMatch>,
     pub(crate) cursor: Option<Cursor>,
+    pub(crate) data_reads: Vec<DataRead>,
 }
 
 /// Things that inference connected because they have the same name.

@@ -63,7 +63,7 @@ fn can_fold(kind: SyntaxKind) -> bool {
             kind,
             FieldList | Field | Annotation | Preconditions | Core | Wires | BundleOutput
         )
-        || matches!(kind, Branch | ForStmt | Phases | Arcs | Step | Binds)
+        || matches!(kind, Branch | ForStmt | Phases | Arcs | Step | Binds | Legend)
         || matches!(kind, MatchStmt | MatchArm | Member | ParamList | ComprehensionExpr)
         || matches!(kind, ListExpr | RecordExpr | WithExpr | ArgList | IfExpr)
 }

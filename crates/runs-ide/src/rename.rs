@@ -5,6 +5,7 @@
 //! and it is refused unless everything means there what it meant before.
 
 mod conflicts;
+mod data;
 mod detect;
 mod former_names;
 mod game;
@@ -25,6 +26,7 @@ use runs_syntax::ast::FieldLike;
 use runs_value::Name;
 use rustc_hash::FxHashMap;
 
+use self::data::DataNames;
 pub use self::detect::detect_renames;
 use self::game::Game;
 pub use self::non_source::NonSourceFiles;
@@ -87,6 +89,8 @@ fn plan(
     let items = items_containing(db, &files, &old).into_iter();
     let mut name_uses: Vec<_> = items.flat_map(|item| name_uses_in(db, item)).collect();
     name_uses.extend(games.iter().flat_map(|game| game.non_source.name_uses(db, game, &old)));
+    let data = DataNames::of(db, &editable);
+    name_uses.extend(data.editable);
     name_uses.retain(|(_, at)| at.file.text[at.range.clone()] == *old);
 
     let symbols = rename_set(db, &games, &files, &name_uses, &named);
@@ -98,7 +102,7 @@ fn plan(
     let places = name_uses.into_iter().filter(|(symbol, _)| symbols.contains(symbol));
     let mut edits: Vec<_> = places.map(|(_, at)| (at, new.to_owned())).collect();
     edits.extend(symbols.iter().filter_map(|symbol| name_result(db, &editable, symbol, new)));
-    edits.extend(former_names::edits(db, &games, &symbols, new));
+    edits.extend(former_names::edits(db, &games, &data.kept, &symbols, new));
     edits.sort_by(|(a, _), (b, _)| {
         (&a.file.path, a.range.start).cmp(&(&b.file.path, b.range.start))
     });

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use runs_analysis::{Code, Diagnostic, Severity};
-use runs_workspace::stack_bytes;
+use runs_workspace::{remove_repeats, stack_bytes};
 use tokio::runtime::Handle;
 use tower_lsp_server::Client;
 use tower_lsp_server::jsonrpc::ErrorCode;
@@ -168,9 +168,9 @@ impl Publisher {
             }));
             parts.push(Ok(workspace.damaged_bundled().to_vec()));
             salsa::Database::unwind_if_revision_cancelled(snapshot.db());
-            for (uri, found) in
-                parts.iter().flatten().flatten().filter_map(|found| to_lsp(&snapshot, found))
-            {
+            let mut found: Vec<_> = parts.into_iter().flatten().flatten().collect();
+            remove_repeats(&mut found);
+            for (uri, found) in found.iter().filter_map(|found| to_lsp(&snapshot, found)) {
                 all.entry(uri).or_default().push(found);
             }
             let versioned = |(uri, found)| {

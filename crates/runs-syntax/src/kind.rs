@@ -58,7 +58,7 @@ kinds! {
     TypeDecl, EnumDecl, FieldDecl, RecordDecl, ConstDecl, ExtendDecl, ProcessorDecl, BundleDecl,
     NetworkDecl, TestDecl,
     TypeParamList, TypeParam, ParamList, ResultList, Seed,
-    Name, NameRef, Member, Field, DefaultValue, Source, Annotation,
+    Name, NameRef, Member, Field, DefaultValue, Source, Legend, LegendEntry, Annotation,
     FieldList, Preconditions, Core, Wires, Wire, BundleOutput,
     NamedType, OptionalType, ListType, Bound,
     Block, LetStmt, OutputStmt, AssignStmt, CallStmt, IfStmt, Branch, ForStmt, Carried, BreakStmt,

@@ -157,7 +157,8 @@ pub fn find_member(enumeration: &EnumType, name: &str) -> Result<usize, Error> {
     })
 }
 
-fn unexpected(ty: &Type, found: &str) -> Error {
+/// The error for JSON of the wrong kind.
+pub fn unexpected(ty: &Type, found: &str) -> Error {
     let expected = match ty.storage() {
         Storage::Scalar(ScalarFormat::Bool) => "true or false".into(),
         Storage::Scalar(ScalarFormat::String) => "a string".into(),

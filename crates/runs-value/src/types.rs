@@ -85,6 +85,8 @@ pub struct Field {
     pub default: Option<Value>,
     /// The names that it had before, from its `was:` annotations.
     pub was: Vec<Name>,
+    /// What a data file calls it, from its `source_key:` annotation.
+    pub source_key: Option<Name>,
     /// An `extend` added it, so a value that lacks it still fits, and takes the default.
     pub is_added: bool,
 }
@@ -279,7 +281,7 @@ compare_by_digest!(RecordType);
 
 impl Field {
     pub fn new(name: Name, ty: Type) -> Field {
-        Field { name, ty, default: None, was: Vec::new(), is_added: false }
+        Field { name, ty, default: None, was: Vec::new(), source_key: None, is_added: false }
     }
 
     /// Whether a record literal need not list it.

@@ -1,4 +1,5 @@
-//! Reads what `source:` lines reach: data files, images and samples, and Manifestations.
+//! Reads what `source:` lines reach: data files, the files that those refer to, images and samples,
+//! and Manifestations.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -21,7 +22,12 @@ pub(crate) struct PackageData {
 }
 
 enum DataFile {
-    Text { text: Arc<str>, may_name_assets: bool },
+    Text {
+        text: Arc<str>,
+        /// The other files that reading this one needs.
+        references: Vec<String>,
+        may_name_assets: bool,
+    },
     Asset(Asset),
     Unreadable(String),
 }
@@ -33,7 +39,7 @@ pub(crate) struct DataReader<'a> {
 }
 
 impl DataReader<'_> {
-    /// Reads these files. What is in `old` and is not stale is not read again.
+    /// Follows references from these sources. What is in `old` and is not stale is not read again.
     pub(crate) fn load(
         &self,
         sources: &[String],
@@ -51,6 +57,9 @@ impl DataReader<'_> {
                 Some(file) if !is_stale(&path) => Some(file.clone()),
                 old => self.read(&path, old.map(Arc::as_ref)).map(Arc::new),
             };
+            if let Some(DataFile::Text { references, .. }) = file.as_deref() {
+                pending.extend(references.iter().cloned());
+            }
             files.extend(file.map(|file| (path, file)));
         }
         PackageData { files, named_assets }
@@ -60,7 +69,7 @@ impl DataReader<'_> {
     fn read(&self, path: &str, old: Option<&DataFile>) -> Option<DataFile> {
         let file = if let Some(name) = path.strip_prefix(MANIFESTATION_SOURCE) {
             match self.info.manifestations.get(name) {
-                Some(properties) => Ok(DataFile::text(properties.as_ref()?)),
+                Some(properties) => Ok(DataFile::text(path, properties.as_ref()?)),
                 None => Err(format!("the manifest has no `{name}` under `[aems]`")),
             }
         } else if let Some(kind) = AssetKind::of_file(path) {
@@ -72,7 +81,7 @@ impl DataReader<'_> {
                 _ => Asset::check(kind, bytes).map(DataFile::Asset),
             })
         } else {
-            self.bytes(path).and_then(|bytes| Ok(DataFile::text(&decode(path, &bytes)?)))
+            self.bytes(path).and_then(|bytes| Ok(DataFile::text(path, &decode(path, &bytes)?)))
         };
         Some(file.unwrap_or_else(DataFile::Unreadable))
     }
@@ -103,11 +112,12 @@ impl DataReader<'_> {
 }
 
 impl DataFile {
-    fn text(text: &str) -> DataFile {
+    fn text(path: &str, text: &str) -> DataFile {
         let lower = text.to_ascii_lowercase();
         let mut extensions = AssetKind::ALL.into_iter().flat_map(AssetKind::extensions);
         DataFile::Text {
             text: text.into(),
+            references: runs_data::referenced_files(path, text),
             may_name_assets: extensions.any(|extension| lower.contains(extension)),
         }
     }

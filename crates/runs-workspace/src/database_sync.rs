@@ -91,6 +91,12 @@ impl DatabaseSync {
         }
     }
 
+    pub(crate) fn set_folder(&mut self, db: &mut Database, package: Package, folder: &Path) {
+        if package.folder(db) != folder {
+            self.set(package.set_folder(db), folder.to_owned());
+        }
+    }
+
     pub(crate) fn set_dependencies(
         &mut self,
         db: &mut Database,

@@ -30,7 +30,10 @@ impl Snapshot {
     /// The diagnostics of the source or Score at a path, if there is one.
     pub fn diagnostics_at(&self, path: &std::path::Path) -> Option<Vec<Diagnostic>> {
         let Some(score) = self.score(path) else {
-            return Some(self.file_diagnostics(self.file(path)?));
+            let file = self.file(path)?;
+            let mut found = self.file_diagnostics(file);
+            found.retain(|it| it.location.file.path == file.source(&self.db).path);
+            return Some(found);
         };
         let mut found = self.scores.diagnostics(score);
         found.retain(|it| it.location.file.path == self.scores.file(score).path);
@@ -40,7 +43,7 @@ impl Snapshot {
         Some(found)
     }
 
-    /// The diagnostics of one source, and the errors that a variant's changes cause in it.
+    /// The diagnostics of one source and of its data, and the errors that a variant causes in it.
     pub fn file_diagnostics(&self, file: File) -> Vec<Diagnostic> {
         let Some(info) = self.info(file.package(&self.db)) else { return Vec::new() };
         // With no prefix and no dependencies, one mistake in the manifest would show at every name.
@@ -161,5 +164,13 @@ pub(crate) fn sort(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.sort_by(|Diagnostic { location: a, .. }, Diagnostic { location: b, .. }| {
         (&a.file.path, a.range.start).cmp(&(&b.file.path, b.range.start))
     });
-    diagnostics.dedup();
+    remove_repeats(diagnostics);
+}
+
+/// Several `source:` lines may meet one mistake in a data file, which is then shown once.
+pub fn remove_repeats(diagnostics: &mut Vec<Diagnostic>) {
+    let mut seen = FxHashSet::default();
+    diagnostics.retain(|Diagnostic { code, message, location: at, notes, .. }| {
+        seen.insert((*code, message.clone(), notes.clone(), at.file.path.clone(), at.range.clone()))
+    });
 }

@@ -51,6 +51,7 @@ mod workspace;
 pub use assets::{Asset, Assets};
 pub use build::BuildError;
 pub use bundled::home;
+pub use diagnostics::remove_repeats;
 pub use disk::{MANIFEST_NAME, is_source, read_text};
 pub use ignores::Ignored;
 pub use input::{InputBinding, InputSource};

@@ -175,9 +175,17 @@ export default grammar({
         under($, lines($, $._detail)),
       ),
 
-    _detail: ($) => choice($.default, $.source, $.annotation),
+    _detail: ($) => choice($.default, $.source, $.legend, $.annotation),
     default: ($) => seq(key("default"), $._expression, $._line_end),
     source: ($) => seq(key("source"), choice($.string, $.reference), $._line_end),
+    // With no entries under it, this is an annotation.
+    legend: ($) =>
+      seq(
+        key("legend"),
+        optional($.text),
+        under($, lines($, seq(choice($.legend_entry, $.text), $._line_end))),
+      ),
+    legend_entry: ($) => seq(alias($._legend_key, $.string), ":", $._expression),
 
     annotation: ($) => seq($._key, $._free_text),
     _key: ($) => seq(alias(choice($.identifier, $._dashed_key), $.key), ":"),
@@ -364,6 +372,7 @@ export default grammar({
 
     identifier: () => /[A-Za-z_]\w*/,
     _dashed_key: () => /[A-Za-z_]\w*[-.][\w.-]*/,
+    _legend_key: () => token(prec(1, /"([^"\\\r\n]|\\.)"/)),
     element: () => ".",
     element_field: () => /\.[A-Za-z_]\w*/,
     integer: () => token(choice(DIGITS, /0x[\da-fA-F_]+/, /0o[0-7_]+/, /0b[01_]+/)),
@@ -374,6 +383,11 @@ export default grammar({
     none: () => "none",
     reference: () => /[^\s#"]([^#\r\n]*[^\s#])?/,
     _inline_text: () => /([^\s#()]|\([^()\r\n]*\))([^#()\r\n]|\([^()\r\n]*\))*/,
-    text: () => /[^\s#]([^#\r\n]*[^\s#])?/,
+    // A `#` in quotes starts no comment, and a last quote need not be closed.
+    text: () => {
+      const part = /[^\s#"]|"([^"\\\r\n]|\\[^\r\n])*"/;
+      const last = choice(part, /"([^"#\\\r\n]|\\[^\r\n])*\\?/);
+      return token(seq(repeat(seq(part, /[^\S\r\n]*/)), last));
+    },
   },
 });

@@ -67,7 +67,7 @@
 ["and" "or" "not" "is" "as" "with"] @keyword.operator
 
 [
-  "fields" "default" "source" "max" "seed"
+  "fields" "default" "source" "legend" "max" "seed"
   "inputs" "outputs" "requires" "produces" "state"
   "preconditions" "core" "hints" "wires" "output"
   "phases" "arcs" "binds" "skip" "remove" "order" "ascending" "descending"

@@ -13,6 +13,8 @@ use super::{Code, Diagnostic, FixKind, Location, Severity};
 pub(crate) struct Problem {
     pub(crate) code: Code,
     pub(crate) site: Site,
+    /// Its place in a data file, if it is in one. The site is then the `source:` that reads it.
+    pub(crate) in_data: Option<Box<Location>>,
     message: String,
     label: String,
     pub(crate) related: Vec<(Anchor, String)>,
@@ -38,6 +40,7 @@ impl Problem {
         Problem {
             code,
             site,
+            in_data: None,
             message: message.into(),
             label: String::new(),
             related: Vec::new(),
@@ -50,6 +53,11 @@ impl Problem {
 
     pub(crate) fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
+    }
+
+    pub(crate) fn in_data(self, location: Location) -> Problem {
+        let anchor = Anchor::Here(self.site);
+        Problem { in_data: Some(location.into()), ..self.related(anchor, "read here") }
     }
 
     pub(crate) fn label(self, label: impl Into<String>) -> Problem {

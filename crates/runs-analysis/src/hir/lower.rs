@@ -11,7 +11,7 @@ use runs_syntax::{Parse, SyntaxError, SyntaxKind, SyntaxNode, TextRange};
 
 use super::{
     Annotation, Body, BoundExpr, Declaration, Expr, Field, Header, Ident, Initial, ItemKind,
-    Member, Path, Port, Section, Site, TypeExpr, TypeKind, TypeParameter,
+    LegendEntry, Member, Path, Port, Section, Site, TypeExpr, TypeKind, TypeParameter,
 };
 use crate::stack::ensure_stack;
 
@@ -195,7 +195,10 @@ impl Lowerer {
         if let Some(literal) = source.path()
             && let Some(LiteralValue::String(path)) = literal.value()
         {
-            return Some(Initial::File { site: self.site_of(&literal), path });
+            let site = self.site_of(&literal);
+            let entries = node.legends().flat_map(|legend| legend.entries());
+            let legend = entries.filter_map(|entry| self.legend_entry(&entry)).collect();
+            return Some(Initial::File { site, path, legend });
         }
         Some(match source.reference() {
             Some(token) => Initial::Reference {
@@ -204,6 +207,13 @@ impl Lowerer {
             },
             None => Initial::Value(self.error(source.syntax())),
         })
+    }
+
+    fn legend_entry(&mut self, node: &ast::LegendEntry) -> Option<LegendEntry> {
+        let literal = node.key()?;
+        let LiteralValue::String(text) = literal.value()? else { return None };
+        let key = Ident { site: self.site_of(&literal), name: text.into() };
+        Some(LegendEntry { key, value: self.required(node.value(), node.syntax()) })
     }
 
     fn annotations(&mut self, nodes: impl Iterator<Item = ast::Annotation>) -> Vec<Annotation> {

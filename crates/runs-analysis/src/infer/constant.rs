@@ -70,17 +70,11 @@ impl<'db> InferenceContext<'db> {
                 let value = self.infer(written, Expectation::CoerceTo(ty));
                 Some((self.coerce_growing(value, ty).ty, self.evaluate(written)?))
             }
-            hir::Initial::File { site, path } if is_asset_source(path, ty) => {
+            hir::Initial::File { site, path, .. } if is_asset_source(path, ty) => {
                 self.read_asset(path, ty, *site)
             }
-            hir::Initial::File { site, path } => {
-                let data = self.read_file(path, ty, *site)?;
-                self.resolve_asset_paths(data, path, *site)
-            }
-            hir::Initial::Reference { site, text } => {
-                let data = self.read_reference(text, ty, *site)?;
-                self.resolve_asset_paths(data, text, *site)
-            }
+            hir::Initial::File { site, path, legend } => self.read_file(path, legend, ty, *site),
+            hir::Initial::Reference { site, text } => self.read_reference(text, ty, *site),
         }
     }
 

@@ -1,92 +1,191 @@
-//! Filling a constant or a state entry from its `source:`, a JSON file or an AEMS Manifestation.
+//! Filling a constant or a state entry from the data file that its `source:` names.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use runs_data::{NameUse, Outcome, ProblemKind, Request, Span};
 use runs_ir::Site;
-use runs_value::{Bound, Type, Value, json};
+use runs_syntax::ast::{Expr, LiteralValue};
+use runs_text::SourceFile;
+use runs_value::{Bound, Name, Type, Value};
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::InferenceContext;
-use crate::diagnostic::{Code, Problem};
-use crate::outline::MANIFESTATION_SOURCE;
+use super::asset::{asset_kind_of, path_in_data};
+use super::expr::Expectation;
+use crate::diagnostic::{Anchor, Code, Location, Problem};
+use crate::hir;
 use crate::shapes::grow;
-
-/// JSON may leave out fields, so a short file can stand for a large value.
-const MAX_BYTES: u64 = 64 << 20;
-
-/// Why data is refused, unless that has been reported elsewhere.
-type DataError = Option<(Code, String)>;
+use crate::symbol::{DataRead, Symbol};
 
 impl InferenceContext<'_> {
     /// A `T[]` grows to hold the data.
-    pub(super) fn read_file(&mut self, path: &str, ty: &Type, site: Site) -> Option<(Type, Value)> {
-        let missing = bad_data(format!("`{path}` is not a file of this package"));
-        let read = self.json_at(path, missing, site);
-        let read = read.and_then(|data| self.fill(path, grown_for_json(ty, &data), &data, site));
-        self.report_data_error(read, site)
-    }
-
-    pub(super) fn read_reference(
+    pub(super) fn read_file(
         &mut self,
-        text: &str,
+        source: &str,
+        legend: &[hir::LegendEntry],
         ty: &Type,
         site: Site,
     ) -> Option<(Type, Value)> {
-        if !text.starts_with(MANIFESTATION_SOURCE) {
-            let message = format!("`{text}` is not a source that can be read");
-            self.report(Problem::new(Code::Unsupported, site, message).help(
-                "name a JSON file of the package, as in `source: \"data/level.json\"`, \
-                 or a line of `[aems]`, as in `source: aems:manifestation/needle`",
+        let legend = self.legend(source, legend, ty, site);
+        let mut read = DataRead { ty: ty.clone(), value: None, names: Vec::new() };
+        let file = runs_data::file_of(source);
+        if !self.report.incomplete {
+            let outcome = self.read_data(source, &legend, ty);
+            self.charge(outcome.files.iter().map(|(_, text)| text.len() as u64).sum(), site);
+            let folder = self.package.folder(self.db);
+            let file = |(path, text)| Arc::new(SourceFile { path: folder.join(path), text });
+            let files: Vec<_> = outcome.files.into_iter().map(file).collect();
+            let locate =
+                |span: Span| Location { file: files[span.file()].clone(), range: span.range() };
+            for found in outcome.problems {
+                let (location, problem) = (found.span.map(locate), to_problem(found, site));
+                self.report(location.into_iter().fold(problem, Problem::in_data));
+            }
+            let names = outcome.names.iter().map(|it| (symbol_of(it), it.span.map(locate)));
+            (read.value, read.names) = (outcome.value, names.collect());
+        } else if let Err(why) = self.data_text(file) {
+            self.report(Problem::new(
+                Code::BadData,
+                site,
+                format!("`{file}` cannot be read: {why}"),
             ));
-            return None;
         }
-        // With no entry it has not been fetched, which the manifest reports.
-        let read = self.json_at(text, None, site).and_then(|mut properties| {
-            drop_undeclared(ty, &mut properties)
-                .map_err(|error| data_mismatch(text, ty, &error))?;
-            self.fill(text, ty.clone(), &properties, site)
+        let value = read.value.clone();
+        if let Some(tables) = &mut self.source {
+            tables.data_reads.push(read);
+        }
+        let value = value?;
+        let ty = grown_for_value(ty, &value);
+        self.charge_for_filling(&ty, site).then_some((ty, value))
+    }
+
+    fn read_data(&mut self, source: &str, legend: &[(char, Value)], ty: &Type) -> Outcome {
+        let named_assets = RefCell::new(Vec::new());
+        let handle = |kind, file: &str, written: &str| {
+            let path = path_in_data(file, written)?;
+            named_assets.borrow_mut().extend(asset_kind_of(&path).map(|_| path.clone()));
+            self.handle(&path, kind)
+        };
+        let outcome = runs_data::read(&Request {
+            source,
+            ty,
+            legend,
+            open: &|path| self.data_text(path),
+            handle: &handle,
+            lists_names: self.source.is_some(),
         });
-        self.report_data_error(read, site)
+        self.report.named_assets.extend(named_assets.into_inner());
+        outcome
     }
 
-    fn json_at(
+    fn data_text(&self, path: &str) -> Result<Arc<str>, String> {
+        let text = self.package.data(self.db).get(path).cloned();
+        text.unwrap_or_else(|| Err("it is not a file of this package".to_owned()))
+    }
+
+    /// Says whether a value of this type is within the limits.
+    pub(super) fn charge_for_filling(&mut self, ty: &Type, site: Site) -> bool {
+        let size = runs_data::check_size(ty).map_err(|error| self.report(to_problem(error, site)));
+        size.is_ok() && self.charge(ty.layout().size, site)
+    }
+
+    /// What a field's `source_key:` says, with or without quotes.
+    pub(super) fn source_key(&mut self, annotations: &[hir::Annotation]) -> Option<Name> {
+        let mut lines = annotations.iter().filter(|it| it.key.name == "source_key");
+        let hir::Annotation { text, site, .. } = lines.next()?;
+        for again in lines {
+            let message = "a field has one `source_key:`, so this is kept only as a note";
+            self.report(Problem::new(Code::UnknownKey, again.key.site, message));
+        }
+        let key = if text.is_empty() || text.starts_with('"') {
+            unquote(text)
+        } else {
+            Some(text.clone())
+        };
+        if key.is_none() {
+            let message = "this `source_key:` names no key, since it is not followed by one string";
+            self.report(
+                Problem::new(Code::UnknownKey, *site, message).help("write `source_key: \"from\"`"),
+            );
+        }
+        key
+    }
+
+    /// The value of each character, as a cell of the grid `ty`.
+    fn legend(
         &mut self,
         source: &str,
-        if_missing: DataError,
+        entries: &[hir::LegendEntry],
+        ty: &Type,
         site: Site,
-    ) -> Result<Json, DataError> {
-        let text = self.package.data(self.db).get(source).ok_or(if_missing)?;
-        let text =
-            text.as_ref().map_err(|why| bad_data(format!("`{source}` cannot be read: {why}")))?;
-        self.charge(text.len() as u64, site).then_some(()).ok_or(None)?;
-        let data = runs_files::json::from_str(text).map_err(|why| match why.is_data() {
-            true => bad_data(format!("in `{source}`, {why}")),
-            false => bad_data(format!("`{source}` is not JSON: {why}")),
-        })?;
-        if self.report.incomplete { Err(None) } else { Ok(data) }
-    }
-
-    fn fill(
-        &mut self,
-        source: &str,
-        ty: Type,
-        data: &Json,
-        site: Site,
-    ) -> Result<(Type, Value), DataError> {
-        if ty.layout().size > MAX_BYTES {
-            let message = format!("a `source:` can fill up to 64 MiB, and `{ty}` takes more");
-            return Err(Some((Code::LimitExceeded, message)));
+    ) -> Vec<(char, Value)> {
+        let Some(first) = entries.first() else { return Vec::new() };
+        if !runs_data::takes_legend(source) {
+            let message =
+                "only a `.txt` file is read by a legend, so this one is kept only as a note";
+            self.report(Problem::new(Code::UnknownKey, first.key.site, message));
+            return Vec::new();
         }
-        self.charge(ty.layout().size, site).then_some(()).ok_or(None)?;
-        let value = json::read(&ty, data).map_err(|error| data_mismatch(source, &ty, &error))?;
-        Ok((ty, value))
-    }
-
-    fn report_data_error<T>(&mut self, outcome: Result<T, DataError>, site: Site) -> Option<T> {
-        self.report.incomplete |= outcome.is_err();
-        if let Err(Some((code, message))) = &outcome {
-            self.report(Problem::new(*code, site, message));
+        let cell = match runs_data::cell_type(ty) {
+            Ok(cell) => cell,
+            Err(_) if self.report.incomplete => return Vec::new(),
+            Err(error) => {
+                self.report(to_problem(error, site));
+                return Vec::new();
+            }
+        };
+        let (mut legend, mut sites) = (Vec::new(), FxHashMap::default());
+        for hir::LegendEntry { key, value } in entries {
+            let character = key.name.parse::<char>().ok();
+            let first = *sites.entry(&key.name).or_insert(key.site);
+            if character.is_none() {
+                let message = "a legend gives a value to one character at a time";
+                self.report(Problem::new(Code::BadDeclaration, key.site, message));
+            } else if first != key.site {
+                let message = format!("the legend already has {:?}", key.name);
+                let problem = Problem::new(Code::DuplicateName, key.site, message);
+                self.report(problem.label("again here").related(Anchor::Here(first), "first here"));
+            }
+            let operand = self.infer(value, Expectation::CoerceTo(cell));
+            self.coerce_growing(operand, cell);
+            legend.extend(character.zip(self.evaluate(value)));
         }
-        outcome.ok()
+        legend
     }
+}
+
+fn unquote(text: &str) -> Option<Name> {
+    let parse = runs_syntax::parse_expression(text);
+    let Expr::Literal(literal) = parse.tree().expression()? else { return None };
+    let LiteralValue::String(key) = literal.value()? else { return None };
+    parse.errors().is_empty().then(|| key.into())
+}
+
+fn to_problem(found: runs_data::Problem, site: Site) -> Problem {
+    let code = match found.kind {
+        ProblemKind::BadData => Code::BadData,
+        ProblemKind::LimitExceeded => Code::LimitExceeded,
+        ProblemKind::UnknownKey => Code::UnknownKey,
+    };
+    found.help.into_iter().fold(Problem::new(code, site, found.message), Problem::help)
+}
+
+fn symbol_of(NameUse { owner, member, name, .. }: &NameUse) -> Symbol {
+    match (owner.declaration(), member) {
+        (Some(of), Some(member)) => Symbol::MemberField(of.clone(), member.clone(), name.clone()),
+        _ => Symbol::field(owner, name),
+    }
+}
+
+/// A type whose `T[]`s are large enough for the lists of a value.
+fn grown_for_value(ty: &Type, value: &Value) -> Type {
+    let Some(list) = ty.without_optional().as_list() else { return ty.clone() };
+    let inner =
+        if list.element.without_optional().as_list().is_some() { value.parts() } else { &[] };
+    let element = inner.iter().fold(list.element.clone(), |ty, it| grown_for_value(&ty, it));
+    grow(ty, &Type::list(element, Bound::Exactly(value.parts().len() as u32)))
 }
 
 /// A type whose `T[]`s are large enough for the arrays of some JSON.
@@ -100,31 +199,4 @@ pub(crate) fn grown_for_json(ty: &Type, data: &Json) -> Type {
     let element =
         elements.iter().fold(list.element.clone(), |ty, element| grown_for_json(&ty, element));
     grow(ty, &Type::list(element, Bound::Exactly(elements.len().try_into().unwrap_or(u32::MAX))))
-}
-
-fn data_mismatch(source: &str, ty: &Type, error: &json::Error) -> DataError {
-    bad_data(format!("`{source}` does not fit `{ty}`: {error}"))
-}
-
-fn bad_data(message: String) -> DataError {
-    Some((Code::BadData, message))
-}
-
-/// As with any shape, properties that the record does not declare are no concern of its own, and
-/// each field needs one unless a literal could leave it out.
-fn drop_undeclared(ty: &Type, value: &mut Json) -> Result<(), json::Error> {
-    let (Some(record), Some(object)) = (ty.without_optional().as_record(), value.as_object_mut())
-    else {
-        return Ok(());
-    };
-    object.retain(|name, _| record.field(name).is_some());
-    record.fields().iter().try_for_each(|field| {
-        let message = "there is no such property, and the field has no default".into();
-        let checked = match object.get_mut(&*field.name) {
-            Some(inner) => drop_undeclared(&field.ty, inner),
-            None if field.may_be_left_out() => Ok(()),
-            None => Err(json::Error { path: String::new(), message }),
-        };
-        checked.map_err(|error| error.inside(&field.name))
-    })
 }

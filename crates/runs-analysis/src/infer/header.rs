@@ -60,9 +60,10 @@ impl<'db> InferenceContext<'db> {
         };
         self.record_part(&field.name);
         self.record_type(field.name.site, &ty);
-        self.check_keys(&field.annotations, &["default", "source", "was"]);
+        self.check_keys(&field.annotations, &["default", "source", "source_key", "was"]);
         let was = self.former_names(&field.annotations);
-        Field { default, was, ..Field::new(field.name.name.clone(), ty) }
+        let source_key = self.source_key(&field.annotations);
+        Field { default, was, source_key, ..Field::new(field.name.name.clone(), ty) }
     }
 
     /// What the `was:` lines say.
@@ -130,6 +131,12 @@ impl<'db> InferenceContext<'db> {
         for member in members {
             self.record_part(&member.name);
             self.check_keys(&member.annotations, &["was"]);
+            for it in member.annotations.iter().filter(|it| it.key.name == "source_key") {
+                let message =
+                    "`source_key:` means nothing under a member, and is kept only as a note";
+                let problem = Problem::new(Code::UnknownKey, it.key.site, message);
+                self.report(problem.help("data may call a member by a name that `was:` gives"));
+            }
         }
         let members: Vec<_> = (self.distinct(members, |member| &member.name).iter())
             .map(|member| self.enum_member(member))

@@ -61,6 +61,7 @@ impl Copies {
             dependencies, set_dependencies: dependencies;
             prefix, set_prefix: original.prefix(db).clone();
             data, set_data: original.data(db).clone();
+            folder, set_folder: original.folder(db).clone();
             game_from, set_game_from: original.game_from(db).clone();
             game, set_game: original.game(db).clone();
         }

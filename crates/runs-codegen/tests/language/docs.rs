@@ -6,7 +6,8 @@ use runs_value::Bound;
 
 use crate::harness::check;
 
-const PAGES: [(&str, &str); 4] = [
+const PAGES: [(&str, &str); 5] = [
+    ("docs/data.md", include_str!("../../../../docs/data.md")),
     ("docs/language.md", include_str!("../../../../docs/language.md")),
     ("docs/diagnostics.md", include_str!("../../../../docs/diagnostics.md")),
     ("docs/lists.md", include_str!("../../../../docs/lists.md")),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use runs_analysis::{
-    CompileError, Diagnostic, GameSettings, ItemType, compile_call, compile_expression,
+    CompileError, Diagnostic, GameSettings, ItemType, Location, compile_call, compile_expression,
     compile_game, file_diagnostics, item_type, lookup,
 };
 use runs_codegen::Jit;
@@ -103,7 +103,10 @@ fn unmatched(
 ) -> Vec<Failure> {
     let mut failures = Vec::new();
     for diagnostic in diagnostics {
-        let Diagnostic { code, message, location, .. } = diagnostic;
+        let Diagnostic { code, message, location, related, .. } = diagnostic;
+        // One that is in a data file is marked at the `source:` that reads it.
+        let is_in_data = location.file.path.extension().is_some_and(|it| it != "runs");
+        let location = if is_in_data { &related[0].0 } else { location };
         let line = location.file.position(location.range.start).line as usize;
         match marks.iter().position(|&(at, mark)| at == line && describes(case, mark, diagnostic)) {
             Some(mark) => drop(marks.remove(mark)),
@@ -114,11 +117,16 @@ fn unmatched(
     failures
 }
 
-/// A mark is a code, then any words that the diagnostic's message or help must have.
+/// A mark is a code, then any words that the diagnostic's message, help or place must have.
 fn describes(case: &Loaded, mark: &str, diagnostic: &Diagnostic) -> bool {
     let mark = case.unqualified(mark);
     let mut words = mark.split(' ');
-    let said = format!("{} {}", diagnostic.message, diagnostic.help.as_deref().unwrap_or(""));
+    let Diagnostic { message, help, location: Location { file, range }, .. } = diagnostic;
+    let mut said = format!("{message} {}", help.as_deref().unwrap_or(""));
+    if file.path.extension().is_some_and(|it| it != "runs") {
+        let at = file.position(range.start);
+        said += &format!(" {}:{}:{}", file.path.display(), at.line, at.column);
+    }
     let said = case.unqualified(&said);
     words.next() == Some(diagnostic.code.name()) && words.all(|word| said.contains(word))
 }

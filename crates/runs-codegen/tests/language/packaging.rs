@@ -120,9 +120,10 @@ fn configure(db: &mut Database, package: Package, setting: &str) {
         ["no", "manifest"] => {}
         ["prefix", prefix] => drop(package.set_prefix(db).to(Some(prefix.into()))),
         ["list_limit", limit] => drop(package.set_list_limit(db).to(limit.parse().unwrap())),
-        ["file", path, text] => {
+        ["file", path, line] => {
             let mut data = package.data(db).clone();
-            data.insert(path.into(), Ok(text.into()));
+            let above = data.remove(path).and_then(Result::ok).unwrap_or_default();
+            data.insert(path.into(), Ok(format!("{above}{line}\n").into()));
             package.set_data(db).to(data);
         }
         _ => panic!("`{setting}` is not a setting, and has no ` -> `"),

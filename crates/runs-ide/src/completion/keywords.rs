@@ -62,8 +62,12 @@ const ARC_ACTIONS: Snippets = &[
     ("remove:", "remove: true"),
 ];
 const WAS: (&str, &str) = ("was:", "was: ${1:old_name}");
-const UNDER_FIELD: Snippets =
-    &[("default:", "default: $0"), ("source:", "source: \"${1:data.json}\""), WAS];
+const UNDER_FIELD: Snippets = &[
+    ("default:", "default: $0"),
+    ("source:", "source: \"${1:data.json}\""),
+    ("source_key:", "source_key: \"${1:key}\""),
+    WAS,
+];
 
 /// A line that is not blank or a comment.
 #[derive(Clone, Copy)]

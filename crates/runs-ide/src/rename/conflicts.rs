@@ -9,7 +9,7 @@ use std::mem::discriminant;
 
 use runs_analysis::{
     Code, CompileError, Database, Db, File, ItemKind, Location, Symbol, compile_game, compile_view,
-    file_diagnostics, file_items, function, packages_seen_from,
+    data_reads_of, file_diagnostics, file_items, function, packages_seen_from,
 };
 use runs_ir::{EntryPoint, Expr, ExprKind, Function, Projection};
 use runs_value::Type;
@@ -97,6 +97,18 @@ fn compare_files(
                     let at = describe(&map_to_original(&error.location, edits));
                     return Err(format!("{}, at {at}", error.message));
                 }
+            }
+        }
+    }
+    // A change to data changes each function that reads it, so it is the one to report.
+    for &(before, after) in &files {
+        for (&before, &after) in file_items(db, before).iter().zip(file_items(copy, after)) {
+            let mut reads = data_reads_of(db, before).into_iter().zip(data_reads_of(copy, after));
+            if reads.any(|(old, new)| old.value.is_some() && old.value != new.value) {
+                let (name, at) = (before.name(db), describe(&before.name_location(db)));
+                return Err(format!(
+                    "the `source:` of `{name}` at {at} would then give another value"
+                ));
             }
         }
     }

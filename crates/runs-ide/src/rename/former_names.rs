@@ -1,5 +1,5 @@
 //! Adds the `was:` annotations that migrate renamed parts of the state through a reload, and out of
-//! old saves.
+//! old saves, and that go on reading data which has the old name.
 
 use indexmap::IndexSet;
 use runs_analysis::{Db, Item, ItemKind, Package, Symbol, package_items};
@@ -13,10 +13,11 @@ use crate::display::signature_of;
 use crate::edit::edit_file;
 use crate::locate::{member_field_syntax, node_around, owner, syntax_of};
 
-/// Records the old name under each renamed part of some game's state.
+/// Records the old name under each renamed part of some game's state, or that is `in_data`.
 pub(super) fn edits(
     db: &dyn Db,
     games: &[Game<'_>],
+    in_data: &IndexSet<Symbol>,
     renamed: &IndexSet<Symbol>,
     new: &str,
 ) -> Vec<Edit> {
@@ -27,7 +28,8 @@ pub(super) fn edits(
     for game in games {
         let package = game.non_source.package;
         let held = stateful_parts(db, game);
-        let parts = renamed.iter().filter(|symbol| held.contains(*symbol));
+        let parts =
+            renamed.iter().filter(|symbol| held.contains(*symbol) || in_data.contains(*symbol));
         edits.extend(parts.filter_map(|part| add_former_name(db, package, part, new)).flatten());
     }
     edits
@@ -37,13 +39,20 @@ pub(super) fn edits(
 fn stateful_parts(db: &dyn Db, game: &Game<'_>) -> IndexSet<Symbol> {
     let items = package_items(db, game.non_source.package);
     let networks = items.filter(|item| item.kind(db) == ItemKind::Network);
-    let (mut parts, mut types) = (IndexSet::new(), IndexSet::new());
+    let (mut parts, mut types) = (IndexSet::new(), Vec::new());
     for tick in game.tick.into_iter().chain(networks) {
         for input in signature_of(db, tick).iter().flat_map(|signature| &signature.inputs) {
             parts.insert(Symbol::Part(tick.name(db), input.name.clone()));
-            types.insert(input.ty.clone());
+            types.push(input.ty.clone());
         }
     }
+    parts.extend(parts_of(types));
+    parts
+}
+
+/// Every field and member in some types, at any depth.
+pub(super) fn parts_of(types: impl IntoIterator<Item = Type>) -> IndexSet<Symbol> {
+    let (mut parts, mut types) = (IndexSet::new(), IndexSet::<Type>::from_iter(types));
     let mut next = 0;
     while let Some(ty) = types.get_index(next).cloned() {
         match &ty {

@@ -1,21 +1,17 @@
-//! Finds uses of a name in the files of a package that are not source: its manifest, its data and
-//! its tests.
+//! Finds uses of a name in the files of a package that are not source: its manifest and its tests.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use jsonc_parser::ast::{Object, ObjectProp, Value as Json};
 use jsonc_parser::common::Ranged;
-use runs_analysis::{
-    Db, Item, ItemType, Location, Package, Symbol, item_type, lookup, package_items, replacement_of,
-};
-use runs_syntax::ast::{self, AstNode, FieldLike, LiteralValue};
+use runs_analysis::{Db, Location, Package, Symbol, lookup, replacement_of};
 use runs_text::SourceFile;
 use runs_value::{EnumType, Field, Type};
 
 use super::{Game, NameUse};
-use crate::display::{declared_type, signature_of};
-use crate::locate::{identifier_in, syntax_of};
+use crate::display::signature_of;
+use crate::locate::identifier_in;
 
 #[derive(Debug, Clone)]
 pub struct NonSourceFiles {
@@ -27,36 +23,20 @@ pub struct NonSourceFiles {
 }
 
 impl NonSourceFiles {
-    /// Every name in the manifest, and those of one spelling in the data and the tests.
+    /// Every name in the manifest, and those of one spelling in the tests.
     pub(super) fn name_uses(&self, db: &dyn Db, game: &Game<'_>, old_name: &str) -> Vec<NameUse> {
         let mut found = self.manifest_names(db, game);
-        let mut search = |file: &Arc<SourceFile>, walk: &dyn Fn(&mut JsonSearch<'_>, &Json<'_>)| {
-            if !file.text.contains(old_name) {
-                return;
-            }
+        for file in self.tests.iter().filter(|file| file.text.contains(old_name)) {
             let text = file.text.trim_start_matches('\u{feff}');
             let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
-            let mut search = JsonSearch {
-                file,
-                start: file.text.len() - text.len(),
-                old_name,
-                found: &mut found,
-            };
-            parsed
-                .into_iter()
-                .flat_map(|parsed| parsed.value)
-                .for_each(|json| walk(&mut search, &json));
-        };
-        for file in &self.tests {
-            search(file, &|search, json| {
-                json.as_object().into_iter().for_each(|test| self.test(db, game, search, test))
-            });
-        }
-        for (name, ty) in package_items(db, self.package).flat_map(|item| data_types(db, item)) {
-            if let Some(Ok(text)) = self.package.data(db).get(&name) {
-                search(&self.data_file(&name, text.clone()), &|search, json| {
-                    search.value(json, &ty)
-                });
+            if let Some(Json::Object(test)) = parsed.ok().and_then(|parsed| parsed.value) {
+                let start = file.text.len() - text.len();
+                self.test(
+                    db,
+                    game,
+                    &mut JsonSearch { file, start, old_name, found: &mut found },
+                    &test,
+                );
             }
         }
         found
@@ -109,32 +89,6 @@ impl NonSourceFiles {
             }
         }
     }
-}
-
-/// Each data file that a declaration names, with the type that it is read as.
-fn data_types(db: &dyn Db, item: Item<'_>) -> Vec<(String, Type)> {
-    fn path(field: &impl FieldLike) -> Option<String> {
-        let LiteralValue::String(path) = field.source()?.path()?.value()? else { return None };
-        Some(path)
-    }
-    let has_source = item.file(db).source(db).text[item.range(db)].contains("source");
-    let Some(syntax) = has_source.then(|| syntax_of(db, item)).flatten() else { return Vec::new() };
-    if let (ast::Declaration::Const(written), ItemType::Constant(constant)) =
-        (&syntax, item_type(db, item))
-    {
-        return path(written)
-            .zip(constant.typed.as_ref().map(|(ty, _)| ty.clone()))
-            .into_iter()
-            .collect();
-    }
-    let type_of = |name: &str| match signature_of(db, item) {
-        Some(signature) => signature.input(name).or(signature.output(name)),
-        None => declared_type(db, item)?.as_record()?.field(name),
-    };
-    let source = |field: ast::Field| {
-        Some((path(&field)?, type_of(&field.name()?.syntax().to_string())?.1.ty.clone()))
-    };
-    syntax.fields().filter_map(source).collect()
 }
 
 /// Finds a name in JSON, guided by the type that it is read as.

@@ -159,6 +159,7 @@ impl PackageCopy {
         package.set_dependencies(db).to(dependencies.collect());
         package.set_list_limit(db).to(self.list_limit);
         package.set_data(db).to(data.collect());
+        package.set_folder(db).to(self.non_source.folder.clone());
         package.set_game_from(db).to(self.game_from.clone());
         package.set_replacements(db).to(replacements(manifest));
     }

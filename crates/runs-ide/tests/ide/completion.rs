@@ -123,7 +123,7 @@ fn keys_and_snippets() {
     check(
         "record r\n  a: int\n    $0\n",
         9,
-        expect![[r#"default:  | source: "data.json" | was: old_name"#]],
+        expect![[r#"default:  | source: "data.json" | source_key: "key" | was: old_name"#]],
     );
     check("enum e\n  a\n    was: b\n    $0\n", 9, expect!["was: old_name"]);
     check("extend ship\n  a: int = 1\n    was: b\n    w$0\n", 9, expect!["was: old_name"]);

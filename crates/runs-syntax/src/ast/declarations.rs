@@ -54,6 +54,10 @@ nodes! {
     DefaultValue { value -> Expr }
     /// `source: "path"` or `source: reference`
     Source { path -> Literal }
+    /// `legend:`, which says what the characters of a text grid stand for.
+    Legend { entries -> [LegendEntry] }
+    /// `"#": value`
+    LegendEntry { key -> Literal }
     /// `key: text` with any lines under it, or `(key: text)` after a type in a signature.
     Annotation { key -> Name }
     Preconditions { conditions -> [Expr] }
@@ -125,6 +129,10 @@ pub trait FieldLike: AstNode<Language = crate::RunsLanguage> {
 
     fn source(&self) -> Option<Source> {
         support::child(self.syntax())
+    }
+
+    fn legends(&self) -> AstChildren<Legend> {
+        support::children(self.syntax())
     }
 
     fn annotations(&self) -> AstChildren<Annotation> {
@@ -216,6 +224,12 @@ impl FieldList {
 impl Source {
     pub fn reference(&self) -> Option<SyntaxToken> {
         token(&self.0, SyntaxKind::Text)
+    }
+}
+
+impl LegendEntry {
+    pub fn value(&self) -> Option<Expr> {
+        support::children(&self.0).nth(1)
     }
 }
 

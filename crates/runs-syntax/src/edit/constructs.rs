@@ -144,6 +144,7 @@ impl SyntaxEditor<'_> {
             let kind = child.kind();
             ast::DefaultValue::can_cast(kind)
                 || ast::Source::can_cast(kind)
+                || ast::Legend::can_cast(kind)
                 || ast::Annotation::can_cast(kind)
         };
         match owner.children().find(is_key) {

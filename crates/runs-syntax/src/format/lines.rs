@@ -125,7 +125,7 @@ impl LineBuilder {
             // Items may stand right under a `guard:`, with no key of their own.
             Phases | Arcs if node.first_token().is_some_and(|it| it.kind() == Minus) => {}
             Field | Member | FieldList | Preconditions | Core | Wires | BundleOutput | Branch
-            | ForStmt | MatchStmt | MatchArm | Phases | Arcs | Step | Binds | IfArm => {
+            | ForStmt | MatchStmt | MatchArm | Phases | Arcs | Step | Binds | IfArm | Legend => {
                 frame.inner = base + INDENT_WIDTH;
             }
             // One level further than the body, to stand apart from it.
@@ -200,7 +200,7 @@ impl LineBuilder {
                     Frame { inner: self.base + INDENT_WIDTH, in_expression: true, ..*self.frame() };
             }
             (Colon, Branch | ForStmt | FieldList | Preconditions | Core | Wires | BundleOutput)
-            | (Colon, MatchStmt | MatchArm | Phases | Arcs | Binds)
+            | (Colon, MatchStmt | MatchArm | Phases | Arcs | Binds | Legend)
             | (Text, _) => self.line().is_parent = true,
             _ => {}
         }

@@ -117,7 +117,7 @@ impl TabResolver<'_> {
 
     /// Whether the line is one that stands under a field.
     fn is_field_attribute(&self, line: &Line) -> bool {
-        matches!(&self.text[self.tokens[line.first].range], "default" | "source")
+        matches!(&self.text[self.tokens[line.first].range], "default" | "source" | "legend")
     }
 
     /// Whether the line reads `key: value`.

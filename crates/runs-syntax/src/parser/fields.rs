@@ -1,5 +1,5 @@
-//! Parses records, `name: type` lines, the attributes under those (`default:`, `source:`), and
-//! annotations.
+//! Parses records, `name: type` lines, the attributes under those (`default:`, `source:`,
+//! `legend:`), and annotations.
 
 use super::Parser;
 use super::expressions::Context;
@@ -66,13 +66,14 @@ impl Parser<'_> {
         }
     }
 
-    /// Parses a line under a field: `default:`, `source:` or an annotation.
+    /// Parses a line under a field: `default:`, `source:`, `legend:` or an annotation.
     pub(super) fn field_attribute(&mut self, has_value: &mut bool) {
         let is_assigned = self.nth(1) == Eq;
         let is_whole_key = self.annotation_key_len().is_none_or(|len| len == 1);
         let kind = match self.word(0) {
             "default" if self.nth(1) != End && is_whole_key => DefaultValue,
             "source" if self.nth(1) != End && is_whole_key => Source,
+            "legend" if self.at_legend() => return self.legend(),
             _ if self.at_annotation() => return self.annotation(),
             _ => return self.unexpected_line("`default:`, `source:` or a `key: text` line"),
         };
@@ -95,6 +96,37 @@ impl Parser<'_> {
                 (_, Str) => p.node(Literal, Self::string),
                 (_, End) => p.fail(p.expected("a quoted path or a reference after `source:`")),
                 _ => p.free_text(),
+            }
+            p.end_leaf_line();
+        });
+    }
+
+    /// With anything but `"#":` under it, `legend:` is an annotation.
+    fn at_legend(&self) -> bool {
+        let below = self.layout.tokens[self.line().end..].iter().map(|token| token.kind);
+        (self.nth(1), self.nth(2)) == (Colon, End)
+            && self.has_lines_under()
+            && below.take(2).eq([Str, Colon])
+    }
+
+    fn legend(&mut self) {
+        self.node(Legend, |p| {
+            p.key();
+            p.end_line();
+            p.lines_under(Self::legend_entry);
+        });
+    }
+
+    fn legend_entry(&mut self) {
+        if !self.at(Str) {
+            return self.unexpected_line("a line such as `\"#\": solid`");
+        }
+        self.node(LegendEntry, |p| {
+            p.node(Literal, Self::string);
+            if p.eat(Colon) {
+                p.last_expression(Context::Value);
+            } else {
+                p.fail(p.expected("`:` and what the character stands for"));
             }
             p.end_leaf_line();
         });

@@ -35,6 +35,9 @@ impl Workspace {
         let old = self.current.index.clone();
         let (packages, mut scanned): (Vec<_>, Vec<_>) = self.scan(reusable).into_iter().unzip();
         let files = self.load_sources(&scanned, &packages);
+        for (scanned, &package) in scanned.iter().zip(&packages) {
+            self.sync.set_folder(&mut self.current.db, package, &scanned.folder);
+        }
         let scores = scores::library(&scanned, &self.bundled_root);
         if self.current.scores.packages() != scores.packages() {
             (self.current.scores, self.sync.changed) = (scores.into(), true);

@@ -48,7 +48,7 @@ fn only_a_file_inside_the_package_is_read() {
 fn data_follows_edits_to_the_source_the_file_and_its_overlay() {
     let folder = Folder::new(&[("a.runs", ""), ("level.json", "[1]")]);
     let mut workspace = folder.open("a.runs");
-    let misfit = ["a.runs:2:11 bad-data"];
+    let misfit = ["level.json:1:1 bad-data"];
     workspace.set_overlay(&folder.path("a.runs"), &naming("level.json"));
     assert_eq!(folder.problems(&workspace), misfit);
     folder.write("level.json", "[1, 2]");

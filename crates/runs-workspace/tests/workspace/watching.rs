@@ -70,8 +70,8 @@ fn a_dependency_is_awaited_and_then_watched() {
 fn data_is_watched_even_in_a_hidden_folder() {
     let mut it =
         Watched::new(&[("a.runs", "const A: int\n  source: \".data/a.json\"\n")], "a.runs");
-    for _ in 0..2 {
-        it.wait_for(&["a.runs:2:11 bad-data"]);
+    for problem in ["a.runs:2:11 bad-data", ".data/a.json:1:1 bad-data"] {
+        it.wait_for(&[problem]);
         it.folder.write(".data/a.json", "1");
         it.wait_for(&[]);
         it.folder.write(".data/a.json", "true");
@@ -84,7 +84,7 @@ fn what_an_unsaved_text_brings_in_is_watched() {
     let mut it = Watched::new(&files, "game");
     it.workspace.set_overlay(&it.folder.path("game/a.runs"), DATA);
     it.folder.write("game/a.json", "true");
-    it.wait_for(&["game/a.runs:2:11 bad-data"]);
+    it.wait_for(&["game/a.json:1:1 bad-data"]);
     it.workspace.close(&it.folder.path("game/a.runs"));
 
     it.folder.write("lib/runs.toml", manifest("lib", &[]));

@@ -110,7 +110,7 @@ fn a_running_game_goes_on_past_a_bad_save_of_an_asset() {
             &hero[..60],
             "`art/hero.png` cannot be read: it is cut off after 60 bytes",
         ),
-        ("art/foe.png", b"GIF89a", "in `data/cast.json`, `[1].look`: `art/foe.png` cannot be read"),
+        ("art/foe.png", b"GIF89a", "`[1].look`: `art/foe.png` cannot be read"),
         ("data/cast.json", br#"[{"look": "new.png"}, {}]"#, "`data/new.png` cannot be read"),
     ];
     for (path, bytes, complaint) in saves {

@@ -6,6 +6,7 @@ mod build;
 mod check;
 mod commons;
 mod dap;
+mod data_files;
 mod enums;
 mod eval;
 mod examples;

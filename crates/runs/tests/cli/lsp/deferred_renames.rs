@@ -125,8 +125,10 @@ fn they_change_when_the_source_is_saved_and_not_before() {
 fn the_server_works_with_the_text_to_come() {
     let mut editor = Client::editor();
     editor.rename("score", "points");
-    editor.type_source(&format!("{}const A = B\n", editor.buffers["game.runs"]));
-    // With the data as it is on disk, there would be `bad-data` too.
+    let reader = "record probe\n  points: int\nconst P: probe\n  source: \"left.dat\"\n";
+    let source = &editor.buffers["game.runs"];
+    editor.type_source(&format!("{source}{reader}const A = B\nconst C = 1 / P.points\n"));
+    // With the data as it is on disk, there would be `constant-fault` too.
     editor.lsp.diagnostics(&editor.uri("game.runs"), &["unknown-name"]);
     editor.quit_having(&[]);
 }
