@@ -10,10 +10,11 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use runs_value::{ListType, Type, Value};
+use rustc_hash::FxHashSet;
 
 use self::columns::{Columns, dotted, has_parts};
-use self::rows::{Row, rows};
-use crate::grid::{Size, cell_type};
+use self::rows::{MAX_COLUMNS, Row, rows};
+use crate::grid::{MAX_CELLS, Size, cell_type};
 use crate::names::{Parts, simplify};
 use crate::node::Key;
 use crate::number::Decimals;
@@ -40,11 +41,7 @@ enum Layout<'a> {
 pub(crate) fn read(reader: &mut Reader, file: &File, column: &str, ty: &Type) -> Result<Value> {
     let (list, layout) = layout(reader, column, ty)?;
     let (start, delimiter) = delimiter(file, &layout);
-    let all: Vec<_> = rows(file, start, delimiter).collect();
-    if let Some(cell) = all.iter().flat_map(|row| &row.0).find(|cell| cell.is_unclosed) {
-        return Err(Problem::new(cell.span, "this quote is not closed at the end of its cell")
-            .help("inside a quoted cell, a quote is written twice"));
-    }
+    let all = checked_rows(rows(file, start, delimiter), &layout)?;
     let Some((first, _)) = layout.find_first(&all) else {
         return Err(layout.not_found(file, all.iter().find(|row| row.filled().next().is_some())));
     };
@@ -132,6 +129,26 @@ fn delimiter(file: &File, layout: &Layout<'_>) -> (usize, u8) {
     (start, DELIMITERS.into_iter().max_by_key(fitness).expect("there are some"))
 }
 
+/// A spreadsheet may save a million empty rows, so only a grid keeps those.
+fn checked_rows(rows: impl Iterator<Item = Row>, layout: &Layout<'_>) -> Result<Vec<Row>> {
+    let (mut kept, mut cells) = (Vec::new(), 0);
+    for row in rows {
+        if let Some(cell) = row.0.iter().find(|cell| cell.is_unclosed) {
+            return Err(Problem::new(cell.span, "this quote is not closed at the end of its cell")
+                .help("inside a quoted cell, a quote is written twice"));
+        }
+        let is_kept = matches!(layout, Layout::Grid) || row.filled().next().is_some();
+        cells += if is_kept { row.0.len() } else { 0 };
+        if row.0.len() > MAX_COLUMNS || cells > MAX_CELLS {
+            let message =
+                format!("a spreadsheet can have {MAX_COLUMNS} columns and {MAX_CELLS} cells");
+            return Err(Problem::limit(row.span(), message));
+        }
+        kept.extend(is_kept.then_some(row));
+    }
+    Ok(kept)
+}
+
 fn decimals<'a>(numbers: impl Iterator<Item = &'a str>, delimiter: u8) -> Decimals {
     Decimals::shown_by(numbers).unwrap_or(match delimiter {
         b',' => Decimals::Point,
@@ -166,7 +183,7 @@ impl Layout<'_> {
             Layout::Parts(parts) => {
                 let named = |it| Some(parts.find(it)?.position);
                 let found = texts.filter_map(|it| named(it).or_else(|| Some(dotted(parts, it)?.0)));
-                found.collect::<rustc_hash::FxHashSet<_>>().len()
+                found.collect::<FxHashSet<_>>().len()
             }
             Layout::Pairs(members) => texts.take(1).filter(|it| members.find(it).is_some()).count(),
             Layout::Grid => 1,

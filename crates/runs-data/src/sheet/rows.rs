@@ -1,10 +1,13 @@
 //! Splits CSV into rows of cells that know their places.
 
-use csv_core::{ReadFieldResult, ReaderBuilder};
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use smol_str::SmolStr;
 
 use crate::problem::Span;
 use crate::reader::File;
+
+/// As many as Excel has.
+pub(super) const MAX_COLUMNS: usize = 1 << 14;
 
 pub(super) struct Cell {
     pub(super) span: Span,
@@ -32,7 +35,7 @@ impl Row {
     }
 }
 
-/// The rows from an offset on.
+/// The rows from an offset on. One with too many columns is cut short, and is the last.
 pub(super) fn rows(file: &File, mut offset: usize, delimiter: u8) -> impl Iterator<Item = Row> {
     let mut parser = ReaderBuilder::new().delimiter(delimiter).build();
     // Only the bounds of each field are used, since it must be located in the file.
@@ -50,7 +53,10 @@ pub(super) fn rows(file: &File, mut offset: usize, delimiter: u8) -> impl Iterat
                     let end = if record_end { offset } else { offset - 1 };
                     cells.push(cell(file, start, end, delimiter));
                     start = offset;
-                    if record_end {
+                    if cells.len() > MAX_COLUMNS {
+                        (offset, parser) = (file.text.len(), Reader::new());
+                    }
+                    if record_end || cells.len() > MAX_COLUMNS {
                         return Some(Row(cells));
                     }
                 }

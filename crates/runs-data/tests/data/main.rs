@@ -204,6 +204,7 @@ fn a_short_file_that_stands_for_too_much_is_refused() {
         ("a.tmx#a", layer([1, 1], "encoding=\"csv\"", far), grid()),
         ("a.tmx#a", tmx(&["<group>".repeat(9999), "</group>".repeat(9999)].concat()), grid()),
         ("a.tmx#a", tmx(&objects), things()),
+        ("a.csv", format!("name,x\n{}", ",".repeat(20_000)), things()),
         ("a.json", format!("[{}]", "{},".repeat(9999)), large),
     ] {
         let kinds: Vec<_> = read(source, &text, &ty).problems.iter().map(|it| it.kind).collect();
