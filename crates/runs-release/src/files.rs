@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, MAX_PACKAGE_BYTES};
+use crate::Event;
 
 const FORMAT: &str = "runs-events";
 const VERSION: u64 = 1;
-/// A JSON escape takes up to six bytes, and each event also has tags and a signature.
-const MAX_EVENTS_BYTES: usize = 8 * MAX_PACKAGE_BYTES;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} `{}`: {reason}", path.display())]
@@ -74,11 +72,10 @@ pub fn write_text(path: &Path, contents: &str) -> Result<(), FileError> {
     write().map_err(FileError::at("write", path))
 }
 
-/// The events are not verified.
-pub fn read_events(path: &Path) -> Result<Vec<Event>, FileError> {
+/// The events are not verified. A file of more than `limit` bytes is refused.
+pub fn read_events(path: &Path, limit: usize) -> Result<Vec<Event>, FileError> {
     let read = || -> io::Result<_> {
-        let file: EventFile<Event> =
-            runs_files::json::from_str(&read_text(path, MAX_EVENTS_BYTES)?)?;
+        let file: EventFile<Event> = runs_files::json::from_str(&read_text(path, limit)?)?;
         if (&*file.format, file.version) != (FORMAT, VERSION) {
             return Err(io::Error::other("it is in a format that this `runs` does not read"));
         }

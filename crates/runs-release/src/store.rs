@@ -17,11 +17,13 @@ pub use self::rescue::RescuedFile;
 use self::rescue::rescue;
 use crate::files::events_as_text;
 use crate::{
-    Event, EventId, FileError, MANIFEST_NAME, Release, VerifiedPackage, read_bytes, read_events,
-    write_text,
+    Event, EventId, FileError, MANIFEST_NAME, MAX_PACKAGE_BYTES, Release, VerifiedPackage,
+    read_bytes, read_events, write_text,
 };
 
 const EVENTS_NAME: &str = "events.json";
+/// A JSON escape takes up to six bytes, and each event also has tags and a signature.
+const MAX_EVENTS_BYTES: usize = 8 * MAX_PACKAGE_BYTES;
 pub const VENDOR_NAME: &str = "vendor";
 const ATTRIBUTES_NAME: &str = ".gitattributes";
 /// Only the holder of the lock uses this, so whatever it finds there was left by a dead process.
@@ -94,8 +96,8 @@ impl Store {
 
     /// The events in a release's root that pass verification, even if others are damaged.
     pub fn verified_events(&self, id: EventId) -> impl Iterator<Item = Event> + use<> {
-        let events = read_events(&self.root_of(id).join(EVENTS_NAME)).unwrap_or_default();
-        events.into_iter().filter(|event| event.verify().is_ok())
+        let events = read_events(&self.root_of(id).join(EVENTS_NAME), MAX_EVENTS_BYTES);
+        events.unwrap_or_default().into_iter().filter(|event| event.verify().is_ok())
     }
 
     /// Unpacks a package, unless an intact copy is there already.
@@ -225,7 +227,7 @@ fn load(root: &Path, id: EventId) -> Result<StoredPackage, LoadError> {
 
 /// Verifies and assembles the package from a root's events, ignoring its unpacked files.
 fn read_package(root: &Path, id: EventId) -> Result<VerifiedPackage, String> {
-    let events = read_events(&root.join(EVENTS_NAME));
+    let events = read_events(&root.join(EVENTS_NAME), MAX_EVENTS_BYTES);
     let events = events.map_err(|_| format!("`{EVENTS_NAME}` cannot be read"))?;
     let mut events: BTreeMap<_, _> = events.into_iter().map(|it| (it.id, it)).collect();
     let release = Release::read(events.remove(&id).ok_or("the release is missing")?)?;

@@ -82,8 +82,9 @@ impl Snapshot {
 
 /// What a file is by its first bytes, among the formats that are read or are mistaken for them.
 fn format_of(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(usize, &[u8], &str); 11] = [
+    const SIGNATURES: [(usize, &[u8], &str); 12] = [
         (0, b"\x89PNG", "PNG"),
+        (0, b"RF64", "RF64"),
         (8, b"WAVE", "WAV"),
         (0, b"OggS", "Ogg"),
         (0, b"\xff\xd8\xff", "JPEG"),

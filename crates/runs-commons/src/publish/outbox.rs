@@ -26,7 +26,8 @@ impl Outbox {
         let lock =
             lock.and_then(|it| it.lock().map(|()| it)).map_err(FileError::at("write", &folder))?;
         let path = folder.join(format!("{}.json", package.prefix));
-        let events = if path.exists() { read_events(&path)? } else { Vec::new() };
+        // It grows with every version's assets, so any limit would one day stop all publishing.
+        let events = if path.exists() { read_events(&path, usize::MAX)? } else { Vec::new() };
         let events = events.into_iter().filter(|event| event.verify().is_ok());
         Ok(Outbox { events: events.map(|event| (event.id, event)).collect(), path, _lock: lock })
     }

@@ -108,6 +108,7 @@ fn a_bad_sample_is_told_apart() {
     it.refuses(&with(&wav, 40, &[0; 4]), "it holds no sound");
     it.refuses(&with(&wav, 12, b"junk"), "it has no format before byte 36");
     it.refuses(&[piped, vec![0; 601 * 8000 * 2]].concat(), "the limit is 10 minutes");
+    it.refuses(&with(&wav, 0, b"RF64"), "it is RF64, not WAV or Ogg");
     it.refuses(b"ID3\x04", "it is MP3, not WAV or Ogg");
     let ogg = sample("sound/tune.ogg");
     it.refuses(&with(&ogg, 200, &[!ogg[200]]), "it is damaged in the page at byte 58");
