@@ -65,6 +65,63 @@ fn every_byte_survives_fetching_vendoring_and_forking() {
 }
 
 #[test]
+fn whatever_a_source_reaches_is_watched_and_published() {
+    let source = "\
+record card
+  name: string
+  art: view:image
+
+network tick
+  state:
+    ground: string[1][2]
+      source: \"maps/cave.tmx#ground\"
+    costs: int[1]
+      source: \"costs.csv#Co\u{fb}t\"
+    cards: card[1]
+      source: \"data/cards.tsv\"
+";
+    let map = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" source="../cave.tsx"/>
+        <tileset firstgid="9" source="../../elsewhere.tsx"/>
+        <layer name="ground" width="2" height="1"><data encoding="csv">0,1</data></layer>
+    </map>"#;
+    let tileset = r#"<tileset><image source="private.png"/><tile id="0" type="mud"/></tileset>"#;
+    let cards = "\u{feff}Name\tArt\r\nZo\u{eb}\tfoe.png\r\n".encode_utf16();
+    let files = [
+        ("game.runs", source.into()),
+        ("maps/cave.tmx", map.into()),
+        ("cave.tsx", tileset.replace("mud", "rock").into()),
+        ("costs.csv", b"Nom;Co\xfbt\r\n\xe9p\xe9e;3\r\n".into()),
+        ("data/cards.tsv", Vec::from_iter(cards.flat_map(u16::to_le_bytes))),
+        ("data/foe.png", sample("art/foe.png")),
+    ];
+    let author = Author::new("cave", &[]);
+    files.iter().for_each(|(path, bytes)| author.project.write(path, bytes));
+    author.project.write("cave.tsx", tileset);
+    author.project.write("private.png", sample("art/hero.png"));
+    author.project.write("elsewhere.tsx", tileset);
+    let mut game = author.project.start(&["run", "--stdio", "--watch"]);
+    game.receive();
+    author.project.edit("cave.tsx", "mud", "rock");
+    assert_eq!(game.receive()["event"], "reloaded");
+
+    let relay = LocalRelay::start(&author.project);
+    let nevent = author.publish(&relay.url);
+    let player = Author::new("game", &[]);
+    player.append("[game]\ntick = \"cave:tick\"");
+    player.ok(&["add", &nevent]);
+    let cards = json!([{"name": "Zo\u{eb}", "art": "cave:data/foe.png"}]);
+    assert_eq!(
+        player.run(&["run", "--ticks", "0"]).json(0)["state"],
+        json!({"ground": [["", "rock"]], "costs": [3], "cards": cards})
+    );
+    player.ok(&["fork", &nevent, "../copy"]);
+    let copy = player.project.root.join("../copy");
+    assert!(files.iter().all(|(path, bytes)| fs::read(copy.join(path)).unwrap() == *bytes));
+    assert!(!copy.join("private.png").exists() && !copy.join("elsewhere.tsx").exists());
+}
+
+#[test]
 fn parts_fit_the_relay_and_only_a_changed_asset_is_sent_again() {
     let limitation = json!({ "max_content_length": 8195, "max_event_tags": 10 });
     let relay = MockRelay::start(Behavior { limitation, ..Behavior::default() });
