@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { drawCrowds } from "./crowds.js";
+import { png, spyOnVoices, wav } from "./media.js";
 import { launchBrowser, play } from "./rig.js";
 
 const [BACKDROP, DOT] = [0x000040, 0x00ff00];
+const [RED, GREEN, BLUE, CYAN, WHITE] = [0xff0000, 0x00ff00, 0x0000ff, 0x00ffff, 0xffffff];
 const browser = await launchBrowser();
 after(() => browser.close());
 
@@ -11,6 +12,20 @@ async function easel(t, options) {
   const game = await play(t, browser, "easel", options);
   await game.pauseAtStart();
   await game.row("dot").click();
+  return game;
+}
+
+/** Three cells. The first has a colour in each corner but the bottom right, and the others are plain. */
+function sheet(topLeft) {
+  const corners = [topLeft, GREEN, BLUE].map((rgb) => rgb * 256 + 255);
+  return png(12, 4, (x, y) => (x < 4 ? (corners[(x >> 1) + (y & 2)] ?? 0) : (x < 8 ? CYAN : WHITE) * 256 + 255));
+}
+
+async function gallery(t, prepare) {
+  const files = { "sheet.png": sheet(RED), "theme.wav": wav(20), "bell.wav": wav(9) };
+  const game = await play(t, browser, "gallery", { prepare, files });
+  await game.pauseAtStart();
+  await game.page.evaluate(() => window.voices?.splice(0));
   return game;
 }
 
@@ -74,7 +89,7 @@ test("keys, the pointer and a gamepad move the game, and each tone plays once", 
   await game.paints(-50, -10, DOT);
 
   await page.evaluate(() => {
-    window.pads = [{ buttons: [{ pressed: true }], axes: [1] }];
+    window.pads = [{ connected: true, mapping: "standard", buttons: [{ pressed: true }], axes: [1] }];
     return new Promise((polled) => (navigator.getGamepads = () => (polled(), window.pads)));
   });
   await game.step(2);
@@ -300,13 +315,77 @@ test("a view draws forty thousand shapes", async (t) => {
   t.diagnostic(`${await game.framesInASecond()} frames a second`);
 });
 
-test("a crowd of small shapes looks as the canvas would draw it", async (t) => {
-  const game = await play(t, browser, "blind");
-  for (const { name, layers, difference } of await game.page.evaluate(drawCrowds)) {
-    assert.deepEqual(layers, [1, 0], name);
-    // The two smooth edges differently. A shift of half a pixel would be over this.
-    assert.ok(difference < 0.14, `${name}: ${difference} of the light is in the wrong place`);
-  }
+test("sprites, tilemaps and text are drawn, and a repainted image shows at once", async (t) => {
+  const game = await gallery(t, () => {
+    window.written = new Set();
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+      window.written.add(text);
+      fillText.call(this, text, ...place);
+    };
+  });
+  const pixels = {
+    "a cell": [[-84, 34, RED], [-76, 34, GREEN], [-84, 26, BLUE], [-76, 26, BACKDROP], [-80.5, 34, RED]],
+    "flipped and turned": [[-64, 34, GREEN], [-44, 34, BLUE], [-24, 34, GREEN], [-24, 26, RED]],
+    "smooth, with nothing of the next cell": [[7.5, 24, BACKDROP], [-7.5, 37.5, RED]],
+    "tinted and faint": [[20, 30, 0xff8000], [40, 30, 0x8080a0]],
+    "in order": [[60, 40, 0xff00ff], [60, 36, CYAN], [60, 30, 0]],
+    "tiles of ints": [[-85, -5, CYAN], [-75, -5, BACKDROP], [-65, -5, WHITE], [-75, -15, CYAN], [-65, -15, BACKDROP]],
+    "tiles of members": [[62, -2, BACKDROP], [66, -2, WHITE], [62, -6, CYAN]],
+  };
+  for (const pixel of Object.values(pixels).flat()) await game.paints(...pixel);
+  const lines = ["7 1.25 200", "cyan is number", "2", "of the ground", "0 rings"];
+  assert.deepEqual(await game.page.evaluate(() => [...window.written]), lines);
+  await game.screenshot("gallery");
+
+  game.save("sheet.png", sheet(0xffff00));
+  await game.paints(-84, 34, 0xffff00);
+  game.save("sheet.png", sheet(WHITE).subarray(0, 50));
+  await game.shows("#problems", /sheet\.png/);
+  await game.page.reload();
+  await game.paints(-84, 34, 0xffff00);
+
+  // The state still holds the first image.
+  game.save("sheet.png", sheet(0xffff00));
+  game.save("other.png", sheet(WHITE));
+  game.edit("game.runs", "sheet.png", "other.png");
+  await game.paints(-56, 34, WHITE);
+  await game.paints(-84, 34, 0xffff00);
+});
+
+test("music and sounds follow a pause, the timeline, a replay and a new file", async (t) => {
+  const game = await gallery(t, spyOnVoices);
+  const { page } = game;
+  const hears = (...seconds) =>
+    page.waitForFunction((seconds) => String(window.audible().map((it) => it.seconds).sort()) === seconds, String(seconds));
+  const started = () => page.evaluate(() => window.voices.splice(0));
+  await game.step(30);
+  assert.deepEqual(await started(), []);
+  await page.keyboard.down("Space");
+  await game.step();
+  await page.keyboard.up("Space");
+  assert.deepEqual(await started(), [{ seconds: 9, loop: false, rate: 0.5, offset: 0 }]);
+
+  await page.locator("#scrubber").fill("15");
+  await hears();
+  await page.selectOption("#speed", "0.1");
+  await page.keyboard.press("p");
+  await hears(20);
+  const [{ offset, ...music }] = await started();
+  assert.deepEqual(music, { seconds: 20, loop: true, rate: Math.fround(0.1) });
+  assert.ok(offset >= 15 / 60 && offset <= (1 + (await game.tick())) / 60, `it went on at ${offset}`);
+
+  game.save("theme.wav", wav(21));
+  await hears(21);
+  await page.selectOption("#speed", "1");
+  await page.keyboard.press("Space");
+  await hears(21, 9);
+  await page.click("#replay-recent");
+  await game.shows("#mode", "Replaying");
+  await hears(21);
+  await hears(21, 9);
+  await page.click("#end-replay");
+  await hears();
 });
 
 test("a game with no view has its inspector, and the page tells when it has ended", async (t) => {

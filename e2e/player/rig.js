@@ -19,16 +19,17 @@ export function launchBrowser() {
 
 /**
  * Plays one of `examples/` or of `games/`, or the sample `kitchen`, until the test ends. The test
- * fails if the page logs an error, or asks anything of another server. With `record`, `runs run` is
- * recorded with its `args`, its `edit` is made, and the recording is then played.
+ * fails if the page logs an error, or asks anything of another server. `files` are added to it. With
+ * `record`, `runs run` is recorded with its `args`, its `edit` is made, and the recording is then played.
  */
-export async function play(test, browser, name, { prepare, record, ...options } = {}) {
+export async function play(test, browser, name, { prepare, record, files = {}, ...options } = {}) {
   const scratch = mkdtempSync(join(tmpdir(), "runs-player-"));
   for (const games of ["../../examples", "games"]) {
     cpSync(join(import.meta.dirname, games), scratch, { recursive: true });
   }
   cpSync(join(import.meta.dirname, "../../test-data/formats/kitchen"), join(scratch, "kitchen"), { recursive: true });
   const folder = join(scratch, name);
+  for (const [file, content] of Object.entries(files)) save(folder, file, content);
   const env = { ...process.env, RUNS_HOME: join(scratch, "home") };
   if (record) execFileSync(RUNS, ["run", "--record", "run.jsonl", ...record.args], { cwd: folder, env });
   if (record) edit(folder, ...record.edit);
@@ -57,19 +58,28 @@ export async function play(test, browser, name, { prepare, record, ...options } 
   return game;
 }
 
-/** Saves a file with one piece of its text replaced, by renaming a new file over it. */
-function edit(folder, file, old, replacement) {
+/** Saves a file by renaming a new one over it. */
+function save(folder, file, content) {
   const path = join(folder, file);
-  const text = readFileSync(path, "utf8");
-  assert.ok(text.includes(old), `${file} has no ${old}`);
-  writeFileSync(`${path}.tmp`, text.replace(old, replacement));
+  writeFileSync(`${path}.tmp`, content);
   renameSync(`${path}.tmp`, path);
+}
+
+/** Saves a file with one piece of its text replaced. */
+function edit(folder, file, old, replacement) {
+  const text = readFileSync(join(folder, file), "utf8");
+  assert.ok(text.includes(old), `${file} has no ${old}`);
+  save(folder, file, text.replace(old, replacement));
 }
 
 class Game {
   constructor(page, folder, server) {
     Object.assign(this, { page, folder, server, terminal: "" });
     server.stderr.setEncoding("utf8").on("data", (text) => (this.terminal += text));
+  }
+
+  save(file, content) {
+    save(this.folder, file, content);
   }
 
   edit(file, old, replacement) {

@@ -26,6 +26,8 @@ pub const BUNDLED_FILES: &[(&str, &str)] = &[
     ("view/assets.runs", include_str!("../bundled/view/assets.runs")),
     ("view/colors.runs", include_str!("../bundled/view/colors.runs")),
     ("view/shapes.runs", include_str!("../bundled/view/shapes.runs")),
+    ("view/sounds.runs", include_str!("../bundled/view/sounds.runs")),
+    ("view/sprites.runs", include_str!("../bundled/view/sprites.runs")),
     ("view/tones.runs", include_str!("../bundled/view/tones.runs")),
 ];
 

@@ -54,6 +54,7 @@ mod source_tables;
 mod stmt;
 mod table;
 mod test;
+mod text_numbers;
 mod type_expr;
 mod variables;
 mod write_back;

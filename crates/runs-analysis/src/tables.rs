@@ -130,8 +130,8 @@ pub(crate) enum Coercion {
     Narrow,
     /// Undoes a narrowing.
     Widen,
-    /// Between `int` and a sized integer. Also from an `int` to a generic number, and from the slot
-    /// of a table to its member.
+    /// Between `int` and a sized integer. Also from an `int` to a generic number, from the slot
+    /// of a table to its member, and from a number in a `view:text` to `float`.
     Integer,
     /// To another shape, bound or optional, with no leaf changed.
     Structural,

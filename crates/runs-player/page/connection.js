@@ -1,12 +1,14 @@
 // The socket to `runs play`. The page asks for each frame and each inspection once it has shown the
 // last, so a slow page gets fewer of them and nothing queues up.
 
-/** @import { Frame, Inspection, Phase, Request, Scene } from "./protocol.js" */
+/** @import { Scene } from "./frontend/types.js" */
+/** @import { AssetFile, Frame, Inspection, Phase, Request } from "./protocol.js" */
+import { readFrame } from "./frames.js";
 
 /**
  * @typedef {object} Listener
  * @property {() => void} opened
- * @property {(frame: Frame, scenes: Scene[] | null) => void} frame
+ * @property {(frame: Frame, scenes: Scene[] | null, assets: AssetFile[]) => void} frame
  * @property {(inspection: Inspection) => void} inspection
  * @property {(phases: Phase[]) => void} phases
  * @property {(reason: string) => void} refused
@@ -34,22 +36,4 @@ export function connect(listener) {
     if (new TextEncoder().encode(text).length > MAX_REQUEST_BYTES) listener.refused("it is longer than 64 KiB");
     else if (socket.readyState === WebSocket.OPEN) socket.send(text);
   };
-}
-
-/**
- * The length of the JSON, the JSON padded to whole words, then each scene's words.
- * @param {ArrayBuffer} buffer
- * @returns {[Frame, Scene[] | null]}
- */
-function readFrame(buffer) {
-  const length = new DataView(buffer).getUint32(0, true);
-  /** @type {Frame} */
-  const frame = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length)));
-  let offset = 4 + length;
-  const scenes = frame.scenes?.map((head) => {
-    const words = new Uint32Array(buffer, offset, head.word_count);
-    offset += words.byteLength;
-    return { ...head, words };
-  });
-  return [frame, scenes ?? null];
 }

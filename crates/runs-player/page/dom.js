@@ -84,17 +84,3 @@ export function setChildren(parent, children) {
     if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
   });
 }
-
-/**
- * Clears a canvas, and gives it one pixel for each of the screen's.
- * @param {HTMLCanvasElement} canvas
- * @param {HTMLElement} sizedAs
- */
-export function clearedContext(canvas, sizedAs = canvas) {
-  const width = Math.max(1, Math.round(sizedAs.clientWidth * devicePixelRatio));
-  const height = Math.max(1, Math.round(sizedAs.clientHeight * devicePixelRatio));
-  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.reset();
-  return context;
-}

@@ -1,7 +1,8 @@
 // Line charts of numbers over time.
 
 /** @import { Plot, Point } from "./protocol.js" */
-import { find, clearedContext, iconButton, make, setText } from "./dom.js";
+import { find, iconButton, make, setText } from "./dom.js";
+import { clearedContext } from "./frontend/canvas.js";
 
 const MAX_PLOTS = 8;
 const MARGIN = 15;

@@ -1,5 +1,7 @@
 // What the page and the server say to each other. `src/web/socket.rs` is the other side.
 
+import type { Output, Sound, Tone } from "./frontend/types.js";
+
 export type Request =
   | { command: Command }
   | "frame"
@@ -23,7 +25,7 @@ export type Command =
 export type Ask = (request: Request) => void;
 export type Send = (command: Command) => void;
 
-/** The answer to `frame`. The rest of the binary message is the words of its scenes. */
+/** The answer to `frame`. The rest of the binary message is the bytes of its scenes and its assets. */
 export interface Frame {
   status: Status;
   /** Null when they are as in the last frame. */
@@ -31,6 +33,9 @@ export interface Frame {
   /** The game, then any ghost. Null when they and `view_fault` are as in the last frame. */
   scenes: SceneHead[] | null;
   tones: Tone[];
+  sounds: Sound[];
+  /** Those that this page has not had yet, or that have changed. */
+  assets: AssetHead[];
   view_fault: Fault | null;
 }
 
@@ -136,31 +141,20 @@ export interface Fault {
 }
 
 export interface SceneHead {
-  camera: Camera;
-  texts: string[];
-  word_count: number;
+  outputs: Output[];
+  strings: Record<number, string>;
+  /** The parts of the view's memory that are in use. One with a `period` is compressed to its `size`. */
+  ranges: { start: number; end: number; period: number | null; size: number }[];
 }
 
-export interface Scene extends SceneHead {
-  words: Uint32Array;
+export interface AssetHead {
+  handle: string;
+  media_type: string;
+  size: number;
 }
 
-export interface Camera {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-  background: number;
-}
-
-export interface Tone {
-  tick: number;
-  frequency: number;
-  slide: number;
-  duration: number;
-  volume: number;
-  pan: number;
-  wave: "square" | "sine" | "triangle" | "sawtooth" | "noise";
+export interface AssetFile extends AssetHead {
+  bytes: Uint8Array<ArrayBuffer>;
 }
 
 /** The answer to `inspect`. */

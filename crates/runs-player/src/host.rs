@@ -21,9 +21,10 @@ pub(crate) use self::frame_update::{FrameUpdate, GameInfo, Status};
 use self::migrations::{Cause, Migrations, ResumeHint};
 use self::plots::Plots;
 use self::replay::Replay;
+use crate::asset_store::AssetStore;
+use crate::audio::Audio;
 use crate::controls::Controls;
 use crate::pacer::{MAX_WAIT, Pacer};
-use crate::tones::Tones;
 use crate::{Event, Options, Player};
 
 /// While ticks are overdue, commands are still handled this often.
@@ -50,7 +51,8 @@ pub(crate) struct PlayerHost {
     speed: f64,
     pacer: Pacer,
     controls: Controls,
-    tones: Tones,
+    audio: Audio,
+    assets: AssetStore,
     plots: Plots,
     /// Counts the changes to what is shown that are not ticks.
     changes: u64,
@@ -90,7 +92,8 @@ impl PlayerHost {
             speed: 1.0,
             pacer: Pacer::starting(Instant::now()),
             controls: Controls::default(),
-            tones: Tones::default(),
+            audio: Audio::default(),
+            assets: AssetStore::default(),
             plots: Plots::default(),
             changes: 0,
             steps: 0,
@@ -120,12 +123,13 @@ impl PlayerHost {
     }
 
     fn take_version(&mut self, version: Version) -> Result<(), RebuildError> {
-        let Version { build, bindings, title, build_time, errors, .. } = version;
+        let Version { build, bindings, title, build_time, errors, assets } = version;
         let game = build.game().clone();
         let accept = |host: &mut PlayerHost| {
             (host.title, host.build_error, host.errors) = (title, None, errors);
             host.controls.bind(bindings);
-            host.tones.bind(&game);
+            host.audio.bind(&game);
+            host.assets.update(assets);
         };
         if self.must_reopen_recording() {
             accept(self);
@@ -174,7 +178,7 @@ impl PlayerHost {
         self.steps += 1;
         if let Some(replay) = &mut self.replay {
             if let Some(rerun) = replay.advance() {
-                self.tones.collect(rerun.memory(Side::New), rerun.ticks());
+                self.audio.collect(rerun.memory(Side::New), rerun.ticks());
             }
             replay.rerun.iter().for_each(|rerun| self.plots.sample_rerun(rerun));
             return;
@@ -203,7 +207,7 @@ impl PlayerHost {
         match outcome {
             Ok(()) => {
                 self.controls.end_tick();
-                self.tones.collect(runner.memory(), runner.ticks());
+                self.audio.collect(runner.memory(), runner.ticks());
                 self.plots.sample_tick(runner);
                 if !runner.is_recording()
                     && let Err(error) = runner.stop_recording()

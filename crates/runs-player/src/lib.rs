@@ -13,19 +13,20 @@
 //! | `player` | The public handle, with its commands and events. |
 //! | `host` | All that lives on the game's thread. |
 //! | `pacer`, `controls` | When ticks are due, and what their inputs are. |
-//! | `scene`, `tones`, `view_records` | What the game draws and sounds. |
+//! | `scene`, `audio`, `layout`, `asset_store` | What the game draws and sounds, for `page/frontend/`. |
 //! | `inspector`, `literal` | Showing and editing values. |
 //! | `web` | The HTTP server, its access control, and the page's socket. |
 
+mod asset_store;
+mod audio;
 mod controls;
 mod host;
 mod inspector;
+mod layout;
 mod literal;
 mod pacer;
 mod player;
 mod scene;
-mod tones;
-mod view_records;
 mod web;
 
 pub use player::{BUILD_OPTIONS, Command, Event, Options, Player, Refusal, Reply, Start, Stopped};

@@ -43,7 +43,7 @@ impl Server {
         let routes = Router::new()
             .route("/{secret}/", get(async || assets::file("index.html")))
             .route("/{secret}/socket", get(socket::open))
-            .route("/{secret}/{file}", get(file))
+            .route("/{secret}/{*file}", get(file))
             .layer(from_fn_with_state(self.access, access_control::check))
             .with_state(player);
         // Frames and key presses are small, and must not wait to be sent with others.

@@ -200,7 +200,7 @@ impl InferenceContext<'_> {
             }
             match record.field(&name.name) {
                 Some((position, field)) => {
-                    listed.push((position, self.infer(value, Expectation::CoerceTo(&field.ty))))
+                    listed.push((position, self.infer_field(ty, &field.name, value, &field.ty)))
                 }
                 None => {
                     self.report_unknown_field(ty, name);

@@ -69,7 +69,13 @@ impl InferenceContext<'_> {
                 _ => Operand::new(ExprId::unrecorded(id.site), base.ty.clone()),
             };
             let (path, ty) = self.update_path(start, &update.path);
-            self.check(&update.value, &ty);
+            let value = match &update.path[..] {
+                [hir::Segment::Field(it)] => {
+                    self.infer_field(&base.ty, &it.name, &update.value, &ty)
+                }
+                _ => self.infer(&update.value, Expectation::CoerceTo(&ty)),
+            };
+            self.coerce(value, &ty);
             if matches!(ty, Type::Optional(_)) || has_parts(&ty) {
                 replaced.extend(path.first().cloned());
             }

@@ -6,14 +6,15 @@ use std::path::Path;
 use runs_ir::Game;
 use runs_runtime::{FaultReport, MarkKind, Rerun, Runner, Save, Side};
 use runs_value::Memory;
+use runs_workspace::Asset;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::recording::Recording;
 use super::{PlayerHost, Replay};
+use crate::audio::AudioUpdate;
 use crate::controls;
 use crate::scene::Scene;
-use crate::tones::Tone;
 
 /// A timeline shows this many of the newest marks, and every reload that lost a value.
 const MAX_MARKS: usize = 300;
@@ -24,7 +25,8 @@ const MAX_PROBLEMS: usize = 20;
 pub(crate) struct Revision {
     changes: u64,
     steps: u64,
-    tones: usize,
+    audio: usize,
+    assets: u64,
 }
 
 /// What one frame has that the last did not.
@@ -36,7 +38,8 @@ pub(crate) struct FrameUpdate {
     /// The game's and then its ghost's, or `None` if they are unchanged.
     pub scenes: Option<Vec<Scene>>,
     pub view_fault: Option<Json>,
-    pub tones: Vec<Tone>,
+    pub audio: AudioUpdate,
+    pub assets: Vec<(String, Asset)>,
 }
 
 #[derive(Serialize)]
@@ -72,8 +75,12 @@ pub(crate) struct GameInfo {
 
 impl PlayerHost {
     pub(crate) fn frame_update(&mut self, before: Option<Revision>) -> FrameUpdate {
-        let revision =
-            Revision { changes: self.changes, steps: self.steps, tones: self.tones.count() };
+        let revision = Revision {
+            changes: self.changes,
+            steps: self.steps,
+            audio: self.audio.count(),
+            assets: self.assets.revision(),
+        };
         let has_changed = before.is_none_or(|before| before.changes != revision.changes);
         let has_moved = has_changed || before.is_some_and(|before| before.steps != revision.steps);
         let (scenes, view_fault) = match has_moved.then(|| self.draw()).transpose() {
@@ -86,7 +93,8 @@ impl PlayerHost {
             notes: has_changed.then(|| self.notes()),
             scenes,
             view_fault,
-            tones: self.tones.since(before.unwrap_or(revision).tones),
+            audio: self.audio.since(before.unwrap_or(revision).audio),
+            assets: self.assets.since(before.map_or(0, |before| before.assets)),
         }
     }
 

@@ -13,6 +13,7 @@ use axum::response::Response;
 use runs_ir::{Game, Program};
 use runs_runtime::{PhaseTime, PhaseTimer};
 use runs_value::{Memory, Region};
+use runs_workspace::Asset;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::sync::mpsc;
@@ -20,10 +21,10 @@ use tokio::task::{JoinHandle, JoinSet, block_in_place, spawn_blocking};
 use tokio::time::timeout;
 use tracing::{debug, info};
 
+use crate::audio::AudioUpdate;
 use crate::host::{FrameUpdate, GameInfo, Status};
 use crate::inspector::{OpenBranches, rows};
 use crate::scene::Scene;
-use crate::tones::Tone;
 use crate::{Command, Player};
 
 const MAX_REQUEST_BYTES: usize = 64 << 10;
@@ -46,7 +47,9 @@ struct Frame<'a> {
     notes: Option<GameInfo>,
     scenes: Option<&'a [Scene]>,
     view_fault: Option<Json>,
-    tones: Vec<Tone>,
+    #[serde(flatten)]
+    audio: AudioUpdate,
+    assets: Vec<Json>,
 }
 
 type Responses = mpsc::Sender<Message>;
@@ -117,18 +120,18 @@ async fn serve_frames(
     }
 }
 
-/// The length of the JSON, the JSON padded to whole words, then each scene's words.
-fn encode_frame(
-    FrameUpdate { status, notes, scenes, view_fault, tones, .. }: FrameUpdate,
-) -> Vec<u8> {
-    let frame = Frame { status, notes, scenes: scenes.as_deref(), view_fault, tones };
-    let mut head = serde_json::to_vec(&frame).expect("every key is a string");
-    head.resize(head.len().next_multiple_of(4), b' ');
-    let mut bytes = [&(head.len() as u32).to_le_bytes(), &head[..]].concat();
-    for word in scenes.iter().flatten().flat_map(|scene| &scene.words) {
-        bytes.extend_from_slice(&word.to_le_bytes());
-    }
-    bytes
+/// The length of the JSON, the JSON, each scene's bytes, and then each asset's.
+fn encode_frame(update: FrameUpdate) -> Vec<u8> {
+    let FrameUpdate { status, notes, scenes, view_fault, audio, assets: files, .. } = update;
+    let describe = |(handle, file): &(String, Asset)| json!({ "handle": handle, "media_type": file.media_type, "size": file.bytes.len() });
+    let assets = files.iter().map(describe).collect();
+    let frame = Frame { status, notes, scenes: scenes.as_deref(), view_fault, audio, assets };
+    let head = serde_json::to_vec(&frame).expect("every key is a string or a number");
+    let length = (head.len() as u32).to_le_bytes();
+    let mut parts = vec![&length[..], &head[..]];
+    parts.extend(scenes.iter().flatten().map(|scene| &scene.bytes[..]));
+    parts.extend(files.iter().map(|(_, file)| &file.bytes[..]));
+    parts.concat()
 }
 
 async fn serve_inspections(

@@ -3,6 +3,7 @@
 pub(crate) mod dap;
 pub(crate) mod lsp;
 pub(crate) mod page;
+mod scene;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};

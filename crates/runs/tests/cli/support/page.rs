@@ -7,12 +7,14 @@ use serde_json::{Value as Json, json};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Message, WebSocket};
 
+use super::scene::texts_of;
 use super::{DEADLINE, Project, RunningCommand};
 
 pub(crate) struct Page {
     pub url: String,
     pub process: RunningCommand,
     /// All that the frames so far have told: `status`, `notes`, `scenes`, `view_fault` and `tones`.
+    /// Each scene is given the `texts` that it draws.
     pub shown: Json,
     socket: WebSocket<TcpStream>,
 }
@@ -141,7 +143,11 @@ impl Page {
             }
         };
         let length = u32::from_le_bytes(bytes[..4].try_into().unwrap()) as usize;
-        let frame: Json = serde_json::from_slice(&bytes[4..][..length]).unwrap();
+        let (head, mut rest) = bytes[4..].split_at(length);
+        let mut frame: Json = serde_json::from_slice(head).unwrap();
+        for scene in frame["scenes"].as_array_mut().into_iter().flatten() {
+            scene["texts"] = texts_of(scene, &mut rest).into();
+        }
         for (key, told_with) in [
             ("status", "status"),
             ("notes", "notes"),

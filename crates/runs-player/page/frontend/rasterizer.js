@@ -5,8 +5,7 @@
 // coverage from distances, and filled polygons from a signed-area accumulation buffer.
 
 /** @import { Shape } from "./shape.js" */
-import { make } from "./dom.js";
-import { CIRCLE, FILLED, POLYGON, TEXT } from "./shape.js";
+import { CIRCLE, FILLED, POLYGON } from "./shape.js";
 
 /** The most pixels in a small shape's box. */
 const MAX_PIXELS = 128 * 128;
@@ -14,20 +13,27 @@ const MAX_PIXELS = 128 * 128;
 /** How much of each pixel in its box the shape covers, row by row. */
 const coverage = new Float32Array(MAX_PIXELS + 1);
 
+/** By alpha, with 16 bits of fraction. */
+const UNPREMULTIPLYING_GAINS = Int32Array.from({ length: 256 }, (_, alpha) => (65536 * 255.49) / alpha);
+
 /** @param {Shape} shape */
-export function isSmall({ kind, box }) {
-  return kind !== TEXT && box.across * box.down <= MAX_PIXELS;
+export function isSmall({ box }) {
+  return box.across * box.down <= MAX_PIXELS;
 }
 
 export class Rasterizer {
-  #canvas = make("canvas");
+  #canvas = document.createElement("canvas");
   #image = new ImageData(1, 1);
+  // The image's own are slow to read.
+  #width = 1;
+  #height = 1;
   /** The image's pixels as `0xAABBGGRR`, with each colour multiplied by the alpha. */
   #pixels = new Int32Array(this.#image.data.buffer);
 
   /** @param {HTMLCanvasElement} canvas */
   fit({ width, height }) {
-    if (this.#image.width === width && this.#image.height === height) return;
+    if (this.#width === width && this.#height === height) return;
+    [this.#width, this.#height] = [width, height];
     Object.assign(this.#canvas, { width, height });
     this.#image = new ImageData(width, height);
     this.#pixels = new Int32Array(this.#image.data.buffer);
@@ -35,17 +41,16 @@ export class Rasterizer {
 
   /** @param {Shape} shape */
   add(shape) {
-    const { left, top, across, down } = shape.box;
-    const { width, height } = this.#image;
-    if (left >= width || top >= height || left + across <= 0 || top + down <= 0) return;
+    const left = shape.box.left | 0, top = shape.box.top | 0, across = shape.box.across | 0, down = shape.box.down | 0;
+    const width = this.#width, height = this.#height;
     if (shape.kind === CIRCLE) coverCircle(shape);
     else if (shape.width === FILLED) coverPolygon(shape);
     else coverStroke(shape);
 
-    const [pixels, { paint }] = [this.#pixels, shape];
-    const blueRed = ((paint & 0xff) << 16) | ((paint >> 16) & 0xff);
-    const alphaGreen = 0xff0000 | ((paint >> 8) & 0xff);
-    const opacity = ((paint >>> 24) * 256) / 255;
+    const pixels = this.#pixels, color = shape.color;
+    const blueRed = ((color & 0xff) << 16) | (color >> 16);
+    const alphaGreen = 0xff0000 | ((color >> 8) & 0xff);
+    const opacity = (shape.alpha * 256) / 255;
     const from = Math.max(0, left) | 0, to = Math.min(width, left + across) | 0;
     for (let y = Math.max(0, top) | 0, end = Math.min(height, top + down) | 0; y < end; y++) {
       let source = ((y - top) * across + from - left) | 0;
@@ -71,8 +76,9 @@ export class Rasterizer {
     for (let at = 0; at < pixels.length; at++) {
       const pixel = pixels[at], alpha = pixel >>> 24;
       if (alpha === 0 || alpha === 255) continue;
-      const gain = 255.49 / alpha;
-      const red = (pixel & 0xff) * gain, green = ((pixel >> 8) & 0xff) * gain, blue = ((pixel >> 16) & 0xff) * gain;
+      const gain = UNPREMULTIPLYING_GAINS[alpha];
+      const red = Math.imul(pixel & 0xff, gain) >> 16, green = Math.imul((pixel >> 8) & 0xff, gain) >> 16;
+      const blue = Math.imul((pixel >> 16) & 0xff, gain) >> 16;
       pixels[at] = (alpha << 24) | (blue << 16) | (green << 8) | red;
     }
     this.#canvas.getContext("2d")?.putImageData(this.#image, 0, 0);
