@@ -39,7 +39,7 @@ impl ReloadProcessor {
             if state_hash(entry(game, name)) != state_hash(entry(&self.memory, name)) {
                 let copied = game.copy_field(Region::State, name, &self.memory, Region::State);
                 copied.expect("the tick has the entry");
-                changes.push(Change::harmless(name, ChangeKind::Updated, "by `game.reload`"));
+                changes.push(Change::harmless(name, ChangeKind::Updated, "set by `game.reload`"));
             }
         }
         Ok(changes)

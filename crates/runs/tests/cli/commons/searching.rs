@@ -217,7 +217,7 @@ fn a_fork_has_its_new_prefix_in_every_kind_of_file() {
     let noise = TestRelease::new(&Keys::generate(), "noise", "1.0.0", json!({}));
     let relay = relay_with(&[&noise], Behavior::default());
     let author = Author::new("demo", &[crate::COUNTER, &files].concat());
-    author.append("[game]\ninit = \"demo:setup\"");
+    author.append("[game]\ninit = \"demo:setup\"\nreload = \"demo:setup\"");
     author.ok(&["add", &noise.nevent(), "--relay", &relay.url]);
     let (name, forker) = (author.publish(&relay.url), Author::player());
     forker.run(&["fork", &name, "--prefix", "noise"]).refused(2, "a dependency called `noise`");

@@ -1,0 +1,156 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<tileset version="1.10" name="terrain" tilewidth="16" tileheight="16" tilecount="96" columns="8">
+ <image source="../art/terrain.png" width="128" height="192"/>
+ <tile id="0" type="rock"/>
+ <tile id="1" type="rock"/>
+ <tile id="2" type="rock"/>
+ <tile id="3" type="rock"/>
+ <tile id="4" type="rock"/>
+ <tile id="5" type="rock"/>
+ <tile id="6" type="rock"/>
+ <tile id="7" type="rock"/>
+ <tile id="8" type="rock"/>
+ <tile id="9" type="rock"/>
+ <tile id="10" type="rock"/>
+ <tile id="11" type="rock"/>
+ <tile id="12" type="rock"/>
+ <tile id="13" type="rock"/>
+ <tile id="14" type="rock"/>
+ <tile id="15" type="rock"/>
+ <tile id="16" type="ledge"/>
+ <tile id="17" type="ledge"/>
+ <tile id="18" type="ledge"/>
+ <tile id="19" type="spikes"/>
+ <tile id="20" type="air"/>
+ <tile id="21" type="air"/>
+ <tile id="22" type="air"/>
+ <tile id="23" type="air"/>
+ <tile id="24" type="air"/>
+ <tile id="25" type="air"/>
+ <tile id="26" type="rock"/>
+ <tile id="27" type="rock"/>
+ <tile id="28" type="air"/>
+ <tile id="29" type="air"/>
+ <tile id="30" type="air"/>
+ <tile id="31" type="air"/>
+ <tile id="32" type="rock"/>
+ <tile id="33" type="rock"/>
+ <tile id="34" type="rock"/>
+ <tile id="35" type="rock"/>
+ <tile id="36" type="rock"/>
+ <tile id="37" type="rock"/>
+ <tile id="38" type="rock"/>
+ <tile id="39" type="rock"/>
+ <tile id="40" type="rock"/>
+ <tile id="41" type="rock"/>
+ <tile id="42" type="rock"/>
+ <tile id="43" type="rock"/>
+ <tile id="44" type="rock"/>
+ <tile id="45" type="rock"/>
+ <tile id="46" type="rock"/>
+ <tile id="47" type="rock"/>
+ <tile id="48" type="ledge"/>
+ <tile id="49" type="ledge"/>
+ <tile id="50" type="ledge"/>
+ <tile id="51" type="spikes"/>
+ <tile id="52" type="air"/>
+ <tile id="53" type="air"/>
+ <tile id="54" type="air"/>
+ <tile id="55" type="air"/>
+ <tile id="56" type="air"/>
+ <tile id="57" type="air"/>
+ <tile id="58" type="rock"/>
+ <tile id="59" type="rock"/>
+ <tile id="60" type="air"/>
+ <tile id="61" type="air"/>
+ <tile id="62" type="air"/>
+ <tile id="63" type="air"/>
+ <tile id="64" type="rock"/>
+ <tile id="65" type="rock"/>
+ <tile id="66" type="rock"/>
+ <tile id="67" type="rock"/>
+ <tile id="68" type="rock"/>
+ <tile id="69" type="rock"/>
+ <tile id="70" type="rock"/>
+ <tile id="71" type="rock"/>
+ <tile id="72" type="rock"/>
+ <tile id="73" type="rock"/>
+ <tile id="74" type="rock"/>
+ <tile id="75" type="rock"/>
+ <tile id="76" type="rock"/>
+ <tile id="77" type="rock"/>
+ <tile id="78" type="rock"/>
+ <tile id="79" type="rock"/>
+ <tile id="80" type="ledge"/>
+ <tile id="81" type="ledge"/>
+ <tile id="82" type="ledge"/>
+ <tile id="83" type="spikes"/>
+ <tile id="84" type="air"/>
+ <tile id="85" type="air"/>
+ <tile id="86" type="air"/>
+ <tile id="87" type="air"/>
+ <tile id="88" type="air"/>
+ <tile id="89" type="air"/>
+ <tile id="90" type="rock"/>
+ <tile id="91" type="rock"/>
+ <tile id="92" type="air"/>
+ <tile id="93" type="air"/>
+ <tile id="94" type="air"/>
+ <tile id="95" type="air"/>
+ <wangsets>
+  <wangset name="Moss" type="edge" tile="15">
+   <wangcolor name="rock" color="#ff0000" tile="-1" probability="1"/>
+   <wangtile tileid="0" wangid="1,0,1,0,1,0,1,0"/>
+   <wangtile tileid="1" wangid="0,0,1,0,1,0,1,0"/>
+   <wangtile tileid="2" wangid="1,0,0,0,1,0,1,0"/>
+   <wangtile tileid="3" wangid="0,0,0,0,1,0,1,0"/>
+   <wangtile tileid="4" wangid="1,0,1,0,0,0,1,0"/>
+   <wangtile tileid="5" wangid="0,0,1,0,0,0,1,0"/>
+   <wangtile tileid="6" wangid="1,0,0,0,0,0,1,0"/>
+   <wangtile tileid="7" wangid="0,0,0,0,0,0,1,0"/>
+   <wangtile tileid="8" wangid="1,0,1,0,1,0,0,0"/>
+   <wangtile tileid="9" wangid="0,0,1,0,1,0,0,0"/>
+   <wangtile tileid="10" wangid="1,0,0,0,1,0,0,0"/>
+   <wangtile tileid="11" wangid="0,0,0,0,1,0,0,0"/>
+   <wangtile tileid="12" wangid="1,0,1,0,0,0,0,0"/>
+   <wangtile tileid="13" wangid="0,0,1,0,0,0,0,0"/>
+   <wangtile tileid="14" wangid="1,0,0,0,0,0,0,0"/>
+  </wangset>
+  <wangset name="Cave" type="edge" tile="47">
+   <wangcolor name="rock" color="#ff0000" tile="-1" probability="1"/>
+   <wangtile tileid="32" wangid="1,0,1,0,1,0,1,0"/>
+   <wangtile tileid="33" wangid="0,0,1,0,1,0,1,0"/>
+   <wangtile tileid="34" wangid="1,0,0,0,1,0,1,0"/>
+   <wangtile tileid="35" wangid="0,0,0,0,1,0,1,0"/>
+   <wangtile tileid="36" wangid="1,0,1,0,0,0,1,0"/>
+   <wangtile tileid="37" wangid="0,0,1,0,0,0,1,0"/>
+   <wangtile tileid="38" wangid="1,0,0,0,0,0,1,0"/>
+   <wangtile tileid="39" wangid="0,0,0,0,0,0,1,0"/>
+   <wangtile tileid="40" wangid="1,0,1,0,1,0,0,0"/>
+   <wangtile tileid="41" wangid="0,0,1,0,1,0,0,0"/>
+   <wangtile tileid="42" wangid="1,0,0,0,1,0,0,0"/>
+   <wangtile tileid="43" wangid="0,0,0,0,1,0,0,0"/>
+   <wangtile tileid="44" wangid="1,0,1,0,0,0,0,0"/>
+   <wangtile tileid="45" wangid="0,0,1,0,0,0,0,0"/>
+   <wangtile tileid="46" wangid="1,0,0,0,0,0,0,0"/>
+  </wangset>
+  <wangset name="Snow" type="edge" tile="79">
+   <wangcolor name="rock" color="#ff0000" tile="-1" probability="1"/>
+   <wangtile tileid="64" wangid="1,0,1,0,1,0,1,0"/>
+   <wangtile tileid="65" wangid="0,0,1,0,1,0,1,0"/>
+   <wangtile tileid="66" wangid="1,0,0,0,1,0,1,0"/>
+   <wangtile tileid="67" wangid="0,0,0,0,1,0,1,0"/>
+   <wangtile tileid="68" wangid="1,0,1,0,0,0,1,0"/>
+   <wangtile tileid="69" wangid="0,0,1,0,0,0,1,0"/>
+   <wangtile tileid="70" wangid="1,0,0,0,0,0,1,0"/>
+   <wangtile tileid="71" wangid="0,0,0,0,0,0,1,0"/>
+   <wangtile tileid="72" wangid="1,0,1,0,1,0,0,0"/>
+   <wangtile tileid="73" wangid="0,0,1,0,1,0,0,0"/>
+   <wangtile tileid="74" wangid="1,0,0,0,1,0,0,0"/>
+   <wangtile tileid="75" wangid="0,0,0,0,1,0,0,0"/>
+   <wangtile tileid="76" wangid="1,0,1,0,0,0,0,0"/>
+   <wangtile tileid="77" wangid="0,0,1,0,0,0,0,0"/>
+   <wangtile tileid="78" wangid="1,0,0,0,0,0,0,0"/>
+  </wangset>
+ </wangsets>
+</tileset>
