@@ -59,6 +59,12 @@ pub fn split_prefix(name: &str) -> (&str, &str) {
 }
 
 fn distance_within(lowercase: &str, candidate: &str, max_distance: usize) -> Option<usize> {
+    // Each letter that is lacking takes an edit. That rules most candidates out far sooner, and the
+    // parser asks this of every key that could be a misspelt section.
+    let letters = candidate.chars().flat_map(char::to_lowercase);
+    if letters.filter(|&letter| !lowercase.contains(letter)).count() > max_distance {
+        return None;
+    }
     let distance = strsim::osa_distance(lowercase, &candidate.to_lowercase());
     (distance <= max_distance).then_some(distance)
 }
