@@ -77,6 +77,23 @@ impl WorkspaceCopy {
         for (contents, &package) in self.0.iter().zip(&packages) {
             contents.fill(&mut db, package, &by_key);
         }
+        let non_source = self.0.iter().zip(&packages);
+        let non_source =
+            non_source.map(|(it, &package)| NonSourceFiles { package, ..it.non_source.clone() });
+        let non_source = Vec::from_iter(non_source);
+        // A test's variables come from the game that the manifest names, which may have been edited.
+        for (contents, own) in self.0.iter().zip(&non_source) {
+            let [tick, init, reload, view] =
+                ["tick", "init", "reload", "view"].map(|key| own.game_key(&db, &non_source, key));
+            own.package.set_game(&mut db).to(GameSettings {
+                tick,
+                init,
+                reload,
+                view,
+                ..contents.game.clone()
+            });
+        }
+        // This comes last, since a variant's copies take everything above from their originals.
         let mut copies = Copies::default();
         for &package in &packages {
             if is_variant(&db, package) {
@@ -84,21 +101,6 @@ impl WorkspaceCopy {
                 let varied = copies.update(&mut db, package, &originals);
                 package.set_dependencies(&mut db).to(varied);
             }
-        }
-        let non_source = self.0.iter().zip(packages);
-        let non_source =
-            non_source.map(|(it, package)| NonSourceFiles { package, ..it.non_source.clone() });
-        let non_source = Vec::from_iter(non_source);
-        // A test's variables come from the game that the manifest names, which may have been edited.
-        for (contents, own) in self.0.iter().zip(&non_source) {
-            let [tick, init, view] =
-                ["tick", "init", "view"].map(|key| own.game_key(&db, &non_source, key));
-            own.package.set_game(&mut db).to(GameSettings {
-                tick,
-                init,
-                view,
-                ..contents.game.clone()
-            });
         }
         (db, non_source)
     }
