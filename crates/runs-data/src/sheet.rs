@@ -5,6 +5,7 @@
 
 mod columns;
 mod rows;
+mod totals;
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashSet;
 
 use self::columns::{Columns, dotted, has_parts};
 use self::rows::{MAX_COLUMNS, Row, rows};
+use self::totals::is_totals;
 use crate::grid::{MAX_CELLS, Size, cell_type};
 use crate::names::{Parts, simplify};
 use crate::node::Key;
@@ -71,6 +73,7 @@ pub(crate) fn read(reader: &mut Reader, file: &File, column: &str, ty: &Type) ->
     let numeric = columns.numeric(&list.element);
     let numbers = body.iter().flat_map(|row| numeric.iter().filter_map(|&at| row.get(at)));
     reader.decimals = decimals(numbers.map(|cell| &*cell.text), delimiter);
+    let body = without_totals(reader, body, ty);
     match ty.without_optional().keys() {
         Some(keys) => read_table(reader, (header, body), (first_column, &columns), &keys, list),
         None => {
@@ -219,6 +222,15 @@ fn check_widths(header: &Row, body: &[Row]) -> Result<()> {
             Err(Problem::new(cell.span, message).help("a cell with a delimiter in it needs quotes"))
         }
     }
+}
+
+/// A table keeps its last row if that is a member's, whatever the member is called.
+fn without_totals<'a>(reader: &mut Reader, body: &'a [Row], ty: &Type) -> &'a [Row] {
+    let Some((last, above)) = body.split_last() else { return body };
+    let members = ty.without_optional().keys().map(|keys| reader.parts(&keys, None));
+    let is_member = (members.zip(last.filled().next()))
+        .is_some_and(|(members, (_, name))| members.find(&name.text).is_some());
+    if !is_member && is_totals(last, above, reader.decimals) { above } else { body }
 }
 
 fn read_table(
