@@ -1,9 +1,10 @@
 //! What Tiled and LDtk have in common: a level is a record of its layers and its properties.
 
-use runs_value::{ListType, Type, Value};
+use runs_value::{Field, ListType, Type, Value};
 
+use crate::names::key_of;
 use crate::node::{Entry, Key, Node};
-use crate::problem::{Problem, Result, Span, listing};
+use crate::problem::{Problem, Result, Span, listing, quote};
 use crate::reader::{Reader, plain_list};
 
 pub(crate) struct Layer<'a> {
@@ -33,6 +34,14 @@ pub(crate) fn objects_type(ty: &Type) -> Result<&ListType> {
     })
 }
 
+/// Whether a field is for a layer or a group of them, and has nothing to take in its place.
+fn needs_layer(field: &Field) -> bool {
+    let is_group = field.ty.as_record().is_some_and(|it| it.fields().iter().any(needs_layer));
+    field.default.is_none()
+        && !matches!(field.ty, Type::Optional(_))
+        && (plain_list(&field.ty).is_some() || is_group)
+}
+
 impl Reader<'_> {
     /// Only the layers that the record has fields for are read.
     pub(crate) fn level(
@@ -52,11 +61,16 @@ impl Reader<'_> {
         }
         let keys = properties.iter().map(|it| &it.key).chain(layers.iter().map(|it| &it.key));
         let (parts, keys) = (self.parts(ty, None), keys.collect::<Vec<_>>());
-        let values =
-            self.fields(&parts, span, &keys, |reader, at, field| match properties.get(at) {
+        let mut missing: Vec<_> = parts.fields.iter().filter(|it| needs_layer(it)).collect();
+        let values = self.fields(&parts, span, &keys, |reader, at, field| {
+            missing.retain(|it| it.name != field.name);
+            match properties.get(at) {
                 Some(property) => reader.field(&property.value, field),
                 None => read_layer(reader, layers[at - properties.len()].node, &field.ty),
-            });
-        values.map(Value::record)
+            }
+        })?;
+        let Some(field) = missing.first() else { return Ok(Value::record(values)) };
+        let problem = self.misfit(span, format!("there is no layer {}", quote(key_of(field))));
+        Err(problem.help(format!("add one, or give the field `{}` a default", field.name)))
     }
 }
