@@ -50,7 +50,7 @@ pub use layout::{Layout, MAX_STATE_BYTES};
 pub use memory::{Memory, MemoryError, Region, RegionTypes};
 pub use name::{DeclName, Name};
 pub use number::{Bits, Encoding, Number, Repr};
-pub use quick_hash::QuickHasher;
+pub use quick_hash::{OmittedFields, QuickHasher};
 pub use state_hash::state_hash;
 pub use storage::{ListStorage, ScalarFormat, Storage};
 pub use strings::Strings;

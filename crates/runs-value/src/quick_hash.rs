@@ -32,9 +32,12 @@ use crate::{
 const MAX_FIELD_WORDS: usize = 64;
 const BLOCK_WORDS: usize = 512;
 
+/// Fields that a hash leaves out, each as its record's qualified name and its own.
+pub type OmittedFields = &'static [(&'static str, &'static str)];
+
 /// Keeps its plan for as long as the state's type stays the same.
 #[derive(Default)]
-pub struct QuickHasher(Option<(Type, Row)>);
+pub struct QuickHasher(Option<(Type, OmittedFields, Row)>);
 
 /// How to hash values of one type that lie in a row. Their count is absorbed, and then the sum of
 /// each block of them, in which every word adds a [`term`]. A sum has no order, so words can be
@@ -82,22 +85,24 @@ enum Count {
 /// Memoizes each type's words, in the order of the table above.
 #[derive(Default)]
 struct Planner {
+    omitted: OmittedFields,
     words: FxHashMap<Type, Arc<[Word]>>,
     wide_records: FxHashMap<Type, Arc<Row>>,
 }
 
 impl QuickHasher {
     pub fn hash(&mut self, memory: &Memory) -> u64 {
-        self.hash_as(memory, memory.ty(Region::State))
+        self.hash_as(memory, memory.ty(Region::State), &[])
     }
 
     /// The hash that the state would have if its fields and members were named as in `names`,
-    /// which must differ from the state's type in nothing else.
-    pub fn hash_as(&mut self, memory: &Memory, names: &Type) -> u64 {
+    /// which must differ from the state's type in nothing else, and if it lacked some fields.
+    pub fn hash_as(&mut self, memory: &Memory, names: &Type, omitted: OmittedFields) -> u64 {
         let state = memory.flat(Region::State);
-        self.0.take_if(|(planned, _)| planned != names);
-        let plan = || (names.clone(), Planner::default().row(names, 1));
-        self.0.get_or_insert_with(plan).1.hash(state.bytes, 1, state.strings)
+        self.0.take_if(|(planned, without, _)| planned != names || *without != omitted);
+        let plan =
+            || (names.clone(), omitted, Planner { omitted, ..Planner::default() }.row(names, 1));
+        self.0.get_or_insert_with(plan).2.hash(state.bytes, 1, state.strings)
     }
 }
 
@@ -130,8 +135,12 @@ impl Planner {
         }
         let words: Arc<[Word]> = match ty.storage() {
             Storage::Record(record) => {
+                let (owner, omitted) = (record.name().map_or("", |it| &it.qualified), self.omitted);
+                let is_hashed = |&&i: &&usize| {
+                    omitted.iter().all(|&it| it != (owner, &*record.fields()[i].name))
+                };
                 let of_field = |&i: &usize| self.field(&record.fields()[i].ty, record.offset(i));
-                record.by_name.iter().flat_map(of_field).collect()
+                record.by_name.iter().filter(is_hashed).flat_map(of_field).collect()
             }
             Storage::List(list @ ListStorage { keys: Some(keys), .. }) => {
                 let of_member = |&i: &usize| self.field(list.element, list.element_offset(i));

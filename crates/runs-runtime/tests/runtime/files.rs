@@ -70,6 +70,18 @@ fn the_samples_open_and_match() {
     }
 }
 
+/// `view:text` has more fields than it had when these were made.
+#[test]
+fn a_recording_of_a_state_with_text_in_it_still_replays() {
+    let source = fs::read_to_string(sample("labels/game.runs")).unwrap();
+    let recording = sample("labels/recording-1.jsonl");
+    let (_, checked) = replay(&recording, compile(&source, Engine::Interpreter)).unwrap();
+    assert_eq!(checked, 3);
+    let other = compile(&source.replace("size = 12", "size = 13"), Engine::Interpreter);
+    let error = replay(&recording, other).err().unwrap().to_string();
+    assert!(error.contains("first differs at tick 1"), "{error}");
+}
+
 /// Each was saved when `speed` had been renamed, and its name had come into use again.
 #[test]
 fn the_samples_know_which_renames_they_have_had() {

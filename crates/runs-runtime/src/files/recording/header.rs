@@ -15,7 +15,7 @@ use crate::files::format::{Buffered, RECORDING};
 #[derive(Serialize)]
 pub(super) struct Header<S = Save> {
     format: &'static str,
-    version: u64,
+    pub version: u64,
     pub seed: u64,
     /// Of the state at the start.
     pub hash: Hash,
@@ -74,6 +74,7 @@ impl<'de> Visitor<'de> for HeaderVisitor {
         is_known.map_err(A::Error::custom)?;
         let seed = seed.ok_or_else(|| A::Error::missing_field("seed"))?;
         let hash = hash.ok_or_else(|| A::Error::missing_field("hash"))?;
-        Ok(Header::new(seed, hash, start))
+        let version = version.as_u64().expect("it has been checked");
+        Ok(Header { version, ..Header::new(seed, hash, start) })
     }
 }

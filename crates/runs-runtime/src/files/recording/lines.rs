@@ -18,6 +18,8 @@ const MAX_DAMAGED_BYTES: u64 = 64 << 20;
 pub(super) struct Lines {
     pub path: PathBuf,
     reader: BufReader<File>,
+    /// The format's, as the header gives it.
+    pub version: u64,
     /// Of the line that was read last, from 1.
     pub number: u64,
     /// Whether the file has ended in the middle of a line.
@@ -32,10 +34,12 @@ impl Lines {
         if !format::skip_bom(&mut reader).map_err(|why| error(&why))? {
             return Err(error(&NOT_UTF8));
         }
-        let mut lines = Lines { path: path.into(), reader, number: 1, is_cut_short: false };
+        let mut lines =
+            Lines { path: path.into(), reader, version: 0, number: 1, is_cut_short: false };
         let header = lines.next_value("")?;
         let cut_short = "it is not a recording, or it is cut short inside its first line";
-        Ok((lines, header.ok_or_else(|| error(&cut_short))?))
+        let header: Header = header.ok_or_else(|| error(&cut_short))?;
+        Ok((Lines { version: header.version, ..lines }, header))
     }
 
     pub(super) fn next_line(&mut self) -> Result<Option<Line>, FileError> {

@@ -149,7 +149,8 @@ impl Replay {
         let (replayed, tick) = match fault {
             Some(report) => (Outcome::Fault(report.fault.kind.code().into()), runner.ticks() + 1),
             None => {
-                (Outcome::Hash(Hash(self.hasher.hash(runner.memory(), recorded))), runner.ticks())
+                let hash = self.hasher.hash(runner.memory(), recorded, self.lines.version);
+                (Outcome::Hash(Hash(hash)), runner.ticks())
             }
         };
         self.expected.take().map_or(Ok(()), |recorded| self.compare(&recorded, &replayed, tick))

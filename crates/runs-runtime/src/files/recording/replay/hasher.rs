@@ -9,7 +9,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use runs_value::{
-    EnumMember, Field, Memory, Name, QuickHasher, RecordType, Region, ScalarFormat, Storage, Type,
+    EnumMember, Field, Memory, Name, OmittedFields, QuickHasher, RecordType, Region, ScalarFormat,
+    Storage, Type,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +19,9 @@ const MAX_NAMINGS_TRIED: usize = 512;
 const MAX_BYTES_SEARCHED: usize = 4 << 30;
 /// No copy of a larger state is kept.
 const MAX_WITNESS_BYTES: usize = 16 << 20;
+/// Bundled records have gained these since version 1 of recordings, whose hashes lack them.
+const ADDED_IN_VERSION_2: OmittedFields =
+    &[("view:text", "strings"), ("view:text", "wrap_width"), ("view:text", "line_spacing")];
 
 #[derive(Default)]
 pub(super) struct ReplayHasher {
@@ -30,6 +34,7 @@ pub(super) struct ReplayHasher {
 
 struct Search {
     state: Type,
+    omitted: OmittedFields,
     /// How many former names each renamed field and member has, in the post-order of their types.
     counts: Vec<usize>,
     naming: Naming,
@@ -50,11 +55,12 @@ impl ReplayHasher {
     }
 
     /// Gives `recorded` if the state matches it but for renames, and otherwise the state's hash.
-    pub(super) fn hash(&mut self, memory: &Memory, recorded: Option<u64>) -> u64 {
+    pub(super) fn hash(&mut self, memory: &Memory, recorded: Option<u64>, version: u64) -> u64 {
+        let omitted = if version == 1 { ADDED_IN_VERSION_2 } else { &[] };
         let state = memory.ty(Region::State);
         self.search.take_if(|search| search.state != *state);
-        let search = self.search.get_or_insert_with(|| Box::new(Search::new(state)));
-        let hash = self.hasher.hash_as(memory, &search.renamed);
+        let search = self.search.get_or_insert_with(|| Box::new(Search::new(state, omitted)));
+        let hash = self.hasher.hash_as(memory, &search.renamed, omitted);
         let Some(recorded) = recorded.filter(|_| !self.is_settled) else { return hash };
         if hash != recorded && !search.find_naming(memory, recorded) {
             self.is_settled = true;
@@ -66,13 +72,13 @@ impl ReplayHasher {
 }
 
 impl Search {
-    fn new(state: &Type) -> Search {
+    fn new(state: &Type, omitted: OmittedFields) -> Search {
         let types = Type::post_order_with_keys([state]);
         let counts =
             types.iter().flat_map(names_in).map(|(_, was)| was.len()).filter(|&count| count > 0);
         let counts: Vec<_> = counts.collect();
         let (naming, renamed) = (vec![0; counts.len()], state.clone());
-        Search { state: state.clone(), counts, naming, renamed, matches: 0, witness: None }
+        Search { state: state.clone(), omitted, counts, naming, renamed, matches: 0, witness: None }
     }
 
     fn count_match(&mut self, memory: &Memory, hash: u64) {
@@ -112,8 +118,11 @@ impl Search {
 
     fn explains(&self, renamed: &Type, memory: &Memory, recorded: u64) -> bool {
         let mut hasher = QuickHasher::default();
-        hasher.hash_as(memory, renamed) == recorded
-            && self.witness.iter().all(|(earlier, hash)| hasher.hash_as(earlier, renamed) == *hash)
+        hasher.hash_as(memory, renamed, self.omitted) == recorded
+            && self
+                .witness
+                .iter()
+                .all(|(earlier, hash)| hasher.hash_as(earlier, renamed, self.omitted) == *hash)
     }
 }
 
