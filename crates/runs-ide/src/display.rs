@@ -2,7 +2,7 @@
 //! them.
 
 use runs_analysis::{Db, Item, ItemType, Package, Signature, item_type, written_name};
-use runs_value::{EnumType, Field, Repr, Type};
+use runs_value::{EnumType, Field, Repr, Type, display_type_parameters};
 
 /// How many fields a literal or a declaration shows.
 pub(crate) const MAX_PARTS_SHOWN: usize = 40;
@@ -126,18 +126,6 @@ impl ShortSignature {
 pub(crate) fn is_inout(signature: &Signature, name: &str) -> bool {
     let ports = signature.input(name).zip(signature.output(name));
     ports.is_some_and(|((_, input), (_, output))| input.ty == output.ty)
-}
-
-pub(crate) fn display_type_parameters(parameters: &[Type]) -> String {
-    let each = parameters.iter().map(|ty| match ty {
-        Type::Parameter(parameter) if parameter.is_number => format!("{ty}: number"),
-        _ => ty.to_string(),
-    });
-    if parameters.is_empty() {
-        String::new()
-    } else {
-        format!("[{}]", Vec::from_iter(each).join(", "))
-    }
 }
 
 /// `(amount: int, twice: bool = false)`, or nothing for a member that has no fields.

@@ -8,9 +8,9 @@ use runs_analysis::{
 };
 use runs_syntax::ast::{self, Assignment, AstNode, FieldLike, FieldListKind};
 use runs_syntax::edit::make;
-use runs_value::{DeclName, Field, Name, Type};
+use runs_value::{DeclName, Field, Name, Type, display_type_parameters};
 
-use crate::display::{default_literal, display_type_parameters, type_source};
+use crate::display::{default_literal, type_source};
 use crate::edit::{edit_file, try_edit_file};
 use crate::locate::{
     FilePosition, is_name_char, item_at, node_around, range_of, root, syntax_of, text_range,

@@ -7,11 +7,11 @@ use runs_analysis::{
     Symbol, item_type, replacement_of, semantic_info_of,
 };
 use runs_syntax::ast::{self, AstNode, Documented};
-use runs_value::{Encoding, Field, Name, Repr, Type, Value};
+use runs_value::{Encoding, Field, Name, Repr, Type, Value, display_type_parameters};
 
 use crate::display::{
     MAX_PARTS_SHOWN, ShortSignature, declared_type, display_field, display_member_fields,
-    display_type, display_type_parameters, signature_of,
+    display_type, signature_of,
 };
 use crate::firing_bound::max_firings;
 use crate::locate::{

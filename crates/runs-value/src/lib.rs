@@ -55,6 +55,6 @@ pub use state_hash::state_hash;
 pub use storage::{ListStorage, ScalarFormat, Storage};
 pub use strings::Strings;
 pub use type_table::TypeTable;
-pub use types::{Bound, Field, ListType, RecordType, Type, TypeParameter};
+pub use types::{Bound, Field, ListType, RecordType, Type, TypeParameter, display_type_parameters};
 pub use value::Value;
 pub use view::{Elements, Entries, Fields, Node, Scalar, Tagged, Tree, ValueView};

@@ -296,6 +296,19 @@ impl Field {
     }
 }
 
+/// As they are declared, such as `[T, N: number]`.
+pub fn display_type_parameters(parameters: &[Type]) -> String {
+    let declared = parameters.iter().map(|ty| match ty {
+        Type::Parameter(parameter) if parameter.is_number => format!("{ty}: number"),
+        _ => ty.to_string(),
+    });
+    if parameters.is_empty() {
+        String::new()
+    } else {
+        format!("[{}]", Vec::from_iter(declared).join(", "))
+    }
+}
+
 /// Shows a type as source would spell it.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -11,7 +11,7 @@ use runs_analysis::{
 };
 use runs_commons::Commons;
 use runs_release::{Release, RemoteDependencies};
-use runs_value::{Field, Type};
+use runs_value::{Field, Type, display_type_parameters};
 use runs_workspace::Workspace;
 
 use super::Hit;
@@ -107,7 +107,8 @@ impl RecordQuery {
             let inputs = Vec::from_iter(signature.inputs.iter().filter(|it| self.suits(it)));
             let shown = inputs.iter().map(|input| format!("{}: {}", input.name, input.ty));
             let others = if inputs.len() < signature.inputs.len() { ", ..." } else { "" };
-            let (name, parameters) = (item.name(db), type_parameters(&signature.type_parameters));
+            let (name, parameters) =
+                (item.name(db), display_type_parameters(&signature.type_parameters));
             (!inputs.is_empty()).then(|| Match {
                 is_generic: inputs.iter().all(|it| matches!(it.ty.innermost(), Type::Parameter(_))),
                 shown: format!("{name}{parameters}({}{others})", Vec::from_iter(shown).join(", ")),
@@ -124,19 +125,6 @@ impl RecordQuery {
             Type::Record(record) if record.fields().is_empty() => false,
             shape => is_known(shape) && fits(&self.ty, shape),
         }
-    }
-}
-
-/// As they are declared, such as `[T, N: number]`.
-fn type_parameters(parameters: &[Type]) -> String {
-    let declared = parameters.iter().map(|ty| match ty {
-        Type::Parameter(parameter) if parameter.is_number => format!("{ty}: number"),
-        _ => ty.to_string(),
-    });
-    if parameters.is_empty() {
-        String::new()
-    } else {
-        format!("[{}]", Vec::from_iter(declared).join(", "))
     }
 }
 
