@@ -151,11 +151,15 @@ class Game {
 
   /** Waits until a place in the game has nearly this colour. */
   async paints(x, y, rgb) {
+    // The place is worked out at each poll, since a bar that comes or goes resizes the stage.
     const hasColor = ({ x, y, rgb }) => {
-      const { data } = document.getElementById("stage").getContext("2d").getImageData(x, y, 1, 1);
+      const stage = document.getElementById("stage");
+      const { width, height } = stage.getBoundingClientRect();
+      const scale = Math.min(width / 200, height / 100);
+      const { data } = stage.getContext("2d").getImageData(width / 2 + x * scale, height / 2 - y * scale, 1, 1);
       return [16, 8, 0].every((shift, i) => Math.abs(data[i] - ((rgb >> shift) & 255)) <= 3);
     };
-    await this.page.waitForFunction(hasColor, { ...(await this.onStage(x, y)), rgb }).catch(() => {
+    await this.page.waitForFunction(hasColor, { x, y, rgb }).catch(() => {
       assert.fail(`(${x}, ${y}) never became ${rgb.toString(16)}`);
     });
   }
